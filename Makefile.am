@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: MIT
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -include $(top_builddir)/config.h -I$(top_srcdir) -I$(top_srcdir)/client/include \
+	$(VALGRIND_CLIENT_CFLAGS)
+AM_CFLAGS = -std=c11 $(WARNING_CFLAGS)
+
+# Each directory's build.am adds to these.
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+dist_man_MANS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+
+include intervals/build.am
+include client/build.am
+include vgtool/build.am
+include dumps/build.am
+include analysis/build.am
+include cli/build.am
+include examples/build.am
+include tests/build.am
+include docs/build.am

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* Names that the tool's writers and the readers share. docs/formats.md describes the files. */
+#ifndef ALGPROF_DUMPS_FORMAT_H
+#define ALGPROF_DUMPS_FORMAT_H
+
+#define FORMAT_RUN_FILE "algprof.run"
+#define FORMAT_RUN_MAGIC "algprof-run"
+#define FORMAT_RUN_VERSION 1
+
+#define FORMAT_SETTINGS_FILE "settings.ini"
+
+#define FORMAT_JOURNAL_PREFIX "journal."
+#define FORMAT_JOURNAL_MAGIC "algprof-journal"
+#define FORMAT_JOURNAL_VERSION 1
+
+#define FORMAT_DUMP_PREFIX "callgrind.out."
+#define FORMAT_PARTIAL_PREFIX ".partial."
+/* Starts each of algprof's records in a dump, which other readers skip as comments. */
+#define FORMAT_DUMP_RECORD "#algprof"
+#define FORMAT_DUMP_VERSION 1
+
+/* The object of the call graph's nodes that are not code: components, roots and signals. */
+#define FORMAT_NODE_OBJECT "(algprof)"
+
+#endif

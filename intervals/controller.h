@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The interval controller: a framework's calls go in, actions come out.
+ *
+ * It makes no libc or Valgrind call, so that the library, the tool and the tests can share it.
+ * It has no lock either: its owner makes one call at a time, and none from inside a callback
+ * except the queries that take a const pointer.
+ */
+#ifndef ALGPROF_INTERVALS_CONTROLLER_H
+#define ALGPROF_INTERVALS_CONTROLLER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "intervals/allocator.h"
+#include "intervals/rules.h"
+
+struct algprof_controller;
+struct algprof_thread;
+
+/* A distinct (component, hook), or an incident under the hook "incident". Lives as long as the
+ * controller. */
+struct algprof_point {
+    const char *component;
+    const char *hook; /* in lower case */
+    bool is_incident;
+    uint64_t calls;     /* `before` calls or incidents, collected or not, since the last fork */
+    void *backend_data; /* starts as NULL */
+};
+
+/* An open event. Lives until its event_end callback returns. */
+struct algprof_event {
+    uint64_t number;    /* from 1, in order of beginning */
+    bool admitted;      /* passes IgnoreFirstNEvents and ProfiledEvents */
+    bool overlapped;    /* has been open together with another event */
+    void *backend_data; /* starts as NULL */
+};
+
+/*
+ * What the controller asks of a back end. Any callback may be NULL. Within one call the order is:
+ * leave, event_begin, enter, interval_open, dump, event_end. `thread_data` is the pointer that was
+ * given to algprof_thread_new(); a leave may concern a thread other than the caller.
+ */
+struct algprof_backend {
+    void *data;
+    void (*enter)(void *data, void *thread_data, struct algprof_point *point);
+    /* Always the innermost open hook of that thread. */
+    void (*leave)(void *data, void *thread_data, struct algprof_point *point);
+    void (*event_begin)(void *data, struct algprof_event *event);
+    void (*event_end)(void *data, struct algprof_event *event);
+    /* `interval` counts the entries of ProfiledIntervals from 0. */
+    void (*interval_open)(void *data, size_t interval);
+    /* At most once a call. `event` is the event whose end is among the causes, or NULL. */
+    void (*dump)(void *data, const char *causes, struct algprof_event *event);
+    void (*warn)(void *data, const char *message);
+};
+
+enum algprof_call_kind {
+    ALGPROF_CALL_BEFORE,
+    ALGPROF_CALL_AFTER,
+    ALGPROF_CALL_INCIDENT,
+};
+
+struct algprof_call {
+    enum algprof_call_kind kind;
+    const char *component; /* or the incident's name; copied if it is kept */
+    const char *hook;      /* ignored for an incident */
+    bool has_id;
+    uint64_t id;
+};
+
+enum algprof_outcome {
+    ALGPROF_DONE,
+    /* Nothing has changed. Call algprof_controller_set_matches(), then repeat the call. */
+    ALGPROF_NEEDS_MATCHES,
+    /* Nothing has changed, and the call is lost. */
+    ALGPROF_NO_MEMORY,
+};
+
+/* Where the cost of one thread goes at this moment. */
+struct algprof_attribution {
+    bool counting;               /* some window of the controller covers the thread */
+    struct algprof_point *point; /* its innermost open hook, or NULL */
+    struct algprof_event *event; /* the event that it works for, or NULL */
+};
+
+/* Starts with the default settings. Copies both structures. NULL without memory. */
+struct algprof_controller *algprof_controller_new(const struct algprof_allocator *allocator,
+                                                  const struct algprof_backend *backend);
+void algprof_controller_free(struct algprof_controller *controller);
+
+/*
+ * Replaces the rules, forgets all matches, and takes ownership of `rules`, which must come from
+ * the controller's allocator. Refuses, and leaves `rules` to the caller, while a window is open.
+ */
+bool algprof_controller_set_rules(struct algprof_controller *controller,
+                                  struct algprof_rules *rules);
+const struct algprof_rules *algprof_controller_rules(const struct algprof_controller *controller);
+
+/*
+ * Says which patterns match a component: pattern i is bit i % 8 of byte i / 8, and there are
+ * algprof_rules_matches_size() bytes. False without memory.
+ */
+bool algprof_controller_set_matches(struct algprof_controller *controller, const char *component,
+                                    const uint8_t *matches);
+
+enum algprof_outcome algprof_controller_call(struct algprof_controller *controller,
+                                             struct algprof_thread *thread,
+                                             const struct algprof_call *call);
+
+/* NULL without memory. */
+struct algprof_thread *algprof_thread_new(struct algprof_controller *controller, void *thread_data);
+/* Leaves the thread's open hooks and closes the windows that they hold, without a dump. */
+void algprof_thread_free(struct algprof_controller *controller, struct algprof_thread *thread);
+
+/* In a forked child: frees every other thread, without a warning, and restarts the call counts. */
+void algprof_controller_forked(struct algprof_controller *controller,
+                               struct algprof_thread *survivor);
+
+struct algprof_attribution algprof_thread_attribution(const struct algprof_controller *controller,
+                                                      const struct algprof_thread *thread);
+/* Whether an entry of ProfiledIntervals is open and counts this thread. */
+bool algprof_thread_in_interval(const struct algprof_controller *controller,
+                                const struct algprof_thread *thread, size_t interval);
+/* Whether any window is open, on any thread. */
+bool algprof_controller_collecting(const struct algprof_controller *controller);
+
+/* The points seen so far, in order of first appearance. */
+size_t algprof_controller_point_count(const struct algprof_controller *controller);
+struct algprof_point *algprof_controller_point(const struct algprof_controller *controller,
+                                               size_t index);
+
+/* Whether selector `index` of the rules has matched a call. */
+bool algprof_controller_selector_matched(const struct algprof_controller *controller, size_t index);
+/* Passes to the warn callback one message for each selector that has never matched. */
+void algprof_controller_warn_unmatched(struct algprof_controller *controller);
+
+#endif
