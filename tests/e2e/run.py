@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: MIT
+"""Runs the CUnit programs and the end-to-end tests, two at a time, and counts them together."""
+
+import argparse
+import importlib
+import os
+import re
+import subprocess
+import sys
+import unittest
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Dict, Iterator, List, NamedTuple
+
+from harness import product
+
+WORKERS = 2
+UNIT_TIMEOUT_SECONDS = 300
+
+
+class Outcome(NamedTuple):
+    verdict: str  # "ok", "FAILED" or "skipped"
+    name: str
+    detail: str = ""
+
+
+def flatten(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
+    for test in suite:
+        if isinstance(test, unittest.TestSuite):
+            yield from flatten(test)
+        else:
+            yield test
+
+
+def end_to_end_tests() -> Dict[str, unittest.TestCase]:
+    """Names test_rules.Events.test_numbering as rules/Events/numbering."""
+    tests = {}
+    for path in sorted(Path(__file__).parent.glob("test_*.py")):
+        module = importlib.import_module(path.stem)
+        for test in flatten(unittest.defaultTestLoader.loadTestsFromModule(module)):
+            tests["/".join(re.sub("^test_", "", part) for part in test.id().split("."))] = test
+    return tests
+
+
+def run_end_to_end(name: str) -> List[Outcome]:
+    result = unittest.TestResult()
+    end_to_end_tests()[name].run(result)
+    problems = [f"{test}\n{trace}" for test, trace in result.errors + result.failures]
+    if problems:
+        return [Outcome("FAILED", name, "\n".join(problems))]
+    if result.skipped:
+        return [Outcome("skipped", name, result.skipped[0][1])]
+    return [Outcome("ok", name)]
+
+
+def run_unit(name: str) -> List[Outcome]:
+    try:
+        done = subprocess.run(
+            [product.BUILD_DIR / "tests" / name], cwd=product.BUILD_DIR, stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", errors="replace",
+            timeout=UNIT_TIMEOUT_SECONDS)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return [Outcome("FAILED", name, str(error))]
+    verdicts = re.compile(r"^(ok|FAILED|skipped) (.+?)(?:: (.*))?\n", re.MULTILINE)
+    other_output = verdicts.sub("", done.stdout)
+    outcomes = [Outcome(verdict, f"{name}/{test}", other_output if verdict == "FAILED" else why)
+                for verdict, test, why in verdicts.findall(done.stdout)]
+    failed = any(outcome.verdict == "FAILED" for outcome in outcomes)
+    if not outcomes or (done.returncode != 0 and not failed):
+        outcomes.append(Outcome("FAILED", name, f"{other_output}exit status {done.returncode}"))
+    return outcomes
+
+
+def run_one(name: str) -> List[Outcome]:
+    if name == "unit/":
+        return [Outcome("skipped", name, "CUnit was not installed when configure ran")]
+    return run_unit(name) if name.startswith("unit/") else run_end_to_end(name)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("patterns", nargs="*", metavar="PATTERN", default=[""],
+                        help="a regular expression that is sought in each test's name")
+    patterns = parser.parse_args().patterns
+    units = [f"unit/{Path(path).name}" for path in os.environ["ALGPROF_UNIT_TESTS"].split()]
+    names = [name for name in (units or ["unit/"]) + list(end_to_end_tests())
+             if any(re.search(pattern, name) for pattern in patterns)]
+    if not names:
+        print("no test's name matches", *patterns, file=sys.stderr)
+        return 2
+
+    outcomes = []
+    with ProcessPoolExecutor(WORKERS) as pool:
+        for batch in pool.map(run_one, names):
+            for verdict, name, detail in batch:
+                print(verdict, name + (f": {detail}" if verdict == "skipped" else ""), flush=True)
+            outcomes += batch
+
+    failed = [outcome for outcome in outcomes if outcome.verdict == "FAILED"]
+    for outcome in failed:
+        print(f"\n---- {outcome.name}\n{outcome.detail}")
+    skipped = sum(outcome.verdict == "skipped" for outcome in outcomes)
+    passed = len(outcomes) - len(failed) - skipped
+    print(f"{passed} passed, {len(failed)} failed" + (f", {skipped} skipped" if skipped else ""))
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

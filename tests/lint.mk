@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: MIT
+# The checks of `./dev lint`. It is read after the Makefile, which knows the compiler's flags.
+
+lint_files := $(shell cd $(abs_top_srcdir) && \
+	git ls-files --cached --others --exclude-standard | xargs ls -d 2>/dev/null)
+ifeq ($(lint_files),)
+$(error lint needs a git checkout)
+endif
+lint_units := $(filter %.c %.cpp,$(lint_files))
+lint_c := $(lint_units) $(filter %.h %.hpp,$(lint_files))
+lint_python := $(filter %.py,$(lint_files))
+lint_shell := dev .ci/run tests/with-product.in $(filter %.sh,$(lint_files))
+lint_man := $(filter %.1 %.3 %.5 %.7,$(lint_files))
+lint_sources := $(lint_c) $(lint_python) $(lint_shell) $(lint_man) \
+	$(filter %.ac %.am %.m4 %.mk %.S,$(lint_files))
+in_sources = cd $(abs_top_srcdir) &&
+
+lint: lint-format lint-shell lint-python lint-man lint-spdx lint-dist $(lint_units:%=tidy/%)
+
+lint-format:
+	$(in_sources) clang-format --dry-run --Werror $(lint_c)
+
+lint-shell:
+	$(in_sources) shellcheck $(lint_shell)
+
+lint-python:
+	$(in_sources) flake8 $(lint_python)
+	$(in_sources) mypy --no-error-summary --cache-dir=$(abs_builddir)/mypy \
+		$(filter-out tests/e2e/test_%,$(lint_python))
+
+lint-man:
+	$(in_sources) ! for page in $(lint_man); do groff -t -man -ww -z -Kutf8 -Tutf8 $$page; done 2>&1 | grep .
+
+lint-spdx:
+	$(in_sources) ! { \
+		grep -L 'SPDX-License-Identifier: MIT' $(filter-out vgtool/%,$(lint_sources)); \
+		grep -L 'SPDX-License-Identifier: GPL-2.0-or-later' \
+			$(filter-out %.am,$(filter vgtool/%,$(lint_sources))) </dev/null | grep -v '^('; \
+	} | sed 's/$$/: the SPDX line is missing or wrong/' | grep .
+
+lint-dist: distdir
+	! for file in $(filter-out .gitignore,$(lint_files)); do \
+		test -e $(distdir)/$$file || echo "$$file: not in the tarball"; done | grep .
+	rm -rf $(distdir)
+
+# Outside the tool, one set of flags serves all: that of every target together.
+target_flags := $(filter-out vgtool_% VGTOOL_%,$(filter %_CPPFLAGS,$(.VARIABLES)))
+tidy_flags = $(foreach name,$(target_flags),$($(name))) $(PCRE2_CFLAGS) $(INIH_CFLAGS) \
+	$(JANSSON_CFLAGS) $(CUNIT_CFLAGS)
+tidy/vgtool/%: tidy_flags = $(VGTOOL_CPPFLAGS)
+tidy/tests/e2e/% tidy/tests/bench/%: tidy_flags = $(TEST_PROGRAM_FLAGS)
+TEST_PROGRAM_FLAGS = -D_GNU_SOURCE -I$(top_srcdir)/client/include $(VALGRIND_CLIENT_CFLAGS)
+tidy_language = $(if $(filter %.cpp,$*),-std=c++17 -Wall -Wextra -Wshadow,-std=gnu11 $(WARNING_CFLAGS))
+
+tidy/%:
+	output=$$(clang-tidy --quiet $(abs_top_srcdir)/$* -- $(tidy_language) $(tidy_flags) 2>&1) || \
+		{ printf '%s\n' "$$output" | grep -v ' generated\.$$'; false; }
