@@ -33,6 +33,7 @@ size_t algprof_rules_interval_count(const struct algprof_rules *rules);
 const char *algprof_rules_interval_text(const struct algprof_rules *rules, size_t interval);
 bool algprof_rules_dump_each_event(const struct algprof_rules *rules);
 bool algprof_rules_all_threads(const struct algprof_rules *rules);
+/* An interval's end selector, if it has one, comes straight after its start selector. */
 size_t algprof_rules_selector_count(const struct algprof_rules *rules);
 struct algprof_selector algprof_rules_selector(const struct algprof_rules *rules, size_t index);
 /* "algorithm", "start", "end" or "incident". */

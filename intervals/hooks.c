@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+#include "intervals/hooks.h"
+
+#include "intervals/rule_set.h"
+#include "intervals/warnings.h"
+
+enum {
+    FIRST_CAPACITY = 16
+};
+
+bool algprof_hooks_reserve(struct algprof_controller *controller, struct algprof_thread *thread)
+{
+    if (thread->depth < thread->capacity)
+        return true;
+
+    size_t capacity = thread->capacity ? 2 * thread->capacity : FIRST_CAPACITY;
+    struct algprof_open_hook *hooks = algprof_grow_array(&controller->allocator, thread->hooks,
+                                                         thread->depth, capacity, sizeof *hooks);
+    if (!hooks)
+        return false;
+    thread->hooks = hooks;
+    thread->capacity = capacity;
+    return true;
+}
+
+struct algprof_event_record *algprof_hooks_bound_event(const struct algprof_thread *thread)
+{
+    if (thread->depth == 0 || !thread->hooks[thread->depth - 1].bound)
+        return NULL;
+    return thread->hooks[thread->depth - 1].event;
+}
+
+struct algprof_event_record *algprof_hooks_event(const struct algprof_controller *controller,
+                                                 const struct algprof_thread *thread)
+{
+    struct algprof_event_record *bound = algprof_hooks_bound_event(thread);
+
+    return bound ? bound : algprof_events_sole(&controller->events);
+}
+
+void algprof_hooks_enter(struct algprof_controller *controller, struct algprof_thread *thread,
+                         struct algprof_point_record *point, const struct algprof_call *call,
+                         struct algprof_event_record *named)
+{
+    struct algprof_event_record *event = named ? named : algprof_hooks_event(controller, thread);
+    struct algprof_open_hook *hook = &thread->hooks[thread->depth];
+
+    *hook = (struct algprof_open_hook){
+        .point = point,
+        .event = event,
+        .bound = named || algprof_hooks_bound_event(thread),
+        .has_id = call->has_id,
+        .id = call->id,
+    };
+    thread->depth++;
+    point->open_count++;
+    if (event)
+        event->hook_count++;
+    if (controller->backend.enter)
+        controller->backend.enter(controller->backend.data, thread->data, &point->point);
+
+    bool admitted = event ? event->event.admitted : !algprof_rules_filter_events(controller->rules);
+    hook->hold = algprof_windows_open(&controller->windows, &thread->windows, point, admitted);
+}
+
+static void leave_innermost(struct algprof_controller *controller, struct algprof_thread *thread)
+{
+    const struct algprof_open_hook *hook = &thread->hooks[thread->depth - 1];
+
+    if (controller->backend.leave)
+        controller->backend.leave(controller->backend.data, thread->data, &hook->point->point);
+    algprof_windows_let_go(&controller->windows, &thread->windows, hook->point, hook->hold);
+    if (hook->event)
+        hook->event->hook_count--;
+    hook->point->open_count--;
+    thread->depth--;
+}
+
+/* Does for the hooks above `depth` what their missing `after` calls would have done. */
+static void unwind(struct algprof_controller *controller, struct algprof_thread *thread,
+                   size_t depth)
+{
+    while (thread->depth > depth) {
+        const struct algprof_point_record *point = thread->hooks[thread->depth - 1].point;
+        leave_innermost(controller, thread);
+        algprof_windows_close(&controller->windows, point);
+    }
+}
+
+void algprof_hooks_leave(struct algprof_controller *controller, struct algprof_thread *thread,
+                         const struct algprof_point_record *point, const struct algprof_call *call)
+{
+    for (size_t depth = point->open_count ? thread->depth : 0; depth > 0; depth--) {
+        const struct algprof_open_hook *hook = &thread->hooks[depth - 1];
+        if (hook->point != point || (hook->has_id && call->has_id && hook->id != call->id))
+            continue;
+        if (depth < thread->depth) {
+            algprof_warn_left_open(controller, thread, depth, NULL);
+            unwind(controller, thread, depth);
+        }
+        leave_innermost(controller, thread);
+        return;
+    }
+}
+
+void algprof_hooks_leave_event(struct algprof_controller *controller,
+                               const struct algprof_event_record *event)
+{
+    for (struct algprof_thread *thread = controller->threads; thread && event->hook_count > 0;
+         thread = thread->next) {
+        for (size_t depth = 0; depth < thread->depth; depth++) {
+            if (thread->hooks[depth].event == event && thread->hooks[depth].point->is_execute) {
+                algprof_warn_left_open(controller, thread, depth, &event->event);
+                unwind(controller, thread, depth);
+            }
+        }
+    }
+}
+
+void algprof_hooks_leave_all(struct algprof_controller *controller, struct algprof_thread *thread)
+{
+    while (thread->depth > 0)
+        leave_innermost(controller, thread);
+}

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: MIT */
+#include "intervals/rule_set.h"
+
+size_t algprof_rules_matches_size(const struct algprof_rules *rules)
+{
+    return (rules->selector_count + 7) / 8;
+}
+
+size_t algprof_rules_interval_count(const struct algprof_rules *rules)
+{
+    return rules->interval_count;
+}
+
+const char *algprof_rules_interval_text(const struct algprof_rules *rules, size_t interval)
+{
+    return rules->intervals[interval].text;
+}
+
+bool algprof_rules_dump_each_event(const struct algprof_rules *rules)
+{
+    return rules->dump_each_event;
+}
+
+bool algprof_rules_all_threads(const struct algprof_rules *rules)
+{
+    return rules->all_threads;
+}
+
+size_t algprof_rules_selector_count(const struct algprof_rules *rules)
+{
+    return rules->selector_count;
+}
+
+struct algprof_selector algprof_rules_selector(const struct algprof_rules *rules, size_t index)
+{
+    return rules->selectors[index].selector;
+}
+
+const char *algprof_selector_kind_name(enum algprof_selector_kind kind)
+{
+    static const char *const names[] = {
+        [ALGPROF_SELECTOR_ALGORITHM] = "algorithm",
+        [ALGPROF_SELECTOR_START] = "start",
+        [ALGPROF_SELECTOR_END] = "end",
+        [ALGPROF_SELECTOR_INCIDENT] = "incident",
+    };
+
+    return names[kind];
+}
+
+bool algprof_rules_filter_events(const struct algprof_rules *rules)
+{
+    return rules->ignore_first_events > 0 || rules->span_count > 0;
+}
+
+bool algprof_rules_admit(const struct algprof_rules *rules, uint64_t event_number)
+{
+    if (event_number <= rules->ignore_first_events)
+        return false;
+    for (size_t i = 0; i < rules->span_count; i++)
+        if (event_number >= rules->spans[i].first && event_number <= rules->spans[i].last)
+            return true;
+    return rules->span_count == 0;
+}
+
+bool algprof_rules_profile_events(const struct algprof_rules *rules)
+{
+    return !rules->has_algorithms && rules->interval_count == 0;
+}

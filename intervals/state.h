@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+/* The inside of the controller and its threads, for the files that make it up. */
+#ifndef ALGPROF_INTERVALS_STATE_H
+#define ALGPROF_INTERVALS_STATE_H
+
+#include "intervals/controller.h"
+#include "intervals/events.h"
+#include "intervals/points.h"
+#include "intervals/windows.h"
+
+struct algprof_open_hook {
+    struct algprof_point_record *point;
+    struct algprof_event_record *event; /* in which it began, or NULL */
+    bool bound;                         /* to that event, by its own id or an outer hook's */
+    bool has_id;
+    uint64_t id;
+    struct algprof_hold hold;
+};
+
+struct algprof_thread {
+    struct algprof_thread *next;
+    void *data;
+    struct algprof_open_hook *hooks; /* outermost first */
+    size_t depth;
+    size_t capacity;
+    struct algprof_thread_windows windows;
+};
+
+struct algprof_controller {
+    struct algprof_allocator allocator;
+    struct algprof_backend backend;
+    struct algprof_rules *rules;
+    struct algprof_points points;
+    struct algprof_events events;
+    struct algprof_windows windows;
+    struct algprof_thread *threads;
+    unsigned warning_count;
+    bool warned_of_missing_end;
+    char message[1024];
+};
+
+#endif

@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: MIT */
+#include "intervals/unmatched.h"
+
+#include "intervals/rule_set.h"
+#include "intervals/text.h"
+
+enum {
+    MAX_OFFERS = 3,
+    MAX_NAME = 256
+};
+
+struct offer {
+    const struct algprof_seen_name *name;
+    unsigned distance;
+};
+
+/* Nearest first. */
+struct offers {
+    struct offer items[MAX_OFFERS];
+    size_t count;
+};
+
+static bool can_match(enum algprof_selector_kind kind, const struct algprof_seen_name *name)
+{
+    if (kind == ALGPROF_SELECTOR_ALGORITHM)
+        return algprof_text_equal(name->hook, ALGPROF_EXECUTE_HOOK);
+    return kind != ALGPROF_SELECTOR_INCIDENT ||
+           algprof_text_equal(name->hook, ALGPROF_INCIDENT_HOOK);
+}
+
+/* Adds the name as this kind of selector would spell it. */
+static void add_name(struct algprof_text *text, enum algprof_selector_kind kind,
+                     const struct algprof_seen_name *name)
+{
+    if (kind == ALGPROF_SELECTOR_START)
+        algprof_text_add_point(text, name->component, name->hook);
+    else
+        algprof_text_add(text, name->component);
+}
+
+static void consider(struct offers *offers, struct offer offer)
+{
+    /* Several processes may have reported one name. */
+    for (size_t i = 0; i < offers->count; i++)
+        if (algprof_text_equal(offers->items[i].name->component, offer.name->component) &&
+            algprof_text_equal(offers->items[i].name->hook, offer.name->hook))
+            return;
+
+    size_t place = offers->count;
+    for (; place > 0 && offer.distance < offers->items[place - 1].distance; place--)
+        if (place < MAX_OFFERS)
+            offers->items[place] = offers->items[place - 1];
+    if (place < MAX_OFFERS)
+        offers->items[place] = offer;
+    if (offers->count < MAX_OFFERS)
+        offers->count++;
+}
+
+static void add_nearest(struct algprof_text *text, struct algprof_selector selector,
+                        const struct algprof_seen_name *seen, size_t seen_count)
+{
+    struct offers offers = {0};
+    char spelling[MAX_NAME];
+
+    for (size_t i = 0; i < seen_count; i++) {
+        if (!can_match(selector.kind, &seen[i]))
+            continue;
+        struct algprof_text name = algprof_text_start(spelling, sizeof spelling);
+        add_name(&name, selector.kind, &seen[i]);
+        consider(&offers, (struct offer){&seen[i], algprof_text_distance(selector.text, spelling)});
+    }
+
+    if (offers.count > 0)
+        algprof_text_add(text, "; the nearest names seen: ");
+    else if (seen_count == 0)
+        algprof_text_add(text, "; the job reported no hook or incident at all");
+    else if (selector.kind == ALGPROF_SELECTOR_ALGORITHM)
+        algprof_text_add(text, "; the job reported no execute hook");
+    else
+        algprof_text_add(text, "; the job reported no incident");
+    for (size_t i = 0; i < offers.count; i++) {
+        algprof_text_add(text, i > 0 ? ", " : "");
+        add_name(text, selector.kind, offers.items[i].name);
+    }
+}
+
+/* Tools and services have no execute hook, so ProfiledAlgs cannot select them. */
+static void add_other_hook(struct algprof_text *text, const char *component,
+                           const struct algprof_seen_name *seen, size_t seen_count)
+{
+    for (size_t i = 0; i < seen_count; i++) {
+        if (algprof_text_equal(seen[i].component, component) &&
+            !can_match(ALGPROF_SELECTOR_ALGORITHM, &seen[i])) {
+            algprof_text_add(text, "; ProfiledIntervals can select other hooks, such as ");
+            algprof_text_add_point(text, component, seen[i].hook);
+            return;
+        }
+    }
+}
+
+void algprof_unmatched_message(char *message, size_t size, struct algprof_selector selector,
+                               const struct algprof_seen_name *seen, size_t seen_count)
+{
+    static const struct {
+        const char *before;
+        const char *after;
+    } words[] = {
+        [ALGPROF_SELECTOR_ALGORITHM] = {"ProfiledAlgs: '", "' never matched an execute hook"},
+        [ALGPROF_SELECTOR_START] = {"ProfiledIntervals: the point '", "' never matched"},
+        [ALGPROF_SELECTOR_END] = {"note: the end point '",
+                                  "' did not come, so its interval ran to the end of the process"},
+        [ALGPROF_SELECTOR_INCIDENT] = {"DumpAfterIncident: '", "' never matched an incident"},
+    };
+    struct algprof_text text = algprof_text_start(message, size);
+
+    algprof_text_add(&text, words[selector.kind].before);
+    algprof_text_add(&text, selector.text);
+    algprof_text_add(&text, words[selector.kind].after);
+    if (selector.kind != ALGPROF_SELECTOR_END)
+        add_nearest(&text, selector, seen, seen_count);
+    if (selector.kind == ALGPROF_SELECTOR_ALGORITHM)
+        add_other_hook(&text, selector.text, seen, seen_count);
+}

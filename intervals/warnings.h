@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Warnings about a framework's calls. A fault tends to recur in every event, so each is given once.
+ * Private to the controller, whose thread rule applies.
+ */
+#ifndef ALGPROF_INTERVALS_WARNINGS_H
+#define ALGPROF_INTERVALS_WARNINGS_H
+
+#include "intervals/state.h"
+
+/*
+ * The thread's hooks above `depth` are about to be closed: by the end of `event` or, if that is
+ * NULL, by the `after` of the hook below them.
+ */
+void algprof_warn_left_open(struct algprof_controller *controller,
+                            const struct algprof_thread *thread, size_t depth,
+                            const struct algprof_event *event);
+
+/* An event was ended though no EndEvent came. */
+void algprof_warn_missing_end(struct algprof_controller *controller,
+                              const struct algprof_event_change *change);
+
+#endif
