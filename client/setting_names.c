@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: MIT */
+#include "client/setting_names.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "intervals/text.h"
+
+#define MAIN(name, type, member, default_text, help)                            \
+    {                                                                           \
+        ALGPROF_MAIN_SECTION, name, ALGPROF_SETTING_##type, default_text, help, \
+            offsetof(struct algprof_settings, member)                           \
+    }
+
+const struct algprof_setting algprof_setting_table[] = {
+    MAIN("ProfiledAlgs", PATTERNS, algorithms, "[]",
+         "collect the execute hook of these components"),
+    MAIN("ProfiledIntervals", INTERVALS, intervals, "[]",
+         "collect these hooks, or from one point to another"),
+    MAIN("DumpAfterEachEvent", BOOLEAN, dump_each_event, "False",
+         "dump at the end of each admitted event"),
+    MAIN("DumpAfterEachInterval", BOOLEAN, dump_each_interval, "True",
+         "dump whenever an interval closes"),
+    MAIN("DumpAfterIncident", NAMES, dump_incidents, "[]", "dump after each of these incidents"),
+    MAIN("IgnoreFirstNEvents", NUMBER, ignore_first_events, "0",
+         "leave out this many events at the start"),
+    MAIN("ProfiledEvents", EVENTS, events, "all", "admit only these events, counted from 1"),
+    MAIN("Threads", THREADS, all_threads, "own", "'all' makes every window count every thread"),
+};
+
+const size_t algprof_setting_count = sizeof algprof_setting_table / sizeof *algprof_setting_table;
+
+const char *algprof_section_find(struct algprof_slice name)
+{
+    /* Where ATLAS's job options keep the same settings. */
+    static const char *const aliases[] = {"ValgrindSvc", "PerfMon.Valgrind",
+                                          "flags.PerfMon.Valgrind"};
+
+    for (size_t i = 0; i < sizeof aliases / sizeof *aliases; i++)
+        if (algprof_slice_is(name, aliases[i]))
+            return ALGPROF_MAIN_SECTION;
+    for (size_t i = 0; i < algprof_setting_count; i++)
+        if (algprof_slice_is(name, algprof_setting_table[i].section))
+            return algprof_setting_table[i].section;
+    return NULL;
+}
+
+static struct algprof_slice without_prefix(struct algprof_slice key)
+{
+    const char *dot = memrchr(key.start, '.', (size_t)(key.end - key.start));
+
+    return (struct algprof_slice){dot ? dot + 1 : key.start, key.end};
+}
+
+const struct algprof_setting *algprof_setting_find(const char *section, struct algprof_slice key)
+{
+    struct algprof_slice name = without_prefix(key);
+
+    if (name.start > key.start) {
+        section = algprof_section_find((struct algprof_slice){key.start, name.start - 1});
+        if (!section)
+            return NULL;
+    }
+    for (size_t i = 0; i < algprof_setting_count; i++) {
+        const struct algprof_setting *setting = &algprof_setting_table[i];
+        if ((!section || !strcmp(section, setting->section)) &&
+            algprof_slice_is(name, setting->name))
+            return setting;
+    }
+    return NULL;
+}
+
+const struct algprof_setting *algprof_setting_nearest(struct algprof_slice key)
+{
+    struct algprof_slice slice = without_prefix(key);
+    const struct algprof_setting *nearest = NULL;
+    unsigned least = UINT_MAX;
+    char name[64];
+
+    snprintf(name, sizeof name, "%.*s", (int)(slice.end - slice.start), slice.start);
+    for (size_t i = 0; i < algprof_setting_count; i++) {
+        const char *valid = algprof_setting_table[i].name;
+        /* What was left out counts half, or a short key would be nearest to any abbreviation. */
+        size_t left_out = strlen(valid) > strlen(name) ? strlen(valid) - strlen(name) : 0;
+        unsigned distance = 2 * algprof_text_distance(name, valid) - (unsigned)left_out;
+        if (distance < least) {
+            least = distance;
+            nearest = &algprof_setting_table[i];
+        }
+    }
+    return nearest;
+}

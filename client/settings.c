@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: MIT */
+#include "client/settings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "client/assignment.h"
+#include "client/ini_file.h"
+#include "client/setting_names.h"
+#include "client/setting_types.h"
+
+void algprof_settings_init(struct algprof_settings *settings)
+{
+    *settings = (struct algprof_settings){0};
+    for (size_t i = 0; i < algprof_setting_count; i++) {
+        const struct algprof_setting *setting = &algprof_setting_table[i];
+        const struct algprof_item item = {.setting = setting, .text = setting->default_text};
+        /* A list starts empty. */
+        if (!algprof_type_of(setting)->clear)
+            algprof_type_of(setting)->take((char *)settings + setting->offset, &item);
+    }
+}
+
+static void clear(struct algprof_settings *settings, const struct algprof_setting *setting)
+{
+    if (algprof_type_of(setting)->clear)
+        algprof_type_of(setting)->clear((char *)settings + setting->offset);
+}
+
+void algprof_settings_release(struct algprof_settings *settings)
+{
+    for (size_t i = 0; i < algprof_setting_count; i++)
+        clear(settings, &algprof_setting_table[i]);
+}
+
+int algprof_settings_read(struct algprof_settings *settings, const char *name, const void *bytes,
+                          size_t size, struct algprof_settings_error *error)
+{
+    struct algprof_source source = {.name = name, .error = error};
+    char *text = NULL;
+
+    if (size > ALGPROF_SETTINGS_MAX_SIZE) {
+        algprof_source_fail(&source, NULL, "too large: settings may not exceed 1 MiB");
+        return -EFBIG;
+    }
+    int status = algprof_source_decode(&source, bytes, size, &text);
+    if (status == 0)
+        status = algprof_ini_read(settings, &source);
+    algprof_event_list_settle(&settings->events);
+    free(text);
+    return status;
+}
+
+/* Reads to the end, or until the buffer is full. 0 or an errno. */
+static int read_bytes(const char *path, char *bytes, size_t capacity, size_t *size)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    int failure = 0;
+
+    if (fd < 0)
+        return errno;
+    while (*size < capacity && !failure) {
+        ssize_t count = read(fd, bytes + *size, capacity - *size);
+        if (count == 0)
+            break;
+        if (count > 0)
+            *size += (size_t)count;
+        else if (errno != EINTR)
+            failure = errno;
+    }
+    close(fd);
+    return failure;
+}
+
+int algprof_settings_read_file(struct algprof_settings *settings, const char *path,
+                               struct algprof_settings_error *error)
+{
+    /* One byte more shows that a file is too large, even if it is a pipe. */
+    const size_t capacity = ALGPROF_SETTINGS_MAX_SIZE + 1;
+    char *bytes = malloc(capacity);
+    size_t size = 0;
+    int failure = bytes ? read_bytes(path, bytes, capacity, &size) : ENOMEM;
+    int status = 0;
+
+    if (failure)
+        status = algprof_source_fail_errno(&(struct algprof_source){.name = path, .error = error},
+                                           failure);
+    else
+        status = algprof_settings_read(settings, path, bytes, size, error);
+    free(bytes);
+    return status;
+}
+
+int algprof_settings_override(struct algprof_settings *settings, const char *assignment,
+                              struct algprof_settings_error *error)
+{
+    struct algprof_source source = {.text = assignment, .next = assignment, .error = error};
+    struct algprof_key key;
+    int status = algprof_assignment_key(&source, &key);
+
+    if (status != 0)
+        return status;
+    const struct algprof_setting *setting = algprof_setting_find(ALGPROF_MAIN_SECTION, key.name);
+    if (setting) {
+        uint32_t bit = UINT32_C(1) << (setting - algprof_setting_table);
+        if (!key.adds && !(settings->overridden & bit))
+            clear(settings, setting);
+        settings->overridden |= bit;
+    }
+    status = algprof_assign(settings, setting, &source, &key);
+    algprof_event_list_settle(&settings->events);
+    if (status == 0 && *source.next)
+        return algprof_source_fail(&source, NULL, "give each setting an -s of its own");
+    return status;
+}
+
+char *algprof_settings_format(const struct algprof_settings *settings)
+{
+    const char *section = "";
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+
+    if (!out)
+        return NULL;
+    for (size_t i = 0; i < algprof_setting_count; i++) {
+        const struct algprof_setting *setting = &algprof_setting_table[i];
+        if (strcmp(section, setting->section) != 0)
+            fprintf(out, "[%s]\n", setting->section);
+        section = setting->section;
+        fprintf(out, "%s = ", setting->name);
+        algprof_type_of(setting)->write((const char *)settings + setting->offset, out);
+        fputc('\n', out);
+    }
+    bool failed = ferror(out);
+    if (fclose(out) != 0 || failed) {
+        free(text);
+        return NULL;
+    }
+    return text;
+}
