@@ -1,1 +1,197 @@
 # SPDX-License-Identifier: MIT
+"""Measures algprof against callgrind and the empty tool, and prints each figure beside its bar.
+
+Times are CPU seconds and memory is the peak resident size. The exit status is 1 if a bar is missed.
+"""
+
+import argparse
+import operator
+import shlex
+import sys
+from statistics import geometric_mean
+from typing import Callable, Dict, List, Sequence
+
+import workloads
+from harness import product
+from harness.product import Word
+from measure import Sample, best_of
+
+Samples = Dict[str, Sample]
+
+EVERYTHING = ["--instr-atstart=yes"]
+CACHE = [*EVERYTHING, "--cache-sim=yes", "--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64"]
+RELATIONS = {"at least": operator.ge, "at most": operator.le, "under": operator.lt,
+             "over": operator.gt}
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.missed = 0
+
+    def measure(self, title: str, commands: Dict[str, List[Word]],
+                self_timed: bool = False) -> Samples:
+        if self.options.no_callgrind:
+            commands = {name: words for name, words in commands.items() if name != "callgrind"}
+        if self.options.verbose:
+            print(*("  $ " + shlex.join(map(str, words)) for words in commands.values()), sep="\n")
+        samples = best_of(self.options.repeats, commands, self_timed)
+        print(f"  {title:<12}", *(f"{name} {sample.seconds:6.3f} s {sample.megabytes:4.0f} MB"
+                                  for name, sample in samples.items()), sep="   ", flush=True)
+        return samples
+
+    def compare(self, title: str, command: List[Word], options: Sequence[str] = (),
+                settings: str = "", tools: Sequence[str] = ("none", "callgrind")) -> Samples:
+        """Runs one command under algprof and under other tools."""
+        commands = {tool: under(tool, command, options if tool != "none" else [], settings)
+                    for tool in ("algprof", *tools)}
+        samples = self.measure(title, commands)
+        if len({sample.output for sample in samples.values()}) > 1:
+            raise SystemExit(f"{title} does not print the same under every tool")
+        return samples
+
+    def compare_main(self, options: Sequence[str], tools: Sequence[str]) -> List[Samples]:
+        return [self.compare(name, workloads.MAIN[name](), options, tools=tools)
+                for name in self.options.program or workloads.MAIN]
+
+    def judge(self, figure: str, value: float, relation: str, bar: float, note: str = "") -> None:
+        met = RELATIONS[relation](value, bar)
+        self.missed += not met
+        print(f"  {'met   ' if met else 'MISSED'} {figure}: {value:.2f} ({relation} {bar:g}){note}")
+
+    def judge_ratio(self, figure: str, ratios: List[float], relation: str, bar: float) -> None:
+        """Judges the geometric mean, unless the other tool was left out."""
+        if ratios:
+            each = ", the geometric mean of " + " ".join(f"{ratio:.2f}" for ratio in ratios)
+            self.judge(figure, geometric_mean(ratios), relation, bar, each if ratios[1:] else "")
+
+    def judge_against_none(self, results: List[Samples], bar: float) -> None:
+        self.judge_ratio("time over the empty tool's",
+                         [r["algprof"].seconds / r["none"].seconds for r in results],
+                         "at most", bar)
+
+    def judge_speed_up(self, results: List[Samples], relation: str, bar: float) -> None:
+        self.judge_ratio("times as fast as callgrind",
+                         [r["callgrind"].seconds / r["algprof"].seconds
+                          for r in results if "callgrind" in r], relation, bar)
+
+    def judge_memory(self, results: List[Samples], relation: str) -> None:
+        ratios = [r["algprof"].megabytes / r["callgrind"].megabytes
+                  for r in results if "callgrind" in r]
+        if ratios:
+            self.judge("memory over callgrind's, at worst", max(ratios), relation, 1)
+
+
+def under(tool: str, command: List[Word], options: Sequence[str] = (),
+          settings: str = "") -> List[Word]:
+    words = product.valgrind(tool, "-q", *options, *command)
+    if not settings:
+        return words
+    path = workloads.input_path("settings.ini")
+    path.write_text(settings)
+    return ["env", f"ALGPROF_CONFIG={path}", *words]
+
+
+def everything(bench: Bench) -> None:
+    """collecting everything"""
+    results = bench.compare_main(EVERYTHING, ("none", "callgrind"))
+    bench.judge_speed_up(results, "at least", 5)
+    bench.judge_against_none(results, 1.15)
+    bench.judge_memory(results, "at most")
+
+
+def nothing(bench: Bench) -> None:
+    """collecting nothing"""
+    bench.judge_against_none(bench.compare_main([], ("none",)), 1.3)
+
+
+def cache(bench: Bench) -> None:
+    """collecting everything, with cache simulation"""
+    bench.judge_speed_up(bench.compare_main(CACHE, ("none", "callgrind")), "at least", 4)
+
+
+def window(bench: Bench) -> None:
+    """a window around one C++ algorithm in each of 1,000 events of a million instructions"""
+    result = bench.compare("events", workloads.framework(1000, 8, 125_000), ["--instr-atstart=no"],
+                           "ProfiledAlgs = Alg_1\nDumpAfterEachEvent = no\n")
+    bench.judge_speed_up([result], "at least", 10)
+
+
+def hook(bench: Bench) -> None:
+    """a hook call outside any profiler"""
+    pairs = 100_000_000
+    result = bench.measure("200 M calls", {"native": workloads.requests("hooks", pairs)}, True)
+    bench.judge("nanoseconds for a call", result["native"].seconds / (2 * pairs) * 1e9, "under", 5)
+
+
+def short_windows(bench: Bench) -> None:
+    """one million short windows, by hooks and by raw requests"""
+    counts = {"1,000,000": 1_000_000, "1,000": 1000}
+    for kind in ("hooks", "raw"):
+        many, few = bench.measure(kind, {
+            name: under("algprof", workloads.requests(kind, count), settings="ProfiledAlgs = Alg")
+            for name, count in counts.items()}, True).values()
+        microseconds = many.seconds / counts["1,000,000"] * 1e6
+        bench.judge("microseconds for an open and its close", microseconds, "under", 2)
+        bench.judge("MB more than for 1,000 windows", many.megabytes - few.megabytes, "under", 1)
+
+
+def dumps(bench: Bench) -> None:
+    """500 small dumps, with and without 400,000 blocks run at start-up"""
+    without, after = bench.measure("500 dumps", {
+        kind: under("algprof", workloads.requests(kind, 500), EVERYTHING)
+        for kind in ("dumps", "dumps-after-start-up")}, True).values()
+    bench.judge("times as dear", after.seconds / without.seconds, "at most", 1.5)
+
+
+def large_binary(bench: Bench) -> None:
+    """collecting everything in gcc's cc1plus"""
+    result = bench.compare("cc1plus", workloads.cc1plus(), EVERYTHING)
+    bench.judge_speed_up([result], "over", 1)
+    bench.judge_memory([result], "under")
+
+
+def components(bench: Bench) -> None:
+    """2,000 components of 50,000 instructions each"""
+    few, many = (bench.compare(f"{events} events", workloads.framework(events, 2000, 50_000),
+                               tools=("none",)) for events in (10, 100))
+    bench.judge_against_none([many], 1.3)
+    bench.judge("MB above the empty tool", many["algprof"].megabytes - many["none"].megabytes,
+                "at most", 200)
+    bench.judge("time for ten times the events",
+                many["algprof"].seconds / few["algprof"].seconds, "at most", 10)
+
+
+BENCHMARKS: Dict[str, Callable[[Bench], None]] = {
+    function.__name__.replace("_", "-"): function
+    for function in (everything, nothing, cache, window, hook, short_windows, dumps, large_binary,
+                     components)}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="./dev bench", description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="\n".join(
+        f"{name}: {function.__doc__}" for name, function in BENCHMARKS.items()))
+    parser.add_argument("-n", "--repeats", type=int, default=5, metavar="N",
+                        help="take the best of N runs (default: 5)")
+    parser.add_argument("-p", "--program", action="append", choices=list(workloads.MAIN),
+                        help="only this one of the four main programs; may be repeated")
+    parser.add_argument("--no-callgrind", action="store_true",
+                        help="leave out callgrind, which takes most of the time")
+    parser.add_argument("-v", "--verbose", action="store_true", help="show the commands")
+    options = parser.parse_intermixed_args()
+    if options.repeats < 1:
+        parser.error("--repeats must be at least 1")
+    for name in set(options.names) - set(BENCHMARKS):
+        parser.error(f"there is no benchmark {name}; there are {', '.join(BENCHMARKS)}")
+
+    bench = Bench(options)
+    for name in options.names or BENCHMARKS:
+        print(f"{name}: {BENCHMARKS[name].__doc__}", flush=True)
+        BENCHMARKS[name](bench)
+    return 1 if bench.missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: MIT
+"""The programs that are measured. Their input is the same every time.
+
+Each function returns a command. At `scale` 1 the four main ones execute about 2 G instructions.
+"""
+
+import random
+import subprocess
+from pathlib import Path
+from typing import Callable, Dict, List
+
+from harness import product
+from harness.product import Word
+
+HERE = Path(__file__).resolve().parent
+
+SQL = """
+CREATE TABLE hit(id INTEGER PRIMARY KEY, track INTEGER, layer INTEGER, charge REAL, label TEXT);
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {rows})
+    INSERT INTO hit SELECT i, i * 7919 % ({rows} / 8), i % 8, i * 31 % 1000 / 10.0,
+                           printf('strip-%x', i * 2654435761 % 65536) FROM n;
+CREATE INDEX by_track ON hit(track, layer);
+SELECT layer, count(*), avg(charge), count(DISTINCT label) FROM hit GROUP BY layer;
+SELECT count(*) FROM hit a JOIN hit b ON a.track = b.track AND a.charge < b.charge;
+UPDATE hit SET charge = charge * 1.5 WHERE label LIKE '%a%';
+SELECT label, sum(charge) AS total FROM hit GROUP BY label ORDER BY total DESC, label LIMIT 3;
+"""
+
+
+def input_path(name: str) -> Path:
+    directory = product.BUILD_DIR / "tests/workloads"
+    directory.mkdir(parents=True, exist_ok=True)
+    return directory / name
+
+
+def sqlite3(scale: float = 1) -> List[Word]:
+    return ["/usr/bin/sqlite3", "-init", "/dev/null", ":memory:",
+            SQL.format(rows=int(50_000 * scale))]
+
+
+def xz(scale: float = 1) -> List[Word]:
+    """Compresses text whose words are as unevenly frequent as a language's."""
+    chance = random.Random(1)
+    words = ["".join(chance.choices("etaoinshrdlucmfw", k=chance.randint(2, 9)))
+             for _ in range(20_000)]
+    weights = [1 / rank for rank in range(1, len(words) + 1)]
+    path = input_path(f"words-{scale}.txt")
+    path.write_text(" ".join(chance.choices(words, weights, k=int(200_000 * scale))))
+    return ["/usr/bin/xz", "-6", "--threads=1", "--keep", "--force", path]
+
+
+def python3(scale: float = 1) -> List[Word]:
+    return [product.PYTHON, "-S", HERE / "interpreted.py", str(max(1, round(18 * scale)))]
+
+
+def cxx(scale: float = 1) -> List[Word]:
+    return [product.build(HERE / "events.cpp"), str(int(1600 * scale)), "8", "100"]
+
+
+MAIN: Dict[str, Callable[[], List[Word]]] = {
+    "sqlite3": sqlite3, "xz": xz, "python3": python3, "cxx": cxx}
+
+
+def framework(events: int, components: int, instructions_each: int) -> List[Word]:
+    """The C++ job with hooks. Its components are Alg_0, Alg_1 and so on."""
+    instructions_per_particle = 1560
+    return [product.build(HERE / "events.cpp", "-DWITH_HOOKS"), str(events), str(components),
+            str(instructions_each // instructions_per_particle)]
+
+
+def requests(kind: str, count: int) -> List[Word]:
+    return [product.build(HERE / "requests.c"), kind, str(count)]
+
+
+def cc1plus() -> List[Word]:
+    """The compiler proper, on the C++ job and the standard headers that it includes."""
+    source = input_path("events.ii")
+    subprocess.run(["g++", "-E", str(HERE / "events.cpp"), "-o", str(source)], check=True)
+    compiler = subprocess.check_output(["g++", "-print-prog-name=cc1plus"], encoding="utf-8")
+    return [compiler.strip(), "-quiet", "-fpreprocessed", "-O1", source, "-o", "events.s"]
