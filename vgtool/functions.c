@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/functions.h"
+
+#include "dumps/format.h"
+#include "vgtool/arch.h"
+#include "vgtool/eh_frame.h"
+#include "vgtool/memory.h"
+#include "vgtool/options.h"
+
+#include "pub_tool_debuginfo.h"
+#include "pub_tool_libcprint.h"
+#include "pub_tool_seqmatch.h"
+
+/* What is known of an unwind table entry, or of one address that has none. */
+typedef struct {
+    Function *function;
+    Bool starts_function;
+    Bool is_mixed; /* several symbols share the range, so it says nothing */
+    Bool is_guess; /* neither a symbol nor the unwind table confirms it */
+} Finding;
+
+static Map functions_by_name;
+static UInt function_count;
+
+Position position_at(Addr address)
+{
+    const HChar *file;
+    const HChar *directory;
+    UInt line;
+
+    if (!VG_(get_filename_linenum)(VG_(current_DiEpoch)(), address, &file, &directory, &line))
+        return (Position){name_unknown(), 0};
+    if (directory[0] == '\0' || file[0] == '/')
+        return (Position){name_of(file), line};
+    return (Position){name_joined(directory, '/', file), line};
+}
+
+static Function *function_get(Name name, Name object, Position position, Addr offset)
+{
+    Function **first = (Function **)map_at(&functions_by_name, name);
+
+    for (Function *function = *first; function; function = function->next_with_name)
+        if (function->object == object && function->position.file == position.file)
+            return function;
+
+    Function *function = memory_permanent(sizeof *function);
+    *function = (Function){.id = ++function_count,
+                           .name = name,
+                           .object = object,
+                           .position = position,
+                           .offset = offset,
+                           .next_with_name = *first};
+    *first = function;
+    return function;
+}
+
+Function *function_node(Name name)
+{
+    return function_get(name, name_of(FORMAT_NODE_OBJECT), (Position){name_unknown(), 0}, 0);
+}
+
+static Function *code_function(Name name, const Object *object, Addr start)
+{
+    Function *function = function_get(name, object->path, position_at(start), start - object->bias);
+
+    for (UWord i = 0; i < options.watches.count; i++) {
+        Watch *watch = &options.watches.items[i];
+        if (VG_(string_match)(watch->pattern, name_text(name))) {
+            function->watches |= watch->action;
+            watch->matched = True;
+        }
+    }
+    return function;
+}
+
+static Function *unnamed_function(const Object *object, Addr start)
+{
+    HChar text[sizeof "0x0123456789abcdef"];
+
+    VG_(sprintf)(text, "0x%016lx", start - object->bias);
+    return code_function(name_of(text), object, start);
+}
+
+Function *function_unnamed(Addr start)
+{
+    return unnamed_function(object_at(start), start);
+}
+
+static Name symbol_at(Addr address)
+{
+    const HChar *text;
+
+    return VG_(get_fnname)(VG_(current_DiEpoch)(), address, &text) ? name_of(text) : 0;
+}
+
+/* How far into its symbol, which is called `name`, an address lies. */
+static UWord offset_in_symbol(Addr address, Name name)
+{
+    SizeT length = VG_(strlen)(name_text(name));
+    const HChar *text;
+
+    if (!VG_(get_fnname_w_offset)(VG_(current_DiEpoch)(), address, &text) ||
+        VG_(strlen)(text) <= length)
+        return 0;
+    return VG_(strtoull10)(text + length + 1, NULL);
+}
+
+/* For an address with no symbol. The SDK knows .plt, but not .plt.sec, .plt.got or .iplt. */
+static Bool is_stub(const Object *object, Addr address)
+{
+    VgSectKind section = VG_(DebugInfo_sect_kind)(NULL, address);
+
+    return section == Vg_SectPLT ||
+           (section != Vg_SectText && object->end != 0 && arch_looks_like_stub(address));
+}
+
+static Bool may_continue(const Function *from, const Object *object)
+{
+    return from && from->object == object->path;
+}
+
+static Finding examine_range(const Object *object, const CodeRange *range, Addr address,
+                             Function *jumped_from)
+{
+    Name name = symbol_at(range->start);
+
+    if (name != symbol_at(range->end - 1))
+        return (Finding){.is_mixed = True};
+    if (name != 0) {
+        UWord offset = offset_in_symbol(range->start, name);
+        return (Finding){code_function(name, object, range->start - offset), offset == 0, False,
+                         False};
+    }
+    if (is_stub(object, range->start))
+        return (Finding){0};
+    /* The cold part of a function, which stripping has left without a name. */
+    if (may_continue(jumped_from, object) && (range->is_fragment || address != range->start))
+        return (Finding){.function = jumped_from};
+    return (Finding){.function = unnamed_function(object, range->start), .starts_function = True};
+}
+
+static Finding examine_address(const Object *object, Addr address, Function *jumped_from)
+{
+    Name name = symbol_at(address);
+
+    if (name != 0) {
+        UWord offset = offset_in_symbol(address, name);
+        return (Finding){code_function(name, object, address - offset), offset == 0, False, False};
+    }
+    if (is_stub(object, address))
+        return (Finding){0};
+    if (may_continue(jumped_from, object))
+        return (Finding){.function = jumped_from, .is_guess = True};
+    return (Finding){.function = unnamed_function(object, address), .starts_function = True};
+}
+
+static Finding *remember(Map *findings, Addr key, Finding finding)
+{
+    Finding **kept = (Finding **)map_at(findings, key);
+
+    if (!*kept)
+        *kept = VG_(malloc)("algprof.finding", sizeof finding);
+    **kept = finding;
+    return *kept;
+}
+
+Place place_at(Addr address, Reached reached, Function *from)
+{
+    Object *object = object_at(address);
+    Function *jumped_from = reached == REACHED_BY_JUMP ? from : NULL;
+    const Finding *finding;
+    CodeRange range;
+
+    if (object->eh_frame_header != 0 && eh_frame_find(object->eh_frame_header, address, &range)) {
+        finding = (const Finding *)map_get(&object->ranges, range.start);
+        if (!finding)
+            finding = remember(&object->ranges, range.start,
+                               examine_range(object, &range, address, jumped_from));
+        if (!finding->is_mixed)
+            return (Place){finding->function, finding->starts_function && address == range.start,
+                           range.start, range.end};
+    }
+
+    UWord key = address != 0 ? address : 1; /* a call through a null pointer gets this far */
+    finding = (const Finding *)map_get(&object->places, key);
+    if (!finding || (finding->is_guess && reached == REACHED_BY_CALL))
+        finding = remember(&object->places, key, examine_address(object, address, jumped_from));
+    return (Place){finding->function, finding->starts_function, address, address};
+}
+
+static void free_findings(const Map *findings)
+{
+    for (MapEntry *entry = NULL; (entry = map_next(findings, entry));)
+        VG_(free)((Finding *)entry->value);
+}
+
+void functions_forget(Object *object)
+{
+    free_findings(&object->ranges);
+    free_findings(&object->places);
+}

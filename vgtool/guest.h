@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The job's memory, at addresses that may be wrong. Nothing here faults. */
+#ifndef ALGPROF_VGTOOL_GUEST_H
+#define ALGPROF_VGTOOL_GUEST_H
+
+#include "pub_tool_basics.h"
+
+Bool guest_readable(Addr address, SizeT size);
+Bool guest_read(void *to, Addr from, SizeT size);
+Bool guest_write(Addr to, const void *from, SizeT size);
+
+typedef enum {
+    GUEST_STRING_WHOLE,
+    GUEST_STRING_CUT, /* it did not fit; `to` has its beginning */
+    GUEST_STRING_UNREADABLE,
+} GuestString;
+
+/* Always terminates `to`. */
+GuestString guest_read_string(HChar *to, SizeT size, Addr from);
+
+#endif

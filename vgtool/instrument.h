@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Adds the counting code to each superblock. */
+#ifndef ALGPROF_VGTOOL_INSTRUMENT_H
+#define ALGPROF_VGTOOL_INSTRUMENT_H
+
+#include "pub_tool_basics.h"
+#include "pub_tool_tooliface.h"
+
+/* Sets the core's defaults, before the user's options are read. */
+void instrument_set_defaults(void);
+/* Sets what exact counts depend on, whatever the user's options said. */
+void instrument_init(void);
+
+IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
+                 const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
+                 IRType host_word);
+
+#endif

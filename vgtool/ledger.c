@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/ledger.h"
+
+#include "vgtool/metrics.h"
+#include "vgtool/options.h"
+
+Component ledger_no_component = {.name = "", .hook = ""};
+Account ledger_general;
+
+Sheet *ledger_sheet(Account *account, UInt thread, Component *component)
+{
+    static ULong last_batch;
+
+    if (!options.separate_threads)
+        thread = 0;
+
+    UWord key = (UWord)thread << 32 | (component ? component->id + 2 : 1);
+    Sheet **sheet = (Sheet **)map_at(&account->sheets, key);
+    if (!*sheet) {
+        *sheet = VG_(malloc)("algprof.sheet", sizeof **sheet);
+        **sheet = (Sheet){.thread = thread, .component = component};
+        if (account->batches.count == 0)
+            ARRAY_PUSH(account->batches) = ++last_batch;
+    }
+    return *sheet;
+}
+
+void sheet_add_cost(Sheet *sheet, CostKind kind, UInt id, const ULong *cost)
+{
+    for (UInt i = 0; i < metrics.count; i++)
+        sheet_add(sheet, cost_key(kind, id, 0, FIELD_OF_COLUMN(i)), cost[i]);
+}
+
+void ledger_merge(Account *to, Account *from)
+{
+    for (UWord i = 0; i < from->batches.count; i++)
+        ARRAY_PUSH(to->batches) = from->batches.items[i];
+    map_reserve(&to->sheets, from->sheets.used);
+    for (MapEntry *entry = NULL; (entry = map_next(&from->sheets, entry));) {
+        Sheet *sheet = (Sheet *)entry->value;
+        map_merge(&ledger_sheet(to, sheet->thread, sheet->component)->costs, &sheet->costs);
+    }
+    ledger_clear(from);
+}
+
+void ledger_clear(Account *account)
+{
+    for (MapEntry *entry = NULL; (entry = map_next(&account->sheets, entry));) {
+        Sheet *sheet = (Sheet *)entry->value;
+        map_free(&sheet->costs);
+        VG_(free)(sheet);
+    }
+    map_free(&account->sheets);
+    ARRAY_FREE(account->batches);
+}

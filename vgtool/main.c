@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* algprof, a Valgrind tool that profiles only the parts of a job that its user names.
+ * docs/internals.md is the map of this directory. */
+#include "vgtool/cache.h"
+#include "vgtool/counters.h"
+#include "vgtool/instrument.h"
+#include "vgtool/options.h"
+#include "vgtool/process.h"
+#include "vgtool/requests.h"
+#include "vgtool/settings_file.h"
+#include "vgtool/steering.h"
+#include "vgtool/windows.h"
+
+#include "pub_tool_basics.h"
+#include "pub_tool_tooliface.h"
+
+#define AVERAGE_TRANSLATION_SIZE 220
+
+static void post_clo_init(void)
+{
+    options_finish();
+    metrics_init();
+    counters_init();
+    instrument_init();
+    if (options.cache_sim)
+        cache_init();
+    windows_instrumentation = options.instr_atstart;
+    steering_init();
+    settings_file_load();
+    process_start();
+}
+
+static void pre_clo_init(void)
+{
+    VG_(details_name)("algprof");
+    VG_(details_version)(PACKAGE_VERSION);
+    VG_(details_description)("a profiler for the named parts of a job");
+    VG_(details_copyright_author)("Copyright (C) 2026, and GNU GPL'd, by the algprof authors.");
+    VG_(details_bug_reports_to)("algprof's maintainers");
+    VG_(details_avg_translation_sizeB)(AVERAGE_TRANSLATION_SIZE);
+
+    VG_(basic_tool_funcs)(post_clo_init, instrument, process_finish);
+    VG_(needs_command_line_options)
+    (options_process, options_print_usage, options_print_debug_usage);
+    VG_(needs_client_requests)(requests_handle);
+    instrument_set_defaults();
+    threads_track();
+    process_track();
+}
+
+VG_DETERMINE_INTERFACE_VERSION(pre_clo_init)

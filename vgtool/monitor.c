@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/monitor.h"
+
+#include "vgtool/dump.h"
+#include "vgtool/journal.h"
+#include "vgtool/options.h"
+#include "vgtool/profile.h"
+#include "vgtool/rundir.h"
+#include "vgtool/windows.h"
+
+#include "pub_tool_gdbserver.h"
+
+static void print_help(const HChar *rest)
+{
+    VG_(gdb_printf)
+    ("algprof monitor commands:\n"
+     "  status                   : what is being collected, and what has been\n"
+     "  on                       : collect on every thread\n"
+     "  off                      : close that window; the job's own stay open\n"
+     "  zero                     : forget the costs since the last dump\n"
+     "  dump [<label>]           : write them\n"
+     "  instrumentation [on|off] : show or set callgrind's switch\n");
+}
+
+static ULong instructions_in(const Account *account)
+{
+    ULong sum = 0;
+
+    for (MapEntry *entry = NULL; (entry = map_next(&account->sheets, entry));) {
+        Sheet *sheet = (Sheet *)entry->value;
+        ULong total[METRIC_LIMIT];
+        profile_total(&sheet, 1, total);
+        sum += total[0];
+    }
+    return sum;
+}
+
+static void print_status(const HChar *rest)
+{
+    ULong waiting = instructions_in(&ledger_general);
+    Bool collecting = False;
+    UInt threads = 0;
+
+    for (const Event *event = events_open; event; event = event->next)
+        waiting += instructions_in(&event->own);
+    for (const Thread *thread = threads_all; thread; thread = thread->next, threads++)
+        collecting |= windows_count(thread);
+
+    VG_(gdb_printf)("algprof " PACKAGE_VERSION ", process %d\n", run.pid);
+    VG_(gdb_printf)("collecting: %s\n", collecting ? "on" : "off");
+    VG_(gdb_printf)("threads: %u\nevents ended: %llu\n", threads, journal_events_ended());
+    VG_(gdb_printf)
+    ("dumps: %u\ninstructions dumped: %llu\n", dump_totals.parts, dump_totals.instructions);
+    VG_(gdb_printf)("instructions not yet dumped: %llu\n", waiting);
+    if (run.directory)
+        VG_(gdb_printf)("directory: %s\n", run.directory);
+}
+
+static void switch_on(const HChar *rest)
+{
+    windows_instrumentation = True;
+    for (Thread *thread = threads_all; thread; thread = thread->next)
+        thread->collect_switch = True;
+    options.collect_atstart = True;
+    VG_(gdb_printf)("collection is on\n");
+}
+
+static void switch_off(const HChar *rest)
+{
+    windows_instrumentation = False;
+    VG_(gdb_printf)("collection is off, but for the job's own windows\n");
+}
+
+static void zero(const HChar *rest)
+{
+    dump_zero();
+    VG_(gdb_printf)("the costs since the last dump are forgotten\n");
+}
+
+static void dump(const HChar *label)
+{
+    Text causes = {0};
+
+    text_printf(&causes, "dump command%s%s", label[0] ? ": " : "", label);
+    if (dump_now(text_string(&causes), NULL))
+        VG_(gdb_printf)("dump %u is written\n", dump_totals.parts);
+    else
+        VG_(gdb_printf)("error: the dump could not be written\n");
+    text_free(&causes);
+}
+
+static void set_instrumentation(const HChar *state)
+{
+    if (VG_(strcmp)(state, "on") == 0 || VG_(strcmp)(state, "off") == 0)
+        windows_instrumentation = VG_(strcmp)(state, "on") == 0;
+    else if (state[0] != '\0')
+        VG_(gdb_printf)("error: expected on or off\n");
+    VG_(gdb_printf)("instrumentation: %s\n", windows_instrumentation ? "on" : "off");
+}
+
+Bool monitor_command(const HChar *line)
+{
+    static const struct {
+        const HChar *name;
+        void (*run)(const HChar *rest);
+    } commands[] = {
+        {"help", print_help},
+        {"status", print_status},
+        {"on", switch_on},
+        {"off", switch_off},
+        {"zero", zero},
+        {"dump", dump},
+        {"instrumentation", set_instrumentation},
+    };
+
+    line += VG_(strspn)(line, " ");
+    SizeT length = VG_(strcspn)(line, " ");
+    for (UInt i = 0; i < sizeof commands / sizeof commands[0]; i++) {
+        if (VG_(strlen)(commands[i].name) == length &&
+            VG_(strncmp)(line, commands[i].name, length) == 0) {
+            commands[i].run(line + length + VG_(strspn)(line + length, " "));
+            return True;
+        }
+    }
+    return False;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The shadow stacks of coroutines that no thread is running, by where their real stacks are.
+ * Nothing says when a coroutine is finished, so a stack stays until another takes its memory.
+ */
+#ifndef ALGPROF_VGTOOL_PARKED_H
+#define ALGPROF_VGTOOL_PARKED_H
+
+#include "vgtool/stack.h"
+
+#include "pub_tool_basics.h"
+
+/* Takes ownership of a suspended stack. */
+void parked_add(Stack *stack);
+/* Gives it back. */
+void parked_remove(Stack *stack);
+
+/* The stack whose innermost return address is at `sp`, or NULL. */
+Stack *parked_at(Addr sp);
+
+#define PARKED_MOST_NEIGHBOURS 16
+
+/* The stacks whose innermost return addresses are next at or below `sp`. Returns how many. */
+UInt parked_below(Addr sp, Stack *found[PARKED_MOST_NEIGHBOURS]);
+
+#endif

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/process.h"
+
+#include "vgtool/dump.h"
+#include "vgtool/flow.h"
+#include "vgtool/guest.h"
+#include "vgtool/journal.h"
+#include "vgtool/options.h"
+#include "vgtool/rundir.h"
+#include "vgtool/steering.h"
+#include "vgtool/systime.h"
+#include "vgtool/windows.h"
+
+#include "pub_tool_libcfile.h"
+#include "pub_tool_libcprint.h"
+#include "pub_tool_libcproc.h"
+#include "pub_tool_options.h"
+#include "pub_tool_tooliface.h"
+#include "pub_tool_vkiscnums.h"
+
+#include <elf.h>
+
+/* The core does not say why the process ends, so whatever did not ask to was killed. */
+static Bool asked_to_exit;
+static Bool is_in_exec;
+
+void process_start(void)
+{
+    rundir_init();
+    journal_start();
+    dump_start();
+}
+
+static void after_fork_in_parent(ThreadId tid)
+{
+    run.has_forked = True;
+}
+
+static void after_fork_in_child(ThreadId tid)
+{
+    thread_run(tid);
+    windows_settle();
+    dump_zero();
+    rundir_forked();
+    journal_start();
+    journal_running();
+    dump_start();
+    steering_forked();
+    threads_forked();
+    windows_update();
+}
+
+static void write_last_records(LastDump why)
+{
+    static const HChar *const endings[] = {
+        [DUMP_AT_EXIT] = "exit", [DUMP_CUT_SHORT] = "cut-short", [DUMP_BEFORE_EXEC] = "exec"};
+
+    if (thread_running)
+        windows_settle();
+    dump_last(why);
+    threads_warn_uncounted();
+    steering_record_names();
+    journal_finish(endings[why]);
+    windows_update();
+}
+
+static Bool is_32_bit_program(const HChar *path)
+{
+    Text start = {0};
+    Bool found = text_read_file(&start, path, EI_NIDENT) == 0 && start.size == EI_NIDENT &&
+                 VG_(memcmp)(start.bytes, ELFMAG, SELFMAG) == 0 &&
+                 start.bytes[EI_CLASS] == ELFCLASS32;
+
+    text_free(&start);
+    return found;
+}
+
+/* The core calls nothing after an exec that succeeds. `path_address` may be 0. */
+static void before_exec(Addr path_address)
+{
+    static HChar path[VKI_PATH_MAX];
+    struct vg_stat status;
+
+    if (guest_read_string(path, sizeof path, path_address) == GUEST_STRING_WHOLE) {
+        /* A search of PATH would otherwise leave a dump for each directory. */
+        if (sr_isError(VG_(stat)(path, &status)))
+            return;
+        if (VKI_S_ISREG(status.mode) && options_trace_children() && is_32_bit_program(path))
+            journal_warn("%s is a 32-bit program, which cannot start under algprof: let it run "
+                         "untraced with --trace-children-skip='*/%s'",
+                         path, VG_(basename)(path));
+    }
+    write_last_records(DUMP_BEFORE_EXEC);
+    rundir_prepare_exec(dump_totals.parts);
+    is_in_exec = True;
+}
+
+/* The core drops an object's debug information before it tells a tool that the memory has gone. */
+static void before_unmapping(Addr start, SizeT size)
+{
+    for (Object *object; (object = object_take(start, size));) {
+        blocks_unload(object);
+        functions_forget(object);
+        object_free(object);
+        flow_forget_targets();
+    }
+}
+
+static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argument_count)
+{
+    Thread *thread = thread_run(tid);
+
+    if (number == __NR_execve)
+        before_exec(arguments[0]);
+    else if (number == __NR_execveat)
+        before_exec(0);
+    else if (number == __NR_munmap || (number == __NR_mmap && (arguments[3] & VKI_MAP_FIXED)))
+        before_unmapping(arguments[0], arguments[1]);
+    else if (number == __NR_exit_group || (number == __NR_exit && !threads_all->next))
+        asked_to_exit = True;
+    if (options.systime_unit_ns != 0)
+        systime_begin(thread);
+}
+
+static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argument_count,
+                          SysRes result)
+{
+    if (is_in_exec) {
+        is_in_exec = False;
+        journal_running();
+    }
+    if (options.systime_unit_ns != 0)
+        systime_end(thread_run(tid));
+}
+
+void process_track(void)
+{
+    VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
+    VG_(atfork)(NULL, after_fork_in_parent, after_fork_in_child);
+}
+
+/* What `algprof run` would say, as far as one process can know it. */
+static void say_farewell(void)
+{
+    if (!run.has_forked) {
+        steering_warn_unmatched();
+        if (dump_totals.instructions == 0 && dump_totals.lost == 0)
+            journal_tell(
+                "%s",
+                algprof_controller_point_count(steering_controller) != 0
+                    ? "nothing was collected: the settings selected none of what the job reported"
+                    : "nothing was collected, since no window opened: link the job with "
+                      "libalgprof, or use --instr-atstart=yes or --toggle-collect");
+    }
+    if (VG_(clo_verbosity) > 0 && dump_totals.instructions != 0)
+        VG_(umsg)("Collected: %'llu instructions\n", dump_totals.instructions);
+    if (VG_(clo_verbosity) > 0 && run.directory && (dump_totals.parts != 0 || run.has_forked))
+        VG_(umsg)("Next: algprof report %s\n", run.directory);
+}
+
+void process_finish(Int exit_code)
+{
+    write_last_records(asked_to_exit ? DUMP_AT_EXIT : DUMP_CUT_SHORT);
+    if (!options.supervised && run.parent_pid == 0)
+        say_farewell();
+}

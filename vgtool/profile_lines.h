@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The lines of a callgrind-format body. A LineWriter remembers what a reader will: the current
+ * object, file, function and position, and which names have been given numbers.
+ */
+#ifndef ALGPROF_VGTOOL_PROFILE_LINES_H
+#define ALGPROF_VGTOOL_PROFILE_LINES_H
+
+#include "vgtool/functions.h"
+#include "vgtool/map.h"
+#include "vgtool/text.h"
+
+#include "pub_tool_basics.h"
+
+typedef struct {
+    Position position;
+    Addr offset; /* in the object file's addresses */
+} Location;
+
+/* Starts zeroed. */
+typedef struct {
+    Text text;
+    Map object_numbers, file_numbers, function_numbers;
+    const Function *function;
+    Name file;
+    Location last;
+    Bool has_last;
+} LineWriter;
+
+void lines_start_function(LineWriter *writer, const Function *function);
+void lines_add_cost(LineWriter *writer, Location where, const ULong *cost);
+void lines_add_call(LineWriter *writer, Location where, const Function *callee, ULong calls,
+                    const ULong *inclusive);
+/* `executed` is 0 for a jump that has no condition. */
+void lines_add_jump(LineWriter *writer, Location where, Location target, ULong followed,
+                    ULong executed);
+void lines_free(LineWriter *writer);
+
+#endif

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* --collect-systime: the count and duration of system calls, charged to the instruction. */
+#ifndef ALGPROF_VGTOOL_SYSTIME_H
+#define ALGPROF_VGTOOL_SYSTIME_H
+
+#include "vgtool/threads.h"
+
+#include "pub_tool_basics.h"
+
+/* Generated code sets it to the block that ends in the system call. */
+extern Block *systime_block;
+
+void systime_begin(Thread *thread);
+void systime_end(Thread *thread);
+
+#endif

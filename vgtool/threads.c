@@ -1,0 +1,210 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/threads.h"
+
+#include "vgtool/counters.h"
+#include "vgtool/journal.h"
+#include "vgtool/metrics.h"
+#include "vgtool/options.h"
+#include "vgtool/steering.h"
+#include "vgtool/transfer.h"
+#include "vgtool/windows.h"
+
+#include "pub_tool_machine.h"
+#include "pub_tool_threadstate.h"
+#include "pub_tool_tooliface.h"
+
+Thread *threads_all;
+Thread *thread_running;
+
+static Thread **threads_by_tid;
+static UInt last_number;
+static Bool in_generated_code;
+static struct {
+    UInt threads;
+    ULong instructions;
+} missed;
+
+static void read_clock(void)
+{
+    VG_(get_shadow_regs_area)
+    (thread_running->tid, (UChar *)&metrics.now[0], 1, offsetof(ShadowRegisters, clock),
+     sizeof metrics.now[0]);
+}
+
+static void put_aside(void)
+{
+    windows_settle();
+    thread_running->stack = stack_running;
+    thread_running->stub_caller = transfer_stub_caller;
+    stack_suspend();
+    thread_running = NULL;
+}
+
+void thread_arrive(Thread *thread)
+{
+    if (LIKELY(thread->arrival == ARRIVAL_NONE))
+        return;
+
+    Addr ip = VG_(get_IP)(thread->tid);
+    Addr sp = VG_(get_SP)(thread->tid);
+
+    if (thread->arrival == ARRIVAL_START)
+        transfer_start_thread(ip, sp);
+    else if (thread->arrival == ARRIVAL_HANDLER)
+        transfer_start_handler(ip, sp);
+    else
+        transfer_end_handler(ip, sp);
+    thread->arrival = ARRIVAL_NONE;
+}
+
+Thread *thread_run(ThreadId tid)
+{
+    Thread *thread = threads_by_tid[tid];
+
+    /* A fault is delivered straight from generated code. */
+    if (UNLIKELY(in_generated_code))
+        read_clock();
+    if (UNLIKELY(thread != thread_running)) {
+        if (thread_running)
+            put_aside();
+        thread_running = thread;
+        transfer_stub_caller = thread->stub_caller;
+        stack_resume(thread->stack);
+        windows_update();
+    }
+    return thread;
+}
+
+static void start_client_code(ThreadId tid, ULong blocks_dispatched)
+{
+    static Bool has_started;
+    Thread *thread = thread_run(tid);
+
+    if (UNLIKELY(!has_started)) {
+        has_started = True;
+        journal_running();
+    }
+    thread_arrive(thread);
+
+    ShadowRegisters registers = {counters_base, metrics.now[0]};
+    VG_(set_shadow_regs_area)(tid, 1, 0, sizeof registers, (const UChar *)&registers);
+    in_generated_code = True;
+}
+
+static void stop_client_code(ThreadId tid, ULong blocks_dispatched)
+{
+    read_clock();
+    in_generated_code = False;
+}
+
+static void pre_deliver_signal(ThreadId tid, Int signal, Bool alternate_stack)
+{
+    Thread *thread = thread_run(tid);
+
+    thread_arrive(thread);
+    transfer_interrupt(VG_(get_IP)(tid), VG_(get_SP)(tid));
+    thread->arrival = ARRIVAL_HANDLER;
+}
+
+static void post_deliver_signal(ThreadId tid, Int signal)
+{
+    thread_run(tid)->arrival = ARRIVAL_AFTER_HANDLER;
+}
+
+static void create(ThreadId parent, ThreadId tid)
+{
+    Thread *thread = VG_(malloc)("algprof.thread", sizeof *thread);
+
+    if (!threads_by_tid)
+        threads_by_tid = VG_(calloc)("algprof.thread", VG_N_THREADS, sizeof(Thread *));
+    if (parent != VG_INVALID_THREADID)
+        thread_run(parent);
+
+    *thread = (Thread){.number = ++last_number,
+                       .tid = tid,
+                       .next = threads_all,
+                       .stack = stack_new(function_node(name_of("(thread)"))),
+                       .stub_caller = transfer_stub_caller,
+                       .arrival = ARRIVAL_START,
+                       .collect_switch = options.collect_atstart};
+    thread->controlled = algprof_thread_new(steering_controller, thread);
+    threads_all = thread;
+    threads_by_tid[tid] = thread;
+    thread->missed_window =
+        parent != VG_INVALID_THREADID && windows_count(thread_running) && !windows_count(thread);
+}
+
+static void note_if_missed(Thread *thread)
+{
+    if (thread->missed_window && thread->uncounted != 0) {
+        missed.threads++;
+        missed.instructions += thread->uncounted;
+    }
+    thread->missed_window = False;
+}
+
+/* The thread must not be running, and the controller must have let go of it. */
+static void destroy(Thread *thread)
+{
+    Thread **link = &threads_all;
+
+    while (*link != thread)
+        link = &(*link)->next;
+    *link = thread->next;
+    threads_by_tid[thread->tid] = NULL;
+
+    while (thread->hooks.count != 0)
+        steering_leave_hook(thread);
+    stack_release(thread->stack);
+    ARRAY_FREE(thread->hooks);
+    VG_(free)(thread);
+}
+
+static void exit_thread(ThreadId tid)
+{
+    if (!threads_by_tid[tid]) /* left behind by a fork */
+        return;
+
+    Thread *thread = thread_run(tid);
+    put_aside();
+    note_if_missed(thread);
+    algprof_thread_free(steering_controller, thread->controlled);
+    destroy(thread);
+}
+
+void threads_forked(void)
+{
+    algprof_controller_forked(steering_controller, thread_running->controlled);
+    for (Thread *thread = threads_all, *next; thread; thread = next) {
+        next = thread->next;
+        if (thread != thread_running)
+            destroy(thread);
+    }
+    thread_running->number = last_number = 1;
+    thread_running->missed_window = False;
+    missed.threads = 0;
+    missed.instructions = 0;
+}
+
+void threads_warn_uncounted(void)
+{
+    for (Thread *thread = threads_all; thread; thread = thread->next)
+        note_if_missed(thread);
+    if (missed.threads != 0)
+        journal_warn("%u %s started inside a window ran %llu instructions uncounted: "
+                     "set Threads = all to count every thread",
+                     missed.threads, missed.threads == 1 ? "thread" : "threads",
+                     missed.instructions);
+    missed.threads = 0;
+    missed.instructions = 0;
+}
+
+void threads_track(void)
+{
+    VG_(track_pre_thread_ll_create)(create);
+    VG_(track_pre_thread_ll_exit)(exit_thread);
+    VG_(track_start_client_code)(start_client_code);
+    VG_(track_stop_client_code)(stop_client_code);
+    VG_(track_pre_deliver_signal)(pre_deliver_signal);
+    VG_(track_post_deliver_signal)(post_deliver_signal);
+}

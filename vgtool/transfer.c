@@ -1,0 +1,323 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/transfer.h"
+
+#include "vgtool/arch.h"
+#include "vgtool/parked.h"
+#include "vgtool/stack.h"
+#include "vgtool/windows.h"
+
+/* A stack pointer that was loaded from somewhere, and is further than this below the innermost
+ * frame, is on another stack. */
+#define LARGEST_PLAUSIBLE_FRAME 2048
+
+/* Start-up code pops a few words that it never pushed. */
+#define START_UP_SLACK 64
+
+Block *transfer_stub_caller;
+
+static Function *signal_node(void)
+{
+    static Function *node;
+
+    if (!node)
+        node = function_node(name_of("(signal)"));
+    return node;
+}
+
+static Frame *code_top(void)
+{
+    return stack_code_top(stack_running);
+}
+
+/* Whether a frame is a root or a signal, which have no stack memory of their own. */
+static Bool is_boundary(const Stack *stack, const Frame *frame)
+{
+    return frame == stack->frames || frame->arc->callee == signal_node();
+}
+
+static void enter(Arc *arc, Addr sp, Bool counts_as_call)
+{
+    stack_push(arc, sp);
+    if (arc->callee->watches != 0)
+        windows_function_entered(arc->callee);
+    arc->calls += counts_as_call;
+}
+
+static void leave(void)
+{
+    const Function *function = stack_pop();
+
+    if (function->watches != 0)
+        windows_function_left(function);
+}
+
+static UWord frames_above(const Frame *frame)
+{
+    UWord count = 0;
+
+    while (frame++ < stack_top)
+        count += !(frame->flags & FRAME_NODE);
+    return count;
+}
+
+static void leave_frames_above(const Frame *frame)
+{
+    for (UWord count = frames_above(frame); count > 0; count--)
+        leave();
+}
+
+static void leave_through(const Frame *frame)
+{
+    leave_frames_above(frame);
+    leave();
+}
+
+/* The frame that made the real call, of which `frame` may be a tail call. */
+static Frame *first_of_tail_calls(const Stack *stack, Frame *frame)
+{
+    Frame *first = frame;
+
+    for (; !first->arc->is_call && !is_boundary(stack, frame) && frame->sp == first->sp; frame--)
+        if (!(frame->flags & FRAME_NODE))
+            first = frame;
+    return first;
+}
+
+static Bool returns_to(const Frame *frame, Addr target)
+{
+    return frame->arc->is_call && block_end(frame->arc->site) == target;
+}
+
+static void switch_to(Stack *next)
+{
+    Stack *previous = stack_running;
+    Bool changes_collection = (previous->toggles == 0) != (next->toggles == 0);
+
+    if (changes_collection)
+        windows_settle();
+    stack_suspend();
+    parked_add(previous);
+    stack_resume(next);
+    if (changes_collection)
+        windows_update();
+}
+
+static void resume_parked(Stack *stack)
+{
+    parked_remove(stack);
+    switch_to(stack);
+}
+
+static void start_coroutine(Addr sp)
+{
+    Stack *neighbours[PARKED_MOST_NEIGHBOURS];
+    UInt count = parked_below(sp, neighbours);
+
+    for (UInt i = 0; i < count; i++) {
+        Addr began_at = neighbours[i]->frames[1].sp;
+        if (began_at - sp + START_UP_SLACK <= 2UL * START_UP_SLACK) {
+            parked_remove(neighbours[i]);
+            stack_release(neighbours[i]);
+        }
+    }
+    switch_to(stack_new(function_node(name_of("(coroutine)"))));
+}
+
+/* A jump that leaves the stack pointer within the innermost frame. */
+static void jump_within_frame(Block *site, Place target)
+{
+    Function *callee = target.function;
+
+    if (callee->active == 0) {
+        enter(arc_get_unreturning(site, stack_caller(site), callee), code_top()->sp,
+              target.is_entry);
+    } else if (target.is_entry) {
+        /* It is on the stack already, for longer than this frame would be: needing none is what
+         * bounds the memory of endless tail calls. */
+        Arc *arc = arc_get_unreturning(site, stack_caller(site), callee);
+        if (callee->watches != 0)
+            windows_function_entered(callee);
+        arc_touch(arc);
+        arc->calls++;
+    } else {
+        /* Back from a part that the compiler split off. */
+        while (code_top()->arc->callee != callee &&
+               code_top() != first_of_tail_calls(stack_running, code_top()))
+            leave();
+    }
+}
+
+/* The innermost frame in whose stack memory `sp` lies, and that is of `function` unless it is NULL.
+ */
+static Frame *find_frame(const Stack *stack, Addr sp, const Function *function)
+{
+    Frame *frame = stack_code_top(stack);
+    Addr low = frame->sp - LARGEST_PLAUSIBLE_FRAME;
+
+    for (Addr high = frame->sp; frame > stack->frames; frame--) {
+        if (frame->flags & FRAME_NODE)
+            continue;
+        if (frame->sp != high) {
+            low = high;
+            high = frame->sp;
+        }
+        if (low < sp && sp <= high && !is_boundary(stack, frame) &&
+            (!function || frame->arc->callee == function))
+            return frame;
+    }
+    return NULL;
+}
+
+/* Unwinds to such a frame, on whichever stack has one. */
+static Bool resume_frame(Addr sp, const Function *function)
+{
+    const Frame *frame = find_frame(stack_running, sp, function);
+
+    if (!frame) {
+        Stack *neighbours[PARKED_MOST_NEIGHBOURS];
+        UInt count = parked_below(sp + LARGEST_PLAUSIBLE_FRAME, neighbours);
+        for (UInt i = 0; i < count && !frame; i++)
+            if ((frame = find_frame(neighbours[i], sp, function)))
+                resume_parked(neighbours[i]);
+    }
+    if (frame)
+        leave_frames_above(frame);
+    return frame != NULL;
+}
+
+/*
+ * Stacks may lie anywhere, even inside each other's frames, so the stack pointer alone does not say
+ * where a jump has landed. A frame of the target's function around it does.
+ */
+static void land(Block *site, Place target, Addr sp, Bool may_change_stack)
+{
+    const Frame *top = code_top();
+    Bool within_top =
+        sp <= top->sp && (!may_change_stack || top->sp - sp < LARGEST_PLAUSIBLE_FRAME);
+
+    if (!target.is_entry && (may_change_stack || !within_top) && resume_frame(sp, target.function))
+        return;
+    if (!is_boundary(stack_running, top)) {
+        if (within_top || ((!target.is_entry || !may_change_stack) && resume_frame(sp, NULL))) {
+            jump_within_frame(site, target);
+            return;
+        }
+        start_coroutine(sp);
+    }
+    enter(arc_get_unreturning(NULL, stack_caller(NULL), target.function), sp, True);
+}
+
+void transfer_call(Block *site, Function *callee, Addr sp)
+{
+    /* Code that calls and then drops the return address would pile up frames for ever. */
+    if (stack_top->flags & FRAME_LAST)
+        while (code_top()->sp == sp && code_top()->arc->is_call)
+            leave();
+    enter(arc_get(site, stack_caller(site), callee), sp, True);
+}
+
+void transfer_to(Block *site, Place target, Addr sp)
+{
+    const Arc *top = code_top()->arc;
+
+    if (site->function->is_resolver && !site->ends_in_call && top->callee == site->function &&
+        top->site) {
+        leave();
+        site = top->site;
+    }
+    if (!target.function)
+        transfer_stub_caller = site;
+    else if (site->ends_in_call)
+        transfer_call(site, target.function, sp);
+    else if (target.function != site->function || site->loads_stack_pointer)
+        land(site, target, sp, site->loads_stack_pointer);
+}
+
+/* Pops the running stack through the call that put `target` at `slot`, if there was one. */
+static Bool return_from_call(Addr slot, Addr target)
+{
+    for (const Frame *frame = stack_top; frame->sp <= slot && frame > stack_running->frames;
+         frame--) {
+        if (frame->sp == slot && returns_to(frame, target)) {
+            leave_through(frame);
+            return True;
+        }
+    }
+    return False;
+}
+
+void transfer_return(Block *site, Addr target, Addr sp)
+{
+    Addr slot = sp - ARCH_RETURN_ADDRESS_SIZE;
+
+    if (return_from_call(slot, target))
+        return;
+
+    Stack *parked = parked_at(slot);
+    if (parked && returns_to(first_of_tail_calls(parked, stack_code_top(parked)), target)) {
+        resume_parked(parked);
+        return_from_call(slot, target);
+        return;
+    }
+
+    const Frame *call = first_of_tail_calls(stack_running, code_top());
+    if (returns_to(call, target)) { /* it moved its return address */
+        leave_through(call);
+        return;
+    }
+
+    /* A jump in disguise, or the end of a handler or a coroutine. */
+    if (call->sp == slot && !is_boundary(stack_running, call))
+        leave_through(call);
+    Place place = place_at(target, REACHED_BY_CALL, NULL);
+    if (place.function)
+        land(site, place, sp, True);
+    else
+        transfer_stub_caller = site;
+}
+
+static void start_at(Addr ip, Addr sp)
+{
+    Function *function = place_at(ip, REACHED_BY_CALL, NULL).function;
+
+    if (function)
+        enter(arc_get_unreturning(NULL, stack_caller(NULL), function), sp, True);
+}
+
+void transfer_start_thread(Addr ip, Addr sp)
+{
+    start_at(ip, sp + START_UP_SLACK);
+}
+
+void transfer_interrupt(Addr ip, Addr sp)
+{
+    /* The arc remembers who an interrupted stub is working for. */
+    Bool in_stub = !place_at(ip, REACHED_BY_JUMP, code_top()->arc->callee).function;
+    Block *site = in_stub ? transfer_stub_caller : NULL;
+
+    enter(arc_get_unreturning(site, stack_caller(site), signal_node()),
+          sp - ARCH_RETURN_ADDRESS_SIZE, True);
+}
+
+void transfer_start_handler(Addr ip, Addr sp)
+{
+    start_at(ip, sp);
+}
+
+void transfer_end_handler(Addr ip, Addr sp)
+{
+    const Frame *frame = stack_top;
+
+    while (!is_boundary(stack_running, frame))
+        frame--;
+    if (frame != stack_running->frames) {
+        if (frame->arc->site)
+            transfer_stub_caller = frame->arc->site;
+        leave_through(frame);
+    }
+
+    /* The handler may have changed the context that it returns to. */
+    Place place = place_at(ip, REACHED_BY_JUMP, code_top()->arc->callee);
+    if (place.function && (place.function->active == 0 || sp > code_top()->sp))
+        land(NULL, place, sp, True);
+}

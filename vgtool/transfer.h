@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What a transfer of control between functions does to the shadow stacks, in full generality:
+ * tail calls, exceptions, longjmp, coroutines and signals. flow.h has the common cases, done
+ * faster.
+ *
+ * `site` is the block that was left, and `sp` the stack pointer on arrival. The clock must be up to
+ * date.
+ */
+#ifndef ALGPROF_VGTOOL_TRANSFER_H
+#define ALGPROF_VGTOOL_TRANSFER_H
+
+#include "vgtool/blocks.h"
+
+#include "pub_tool_basics.h"
+
+/* The block that last led into the PLT. The stub is charged to it, and calls on its behalf. */
+extern Block *transfer_stub_caller;
+
+/* A call or a jump, as the site says. */
+void transfer_to(Block *site, Place target, Addr sp);
+void transfer_call(Block *site, Function *callee, Addr sp);
+void transfer_return(Block *site, Addr target, Addr sp);
+
+/* The core moves a thread about between blocks, and these follow it. */
+void transfer_start_thread(Addr ip, Addr sp);
+void transfer_interrupt(Addr ip, Addr sp);
+void transfer_start_handler(Addr ip, Addr sp);
+void transfer_end_handler(Addr ip, Addr sp);
+
+#endif

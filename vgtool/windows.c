@@ -1,0 +1,205 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/windows.h"
+
+#include "vgtool/counters.h"
+#include "vgtool/dump.h"
+#include "vgtool/events.h"
+#include "vgtool/options.h"
+#include "vgtool/simulate.h"
+#include "vgtool/steering.h"
+
+Bool windows_instrumentation;
+
+static ULong settled_at[METRIC_LIMIT];
+
+/* Who pays for what the running thread does now. */
+static struct {
+    Bool counting;
+    Account *account;
+    Event *event;
+    Component *component;
+    Sheet *sheet; /* NULL until it is needed */
+} payer;
+
+static Sheet *sheet_of(Component *component)
+{
+    return ledger_sheet(payer.account, thread_running->number, component);
+}
+
+static Sheet *paying_sheet(void)
+{
+    if (!payer.sheet)
+        payer.sheet = sheet_of(payer.component);
+    return payer.sheet;
+}
+
+static void take_count(UInt id, ULong count)
+{
+    sheet_add(payer.sheet, cost_key(COST_BLOCK, id, 0, 0), count);
+}
+
+static void take_arc(const Arc *arc)
+{
+    sheet_add(payer.sheet, cost_key(COST_ARC, arc->id, 0, FIELD_CALLS), arc->calls);
+    sheet_add_cost(payer.sheet, COST_ARC, arc->id, arc->inclusive);
+}
+
+static void charge_code(void)
+{
+    Stack *stack = stack_running;
+
+    paying_sheet();
+    stack_count_node();
+    stack_suspend();
+    counters_drain(take_count);
+    arcs_drain(take_arc);
+    stack_resume(stack);
+}
+
+static void charge_hooks(const ULong *cost)
+{
+    UWord count = thread_running->hooks.count;
+    UInt calls = 0;
+
+    for (UWord i = 0; i < count; i++) {
+        const OpenHook *hook = &thread_running->hooks.items[i];
+        if (hook->is_repeated)
+            continue;
+        sheet_add_cost(sheet_of(hook->component), COST_COMPONENT, 0, cost);
+        if (payer.event)
+            event_charge(payer.event, hook->component, 0, NULL, cost);
+    }
+
+    /* A hook's call counts when it first has a cost of its own. */
+    if (count != 0) {
+        calls = !thread_running->hooks.items[count - 1].is_counted;
+        thread_running->hooks.items[count - 1].is_counted = True;
+        sheet_add(payer.sheet, cost_key(COST_COMPONENT, 0, 0, FIELD_CALLS), calls);
+    } else {
+        sheet_add_cost(payer.sheet, COST_COMPONENT, 0, cost);
+    }
+    if (payer.event)
+        event_charge(payer.event, payer.component, calls, cost, count == 0 ? cost : NULL);
+}
+
+static void charge_totals(const ULong *cost)
+{
+    Sheet *totals = sheet_of(NULL);
+
+    sheet_add_cost(totals, COST_THREAD, thread_running->number, cost);
+    for (UWord i = 0; i < steering_intervals.count; i++)
+        if (algprof_thread_in_interval(steering_controller, thread_running->controlled, i))
+            sheet_add_cost(totals, COST_INTERVAL, steering_intervals.items[i], cost);
+}
+
+void windows_settle(void)
+{
+    ULong cost[METRIC_LIMIT] = {0};
+    ULong any = 0;
+
+    for (UInt i = 0; i < metrics.count; i++) {
+        cost[i] = metrics.now[i] - settled_at[i];
+        settled_at[i] = metrics.now[i];
+        any |= cost[i];
+    }
+    if (any != 0 && payer.counting) {
+        charge_code();
+        charge_hooks(cost);
+        charge_totals(cost);
+    } else if (any != 0) {
+        thread_running->uncounted += cost[0];
+    }
+    payer.sheet = NULL;
+}
+
+/* The windows that the controller does not know of. */
+static Bool has_own_window(const Thread *thread)
+{
+    const Stack *stack = thread == thread_running ? stack_running : thread->stack;
+
+    return thread->raw_windows != 0 ||
+           (windows_instrumentation && thread->collect_switch != (stack->toggles != 0));
+}
+
+static Bool is_in_own_window(const Thread *thread)
+{
+    if (!options.all_threads &&
+        !algprof_rules_all_threads(algprof_controller_rules(steering_controller)))
+        return has_own_window(thread);
+    for (thread = threads_all; thread; thread = thread->next)
+        if (has_own_window(thread))
+            return True;
+    return False;
+}
+
+Bool windows_count(const Thread *thread)
+{
+    return algprof_thread_attribution(steering_controller, thread->controlled).counting ||
+           is_in_own_window(thread);
+}
+
+void windows_update(void)
+{
+    const Thread *thread = thread_running;
+
+    if (!thread)
+        return;
+
+    struct algprof_attribution to =
+        algprof_thread_attribution(steering_controller, thread->controlled);
+    Bool counting = thread->pauses == 0 && (to.counting || is_in_own_window(thread));
+    if (counting && !payer.counting) {
+        counters_drain(NULL);
+        arcs_drain(NULL);
+        stack_restart();
+    }
+    stack_costs_matter = counting;
+    simulate_enable(counting || options.cache_warm);
+
+    payer.counting = counting;
+    payer.event = to.event ? to.event->backend_data : NULL;
+    payer.account = payer.event ? payer.event->account : &ledger_general;
+    payer.component = to.point ? to.point->backend_data : &ledger_no_component;
+    payer.sheet = NULL;
+}
+
+void windows_charge(const Block *block, UInt instruction, Metric metric, ULong amount)
+{
+    UInt column = metrics.column[metric];
+
+    metrics.now[column] += amount;
+    if (payer.counting)
+        sheet_add(paying_sheet(),
+                  cost_key(COST_INSTRUCTION, block->id, instruction, FIELD_OF_COLUMN(column)),
+                  amount);
+}
+
+void windows_interval_opened(Name text)
+{
+    Sheet *totals = ledger_sheet(&ledger_general, thread_running->number, NULL);
+
+    sheet_add(totals, cost_key(COST_INTERVAL, text, 0, FIELD_CALLS), 1);
+}
+
+static void dump_for(const HChar *option, const Function *function)
+{
+    dump_now(name_text(name_joined(option, '=', name_text(function->name))), NULL);
+}
+
+void windows_function_entered(const Function *function)
+{
+    windows_settle();
+    if (function->watches & WATCH_DUMP_BEFORE)
+        dump_for("--dump-before", function);
+    if (function->watches & WATCH_ZERO_BEFORE)
+        dump_zero();
+    windows_update();
+}
+
+void windows_function_left(const Function *function)
+{
+    windows_settle();
+    if (function->watches & WATCH_DUMP_AFTER)
+        dump_for("--dump-after", function);
+    windows_update();
+}
