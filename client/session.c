@@ -1,0 +1,271 @@
+/* SPDX-License-Identifier: MIT */
+#include "client/session.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "client/lock.h"
+#include "client/profiler.h"
+
+atomic_int algprof_route = ALGPROF_ROUTE_SESSION;
+
+/* Found once, before the lock is first taken. It stays NULL outside a profiler. */
+static const struct algprof_profiler *_Atomic profiler;
+
+/* Under the lock. */
+static struct {
+    bool has_chosen;                     /* where the settings come from */
+    struct algprof_selection *selection; /* in force; NULL to collect nothing */
+} session;
+
+static _Thread_local bool locked_for_fork;
+
+static void set_route(enum algprof_route route)
+{
+    atomic_store_explicit(&algprof_route, route, memory_order_release);
+}
+
+static bool enter(void)
+{
+    if (!algprof_lock())
+        return false;
+    if (profiler->pause)
+        profiler->pause();
+    return true;
+}
+
+static void leave(void)
+{
+    if (profiler->resume)
+        profiler->resume();
+    algprof_unlock();
+}
+
+/* The lock is held across a fork, so that the child gets whole state and can release it. */
+static void before_fork(void)
+{
+    algprof_tool_pause();
+    locked_for_fork = enter();
+    algprof_tool_resume();
+}
+
+static void after_fork(bool in_child)
+{
+    algprof_tool_pause();
+    if (locked_for_fork && in_child && profiler->forked)
+        profiler->forked();
+    if (locked_for_fork)
+        leave();
+    algprof_tool_resume();
+}
+
+static void after_fork_in_parent(void)
+{
+    after_fork(false);
+}
+
+static void after_fork_in_child(void)
+{
+    after_fork(true);
+}
+
+static void find_profiler(void)
+{
+    if (algprof_tool.is_running())
+        profiler = &algprof_tool;
+    else if (algprof_callgrind.is_running())
+        profiler = &algprof_callgrind;
+    if (profiler)
+        pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+/* False outside a profiler. */
+static bool start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    if (!profiler && RUNNING_ON_VALGRIND) {
+        int error_number = errno;
+        /* A handler that made a call now would wait for its own thread. */
+        sigset_t signal_mask = algprof_block_signals();
+        pthread_once(&once, find_profiler);
+        pthread_sigmask(SIG_SETMASK, &signal_mask, NULL);
+        errno = error_number;
+    }
+    if (!profiler)
+        set_route(ALGPROF_ROUTE_NOWHERE);
+    return profiler != NULL;
+}
+
+/* After the job's own destructors, which may still make calls. */
+__attribute__((destructor(101))) static void finish(void)
+{
+    if (profiler && profiler->finish && enter()) {
+        profiler->finish();
+        leave();
+    }
+}
+
+static int fail(struct algprof_settings_error *error, int status)
+{
+    const char *cause = "the profiler refused the settings";
+
+    if (status == -EBUSY)
+        cause = "the settings cannot change while a window is open";
+    else if (status == -ENOMEM)
+        cause = "out of memory";
+    snprintf(error->message, sizeof error->message, "%s", cause);
+    return status;
+}
+
+static bool profiler_has(enum algprof_request_text which, const char *expected)
+{
+    char *text = NULL;
+    size_t size = 0;
+    bool has =
+        profiler->get_text(which, &text, &size) == 0 && (!expected || !strcmp(text, expected));
+
+    free(text);
+    return has;
+}
+
+/* The profiler knows best, if it knows: another copy of the library may have changed them. */
+static bool is_in_force(const char *text)
+{
+    if (profiler_has(ALGPROF_REQUEST_TEXT_SETTINGS, NULL))
+        return profiler_has(ALGPROF_REQUEST_TEXT_SETTINGS, text);
+    return session.selection && !strcmp(session.selection->text, text);
+}
+
+static int put_in_force(const struct algprof_settings *settings,
+                        struct algprof_settings_error *error)
+{
+    struct algprof_selection *selection = algprof_selection_new(settings);
+    int status = selection ? 0 : -ENOMEM;
+
+    /* The same settings again must not disturb a window that is open. */
+    if (status == 0 && !is_in_force(selection->text))
+        status = profiler->set_rules(selection);
+    if (status != 0) {
+        algprof_selection_free(selection);
+        return fail(error, status);
+    }
+    algprof_selection_free(session.selection);
+    session.selection = selection;
+    return 0;
+}
+
+/* -ENOENT, with no message, if the profiler has no such text. */
+static int read_profiler_text(struct algprof_settings *settings, enum algprof_request_text which,
+                              struct algprof_settings_error *error)
+{
+    char *text = NULL;
+    char *path = NULL;
+    size_t size = 0;
+    int status = profiler->get_text(which, &text, &size);
+
+    if (status == 0) {
+        profiler->get_text(ALGPROF_REQUEST_TEXT_CONFIG_PATH, &path, &(size_t){0});
+        status = algprof_settings_read(settings, path ? path : "--config", text, size, error);
+    } else if (status != -ENOENT) {
+        fail(error, status);
+    }
+    free(path);
+    free(text);
+    return status;
+}
+
+static void warn_of_failure(const struct algprof_settings_error *error)
+{
+    char message[sizeof error->message + 64];
+
+    snprintf(message, sizeof message, "%s; %s", error->message,
+             session.selection ? "the earlier settings stay in force" : "nothing is collected");
+    profiler->warn(message);
+}
+
+static void settle_route(void)
+{
+    session.has_chosen = true;
+    if (!session.selection)
+        set_route(ALGPROF_ROUTE_NOWHERE);
+    else
+        set_route(profiler == &algprof_tool ? ALGPROF_ROUTE_TOOL : ALGPROF_ROUTE_SESSION);
+}
+
+/* Takes those that another copy of the library put in force, or else finds some. */
+static void choose_settings(void)
+{
+    struct algprof_settings settings;
+    struct algprof_settings_error error;
+
+    algprof_settings_init(&settings);
+    int status = read_profiler_text(&settings, ALGPROF_REQUEST_TEXT_SETTINGS, &error);
+    if (status == -ENOENT)
+        status = read_profiler_text(&settings, ALGPROF_REQUEST_TEXT_CONFIG, &error);
+    if (status == -ENOENT) {
+        const char *path = secure_getenv("ALGPROF_CONFIG");
+        status = path && *path ? algprof_settings_read_file(&settings, path, &error) : 0;
+    }
+    if (status == 0)
+        status = put_in_force(&settings, &error);
+    if (status != 0)
+        warn_of_failure(&error);
+    algprof_settings_release(&settings);
+    settle_route();
+}
+
+static void send_matches(const char *component)
+{
+    if (!is_in_force(session.selection->text))
+        choose_settings();
+    profiler->set_matches(component,
+                          algprof_selection_match(session.selection, component, profiler->warn),
+                          algprof_rules_matches_size(session.selection->rules));
+}
+
+void algprof_session_call(const struct algprof_call *call)
+{
+    if (!start() || !enter())
+        return;
+    if (!session.has_chosen)
+        choose_settings();
+    if (session.selection && !profiler->call(call)) {
+        send_matches(call->component);
+        profiler->call(call);
+    }
+    leave();
+}
+
+static int configure(const struct algprof_settings *settings, int status,
+                     struct algprof_settings_error *error)
+{
+    if (profiler_has(ALGPROF_REQUEST_TEXT_CONFIG, NULL)) {
+        profiler->warn("the settings that the job gave to algprof_init_file or algprof_init_string "
+                       "are ignored: they are overridden by those of 'algprof run' or --config");
+        return status;
+    }
+    if (status == 0)
+        status = put_in_force(settings, error);
+    if (!session.selection && profiler_has(ALGPROF_REQUEST_TEXT_SETTINGS, NULL))
+        choose_settings();
+    if (status != 0)
+        warn_of_failure(error);
+    settle_route();
+    return status;
+}
+
+int algprof_session_configure(const struct algprof_settings *settings, int status,
+                              struct algprof_settings_error *error)
+{
+    if (!start())
+        return status;
+    if (!enter())
+        return fail(error, -EBUSY);
+    status = configure(settings, status, error);
+    leave();
+    return status;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The library's state in a process: which profiler runs it, and which settings are in force.
+ * Any thread may call. The caller pauses the algprof tool around each call.
+ */
+#ifndef ALGPROF_CLIENT_SESSION_H
+#define ALGPROF_CLIENT_SESSION_H
+
+#include <stdatomic.h>
+
+#include "client/settings.h"
+#include "intervals/controller.h"
+
+/* Where a hook call must go. */
+enum algprof_route {
+    ALGPROF_ROUTE_SESSION, /* to algprof_session_call() */
+    ALGPROF_ROUTE_TOOL,    /* to the tool, and to the session only if that needs matches */
+    ALGPROF_ROUTE_NOWHERE,
+};
+
+/* Declared hidden, so that reading it is one load. */
+extern atomic_int algprof_route __attribute__((visibility("hidden")));
+
+/* Keeps errno. */
+void algprof_session_call(const struct algprof_call *call);
+
+/*
+ * Puts the job's own settings in force, unless the profiler brought some. `status` and `error` are
+ * the result of reading them. Returns 0, or a negative errno with the cause in `error`.
+ */
+int algprof_session_configure(const struct algprof_settings *settings, int status,
+                              struct algprof_settings_error *error);
+
+#endif
