@@ -15,7 +15,7 @@ from harness.product import Word
 class Sample(NamedTuple):
     seconds: float  # user and system
     megabytes: float
-    output: str
+    output: bytes
 
 
 def run_once(command: List[Word]) -> Sample:
@@ -31,7 +31,7 @@ def run_once(command: List[Word]) -> Sample:
         if process.returncode != 0:
             raise SystemExit(f"{shlex.join(words)}\nexited with {process.returncode}:\n"
                              + stderr.read_text(errors="replace"))
-        return Sample(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, stdout.read_text())
+        return Sample(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, stdout.read_bytes())
 
 
 def best_of(repeats: int, commands: Dict[str, List[Word]],

@@ -4,6 +4,7 @@
 Each function returns a command. At `scale` 1 the four main ones execute about 2 G instructions.
 """
 
+import os
 import random
 import subprocess
 from pathlib import Path
@@ -45,8 +46,12 @@ def xz(scale: float = 1) -> List[Word]:
              for _ in range(20_000)]
     weights = [1 / rank for rank in range(1, len(words) + 1)]
     path = input_path(f"words-{scale}.txt")
-    path.write_text(" ".join(chance.choices(words, weights, k=int(200_000 * scale))))
-    return ["/usr/bin/xz", "-6", "--threads=1", "--keep", "--force", path]
+    if not path.exists():
+        # Another process may be about to read it.
+        partial = input_path(f"words.{os.getpid()}")
+        partial.write_text(" ".join(chance.choices(words, weights, k=int(200_000 * scale))))
+        partial.rename(path)
+    return ["/usr/bin/xz", "-6", "--threads=1", "--stdout", path]
 
 
 def python3(scale: float = 1) -> List[Word]:

@@ -16,6 +16,7 @@ from .product import Word
 from .profile import Dump, Profile, read_lines, record_fields
 
 TIMEOUT_SECONDS = 240
+EVERYTHING = "--instr-atstart=yes"
 Done = subprocess.CompletedProcess
 
 
@@ -129,6 +130,21 @@ class Case(unittest.TestCase):
         """For a known cost plus the compiler's or the C library's instructions around it."""
         if not least <= actual <= least + glue:
             self.fail(f"{actual:,} is not between {least:,} and {least + glue:,}")
+
+
+class ScenarioCase(Case):
+    """Tests of one program in programs/, whose argument names the function that it runs."""
+
+    source = ""
+
+    def scenario(self, name: str, *options: str, flags: Sequence[str] = (), **how: Any) -> Run:
+        """Collects everything, unless options or settings say otherwise."""
+        if not options and "settings" not in how:
+            options = (EVERYTHING,)
+        run = self.profile(product.build(self.source, *flags), name, options=options, **how)
+        for function, row in self.rows(run, "function").items():
+            self.assertLessEqual(row["inclusive"]["Ir"], run.total(), function)
+        return run
 
 
 def _end_group(process: "subprocess.Popen[str]") -> None:

@@ -21,6 +21,7 @@ INCLUDE_DIR = Path(os.environ["ALGPROF_INCLUDEDIR"])
 TOOL_DIR = Path(os.environ["ALGPROF_TOOLDIR"])
 ALGPROF = Path(os.environ["ALGPROF_BINDIR"]) / "algprof"
 VALGRIND = Path(os.environ["ALGPROF_VALGRIND"])
+PKG_CONFIG_PATH = os.environ["ALGPROF_PKG_CONFIG_PATH"]  # as configure had it
 PROGRAMS_DIR = SOURCE_DIR / "tests/e2e/programs"
 PYTHON = "/usr/bin/python3"
 
@@ -41,7 +42,7 @@ def valgrind(tool: str, *arguments: Word) -> List[Word]:
 
 
 def pkg_config(*options: str) -> List[str]:
-    search_path = f"{LIB_DIR}/pkgconfig:{os.environ['ALGPROF_PKG_CONFIG_PATH']}"
+    search_path = f"{LIB_DIR}/pkgconfig:{PKG_CONFIG_PATH}"
     # Where the install is staged, algprof.pc names directories that do not exist yet.
     staged = [f"--define-variable=libdir={LIB_DIR}", f"--define-variable=includedir={INCLUDE_DIR}"]
     return shlex.split(subprocess.check_output(

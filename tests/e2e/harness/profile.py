@@ -29,6 +29,7 @@ class Call(NamedTuple):
     component: str
     caller: Function
     callee: Function
+    position: Dict[str, int]
     times: int  # 0 for a call that began before this window or dump
     values: Dict[str, int]
 
@@ -216,4 +217,5 @@ class _Reader:
                           self.current.pop("cfi", self.current["fi"]), self.current.pop("cfn"))
         times = 0 if self.next_call_is_open else times
         self.next_call_is_open = False
-        self.dump.calls.append(Call(self.component, caller, callee, times, values))
+        self.dump.calls.append(
+            Call(self.component, caller, callee, dict(self.position), times, values))

@@ -43,16 +43,34 @@
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+/* The text of a function in assembly, which ends with its own return or jump. */
+#define ASM_FUNCTION(name, body)                                                              \
+    ".text\n.globl " #name "\n.type " #name ", @function\n" #name ":\n" body "\n.size " #name \
+    ", . - " #name "\n"
+
+/* The process's peak memory so far, which includes the tool's. */
+static inline long peak_kilobytes(void)
+{
+    char line[256];
+    char *rest;
+    FILE *status = fopen("/proc/self/status", "r");
+
+    do
+        REQUIRE(status && fgets(line, sizeof line, status));
+    while (strncmp(line, "VmHWM:", 6) != 0);
+    REQUIRE(fclose(status) == 0);
+    return strtol(strchr(line, '\t'), &rest, 10);
+}
+
 /* One of several small programs in a file. */
 struct scenario {
     const char *name;
     void (*run)(void);
 };
 
-#define SCENARIO(function)  \
-    {                       \
-#function, function \
-    }
+/* clang-format off */
+#define SCENARIO(function) {#function, function}
+/* clang-format on */
 
 /* Defines a main() that calls the function which its first argument names. */
 #define SCENARIO_MAIN(...)                                        \

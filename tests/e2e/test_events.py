@@ -1,0 +1,147 @@
+# SPDX-License-Identifier: MIT
+"""Which event cost goes to. In a script, capital letters are the work that must be collected."""
+
+from harness import product
+from harness.script import ScriptCase, work_in
+
+
+class Events(ScriptCase):
+    def assertEvents(self, run, expected):
+        self.assertEqual(self.units(run, "event"), expected)
+
+    def test_an_event_begins_at_the_first_call_with_a_new_id(self):
+        run = self.play("", "a +Alg@7 B -Alg@7 C !BeginEvent@7 D !EndEvent@7 e")
+        self.assertEvents(run, {"1": 3})
+
+    def test_an_open_event_adopts_the_first_new_id(self):
+        run = self.play("", "!BeginEvent A +Alg@7 B -Alg@7 !EndEvent c "
+                            "!BeginEvent +Alg@8 D -Alg@8 !EndEvent@8 e")
+        self.assertEvents(run, {"1": 2, "2": 1})
+
+    def test_an_end_without_an_id_leaves_other_events_open(self):
+        self.play("", "!EndEvent a !BeginEvent@7 B !EndEvent C !EndEvent@7 d !EndEvent e")
+
+    def test_events_are_numbered_as_they_begin(self):
+        run = self.play("", f"!BeginEvent@{2**64 - 1} A !EndEvent@{2**64 - 1} "
+                            f"+Alg@0 B B -Alg@0 +Alg@{2**32} C C C -Alg@{2**32} "
+                            f"!EndEvent@{2**32} !EndEvent@0")
+        self.assertEvents(run, {"1": 1, "2": 2, "3": 3})
+
+    def test_a_forked_child_counts_on(self):
+        self.play("ProfiledEvents = 3", "!BeginEvent a !EndEvent !BeginEvent b !EndEvent "
+                                        "fork !BeginEvent C !EndEvent !BeginEvent d !EndEvent exit")
+
+    def test_numbers_ranges_and_open_ranges_select(self):
+        run = self.play("ProfiledEvents = 1, 2, 4-5, 7-\nIgnoreFirstNEvents = 1",
+                        " ".join(f"!BeginEvent {work} !EndEvent" for work in "aBcDEfGH"))
+        self.assertEvents(run, dict.fromkeys("24578", 1))
+
+    def test_filters_apply_to_algorithms(self):
+        self.play("ProfiledAlgs = Alg\nProfiledEvents = 2",
+                  " ".join(f"!BeginEvent +Alg {work} -Alg d !EndEvent" for work in "aBc"))
+
+    def test_an_execute_outside_events_is_collected_only_without_a_filter(self):
+        self.play("ProfiledAlgs = Alg", "+Alg A -Alg")
+        self.play("ProfiledAlgs = Alg\nIgnoreFirstNEvents = 1", "+Alg a -Alg")
+        self.play("ProfiledAlgs = Alg\nProfiledEvents = 1-5", "+Alg a -Alg")
+
+    def test_an_algorithm_counts_only_its_thread(self):
+        self.play("ProfiledAlgs = Alg", "!BeginEvent 2: +Alg A 1: b 3: c 2: D -Alg 1: !EndEvent")
+
+    def test_an_event_counts_every_thread(self):
+        run = self.play("", "2: a 1: !BeginEvent B 2: C 3: D !EndEvent 1: e 2: f")
+        self.assertEvents(run, {"1": 3})
+
+    def test_threads_all_makes_every_window_count_every_thread(self):
+        self.play("ProfiledAlgs = Alg\nProfiledIntervals = Svc.start\nThreads = all",
+                  "+Svc.start 2: A 1: -Svc.start 2: b 1: +Alg C 2: D 1: -Alg 2: e")
+
+    def test_a_thread_counts_only_if_its_event_is_admitted(self):
+        self.play("ProfiledEvents = 2", "+Alg@10 a 2: +Alg@11 B 1: c -Alg@10 2: D -Alg@11 "
+                                        "1: !EndEvent@11 !EndEvent@10")
+
+    def test_other_cost_goes_to_the_sole_open_event_or_to_none(self):
+        run = self.play("", "!BeginEvent@1 A !BeginEvent@2 B B B B !EndEvent@1 C C !EndEvent@2")
+        self.assertEvents(run, {"1": 1, "2": 2, "(none)": 4})
+
+    def test_a_hook_without_an_id_works_for_the_event_around_it(self):
+        run = self.play("", "!BeginEvent@1 +Alg@2 +Tool.run A -Tool.run -Alg@2 "
+                            "!EndEvent@1 !EndEvent@2")
+        self.assertEvents(run, {"2": 1})
+
+    def test_overlapping_events_that_hop_threads_have_their_own_dumps(self):
+        run = self.play("ProfiledAlgs = P, Q\nDumpAfterEachEvent = yes",
+                        "2: +P@1 A 3: +P@2 B 2: A -P@1 +P@3 C 3: -P@2 +Q@1 D 1: n 2: -P@3 +Q@2 E "
+                        "-Q@2 +Q@3 F 1: !EndEvent@2 3: D -Q@1 1: !EndEvent@1 2: F F -Q@3 "
+                        "1: !EndEvent@3")
+        self.assertDumps(run, "BE", "AADD", "CFFF")
+        self.assertEvents(run, {"1": 4, "2": 2, "3": 4})
+        self.assertEqual([work_in(dump.component("Q.execute")) for dump in run.dumps],
+                         ["E", "DD", "FFF"])
+
+    def test_zero_forgets_the_costs_of_events(self):
+        run = self.play("", "!BeginEvent a !EndEvent !BeginEvent b zero C !EndEvent")
+        self.assertEvents(run, {"2": 1})
+
+
+class Gaudi(ScriptCase):
+    """Replays recorded jobs, with work after every call."""
+
+    SERIAL = ("serial", "serial-with-exception")
+    CONCURRENT = ("hive", "hive-without-begin-event")
+
+    def replay(self, recording, settings, work_after):
+        """`work_after(word)` gives the letter that follows a call, knowing the calls so far."""
+        script = ""
+        for line in (product.SOURCE_DIR / f"tests/data/gaudi/{recording}.tsv").open():
+            thread, verb, name, hook, event = line.split()
+            word = {"before": "+", "after": "-", "incident": "!"}[verb] + f"{name}.{hook}"
+            word += "" if event == "-" else f"@{event}"
+            script += f"{thread}: {word} {work_after(word)} "
+        return self.play(settings, script)
+
+    @staticmethod
+    def between(first, last):
+        """Collects from each call that starts with `first` to the next that starts with `last`."""
+        inside = False
+
+        def work_after(word):
+            nonlocal inside
+            inside = word.startswith(first) or (inside and not word.startswith(last))
+            return "A" if inside else "n"
+        return work_after
+
+    def test_each_algorithm_goes_into_the_dump_of_its_event(self):
+        def work_after(word):
+            return "ABC"[int(word[-1])] if word.startswith("+MyAlg") and "@" in word else "n"
+
+        settings = "ProfiledAlgs = MyAlg_.*\nDumpAfterEachEvent = True"
+        self.assertDumps(self.replay("serial", settings, work_after), "AA", "BB", "CC")
+        self.assertDumps(self.replay("hive", settings, work_after), "AA", "CC", "BB")
+        run = self.replay("hive-without-begin-event", settings, work_after)
+        self.assertEqual(sorted(work_in(dump) for dump in run.dumps), ["AA", "BB", "CC"])
+
+    def test_whole_events(self):
+        for recording in self.SERIAL:
+            run = self.replay(recording, "", self.between("!BeginEvent", "!EndEvent"))
+            self.assertEqual(run.journal("warning"), [])
+
+    def test_concurrent_events_from_their_first_call_to_their_end(self):
+        def work_after(word):
+            event = word.partition("@")[2]
+            (open_events.discard if word.startswith("!EndEvent") else open_events.add)(event)
+            return "A" if open_events - {""} else "n"
+
+        for recording in self.CONCURRENT:
+            open_events = set()
+            self.assertEqual(self.replay(recording, "", work_after).journal("warning"), [])
+
+    def test_a_sequencer_with_one_of_its_members(self):
+        for recording in self.SERIAL:
+            self.replay(recording, "ProfiledAlgs = Inner, MyAlg_1",
+                        self.between("+Inner.Execute", "-Inner.Execute"))
+
+    def test_an_interval_across_initialisation(self):
+        for recording in self.SERIAL + self.CONCURRENT:
+            self.replay(recording, "ProfiledIntervals = Ns::Alg.Tool.initialize:Last.start",
+                        self.between("+Ns::Alg.Tool.Initialize", "-Last.Start"))
