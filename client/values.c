@@ -122,7 +122,7 @@ static int deliver(struct value *value, const char *item, const char *where)
 static int read_bare(struct value *value, const char **next)
 {
     const char *start = *next;
-    const char *end = start;
+    const char *end = NULL;
 
     for (const char *c = start;;) {
         end = algprof_skip_unit(c);

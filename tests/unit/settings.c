@@ -1,0 +1,332 @@
+/* SPDX-License-Identifier: MIT */
+/* The settings loader: what it reads, what it refuses, and what it writes back. */
+#include "client/settings.h"
+
+#include <errno.h>
+#include <ini.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "tests/unit/suite.h"
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+/* Only some builds of inih have these. */
+#pragma weak ini_max_line
+#pragma weak ini_start_comment_prefixes
+extern int ini_max_line;                 /* NOLINT(readability-redundant-declaration) */
+extern char *ini_start_comment_prefixes; /* NOLINT(readability-redundant-declaration) */
+
+static struct algprof_settings settings;
+static struct algprof_settings_error error;
+
+static int load_bytes(const void *bytes, size_t size)
+{
+    algprof_settings_release(&settings);
+    algprof_settings_init(&settings);
+    error.message[0] = '\0';
+    return algprof_settings_read(&settings, "my.ini", bytes, size, &error);
+}
+
+static int load(const char *text)
+{
+    return load_bytes(text, strlen(text));
+}
+
+/* Each in angle brackets; or the error. */
+static const char *algorithms(void)
+{
+    static char joined[256];
+
+    joined[0] = '\0';
+    for (size_t i = 0; i < settings.algorithms.count; i++)
+        snprintf(joined + strlen(joined), sizeof joined - strlen(joined), "<%s>",
+                 settings.algorithms.items[i]);
+    return error.message[0] ? error.message : joined;
+}
+
+static void has_the_documented_defaults(void)
+{
+    ASSERT_NUMBER(load(""), 0);
+    char *text = algprof_settings_format(&settings);
+    ASSERT_TEXT(text, "[algprof]\nProfiledAlgs = []\nProfiledIntervals = []\n"
+                      "DumpAfterEachEvent = False\nDumpAfterEachInterval = True\n"
+                      "DumpAfterIncident = []\nIgnoreFirstNEvents = 0\nProfiledEvents = all\n"
+                      "Threads = own\n");
+    free(text);
+}
+
+static void reads_every_spelling_of_a_list(void)
+{
+    static const char *const spellings[] = {
+        "ProfiledAlgs = [\"A.*\", \"B\"]",
+        "ProfiledAlgs=['A.*','B',]",
+        "ProfiledAlgs = [A.*, B]",
+        "ProfiledAlgs = [ A.*, 'B' ] ; note",
+        "ProfiledAlgs = [\n    \"A.*\",  # it's [the] first\n\n    \"B\",\n]\n",
+        "ProfiledAlgs = [ # list\nA.*\nB\n]",
+        "ProfiledAlgs =\n[\n'A.*', 'B']",
+        "ProfiledAlgs = ('A.*', 'B')",
+        "ProfiledAlgs = (\n  'A.*',\n  'B',\n)",
+        "ProfiledAlgs = \"['A.*', 'B']\"",
+        "ProfiledAlgs = r'A.*', u\"B\"# note",
+        "ProfiledAlgs = A.* , B,",
+        "ProfiledAlgs = A.*,B # note, with a comma",
+        "ProfiledAlgs = A.*,B; note",
+        "ProfiledAlgs = A.*\nProfiledAlgs = B",
+        "ProfiledAlgs = ['A.*']\nProfiledAlgs+=['B']",
+        "ProfiledAlgs = A.*\n\tB",
+        "ProfiledAlgs = A.*,\nB",
+        "ProfiledAlgs = A.*, \\\nB",
+        "ProfiledAlgs =\n  A.*\n  ; note\n  B\n  Threads = own",
+        "ProfiledAlgs: A.*, B",
+        "[algprof]\n  ProfiledAlgs = A.*\n  [ ValgrindSvc ] # again\n  ProfiledAlgs = B",
+        "[VALGRINDSVC]\nprofiledalgs = A.*, B",
+        "flags.PerfMon.Valgrind.ProfiledAlgs = A.*\nperfmon.valgrind.ProfiledAlgs += B",
+        "ValgrindSvc.ProfiledAlgs = A.*, B",
+        "\xef\xbb\xbf[algprof]\r\nProfiledAlgs = A.*,\r\n  B\r\n\x1a",
+        "[algprof]\rProfiledAlgs = A.*\rProfiledAlgs = B\r",
+        "# caf\xe9\nProfiledAlgs = A.*, B ; caf\xe9",
+        "ProfiledAlgs\u00a0=\u00a0[\u201cA.*\u201d,\u00a0\u2018B\u2019]\u200b",
+    };
+
+    for (size_t i = 0; i < COUNT(spellings); i++) {
+        load(spellings[i]);
+        if (!ASSERT_TEXT(algorithms(), "<A.*><B>"))
+            fprintf(stderr, "in: %s\n", spellings[i]);
+    }
+}
+
+static void tells_patterns_from_lists(void)
+{
+    static const char *const cases[][2] = {
+        {"[A-Z].*", "<[A-Z].*>"},
+        {"[A-Z].*[0-9]", "<[A-Z].*[0-9]>"},
+        {"[a,b]x, [c,d]", "<[a,b]x><[c,d]>"},
+        {"[AB]", "<AB>"},
+        {"'[AB]'", "<[AB]>"},
+        {"[[A-Z].*, B[0-9]]", "<[A-Z].*><B[0-9]>"},
+        {"[^],]x, [[:alpha:],]+", "<[^],]x><[[:alpha:],]+>"},
+        {"A{1,3}, (B,C|D), E[(], F", "<A{1,3}><(B,C|D)><E[(]><F>"},
+        {"(A|B)", "<(A|B)>"},
+        {"\"A\\\\d\", r\"B\\d\", 'C\\d', D\\d, r'E\\\\'", "<A\\d><B\\d><C\\d><D\\d><E\\\\>"},
+        {"'Alg<int, float>', \"a # b\", 'it\\'s'", "<Alg<int, float>><a # b><it's>"},
+        {"Alg#2, A\\,B, My Alg, A[ #;]", "<Alg#2><A\\,B><My Alg><A[ #;]>"},
+        {"A\n  Ns::B\n  [C-D]x\n  (?=E).", "<A><Ns::B><[C-D]x><(?=E).>"},
+        {"[]", ""},
+        {"\"\"", ""},
+        {"# none", ""},
+    };
+    char text[256];
+
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        snprintf(text, sizeof text, "ProfiledAlgs = %s", cases[i][0]);
+        load(text);
+        ASSERT_TEXT(algorithms(), cases[i][1]);
+    }
+}
+
+static void splits_intervals(void)
+{
+    static const char *const cases[][2] = {
+        {"MyAlg_.*.initialize", "MyAlg_.* initialize MyAlg_.* initialize one"},
+        {"Ns::Alg.Tool.initialize:Ns::Alg.Finalize",
+         "Ns::Alg.Tool initialize Ns::Alg finalize two"},
+        {"(?:A|B).start", "(?:A|B) start (?:A|B) start one"},
+        {"[[:upper:]:]x.start : A\\.stop", "[[:upper:]:]x start A stop two"},
+        {"A.start:A.Start", "A start A start one"},
+        {"\n  A.start:xxx.yyy", "A start xxx yyy two, to the end"},
+        {"*Run.incident:::B.go_2", "*Run incident ::B go_2 two"},
+    };
+    char text[256];
+
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        snprintf(text, sizeof text, "ProfiledIntervals = %s", cases[i][0]);
+        REQUIRE(load(text) == 0 && settings.intervals.count == 1);
+        const struct algprof_interval *interval = settings.intervals.items;
+        snprintf(text, sizeof text, "%s %s %s %s %s%s", interval->start.component,
+                 interval->start.hook, interval->end.component, interval->end.hook,
+                 interval->one_point ? "one" : "two",
+                 interval->to_process_end ? ", to the end" : "");
+        ASSERT_TEXT(text, cases[i][1]);
+    }
+    load("ProfiledIntervals = A.start, B.start, A.start");
+    ASSERT_NUMBER(settings.intervals.count, 2);
+}
+
+static void reads_single_values_and_events(void)
+{
+    static const char *const events[] = {"5, 10-20, 100-", "[5, '10 - 20', \"100-\"]",
+                                         "\"5,10-20,100-\"", "5\n 10\u201320\n 100-;note"};
+    char text[256];
+
+    load("DumpAfterEachEvent = YES#note\nDumpAfterEachInterval='off'\nIgnoreFirstNEvents = 3\n"
+         "IgnoreFirstNEvents = 010\nThreads = All");
+    CU_ASSERT(settings.dump_each_event && !settings.dump_each_interval && settings.all_threads);
+    ASSERT_NUMBER(settings.ignore_first_events, 10);
+    for (size_t i = 0; i < COUNT(events); i++) {
+        static const struct algprof_event_span spans[] = {{5, 5}, {10, 20}, {100, UINT64_MAX}};
+        snprintf(text, sizeof text, "ProfiledEvents = %s", events[i]);
+        REQUIRE(load(text) == 0 && settings.events.count == 3);
+        CU_ASSERT(!memcmp(settings.events.items, spans, sizeof spans));
+    }
+    ASSERT_NUMBER(load("ProfiledEvents = ALL, 5"), 0);
+    ASSERT_NUMBER(settings.events.count, 0);
+}
+
+static void errors_name_the_line_and_the_cause(void)
+{
+    static const char *const cases[][2] = {
+        {"\nProfileAlgs = A",
+         "my.ini:2: unknown key 'ProfileAlgs'; the nearest valid key is ProfiledAlgs"},
+        {"ProfiledAlgs = A\n  dumpeachevent = 1",
+         ":2: unknown key 'dumpeachevent'; the nearest valid key is DumpAfterEachEvent"},
+        {"Intervals = A.b", "nearest valid key is ProfiledIntervals"},
+        {"Other.ProfiledAlgs = A", ":1: unknown key 'Other.ProfiledAlgs'"},
+        {"ProfiledAlgs = A\r\n[algprf]", ":2: unknown section [algprf]"},
+        {"[algprof\n", ":1: expected 'Key = Value'"},
+        {"ProfiledAlgs = A\nB", ":2: expected 'Key = Value'"},
+        {"ProfiledAlgs = A\n  Threads all", ":2: expected 'Key = Value'"},
+        {"ProfiledAlgs = [\n'A',\n'B(',\n]", ":3: bad pattern 'B(': missing closing parenthesis"},
+        {"ProfiledAlgs = [A(, B]", ":1: bad pattern"},
+        {"ProfiledAlgs = *Alg", "write .* and not *"},
+        {"ProfiledAlgs = ['A',\n'B'\nThreads = all", ":1: a list that is never closed"},
+        {"ProfiledAlgs = 'A", ":1: a quote that is never closed"},
+        {"ProfiledAlgs = ['A' 'B']", ":1: a comma is missing"},
+        {"ProfiledAlgs = ['A'] + x", ":1: text after the end of the list"},
+        {"ProfiledAlgs = A\"", ":1: a stray quote"},
+        {"ProfiledAlgs = A, B]", ":1: a ']' that closes no list"},
+        {"ProfiledAlgs = A\x1b[0m", ":1: a control character: A\\x1b[0m"},
+        {"\n\nProfiledAlgs = Caf\xe9", ":3: the encoding is not UTF-8"},
+        {"ProfiledIntervals = MyAlg", ":1: bad interval 'MyAlg': each point must end in a dot"},
+        {"ProfiledIntervals = MyAlg.*", "bad interval"},
+        {"ProfiledIntervals = .start", "no component"},
+        {"ProfiledIntervals = A.start:", "a point is missing"},
+        {"ProfiledIntervals = A.a:B.b:C.c", "more than one colon"},
+        {"ProfiledIntervals = A.a:+.b", "bad pattern '+'"},
+        {"DumpAfterEachEvent = maybe", "bad value 'maybe' for DumpAfterEachEvent"},
+        {"DumpAfterEachEvent =", "needs a value"},
+        {"IgnoreFirstNEvents = -1", "bad value '-1'"},
+        {"IgnoreFirstNEvents = 1,000", "takes one value"},
+        {"IgnoreFirstNEvents = 18446744073709551616", "fits 64 bits"},
+        {"IgnoreFirstNEvents += 1", "not a list"},
+        {"ProfiledEvents = 0-3", "numbered from 1"},
+        {"ProfiledEvents = 9-3", "ends before it starts"},
+        {"ProfiledEvents = 5;10", "bad value '5;10'"},
+        {"ProfiledEvents = 5 10", "bad value '5 10'"},
+        {"Threads = 4", "expected 'own' or 'all'"},
+    };
+
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        CU_ASSERT(load(cases[i][0]) == -EINVAL);
+        ASSERT_CONTAINS(error.message, cases[i][1]);
+    }
+}
+
+static void reads_utf16_and_refuses_other_wide_text(void)
+{
+    /* x86 is little-endian; the copy has the other order. */
+    static const uint16_t wide[] = u"\ufeffProfiledAlgs = \u00e9\U0001f600\r\n";
+    const size_t size = sizeof wide - sizeof *wide;
+    uint16_t swapped[COUNT(wide)];
+
+    for (size_t i = 0; i < COUNT(wide); i++)
+        swapped[i] = (uint16_t)(wide[i] << 8 | wide[i] >> 8);
+    for (size_t skip = 0; skip <= 1; skip++) {
+        load_bytes(wide + skip, size - 2 * skip);
+        ASSERT_TEXT(algorithms(), "<\u00e9\U0001f600>");
+        load_bytes(swapped + skip, size - 2 * skip);
+        ASSERT_TEXT(algorithms(), "<\u00e9\U0001f600>");
+    }
+    load_bytes(wide, size - 6);
+    ASSERT_CONTAINS(error.message, ":1: the UTF-16 encoding is broken");
+    load_bytes(U"\ufeffA", 8);
+    ASSERT_CONTAINS(error.message, ":1: the encoding is UTF-32");
+    load_bytes("Threads = all\nA\0B", 17);
+    ASSERT_CONTAINS(error.message, ":2: a NUL byte");
+}
+
+static void reads_long_lines_up_to_the_size_limit(void)
+{
+    static char text[ALGPROF_SETTINGS_MAX_SIZE + 1] = "ProfiledAlgs = ";
+    const size_t start = strlen(text);
+
+    memset(text + start, 'x', sizeof text - start);
+    REQUIRE(load_bytes(text, sizeof text - 1) == 0);
+    ASSERT_NUMBER(strlen(settings.algorithms.items[0]), sizeof text - 1 - start);
+    CU_ASSERT(load_bytes(text, sizeof text) == -EFBIG);
+    ASSERT_CONTAINS(error.message, "1 MiB");
+}
+
+static void files_that_cannot_be_read_say_why(void)
+{
+    load("");
+    CU_ASSERT(algprof_settings_read_file(&settings, "/nonexistent/a.ini", &error) == -ENOENT);
+    ASSERT_TEXT(error.message, "/nonexistent/a.ini: No such file or directory");
+    CU_ASSERT(algprof_settings_read_file(&settings, "/", &error) == -EISDIR);
+    CU_ASSERT(algprof_settings_read_file(&settings, "/dev/zero", &error) == -EFBIG);
+}
+
+static void overrides_replace_the_value_of_the_file(void)
+{
+    load("ProfiledAlgs = A");
+    algprof_settings_override(&settings, "ProfiledAlgs+=B", &error);
+    ASSERT_TEXT(algorithms(), "<A><B>");
+
+    load("ProfiledAlgs = A\nThreads = all");
+    algprof_settings_override(&settings, "algprof.profiledalgs=['B', 'C']", &error);
+    algprof_settings_override(&settings, "ValgrindSvc.ProfiledAlgs=D", &error);
+    ASSERT_TEXT(algorithms(), "<B><C><D>");
+    CU_ASSERT(settings.all_threads);
+
+    CU_ASSERT(algprof_settings_override(&settings, "Thread=all", &error) == -EINVAL);
+    ASSERT_TEXT(error.message,
+                "-s Thread=all: unknown key 'Thread'; the nearest valid key is Threads");
+    CU_ASSERT(algprof_settings_override(&settings, "MyAlg", &error) == -EINVAL);
+    ASSERT_CONTAINS(error.message, "expected Key=Value");
+    CU_ASSERT(algprof_settings_override(&settings, "Threads=all\nThreads=own", &error) == -EINVAL);
+}
+
+static void what_is_written_reads_back_the_same(void)
+{
+    load(
+        "ProfiledAlgs = A\\d{1,3}, '\"q\" # x', '[AB]', r'\\\\'\nProfiledIntervals = A.b:C.d, E.f\n"
+        "DumpAfterIncident = ['[\"x\"]', '\u201d']\nProfiledEvents = 1,2-3,9-\nThreads = all");
+    char *first = algprof_settings_format(&settings);
+    REQUIRE(first);
+    load(first);
+    ASSERT_TEXT(algorithms(), "<A\\d{1,3}><\"q\" # x><[AB]><\\\\>");
+    ASSERT_CONTAINS(first, "ProfiledEvents = 1, 2-3, 9-\n");
+    char *second = algprof_settings_format(&settings);
+    ASSERT_TEXT(second, first);
+    free(first);
+    free(second);
+}
+
+static void neither_needs_nor_changes_the_options_of_inih(void)
+{
+    if (!&ini_max_line || !&ini_start_comment_prefixes) {
+        suite_skip("this build of inih has no run-time options");
+        return;
+    }
+    const int max_line = ini_max_line;
+    char *prefixes = ini_start_comment_prefixes;
+
+    ini_start_comment_prefixes = "p";
+    for (int limit = 2; limit < 40; limit++) {
+        ini_max_line = limit;
+        load(
+            "[ValgrindSvc]\nPerfMon.Valgrind.ProfiledAlgs = A\nProfiledAlgs = B\nprofiledalgs = C");
+        ASSERT_TEXT(algorithms(), "<A><B><C>");
+        CU_ASSERT(ini_max_line == limit);
+    }
+    ini_max_line = max_line;
+    ini_start_comment_prefixes = prefixes;
+}
+
+SUITE(TEST(has_the_documented_defaults), TEST(reads_every_spelling_of_a_list),
+      TEST(tells_patterns_from_lists), TEST(splits_intervals), TEST(reads_single_values_and_events),
+      TEST(errors_name_the_line_and_the_cause), TEST(reads_utf16_and_refuses_other_wide_text),
+      TEST(reads_long_lines_up_to_the_size_limit), TEST(files_that_cannot_be_read_say_why),
+      TEST(overrides_replace_the_value_of_the_file), TEST(what_is_written_reads_back_the_same),
+      TEST(neither_needs_nor_changes_the_options_of_inih));
