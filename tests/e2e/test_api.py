@@ -90,10 +90,10 @@ class Settings(ScriptCase):
         script = "a !BeginEvent B !EndEvent"
         self.assertCollected(self.tool(*self.script(script)), script)
 
-    def test_a_failed_initialisation_gives_errno_and_cause_and_changes_nothing(self):
-        run = self.check("init-file(absent.ini) init-string(ProfiledAlg=Text) "
-                         "+Text a -Text +Variable B -Variable")
-        missing, unknown = run.stdout.splitlines()
+    def test_a_failed_initialisation_gives_errno_and_cause_and_keeps_earlier_settings(self):
+        run = self.check("init-file(File.ini) init-file(absent.ini) init-string(ProfiledAlg=Text) "
+                         "+Text a -Text +File B -File")
+        _, missing, unknown = run.stdout.splitlines()
         self.assertRegex(missing, f"^-{errno.ENOENT} .*absent.ini")
         self.assertRegex(unknown, f"^-{errno.EINVAL} .*ProfiledAlgs")
 

@@ -2,6 +2,7 @@
 """Callgrind's requests and options."""
 
 import re
+from collections import Counter
 
 from harness import product, wellformed
 from harness.case import EVERYTHING, ScenarioCase
@@ -163,8 +164,8 @@ class Options(ScenarioCase, ScriptCase):
 
     def test_dump_instr_gives_callgrinds_addresses(self):
         def by_address(run):
-            return sorted((cost.position["instr"], cost.position["line"], cost.values["Ir"])
-                          for cost in run.costs if cost.function.name == "algorithm")
+            return sum((Counter({tuple(cost.position.values()): cost.values["Ir"]})
+                        for cost in run.costs if cost.function.name == "algorithm"), Counter())
 
         run = self.plain("--dump-instr=yes")
         self.assertEqual(run.dumps[0].field("positions"), "instr line")
@@ -182,8 +183,9 @@ class Options(ScenarioCase, ScriptCase):
         self.assertEqual(self.plain().jumps, [])
         run = self.plain("--collect-jumps=yes", "--dump-instr=yes")
         rounds = (ALGORITHM - 2) // 2
-        self.assertEqual([(jump.followed, jump.executed) for jump in run.jumps
-                          if jump.function.name == "algorithm"], [(rounds - 1, rounds)])
+        jumps = [jump for jump in run.jumps if jump.function.name == "algorithm"]
+        self.assertEqual(sum(jump.followed for jump in jumps), rounds - 1)
+        self.assertEqual(sum(jump.executed for jump in jumps), rounds)
 
     def test_collect_systime(self):
         for unit, per_second in [("yes", 1e3), ("msec", 1e3), ("usec", 1e6), ("nsec", 1e9)]:

@@ -75,6 +75,34 @@ class Calls(ScenarioCase):
         self.assertEqual(run.callers("payload"), {"call_and_pop": 1})
         self.assertEqual(run.arc("main", "call_and_pop"), (1, PAYLOAD + 6))
 
+    def test_a_retpoline(self):
+        run = self.scenario("retpoline")
+        self.assertEqual((sum(run.callers("payload").values()), run.inclusive("payload")),
+                         (1, PAYLOAD))
+        self.assertEqual(run.callers("small"), {"retpoline": 1})
+        self.assertEqual(run.arc("main", "retpoline"), (1, PAYLOAD + 1000 + 9))
+
+    def test_a_jump_into_the_middle_of_another_function(self):
+        run = self.scenario("shared_tail")
+        self.assertEqual((run.self_cost("borrower"), run.self_cost("lender")), (2, 4 + 6))
+        self.assertEqual(run.arc("shared_tail", "borrower"), (1, 6))
+        self.assertEqual(run.callers("payload"), {"shared_tail": 1})
+
+    def test_costs_outlive_their_translations(self):
+        run = self.tool(product.build(self.source), "translations_evicted",
+                        options=[EVERYTHING, "--num-transtab-sectors=2", "--stats=yes"])
+        self.assertRegex(run.stderr, "transtab: dumped +[1-9]")
+        self.assertEqual((run.self_cost("many_blocks"), run.self_cost("small")), (100_001, 2000))
+
+    def test_toggle_collect_follows_recursion_tail_calls_and_longjmp(self):
+        for name, function, callee, cost in [("deep_recursion", "descend", "payload", PAYLOAD),
+                                             ("tail_chain", "second_link", "payload", PAYLOAD),
+                                             ("long_jump", "jumper", "small", 500 * 1000)]:
+            with self.subTest(name):
+                run = self.scenario(name, f"--toggle-collect={function}")
+                self.assertEqual(run.self_cost(callee), cost)
+                self.assertEqual(run.inclusive(function), run.total())
+
     def test_longjmp(self):
         run = self.scenario("long_jump")
         self.assertEqual(run.callers("catcher"), {"long_jump": 500})
@@ -113,7 +141,7 @@ class Inlining(Case):
     def test_selecting_an_inlined_function_works_or_warns(self):
         run = self.profile(product.build("inlined.c"), options=["--toggle-collect=kernel"])
         if run.total() < 6_000_000:
-            self.assertIn("kernel", str(run.journal("warning")))
+            self.assertRegex(run.stderr, "(?i)warning.*kernel")
 
 
 class Exceptions(ScenarioCase):

@@ -1,6 +1,10 @@
 # SPDX-License-Identifier: MIT
 """Which event cost goes to. In a script, capital letters are the work that must be collected."""
 
+import itertools
+import random
+from collections import Counter
+
 from harness import product
 from harness.script import ScriptCase, work_in
 
@@ -82,6 +86,50 @@ class Events(ScriptCase):
     def test_zero_forgets_the_costs_of_events(self):
         run = self.play("", "!BeginEvent a !EndEvent !BeginEvent b zero C !EndEvent")
         self.assertEvents(run, {"2": 1})
+
+
+class RandomSchedules(ScriptCase):
+    """Three threads take algorithms from overlapping events, while dumps come at any moment."""
+
+    def schedule(self, chance):
+        """Returns a script, and the units of work of each component and of each event."""
+        words, by_component, by_event = [], Counter(), Counter()
+        stacks = {thread: [] for thread in (1, 2, 3)}
+        open_events, numbers = [], itertools.count(1)
+        while len(words) < 600 or any(stacks.values()):
+            thread, stack = chance.choice(list(stacks.items()))
+            idle = [event for event in open_events
+                    if all(event != held for each in stacks.values() for _, held in each)]
+            action = chance.choice(["begin", "end", "enter", "enter", "leave", "leave", "leave",
+                                    "work", "work", "work", "dump"])
+            words.append(f"{thread}:")
+            if action == "begin" and len(open_events) < 3:
+                open_events.append(next(numbers))
+                words.append(f"!BeginEvent@{open_events[-1]}")
+            elif action == "end" and idle:
+                open_events.remove(idle[-1])
+                words.append(f"!EndEvent@{idle[-1]}")
+            elif action == "enter" and open_events:
+                stack.append((chance.choice("PQR"),
+                              stack[0][1] if stack else chance.choice(open_events)))
+                words.append("+%s@%d" % stack[-1])
+            elif action == "leave" and stack:
+                words.append("-%s@%d" % stack.pop())
+            elif action == "work":
+                words.append("A" if stack else "n")
+                by_component.update(f"{name}.execute" for name, _ in stack[-1:])
+                by_event.update(str(event) for _, event in stack[-1:])
+            elif action == "dump" and chance.random() < 0.2:
+                words.append("dump")
+        return " ".join(words), by_component, by_event
+
+    def test_costs_reach_their_component_and_their_event(self):
+        for seed, each_event in enumerate(["no", "yes", "no", "yes"]):
+            with self.subTest(seed=seed):
+                script, by_component, by_event = self.schedule(random.Random(seed))
+                run = self.play(f"ProfiledAlgs = [P-R]+\nDumpAfterEachEvent = {each_event}", script)
+                self.assertEqual(self.units(run, "component"), by_component)
+                self.assertEqual(self.units(run, "event"), by_event)
 
 
 class Gaudi(ScriptCase):

@@ -48,8 +48,8 @@ class LoadedCode(ScenarioCase):
 
     def test_generated_code_replaced_at_one_address(self):
         run = self.scenario("generated")
-        self.assertEqual(sum(run.callees("run").values()), 2000)
-        self.assertEqual(run.inclusive("run") - run.self_cost("run"), 1000 * 3 + 1000 * 5)
+        self.assertEqual(sum(run.callees("run").values()), 3000)
+        self.assertEqual(run.inclusive("run") - run.self_cost("run"), 1000 * (3 + 5 + 7))
 
     def with_plugins(self, name):
         shutil.copy(product.build(*PLUGIN), self.directory / "first.so")

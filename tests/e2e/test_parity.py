@@ -1,15 +1,16 @@
 # SPDX-License-Identifier: MIT
 """Unmodified programs give the numbers that callgrind gives.
 
-Callgrind has three faults, which are set aside by rule. The extents of functions are taken from
+Callgrind has four faults, which are set aside by rule. The extents of functions are taken from
 the binaries' unwind tables, as readelf prints them.
 
 1. After a jump to code that has no symbol, or into the middle of a function, it goes on charging
    the function that jumped. So cost is compared for every extent, by the addresses of its
    instructions, and by name wherever callgrind's function and the extent are the same code.
 2. It shows the stubs of .plt.got and .plt.sec as functions of no object. Their cost is moved to
-   the places that call them.
+   the places that call them; what lazy binding adds to one call cannot be placed, and is allowed.
 3. It counts a loop at a function's entry as calls. Calls of a function to itself are left out.
+4. It loses the block in which the process exits, which is two instructions of _exit().
 """
 
 import bisect
@@ -48,6 +49,7 @@ class Costs:
 
     def __init__(self, run):
         self.by_extent, self.by_function, self.calls = Counter(), Counter(), Counter()
+        self.unplaced = Counter()
         self.extents, self.functions = defaultdict(set), defaultdict(set)
         for cost in run.costs:
             self.add(cost.function, cost.position, cost.values["Ir"])
@@ -58,11 +60,15 @@ class Costs:
         for call in run.calls:
             if call.callee in stubs:
                 stub = (NO_OBJECT, call.callee.name)
-                self.add(call.caller, call.position,
-                         call.times * self.by_function[stub] // self.calls[stub])
+                each, rest = divmod(self.by_function[stub], self.calls[stub])
+                self.add(call.caller, call.position, call.times * each, rest)
 
-    def add(self, function, position, cost):
+    def add(self, function, position, cost, unplaced=0):
         key, extent = (function.object, function.name), extent_at(function, position)
+        if function.name in ("_exit", "_Exit"):
+            unplaced = 2
+        for where in (key, extent):
+            self.unplaced[where] = max(self.unplaced[where], unplaced)
         self.by_function[key] += cost
         self.by_extent[extent] += cost
         self.extents[key].add(extent)
@@ -75,8 +81,9 @@ class Costs:
 
 
 class Parity(Case):
-    def assertSame(self, ours, theirs, keys):
-        different = {key: (ours[key], theirs[key]) for key in keys if ours[key] != theirs[key]}
+    def assertSame(self, ours, theirs, keys, unplaced=Counter()):
+        different = {key: (ours[key], theirs[key]) for key in keys
+                     if not 0 <= ours[key] - theirs[key] <= unplaced[key]}
         self.assertEqual(different, {}, "algprof's and callgrind's")
 
     def assertWithin(self, run, reference, metric, fraction):
@@ -94,14 +101,16 @@ class Parity(Case):
         self.assertGreater(len(sound), 0.7 * len(theirs.by_function), "too much is set aside")
         with self.subTest("self cost of every extent"):
             self.assertSame(ours.by_extent, theirs.by_extent,
-                            {*ours.by_extent, *theirs.by_extent} - {None})
+                            {*ours.by_extent, *theirs.by_extent} - {None}, theirs.unplaced)
         with self.subTest("self cost by name"):
-            self.assertSame(ours.by_function, theirs.by_function, sound)
+            self.assertSame(ours.by_function, theirs.by_function, sound, theirs.unplaced)
         with self.subTest("calls by name"):
             self.assertSame(ours.calls, theirs.calls, sound)
-        with self.subTest("algprof does not share the first fault"):
-            self.assertEqual([key for key, extents in ours.extents.items()
-                              if key[1].startswith("0x") and len(extents - {None}) > 1], [])
+        with self.subTest("algprof gives a function without a symbol all of its own code"):
+            for path, name in theirs.calls:
+                extent = (path, int(name, 16)) if name.startswith("0x") else None
+                if extent and extent in ours.by_extent:
+                    self.assertEqual(ours.functions[extent], {(path, name)})
         with self.subTest("--dump-instr changes no cost"):
             self.assertEqual(self.tool(*command, options=[EVERYTHING]).self_costs(),
                              run.self_costs())

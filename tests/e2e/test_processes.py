@@ -43,6 +43,11 @@ class Threads(ScenarioCase):
         self.assertEqual(run.self_cost("small"), 50 * SMALL)
         self.assertEqual(len(self.rows(run, "thread")), 50)
 
+    def test_a_cancelled_thread(self):
+        run = self.scenario("cancelled")
+        self.assertEqual(run.arc("sleep_for_ever", "serial"), (1, SERIAL))
+        self.assertEqual(run.callers("clean_up"), {"sleep_for_ever": 1})
+
     def test_events_on_threads_that_run_freely(self):
         run = self.scenario("free_running", "--fair-sched=yes", settings="ProfiledAlgs = Alg_.")
         sizes = range(1, 6)

@@ -115,6 +115,24 @@ class Swapcontext(ScenarioCase):
             self.assertAbout(run.inclusive(fiber), cost, glue=1000)
 
 
+class OtherSwitches(ScenarioCase):
+    source = "coroutines.c"
+
+    def test_fibers_that_finish(self):
+        run = self.scenario("finishing")
+        self.assertEqual(run.callees("finite_fiber"), {"work_a": 10, "suspend": 10, "work_b": 10})
+        self.assertAbout(run.inclusive("finite_fiber"), 800_000, glue=1000)
+        self.assertEqual(run.callers("between"), {"finishing": 10})
+
+    def test_switched_by_longjmp(self):
+        run = self.scenario("by_longjmp")
+        self.assertEqual(run.callers("work_a"), {"jumping_fiber": 10})
+        self.assertEqual(run.callers("between"), {"by_longjmp": 10})
+        self.assertEqual(sum(run.callers("jumping_fiber").values()), 1)
+        self.assertAbout(run.inclusive("jumping_fiber"), 200_000, glue=2000)
+        self.assertEqual(run.callers("by_longjmp"), {"main": 1})
+
+
 class SwitchedByReturn(Swapcontext):
     flags = ('-DBY_HAND="ret"',)
 

@@ -14,7 +14,6 @@ HEADER_ORDER = ["version", "creator", "pid", "cmd", "part", "thread", "desc", "p
                 "events", "summary", "totals"]
 NEEDED_ONCE = ["version", "creator", "pid", "cmd", "part", "positions", "events", "summary",
                "totals"]
-ROOTS = ("(thread)", "(coroutine)")
 
 
 def faults(dump: Dump) -> List[str]:
@@ -29,7 +28,8 @@ def annotate(dump: Dump, *options: str) -> "subprocess.CompletedProcess[str]":
 
 
 def annotate_faults(dump: Dump) -> List[str]:
-    done = annotate(dump)
+    # It cannot show source for a profile without lines, not even for callgrind's own.
+    done = annotate(dump, *([] if "line" in dump.field("positions") else ["--auto=no"]))
     if done.returncode != 0 or done.stderr or "@@ WARNING @@" in done.stdout:
         return [f"callgrind_annotate exits with {done.returncode} and says: {done.stderr[:600]}"]
     total = re.search(r"^ *([\d,]+) .*PROGRAM TOTALS", done.stdout, re.MULTILINE)

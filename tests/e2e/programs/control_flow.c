@@ -112,6 +112,30 @@ __asm__(ASM_FUNCTION(jumps_back, "pop %rax; jmp *%rax")
             ASM_FUNCTION(return_by_jump,
                          "push %rbx; call jumps_back; call payload; pop %rbx; ret"));
 
+/* An indirect call as -mindirect-branch=thunk makes it: the thunk "returns" to the target. */
+void retpoline(void);
+__asm__(ASM_FUNCTION(thunk, "call 2f; 1: pause; jmp 1b; 2: mov %rax, (%rsp); ret") ASM_FUNCTION(
+    retpoline, "push %rbx; lea payload(%rip), %rax; call thunk; call small; pop %rbx; ret"));
+
+/* As glibc's mempcpy does with memcpy, `borrower` ends in the middle of another function. */
+void shared_tail(void);
+__asm__(ASM_FUNCTION(lender, "nop; nop; .Lshared: nop; nop; nop; ret")
+            ASM_FUNCTION(borrower, "nop; jmp .Lshared")
+                ASM_FUNCTION(shared_tail,
+                             "push %rbx; call borrower; call lender; call payload; pop %rbx; ret"));
+
+/* More blocks than two sectors of Valgrind's cache of translations hold. */
+void many_blocks(void);
+__asm__(ASM_FUNCTION(many_blocks, ".rept 100000; jmp 1f; nop; 1:; .endr; ret"));
+
+FUNCTION void translations_evicted(void)
+{
+    small();
+    many_blocks();
+    small();
+    NO_TAIL_CALL;
+}
+
 static jmp_buf landing;
 
 FUNCTION void jumper(int depth)
@@ -185,4 +209,5 @@ SCENARIO_MAIN(SCENARIO(recursion), SCENARIO(deep_recursion), SCENARIO(dispatcher
               SCENARIO(loop_at_entry), SCENARIO(tail_calls), SCENARIO(tail_chain),
               SCENARIO(return_lower_sp), SCENARIO(return_higher_sp), SCENARIO(call_and_pop),
               SCENARIO(return_by_jump), SCENARIO(long_jump), SCENARIO(long_jump_in_a_loop),
-              SCENARIO(exit_from_deep), SCENARIO(rep_string))
+              SCENARIO(exit_from_deep), SCENARIO(rep_string), SCENARIO(retpoline),
+              SCENARIO(shared_tail), SCENARIO(translations_evicted))

@@ -2,6 +2,7 @@
 /* Several stacks on one thread. With -DBY_HAND they are switched as Boost.Context does it. */
 #include <algprof/requests.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <ucontext.h>
 
 #include "work.h"
@@ -159,6 +160,55 @@ static void inside_a_window(void)
     schedule(NULL);
 }
 
+#ifndef BY_HAND
+FUNCTION void finite_fiber(void)
+{
+    work_a();
+    suspend();
+    work_b();
+    NO_TAIL_CALL;
+}
+
+static void finishing(void)
+{
+    for (int i = 0; i < ROUNDS; i++) {
+        fibers[0].uc_link = &scheduler;
+        make(&fibers[0], finite_fiber, stacks[i % 2]);
+        resume(&fibers[0]);
+        resume(&fibers[0]);
+        between();
+    }
+}
+
+static jmp_buf in_fiber;
+static jmp_buf in_scheduler;
+
+FUNCTION void jumping_fiber(void)
+{
+    for (;;) {
+        work_a();
+        if (_setjmp(in_fiber) == 0)
+            _longjmp(in_scheduler, 1);
+    }
+}
+
+/* As QEMU does it: a context only to get onto the stack, and jumps from then on. */
+FUNCTION void by_longjmp(void)
+{
+    static int rounds;
+
+    make(&fibers[0], jumping_fiber, stacks[0]);
+    if (_setjmp(in_scheduler) == 0)
+        resume(&fibers[0]);
+    between();
+    if (++rounds < ROUNDS)
+        _longjmp(in_fiber, 1);
+}
+#define UCONTEXT_ONLY SCENARIO(finishing), SCENARIO(by_longjmp)
+#else
+#define UCONTEXT_ONLY
+#endif
+
 SCENARIO_MAIN(SCENARIO(adjacent), SCENARIO(registered), SCENARIO(on_the_heap),
               SCENARIO(on_the_main_stack), SCENARIO(many), SCENARIO(reused_stack),
-              SCENARIO(across_threads), SCENARIO(inside_a_window))
+              SCENARIO(across_threads), SCENARIO(inside_a_window), UCONTEXT_ONLY)

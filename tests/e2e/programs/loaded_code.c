@@ -29,7 +29,7 @@ FUNCTION void run(void (*code)(void), int times)
         code();
 }
 
-static void generate(char *page, size_t instructions)
+static void generate(char *page, size_t instructions, int tells_valgrind)
 {
     enum {
         NOP = 0x90,
@@ -38,7 +38,8 @@ static void generate(char *page, size_t instructions)
 
     memset(page, NOP, instructions - 1);
     page[instructions - 1] = (char)RET;
-    VALGRIND_DISCARD_TRANSLATIONS(page, instructions);
+    if (tells_valgrind)
+        VALGRIND_DISCARD_TRANSLATIONS(page, instructions);
     run((void (*)(void))page, 1000);
 }
 
@@ -48,8 +49,10 @@ static void generated(void)
         mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     REQUIRE(page != MAP_FAILED);
-    generate(page, 3);
-    generate(page, 5);
+    generate(page, 3, 1);
+    generate(page, 5, 1);
+    generate(page, 7, 0);
+    REQUIRE(munmap(page, 4096) == 0);
 }
 
 /* Prints the address, so that the test can see that it was reused. */

@@ -151,4 +151,4 @@ static void fork_from_threads(void)
 }
 
 SCENARIO_MAIN(SCENARIO(event_dumps), SCENARIO(helper_in_a_hook), SCENARIO(short_lived),
-              SCENARIO(free_running), SCENARIO(fork_from_threads))
+              SCENARIO(cancelled), SCENARIO(free_running), SCENARIO(fork_from_threads))
