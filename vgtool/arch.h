@@ -5,6 +5,8 @@
 
 #include "pub_tool_basics.h"
 
+#include "libvex_guest_amd64.h"
+
 #if !defined(VGP_amd64_linux)
 #error "algprof has been ported to amd64-linux only"
 #endif
@@ -17,8 +19,22 @@
 /* What the PLT pushes, above the return address, for the dynamic linker's lazy resolver. */
 #define ARCH_RESOLVER_ARGUMENTS_SIZE 16
 
-/* Whether the code at `address` is nothing but a jump through a table entry. */
-Bool arch_looks_like_stub(Addr address);
+/* Where generated code names the range whose translations an Ijk_InvalICache exit discards. */
+#define ARCH_DISCARD_START_OFFSET offsetof(VexGuestAMD64State, guest_CMSTART)
+#define ARCH_DISCARD_SIZE_OFFSET offsetof(VexGuestAMD64State, guest_CMLEN)
+
+#define STUB_MAX_LENGTH 3
+
+/* An entry of a PLT: a jump through an entry of a table. */
+typedef struct {
+    Addr table_entry;
+    Bool only_jumps; /* it changes no register */
+    UInt length;
+    UChar sizes[STUB_MAX_LENGTH]; /* of its instructions */
+} Stub;
+
+/* False if the code at `address` has another form. */
+Bool arch_decode_stub(Addr address, Stub *stub);
 
 /* For an instruction that the core cannot decode: what the user can do about it. */
 const HChar *arch_undecodable_advice(Addr address);

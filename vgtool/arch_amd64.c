@@ -5,24 +5,33 @@
 
 #include "pub_tool_libcbase.h"
 
-Bool arch_looks_like_stub(Addr address)
+Bool arch_decode_stub(Addr address, Stub *stub)
 {
     static const UChar endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa};
+    static const UChar mov_to_r11d[] = {0x41, 0xbb}; /* mold's index of the entry */
     static const UChar bnd_prefix = 0xf2;
-    static const UChar mov_to_r11d[] = {0x41, 0xbb};
     static const UChar jump_through_rip[] = {0xff, 0x25};
-    UChar code[16];
-    const UChar *next = code;
+    UChar code[20];
+    UInt at = 0;
+    Int displacement;
 
     if (!guest_read(code, address, sizeof code))
         return False;
-    if (VG_(memcmp)(next, endbr64, sizeof endbr64) == 0)
-        next += sizeof endbr64;
-    if (VG_(memcmp)(next, mov_to_r11d, sizeof mov_to_r11d) == 0) /* mold's index of the entry */
-        next += sizeof mov_to_r11d + sizeof(UInt);
-    if (*next == bnd_prefix)
-        next++;
-    return VG_(memcmp)(next, jump_through_rip, sizeof jump_through_rip) == 0;
+    *stub = (Stub){.only_jumps = True};
+    if (VG_(memcmp)(code, endbr64, sizeof endbr64) == 0)
+        at += stub->sizes[stub->length++] = sizeof endbr64;
+    if (VG_(memcmp)(&code[at], mov_to_r11d, sizeof mov_to_r11d) == 0) {
+        at += stub->sizes[stub->length++] = sizeof mov_to_r11d + sizeof(UInt);
+        stub->only_jumps = False;
+    }
+
+    UInt prefixes = code[at] == bnd_prefix;
+    if (VG_(memcmp)(&code[at + prefixes], jump_through_rip, sizeof jump_through_rip) != 0)
+        return False;
+    at += stub->sizes[stub->length++] = prefixes + sizeof jump_through_rip + sizeof displacement;
+    VG_(memcpy)(&displacement, &code[at - sizeof displacement], sizeof displacement);
+    stub->table_entry = address + at + displacement;
+    return True;
 }
 
 const HChar *arch_undecodable_advice(Addr address)

@@ -47,15 +47,30 @@ Block *block_get(const Block *shape, const Instruction *instructions)
     return block;
 }
 
-Block *block_stub_use(const Block *stub, Block *caller)
+static Block *stub_use(Addr address, UInt length, const Instruction *instructions, Block *caller)
 {
-    Block shape = {.address = stub->address,
+    Block shape = {.address = address,
                    .function = caller->function,
                    .origin = caller,
                    .kind = BLOCK_STUB_USE,
-                   .length = stub->length};
+                   .length = length};
 
-    return block_get(&shape, stub->instructions);
+    return block_get(&shape, instructions);
+}
+
+Block *block_stub_use(const Block *stub, Block *caller)
+{
+    return stub_use(stub->address, stub->length, stub->instructions, caller);
+}
+
+Block *block_stub_bypass(Addr address, const Stub *stub, Block *caller)
+{
+    Instruction instructions[STUB_MAX_LENGTH];
+
+    VG_(memset)(instructions, 0, sizeof instructions);
+    for (UInt i = 0; i < stub->length; i++)
+        instructions[i].size = stub->sizes[i];
+    return stub_use(address, stub->length, instructions, caller);
 }
 
 Block *block_jump(Block *origin, Addr target)

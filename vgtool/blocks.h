@@ -6,6 +6,7 @@
 #ifndef ALGPROF_VGTOOL_BLOCKS_H
 #define ALGPROF_VGTOOL_BLOCKS_H
 
+#include "vgtool/arch.h"
 #include "vgtool/functions.h"
 
 #include "pub_tool_basics.h"
@@ -46,6 +47,8 @@ typedef struct Block {
 /* The block that is equal to `shape` and `instructions`: a retranslation finds the one it had. */
 Block *block_get(const Block *shape, const Instruction *instructions);
 Block *block_stub_use(const Block *stub, Block *caller);
+/* The same for a stub that is not run at all, since its caller does its work. */
+Block *block_stub_bypass(Addr address, const Stub *stub, Block *caller);
 Block *block_jump(Block *origin, Addr target);
 Block *block_by_id(UInt id);
 

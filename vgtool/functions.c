@@ -109,9 +109,10 @@ static UWord offset_in_symbol(Addr address, Name name)
 static Bool is_stub(const Object *object, Addr address)
 {
     VgSectKind section = VG_(DebugInfo_sect_kind)(NULL, address);
+    Stub stub;
 
     return section == Vg_SectPLT ||
-           (section != Vg_SectText && object->end != 0 && arch_looks_like_stub(address));
+           (section != Vg_SectText && object->end != 0 && arch_decode_stub(address, &stub));
 }
 
 static Bool may_continue(const Function *from, const Object *object)

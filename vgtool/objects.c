@@ -104,5 +104,6 @@ void object_free(Object *object)
     map_free(&object->ranges);
     map_free(&object->places);
     map_free(&object->blocks);
+    map_free(&object->forecasts);
     VG_(free)(object);
 }

@@ -18,6 +18,7 @@ typedef struct Object {
     Map ranges;           /* for functions.c, by the start of an unwind table entry */
     Map places;           /* for functions.c, by address where there is no such entry */
     Map blocks;           /* for blocks.c */
+    Map forecasts;        /* for forecast.c */
     struct Object *next;
 } Object;
 

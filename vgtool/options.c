@@ -71,10 +71,10 @@ static void set_geometry(CacheGeometry *geometry, const HChar *argument, const H
         VG_(fmsg_bad_option)(argument, "The line size must be a power of two, from 16 up.\n");
     if (set_size == 0 || geometry->size % set_size != 0 || VG_(log2)(geometry->size / set_size) < 0)
         VG_(fmsg_bad_option)
-        (argument, "size / (associativity * line size) must be a power of two.\n");
+    (argument, "size / (associativity * line size) must be a power of two.\n");
     if (geometry != &options.ll && geometry->size / set_size > MOST_FIRST_LEVEL_SETS)
         VG_(fmsg_bad_option)
-        (argument, "A first-level cache has at most %d sets.\n", MOST_FIRST_LEVEL_SETS);
+    (argument, "A first-level cache has at most %d sets.\n", MOST_FIRST_LEVEL_SETS);
     cache_option_given = True;
 }
 
@@ -146,8 +146,7 @@ static void refuse_if_callgrind_only(const HChar *argument)
     for (UInt i = 0; i < sizeof refused / sizeof refused[0]; i++)
         if (VG_(strncmp)(argument, refused[i].name, VG_(strlen)(refused[i].name)) == 0)
             VG_(fmsg_bad_option)
-            (argument, "algprof does not have callgrind's %s: %s.\n", refused[i].name,
-             refused[i].advice);
+    (argument, "algprof does not have callgrind's %s: %s.\n", refused[i].name, refused[i].advice);
 }
 
 Bool options_process(const HChar *argument)

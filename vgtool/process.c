@@ -3,6 +3,7 @@
 
 #include "vgtool/dump.h"
 #include "vgtool/flow.h"
+#include "vgtool/forecast.h"
 #include "vgtool/guest.h"
 #include "vgtool/journal.h"
 #include "vgtool/options.h"
@@ -101,6 +102,7 @@ static void before_unmapping(Addr start, SizeT size)
     for (Object *object; (object = object_take(start, size));) {
         blocks_unload(object);
         functions_forget(object);
+        forecasts_forget(object->start, object->end);
         object_free(object);
         flow_forget_targets();
     }

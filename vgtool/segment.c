@@ -179,12 +179,10 @@ static void note_exit(Segment *segment)
         current_instruction(segment)->is_indirect_branch = True;
 }
 
-Bool segment_read_next(Segment *segment)
+void segment_read_next(Segment *segment)
 {
     const IRSB *superblock = segment->superblock;
 
-    if (segment_is_last(segment))
-        return False;
     segment->first = ++segment->end;
     segment->instructions = 0;
     segment->accesses.count = 0;
@@ -200,5 +198,4 @@ Bool segment_read_next(Segment *segment)
     segment->is_empty = shape.length == 0;
     if (!segment->is_empty)
         segment->block = block_get(&shape, instructions);
-    return True;
 }

@@ -48,8 +48,7 @@ typedef struct {
 /* `first` is the statement of the first instruction's mark. */
 void segment_start(Segment *segment, const IRSB *superblock, Int first, Int stack_pointer_offset,
                    Place place);
-/* False when the last segment has been read. */
-Bool segment_read_next(Segment *segment);
+void segment_read_next(Segment *segment);
 
 static inline Bool segment_is_last(const Segment *segment)
 {
