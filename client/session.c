@@ -17,6 +17,7 @@ static const struct algprof_profiler *_Atomic profiler;
 
 /* Under the lock. */
 static struct {
+    bool warned_of_override;
     bool has_chosen;                     /* where the settings come from */
     struct algprof_selection *selection; /* in force; NULL to collect nothing */
 } session;
@@ -244,8 +245,10 @@ static int configure(const struct algprof_settings *settings, int status,
                      struct algprof_settings_error *error)
 {
     if (profiler_has(ALGPROF_REQUEST_TEXT_CONFIG, NULL)) {
-        profiler->warn("the settings that the job gave to algprof_init_file or algprof_init_string "
-                       "are ignored: they are overridden by those of 'algprof run' or --config");
+        if (!session.warned_of_override)
+            profiler->warn("the job's own settings (algprof_init_file or algprof_init_string) are "
+                           "ignored: they are overridden by those of 'algprof run' or --config");
+        session.warned_of_override = true;
         return status;
     }
     if (status == 0)

@@ -160,7 +160,23 @@ static void unescape(char *text)
     *kept = '\0';
 }
 
-static int read_quoted(struct value *value, const char **next, struct quote quote)
+/* A bare list in a shell's quotes: "A, B". */
+static int deliver_each(struct value *value, char *items, const char *where)
+{
+    int status = 0;
+
+    for (size_t start = 0, length = strlen(items); start < length && status == 0;) {
+        const char *comma = items + start;
+        while (*comma && *comma != ',')
+            comma = algprof_skip_unit(comma);
+        items[algprof_trim_blanks(items + start, comma) - items] = '\0';
+        status = deliver(value, algprof_skip_blanks(items + start), where);
+        start = (size_t)(comma - items) + 1;
+    }
+    return status;
+}
+
+static int read_quoted(struct value *value, const char **next, struct quote quote, bool first)
 {
     const char *start = *next;
     const char *end = quote.text;
@@ -186,6 +202,9 @@ static int read_quoted(struct value *value, const char **next, struct quote quot
         /* A whole value in a shell's quotes: '["A", "B"]' or "5, 10-20". */
         struct value inner = {.source = value->source, .sink = value->sink, .in = start};
         status = read_items(&inner, &(const char *){item});
+    } else if (first && algprof_line_is_done(*next) && !strchr(item, '<')) {
+        /* With a '<', the commas are more likely those of a C++ template. */
+        status = deliver_each(value, item, start);
     } else {
         status = deliver(value, item, start);
     }
@@ -239,7 +258,8 @@ static int read_token(struct value *value, const char **next)
         ++*next;
         return 0;
     }
-    return opens_quote(text, &quote) ? read_quoted(value, next, quote) : read_bare(value, next);
+    return opens_quote(text, &quote) ? read_quoted(value, next, quote, first)
+                                     : read_bare(value, next);
 }
 
 static int read_items(struct value *value, const char **next)
