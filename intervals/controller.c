@@ -113,6 +113,9 @@ enum algprof_outcome algprof_controller_call(struct algprof_controller *controll
 {
     struct algprof_point_record *point = NULL;
 
+    /* An `after` nearly always names the innermost hook, which saves a look-up. */
+    if (call->kind == ALGPROF_CALL_AFTER && thread->depth > 0)
+        point = thread->hooks[thread->depth - 1].point;
     /* All that can fail comes first, so that a call is carried out whole or not at all. */
     if (call->kind != ALGPROF_CALL_AFTER &&
         !(algprof_hooks_reserve(controller, thread) &&

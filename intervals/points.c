@@ -89,6 +89,13 @@ void algprof_points_release(struct algprof_points *points)
     algprof_table_release(&points->by_name, points->allocator);
 }
 
+static bool is_named(const struct algprof_point_record *record, const char *component,
+                     const char *hook)
+{
+    return algprof_text_equal(record->point.component, component) &&
+           algprof_text_equal_any_case(record->point.hook, hook);
+}
+
 static struct algprof_point_record *find_point(const struct algprof_points *points,
                                                const char *component, const char *hook)
 {
@@ -98,8 +105,7 @@ static struct algprof_point_record *find_point(const struct algprof_points *poin
     while ((link = algprof_table_find(&points->by_name, hash, link))) {
         struct algprof_point_record *record =
             ALGPROF_CONTAINER(link, struct algprof_point_record, link);
-        if (algprof_text_equal(record->point.component, component) &&
-            algprof_text_equal_any_case(record->point.hook, hook))
+        if (is_named(record, component, hook))
             return record;
     }
     return NULL;
@@ -186,7 +192,8 @@ enum algprof_outcome algprof_points_get(struct algprof_points *points,
     };
     size_t count = 0;
 
-    *record = find_point(points, point.component, point.hook);
+    if (!*record || !is_named(*record, point.component, point.hook))
+        *record = find_point(points, point.component, point.hook);
     if (*record && (*record)->selectors)
         return ALGPROF_DONE;
 

@@ -37,7 +37,10 @@ struct algprof_points {
 
 void algprof_points_release(struct algprof_points *points);
 
-/* Finds or adds the point of a call. It has its selectors if the outcome is ALGPROF_DONE. */
+/*
+ * Finds or adds the point of a call. `*record` starts as a guess, or NULL. It has its selectors if
+ * the outcome is ALGPROF_DONE.
+ */
 enum algprof_outcome algprof_points_get(struct algprof_points *points,
                                         const struct algprof_rules *rules,
                                         const struct algprof_call *call,

@@ -15,7 +15,7 @@ static struct algprof_link **bucket_of(const struct algprof_table *table, uint64
 
 bool algprof_table_reserve(struct algprof_table *table, const struct algprof_allocator *allocator)
 {
-    if (table->count < table->bucket_count)
+    if (table->count < table->bucket_count / 2)
         return true;
 
     struct algprof_table grown = {
