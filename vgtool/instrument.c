@@ -2,6 +2,7 @@
 #include "vgtool/instrument.h"
 
 #include "vgtool/exits.h"
+#include "vgtool/faults.h"
 #include "vgtool/ir.h"
 #include "vgtool/simulate.h"
 #include "vgtool/threads.h"
@@ -29,6 +30,8 @@ static void emit_segment(Emitter *emitter, Simulation *simulation)
     IRStmt *const *statements = segment->superblock->stmts;
     UWord access = 0;
 
+    if (faults_are_precise() && !segment->is_empty)
+        ir_store(emitter->out, ir_pointer(&faults_running_block), ir_pointer(segment->block));
     for (Int i = segment->first; i < segment->end; i++) {
         addStmtToIRSB(emitter->out, statements[i]);
         for (; access < segment->accesses.count && segment->accesses.items[access].statement == i;

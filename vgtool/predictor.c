@@ -2,9 +2,7 @@
 #include "vgtool/predictor.h"
 
 /* The manual gives 14 bits in all. With this split, the counts agree with callgrind's. */
-#ifndef HISTORY_BITS
 #define HISTORY_BITS 7
-#endif
 #define ADDRESS_BITS (14 - HISTORY_BITS)
 
 #define TARGET_COUNT 512

@@ -104,8 +104,7 @@ void lines_start_function(LineWriter *writer, const Function *function)
 static void add_cost_line(LineWriter *writer, Location where, const ULong *cost, UInt columns)
 {
     add_location(writer, where);
-    while (columns > 1 && cost[columns - 1] == 0)
-        columns--;
+    /* The format lets final zeros be left out, but callgrind_annotate then warns. */
     for (UInt i = 0; i < columns; i++) {
         text_add_char(&writer->text, ' ');
         text_add_number(&writer->text, cost[i]);

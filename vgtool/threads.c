@@ -2,6 +2,7 @@
 #include "vgtool/threads.h"
 
 #include "vgtool/counters.h"
+#include "vgtool/faults.h"
 #include "vgtool/journal.h"
 #include "vgtool/metrics.h"
 #include "vgtool/options.h"
@@ -93,7 +94,8 @@ static void start_client_code(ThreadId tid, ULong blocks_dispatched)
 
 static void stop_client_code(ThreadId tid, ULong blocks_dispatched)
 {
-    read_clock();
+    if (in_generated_code)
+        read_clock();
     in_generated_code = False;
 }
 
@@ -101,6 +103,9 @@ static void pre_deliver_signal(ThreadId tid, Int signal, Bool alternate_stack)
 {
     Thread *thread = thread_run(tid);
 
+    if (in_generated_code)
+        faults_count_up_to(VG_(get_IP)(tid));
+    in_generated_code = False;
     thread_arrive(thread);
     transfer_interrupt(VG_(get_IP)(tid), VG_(get_SP)(tid));
     thread->arrival = ARRIVAL_HANDLER;

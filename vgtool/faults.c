@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/faults.h"
+
+#include "vgtool/counters.h"
+#include "vgtool/metrics.h"
+
+#include "pub_tool_options.h"
+
+Block *faults_running_block;
+
+Bool faults_are_precise(void)
+{
+    return VG_(clo_vex_control).iropt_register_updates_default != VexRegUpdSpAtMemAccess ||
+           VG_(clo_px_file_backed) != VexRegUpdSpAtMemAccess;
+}
+
+void faults_count_up_to(Addr ip)
+{
+    const Block *block = faults_running_block;
+
+    if (!block || block->kind != BLOCK_CODE || ip <= block->address || ip >= block_end(block))
+        return;
+
+    Block part = {.address = block->address, .function = block->function};
+    for (Addr next = block->address; next < ip; part.length++) {
+        const Instruction *instruction = &block->instructions[part.length];
+        next += instruction->size;
+        metrics.now[0] += !instruction->is_continued;
+        metrics.now[metrics.column[METRIC_DR]] += instruction->reads;
+        metrics.now[metrics.column[METRIC_DW]] += instruction->writes;
+    }
+    counters_increment(block_get(&part, block->instructions)->id);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A block is counted at its end, so one that faults is not. A job that mends its faults and goes
+ * on must ask the core for precise registers, and then the part that ran is counted too.
+ */
+#ifndef ALGPROF_VGTOOL_FAULTS_H
+#define ALGPROF_VGTOOL_FAULTS_H
+
+#include "vgtool/blocks.h"
+
+#include "pub_tool_basics.h"
+
+Bool faults_are_precise(void);
+
+/* If they are, generated code sets this at the start of each block. */
+extern Block *faults_running_block;
+
+/* Counts the instructions of that block that come before `ip`. */
+void faults_count_up_to(Addr ip);
+
+#endif
