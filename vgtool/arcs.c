@@ -43,9 +43,11 @@ Arc *arc_get_unreturning(Block *site, Function *caller, Function *callee)
     return find_or_add(site, caller, callee, False);
 }
 
-Arc *arc_from(const Arc *arc, Function *caller)
+Arc *arc_from(Arc *arc, Function *caller)
 {
-    return find_or_add(arc->site, caller, arc->callee, arc->is_call);
+    if (!arc->twin || arc->twin->caller != caller)
+        arc->twin = find_or_add(arc->site, caller, arc->callee, arc->is_call);
+    return arc->twin;
 }
 
 Arc *arc_by_id(UInt id)
@@ -56,15 +58,18 @@ Arc *arc_by_id(UInt id)
 static void zero(Arc *arc)
 {
     arc->calls = 0;
-    for (UInt i = 0; i < metrics.count; i++)
+    arc->inclusive[0] = 0;
+    for (UInt i = 1; i < metrics.count; i++)
         arc->inclusive[i] = 0;
 }
 
-void arcs_drain(void (*take)(const Arc *arc))
+void arcs_drain(Sheet *sheet)
 {
     for (Arc *arc = arcs_touched; arc; arc = arc->next_touched) {
-        if (take)
-            take(arc);
+        if (sheet) {
+            sheet_add(sheet, cost_key(COST_ARC, arc->id, 0, FIELD_CALLS), arc->calls);
+            sheet_add_cost(sheet, COST_ARC, arc->id, arc->inclusive);
+        }
         zero(arc);
         arc->is_touched = False;
     }

@@ -4,6 +4,7 @@
 #define ALGPROF_VGTOOL_ARCS_H
 
 #include "vgtool/blocks.h"
+#include "vgtool/ledger.h"
 
 #include "pub_tool_basics.h"
 
@@ -12,7 +13,8 @@ typedef struct Arc {
     Block *site; /* the block whose last instruction leads to the callee, or NULL */
     Function *caller;
     struct Arc *next_touched;
-    UInt id; /* from 1 */
+    struct Arc *twin; /* what arc_from() last gave */
+    UInt id;          /* from 1 */
     Bool is_touched;
     Bool is_call; /* it pushed a return address; a tail call does not */
 
@@ -27,7 +29,7 @@ Arc *arc_get(Block *site, Function *caller, Function *callee);
 /* The same for a frame that no instruction of the caller pushed, and no return will pop. */
 Arc *arc_get_unreturning(Block *site, Function *caller, Function *callee);
 /* The arc that is like `arc`, but from another caller. */
-Arc *arc_from(const Arc *arc, Function *caller);
+Arc *arc_from(Arc *arc, Function *caller);
 Arc *arc_by_id(UInt id);
 
 /* The arcs that may hold a cost. An arc must be touched before it is given any. */
@@ -42,8 +44,8 @@ static inline void arc_touch(Arc *arc)
     }
 }
 
-/* Zeroes and untouches the touched arcs, and first hands each to `take`, unless that is NULL. */
-void arcs_drain(void (*take)(const Arc *arc));
+/* Zeroes and untouches the touched arcs, and first adds them to a sheet, unless that is NULL. */
+void arcs_drain(Sheet *sheet);
 
 /* Moves the costs of the touched arcs out of `node` to the functions that made those calls. */
 void arcs_hand_back(const Function *node, Function *anchor);

@@ -14,7 +14,7 @@ static UInt highest_id;
 
 void counters_init(void)
 {
-    SizeT flags_size = MOST_COUNTERS / COUNTERS_PER_GROUP + 64;
+    SizeT flags_size = MOST_COUNTERS / COUNTERS_PER_GROUP + 128;
     SizeT size = flags_size + MOST_COUNTERS * sizeof(ULong);
     UChar *memory = VG_(am_shadow_alloc)(size);
 
@@ -31,29 +31,43 @@ void counters_reserve(UInt id)
     highest_id = id;
 }
 
-static void drain_group(UInt first, void (*take)(UInt id, ULong count))
+static inline void drain_group(UInt first, Sheet *sheet)
 {
     ULong *counts = (ULong *)(counters_base + counters_count_offset(first));
+    UInt used = 0;
 
-    if (take)
+    if (!sheet) {
+#pragma GCC unroll 16
         for (UInt i = 0; i < COUNTERS_PER_GROUP; i++)
-            if (counts[i] != 0)
-                take(first + i, counts[i]);
+            counts[i] = 0;
+        return;
+    }
+    /* A branch on each counter would be mispredicted again and again. */
+#pragma GCC unroll 16
     for (UInt i = 0; i < COUNTERS_PER_GROUP; i++)
+        used |= (UInt)(counts[i] != 0) << i;
+    for (; used != 0; used &= used - 1) {
+        UInt i = __builtin_ctz(used);
+        tally_add(&sheet->costs, cost_key(COST_BLOCK, first + i, 0, 0), counts[i]);
         counts[i] = 0;
-    counters_base[counters_flag_offset(first)] = 0;
+    }
 }
 
-void counters_drain(void (*take)(UInt id, ULong count))
+void counters_drain(Sheet *sheet)
 {
-    const UInt per_word = COUNTERS_PER_GROUP * sizeof(UWord);
-    const UWord *flags = (const UWord *)counters_base;
+    const UInt words = highest_id / (COUNTERS_PER_GROUP * sizeof(UWord)) + 1;
+    UWord *flags = (UWord *)counters_base;
 
-    for (UInt first = 0; first <= highest_id; first += per_word) {
-        if (LIKELY(*--flags == 0))
+    for (UInt word = 0; word < words; word++) {
+        UWord set = *--flags;
+        if (LIKELY(set == 0))
             continue;
-        for (UInt group = first; group < first + per_word; group += COUNTERS_PER_GROUP)
-            if (counters_base[counters_flag_offset(group)] != 0)
-                drain_group(group, take);
+        *flags = 0;
+        /* The flags run downwards, so the first group's is the highest byte. */
+        while (set != 0) {
+            UInt byte = __builtin_clzl(set) / 8;
+            set &= ~0UL >> 8 >> 8 * byte;
+            drain_group((word * sizeof(UWord) + byte) * COUNTERS_PER_GROUP, sheet);
+        }
     }
 }

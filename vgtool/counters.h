@@ -7,9 +7,11 @@
 #ifndef ALGPROF_VGTOOL_COUNTERS_H
 #define ALGPROF_VGTOOL_COUNTERS_H
 
+#include "vgtool/ledger.h"
+
 #include "pub_tool_basics.h"
 
-#define COUNTERS_PER_GROUP 32
+#define COUNTERS_PER_GROUP 16
 
 /*
  * Everything is reached from this one address, whose lowest byte is not 0: generated code sets a
@@ -37,7 +39,7 @@ void counters_init(void);
 /* Ids must be given in rising order. The base never moves. */
 void counters_reserve(UInt id);
 
-/* Zeroes the counters, and first hands each that is not 0 to `take`, unless that is NULL. */
-void counters_drain(void (*take)(UInt id, ULong count));
+/* Zeroes the counters, and first adds them to a sheet, unless that is NULL. */
+void counters_drain(Sheet *sheet);
 
 #endif

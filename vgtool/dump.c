@@ -133,7 +133,7 @@ static Int write_file(const ProfileHeader *header, Sheet **sheets, UWord count, 
         profile_total(sheets, count, total);
         dump_totals.instructions += total[0];
         for (UWord i = 0; i < count; i++)
-            map_free(&sheets[i]->costs);
+            tally_free(&sheets[i]->costs);
     }
     text_free(&path);
     return error;
@@ -157,7 +157,7 @@ static Bool write_outgoing(ProfileHeader header, Bool is_last)
     Int error = 0;
 
     for (MapEntry *entry = NULL; (entry = map_next(&outgoing.sheets, entry));)
-        if (((Sheet *)entry->value)->costs.used != 0)
+        if (((Sheet *)entry->value)->costs.count != 0)
             ARRAY_PUSH(sheets) = (Sheet *)entry->value;
     if (sheets.count == 0)
         ARRAY_PUSH(sheets) = ledger_sheet(&outgoing, 1, NULL);
@@ -210,7 +210,7 @@ Bool dump_now(const HChar *causes, Event *ended)
 static Bool outgoing_has_cost(void)
 {
     for (MapEntry *entry = NULL; (entry = map_next(&outgoing.sheets, entry));)
-        if (((Sheet *)entry->value)->component && ((Sheet *)entry->value)->costs.used != 0)
+        if (((Sheet *)entry->value)->component && ((Sheet *)entry->value)->costs.count != 0)
             return True;
     return False;
 }

@@ -24,7 +24,15 @@ static void exit_if(const Emitter *emitter, IRExpr *guard, IRJumpKind kind, Addr
                   IRStmt_Exit(guard, kind, IRConst_U64(target), emitter->out->offsIP));
 }
 
-/* The arguments that most of flow.h takes. */
+/* The arguments of flow.h's helpers, for a known callee and for any target. */
+static IRExpr **arguments_to(Emitter *emitter, Function *callee)
+{
+    Block *site = emitter->segment->block;
+
+    return mkIRExprVec_3(ir_pointer(arc_get(site, site->function, callee)),
+                         emit_read_stack_pointer(emitter), emit_read_clock(emitter));
+}
+
 static IRExpr **arguments(Emitter *emitter, const void *origin, IRExpr *target)
 {
     return mkIRExprVec_4(ir_pointer(origin), target, emit_read_stack_pointer(emitter),
@@ -50,16 +58,13 @@ static void go_to(Emitter *emitter, Addr target, Place place, IRExpr *guard)
         /* It does no harm if the branch is not taken, so it needs no guard. */
         ir_store(out, ir_pointer(&transfer_stub_caller), ir_pointer(site));
     } else if (site->ends_in_call) {
-        IR_CALL(out, guard, flow_call,
-                mkIRExprVec_3(ir_pointer(arc_get(site, site->function, place.function)),
-                              emit_read_stack_pointer(emitter), emit_read_clock(emitter)));
+        IR_CALL(out, guard, flow_call, arguments_to(emitter, place.function));
     } else if (place.function == site->function) {
         if (options.collect_jumps && target != emitter->segment->next_instruction)
             emit_count(emitter, block_jump(site, target),
                        guard ? ir_unop(out, Iop_1Uto64, guard) : ir_word(1));
     } else if (place.is_entry) {
-        IR_CALL(out, guard, flow_tail_call,
-                arguments(emitter, arc_get(site, site->function, place.function), ir_word(target)));
+        IR_CALL(out, guard, flow_tail_call, arguments_to(emitter, place.function));
     } else {
         IR_CALL(out, guard, flow_transfer, arguments(emitter, site, ir_word(target)));
     }

@@ -63,10 +63,10 @@ static inline Bool is_plain(const Arc *arc)
     return (stack_top->flags | arc->callee->watches) == 0;
 }
 
-static NOINLINE void call_slowly(const Arc *arc, Addr sp, ULong clock)
+static NOINLINE void call_slowly(Arc *arc, Addr sp, ULong clock)
 {
     metrics.now[0] = clock;
-    transfer_call(arc->site, arc->callee, sp);
+    transfer_call(arc, sp);
 }
 
 static inline void call(Arc *arc, Addr sp, ULong clock)
@@ -80,18 +80,16 @@ static inline void call(Arc *arc, Addr sp, ULong clock)
     push(arc, sp, clock);
 }
 
-static NOINLINE void transfer_slowly(Block *site, Addr target, Addr sp, ULong clock)
+static NOINLINE void tail_call_slowly(const Arc *arc, Addr sp, ULong clock)
 {
-    Reached reached = site->ends_in_call ? REACHED_BY_CALL : REACHED_BY_JUMP;
-
     metrics.now[0] = clock;
-    transfer_to(site, place_at(target, reached, site->function), sp);
+    transfer_to(arc->site, (Place){.function = arc->callee, .is_entry = True}, sp);
 }
 
-static inline void tail_call(Arc *arc, Addr target, Addr sp, ULong clock)
+static inline void tail_call(Arc *arc, Addr sp, ULong clock)
 {
     if (UNLIKELY(!is_plain(arc) || sp != stack_top->sp)) {
-        transfer_slowly(arc->site, target, sp, clock);
+        tail_call_slowly(arc, sp, clock);
         return;
     }
     arc_touch(arc);
@@ -105,9 +103,9 @@ void flow_call(Arc *arc, Addr sp, ULong clock)
     call(arc, sp, clock);
 }
 
-void flow_tail_call(Arc *arc, Addr target, Addr sp, ULong clock)
+void flow_tail_call(Arc *arc, Addr sp, ULong clock)
 {
-    tail_call(arc, target, sp, clock);
+    tail_call(arc, sp, clock);
 }
 
 static inline void follow(const Route *route, Addr sp, ULong clock)
@@ -117,7 +115,7 @@ static inline void follow(const Route *route, Addr sp, ULong clock)
     else if (route->arc->is_call)
         call(route->arc, sp, clock);
     else
-        tail_call(route->arc, route->target, sp, clock);
+        tail_call(route->arc, sp, clock);
 }
 
 static NOINLINE void find_route(Block *site, Addr target, Addr sp, ULong clock, UInt stub_use)

@@ -14,7 +14,7 @@
 
 /* To a function's entry that was known at translation. */
 void flow_call(Arc *arc, Addr sp, ULong clock);
-void flow_tail_call(Arc *arc, Addr target, Addr sp, ULong clock);
+void flow_tail_call(Arc *arc, Addr sp, ULong clock);
 
 /* Any other call or jump. */
 void flow_transfer(Block *site, Addr target, Addr sp, ULong clock);

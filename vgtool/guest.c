@@ -5,6 +5,10 @@
 #include "pub_tool_libcbase.h"
 #include "pub_tool_vki.h"
 
+/* Every hook passes two names, and asking the core about them is a tenth of a short window. */
+#define KNOWN_PAGES 8
+static UWord readable_pages[KNOWN_PAGES]; /* page numbers plus 1 */
+
 static Bool accessible(Addr address, SizeT size, UInt protection)
 {
     /* The core asserts on a range that wraps. */
@@ -32,16 +36,37 @@ Bool guest_write(Addr to, const void *from, SizeT size)
     return True;
 }
 
+void guest_forget_pages(void)
+{
+    for (UInt i = 0; i < KNOWN_PAGES; i++)
+        readable_pages[i] = 0;
+}
+
+static Bool is_page_readable(Addr address)
+{
+    UWord page = address / VKI_PAGE_SIZE;
+
+    if (readable_pages[page % KNOWN_PAGES] == page + 1)
+        return True;
+    if (!guest_readable(address, 1))
+        return False;
+    readable_pages[page % KNOWN_PAGES] = page + 1;
+    return True;
+}
+
 GuestString guest_read_string(HChar *to, SizeT size, Addr from)
 {
-    for (SizeT i = 0; i < size; i++) {
-        if ((i == 0 || VG_IS_PAGE_ALIGNED(from + i)) && !guest_readable(from + i, 1)) {
+    for (SizeT i = 0; i < size;) {
+        if (!is_page_readable(from + i)) {
             to[0] = '\0';
             return GUEST_STRING_UNREADABLE;
         }
-        to[i] = *(const HChar *)(from + i);
-        if (to[i] == '\0')
-            return GUEST_STRING_WHOLE;
+        SizeT page_end = VG_PGROUNDUP(from + i + 1) - from;
+        for (SizeT end = page_end < size ? page_end : size; i < end; i++) {
+            to[i] = *(const HChar *)(from + i);
+            if (to[i] == '\0')
+                return GUEST_STRING_WHOLE;
+        }
     }
     to[size - 1] = '\0';
     return GUEST_STRING_CUT;

@@ -18,4 +18,7 @@ typedef enum {
 /* Always terminates `to`. */
 GuestString guest_read_string(HChar *to, SizeT size, Addr from);
 
+/* The job may have changed its mappings. */
+void guest_forget_pages(void);
+
 #endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/ledger.h"
 
-#include "vgtool/metrics.h"
 #include "vgtool/options.h"
 
 Component ledger_no_component = {.name = "", .hook = ""};
@@ -25,20 +24,15 @@ Sheet *ledger_sheet(Account *account, UInt thread, Component *component)
     return *sheet;
 }
 
-void sheet_add_cost(Sheet *sheet, CostKind kind, UInt id, const ULong *cost)
-{
-    for (UInt i = 0; i < metrics.count; i++)
-        sheet_add(sheet, cost_key(kind, id, 0, FIELD_OF_COLUMN(i)), cost[i]);
-}
-
 void ledger_merge(Account *to, Account *from)
 {
     for (UWord i = 0; i < from->batches.count; i++)
         ARRAY_PUSH(to->batches) = from->batches.items[i];
+    /* Sheets arrive in hash order, and would pile up in a map that grew meanwhile. */
     map_reserve(&to->sheets, from->sheets.used);
     for (MapEntry *entry = NULL; (entry = map_next(&from->sheets, entry));) {
         Sheet *sheet = (Sheet *)entry->value;
-        map_merge(&ledger_sheet(to, sheet->thread, sheet->component)->costs, &sheet->costs);
+        tally_merge(&ledger_sheet(to, sheet->thread, sheet->component)->costs, &sheet->costs);
     }
     ledger_clear(from);
 }
@@ -47,7 +41,7 @@ void ledger_clear(Account *account)
 {
     for (MapEntry *entry = NULL; (entry = map_next(&account->sheets, entry));) {
         Sheet *sheet = (Sheet *)entry->value;
-        map_free(&sheet->costs);
+        tally_free(&sheet->costs);
         VG_(free)(sheet);
     }
     map_free(&account->sheets);

@@ -6,6 +6,8 @@
 #include "vgtool/functions.h"
 #include "vgtool/map.h"
 #include "vgtool/memory.h"
+#include "vgtool/metrics.h"
+#include "vgtool/tally.h"
 
 #include "pub_tool_basics.h"
 
@@ -64,7 +66,7 @@ static inline UInt cost_field(CostKey key)
 typedef struct {
     UInt thread; /* 0 unless threads are kept apart */
     Component *component;
-    Map costs;
+    Tally costs;
 } Sheet;
 
 /* Costs that will go into one dump. A zeroed Account is empty. */
@@ -83,11 +85,15 @@ Sheet *ledger_sheet(Account *account, UInt thread, Component *component);
 static inline void sheet_add(Sheet *sheet, CostKey key, ULong amount)
 {
     if (amount != 0)
-        *map_at(&sheet->costs, key) += amount;
+        tally_add(&sheet->costs, key, amount);
 }
 
 /* Adds a whole cost, column by column. */
-void sheet_add_cost(Sheet *sheet, CostKind kind, UInt id, const ULong *cost);
+static inline void sheet_add_cost(Sheet *sheet, CostKind kind, UInt id, const ULong *cost)
+{
+    for (UInt i = 0; i < metrics.count; i++)
+        sheet_add(sheet, cost_key(kind, id, 0, FIELD_OF_COLUMN(i)), cost[i]);
+}
 
 /* Leaves `from` empty. */
 void ledger_merge(Account *to, Account *from);

@@ -29,21 +29,6 @@ void map_reserve(Map *map, UInt count)
     *map = grown;
 }
 
-void map_merge(Map *to, Map *from)
-{
-    if (to->used == 0) {
-        map_free(to);
-        *to = *from;
-        *from = (Map){0};
-        return;
-    }
-    /* Entries arrive in hash order, and would pile up in a table that grows meanwhile. */
-    map_reserve(to, from->used);
-    for (MapEntry *entry = NULL; (entry = map_next(from, entry));)
-        *map_at(to, entry->key) += entry->value;
-    map_free(from);
-}
-
 void map_clear(Map *map)
 {
     if (map->used != 0)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A hash map from non-zero words to words, with no allocation per entry: the SDK's hash table
- * would take four times the memory for a count. A zeroed Map is empty.
+ * A hash map from non-zero words to words, with no allocation per entry, unlike the SDK's.
+ * A zeroed Map is empty.
  */
 #ifndef ALGPROF_VGTOOL_MAP_H
 #define ALGPROF_VGTOOL_MAP_H
@@ -21,8 +21,6 @@ typedef struct {
 
 /* Makes room for `count` entries in all. */
 void map_reserve(Map *map, UInt count);
-/* Adds each value of `from` to that of its key in `to`, and frees `from`. */
-void map_merge(Map *to, Map *from);
 /* Empties the map, and keeps its memory. */
 void map_clear(Map *map);
 void map_free(Map *map);

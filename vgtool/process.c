@@ -127,6 +127,7 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt arg
 static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argument_count,
                           SysRes result)
 {
+    guest_forget_pages();
     if (is_in_exec) {
         is_in_exec = False;
         journal_running();

@@ -72,8 +72,10 @@ static const Function *function_of(CostKey key)
 static void sort_items(Writer *writer, const Sheet *sheet)
 {
     writer->items.count = 0;
-    for (MapEntry *entry = NULL; (entry = map_next(&sheet->costs, entry));)
-        ARRAY_PUSH(writer->items) = (Item){function_of(entry->key), entry->key, entry->value};
+    for (UInt i = 0; i < sheet->costs.count; i++) {
+        const TallyEntry *entry = &sheet->costs.entries[i];
+        ARRAY_PUSH(writer->items) = (Item){function_of(entry->key), entry->key, entry->sum};
+    }
     VG_(ssort)(writer->items.items, writer->items.count, sizeof(Item), by_function);
 }
 
@@ -177,7 +179,7 @@ static void write_jump(Writer *writer, const Sheet *sheet, Block *jump, ULong fo
     ULong executed = 0;
 
     if (origin->instructions[origin->length - 1].is_conditional_branch)
-        executed = map_get(&sheet->costs, cost_key(COST_BLOCK, origin->id, 0, 0));
+        executed = tally_get(&sheet->costs, cost_key(COST_BLOCK, origin->id, 0, 0));
     lines_add_jump(&writer->lines, locate(origin, origin->length - 1), locate(jump, 0), followed,
                    executed);
 }
@@ -298,9 +300,11 @@ void profile_total(Sheet *const *sheets, UWord count, ULong *total)
         total[i] = 0;
     if (count == 0 || sheets[0]->component)
         return;
-    for (MapEntry *entry = NULL; (entry = map_next(&sheets[0]->costs, entry));)
+    for (UInt i = 0; i < sheets[0]->costs.count; i++) {
+        const TallyEntry *entry = &sheets[0]->costs.entries[i];
         if (cost_kind(entry->key) == COST_THREAD)
-            total[cost_field(entry->key) - FIELD_OF_COLUMN(0)] += entry->value;
+            total[cost_field(entry->key) - FIELD_OF_COLUMN(0)] += entry->sum;
+    }
 }
 
 Int profile_write(Int fd, const ProfileHeader *header, Sheet *const *sheets, UWord count)

@@ -207,13 +207,13 @@ static void land(Block *site, Place target, Addr sp, Bool may_change_stack)
     enter(arc_get_unreturning(NULL, stack_caller(NULL), target.function), sp, True);
 }
 
-void transfer_call(Block *site, Function *callee, Addr sp)
+void transfer_call(Arc *arc, Addr sp)
 {
     /* Code that calls and then drops the return address would pile up frames for ever. */
     if (stack_top->flags & FRAME_LAST)
         while (code_top()->sp == sp && code_top()->arc->is_call)
             leave();
-    enter(arc_get(site, stack_caller(site), callee), sp, True);
+    enter(arc_from(arc, stack_caller(arc->site)), sp, True);
 }
 
 void transfer_to(Block *site, Place target, Addr sp)
@@ -228,7 +228,7 @@ void transfer_to(Block *site, Place target, Addr sp)
     if (!target.function)
         transfer_stub_caller = site;
     else if (site->ends_in_call)
-        transfer_call(site, target.function, sp);
+        transfer_call(arc_get(site, site->function, target.function), sp);
     else if (target.function != site->function || site->loads_stack_pointer)
         land(site, target, sp, site->loads_stack_pointer);
 }

@@ -10,7 +10,7 @@
 #ifndef ALGPROF_VGTOOL_TRANSFER_H
 #define ALGPROF_VGTOOL_TRANSFER_H
 
-#include "vgtool/blocks.h"
+#include "vgtool/arcs.h"
 
 #include "pub_tool_basics.h"
 
@@ -19,7 +19,8 @@ extern Block *transfer_stub_caller;
 
 /* A call or a jump, as the site says. */
 void transfer_to(Block *site, Place target, Addr sp);
-void transfer_call(Block *site, Function *callee, Addr sp);
+/* `arc` is from the function of its site, even if a node is making the calls. */
+void transfer_call(Arc *arc, Addr sp);
 void transfer_return(Block *site, Addr target, Addr sp);
 
 /* The core moves a thread about between blocks, and these follow it. */

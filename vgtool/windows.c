@@ -33,26 +33,14 @@ static Sheet *paying_sheet(void)
     return payer.sheet;
 }
 
-static void take_count(UInt id, ULong count)
-{
-    sheet_add(payer.sheet, cost_key(COST_BLOCK, id, 0, 0), count);
-}
-
-static void take_arc(const Arc *arc)
-{
-    sheet_add(payer.sheet, cost_key(COST_ARC, arc->id, 0, FIELD_CALLS), arc->calls);
-    sheet_add_cost(payer.sheet, COST_ARC, arc->id, arc->inclusive);
-}
-
 static void charge_code(void)
 {
     Stack *stack = stack_running;
 
-    paying_sheet();
     stack_count_node();
     stack_suspend();
-    counters_drain(take_count);
-    arcs_drain(take_arc);
+    counters_drain(paying_sheet());
+    arcs_drain(paying_sheet());
     stack_resume(stack);
 }
 
@@ -65,7 +53,8 @@ static void charge_hooks(const ULong *cost)
         const OpenHook *hook = &thread_running->hooks.items[i];
         if (hook->is_repeated)
             continue;
-        sheet_add_cost(sheet_of(hook->component), COST_COMPONENT, 0, cost);
+        Sheet *sheet = hook->component == payer.component ? payer.sheet : sheet_of(hook->component);
+        sheet_add_cost(sheet, COST_COMPONENT, 0, cost);
         if (payer.event)
             event_charge(payer.event, hook->component, 0, NULL, cost);
     }
@@ -94,7 +83,7 @@ static void charge_totals(const ULong *cost)
 
 void windows_settle(void)
 {
-    ULong cost[METRIC_LIMIT] = {0};
+    static ULong cost[METRIC_LIMIT];
     ULong any = 0;
 
     for (UInt i = 0; i < metrics.count; i++) {
