@@ -1,0 +1,270 @@
+/* SPDX-License-Identifier: MIT */
+#include "dumps/callgrind_part.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "dumps/format.h"
+#include "dumps/text.h"
+
+void part_init(struct part *part, struct profile *profile, struct source *source)
+{
+    *part = (struct part){.profile = profile,
+                          .source = source,
+                          .command = "",
+                          .causes = "",
+                          .number = 1,
+                          .process = NOT_FOUND};
+}
+
+void part_release(struct part *part)
+{
+    table_release(&part->components);
+    table_release(&part->threads);
+    table_release(&part->intervals);
+}
+
+void part_begin_costs(struct part *part)
+{
+    size_t width = part->profile->metrics.count;
+    table_widen(&part->components, width);
+    table_widen(&part->threads, width);
+    table_widen(&part->intervals, width);
+}
+
+void part_add_cost(struct part *part, const cost_t *costs)
+{
+    size_t width = part->components.width;
+    if (costs_are_zero(costs, width))
+        return;
+    if (!costs_add(part->sum, costs, width) || !costs_add(part->profile->totals, costs, width))
+        source_fail(part->source, "the sum of the costs does not fit in 63 bits");
+    table_add(&part->components, (struct key){.group = part->component}, 0, costs, NULL);
+}
+
+static void read_costs(struct part *part, struct record *record, cost_t *costs)
+{
+    record_costs(record, &part->columns, costs, part->components.width);
+}
+
+static void read_section(struct part *part, struct record *record)
+{
+    cost_t inclusive[PROFILE_MAX_METRICS];
+    const char *name = record_text(record);
+    const char *hook = record_text(record);
+    uint64_t calls = record_number(record);
+    read_costs(part, record, inclusive);
+    part->component = profile_add_component(part->profile, name, hook);
+    table_add(&part->components, (struct key){.group = part->component}, calls, NULL, inclusive);
+}
+
+static void read_thread(struct part *part, struct record *record)
+{
+    cost_t costs[PROFILE_MAX_METRICS];
+    struct key key = {.detail = record_number(record)};
+    read_costs(part, record, costs);
+    if (!costs_are_zero(costs, part->threads.width))
+        table_add(&part->threads, key, 0, costs, NULL);
+}
+
+static void read_interval(struct part *part, struct record *record)
+{
+    cost_t costs[PROFILE_MAX_METRICS];
+    struct key key = {.subject = names_add(&part->profile->names, record_text(record))};
+    uint64_t opened = record_number(record);
+    read_costs(part, record, costs);
+    table_add(&part->intervals, key, opened, costs, NULL);
+}
+
+static void read_batch(struct part *part, struct record *record)
+{
+    struct key key = {.subject = part->process, .detail = record_number(record)};
+    if (part->process == NOT_FOUND)
+        source_fail(part->source, "a batch comes before the process record");
+    else if (profile_keeps(part->profile, BY_SHARE) || profile_keeps(part->profile, BY_EVENT))
+        table_intern(&part->profile->batches, key);
+}
+
+static void read_cut_short(struct part *part)
+{
+    if (part->process == NOT_FOUND)
+        source_fail(part->source, "cut-short comes before the process record");
+    else
+        part->profile->processes[part->process].state = PROCESS_CUT_SHORT;
+}
+
+void part_read_record(struct part *part, char *line)
+{
+    struct record record = record_start(part->source, line);
+    if (text_equal(record.kind, "format"))
+        part->is_own = record_version(&record, "dump", FORMAT_DUMP_VERSION);
+    else if (!part->is_own)
+        source_fail(part->source, "algprof's first record is not its format version");
+    else if (text_equal(record.kind, "open"))
+        part->next_call_is_open = true;
+    else if (text_equal(record.kind, "component"))
+        read_section(part, &record);
+    else if (text_equal(record.kind, "thread"))
+        read_thread(part, &record);
+    else if (text_equal(record.kind, "interval"))
+        read_interval(part, &record);
+    else if (text_equal(record.kind, "batch"))
+        read_batch(part, &record);
+    else if (text_equal(record.kind, "process"))
+        part->process = record_process(&record, part->profile);
+    else if (text_equal(record.kind, "cut-short"))
+        read_cut_short(part);
+}
+
+static void add_self(struct profile *profile, enum dimension dimension, struct key key,
+                     uint64_t count, const cost_t *costs)
+{
+    if (profile_keeps(profile, dimension))
+        table_add(&profile->costs[dimension], key, count, costs, NULL);
+}
+
+static void add_components(const struct part *part, uint32_t dump)
+{
+    struct profile *profile = part->profile;
+    /* An empty dump has a row too. */
+    add_self(profile, BY_DUMP, (struct key){COMPONENT_POOLED, dump, 0}, 0, NULL);
+    for (size_t i = 0; i < part->components.count; i++) {
+        struct entry *entry = table_at(&part->components, i);
+        uint32_t group = profile_group(profile, entry->key.group);
+        const cost_t *inclusive = entry->key.group == COMPONENT_NONE
+                                      ? entry->self
+                                      : table_inclusive(&part->components, entry);
+        table_add(&profile->costs[BY_COMPONENT], entry->key, entry->count, entry->self, inclusive);
+        add_self(profile, BY_DUMP, (struct key){group, dump, 0}, entry->count, entry->self);
+        add_self(profile, BY_PROCESS, (struct key){group, part->process, 0}, entry->count,
+                 entry->self);
+    }
+}
+
+#define SEVERAL_GROUPS (COMPONENT_POOLED - 1)
+
+/* The group that has all of the part's cost, or SEVERAL_GROUPS. */
+static uint32_t sole_group(const struct part *part)
+{
+    uint32_t sole = COMPONENT_POOLED;
+    bool found = false;
+    for (size_t i = 0; i < part->components.count; i++) {
+        const struct entry *entry = table_at(&part->components, i);
+        uint32_t group = profile_group(part->profile, entry->key.group);
+        if (costs_are_zero(entry->self, part->components.width))
+            continue;
+        if (found && group != sole)
+            return SEVERAL_GROUPS;
+        sole = group;
+        found = true;
+    }
+    return sole;
+}
+
+/* Gives the whole of each component's cost to one thread or interval. */
+static void add_each_component(const struct part *part, enum dimension dimension, struct key key,
+                               uint64_t count)
+{
+    for (size_t i = 0; i < part->components.count; i++) {
+        const struct entry *entry = table_at(&part->components, i);
+        key.group = profile_group(part->profile, entry->key.group);
+        if (!costs_are_zero(entry->self, part->components.width))
+            add_self(part->profile, dimension, key, count, entry->self);
+    }
+}
+
+static void warn_not_split(const struct part *part, const char *what)
+{
+    profile_warn(part->profile,
+                 "some dumps hold several components and do not say how they divide among %s, so "
+                 "that cost is left unassigned; profile %s alone to see it",
+                 what, part->profile->scope.component);
+}
+
+static void add_threads(const struct part *part)
+{
+    uint32_t group = sole_group(part);
+    struct key key = {group, part->process, part->thread};
+    if (part->threads.count == 1) {
+        key.detail = table_at(&part->threads, 0)->key.detail;
+    } else if (part->threads.count > 1 && group == SEVERAL_GROUPS) {
+        key.detail = THREAD_UNKNOWN;
+        warn_not_split(part, "threads");
+    } else if (part->threads.count > 1) {
+        for (size_t i = 0; i < part->threads.count; i++) {
+            const struct entry *entry = table_at(&part->threads, i);
+            key.detail = entry->key.detail;
+            add_self(part->profile, BY_THREAD, key, 0, entry->self);
+        }
+        return;
+    }
+    add_each_component(part, BY_THREAD, key, 0);
+}
+
+static bool is_whole_sum(const struct part *part, const cost_t *costs)
+{
+    return memcmp(costs, part->sum, part->components.width * sizeof *costs) == 0;
+}
+
+static void add_intervals(const struct part *part)
+{
+    uint32_t group = sole_group(part);
+    for (size_t i = 0; i < part->intervals.count; i++) {
+        const struct entry *entry = table_at(&part->intervals, i);
+        struct key key = {group, entry->key.subject, 0};
+        if (group != SEVERAL_GROUPS)
+            add_self(part->profile, BY_INTERVAL, key, entry->count, entry->self);
+        else if (is_whole_sum(part, entry->self))
+            add_each_component(part, BY_INTERVAL, key, entry->count);
+        else if (!costs_are_zero(entry->self, part->intervals.width))
+            warn_not_split(part, "intervals");
+    }
+}
+
+/* The cost lines are the authority, so the threads are made to add up to them. */
+static void balance_threads(struct part *part)
+{
+    cost_t rest[PROFILE_MAX_METRICS] = {0};
+    for (size_t i = 0; i < part->threads.count; i++)
+        costs_add(rest, table_at(&part->threads, i)->self, part->threads.width);
+    if (part->threads.count == 0 || is_whole_sum(part, rest))
+        return;
+    costs_subtract_from(rest, part->sum, part->threads.width);
+    table_add(&part->threads, (struct key){.detail = THREAD_UNKNOWN}, 0, rest, NULL);
+    profile_warn(part->profile, "%s: the threads' costs do not add up to the dump's",
+                 part->source->path);
+}
+
+static void identify_process(struct part *part)
+{
+    struct profile *profile = part->profile;
+    if (part->process == NOT_FOUND) {
+        /* Without a PID, nothing says that two files come from one process. */
+        const char *run = part->pid != 0 ? "" : part->source->path;
+        part->process = profile_add_process(profile, run, "", part->pid, 1);
+    }
+    struct process *process = &profile->processes[part->process];
+    if (process->command[0] == '\0')
+        process->command = part->command;
+}
+
+void part_finish(struct part *part)
+{
+    struct profile *profile = part->profile;
+    balance_threads(part);
+    identify_process(part);
+    struct dump dump = {part->source->path, part->causes, part->process, part->number};
+    add_components(part, profile_add_dump(profile, dump));
+    if (profile_keeps(profile, BY_THREAD))
+        add_threads(part);
+    if (profile_keeps(profile, BY_INTERVAL))
+        add_intervals(part);
+
+    struct part finished = *part;
+    part_release(part);
+    part_init(part, profile, finished.source);
+    part->columns = finished.columns;
+    part->pid = finished.pid;
+    part->command = finished.command;
+    part->number = finished.number + 1;
+}

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: MIT */
+#include "dumps/directory.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "dumps/format.h"
+#include "dumps/record.h"
+#include "dumps/text.h"
+
+/* Callgrind's own numbers have no fixed width, so digits are compared as numbers. */
+static int compare_names(const void *a, const void *b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+bool directory_list(const char *directory, const char *prefix, struct names *names)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(directory, &entries, NULL, NULL);
+    if (count < 0)
+        return false;
+    const char **matches = memory_zeroed((size_t)count, sizeof *matches);
+    size_t match_count = 0;
+    for (int i = 0; i < count; i++) {
+        if (text_after(entries[i]->d_name, prefix) != NULL)
+            matches[match_count++] = entries[i]->d_name;
+    }
+    qsort(matches, match_count, sizeof *matches, compare_names);
+    for (size_t i = 0; i < match_count; i++)
+        names_add(names, matches[i]);
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free(entries);
+    free(matches);
+    return true;
+}
+
+static char *read_run_id(struct source *source)
+{
+    for (char *line = NULL; (line = source_line(source)) != NULL;) {
+        struct record record = record_start(source, line);
+        if (source->line_number > 1 && text_equal(record.kind, "id"))
+            return text_copy(record_text(&record));
+        if (source->line_number > 1)
+            continue;
+        if (text_equal(record.kind, FORMAT_RUN_MAGIC))
+            record_version(&record, "run", FORMAT_RUN_VERSION);
+        else
+            source_fail(source, "this is not algprof's record of a run");
+    }
+    source_fail(source, "the file is truncated: it has no id");
+    return NULL;
+}
+
+char *directory_run_id(const char *directory, struct read_error *error)
+{
+    char *path = path_join(directory, FORMAT_RUN_FILE);
+    struct source source;
+    source_open(&source, path, 0, error);
+    char *id = read_run_id(&source);
+    if (!source_close(&source)) {
+        free(id);
+        id = NULL;
+    }
+    free(path);
+    return id;
+}
+
+char *directory_journal_of(const char *dump_path)
+{
+    const char *base = path_base(dump_path);
+    const char *process = text_after(base, FORMAT_DUMP_PREFIX);
+    const char *part = process != NULL ? strrchr(process, '.') : NULL;
+    if (part == NULL)
+        return NULL;
+    return text_format("%.*s" FORMAT_JOURNAL_PREFIX "%.*s", (int)(base - dump_path), dump_path,
+                       (int)(part - process), process);
+}
+
+bool directory_journal_has_pid(const char *name, uint64_t pid)
+{
+    const char *image = strrchr(name, '.');
+    const char *dot = image != NULL ? memrchr(name, '.', (size_t)(image - name)) : NULL;
+    return dot != NULL && strtoull(dot + 1, NULL, 10) == pid;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* What a run directory holds, going by names, and the file that identifies the run. */
+#ifndef ALGPROF_DUMPS_DIRECTORY_H
+#define ALGPROF_DUMPS_DIRECTORY_H
+
+#include "dumps/names.h"
+#include "dumps/source.h"
+
+/* Adds the names that start with `prefix` in sorted order. False, with errno, on failure. */
+bool directory_list(const char *directory, const char *prefix, struct names *names);
+
+/* The id in a directory's FORMAT_RUN_FILE, which the caller frees, or NULL on failure. */
+char *directory_run_id(const char *directory, struct read_error *error);
+
+/* The path of the journal that goes with a dump, or NULL if the dump has another kind of name.
+ * The caller frees it. */
+char *directory_journal_of(const char *dump_path);
+
+/* Whether a journal's name says that this PID wrote it. */
+bool directory_journal_has_pid(const char *name, uint64_t pid);
+
+#endif

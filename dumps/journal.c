@@ -1,0 +1,246 @@
+/* SPDX-License-Identifier: MIT */
+#include "dumps/journal.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "dumps/format.h"
+#include "dumps/record.h"
+#include "dumps/text.h"
+
+struct journal {
+    struct source source;
+    struct profile *profile;
+    uint32_t process;
+
+    struct names *dump_files;
+    enum process_state state;
+    uint64_t lost_count;
+    char *first_loss;
+    bool loss_is_open; /* no later dump has taken its costs */
+
+    struct columns columns;
+    struct table components; /* detail: the journal's id; count: the profile's */
+};
+
+typedef void record_reader(struct journal *journal, struct record *record);
+
+static void read_first_line(struct journal *journal, struct record *record)
+{
+    if (text_equal(record->kind, FORMAT_JOURNAL_MAGIC))
+        record_version(record, "journal", FORMAT_JOURNAL_VERSION);
+    else
+        source_fail(&journal->source, "this is not one of algprof's journals");
+}
+
+static void read_process(struct journal *journal, struct record *record)
+{
+    journal->process = record_process(record, journal->profile);
+    journal->profile->processes[journal->process].parent = record_number(record);
+}
+
+static bool read_records(struct journal *journal, const char *path, record_reader *read,
+                         struct read_error *error)
+{
+    journal->process = NOT_FOUND;
+    source_open(&journal->source, path, 0, error);
+    for (char *line = NULL; (line = source_line(&journal->source)) != NULL;) {
+        struct record record = record_start(&journal->source, line);
+        if (journal->source.line_number == 1)
+            read_first_line(journal, &record);
+        else if (text_equal(record.kind, "process"))
+            read_process(journal, &record);
+        else
+            read(journal, &record);
+    }
+    return source_close(&journal->source);
+}
+
+static struct process *own_process(struct journal *journal)
+{
+    if (journal->process != NOT_FOUND)
+        return &journal->profile->processes[journal->process];
+    source_fail(&journal->source, "the process record is missing");
+    return NULL;
+}
+
+static void read_metrics(struct journal *journal, struct record *record)
+{
+    journal->columns.count = 0;
+    while (record->rest != NULL && !journal->source.failed)
+        columns_add(&journal->columns, journal->profile, record_text(record), &journal->source);
+}
+
+static void read_loss(struct journal *journal, struct record *record)
+{
+    const char *causes = record_text(record);
+    const char *reason = record_text(record);
+    journal->loss_is_open = true;
+    if (journal->lost_count++ == 0)
+        journal->first_loss = text_format("%s: %s", causes, reason);
+}
+
+static void read_selector(struct profile *profile, struct record *record)
+{
+    struct key key = {.group = names_add(&profile->names, record_text(record))};
+    uint64_t matched = record_number(record);
+    key.subject = names_add(&profile->names, record_text(record));
+    table_add(&profile->selectors, key, matched, NULL, NULL);
+}
+
+static void read_seen(struct profile *profile, struct record *record)
+{
+    record_number(record);
+    struct key key = {.group = names_add(&profile->names, record_text(record))};
+    key.subject = names_add(&profile->names, record_text(record));
+    table_intern(&profile->seen, key);
+}
+
+static void read_run_record(struct journal *journal, struct record *record)
+{
+    if (text_equal(record->kind, "dump")) {
+        record_number(record);
+        names_add(journal->dump_files, record_text(record));
+        journal->loss_is_open = false;
+    } else if (text_equal(record->kind, "lost")) {
+        read_loss(journal, record);
+    } else if (text_equal(record->kind, "selector")) {
+        read_selector(journal->profile, record);
+    }
+}
+
+static void read_history(struct journal *journal, struct record *record)
+{
+    struct profile *profile = journal->profile;
+    struct process *process = own_process(journal);
+    const char *kind = record->kind;
+    if (process == NULL || text_equal(kind, "share"))
+        return;
+    if (text_equal(kind, "progress"))
+        process->events = record_number(record);
+    else if (text_equal(kind, "command"))
+        process->command = names_keep(&profile->names, record_text(record));
+    else if (text_equal(kind, "metrics"))
+        read_metrics(journal, record);
+    else if (text_equal(kind, "warning"))
+        profile_warn(profile, "%s", record_text(record));
+    else if (text_equal(kind, "seen"))
+        read_seen(profile, record);
+    else if (text_equal(kind, "running"))
+        journal->state = PROCESS_RUNNING;
+    else if (text_equal(kind, "end"))
+        journal->state =
+            text_equal(record_text(record), "cut-short") ? PROCESS_CUT_SHORT : PROCESS_ENDED;
+    else if (journal->dump_files != NULL)
+        read_run_record(journal, record);
+}
+
+static void conclude(struct journal *journal)
+{
+    struct profile *profile = journal->profile;
+    if (journal->process == NOT_FOUND) {
+        profile_warn_incomplete(profile, "%s stops before it names its process",
+                                path_base(journal->source.path));
+        return;
+    }
+    struct process *process = &profile->processes[journal->process];
+    if (process->state != PROCESS_CUT_SHORT)
+        process->state = journal->state;
+    profile->costs_lost |= journal->loss_is_open;
+    if (journal->lost_count > 0)
+        profile_warn_incomplete(
+            profile, "process %" PRIu64 " could not write %" PRIu64 " dump%s (%s); %s",
+            process->pid, journal->lost_count, text_plural(journal->lost_count),
+            journal->first_loss,
+            journal->loss_is_open ? "costs are missing" : "the costs went into a later dump");
+}
+
+bool journal_read(struct profile *profile, const char *path, struct names *dump_files,
+                  struct read_error *error)
+{
+    struct journal journal = {
+        .profile = profile, .dump_files = dump_files, .state = PROCESS_LOADING};
+    bool ok = read_records(&journal, path, read_history, error);
+    if (ok)
+        conclude(&journal);
+    free(journal.first_loss);
+    return ok;
+}
+
+static void read_component(struct journal *journal, struct record *record)
+{
+    struct key key = {.detail = record_number(record)};
+    const char *name = record_text(record);
+    const char *hook = record_text(record);
+    table_entry(&journal->components, key)->count =
+        profile_add_component(journal->profile, name, hook);
+}
+
+static uint32_t read_component_id(struct journal *journal, struct record *record)
+{
+    struct key key = {.detail = record_number(record)};
+    uint32_t index = table_find(&journal->components, key);
+    if (index != NOT_FOUND)
+        return (uint32_t)table_at(&journal->components, index)->count;
+    if (key.detail != 0)
+        source_fail(&journal->source, "component %" PRIu64 " was never defined", key.detail);
+    return COMPONENT_NONE;
+}
+
+static void read_share(struct journal *journal, struct record *record)
+{
+    struct profile *profile = journal->profile;
+    cost_t self[PROFILE_MAX_METRICS];
+    cost_t inclusive[PROFILE_MAX_METRICS];
+    struct key batch = {.subject = journal->process, .detail = record_number(record)};
+    struct key key = {.subject = journal->process, .detail = record_number(record)};
+    key.group = read_component_id(journal, record);
+    uint64_t calls = record_number(record);
+    record_costs(record, &journal->columns, self, profile->metrics.count);
+    record_costs(record, &journal->columns, inclusive, profile->metrics.count);
+    if (key.detail == 0 || table_find(&profile->batches, batch) == NOT_FOUND)
+        return;
+
+    if (profile_keeps(profile, BY_SHARE))
+        table_add(&profile->costs[BY_SHARE], key, calls, self,
+                  key.group == COMPONENT_NONE ? self : inclusive);
+    key.group = profile_group(profile, key.group);
+    if (profile_keeps(profile, BY_EVENT))
+        table_add(&profile->costs[BY_EVENT], key, calls, self, NULL);
+}
+
+static void read_costs(struct journal *journal, struct record *record)
+{
+    if (text_equal(record->kind, "share"))
+        read_share(journal, record);
+    else if (text_equal(record->kind, "component"))
+        read_component(journal, record);
+    else if (text_equal(record->kind, "metrics"))
+        read_metrics(journal, record);
+}
+
+bool journal_read_shares(struct profile *profile, const char *path, struct read_error *error)
+{
+    struct journal journal = {.profile = profile};
+    bool ok = read_records(&journal, path, read_costs, error);
+    table_release(&journal.components);
+    return ok;
+}
+
+void journal_follow(struct journal_tail *tail, const char *path)
+{
+    struct read_error ignored;
+    struct source source;
+    source_open(&source, path, tail->offset, &ignored);
+    for (char *line = NULL; (line = source_line(&source)) != NULL;) {
+        struct record record = record_start(&source, line);
+        if (text_equal(record.kind, "progress"))
+            tail->events = record_number(&record);
+        else if (text_equal(record.kind, "dump"))
+            tail->dumps++;
+        else if (text_equal(record.kind, "end"))
+            tail->exited = !text_equal(record_text(&record), "exec");
+    }
+    tail->offset = source.offset;
+    source_close(&source);
+}

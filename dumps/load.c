@@ -1,0 +1,255 @@
+/* SPDX-License-Identifier: MIT */
+#include "dumps/load.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "dumps/callgrind.h"
+#include "dumps/directory.h"
+#include "dumps/format.h"
+#include "dumps/journal.h"
+#include "dumps/text.h"
+
+/* Without its dot, since callgrind's users also give their files this name in full. */
+#define ANY_DUMP_PREFIX "callgrind.out"
+
+struct loader {
+    struct profile *profile;
+    struct read_error *error;
+    uint64_t only_pid;     /* or 0 */
+    struct table visited;  /* the files read so far, by device and inode */
+    struct names journals; /* their paths */
+    struct names empty_files;
+    bool has_run;
+};
+
+static bool fail_on(struct loader *loader, const char *path)
+{
+    return read_error_set(loader->error, "%s: %s", path, strerror(errno));
+}
+
+static bool is_first_visit(struct loader *loader, const struct stat *status)
+{
+    struct key key = {(uint32_t)(status->st_dev >> 32), (uint32_t)status->st_dev, status->st_ino};
+    return table_entry(&loader->visited, key)->count++ == 0;
+}
+
+static bool load_dump(struct loader *loader, const char *path, bool is_own)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return fail_on(loader, path);
+    if (!is_first_visit(loader, &status))
+        return true;
+    /* Callgrind leaves an empty file beside those of --separate-threads, and when it is killed. */
+    if (!is_own && S_ISREG(status.st_mode) && status.st_size == 0) {
+        names_add(&loader->empty_files, path);
+        return true;
+    }
+    return callgrind_read(loader->profile, path, loader->error);
+}
+
+static bool load_journal(struct loader *loader, const char *path, struct names *dump_files)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return fail_on(loader, path);
+    if (!is_first_visit(loader, &status))
+        return true;
+    names_add(&loader->journals, path);
+    return journal_read(loader->profile, path, dump_files, loader->error);
+}
+
+static bool load_file(struct loader *loader, const char *path)
+{
+    char *journal = directory_journal_of(path);
+    bool has_journal = journal != NULL && access(journal, F_OK) == 0;
+    bool ok = load_dump(loader, path, has_journal) &&
+              (!has_journal || load_journal(loader, journal, NULL));
+    free(journal);
+    return ok;
+}
+
+static bool load_named_dumps(struct loader *loader, const char *directory,
+                             const struct names *files)
+{
+    const char *first_missing = NULL;
+    size_t missing = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < files->count; i++) {
+        const char *file = files->texts[i];
+        char *path = file[0] == '/' ? text_copy(file) : path_join(directory, file);
+        struct stat status;
+        /* --callgrind-out-file may have sent it to a device or a pipe, which keeps nothing. */
+        bool is_kept = stat(path, &status) == 0 ? S_ISREG(status.st_mode) : errno != ENOENT;
+        if (is_kept)
+            ok = load_dump(loader, path, true);
+        else if (missing++ == 0)
+            first_missing = file;
+        free(path);
+    }
+    if (missing == 1)
+        profile_warn_incomplete(loader->profile, "the dump %s is missing", first_missing);
+    else if (missing > 1)
+        profile_warn_incomplete(loader->profile, "the dump %s and %zu more are missing",
+                                first_missing, missing - 1);
+    loader->profile->costs_lost |= missing > 0;
+    return ok;
+}
+
+static bool load_process(struct loader *loader, const char *directory, const char *journal)
+{
+    struct names dump_files = {0};
+    char *path = path_join(directory, journal);
+    bool ok =
+        load_journal(loader, path, &dump_files) && load_named_dumps(loader, directory, &dump_files);
+    free(path);
+    names_release(&dump_files);
+    return ok;
+}
+
+/* Those that no journal names: another tool's, or one that was renamed just before a kill. */
+static bool load_other_dumps(struct loader *loader, const char *directory,
+                             const struct names *files, bool is_run)
+{
+    bool ok = true;
+    size_t first = loader->profile->dump_count;
+    for (size_t i = 0; ok && i < files->count; i++) {
+        char *path = path_join(directory, files->texts[i]);
+        ok = load_dump(loader, path, is_run);
+        free(path);
+    }
+    for (size_t i = first; ok && is_run && i < loader->profile->dump_count; i++) {
+        const struct process *process =
+            &loader->profile->processes[loader->profile->dumps[i].process];
+        if (process->state == PROCESS_UNRECORDED)
+            profile_warn_incomplete(loader->profile,
+                                    "process %" PRIu64 " has no journal, so its events are unknown",
+                                    process->pid);
+    }
+    return ok;
+}
+
+static bool check_run_file(struct loader *loader, const char *directory, bool *exists)
+{
+    char *path = path_join(directory, FORMAT_RUN_FILE);
+    *exists = access(path, F_OK) == 0;
+    free(path);
+    if (!*exists)
+        return true;
+    char *id = directory_run_id(directory, loader->error);
+    bool ok = id != NULL;
+    free(id);
+    return ok;
+}
+
+static bool load_listed(struct loader *loader, const char *directory, const struct names *journals,
+                        const struct names *dumps)
+{
+    bool is_run = false;
+    if (!check_run_file(loader, directory, &is_run))
+        return false;
+    if (is_run && journals->count == 0 && dumps->count == 0)
+        profile_warn_incomplete(loader->profile, "no process has written to %s", directory);
+    is_run |= journals->count > 0;
+    if (!is_run && dumps->count == 0)
+        return read_error_set(loader->error,
+                              "%s is not a run directory: it has no " FORMAT_RUN_FILE " and no %s*",
+                              directory, FORMAT_DUMP_PREFIX);
+    loader->has_run |= is_run;
+
+    for (size_t i = 0; i < journals->count; i++) {
+        const char *journal = journals->texts[i];
+        bool wanted = loader->only_pid == 0 || directory_journal_has_pid(journal, loader->only_pid);
+        if (wanted && !load_process(loader, directory, journal))
+            return false;
+    }
+    return loader->only_pid != 0 || load_other_dumps(loader, directory, dumps, is_run);
+}
+
+static bool load_directory(struct loader *loader, const char *directory)
+{
+    struct names journals = {0};
+    struct names dumps = {0};
+    /* Dumps first: in a live run, each one listed then has its journal listed too. */
+    bool listed = directory_list(directory, ANY_DUMP_PREFIX, &dumps) &&
+                  directory_list(directory, FORMAT_JOURNAL_PREFIX, &journals);
+    bool ok =
+        listed ? load_listed(loader, directory, &journals, &dumps) : fail_on(loader, directory);
+    names_release(&journals);
+    names_release(&dumps);
+    return ok;
+}
+
+static void warn_of_process(struct profile *profile, const struct process *process)
+{
+    const char *fate = NULL;
+    if (process->state == PROCESS_LOADING)
+        fate = "never reached its first instruction";
+    else if (process->state == PROCESS_RUNNING)
+        fate = "was killed or is still running, so its costs since its last dump are missing";
+    else if (process->state == PROCESS_CUT_SHORT)
+        fate = "was cut short by a signal; its costs up to then are included";
+    if (fate != NULL)
+        profile_warn_incomplete(profile, "process %" PRIu64 " (%.60s) %s", process->pid,
+                                process->command, fate);
+}
+
+static bool finish(struct loader *loader)
+{
+    struct profile *profile = loader->profile;
+    for (size_t i = 0; i < loader->empty_files.count; i++) {
+        const char *path = loader->empty_files.texts[i];
+        if (profile->dump_count == 0 && !loader->has_run)
+            return read_error_set(loader->error, "%s:1: the file is empty", path);
+        profile_warn(profile, "%s is empty, and was left out", path);
+    }
+    for (size_t i = 0; i < profile->process_ids.count; i++)
+        warn_of_process(profile, &profile->processes[i]);
+
+    bool wants_shares = profile_keeps(profile, BY_SHARE) || profile_keeps(profile, BY_EVENT);
+    for (size_t i = 0; wants_shares && i < loader->journals.count; i++) {
+        if (!journal_read_shares(profile, loader->journals.texts[i], loader->error))
+            return false;
+    }
+    return true;
+}
+
+static bool is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool load(struct loader *loader, const char *const *paths, size_t path_count)
+{
+    bool ok = true;
+    /* Whole runs go first, so that one dump of a run cannot hide the rest of its journal. */
+    for (size_t i = 0; ok && i < path_count; i++)
+        ok = !is_directory(paths[i]) || load_directory(loader, paths[i]);
+    for (size_t i = 0; ok && i < path_count; i++)
+        ok = is_directory(paths[i]) || load_file(loader, paths[i]);
+    ok = ok && finish(loader);
+    table_release(&loader->visited);
+    names_release(&loader->journals);
+    names_release(&loader->empty_files);
+    return ok;
+}
+
+bool profile_load(struct profile *profile, const char *const *paths, size_t path_count,
+                  struct read_error *error)
+{
+    struct loader loader = {.profile = profile, .error = error};
+    return load(&loader, paths, path_count);
+}
+
+bool profile_load_pid(struct profile *profile, const char *directory, uint64_t pid,
+                      struct read_error *error)
+{
+    struct loader loader = {.profile = profile, .error = error, .only_pid = pid};
+    return load(&loader, &directory, 1);
+}

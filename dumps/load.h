@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Loads run directories and profile files into one profile, and warns of whatever makes a run
+ * incomplete. After a failure the profile is fit only to be released.
+ */
+#ifndef ALGPROF_DUMPS_LOAD_H
+#define ALGPROF_DUMPS_LOAD_H
+
+#include "dumps/profile.h"
+#include "dumps/source.h"
+
+/* A file that is reached twice is read once. */
+bool profile_load(struct profile *profile, const char *const *paths, size_t path_count,
+                  struct read_error *error);
+
+/* Loads what one PID wrote into a directory that other jobs may still be writing to. */
+bool profile_load_pid(struct profile *profile, const char *directory, uint64_t pid,
+                      struct read_error *error);
+
+#endif

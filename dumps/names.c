@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: MIT */
+#include "dumps/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "dumps/memory.h"
+
+static uint32_t hash_text(const char *text)
+{
+    size_t length = strlen(text);
+    uint64_t hash = length;
+    uint64_t word = 0;
+    for (; length >= sizeof word; length -= sizeof word, text += sizeof word) {
+        memcpy(&word, text, sizeof word);
+        hash = hash_mix(hash, word);
+    }
+    word = 0;
+    memcpy(&word, text, length);
+    return (uint32_t)hash_mix(hash, word);
+}
+
+static uint32_t find(const struct names *names, const char *text, uint32_t hash)
+{
+    size_t probes = 0;
+    uint32_t id = 0;
+    while ((id = slots_next(&names->index, hash, &probes)) != NOT_FOUND) {
+        if (strcmp(names->texts[id], text) == 0)
+            break;
+    }
+    return id;
+}
+
+uint32_t names_find(const struct names *names, const char *text)
+{
+    return find(names, text, hash_text(text));
+}
+
+uint32_t names_add(struct names *names, const char *text)
+{
+    uint32_t hash = hash_text(text);
+    uint32_t id = find(names, text, hash);
+    if (id != NOT_FOUND)
+        return id;
+    slots_add(&names->index, hash, names->count);
+    names->texts = memory_extend(names->texts, names->count, sizeof *names->texts);
+    names->texts[names->count] = text_copy(text);
+    return (uint32_t)names->count++;
+}
+
+const char *names_keep(struct names *names, const char *text)
+{
+    uint32_t id = names_add(names, text);
+    return names->texts[id];
+}
+
+void names_release(struct names *names)
+{
+    for (size_t i = 0; i < names->count; i++)
+        free(names->texts[i]);
+    free(names->texts);
+    slots_release(&names->index);
+    *names = (struct names){0};
+}

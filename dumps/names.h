@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A set of strings, numbered from 0 in order of arrival. It keeps its own copies, which stay in
+ * place until it is released. All zero is an empty set.
+ */
+#ifndef ALGPROF_DUMPS_NAMES_H
+#define ALGPROF_DUMPS_NAMES_H
+
+#include "dumps/slots.h"
+
+struct names {
+    char **texts;
+    size_t count;
+    struct slots index;
+};
+
+/* The text's number, or NOT_FOUND. */
+uint32_t names_find(const struct names *names, const char *text);
+/* The text's number, new or old. */
+uint32_t names_add(struct names *names, const char *text);
+/* The set's copy of the text. */
+const char *names_keep(struct names *names, const char *text);
+void names_release(struct names *names);
+
+#endif

@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: MIT */
+#include "dumps/profile.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "dumps/text.h"
+
+void profile_init(struct profile *profile, struct profile_scope scope)
+{
+    *profile = (struct profile){.scope = scope};
+    profile->scope.dimensions |= DIMENSION_BIT(BY_COMPONENT);
+    profile_add_component(profile, "", "");
+}
+
+void profile_release(struct profile *profile)
+{
+    for (size_t i = 0; i < DIMENSION_COUNT; i++)
+        table_release(&profile->costs[i]);
+    table_release(&profile->component_ids);
+    table_release(&profile->function_ids);
+    table_release(&profile->batches);
+    table_release(&profile->selectors);
+    table_release(&profile->seen);
+    names_release(&profile->names);
+    names_release(&profile->metrics);
+    names_release(&profile->process_ids);
+    names_release(&profile->warnings);
+    free(profile->components);
+    free(profile->processes);
+    free(profile->dumps);
+}
+
+uint32_t profile_add_metric(struct profile *profile, const char *name)
+{
+    uint32_t metric = names_find(&profile->metrics, name);
+    if (metric != NOT_FOUND || profile->metrics.count == PROFILE_MAX_METRICS)
+        return metric;
+    metric = names_add(&profile->metrics, name);
+    for (size_t i = 0; i < DIMENSION_COUNT; i++)
+        table_widen(&profile->costs[i], profile->metrics.count);
+    return metric;
+}
+
+static void match_scope(struct component *component, const char *text, bool is_none)
+{
+    const char *rest = text_after(text, is_none ? NAME_NONE : component->name);
+    component->named = rest != NULL && rest[0] == '\0';
+    component->named_in_full =
+        rest != NULL && !is_none && rest[0] == '.' && strcasecmp(rest + 1, component->hook) == 0;
+}
+
+uint32_t profile_add_component(struct profile *profile, const char *name, const char *hook)
+{
+    size_t count = profile->component_ids.count;
+    struct key key = {.group = names_add(&profile->names, name)};
+    key.subject = names_add(&profile->names, hook);
+    uint32_t id = table_intern(&profile->component_ids, key);
+    if (id < count)
+        return id;
+
+    char *label = id == COMPONENT_NONE ? text_copy(NAME_NONE) : text_format("%s.%s", name, hook);
+    struct component component = {.label = names_keep(&profile->names, label)};
+    free(label);
+    component.name = profile_name(profile, key.group);
+    component.hook = profile_name(profile, key.subject);
+    if (profile->scope.component != NULL)
+        match_scope(&component, profile->scope.component, id == COMPONENT_NONE);
+    profile->components = memory_extend(profile->components, count, sizeof component);
+    profile->components[id] = component;
+    return id;
+}
+
+uint32_t profile_group(const struct profile *profile, uint32_t component)
+{
+    const struct component *known = &profile->components[component];
+    return known->named || known->named_in_full ? component : COMPONENT_POOLED;
+}
+
+uint32_t profile_add_function(struct profile *profile, uint32_t object, uint32_t file,
+                              uint32_t name)
+{
+    return table_intern(&profile->function_ids, (struct key){object, file, name});
+}
+
+struct function profile_function(const struct profile *profile, uint32_t function)
+{
+    struct key key = table_at(&profile->function_ids, function)->key;
+    return (struct function){profile_name(profile, key.group), profile_name(profile, key.subject),
+                             profile_name(profile, key.detail)};
+}
+
+uint32_t profile_add_process(struct profile *profile, const char *run, const char *host,
+                             uint64_t pid, uint64_t image)
+{
+    size_t count = profile->process_ids.count;
+    char *identity = text_format("%s\n%s\n%" PRIu64 "\n%" PRIu64, run, host, pid, image);
+    uint32_t id = names_add(&profile->process_ids, identity);
+    free(identity);
+    if (id < count)
+        return id;
+
+    profile->processes = memory_extend(profile->processes, count, sizeof *profile->processes);
+    profile->processes[id] = (struct process){
+        .host = names_keep(&profile->names, host), .command = "", .pid = pid, .image = image};
+    return id;
+}
+
+uint32_t profile_add_dump(struct profile *profile, struct dump dump)
+{
+    dump.path = names_keep(&profile->names, dump.path);
+    dump.causes = names_keep(&profile->names, dump.causes);
+    profile->dumps = memory_extend(profile->dumps, profile->dump_count, sizeof dump);
+    profile->dumps[profile->dump_count] = dump;
+    return (uint32_t)profile->dump_count++;
+}
+
+void profile_warn(struct profile *profile, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *warning = text_vformat(format, arguments);
+    va_end(arguments);
+    names_add(&profile->warnings, warning);
+    free(warning);
+}
+
+void profile_warn_incomplete(struct profile *profile, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *reason = text_vformat(format, arguments);
+    va_end(arguments);
+    profile_warn(profile, "the run is incomplete: %s", reason);
+    profile->incomplete = true;
+    free(reason);
+}

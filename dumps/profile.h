@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The profile model: named metrics over components, functions, lines, events, intervals, dumps,
+ * threads and processes. Every reader adds to it, and all analysis starts from it.
+ *
+ * A profile owns all that it points to. It has no lock.
+ */
+#ifndef ALGPROF_DUMPS_PROFILE_H
+#define ALGPROF_DUMPS_PROFILE_H
+
+#include "dumps/memory.h"
+#include "dumps/names.h"
+#include "dumps/table.h"
+
+enum {
+    PROFILE_MAX_METRICS = 64
+};
+
+/* One table of costs each. A key's `group` is a component; the rest is given here. */
+enum dimension {
+    BY_COMPONENT,
+    BY_SHARE,    /* subject: process; detail: event number. Always kept by component */
+    BY_FUNCTION, /* subject: function */
+    BY_LINE,     /* subject: the file's name; detail: line */
+    BY_EVENT,    /* subject: process; detail: event number */
+    BY_INTERVAL, /* subject: the name that is its text */
+    BY_DUMP,     /* subject: dump */
+    BY_THREAD,   /* subject: process; detail: thread number */
+    BY_PROCESS,  /* subject: process */
+    DIMENSION_COUNT
+};
+
+#define DIMENSION_BIT(dimension) (1U << (dimension))
+
+#define COMPONENT_NONE 0U           /* cost outside any hook */
+#define COMPONENT_POOLED UINT32_MAX /* the components that the scope does not keep apart */
+#define THREAD_UNKNOWN 0U           /* the file does not say which thread had the cost */
+#define NAME_NONE "(none)"
+#define NAME_UNKNOWN "???"
+
+/* What readers keep, so that memory and time follow the question. BY_COMPONENT is always kept. */
+struct profile_scope {
+    unsigned dimensions;   /* DIMENSION_BITs */
+    const char *component; /* keep apart those that this text may mean; NULL pools all. Borrowed */
+};
+
+struct component {
+    const char *name;
+    const char *hook;
+    const char *label;  /* Name.hook, or NAME_NONE */
+    bool named_in_full; /* the scope's text is this Name.hook */
+    bool named;         /* the scope's text is this name */
+};
+
+struct function {
+    const char *object;
+    const char *file;
+    const char *name;
+};
+
+enum process_state {
+    PROCESS_UNRECORDED, /* no journal was read */
+    PROCESS_LOADING,    /* it never reached its first instruction */
+    PROCESS_RUNNING,    /* it still runs, or was killed */
+    PROCESS_ENDED,      /* by exit or exec */
+    PROCESS_CUT_SHORT,  /* by a signal that Valgrind saw */
+};
+
+/* One program under one PID, so an exec starts another. A text that is not known is "". */
+struct process {
+    const char *host;
+    const char *command;
+    uint64_t pid;
+    uint64_t image;
+    uint64_t parent;
+    uint64_t events; /* how many it ended, collected or not */
+    enum process_state state;
+};
+
+struct dump {
+    const char *path;
+    const char *causes;
+    uint32_t process;
+    uint64_t part;
+};
+
+struct profile {
+    struct profile_scope scope;
+    struct names names;
+    struct names metrics;
+    cost_t totals[PROFILE_MAX_METRICS];
+    struct table costs[DIMENSION_COUNT];
+
+    struct table component_ids;
+    struct component *components;
+    struct table function_ids;
+    struct names process_ids;
+    struct process *processes;
+    size_t dump_count;
+    struct dump *dumps;
+
+    struct table batches;   /* subject: process; detail: a batch that some dump holds */
+    struct table selectors; /* group, subject: the names of kind and text; count: its matches */
+    struct table seen;      /* group, subject: the names of component and hook */
+
+    struct names warnings;
+    bool incomplete; /* some warning says so */
+    bool costs_lost; /* with a dump that has gone, or was never written nor made good */
+};
+
+void profile_init(struct profile *profile, struct profile_scope scope);
+void profile_release(struct profile *profile);
+
+static inline bool profile_keeps(const struct profile *profile, enum dimension dimension)
+{
+    return (profile->scope.dimensions & DIMENSION_BIT(dimension)) != 0;
+}
+
+static inline const char *profile_name(const struct profile *profile, uint64_t name)
+{
+    return profile->names.texts[name];
+}
+
+/* These four return a number, new or old. The first returns NOT_FOUND beyond the limit. */
+uint32_t profile_add_metric(struct profile *profile, const char *name);
+uint32_t profile_add_component(struct profile *profile, const char *name, const char *hook);
+uint32_t profile_add_function(struct profile *profile, uint32_t object, uint32_t file,
+                              uint32_t name);
+uint32_t profile_add_process(struct profile *profile, const char *run, const char *host,
+                             uint64_t pid, uint64_t image);
+/* Copies the texts. */
+uint32_t profile_add_dump(struct profile *profile, struct dump dump);
+
+struct function profile_function(const struct profile *profile, uint32_t function);
+/* The `group` under which a component's costs go in the tables that the scope may pool. */
+uint32_t profile_group(const struct profile *profile, uint32_t component);
+
+/* A repeated warning is kept once. */
+void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Warns that the run is incomplete, for this reason. */
+void profile_warn_incomplete(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);
+
+#endif

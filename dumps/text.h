@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* Small questions about strings and paths. A result points into its argument unless stated. */
+#ifndef ALGPROF_DUMPS_TEXT_H
+#define ALGPROF_DUMPS_TEXT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+bool text_equal(const char *a, const char *b);
+/* What follows the prefix, or NULL if the text starts otherwise. */
+const char *text_after(const char *text, const char *prefix);
+/* Whether the whole text is a decimal number that fits. */
+bool text_to_number(const char *text, uint64_t *number);
+/* "" for one, otherwise "s". */
+const char *text_plural(uint64_t count);
+
+const char *path_base(const char *path);
+/* The caller frees these two. */
+char *path_directory(const char *path);
+char *path_join(const char *directory, const char *name);
+
+#endif
