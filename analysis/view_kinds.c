@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: MIT */
+#include <inttypes.h>
+
+#include "analysis/view.h"
+#include "dumps/format.h"
+#include "dumps/text.h"
+
+enum text_slot {
+    NAME_SLOT,
+    PROCESS_SLOT,
+};
+
+static const char *hold(struct view *view, enum text_slot slot, char *text)
+{
+    view->texts[slot] = text;
+    return text;
+}
+
+/* The PID, with as much else as it takes to tell processes apart. */
+static const char *process_label(struct view *view, uint32_t id)
+{
+    const struct process *process = &view->profile->processes[id];
+    bool with_host = view->has_several_hosts && process->host[0] != '\0';
+    const char *host = with_host ? process->host : "";
+    const char *colon = with_host ? ":" : "";
+    if (process->pid == 0)
+        return "(unknown)";
+    if (process->image <= 1)
+        return hold(view, PROCESS_SLOT, text_format("%s%s%" PRIu64, host, colon, process->pid));
+    return hold(view, PROCESS_SLOT,
+                text_format("%s%s%" PRIu64 ".%" PRIu64, host, colon, process->pid, process->image));
+}
+
+static void describe_component(struct view *view, struct key key, struct row *row)
+{
+    const struct component *component = &view->profile->components[key.group];
+    row->name = component->label;
+    row->fields[0].text = component->name;
+    row->fields[1].text = component->hook;
+    row->spread = spreads_find(&view->spreads, key.group);
+    if (row->spread != NULL)
+        row->dearest_process = process_label(view, row->spread->dearest_process);
+}
+
+static bool is_code(const struct profile *profile, struct key *key)
+{
+    return !text_equal(profile_function(profile, key->subject).object, FORMAT_NODE_OBJECT);
+}
+
+static void describe_function(struct view *view, struct key key, struct row *row)
+{
+    struct function function = profile_function(view->profile, key.subject);
+    row->name = function.name;
+    row->fields[0].text = function.object;
+    row->fields[1].text = function.file;
+}
+
+static void describe_line(struct view *view, struct key key, struct row *row)
+{
+    const char *file = profile_name(view->profile, key.subject);
+    row->name = hold(view, NAME_SLOT, text_format("%s:%" PRIu64, file, key.detail));
+    row->fields[0].text = file;
+    row->fields[1].number = key.detail;
+}
+
+static bool function_to_object(const struct profile *profile, struct key *key)
+{
+    if (!is_code(profile, key))
+        return false;
+    key->subject = names_find(&profile->names, profile_function(profile, key->subject).object);
+    return true;
+}
+
+static void describe_name(struct view *view, struct key key, struct row *row)
+{
+    row->name = profile_name(view->profile, key.subject);
+}
+
+static void describe_event(struct view *view, struct key key, struct row *row)
+{
+    bool is_event = key.subject != NOT_FOUND;
+    row->name = is_event ? hold(view, NAME_SLOT, text_format("%" PRIu64, key.detail)) : NAME_NONE;
+    row->fields[0].text = is_event ? process_label(view, key.subject) : "";
+}
+
+static void describe_dump(struct view *view, struct key key, struct row *row)
+{
+    const struct dump *dump = &view->profile->dumps[key.subject];
+    row->name = path_base(dump->path);
+    row->fields[0].text = process_label(view, dump->process);
+    row->fields[1].number = dump->part;
+    row->fields[2].text = dump->causes;
+}
+
+static void describe_thread(struct view *view, struct key key, struct row *row)
+{
+    describe_event(view, key, row);
+    if (key.detail == THREAD_UNKNOWN)
+        row->name = "(unknown)";
+}
+
+static void describe_process(struct view *view, struct key key, struct row *row)
+{
+    const struct process *process = &view->profile->processes[key.subject];
+    row->name = process_label(view, key.subject);
+    row->fields[0].text = process->host;
+    row->fields[1].number = process->pid;
+    row->fields[2].number = process->image;
+    row->fields[3].number = process->parent;
+    row->fields[4].text = process->command;
+}
+
+const struct view_kind view_kinds[] = {
+    {.name = "component",
+     .help = "each Component.hook, with its cost per event",
+     .dimension = BY_COMPONENT,
+     .has_inclusive = true,
+     .fields = {"component", "hook"},
+     .describe = describe_component},
+    {.name = "function",
+     .help = "each function",
+     .dimension = BY_FUNCTION,
+     .has_inclusive = true,
+     .fields = {"object", "file"},
+     .regroup = is_code,
+     .describe = describe_function},
+    {.name = "line",
+     .help = "each source line",
+     .dimension = BY_LINE,
+     .fields = {"file", "line"},
+     .describe = describe_line},
+    {.name = "object",
+     .help = "each executable and shared library",
+     .dimension = BY_FUNCTION,
+     .regroup = function_to_object,
+     .describe = describe_name},
+    {.name = "event",
+     .help = "each event",
+     .dimension = BY_EVENT,
+     .in_order = true,
+     .fields = {"process"},
+     .describe = describe_event},
+    {.name = "interval",
+     .help = "each entry of ProfiledIntervals",
+     .dimension = BY_INTERVAL,
+     .describe = describe_name},
+    {.name = "dump",
+     .help = "each dump, with its causes",
+     .dimension = BY_DUMP,
+     .in_order = true,
+     .fields = {"process", "part", "causes"},
+     .describe = describe_dump},
+    {.name = "thread",
+     .help = "each thread",
+     .dimension = BY_THREAD,
+     .in_order = true,
+     .fields = {"process"},
+     .describe = describe_thread},
+    {.name = "process",
+     .help = "each process, and each program that it execs",
+     .dimension = BY_PROCESS,
+     .in_order = true,
+     .fields = {"host", "pid", "image", "parent", "command"},
+     .describe = describe_process},
+};
+
+const size_t view_kind_count = COUNT_OF(view_kinds);
+
+const struct view_kind *view_kind_named(const char *name)
+{
+    for (size_t i = 0; i < view_kind_count; i++) {
+        if (text_equal(view_kinds[i].name, name))
+            return &view_kinds[i];
+    }
+    return NULL;
+}
+
+unsigned view_kind_dimensions(const struct view_kind *kind)
+{
+    return DIMENSION_BIT(kind->dimension == BY_COMPONENT ? BY_SHARE : kind->dimension);
+}
