@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: MIT */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "cli/commands.h"
+#include "cli/message.h"
+#include "cli/settings.h"
+#include "dumps/text.h"
+
+static void print_help(void)
+{
+    puts("usage: algprof check [-s Key=Value]... FILE\n\n"
+         "Says in words what the settings select, or what is wrong with them.\n\n"
+         "  -s Key=Value  replace the file's value, as for 'algprof run'\n");
+    settings_print_keys();
+}
+
+/* "before MyAlg.initialize", or "the incident BeginRun". The caller frees it. */
+static char *point_words(const struct algprof_interval_point *point, const char *side)
+{
+    if (point->is_incident)
+        return text_format("the incident %s", point->component);
+    return text_format("%s the %s hook of a component matching %s", side, point->hook,
+                       point->component);
+}
+
+static void describe_interval(const struct algprof_interval *interval, bool all_threads)
+{
+    print_line(stdout, "  - the interval %s:", interval->text);
+    const char *threads = interval->one_point && !all_threads ? "its thread" : "every thread";
+    if (interval->one_point && interval->start.is_incident) {
+        print_line(stdout, "      the listeners of the incident %s, if the framework brackets them",
+                   interval->start.component);
+    } else if (interval->one_point) {
+        print_line(stdout, "      the %s hook of each component matching %s, on %s",
+                   interval->start.hook, interval->start.component, threads);
+    } else {
+        char *start = point_words(&interval->start, "before");
+        char *end = interval->to_process_end ? text_copy("the end of the process")
+                                             : point_words(&interval->end, "after");
+        print_line(stdout, "      from %s", start);
+        print_line(stdout, "      until %s, on %s", end, threads);
+        free(start);
+        free(end);
+    }
+}
+
+static void describe_windows(const struct algprof_settings *settings)
+{
+    puts("Collects:");
+    if (settings->algorithms.count == 0 && settings->intervals.count == 0)
+        puts("  - each event, from BeginEvent to EndEvent, on every thread");
+    for (size_t i = 0; i < settings->algorithms.count; i++)
+        print_line(stdout,
+                   "  - the execute hook of each component matching %s, with all that it calls%s",
+                   settings->algorithms.items[i], settings->all_threads ? ", on every thread" : "");
+    for (size_t i = 0; i < settings->intervals.count; i++)
+        describe_interval(&settings->intervals.items[i], settings->all_threads);
+}
+
+/* Prints what IgnoreFirstNEvents leaves of a span, and returns whether that is anything. */
+static bool print_span(struct algprof_event_span span, uint64_t ignored, const char *separator)
+{
+    if (span.last <= ignored)
+        return false;
+    uint64_t first = span.first > ignored ? span.first : ignored + 1;
+    printf("%s%" PRIu64, separator, first);
+    if (span.last == UINT64_MAX)
+        fputs(" onwards", stdout);
+    else if (span.last != first)
+        printf(" to %" PRIu64, span.last);
+    return true;
+}
+
+static void describe_events(const struct algprof_settings *settings)
+{
+    uint64_t ignored = settings->ignore_first_events;
+    fputs("Events: ", stdout);
+    if (ignored == 0 && settings->events.count == 0) {
+        puts("all");
+        return;
+    }
+    bool any = settings->events.count == 0 &&
+               print_span((struct algprof_event_span){1, UINT64_MAX}, ignored, "");
+    for (size_t i = 0; i < settings->events.count; i++)
+        any |= print_span(settings->events.items[i], ignored, any ? ", " : "");
+    if (!any)
+        fputs("none", stdout);
+    if (ignored > 0)
+        printf(" (IgnoreFirstNEvents leaves out the first %" PRIu64 ")", ignored);
+    puts(settings->intervals.count > 0 ? "; intervals are collected in any event" : "");
+}
+
+static void describe_dumps(const struct algprof_settings *settings)
+{
+    puts("Dumps:");
+    if (settings->dump_each_event)
+        puts("  - after each of those events");
+    if (settings->dump_each_interval && settings->intervals.count > 0)
+        puts("  - after each interval");
+    for (size_t i = 0; i < settings->dump_incidents.count; i++)
+        print_line(stdout, "  - after the incident %s", settings->dump_incidents.items[i]);
+    puts("  - at exit, if any cost is left");
+}
+
+static int check(const struct settings_source *source)
+{
+    struct algprof_settings settings;
+    bool ok = settings_load(&settings, source);
+    if (ok) {
+        describe_windows(&settings);
+        describe_events(&settings);
+        describe_dumps(&settings);
+    }
+    algprof_settings_release(&settings);
+    return ok ? STATUS_OK : STATUS_USAGE;
+}
+
+static int parse_and_check(struct settings_source *source, int argc, char **argv)
+{
+    bool takes_options = true;
+    for (int i = 1; i < argc; i++) {
+        const char *argument = argv[i];
+        bool is_option = takes_options && argument[0] == '-';
+        if (!is_option && source->file != NULL)
+            return usage_error("check", "give one settings file");
+        if (!is_option) {
+            source->file = argument;
+        } else if (text_equal(argument, "--")) {
+            takes_options = false;
+        } else if (is_help_option(argument)) {
+            print_help();
+            return STATUS_OK;
+        } else if (text_after(argument, "-s") == NULL) {
+            return usage_error("check", "there is no option '%s'", argument);
+        } else if (argument[2] == '\0' && i + 1 == argc) {
+            return usage_error("check", "-s needs a value");
+        } else {
+            words_add(&source->overrides, argument[2] != '\0' ? argument + 2 : argv[++i]);
+        }
+    }
+    if (source->file == NULL && source->overrides.count == 0)
+        return usage_error("check", "give a settings file");
+    return check(source);
+}
+
+int command_check(int argc, char **argv)
+{
+    struct settings_source source = {0};
+    int status = parse_and_check(&source, argc, argv);
+    words_release(&source.overrides);
+    return status;
+}

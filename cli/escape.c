@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/escape.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "client/unicode.h"
+#include "dumps/memory.h"
+
+#define SHELL_SAFE "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%"
+
+static char *escape_bytes(const char *text, bool controls_too)
+{
+    char *escaped = memory_zeroed(strlen(text) + 1, strlen("\\xNN"));
+    char *out = escaped;
+    while (*text != '\0') {
+        uint32_t code = 0;
+        size_t length =
+            controls_too ? algprof_printable_length(text) : algprof_utf8_decode(text, &code);
+        if (length == 0 || (controls_too && *text == '\t')) {
+            out += sprintf(out, "\\x%02x", (unsigned char)*text++);
+        } else {
+            out = mempcpy(out, text, length);
+            text += length;
+        }
+    }
+    return escaped;
+}
+
+char *escape_utf8(const char *text)
+{
+    return escape_bytes(text, false);
+}
+
+char *escape_terminal(const char *text)
+{
+    return escape_bytes(text, true);
+}
+
+static char *enclose(const char *text, char quote, const char *inner_quote)
+{
+    char *quoted = memory_zeroed(strlen(text) + 3, strlen(inner_quote));
+    char *out = quoted;
+    *out++ = quote;
+    for (; *text != '\0'; text++) {
+        if (*text == quote)
+            out = stpcpy(out, inner_quote);
+        else
+            *out++ = *text;
+    }
+    *out = quote;
+    return quoted;
+}
+
+char *escape_csv(const char *text)
+{
+    char *field = escape_terminal(text);
+    if (strspn(field + strspn(field, " "), "=+-@") > 0) {
+        char *formula = field;
+        field = text_format("'%s", formula);
+        free(formula);
+    }
+    /* Some locales split at a semicolon. */
+    if (strpbrk(field, ",;\"") == NULL)
+        return field;
+    char *quoted = enclose(field, '"', "\"\"");
+    free(field);
+    return quoted;
+}
+
+char *escape_shell(const char *text)
+{
+    if (text[0] != '\0' && text[strspn(text, SHELL_SAFE)] == '\0')
+        return text_copy(text);
+    return enclose(text, '\'', "'\\''");
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* Makes any bytes safe for where they are going. The caller frees each result. */
+#ifndef ALGPROF_CLI_ESCAPE_H
+#define ALGPROF_CLI_ESCAPE_H
+
+/* Valid UTF-8, with \xNN for each byte that is not part of it. */
+char *escape_utf8(const char *text);
+/* The same, and \xNN for control characters too. */
+char *escape_terminal(const char *text);
+/* One field, which a spreadsheet will not take for a formula. */
+char *escape_csv(const char *text);
+/* One word for a POSIX shell, quoted only if need be. */
+char *escape_shell(const char *text);
+
+#endif

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/message.h"
+#include "dumps/text.h"
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *help;
+} commands[] = {
+    {"run", command_run, "profile a job"},
+    {"report", command_report, "show the costs of a run, or of any callgrind file"},
+    {"check", command_check, "say what a settings file selects, or what is wrong with it"},
+    {"control", command_control, "steer a running job"},
+    {"env", command_env, "print the shell lines that set up a private installation"},
+};
+
+static void print_help(FILE *stream)
+{
+    fputs("usage: algprof COMMAND [ARGUMENT]...\n\n"
+          "Profiles the parts of a framework job that you name, exactly.\n\n",
+          stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(stream, "  %-9s%s\n", commands[i].name, commands[i].help);
+    fputs("\n  algprof run -s ProfiledAlgs=MyAlg -o myrun -- ./myjob\n"
+          "  algprof report --by function --component MyAlg myrun\n\n"
+          "'algprof COMMAND --help' describes a command; 'algprof --version' gives the version.\n",
+          stream);
+}
+
+static int run_command(int argc, char **argv)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (text_equal(argv[0], commands[i].name))
+            return commands[i].run(argc, argv);
+    }
+    say("there is no command '%s'; 'algprof --help' lists them", argv[0]);
+    return STATUS_USAGE;
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        return STATUS_USAGE;
+    }
+    if (text_equal(argv[1], "help") && argc > 2) {
+        char help[] = "--help";
+        return run_command(2, (char *[]){argv[2], help, NULL});
+    }
+    if (is_help_option(argv[1]) || text_equal(argv[1], "help"))
+        print_help(stdout);
+    else if (text_equal(argv[1], "--version") || text_equal(argv[1], "-V"))
+        puts("algprof " PACKAGE_VERSION " (built for Valgrind " VALGRIND_SDK_VERSION ")");
+    else
+        return run_command(argc - 1, argv + 1);
+    return STATUS_OK;
+}
+
+int main(int argc, char **argv)
+{
+    int status = dispatch(argc, argv);
+    /* An earlier failure may have left nothing to flush, but its errno still stands. */
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        say("cannot write to standard output: %s", strerror(errno));
+        return STATUS_FAILED;
+    }
+    return status;
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/message.h"
+
+#include <stdlib.h>
+
+#include "cli/commands.h"
+#include "cli/escape.h"
+#include "dumps/text.h"
+
+PRINTF_LIKE(3, 0)
+static void write_line(FILE *stream, const char *prefix, const char *format, va_list arguments)
+{
+    char *text = text_vformat(format, arguments);
+    char *safe = escape_terminal(text);
+    fprintf(stream, "%s%s\n", prefix, safe);
+    free(safe);
+    free(text);
+}
+
+void say(const char *format, ...)
+{
+    /* Keeps the order where both streams go to one place. */
+    fflush(stdout);
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(stderr, "algprof: ", format, arguments);
+    va_end(arguments);
+}
+
+void print_line(FILE *stream, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(stream, "", format, arguments);
+    va_end(arguments);
+}
+
+int usage_error(const char *command, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *cause = text_vformat(format, arguments);
+    va_end(arguments);
+    say("%s", cause);
+    say("'algprof %s --help' shows the usage", command);
+    free(cause);
+    return STATUS_USAGE;
+}
+
+bool is_help_option(const char *argument)
+{
+    return text_equal(argument, "--help") || text_equal(argument, "-h");
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* algprof's own words. Each call writes one line, in which no byte can act on a terminal. */
+#ifndef ALGPROF_CLI_MESSAGE_H
+#define ALGPROF_CLI_MESSAGE_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "dumps/memory.h"
+
+/* To standard error, after "algprof: ". */
+void say(const char *format, ...) PRINTF_LIKE(1, 2);
+void print_line(FILE *stream, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Says what is wrong and where the help is. Returns STATUS_USAGE. */
+int usage_error(const char *command, const char *format, ...) PRINTF_LIKE(2, 3);
+bool is_help_option(const char *argument);
+
+#endif

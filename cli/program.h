@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* What can be learnt about a program without running it. */
+#ifndef ALGPROF_CLI_PROGRAM_H
+#define ALGPROF_CLI_PROGRAM_H
+
+#include <stdbool.h>
+
+/* The file that exec would run, which the caller frees; NULL with errno if there is none. */
+char *program_find(const char *name);
+
+/* 0 if Valgrind can start the command. Otherwise says why not, and returns the exit status. */
+int program_check(const char *name);
+
+/* Whether the ELF file has the forms of DWARF 5 that clang writes, and gcc does not. */
+bool program_has_clang_dwarf5(const char *path);
+
+#endif

@@ -1,0 +1,217 @@
+/* SPDX-License-Identifier: MIT */
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/cycles.h"
+#include "cli/grid.h"
+#include "cli/message.h"
+#include "cli/render.h"
+#include "dumps/text.h"
+
+/* Which columns a table has. */
+struct layout {
+    struct cycle_model cycles;
+    bool inclusive;
+    bool calls;
+    bool spread;
+    bool fields[ROW_MAX_FIELDS];
+};
+
+static size_t rows_shown(const struct view *view, size_t limit)
+{
+    return limit > 0 && limit < view->count ? limit : view->count;
+}
+
+static size_t processes_with_dumps(const struct profile *profile)
+{
+    struct table seen = {0};
+    for (size_t i = 0; i < profile->dump_count; i++)
+        table_intern(&seen, (struct key){.subject = profile->dumps[i].process});
+    size_t count = seen.count;
+    table_release(&seen);
+    return count;
+}
+
+void render_headline(const struct view *view, FILE *stream)
+{
+    const struct profile *profile = view->profile;
+    const char *component = profile->scope.component;
+    struct cycle_model model = cycle_model_for(profile);
+    size_t processes = processes_with_dumps(profile);
+    char cycles[64] = "";
+    char origin[64] = "";
+    if (model.applies)
+        snprintf(cycles, sizeof cycles, " and %s estimated cycles (" CYCLES_NAME ")",
+                 group_digits(cycle_estimate(&model, view->totals)).text);
+    if (processes > 1)
+        snprintf(origin, sizeof origin, " of %zu processes", processes);
+    print_line(stream, "%s%s: %s %s%s, in %s dump%s%s%s",
+               component != NULL ? "Self cost of " : "Total", component != NULL ? component : "",
+               group_digits(view->totals[view->metric]).text,
+               profile->metrics.count > 0 ? profile->metrics.texts[view->metric] : "cost", cycles,
+               group_digits((int64_t)profile->dump_count).text, text_plural(profile->dump_count),
+               origin, profile->incomplete ? "; the run is incomplete" : "");
+}
+
+/* The others repeat the row's name, or are too wide to help. */
+static bool is_worth_showing(const struct view *view, const char *field)
+{
+    if (text_equal(field, "process"))
+        return processes_with_dumps(view->profile) > 1;
+    return text_equal(field, "object") || text_equal(field, "causes") ||
+           text_equal(field, "parent") || text_equal(field, "command");
+}
+
+static struct layout choose_layout(struct view *view, size_t shown)
+{
+    struct layout layout = {.cycles = cycle_model_for(view->profile),
+                            .inclusive = view->kind->has_inclusive};
+    layout.calls = layout.inclusive || view->kind->dimension == BY_INTERVAL;
+    for (size_t i = 0; i < shown; i++)
+        layout.spread |= view_row(view, i).spread != NULL;
+    for (size_t i = 0; view->kind->fields[i] != NULL; i++)
+        layout.fields[i] = is_worth_showing(view, view->kind->fields[i]);
+    return layout;
+}
+
+static void add_title(struct grid *grid, const char *name)
+{
+    grid_left(grid, "%c%s", toupper((unsigned char)name[0]), name + 1);
+}
+
+/* Names can be of any length, so they come last, except before texts that are longer still. */
+static bool name_comes_last(const struct view *view)
+{
+    return !view->kind->in_order;
+}
+
+static void add_titles(struct grid *grid, const struct view *view, const struct layout *layout)
+{
+    grid_right(grid, "%s%s", layout->inclusive ? "Self " : "",
+               view->profile->metrics.texts[view->metric]);
+    grid_right(grid, "%%");
+    if (layout->inclusive)
+        grid_right(grid, "Inclusive");
+    if (layout->cycles.applies)
+        grid_right(grid, "%s" CYCLES_NAME, layout->inclusive ? "Self " : "");
+    if (layout->calls)
+        grid_right(grid, "%s", view->kind->dimension == BY_INTERVAL ? "Opened" : "Calls");
+    if (layout->spread) {
+        grid_right(grid, "Median");
+        grid_right(grid, "95th");
+        grid_right(grid, "Dearest");
+        grid_left(grid, "event");
+    }
+    if (!name_comes_last(view))
+        add_title(grid, view->kind->name);
+    for (size_t i = 0; i < ROW_MAX_FIELDS; i++) {
+        if (layout->fields[i])
+            add_title(grid, view->kind->fields[i]);
+    }
+    if (name_comes_last(view))
+        add_title(grid, view->kind->name);
+    grid_end_row(grid);
+}
+
+static void add_spread(struct grid *grid, const struct spread *spread, size_t metric)
+{
+    if (spread == NULL) {
+        for (int i = 0; i < 3; i++)
+            grid_right(grid, "-");
+        grid_left(grid, "%s", "");
+        return;
+    }
+    grid_number(grid, spread->median[metric]);
+    grid_number(grid, spread->p95[metric]);
+    grid_number(grid, spread->max[metric]);
+    grid_left(grid, "#%" PRIu64, spread->dearest_event);
+}
+
+static void add_field(struct grid *grid, const char *name, struct field field)
+{
+    if (field.text == NULL)
+        grid_left(grid, "%" PRIu64, field.number);
+    else
+        grid_left(grid, "%s", text_equal(name, "object") ? path_base(field.text) : field.text);
+}
+
+static void add_row(struct grid *grid, const struct view *view, const struct layout *layout,
+                    const struct row *row)
+{
+    cost_t self = row->self[view->metric];
+    cost_t total = view->totals[view->metric];
+    grid_number(grid, self);
+    grid_right(grid, "%.1f", total != 0 ? 100.0 * (double)self / (double)total : 0.0);
+    if (layout->inclusive)
+        grid_number(grid, row->inclusive[view->metric]);
+    if (layout->cycles.applies)
+        grid_number(grid, cycle_estimate(&layout->cycles, row->self));
+    if (layout->calls)
+        grid_number(grid, (int64_t)row->calls);
+    if (layout->spread)
+        add_spread(grid, row->spread, view->metric);
+    if (!name_comes_last(view))
+        grid_left(grid, "%s", row->name);
+    for (size_t i = 0; i < ROW_MAX_FIELDS; i++) {
+        if (layout->fields[i])
+            add_field(grid, view->kind->fields[i], row->fields[i]);
+    }
+    if (name_comes_last(view))
+        grid_left(grid, "%s", row->name);
+    grid_end_row(grid);
+}
+
+void render_text(struct view *view, size_t limit, FILE *stream)
+{
+    size_t shown = rows_shown(view, limit);
+    if (shown == 0) {
+        fprintf(stream, "No %s has any cost.\n", view->kind->name);
+        return;
+    }
+    if (shown < view->count)
+        view_sort_by_cost(view);
+    struct layout layout = choose_layout(view, shown);
+    struct grid grid = {0};
+    add_titles(&grid, view, &layout);
+    for (size_t i = 0; i < shown; i++) {
+        struct row row = view_row(view, i);
+        add_row(&grid, view, &layout, &row);
+    }
+    grid_flush(&grid, stream);
+    if (shown < view->count)
+        fprintf(stream, "The dearest %zu of %s rows; 'report --top 0' shows all.\n", shown,
+                group_digits((int64_t)view->count).text);
+}
+
+static void add_other_costs(struct grid *grid, const struct view *view, const cost_t *costs,
+                            const char *name)
+{
+    for (size_t i = 0; i < view->profile->metrics.count; i++) {
+        if (i != view->metric)
+            grid_number(grid, costs[i]);
+    }
+    grid_left(grid, "%s", name);
+    grid_end_row(grid);
+}
+
+void render_other_metrics(struct view *view, size_t limit, FILE *stream)
+{
+    const struct names *metrics = &view->profile->metrics;
+    if (metrics->count < 2 || view->count == 0)
+        return;
+    struct grid grid = {0};
+    for (size_t i = 0; i < metrics->count; i++) {
+        if (i != view->metric)
+            grid_right(&grid, "%s", metrics->texts[i]);
+    }
+    add_title(&grid, view->kind->name);
+    grid_end_row(&grid);
+    add_other_costs(&grid, view, view->totals, "(total)");
+    for (size_t i = 0; i < rows_shown(view, limit); i++) {
+        struct row row = view_row(view, i);
+        add_other_costs(&grid, view, row.self, row.name);
+    }
+    fputc('\n', stream);
+    grid_flush(&grid, stream);
+}

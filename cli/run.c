@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: MIT */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <valgrind/valgrind.h>
+
+#include "cli/commands.h"
+#include "cli/install.h"
+#include "cli/message.h"
+#include "cli/program.h"
+#include "cli/summary.h"
+
+struct run {
+    struct run_options options;
+    char *settings_text; /* NULL leaves the settings to the job */
+    char *tool_directory;
+    char *launcher;
+    struct claim claim;
+};
+
+static bool prepare_settings(struct run *run)
+{
+    struct settings_source source = run->options.settings;
+    /* Otherwise the job's own initialisation comes before ALGPROF_CONFIG, which is only checked. */
+    bool is_given = source.file != NULL || source.overrides.count > 0;
+    const char *inherited = getenv("ALGPROF_CONFIG");
+    bool is_inherited = source.file == NULL && inherited != NULL && inherited[0] != '\0';
+    if (is_inherited)
+        source.file = inherited;
+
+    struct algprof_settings settings;
+    bool ok = settings_load(&settings, &source);
+    if (!ok && is_inherited)
+        say("ALGPROF_CONFIG names the settings file %s", inherited);
+    if (ok && is_given) {
+        run->settings_text = algprof_settings_format(&settings);
+        if (run->settings_text == NULL)
+            memory_exhausted();
+    }
+    algprof_settings_release(&settings);
+    return ok;
+}
+
+/* Valgrind would expand %p and the like. */
+static char *double_percents(const char *path)
+{
+    char *doubled = memory_zeroed(strlen(path) + 1, 2);
+    for (char *out = doubled; *path != '\0'; path++) {
+        *out++ = *path;
+        if (*path == '%')
+            *out++ = '%';
+    }
+    return doubled;
+}
+
+static struct words valgrind_command(const struct run *run)
+{
+    static const char *const fixed[] = {"-q", "--tool=algprof", "--trace-children=yes",
+                                        "--supervised=yes"};
+    struct words command = {0};
+    words_add(&command, run->launcher);
+    for (size_t i = 0; i < COUNT_OF(fixed); i++)
+        words_add(&command, fixed[i]);
+    char *directory = double_percents(run->claim.directory);
+    words_add_format(&command, "--run-id=%s", run->claim.run_id);
+    words_add_format(&command, "--out-dir=%s", directory);
+    free(directory);
+    if (run->claim.settings != NULL)
+        words_add_format(&command, "--config=%s", run->claim.settings);
+    for (size_t i = 0; i < run->options.for_valgrind.count; i++)
+        words_add(&command, run->options.for_valgrind.items[i]);
+    words_add(&command, "--");
+    for (char **word = run->options.command; *word != NULL; word++)
+        words_add(&command, *word);
+    return command;
+}
+
+static struct job_end supervise(const struct run *run)
+{
+    if (setenv("VALGRIND_LIB", run->tool_directory, 1) != 0 ||
+        setenv(RUN_ID_VARIABLE, run->claim.run_id, 1) != 0 ||
+        setenv(RUN_DIRECTORY_VARIABLE, run->claim.directory, 1) != 0)
+        memory_exhausted();
+    bool shows_progress =
+        !run->options.no_progress && !run->claim.is_shared && status_line_is_possible();
+    struct words command = valgrind_command(run);
+    struct progress progress;
+    progress_start(&progress, run->claim.directory);
+    struct job_end end = job_run(&command, shows_progress ? &progress : NULL);
+    progress_stop(&progress);
+    words_release(&command);
+    return end;
+}
+
+/* Valgrind cannot run under itself, and the enclosing run traces our children anyway. */
+static int join_enclosing_run(const struct run *run)
+{
+    if (getenv(RUN_ID_VARIABLE) == NULL) {
+        say("this process is under Valgrind already, which cannot run under itself; start the "
+            "command directly, or give the outer Valgrind --trace-children-skip='*/algprof'");
+        return STATUS_NOT_STARTED;
+    }
+    say("this is part of another 'algprof run', whose directory, settings and options apply");
+    execvp(run->options.command[0], run->options.command);
+    say("cannot run %s: %s", run->options.command[0], strerror(errno));
+    return STATUS_NOT_EXECUTABLE;
+}
+
+/* `fatal_signal` is set if `run` is to die as the job did. */
+static int run_job(struct run *run, int *fatal_signal)
+{
+    if (!prepare_settings(run))
+        return STATUS_NOT_STARTED;
+    int refusal = program_check(run->options.command[0]);
+    if (refusal != 0)
+        return refusal;
+    if (RUNNING_ON_VALGRIND)
+        return join_enclosing_run(run);
+    run->tool_directory = install_find(INSTALL_TOOL);
+    run->launcher = run->tool_directory != NULL ? install_launcher() : NULL;
+    if (run->launcher == NULL ||
+        !claim_make(&run->claim, run->options.directory, run->settings_text))
+        return STATUS_NOT_STARTED;
+
+    struct job_end end = supervise(run);
+    if (end.pid < 0) {
+        claim_withdraw(&run->claim);
+        return STATUS_NOT_STARTED;
+    }
+    *fatal_signal = end.signal;
+    return summary_print(&run->options, &run->claim, end);
+}
+
+int command_run(int argc, char **argv)
+{
+    struct run run = {0};
+    int fatal_signal = 0;
+    int status = run_options_parse(&run.options, argc, argv) ? STATUS_OK : STATUS_NOT_STARTED;
+    if (status == STATUS_OK && run.options.wants_help)
+        run_options_print_help();
+    else if (status == STATUS_OK)
+        status = run_job(&run, &fatal_signal);
+
+    claim_release(&run.claim);
+    free(run.launcher);
+    free(run.tool_directory);
+    free(run.settings_text);
+    run_options_release(&run.options);
+    if (fatal_signal != 0)
+        job_repeat_signal(fatal_signal);
+    return status;
+}

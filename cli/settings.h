@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* Settings as the command line gives them: a file, and -s options over it. */
+#ifndef ALGPROF_CLI_SETTINGS_H
+#define ALGPROF_CLI_SETTINGS_H
+
+#include "cli/words.h"
+#include "client/settings.h"
+
+struct settings_source {
+    const char *file; /* or NULL */
+    struct words overrides;
+};
+
+/* Says what is wrong, if anything. Release the settings either way. */
+bool settings_load(struct algprof_settings *settings, const struct settings_source *source);
+
+/* The part of the help that lists the keys. */
+void settings_print_keys(void);
+
+#endif

@@ -1,0 +1,256 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/summary.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/escape.h"
+#include "cli/message.h"
+#include "cli/program.h"
+#include "cli/render.h"
+#include "cli/warnings.h"
+#include "dumps/load.h"
+#include "dumps/text.h"
+
+#define DWARF5_CURE "build with -gdwarf-4, or build algprof for Valgrind 3.20 or later"
+
+enum {
+    SUMMARY_ROWS = 8,
+    SUMMARY_WARNINGS = 20,
+};
+
+struct summary {
+    const struct run_options *options;
+    struct claim *claim;
+    struct job_end end;
+    struct profile profile;
+};
+
+static bool aborts_on_clang_dwarf5(void)
+{
+    return strverscmp(VALGRIND_SDK_VERSION, "3.20") < 0;
+}
+
+/* Says so, if the program is one that this Valgrind cannot load. */
+static bool blame_dwarf5(const char *name)
+{
+    char *path = aborts_on_clang_dwarf5() ? program_find(name) : NULL;
+    bool is_cause = path != NULL && program_has_clang_dwarf5(path);
+    if (is_cause)
+        say("Valgrind " VALGRIND_SDK_VERSION " cannot read the DWARF 5 debug information that "
+            "clang wrote in %s; " DWARF5_CURE,
+            path);
+    free(path);
+    return is_cause;
+}
+
+/* The job's first process, as the program that it ran last. NULL if it has no journal. */
+static const struct process *main_process(const struct summary *summary)
+{
+    const struct process *last = NULL;
+    for (size_t i = 0; i < summary->profile.process_ids.count; i++) {
+        const struct process *process = &summary->profile.processes[i];
+        if (process->pid == (uint64_t)summary->end.pid && process->parent == 0 &&
+            (last == NULL || process->image > last->image))
+            last = process;
+    }
+    return last;
+}
+
+static bool never_started(const struct summary *summary)
+{
+    const struct process *process = main_process(summary);
+    if (process != NULL && (process->image > 1 || process->state != PROCESS_LOADING))
+        return false;
+    /* A job that ran may have removed the directory, or filled the disk. */
+    return claim_is_intact(summary->claim);
+}
+
+static int explain_no_start(struct summary *summary)
+{
+    struct job_end end = summary->end;
+    claim_withdraw(summary->claim);
+    if (end.signal != 0) {
+        say("the job was killed before it started: %s", strsignal(end.signal));
+        return end.status;
+    }
+    if (end.status == STATUS_NOT_EXECUTABLE || end.status == STATUS_NOT_FOUND)
+        return end.status;
+    if (main_process(summary) == NULL || !blame_dwarf5(summary->options->command[0]))
+        say("Valgrind did not start the job; its message says why. Options also reach it from "
+            "VALGRIND_OPTS and .valgrindrc");
+    return STATUS_NOT_STARTED;
+}
+
+static bool is_unfinished(const struct process *process)
+{
+    return process->state == PROCESS_LOADING || process->state == PROCESS_RUNNING;
+}
+
+/* Valgrind's log goes straight to the user, so an abort shows here only as a journal that stops. */
+static void explain_aborts(const struct summary *summary)
+{
+    bool is_unexplained = false;
+    for (size_t i = 0; i < summary->profile.process_ids.count; i++) {
+        const struct process *process = &summary->profile.processes[i];
+        if (!is_unfinished(process) || kill((pid_t)process->pid, 0) == 0)
+            continue;
+        char *program = text_format("%.*s", (int)strcspn(process->command, " "), process->command);
+        is_unexplained |= process->state != PROCESS_LOADING || !blame_dwarf5(program);
+        free(program);
+    }
+    if (is_unexplained && aborts_on_clang_dwarf5())
+        say("if Valgrind spoke of \"corrupted debuginfo\", the job loaded a library with clang's "
+            "DWARF 5, which Valgrind " VALGRIND_SDK_VERSION " cannot read; " DWARF5_CURE);
+}
+
+static bool has_option(const struct summary *summary, const char *prefix)
+{
+    const struct words *options = &summary->options->for_valgrind;
+    for (size_t i = 0; i < options->count; i++) {
+        if (text_after(options->items[i], prefix) != NULL)
+            return true;
+    }
+    return false;
+}
+
+static bool has_selector(const struct profile *profile, bool matched)
+{
+    for (size_t i = 0; i < profile->selectors.count; i++) {
+        const struct entry *entry = table_at(&profile->selectors, i);
+        const char *kind = profile_name(profile, entry->key.group);
+        if ((text_equal(kind, "algorithm") || text_equal(kind, "start")) &&
+            (entry->count > 0) == matched)
+            return true;
+    }
+    return false;
+}
+
+static const char *why_nothing(const struct summary *summary)
+{
+    const struct profile *profile = &summary->profile;
+    const struct process *process = main_process(summary);
+    uint64_t events = 0;
+    for (size_t i = 0; i < profile->process_ids.count; i++)
+        events += profile->processes[i].events;
+
+    if (profile->costs_lost || process == NULL)
+        return "its dumps were lost; give -o a directory that has room, and that the job leaves "
+               "alone";
+    if (is_unfinished(process))
+        return "the job ended before its first dump; DumpAfterEachEvent=yes saves costs as it goes";
+    if (has_option(summary, "--toggle-collect="))
+        return "no function matched --toggle-collect; check its name, and that it is neither "
+               "inlined nor stripped";
+    if (profile->seen.count == 0)
+        return "the job made no algprof_before() or algprof_incident() call, and no request turned "
+               "collection on; add those calls, or give --instr-atstart=yes to collect everything";
+    if (has_selector(profile, false) && !has_selector(profile, true))
+        return "the settings match nothing that the job reported; correct the names above";
+    if (!has_selector(profile, true) && events == 0)
+        return "the job reported no event, and events are what is collected by default; select "
+               "components with -s ProfiledAlgs=PATTERN or -s ProfiledIntervals=Component.hook";
+    return "no selected event came; compare IgnoreFirstNEvents and ProfiledEvents with the number "
+           "of events that the job runs";
+}
+
+static void print_next_steps(const struct summary *summary, struct view *view)
+{
+    const char *name = summary->claim->name;
+    char *path = text_format("%s%s", name[0] == '-' ? "./" : "", name);
+    char *directory = escape_shell(path);
+    char *component = NULL;
+    for (size_t i = 0; i < view->count && component == NULL; i++) {
+        struct row row = view_row(view, i);
+        if (!text_equal(row.name, NAME_NONE))
+            component = escape_shell(row.name);
+    }
+    bool is_elsewhere = has_option(summary, "--callgrind-out-file=");
+    print_line(stderr, "The %s in %s. Next:", is_elsewhere ? "run's records are" : "dumps are",
+               summary->claim->directory);
+    print_line(stderr, "  algprof report %s", directory);
+    if (component != NULL)
+        print_line(stderr, "  algprof report --by function --component %s %s", component,
+                   directory);
+    else
+        print_line(stderr, "  algprof report --by line %s", directory);
+    print_line(stderr, "  kcachegrind %s",
+               is_elsewhere ? summary->profile.dumps[0].path : directory);
+    free(component);
+    free(directory);
+    free(path);
+}
+
+static void print_costs(const struct summary *summary)
+{
+    const struct profile *profile = &summary->profile;
+    if (costs_are_zero(profile->totals, profile->metrics.count)) {
+        say("nothing was collected: %s", why_nothing(summary));
+        return;
+    }
+    struct view view;
+    view_build(&view, profile, view_kind_named("component"), 0);
+    fprintf(stderr, "algprof: %s", summary->claim->is_shared ? "this process alone: " : "");
+    render_headline(&view, stderr);
+    if (profile->component_ids.count > 1)
+        render_text(&view, SUMMARY_ROWS, stderr);
+    print_next_steps(summary, &view);
+    view_release(&view);
+}
+
+static int final_status(const struct summary *summary)
+{
+    const struct process *process = main_process(summary);
+    /* The job exited, yet the tool could not say so. */
+    bool stops_early = summary->end.signal == 0 && (process == NULL || is_unfinished(process));
+    if (summary->end.status == 0 && (stops_early || summary->profile.costs_lost)) {
+        say("the job succeeded, but part of its profile was lost");
+        return STATUS_NOT_STARTED;
+    }
+    return summary->end.status;
+}
+
+static int conclude(struct summary *summary)
+{
+    const char *directory = summary->claim->directory;
+    bool is_shared = summary->claim->is_shared;
+    struct read_error error;
+    bool loaded = is_shared ? profile_load_pid(&summary->profile, directory,
+                                               (uint64_t)summary->end.pid, &error)
+                            : profile_load(&summary->profile, &directory, 1, &error);
+    if (!loaded) {
+        say("the profile is lost, or cannot be read: %s", error.message);
+        return summary->end.status != 0 ? summary->end.status : STATUS_NOT_STARTED;
+    }
+    if (never_started(summary))
+        return explain_no_start(summary);
+
+    /* The job may have left a line unfinished. */
+    if (isatty(STDERR_FILENO))
+        fputc('\n', stderr);
+    if (summary->end.signal != 0)
+        say("the job was killed by signal %d (%s)", summary->end.signal,
+            strsignal(summary->end.signal));
+    if (!is_shared)
+        warnings_add_unmatched(&summary->profile, &directory, 1);
+    warnings_print(&summary->profile, SUMMARY_WARNINGS);
+    if (summary->end.signal == 0 && claim_is_intact(summary->claim))
+        explain_aborts(summary);
+    /* One table is enough for a thousand ranks. */
+    if (!summary->claim->rank.has_number || summary->claim->rank.number == 0)
+        print_costs(summary);
+    return final_status(summary);
+}
+
+int summary_print(const struct run_options *options, struct claim *claim, struct job_end end)
+{
+    struct summary summary = {.options = options, .claim = claim, .end = end};
+    /* With no further dimension, reading keeps no name and no event, so it is quick. */
+    profile_init(&summary.profile, (struct profile_scope){0});
+    int status = conclude(&summary);
+    profile_release(&summary.profile);
+    return status;
+}

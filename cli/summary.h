@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* What `algprof run` says on standard error once the job has ended. */
+#ifndef ALGPROF_CLI_SUMMARY_H
+#define ALGPROF_CLI_SUMMARY_H
+
+#include "cli/claim.h"
+#include "cli/job.h"
+#include "cli/run_options.h"
+
+/* Returns the status for `run` to exit with. Withdraws the claim if the job never started. */
+int summary_print(const struct run_options *options, struct claim *claim, struct job_end end);
+
+#endif

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* A list of strings that ends with NULL, as exec needs it. It owns them. All zero is empty. */
+#ifndef ALGPROF_CLI_WORDS_H
+#define ALGPROF_CLI_WORDS_H
+
+#include "dumps/memory.h"
+
+struct words {
+    char **items;
+    size_t count;
+};
+
+void words_add(struct words *words, const char *word);
+void words_add_format(struct words *words, const char *format, ...) PRINTF_LIKE(2, 3);
+void words_release(struct words *words);
+
+#endif
