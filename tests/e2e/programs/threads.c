@@ -73,6 +73,31 @@ static void short_lived(void)
         join(spawn(abandon, NULL));
 }
 
+FUNCTION void clean_up(void *unused)
+{
+    (void)unused;
+    small();
+    NO_TAIL_CALL;
+}
+
+FUNCTION void *sleep_for_ever(void *unused)
+{
+    pthread_cleanup_push(clean_up, NULL);
+    serial();
+    for (;;)
+        pause();
+    pthread_cleanup_pop(0);
+    return unused;
+}
+
+static void cancelled(void)
+{
+    pthread_t victim = spawn(sleep_for_ever, NULL);
+
+    REQUIRE(pthread_cancel(victim) == 0);
+    join(victim);
+}
+
 enum {
     EVENTS = 200,
     WORKERS = 4
