@@ -96,7 +96,7 @@ class RandomSchedules(ScriptCase):
         words, by_component, by_event = [], Counter(), Counter()
         stacks = {thread: [] for thread in (1, 2, 3)}
         open_events, numbers = [], itertools.count(1)
-        while len(words) < 600 or any(stacks.values()):
+        for _ in range(300):
             thread, stack = chance.choice(list(stacks.items()))
             idle = [event for event in open_events
                     if all(event != held for each in stacks.values() for _, held in each)]
@@ -121,6 +121,8 @@ class RandomSchedules(ScriptCase):
                 by_event.update(str(event) for _, event in stack[-1:])
             elif action == "dump" and chance.random() < 0.2:
                 words.append("dump")
+        for thread, stack in stacks.items():
+            words += [f"{thread}:", *("-%s@%d" % hook for hook in reversed(stack))]
         return " ".join(words), by_component, by_event
 
     def test_costs_reach_their_component_and_their_event(self):
