@@ -9,6 +9,8 @@
 #include "vgtool/steering.h"
 #include "vgtool/windows.h"
 
+#include "pub_tool_threadstate.h"
+
 #include <algprof/requests.h>
 #include <valgrind/callgrind.h>
 
@@ -217,7 +219,10 @@ Bool requests_handle(ThreadId tid, UWord *arguments, UWord *result)
     if (!is_own && !is_command && !VG_IS_TOOL_USERREQ('C', 'T', arguments[0]))
         return False;
 
-    Thread *thread = thread_run(tid);
+    /* A monitor command comes from no thread if all are blocked, or all have exited. */
+    if (!threads_all)
+        return False;
+    Thread *thread = thread_run(tid != VG_INVALID_THREADID ? tid : threads_all->tid);
     *result = 0;
     windows_settle();
     if (is_own)

@@ -177,6 +177,9 @@ static void dump_for(const HChar *option, const Function *function)
 
 void windows_function_entered(const Function *function)
 {
+    /* Settling at each level would make a deep recursion quadratic. */
+    if (function->watches == WATCH_TOGGLE_COLLECT && stack_running->toggles > 1)
+        return;
     windows_settle();
     if (function->watches & WATCH_DUMP_BEFORE)
         dump_for("--dump-before", function);
@@ -187,6 +190,8 @@ void windows_function_entered(const Function *function)
 
 void windows_function_left(const Function *function)
 {
+    if (function->watches == WATCH_TOGGLE_COLLECT && stack_running->toggles > 0)
+        return;
     windows_settle();
     if (function->watches & WATCH_DUMP_AFTER)
         dump_for("--dump-after", function);
