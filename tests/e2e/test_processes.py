@@ -79,7 +79,8 @@ class Scripts(ScriptCase):
         parents = {int(pid): int(parent) for _, _, pid, _, parent, *_ in run.journal("process")}
         self.assertEqual([parents[pids[work]] for work in ("B", "C", "D")],
                          [pids["AAAE"], pids["AAAE"], pids["C"]])
-        self.assertEqual(sorted(self.units(run, "process").values()), [1, 1, 1, 4])
+        self.assertEqual(sorted(row["self"]["Ir"] for row in self.rows(run, "process").values()),
+                         sorted(dump.total() for dump in run.dumps))
 
     def test_a_child_keeps_open_windows_hooks_and_settings(self):
         run = self.play("ProfiledAlgs = Alg",
@@ -87,7 +88,7 @@ class Scripts(ScriptCase):
                         "F -Alg !EndEvent")
         self.assertEqual(work_in(run.component("Alg.execute")), "ABDF")
         self.assertEqual(self.rows(run, "component")["Alg.execute"]["calls"], 2)
-        self.assertEqual(sum(self.units(run, "event").values()), 4)
+        self.assertEqual(self.units(run, "event"), {"1": 4})
         self.assertEqual(run.inclusive("main"), run.total())
 
     def test_a_child_loses_the_windows_of_other_threads(self):

@@ -142,8 +142,8 @@ class ScenarioCase(Case):
         if not options and "settings" not in how:
             options = (EVERYTHING,)
         run = self.profile(product.build(self.source, *flags), name, options=options, **how)
-        for function, row in self.rows(run, "function").items():
-            self.assertLessEqual(row["inclusive"]["Ir"], run.total(), function)
+        for row in self.report(run, "function")["rows"]:
+            self.assertLessEqual(row["inclusive"]["Ir"], run.total(), row["name"])
         return run
 
 

@@ -18,6 +18,7 @@
 """
 
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any, Dict, Iterator, List, Optional, Tuple
 
@@ -82,5 +83,7 @@ class ScriptCase(Case):
 
     def units(self, run: Run, view: str, column: str = "self") -> Dict[str, int]:
         """A report's rows in units of work. The steps between cost far less than one."""
-        units = {name: row[column]["Ir"] // UNIT for name, row in self.rows(run, view).items()}
-        return {str(name): count for name, count in units.items() if count}
+        units: "Counter[str]" = Counter()
+        for row in self.report(run, view)["rows"]:
+            units[row["name"]] += row[column]["Ir"] // UNIT
+        return dict(+units)
