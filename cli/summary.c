@@ -20,6 +20,7 @@
 enum {
     SUMMARY_ROWS = 8,
     SUMMARY_WARNINGS = 20,
+    VALGRIND_GAVE_UP = 1, /* its exit status for a failure of its own */
 };
 
 struct summary {
@@ -141,7 +142,7 @@ static const char *why_nothing(const struct summary *summary)
         return "its dumps were lost; give -o a directory that has room, and that the job leaves "
                "alone";
     if (is_unfinished(process))
-        return "the job ended before its first dump; DumpAfterEachEvent=yes saves costs as it goes";
+        return "the job was stopped before its first dump";
     if (has_option(summary, "--toggle-collect="))
         return "no function matched --toggle-collect; check its name, and that it is neither "
                "inlined nor stripped";
@@ -210,6 +211,8 @@ static int final_status(const struct summary *summary)
         say("the job succeeded, but part of its profile was lost");
         return STATUS_NOT_STARTED;
     }
+    if (stops_early && summary->end.status == VALGRIND_GAVE_UP && claim_is_intact(summary->claim))
+        return STATUS_NOT_STARTED;
     return summary->end.status;
 }
 

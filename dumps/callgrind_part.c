@@ -168,8 +168,12 @@ static void add_each_component(const struct part *part, enum dimension dimension
     for (size_t i = 0; i < part->components.count; i++) {
         const struct entry *entry = table_at(&part->components, i);
         key.group = profile_group(part->profile, entry->key.group);
-        if (!costs_are_zero(entry->self, part->components.width))
-            add_self(part->profile, dimension, key, count, entry->self);
+        if (costs_are_zero(entry->self, part->components.width))
+            continue;
+        /* The count is the interval's own, so a view that adds up hooks must get it once. */
+        bool is_kept_apart = key.group != COMPONENT_POOLED;
+        add_self(part->profile, dimension, key, is_kept_apart ? count : 0, entry->self);
+        count = is_kept_apart ? 0 : count;
     }
 }
 

@@ -191,7 +191,7 @@ static void warn_of_process(struct profile *profile, const struct process *proce
     if (process->state == PROCESS_LOADING)
         fate = "never reached its first instruction";
     else if (process->state == PROCESS_RUNNING)
-        fate = "was killed or is still running, so its costs since its last dump are missing";
+        fate = "was killed or aborted, or still runs; its costs since its last dump are missing";
     else if (process->state == PROCESS_CUT_SHORT)
         fate = "was cut short by a signal; its costs up to then are included";
     if (fate != NULL)
