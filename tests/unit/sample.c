@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: MIT */
+#include "tests/unit/sample.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "dumps/load.h"
+#include "dumps/text.h"
+
+struct profile sample_profile;
+struct view sample_view;
+
+static char *directory;
+static struct names files;
+
+static const char *keep(char **slot, char *text)
+{
+    free(*slot);
+    *slot = text;
+    return text;
+}
+
+static void remove_all(void)
+{
+    sample_clear();
+    rmdir(directory);
+}
+
+const char *sample_path(const char *name)
+{
+    static char *path;
+    if (directory == NULL) {
+        const char *parent = getenv("TMPDIR");
+        directory = path_join(parent != NULL ? parent : "/tmp", "algprof-sample-XXXXXX");
+        REQUIRE(mkdtemp(directory) != NULL && atexit(remove_all) == 0);
+    }
+    return keep(&path, path_join(directory, name));
+}
+
+void sample_clear(void)
+{
+    for (size_t i = 0; i < files.count; i++)
+        unlink(files.texts[i]);
+    names_release(&files);
+}
+
+void sample_write(const char *name, const char *text)
+{
+    FILE *file = fopen(names_keep(&files, sample_path(name)), "w");
+    REQUIRE(file != NULL);
+    bool written = fputs(text, file) >= 0;
+    REQUIRE(fclose(file) == 0 && written);
+}
+
+const char *sample_load(const char *path, const char *view, const char *component)
+{
+    static struct read_error error;
+    const struct view_kind *kind = view_kind_named(view);
+    view_release(&sample_view);
+    sample_view = (struct view){0};
+    profile_release(&sample_profile);
+    profile_init(&sample_profile, (struct profile_scope){view_kind_dimensions(kind), component});
+    if (!profile_load(&sample_profile, &path, 1, &error))
+        return error.message;
+    view_build(&sample_view, &sample_profile, kind, 0);
+    return "";
+}
+
+void sample_show(const char *view, const char *component)
+{
+    REQUIRE(ASSERT_TEXT(sample_load(sample_path(""), view, component), ""));
+}
+
+const char *sample_rows(void)
+{
+    static char *text;
+    keep(&text, text_copy(""));
+    for (size_t i = 0; i < sample_view.count; i++) {
+        struct row row = view_row(&sample_view, i);
+        keep(&text, text_format("%s%s%s=%" PRIu64 "/%" PRId64 "/%" PRId64, text, i > 0 ? " " : "",
+                                row.name, row.calls, row.self[0], row.inclusive[0]));
+    }
+    return text;
+}
+
+struct row sample_row(const char *name)
+{
+    for (size_t i = 0;; i++) {
+        REQUIRE(i < sample_view.count);
+        struct row row = view_row(&sample_view, i);
+        if (text_equal(row.name, name))
+            return row;
+    }
+}
+
+const char *sample_warnings(void)
+{
+    static char *text;
+    keep(&text, text_copy(""));
+    for (size_t i = 0; i < sample_profile.warnings.count; i++)
+        keep(&text, text_format("%s%s\n", text, sample_profile.warnings.texts[i]));
+    return text;
+}
