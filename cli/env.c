@@ -18,8 +18,13 @@ static void print_help(void)
 /* Putting one of these first would change what every other program finds. */
 static bool is_system_directory(const char *directory)
 {
-    return text_after(directory, "/usr/bin") != NULL || text_after(directory, "/usr/lib") != NULL ||
-           text_after(directory, "/usr/share/man") != NULL;
+    static const char *const directories[] = {"/usr/bin", "/usr/lib", "/usr/lib64",
+                                              "/usr/lib/x86_64-linux-gnu", "/usr/share/man"};
+    for (size_t i = 0; i < COUNT_OF(directories); i++) {
+        if (text_equal(directory, directories[i]))
+            return true;
+    }
+    return false;
 }
 
 /* The shell supplies the old value, so the lines can be saved in a start-up file. */

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "dumps/format.h"
 #include "dumps/text.h"
 
 enum name_kind {
@@ -137,9 +138,13 @@ void body_flush(struct body *body)
     if (costs_are_zero(body->unflushed, width))
         return;
     part_add_cost(part, body->unflushed);
-    if (profile_keeps(part->profile, BY_FUNCTION))
+    if (profile_keeps(part->profile, BY_FUNCTION)) {
+        /* Nodes are no rows, so their cost would vanish from the view. */
+        if (text_equal(profile_name(part->profile, body->current.object), FORMAT_NODE_OBJECT))
+            source_fail(part->source, "the file is corrupt: " FORMAT_NODE_OBJECT " has self cost");
         add_to_function(body, current_function(body), 0, body->unflushed,
                         part->is_own ? NULL : body->unflushed);
+    }
     memset(body->unflushed, 0, width * sizeof(cost_t));
 }
 

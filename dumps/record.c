@@ -24,9 +24,8 @@ bool columns_add(struct columns *columns, struct profile *profile, const char *n
 
 struct record record_start(struct source *source, char *line)
 {
-    struct record record = {.source = source, .rest = line};
-    record.kind = strsep(&record.rest, "\t");
-    return record;
+    const char *kind = strsep(&line, "\t");
+    return (struct record){source, kind, line};
 }
 
 static bool is_hex_escape(const char *text)

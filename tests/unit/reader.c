@@ -91,6 +91,7 @@ static void names_the_line_of_each_fault(void)
         {"fn=f\n1 2\n", "p:1: no events: line"},
         {"version: 2\n", "p:1: callgrind format version 2 is newer"},
         {"events: Ir\n#algprof\tformat\t2\n", "p:2: dump format version 2 is newer"},
+        {"events: Ir\nob=(algprof)\nfn=A\n1 2\n", "p:4: the file is corrupt: (algprof) has"},
         {"events: Ir Ir\n", "p:1: the metric Ir is named twice"},
         {"events: Ir\nfn=(3)\n", "p:2: the name (3) was never defined"},
         {"events: Ir\nfn=f\n1 2x\n", "p:3: '2x' is not a cost"},
