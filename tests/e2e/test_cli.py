@@ -36,7 +36,7 @@ class Usage(Case):
                 [2], [2, "rnu"], [2, "report"], [2, "report", "--by", "colour", "x"],
                 [2, "report", "--json", "--csv", "x"], [2, "report", "--by"], [2, "check"],
                 [2, "control", "x", "on"], [2, "control", "1", "jump"], [2, "env", "x"],
-                [125, "run"], [125, "run", "-o", "--", "true"], [125, "run", "--tool=dhat", "true"]):
+                [125, "run"], [125, "run", "-o", "--", "true"], [125, "run", "--tool=x", "true"]):
             done = self.algprof(*words, status=status)
             self.assertEqual(done.stdout, "")
             self.assertIn("--help", done.stderr)

@@ -7,10 +7,12 @@
     "#algprof\tcomponent\t" name "\t" hook "\t1\t" #inclusive "\nfn=f\n1 " #self "\n"
 
 /* The component "A.start" is not the hook `start` of A. */
-#define SECTIONS                                                                                   \
-    SECTION("", "", 1, 1)                                                                          \
-    SECTION("A", "execute", 2, 18) SECTION("A", "start", 4, 4) SECTION("A.start", "execute", 8, 8) \
-        SECTION("B", "execute", 16, 16) "totals: 31\n"
+#define SECTIONS                        \
+    SECTION("", "", 1, 1)               \
+    SECTION("A", "execute", 2, 18)      \
+    SECTION("A", "start", 4, 4)         \
+    SECTION("A.start", "execute", 8, 8) \
+    SECTION("B", "execute", 16, 16) "totals: 31\n"
 
 static void write_dump(const char *text)
 {
