@@ -55,6 +55,10 @@ static void gather_rows(struct view *view)
         struct key key = entry->key;
         if (!selects(view, key.group))
             continue;
+        /* Such a hook was only open around others, and was not itself collected. */
+        if (kind->dimension == BY_COMPONENT && entry->count == 0 &&
+            costs_are_zero(entry->self, costs->width))
+            continue;
         if (kind->dimension != BY_COMPONENT)
             key.group = 0;
         if (kind->regroup == NULL || kind->regroup(view->profile, &key))

@@ -61,7 +61,7 @@ static void read_section(struct part *part, struct record *record)
 static void read_thread(struct part *part, struct record *record)
 {
     cost_t costs[PROFILE_MAX_METRICS];
-    struct key key = {.detail = record_number(record)};
+    struct key key = {.group = part->component, .detail = record_number(record)};
     read_costs(part, record, costs);
     if (!costs_are_zero(costs, part->threads.width))
         table_add(&part->threads, key, 0, costs, NULL);
@@ -70,7 +70,8 @@ static void read_thread(struct part *part, struct record *record)
 static void read_interval(struct part *part, struct record *record)
 {
     cost_t costs[PROFILE_MAX_METRICS];
-    struct key key = {.subject = names_add(&part->profile->names, record_text(record))};
+    struct key key = {.group = part->component,
+                      .subject = names_add(&part->profile->names, record_text(record))};
     uint64_t opened = record_number(record);
     read_costs(part, record, costs);
     table_add(&part->intervals, key, opened, costs, NULL);
@@ -141,87 +142,16 @@ static void add_components(const struct part *part, uint32_t dump)
     }
 }
 
-#define SEVERAL_GROUPS (COMPONENT_POOLED - 1)
-
-/* The group that has all of the part's cost, or SEVERAL_GROUPS. */
-static uint32_t sole_group(const struct part *part)
+static void add_by_component(const struct part *part, enum dimension dimension,
+                             const struct table *table)
 {
-    uint32_t sole = COMPONENT_POOLED;
-    bool found = false;
-    for (size_t i = 0; i < part->components.count; i++) {
-        const struct entry *entry = table_at(&part->components, i);
-        uint32_t group = profile_group(part->profile, entry->key.group);
-        if (costs_are_zero(entry->self, part->components.width))
-            continue;
-        if (found && group != sole)
-            return SEVERAL_GROUPS;
-        sole = group;
-        found = true;
-    }
-    return sole;
-}
-
-/* Gives the whole of each component's cost to one thread or interval. */
-static void add_each_component(const struct part *part, enum dimension dimension, struct key key,
-                               uint64_t count)
-{
-    for (size_t i = 0; i < part->components.count; i++) {
-        const struct entry *entry = table_at(&part->components, i);
-        key.group = profile_group(part->profile, entry->key.group);
-        if (costs_are_zero(entry->self, part->components.width))
-            continue;
-        /* The count is the interval's own, so a view that adds up hooks must get it once. */
-        bool is_kept_apart = key.group != COMPONENT_POOLED;
-        add_self(part->profile, dimension, key, is_kept_apart ? count : 0, entry->self);
-        count = is_kept_apart ? 0 : count;
-    }
-}
-
-static void warn_not_split(const struct part *part, const char *what)
-{
-    profile_warn(part->profile,
-                 "some dumps hold several components and do not say how they divide among %s, so "
-                 "that cost is left unassigned; profile %s alone to see it",
-                 what, part->profile->scope.component);
-}
-
-static void add_threads(const struct part *part)
-{
-    uint32_t group = sole_group(part);
-    struct key key = {group, part->process, part->thread};
-    if (part->threads.count == 1) {
-        key.detail = table_at(&part->threads, 0)->key.detail;
-    } else if (part->threads.count > 1 && group == SEVERAL_GROUPS) {
-        key.detail = THREAD_UNKNOWN;
-        warn_not_split(part, "threads");
-    } else if (part->threads.count > 1) {
-        for (size_t i = 0; i < part->threads.count; i++) {
-            const struct entry *entry = table_at(&part->threads, i);
-            key.detail = entry->key.detail;
-            add_self(part->profile, BY_THREAD, key, 0, entry->self);
-        }
-        return;
-    }
-    add_each_component(part, BY_THREAD, key, 0);
-}
-
-static bool is_whole_sum(const struct part *part, const cost_t *costs)
-{
-    return memcmp(costs, part->sum, part->components.width * sizeof *costs) == 0;
-}
-
-static void add_intervals(const struct part *part)
-{
-    uint32_t group = sole_group(part);
-    for (size_t i = 0; i < part->intervals.count; i++) {
-        const struct entry *entry = table_at(&part->intervals, i);
-        struct key key = {group, entry->key.subject, 0};
-        if (group != SEVERAL_GROUPS)
-            add_self(part->profile, BY_INTERVAL, key, entry->count, entry->self);
-        else if (is_whole_sum(part, entry->self))
-            add_each_component(part, BY_INTERVAL, key, entry->count);
-        else if (!costs_are_zero(entry->self, part->intervals.width))
-            warn_not_split(part, "intervals");
+    for (size_t i = 0; i < table->count; i++) {
+        const struct entry *entry = table_at(table, i);
+        struct key key = entry->key;
+        key.group = profile_group(part->profile, key.group);
+        if (dimension == BY_THREAD)
+            key.subject = part->process;
+        add_self(part->profile, dimension, key, entry->count, entry->self);
     }
 }
 
@@ -231,12 +161,13 @@ static void balance_threads(struct part *part)
     cost_t rest[PROFILE_MAX_METRICS] = {0};
     for (size_t i = 0; i < part->threads.count; i++)
         costs_add(rest, table_at(&part->threads, i)->self, part->threads.width);
-    if (part->threads.count == 0 || is_whole_sum(part, rest))
+    if (memcmp(rest, part->sum, part->threads.width * sizeof *rest) == 0)
         return;
     costs_subtract_from(rest, part->sum, part->threads.width);
-    table_add(&part->threads, (struct key){.detail = THREAD_UNKNOWN}, 0, rest, NULL);
-    profile_warn(part->profile, "%s: the threads' costs do not add up to the dump's",
-                 part->source->path);
+    table_add(&part->threads, (struct key){.detail = part->thread}, 0, rest, NULL);
+    if (part->threads.count > 1)
+        profile_warn(part->profile, "%s: the threads' costs do not add up to the dump's",
+                     part->source->path);
 }
 
 static void identify_process(struct part *part)
@@ -259,10 +190,8 @@ void part_finish(struct part *part)
     identify_process(part);
     struct dump dump = {part->source->path, part->causes, part->process, part->number};
     add_components(part, profile_add_dump(profile, dump));
-    if (profile_keeps(profile, BY_THREAD))
-        add_threads(part);
-    if (profile_keeps(profile, BY_INTERVAL))
-        add_intervals(part);
+    add_by_component(part, BY_THREAD, &part->threads);
+    add_by_component(part, BY_INTERVAL, &part->intervals);
 
     struct part finished = *part;
     part_release(part);

@@ -122,7 +122,6 @@ static void record_lost(const HChar *causes, Int error, Bool is_last)
 /* Writes one file, and empties its sheets if that succeeds. */
 static Int write_file(const ProfileHeader *header, Sheet **sheets, UWord count, Bool is_last)
 {
-    ULong total[METRIC_LIMIT];
     Text path = {0};
     Int error = make_path(&path, header, is_last);
 
@@ -130,8 +129,7 @@ static Int write_file(const ProfileHeader *header, Sheet **sheets, UWord count, 
         error = write_whole(text_string(&path), header, sheets, count);
     if (error == 0) {
         record_written(header, text_string(&path));
-        profile_total(sheets, count, total);
-        dump_totals.instructions += total[0];
+        dump_totals.instructions += header->total[0];
         for (UWord i = 0; i < count; i++)
             tally_free(&sheets[i]->costs);
     }
@@ -146,8 +144,7 @@ static Int by_thread_and_component(const void *left_pointer, const void *right_p
 
     if (left->thread != right->thread)
         return left->thread < right->thread ? -1 : 1;
-    return (left->component ? (Int)left->component->id : -1) -
-           (right->component ? (Int)right->component->id : -1);
+    return (Int)left->component->id - (Int)right->component->id;
 }
 
 static Bool write_outgoing(ProfileHeader header, Bool is_last)
@@ -160,15 +157,16 @@ static Bool write_outgoing(ProfileHeader header, Bool is_last)
         if (((Sheet *)entry->value)->costs.count != 0)
             ARRAY_PUSH(sheets) = (Sheet *)entry->value;
     if (sheets.count == 0)
-        ARRAY_PUSH(sheets) = ledger_sheet(&outgoing, 1, NULL);
+        ARRAY_PUSH(sheets) = ledger_sheet(&outgoing, 1, &ledger_no_component);
     VG_(ssort)(sheets.items, sheets.count, sizeof(Sheet *), by_thread_and_component);
 
     header.part = dump_totals.parts + 1;
     header.account = &outgoing;
     for (UWord first = 0, end = 0; first < sheets.count && error == 0; first = end) {
         header.thread = sheets.items[first]->thread;
-        while (end < sheets.count && sheets.items[end]->thread == header.thread)
-            end++;
+        VG_(memset)(header.total, 0, sizeof header.total);
+        for (; end < sheets.count && sheets.items[end]->thread == header.thread; end++)
+            sheet_add_up(sheets.items[end], header.total);
         error = write_file(&header, &sheets.items[first], end - first, is_last);
         wrote_some |= error == 0;
     }
@@ -207,14 +205,6 @@ Bool dump_now(const HChar *causes, Event *ended)
     return write_outgoing((ProfileHeader){.causes = causes}, False);
 }
 
-static Bool outgoing_has_cost(void)
-{
-    for (MapEntry *entry = NULL; (entry = map_next(&outgoing.sheets, entry));)
-        if (((Sheet *)entry->value)->component && ((Sheet *)entry->value)->costs.count != 0)
-            return True;
-    return False;
-}
-
 void dump_last(LastDump why)
 {
     static const HChar *const causes[] = {
@@ -222,9 +212,11 @@ void dump_last(LastDump why)
         [DUMP_CUT_SHORT] = "exit, cut short by a signal",
         [DUMP_BEFORE_EXEC] = "exec",
     };
+    ULong total[METRIC_LIMIT] = {0};
 
     gather(True);
-    if (outgoing_has_cost())
+    ledger_add_up(&outgoing, total);
+    if (total[0] != 0)
         write_outgoing((ProfileHeader){.causes = causes[why], .cut_short = why == DUMP_CUT_SHORT},
                        why != DUMP_BEFORE_EXEC);
 }

@@ -13,7 +13,7 @@ Sheet *ledger_sheet(Account *account, UInt thread, Component *component)
     if (!options.separate_threads)
         thread = 0;
 
-    UWord key = (UWord)thread << 32 | (component ? component->id + 2 : 1);
+    UWord key = (UWord)thread << 32 | (component->id + 1);
     Sheet **sheet = (Sheet **)map_at(&account->sheets, key);
     if (!*sheet) {
         *sheet = VG_(malloc)("algprof.sheet", sizeof **sheet);
@@ -22,6 +22,21 @@ Sheet *ledger_sheet(Account *account, UInt thread, Component *component)
             ARRAY_PUSH(account->batches) = ++last_batch;
     }
     return *sheet;
+}
+
+void sheet_add_up(const Sheet *sheet, ULong *total)
+{
+    for (UInt i = 0; i < sheet->costs.count; i++) {
+        const TallyEntry *entry = &sheet->costs.entries[i];
+        if (cost_kind(entry->key) == COST_THREAD)
+            total[cost_field(entry->key) - FIELD_OF_COLUMN(0)] += entry->sum;
+    }
+}
+
+void ledger_add_up(const Account *account, ULong *total)
+{
+    for (MapEntry *entry = NULL; (entry = map_next(&account->sheets, entry));)
+        sheet_add_up((const Sheet *)entry->value, total);
 }
 
 void ledger_merge(Account *to, Account *from)

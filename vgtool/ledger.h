@@ -62,7 +62,7 @@ static inline UInt cost_field(CostKey key)
     return (UChar)key;
 }
 
-/* One component's costs. The sheet without a component has those of threads and intervals. */
+/* One component's costs. */
 typedef struct {
     UInt thread; /* 0 unless threads are kept apart */
     Component *component;
@@ -94,6 +94,10 @@ static inline void sheet_add_cost(Sheet *sheet, CostKind kind, UInt id, const UL
     for (UInt i = 0; i < metrics.count; i++)
         sheet_add(sheet, cost_key(kind, id, 0, FIELD_OF_COLUMN(i)), cost[i]);
 }
+
+/* Adds its self cost to `total`. */
+void sheet_add_up(const Sheet *sheet, ULong *total);
+void ledger_add_up(const Account *account, ULong *total);
 
 /* Leaves `from` empty. */
 void ledger_merge(Account *to, Account *from);

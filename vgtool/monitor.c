@@ -4,7 +4,6 @@
 #include "vgtool/dump.h"
 #include "vgtool/journal.h"
 #include "vgtool/options.h"
-#include "vgtool/profile.h"
 #include "vgtool/rundir.h"
 #include "vgtool/windows.h"
 
@@ -22,27 +21,15 @@ static void print_help(const HChar *rest)
      "  instrumentation [on|off] : show or set callgrind's switch\n");
 }
 
-static ULong instructions_in(const Account *account)
-{
-    ULong sum = 0;
-
-    for (MapEntry *entry = NULL; (entry = map_next(&account->sheets, entry));) {
-        Sheet *sheet = (Sheet *)entry->value;
-        ULong total[METRIC_LIMIT];
-        profile_total(&sheet, 1, total);
-        sum += total[0];
-    }
-    return sum;
-}
-
 static void print_status(const HChar *rest)
 {
-    ULong waiting = instructions_in(&ledger_general);
+    ULong waiting[METRIC_LIMIT] = {0};
     Bool collecting = False;
     UInt threads = 0;
 
+    ledger_add_up(&ledger_general, waiting);
     for (const Event *event = events_open; event; event = event->next)
-        waiting += instructions_in(&event->own);
+        ledger_add_up(&event->own, waiting);
     for (const Thread *thread = threads_all; thread; thread = thread->next, threads++)
         collecting |= windows_count(thread);
 
@@ -51,7 +38,7 @@ static void print_status(const HChar *rest)
     VG_(gdb_printf)("threads: %u\nevents ended: %llu\n", threads, journal_events_ended());
     VG_(gdb_printf)
     ("dumps: %u\ninstructions dumped: %llu\n", dump_totals.parts, dump_totals.instructions);
-    VG_(gdb_printf)("instructions not yet dumped: %llu\n", waiting);
+    VG_(gdb_printf)("instructions not yet dumped: %llu\n", waiting[0]);
     if (run.directory)
         VG_(gdb_printf)("directory: %s\n", run.directory);
 }

@@ -225,6 +225,10 @@ static void write_sheet(Writer *writer, const Sheet *sheet)
     sort_items(writer, sheet);
     const Item *item = writer->items.items;
     const Item *end = item + writer->items.count;
+    /* An interval may have opened here and cost nothing, but the section must still begin. */
+    if (item < end && cost_kind(item->key) != COST_COMPONENT)
+        write_record(&writer->lines.text, sheet, cost_key(COST_COMPONENT, 0, 0, 0),
+                     (ULong[1 + METRIC_LIMIT]){0});
     while (item < end && writer->error == 0) {
         const Item *first = item;
         if (first->function) {
@@ -255,7 +259,7 @@ static void describe_cache(Text *text, const HChar *name, const CacheGeometry *c
 }
 
 /* KCachegrind insists on this order. */
-static void write_header(Text *text, const ProfileHeader *header, const ULong *total)
+static void write_header(Text *text, const ProfileHeader *header)
 {
     text_printf(text,
                 "# callgrind format\nversion: 1\ncreator: algprof-" PACKAGE_VERSION
@@ -279,7 +283,7 @@ static void write_header(Text *text, const ProfileHeader *header, const ULong *t
     for (UInt i = 0; i < metrics.count; i++)
         text_printf(text, " %s", metrics.name[i]);
     text_add_char(text, '\n');
-    write_total(text, "summary:", total);
+    write_total(text, "summary:", header->total);
 }
 
 static void write_identity(Text *text, const ProfileHeader *header)
@@ -294,28 +298,13 @@ static void write_identity(Text *text, const ProfileHeader *header)
         text_add(text, FORMAT_DUMP_RECORD "\tcut-short\n");
 }
 
-void profile_total(Sheet *const *sheets, UWord count, ULong *total)
-{
-    for (UInt i = 0; i < metrics.count; i++)
-        total[i] = 0;
-    if (count == 0 || sheets[0]->component)
-        return;
-    for (UInt i = 0; i < sheets[0]->costs.count; i++) {
-        const TallyEntry *entry = &sheets[0]->costs.entries[i];
-        if (cost_kind(entry->key) == COST_THREAD)
-            total[cost_field(entry->key) - FIELD_OF_COLUMN(0)] += entry->sum;
-    }
-}
-
 Int profile_write(Int fd, const ProfileHeader *header, Sheet *const *sheets, UWord count)
 {
     Writer writer = {.fd = fd};
-    ULong summary[METRIC_LIMIT];
 
     /* The summary comes from the clock and the totals from the counters, so each checks the other.
      */
-    profile_total(sheets, count, summary);
-    write_header(&writer.lines.text, header, summary);
+    write_header(&writer.lines.text, header);
     write_identity(&writer.lines.text, header);
     for (UWord i = 0; i < count && writer.error == 0; i++)
         write_sheet(&writer, sheets[i]);

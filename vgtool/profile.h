@@ -14,11 +14,10 @@ typedef struct {
     UInt part;
     UInt thread; /* 0 unless threads are kept apart */
     const Account *account;
+    ULong total[METRIC_LIMIT];
 } ProfileHeader;
 
-/* The sheet without a component, if there is one, comes first. Returns 0, or an errno. */
+/* Returns 0, or an errno. */
 Int profile_write(Int fd, const ProfileHeader *header, Sheet *const *sheets, UWord count);
-
-void profile_total(Sheet *const *sheets, UWord count, ULong *total);
 
 #endif

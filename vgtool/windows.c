@@ -71,14 +71,12 @@ static void charge_hooks(const ULong *cost)
         event_charge(payer.event, payer.component, calls, cost, count == 0 ? cost : NULL);
 }
 
-static void charge_totals(const ULong *cost)
+static void charge_thread_and_intervals(const ULong *cost)
 {
-    Sheet *totals = sheet_of(NULL);
-
-    sheet_add_cost(totals, COST_THREAD, thread_running->number, cost);
+    sheet_add_cost(payer.sheet, COST_THREAD, thread_running->number, cost);
     for (UWord i = 0; i < steering_intervals.count; i++)
         if (algprof_thread_in_interval(steering_controller, thread_running->controlled, i))
-            sheet_add_cost(totals, COST_INTERVAL, steering_intervals.items[i], cost);
+            sheet_add_cost(payer.sheet, COST_INTERVAL, steering_intervals.items[i], cost);
 }
 
 void windows_settle(void)
@@ -94,7 +92,7 @@ void windows_settle(void)
     if (any != 0 && payer.counting) {
         charge_code();
         charge_hooks(cost);
-        charge_totals(cost);
+        charge_thread_and_intervals(cost);
     } else if (any != 0) {
         thread_running->uncounted += cost[0];
     }
@@ -165,9 +163,13 @@ void windows_charge(const Block *block, UInt instruction, Metric metric, ULong a
 
 void windows_interval_opened(Name text)
 {
-    Sheet *totals = ledger_sheet(&ledger_general, thread_running->number, NULL);
+    const Thread *thread = thread_running;
+    UWord depth = thread->hooks.count;
+    Component *component =
+        depth != 0 ? thread->hooks.items[depth - 1].component : &ledger_no_component;
 
-    sheet_add(totals, cost_key(COST_INTERVAL, text, 0, FIELD_CALLS), 1);
+    sheet_add(ledger_sheet(&ledger_general, thread->number, component),
+              cost_key(COST_INTERVAL, text, 0, FIELD_CALLS), 1);
 }
 
 static void dump_for(const HChar *option, const Function *function)

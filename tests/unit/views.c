@@ -7,12 +7,11 @@
     "#algprof\tcomponent\t" name "\t" hook "\t1\t" #inclusive "\nfn=f\n1 " #self "\n"
 
 /* The component "A.start" is not the hook `start` of A. */
-#define SECTIONS                        \
-    SECTION("", "", 1, 1)               \
-    SECTION("A", "execute", 2, 18)      \
-    SECTION("A", "start", 4, 4)         \
-    SECTION("A.start", "execute", 8, 8) \
-    SECTION("B", "execute", 16, 16) "totals: 31\n"
+#define SECTIONS                   \
+    SECTION("", "", 1, 1)          \
+    SECTION("A", "execute", 2, 18) \
+    SECTION("A", "start", 4, 4)    \
+    SECTION("A.start", "execute", 8, 8) SECTION("B", "execute", 16, 16) "totals: 31\n"
 
 static void write_dump(const char *text)
 {
@@ -55,24 +54,30 @@ static void a_narrowed_view_holds_only_self_cost(void)
     ASSERT_NUMBER(sample_view.totals[0], 6);
 }
 
-static void threads_and_intervals_narrow_where_a_dump_decides_it(void)
+static void threads_and_intervals_narrow_to_a_component(void)
 {
-    write_dump(OWN_HEADER "#algprof\tthread\t3\t31\n#algprof\tinterval\tI\t2\t31\n" SECTIONS);
-    sample_show("thread", "B");
-    ASSERT_TEXT(sample_rows(), "3=0/16/16");
+    write_dump(OWN_HEADER "#algprof\tcomponent\tA\texecute\t1\t6\n"
+                          "#algprof\tthread\t1\t2\n#algprof\tthread\t2\t4\n"
+                          "#algprof\tinterval\tI\t2\t5\nfn=f\n1 6\n"
+                          "#algprof\tcomponent\tB\texecute\t1\t16\n#algprof\tthread\t2\t16\n"
+                          "#algprof\tinterval\tI\t1\t16\nfn=f\n1 16\ntotals: 22\n");
+    sample_show("thread", NULL);
+    ASSERT_TEXT(sample_rows(), "1=0/2/2 2=0/20/20");
+    sample_show("thread", "A");
+    ASSERT_TEXT(sample_rows(), "1=0/2/2 2=0/4/4");
+    sample_show("interval", NULL);
+    ASSERT_TEXT(sample_rows(), "I=3/21/21");
     sample_show("interval", "A");
-    ASSERT_TEXT(sample_rows(), "I=2/6/6");
+    ASSERT_TEXT(sample_rows(), "I=2/5/5");
     ASSERT_TEXT(sample_warnings(), "");
 }
 
-static void cost_that_cannot_be_divided_is_not_guessed(void)
+static void a_hook_that_was_only_open_around_others_has_no_row(void)
 {
-    write_dump(OWN_HEADER "#algprof\tthread\t1\t11\n#algprof\tthread\t2\t20\n" SECTIONS);
-    sample_show("thread", NULL);
-    ASSERT_TEXT(sample_rows(), "1=0/11/11 2=0/20/20");
-    sample_show("thread", "B");
-    ASSERT_TEXT(sample_rows(), "(unknown)=0/16/16");
-    ASSERT_CONTAINS(sample_warnings(), "how they divide among threads");
+    write_dump(OWN_HEADER "#algprof\tcomponent\tSeq\texecute\t0\t6\n"
+                          "#algprof\tcomponent\tA\texecute\t1\t6\nfn=f\n1 6\ntotals: 6\n");
+    sample_show("component", NULL);
+    ASSERT_TEXT(sample_rows(), "A.execute=1/6/6");
 }
 
 /* Event n of `count` costs 10 n, but the second and the last change places. */
@@ -143,8 +148,8 @@ static void cycles_weigh_misses_and_mispredictions(void)
 }
 
 SUITE(TEST(components_are_ordered_by_self_cost), TEST(a_text_is_a_component_first_and_then_a_hook),
-      TEST(a_narrowed_view_holds_only_self_cost),
-      TEST(threads_and_intervals_narrow_where_a_dump_decides_it),
-      TEST(cost_that_cannot_be_divided_is_not_guessed), TEST(the_spread_ranks_inclusive_costs),
-      TEST(cost_outside_events_has_a_row), TEST(events_that_exceed_the_dumps_are_left_out),
+      TEST(a_narrowed_view_holds_only_self_cost), TEST(threads_and_intervals_narrow_to_a_component),
+      TEST(a_hook_that_was_only_open_around_others_has_no_row),
+      TEST(the_spread_ranks_inclusive_costs), TEST(cost_outside_events_has_a_row),
+      TEST(events_that_exceed_the_dumps_are_left_out),
       TEST(cycles_weigh_misses_and_mispredictions));
