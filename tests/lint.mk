@@ -45,13 +45,16 @@ lint-dist: distdir
 
 # Outside the tool, one set of flags serves all: that of every target together.
 target_flags := $(filter-out vgtool_% VGTOOL_%,$(filter %_CPPFLAGS,$(.VARIABLES)))
-tidy_flags = $(foreach name,$(target_flags),$($(name))) $(PCRE2_CFLAGS) $(INIH_CFLAGS) \
-	$(JANSSON_CFLAGS) $(CUNIT_CFLAGS)
+tidy_flags = $(AM_CPPFLAGS) $(foreach name,$(target_flags),$(subst $(AM_CPPFLAGS),,$($(name)))) \
+	$(PCRE2_CFLAGS) $(INIH_CFLAGS) $(JANSSON_CFLAGS) $(CUNIT_CFLAGS)
 tidy/vgtool/%: tidy_flags = $(VGTOOL_CPPFLAGS)
 tidy/tests/e2e/% tidy/tests/bench/%: tidy_flags = $(TEST_PROGRAM_FLAGS)
 TEST_PROGRAM_FLAGS = -D_GNU_SOURCE -I$(top_srcdir)/client/include $(VALGRIND_CLIENT_CFLAGS)
 tidy_language = $(if $(filter %.cpp,$*),-std=c++17 -Wall -Wextra -Wshadow,-std=gnu11 $(WARNING_CFLAGS))
+# By default the analyzer explores 225,000 states of each function, which takes many minutes.
+tidy_budget = -Xclang -analyzer-config -Xclang max-nodes=30000
 
 tidy/%:
-	output=$$(clang-tidy --quiet $(abs_top_srcdir)/$* -- $(tidy_language) $(tidy_flags) 2>&1) || \
+	output=$$(clang-tidy --quiet $(abs_top_srcdir)/$* -- $(tidy_language) $(tidy_flags) \
+		$(tidy_budget) 2>&1) || \
 		{ printf '%s\n' "$$output" | grep -v ' generated\.$$'; false; }

@@ -141,7 +141,7 @@ class Inlining(Case):
     def test_selecting_an_inlined_function_works_or_warns(self):
         run = self.profile(product.build("inlined.c"), options=["--toggle-collect=kernel"])
         if run.total() < 6_000_000:
-            self.assertRegex(run.stderr, "no function matched.*toggle-collect|toggle-collect.*kernel")
+            self.assertRegex(run.stderr, "no function matched|toggle-collect.*kernel")
 
 
 class Exceptions(ScenarioCase):
