@@ -31,10 +31,13 @@ PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [have_cunit=no])
 AM_CONDITIONAL([HAVE_CUNIT], [test "x$have_cunit" = xyes])
 
 ALGPROF_VALGRIND_SDK
+ALGPROF_PCRE2_ARCHIVE
 
 AC_CONFIG_FILES([Makefile client/algprof.pc])
 AC_OUTPUT
 
 AC_MSG_NOTICE([Valgrind $VALGRIND_VERSION: $VALGRIND_LAUNCHER, with its tools in $VALGRIND_TOOL_DIR])
+AS_IF([test -z "$PCRE2_ARCHIVE"],
+    [AC_MSG_NOTICE([--function and the hooks section need libpcre2-8.a (AlmaLinux: pcre2-static)])])
 AS_IF([test "x$have_cunit" = xno],
     [AC_MSG_NOTICE([the unit tests need CUnit (Debian: libcunit1-dev, AlmaLinux: CUnit-devel)])])

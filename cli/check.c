@@ -5,13 +5,15 @@
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "cli/settings.h"
+#include "client/selection.h"
 #include "dumps/text.h"
 
 static void print_help(void)
 {
     puts("usage: algprof check [-s Key=Value]... FILE\n\n"
          "Says in words what the settings select, or what is wrong with them.\n\n"
-         "  -s Key=Value  replace the file's value, as for 'algprof run'\n");
+         "  -s Key=Value  replace the file's value, as for 'algprof run'\n"
+         "  --packed      print the rules in the binary form that the tool reads\n");
     settings_print_keys();
 }
 
@@ -103,15 +105,42 @@ static void describe_dumps(const struct algprof_settings *settings)
     puts("  - at exit, if any cost is left");
 }
 
-static int check(const struct settings_source *source)
+static void describe_functions(const struct algprof_text_list *patterns, const char *meaning)
+{
+    for (size_t i = 0; i < patterns->count; i++)
+        print_line(stdout, "  - each call of a function matching %s %s", patterns->items[i],
+                   meaning);
+}
+
+static void describe(const struct algprof_settings *settings)
+{
+    if (algprof_settings_have_hooks(settings))
+        puts("Hooks:");
+    describe_functions(&settings->component_functions, "is a component's hook");
+    describe_functions(&settings->dispatchers, "is a hook of the component that it is given");
+    describe_functions(&settings->event_functions, "is an event");
+    describe_functions(&settings->incident_functions, "is an incident of that name");
+    describe_windows(settings);
+    describe_events(settings);
+    describe_dumps(settings);
+}
+
+static void print_packed(const struct algprof_settings *settings)
+{
+    struct algprof_selection *selection = algprof_selection_new(settings);
+    if (selection == NULL)
+        memory_exhausted();
+    fwrite(selection->rules->packed, 1, selection->rules->packed_size, stdout);
+    algprof_selection_free(selection);
+}
+
+static int check(const struct settings_source *source,
+                 void (*print)(const struct algprof_settings *))
 {
     struct algprof_settings settings;
     bool ok = settings_load(&settings, source);
-    if (ok) {
-        describe_windows(&settings);
-        describe_events(&settings);
-        describe_dumps(&settings);
-    }
+    if (ok)
+        print(&settings);
     algprof_settings_release(&settings);
     return ok ? STATUS_OK : STATUS_USAGE;
 }
@@ -119,6 +148,7 @@ static int check(const struct settings_source *source)
 static int parse_and_check(struct settings_source *source, int argc, char **argv)
 {
     bool takes_options = true;
+    bool is_packed = false;
     for (int i = 1; i < argc; i++) {
         const char *argument = argv[i];
         bool is_option = takes_options && argument[0] == '-';
@@ -128,6 +158,8 @@ static int parse_and_check(struct settings_source *source, int argc, char **argv
             source->file = argument;
         } else if (text_equal(argument, "--")) {
             takes_options = false;
+        } else if (text_equal(argument, "--packed")) {
+            is_packed = true;
         } else if (is_help_option(argument)) {
             print_help();
             return STATUS_OK;
@@ -141,7 +173,7 @@ static int parse_and_check(struct settings_source *source, int argc, char **argv
     }
     if (source->file == NULL && source->overrides.count == 0)
         return usage_error("check", "give a settings file");
-    return check(source);
+    return check(source, is_packed ? print_packed : describe);
 }
 
 int command_check(int argc, char **argv)

@@ -16,6 +16,7 @@ enum status {
 int command_check(int argc, char **argv);
 int command_control(int argc, char **argv);
 int command_env(int argc, char **argv);
+int command_list(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_run(int argc, char **argv);
 

@@ -14,6 +14,7 @@ static const struct command {
 } commands[] = {
     {"run", command_run, "profile a job"},
     {"report", command_report, "show the costs of a run, or of any callgrind file"},
+    {"list", command_list, "print the components, hooks and incidents that a job reports"},
     {"check", command_check, "say what a settings file selects, or what is wrong with it"},
     {"control", command_control, "steer a running job"},
     {"env", command_env, "print the shell lines that set up a private installation"},

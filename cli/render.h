@@ -18,4 +18,8 @@ void render_other_metrics(struct view *view, size_t limit, FILE *stream);
 void render_json(struct view *view, FILE *stream);
 void render_csv(struct view *view, FILE *stream);
 
+/* The names that the job reported, in order of first appearance. */
+void render_seen_text(const struct profile *profile, FILE *stream);
+void render_seen_json(const struct profile *profile, FILE *stream);
+
 #endif

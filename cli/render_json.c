@@ -5,6 +5,7 @@
 #include "analysis/cycles.h"
 #include "cli/escape.h"
 #include "cli/render.h"
+#include "dumps/text.h"
 
 enum {
     JSON_FORMAT_VERSION = 1
@@ -120,4 +121,26 @@ void render_json(struct view *view, FILE *stream)
     put(&writer, "],\n \"warnings\": ", names_value(&profile->warnings));
     fputs("}\n", stream);
     json_decref(writer.metrics);
+}
+
+void render_seen_json(const struct profile *profile, FILE *stream)
+{
+    json_set_alloc_funcs(allocate, free);
+    json_t *components = json_array();
+    json_t *incidents = json_array();
+    for (size_t i = 0; i < profile->seen.count; i++) {
+        const struct entry *entry = table_at(&profile->seen, i);
+        const char *hook = profile_name(profile, entry->key.subject);
+        json_t *row =
+            json_pack("{soso}", "name", text_value(profile_name(profile, entry->key.group)),
+                      "calls", count_value(entry->count));
+        if (!text_equal(hook, "incident"))
+            json_object_set_new(row, "hook", text_value(hook));
+        json_array_append_new(text_equal(hook, "incident") ? incidents : components, row);
+    }
+    json_t *list = json_pack("{sisososo}", "format", JSON_FORMAT_VERSION, "components", components,
+                             "incidents", incidents, "warnings", names_value(&profile->warnings));
+    json_dumpf(list, stream, JSON_INDENT(1) | JSON_ENSURE_ASCII);
+    fputc('\n', stream);
+    json_decref(list);
 }

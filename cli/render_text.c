@@ -215,3 +215,37 @@ void render_other_metrics(struct view *view, size_t limit, FILE *stream)
     fputc('\n', stream);
     grid_flush(&grid, stream);
 }
+
+/* Returns whether there was any. */
+static bool render_seen_of_kind(const struct profile *profile, bool incidents, const char *before,
+                                FILE *stream)
+{
+    struct grid grid = {0};
+    for (size_t i = 0; i < profile->seen.count; i++) {
+        const struct entry *entry = table_at(&profile->seen, i);
+        const char *hook = profile_name(profile, entry->key.subject);
+        if (text_equal(hook, "incident") != incidents)
+            continue;
+        if (grid.cell_count == 0) {
+            fputs(before, stream);
+            grid_left(&grid, "%s", incidents ? "Incident" : "Component");
+            grid_left(&grid, "%s", incidents ? "" : "Hook");
+            grid_right(&grid, "Calls");
+            grid_end_row(&grid);
+        }
+        grid_left(&grid, "%s", profile_name(profile, entry->key.group));
+        grid_left(&grid, "%s", incidents ? "" : hook);
+        grid_number(&grid, (int64_t)entry->count);
+        grid_end_row(&grid);
+    }
+    bool any = grid.cell_count > 0;
+    if (any)
+        grid_flush(&grid, stream);
+    return any;
+}
+
+void render_seen_text(const struct profile *profile, FILE *stream)
+{
+    bool has_components = render_seen_of_kind(profile, false, "", stream);
+    render_seen_of_kind(profile, true, has_components ? "\n" : "", stream);
+}

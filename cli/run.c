@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: MIT */
+#include "cli/run.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +25,7 @@ static bool prepare_settings(struct run *run)
 {
     struct settings_source source = run->options.settings;
     /* Otherwise the job's own initialisation comes before ALGPROF_CONFIG, which is only checked. */
-    bool is_given = source.file != NULL || source.overrides.count > 0;
+    bool is_given = source.file != NULL || source.overrides.count > 0 || source.functions.count > 0;
     const char *inherited = getenv("ALGPROF_CONFIG");
     bool is_inherited = source.file == NULL && inherited != NULL && inherited[0] != '\0';
     if (is_inherited)
@@ -33,7 +35,8 @@ static bool prepare_settings(struct run *run)
     bool ok = settings_load(&settings, &source);
     if (!ok && is_inherited)
         say("ALGPROF_CONFIG names the settings file %s", inherited);
-    if (ok && is_given) {
+    /* A job that needs [hooks] makes no call at which it could read them. */
+    if (ok && (is_given || algprof_settings_have_hooks(&settings))) {
         run->settings_text = algprof_settings_format(&settings);
         if (run->settings_text == NULL)
             memory_exhausted();
@@ -132,21 +135,27 @@ static int run_job(struct run *run, int *fatal_signal)
     return summary_print(&run->options, &run->claim, end);
 }
 
-int command_run(int argc, char **argv)
+int run_with_options(const struct run_options *options, int *fatal_signal)
 {
-    struct run run = {0};
-    int fatal_signal = 0;
-    int status = run_options_parse(&run.options, argc, argv) ? STATUS_OK : STATUS_NOT_STARTED;
-    if (status == STATUS_OK && run.options.wants_help)
-        run_options_print_help();
-    else if (status == STATUS_OK)
-        status = run_job(&run, &fatal_signal);
-
+    struct run run = {.options = *options};
+    int status = run_job(&run, fatal_signal);
     claim_release(&run.claim);
     free(run.launcher);
     free(run.tool_directory);
     free(run.settings_text);
-    run_options_release(&run.options);
+    return status;
+}
+
+int command_run(int argc, char **argv)
+{
+    struct run_options options = {0};
+    int fatal_signal = 0;
+    int status = run_options_parse(&options, argc, argv) ? STATUS_OK : STATUS_NOT_STARTED;
+    if (status == STATUS_OK && options.wants_help)
+        run_options_print_help();
+    else if (status == STATUS_OK)
+        status = run_with_options(&options, &fatal_signal);
+    run_options_release(&options);
     if (fatal_signal != 0)
         job_repeat_signal(fatal_signal);
     return status;

@@ -13,6 +13,7 @@ void run_options_print_help(void)
          "  -c, --config FILE    the settings (default: the job's own, or ALGPROF_CONFIG)\n"
          "  -s, --set Key=Value  replace one of the file's values\n"
          "  -o, --out-dir DIR    the run directory (default: algprof.out.PID)\n"
+         "  -f, --function PAT   profile just the functions that match, in any program\n"
          "  --no-progress        show no status line on a terminal\n\n"
          "Any other OPTION goes to the tool or to Valgrind, such as:\n"
          "  --instr-atstart=yes  collect everything; the job needs no algprof calls\n"
@@ -42,7 +43,7 @@ static bool takes_value(char ***argument, const char *letter, const char *name, 
 static bool is_reserved(const char *option)
 {
     static const char *const reserved[] = {
-        "--tool=", "--run-id=", "--supervised=", "--after-exec="};
+        "--tool=", "--run-id=", "--supervised=", "--after-exec=", "--packed-rules="};
     for (size_t i = 0; i < COUNT_OF(reserved); i++) {
         if (text_after(option, reserved[i]) != NULL)
             return !text_equal(option, "--tool=algprof");
@@ -50,9 +51,9 @@ static bool is_reserved(const char *option)
     return false;
 }
 
-static bool refuse(const char *option, const char *why)
+static bool refuse(const struct run_options *options, const char *option, const char *why)
 {
-    usage_error("run", "%s %s", option, why);
+    usage_error(options->subcommand, "%s %s", option, why);
     return false;
 }
 
@@ -62,10 +63,13 @@ static bool take_option(struct run_options *options, char ***argument)
     const char *value = option;
     if (takes_value(argument, "-c", "--config", &value)) {
         if (options->settings.file != NULL)
-            return refuse(option, "is given twice; use one file, and -s for changes to it");
+            return refuse(options, option,
+                          "is given twice; use one file, and -s for changes to it");
         options->settings.file = value;
     } else if (takes_value(argument, "-s", "--set", &value)) {
         words_add(&options->settings.overrides, value != NULL ? value : "");
+    } else if (takes_value(argument, "-f", "--function", &value)) {
+        words_add(&options->settings.functions, value != NULL ? value : "");
     } else if (takes_value(argument, "-o", "--out-dir", &value)) {
         options->directory = value;
     } else if (text_equal(option, "--no-progress")) {
@@ -73,16 +77,18 @@ static bool take_option(struct run_options *options, char ***argument)
     } else if (is_help_option(option)) {
         options->wants_help = true;
     } else if (is_reserved(option)) {
-        return refuse(option, "cannot be given, since 'algprof run' sets that option itself");
+        return refuse(options, option,
+                      "cannot be given, since 'algprof run' sets that option itself");
     } else {
         words_add(&options->for_valgrind, option);
     }
-    return (value != NULL && value[0] != '\0') || refuse(option, "needs a value");
+    return (value != NULL && value[0] != '\0') || refuse(options, option, "needs a value");
 }
 
 bool run_options_parse(struct run_options *options, int argc, char **argv)
 {
     char **argument = argv + 1;
+    options->subcommand = argv[0];
     for (; argument < argv + argc && (*argument)[0] == '-'; argument++) {
         if (text_equal(*argument, "--")) {
             argument++;
@@ -92,11 +98,13 @@ bool run_options_parse(struct run_options *options, int argc, char **argv)
             return false;
     }
     options->command = argument;
-    return options->wants_help || *argument != NULL || refuse("the command", "to run is missing");
+    return options->wants_help || *argument != NULL ||
+           refuse(options, "the command", "to run is missing");
 }
 
 void run_options_release(struct run_options *options)
 {
     words_release(&options->settings.overrides);
+    words_release(&options->settings.functions);
     words_release(&options->for_valgrind);
 }

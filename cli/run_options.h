@@ -7,9 +7,11 @@
 
 /* Starts as all zero, and borrows from the arguments. */
 struct run_options {
+    const char *subcommand;
     struct settings_source settings;
     const char *directory; /* or NULL */
     bool no_progress;
+    bool shows_no_costs;
     bool wants_help;
     struct words for_valgrind;
     char **command; /* ends with NULL */

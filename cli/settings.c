@@ -2,6 +2,7 @@
 #include "cli/settings.h"
 
 #include "cli/message.h"
+#include "dumps/text.h"
 
 bool settings_load(struct algprof_settings *settings, const struct settings_source *source)
 {
@@ -11,6 +12,8 @@ bool settings_load(struct algprof_settings *settings, const struct settings_sour
         source->file == NULL || algprof_settings_read_file(settings, source->file, &error) == 0;
     for (size_t i = 0; ok && i < source->overrides.count; i++)
         ok = algprof_settings_override(settings, source->overrides.items[i], &error) == 0;
+    for (size_t i = 0; ok && i < source->functions.count; i++)
+        ok = algprof_settings_add_function(settings, source->functions.items[i], &error) == 0;
     if (!ok)
         say("%s", error.message);
     return ok;
@@ -21,7 +24,9 @@ void settings_print_keys(void)
     puts("Settings:");
     for (size_t i = 0; i < algprof_setting_count; i++) {
         const struct algprof_setting *setting = &algprof_setting_table[i];
-        printf("  %s=%s", setting->name, algprof_setting_type_name(setting->type));
+        bool is_main = text_equal(setting->section, algprof_setting_table[0].section);
+        printf("  %s%s%s=%s", is_main ? "" : setting->section, is_main ? "" : ".", setting->name,
+               algprof_setting_type_name(setting->type));
         if (setting->default_text[0] != '\0')
             printf("  (default: %s)", setting->default_text);
         printf("\n      %s\n", setting->help);

@@ -9,6 +9,7 @@
 struct settings_source {
     const char *file; /* or NULL */
     struct words overrides;
+    struct words functions; /* the patterns of --function */
 };
 
 /* Says what is wrong, if anything. Release the settings either way. */

@@ -118,16 +118,20 @@ static bool has_option(const struct summary *summary, const char *prefix)
     return false;
 }
 
-static bool has_selector(const struct profile *profile, bool matched)
+static bool has_selector(const struct profile *profile, const char *kind, bool matched)
 {
     for (size_t i = 0; i < profile->selectors.count; i++) {
         const struct entry *entry = table_at(&profile->selectors, i);
-        const char *kind = profile_name(profile, entry->key.group);
-        if ((text_equal(kind, "algorithm") || text_equal(kind, "start")) &&
+        if (text_equal(kind, profile_name(profile, entry->key.group)) &&
             (entry->count > 0) == matched)
             return true;
     }
     return false;
+}
+
+static bool has_opener(const struct profile *profile, bool matched)
+{
+    return has_selector(profile, "algorithm", matched) || has_selector(profile, "start", matched);
 }
 
 static const char *why_nothing(const struct summary *summary)
@@ -143,15 +147,15 @@ static const char *why_nothing(const struct summary *summary)
                "alone";
     if (is_unfinished(process))
         return "the job was stopped before its first dump";
-    if (has_option(summary, "--toggle-collect="))
-        return "no function matched --toggle-collect; check its name, and that it is neither "
-               "inlined nor stripped";
+    if (profile->seen.count == 0 && has_selector(profile, "function", false))
+        return "no function matched; see the warning above";
     if (profile->seen.count == 0)
         return "the job made no algprof_before() or algprof_incident() call, and no request turned "
-               "collection on; add those calls, or give --instr-atstart=yes to collect everything";
-    if (has_selector(profile, false) && !has_selector(profile, true))
+               "collection on; add those calls, name functions with --function, or give "
+               "--instr-atstart=yes to collect everything";
+    if (has_opener(profile, false) && !has_opener(profile, true))
         return "the settings match nothing that the job reported; correct the names above";
-    if (!has_selector(profile, true) && events == 0)
+    if (!has_opener(profile, true) && events == 0)
         return "the job reported no event, and events are what is collected by default; select "
                "components with -s ProfiledAlgs=PATTERN or -s ProfiledIntervals=Component.hook";
     return "no selected event came; compare IgnoreFirstNEvents and ProfiledEvents with the number "
@@ -243,7 +247,8 @@ static int conclude(struct summary *summary)
     if (summary->end.signal == 0 && claim_is_intact(summary->claim))
         explain_aborts(summary);
     /* One table is enough for a thousand ranks. */
-    if (!summary->claim->rank.has_number || summary->claim->rank.number == 0)
+    if (!summary->options->shows_no_costs &&
+        (!summary->claim->rank.has_number || summary->claim->rank.number == 0))
         print_costs(summary);
     return final_status(summary);
 }

@@ -69,6 +69,28 @@ static struct algprof_seen_name *list_seen(const struct profile *profile)
     return seen;
 }
 
+/* The busiest process is the job itself, and not some shell around it. */
+static void warn_of_function(struct profile *profile, uint32_t pattern)
+{
+    const struct key *best = NULL;
+    for (size_t i = 0; i < profile->advice.count; i++) {
+        const struct key *key = &table_at(&profile->advice, i)->key;
+        if (key->group == pattern && (best == NULL || key->detail > best->detail))
+            best = key;
+    }
+    if (best != NULL)
+        profile_warn(profile, FORMAT_UNMATCHED_FUNCTION, profile_name(profile, pattern),
+                     profile_name(profile, best->subject));
+}
+
+/* --function makes one pattern both kinds, and one warning is enough. */
+static bool is_unmatched_function(const struct profile *profile, uint32_t pattern)
+{
+    struct key key = {.group = names_find(&profile->names, "function"), .subject = pattern};
+    uint32_t index = table_find(&profile->selectors, key);
+    return index != NOT_FOUND && table_at(&profile->selectors, index)->count == 0;
+}
+
 void warnings_add_unmatched(struct profile *profile, const char *const *paths, size_t path_count)
 {
     if (!all_have_reported(profile))
@@ -80,6 +102,10 @@ void warnings_add_unmatched(struct profile *profile, const char *const *paths, s
     for (size_t i = 0; i < profile->selectors.count; i++) {
         const struct entry *entry = table_at(&profile->selectors, i);
         struct algprof_selector selector = {.text = profile_name(profile, entry->key.subject)};
+        if (is_unmatched_function(profile, entry->key.subject)) {
+            warn_of_function(profile, entry->key.subject);
+            continue;
+        }
         if (entry->count > 0 || !find_kind(profile_name(profile, entry->key.group), &selector.kind))
             continue;
         /* An end point follows its start, and an interval that never opened needs no note. */

@@ -26,7 +26,8 @@ struct algprof_profiler {
     void (*warn)(const char *message);
 
     /* These may be NULL. */
-    void (*pause)(void); /* with `resume`, brackets work that is not to be counted */
+    bool (*is_configured)(void); /* and needs neither rules nor matches from the library */
+    void (*pause)(void);         /* with `resume`, brackets work that is not to be counted */
     void (*resume)(void);
     void (*forked)(void); /* in the child */
     void (*finish)(void); /* at exit, or when the library is unloaded */

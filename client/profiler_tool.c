@@ -12,6 +12,11 @@ static bool is_running(void)
                                            0, 0) >= ALGPROF_PROTOCOL_VERSION;
 }
 
+static bool is_configured(void)
+{
+    return VALGRIND_DO_CLIENT_REQUEST_EXPR(0, ALGPROF_REQUEST_IS_CONFIGURED, 0, 0, 0, 0, 0) != 0;
+}
+
 static int get_text(enum algprof_request_text which, char **text, size_t *size)
 {
     size_t capacity = 0;
@@ -74,4 +79,5 @@ const struct algprof_profiler algprof_tool = {
     .call = forward,
     .set_matches = set_matches,
     .warn = warn,
+    .is_configured = is_configured,
 };

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "client/dispatcher.h"
+
 static void *allocate_zeroed(size_t size)
 {
     return calloc(1, size);
@@ -59,23 +61,56 @@ static void fill_draft(struct algprof_rules *draft, const struct algprof_setting
     add_names(draft, ALGPROF_SELECTOR_INCIDENT, &settings->dump_incidents, ALGPROF_INCIDENT_HOOK);
 }
 
+static void add_functions(struct algprof_rules *draft, enum algprof_function_kind kind,
+                          const struct algprof_text_list *patterns)
+{
+    for (size_t i = 0; i < patterns->count; i++)
+        draft->functions[draft->function_count++] =
+            (struct algprof_function_rule){.kind = kind, .pattern = patterns->items[i]};
+}
+
+/* The dispatchers come first, and own their patterns. False without memory. */
+static bool fill_functions(struct algprof_rules *draft, const struct algprof_settings *settings)
+{
+    for (size_t i = 0; i < settings->dispatchers.count; i++) {
+        struct algprof_dispatcher dispatcher;
+        algprof_dispatcher_parse(&dispatcher, settings->dispatchers.items[i]);
+        char *pattern = strndup(settings->dispatchers.items[i], dispatcher.pattern_length);
+        if (!pattern)
+            return false;
+        draft->functions[draft->function_count++] =
+            (struct algprof_function_rule){ALGPROF_FUNCTION_COMPONENT, pattern,
+                                           dispatcher.component_argument, dispatcher.hook_argument};
+    }
+    add_functions(draft, ALGPROF_FUNCTION_COMPONENT, &settings->component_functions);
+    add_functions(draft, ALGPROF_FUNCTION_EVENT, &settings->event_functions);
+    add_functions(draft, ALGPROF_FUNCTION_INCIDENT, &settings->incident_functions);
+    return true;
+}
+
 static struct algprof_rules *make_rules(const struct algprof_settings *settings)
 {
     size_t most_selectors =
         settings->algorithms.count + 2 * settings->intervals.count + settings->dump_incidents.count;
+    size_t function_count = settings->dispatchers.count + settings->component_functions.count +
+                            settings->event_functions.count + settings->incident_functions.count;
     struct algprof_rules draft = {
+        .functions = algprof_allocate_array(&algprof_heap, function_count, sizeof *draft.functions),
         .spans = algprof_allocate_array(&algprof_heap, settings->events.count, sizeof *draft.spans),
         .selectors = algprof_allocate_array(&algprof_heap, most_selectors, sizeof *draft.selectors),
     };
     struct algprof_rules *rules = NULL;
 
-    if (draft.spans && draft.selectors) {
+    if (draft.spans && draft.selectors && draft.functions && fill_functions(&draft, settings)) {
         fill_draft(&draft, settings);
         void *packed = malloc(algprof_rules_pack(&draft, NULL));
         if (packed)
             rules = algprof_rules_unpack(&algprof_heap, packed, algprof_rules_pack(&draft, packed));
         free(packed);
     }
+    for (size_t i = 0; i < draft.function_count && i < settings->dispatchers.count; i++)
+        free((char *)draft.functions[i].pattern);
+    free(draft.functions);
     free(draft.spans);
     free(draft.selectors);
     return rules;

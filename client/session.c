@@ -154,6 +154,9 @@ static int put_in_force(const struct algprof_settings *settings,
         algprof_selection_free(selection);
         return fail(error, status);
     }
+    if (algprof_settings_have_hooks(settings))
+        profiler->warn("[hooks] is ignored: it must be known before the job starts, so give the "
+                       "settings to 'algprof run -c'");
     algprof_selection_free(session.selection);
     session.selection = selection;
     return 0;
@@ -232,8 +235,12 @@ void algprof_session_call(const struct algprof_call *call)
 {
     if (!start() || !enter())
         return;
-    if (!session.has_chosen)
+    if (profiler->is_configured && profiler->is_configured()) {
+        set_route(ALGPROF_ROUTE_TOOL);
+        profiler->call(call);
+    } else if (!session.has_chosen) {
         choose_settings();
+    }
     if (session.selection && !profiler->call(call)) {
         send_matches(call->component);
         profiler->call(call);

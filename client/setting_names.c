@@ -7,11 +7,13 @@
 
 #include "intervals/text.h"
 
-#define MAIN(name, type, member, default_text, help)                            \
-    {                                                                           \
-        ALGPROF_MAIN_SECTION, name, ALGPROF_SETTING_##type, default_text, help, \
-            offsetof(struct algprof_settings, member)                           \
+#define SETTING(section, name, type, member, default_text, help)   \
+    {                                                              \
+        section, name, ALGPROF_SETTING_##type, default_text, help, \
+            offsetof(struct algprof_settings, member)              \
     }
+#define MAIN(...) SETTING(ALGPROF_MAIN_SECTION, __VA_ARGS__)
+#define HOOKS(...) SETTING(ALGPROF_HOOKS_SECTION, __VA_ARGS__)
 
 const struct algprof_setting algprof_setting_table[] = {
     MAIN("ProfiledAlgs", PATTERNS, algorithms, "[]",
@@ -27,6 +29,13 @@ const struct algprof_setting algprof_setting_table[] = {
          "leave out this many events at the start"),
     MAIN("ProfiledEvents", EVENTS, events, "all", "admit only these events, counted from 1"),
     MAIN("Threads", THREADS, all_threads, "own", "'all' makes every window count every thread"),
+    HOOKS("Component", PATTERNS, component_functions, "[]",
+          "functions that are hooks; the groups 'component' and 'hook' name them"),
+    HOOKS("Dispatcher", DISPATCHERS, dispatchers, "[]",
+          "functions that get the component's name, and maybe the hook's, as C strings"),
+    HOOKS("Event", PATTERNS, event_functions, "[]", "functions of which each call is an event"),
+    HOOKS("Incident", PATTERNS, incident_functions, "[]",
+          "functions that are incidents of their own name"),
 };
 
 const size_t algprof_setting_count = sizeof algprof_setting_table / sizeof *algprof_setting_table;

@@ -8,6 +8,7 @@
 
 /* The section of a key that comes before any header. */
 #define ALGPROF_MAIN_SECTION "algprof"
+#define ALGPROF_HOOKS_SECTION "hooks"
 
 /* The table's name for a section, or NULL. */
 const char *algprof_section_find(struct algprof_slice name);

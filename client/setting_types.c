@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "client/dispatcher.h"
 #include "client/interval.h"
 #include "client/pattern.h"
 #include "client/unicode.h"
@@ -61,6 +62,26 @@ static int take_pattern(void *value, const struct algprof_item *item)
 {
     int status = algprof_pattern_check(item->text, item->source, item->where);
 
+    return status != 0 ? status : take_name(value, item);
+}
+
+int algprof_text_list_add_pattern(struct algprof_text_list *list, const struct algprof_item *item)
+{
+    return take_pattern(list, item);
+}
+
+static int take_dispatcher(void *value, const struct algprof_item *item)
+{
+    struct algprof_dispatcher dispatcher;
+    const char *fault = algprof_dispatcher_parse(&dispatcher, item->text);
+
+    if (fault)
+        return refuse(item, fault);
+
+    char *pattern = strndup(item->text, dispatcher.pattern_length);
+    int status = pattern ? algprof_pattern_check(pattern, item->source, item->where)
+                         : algprof_source_fail_errno(item->source, ENOMEM);
+    free(pattern);
     return status != 0 ? status : take_name(value, item);
 }
 
@@ -260,6 +281,8 @@ static const struct algprof_type types[] = {
     [ALGPROF_SETTING_BOOLEAN] = {"true|false", true, take_boolean, NULL, write_boolean},
     [ALGPROF_SETTING_NUMBER] = {"N", true, take_number, NULL, write_number},
     [ALGPROF_SETTING_THREADS] = {"own|all", true, take_threads, NULL, write_threads},
+    [ALGPROF_SETTING_DISPATCHERS] = {"PATTERN(_,component,hook),...", false, take_dispatcher,
+                                     clear_texts, write_texts},
 };
 
 const struct algprof_type *algprof_type_of(const struct algprof_setting *setting)

@@ -27,6 +27,8 @@ struct algprof_type {
 
 const struct algprof_type *algprof_type_of(const struct algprof_setting *setting);
 
+int algprof_text_list_add_pattern(struct algprof_text_list *list, const struct algprof_item *item);
+
 /* "all" among ProfiledEvents outweighs the other entries, and leaves the list empty. */
 void algprof_event_list_settle(struct algprof_event_list *list);
 

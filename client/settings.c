@@ -117,6 +117,28 @@ int algprof_settings_override(struct algprof_settings *settings, const char *ass
     return status;
 }
 
+int algprof_settings_add_function(struct algprof_settings *settings, const char *pattern,
+                                  struct algprof_settings_error *error)
+{
+    const struct algprof_source source = {.name = "--function", .text = pattern, .error = error};
+    const struct algprof_item item = {.text = pattern, .source = &source};
+
+    /* The component would then have a name that the pattern does not match. */
+    if (strstr(pattern, "<component>") || strstr(pattern, "<hook>"))
+        return algprof_source_fail(
+            &source, NULL,
+            "named groups need a [hooks] section, with ProfiledAlgs to select among their names");
+
+    int status = algprof_text_list_add_pattern(&settings->component_functions, &item);
+    return status != 0 ? status : algprof_text_list_add_pattern(&settings->algorithms, &item);
+}
+
+bool algprof_settings_have_hooks(const struct algprof_settings *settings)
+{
+    return settings->component_functions.count > 0 || settings->dispatchers.count > 0 ||
+           settings->event_functions.count > 0 || settings->incident_functions.count > 0;
+}
+
 char *algprof_settings_format(const struct algprof_settings *settings)
 {
     const char *section = "";
@@ -128,6 +150,9 @@ char *algprof_settings_format(const struct algprof_settings *settings)
         return NULL;
     for (size_t i = 0; i < algprof_setting_count; i++) {
         const struct algprof_setting *setting = &algprof_setting_table[i];
+        if (!strcmp(setting->section, ALGPROF_HOOKS_SECTION) &&
+            !algprof_settings_have_hooks(settings))
+            continue;
         if (strcmp(section, setting->section) != 0)
             fprintf(out, "[%s]\n", setting->section);
         section = setting->section;

@@ -69,6 +69,10 @@ struct algprof_settings {
     uint64_t ignore_first_events;
     struct algprof_event_list events; /* ProfiledEvents; empty means all */
     bool all_threads;
+    struct algprof_text_list component_functions; /* these four are [hooks] */
+    struct algprof_text_list dispatchers;
+    struct algprof_text_list event_functions;
+    struct algprof_text_list incident_functions;
     uint32_t overridden; /* the loader's own: one bit for each setting that an override replaced */
 };
 
@@ -89,7 +93,14 @@ int algprof_settings_read(struct algprof_settings *settings, const char *name, c
 int algprof_settings_override(struct algprof_settings *settings, const char *assignment,
                               struct algprof_settings_error *error);
 
-/* Every setting, as INI text that reads back the same. The caller frees it. NULL without memory. */
+/* Makes the functions that match components, and selects them. This is --function. */
+int algprof_settings_add_function(struct algprof_settings *settings, const char *pattern,
+                                  struct algprof_settings_error *error);
+
+/* Whether [hooks] names any function. */
+bool algprof_settings_have_hooks(const struct algprof_settings *settings);
+
+/* The settings, as INI text that reads back the same. The caller frees it. NULL without memory. */
 char *algprof_settings_format(const struct algprof_settings *settings);
 
 enum algprof_setting_type {
@@ -100,6 +111,7 @@ enum algprof_setting_type {
     ALGPROF_SETTING_BOOLEAN,
     ALGPROF_SETTING_NUMBER,
     ALGPROF_SETTING_THREADS,
+    ALGPROF_SETTING_DISPATCHERS,
 };
 
 /* One row of the table that drives parsing, overrides, formatting and help. */

@@ -22,9 +22,7 @@
 /* The object of the call graph's nodes that are not code: components, roots and signals. */
 #define FORMAT_NODE_OBJECT "(algprof)"
 
-/* Follows the text of a `selector function` record that no process matched. */
-#define FORMAT_UNMATCHED_FUNCTION                                                            \
-    "matched no function that ran: it may be inlined, stripped or misspelt, and a C++ name " \
-    "includes its parameters, so try a final *"
+/* For the pattern and the advice of a `selector function` record that no process matched. */
+#define FORMAT_UNMATCHED_FUNCTION "'%s' matched no function that ran: %s"
 
 #endif

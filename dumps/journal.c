@@ -19,6 +19,7 @@ struct journal {
     char *first_loss;
     bool loss_is_open; /* no later dump has taken its costs */
 
+    struct table seen; /* a later record replaces an earlier one */
     struct columns columns;
     struct table components; /* detail: the journal's id; count: the profile's */
 };
@@ -86,14 +87,24 @@ static void read_selector(struct profile *profile, struct record *record)
     uint64_t matched = record_number(record);
     key.subject = names_add(&profile->names, record_text(record));
     table_add(&profile->selectors, key, matched, NULL, NULL);
+    if (record->rest != NULL && text_equal(profile_name(profile, key.group), "function")) {
+        struct key advice = {.group = key.subject,
+                             .subject = names_add(&profile->names, record_text(record))};
+        advice.detail = record_number(record);
+        table_intern(&profile->advice, advice);
+    }
 }
 
-static void read_seen(struct profile *profile, struct record *record)
+static void read_seen(struct journal *journal, struct record *record)
 {
-    record_number(record);
-    struct key key = {.group = names_add(&profile->names, record_text(record))};
-    key.subject = names_add(&profile->names, record_text(record));
-    table_intern(&profile->seen, key);
+    struct names *names = &journal->profile->names;
+    uint64_t calls = record_number(record);
+    struct key key = {.group = names_add(names, record_text(record))};
+    key.subject = names_add(names, record_text(record));
+
+    struct entry *earlier = table_entry(&journal->seen, key);
+    table_entry(&journal->profile->seen, key)->count += calls - earlier->count;
+    earlier->count = calls;
 }
 
 static void read_run_record(struct journal *journal, struct record *record)
@@ -125,7 +136,7 @@ static void read_history(struct journal *journal, struct record *record)
     else if (text_equal(kind, "warning"))
         profile_warn(profile, "%s", record_text(record));
     else if (text_equal(kind, "seen"))
-        read_seen(profile, record);
+        read_seen(journal, record);
     else if (text_equal(kind, "running"))
         journal->state = PROCESS_RUNNING;
     else if (text_equal(kind, "end"))
@@ -164,6 +175,7 @@ bool journal_read(struct profile *profile, const char *path, struct names *dump_
     if (ok)
         conclude(&journal);
     free(journal.first_loss);
+    table_release(&journal.seen);
     return ok;
 }
 

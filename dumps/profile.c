@@ -24,6 +24,7 @@ void profile_release(struct profile *profile)
     table_release(&profile->batches);
     table_release(&profile->selectors);
     table_release(&profile->seen);
+    table_release(&profile->advice);
     names_release(&profile->names);
     names_release(&profile->metrics);
     names_release(&profile->process_ids);

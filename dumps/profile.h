@@ -101,7 +101,10 @@ struct profile {
 
     struct table batches;   /* subject: process; detail: a batch that some dump holds */
     struct table selectors; /* group, subject: the names of kind and text; count: its matches */
-    struct table seen;      /* group, subject: the names of component and hook */
+    struct table seen;      /* group, subject: the names of component and hook; count: calls */
+    /* Why a function pattern did not match. group: its name; subject: that of the advice; detail:
+     * the instructions of the process that gave it. */
+    struct table advice;
 
     struct names warnings;
     bool incomplete; /* some warning says so */

@@ -141,6 +141,22 @@ struct algprof_thread *algprof_thread_new(struct algprof_controller *controller,
     return thread;
 }
 
+void algprof_thread_bind(struct algprof_controller *controller, struct algprof_thread *thread,
+                         uint64_t id)
+{
+    algprof_thread_unbind(thread);
+    thread->event = algprof_events_find(&controller->events, id);
+    if (thread->event)
+        thread->event->hook_count++;
+}
+
+void algprof_thread_unbind(struct algprof_thread *thread)
+{
+    if (thread->event)
+        thread->event->hook_count--;
+    thread->event = NULL;
+}
+
 void algprof_thread_free(struct algprof_controller *controller, struct algprof_thread *thread)
 {
     struct algprof_thread **place = &controller->threads;
@@ -148,6 +164,7 @@ void algprof_thread_free(struct algprof_controller *controller, struct algprof_t
     if (!thread)
         return;
     algprof_hooks_leave_all(controller, thread);
+    algprof_thread_unbind(thread);
     algprof_windows_drop_causes(&controller->windows);
     algprof_events_forget_thread(&controller->events, thread);
     while (*place != thread)

@@ -114,6 +114,11 @@ struct algprof_thread *algprof_thread_new(struct algprof_controller *controller,
 /* Leaves the thread's open hooks and closes the windows that they hold, without a dump. */
 void algprof_thread_free(struct algprof_controller *controller, struct algprof_thread *thread);
 
+/* Until it is unbound, the thread works for the event with this id, as if inside a hook with it. */
+void algprof_thread_bind(struct algprof_controller *controller, struct algprof_thread *thread,
+                         uint64_t id);
+void algprof_thread_unbind(struct algprof_thread *thread);
+
 /* In a forked child: frees every other thread, without a warning, and restarts the call counts. */
 void algprof_controller_forked(struct algprof_controller *controller,
                                struct algprof_thread *survivor);

@@ -36,7 +36,7 @@ void algprof_events_release(struct algprof_events *events)
     algprof_table_release(&events->by_id, events->allocator);
 }
 
-static struct algprof_event_record *find_by_id(const struct algprof_events *events, uint64_t id)
+struct algprof_event_record *algprof_events_find(const struct algprof_events *events, uint64_t id)
 {
     struct algprof_link *link = algprof_table_find(&events->by_id, id, NULL);
 
@@ -188,7 +188,7 @@ static struct algprof_event_record *identify(struct algprof_events *events,
                                              const struct algprof_event_call *source,
                                              struct algprof_event_change *change)
 {
-    struct algprof_event_record *known = find_by_id(events, source->call->id);
+    struct algprof_event_record *known = algprof_events_find(events, source->call->id);
 
     if (known && known->open)
         return known;
@@ -228,7 +228,7 @@ struct algprof_event_change algprof_events_apply(struct algprof_events *events,
 
     if (call->kind != ALGPROF_CALL_BEFORE && source->point->is_end_event) {
         struct algprof_event_record *record = call->has_id
-                                                  ? find_by_id(events, call->id)
+                                                  ? algprof_events_find(events, call->id)
                                                   : find_serial(events, source->thread, false);
         if (record && record->open)
             end_event(events, record, ALGPROF_ENDED_AS_TOLD, &change);

@@ -80,6 +80,8 @@ struct algprof_event_change algprof_events_apply(struct algprof_events *events,
                                                  const struct algprof_rules *rules,
                                                  const struct algprof_event_call *source);
 
+/* The open or recently ended event with this id, or NULL. */
+struct algprof_event_record *algprof_events_find(const struct algprof_events *events, uint64_t id);
 /* NULL unless exactly one event is open. */
 struct algprof_event_record *algprof_events_sole(const struct algprof_events *events);
 void algprof_events_forget_thread(struct algprof_events *events,

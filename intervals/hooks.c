@@ -26,7 +26,7 @@ bool algprof_hooks_reserve(struct algprof_controller *controller, struct algprof
 struct algprof_event_record *algprof_hooks_bound_event(const struct algprof_thread *thread)
 {
     if (thread->depth == 0 || !thread->hooks[thread->depth - 1].bound)
-        return NULL;
+        return thread->event;
     return thread->hooks[thread->depth - 1].event;
 }
 

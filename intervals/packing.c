@@ -3,7 +3,8 @@
  * The packed form of rules. A number is 8 bytes, lowest first; a string ends in NUL.
  *
  *     version, flags, events to ignore, span count, (first, last)...,
- *     selector count, (kind, text, component, hook, interval text)...
+ *     selector count, (kind, text, component, hook, interval text)...,
+ *     if a flag says so: function count, (kind, pattern, component argument, hook argument)...
  */
 #include "intervals/rule_set.h"
 #include "intervals/text.h"
@@ -16,7 +17,8 @@ enum {
     DUMP_EACH_EVENT = 1,
     DUMP_EACH_INTERVAL = 2,
     ALL_THREADS = 4,
-    KNOWN_FLAGS = 7
+    HAS_FUNCTIONS = 8,
+    KNOWN_FLAGS = 15
 };
 
 struct writer {
@@ -48,6 +50,17 @@ static void put_string(struct writer *writer, const char *string)
     put_bytes(writer, string, algprof_text_length(string) + 1);
 }
 
+static void put_functions(struct writer *writer, const struct algprof_rules *rules)
+{
+    put_number(writer, rules->function_count);
+    for (size_t i = 0; i < rules->function_count; i++) {
+        put_number(writer, rules->functions[i].kind);
+        put_string(writer, rules->functions[i].pattern);
+        put_number(writer, rules->functions[i].component_argument);
+        put_number(writer, rules->functions[i].hook_argument);
+    }
+}
+
 size_t algprof_rules_pack(const struct algprof_rules *rules, void *packed)
 {
     struct writer writer = {.bytes = packed};
@@ -55,7 +68,8 @@ size_t algprof_rules_pack(const struct algprof_rules *rules, void *packed)
     put_number(&writer, PACKED_VERSION);
     put_number(&writer, (rules->dump_each_event ? DUMP_EACH_EVENT : 0) |
                             (rules->dump_each_interval ? DUMP_EACH_INTERVAL : 0) |
-                            (rules->all_threads ? ALL_THREADS : 0));
+                            (rules->all_threads ? ALL_THREADS : 0) |
+                            (rules->function_count > 0 ? HAS_FUNCTIONS : 0));
     put_number(&writer, rules->ignore_first_events);
     put_number(&writer, rules->span_count);
     for (size_t i = 0; i < rules->span_count; i++) {
@@ -71,6 +85,8 @@ size_t algprof_rules_pack(const struct algprof_rules *rules, void *packed)
         put_string(&writer, rule->hook);
         put_string(&writer, rule->interval_text);
     }
+    if (rules->function_count > 0)
+        put_functions(&writer, rules);
     return writer.size;
 }
 
@@ -151,6 +167,24 @@ static bool get_selector(struct reader *reader, struct algprof_rules *rules, siz
     return false;
 }
 
+static bool get_functions(struct reader *reader, const struct algprof_allocator *allocator,
+                          struct algprof_rules *rules)
+{
+    rules->function_count = get_number(reader, reader->left / NUMBER_SIZE);
+    rules->functions =
+        algprof_allocate_array(allocator, rules->function_count, sizeof *rules->functions);
+    if (!rules->functions)
+        return false;
+    for (size_t i = 0; i < rules->function_count; i++) {
+        struct algprof_function_rule *rule = &rules->functions[i];
+        rule->kind = (enum algprof_function_kind)get_number(reader, ALGPROF_FUNCTION_INCIDENT);
+        rule->pattern = get_string(reader);
+        rule->component_argument = (unsigned)get_number(reader, ALGPROF_MOST_ARGUMENTS);
+        rule->hook_argument = (unsigned)get_number(reader, ALGPROF_MOST_ARGUMENTS);
+    }
+    return true;
+}
+
 static bool get_rules(struct reader *reader, const struct algprof_allocator *allocator,
                       struct algprof_rules *rules)
 {
@@ -174,6 +208,8 @@ static bool get_rules(struct reader *reader, const struct algprof_allocator *all
     for (size_t i = 0; i < count; i++)
         if (!get_selector(reader, rules, i))
             return false;
+    if ((flags & HAS_FUNCTIONS) && !get_functions(reader, allocator, rules))
+        return false;
     return !reader->failed && reader->left == 0;
 }
 
@@ -201,6 +237,7 @@ void algprof_rules_free(const struct algprof_allocator *allocator, struct algpro
         return;
     algprof_release(allocator, rules->spans);
     algprof_release(allocator, rules->selectors);
+    algprof_release(allocator, rules->functions);
     algprof_release(allocator, rules->intervals);
     algprof_release(allocator, rules->packed);
     allocator->release(rules);

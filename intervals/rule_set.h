@@ -27,6 +27,23 @@ struct algprof_interval_rule {
     bool one_point; /* it has no end selector */
 };
 
+enum algprof_function_kind {
+    ALGPROF_FUNCTION_COMPONENT,
+    ALGPROF_FUNCTION_EVENT,
+    ALGPROF_FUNCTION_INCIDENT,
+};
+
+/* Those that a calling convention passes in registers. */
+#define ALGPROF_MOST_ARGUMENTS 6
+
+/* An entry of [hooks]. The controller does not look at these: the tool turns them into calls. */
+struct algprof_function_rule {
+    enum algprof_function_kind kind;
+    const char *pattern;
+    unsigned component_argument; /* which argument, from 1, is the component's name; or 0 */
+    unsigned hook_argument;
+};
+
 struct algprof_number_span {
     uint64_t first;
     uint64_t last;
@@ -41,6 +58,8 @@ struct algprof_rules {
     size_t span_count;
     struct algprof_rule *selectors;
     size_t selector_count;
+    struct algprof_function_rule *functions;
+    size_t function_count;
 
     /* Worked out on unpacking. */
     struct algprof_interval_rule *intervals;

@@ -23,6 +23,7 @@ struct algprof_thread {
     struct algprof_open_hook *hooks; /* outermost first */
     size_t depth;
     size_t capacity;
+    struct algprof_event_record *event; /* to which it is bound outside any hook, or NULL */
     struct algprof_thread_windows windows;
 };
 

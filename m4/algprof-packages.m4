@@ -21,3 +21,16 @@ AC_DEFUN([ALGPROF_REPORT_MISSING], [
 AS_IF([test -n "$algprof_missing"], [AC_MSG_ERROR([these packages are missing:$algprof_missing
 Without root, install them under any prefix and add its lib/pkgconfig to PKG_CONFIG_PATH.])])
 ])
+
+# The tool is static, so it can match function names only with a static PCRE2.
+AC_DEFUN([ALGPROF_PCRE2_ARCHIVE], [
+AC_ARG_WITH([hooks],
+    [AS_HELP_STRING([--without-hooks], [leave PCRE2, and so --function, out of the tool])])
+AC_MSG_CHECKING([for a static PCRE2])
+PCRE2_ARCHIVE=`$PKG_CONFIG --variable=libdir libpcre2-8`/libpcre2-8.a
+AS_IF([test "x$with_hooks" = xno || test ! -f "$PCRE2_ARCHIVE"], [PCRE2_ARCHIVE=])
+AC_MSG_RESULT([${PCRE2_ARCHIVE:-no}])
+AS_IF([test "x$with_hooks" = xyes && test -z "$PCRE2_ARCHIVE"],
+    [AC_MSG_ERROR([libpcre2-8.a is missing (Debian: libpcre2-dev, AlmaLinux: pcre2-static)])])
+AC_SUBST([PCRE2_ARCHIVE])
+])

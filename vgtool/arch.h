@@ -39,6 +39,12 @@ Bool arch_decode_stub(Addr address, Stub *stub);
 /* For an instruction that the core cannot decode: what the user can do about it. */
 const HChar *arch_undecodable_advice(Addr address);
 
+/* An integer or pointer argument, from 0, of the function that a thread is just entering. */
+UWord arch_argument(ThreadId tid, UInt index);
+
+/* Code that was compiled with a stack protector reads through one. The job's own is simulated. */
+void arch_provide_thread_pointer(void);
+
 /* A system call that the SDK has no wrapper for. Returns its result, or a negative errno. */
 Word arch_syscall(UWord number, UWord first, UWord second);
 

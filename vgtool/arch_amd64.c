@@ -4,6 +4,9 @@
 #include "vgtool/guest.h"
 
 #include "pub_tool_libcbase.h"
+#include "pub_tool_machine.h"
+#include "pub_tool_vki.h"
+#include "pub_tool_vkiscnums.h"
 
 Bool arch_decode_stub(Addr address, Stub *stub)
 {
@@ -42,6 +45,26 @@ const HChar *arch_undecodable_advice(Addr address)
     if (guest_read(&first, address, sizeof first) && first == evex_prefix)
         return "It is AVX-512: rebuild that code with -mno-avx512f, or without -march=native";
     return NULL;
+}
+
+UWord arch_argument(ThreadId tid, UInt index)
+{
+    static const UShort offsets[] = {
+        offsetof(VexGuestAMD64State, guest_RDI), offsetof(VexGuestAMD64State, guest_RSI),
+        offsetof(VexGuestAMD64State, guest_RDX), offsetof(VexGuestAMD64State, guest_RCX),
+        offsetof(VexGuestAMD64State, guest_R8),  offsetof(VexGuestAMD64State, guest_R9),
+    };
+    UWord value;
+
+    VG_(get_shadow_regs_area)(tid, (UChar *)&value, 0, offsets[index], sizeof value);
+    return value;
+}
+
+void arch_provide_thread_pointer(void)
+{
+    static UWord block[16];
+
+    arch_syscall(__NR_arch_prctl, VKI_ARCH_SET_FS, (UWord)block);
 }
 
 Word arch_syscall(UWord number, UWord first, UWord second)

@@ -5,11 +5,10 @@
 #include "vgtool/arch.h"
 #include "vgtool/eh_frame.h"
 #include "vgtool/memory.h"
-#include "vgtool/options.h"
+#include "vgtool/watches.h"
 
 #include "pub_tool_debuginfo.h"
 #include "pub_tool_libcprint.h"
-#include "pub_tool_seqmatch.h"
 
 /* What is known of an unwind table entry, or of one address that has none. */
 typedef struct {
@@ -59,17 +58,13 @@ Function *function_node(Name name)
     return function_get(name, name_of(FORMAT_NODE_OBJECT), (Position){name_unknown(), 0}, 0);
 }
 
-static Function *code_function(Name name, const Object *object, Addr start)
+static Function *code_function(Name name, const Object *object, Addr start, Bool has_symbol)
 {
+    UInt known = function_count;
     Function *function = function_get(name, object->path, position_at(start), start - object->bias);
 
-    for (UWord i = 0; i < options.watches.count; i++) {
-        Watch *watch = &options.watches.items[i];
-        if (VG_(string_match)(watch->pattern, name_text(name))) {
-            function->watches |= watch->action;
-            watch->matched = True;
-        }
-    }
+    if (function->id > known)
+        watches_judge(function, has_symbol);
     return function;
 }
 
@@ -78,7 +73,7 @@ static Function *unnamed_function(const Object *object, Addr start)
     HChar text[sizeof "0x0123456789abcdef"];
 
     VG_(sprintf)(text, "0x%016lx", start - object->bias);
-    return code_function(name_of(text), object, start);
+    return code_function(name_of(text), object, start, False);
 }
 
 Function *function_unnamed(Addr start)
@@ -129,8 +124,8 @@ static Finding examine_range(const Object *object, const CodeRange *range, Addr 
         return (Finding){.is_mixed = True};
     if (name != 0) {
         UWord offset = offset_in_symbol(range->start, name);
-        return (Finding){code_function(name, object, range->start - offset), offset == 0, False,
-                         False};
+        return (Finding){code_function(name, object, range->start - offset, True), offset == 0,
+                         False, False};
     }
     if (is_stub(object, range->start))
         return (Finding){0};
@@ -146,7 +141,8 @@ static Finding examine_address(const Object *object, Addr address, Function *jum
 
     if (name != 0) {
         UWord offset = offset_in_symbol(address, name);
-        return (Finding){code_function(name, object, address - offset), offset == 0, False, False};
+        return (Finding){code_function(name, object, address - offset, True), offset == 0, False,
+                         False};
     }
     if (is_stub(object, address))
         return (Finding){0};

@@ -21,7 +21,8 @@ typedef struct Function {
     Bool is_resolver; /* binds a PLT entry, then jumps to the function that was meant */
     Name name, object;
     Position position;
-    Addr offset; /* where it begins, in its file's addresses */
+    Addr offset;                     /* where it begins, in its file's addresses */
+    const struct FunctionHook *hook; /* with WATCH_HOOK */
     struct Function *next_with_name;
 } Function;
 

@@ -15,6 +15,7 @@
 typedef struct {
     UInt id; /* 0 for cost outside any hook */
     const HChar *name, *hook;
+    struct algprof_point *point;
     Function *node;
     Bool is_in_journal;
 } Component;

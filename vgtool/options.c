@@ -131,7 +131,7 @@ static Bool process_plain(const HChar *argument)
            VG_STR_CLO(argument, "--callgrind-out-file", options.out_file) ||
            VG_STR_CLO(argument, "--run-id", options.run_id) ||
            VG_BOOL_CLO(argument, "--supervised", options.supervised) ||
-           VG_BOOL_CLO(argument, "--all-threads", options.all_threads) ||
+           VG_STR_CLO(argument, "--packed-rules", options.packed_rules) ||
            VG_BOOL_CLO(argument, "--dump-instr", options.dump_instr) ||
            VG_BOOL_CLO(argument, "--dump-line", options.dump_line) ||
            VG_BOOL_CLO(argument, "--collect-jumps", options.collect_jumps) ||
@@ -238,8 +238,6 @@ void options_print_usage(void)
     static const HChar usage[] =
         "    --config=<file>            settings for the job's interval controller\n"
         "    --out-dir=<dir>            the run directory [algprof.out.%p]\n"
-        "    --all-threads=no|yes       a window of the options or requests counts every thread "
-        "[no]\n"
         "    --cache-warm=no|yes        simulate outside windows too [no]\n"
         "\n"
         "   as in callgrind:\n"
@@ -271,7 +269,8 @@ void options_print_debug_usage(void)
     static const HChar usage[] =
         "    --run-id=<id>              join the run directory that has this id\n"
         "    --supervised=no|yes        leave the warnings to 'algprof run' [no]\n"
-        "    --after-exec=<parent>,<dumps>   set by the tool for the program that it execs\n";
+        "    --after-exec=<parent>,<dumps>   set by the tool for the program that it execs\n"
+        "    --packed-rules=<hex>       likewise\n";
 
     VG_(printf)("%s", usage);
 }

@@ -19,6 +19,7 @@ typedef enum {
     WATCH_DUMP_BEFORE = 2,
     WATCH_DUMP_AFTER = 4,
     WATCH_ZERO_BEFORE = 8,
+    WATCH_HOOK = 16, /* from the settings, not from an option */
 } WatchAction;
 
 typedef struct {
@@ -34,12 +35,12 @@ typedef struct {
     const HChar *out_file;
     const HChar *run_id;
     Bool supervised;
-    Bool all_threads;
 
     /* What the program that ran under this PID before an exec handed on. */
     Bool after_exec;
     Int parent_pid;
     UInt dumps_before_exec;
+    const HChar *packed_rules; /* in hexadecimal */
 
     Bool instr_atstart;
     Bool collect_atstart;

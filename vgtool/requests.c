@@ -3,6 +3,7 @@
 
 #include "vgtool/dump.h"
 #include "vgtool/guest.h"
+#include "vgtool/hooked.h"
 #include "vgtool/journal.h"
 #include "vgtool/monitor.h"
 #include "vgtool/settings_file.h"
@@ -72,10 +73,8 @@ static enum algprof_reply forward_call(const Thread *thread, const UWord *argume
     if (!read_name(component, arguments[2]) ||
         (call.kind != ALGPROF_CALL_INCIDENT && !read_name(hook, arguments[3])))
         return ALGPROF_REPLY_REFUSED;
-    if (algprof_controller_call(steering_controller, thread->controlled, &call) ==
-        ALGPROF_NEEDS_MATCHES)
-        return ALGPROF_REPLY_NEEDS_MATCHES;
-    return ALGPROF_REPLY_DONE;
+    call.has_id = call.has_id && !hooked_event_is_open();
+    return steering_call(thread, &call) ? ALGPROF_REPLY_DONE : ALGPROF_REPLY_NEEDS_MATCHES;
 }
 
 static UWord get_text(UWord which, Addr buffer, SizeT size)
@@ -177,6 +176,9 @@ static Bool handle_own(Thread *thread, const UWord *arguments, UWord *result)
         return True;
     case ALGPROF_REQUEST_SET_MATCHES:
         *result = set_matches(arguments[1], arguments[2], arguments[3]);
+        return True;
+    case ALGPROF_REQUEST_IS_CONFIGURED:
+        *result = settings_file_is_in_force && steering_has_patterns;
         return True;
     case ALGPROF_REQUEST_WARN:
         warn_on_request(arguments[1]);

@@ -3,6 +3,8 @@
 
 #include "vgtool/names.h"
 #include "vgtool/options.h"
+#include "vgtool/steering.h"
+#include "vgtool/watches.h"
 
 #include "pub_tool_libcassert.h"
 #include "pub_tool_libcfile.h"
@@ -15,31 +17,85 @@
 #define CHECKER_NAME "algprof-check" /* a link to the command, beside the tool */
 #define CHECKER_FOUND_FAULT 2
 
-const Text *settings_file_path, *settings_file_bytes;
+#define LARGEST_PACKED_RULES (64 * 1024 * 1024UL)
+/* Rules that are no larger go to an exec'd program as an option, which saves it asking again. */
+#define LARGEST_PASSED_ON 8192
 
-/* Has `algprof check` print what is wrong, if anything is. Without it the library will, later. */
-static Bool is_known_to_be_wrong(const HChar *path)
+const Text *settings_file_path, *settings_file_bytes;
+Bool settings_file_is_in_force;
+
+/* Reads what `algprof check --packed` prints. Returns its wait status, or -1. */
+static Int ask_checker(const HChar *path, Text *packed)
 {
     static HChar tool[VKI_PATH_MAX];
-    Int status = 0;
+    Int ends[2];
+    Int status = -1;
 
-    if (VG_(readlink)("/proc/self/exe", tool, sizeof tool - 1) <= 0)
-        return False;
+    if (VG_(readlink)("/proc/self/exe", tool, sizeof tool - 1) <= 0 || VG_(pipe)(ends) != 0)
+        return -1;
 
     const HChar *checker = name_text(name_joined(VG_(dirname)(tool), '/', CHECKER_NAME));
-    const HChar *arguments[] = {checker, "check", path, NULL};
-    struct vg_stat found;
-    if (sr_isError(VG_(stat)(checker, &found)))
-        return False;
-
+    const HChar *arguments[] = {checker, "check", "--packed", path, NULL};
     Int child = VG_(fork)();
     if (child == 0) {
-        VG_(dup2)(VG_(fd_open)("/dev/null", VKI_O_WRONLY, 0), 1);
+        VG_(dup2)(ends[1], 1);
         VG_(execv)(checker, arguments);
         VG_(exit)(1);
     }
-    return child > 0 && VG_(waitpid)(child, &status, 0) == child &&
-           status == CHECKER_FOUND_FAULT << 8;
+    VG_(close)(ends[1]);
+    text_read(packed, ends[0], LARGEST_PACKED_RULES);
+    VG_(close)(ends[0]);
+    if (child > 0)
+        VG_(waitpid)(child, &status, 0);
+    return status;
+}
+
+static void pass_on(const Text *packed)
+{
+    Text digits = {0};
+
+    for (SizeT i = 0; i < packed->size; i++)
+        text_printf(&digits, "%02x", (UChar)packed->bytes[i]);
+    options_pass_on("--packed-rules", text_string(&digits));
+    text_free(&digits);
+}
+
+static void take_over(Text *packed, const HChar *digits)
+{
+    for (; digits[0] && digits[1]; digits += 2)
+        text_add_char(packed, (HChar)VG_(strtoull16)((HChar[]){digits[0], digits[1], '\0'}, NULL));
+}
+
+/* Only the run's first process may stop for want of settings. */
+static void fail(void)
+{
+    if (!options.after_exec)
+        VG_(exit)(1);
+}
+
+static void load_rules(const HChar *path, Bool can_be_read_again)
+{
+    Text packed = {0};
+
+    if (options.packed_rules)
+        take_over(&packed, options.packed_rules);
+    else if (can_be_read_again && ask_checker(path, &packed) == CHECKER_FOUND_FAULT << 8)
+        fail();
+    settings_file_is_in_force =
+        packed.size != 0 && steering_set_rules(packed.bytes, packed.size) == RULES_SET;
+    if (settings_file_is_in_force && packed.size <= LARGEST_PASSED_ON)
+        pass_on(&packed);
+    text_free(&packed);
+
+    const struct algprof_rules *rules = algprof_controller_rules(steering_controller);
+    if (steering_has_patterns) {
+        watches_add_rules(rules);
+    } else if (rules->function_count != 0) {
+        VG_(fmsg)
+        ("algprof: [hooks] and --function need a tool that was built with PCRE2's static "
+         "library: install that, and configure algprof again\n");
+        fail();
+    }
 }
 
 void settings_file_load(void)
@@ -55,15 +111,16 @@ void settings_file_load(void)
     options_pass_on("--config", text_string(&path));
 
     Int error = text_read_file(&bytes, text_string(&path), MOST_BYTES);
-    if (error != 0) {
+    if (error == 0) {
+        settings_file_path = &path;
+        settings_file_bytes = &bytes;
+    } else if (!options.packed_rules) {
         VG_(fmsg)
         ("algprof: cannot read the settings in %s: %s\n", options.config, text_of_errno(error));
-        if (options.after_exec)
-            return;
-        VG_(exit)(1);
+        fail();
     }
-    if (!options.after_exec && !options.supervised && is_known_to_be_wrong(text_string(&path)))
-        VG_(exit)(1);
-    settings_file_path = &path;
-    settings_file_bytes = &bytes;
+
+    struct vg_stat status;
+    load_rules(text_string(&path),
+               !sr_isError(VG_(stat)(text_string(&path), &status)) && VKI_S_ISREG(status.mode));
 }

@@ -53,6 +53,7 @@ void stack_release(Stack *stack)
         return;
     if (stack->readings)
         VG_(free)(stack->readings);
+    ARRAY_FREE(stack->activations);
     VG_(free)(stack->frames);
     VG_(free)(stack);
 }

@@ -30,6 +30,14 @@ typedef struct {
     UWord flags;   /* any flag sends a call from this frame the slow way; 0 above the top */
 } Frame;
 
+/* What the entry of a function with WATCH_HOOK began, for its exit to end. Any field may be 0. */
+typedef struct {
+    ULong event_id;
+    Name incident;
+    Name component, hook;
+    Bool is_repeat; /* of the hook around it, and so not told to the controller */
+} Activation;
+
 typedef struct Stack {
     Frame *frames; /* the first stands for the root, and is never popped */
     Frame *top;    /* see stack_top for the running stack */
@@ -37,6 +45,8 @@ typedef struct Stack {
     ULong *readings; /* `entered` for the other metrics, frame by frame */
     UInt nodes;
     UInt toggles; /* frames of functions that --toggle-collect names */
+    ARRAY_OF(Activation) activations;
+    Bool is_in_event;
     Bool is_released;
 } Stack;
 

@@ -2,16 +2,20 @@
 #include "vgtool/steering.h"
 
 #include "dumps/format.h"
+#include "intervals/rule_set.h"
 #include "vgtool/dump.h"
 #include "vgtool/events.h"
 #include "vgtool/journal.h"
-#include "vgtool/options.h"
+#include "vgtool/regex.h"
+#include "vgtool/watches.h"
 #include "vgtool/windows.h"
 
 struct algprof_controller *steering_controller;
 IntervalNames steering_intervals;
+Bool steering_has_patterns;
 
 static ARRAY_OF(Component *) components;
+static ARRAY_OF(Regex *) patterns; /* by selector; NULL for an incident */
 static Bool is_reporting_unmatched;
 
 static void *allocate(size_t size)
@@ -29,6 +33,7 @@ static Component *component_of(struct algprof_point *point)
         component->id = components.count;
         component->name = point->component;
         component->hook = point->hook;
+        component->point = point;
         component->node = function_node(name_joined(point->component, '.', point->hook));
         point->backend_data = component;
     }
@@ -103,6 +108,7 @@ void steering_init(void)
     };
 
     steering_controller = algprof_controller_new(&allocator, &backend);
+    steering_has_patterns = regex_init();
 }
 
 RulesResult steering_set_rules(const void *packed, SizeT size)
@@ -118,7 +124,34 @@ RulesResult steering_set_rules(const void *packed, SizeT size)
     steering_intervals.count = 0;
     for (SizeT i = 0; i < algprof_rules_interval_count(rules); i++)
         ARRAY_PUSH(steering_intervals) = name_of(algprof_rules_interval_text(rules, i));
+    patterns.count = 0;
+    for (SizeT i = 0; steering_has_patterns && i < rules->selector_count; i++)
+        ARRAY_PUSH(patterns) =
+            rules->selectors[i].is_pattern ? regex_new(rules->selectors[i].component) : NULL;
     return RULES_SET;
+}
+
+static void match_component(const HChar *component)
+{
+    uint8_t *matches =
+        allocate(algprof_rules_matches_size(algprof_controller_rules(steering_controller)));
+
+    for (UWord i = 0; i < patterns.count; i++)
+        if (patterns.items[i] && regex_matches(patterns.items[i], component))
+            matches[i / 8] |= 1 << i % 8;
+    algprof_controller_set_matches(steering_controller, component, matches);
+    VG_(free)(matches);
+}
+
+Bool steering_call(const Thread *thread, const struct algprof_call *call)
+{
+    while (algprof_controller_call(steering_controller, thread->controlled, call) ==
+           ALGPROF_NEEDS_MATCHES) {
+        if (!steering_has_patterns)
+            return False;
+        match_component(call->component);
+    }
+    return True;
 }
 
 void steering_forked(void)
@@ -127,13 +160,24 @@ void steering_forked(void)
         components.items[i]->is_in_journal = False;
 }
 
-static void record_selector(const HChar *kind, Bool matched, const HChar *text)
+static Text *begin_selector(const HChar *kind, Bool matched, const HChar *text)
 {
     Text *record = journal_begin("selector");
 
     text_add_field(record, kind);
     text_add_number_field(record, matched);
     text_add_field(record, text);
+    return record;
+}
+
+static void record_function_pattern(const HChar *pattern, const HChar *advice)
+{
+    Text *record = begin_selector("function", !advice, pattern);
+
+    if (advice) {
+        text_add_field(record, advice);
+        text_add_number_field(record, metrics.now[0]);
+    }
     journal_end();
 }
 
@@ -143,12 +187,11 @@ void steering_record_names(void)
 
     for (SizeT i = 0; i < algprof_rules_selector_count(rules); i++) {
         struct algprof_selector selector = algprof_rules_selector(rules, i);
-        record_selector(algprof_selector_kind_name(selector.kind),
-                        algprof_controller_selector_matched(steering_controller, i), selector.text);
+        begin_selector(algprof_selector_kind_name(selector.kind),
+                       algprof_controller_selector_matched(steering_controller, i), selector.text);
+        journal_end();
     }
-    for (UWord i = 0; i < options.watches.count; i++)
-        record_selector("function", options.watches.items[i].matched,
-                        options.watches.items[i].option);
+    watches_report(record_function_pattern);
 
     for (SizeT i = 0; i < algprof_controller_point_count(steering_controller); i++) {
         const struct algprof_point *point = algprof_controller_point(steering_controller, i);
@@ -160,13 +203,16 @@ void steering_record_names(void)
     }
 }
 
+static void tell_if_unmatched(const HChar *pattern, const HChar *advice)
+{
+    if (advice)
+        journal_tell("warning: " FORMAT_UNMATCHED_FUNCTION, pattern, advice);
+}
+
 void steering_warn_unmatched(void)
 {
     is_reporting_unmatched = True;
     algprof_controller_warn_unmatched(steering_controller);
     is_reporting_unmatched = False;
-
-    for (UWord i = 0; i < options.watches.count; i++)
-        if (!options.watches.items[i].matched)
-            journal_tell("%s " FORMAT_UNMATCHED_FUNCTION, options.watches.items[i].option);
+    watches_report(tell_if_unmatched);
 }

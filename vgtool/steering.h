@@ -25,6 +25,12 @@ typedef enum {
 
 RulesResult steering_set_rules(const void *packed, SizeT size);
 
+/* Whether the tool matches components itself. */
+extern Bool steering_has_patterns;
+
+/* False if the library must first say which patterns match the component. */
+Bool steering_call(const Thread *thread, const struct algprof_call *call);
+
 /* Closes a thread's innermost hook. */
 void steering_leave_hook(Thread *thread);
 

@@ -124,23 +124,31 @@ Int text_write(Text *text, Int fd)
     return error;
 }
 
-Int text_read_file(Text *text, const HChar *path, SizeT limit)
+Int text_read(Text *text, Int fd, SizeT limit)
 {
-    SysRes opened = VG_(open)(path, VKI_O_RDONLY, 0);
     Int count = 1;
 
-    if (sr_isError(opened))
-        return (Int)sr_Err(opened);
-    while (count > 0 && text->size < limit) {
+    while ((count > 0 || count == -EINTR) && text->size < limit) {
         if (text->size == text->capacity)
             text_grow(text);
         SizeT end = text->capacity < limit ? text->capacity : limit;
-        count = VG_(read)((Int)sr_Res(opened), text->bytes + text->size, (Int)(end - text->size));
+        count = VG_(read)(fd, text->bytes + text->size, (Int)(end - text->size));
         if (count > 0)
             text->size += count;
     }
-    VG_(close)((Int)sr_Res(opened));
     return count < 0 ? -count : 0;
+}
+
+Int text_read_file(Text *text, const HChar *path, SizeT limit)
+{
+    SysRes opened = VG_(open)(path, VKI_O_RDONLY, 0);
+
+    if (sr_isError(opened))
+        return (Int)sr_Err(opened);
+
+    Int error = text_read(text, (Int)sr_Res(opened), limit);
+    VG_(close)((Int)sr_Res(opened));
+    return error;
 }
 
 void text_free(Text *text)

@@ -37,6 +37,7 @@ const HChar *text_string(Text *text);
 /* Writes and removes as much as it can. Returns 0, or an errno. */
 Int text_write(Text *text, Int fd);
 /* Adds the file's contents, but no more than `limit` bytes. Returns 0, or an errno. */
+Int text_read(Text *text, Int fd, SizeT limit);
 Int text_read_file(Text *text, const HChar *path, SizeT limit);
 void text_free(Text *text);
 

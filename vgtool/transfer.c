@@ -2,6 +2,8 @@
 #include "vgtool/transfer.h"
 
 #include "vgtool/arch.h"
+#include "vgtool/hooked.h"
+#include "vgtool/options.h"
 #include "vgtool/parked.h"
 #include "vgtool/stack.h"
 #include "vgtool/windows.h"
@@ -12,6 +14,8 @@
 
 /* Start-up code pops a few words that it never pushed. */
 #define START_UP_SLACK 64
+
+#define MOST_HOOKED_TAIL_CALLS 64
 
 Block *transfer_stub_caller;
 
@@ -37,8 +41,12 @@ static Bool is_boundary(const Stack *stack, const Frame *frame)
 
 static void enter(Arc *arc, Addr sp, Bool counts_as_call)
 {
+    if (arc->callee->watches & WATCH_HOOK) {
+        hooked_enter(counts_as_call ? arc->callee : NULL, code_top()->arc->callee);
+        arc = arc_from(arc, stack_caller(arc->site));
+    }
     stack_push(arc, sp);
-    if (arc->callee->watches != 0)
+    if (arc->callee->watches & ~WATCH_HOOK)
         windows_function_entered(arc->callee);
     arc->calls += counts_as_call;
 }
@@ -47,7 +55,9 @@ static void leave(void)
 {
     const Function *function = stack_pop();
 
-    if (function->watches != 0)
+    if (function->watches & WATCH_HOOK)
+        hooked_leave();
+    if (function->watches & ~WATCH_HOOK)
         windows_function_left(function);
 }
 
@@ -123,19 +133,26 @@ static void start_coroutine(Addr sp)
     switch_to(stack_new(function_node(name_of("(coroutine)"))));
 }
 
+/* A hook needs a frame even if it has one already, since it may now be another component's. */
+static Bool is_hook_with_room(const Function *function)
+{
+    return (function->watches & WATCH_HOOK) &&
+           stack_top - first_of_tail_calls(stack_running, code_top()) < MOST_HOOKED_TAIL_CALLS;
+}
+
 /* A jump that leaves the stack pointer within the innermost frame. */
 static void jump_within_frame(Block *site, Place target)
 {
     Function *callee = target.function;
 
-    if (callee->active == 0) {
+    if (callee->active == 0 || (target.is_entry && is_hook_with_room(callee))) {
         enter(arc_get_unreturning(site, stack_caller(site), callee), code_top()->sp,
               target.is_entry);
     } else if (target.is_entry) {
         /* It is on the stack already, for longer than this frame would be: needing none is what
          * bounds the memory of endless tail calls. */
         Arc *arc = arc_get_unreturning(site, stack_caller(site), callee);
-        if (callee->watches != 0)
+        if (callee->watches & ~WATCH_HOOK)
             windows_function_entered(callee);
         arc_touch(arc);
         arc->calls++;

@@ -110,8 +110,7 @@ static Bool has_own_window(const Thread *thread)
 
 static Bool is_in_own_window(const Thread *thread)
 {
-    if (!options.all_threads &&
-        !algprof_rules_all_threads(algprof_controller_rules(steering_controller)))
+    if (!algprof_rules_all_threads(algprof_controller_rules(steering_controller)))
         return has_own_window(thread);
     for (thread = threads_all; thread; thread = thread->next)
         if (has_own_window(thread))
@@ -161,6 +160,16 @@ void windows_charge(const Block *block, UInt instruction, Metric metric, ULong a
                   amount);
 }
 
+void windows_count_repeated_hook(void)
+{
+    payer.component->point->calls++;
+    if (!payer.counting)
+        return;
+    sheet_add(paying_sheet(), cost_key(COST_COMPONENT, 0, 0, FIELD_CALLS), 1);
+    if (payer.event)
+        event_charge(payer.event, payer.component, 1, NULL, NULL);
+}
+
 void windows_interval_opened(Name text)
 {
     const Thread *thread = thread_running;
@@ -180,7 +189,7 @@ static void dump_for(const HChar *option, const Function *function)
 void windows_function_entered(const Function *function)
 {
     /* Settling at each level would make a deep recursion quadratic. */
-    if (function->watches == WATCH_TOGGLE_COLLECT && stack_running->toggles > 1)
+    if ((function->watches & ~WATCH_HOOK) == WATCH_TOGGLE_COLLECT && stack_running->toggles > 1)
         return;
     windows_settle();
     if (function->watches & WATCH_DUMP_BEFORE)
@@ -192,7 +201,7 @@ void windows_function_entered(const Function *function)
 
 void windows_function_left(const Function *function)
 {
-    if (function->watches == WATCH_TOGGLE_COLLECT && stack_running->toggles > 0)
+    if ((function->watches & ~WATCH_HOOK) == WATCH_TOGGLE_COLLECT && stack_running->toggles > 0)
         return;
     windows_settle();
     if (function->watches & WATCH_DUMP_AFTER)

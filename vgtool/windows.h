@@ -27,6 +27,9 @@ Bool windows_count(const Thread *thread);
 /* A cost that does not follow from the block's having run, such as a cache miss. */
 void windows_charge(const Block *block, UInt instruction, Metric metric, ULong amount);
 
+/* Counts one more call of the innermost hook. */
+void windows_count_repeated_hook(void);
+
 /* Notes that an entry of ProfiledIntervals has opened. */
 void windows_interval_opened(Name text);
 

@@ -36,7 +36,9 @@ enum algprof_request {
     ALGPROF_REQUEST_SET_RULES,
     /* (component, one bit for each pattern, size) -> enum algprof_reply */
     ALGPROF_REQUEST_SET_MATCHES,
-    ALGPROF_REQUEST_WARN /* (message) */
+    ALGPROF_REQUEST_WARN, /* (message) */
+    /* -> 1 if the tool has read --config and does its own matching, so that only calls are left */
+    ALGPROF_REQUEST_IS_CONFIGURED
 };
 
 #define ALGPROF_PROTOCOL_VERSION 1

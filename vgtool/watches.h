@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The functions that an option or the [hooks] settings name. Each function is judged once, when
+ * its code is first seen; calls to the others pay nothing.
+ */
+#ifndef ALGPROF_VGTOOL_WATCHES_H
+#define ALGPROF_VGTOOL_WATCHES_H
+
+#include "intervals/rule_set.h"
+#include "vgtool/functions.h"
+
+#include "pub_tool_basics.h"
+
+/* What a function's entry and exit mean to the controller. */
+typedef struct FunctionHook {
+    Name plain_name;
+    Bool is_clone;
+    Bool is_event;
+    Bool is_incident;
+    Bool is_component;
+    Name component, hook;
+    UChar component_argument, hook_argument; /* from 1; where not 0, they replace the names */
+} FunctionHook;
+
+/* Must come before any function is judged. */
+void watches_add_rules(const struct algprof_rules *rules);
+
+/* Sets a function's `watches` and `hook`. */
+void watches_judge(Function *function, Bool has_symbol);
+
+/* Hands over each pattern. `advice` says why it has not matched, or is NULL if it has. */
+void watches_report(void (*report)(const HChar *pattern, const HChar *advice));
+
+#endif
