@@ -14,7 +14,7 @@ static UInt highest_id;
 
 void counters_init(void)
 {
-    SizeT flags_size = MOST_COUNTERS / COUNTERS_PER_GROUP + 128;
+    SizeT flags_size = MOST_COUNTERS / BLOCKS_PER_GROUP + 128;
     SizeT size = flags_size + MOST_COUNTERS * sizeof(ULong);
     UChar *memory = VG_(am_shadow_alloc)(size);
 
@@ -33,29 +33,22 @@ void counters_reserve(UInt id)
 
 static inline void drain_group(UInt first, Sheet *sheet)
 {
-    ULong *counts = (ULong *)(counters_base + counters_count_offset(first));
-    UInt used = 0;
+    ULong *restrict counts = (ULong *)(counters_base + counters_count_offset(first));
 
-    if (!sheet) {
+    if (sheet) {
+        ULong *restrict sums = sheet_group(sheet, first)->runs;
 #pragma GCC unroll 16
-        for (UInt i = 0; i < COUNTERS_PER_GROUP; i++)
-            counts[i] = 0;
-        return;
+        for (UInt i = 0; i < BLOCKS_PER_GROUP; i++)
+            sums[i] += counts[i];
     }
-    /* A branch on each counter would be mispredicted again and again. */
 #pragma GCC unroll 16
-    for (UInt i = 0; i < COUNTERS_PER_GROUP; i++)
-        used |= (UInt)(counts[i] != 0) << i;
-    for (; used != 0; used &= used - 1) {
-        UInt i = __builtin_ctz(used);
-        tally_add(&sheet->costs, cost_key(COST_BLOCK, first + i, 0, 0), counts[i]);
+    for (UInt i = 0; i < BLOCKS_PER_GROUP; i++)
         counts[i] = 0;
-    }
 }
 
 void counters_drain(Sheet *sheet)
 {
-    const UInt words = highest_id / (COUNTERS_PER_GROUP * sizeof(UWord)) + 1;
+    const UInt words = highest_id / (BLOCKS_PER_GROUP * sizeof(UWord)) + 1;
     UWord *flags = (UWord *)counters_base;
 
     for (UInt word = 0; word < words; word++) {
@@ -67,7 +60,7 @@ void counters_drain(Sheet *sheet)
         while (set != 0) {
             UInt byte = __builtin_clzl(set) / 8;
             set &= ~0UL >> 8 >> 8 * byte;
-            drain_group((word * sizeof(UWord) + byte) * COUNTERS_PER_GROUP, sheet);
+            drain_group((word * sizeof(UWord) + byte) * BLOCKS_PER_GROUP, sheet);
         }
     }
 }

@@ -11,8 +11,6 @@
 
 #include "pub_tool_basics.h"
 
-#define COUNTERS_PER_GROUP 16
-
 /*
  * Everything is reached from this one address, whose lowest byte is not 0: generated code sets a
  * flag by storing that byte, which it has in a register anyway.
@@ -26,7 +24,7 @@ static inline Word counters_count_offset(UInt id)
 
 static inline Word counters_flag_offset(UInt id)
 {
-    return -1 - (Word)(id / COUNTERS_PER_GROUP);
+    return -1 - (Word)(id / BLOCKS_PER_GROUP);
 }
 
 static inline void counters_increment(UInt id)

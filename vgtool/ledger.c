@@ -24,6 +24,23 @@ Sheet *ledger_sheet(Account *account, UInt thread, Component *component)
     return *sheet;
 }
 
+static void free_groups(Sheet *sheet)
+{
+    tally_free(&sheet->group_numbers);
+    ARRAY_FREE(sheet->groups);
+}
+
+void sheet_ungroup(Sheet *sheet)
+{
+    for (UWord at = 0; at < sheet->groups.count; at++) {
+        UInt first = (sheet->group_numbers.entries[at].key - 1) * BLOCKS_PER_GROUP;
+        for (UInt i = 0; i < BLOCKS_PER_GROUP; i++)
+            sheet_add(sheet, cost_key(COST_BLOCK, first + i, 0, 0),
+                      sheet->groups.items[at].runs[i]);
+    }
+    free_groups(sheet);
+}
+
 void sheet_add_up(const Sheet *sheet, ULong *total)
 {
     for (UInt i = 0; i < sheet->costs.count; i++) {
@@ -47,6 +64,7 @@ void ledger_merge(Account *to, Account *from)
     map_reserve(&to->sheets, from->sheets.used);
     for (MapEntry *entry = NULL; (entry = map_next(&from->sheets, entry));) {
         Sheet *sheet = (Sheet *)entry->value;
+        sheet_ungroup(sheet);
         tally_merge(&ledger_sheet(to, sheet->thread, sheet->component)->costs, &sheet->costs);
     }
     ledger_clear(from);
@@ -57,6 +75,7 @@ void ledger_clear(Account *account)
     for (MapEntry *entry = NULL; (entry = map_next(&account->sheets, entry));) {
         Sheet *sheet = (Sheet *)entry->value;
         tally_free(&sheet->costs);
+        free_groups(sheet);
         VG_(free)(sheet);
     }
     map_free(&account->sheets);

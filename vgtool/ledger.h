@@ -63,11 +63,20 @@ static inline UInt cost_field(CostKey key)
     return (UChar)key;
 }
 
+/* How often each of some blocks with consecutive ids ran. */
+#define BLOCKS_PER_GROUP 16
+typedef struct {
+    ULong runs[BLOCKS_PER_GROUP];
+} BlockGroup;
+
 /* One component's costs. */
 typedef struct {
     UInt thread; /* 0 unless threads are kept apart */
     Component *component;
     Tally costs;
+    /* Blocks come in whole groups, which are quicker to add, until sheet_ungroup(). */
+    Tally group_numbers;
+    ARRAY_OF(BlockGroup) groups; /* in the order of their numbers there */
 } Sheet;
 
 /* Costs that will go into one dump. A zeroed Account is empty. */
@@ -95,6 +104,19 @@ static inline void sheet_add_cost(Sheet *sheet, CostKind kind, UInt id, const UL
     for (UInt i = 0; i < metrics.count; i++)
         sheet_add(sheet, cost_key(kind, id, 0, FIELD_OF_COLUMN(i)), cost[i]);
 }
+
+/* The group that begins with the block `first`. The pointer holds until the next call. */
+static inline BlockGroup *sheet_group(Sheet *sheet, UInt first)
+{
+    UInt at = tally_position(&sheet->group_numbers, first / BLOCKS_PER_GROUP + 1);
+
+    if (UNLIKELY(at == sheet->groups.count))
+        ARRAY_PUSH(sheet->groups) = (BlockGroup){{0}};
+    return &sheet->groups.items[at];
+}
+
+/* Moves the groups into `costs`, as COST_BLOCK. */
+void sheet_ungroup(Sheet *sheet);
 
 /* Adds its self cost to `total`. */
 void sheet_add_up(const Sheet *sheet, ULong *total);

@@ -184,8 +184,9 @@ static void write_jump(Writer *writer, const Sheet *sheet, Block *jump, ULong fo
                    executed);
 }
 
-static void write_function(Writer *writer, const Sheet *sheet, const Item *item, const Item *end)
+static void write_function(Writer *writer, const Sheet *sheet, const Item *first, const Item *end)
 {
+    const Item *item = first;
     ULong fields[1 + METRIC_LIMIT];
 
     lines_start_function(&writer->lines, item->function);
@@ -218,10 +219,11 @@ static void write_record(Text *text, const Sheet *sheet, CostKey key, const ULon
     text_add_char(text, '\n');
 }
 
-static void write_sheet(Writer *writer, const Sheet *sheet)
+static void write_sheet(Writer *writer, Sheet *sheet)
 {
     ULong fields[1 + METRIC_LIMIT];
 
+    sheet_ungroup(sheet);
     sort_items(writer, sheet);
     const Item *item = writer->items.items;
     const Item *end = item + writer->items.count;

@@ -33,11 +33,24 @@ static void grow(Tally *tally)
         *slot_of(tally, tally->entries[i].key) = i + 1;
 }
 
+static Bool look_ahead(const Tally *tally, UWord key, UInt from, UInt *at)
+{
+    for (*at = from; *at <= from + LOOK_AHEAD && *at < tally->count; ++*at)
+        if (tally->entries[*at].key == key)
+            return True;
+    return False;
+}
+
 UInt tally_seek(Tally *tally, UWord key)
 {
-    for (UInt at = tally->next + 1; at <= tally->next + LOOK_AHEAD && at < tally->count; at++)
-        if (tally->entries[at].key == key)
-            return at;
+    UInt left_at = tally->left_at;
+    UInt at;
+
+    if (look_ahead(tally, key, tally->next, &at))
+        return at;
+    tally->left_at = tally->next;
+    if (look_ahead(tally, key, left_at, &at))
+        return at;
     if (tally->capacity == 0)
         grow(tally);
 

@@ -19,20 +19,28 @@ typedef struct {
     UInt *index;         /* a hash table of positions in `entries`, plus 1 */
     UInt count, capacity;
     UInt next;
+    UInt left_at; /* what `next` was before a key last came out of turn */
 } Tally;
 
 /* Finds or adds a key, and returns its position. */
 UInt tally_seek(Tally *tally, UWord key);
 
-/* The key must not be 0. */
-static inline void tally_add(Tally *tally, UWord key, ULong amount)
+/* The same, but quick if it is the next key. The key must not be 0. */
+static inline UInt tally_position(Tally *tally, UWord key)
 {
     UInt at = tally->next;
 
     if (UNLIKELY(!tally->entries || tally->entries[at].key != key))
         at = tally_seek(tally, key);
-    tally->entries[at].sum += amount;
     tally->next = at + 1;
+    return at;
+}
+
+static inline void tally_add(Tally *tally, UWord key, ULong amount)
+{
+    UInt at = tally_position(tally, key);
+
+    tally->entries[at].sum += amount;
 }
 
 /* 0 if the key is absent. */
