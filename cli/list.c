@@ -120,7 +120,7 @@ int command_list(int argc, char **argv)
 
     struct run_options options = {0};
     int status = STATUS_OK;
-    if (arguments.count == 1)
+    if (arguments.count < 2)
         status = usage_error("list", "give a run directory, or -- and a command");
     else if (!run_options_parse(&options, (int)arguments.count, arguments.items))
         status = STATUS_USAGE;

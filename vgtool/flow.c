@@ -7,6 +7,7 @@
 #include "vgtool/stack.h"
 #include "vgtool/transfer.h"
 
+#include "pub_tool_libcassert.h"
 #include "pub_tool_libcbase.h"
 
 #define NOINLINE __attribute__((noinline))
@@ -120,15 +121,18 @@ static inline void follow(const Route *route, Addr sp, ULong clock)
 
 static NOINLINE void find_route(Block *site, Addr target, Addr sp, ULong clock, UInt stub_use)
 {
+    Function *caller = site->function;
+    tl_assert(caller);
+
     Reached reached = site->ends_in_call || stub_use != 0 ? REACHED_BY_CALL : REACHED_BY_JUMP;
-    Place place = place_at(target, reached, site->function);
-    Bool stays = place.function == site->function && !site->ends_in_call;
+    Place place = place_at(target, reached, caller);
+    Bool stays = place.function == caller && !site->ends_in_call;
     Route route = {site, target, NULL, stub_use};
 
     if (place.function && !stays)
-        route.arc = arc_get(site, site->function, place.function);
-    if (!site->function->is_resolver && (!place.function || site->ends_in_call ||
-                                         (stays ? !site->loads_stack_pointer : place.is_entry)))
+        route.arc = arc_get(site, caller, place.function);
+    if (!caller->is_resolver && (!place.function || site->ends_in_call ||
+                                 (stays ? !site->loads_stack_pointer : place.is_entry)))
         *route_of(site, target) = route;
 
     metrics.now[0] = clock;

@@ -40,8 +40,8 @@ static void pre_clo_init(void)
     VG_(details_avg_translation_sizeB)(AVERAGE_TRANSLATION_SIZE);
 
     VG_(basic_tool_funcs)(post_clo_init, instrument, process_finish);
-    VG_(needs_command_line_options)
-    (options_process, options_print_usage, options_print_debug_usage);
+    (void)VG_(needs_command_line_options)(options_process, options_print_usage,
+                                          options_print_debug_usage);
     VG_(needs_client_requests)(requests_handle);
     instrument_set_defaults();
     threads_track();

@@ -11,14 +11,14 @@
 
 static void print_help(const HChar *rest)
 {
-    VG_(gdb_printf)
-    ("algprof monitor commands:\n"
-     "  status                   : what is being collected, and what has been\n"
-     "  on                       : collect on every thread\n"
-     "  off                      : close that window; the job's own stay open\n"
-     "  zero                     : forget the costs since the last dump\n"
-     "  dump [<label>]           : write them\n"
-     "  instrumentation [on|off] : show or set callgrind's switch\n");
+    (void)VG_(gdb_printf)(
+        "algprof monitor commands:\n"
+        "  status                   : what is being collected, and what has been\n"
+        "  on                       : collect on every thread\n"
+        "  off                      : close that window; the job's own stay open\n"
+        "  zero                     : forget the costs since the last dump\n"
+        "  dump [<label>]           : write them\n"
+        "  instrumentation [on|off] : show or set callgrind's switch\n");
 }
 
 static void print_status(const HChar *rest)
@@ -36,8 +36,8 @@ static void print_status(const HChar *rest)
     VG_(gdb_printf)("algprof " PACKAGE_VERSION ", process %d\n", run.pid);
     VG_(gdb_printf)("collecting: %s\n", collecting ? "on" : "off");
     VG_(gdb_printf)("threads: %u\nevents ended: %llu\n", threads, journal_events_ended());
-    VG_(gdb_printf)
-    ("dumps: %u\ninstructions dumped: %llu\n", dump_totals.parts, dump_totals.instructions);
+    (void)VG_(gdb_printf)("dumps: %u\ninstructions dumped: %llu\n", dump_totals.parts,
+                          dump_totals.instructions);
     VG_(gdb_printf)("instructions not yet dumped: %llu\n", waiting[0]);
     if (run.directory)
         VG_(gdb_printf)("directory: %s\n", run.directory);

@@ -70,11 +70,11 @@ static void set_geometry(CacheGeometry *geometry, const HChar *argument, const H
     if (geometry->line_size < 16 || VG_(log2)(geometry->line_size) < 0)
         VG_(fmsg_bad_option)(argument, "The line size must be a power of two, from 16 up.\n");
     if (set_size == 0 || geometry->size % set_size != 0 || VG_(log2)(geometry->size / set_size) < 0)
-        VG_(fmsg_bad_option)
-    (argument, "size / (associativity * line size) must be a power of two.\n");
-    if (geometry != &options.ll && geometry->size / set_size > MOST_FIRST_LEVEL_SETS)
-        VG_(fmsg_bad_option)
-    (argument, "A first-level cache has at most %d sets.\n", MOST_FIRST_LEVEL_SETS);
+        (void)VG_(fmsg_bad_option)(argument,
+                                   "size / (associativity * line size) must be a power of two.\n");
+    else if (geometry != &options.ll && geometry->size / set_size > MOST_FIRST_LEVEL_SETS)
+        (void)VG_(fmsg_bad_option)(argument, "A first-level cache has at most %d sets.\n",
+                                   MOST_FIRST_LEVEL_SETS);
     cache_option_given = True;
 }
 
@@ -145,8 +145,8 @@ static void refuse_if_callgrind_only(const HChar *argument)
 {
     for (UInt i = 0; i < sizeof refused / sizeof refused[0]; i++)
         if (VG_(strncmp)(argument, refused[i].name, VG_(strlen)(refused[i].name)) == 0)
-            VG_(fmsg_bad_option)
-    (argument, "algprof does not have callgrind's %s: %s.\n", refused[i].name, refused[i].advice);
+            (void)VG_(fmsg_bad_option)(argument, "algprof does not have callgrind's %s: %s.\n",
+                                       refused[i].name, refused[i].advice);
 }
 
 Bool options_process(const HChar *argument)

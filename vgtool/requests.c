@@ -16,7 +16,7 @@
 #include <valgrind/callgrind.h>
 
 #define LONGEST_NAME 4096
-#define LARGEST_BUFFER (64 * 1024 * 1024UL)
+#define LARGEST_BUFFER (64UL * 1024 * 1024)
 
 static Text settings_in_force;
 static Bool has_settings;

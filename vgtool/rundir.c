@@ -150,11 +150,13 @@ static void start_run(void)
         return;
 
     if (error == VKI_EEXIST)
-        VG_(fmsg)
-    ("algprof: %s already holds another run: remove it, or give another --out-dir\n",
-     run.directory);
-    else VG_(fmsg)("algprof: cannot write in %s: %s; give a writable directory with --out-dir\n",
-                   run.directory, text_of_errno(error));
+        (void)VG_(fmsg)(
+            "algprof: %s already holds another run: remove it, or give another --out-dir\n",
+            run.directory);
+    else
+        (void)VG_(fmsg)(
+            "algprof: cannot write in %s: %s; give a writable directory with --out-dir\n",
+            run.directory, text_of_errno(error));
     VG_(exit)(1);
 }
 

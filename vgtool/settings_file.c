@@ -17,7 +17,7 @@
 #define CHECKER_NAME "algprof-check" /* a link to the command, beside the tool */
 #define CHECKER_FOUND_FAULT 2
 
-#define LARGEST_PACKED_RULES (64 * 1024 * 1024UL)
+#define LARGEST_PACKED_RULES (64UL * 1024 * 1024)
 /* Rules that are no larger go to an exec'd program as an option, which saves it asking again. */
 #define LARGEST_PASSED_ON 8192
 
@@ -91,9 +91,9 @@ static void load_rules(const HChar *path, Bool can_be_read_again)
     if (steering_has_patterns) {
         watches_add_rules(rules);
     } else if (rules->function_count != 0) {
-        VG_(fmsg)
-        ("algprof: [hooks] and --function need a tool that was built with PCRE2's static "
-         "library: install that, and configure algprof again\n");
+        (void)VG_(fmsg)(
+            "algprof: [hooks] and --function need a tool that was built with PCRE2's static "
+            "library: install that, and configure algprof again\n");
         fail();
     }
 }
@@ -115,8 +115,8 @@ void settings_file_load(void)
         settings_file_path = &path;
         settings_file_bytes = &bytes;
     } else if (!options.packed_rules) {
-        VG_(fmsg)
-        ("algprof: cannot read the settings in %s: %s\n", options.config, text_of_errno(error));
+        (void)VG_(fmsg)("algprof: cannot read the settings in %s: %s\n", options.config,
+                        text_of_errno(error));
         fail();
     }
 

@@ -182,8 +182,8 @@ static void remove_frame(Stack *stack, Frame *frame)
     Frame *top = top_of(stack);
 
     if (metrics.count > 1)
-        VG_(memmove)
-    (readings_of(stack, frame), readings_of(stack, frame + 1), readings_size(top - frame));
+        (void)VG_(memmove)(readings_of(stack, frame), readings_of(stack, frame + 1),
+                           readings_size(top - frame));
     for (; frame < top; frame++) {
         *frame = frame[1];
         frame->flags &= ~FRAME_LAST;

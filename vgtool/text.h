@@ -12,11 +12,11 @@ typedef struct {
 
 void text_grow(Text *text);
 
-static inline void text_add_char(Text *text, HChar c)
+static inline void text_add_char(Text *text, Int c)
 {
     if (UNLIKELY(text->size == text->capacity))
         text_grow(text);
-    text->bytes[text->size++] = c;
+    text->bytes[text->size++] = (HChar)c;
 }
 
 void text_add(Text *text, const HChar *string);

@@ -27,9 +27,8 @@ static struct {
 
 static void read_clock(void)
 {
-    VG_(get_shadow_regs_area)
-    (thread_running->tid, (UChar *)&metrics.now[0], 1, offsetof(ShadowRegisters, clock),
-     sizeof metrics.now[0]);
+    (void)VG_(get_shadow_regs_area)(thread_running->tid, (UChar *)&metrics.now[0], 1,
+                                    offsetof(ShadowRegisters, clock), sizeof metrics.now[0]);
 }
 
 static void put_aside(void)

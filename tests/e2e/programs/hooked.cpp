@@ -96,13 +96,12 @@ FUNCTION void reporting()
 namespace physics
 {
 template <typename T, int Size> struct Fitter {
-    template <typename U>
-    __attribute__((noipa)) std::array<U, 2> fit(void (* /*unused*/)(int)) const &
+    template <typename U> OPAQUE std::array<U, 2> fit(void (* /*unused*/)(int)) const &
     {
         selected();
         return {};
     }
-    __attribute__((noipa)) std::string operator()(T /*unused*/) const
+    OPAQUE std::string operator()(T /*unused*/) const
     {
         selected();
         return {};
@@ -112,7 +111,7 @@ template <typename T, int Size> struct Fitter {
 
 namespace
 {
-FUNCTION void hidden(int /*unused*/)
+OPAQUE void hidden(int /*unused*/)
 {
     selected();
 }

@@ -30,10 +30,12 @@ WORK(a) WORK(b) WORK(c) WORK(d) WORK(e) WORK(f) WORK(g) WORK(h) WORK(i)
     {#name ".initialize", name::initialize}, {#name ".start", name::start},                    \
         {#name ".execute", name::execute}, {#name ".run", name::run}, {#name ".go", name::go}, \
         {#name ".finalize", name::finalize},
+// clang-format off
 #define EACH_CLASS(DO)                                                                           \
     DO(Alg)                                                                                      \
     DO(Alg_1) DO(Alg_2) DO(MyAlg_1) DO(MyAlg_2) DO(Tool) DO(Other) DO(Fitter) DO(First) DO(Last) \
-        DO(Seq) DO(Member) DO(P) DO(Q) DO(R) DO(S)
+    DO(Seq) DO(Member) DO(P) DO(Q) DO(R) DO(S)
+// clang-format on
 
 EACH_CLASS(CLASS)
 HOOK(process_event)

@@ -9,10 +9,11 @@
 
 /* A function that keeps its name and its calls: it is not inlined, cloned or merged. */
 #if __has_attribute(noipa)
-#define FUNCTION static __attribute__((noipa))
+#define OPAQUE __attribute__((noipa))
 #else
-#define FUNCTION static __attribute__((noinline))
+#define OPAQUE __attribute__((noinline))
 #endif
+#define FUNCTION static OPAQUE
 
 /* Executes exactly `instructions`, a constant of at least 3. */
 #define BURN(instructions)                                              \
