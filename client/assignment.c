@@ -38,15 +38,27 @@ static int take_item(void *data, const char *text, const char *where)
     return type->take(target->value, &target->item);
 }
 
+static int refuse_key(const struct algprof_source *source, struct algprof_slice key)
+{
+    const struct algprof_setting *nearest = algprof_setting_nearest(key);
+    int length = algprof_quoted_length(key.start, key.end);
+
+    if (!algprof_slice_is(key, nearest->name))
+        return algprof_source_fail(source, source->next,
+                                   "unknown key '%.*s'; the nearest valid key is %s", length,
+                                   key.start, nearest->name);
+    return algprof_source_fail(
+        source, source->next, "the key '%.*s' belongs in the section [%s]; elsewhere, write %s.%s",
+        length, key.start, nearest->section, nearest->section, nearest->name);
+}
+
 int algprof_assign(struct algprof_settings *settings, const struct algprof_setting *setting,
                    struct algprof_source *source, const struct algprof_key *key)
 {
     const char *line = source->next;
 
     if (!setting)
-        return algprof_source_fail(source, line, "unknown key '%.*s'; the nearest valid key is %s",
-                                   algprof_quoted_length(key->name.start, key->name.end),
-                                   key->name.start, algprof_setting_nearest(key->name)->name);
+        return refuse_key(source, key->name);
 
     const struct algprof_type *type = algprof_type_of(setting);
     if (key->adds && !type->clear)

@@ -54,9 +54,9 @@ static int next_line(struct walk *walk, char *line, size_t size)
     }
     walk->section = algprof_section_find(name);
     if (!walk->section) {
-        walk->status = algprof_source_fail(source, source->next,
-                                           "unknown section [%.*s]; use [algprof] or [ValgrindSvc]",
-                                           algprof_quoted_length(name.start, name.end), name.start);
+        walk->status = algprof_source_fail(
+            source, source->next, "unknown section [%.*s]; use [algprof], [ValgrindSvc] or [hooks]",
+            algprof_quoted_length(name.start, name.end), name.start);
         return 0;
     }
     source->next = algprof_line_end(source->next);

@@ -85,8 +85,11 @@ bool algprof_line_key(const char *line, struct algprof_key *key)
     struct algprof_slice first = {key->name.start, key->name.start};
     while (algprof_is_word_character(*first.end) || *first.end == '.')
         first.end++;
+    /* "Event f" has lost its sign, but "Event" is a likely name for a component. */
     if (algprof_setting_find(NULL, first))
-        return sign[0] != ':' || sign[1] != ':';
+        return *sign == ':'
+                   ? sign[1] != ':'
+                   : key->name.end > first.end || algprof_setting_find(ALGPROF_MAIN_SECTION, first);
     return *sign == ':' && algprof_skip_blanks(sign + 1) > sign + 1 &&
            !memchr(key->name.start, '.', (size_t)(sign - key->name.start));
 }
@@ -125,12 +128,30 @@ static const char *skip_group(const char *text)
     return text;
 }
 
+/* A C++ template's arguments. A '<' that is not closed is an ordinary character. */
+static const char *skip_template(const char *text)
+{
+    size_t depth = 0;
+
+    for (const char *c = text; !ends_line(*c) && *c != '#' && *c != ';'; c++) {
+        depth += *c == '<';
+        depth -= *c == '>';
+        if (depth == 0)
+            return c + 1;
+    }
+    return text + 1;
+}
+
 const char *algprof_skip_unit(const char *text)
 {
     if (*text == '[')
         return skip_class(text);
     if (*text == '(')
         return skip_group(text);
+    if (!strncmp(text, "operator<", strlen("operator<")))
+        return text + strlen("operator") + strspn(text + strlen("operator"), "<");
+    if (*text == '<')
+        return skip_template(text);
     if (*text == '{') {
         const char *end = text + 1 + strcspn(text + 1, "{}\n");
         return *end == '}' ? end + 1 : text + 1;

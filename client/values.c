@@ -202,8 +202,7 @@ static int read_quoted(struct value *value, const char **next, struct quote quot
         /* A whole value in a shell's quotes: '["A", "B"]' or "5, 10-20". */
         struct value inner = {.source = value->source, .sink = value->sink, .in = start};
         status = read_items(&inner, &(const char *){item});
-    } else if (first && algprof_line_is_done(*next) && !strchr(item, '<')) {
-        /* With a '<', the commas are more likely those of a C++ template. */
+    } else if (first && algprof_line_is_done(*next)) {
         status = deliver_each(value, item, start);
     } else {
         status = deliver(value, item, start);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "client/dispatcher.h"
 #include "tests/unit/suite.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
@@ -34,15 +35,19 @@ static int load(const char *text)
 }
 
 /* Each in angle brackets; or the error. */
-static const char *algorithms(void)
+static const char *items_of(const struct algprof_text_list *list)
 {
     static char joined[256];
 
     joined[0] = '\0';
-    for (size_t i = 0; i < settings.algorithms.count; i++)
-        snprintf(joined + strlen(joined), sizeof joined - strlen(joined), "<%s>",
-                 settings.algorithms.items[i]);
+    for (size_t i = 0; i < list->count; i++)
+        snprintf(joined + strlen(joined), sizeof joined - strlen(joined), "<%s>", list->items[i]);
     return error.message[0] ? error.message : joined;
+}
+
+static const char *algorithms(void)
+{
+    return items_of(&settings.algorithms);
 }
 
 static void has_the_documented_defaults(void)
@@ -117,6 +122,13 @@ static void tells_patterns_from_lists(void)
         {"'A{1,3},B #1'", "<A{1,3}><B #1>"},
         {"['A,B']", "<A,B>"},
         {"'Alg<A,B>'", "<Alg<A,B>>"},
+        {"A<B<int, 2>, C>::f, D", "<A<B<int, 2>, C>::f><D>"},
+        {"'A<B, C>, D'", "<A<B, C>><D>"},
+        {"A::operator<<, A::operator>>", "<A::operator<<><A::operator>>>"},
+        {"A<.*, B # A > B", "<A<.*><B>"},
+        {"\n  Event\n  Incident(A|B)\n  Component, Event::f",
+         "<Event><Incident(A|B)><Component><Event::f>"},
+        {"[\nEvent,\nDispatcher\n]", "<Event><Dispatcher>"},
         {"[]", ""},
         {"\"\"", ""},
         {"# none", ""},
@@ -178,6 +190,63 @@ static void reads_single_values_and_events(void)
     ASSERT_NUMBER(settings.events.count, 0);
 }
 
+static void reads_the_hooks_section(void)
+{
+    static const char *const spellings[] = {
+        "ProfiledAlgs = A\n[hooks]\nComponent = (?<component>\\w+)::(?<hook>a|b)\nEvent = e\n"
+        "Incident = i, j\nDispatcher = F::call(this, component, hook), g(component)",
+        "[ HOOKS ]\r\n  component: r'(?<component>\\w+)::(?<hook>a|b)'\r\n  event: e ; note\r\n"
+        "  incident = i\r\n    j\r\n  dispatcher = 'F::call(this, component, hook)'\r\n"
+        "  dispatcher += ['g(component)']\r\n[algprof]\r\nProfiledAlgs = A",
+        "hooks.Component = \"(?<component>\\\\w+)::(?<hook>a|b)\"\nhooks.Event = [e]\n"
+        "hooks.Incident = \"i, j\"\nhooks.Dispatcher = [\nF::call(this, component, hook),\n"
+        "g(component),\n]\n[hooks]\nalgprof.ProfiledAlgs = A",
+    };
+
+    for (size_t i = 0; i < COUNT(spellings); i++) {
+        REQUIRE(load(spellings[i]) == 0);
+        char *written = algprof_settings_format(&settings);
+        REQUIRE(written);
+        for (int pass = 0; pass < 2; pass++, load(written)) {
+            ASSERT_TEXT(algorithms(), "<A>");
+            ASSERT_TEXT(items_of(&settings.component_functions),
+                        "<(?<component>\\w+)::(?<hook>a|b)>");
+            ASSERT_TEXT(items_of(&settings.event_functions), "<e>");
+            ASSERT_TEXT(items_of(&settings.incident_functions), "<i><j>");
+            ASSERT_TEXT(items_of(&settings.dispatchers),
+                        "<F::call(this, component, hook)><g(component)>");
+        }
+        free(written);
+    }
+}
+
+static void finds_the_arguments_of_a_dispatcher(void)
+{
+    struct algprof_dispatcher dispatcher;
+
+    REQUIRE(!algprof_dispatcher_parse(&dispatcher, "(A|B)::call (this, Hook, _,component)"));
+    ASSERT_NUMBER(dispatcher.pattern_length, strlen("(A|B)::call"));
+    ASSERT_NUMBER(dispatcher.hook_argument, 2);
+    ASSERT_NUMBER(dispatcher.component_argument, 4);
+    REQUIRE(!algprof_dispatcher_parse(&dispatcher, "f(component)"));
+    ASSERT_NUMBER(dispatcher.hook_argument, 0);
+}
+
+static void the_command_line_reaches_the_hooks_section(void)
+{
+    load("[hooks]\nEvent = e\nComponent = f");
+    algprof_settings_override(&settings, "hooks.Event=other", &error);
+    algprof_settings_add_function(&settings, "g<int, 2>", &error);
+    ASSERT_TEXT(items_of(&settings.event_functions), "<other>");
+    ASSERT_TEXT(items_of(&settings.component_functions), "<f><g<int, 2>>");
+    ASSERT_TEXT(algorithms(), "<g<int, 2>>");
+
+    CU_ASSERT(algprof_settings_add_function(&settings, "(?<hook>f)", &error) == -EINVAL);
+    ASSERT_CONTAINS(error.message, "need a [hooks] section");
+    CU_ASSERT(algprof_settings_override(&settings, "Event=e", &error) == -EINVAL);
+    ASSERT_CONTAINS(error.message, "write hooks.Event");
+}
+
 static void errors_name_the_line_and_the_cause(void)
 {
     static const char *const cases[][2] = {
@@ -219,6 +288,18 @@ static void errors_name_the_line_and_the_cause(void)
         {"ProfiledEvents = 5;10", "bad value '5;10'"},
         {"ProfiledEvents = 5 10", "bad value '5 10'"},
         {"Threads = 4", "expected 'own' or 'all'"},
+        {"[hook]", "or [hooks]"},
+        {"Component = f", ":1: the key 'Component' belongs in the section [hooks]"},
+        {"[hooks]\nThreads = all", ":2: the key 'Threads' belongs in the section [algprof]"},
+        {"[hooks]\nComponents = f", "the nearest valid key is Component"},
+        {"[hooks]\nEvent f", ":2: expected 'Key = Value'"},
+        {"[hooks]\nEvent = f\n  Incident g", ":3: expected 'Key = Value'"},
+        {"[hooks]\nEvent = f(", ":2: bad pattern 'f('"},
+        {"[hooks]\nDispatcher = f", "expected a function and its arguments"},
+        {"[hooks]\nDispatcher = f(hook)", "expected a function and its arguments"},
+        {"[hooks]\nDispatcher = f(component, component)", "once each"},
+        {"[hooks]\nDispatcher = f(_, _, _, _, _, _, component)", "among the first six"},
+        {"[hooks]\nDispatcher = *(component)", "bad pattern '*'"},
     };
 
     for (size_t i = 0; i < COUNT(cases); i++) {
@@ -330,7 +411,9 @@ static void neither_needs_nor_changes_the_options_of_inih(void)
 
 SUITE(TEST(has_the_documented_defaults), TEST(reads_every_spelling_of_a_list),
       TEST(tells_patterns_from_lists), TEST(splits_intervals), TEST(reads_single_values_and_events),
-      TEST(errors_name_the_line_and_the_cause), TEST(reads_utf16_and_refuses_other_wide_text),
-      TEST(reads_long_lines_up_to_the_size_limit), TEST(files_that_cannot_be_read_say_why),
-      TEST(overrides_replace_the_value_of_the_file), TEST(what_is_written_reads_back_the_same),
+      TEST(reads_the_hooks_section), TEST(finds_the_arguments_of_a_dispatcher),
+      TEST(the_command_line_reaches_the_hooks_section), TEST(errors_name_the_line_and_the_cause),
+      TEST(reads_utf16_and_refuses_other_wide_text), TEST(reads_long_lines_up_to_the_size_limit),
+      TEST(files_that_cannot_be_read_say_why), TEST(overrides_replace_the_value_of_the_file),
+      TEST(what_is_written_reads_back_the_same),
       TEST(neither_needs_nor_changes_the_options_of_inih));
