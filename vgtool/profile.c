@@ -139,8 +139,20 @@ static void add_block_rows(Writer *writer, Block *block, ULong count)
     }
 }
 
+/* `callgrind_annotate --inclusive=yes` warns of a source file that has calls but no cost line. */
+static void ensure_row_in_own_file(Writer *writer, const Function *function)
+{
+    for (UWord i = 0; i < writer->rows.count; i++)
+        if (writer->rows.items[i].where.position.file == function->position.file)
+            return;
+    if (function->position.line != 0)
+        add_row(writer, (Location){function->position, function->offset}, 0, 0);
+}
+
 static void write_self_costs(Writer *writer, const Item *item, const Item *end)
 {
+    const Function *function = item->function;
+
     writer->rows.count = 0;
     for (; item < end && cost_kind(item->key) != COST_ARC; item++) {
         Block *block = block_by_id(cost_id(item->key));
@@ -150,6 +162,7 @@ static void write_self_costs(Writer *writer, const Item *item, const Item *end)
             add_row(writer, locate(block, cost_instruction(item->key)),
                     cost_field(item->key) - FIELD_OF_COLUMN(0), item->amount);
     }
+    ensure_row_in_own_file(writer, function);
     VG_(ssort)(writer->rows.items, writer->rows.count, sizeof(Row), by_location);
 
     const Row *rows = writer->rows.items;

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Each settings file of the example selects what its comment says."""
 
-from harness import product
+from harness import product, wellformed
 from harness.case import Case
 
 EXAMPLES = product.SOURCE_DIR / "examples"
@@ -33,6 +33,13 @@ class Example(Case):
             calls_to_exp = sum(call.times for call in run.component(f"{fitter}.execute").calls
                                if "exp" in call.callee.name and "libm" not in call.caller.object)
             self.assertEqual(calls_to_exp, tracks * 8 * (iterations - 1))
+
+    def test_inclusive_annotation_of_callers_that_have_no_cost(self):
+        run = self.profile_with("algorithms.ini")[0]
+        done = wellformed.annotate(run.dumps[0], "--inclusive=yes")
+        self.assertIn("tracker.c", done.stdout)
+        self.assertEqual(done.stderr, "")
+        self.assertTrue(all(row["self"]["Ir"] for row in self.rows(run, "line").values()))
 
     def test_one_hook(self):
         self.assertEqual(self.profile_with("one-hook.ini")[1], {"CalibrationSvc.initialize": 1})
