@@ -64,18 +64,26 @@ static const HChar *new_id(void)
     return kept(&id);
 }
 
-static void make_directories(const HChar *directory)
+static Int make_directory(const HChar *path)
+{
+    Int error = (Int)-arch_syscall(__NR_mkdir, (UWord)path, 0777);
+
+    return error == VKI_EEXIST ? 0 : error;
+}
+
+/* Returns 0, or the errno of the first that cannot be made. */
+static Int make_directories(const HChar *directory)
 {
     HChar *path = VG_(strdup)("algprof.rundir", directory);
+    Int error = 0;
 
-    /* A failure shows when the first file is created. */
-    for (HChar *slash = path; (slash = VG_(strchr)(slash + 1, '/'));) {
+    for (HChar *slash = path; error == 0 && (slash = VG_(strchr)(slash + 1, '/'));) {
         *slash = '\0';
-        arch_syscall(__NR_mkdir, (UWord)path, 0777);
+        error = make_directory(path);
         *slash = '/';
     }
-    arch_syscall(__NR_mkdir, (UWord)path, 0777);
     VG_(free)(path);
+    return error != 0 ? error : make_directory(directory);
 }
 
 static Bool has_dumps(const HChar *directory)
@@ -117,9 +125,9 @@ static Int claim_directory(const HChar *directory)
     } else if (has_dumps(directory)) {
         error = VKI_EEXIST;
     } else {
-        make_directories(directory);
+        Int cause = make_directories(directory);
         SysRes opened = VG_(open)(path, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_EXCL, 0666);
-        error = (Int)sr_Err(opened);
+        error = sr_isError(opened) && cause != 0 ? cause : (Int)sr_Err(opened);
         if (!sr_isError(opened)) {
             error = text_write(&identity, (Int)sr_Res(opened));
             VG_(close)((Int)sr_Res(opened));

@@ -3,6 +3,7 @@
 
 import csv
 import json
+import os
 import re
 import shlex
 import shutil
@@ -294,3 +295,20 @@ class Terminal(ScriptCase):
         self.screen_with("caught")
         self.tmux("send-keys", "Enter")
         self.assertEqual("".join(self.screen_with("status 3")).count("caught"), 1)
+
+
+class PlainValgrind(Case):
+    def refusal(self, directory):
+        # Root may write anywhere until it gives that right up.
+        limits = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+        command = product.valgrind("algprof", f"--out-dir={directory}", "echo", "started")
+        done = self.execute(*limits, *command, status=1)
+        self.assertEqual(done.stdout, "")
+        return done.stderr
+
+    def test_a_directory_that_cannot_be_made_names_the_cause(self):
+        (self.directory / "locked").mkdir(0o555)
+        self.assertIn("Permission denied; give a writable", self.refusal("locked/a/b"))
+
+    def test_a_used_directory_is_refused(self):
+        self.assertIn("already holds another run", self.refusal(self.tool("true").directory))
