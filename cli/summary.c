@@ -162,6 +162,15 @@ static const char *why_nothing(const struct summary *summary)
            "of events that the job runs";
 }
 
+/* KCachegrind opens a directory only if its name ends in a slash. */
+static void print_viewer(const char *path, bool is_directory)
+{
+    char *word = escape_shell(path);
+    bool needs_slash = is_directory && path[strlen(path) - 1] != '/';
+    print_line(stderr, "  kcachegrind %s%s", word, needs_slash ? "/" : "");
+    free(word);
+}
+
 static void print_next_steps(const struct summary *summary, struct view *view)
 {
     const char *name = summary->claim->name;
@@ -182,8 +191,7 @@ static void print_next_steps(const struct summary *summary, struct view *view)
                    directory);
     else
         print_line(stderr, "  algprof report --by line %s", directory);
-    print_line(stderr, "  kcachegrind %s",
-               is_elsewhere ? summary->profile.dumps[0].path : directory);
+    print_viewer(is_elsewhere ? summary->profile.dumps[0].path : path, !is_elsewhere);
     free(component);
     free(directory);
     free(path);

@@ -32,6 +32,8 @@ class Tarball(Case):
             valgrind --tool=none ./job
         """)
         done = self.execute("sh", "-e", "use.sh")
+        self.assertIn("algprof_error", (prefix / "share/man/man3/algprof_before.3").read_text())
+        self.assertIn("  kcachegrind by-run/\n", done.stderr)
         for name in ("by-run", "by-valgrind"):
             run = self.load(done, self.directory / name)
             self.assertEqual(run.arc("Selected.execute", "selected"), (2, 600_000))
