@@ -3,7 +3,7 @@
 
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcassert.h"
-#include "pub_tool_mallocfree.h"
+#include "pub_tool_libcprint.h"
 
 /* Address space only: pages that are never touched cost nothing. Valgrind's translation table
  * holds two million blocks. */
@@ -12,14 +12,35 @@
 UChar *counters_base;
 static UInt highest_id;
 
+static inline void *address_in_result(SysRes result)
+{
+    return sr_isError(result) ? NULL : (void *)sr_Res(result);
+}
+
+static inline void *address_itself(void *address)
+{
+    return address;
+}
+
+/* Early SDKs return an address or NULL, and later ones a SysRes. */
+#define ADDRESS_OF(result) \
+    _Generic((result), SysRes : address_in_result, default : address_itself)(result)
+
+/* The SDK's own function for this has changed its parameters. */
+static void give_up(const HChar *why)
+{
+    VG_(fmsg)("algprof: %s\n", why);
+    VG_(exit)(1);
+}
+
 void counters_init(void)
 {
     SizeT flags_size = MOST_COUNTERS / BLOCKS_PER_GROUP + 128;
     SizeT size = flags_size + MOST_COUNTERS * sizeof(ULong);
-    UChar *memory = VG_(am_shadow_alloc)(size);
+    UChar *memory = ADDRESS_OF(VG_(am_shadow_alloc)(size));
 
     if (!memory)
-        VG_(out_of_memory_NORETURN)("algprof.counters", size);
+        give_up("there is no address space for the counters: raise ulimit -v");
     counters_base = memory + flags_size;
     tl_assert((UChar)(Addr)counters_base != 0);
 }
@@ -27,7 +48,7 @@ void counters_init(void)
 void counters_reserve(UInt id)
 {
     if (id >= MOST_COUNTERS)
-        VG_(out_of_memory_NORETURN)("algprof.counters", id * sizeof(ULong));
+        give_up("the job has run more blocks of code than can be counted");
     highest_id = id;
 }
 
