@@ -65,6 +65,8 @@ Thread *thread_run(ThreadId tid)
     if (UNLIKELY(in_generated_code))
         read_clock();
     if (UNLIKELY(thread != thread_running)) {
+        /* A fatal fault ends the other threads before the core says that its own has stopped. */
+        in_generated_code = False;
         if (thread_running)
             put_aside();
         thread_running = thread;

@@ -24,6 +24,10 @@ class Endings(Case):
     def test_a_bad_store(self):
         self.dies("bad_store", signal.SIGSEGV)
 
+    def test_a_bad_store_in_a_job_with_threads(self):
+        self.dies("bad_store_beside_a_thread", signal.SIGSEGV)
+        self.dies("bad_store_on_a_thread", signal.SIGSEGV)
+
     def test_a_call_to_nowhere(self):
         self.dies("bad_call", signal.SIGSEGV)
 

@@ -82,6 +82,34 @@ static void bad_store(void)
     __asm__ volatile("movb $0, 0");
 }
 
+static void *wait_for_ever(void *unused)
+{
+    pause();
+    return unused;
+}
+
+static void bad_store_beside_a_thread(void)
+{
+    pthread_t thread;
+
+    REQUIRE(pthread_create(&thread, NULL, wait_for_ever, NULL) == 0);
+    bad_store();
+}
+
+static void *store_on_thread(void *unused)
+{
+    bad_store();
+    return unused;
+}
+
+static void bad_store_on_a_thread(void)
+{
+    pthread_t thread;
+
+    REQUIRE(pthread_create(&thread, NULL, store_on_thread, NULL) == 0);
+    pthread_join(thread, NULL);
+}
+
 static void bad_call(void)
 {
     dump_and_go_on();
@@ -118,5 +146,6 @@ static void closes_everything(void)
 
 SCENARIO_MAIN(SCENARIO(after_exec), SCENARIO(exec_by_path), SCENARIO(exec_by_descriptor),
               SCENARIO(exec_from_a_thread), SCENARIO(spawn), SCENARIO(await_signal),
-              SCENARIO(bad_store), SCENARIO(bad_call), SCENARIO(stack_overflow), SCENARIO(aborts),
-              SCENARIO(avx512), SCENARIO(closes_everything))
+              SCENARIO(bad_store), SCENARIO(bad_store_beside_a_thread),
+              SCENARIO(bad_store_on_a_thread), SCENARIO(bad_call), SCENARIO(stack_overflow),
+              SCENARIO(aborts), SCENARIO(avx512), SCENARIO(closes_everything))
