@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/guest.h"
 
+#include "vgtool/arch.h"
+
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcbase.h"
 #include "pub_tool_vki.h"
+#include "pub_tool_vkiscnums.h"
 
 /* Every hook passes two names, and asking the core about them is a tenth of a short window. */
-#define KNOWN_PAGES 8
+#define KNOWN_PAGES 64
 static UWord readable_pages[KNOWN_PAGES]; /* page numbers plus 1 */
 
 static Bool accessible(Addr address, SizeT size, UInt protection)
@@ -15,14 +18,30 @@ static Bool accessible(Addr address, SizeT size, UInt protection)
     return address + size >= address && VG_(am_is_valid_for_client)(address, size, protection);
 }
 
+/* The core allows a mapping that goes on beyond its file, but touching that part raises SIGBUS.
+ * The kernel copies a limit in before it finds that there is no such resource. */
+static Bool is_beyond_file(Addr address)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(address);
+
+    return segment && segment->kind == SkFileC &&
+           arch_syscall(__NR_setrlimit, ~0U, VG_PGROUNDDN(address)) == -VKI_EFAULT;
+}
+
+static Bool usable(Addr address, SizeT size, UInt protection)
+{
+    return accessible(address, size, protection) &&
+           (size == 0 || !is_beyond_file(address + size - 1));
+}
+
 Bool guest_readable(Addr address, SizeT size)
 {
-    return accessible(address, size, VKI_PROT_READ);
+    return usable(address, size, VKI_PROT_READ);
 }
 
 Bool guest_read(void *to, Addr from, SizeT size)
 {
-    if (!guest_readable(from, size))
+    if (!accessible(from, size, VKI_PROT_READ))
         return False;
     VG_(memcpy)(to, (const void *)from, size);
     return True;
@@ -30,7 +49,7 @@ Bool guest_read(void *to, Addr from, SizeT size)
 
 Bool guest_write(Addr to, const void *from, SizeT size)
 {
-    if (!accessible(to, size, VKI_PROT_WRITE))
+    if (!usable(to, size, VKI_PROT_WRITE))
         return False;
     VG_(memcpy)((void *)to, from, size);
     return True;

@@ -6,6 +6,7 @@
 #include "pub_tool_basics.h"
 
 Bool guest_readable(Addr address, SizeT size);
+/* For code and its tables, which unlike a request's pointers lie within their files. */
 Bool guest_read(void *to, Addr from, SizeT size);
 Bool guest_write(Addr to, const void *from, SizeT size);
 

@@ -47,10 +47,18 @@ static char *unterminated(void)
     return memset(pages + PAGE - 10, 'x', 10);
 }
 
+static char *beyond_its_file(void)
+{
+    char *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, memfd_create("empty", 0), 0);
+
+    REQUIRE(page != MAP_FAILED);
+    return page;
+}
+
 static void bad_pointers(void)
 {
-    const char *pointers[] = {NULL, (char *)8, (char *)UINTPTR_MAX, unterminated(),
-                              unterminated() + 10};
+    const char *pointers[] = {NULL,           (char *)8,           (char *)UINTPTR_MAX,
+                              unterminated(), unterminated() + 10, beyond_its_file()};
 
     for (size_t i = 0; i < COUNT(pointers); i++) {
         const char *bad = pointers[i];
