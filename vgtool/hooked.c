@@ -43,14 +43,19 @@ static Name argument_or(UInt number, Name otherwise)
     return name_of(text);
 }
 
+/* Whether the compiler has split the function, and this is the same call going on. */
+static Bool continues_call(const FunctionHook *hook, const FunctionHook *caller)
+{
+    return caller && caller != hook && caller->plain_name == hook->plain_name &&
+           (hook->kind == SYMBOL_CLONE || caller->kind == SYMBOL_THUNK);
+}
+
 static Activation activation_of(const FunctionHook *hook, const Function *caller)
 {
     static ULong next_event_id = FIRST_EVENT_ID;
     Activation activation = {0};
 
-    /* The compiler has split the function, and this is the same call going on. */
-    if (hook->is_clone && caller->hook && caller->hook != hook &&
-        caller->hook->plain_name == hook->plain_name)
+    if (continues_call(hook, caller->hook))
         return activation;
 
     if (hook->is_event && !stack_running->is_in_event)

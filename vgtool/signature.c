@@ -65,22 +65,56 @@ static void remove_parameters(Text *name)
     }
 }
 
+static Bool is_in_identifier(HChar c)
+{
+    return c == '_' || VG_(isdigit)(c) || (VG_(tolower)(c) >= 'a' && VG_(tolower)(c) <= 'z');
+}
+
+static Bool is_word_at(const HChar *text, SizeT at, const HChar *word)
+{
+    return starts_with(text + at, word) && (at == 0 || !is_in_identifier(text[at - 1])) &&
+           !is_in_identifier(text[at + VG_(strlen)(word)]);
+}
+
+/* These < and > do not pair up. The demangler puts the operands in parentheses: (N)<=(4). */
+static Bool is_in_comparison(const HChar *text, SizeT at)
+{
+    SizeT first = at;
+
+    while (first > 0 && VG_(strchr)("<>=", text[first - 1]))
+        first--;
+    return first > 0 && text[first - 1] == ')' && VG_(strchr)("<>", text[at]) &&
+           (text[first] == '<' || text[at + VG_(strspn)(text + at, "<>=")] == '(');
+}
+
 /* Only a function template's name has one. */
 static void remove_return_type(Text *name)
 {
     const HChar *text = text_string(name);
     SizeT start = 0;
-    Int depth = 0;
+    Int parentheses = 0;
+    Int angles = 0;
 
     if (name->size == 0 || text[name->size - 1] != '>')
         return;
-    for (SizeT at = 0; at < name->size && !(depth == 0 && starts_with(text + at, "operator"));
-         at++) {
-        depth += (VG_(strchr)("<({", text[at]) != NULL) - (VG_(strchr)(">)}", text[at]) != NULL);
-        if (depth == 0 && text[at] == ' ')
+    for (SizeT at = 0; at < name->size; at++) {
+        parentheses += (text[at] == '(' || text[at] == '{') - (text[at] == ')' || text[at] == '}');
+        if (parentheses != 0 || is_in_comparison(text, at))
+            continue;
+        angles += (text[at] == '<') - (text[at] == '>');
+        if (angles == 0 && is_word_at(text, at, "operator"))
+            break;
+        if (angles == 0 && text[at] == ' ' && !starts_with(text + at, " const::"))
             start = at + 1;
     }
     cut_out(name, 0, start);
+}
+
+static Bool remove_thunk_prefix(Text *name)
+{
+    return signature_remove(name, "non-virtual thunk to ") ||
+           signature_remove(name, "virtual thunk to ") ||
+           signature_remove(name, "covariant return thunk to ");
 }
 
 SymbolKind signature_plain_name(Text *name, const HChar *symbol)
@@ -99,6 +133,8 @@ SymbolKind signature_plain_name(Text *name, const HChar *symbol)
     name->size = suffixes;
 
     if (is_cxx) {
+        if (remove_thunk_prefix(name) && kind == SYMBOL_ORIGINAL)
+            kind = SYMBOL_THUNK;
         remove_parameters(name);
         for (SizeT tag;
              (tag = find(name, "[abi:")) < name->size && VG_(strchr)(name->bytes + tag, ']');)

@@ -133,27 +133,31 @@ static void start_coroutine(Addr sp)
     switch_to(stack_new(function_node(name_of("(coroutine)"))));
 }
 
-/* A hook needs a frame even if it has one already, since it may now be another component's. */
-static Bool is_hook_with_room(const Function *function)
+/* In a long chain of tail calls, each hook takes the place of the one before it. */
+static void make_room_for_hook(void)
 {
-    return (function->watches & WATCH_HOOK) &&
-           stack_top - first_of_tail_calls(stack_running, code_top()) < MOST_HOOKED_TAIL_CALLS;
+    const Frame *first = first_of_tail_calls(stack_running, code_top());
+
+    while (stack_top - first >= MOST_HOOKED_TAIL_CALLS && code_top() != first)
+        leave();
 }
 
 /* A jump that leaves the stack pointer within the innermost frame. */
 static void jump_within_frame(Block *site, Place target)
 {
     Function *callee = target.function;
+    /* A hook needs a frame even if it has one already, since it may now be another component's. */
+    Bool is_hook = target.is_entry && (callee->watches & WATCH_HOOK);
 
-    if (callee->active == 0 || (target.is_entry && is_hook_with_room(callee))) {
+    if (is_hook)
+        make_room_for_hook();
+    if (callee->active == 0 || is_hook) {
         enter(arc_get_unreturning(site, stack_caller(site), callee), code_top()->sp,
               target.is_entry);
     } else if (target.is_entry) {
         /* It is on the stack already, for longer than this frame would be: needing none is what
          * bounds the memory of endless tail calls. */
         Arc *arc = arc_get_unreturning(site, stack_caller(site), callee);
-        if (callee->watches & ~WATCH_HOOK)
-            windows_function_entered(callee);
         arc_touch(arc);
         arc->calls++;
     } else {

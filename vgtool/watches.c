@@ -4,7 +4,6 @@
 #include "intervals/text.h"
 #include "vgtool/options.h"
 #include "vgtool/regex.h"
-#include "vgtool/signature.h"
 
 #include "pub_tool_seqmatch.h"
 
@@ -66,7 +65,7 @@ static void find_hook(Function *function)
 {
     static Text name;
     SymbolKind kind = signature_plain_name(&name, name_text(function->name));
-    FunctionHook hook = {.is_clone = kind == SYMBOL_CLONE};
+    FunctionHook hook = {.kind = kind};
 
     /* Nobody writes the name of a namespace that has none. */
     if (kind != SYMBOL_PIECE && (apply_patterns(&hook, text_string(&name)) ||

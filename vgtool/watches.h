@@ -8,13 +8,14 @@
 
 #include "intervals/rule_set.h"
 #include "vgtool/functions.h"
+#include "vgtool/signature.h"
 
 #include "pub_tool_basics.h"
 
 /* What a function's entry and exit mean to the controller. */
 typedef struct FunctionHook {
     Name plain_name;
-    Bool is_clone;
+    SymbolKind kind;
     Bool is_event;
     Bool is_incident;
     Bool is_component;

@@ -186,10 +186,17 @@ static void dump_for(const HChar *option, const Function *function)
     dump_now(name_text(name_joined(option, '=', name_text(function->name))), NULL);
 }
 
+/* Only the outermost call acts, as in callgrind. `own_frames` is 1 while it is on the stack. */
+static Bool is_inner_call(const Function *function, UInt own_frames)
+{
+    return function->active > own_frames ||
+           ((function->watches & ~WATCH_HOOK) == WATCH_TOGGLE_COLLECT &&
+            stack_running->toggles > own_frames);
+}
+
 void windows_function_entered(const Function *function)
 {
-    /* Settling at each level would make a deep recursion quadratic. */
-    if ((function->watches & ~WATCH_HOOK) == WATCH_TOGGLE_COLLECT && stack_running->toggles > 1)
+    if (is_inner_call(function, 1))
         return;
     windows_settle();
     if (function->watches & WATCH_DUMP_BEFORE)
@@ -201,7 +208,7 @@ void windows_function_entered(const Function *function)
 
 void windows_function_left(const Function *function)
 {
-    if ((function->watches & ~WATCH_HOOK) == WATCH_TOGGLE_COLLECT && stack_running->toggles > 0)
+    if (is_inner_call(function, 0))
         return;
     windows_settle();
     if (function->watches & WATCH_DUMP_AFTER)

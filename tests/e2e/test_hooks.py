@@ -6,7 +6,7 @@ import json
 import test_rules
 import workloads
 from harness import product
-from harness.case import Case, ScenarioCase
+from harness.case import EVERYTHING, Case, ScenarioCase
 from harness.script import UNIT, ScriptCase
 
 HOOKS = r"""
@@ -53,6 +53,18 @@ class Functions(ScenarioCase):
         self.assertEqual(self.rows(run, "component")["recurse.execute"]["inclusive"]["Ir"],
                          run.total())
 
+    def test_callgrinds_options_act_at_the_outermost_call(self):
+        for name, function, units in ("recursion", "recurse", 1), ("state_machine", "ping", 300):
+            with self.subTest(name):
+                run = self.scenario(name, EVERYTHING, f"--dump-before={function}",
+                                    f"--dump-after={function}")
+                self.assertEqual([dump.self_cost("selected") / UNIT for dump in run.dumps],
+                                 [0, units, 0])
+
+    def test_a_long_chain_of_tail_calls(self):
+        self.assertSelected(self.scenario("state_machine", "--function=p[io]ng"),
+                            ping=(100, 100), pong=(100, 200))
+
     def test_clones_are_the_function_and_its_parts_are_not_further_calls(self):
         self.assertSelected(self.scenario("clones", "--function=split"), split=(2, 3))
 
@@ -61,6 +73,15 @@ class Functions(ScenarioCase):
                             r"--function=physics::.*::operator\(\)", "--function=hidden")
         self.assertSelected(run, **{"physics::Fitter<int, 3>::fit<long>": (1, 1), "hidden": (1, 1),
                                     "physics::Fitter<int, 3>::operator()": (1, 1)})
+
+    def test_a_return_type_may_hold_comparisons(self):
+        self.assertSelected(self.scenario("return_types", r"--function=physics::\w+<2>"),
+                            **{"physics::seed<2>": (1, 1), "physics::count<2>": (1, 1)})
+
+    def test_a_thunk_is_the_function(self):
+        run = self.scenario("thunks", settings="ProfiledAlgs = .*\n[hooks]\n"
+                                               "Component = (?<component>.+)::execute")
+        self.assertSelected(run, Large=(1, 1), Small=(1, 1))
 
     def test_a_dispatcher_gives_the_names(self):
         run = self.scenario("dispatcher", settings="ProfiledAlgs = Seq\n[hooks]\n"

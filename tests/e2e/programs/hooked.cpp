@@ -41,6 +41,23 @@ FUNCTION void recurse(int depth)
     NO_TAIL_CALL;
 }
 
+// A state machine whose every step is a jump.
+FUNCTION void pong(int steps);
+
+FUNCTION void ping(int steps)
+{
+    selected();
+    pong(steps - 1);
+}
+
+FUNCTION void pong(int steps)
+{
+    selected();
+    selected();
+    if (steps > 1)
+        ping(steps - 1);
+}
+
 // What GCC makes of a function `split`, and of an OpenMP region in it.
 void split();
 void split_constprop() __asm__("split.constprop.0");
@@ -107,7 +124,34 @@ template <typename T, int Size> struct Fitter {
         return {};
     }
 };
+
+namespace operators
+{
+struct Track {
+};
+} // namespace operators
+
+template <int Size> OPAQUE std::enable_if_t<(Size < 4) && (Size >= 1), operators::Track> seed()
+{
+    selected();
+    return {};
+}
+
+template <int Size> OPAQUE std::enable_if_t<(Size < 4), int> count()
+{
+    selected();
+    return 0;
+}
 } // namespace physics
+
+// A second base is called through a thunk, which jumps to the function or has a copy of it.
+void jumping_thunk() __asm__("_ZThn8_N5Large7executeEv");
+void copying_thunk() __asm__("_ZThn8_N5Small7executeEv");
+// clang-format off
+__asm__(ASM_FUNCTION(_ZThn8_N5Large7executeEv, "sub $8, %rdi; jmp _ZN5Large7executeEv")
+        ASM_FUNCTION(_ZN5Large7executeEv, "jmp selected")
+        ASM_FUNCTION(_ZThn8_N5Small7executeEv, "jmp selected"));
+// clang-format on
 
 namespace
 {
@@ -137,6 +181,12 @@ FUNCTION void recursion()
     bystander();
 }
 
+FUNCTION void state_machine()
+{
+    ping(200);
+    bystander();
+}
+
 FUNCTION void clones()
 {
     split();
@@ -150,6 +200,18 @@ FUNCTION void cxx_names()
     fitter.fit<long>(nullptr);
     fitter(1);
     hidden(1);
+}
+
+FUNCTION void return_types()
+{
+    physics::seed<2>();
+    physics::count<2>();
+}
+
+FUNCTION void thunks()
+{
+    jumping_thunk();
+    copying_thunk();
 }
 
 FUNCTION void dispatcher()
@@ -190,6 +252,6 @@ FUNCTION void own_settings()
     fit();
 }
 
-SCENARIO_MAIN(SCENARIO(exits), SCENARIO(recursion), SCENARIO(clones), SCENARIO(cxx_names),
-              SCENARIO(dispatcher), SCENARIO(threads), SCENARIO(with_the_api),
-              SCENARIO(own_settings))
+SCENARIO_MAIN(SCENARIO(exits), SCENARIO(recursion), SCENARIO(state_machine), SCENARIO(clones),
+              SCENARIO(cxx_names), SCENARIO(return_types), SCENARIO(thunks), SCENARIO(dispatcher),
+              SCENARIO(threads), SCENARIO(with_the_api), SCENARIO(own_settings))
