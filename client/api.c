@@ -127,3 +127,11 @@ const char *algprof_error(void)
 {
     return last_error.message;
 }
+
+const char *algprof_named_incident(size_t index)
+{
+    algprof_tool_pause();
+    const char *name = algprof_session_named_incident(index);
+    algprof_tool_resume();
+    return name;
+}

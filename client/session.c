@@ -231,21 +231,61 @@ static void send_matches(const char *component)
                           algprof_rules_matches_size(session.selection->rules));
 }
 
+static bool profiler_is_configured(void)
+{
+    return profiler->is_configured && profiler->is_configured();
+}
+
 void algprof_session_call(const struct algprof_call *call)
 {
     if (!start() || !enter())
         return;
-    if (profiler->is_configured && profiler->is_configured()) {
+    if (profiler_is_configured()) {
         set_route(ALGPROF_ROUTE_TOOL);
         profiler->call(call);
-    } else if (!session.has_chosen) {
-        choose_settings();
-    }
-    if (session.selection && !profiler->call(call)) {
-        send_matches(call->component);
-        profiler->call(call);
+    } else {
+        if (!session.has_chosen)
+            choose_settings();
+        if (session.selection && !profiler->call(call)) {
+            send_matches(call->component);
+            profiler->call(call);
+        }
     }
     leave();
+}
+
+/* Learns the settings that the profiler has put in force by itself. */
+static void copy_profiler_settings(void)
+{
+    struct algprof_settings settings;
+    struct algprof_settings_error error;
+
+    algprof_settings_init(&settings);
+    if (read_profiler_text(&settings, ALGPROF_REQUEST_TEXT_CONFIG, &error) == 0)
+        session.selection = algprof_selection_new(&settings);
+    algprof_settings_release(&settings);
+}
+
+static const char *named_incident(const struct algprof_rules *rules, size_t index)
+{
+    for (size_t i = 0; i < rules->selector_count; i++)
+        if (!rules->selectors[i].is_pattern && index-- == 0)
+            return rules->selectors[i].component;
+    return NULL;
+}
+
+const char *algprof_session_named_incident(size_t index)
+{
+    if (!start() || !enter())
+        return NULL;
+    if (!session.selection && profiler_is_configured())
+        copy_profiler_settings();
+    else if (!session.selection && !session.has_chosen)
+        choose_settings();
+
+    const char *name = session.selection ? named_incident(session.selection->rules, index) : NULL;
+    leave();
+    return name;
 }
 
 static int configure(const struct algprof_settings *settings, int status,

@@ -31,4 +31,7 @@ void algprof_session_call(const struct algprof_call *call);
 int algprof_session_configure(const struct algprof_settings *settings, int status,
                               struct algprof_settings_error *error);
 
+/* As algprof_named_incident(). */
+const char *algprof_session_named_incident(size_t index);
+
 #endif

@@ -9,6 +9,7 @@
 #ifndef ALGPROF_H
 #define ALGPROF_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* Binding on first call would run the dynamic linker, perhaps inside a window. */
@@ -53,6 +54,13 @@ ALGPROF_API int algprof_init_string(const char *ini);
 
 /* Why this thread's last algprof_init_*() failed, or "". Valid until its next such call. */
 ALGPROF_API const char *algprof_error(void);
+
+/*
+ * For a framework whose incidents must be subscribed to by name: those that the settings in force
+ * name, counted from 0, perhaps with repeats. NULL after the last, and outside a profiler. Valid
+ * until the next algprof_init_*().
+ */
+ALGPROF_API const char *algprof_named_incident(size_t index);
 
 #ifdef __cplusplus
 }
