@@ -30,6 +30,9 @@ ALGPROF_REPORT_MISSING
 PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [have_cunit=no])
 AM_CONDITIONAL([HAVE_CUNIT], [test "x$have_cunit" = xyes])
 
+ALGPROF_OPTIONAL([GSTREAMER], [gstreamer], [gstreamer-1.0 >= 1.18], [the GStreamer tracer],
+    [libgstreamer1.0-dev], [gstreamer1-devel])
+
 ALGPROF_VALGRIND_SDK
 ALGPROF_PCRE2_ARCHIVE
 
@@ -39,5 +42,6 @@ AC_OUTPUT
 AC_MSG_NOTICE([Valgrind $VALGRIND_VERSION: $VALGRIND_LAUNCHER, with its tools in $VALGRIND_TOOL_DIR])
 AS_IF([test -z "$PCRE2_ARCHIVE"],
     [AC_MSG_NOTICE([--function and the hooks section need libpcre2-8.a (AlmaLinux: pcre2-static)])])
+ALGPROF_REPORT_LEFT_OUT
 AS_IF([test "x$have_cunit" = xno],
     [AC_MSG_NOTICE([the unit tests need CUnit (Debian: libcunit1-dev, AlmaLinux: CUnit-devel)])])

@@ -60,6 +60,7 @@ static void print_lines(const char *tool, const char *launcher)
     print_part("PATH", INSTALL_PROGRAMS);
     print_part("PKG_CONFIG_PATH", INSTALL_PKG_CONFIG);
     print_part("LD_LIBRARY_PATH", INSTALL_LIBRARIES);
+    print_part("GST_PLUGIN_PATH", INSTALL_GSTREAMER_PLUGIN);
     print_part("MANPATH", INSTALL_MANUALS);
 }
 

@@ -24,6 +24,8 @@ static const struct place {
     [INSTALL_LIBRARIES] = {ALGPROF_LIBDIR, "../client/.libs", "libalgprof.so"},
     [INSTALL_PKG_CONFIG] = {ALGPROF_LIBDIR "/pkgconfig", NULL, "algprof.pc"},
     [INSTALL_MANUALS] = {ALGPROF_MANDIR, NULL, "man1/algprof.1"},
+    [INSTALL_GSTREAMER_PLUGIN] = {ALGPROF_LIBDIR "/gstreamer-1.0", "../client/gstreamer/.libs",
+                                  "libgstalgprof.so"},
 };
 
 /* The way from ALGPROF_BINDIR to another configured directory, which a moved tree keeps. */

@@ -13,6 +13,7 @@ enum install_part {
     INSTALL_LIBRARIES,
     INSTALL_PKG_CONFIG,
     INSTALL_MANUALS,
+    INSTALL_GSTREAMER_PLUGIN,
 };
 
 /* Looks relative to this executable, installed or in the build tree, and then where configure was

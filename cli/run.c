@@ -79,8 +79,32 @@ static struct words valgrind_command(const struct run *run)
     return command;
 }
 
+/* Only for a job that asks for the tracer, since GStreamer loads every plug-in that it can find. */
+static void offer_gstreamer_tracer(void)
+{
+    const char *tracers = getenv("GST_TRACERS");
+    if (tracers == NULL || strstr(tracers, "algprof") == NULL)
+        return;
+
+    char *directory = install_find(INSTALL_GSTREAMER_PLUGIN);
+    if (directory == NULL) {
+        say("warning: GST_TRACERS names algprof, but it was built without GStreamer's development "
+            "files, and so has no tracer");
+        return;
+    }
+    const char *variable =
+        getenv("GST_PLUGIN_PATH_1_0") ? "GST_PLUGIN_PATH_1_0" : "GST_PLUGIN_PATH";
+    const char *old = getenv(variable);
+    char *path = old && *old ? text_format("%s:%s", old, directory) : text_copy(directory);
+    if (setenv(variable, path, 1) != 0)
+        memory_exhausted();
+    free(path);
+    free(directory);
+}
+
 static struct job_end supervise(const struct run *run)
 {
+    offer_gstreamer_tracer();
     if (setenv("VALGRIND_LIB", run->tool_directory, 1) != 0 ||
         setenv(RUN_ID_VARIABLE, run->claim.run_id, 1) != 0 ||
         setenv(RUN_DIRECTORY_VARIABLE, run->claim.directory, 1) != 0)

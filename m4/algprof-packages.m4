@@ -9,6 +9,7 @@ AS_IF([test -z "$PKG_CONFIG"],
     [AC_MSG_ERROR([pkg-config is missing (Debian: pkg-config, AlmaLinux: pkgconf-pkg-config)])])
 PKG_PROG_PKG_CONFIG
 algprof_missing=
+algprof_left_out=
 ])
 
 # ALGPROF_PACKAGE(VARIABLE, MODULE, DEBIAN, ALMALINUX, CONDA)
@@ -20,6 +21,23 @@ PKG_CHECK_MODULES([$1], [$2], [], [algprof_missing="$algprof_missing
 AC_DEFUN([ALGPROF_REPORT_MISSING], [
 AS_IF([test -n "$algprof_missing"], [AC_MSG_ERROR([these packages are missing:$algprof_missing
 Without root, install them under any prefix and add its lib/pkgconfig to PKG_CONFIG_PATH.])])
+])
+
+# ALGPROF_OPTIONAL(VARIABLE, OPTION, MODULE, FEATURE, DEBIAN, ALMALINUX)
+# Sets HAVE_VARIABLE for make and for C, unless the module is missing or --without-OPTION is given.
+AC_DEFUN([ALGPROF_OPTIONAL], [
+AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [leave out $4])])
+algprof_found=no
+AS_IF([test "x$with_$2" != xno], [PKG_CHECK_MODULES([$1], [$3], [algprof_found=yes], [
+    AS_IF([test "x$with_$2" = xyes], [AC_MSG_ERROR([$3 is missing (Debian: $5, AlmaLinux: $6)])])
+    algprof_left_out="$algprof_left_out
+  $4 needs $3 (Debian: $5, AlmaLinux: $6)"])])
+AS_IF([test $algprof_found = yes], [AC_DEFINE([HAVE_$1], [1], [Define to build $4.])])
+AM_CONDITIONAL([HAVE_$1], [test $algprof_found = yes])
+])
+
+AC_DEFUN([ALGPROF_REPORT_LEFT_OUT], [
+AS_IF([test -n "$algprof_left_out"], [AC_MSG_NOTICE([these parts are left out:$algprof_left_out])])
 ])
 
 # The tool is static, so it can match function names only with a static PCRE2.

@@ -11,17 +11,21 @@ lint_c := $(lint_units) $(filter %.h %.hpp,$(lint_files))
 lint_python := $(filter %.py,$(lint_files))
 lint_shell := dev .ci/run tests/with-product.in $(filter %.sh,$(lint_files))
 lint_man := $(filter %.1 %.3 %.5 %.7,$(lint_files))
-lint_sources := $(lint_c) $(lint_python) $(lint_shell) $(lint_man) \
+lint_cmake := $(filter %CMakeLists.txt,$(lint_files))
+lint_sources := $(lint_cmake) $(lint_c) $(lint_python) $(lint_shell) $(lint_man) \
 	$(filter %.ac %.am %.m4 %.mk %.S,$(lint_files))
 in_sources = cd $(abs_top_srcdir) &&
 
-lint: lint-format lint-shell lint-python lint-man lint-spdx lint-dist $(lint_units:%=tidy/%)
+lint: lint-format lint-shell lint-cmake lint-python lint-man lint-spdx lint-dist $(lint_units:%=tidy/%)
 
 lint-format:
 	$(in_sources) clang-format --dry-run --Werror $(lint_c)
 
 lint-shell:
 	$(in_sources) shellcheck $(lint_shell)
+
+lint-cmake:
+	$(in_sources) cmake-lint --suppress-decorations --line-width 100 -- $(lint_cmake)
 
 lint-python:
 	$(in_sources) flake8 $(lint_python)
@@ -46,7 +50,8 @@ lint-dist: distdir
 # Outside the tool, one set of flags serves all: that of every target together.
 target_flags := $(filter-out vgtool_% VGTOOL_%,$(filter %_CPPFLAGS,$(.VARIABLES)))
 tidy_flags = $(AM_CPPFLAGS) $(foreach name,$(target_flags),$(subst $(AM_CPPFLAGS),,$($(name)))) \
-	$(PCRE2_CFLAGS) $(INIH_CFLAGS) $(JANSSON_CFLAGS) $(CUNIT_CFLAGS)
+	$(PCRE2_CFLAGS) $(INIH_CFLAGS) $(JANSSON_CFLAGS) $(CUNIT_CFLAGS) \
+	$(GSTREAMER_CFLAGS:-I%=-isystem %)
 tidy/vgtool/%: tidy_flags = $(VGTOOL_CPPFLAGS)
 tidy/tests/e2e/% tidy/tests/bench/%: tidy_flags = $(TEST_PROGRAM_FLAGS)
 TEST_PROGRAM_FLAGS = -D_GNU_SOURCE -I$(top_srcdir)/client/include $(VALGRIND_CLIENT_CFLAGS)
@@ -58,3 +63,13 @@ tidy/%:
 	output=$$(clang-tidy --quiet $(abs_top_srcdir)/$* -- $(tidy_language) $(tidy_flags) \
 		$(tidy_budget) 2>&1) || \
 		{ printf '%s\n' "$$output" | grep -v ' generated\.$$'; false; }
+
+# These need Gaudi's headers, which are beside its gaudirun.py.
+gaudi_units := $(filter client/gaudi/% tests/e2e/programs/gaudi/%,$(lint_units))
+gaudi_bin := $(dir $(shell command -v gaudirun.py))
+ifeq ($(gaudi_bin),)
+$(gaudi_units:%=tidy/%): tidy/%:
+	echo "$*: skipped by clang-tidy, since gaudirun.py is not on the PATH"
+else
+$(gaudi_units:%=tidy/%): tidy_flags = $(AM_CPPFLAGS) -std=c++20 -isystem $(gaudi_bin)../include
+endif

@@ -12,7 +12,7 @@ from statistics import geometric_mean
 from typing import Callable, Dict, List, Sequence
 
 import workloads
-from harness import product
+from harness import gaudi, product
 from harness.product import Word
 from measure import Sample, best_of
 
@@ -162,10 +162,32 @@ def components(bench: Bench) -> None:
                 many["algprof"].seconds / few["algprof"].seconds, "at most", 10)
 
 
+def hooked(bench: Bench) -> None:
+    """watching functions by name that are not selected, of 50,000 instructions each"""
+    command: List[Word] = [product.build(workloads.HERE / "events.cpp"), "5000", "8", "32"]
+    hooks = workloads.input_path("hooks.ini")
+    hooks.write_text("ProfiledAlgs = None\n[hooks]\nComponent = (?<component>[A-Z]\\w+)::execute\n")
+    without, watched = bench.measure("events", {
+        "plain": under("algprof", command),
+        "hooked": under("algprof", command, [f"--config={hooks}"])}).values()
+    bench.judge("time over that without hooks", watched.seconds / without.seconds, "at most", 1.05)
+
+
+def gaudi_job(bench: Bench) -> None:
+    """300 events of a Gaudi job, with one of its algorithms selected"""
+    if not gaudi.GAUDIRUN:
+        print(f"  skipped: {gaudi.ABSENT}")
+        return
+    variables = [f"{name}={value}" for name, value in gaudi.environment().items()]
+    bench.judge_against_none([bench.measure("300 events", {
+        tool: ["env", *variables, *under(tool, workloads.gaudi_job(300, ["Light"]))]
+        for tool in ("algprof", "none")})], 1.2)
+
+
 BENCHMARKS: Dict[str, Callable[[Bench], None]] = {
     function.__name__.replace("_", "-"): function
     for function in (everything, nothing, cache, window, hook, short_windows, dumps, large_binary,
-                     components)}
+                     components, hooked, gaudi_job)}
 
 
 def main() -> int:

@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 from typing import Callable, Dict, List
 
-from harness import product
+from harness import gaudi, product
 from harness.product import Word
 
 HERE = Path(__file__).resolve().parent
@@ -83,3 +83,12 @@ def cc1plus() -> List[Word]:
     subprocess.run(["g++", "-E", str(HERE / "events.cpp"), "-o", str(source)], check=True)
     compiler = subprocess.check_output(["g++", "-print-prog-name=cc1plus"], encoding="utf-8")
     return [compiler.strip(), "-quiet", "-fpreprocessed", "-O1", source, "-o", "events.s"]
+
+
+def gaudi_job(events: int, selected: List[str]) -> List[Word]:
+    """Four algorithms, of ten million instructions together."""
+    path = input_path("job.opts")
+    path.write_text(gaudi.options_text({
+        **gaudi.SERIAL, **gaudi.AUDITED, "ApplicationMgr.EvtMax": events,
+        "AlgprofAuditor.ProfiledAlgs": selected}))
+    return [gaudi.executable(), path]

@@ -19,6 +19,7 @@ BUILD_DIR = Path(os.environ["ALGPROF_BUILDDIR"]).resolve()
 LIB_DIR = Path(os.environ["ALGPROF_LIBDIR"])
 INCLUDE_DIR = Path(os.environ["ALGPROF_INCLUDEDIR"])
 TOOL_DIR = Path(os.environ["ALGPROF_TOOLDIR"])
+DATA_DIR = Path(os.environ["ALGPROF_DATADIR"])
 ALGPROF = Path(os.environ["ALGPROF_BINDIR"]) / "algprof"
 VALGRIND = Path(os.environ["ALGPROF_VALGRIND"])
 PKG_CONFIG_PATH = os.environ["ALGPROF_PKG_CONFIG_PATH"]  # as configure had it

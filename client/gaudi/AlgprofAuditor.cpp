@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: MIT
+// Reports what a Gaudi job does to algprof. Gaudi changed its auditors' API in v40; this has both.
+#if __has_include(<Gaudi/Auditor.h>)
+#define ALGPROF_AUDITOR_GETS_CONTEXT
+#include <Gaudi/Auditor.h>
+#else
+#include <GaudiKernel/Auditor.h>
+#include <GaudiKernel/ThreadLocalContext.h>
+#endif
+#include <Gaudi/Property.h>
+#include <GaudiKernel/EventContext.h>
+#include <GaudiKernel/IIncidentListener.h>
+#include <GaudiKernel/IIncidentSvc.h>
+#include <GaudiKernel/Incident.h>
+
+#include <algprof.h>
+
+#include <atomic>
+#include <iomanip>
+#include <limits>
+#include <mutex>
+#include <set>
+#include <sstream>
+#include <string>
+#include <vector>
+
+namespace
+{
+
+// The calls for one end of a hook.
+struct End {
+    void (*alone)(const char *component, const char *hook);
+    void (*in_event)(const char *component, const char *hook, uint64_t id);
+
+    void report(const std::string &component, const char *hook, const EventContext &context) const
+    {
+        if (context.valid())
+            in_event(component.c_str(), hook, context.evt());
+        else
+            alone(component.c_str(), hook);
+    }
+};
+
+constexpr End opening{algprof_before, algprof_before_event};
+constexpr End closing{algprof_after, algprof_after_event};
+
+// One of these comes first and one last among an incident's listeners, to have the others inside.
+class Bracket : public implements<IIncidentListener>
+{
+  public:
+    explicit Bracket(End end) : end_(end)
+    {
+        addRef(); // it is a member, so no SmartIF may delete it
+    }
+
+    void handle(const Incident &incident) override
+    {
+        end_.report(incident.type(), "incident", incident.context());
+    }
+
+  private:
+    End end_;
+};
+
+// Properties, as algprof's settings.
+class SettingsText
+{
+  public:
+    template <typename Value> void add(const Gaudi::Property<Value> &property, const Value &unset)
+    {
+        if (property.value() == unset)
+            return;
+        text_ << property.name() << " = ";
+        write(property.value());
+        text_ << '\n';
+    }
+
+    std::string str() const
+    {
+        return text_.str();
+    }
+
+  private:
+    void write(unsigned long number)
+    {
+        text_ << std::to_string(number); // whatever the locale
+    }
+    void write(const std::string &value)
+    {
+        text_ << std::quoted(value);
+    }
+    void write(const std::vector<std::string> &list)
+    {
+        text_ << '[';
+        for (const std::string &item : list)
+            text_ << std::quoted(item) << ',';
+        text_ << ']';
+    }
+
+    std::ostringstream text_;
+};
+
+#ifdef ALGPROF_AUDITOR_GETS_CONTEXT
+using AuditorBase = Gaudi::Auditor;
+#else
+using AuditorBase = Auditor;
+#endif
+
+} // namespace
+
+class AlgprofAuditor : public AuditorBase
+{
+  public:
+    using AuditorBase::AuditorBase;
+
+    StatusCode initialize() override
+    {
+        apply_properties();
+        warn_if_nothing_is_audited();
+        subscribe();
+        return StatusCode::SUCCESS;
+    }
+
+    StatusCode finalize() override
+    {
+        const std::lock_guard<std::mutex> lock(subscribing_);
+
+        if (incident_service_) {
+            incident_service_->removeListener(&first_listener_);
+            incident_service_->removeListener(&last_listener_);
+        }
+        incident_service_.reset();
+        wants_subscription_ = false;
+        return StatusCode::SUCCESS;
+    }
+
+#ifdef ALGPROF_AUDITOR_GETS_CONTEXT
+    void before(const std::string &hook, const std::string &caller,
+                const EventContext &context) override
+    {
+        audit(opening, hook, caller, context);
+    }
+    void after(const std::string &hook, const std::string &caller, const EventContext &context,
+               const StatusCode & /*status*/) override
+    {
+        audit(closing, hook, caller, context);
+    }
+
+  private:
+    void audit(End end, const std::string &hook, const std::string &caller,
+               const EventContext &context)
+    {
+        // With any other hook the context may be a dangling reference.
+        if (hook == "Execute")
+            end.report(caller, "Execute", context);
+        else
+            audit_outside_event(end, hook.c_str(), caller);
+    }
+#else
+    void before(StandardEventType hook, INamedInterface *caller) override
+    {
+        if (caller)
+            audit(opening, hook, caller->name());
+    }
+    void before(StandardEventType hook, const std::string &caller) override
+    {
+        audit(opening, hook, caller);
+    }
+    void before(CustomEventTypeRef hook, INamedInterface *caller) override
+    {
+        if (caller)
+            audit_outside_event(opening, hook.c_str(), caller->name());
+    }
+    void before(CustomEventTypeRef hook, const std::string &caller) override
+    {
+        audit_outside_event(opening, hook.c_str(), caller);
+    }
+    void after(StandardEventType hook, INamedInterface *caller,
+               const StatusCode & /*status*/) override
+    {
+        if (caller)
+            audit(closing, hook, caller->name());
+    }
+    void after(StandardEventType hook, const std::string &caller,
+               const StatusCode & /*status*/) override
+    {
+        audit(closing, hook, caller);
+    }
+    void after(CustomEventTypeRef hook, INamedInterface *caller,
+               const StatusCode & /*status*/) override
+    {
+        if (caller)
+            audit_outside_event(closing, hook.c_str(), caller->name());
+    }
+    void after(CustomEventTypeRef hook, const std::string &caller,
+               const StatusCode & /*status*/) override
+    {
+        audit_outside_event(closing, hook.c_str(), caller);
+    }
+
+  private:
+    void audit(End end, StandardEventType hook, const std::string &caller)
+    {
+        if (hook == Execute)
+            end.report(caller, "Execute", Gaudi::Hive::currentContext());
+        else
+            audit_outside_event(end, toStr(hook), caller);
+    }
+#endif
+
+    void audit_outside_event(End end, const char *hook, const std::string &caller)
+    {
+        if (wants_subscription_)
+            subscribe();
+        end.alone(caller.c_str(), hook);
+    }
+
+    // With none set, the settings are left to `algprof run` or ALGPROF_CONFIG.
+    void apply_properties()
+    {
+        SettingsText settings;
+
+        settings.add(algorithms_, {});
+        settings.add(intervals_, {});
+        settings.add(dump_each_event_, false);
+        settings.add(dump_each_interval_, true);
+        settings.add(dump_incidents_, {});
+        settings.add(ignored_events_, {});
+        settings.add(events_, {});
+        settings.add(threads_, {});
+        if (!settings.str().empty() && algprof_init_string(settings.str().c_str()) != 0)
+            warning() << "These properties cannot be used: " << algprof_error() << '\n'
+                      << settings.str() << endmsg;
+    }
+
+    void warn_if_nothing_is_audited()
+    {
+        Gaudi::Property<bool> audits{"AuditAlgorithms", false};
+        auto application = serviceLocator()->as<IProperty>();
+
+        if (application && application->getProperty(&audits).isSuccess() && !audits)
+            warning() << "ApplicationMgr.AuditAlgorithms is False, so algprof sees only the "
+                         "algorithms whose own AuditExecute is True"
+                      << endmsg;
+    }
+
+    // Waits for someone else to create the service: doing so here can be an initialization loop.
+    void subscribe()
+    {
+        const std::lock_guard<std::mutex> lock(subscribing_);
+
+        if (!wants_subscription_)
+            return;
+        incident_service_ = serviceLocator()->service<IIncidentSvc>("IncidentSvc", false);
+        if (!incident_service_)
+            return;
+        wants_subscription_ = false;
+
+        // A listener to everything would miss the incidents that Hive queues.
+        std::set<std::string> names{"BeginEvent", "EndEvent", "BeginRun", "EndRun"};
+        for (size_t i = 0; const char *name = algprof_named_incident(i); i++)
+            names.insert(name);
+        for (const std::string &name : names) {
+            incident_service_->addListener(&first_listener_, name, Priority::max());
+            incident_service_->addListener(&last_listener_, name, Priority::min());
+        }
+    }
+
+    using Priority = std::numeric_limits<long>;
+    using List = Gaudi::Property<std::vector<std::string>>;
+
+    List algorithms_{this, "ProfiledAlgs", {}, "collect the execute hook of these components"};
+    List intervals_{this, "ProfiledIntervals", {}, "collect these hooks, or from one to another"};
+    Gaudi::Property<bool> dump_each_event_{this, "DumpAfterEachEvent", false,
+                                           "dump at the end of each admitted event"};
+    Gaudi::Property<bool> dump_each_interval_{this, "DumpAfterEachInterval", true,
+                                              "dump whenever an interval closes"};
+    List dump_incidents_{this, "DumpAfterIncident", {}, "dump after each of these incidents"};
+    Gaudi::Property<unsigned int> ignored_events_{this, "IgnoreFirstNEvents", 0,
+                                                  "leave out this many events at the start"};
+    Gaudi::Property<std::string> events_{this, "ProfiledEvents", "",
+                                         "admit only these events, such as '5, 10-20, 100-'"};
+    Gaudi::Property<std::string> threads_{this, "Threads", "",
+                                          "'all' makes every window count every thread"};
+
+    Bracket first_listener_{opening};
+    Bracket last_listener_{closing};
+    std::mutex subscribing_;
+    std::atomic<bool> wants_subscription_{true};
+    SmartIF<IIncidentSvc> incident_service_;
+};
+
+DECLARE_COMPONENT(AlgprofAuditor)

@@ -1,0 +1,103 @@
+# SPDX-License-Identifier: MIT
+"""The auditor, in real Gaudi jobs."""
+
+import json
+import unittest
+
+from harness import gaudi, product
+from harness.case import Case
+
+UNIT = 1_000_000
+EVENTS = 5
+
+
+@unittest.skipUnless(gaudi.GAUDIRUN, gaudi.ABSENT)
+class Gaudi(Case):
+    def command(self, base=gaudi.SERIAL, **more):
+        options = {**base, **gaudi.AUDITED, "ApplicationMgr.EvtMax": EVENTS, **more}
+        return gaudi.executable(), self.write("job.opts", gaudi.options_text(options))
+
+    def job(self, settings, base=gaudi.SERIAL, status=0, **more):
+        return self.profile(*self.command(base, **more), settings=settings, status=status,
+                            env=gaudi.environment())
+
+    def assertUnits(self, cost, units):
+        """Gaudi's own work around an algorithm is under 1% of these."""
+        self.assertAbout(cost["Ir"], units * UNIT, glue=units * UNIT // 100)
+
+    def test_two_instances_of_one_class_get_separate_rows(self):
+        run = self.job("ProfiledAlgs = Light, Heavy")
+        rows = self.rows(run, "component")
+        self.assertEqual({name: row["calls"] for name, row in rows.items()},
+                         {"Light.execute": EVENTS, "Heavy.execute": EVENTS})
+        for name, units in ("Light", 2), ("Heavy", 3):
+            self.assertUnits(rows[f"{name}.execute"]["self"], units * EVENTS)
+            functions = self.rows(run, "function", "--component", name)
+            self.assertEqual(functions["unit()"]["self"]["Ir"], units * EVENTS * UNIT)
+        self.assertIn("main", self.rows(run, "function"))
+        self.assertNotIn("warning", run.stderr)
+
+    def test_a_sequencer_selected_with_a_member_is_counted_in_full_and_once(self):
+        run = self.job("ProfiledAlgs = Seq, Light")
+        self.assertUnits(self.rows(run, "component")["Seq.execute"]["inclusive"], 5 * EVENTS)
+        self.assertUnits({"Ir": run.total()}, 5 * EVENTS)
+
+    def test_a_threaded_job_gives_the_counts_of_the_serial_one(self):
+        settings = "ProfiledAlgs = First, Light, Heavy, Last\nIgnoreFirstNEvents = 1"
+        serial = self.rows(self.job(settings), "component")
+        run = self.job(settings, gaudi.THREADED)
+        threaded = self.rows(run, "component")
+        self.assertEqual(set(threaded), set(serial))
+        for name, row in serial.items():
+            self.assertAlmostEqual(threaded[name]["self"]["Ir"] / row["self"]["Ir"], 1, delta=0.01)
+        events = self.rows(run, "event")
+        self.assertEqual(set(events), {"2", "3", "4", "5"})
+        for row in events.values():
+            self.assertUnits(row["self"], 10)
+        self.assertNotIn("1", self.rows(run, "thread"))
+
+    def test_each_event_of_a_threaded_job_has_its_own_dump(self):
+        top = ["IncidentProcAlg/Incidents", *gaudi.SERIAL["ApplicationMgr.TopAlg"]]
+        run = self.job("ProfiledAlgs = Light, Last\nDumpAfterEachEvent = yes", gaudi.THREADED,
+                       **{"ApplicationMgr.TopAlg": top})
+        dumps = self.rows(run, "dump")
+        self.assertEqual(len(dumps), EVENTS)
+        for row in dumps.values():
+            self.assertUnits(row["self"], 6)
+
+    def test_incidents_in_the_settings_are_followed_with_their_listeners(self):
+        run = self.job("ProfiledIntervals = Go.incident:Halt.incident", **{
+            "First.Fires": "Go", "Heavy.Fires": "Halt", "Light.ListensTo": "Go",
+            "Last.ListensTo": "Halt", "ApplicationMgr.AuditServices": True,
+            "ApplicationMgr.AuditTools": True})
+        self.assertEqual(len(run.dumps), EVENTS)
+        functions = self.rows(run, "function")
+        self.assertEqual(functions["unit()"]["calls"], (1 + 2 + 3 + 1) * EVENTS)
+
+    def test_an_exception_closes_the_window(self):
+        run = self.job("ProfiledAlgs = Light", status=None, **{"Light.Throws": True})
+        self.assertEqual(list(self.rows(run, "component")), ["Light.execute"])
+        self.assertEqual(self.rows(run, "function")["unit()"]["calls"], 2)
+
+    def test_python_job_options_enable_it_and_give_its_settings(self):
+        options = self.write("job.py", r"""
+from Configurables import AlgprofAuditor, ApplicationMgr, AuditorSvc, Worker
+ApplicationMgr(EvtSel="NONE", EvtMax=3, HistogramPersistency="NONE", AuditAlgorithms=True,
+               TopAlg=[Worker("A1", Units=2), Worker("B", InitializeUnits=7)])
+AuditorSvc().Auditors += [AlgprofAuditor(ProfiledAlgs=[r"A\d{1,2}"], IgnoreFirstNEvents=1,
+                                         ProfiledIntervals=["B.initialize"])]
+""")
+        run = self.profile(gaudi.GAUDIRUN, options, env=gaudi.environment())
+        self.assertEqual(self.rows(run, "function", "--component", "A1")["unit()"]["calls"], 4)
+        self.assertEqual(self.rows(run, "function", "--component", "B")["unit()"]["calls"], 7)
+
+    def test_bad_properties_give_a_warning_and_the_job_goes_on(self):
+        done = self.execute(*self.command(**{"AlgprofAuditor.ProfiledAlgs": ["A("]}),
+                            env=gaudi.environment())
+        self.assertRegex(done.stdout, r"AlgprofAuditor +WARNING .*bad pattern 'A\('")
+
+    def test_list_names_the_algorithms(self):
+        listed = json.loads(self.execute(product.ALGPROF, "list", "--json", "--", *self.command(),
+                                         env=gaudi.environment()).stdout)
+        self.assertIn({"name": "Heavy", "hook": "execute", "calls": EVENTS}, listed["components"])
+        self.assertIn({"name": "BeginEvent", "calls": EVENTS}, listed["incidents"])
