@@ -2,6 +2,7 @@
 #include "dumps/callgrind.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "dumps/callgrind_body.h"
@@ -118,10 +119,34 @@ static void read_thread(struct reader *reader, char *value)
 static void read_command(struct reader *reader, char *value)
 {
     reader->part.command = names_keep(&reader->part.profile->names, value);
+    profile_note_setup(reader->part.profile, SETUP_COMMAND, value);
+}
+
+/* From "SIZE B, LINE B, WAYS-way associative" to the form of the options. */
+static void read_geometry(struct reader *reader, const char *cache, const char *text)
+{
+    unsigned long numbers[3] = {0};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        char *end = NULL;
+        numbers[i] = strtoul(text + strcspn(text, "0123456789"), &end, 10);
+        text = end;
+    }
+    char *geometry =
+        text_format("%lu,%lu,%lu", numbers[0], numbers[2] ? numbers[2] : 1, numbers[1]);
+    if (numbers[0] != 0)
+        profile_note_setup(reader->part.profile, cache, geometry);
+    free(geometry);
 }
 
 static void read_description(struct reader *reader, char *value)
 {
+    static const char *const caches[] = {"I1", "D1", "LL"};
+    for (size_t i = 0; i < COUNT_OF(caches); i++) {
+        const char *rest = text_after(value, caches[i]);
+        if (rest != NULL && text_after(rest, " cache:") != NULL)
+            read_geometry(reader, caches[i], rest);
+    }
+
     const char *causes = text_after(value, "Trigger:");
     if (causes != NULL)
         reader->part.causes =

@@ -126,9 +126,8 @@ static uint32_t current_function(struct body *body)
 static void add_to_function(struct body *body, uint32_t function, uint64_t calls,
                             const cost_t *self, const cost_t *inclusive)
 {
-    struct profile *profile = body->part->profile;
-    struct key key = {profile_group(profile, body->part->component), function, 0};
-    table_add(&profile->costs[BY_FUNCTION], key, calls, self, inclusive);
+    profile_charge_function(body->part->profile, part_payer(body->part), function, calls, self,
+                            inclusive);
 }
 
 void body_flush(struct body *body)
@@ -164,6 +163,12 @@ static void add_call(struct body *body, const cost_t *costs)
     add_to_function(body, callee, calls, NULL, part->is_own ? costs : NULL);
     if (!part->is_own && callee != current_function(body))
         add_to_function(body, current_function(body), 0, NULL, costs);
+
+    /* As in algprof's own dumps, the outer call has the cost of a recursive one. */
+    struct key key = {profile_group(part->profile, part->component), current_function(body),
+                      callee};
+    table_add(&part->profile->costs[BY_CALL], key, calls, callee != key.subject ? costs : NULL,
+              NULL);
 }
 
 static void add_self_cost(struct body *body, const cost_t *costs)
@@ -172,12 +177,19 @@ static void add_self_cost(struct body *body, const cost_t *costs)
     size_t width = profile->metrics.count;
     if (!costs_add(body->unflushed, costs, width))
         source_fail(body->part->source, "the sum of the costs does not fit in 63 bits");
-    if (!profile_keeps(profile, BY_LINE) || costs_are_zero(costs, width))
+    if ((!profile_keeps(profile, BY_LINE) && !profile_keeps(profile, BY_SOURCE)) ||
+        costs_are_zero(costs, width))
         return;
     bool has_line = body->line_position < body->position_count;
     struct key key = {profile_group(profile, body->part->component), body->inlined_file,
                       has_line ? body->positions[body->line_position] : 0};
-    table_add(&profile->costs[BY_LINE], key, 0, costs, NULL);
+    if (profile_keeps(profile, BY_LINE))
+        table_add(&profile->costs[BY_LINE], key, 0, costs, NULL);
+    if (profile_keeps(profile, BY_SOURCE)) {
+        uint32_t line = key.detail <= UINT32_MAX ? (uint32_t)key.detail : 0;
+        key = (struct key){key.group, current_function(body), pair_of(body->inlined_file, line)};
+        table_add(&profile->costs[BY_SOURCE], key, 0, costs, NULL);
+    }
 }
 
 void body_read_costs(struct body *body, const char *line)

@@ -183,6 +183,13 @@ static void identify_process(struct part *part)
         process->command = part->command;
 }
 
+struct payer part_payer(struct part *part)
+{
+    if (part->process == NOT_FOUND)
+        identify_process(part);
+    return (struct payer){part->component, part->process, (uint32_t)part->thread};
+}
+
 void part_finish(struct part *part)
 {
     struct profile *profile = part->profile;

@@ -34,6 +34,8 @@ struct part {
 void part_init(struct part *part, struct profile *profile, struct source *source);
 /* Call once the part's metrics are known, and before any cost. */
 void part_begin_costs(struct part *part);
+/* Who has the costs of the current section. */
+struct payer part_payer(struct part *part);
 /* Adds self cost to the current section. */
 void part_add_cost(struct part *part, const cost_t *costs);
 /* `line` is what follows FORMAT_DUMP_RECORD and its tab. */

@@ -120,6 +120,20 @@ static void read_run_record(struct journal *journal, struct record *record)
     }
 }
 
+static void read_command(struct profile *profile, struct process *process, struct record *record)
+{
+    process->command = names_keep(&profile->names, record_text(record));
+    /* PIDs wrap round, so the first journal need not be that of the first process. */
+    if (process->parent == 0 && process->image == 1)
+        profile_note_setup(profile, SETUP_COMMAND, process->command);
+}
+
+static void read_setup(struct profile *profile, struct record *record)
+{
+    const char *key = record_text(record);
+    profile_note_setup(profile, key, record_text(record));
+}
+
 static void read_history(struct journal *journal, struct record *record)
 {
     struct profile *profile = journal->profile;
@@ -130,7 +144,9 @@ static void read_history(struct journal *journal, struct record *record)
     if (text_equal(kind, "progress"))
         process->events = record_number(record);
     else if (text_equal(kind, "command"))
-        process->command = names_keep(&profile->names, record_text(record));
+        read_command(profile, process, record);
+    else if (text_equal(kind, "setup"))
+        read_setup(profile, record);
     else if (text_equal(kind, "metrics"))
         read_metrics(journal, record);
     else if (text_equal(kind, "warning"))

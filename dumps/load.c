@@ -68,6 +68,7 @@ static bool load_file(struct loader *loader, const char *path)
 {
     char *journal = directory_journal_of(path);
     bool has_journal = journal != NULL && access(journal, F_OK) == 0;
+    loader->profile->is_excerpt |= has_journal;
     bool ok = load_dump(loader, path, has_journal) &&
               (!has_journal || load_journal(loader, journal, NULL));
     free(journal);

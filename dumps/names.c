@@ -54,6 +54,18 @@ const char *names_keep(struct names *names, const char *text)
     return names->texts[id];
 }
 
+char *names_join(const struct names *names, const char *separator)
+{
+    size_t size = 1;
+    for (size_t i = 0; i < names->count; i++)
+        size += strlen(separator) + strlen(names->texts[i]);
+    char *joined = memory_zeroed(size, 1);
+    char *out = joined;
+    for (size_t i = 0; i < names->count; i++)
+        out = stpcpy(stpcpy(out, i > 0 ? separator : ""), names->texts[i]);
+    return joined;
+}
+
 void names_release(struct names *names)
 {
     for (size_t i = 0; i < names->count; i++)

@@ -20,6 +20,8 @@ uint32_t names_find(const struct names *names, const char *text);
 uint32_t names_add(struct names *names, const char *text);
 /* The set's copy of the text. */
 const char *names_keep(struct names *names, const char *text);
+/* All the texts, in order. The caller frees the result. */
+char *names_join(const struct names *names, const char *separator);
 void names_release(struct names *names);
 
 #endif

@@ -12,6 +12,12 @@ void profile_init(struct profile *profile, struct profile_scope scope)
 {
     *profile = (struct profile){.scope = scope};
     profile->scope.dimensions |= DIMENSION_BIT(BY_COMPONENT);
+    if (profile_keeps(profile, BY_SOURCE) || profile_keeps(profile, BY_WORKER) ||
+        profile_keeps(profile, BY_CALL))
+        profile->scope.dimensions |= DIMENSION_BIT(BY_FUNCTION);
+    /* Adding up the parts of a function takes the calls between them. */
+    if (profile_keeps(profile, BY_FUNCTION))
+        profile->scope.dimensions |= DIMENSION_BIT(BY_CALL);
     profile_add_component(profile, "", "");
 }
 
@@ -25,6 +31,7 @@ void profile_release(struct profile *profile)
     table_release(&profile->selectors);
     table_release(&profile->seen);
     table_release(&profile->advice);
+    table_release(&profile->setup);
     names_release(&profile->names);
     names_release(&profile->metrics);
     names_release(&profile->process_ids);
@@ -77,7 +84,19 @@ uint32_t profile_add_component(struct profile *profile, const char *name, const 
 uint32_t profile_group(const struct profile *profile, uint32_t component)
 {
     const struct component *known = &profile->components[component];
-    return known->named || known->named_in_full ? component : COMPONENT_POOLED;
+    bool is_apart = profile->scope.pools_none || known->named || known->named_in_full;
+    return is_apart ? component : COMPONENT_POOLED;
+}
+
+void profile_charge_function(struct profile *profile, struct payer payer, uint32_t function,
+                             uint64_t calls, const cost_t *self, const cost_t *inclusive)
+{
+    struct key key = {profile_group(profile, payer.component), function, 0};
+    if (profile_keeps(profile, BY_FUNCTION))
+        table_add(&profile->costs[BY_FUNCTION], key, calls, self, inclusive);
+    key.detail = pair_of(payer.process, payer.thread);
+    if (profile_keeps(profile, BY_WORKER))
+        table_add(&profile->costs[BY_WORKER], key, calls, self, inclusive);
 }
 
 uint32_t profile_add_function(struct profile *profile, uint32_t object, uint32_t file,
@@ -116,6 +135,27 @@ uint32_t profile_add_dump(struct profile *profile, struct dump dump)
     profile->dumps = memory_extend(profile->dumps, profile->dump_count, sizeof dump);
     profile->dumps[profile->dump_count] = dump;
     return (uint32_t)profile->dump_count++;
+}
+
+const char *profile_setup(const struct profile *profile, const char *key)
+{
+    uint32_t index =
+        table_find(&profile->setup, (struct key){.subject = names_find(&profile->names, key)});
+    return index != NOT_FOUND ? profile_name(profile, table_at(&profile->setup, index)->count)
+                              : NULL;
+}
+
+void profile_set_setup(struct profile *profile, const char *key, const char *value)
+{
+    uint32_t name = names_add(&profile->names, value);
+    table_entry(&profile->setup, (struct key){.subject = names_add(&profile->names, key)})->count =
+        name;
+}
+
+void profile_note_setup(struct profile *profile, const char *key, const char *value)
+{
+    if (profile_setup(profile, key) == NULL)
+        profile_set_setup(profile, key, value);
 }
 
 void profile_warn(struct profile *profile, const char *format, ...)

@@ -27,10 +27,29 @@ enum dimension {
     BY_DUMP,     /* subject: dump */
     BY_THREAD,   /* subject: process; detail: thread number */
     BY_PROCESS,  /* subject: process */
+    /* The subject of these is a function, and they bring BY_FUNCTION with them. */
+    BY_CALL,   /* detail: the callee. The count and self cost are those of the calls to it */
+    BY_SOURCE, /* detail: pair_of(the file's name, line) */
+    BY_WORKER, /* detail: pair_of(process, thread number) */
     DIMENSION_COUNT
 };
 
 #define DIMENSION_BIT(dimension) (1U << (dimension))
+
+static inline uint64_t pair_of(uint32_t first, uint32_t second)
+{
+    return (uint64_t)first << 32 | second;
+}
+
+static inline uint32_t pair_first(uint64_t pair)
+{
+    return (uint32_t)(pair >> 32);
+}
+
+static inline uint32_t pair_second(uint64_t pair)
+{
+    return (uint32_t)pair;
+}
 
 #define COMPONENT_NONE 0U           /* cost outside any hook */
 #define COMPONENT_POOLED UINT32_MAX /* the components that the scope does not keep apart */
@@ -42,6 +61,7 @@ enum dimension {
 struct profile_scope {
     unsigned dimensions;   /* DIMENSION_BITs */
     const char *component; /* keep apart those that this text may mean; NULL pools all. Borrowed */
+    bool pools_none;       /* keep every component apart */
 };
 
 struct component {
@@ -106,7 +126,12 @@ struct profile {
      * the instructions of the process that gave it. */
     struct table advice;
 
+    /* What bears on the numbers, as the first process to say so had it. subject: the key's name;
+     * count: the value's. */
+    struct table setup;
+
     struct names warnings;
+    bool is_excerpt; /* it has only some of a run's dumps */
     bool incomplete; /* some warning says so */
     bool costs_lost; /* with a dump that has gone, or was never written nor made good */
 };
@@ -137,6 +162,26 @@ uint32_t profile_add_dump(struct profile *profile, struct dump dump);
 struct function profile_function(const struct profile *profile, uint32_t function);
 /* The `group` under which a component's costs go in the tables that the scope may pool. */
 uint32_t profile_group(const struct profile *profile, uint32_t component);
+
+/* Where a reader has got to. */
+struct payer {
+    uint32_t component;
+    uint32_t process;
+    uint32_t thread;
+};
+
+/* Adds to BY_FUNCTION and BY_WORKER, if they are kept. Either array may be NULL. */
+void profile_charge_function(struct profile *profile, struct payer payer, uint32_t function,
+                             uint64_t calls, const cost_t *self, const cost_t *inclusive);
+
+#define SETUP_COMMAND "command"
+#define SETUP_SETTINGS "settings"
+
+/* NULL if it is not known. */
+const char *profile_setup(const struct profile *profile, const char *key);
+void profile_set_setup(struct profile *profile, const char *key, const char *value);
+/* The same, unless the key has a value already. */
+void profile_note_setup(struct profile *profile, const char *key, const char *value);
 
 /* A repeated warning is kept once. */
 void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);

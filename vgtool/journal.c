@@ -5,6 +5,7 @@
 #include "vgtool/metrics.h"
 #include "vgtool/options.h"
 #include "vgtool/rundir.h"
+#include "vgtool/settings_file.h"
 
 #include "pub_tool_libcfile.h"
 #include "pub_tool_libcprint.h"
@@ -51,6 +52,11 @@ static void make_header(Text *text)
         add_geometry(text, "D1", &options.d1);
         add_geometry(text, "LL", &options.ll);
         text_printf(text, "setup\tcache-warm\t%s\n", options.cache_warm ? "yes" : "no");
+    }
+    if (settings_file_bytes) {
+        text_add(text, "setup\tsettings");
+        text_add_field(text, text_string(settings_file_bytes));
+        text_add_char(text, '\n');
     }
     text_add(text, "metrics");
     for (UInt i = 0; i < metrics.count; i++)

@@ -107,6 +107,11 @@ static enum algprof_reply set_rules(Addr packed, SizeT size, Addr settings, Size
     settings_in_force.size = 0;
     for (SizeT i = 0; i < settings_size; i++)
         text_add_char(&settings_in_force, ((const HChar *)settings)[i]);
+
+    Text *record = journal_begin("setup");
+    text_add_field(record, "settings");
+    text_add_field(record, text_string(&settings_in_force));
+    journal_end();
     return ALGPROF_REPLY_DONE;
 }
 

@@ -21,7 +21,7 @@
 /* Rules that are no larger go to an exec'd program as an option, which saves it asking again. */
 #define LARGEST_PASSED_ON 8192
 
-const Text *settings_file_path, *settings_file_bytes;
+Text *settings_file_path, *settings_file_bytes;
 Bool settings_file_is_in_force;
 
 /* Reads what `algprof check --packed` prints. Returns its wait status, or -1. */

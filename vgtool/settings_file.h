@@ -9,7 +9,7 @@
 #include "pub_tool_basics.h"
 
 /* Both are NULL without the option. */
-extern const Text *settings_file_path, *settings_file_bytes;
+extern Text *settings_file_path, *settings_file_bytes;
 
 /* If not, the library is left to parse it. */
 extern Bool settings_file_is_in_force;

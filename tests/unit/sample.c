@@ -61,7 +61,8 @@ const char *sample_load(const char *path, const char *view, const char *componen
     view_release(&sample_view);
     sample_view = (struct view){0};
     profile_release(&sample_profile);
-    profile_init(&sample_profile, (struct profile_scope){view_kind_dimensions(kind), component});
+    profile_init(&sample_profile, (struct profile_scope){.dimensions = view_kind_dimensions(kind),
+                                                         .component = component});
     if (!profile_load(&sample_profile, &path, 1, &error))
         return error.message;
     view_build(&sample_view, &sample_profile, kind, 0);
