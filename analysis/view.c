@@ -26,7 +26,7 @@ static bool is_narrowed(const struct view *view)
     return view->profile->scope.component != NULL;
 }
 
-static bool selects(const struct view *view, uint32_t group)
+bool view_selects(const struct view *view, uint32_t group)
 {
     if (!is_narrowed(view))
         return true;
@@ -41,27 +41,31 @@ static void sum_selected(const struct view *view, enum dimension dimension, cost
     const struct table *costs = &view->profile->costs[dimension];
     for (size_t i = 0; i < costs->count; i++) {
         const struct entry *entry = table_at(costs, i);
-        if (selects(view, entry->key.group))
+        if (view_selects(view, entry->key.group))
             costs_add(sums, entry->self, costs->width);
     }
 }
 
-static void gather_rows(struct view *view)
+bool view_row_key(const struct view *view, const struct entry *entry, struct key *key)
 {
     const struct view_kind *kind = view->kind;
-    const struct table *costs = &view->profile->costs[kind->dimension];
+    *key = entry->key;
+    if (!view_selects(view, key->group))
+        return false;
+    /* Such a hook was only open around others, and was not itself collected. */
+    if (kind->dimension == BY_COMPONENT)
+        return entry->count != 0 || !costs_are_zero(entry->self, view->rows.width);
+    key->group = 0;
+    return kind->regroup == NULL || kind->regroup(view->profile, key);
+}
+
+static void gather_rows(struct view *view)
+{
+    const struct table *costs = &view->profile->costs[view->kind->dimension];
     for (size_t i = 0; i < costs->count; i++) {
         struct entry *entry = table_at(costs, i);
-        struct key key = entry->key;
-        if (!selects(view, key.group))
-            continue;
-        /* Such a hook was only open around others, and was not itself collected. */
-        if (kind->dimension == BY_COMPONENT && entry->count == 0 &&
-            costs_are_zero(entry->self, costs->width))
-            continue;
-        if (kind->dimension != BY_COMPONENT)
-            key.group = 0;
-        if (kind->regroup == NULL || kind->regroup(view->profile, &key))
+        struct key key;
+        if (view_row_key(view, entry, &key))
             table_add(&view->rows, key, entry->count, entry->self, table_inclusive(costs, entry));
     }
 }
@@ -186,14 +190,21 @@ static void free_texts(struct view *view)
     }
 }
 
+struct row view_describe(struct view *view, struct key key)
+{
+    struct row row = {0};
+    free_texts(view);
+    view->kind->describe(view, key, &row);
+    return row;
+}
+
 struct row view_row(struct view *view, size_t index)
 {
     struct entry *entry = table_at(&view->rows, view->order[index]);
-    struct row row = {.calls = entry->count,
-                      .self = entry->self,
-                      .inclusive = table_inclusive(&view->rows, entry)};
-    free_texts(view);
-    view->kind->describe(view, entry->key, &row);
+    struct row row = view_describe(view, entry->key);
+    row.calls = entry->count;
+    row.self = entry->self;
+    row.inclusive = table_inclusive(&view->rows, entry);
     return row;
 }
 

@@ -59,6 +59,7 @@ struct view {
     cost_t totals[PROFILE_MAX_METRICS];
     size_t count;
     bool events_exceed_dumps; /* so the costs by event were left out */
+    bool shortens_names;      /* of functions, in text; the caller may set it */
 
     bool by_full_name; /* how the scope's text selects components */
     bool has_several_hosts;
@@ -77,6 +78,12 @@ void view_build(struct view *view, const struct profile *profile, const struct v
 /* Puts the dearest first, also where rows follow their keys. */
 void view_sort_by_cost(struct view *view);
 struct row view_row(struct view *view, size_t index);
+/* Turns the key of one of the profile's entries into that of its row. False if it is in none. */
+bool view_row_key(const struct view *view, const struct entry *entry, struct key *key);
+/* The name and fields of the row with this key, which last as long as view_row()'s. */
+struct row view_describe(struct view *view, struct key key);
+/* Whether the view has the costs of this `group`. */
+bool view_selects(const struct view *view, uint32_t group);
 void view_release(struct view *view);
 
 #endif

@@ -15,6 +15,7 @@ enum status {
 
 int command_check(int argc, char **argv);
 int command_control(int argc, char **argv);
+int command_diff(int argc, char **argv);
 int command_env(int argc, char **argv);
 int command_list(int argc, char **argv);
 int command_report(int argc, char **argv);

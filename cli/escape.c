@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/escape.h"
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,6 +69,28 @@ char *escape_csv(const char *text)
     char *quoted = enclose(field, '"', "\"\"");
     free(field);
     return quoted;
+}
+
+char *escape_markdown(const char *text)
+{
+    char *plain = escape_terminal(text);
+    char *escaped = memory_zeroed(strlen(plain) + 1, strlen("&nbsp;"));
+    char *out = escaped;
+    const char *in = plain;
+    for (; *in == ' '; in++)
+        out = stpcpy(out, "&nbsp;");
+    for (; *in != '\0'; in++) {
+        bool is_inside_word = *in == '_' && in > plain && isalnum((unsigned char)in[-1]) &&
+                              isalnum((unsigned char)in[1]);
+        if (strchr("<>&@", *in) != NULL)
+            out += sprintf(out, "&#%d;", *in);
+        else if (strchr("\\`*_[]|~#!$", *in) != NULL && !is_inside_word)
+            out += sprintf(out, "\\%c", *in);
+        else
+            *out++ = *in;
+    }
+    free(plain);
+    return escaped;
 }
 
 char *escape_shell(const char *text)

@@ -70,6 +70,17 @@ static int characters_in(const char *text)
     return count;
 }
 
+static void print_markdown(const struct grid *grid, FILE *stream)
+{
+    for (size_t i = 0; i < grid->cell_count; i++) {
+        char *text = escape_markdown(grid->cells[i].text);
+        fprintf(stream, "| %s %s", text, (i + 1) % grid->columns == 0 ? "|\n" : "");
+        free(text);
+        for (size_t j = 0; i + 1 == grid->columns && j <= i; j++)
+            fprintf(stream, "|%s%s", grid->cells[j].is_left ? ":--" : "--:", j == i ? "|\n" : "");
+    }
+}
+
 static void print_row(const struct grid *grid, const struct grid_cell *cells, const int *widths,
                       FILE *stream)
 {
@@ -87,7 +98,7 @@ static void print_row(const struct grid *grid, const struct grid_cell *cells, co
     fputc('\n', stream);
 }
 
-void grid_flush(struct grid *grid, FILE *stream)
+static void print_aligned(const struct grid *grid, FILE *stream)
 {
     int *widths = memory_zeroed(grid->columns, sizeof *widths);
     for (size_t i = 0; i < grid->cell_count; i++) {
@@ -97,9 +108,17 @@ void grid_flush(struct grid *grid, FILE *stream)
     }
     for (size_t i = 0; i < grid->cell_count; i += grid->columns)
         print_row(grid, &grid->cells[i], widths, stream);
+    free(widths);
+}
+
+void grid_flush(struct grid *grid, FILE *stream)
+{
+    if (grid->is_markdown)
+        print_markdown(grid, stream);
+    else
+        print_aligned(grid, stream);
     for (size_t i = 0; i < grid->cell_count; i++)
         free(grid->cells[i].text);
     free(grid->cells);
-    free(widths);
-    *grid = (struct grid){0};
+    *grid = (struct grid){.is_markdown = grid->is_markdown};
 }

@@ -18,6 +18,7 @@ struct grid {
     struct grid_cell *cells;
     size_t cell_count;
     size_t columns; /* set by the end of the first row */
+    bool is_markdown;
 };
 
 /* A number with commas between its thousands. */

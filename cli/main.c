@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/json.h"
 #include "cli/message.h"
 #include "dumps/text.h"
 
@@ -13,7 +14,8 @@ static const struct command {
     const char *help;
 } commands[] = {
     {"run", command_run, "profile a job"},
-    {"report", command_report, "show the costs of a run, or of any callgrind file"},
+    {"report", command_report, "show the costs of a run, or of any profile"},
+    {"diff", command_diff, "show how and where the costs moved between two runs"},
     {"list", command_list, "print the components, hooks and incidents that a job reports"},
     {"check", command_check, "say what a settings file selects, or what is wrong with it"},
     {"control", command_control, "steer a running job"},
@@ -64,6 +66,7 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    json_setup();
     int status = dispatch(argc, argv);
     /* An earlier failure may have left nothing to flush, but its errno still stands. */
     if (fflush(stdout) != 0 || ferror(stdout)) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/cycles.h"
+#include "analysis/short_name.h"
 #include "cli/grid.h"
 #include "cli/message.h"
 #include "cli/render.h"
@@ -136,6 +137,15 @@ static void add_field(struct grid *grid, const char *name, struct field field)
         grid_left(grid, "%s", text_equal(name, "object") ? path_base(field.text) : field.text);
 }
 
+static void add_name(struct grid *grid, const struct view *view, const char *name)
+{
+    bool shortens =
+        view->shortens_names && view->kind->dimension == BY_FUNCTION && view->kind->has_inclusive;
+    char *shown = short_name(name, shortens ? SHORT_NAME_WIDTH : SIZE_MAX);
+    grid_left(grid, "%s", shown);
+    free(shown);
+}
+
 static void add_row(struct grid *grid, const struct view *view, const struct layout *layout,
                     const struct row *row)
 {
@@ -152,13 +162,13 @@ static void add_row(struct grid *grid, const struct view *view, const struct lay
     if (layout->spread)
         add_spread(grid, row->spread, view->metric);
     if (!name_comes_last(view))
-        grid_left(grid, "%s", row->name);
+        add_name(grid, view, row->name);
     for (size_t i = 0; i < ROW_MAX_FIELDS; i++) {
         if (layout->fields[i])
             add_field(grid, view->kind->fields[i], row->fields[i]);
     }
     if (name_comes_last(view))
-        grid_left(grid, "%s", row->name);
+        add_name(grid, view, row->name);
     grid_end_row(grid);
 }
 
@@ -191,7 +201,7 @@ static void add_other_costs(struct grid *grid, const struct view *view, const co
         if (i != view->metric)
             grid_number(grid, costs[i]);
     }
-    grid_left(grid, "%s", name);
+    add_name(grid, view, name);
     grid_end_row(grid);
 }
 

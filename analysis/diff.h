@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The differences between two profiles, in one view. Where one has more events than the other, what
+ * was spent in events is divided by their number, and the rest stays whole.
+ */
+#ifndef ALGPROF_ANALYSIS_DIFF_H
+#define ALGPROF_ANALYSIS_DIFF_H
+
+#include "analysis/setup.h"
+
+/* Holds every cost_t exactly, and a fraction of one too. */
+typedef long double amount_t;
+
+/* The largest change first, by the diff's metric. */
+struct changes {
+    struct change *items;
+    size_t count;
+    struct names keys; /* only while it is built */
+};
+
+struct change {
+    const char *name;
+    const char *object; /* of a function; otherwise NULL */
+    bool is_in[SIDE_COUNT];
+    amount_t calls[SIDE_COUNT];
+    amount_t *costs[SIDE_COUNT]; /* one for each of the diff's metrics */
+    struct changes functions;    /* of a component */
+};
+
+enum change_kind {
+    CHANGE_NONE, /* in the diff's metric */
+    CHANGE_MOVED,
+    CHANGE_APPEARED,
+    CHANGE_VANISHED,
+};
+
+struct diff_request {
+    const struct profile *profiles[SIDE_COUNT]; /* loaded with diff_scope() */
+    const struct view_kind *kind;
+    const char *metric; /* which orders the rows; NULL for the first */
+    bool of_inclusive;  /* the rows' costs, where the view has them */
+};
+
+/* Borrows the profiles. */
+struct diff {
+    struct diff_request request;
+    struct names metrics; /* those that both have */
+    size_t metric;
+    uint64_t events[SIDE_COUNT]; /* collected */
+    bool is_per_event;
+    struct change total;
+    struct changes rows;
+    struct setup_differences setup;
+    struct identities identities;
+};
+
+struct profile_scope diff_scope(const struct view_kind *kind, const char *component);
+
+/* False unless both profiles have the metric. Release the diff either way. */
+bool diff_build(struct diff *diff, struct diff_request request);
+void diff_release(struct diff *diff);
+
+/* Exactly 0 where the two differ only by the rounding of a division. */
+amount_t change_delta(const struct change *change, size_t metric);
+/* Of the old cost. False if that is 0. */
+bool change_percent(const struct change *change, size_t metric, double *percent);
+enum change_kind change_kind_of(const struct change *change, size_t metric);
+
+#endif

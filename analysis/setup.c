@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/setup.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "dumps/text.h"
+
+uint64_t setup_events_collected(const struct profile *profile)
+{
+    const struct table *shares = &profile->costs[BY_SHARE];
+    struct table events = {0};
+    for (size_t i = 0; i < shares->count; i++) {
+        struct key key = table_at(shares, i)->key;
+        table_intern(&events, (struct key){0, key.subject, key.detail});
+    }
+    uint64_t count = events.count;
+    table_release(&events);
+    return count;
+}
+
+uint64_t setup_events_ended(const struct profile *profile)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < profile->process_ids.count; i++)
+        count += profile->processes[i].events;
+    return count;
+}
+
+static void note(struct setup_differences *all, enum side side, const char *key, const char *value,
+                 bool is_setting)
+{
+    size_t i = 0;
+    while (i < all->count && !text_equal(all->items[i].key, key))
+        i++;
+    if (i == all->count) {
+        all->items = memory_extend(all->items, all->count++, sizeof *all->items);
+        all->items[i] = (struct setup_difference){
+            names_keep(&all->texts, key), {SETUP_ABSENT, SETUP_ABSENT}, is_setting};
+    }
+    all->items[i].values[side] = names_keep(&all->texts, value);
+}
+
+static void note_settings(struct setup_differences *all, enum side side, const char *settings)
+{
+    char *text = text_copy(settings);
+    char *rest = NULL;
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        char *equals = strstr(line, " = ");
+        if (equals != NULL) {
+            *equals = '\0';
+            note(all, side, line, equals + strlen(" = "), true);
+        }
+    }
+    free(text);
+}
+
+static void note_profile(struct setup_differences *all, enum side side,
+                         const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->setup.count; i++) {
+        const struct entry *entry = table_at(&profile->setup, i);
+        const char *key = profile_name(profile, entry->key.subject);
+        if (text_equal(key, SETUP_SETTINGS))
+            note_settings(all, side, profile_name(profile, entry->count));
+        else
+            note(all, side, key, profile_name(profile, entry->count), false);
+    }
+
+    uint64_t collected = setup_events_collected(profile);
+    uint64_t ended = setup_events_ended(profile);
+    char *events = collected >= ended ? text_format("%" PRIu64, collected)
+                                      : text_format("%" PRIu64 " of %" PRIu64, collected, ended);
+    char *metrics = names_join(&profile->metrics, " ");
+    note(all, side, SETUP_EVENTS, events, false);
+    note(all, side, "metrics", metrics, false);
+    free(metrics);
+    free(events);
+}
+
+void setup_compare(struct setup_differences *differences,
+                   const struct profile *const profiles[SIDE_COUNT])
+{
+    *differences = (struct setup_differences){0};
+    note_profile(differences, OLD, profiles[OLD]);
+    note_profile(differences, NEW, profiles[NEW]);
+
+    size_t kept = 0;
+    for (size_t i = 0; i < differences->count; i++) {
+        struct setup_difference item = differences->items[i];
+        if (!text_equal(item.values[OLD], item.values[NEW]))
+            differences->items[kept++] = item;
+    }
+    differences->count = kept;
+}
+
+void setup_differences_release(struct setup_differences *differences)
+{
+    free(differences->items);
+    names_release(&differences->texts);
+}

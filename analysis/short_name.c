@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/short_name.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "dumps/memory.h"
+#include "dumps/text.h"
+
+#define ELLIPSIS "..."
+
+enum {
+    DEEPEST_SHOWN = 3
+};
+
+/* Each is replaced, in this order, by something no longer. */
+static const struct alias {
+    const char *verbose;
+    const char *plain;
+} aliases[] = {
+    {"::__cxx11::", "::"},
+    {"std::__1::", "std::"},
+    {"[abi:cxx11]", ""},
+    {"(anonymous namespace)::", ""},
+    {"std::basic_string<char, std::char_traits<char>, std::allocator<char> >", "std::string"},
+    {"std::basic_string_view<char, std::char_traits<char> >", "std::string_view"},
+    {"std::basic_ostream<char, std::char_traits<char> >", "std::ostream"},
+    {"std::basic_istream<char, std::char_traits<char> >", "std::istream"},
+};
+
+static void replace_all(char *text, const struct alias *alias)
+{
+    char *out = text;
+    for (const char *in = text; *in != '\0';) {
+        const char *rest = text_after(in, alias->verbose);
+        if (rest != NULL)
+            out = mempcpy(out, alias->plain, strlen(alias->plain));
+        else
+            *out++ = *in;
+        in = rest != NULL ? rest : in + 1;
+    }
+    *out = '\0';
+}
+
+/* The length of what starts here and has a bracket in it that brackets nothing, or else 0. */
+static size_t symbol_length(const char *text)
+{
+    static const char *const symbols[] = {"operator<=>", "operator<<", "operator>>", "operator<",
+                                          "operator>",   "operator()", "->"};
+    for (size_t i = 0; (*text == 'o' || *text == '-') && i < COUNT_OF(symbols); i++) {
+        if (text_after(text, symbols[i]) != NULL)
+            return strlen(symbols[i]);
+    }
+    return 0;
+}
+
+/* Takes over the name, and empties the brackets that lie within `shown` others. */
+static char *collapse(char *name, const char brackets[2], size_t shown)
+{
+    char *collapsed = memory_zeroed(strlen(name) + 1, 1 + strlen(ELLIPSIS));
+    char *out = collapsed;
+    size_t depth = 0;
+    for (const char *in = name; *in != '\0';) {
+        size_t symbol = symbol_length(in);
+        size_t length = symbol != 0 ? symbol : 1;
+        if (symbol == 0 && *in == brackets[1] && depth > 0)
+            depth--;
+        if (depth <= shown)
+            out = mempcpy(out, in, length);
+        if (symbol == 0 && *in == brackets[0] && depth++ == shown && in[1] != brackets[1])
+            out = stpcpy(out, ELLIPSIS);
+        in += length;
+    }
+    free(name);
+    return collapsed;
+}
+
+/* Where the name itself starts, after the return type that a template has. */
+static size_t return_type_length(const char *name)
+{
+    size_t end = strcspn(name, "(");
+    const char *operator_at = strstr(name, "operator");
+    if (operator_at != NULL && (size_t)(operator_at - name) < end)
+        end = (size_t)(operator_at - name);
+    const char *blank = strchr(name, '(') != NULL ? memrchr(name, ' ', end) : NULL;
+    return blank != NULL && blank + 1 < name + end ? (size_t)(blank + 1 - name) : 0;
+}
+
+static bool continues_character(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
+/* The end says most. */
+static char *without_middle(const char *name, size_t width)
+{
+    size_t head = width / 4;
+    const char *tail = name + strlen(name) - (width - head - strlen(ELLIPSIS));
+    while (head > 0 && continues_character(name[head]))
+        head--;
+    while (continues_character(*tail))
+        tail++;
+    return text_format("%.*s" ELLIPSIS "%s", (int)head, name, tail);
+}
+
+char *short_name(const char *name, size_t width)
+{
+    char *text = text_copy(name);
+    for (size_t i = 0; i < COUNT_OF(aliases) && strlen(name) > width; i++)
+        replace_all(text, &aliases[i]);
+    for (size_t shown = DEEPEST_SHOWN + 1; shown > 0 && strlen(text) > width; shown--)
+        text = collapse(text, "<>", shown - 1);
+    if (strlen(text) > width) {
+        const char *rest = text + return_type_length(text);
+        memmove(text, rest, strlen(rest) + 1);
+    }
+    if (strlen(text) > width)
+        text = collapse(text, "()", 0);
+    if (strlen(text) <= width)
+        return text;
+    char *cut = without_middle(text, width);
+    free(text);
+    return cut;
+}

@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/query.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/short_name.h"
+#include "analysis/source_terms.h"
+#include "cli/commands.h"
+#include "cli/message.h"
+#include "cli/warnings.h"
+#include "client/settings.h"
+#include "dumps/load.h"
+#include "dumps/text.h"
+#include "intervals/text.h"
+
+enum {
+    MOST_OFFERS = 3
+};
+
+struct query query_for(const char *command)
+{
+    return (struct query){.command = command, .top = QUERY_DEFAULT_ROWS};
+}
+
+static int choose_view(struct query *query, const char *name)
+{
+    query->kind = view_kind_named(name);
+    if (query->kind != NULL)
+        return KEEP_GOING;
+    if (!text_equal(name, "file"))
+        return usage_error(query->command, "there is no view '%s'", name);
+    say("the file view shows I/O, which this algprof does not record; for source files use "
+        "--by line");
+    return STATUS_FAILED;
+}
+
+int query_take_option(struct query *query, int option, char **argv)
+{
+    switch (option) {
+    case 'b':
+        return choose_view(query, optarg);
+    case 'c':
+        query->component = optarg;
+        return KEEP_GOING;
+    case 'm':
+        query->metric = optarg;
+        return KEEP_GOING;
+    case 'r':
+        query->is_raw = true;
+        return KEEP_GOING;
+    case 't':
+        return text_to_number(optarg, &query->top)
+                   ? KEEP_GOING
+                   : usage_error(query->command, "--top needs a number, not '%s'", optarg);
+    case ':':
+        return usage_error(query->command, "%s needs a value", argv[optind - 1]);
+    default:
+        if (optopt != 0 && text_after(argv[optind - 1], "--") == NULL)
+            return usage_error(query->command, "there is no option '-%c'", optopt);
+        return usage_error(query->command, "there is no option '%s'", argv[optind - 1]);
+    }
+}
+
+void query_print_views(void)
+{
+    puts("Views:");
+    for (size_t i = 0; i < view_kind_count; i++)
+        printf("  %-11s%s\n", view_kinds[i].name, view_kinds[i].help);
+}
+
+/* So that settings which mean the same compare equal. A run without any has the defaults. */
+static void canonicalize_settings(struct profile *profile)
+{
+    const char *text = profile_setup(profile, SETUP_SETTINGS);
+    if (text == NULL && profile_setup(profile, "algprof") == NULL)
+        return;
+    struct algprof_settings settings;
+    struct algprof_settings_error error;
+    algprof_settings_init(&settings);
+    if (text == NULL || algprof_settings_read(&settings, "", text, strlen(text), &error) == 0) {
+        char *canonical = algprof_settings_format(&settings);
+        if (canonical == NULL)
+            memory_exhausted();
+        profile_set_setup(profile, SETUP_SETTINGS, canonical);
+        free(canonical);
+    }
+    algprof_settings_release(&settings);
+}
+
+bool query_load(const struct query *query, struct profile *profile, struct profile_scope scope,
+                const char *const *paths, size_t path_count)
+{
+    struct read_error error;
+    profile_init(profile, scope);
+    if (!profile_load(profile, paths, path_count, &error)) {
+        say("%s", error.message);
+        return false;
+    }
+    warnings_add_unmatched(profile, paths, path_count);
+    canonicalize_settings(profile);
+    if (!query->is_raw)
+        source_terms_apply(profile);
+    return true;
+}
+
+static int by_distance(const void *left, const void *right, void *wanted)
+{
+    const char *a = *(const char *const *)left;
+    const char *b = *(const char *const *)right;
+    int order = (int)algprof_text_distance(wanted, a) - (int)algprof_text_distance(wanted, b);
+    return order != 0 ? order : strcmp(a, b);
+}
+
+static void offer_components(const struct profile *profile)
+{
+    const struct table *costs = &profile->costs[BY_COMPONENT];
+    char *wanted = text_copy(profile->scope.component);
+    struct names names = {0};
+    for (size_t i = 0; i < costs->count; i++) {
+        uint32_t id = table_at(costs, i)->key.group;
+        const struct component *component = &profile->components[id];
+        if (id != COMPONENT_NONE)
+            names_add(&names, strchr(wanted, '.') != NULL ? component->label : component->name);
+    }
+
+    char offers[1024];
+    struct algprof_text text = algprof_text_start(offers, sizeof offers);
+    if (names.count > 0)
+        qsort_r(names.texts, names.count, sizeof *names.texts, by_distance, wanted);
+    for (size_t i = 0; i < names.count && i < MOST_OFFERS; i++) {
+        algprof_text_add(&text, i > 0 ? ", " : "the nearest names: ");
+        algprof_text_add(&text, names.texts[i]);
+    }
+    say("no cost was collected for a component '%s'; %s", wanted,
+        names.count > 0 ? offers : "this profile has no components");
+    names_release(&names);
+    free(wanted);
+}
+
+bool query_finds_component(const struct query *query, const struct profile *profile)
+{
+    if (view_finds_component(profile))
+        return true;
+    warnings_print(profile, query->top);
+    offer_components(profile);
+    return false;
+}
+
+uint32_t query_metric(const struct query *query, const struct profile *profile)
+{
+    uint32_t metric = query->metric != NULL ? names_find(&profile->metrics, query->metric) : 0;
+    if (metric == NOT_FOUND) {
+        char *known = names_join(&profile->metrics, " ");
+        say("there is no metric '%s'; this profile has: %s", query->metric, known);
+        free(known);
+    }
+    return metric;
+}
+
+char *query_shorten(const struct query *query, const char *function)
+{
+    return query->is_raw ? text_copy(function) : short_name(function, SHORT_NAME_WIDTH);
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+/* What the commands that read profiles have in common: some options, and the loading. */
+#ifndef ALGPROF_CLI_QUERY_H
+#define ALGPROF_CLI_QUERY_H
+
+#include <getopt.h>
+
+#include "analysis/view.h"
+
+enum {
+    QUERY_DEFAULT_ROWS = 40,
+    KEEP_GOING = -1, /* in place of an exit status */
+};
+
+struct query {
+    const char *command;
+    const struct view_kind *kind; /* NULL unless the user chose one */
+    const char *component;
+    const char *metric;
+    uint64_t top;
+    bool is_raw; /* functions keep the names of their symbols, in full */
+};
+
+/* Rows for getopt_long()'s table. Each command lists those that it has. */
+/* clang-format off */
+#define OPTION_BY {"by", required_argument, NULL, 'b'}
+#define OPTION_COMPONENT {"component", required_argument, NULL, 'c'}
+#define OPTION_METRIC {"metric", required_argument, NULL, 'm'}
+#define OPTION_TOP {"top", required_argument, NULL, 't'}
+#define OPTION_RAW {"raw", no_argument, NULL, 'r'}
+#define OPTION_HELP {"help", no_argument, NULL, 'h'}
+#define OPTIONS_END {NULL, 0, NULL, 0}
+/* clang-format on */
+
+struct query query_for(const char *command);
+
+/* For what getopt_long() returned that the command does not know, errors too. Its short options
+ * must start with ':'. Returns KEEP_GOING or an exit status. */
+int query_take_option(struct query *query, int option, char **argv);
+void query_print_views(void);
+
+/* Initialises and loads the profile, in source terms unless the query is raw. Says what is wrong,
+ * if anything. Release the profile either way. */
+bool query_load(const struct query *query, struct profile *profile, struct profile_scope scope,
+                const char *const *paths, size_t path_count);
+
+/* These say what there is instead. */
+bool query_finds_component(const struct query *query, const struct profile *profile);
+uint32_t query_metric(const struct query *query, const struct profile *profile); /* or NOT_FOUND */
+
+/* For a table. The caller frees it. */
+char *query_shorten(const struct query *query, const char *function);
+
+#endif

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* A diff as text, Markdown or JSON. A write that fails shows in ferror(stream). */
+#ifndef ALGPROF_CLI_RENDER_DIFF_H
+#define ALGPROF_CLI_RENDER_DIFF_H
+
+#include "analysis/diff.h"
+#include "cli/grid.h"
+#include "cli/json.h"
+#include "cli/query.h"
+
+/* These show the query's number of rows. Only text leaves the warnings to the caller. */
+void render_diff_text(const struct diff *diff, const struct query *query, FILE *stream);
+void render_diff_markdown(const struct diff *diff, const struct query *query,
+                          const struct names *warnings, FILE *stream);
+void render_diff_json(const struct diff *diff, const struct names *warnings, FILE *stream);
+
+/* With its thousands grouped, and decimals only where it is small and not whole. */
+struct grouped format_amount(amount_t amount, bool with_sign);
+/* An integer if it is one. */
+json_t *json_of_amount(amount_t amount);
+
+#endif
