@@ -25,6 +25,8 @@ ALGPROF_PACKAGE([VALGRIND], [valgrind >= 3.19], [valgrind], [valgrind-devel], [v
 ALGPROF_PACKAGE([PCRE2], [libpcre2-8], [libpcre2-dev], [pcre2-devel], [pcre2])
 ALGPROF_PACKAGE([INIH], [inih], [libinih-dev], [inih-devel], [inih])
 ALGPROF_PACKAGE([JANSSON], [jansson], [libjansson-dev], [jansson-devel], [jansson])
+ALGPROF_PACKAGE([LIBXML2], [libxml-2.0], [libxml2-dev], [libxml2-devel], [libxml2-devel])
+ALGPROF_PACKAGE([ZLIB], [zlib], [zlib1g-dev], [zlib-devel], [zlib])
 ALGPROF_REPORT_MISSING
 
 PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [have_cunit=no])
