@@ -23,6 +23,8 @@ static const char *process_label(struct view *view, uint32_t id)
     bool with_host = view->has_several_hosts && process->host[0] != '\0';
     const char *host = with_host ? process->host : "";
     const char *colon = with_host ? ":" : "";
+    if (process->rank != NULL)
+        return process->rank;
     if (process->pid == 0)
         return "(unknown)";
     if (process->image <= 1)
@@ -94,8 +96,11 @@ static void describe_dump(struct view *view, struct key key, struct row *row)
 
 static void describe_thread(struct view *view, struct key key, struct row *row)
 {
+    bool is_known = key.detail != THREAD_UNKNOWN;
+    /* TAU's threads are shown as it numbers them. */
+    key.detail -= is_known && view->profile->processes[key.subject].rank != NULL;
     describe_event(view, key, row);
-    if (key.detail == THREAD_UNKNOWN)
+    if (!is_known)
         row->name = "(unknown)";
 }
 

@@ -1,22 +1,27 @@
 /* SPDX-License-Identifier: MIT */
 #include "dumps/callgrind.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "dumps/callgrind_body.h"
 #include "dumps/format.h"
+#include "dumps/limits.h"
 #include "dumps/text.h"
 
 #define BLANKS " \t"
-#define NOT_A_PROFILE "this is not a callgrind-format profile"
+#define NOT_A_PROFILE "this is not a callgrind, cachegrind, TAU or PerfDBF profile"
 
 struct reader {
-    struct source source;
+    struct source *source;
     struct part part;
     struct body body;
-    const char *closing_key; /* the line that this file's writer always ends a part with */
+    const char *closing_key;   /* the line that this file's writer always ends a part with */
+    bool omits_last_newline;   /* the writer does, so its absence says nothing */
+    bool is_beyond_cachegrind; /* it has a line that cachegrind never writes */
+    bool awaits_cost;          /* names have been given since the last cost line */
 
     /* Of the current part. */
     bool has_header;
@@ -32,10 +37,19 @@ static bool begin_body(struct reader *reader)
     if (reader->has_body)
         return true;
     if (reader->part.columns.count == 0)
-        return source_fail(&reader->source, "no events: line so far; " NOT_A_PROFILE);
+        return source_fail(reader->source, "no events: line so far; " NOT_A_PROFILE);
     part_begin_costs(&reader->part);
     reader->has_body = true;
     return true;
+}
+
+/* Cachegrind does not sign its files, but it always ends them with an exact summary. */
+static bool is_cachegrind(const struct reader *reader)
+{
+    const struct part *part = &reader->part;
+    return !reader->is_beyond_cachegrind && reader->body.compressed.count == 0 &&
+           part->command[0] != '\0' && part->columns.count > 0 &&
+           part->columns.metrics[0] == names_find(&part->profile->metrics, "Ir");
 }
 
 /* Writers let summary: differ a little from the sum, so it can only reveal a large loss. */
@@ -47,7 +61,7 @@ static void compare_with_summary(struct reader *reader)
         profile_warn(reader->part.profile,
                      "%s:%" PRIu64 ": the costs add up to %" PRId64 ", but summary: says %" PRId64
                      "; the file may be truncated",
-                     reader->source.path, reader->source.line_number, sum, reader->summary);
+                     reader->source->path, reader->source->line_number, sum, reader->summary);
 }
 
 static void finish_part(struct reader *reader)
@@ -56,11 +70,13 @@ static void finish_part(struct reader *reader)
         return;
     body_flush(&reader->body);
     if (reader->body.call_is_pending)
-        source_fail(&reader->source, "the file is truncated: calls= has no cost line");
+        source_fail(reader->source, "the file is truncated: calls= has no cost line");
     if (reader->part.is_own)
         reader->closing_key = "totals";
+    if (is_cachegrind(reader) && !reader->has_totals)
+        source_fail(reader->source, "the file is truncated: it has no summary: line");
     if (reader->closing_key != NULL && !reader->is_closed)
-        source_fail(&reader->source, "the file is truncated: it has no %s: line",
+        source_fail(reader->source, "the file is truncated: it has no %s: line",
                     reader->closing_key);
     if (reader->closing_key == NULL)
         compare_with_summary(reader);
@@ -77,7 +93,7 @@ static uint64_t header_number(struct reader *reader, char *value)
     uint64_t number = 0;
     value[strcspn(value, BLANKS)] = '\0';
     if (!text_to_number(value, &number))
-        source_fail(&reader->source, "'%.40s' is not a number", value);
+        source_fail(reader->source, "'%.40s' is not a number", value);
     return number;
 }
 
@@ -87,7 +103,7 @@ static void read_version(struct reader *reader, char *value)
     value[strcspn(value, ".")] = '\0';
     uint64_t version = header_number(reader, value);
     if (version > 1)
-        source_fail(&reader->source,
+        source_fail(reader->source,
                     "callgrind format version %" PRIu64
                     " is newer than version 1, which this algprof reads",
                     version);
@@ -99,6 +115,7 @@ static void read_creator(struct reader *reader, char *value)
         reader->closing_key = "totals";
     else if (text_after(value, "xdebug") != NULL)
         reader->closing_key = "summary";
+    reader->omits_last_newline = text_equal(value, "yappi");
 }
 
 static void read_pid(struct reader *reader, char *value)
@@ -114,6 +131,8 @@ static void read_part_number(struct reader *reader, char *value)
 static void read_thread(struct reader *reader, char *value)
 {
     reader->part.thread = header_number(reader, value);
+    if (reader->part.thread > LIMIT_WORKER_ID)
+        source_fail(reader->source, "the thread's number is above %d", LIMIT_WORKER_ID);
 }
 
 static void read_command(struct reader *reader, char *value)
@@ -161,7 +180,7 @@ static void read_positions(struct reader *reader, char *value)
     body->line_position = BODY_MAX_POSITIONS;
     for (char *name = strtok_r(value, BLANKS, &rest); name; name = strtok_r(NULL, BLANKS, &rest)) {
         if (body->position_count == BODY_MAX_POSITIONS) {
-            source_fail(&reader->source, "more than %d positions", BODY_MAX_POSITIONS);
+            source_fail(reader->source, "more than %d positions", BODY_MAX_POSITIONS);
             return;
         }
         if (text_equal(name, "line"))
@@ -169,7 +188,7 @@ static void read_positions(struct reader *reader, char *value)
         body->position_count++;
     }
     if (body->position_count == 0)
-        source_fail(&reader->source, "positions: names none");
+        source_fail(reader->source, "positions: names none");
 }
 
 static void read_events(struct reader *reader, char *value)
@@ -178,11 +197,11 @@ static void read_events(struct reader *reader, char *value)
     char *rest = NULL;
     part->columns.count = 0;
     for (char *name = strtok_r(value, BLANKS, &rest); name; name = strtok_r(NULL, BLANKS, &rest)) {
-        if (!columns_add(&part->columns, part->profile, name, &reader->source))
+        if (!columns_add(&part->columns, part->profile, name, reader->source))
             return;
     }
     if (part->columns.count == 0)
-        source_fail(&reader->source, "events: names no metric");
+        source_fail(reader->source, "events: names no metric");
 }
 
 static void read_summary(struct reader *reader, char *value)
@@ -194,26 +213,30 @@ static void read_summary(struct reader *reader, char *value)
     reader->summary = reader->has_summary ? (cost_t)first : 0;
 }
 
-static void read_totals(struct reader *reader, char *value)
+static void check_sums(struct reader *reader, const char *key, const char *value)
 {
     struct part *part = &reader->part;
     cost_t totals[PROFILE_MAX_METRICS];
-    /* Some writers put totals: in the header, where it is a summary. */
-    if (!reader->has_body && reader->closing_key == NULL) {
-        read_summary(reader, value);
-        return;
-    }
     if (!begin_body(reader) || !body_parse_costs(part, value, totals))
         return;
     body_flush(&reader->body);
     reader->has_totals = true;
     for (size_t i = 0; i < part->profile->metrics.count; i++) {
         if (totals[i] != part->sum[i])
-            source_fail(&reader->source,
-                        "the file is corrupt: totals: says %" PRId64
+            source_fail(reader->source,
+                        "the file is corrupt: %s: says %" PRId64
                         " %s, but the costs add up to %" PRId64,
-                        totals[i], part->profile->metrics.texts[i], part->sum[i]);
+                        key, totals[i], part->profile->metrics.texts[i], part->sum[i]);
     }
+}
+
+static void read_totals(struct reader *reader, char *value)
+{
+    /* Some writers put totals: in the header, where it is a summary. */
+    if (!reader->has_body && reader->closing_key == NULL)
+        read_summary(reader, value);
+    else
+        check_sums(reader, "totals", value);
 }
 
 static const struct header {
@@ -236,6 +259,12 @@ static const struct header {
 
 static void read_header(struct reader *reader, const char *key, char *value)
 {
+    if (text_equal(key, "summary") && reader->has_body && is_cachegrind(reader)) {
+        check_sums(reader, key, value);
+        return;
+    }
+    reader->is_beyond_cachegrind |=
+        !text_equal(key, "desc") && !text_equal(key, "cmd") && !text_equal(key, "events");
     for (size_t i = 0; i < COUNT_OF(headers); i++) {
         if (!text_equal(key, headers[i].key))
             continue;
@@ -265,15 +294,18 @@ static void read_keyed_line(struct reader *reader, char *line)
         end++;
     char separator = *end;
     if (end == line || (separator != '=' && separator != ':')) {
-        source_fail(&reader->source, "cannot read '%.40s': %s", line,
+        source_fail(reader->source, "cannot read '%.40s': %s", line,
                     reader->part.columns.count > 0 ? "the file is corrupt" : NOT_A_PROFILE);
         return;
     }
     *end = '\0';
-    if (separator == ':')
+    if (separator == ':') {
         read_header(reader, line, end + 1);
-    else if (begin_body(reader))
+    } else if (begin_body(reader)) {
         body_read_assignment(&reader->body, line, end + 1);
+        reader->is_beyond_cachegrind |= line[0] != 'f';
+        reader->awaits_cost = true;
+    }
 }
 
 static void read_line(struct reader *reader, char *line)
@@ -284,14 +316,16 @@ static void read_line(struct reader *reader, char *line)
     char first = *line;
     if ((first >= '0' && first <= '9') || first == '+' || first == '-' || first == '*') {
         if (reader->has_totals)
-            source_fail(&reader->source, "the file is corrupt: costs follow totals:");
+            source_fail(reader->source, "the file is corrupt: costs follow totals:");
         else if (begin_body(reader))
             body_read_costs(&reader->body, line);
+        reader->awaits_cost = false;
     } else if (first == '#' || first == '\0') {
+        reader->is_beyond_cachegrind |= !reader->has_totals;
         if (text_after(line, record_prefix) != NULL)
             read_record(reader, line + strlen(record_prefix));
     } else if (reader->body.call_is_pending) {
-        source_fail(&reader->source, "the file is corrupt: calls= has no cost line");
+        source_fail(reader->source, "the file is corrupt: calls= has no cost line");
     } else if (first != '=' || text_after(line, "==== NEW PROFILING FILE") == NULL) {
         read_keyed_line(reader, line);
     }
@@ -300,37 +334,52 @@ static void read_line(struct reader *reader, char *line)
 /* A last line without its newline may have lost digits, unless it is one that gets checked. */
 static void read_fragment(struct reader *reader, char *line)
 {
-    reader->source.line_number++;
+    reader->source->line_number++;
     if (text_after(line, "totals:") != NULL || text_after(line, "summary:") != NULL ||
-        reader->part.columns.count == 0)
+        reader->part.columns.count == 0 || reader->omits_last_newline)
         read_line(reader, line);
     else if (line[strspn(line, BLANKS "\r")] != '\0')
-        source_fail(&reader->source, "the file is truncated: its last line has no end");
+        source_fail(reader->source, "the file is truncated: its last line has no end");
 }
 
 static void read_file(struct reader *reader)
 {
-    for (char *line = NULL; (line = source_line(&reader->source)) != NULL;)
+    for (char *line = NULL; (line = source_line(reader->source)) != NULL;)
         read_line(reader, line);
-    if (reader->source.fragment != NULL)
-        read_fragment(reader, reader->source.fragment);
-    if (reader->source.line_number == 0)
-        source_fail(&reader->source, "the file is empty");
+    if (reader->source->fragment != NULL)
+        read_fragment(reader, reader->source->fragment);
+    if (reader->source->line_number == 0)
+        source_fail(reader->source, "the file is empty");
     if (reader->part.columns.count == 0 && reader->has_header)
-        source_fail(&reader->source, "the file is truncated: it has no events: line");
-    if (!reader->source.failed)
+        source_fail(reader->source, "the file is truncated: it has no events: line");
+    if (reader->awaits_cost && !reader->has_totals && !reader->body.call_is_pending)
+        source_fail(reader->source, "the file is truncated: its last function has no cost line");
+    if (!reader->source->failed)
         finish_part(reader);
 }
 
-bool callgrind_read(struct profile *profile, const char *path, struct read_error *error)
+bool callgrind_recognises(const char *head)
 {
-    struct reader reader = {0};
-    if (source_open(&reader.source, path, 0, error)) {
-        part_init(&reader.part, profile, &reader.source);
-        body_init(&reader.body, &reader.part);
-        read_file(&reader);
-        body_release(&reader.body);
-        part_release(&reader.part);
+    if (text_after(head, "# callgrind format") != NULL)
+        return true;
+    for (const char *line = head; *line != '\0'; line += strspn(line, "\r\n" BLANKS)) {
+        const char *events = text_after(line, "events:");
+        if (events != NULL)
+            return isalnum((unsigned char)events[strspn(events, BLANKS)]);
+        if (strchr("#=\r\n", *line) == NULL &&
+            line[strspn(line, "abcdefghijklmnopqrstuvwxyz")] != ':')
+            return false;
+        line += strcspn(line, "\n");
     }
-    return source_close(&reader.source);
+    return false;
+}
+
+void callgrind_read(struct profile *profile, struct source *source)
+{
+    struct reader reader = {.source = source};
+    part_init(&reader.part, profile, source);
+    body_init(&reader.body, &reader.part);
+    read_file(&reader);
+    body_release(&reader.body);
+    part_release(&reader.part);
 }

@@ -227,6 +227,9 @@ static uint32_t read_name(struct body *body, enum name_kind kind, const char *te
     struct key key = {.group = kind};
     text = skip_blanks(text);
     const char *end = *text == '(' ? parse_number(text + 1, &key.detail) : NULL;
+    if (end == NULL && *text == '(' && text[1] >= '0' && text[1] <= '9' &&
+        text[1 + strspn(text + 1, "0123456789")] == ')')
+        source_fail(body->part->source, "the id of a name does not fit in 64 bits");
     if (end == NULL || *end != ')')
         return wanted ? names_add(&profile->names, *text != '\0' ? text : NAME_UNKNOWN) : 0;
 

@@ -117,41 +117,60 @@ void part_read_record(struct part *part, char *line)
         read_cut_short(part);
 }
 
-static void add_self(struct profile *profile, enum dimension dimension, struct key key,
-                     uint64_t count, const cost_t *costs)
+static const cost_t *inclusive_of(const struct part *part, struct entry *component)
 {
-    if (profile_keeps(profile, dimension))
-        table_add(&profile->costs[dimension], key, count, costs, NULL);
+    return component->key.group == COMPONENT_NONE ? component->self
+                                                  : table_inclusive(&part->components, component);
 }
 
 static void add_components(const struct part *part, uint32_t dump)
 {
     struct profile *profile = part->profile;
     /* An empty dump has a row too. */
-    add_self(profile, BY_DUMP, (struct key){COMPONENT_POOLED, dump, 0}, 0, NULL);
+    profile_charge(profile, BY_DUMP, (struct key){COMPONENT_POOLED, dump, 0}, 0, NULL, NULL);
     for (size_t i = 0; i < part->components.count; i++) {
         struct entry *entry = table_at(&part->components, i);
-        uint32_t group = profile_group(profile, entry->key.group);
-        const cost_t *inclusive = entry->key.group == COMPONENT_NONE
-                                      ? entry->self
-                                      : table_inclusive(&part->components, entry);
-        table_add(&profile->costs[BY_COMPONENT], entry->key, entry->count, entry->self, inclusive);
-        add_self(profile, BY_DUMP, (struct key){group, dump, 0}, entry->count, entry->self);
-        add_self(profile, BY_PROCESS, (struct key){group, part->process, 0}, entry->count,
-                 entry->self);
+        uint32_t component = entry->key.group;
+        const cost_t *inclusive = inclusive_of(part, entry);
+        profile_charge(profile, BY_COMPONENT, entry->key, entry->count, entry->self, inclusive);
+        profile_charge(profile, BY_DUMP, (struct key){profile_group(profile, component), dump, 0},
+                       entry->count, entry->self, NULL);
+        profile_charge(profile, BY_PROCESS, (struct key){component, part->process, 0}, entry->count,
+                       entry->self, inclusive);
     }
 }
 
-static void add_by_component(const struct part *part, enum dimension dimension,
-                             const struct table *table)
+/* Known if the thread had all of the component's self cost, or the component ran no other. */
+static const cost_t *inclusive_of_thread(const struct part *part, const struct entry *thread)
 {
-    for (size_t i = 0; i < table->count; i++) {
-        const struct entry *entry = table_at(table, i);
+    size_t size = part->components.width * sizeof(cost_t);
+    uint32_t index = table_find(&part->components, (struct key){.group = thread->key.group});
+    if (index == NOT_FOUND)
+        return thread->self;
+    struct entry *component = table_at(&part->components, index);
+    const cost_t *inclusive = inclusive_of(part, component);
+    if (memcmp(thread->self, component->self, size) == 0)
+        return inclusive;
+    return memcmp(inclusive, component->self, size) == 0 ? thread->self : NULL;
+}
+
+static void add_threads(const struct part *part)
+{
+    for (size_t i = 0; i < part->threads.count; i++) {
+        const struct entry *entry = table_at(&part->threads, i);
+        struct key key = {entry->key.group, part->process, entry->key.detail};
+        profile_charge(part->profile, BY_THREAD, key, entry->count, entry->self,
+                       inclusive_of_thread(part, entry));
+    }
+}
+
+static void add_intervals(const struct part *part)
+{
+    for (size_t i = 0; i < part->intervals.count; i++) {
+        const struct entry *entry = table_at(&part->intervals, i);
         struct key key = entry->key;
         key.group = profile_group(part->profile, key.group);
-        if (dimension == BY_THREAD)
-            key.subject = part->process;
-        add_self(part->profile, dimension, key, entry->count, entry->self);
+        profile_charge(part->profile, BY_INTERVAL, key, entry->count, entry->self, NULL);
     }
 }
 
@@ -197,8 +216,8 @@ void part_finish(struct part *part)
     identify_process(part);
     struct dump dump = {part->source->path, part->causes, part->process, part->number};
     add_components(part, profile_add_dump(profile, dump));
-    add_by_component(part, BY_THREAD, &part->threads);
-    add_by_component(part, BY_INTERVAL, &part->intervals);
+    add_threads(part);
+    add_intervals(part);
 
     struct part finished = *part;
     part_release(part);

@@ -73,6 +73,8 @@ char *directory_journal_of(const char *dump_path)
     const char *base = path_base(dump_path);
     const char *process = text_after(base, FORMAT_DUMP_PREFIX);
     const char *part = process != NULL ? strrchr(process, '.') : NULL;
+    if (part != NULL && text_equal(part, ".gz"))
+        part = memrchr(process, '.', (size_t)(part - process));
     if (part == NULL)
         return NULL;
     return text_format("%.*s" FORMAT_JOURNAL_PREFIX "%.*s", (int)(base - dump_path), dump_path,

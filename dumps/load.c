@@ -8,10 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "dumps/callgrind.h"
 #include "dumps/directory.h"
 #include "dumps/format.h"
 #include "dumps/journal.h"
+#include "dumps/recognise.h"
+#include "dumps/tau.h"
 #include "dumps/text.h"
 
 /* Without its dot, since callgrind's users also give their files this name in full. */
@@ -32,6 +33,12 @@ static bool fail_on(struct loader *loader, const char *path)
     return read_error_set(loader->error, "%s: %s", path, strerror(errno));
 }
 
+static bool is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 static bool is_first_visit(struct loader *loader, const struct stat *status)
 {
     struct key key = {(uint32_t)(status->st_dev >> 32), (uint32_t)status->st_dev, status->st_ino};
@@ -50,7 +57,7 @@ static bool load_dump(struct loader *loader, const char *path, bool is_own)
         names_add(&loader->empty_files, path);
         return true;
     }
-    return callgrind_read(loader->profile, path, loader->error);
+    return file_read_profile(loader->profile, path, loader->error);
 }
 
 static bool load_journal(struct loader *loader, const char *path, struct names *dump_files)
@@ -64,9 +71,20 @@ static bool load_journal(struct loader *loader, const char *path, struct names *
     return journal_read(loader->profile, path, dump_files, loader->error);
 }
 
+/* Takes over a path, and returns that of its gzipped form if there is only that. */
+static char *or_gzipped(char *path)
+{
+    if (path == NULL || access(path, F_OK) == 0)
+        return path;
+    char *gzipped = text_format("%s.gz", path);
+    bool exists = access(gzipped, F_OK) == 0;
+    free(exists ? path : gzipped);
+    return exists ? gzipped : path;
+}
+
 static bool load_file(struct loader *loader, const char *path)
 {
-    char *journal = directory_journal_of(path);
+    char *journal = or_gzipped(directory_journal_of(path));
     bool has_journal = journal != NULL && access(journal, F_OK) == 0;
     loader->profile->is_excerpt |= has_journal;
     bool ok = load_dump(loader, path, has_journal) &&
@@ -83,7 +101,7 @@ static bool load_named_dumps(struct loader *loader, const char *directory,
     bool ok = true;
     for (size_t i = 0; ok && i < files->count; i++) {
         const char *file = files->texts[i];
-        char *path = file[0] == '/' ? text_copy(file) : path_join(directory, file);
+        char *path = or_gzipped(file[0] == '/' ? text_copy(file) : path_join(directory, file));
         struct stat status;
         /* --callgrind-out-file may have sent it to a device or a pipe, which keeps nothing. */
         bool is_kept = stat(path, &status) == 0 ? S_ISREG(status.st_mode) : errno != ENOENT;
@@ -113,18 +131,18 @@ static bool load_process(struct loader *loader, const char *directory, const cha
     return ok;
 }
 
-/* Those that no journal names: another tool's, or one that was renamed just before a kill. */
+/* Those that no journal names, such as one that was renamed just before a kill. */
 static bool load_other_dumps(struct loader *loader, const char *directory,
-                             const struct names *files, bool is_run)
+                             const struct names *files)
 {
     bool ok = true;
     size_t first = loader->profile->dump_count;
     for (size_t i = 0; ok && i < files->count; i++) {
         char *path = path_join(directory, files->texts[i]);
-        ok = load_dump(loader, path, is_run);
+        ok = load_dump(loader, path, true);
         free(path);
     }
-    for (size_t i = first; ok && is_run && i < loader->profile->dump_count; i++) {
+    for (size_t i = first; ok && i < loader->profile->dump_count; i++) {
         const struct process *process =
             &loader->profile->processes[loader->profile->dumps[i].process];
         if (process->state == PROCESS_UNRECORDED)
@@ -148,6 +166,69 @@ static bool check_run_file(struct loader *loader, const char *directory, bool *e
     return ok;
 }
 
+/* A file with such a name must be a profile, so that a damaged one is never just left out. */
+static bool has_profile_name(const char *name)
+{
+    return text_after(name, ANY_DUMP_PREFIX) != NULL ||
+           text_after(name, "cachegrind.out") != NULL || tau_is_file_name(name);
+}
+
+/* Those with the usual names go first, since of TAU's files for one thread the first holds. */
+static bool load_by_content(struct loader *loader, const char *directory, size_t *found)
+{
+    struct names files = {0};
+    const char *first_other = NULL;
+    size_t others = 0;
+    bool ok = directory_list(directory, "", &files) || fail_on(loader, directory);
+    for (size_t i = 0; ok && i < 2 * files.count; i++) {
+        const char *name = files.texts[i % files.count];
+        bool is_usual = i < files.count;
+        if (name[0] == '.' || has_profile_name(name) != is_usual)
+            continue;
+        char *path = path_join(directory, name);
+        if (is_usual || file_may_be_profile(path)) {
+            ++*found;
+            ok = load_dump(loader, path, tau_is_file_name(name));
+        } else if (!is_directory(path) && others++ == 0) {
+            first_other = name;
+        }
+        free(path);
+    }
+    if (others > 0)
+        profile_warn(loader->profile, "note: %s has %zu other file%s, left out as no profile: %s%s",
+                     directory, others, text_plural(others), first_other,
+                     others > 1 ? ", ..." : "");
+    names_release(&files);
+    return ok;
+}
+
+/* Another tool's directory. Of its subdirectories, only those of TAU's metrics are read. */
+static bool load_foreign(struct loader *loader, const char *directory)
+{
+    struct names metrics = {0};
+    size_t found = 0;
+    size_t previous = 0;
+    bool ok =
+        load_by_content(loader, directory, &found) &&
+        (directory_list(directory, TAU_METRIC_DIRECTORY, &metrics) || fail_on(loader, directory));
+    for (size_t i = 0; ok && i < metrics.count; i++) {
+        char *path = path_join(directory, metrics.texts[i]);
+        size_t count = 0;
+        ok = load_by_content(loader, path, &count);
+        if (i > 0 && count != previous)
+            profile_warn_incomplete(loader->profile, "%s has %zu profile%s, but %s has %zu", path,
+                                    count, text_plural(count), metrics.texts[i - 1], previous);
+        previous = count;
+        found += count;
+        free(path);
+    }
+    names_release(&metrics);
+    if (ok && found == 0)
+        return read_error_set(
+            loader->error, "%s is not a run directory, and no file in it is a profile", directory);
+    return ok;
+}
+
 static bool load_listed(struct loader *loader, const char *directory, const struct names *journals,
                         const struct names *dumps)
 {
@@ -156,12 +237,9 @@ static bool load_listed(struct loader *loader, const char *directory, const stru
         return false;
     if (is_run && journals->count == 0 && dumps->count == 0)
         profile_warn_incomplete(loader->profile, "no process has written to %s", directory);
-    is_run |= journals->count > 0;
-    if (!is_run && dumps->count == 0)
-        return read_error_set(loader->error,
-                              "%s is not a run directory: it has no " FORMAT_RUN_FILE " and no %s*",
-                              directory, FORMAT_DUMP_PREFIX);
-    loader->has_run |= is_run;
+    if (!is_run && journals->count == 0)
+        return load_foreign(loader, directory);
+    loader->has_run = true;
 
     for (size_t i = 0; i < journals->count; i++) {
         const char *journal = journals->texts[i];
@@ -169,7 +247,7 @@ static bool load_listed(struct loader *loader, const char *directory, const stru
         if (wanted && !load_process(loader, directory, journal))
             return false;
     }
-    return loader->only_pid != 0 || load_other_dumps(loader, directory, dumps, is_run);
+    return loader->only_pid != 0 || load_other_dumps(loader, directory, dumps);
 }
 
 static bool load_directory(struct loader *loader, const char *directory)
@@ -218,12 +296,6 @@ static bool finish(struct loader *loader)
             return false;
     }
     return true;
-}
-
-static bool is_directory(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 static bool load(struct loader *loader, const char *const *paths, size_t path_count)

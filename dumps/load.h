@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Loads run directories and profile files into one profile, and warns of whatever makes a run
- * incomplete. After a failure the profile is fit only to be released.
+ * Loads run directories, other tools' directories and profile files into one profile, and warns of
+ * whatever makes a run incomplete. After a failure the profile is fit only to be released.
  */
 #ifndef ALGPROF_DUMPS_LOAD_H
 #define ALGPROF_DUMPS_LOAD_H

@@ -36,6 +36,9 @@ void profile_release(struct profile *profile)
     names_release(&profile->metrics);
     names_release(&profile->process_ids);
     names_release(&profile->warnings);
+    table_release(&profile->timed_threads);
+    names_release(&profile->user_event_names);
+    free(profile->user_events);
     free(profile->components);
     free(profile->processes);
     free(profile->dumps);
@@ -88,15 +91,25 @@ uint32_t profile_group(const struct profile *profile, uint32_t component)
     return is_apart ? component : COMPONENT_POOLED;
 }
 
+void profile_charge(struct profile *profile, enum dimension dimension, struct key key,
+                    uint64_t count, const cost_t *self, const cost_t *inclusive)
+{
+    if (profile_keeps(profile, dimension))
+        table_add(&profile->costs[dimension], key, count, self, inclusive);
+}
+
 void profile_charge_function(struct profile *profile, struct payer payer, uint32_t function,
                              uint64_t calls, const cost_t *self, const cost_t *inclusive)
 {
     struct key key = {profile_group(profile, payer.component), function, 0};
-    if (profile_keeps(profile, BY_FUNCTION))
-        table_add(&profile->costs[BY_FUNCTION], key, calls, self, inclusive);
+    profile_charge(profile, BY_FUNCTION, key, calls, self, inclusive);
     key.detail = pair_of(payer.process, payer.thread);
-    if (profile_keeps(profile, BY_WORKER))
-        table_add(&profile->costs[BY_WORKER], key, calls, self, inclusive);
+    profile_charge(profile, BY_WORKER, key, calls, self, inclusive);
+    size_t budget = profile->scope.worker_budget;
+    if (budget > 0 && profile->costs[BY_WORKER].count > budget && profile->dump_count > 0) {
+        profile->scope.dimensions &= ~DIMENSION_BIT(BY_WORKER);
+        table_release(&profile->costs[BY_WORKER]);
+    }
 }
 
 uint32_t profile_add_function(struct profile *profile, uint32_t object, uint32_t file,
@@ -135,6 +148,23 @@ uint32_t profile_add_dump(struct profile *profile, struct dump dump)
     profile->dumps = memory_extend(profile->dumps, profile->dump_count, sizeof dump);
     profile->dumps[profile->dump_count] = dump;
     return (uint32_t)profile->dump_count++;
+}
+
+void profile_add_user_event(struct profile *profile, const char *name, struct user_event event)
+{
+    size_t count = profile->user_event_names.count;
+    uint32_t id = names_add(&profile->user_event_names, name);
+    if (id == count) {
+        profile->user_events = memory_extend(profile->user_events, count, sizeof event);
+        profile->user_events[id] = (struct user_event){0};
+    }
+    struct user_event *all = &profile->user_events[id];
+    if (!(event.count > 0))
+        return;
+    all->min = all->count == 0 || event.min < all->min ? event.min : all->min;
+    all->max = all->count == 0 || event.max > all->max ? event.max : all->max;
+    all->count += event.count;
+    all->mean += (event.mean - all->mean) * (event.count / all->count);
 }
 
 const char *profile_setup(const struct profile *profile, const char *key)

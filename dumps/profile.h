@@ -25,8 +25,10 @@ enum dimension {
     BY_EVENT,    /* subject: process; detail: event number */
     BY_INTERVAL, /* subject: the name that is its text */
     BY_DUMP,     /* subject: dump */
-    BY_THREAD,   /* subject: process; detail: thread number */
-    BY_PROCESS,  /* subject: process */
+    /* These two are always kept by component. A thread's inclusive cost may fall short: a dump
+     * does not split that of a component which ran others in several threads. */
+    BY_THREAD,  /* subject: process; detail: thread number */
+    BY_PROCESS, /* subject: process */
     /* The subject of these is a function, and they bring BY_FUNCTION with them. */
     BY_CALL,   /* detail: the callee. The count and self cost are those of the calls to it */
     BY_SOURCE, /* detail: pair_of(the file's name, line) */
@@ -61,6 +63,7 @@ static inline uint32_t pair_second(uint64_t pair)
 struct profile_scope {
     unsigned dimensions;   /* DIMENSION_BITs */
     const char *component; /* keep apart those that this text may mean; NULL pools all. Borrowed */
+    size_t worker_budget;  /* give up BY_WORKER beyond so many entries; 0 never does */
     bool pools_none;       /* keep every component apart */
 };
 
@@ -90,6 +93,7 @@ enum process_state {
 struct process {
     const char *host;
     const char *command;
+    const char *rank; /* TAU's NODE or NODE.CONTEXT, or NULL. TAU's thread 0 is thread 1 here */
     uint64_t pid;
     uint64_t image;
     uint64_t parent;
@@ -102,6 +106,14 @@ struct dump {
     const char *causes;
     uint32_t process;
     uint64_t part;
+};
+
+/* Values that a program reported to TAU, such as the sizes of messages. They are not costs. */
+struct user_event {
+    double count;
+    double mean;
+    double min;
+    double max;
 };
 
 struct profile {
@@ -118,6 +130,10 @@ struct profile {
     struct process *processes;
     size_t dump_count;
     struct dump *dumps;
+
+    struct names user_event_names;
+    struct user_event *user_events;
+    struct table timed_threads; /* keys as in BY_THREAD; count: a bit for each of TAU's metrics */
 
     struct table batches;   /* subject: process; detail: a batch that some dump holds */
     struct table selectors; /* group, subject: the names of kind and text; count: its matches */
@@ -159,6 +175,9 @@ uint32_t profile_add_process(struct profile *profile, const char *run, const cha
 /* Copies the texts. */
 uint32_t profile_add_dump(struct profile *profile, struct dump dump);
 
+/* Merges it with an earlier one of this name. */
+void profile_add_user_event(struct profile *profile, const char *name, struct user_event event);
+
 struct function profile_function(const struct profile *profile, uint32_t function);
 /* The `group` under which a component's costs go in the tables that the scope may pool. */
 uint32_t profile_group(const struct profile *profile, uint32_t component);
@@ -170,6 +189,9 @@ struct payer {
     uint32_t thread;
 };
 
+/* As table_add(), if the dimension is kept. */
+void profile_charge(struct profile *profile, enum dimension dimension, struct key key,
+                    uint64_t count, const cost_t *self, const cost_t *inclusive);
 /* Adds to BY_FUNCTION and BY_WORKER, if they are kept. Either array may be NULL. */
 void profile_charge_function(struct profile *profile, struct payer payer, uint32_t function,
                              uint64_t calls, const cost_t *self, const cost_t *inclusive);

@@ -9,9 +9,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "dumps/gzip.h"
+#include "dumps/limits.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 enum {
     FIRST_CAPACITY = 64 * 1024,
-    MAX_LINE_MIB = 16,
+    PEEK_SIZE = FIRST_CAPACITY / 2,
 };
 
 bool read_error_set(struct read_error *error, const char *format, ...)
@@ -49,6 +54,7 @@ bool source_open(struct source *source, const char *path, uint64_t offset, struc
     *source = (struct source){.path = path, .error = error, .offset = offset};
     source->capacity = FIRST_CAPACITY;
     source->buffer = memory_resize(NULL, source->capacity, 1);
+    source->buffer[0] = '\0';
     source->descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (source->descriptor < 0)
         return fail_with_errno(source);
@@ -65,45 +71,71 @@ static bool make_room(struct source *source)
     source->start = 0;
     if (source->end + 1 < source->capacity)
         return true;
-    if (source->capacity >= (size_t)MAX_LINE_MIB << 20) {
+    if (source->capacity >= (size_t)LIMIT_LINE_MIB << 20) {
         source->line_number++;
-        return source_fail(source, "the line is longer than %d MiB", MAX_LINE_MIB);
+        return source_fail(source, "the line is longer than %d MiB", LIMIT_LINE_MIB);
     }
     source->capacity *= 2;
     source->buffer = memory_resize(source->buffer, source->capacity, 1);
     return true;
 }
 
-static bool refuse_binary(struct source *source, const char *zero)
+/* Reads two bytes if there are any, so that a slow pipe cannot split gzip's magic number. */
+static ssize_t read_plain(struct source *source, char *bytes, size_t room)
 {
-    if (source->offset == 0 && strncmp(source->buffer, "\x1f\x8b", 2) == 0)
-        return source_fail(source, "the file is compressed; unpack it with gunzip");
-    for (const char *byte = source->buffer; byte < zero; byte++)
-        source->line_number += *byte == '\n';
-    source->line_number++;
-    return source_fail(source, "a zero byte: the file is corrupt, or not text");
+    ssize_t size = TEMP_FAILURE_RETRY(read(source->descriptor, bytes, room));
+    if (size == 1 && room > 1) {
+        ssize_t more = TEMP_FAILURE_RETRY(read(source->descriptor, bytes + 1, room - 1));
+        size = more < 0 ? more : size + more;
+    }
+    if (size < 0)
+        fail_with_errno(source);
+    return size;
 }
 
+static ssize_t read_unpacked(struct source *source, char *bytes, size_t room)
+{
+    if (source->gzip == NULL) {
+        ssize_t size = read_plain(source, bytes, room);
+        bool is_start = source->offset == 0 && source->end == 0;
+        if (size <= 0 || !is_start || !gzip_is_magic(bytes, (size_t)size))
+            return size;
+        source->gzip = gzip_start(source->descriptor, bytes, (size_t)size);
+    }
+    return gzip_read(source->gzip, bytes, room, &source->fault);
+}
+
+/* A fault waits until the text before it has been taken, which gives it its line. */
+static void read_more(struct source *source)
+{
+    char *fresh = source->buffer + source->end;
+    ssize_t size = read_unpacked(source, fresh, source->capacity - source->end - 1);
+    size_t length = size > 0 ? strnlen(fresh, (size_t)size) : 0;
+    if ((ssize_t)length < size)
+        source->fault = "a zero byte: the file is corrupt, or not text";
+    source->has_ended = size == 0;
+    source->end += length;
+    source->buffer[source->end] = '\0';
+}
+
+/* Returns whether there is more. */
 static bool fill(struct source *source)
 {
     if (!make_room(source))
         return false;
-    char *fresh = source->buffer + source->end;
-    ssize_t size = 0;
-    do
-        size = read(source->descriptor, fresh, source->capacity - source->end - 1);
-    while (size < 0 && errno == EINTR);
-    if (size < 0)
-        return fail_with_errno(source);
-
-    source->end += (size_t)size;
-    source->buffer[source->end] = '\0';
-    const char *zero = memchr(fresh, '\0', (size_t)size);
-    if (zero != NULL)
-        return refuse_binary(source, zero);
-    if (size == 0 && source->end > 0)
+    size_t old_end = source->end;
+    source->buffer[old_end] = '\0';
+    if (source->fault == NULL && !source->has_ended)
+        read_more(source);
+    if (source->end > old_end)
+        return true;
+    if (source->fault != NULL) {
+        source->line_number++;
+        source_fail(source, "%s", source->fault);
+    } else if (source->end > 0 && !source->failed) {
         source->fragment = source->buffer;
-    return size > 0;
+    }
+    return false;
 }
 
 char *source_line(struct source *source)
@@ -128,10 +160,40 @@ char *source_line(struct source *source)
     return NULL;
 }
 
+char *source_take_fragment(struct source *source)
+{
+    char *fragment = source->fragment;
+    source->fragment = NULL;
+    source->start = source->end;
+    return fragment;
+}
+
+const char *source_peek(struct source *source)
+{
+    while (!source->failed && source->end < PEEK_SIZE && source->fault == NULL &&
+           !source->has_ended)
+        read_more(source);
+    if (strncmp(source->buffer, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        source->start = strlen(BYTE_ORDER_MARK);
+    return source->buffer + source->start;
+}
+
+const char *source_text(struct source *source)
+{
+    if (source->failed || (source->start == source->end && !fill(source)))
+        return NULL;
+    const char *text = source->buffer + source->start;
+    source->offset += source->end - source->start;
+    source->start = source->end;
+    return text;
+}
+
 bool source_close(struct source *source)
 {
     if (source->descriptor >= 0)
         close(source->descriptor);
+    gzip_end(source->gzip);
+    source->gzip = NULL;
     free(source->buffer);
     source->buffer = NULL;
     source->fragment = NULL;

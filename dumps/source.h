@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A text file, read line by line in bounded memory, and the errors that name a place in it.
- * A source borrows its path and its error.
+ * A text file, gzipped or not, read line by line in bounded memory, and the errors that name a
+ * place in it. A source borrows its path and its error.
  */
 #ifndef ALGPROF_DUMPS_SOURCE_H
 #define ALGPROF_DUMPS_SOURCE_H
@@ -28,6 +28,9 @@ struct source {
     char *fragment; /* once the lines have run out: a last one without its newline, or NULL */
 
     int descriptor;
+    struct gzip *gzip; /* NULL for a plain file */
+    const char *fault; /* what stops the reading once the buffer is used up, or NULL */
+    bool has_ended;
     char *buffer;
     size_t capacity;
     size_t start;
@@ -40,6 +43,13 @@ bool source_open(struct source *source, const char *path, uint64_t offset,
 /* The next whole line without its line end, which the caller may change; NULL at the end or on
  * failure. It is valid until the next call. */
 char *source_line(struct source *source);
+/* Returns the fragment, which is then no longer there. */
+char *source_take_fragment(struct source *source);
+/* The first 32 KiB or more, or all up to the end or a fault. Call it before any other reading. */
+const char *source_peek(struct source *source);
+/* The next stretch of text, regardless of lines, which the caller counts. Otherwise as
+ * source_line(). */
+const char *source_text(struct source *source);
 /* Fails at the current line, unless the source has failed before. Always false. */
 bool source_fail(struct source *source, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Whether nothing failed. */

@@ -29,6 +29,17 @@ bool text_to_number(const char *text, uint64_t *number)
     return digit != text && *digit == '\0';
 }
 
+char *text_trim(char *text)
+{
+    static const char spaces[] = " \t\r\n";
+    text += strspn(text, spaces);
+    size_t length = strlen(text);
+    while (length > 0 && strchr(spaces, text[length - 1]) != NULL)
+        length--;
+    text[length] = '\0';
+    return text;
+}
+
 const char *text_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";

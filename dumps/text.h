@@ -11,6 +11,8 @@ bool text_equal(const char *a, const char *b);
 const char *text_after(const char *text, const char *prefix);
 /* Whether the whole text is a decimal number that fits. */
 bool text_to_number(const char *text, uint64_t *number);
+/* Cuts white space off both ends, in place. */
+char *text_trim(char *text);
 /* "" for one, otherwise "s". */
 const char *text_plural(uint64_t count);
 

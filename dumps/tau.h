@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* The reader of TAU's profile.NODE.CONTEXT.THREAD files. */
+#ifndef ALGPROF_DUMPS_TAU_H
+#define ALGPROF_DUMPS_TAU_H
+
+#include "dumps/profile.h"
+#include "dumps/source.h"
+
+#define TAU_METRIC_DIRECTORY "MULTI__"
+
+/* Whether a file that starts so is one. */
+bool tau_recognises(const char *head);
+/* Whether TAU would give a profile this name. */
+bool tau_is_file_name(const char *name);
+/* Adds the file as a dump. Failures go to the source. */
+void tau_read(struct profile *profile, struct source *source);
+
+#endif
