@@ -18,6 +18,7 @@
 /* Starts each of algprof's records in a dump, which other readers skip as comments. */
 #define FORMAT_DUMP_RECORD "#algprof"
 #define FORMAT_DUMP_VERSION 1
+#define FORMAT_MAX_INLINE_DEPTH 1024
 
 /* The object of the call graph's nodes that are not code: components, roots and signals. */
 #define FORMAT_NODE_OBJECT "(algprof)"

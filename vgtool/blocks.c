@@ -2,6 +2,7 @@
 #include "vgtool/blocks.h"
 
 #include "vgtool/counters.h"
+#include "vgtool/inlining.h"
 #include "vgtool/memory.h"
 
 static ARRAY_OF(Block *) blocks; /* by id - 1 */
@@ -39,7 +40,7 @@ Block *block_get(const Block *shape, const Instruction *instructions)
     *block = *shape;
     VG_(memcpy)(block->instructions, instructions, size);
     block->bias = object->bias;
-    block->positions = NULL;
+    block->provenance = NULL;
     ARRAY_PUSH(blocks) = block;
     block->id = blocks.count;
     counters_reserve(block->id);
@@ -95,22 +96,23 @@ Addr block_end(const Block *block)
     return end;
 }
 
-const Position *block_positions(Block *block)
+const Provenance *block_provenance(Block *block)
 {
-    if (block->positions)
-        return block->positions;
+    if (block->provenance)
+        return block->provenance;
 
     UInt count = block->kind == BLOCK_JUMP ? 1 : block->length;
     Addr address = block->address;
-    block->positions = memory_permanent(count * sizeof(Position));
+    block->provenance = memory_permanent(count * sizeof(Provenance));
     for (UInt i = 0; i < count; i++) {
-        block->positions[i] = position_at(address);
-        if (block->positions[i].line == 0)
-            block->positions[i].file = block->function->position.file;
+        Position position = position_at(address);
+        if (position.line == 0)
+            position.file = block->function->position.file;
+        block->provenance[i] = (Provenance){position, inlining_at(address)};
         if (i + 1 < count)
             address += block->instructions[i].size;
     }
-    return block->positions;
+    return block->provenance;
 }
 
 void blocks_unload(Object *object)
@@ -118,6 +120,6 @@ void blocks_unload(Object *object)
     for (MapEntry *entry = NULL; (entry = map_next(&object->blocks, entry));) {
         Block *block = (Block *)entry->value;
         if (block->kind == BLOCK_CODE || block->kind == BLOCK_JUMP)
-            block_positions(block);
+            block_provenance(block);
     }
 }

@@ -20,6 +20,12 @@ typedef struct {
     Bool is_indirect_branch : 1;
 } Instruction;
 
+/* Where an instruction was written. */
+typedef struct {
+    Position position;
+    UInt inlining; /* its id, or 0 */
+} Provenance;
+
 typedef enum {
     BLOCK_CODE,
     BLOCK_STUB,     /* in the PLT; never counted itself */
@@ -33,8 +39,8 @@ typedef struct Block {
     Addr bias; /* of its object */
     Function *function;
     struct Block *origin;
-    Position *positions; /* NULL until they are needed */
-    UInt id;             /* the index of its counter, from 1 */
+    Provenance *provenance; /* NULL until it is needed */
+    UInt id;                /* the index of its counter, from 1 */
     UChar kind;
     UChar length;
     Bool ends_in_call : 1;
@@ -55,7 +61,7 @@ Block *block_by_id(UInt id);
 /* The address after its last instruction. */
 Addr block_end(const Block *block);
 /* Of each instruction; for a BLOCK_JUMP, of the target. */
-const Position *block_positions(Block *block);
+const Provenance *block_provenance(Block *block);
 
 /* To be called while the object's debug information is still there. */
 void blocks_unload(Object *object);

@@ -55,6 +55,8 @@ static Int by_location(const void *left_pointer, const void *right_pointer)
 
     if (left->offset != right->offset)
         return compare(left->offset, right->offset);
+    if (left->inlining != right->inlining)
+        return compare(left->inlining, right->inlining);
     if (left->position.file != right->position.file)
         return compare(left->position.file, right->position.file);
     return compare(left->position.line, right->position.line);
@@ -94,14 +96,17 @@ static const Item *gather_fields(const Item *item, const Item *end, ULong fields
 /* Only as much of it as the dump shows, so that what looks the same is added up. */
 static Location locate(Block *block, UInt instruction)
 {
-    Location where = {block->function->position, 0};
+    Location where = {.position = block->function->position};
 
     if (block->kind == BLOCK_STUB_USE) {
         block = block->origin;
         instruction = block->length - 1;
     }
-    if (options.dump_line)
-        where.position = block_positions(block)[instruction];
+    if (options.dump_line) {
+        Provenance provenance = block_provenance(block)[instruction];
+        where.position = provenance.position;
+        where.inlining = provenance.inlining;
+    }
     if (options.dump_instr) {
         where.offset = block->address - block->bias;
         for (UInt i = 0; i < instruction; i++)
@@ -146,7 +151,7 @@ static void ensure_row_in_own_file(Writer *writer, const Function *function)
         if (writer->rows.items[i].where.position.file == function->position.file)
             return;
     if (function->position.line != 0)
-        add_row(writer, (Location){function->position, function->offset}, 0, 0);
+        add_row(writer, location_of(function), 0, 0);
 }
 
 static void write_self_costs(Writer *writer, const Item *item, const Item *end)
@@ -178,7 +183,7 @@ static void write_self_costs(Writer *writer, const Item *item, const Item *end)
 
 static void write_call(Writer *writer, const Arc *arc, const ULong *fields)
 {
-    Location where = {arc->caller->position, arc->caller->offset};
+    Location where = location_of(arc->caller);
 
     if (arc->site && arc->site->function == arc->caller)
         where = locate(arc->site, arc->site->length - 1);

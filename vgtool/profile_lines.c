@@ -2,6 +2,7 @@
 #include "vgtool/profile_lines.h"
 
 #include "dumps/format.h"
+#include "vgtool/inlining.h"
 #include "vgtool/metrics.h"
 #include "vgtool/options.h"
 
@@ -83,6 +84,33 @@ static void move_to_file(LineWriter *writer, Name file)
     }
 }
 
+/* Its number in this file, after a record that defines it if it had none. */
+static UWord number_inlining(LineWriter *writer, UInt id)
+{
+    UWord number = id != 0 ? map_get(&writer->inlining_numbers, id) : 0;
+
+    if (id == 0 || number != 0)
+        return number;
+    Inlining inlining = inlining_by_id(id);
+    UWord parent = number_inlining(writer, inlining.parent);
+    number = writer->inlining_numbers.used + 1;
+    *map_at(&writer->inlining_numbers, id) = number;
+    text_printf(&writer->text, FORMAT_DUMP_RECORD "\tinline\t%lu\t%lu", number, parent);
+    text_add_field(&writer->text, name_text(inlining.function));
+    text_add_field(&writer->text, name_text(inlining.call.file));
+    text_printf(&writer->text, "\t%u\n", inlining.call.line);
+    return number;
+}
+
+static void move_to_inlining(LineWriter *writer, UInt id)
+{
+    if (id != writer->inlining) {
+        UWord number = number_inlining(writer, id);
+        text_printf(&writer->text, FORMAT_DUMP_RECORD "\tin\t%lu\n", number);
+        writer->inlining = id;
+    }
+}
+
 void lines_start_function(LineWriter *writer, const Function *function)
 {
     const Function *previous = writer->function;
@@ -98,6 +126,7 @@ void lines_start_function(LineWriter *writer, const Function *function)
     add_function(writer, "fn=", function);
     writer->function = function;
     writer->file = function->position.file;
+    writer->inlining = 0;
     writer->has_last = False;
 }
 
@@ -117,6 +146,7 @@ static void add_cost_line(LineWriter *writer, Location where, const ULong *cost,
 void lines_add_cost(LineWriter *writer, Location where, const ULong *cost)
 {
     move_to_file(writer, where.position.file);
+    move_to_inlining(writer, where.inlining);
     add_cost_line(writer, where, cost, metrics.count);
 }
 
@@ -136,7 +166,7 @@ void lines_add_call(LineWriter *writer, Location where, const Function *callee, 
     text_add(&writer->text, "calls=");
     text_add_number(&writer->text, calls != 0 ? calls : 1);
     text_add_char(&writer->text, ' ');
-    add_location(writer, (Location){callee->position, callee->offset});
+    add_location(writer, location_of(callee));
     text_add_char(&writer->text, '\n');
     add_cost_line(writer, where, inclusive, metrics.count);
 }
@@ -162,4 +192,5 @@ void lines_free(LineWriter *writer)
     map_free(&writer->object_numbers);
     map_free(&writer->file_numbers);
     map_free(&writer->function_numbers);
+    map_free(&writer->inlining_numbers);
 }

@@ -14,15 +14,22 @@
 
 typedef struct {
     Position position;
-    Addr offset; /* in the object file's addresses */
+    Addr offset;   /* in the object file's addresses */
+    UInt inlining; /* its id, or 0 */
 } Location;
+
+static inline Location location_of(const Function *function)
+{
+    return (Location){function->position, function->offset, 0};
+}
 
 /* Starts zeroed. */
 typedef struct {
     Text text;
-    Map object_numbers, file_numbers, function_numbers;
+    Map object_numbers, file_numbers, function_numbers, inlining_numbers;
     const Function *function;
     Name file;
+    UInt inlining;
     Location last;
     Bool has_last;
 } LineWriter;
