@@ -14,7 +14,9 @@ struct adding {
     enum side side;
     const struct profile *profile;
     uint32_t columns[PROFILE_MAX_METRICS]; /* its number for each of the diff's metrics */
-    amount_t *weights;                     /* by component, then by the diff's metric */
+    struct view view;
+    struct event_weights weights; /* if the diff is per event */
+    struct table *sizes;          /* of both sides; see size_key() */
 };
 
 struct profile_scope diff_scope(const struct view_kind *kind, const char *component)
@@ -66,47 +68,17 @@ static struct change *change_for(const struct diff *diff, struct changes *change
     return &changes->items[index];
 }
 
-/* A component may have run both inside events and outside them. */
-static void find_weights(struct adding *adding)
-{
-    const struct diff *diff = adding->diff;
-    const struct table *whole = &adding->profile->costs[BY_COMPONENT];
-    const struct table *shares = &adding->profile->costs[BY_SHARE];
-    size_t width = diff->metrics.count;
-    struct table in_events = {.width = shares->width};
-    for (size_t i = 0; i < shares->count; i++)
-        table_add(&in_events, (struct key){.group = table_at(shares, i)->key.group}, 0,
-                  table_at(shares, i)->self, NULL);
-
-    adding->weights = memory_zeroed(adding->profile->component_ids.count * width, sizeof(amount_t));
-    for (size_t i = 0; i < whole->count; i++) {
-        const struct entry *entry = table_at(whole, i);
-        const cost_t *inside = table_entry(&in_events, entry->key)->self;
-        for (size_t metric = 0; metric < width; metric++) {
-            uint32_t column = adding->columns[metric];
-            amount_t part = entry->self[column] > 0
-                                ? fminl((amount_t)inside[column] / entry->self[column], 1)
-                                : 0;
-            adding->weights[entry->key.group * width + metric] =
-                part / diff->events[adding->side] + (1 - part);
-        }
-    }
-    table_release(&in_events);
-}
-
 static void add_costs(const struct adding *adding, struct change *change, const struct entry *entry,
-                      const cost_t *costs, bool is_weighted)
+                      const cost_t *costs, enum timing timing)
 {
-    size_t width = adding->diff->metrics.count;
-    const amount_t *weights =
-        is_weighted && adding->weights != NULL && entry->key.group != COMPONENT_POOLED
-            ? &adding->weights[entry->key.group * width]
-            : NULL;
+    const struct event_weights *weights = &adding->weights;
+    uint32_t group = entry->key.group;
     change->is_in[adding->side] = true;
-    change->calls[adding->side] += entry->count * (weights != NULL ? weights[0] : 1);
-    for (size_t i = 0; i < width; i++)
+    change->calls[adding->side] +=
+        entry->count * event_weight(weights, group, adding->columns[0], timing);
+    for (size_t i = 0; i < adding->diff->metrics.count; i++)
         change->costs[adding->side][i] +=
-            costs[adding->columns[i]] * (weights != NULL ? weights[i] : 1);
+            costs[adding->columns[i]] * event_weight(weights, group, adding->columns[i], timing);
 }
 
 /* Such a row is one event or one dump already. */
@@ -115,35 +87,97 @@ static bool is_of_one_moment(const struct view_kind *kind)
     return kind->dimension == BY_EVENT || kind->dimension == BY_DUMP;
 }
 
+/* False if the entry is in no row. */
+static bool identify(const struct adding *adding, struct view *view, struct entry *entry,
+                     struct identity *identity)
+{
+    const struct table *table = &view->profile->costs[view->kind->dimension];
+    bool is_inclusive = adding->diff->request.of_inclusive && view->kind->has_inclusive;
+    struct key key;
+    if (!view_row_key(view, entry, &key) ||
+        (entry->count == 0 && costs_are_zero(entry->self, (is_inclusive ? 2 : 1) * table->width)))
+        return false;
+    *identity = identity_of(&adding->diff->identities, adding->side, view, key);
+    return true;
+}
+
+/* Where `sizes` has the calls and first costs that a row has in a component, on one side. */
+static struct key size_key(const struct adding *adding, enum side side, const struct entry *entry,
+                           struct identity identity)
+{
+    struct names *texts = &adding->diff->identities.texts;
+    return (struct key){side, names_add(texts, adding->profile->components[entry->key.group].label),
+                        names_add(texts, identity.key)};
+}
+
+static void note_sizes(const struct adding *adding, struct view *view)
+{
+    const struct table *costs = &adding->profile->costs[view->kind->dimension];
+    for (size_t i = 0; i < costs->count; i++) {
+        struct entry *entry = table_at(costs, i);
+        struct identity identity;
+        if (event_weights_are_mixed(&adding->weights, entry->key.group) &&
+            identify(adding, view, entry, &identity))
+            table_add(adding->sizes, size_key(adding, adding->side, entry, identity), entry->count,
+                      &entry->self[adding->columns[0]],
+                      &table_inclusive(costs, entry)[adding->columns[0]]);
+    }
+}
+
+static bool follows_events(const struct diff *diff, amount_t old, amount_t new)
+{
+    return old != 0 && old * diff->events[NEW] == new * diff->events[OLD];
+}
+
+/* Dumps do not say which of a component's rows ran in events, but two runs often can. */
+static enum timing timing_of(const struct adding *adding, const struct entry *entry,
+                             struct identity identity, bool is_inclusive)
+{
+    const struct entry *sizes[SIDE_COUNT];
+    if (!event_weights_are_mixed(&adding->weights, entry->key.group))
+        return TIMING_AS_COMPONENT;
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        uint32_t index = table_find(adding->sizes, size_key(adding, side, entry, identity));
+        if (index == NOT_FOUND)
+            return TIMING_AS_COMPONENT;
+        sizes[side] = table_at(adding->sizes, index);
+    }
+    cost_t old = sizes[OLD]->self[is_inclusive];
+    cost_t new = sizes[NEW]->self[is_inclusive];
+    if (follows_events(adding->diff, sizes[OLD]->count, sizes[NEW]->count) ||
+        follows_events(adding->diff, old, new))
+        return TIMING_IN_EVENTS;
+    /* As many calls prove nothing: the one call may be that of the event loop. */
+    return old == new ? TIMING_OUTSIDE_EVENTS : TIMING_AS_COMPONENT;
+}
+
 static void add_entry(const struct adding *adding, struct changes *changes, struct view *view,
                       struct entry *entry)
 {
-    struct diff *diff = adding->diff;
     const struct table *table = &view->profile->costs[view->kind->dimension];
-    bool is_inclusive = diff->request.of_inclusive && view->kind->has_inclusive;
-    const cost_t *costs = is_inclusive ? table_inclusive(table, entry) : entry->self;
-    struct key key;
-    if (!view_row_key(view, entry, &key) ||
-        (entry->count == 0 && costs_are_zero(costs, table->width)))
+    bool is_inclusive = adding->diff->request.of_inclusive && view->kind->has_inclusive;
+    struct identity identity;
+    if (!identify(adding, view, entry, &identity))
         return;
-    add_costs(adding, change_for(diff, changes, identity_of(&diff->identities, view, key)), entry,
-              costs, true);
+    enum timing timing = timing_of(adding, entry, identity, is_inclusive);
+    adding->diff->has_estimates |= timing == TIMING_AS_COMPONENT &&
+                                   view->kind->dimension != BY_COMPONENT &&
+                                   event_weights_are_mixed(&adding->weights, entry->key.group);
+    add_costs(adding, change_for(adding->diff, changes, identity), entry,
+              is_inclusive ? table_inclusive(table, entry) : entry->self, timing);
 }
 
-static void add_functions(const struct adding *adding)
+static void add_functions(struct adding *adding)
 {
     const struct profile *profile = adding->profile;
     const struct table *functions = &profile->costs[BY_FUNCTION];
     struct changes *components = &adding->diff->rows;
-    struct view view;
-    view_build(&view, profile, view_kind_named("function"), 0);
     for (size_t i = 0; i < functions->count; i++) {
         struct entry *entry = table_at(functions, i);
         uint32_t row = names_find(&components->keys, profile->components[entry->key.group].label);
         if (row != NOT_FOUND)
-            add_entry(adding, &components->items[row].functions, &view, entry);
+            add_entry(adding, &components->items[row].functions, &adding->view, entry);
     }
-    view_release(&view);
 }
 
 static void add_rows(const struct adding *adding, struct view *view)
@@ -152,8 +186,9 @@ static void add_rows(const struct adding *adding, struct view *view)
     if (is_of_one_moment(view->kind)) {
         for (size_t i = 0; i < view->count; i++) {
             const struct entry *row = table_at(&view->rows, i);
-            struct identity identity = identity_of(&diff->identities, view, row->key);
-            add_costs(adding, change_for(diff, &diff->rows, identity), row, row->self, false);
+            struct identity identity = identity_of(&diff->identities, adding->side, view, row->key);
+            add_costs(adding, change_for(diff, &diff->rows, identity), row, row->self,
+                      TIMING_OUTSIDE_EVENTS);
         }
         return;
     }
@@ -162,27 +197,53 @@ static void add_rows(const struct adding *adding, struct view *view)
         add_entry(adding, &diff->rows, view, table_at(costs, i));
 }
 
-static void add_side(struct diff *diff, enum side side)
+static void begin_side(struct adding *adding, struct diff *diff, enum side side,
+                       struct table *sizes)
 {
-    struct adding adding = {diff, side, diff->request.profiles[side], {0}, NULL};
-    const struct table *components = &adding.profile->costs[BY_COMPONENT];
+    const struct view_kind *kind = diff->request.kind;
+    *adding = (struct adding){
+        .diff = diff, .side = side, .profile = diff->request.profiles[side], .sizes = sizes};
     for (size_t i = 0; i < diff->metrics.count; i++)
-        adding.columns[i] = names_find(&adding.profile->metrics, diff->metrics.texts[i]);
-    if (diff->is_per_event)
-        find_weights(&adding);
+        adding->columns[i] = names_find(&adding->profile->metrics, diff->metrics.texts[i]);
+    view_build(&adding->view, adding->profile,
+               kind->dimension == BY_COMPONENT ? view_kind_named("function") : kind, 0);
+    if (diff->is_per_event) {
+        event_weights_find(&adding->weights, adding->profile, diff->events[side]);
+        note_sizes(adding, &adding->view);
+    }
+}
 
-    struct view view;
-    view_build(&view, adding.profile, diff->request.kind, 0);
+static void finish_side(struct adding *adding)
+{
+    struct diff *diff = adding->diff;
+    const struct table *components = &adding->profile->costs[BY_COMPONENT];
     for (size_t i = 0; i < components->count; i++) {
         const struct entry *entry = table_at(components, i);
-        if (view_selects(&view, entry->key.group))
-            add_costs(&adding, &diff->total, entry, entry->self, true);
+        if (view_selects(&adding->view, entry->key.group))
+            add_costs(adding, &diff->total, entry, entry->self, TIMING_AS_COMPONENT);
     }
-    add_rows(&adding, &view);
-    if (view.kind->dimension == BY_COMPONENT)
-        add_functions(&adding);
-    view_release(&view);
-    free(adding.weights);
+    if (diff->request.kind->dimension == BY_COMPONENT) {
+        struct view view;
+        view_build(&view, adding->profile, diff->request.kind, 0);
+        add_rows(adding, &view);
+        view_release(&view);
+        add_functions(adding);
+    } else {
+        add_rows(adding, &adding->view);
+    }
+    view_release(&adding->view);
+    event_weights_release(&adding->weights);
+}
+
+static void add_sides(struct diff *diff)
+{
+    struct adding sides[SIDE_COUNT];
+    struct table sizes = {.width = 1};
+    for (enum side side = OLD; side < SIDE_COUNT; side++)
+        begin_side(&sides[side], diff, side, &sizes);
+    for (enum side side = OLD; side < SIDE_COUNT; side++)
+        finish_side(&sides[side]);
+    table_release(&sizes);
 }
 
 static int by_size(const void *left, const void *right, void *metric_pointer)
@@ -231,15 +292,13 @@ bool diff_build(struct diff *diff, struct diff_request request)
         return false;
 
     setup_compare(&diff->setup, request.profiles);
-    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+    for (enum side side = OLD; side < SIDE_COUNT; side++)
         diff->events[side] = setup_events_collected(request.profiles[side]);
-        identities_survey(&diff->identities, request.profiles[side], side);
-    }
+    identities_survey(&diff->identities, request.profiles);
     diff->is_per_event = needs_division(diff);
     diff->total = new_change(diff->metrics.count);
     diff->total.name = "(total)";
-    add_side(diff, OLD);
-    add_side(diff, NEW);
+    add_sides(diff);
     sort(&diff->rows, diff->metric);
     return true;
 }

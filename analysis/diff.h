@@ -6,10 +6,8 @@
 #ifndef ALGPROF_ANALYSIS_DIFF_H
 #define ALGPROF_ANALYSIS_DIFF_H
 
+#include "analysis/event_weights.h"
 #include "analysis/setup.h"
-
-/* Holds every cost_t exactly, and a fraction of one too. */
-typedef long double amount_t;
 
 /* The largest change first, by the diff's metric. */
 struct changes {
@@ -48,6 +46,7 @@ struct diff {
     size_t metric;
     uint64_t events[SIDE_COUNT]; /* collected */
     bool is_per_event;
+    bool has_estimates; /* some row ran in events and outside them, in unknown parts */
     struct change total;
     struct changes rows;
     struct setup_differences setup;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dumps/inlining.h"
 #include "dumps/text.h"
 
 /* Takes over the text. */
@@ -15,43 +16,6 @@ static const char *keep(struct identities *identities, char *text)
     return kept;
 }
 
-static void note_meaning(struct identities *identities, enum side side, const char *text,
-                         const char *meaning)
-{
-    uint64_t number = (uint64_t)names_add(&identities->texts, meaning) + 1;
-    struct entry *entry = table_entry(&identities->meanings,
-                                      (struct key){side, names_add(&identities->texts, text), 0});
-    if (entry->count != 0 && entry->count != number)
-        names_add(&identities->ambiguous, text);
-    entry->count = number;
-}
-
-static bool is_ambiguous(const struct identities *identities, const char *text)
-{
-    return names_find(&identities->ambiguous, text) != NOT_FOUND;
-}
-
-/* The end of a path, with one more directory than `tail` has. */
-static const char *longer_tail(const char *path, const char *tail)
-{
-    const char *slash = memrchr(path, '/', (size_t)(tail - 1 - path));
-    return slash != NULL ? slash + 1 : path;
-}
-
-static void survey_path(struct identities *identities, enum side side, const char *path)
-{
-    for (const char *tail = path_base(path); tail > path; tail = longer_tail(path, tail))
-        note_meaning(identities, side, tail, path);
-}
-
-static const char *telling_tail(const struct identities *identities, const char *path)
-{
-    const char *tail = path_base(path);
-    while (tail > path && is_ambiguous(identities, tail))
-        tail = longer_tail(path, tail);
-    return tail;
-}
-
 static const char *unversioned_function(struct identities *identities, const char *name)
 {
     const char *at = strchr(name, '@');
@@ -60,54 +24,102 @@ static const char *unversioned_function(struct identities *identities, const cha
     return keep(identities, text_format("%.*s", (int)(at - name), name));
 }
 
-static const char *unversioned_object(struct identities *identities, const char *path)
+/* Code without a symbol is named by its address. */
+static bool is_unnamed(struct function function)
 {
-    const char *version = strstr(path_base(path), ".so.");
-    if (version == NULL)
-        return path;
-    return keep(identities, text_format("%.*s.so", (int)(version - path), path));
+    return text_after(function.name, "0x") != NULL;
 }
 
-void identities_survey(struct identities *identities, const struct profile *profile, enum side side)
+static void survey_paths(struct identities *identities, const struct profile *profile,
+                         enum side side)
 {
-    const struct table *functions = &profile->costs[BY_FUNCTION];
     const struct table *lines = &profile->costs[BY_LINE];
-    struct table done = {0};
-    for (size_t i = 0; i < functions->count; i++) {
-        uint32_t id = table_at(functions, i)->key.subject;
-        if (table_entry(&done, (struct key){BY_FUNCTION, id, 0})->count++ != 0)
-            continue;
-        struct function function = profile_function(profile, id);
-        note_meaning(identities, side, unversioned_function(identities, function.name),
-                     path_base(function.file));
-        survey_path(identities, side, unversioned_object(identities, function.object));
-    }
-    for (size_t i = 0; i < lines->count; i++) {
-        uint32_t file = table_at(lines, i)->key.subject;
-        if (table_entry(&done, (struct key){BY_LINE, file, 0})->count++ == 0)
-            survey_path(identities, side, profile_name(profile, file));
-    }
-    table_release(&done);
+    for (uint32_t i = 0; i < profile->function_ids.count; i++)
+        path_pairs_add(&identities->objects, side, profile_function(profile, i).object);
+    for (size_t i = 0; i < lines->count; i++)
+        path_pairs_add(&identities->files, side,
+                       profile_name(profile, table_at(lines, i)->key.subject));
 }
 
-static bool is_on_both_sides(const struct identities *identities, const char *text)
+static void survey_function(struct identities *identities, enum side side, struct function function)
 {
-    uint32_t number = names_find(&identities->texts, text);
-    return table_find(&identities->meanings, (struct key){OLD, number, 0}) != NOT_FOUND &&
-           table_find(&identities->meanings, (struct key){NEW, number, 0}) != NOT_FOUND;
+    const char *name = unversioned_function(identities, function.name);
+    uint32_t number = names_add(&identities->texts, name);
+    if (is_unnamed(function)) {
+        uint32_t object = path_pairs_number(&identities->objects, side, function.object);
+        table_intern(&identities->addresses, (struct key){side, object, number});
+        return;
+    }
+    uint64_t file = (uint64_t)names_add(&identities->texts, path_base(function.file)) + 1;
+    struct entry *home = table_entry(&identities->homes, (struct key){side, number, 0});
+    if (home->count != 0 && home->count != file)
+        names_add(&identities->ambiguous, name);
+    home->count = file;
 }
 
-static struct identity of_function(struct identities *identities, struct function function)
+void identities_survey(struct identities *identities,
+                       const struct profile *const profiles[SIDE_COUNT])
 {
-    const char *key = unversioned_function(identities, function.name);
-    const char *object = path_base(unversioned_object(identities, function.object));
-    struct identity identity = {key, function.name, function.object};
-    /* Code without a symbol is named by its address, which the next build or run may change. */
-    if (text_after(key, "0x") != NULL && !is_on_both_sides(identities, key))
-        identity.key = identity.name =
-            keep(identities, text_format("(unnamed code in %s)", object));
-    else if (is_ambiguous(identities, key))
-        identity.key = keep(identities, text_format("%s\n%s", key, path_base(function.file)));
+    survey_paths(identities, profiles[OLD], OLD);
+    survey_paths(identities, profiles[NEW], NEW);
+    path_pairs_match(&identities->objects, true);
+    path_pairs_match(&identities->files, false);
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        const struct table *functions = &profiles[side]->costs[BY_FUNCTION];
+        for (size_t i = 0; i < functions->count; i++)
+            survey_function(identities, side,
+                            profile_function(profiles[side], table_at(functions, i)->key.subject));
+    }
+    for (size_t i = 0; i < identities->addresses.count; i++) {
+        struct key key = table_at(&identities->addresses, i)->key;
+        struct key across = {key.group == OLD ? NEW : OLD, key.subject, key.detail};
+        if (table_find(&identities->addresses, across) == NOT_FOUND)
+            table_intern(&identities->strangers, (struct key){key.group, key.subject, 0});
+    }
+}
+
+static bool has_strangers(const struct identities *identities, enum side side, uint32_t object)
+{
+    return table_find(&identities->strangers, (struct key){side, object, 0}) != NOT_FOUND;
+}
+
+static struct identity of_function(struct identities *identities, enum side side,
+                                   struct function function)
+{
+    const char *name = unversioned_function(identities, function.name);
+    struct identity identity = {name, function.name, function.object};
+    if (is_unnamed(function)) {
+        /* Once code has moved, an address that both sides have may be two different functions. */
+        uint32_t object = path_pairs_number(&identities->objects, side, function.object);
+        bool has_moved =
+            has_strangers(identities, OLD, object) && has_strangers(identities, NEW, object);
+        identity.key = keep(identities, text_format("%s\n%" PRIu32, has_moved ? "" : name, object));
+        if (has_moved)
+            identity.name =
+                keep(identities, text_format("(unnamed code in %s)", path_base(function.object)));
+    } else if (names_find(&identities->ambiguous, name) != NOT_FOUND) {
+        identity.key = keep(identities, text_format("%s\n%s", name, path_base(function.file)));
+    }
+    return identity;
+}
+
+/* Without the call's line, which any edit above it moves. */
+static struct identity of_inlined(struct identities *identities, enum side side,
+                                  const struct profile *profile, struct key row_key)
+{
+    struct identity identity =
+        of_function(identities, side, profile_function(profile, row_key.subject));
+    char *chain = text_copy("");
+    for (uint32_t number = (uint32_t)row_key.detail; number != INLINING_NONE;) {
+        struct inlining call = inlining_at(profile, number);
+        char *longer = text_format("%s%s in ", chain, profile_name(profile, call.function));
+        free(chain);
+        chain = longer;
+        number = call.parent;
+    }
+    identity.key = keep(identities, text_format("%s%s", chain, identity.key));
+    identity.name = keep(identities, text_format("%s%s", chain, identity.name));
+    free(chain);
     return identity;
 }
 
@@ -120,22 +132,28 @@ static struct identity in_process(struct identities *identities, char *text, uin
     return (struct identity){name, name, NULL};
 }
 
-struct identity identity_of(struct identities *identities, struct view *view, struct key row_key)
+struct identity identity_of(struct identities *identities, enum side side, struct view *view,
+                            struct key row_key)
 {
     const struct profile *profile = view->profile;
     if (view->kind == view_kind_named("function"))
-        return of_function(identities, profile_function(profile, row_key.subject));
+        return of_function(identities, side, profile_function(profile, row_key.subject));
 
     const char *name = names_keep(&identities->texts, view_describe(view, row_key).name);
     const char *key = name;
     switch (view->kind->dimension) {
     case BY_FUNCTION:
-        key = telling_tail(identities, unversioned_object(identities, name));
+        key = keep(identities,
+                   text_format("%" PRIu32, path_pairs_number(&identities->objects, side, name)));
         break;
     case BY_LINE:
-        key = telling_tail(identities, profile_name(profile, row_key.subject));
-        key = keep(identities, text_format("%s:%" PRIu64, key, row_key.detail));
+        key = profile_name(profile, row_key.subject);
+        key = keep(identities,
+                   text_format("%" PRIu32 ":%" PRIu64,
+                               path_pairs_number(&identities->files, side, key), row_key.detail));
         break;
+    case BY_INLINE:
+        return of_inlined(identities, side, profile, row_key);
     case BY_EVENT:
     case BY_THREAD:
         return in_process(identities, text_copy(name), row_key.subject);
@@ -154,6 +172,10 @@ struct identity identity_of(struct identities *identities, struct view *view, st
 void identities_release(struct identities *identities)
 {
     names_release(&identities->texts);
-    table_release(&identities->meanings);
+    path_pairs_release(&identities->objects);
+    path_pairs_release(&identities->files);
+    table_release(&identities->homes);
+    table_release(&identities->addresses);
+    table_release(&identities->strangers);
     names_release(&identities->ambiguous);
 }

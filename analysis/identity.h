@@ -7,18 +7,17 @@
 #ifndef ALGPROF_ANALYSIS_IDENTITY_H
 #define ALGPROF_ANALYSIS_IDENTITY_H
 
+#include "analysis/path_pairs.h"
 #include "analysis/view.h"
-
-enum side {
-    OLD,
-    NEW,
-    SIDE_COUNT
-};
 
 struct identities {
     struct names texts;
-    struct table meanings; /* group: side; subject: a short text; count: what it stood for */
-    struct names ambiguous;
+    struct path_pairs objects;
+    struct path_pairs files;
+    struct table homes;     /* group: side; subject: a function's name; count: its file's + 1 */
+    struct names ambiguous; /* names that one side has in several files */
+    struct table addresses; /* group: side; subject: object; detail: the name of unnamed code */
+    struct table strangers; /* group: side; subject: an object with an address only on that side */
 };
 
 /* The texts last as long as the identities. */
@@ -28,10 +27,10 @@ struct identity {
     const char *object; /* of a function; otherwise NULL */
 };
 
-/* Call for both sides first. */
-void identities_survey(struct identities *identities, const struct profile *profile,
-                       enum side side);
-struct identity identity_of(struct identities *identities, struct view *view, struct key row_key);
+void identities_survey(struct identities *identities,
+                       const struct profile *const profiles[SIDE_COUNT]);
+struct identity identity_of(struct identities *identities, enum side side, struct view *view,
+                            struct key row_key);
 void identities_release(struct identities *identities);
 
 #endif

@@ -98,6 +98,12 @@ static bool is_fortran(const char *file)
         file, (const char *const[]){"f", "for", "f77", "f90", "f95", "f03", "f08", "f18", NULL});
 }
 
+bool source_is_unit(const char *file)
+{
+    return is_fortran(file) ||
+           has_extension(file, (const char *const[]){"c", "cc", "cpp", "cxx", "c++", "cu", NULL});
+}
+
 /* For "PREFIXmoduleINFIXprocedure", in which the module's name is in lower case. */
 static char *module_procedure(const char *name, const char *prefix, const char *infix)
 {

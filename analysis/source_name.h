@@ -3,6 +3,8 @@
 #ifndef ALGPROF_ANALYSIS_SOURCE_NAME_H
 #define ALGPROF_ANALYSIS_SOURCE_NAME_H
 
+#include <stdbool.h>
+
 /* How a symbol's code relates to the function. A later kind says more. */
 enum origin {
     ORIGIN_WHOLE,    /* it is the function, perhaps in another spelling */
@@ -14,5 +16,8 @@ enum origin {
 
 /* NULL if the symbol is that name already; otherwise the caller frees it. */
 char *source_name_of(const char *symbol, const char *file, enum origin *origin);
+
+/* Whether it is a file that is compiled, unlike a header. */
+bool source_is_unit(const char *file);
 
 #endif

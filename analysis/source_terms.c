@@ -51,21 +51,49 @@ static bool are_namesakes(const struct folding *folding, uint32_t a, uint32_t b)
            key_of(folding, a).group == key_of(folding, b).group;
 }
 
+static bool is_in_own_unit(const struct folding *folding, uint32_t function)
+{
+    return source_is_unit(profile_function(folding->profile, function).file);
+}
+
+/* Its count is 1 + the piece that stands for all with this one's object and name. */
+static struct entry *first_namesake(const struct folding *folding, struct table *firsts,
+                                    uint32_t function)
+{
+    struct entry *first = table_entry(
+        firsts, (struct key){key_of(folding, function).group, folding->pieces[function].name, 0});
+    if (first->count == 0)
+        first->count = function + 1;
+    return first;
+}
+
 /*
- * A function's file is that of its first instruction. For a fragment that is often a header, so
- * the fragment goes with whichever namesake reaches it. Everything else keeps its file, which tells
- * static functions apart.
+ * A function's file is that of its first instruction, which may have been inlined from a header.
+ * So only the files that are compiled tell static functions apart, and a fragment goes with
+ * whichever namesake reaches it.
  */
 static void find_wholes(struct folding *folding)
 {
     struct profile *profile = folding->profile;
     const struct table *calls = &profile->costs[BY_CALL];
     struct piece *pieces = folding->pieces;
+    struct table firsts = {0};
     for (uint32_t i = 0; i < folding->count; i++) {
-        struct key key = key_of(folding, i);
+        struct entry *first = first_namesake(folding, &firsts, i);
+        uint32_t rival = (uint32_t)first->count - 1;
+        if (pieces[rival].whole == NOT_FOUND &&
+            (pieces[i].whole != NOT_FOUND ||
+             (is_in_own_unit(folding, i) && !is_in_own_unit(folding, rival))))
+            first->count = i + 1;
+    }
+    for (uint32_t i = 0; i < folding->count; i++) {
+        uint32_t first = (uint32_t)first_namesake(folding, &firsts, i)->count - 1;
+        bool is_apart = is_in_own_unit(folding, i) && is_in_own_unit(folding, first);
+        struct key key = key_of(folding, is_apart ? i : first);
         if (pieces[i].whole == NOT_FOUND)
             pieces[i].whole = profile_add_function(profile, key.group, key.subject, pieces[i].name);
     }
+    table_release(&firsts);
     /* Twice, for the cold part of a part. */
     for (size_t i = 0; i < 2 * calls->count; i++) {
         struct key call = table_at(calls, i % calls->count)->key;
@@ -103,8 +131,8 @@ static void fold_subjects(const struct folding *folding, enum dimension dimensio
         struct entry *entry = table_at(table, i);
         const struct piece *piece = &folding->pieces[entry->key.subject];
         /* Calls are not kept by worker, so there a nested piece is taken to be so throughout. */
-        bool is_inside =
-            piece->origin == ORIGIN_REENTRY || (dimension == BY_WORKER && piece->is_nested);
+        bool is_inside = (dimension != BY_INLINE && piece->origin == ORIGIN_REENTRY) ||
+                         (dimension == BY_WORKER && piece->is_nested);
         bool is_called = piece->origin <= ORIGIN_REENTRY || dimension == BY_FUNCTION;
         struct key key = {entry->key.group, piece->whole, entry->key.detail};
         table_add(&folded, key, is_called ? entry->count : 0, entry->self,
@@ -169,6 +197,7 @@ void source_terms_apply(struct profile *profile)
         fold_subjects(&folding, BY_FUNCTION);
         fold_subjects(&folding, BY_SOURCE);
         fold_subjects(&folding, BY_WORKER);
+        fold_subjects(&folding, BY_INLINE);
     }
     free(folding.pieces);
 }

@@ -59,9 +59,8 @@ bool view_row_key(const struct view *view, const struct entry *entry, struct key
     return kind->regroup == NULL || kind->regroup(view->profile, key);
 }
 
-static void gather_rows(struct view *view)
+static void gather_rows(struct view *view, const struct table *costs)
 {
-    const struct table *costs = &view->profile->costs[view->kind->dimension];
     for (size_t i = 0; i < costs->count; i++) {
         struct entry *entry = table_at(costs, i);
         struct key key;
@@ -86,7 +85,7 @@ static void gather_events(struct view *view)
     cost_t rest[PROFILE_MAX_METRICS] = {0};
     const cost_t *unassigned = view->totals;
     if (find_rest(view, BY_EVENT, rest)) {
-        gather_rows(view);
+        gather_rows(view, &view->profile->costs[BY_EVENT]);
         unassigned = rest;
     }
     if (!costs_are_zero(unassigned, view->rows.width))
@@ -165,6 +164,12 @@ static bool has_several_hosts(const struct profile *profile)
 void view_build(struct view *view, const struct profile *profile, const struct view_kind *kind,
                 size_t metric)
 {
+    view_build_from(view, profile, kind, &profile->costs[kind->dimension], metric);
+}
+
+void view_build_from(struct view *view, const struct profile *profile, const struct view_kind *kind,
+                     const struct table *costs, size_t metric)
+{
     *view = (struct view){.profile = profile, .kind = kind, .metric = metric};
     view->rows.width = profile->metrics.count;
     view->by_full_name = !any_component(profile, false);
@@ -174,7 +179,7 @@ void view_build(struct view *view, const struct profile *profile, const struct v
     if (kind->dimension == BY_EVENT)
         gather_events(view);
     else
-        gather_rows(view);
+        gather_rows(view, costs);
     cost_t rest[PROFILE_MAX_METRICS] = {0};
     if (kind->dimension == BY_COMPONENT && find_rest(view, BY_SHARE, rest))
         spreads_build(&view->spreads, profile, metric, is_narrowed(view));

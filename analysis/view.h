@@ -52,6 +52,9 @@ const struct view_kind *view_kind_named(const char *name);
 /* The dimensions that a profile's scope needs for this view. */
 unsigned view_kind_dimensions(const struct view_kind *kind);
 
+/* For a kind whose subjects are functions, and whose fields start with "object" and "file". */
+void view_describe_function(struct view *view, struct key key, struct row *row);
+
 struct view {
     const struct profile *profile;
     const struct view_kind *kind;
@@ -59,6 +62,7 @@ struct view {
     cost_t totals[PROFILE_MAX_METRICS];
     size_t count;
     bool events_exceed_dumps; /* so the costs by event were left out */
+    const char *function;     /* whose callers or callees the rows are, or NULL */
     bool shortens_names;      /* of functions, in text; the caller may set it */
 
     bool by_full_name; /* how the scope's text selects components */
@@ -75,6 +79,9 @@ bool view_finds_component(const struct profile *profile);
 /* Narrows to the self cost of the scope's component, if it names one. */
 void view_build(struct view *view, const struct profile *profile, const struct view_kind *kind,
                 size_t metric);
+/* The same from a table that stands in for that of the kind's dimension. */
+void view_build_from(struct view *view, const struct profile *profile, const struct view_kind *kind,
+                     const struct table *costs, size_t metric);
 /* Puts the dearest first, also where rows follow their keys. */
 void view_sort_by_cost(struct view *view);
 struct row view_row(struct view *view, size_t index);

@@ -3,6 +3,7 @@
 
 #include "analysis/view.h"
 #include "dumps/format.h"
+#include "dumps/inlining.h"
 #include "dumps/text.h"
 
 enum text_slot {
@@ -49,12 +50,28 @@ static bool is_code(const struct profile *profile, struct key *key)
     return !text_equal(profile_function(profile, key->subject).object, FORMAT_NODE_OBJECT);
 }
 
-static void describe_function(struct view *view, struct key key, struct row *row)
+void view_describe_function(struct view *view, struct key key, struct row *row)
 {
     struct function function = profile_function(view->profile, key.subject);
     row->name = function.name;
     row->fields[0].text = function.object;
     row->fields[1].text = function.file;
+}
+
+static void describe_inlined(struct view *view, struct key key, struct row *row)
+{
+    const struct profile *profile = view->profile;
+    const char *function = profile_function(profile, key.subject).name;
+    *row = (struct row){.name = function, .fields = {{""}, {""}, {function}}};
+    if (key.detail == INLINING_NONE)
+        return;
+    struct inlining call = inlining_at(profile, (uint32_t)key.detail);
+    row->name = profile_name(profile, call.function);
+    row->fields[0].text = hold(
+        view, NAME_SLOT, text_format("%s:%" PRIu32, profile_name(profile, call.file), call.line));
+    row->fields[1].text = call.parent == INLINING_NONE
+                              ? function
+                              : profile_name(profile, inlining_at(profile, call.parent).function);
 }
 
 static void describe_line(struct view *view, struct key key, struct row *row)
@@ -128,7 +145,13 @@ const struct view_kind view_kinds[] = {
      .has_inclusive = true,
      .fields = {"object", "file"},
      .regroup = is_code,
-     .describe = describe_function},
+     .describe = view_describe_function},
+    {.name = "inlined",
+     .help = "each function's own code, and each call that was inlined into it",
+     .dimension = BY_INLINE,
+     .has_inclusive = true,
+     .fields = {"site", "into", "function"},
+     .describe = describe_inlined},
     {.name = "line",
      .help = "each source line",
      .dimension = BY_LINE,

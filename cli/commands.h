@@ -13,6 +13,7 @@ enum status {
     STATUS_NOT_FOUND = 127,
 };
 
+int command_annotate(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_control(int argc, char **argv);
 int command_diff(int argc, char **argv);

@@ -15,6 +15,7 @@ static const struct command {
 } commands[] = {
     {"run", command_run, "profile a job"},
     {"report", command_report, "show the costs of a run, or of any profile"},
+    {"annotate", command_annotate, "show source lines with their costs"},
     {"diff", command_diff, "show how and where the costs moved between two runs"},
     {"list", command_list, "print the components, hooks and incidents that a job reports"},
     {"check", command_check, "say what a settings file selects, or what is wrong with it"},
@@ -28,7 +29,7 @@ static void print_help(FILE *stream)
           "Profiles the parts of a framework job that you name, exactly.\n\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(stream, "  %-9s%s\n", commands[i].name, commands[i].help);
+        fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].help);
     fputs("\n  algprof run -s ProfiledAlgs=MyAlg -o myrun -- ./myjob\n"
           "  algprof report --by function --component MyAlg myrun\n\n"
           "'algprof COMMAND --help' describes a command; 'algprof --version' gives the version.\n",

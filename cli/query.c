@@ -88,6 +88,13 @@ static void canonicalize_settings(struct profile *profile)
     algprof_settings_release(&settings);
 }
 
+static void warn_of_no_inlining(const struct query *query, struct profile *profile)
+{
+    if (query->kind != NULL && query->kind->dimension == BY_INLINE && profile->inlinings.count == 0)
+        profile_warn(profile, "no inlined code is recorded; that takes a program compiled with -g, "
+                              "and 'algprof run --read-inline-info=yes'");
+}
+
 bool query_load(const struct query *query, struct profile *profile, struct profile_scope scope,
                 const char *const *paths, size_t path_count)
 {
@@ -99,6 +106,7 @@ bool query_load(const struct query *query, struct profile *profile, struct profi
     }
     warnings_add_unmatched(profile, paths, path_count);
     canonicalize_settings(profile);
+    warn_of_no_inlining(query, profile);
     if (!query->is_raw)
         source_terms_apply(profile);
     return true;

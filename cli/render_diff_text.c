@@ -89,6 +89,10 @@ static void print_headline(const struct page *page)
                         "Costs are per event, since the old run has %" PRIu64
                         " and the new one %" PRIu64 ". Those outside events are whole.",
                         diff->events[OLD], diff->events[NEW]);
+    if (diff->has_estimates)
+        print_paragraph(page, "",
+                        "Where a component ran both in events and outside them, the "
+                        "parts of its cost are estimates.");
 }
 
 static void add_titles(struct page *page, const char *last)

@@ -63,6 +63,8 @@ void render_json(struct view *view, FILE *stream)
 
     json_put(stream, "{\"format\": ", json_integer(JSON_FORMAT_VERSION));
     json_put(stream, ", \"view\": ", json_string(view->kind->name));
+    if (view->function != NULL)
+        json_put(stream, ", \"function\": ", json_of_text(view->function));
     json_put(stream, ", \"incomplete\": ", json_boolean(profile->incomplete));
     json_put(stream, ",\n \"metrics\": ", json_incref(writer.metrics));
     json_put(stream, ",\n \"totals\": ", costs_value(&writer, view->totals));

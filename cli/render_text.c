@@ -60,7 +60,8 @@ static bool is_worth_showing(const struct view *view, const char *field)
 {
     if (text_equal(field, "process"))
         return processes_with_dumps(view->profile) > 1;
-    return text_equal(field, "object") || text_equal(field, "causes") ||
+    return text_equal(field, "site") || text_equal(field, "function") ||
+           text_equal(field, "object") || text_equal(field, "causes") ||
            text_equal(field, "parent") || text_equal(field, "command");
 }
 
@@ -68,7 +69,9 @@ static struct layout choose_layout(struct view *view, size_t shown)
 {
     struct layout layout = {.cycles = cycle_model_for(view->profile),
                             .inclusive = view->kind->has_inclusive};
-    layout.calls = layout.inclusive || view->kind->dimension == BY_INTERVAL;
+    enum dimension dimension = view->kind->dimension;
+    layout.calls = (layout.inclusive && dimension != BY_INLINE) || dimension == BY_INTERVAL ||
+                   dimension == BY_CALL;
     for (size_t i = 0; i < shown; i++)
         layout.spread |= view_row(view, i).spread != NULL;
     for (size_t i = 0; view->kind->fields[i] != NULL; i++)
@@ -129,21 +132,29 @@ static void add_spread(struct grid *grid, const struct spread *spread, size_t me
     grid_left(grid, "#%" PRIu64, spread->dearest_event);
 }
 
-static void add_field(struct grid *grid, const char *name, struct field field)
+static void add_shortened(struct grid *grid, const char *name, size_t width)
+{
+    char *shown = short_name(name, width);
+    grid_left(grid, "%s", shown);
+    free(shown);
+}
+
+static void add_field(struct grid *grid, const struct view *view, const char *name,
+                      struct field field)
 {
     if (field.text == NULL)
         grid_left(grid, "%" PRIu64, field.number);
+    else if (text_equal(name, "function") && view->shortens_names)
+        add_shortened(grid, field.text, SHORT_NAME_WIDTH / 2);
     else
         grid_left(grid, "%s", text_equal(name, "object") ? path_base(field.text) : field.text);
 }
 
 static void add_name(struct grid *grid, const struct view *view, const char *name)
 {
-    bool shortens =
-        view->shortens_names && view->kind->dimension == BY_FUNCTION && view->kind->has_inclusive;
-    char *shown = short_name(name, shortens ? SHORT_NAME_WIDTH : SIZE_MAX);
-    grid_left(grid, "%s", shown);
-    free(shown);
+    bool is_function =
+        view->kind->describe == view_describe_function || view->kind->dimension == BY_INLINE;
+    add_shortened(grid, name, view->shortens_names && is_function ? SHORT_NAME_WIDTH : SIZE_MAX);
 }
 
 static void add_row(struct grid *grid, const struct view *view, const struct layout *layout,
@@ -165,7 +176,7 @@ static void add_row(struct grid *grid, const struct view *view, const struct lay
         add_name(grid, view, row->name);
     for (size_t i = 0; i < ROW_MAX_FIELDS; i++) {
         if (layout->fields[i])
-            add_field(grid, view->kind->fields[i], row->fields[i]);
+            add_field(grid, view, view->kind->fields[i], row->fields[i]);
     }
     if (name_comes_last(view))
         add_name(grid, view, row->name);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+#include "analysis/calls.h"
 #include "cli/commands.h"
+#include "cli/function_choice.h"
 #include "cli/message.h"
 #include "cli/query.h"
 #include "cli/render.h"
@@ -7,6 +9,8 @@
 
 struct request {
     struct query query;
+    const struct view_kind *calls; /* for --callers or --callees */
+    const char *function;
     bool json;
     bool csv;
 };
@@ -17,6 +21,8 @@ static void print_help(void)
            "Shows the costs in run directories or profile files, added up.\n\n"
            "  --by VIEW         what a row is (default: component)\n"
            "  --component NAME  only the self cost of this component, or Component.hook\n"
+           "  --callers NAME    what calls this function or component; part of its name will do\n"
+           "  --callees NAME    what it calls\n"
            "  --metric NAME     order the rows by this metric (default: the first)\n"
            "  --top N           as text, show the dearest N rows; 0 is all (default: %d)\n"
            "  --raw             functions as the compiler made and named them, unshortened\n"
@@ -28,6 +34,13 @@ static void print_help(void)
 static int take_option(struct request *request, int option, char **argv)
 {
     switch (option) {
+    case '<':
+    case '>':
+        if (request->calls != NULL)
+            return usage_error("report", "give only one of --callers and --callees");
+        request->calls = option == '<' ? &calls_callers : &calls_callees;
+        request->function = optarg;
+        return KEEP_GOING;
     case 'j':
         request->json = true;
         return KEEP_GOING;
@@ -50,6 +63,8 @@ static int parse(struct request *request, int argc, char **argv)
         OPTION_METRIC,
         OPTION_TOP,
         OPTION_RAW,
+        {"callers", required_argument, NULL, '<'},
+        {"callees", required_argument, NULL, '>'},
         {"json", no_argument, NULL, 'j'},
         {"csv", no_argument, NULL, 'v'},
         OPTION_HELP,
@@ -62,6 +77,10 @@ static int parse(struct request *request, int argc, char **argv)
     }
     if (request->json && request->csv)
         return usage_error("report", "--json and --csv exclude each other");
+    if (request->calls != NULL && request->query.kind != NULL)
+        return usage_error("report", "--%ss and --by exclude each other", request->calls->name);
+    if (request->calls != NULL)
+        request->query.kind = request->calls;
     if (optind == argc)
         return usage_error("report", "give a run directory or a profile file");
     return KEEP_GOING;
@@ -76,13 +95,16 @@ static void print_table(struct view *view, const struct query *query)
 }
 
 /* Where the components alone would say little, and the user chose no view, functions follow. */
-static void print_text(struct view *view, const struct query *query)
+static void print_text(struct view *view, const struct query *query,
+                       const struct function_choice *choice)
 {
     const struct profile *profile = view->profile;
     bool has_components = profile->component_ids.count > 1;
     bool adds_functions =
         query->kind == NULL && view->count > 0 && (query->component != NULL || !has_components);
     render_headline(view, stdout);
+    if (choice->name != NULL)
+        function_choice_print(choice, view->metric, stdout);
     if (has_components || !adds_functions)
         print_table(view, query);
     if (adds_functions) {
@@ -103,8 +125,15 @@ static int report(struct profile *profile, const struct view_kind *kind,
     if (metric == NOT_FOUND)
         return STATUS_FAILED;
 
+    struct function_choice choice = {0};
+    if (request->calls != NULL && !function_choose(&choice, profile, request->function, metric))
+        return STATUS_FAILED;
+
     struct view view;
-    view_build(&view, profile, kind, metric);
+    if (request->calls != NULL)
+        calls_view_build(&view, profile, kind, &choice.functions, metric);
+    else
+        view_build(&view, profile, kind, metric);
     if (view.events_exceed_dumps)
         profile_warn(profile, "costs by event are left out, since these files hold only part of "
                               "them; give the whole run directory");
@@ -113,10 +142,11 @@ static int report(struct profile *profile, const struct view_kind *kind,
     else if (request->csv)
         render_csv(&view, stdout);
     else
-        print_text(&view, query);
+        print_text(&view, query, &choice);
     if (!request->json)
         warnings_print(profile, query->top);
     view_release(&view);
+    function_choice_release(&choice);
     return STATUS_OK;
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "dumps/format.h"
+#include "dumps/inlining.h"
 #include "dumps/text.h"
 
 enum name_kind {
@@ -137,6 +138,11 @@ void body_flush(struct body *body)
     if (costs_are_zero(body->unflushed, width))
         return;
     part_add_cost(part, body->unflushed);
+    if (profile_keeps(part->profile, BY_INLINE))
+        inlining_charge(part->profile,
+                        (struct key){profile_group(part->profile, part->component),
+                                     current_function(body), part->inlining},
+                        body->unflushed);
     if (profile_keeps(part->profile, BY_FUNCTION)) {
         /* Nodes are no rows, so their cost would vanish from the view. */
         if (text_equal(profile_name(part->profile, body->current.object), FORMAT_NODE_OBJECT))
@@ -259,6 +265,7 @@ static void change_place(struct body *body, uint32_t *field, uint32_t name)
 {
     body_flush(body);
     *field = name;
+    body->part->inlining = INLINING_NONE;
     body->inlined_file = body->current.file;
     body->function = NOT_FOUND;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "dumps/format.h"
+#include "dumps/inlining.h"
 #include "dumps/text.h"
 
 void part_init(struct part *part, struct profile *profile, struct source *source)
@@ -22,6 +23,7 @@ void part_release(struct part *part)
     table_release(&part->components);
     table_release(&part->threads);
     table_release(&part->intervals);
+    table_release(&part->inlinings);
 }
 
 void part_begin_costs(struct part *part)
@@ -94,6 +96,31 @@ static void read_cut_short(struct part *part)
         part->profile->processes[part->process].state = PROCESS_CUT_SHORT;
 }
 
+static uint32_t read_inlining_id(struct part *part, struct record *record)
+{
+    uint64_t id = record_number(record);
+    uint32_t index = table_find(&part->inlinings, (struct key){.detail = id});
+    if (index != NOT_FOUND)
+        return (uint32_t)table_at(&part->inlinings, index)->count;
+    if (id != 0)
+        source_fail(part->source, "the inlined call %" PRIu64 " was never defined", id);
+    return INLINING_NONE;
+}
+
+static void read_inline(struct part *part, struct record *record)
+{
+    struct key key = {.detail = record_number(record)};
+    struct inlining inlining = {.parent = read_inlining_id(part, record)};
+    inlining.function = names_add(&part->profile->names, record_text(record));
+    inlining.file = names_add(&part->profile->names, record_text(record));
+    inlining.line = (uint32_t)record_number(record);
+    uint32_t number = inlining_add(part->profile, inlining);
+    if (number == NOT_FOUND)
+        source_fail(part->source, "inlined calls nest more than %d deep", FORMAT_MAX_INLINE_DEPTH);
+    else
+        table_entry(&part->inlinings, key)->count = number;
+}
+
 void part_read_record(struct part *part, char *line)
 {
     struct record record = record_start(part->source, line);
@@ -103,6 +130,10 @@ void part_read_record(struct part *part, char *line)
         source_fail(part->source, "algprof's first record is not its format version");
     else if (text_equal(record.kind, "open"))
         part->next_call_is_open = true;
+    else if (text_equal(record.kind, "in") && profile_keeps(part->profile, BY_INLINE))
+        part->inlining = read_inlining_id(part, &record);
+    else if (text_equal(record.kind, "inline") && profile_keeps(part->profile, BY_INLINE))
+        read_inline(part, &record);
     else if (text_equal(record.kind, "component"))
         read_section(part, &record);
     else if (text_equal(record.kind, "thread"))

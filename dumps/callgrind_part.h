@@ -28,6 +28,8 @@ struct part {
     uint32_t component;      /* of the current section */
     struct table components; /* group: component */
     struct table threads;    /* detail: thread number */
+    struct table inlinings;  /* detail: the file's id; count: the profile's */
+    uint32_t inlining;       /* of the current costs */
     struct table intervals;  /* subject: name */
 };
 

@@ -33,6 +33,7 @@ enum dimension {
     BY_CALL,   /* detail: the callee. The count and self cost are those of the calls to it */
     BY_SOURCE, /* detail: pair_of(the file's name, line) */
     BY_WORKER, /* detail: pair_of(process, thread number) */
+    BY_INLINE, /* detail: an inlining, or none. Inclusive cost has those inside it, and no calls */
     DIMENSION_COUNT
 };
 
@@ -126,6 +127,7 @@ struct profile {
     struct table component_ids;
     struct component *components;
     struct table function_ids;
+    struct table inlinings; /* see inlining.h */
     struct names process_ids;
     struct process *processes;
     size_t dump_count;
