@@ -6,10 +6,28 @@
 
 #define NO_ADDRESS 0x8badf00d8badf00dUL /* not 0, to which a broken program may well return */
 
-Arc *arcs_touched;
+#define CACHE_LINE_SIZE 64
+
+Arc **arcs_touched, **arcs_touched_end;
 
 static Map arcs_by_hash;
 static ARRAY_OF(Arc *) arcs; /* by id - 1 */
+
+static Arc *new_arc(void)
+{
+    SizeT size = sizeof(Arc) + metrics.count * sizeof(ULong);
+    Arc *arc = VG_(memset)(VG_(perm_malloc)(size, CACHE_LINE_SIZE), 0, size);
+    UWord capacity = arcs.capacity;
+
+    ARRAY_PUSH(arcs) = arc;
+    arc->id = arcs.count;
+    if (arcs.capacity != capacity) {
+        UWord touched = arcs_touched_end - arcs_touched;
+        arcs_touched = VG_(realloc)("algprof.arcs", arcs_touched, arcs.capacity * sizeof(Arc *));
+        arcs_touched_end = arcs_touched + touched;
+    }
+    return arc;
+}
 
 static Arc *find_or_add(Block *site, Function *caller, Function *callee, Bool is_call)
 {
@@ -21,14 +39,13 @@ static Arc *find_or_add(Block *site, Function *caller, Function *callee, Bool is
             (*slot)->is_call == is_call)
             return *slot;
 
-    Arc *arc = memory_permanent(sizeof *arc + metrics.count * sizeof(ULong));
+    Arc *arc = new_arc();
     arc->site = site;
     arc->caller = caller;
     arc->callee = callee;
     arc->is_call = is_call;
     arc->quick_return = is_call && callee->watches == 0 ? block_end(site) : NO_ADDRESS;
-    ARRAY_PUSH(arcs) = arc;
-    arc->id = arcs.count;
+    arc->is_watched = callee->watches != 0;
     *slot = arc;
     return arc;
 }
@@ -65,7 +82,8 @@ static void zero(Arc *arc)
 
 void arcs_drain(Sheet *sheet)
 {
-    for (Arc *arc = arcs_touched; arc; arc = arc->next_touched) {
+    for (Arc **touched = arcs_touched; touched < arcs_touched_end; touched++) {
+        Arc *arc = *touched;
         if (sheet) {
             sheet_add(sheet, cost_key(COST_ARC, arc->id, 0, FIELD_CALLS), arc->calls);
             sheet_add_cost(sheet, COST_ARC, arc->id, arc->inclusive);
@@ -73,20 +91,21 @@ void arcs_drain(Sheet *sheet)
         zero(arc);
         arc->is_touched = False;
     }
-    arcs_touched = NULL;
+    arcs_touched_end = arcs_touched;
 }
 
 void arcs_hand_back(const Function *node, Function *anchor)
 {
-    for (Arc *arc = arcs_touched; arc; arc = arc->next_touched) {
+    for (UWord i = arcs_touched_end - arcs_touched; i > 0; i--) {
+        Arc *arc = arcs_touched[i - 1];
         if (arc->caller != node || (arc->calls == 0 && arc->inclusive[0] == 0))
             continue;
 
         Arc *original = arc_from(arc, arc->site ? arc->site->function : anchor);
         arc_touch(original);
         original->calls += arc->calls;
-        for (UInt i = 0; i < metrics.count; i++)
-            original->inclusive[i] += arc->inclusive[i];
+        for (UInt column = 0; column < metrics.count; column++)
+            original->inclusive[column] += arc->inclusive[column];
         zero(arc);
     }
 }

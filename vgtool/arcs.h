@@ -8,17 +8,15 @@
 
 #include "pub_tool_basics.h"
 
-/* One for each (site, caller, callee). Lives for ever. */
+/* One for each (site, caller, callee). Lives for ever. With one metric it fills one cache line. */
 typedef struct Arc {
     Block *site; /* the block whose last instruction leads to the callee, or NULL */
     Function *caller;
-    struct Arc *next_touched;
     struct Arc *twin; /* what arc_from() last gave */
     UInt id;          /* from 1 */
     Bool is_touched;
-    Bool is_call; /* it pushed a return address; a tail call does not */
-
-    /* What every call and return uses is kept together. */
+    Bool is_call;      /* it pushed a return address; a tail call does not */
+    Bool is_watched;   /* its callee is */
     Addr quick_return; /* the return address, unless a return does more than pop one frame */
     Function *callee;
     ULong calls; /* never more than 0 unless the arc is touched */
@@ -32,15 +30,15 @@ Arc *arc_get_unreturning(Block *site, Function *caller, Function *callee);
 Arc *arc_from(Arc *arc, Function *caller);
 Arc *arc_by_id(UInt id);
 
-/* The arcs that may hold a cost. An arc must be touched before it is given any. */
-extern Arc *arcs_touched;
+/* The arcs that may hold a cost; there is room for all. An arc must be touched before it is given
+ * any. */
+extern Arc **arcs_touched, **arcs_touched_end;
 
 static inline void arc_touch(Arc *arc)
 {
     if (!arc->is_touched) {
         arc->is_touched = True;
-        arc->next_touched = arcs_touched;
-        arcs_touched = arc;
+        *arcs_touched_end++ = arc;
     }
 }
 

@@ -6,42 +6,117 @@
 #include "pub_tool_libcbase.h"
 #include "pub_tool_mallocfree.h"
 
-Cache cache_i1, cache_d1;
-static Cache last_level;
+typedef struct {
+    UWord *lines;   /* set by set. In the last level, the more recently used come first */
+    ULong *used_at; /* in a first level, unless the directory has a later time */
+    UWord ways;
+    UWord set_mask;
+    UInt line_bits;
+} Cache;
 
-static void build(Cache *cache, const CacheGeometry *geometry, UWord *newest)
+/* Of the set that a line belongs in. */
+typedef struct {
+    Bool is_found;
+    UWord oldest; /* a way */
+    ULong latest; /* a time */
+} Search;
+
+CacheDirectory *cache_directories;
+
+static CacheDirectory directories[CACHE_FIRST_LEVELS], dummies[CACHE_FIRST_LEVELS];
+static Cache first_levels[CACHE_FIRST_LEVELS], last_level;
+
+static void build(Cache *cache, const CacheGeometry *geometry)
 {
-    UWord sets = geometry->size / geometry->line_size / geometry->ways;
+    UWord count = geometry->size / geometry->line_size;
 
-    cache->newest = newest ? newest : VG_(calloc)("algprof.cache", sets, sizeof(UWord));
-    cache->older = VG_(calloc)("algprof.cache", sets * geometry->ways, sizeof(UWord));
-    cache->older_ways = geometry->ways - 1;
-    cache->set_mask = sets - 1;
+    cache->lines = VG_(calloc)("algprof.cache", count, sizeof(UWord));
+    if (cache != &last_level)
+        cache->used_at = VG_(calloc)("algprof.cache", count, sizeof(ULong));
+    cache->ways = geometry->ways;
+    cache->set_mask = count / geometry->ways - 1;
     cache->line_bits = VG_(log2)(geometry->line_size);
 }
 
 void cache_init(void)
 {
-    /* The tool's own data lies low enough for an instruction to hold its address. */
-    static UWord newest_i1[MOST_FIRST_LEVEL_SETS];
-    static UWord newest_d1[MOST_FIRST_LEVEL_SETS];
-
-    build(&cache_i1, &options.i1, newest_i1);
-    build(&cache_d1, &options.d1, newest_d1);
-    build(&last_level, &options.ll, NULL);
+    build(&first_levels[CACHE_I1], &options.i1);
+    build(&first_levels[CACHE_D1], &options.d1);
+    build(&last_level, &options.ll);
+    cache_enable(False);
 }
 
-static inline Bool misses_line(const Cache *cache, UWord line)
+void cache_enable(Bool on)
 {
-    UWord set = line & cache->set_mask;
-    UWord displaced = cache->newest[set];
+    cache_directories = on ? directories : dummies;
+}
 
-    if (displaced == line)
-        return False;
-    cache->newest[set] = line;
+UInt cache_line_bits(FirstLevel level)
+{
+    return first_levels[level].line_bits;
+}
 
-    UWord *way = &cache->older[set * cache->older_ways];
-    for (const UWord *end = way + cache->older_ways; way < end; way++) {
+static inline UWord first_way(const Cache *cache, UWord line)
+{
+    return (line & cache->set_mask) * cache->ways;
+}
+
+/* One pass, with no branch to mispredict, which also takes the times out of the directory. */
+static inline Search search(const Cache *cache, const CacheDirectory *directory, UWord line)
+{
+    UWord first = first_way(cache, line);
+    Search result = {.oldest = first};
+    ULong earliest = ~0ULL;
+
+    for (UWord way = first, end = first + cache->ways; way < end; way++) {
+        UWord held = cache->lines[way];
+        UWord place = held % CACHE_DIRECTORY_SIZE;
+        ULong listed_time = directory->used_at[place] & -(ULong)(directory->lines[place] == held);
+        ULong time = listed_time > cache->used_at[way] ? listed_time : cache->used_at[way];
+
+        cache->used_at[way] = time;
+        result.is_found |= held == line;
+        result.latest = time > result.latest ? time : result.latest;
+        result.oldest = time < earliest ? way : result.oldest;
+        earliest = time < earliest ? time : earliest;
+    }
+    return result;
+}
+
+static void unlist(const Cache *cache, CacheDirectory *directory, UWord place)
+{
+    /* With more sets than places, it may be of another set than the one just searched. */
+    if (cache->set_mask >= CACHE_DIRECTORY_SIZE)
+        search(cache, directory, directory->lines[place]);
+    directory->lines[place] = 0;
+    directory->used_at[place] = 0;
+}
+
+static Bool misses_first_level(FirstLevel level, UWord line)
+{
+    const Cache *cache = &first_levels[level];
+    CacheDirectory *directory = &directories[level];
+    UWord place = line % CACHE_DIRECTORY_SIZE;
+    Search result = search(cache, directory, line);
+
+    unlist(cache, directory, place);
+    if (!result.is_found) {
+        UWord victim = cache->lines[result.oldest];
+        if (directory->lines[victim % CACHE_DIRECTORY_SIZE] == victim)
+            unlist(cache, directory, victim % CACHE_DIRECTORY_SIZE);
+        cache->lines[result.oldest] = line;
+    }
+    directory->lines[place] = line;
+    directory->used_at[place] = result.latest + 1;
+    return !result.is_found;
+}
+
+static Bool misses_last_level(UWord line)
+{
+    UWord *way = &last_level.lines[first_way(&last_level, line)];
+    UWord displaced = line;
+
+    for (const UWord *end = way + last_level.ways; way < end; way++) {
         UWord next = *way;
         *way = displaced;
         if (next == line)
@@ -51,20 +126,25 @@ static inline Bool misses_line(const Cache *cache, UWord line)
     return True;
 }
 
-static inline Bool misses(const Cache *cache, Addr address, UWord size)
+CacheResult cache_access(FirstLevel level, Addr address, UWord size)
 {
-    UWord first = address >> cache->line_bits;
-    UWord last = (address + size - 1) >> cache->line_bits;
-    Bool missed = misses_line(cache, first);
+    Addr end = address + size - 1;
+    UInt bits = first_levels[level].line_bits;
 
-    if (UNLIKELY(last != first))
-        missed |= misses_line(cache, last);
-    return missed;
-}
-
-CacheResult cache_access(Cache *first_level, Addr address, UWord size)
-{
-    if (!misses(first_level, address, size))
+    if (cache_directories == dummies) {
+        dummies[level].lines[(address >> bits) % CACHE_DIRECTORY_SIZE] = address >> bits;
         return CACHE_HIT;
-    return misses(&last_level, address, size) ? CACHE_MISSED_BOTH_LEVELS : CACHE_MISSED_FIRST_LEVEL;
+    }
+
+    Bool missed = misses_first_level(level, address >> bits);
+    if (end >> bits != address >> bits)
+        missed |= misses_first_level(level, end >> bits);
+    if (!missed)
+        return CACHE_HIT;
+
+    bits = last_level.line_bits;
+    missed = misses_last_level(address >> bits);
+    if (end >> bits != address >> bits)
+        missed |= misses_last_level(end >> bits);
+    return missed ? CACHE_MISSED_BOTH_LEVELS : CACHE_MISSED_FIRST_LEVEL;
 }

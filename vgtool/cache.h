@@ -2,24 +2,39 @@
 /*
  * The simulated caches: first-level ones for instructions and data, above a shared last level.
  * Each replaces its least recently used line, and allocates on a write.
+ *
+ * Generated code deals with first-level hits itself. It looks the line up in a directory, and
+ * writes the time beside it. So no order need be kept, and a helper runs only for a miss, or for
+ * one of the few lines that share a place in the directory.
  */
 #ifndef ALGPROF_VGTOOL_CACHE_H
 #define ALGPROF_VGTOOL_CACHE_H
 
 #include "pub_tool_basics.h"
 
-/* Lines are known by their address divided by their size. */
-typedef struct {
-    UWord *newest; /* by set. Generated code tests this itself, and most accesses end there */
-    UWord *older;  /* the other ways, set by set, the more recent first */
-    UWord older_ways;
-    UWord set_mask;
-    UInt line_bits;
-} Cache;
+#define CACHE_DIRECTORY_SIZE 8192
 
-extern Cache cache_i1, cache_d1;
+typedef enum {
+    CACHE_I1,
+    CACHE_D1,
+    CACHE_FIRST_LEVELS
+} FirstLevel;
+
+/* Lines are known by their address divided by their size, and placed by its lowest bits. */
+typedef struct {
+    UWord lines[CACHE_DIRECTORY_SIZE]; /* each is in the cache, or else 0 */
+    UWord gap[40];                     /* keeps a line and its time in different sets of the host */
+    ULong
+        used_at[CACHE_DIRECTORY_SIZE]; /* from one access to the next, it must rise by 2 or more */
+} CacheDirectory;
+
+/* By FirstLevel. While the caches are off these are dummies, in which nearly everything hits. */
+extern CacheDirectory *cache_directories;
 
 void cache_init(void);
+/* While they are off, they keep their contents and see nothing. */
+void cache_enable(Bool on);
+UInt cache_line_bits(FirstLevel level);
 
 typedef enum {
     CACHE_HIT,
@@ -28,6 +43,6 @@ typedef enum {
 } CacheResult;
 
 /* An access that spans two lines misses once, if either does. It may span no more. */
-CacheResult cache_access(Cache *first_level, Addr address, UWord size);
+CacheResult cache_access(FirstLevel level, Addr address, UWord size);
 
 #endif

@@ -40,7 +40,7 @@ static const TableEntry *last_entry_from(Addr header_address, Addr address)
         header.frame_encoding != (DW_EH_PE_pcrel | DW_EH_PE_sdata4) ||
         header.count_encoding != DW_EH_PE_udata4 ||
         header.table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4) ||
-        !guest_readable(header_address + sizeof header, header.count * sizeof(TableEntry)))
+        !guest_mapped(header_address + sizeof header, header.count * sizeof(TableEntry)))
         return NULL;
 
     const TableEntry *table = (const TableEntry *)(header_address + sizeof header);

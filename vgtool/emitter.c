@@ -28,9 +28,16 @@ void emit_count(Emitter *emitter, const Block *block, IRExpr *amount)
 
     if (!emitter->base)
         emitter->base = ir_get(out, SHADOW(emitter, counters_base));
-    ir_add_to(out, emitter->base, counters_count_offset(block->id), amount);
-    ir_store(out, ir_offset(out, emitter->base, counters_flag_offset(block->id)),
-             ir_unop(out, Iop_64to8, emitter->base));
+    /* Each address is computed anew, so that its use can fold it in. */
+    Word offset = counters_count_offset(block->id);
+    if (block != emitter->counted) {
+        ir_store(out, ir_offset(out, emitter->base, counters_flag_offset(block->id)),
+                 ir_unop(out, Iop_64to8, emitter->base));
+        emitter->count = ir_load(out, ir_offset(out, emitter->base, offset));
+        emitter->counted = block;
+    }
+    emitter->count = ir_binop(out, Iop_Add64, emitter->count, amount);
+    ir_store(out, ir_offset(out, emitter->base, offset), emitter->count);
 }
 
 void emit_advance_clock(Emitter *emitter, UInt instructions)

@@ -13,6 +13,8 @@ typedef struct {
     Int shadow_offset; /* of the ShadowRegisters in the guest state */
     const Segment *segment;
     IRExpr *base, *clock; /* NULL until they are needed */
+    const Block *counted; /* last, which an unrolled loop will count again */
+    IRExpr *count;        /* its counter's value */
 } Emitter;
 
 IRExpr *emit_read_clock(Emitter *emitter);

@@ -21,7 +21,7 @@ typedef struct {
     UWord stub_use; /* the counter of the stub that led there, or 0 */
 } Route;
 
-#define ROUTE_COUNT (1 << 14)
+#define ROUTE_COUNT (1 << 12)
 
 static Route routes[ROUTE_COUNT] __attribute__((aligned(sizeof(Route))));
 
@@ -61,7 +61,7 @@ static inline void pop(ULong clock)
 /* Whether a call along this arc needs no more than push(). */
 static inline Bool is_plain(const Arc *arc)
 {
-    return (stack_top->flags | arc->callee->watches) == 0;
+    return (stack_top->flags | arc->is_watched) == 0;
 }
 
 static NOINLINE void call_slowly(Arc *arc, Addr sp, ULong clock)

@@ -39,9 +39,14 @@ Bool guest_readable(Addr address, SizeT size)
     return usable(address, size, VKI_PROT_READ);
 }
 
+Bool guest_mapped(Addr address, SizeT size)
+{
+    return accessible(address, size, VKI_PROT_READ);
+}
+
 Bool guest_read(void *to, Addr from, SizeT size)
 {
-    if (!accessible(from, size, VKI_PROT_READ))
+    if (!guest_mapped(from, size))
         return False;
     VG_(memcpy)(to, (const void *)from, size);
     return True;

@@ -7,6 +7,8 @@
 
 Bool guest_readable(Addr address, SizeT size);
 /* For code and its tables, which unlike a request's pointers lie within their files. */
+/* Quicker, for what the linker has put in a file, which is therefore long enough. */
+Bool guest_mapped(Addr address, SizeT size);
 Bool guest_read(void *to, Addr from, SizeT size);
 Bool guest_write(Addr to, const void *from, SizeT size);
 

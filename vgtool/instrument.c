@@ -4,6 +4,7 @@
 #include "vgtool/exits.h"
 #include "vgtool/faults.h"
 #include "vgtool/ir.h"
+#include "vgtool/options.h"
 #include "vgtool/simulate.h"
 #include "vgtool/threads.h"
 #include "vgtool/transfer.h"
@@ -21,19 +22,43 @@ void instrument_init(void)
 {
     /* Chasing runs some instructions speculatively, and hides calls inside superblocks. */
     VG_(clo_vex_control).guest_chase = False;
-    VG_(clo_vex_control).iropt_unroll_thresh = 0;
+    /* An unrolled loop has lost its jumps, and runs one instruction at several places. */
+    if (options.cache_sim || options.branch_sim || options.collect_jumps || faults_are_precise())
+        VG_(clo_vex_control).iropt_unroll_thresh = 0;
+}
+
+/* VEX sets the program counter before a conditional jump, although both ways out of the superblock
+ * set it again. Returns that statement, or -1. */
+static Int find_dead_store(const Segment *segment)
+{
+    const IRSB *in = segment->superblock;
+
+    if (segment->end != in->stmts_used - 1 || !segment_exit(segment) ||
+        segment_exit(segment)->Ist.Exit.jk != Ijk_Boring || in->jumpkind != Ijk_Boring)
+        return -1;
+    for (Int i = segment->end - 1; i >= segment->first; i--) {
+        const IRStmt *statement = in->stmts[i];
+        if (statement->tag == Ist_Put && statement->Ist.Put.offset == in->offsIP)
+            return i;
+        if (statement->tag != Ist_IMark && statement->tag != Ist_NoOp &&
+            (statement->tag != Ist_WrTmp || statement->Ist.WrTmp.data->tag == Iex_Load))
+            break;
+    }
+    return -1;
 }
 
 static void emit_segment(Emitter *emitter, Simulation *simulation)
 {
     const Segment *segment = emitter->segment;
     IRStmt *const *statements = segment->superblock->stmts;
+    Int dead_store = find_dead_store(segment);
     UWord access = 0;
 
     if (faults_are_precise() && !segment->is_empty)
         ir_store(emitter->out, ir_pointer(&faults_running_block), ir_pointer(segment->block));
     for (Int i = segment->first; i < segment->end; i++) {
-        addStmtToIRSB(emitter->out, statements[i]);
+        if (i != dead_store)
+            addStmtToIRSB(emitter->out, statements[i]);
         for (; access < segment->accesses.count && segment->accesses.items[access].statement == i;
              access++)
             simulate_access(simulation, segment->block, &segment->accesses.items[access]);
@@ -61,8 +86,10 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
                  IRType host_word)
 {
     static Segment segment;
-    Emitter emitter = {deepCopyIRSBExceptStmts(in), layout->total_sizeB, &segment, NULL, NULL};
-    Simulation simulation = {.out = emitter.out};
+    Emitter emitter = {.out = deepCopyIRSBExceptStmts(in),
+                       .shadow_offset = layout->total_sizeB,
+                       .segment = &segment};
+    Simulation simulation = {.emitter = &emitter};
     Int first = 0;
 
     /* What comes before the first instruction is the core's own. */
@@ -83,8 +110,10 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
     Forecast *forecast = exits_prepare(&emitter, address);
     for (segment_read_next(&segment); !segment_is_last(&segment); segment_read_next(&segment)) {
         emit_segment(&emitter, &simulation);
-        exits_follow_side(&emitter, in->stmts[segment.end]);
-        addStmtToIRSB(emitter.out, in->stmts[segment.end]);
+        if (segment_exit(&segment)) {
+            exits_follow_side(&emitter, segment_exit(&segment));
+            addStmtToIRSB(emitter.out, in->stmts[segment.end]);
+        }
     }
     emit_segment(&emitter, &simulation);
     exits_follow_final(&emitter, forecast);

@@ -72,9 +72,6 @@ static void set_geometry(CacheGeometry *geometry, const HChar *argument, const H
     if (set_size == 0 || geometry->size % set_size != 0 || VG_(log2)(geometry->size / set_size) < 0)
         (void)VG_(fmsg_bad_option)(argument,
                                    "size / (associativity * line size) must be a power of two.\n");
-    else if (geometry != &options.ll && geometry->size / set_size > MOST_FIRST_LEVEL_SETS)
-        (void)VG_(fmsg_bad_option)(argument, "A first-level cache has at most %d sets.\n",
-                                   MOST_FIRST_LEVEL_SETS);
     cache_option_given = True;
 }
 

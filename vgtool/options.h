@@ -11,8 +11,6 @@ typedef struct {
     UInt size, ways, line_size;
 } CacheGeometry;
 
-#define MOST_FIRST_LEVEL_SETS 65536
-
 /* What to do at a function's entry and exit; a set of bits. */
 typedef enum {
     WATCH_TOGGLE_COLLECT = 1,

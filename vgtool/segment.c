@@ -20,7 +20,7 @@ void segment_start(Segment *segment, const IRSB *superblock, Int first, Int stac
     *segment = (Segment){.superblock = superblock,
                          .stack_pointer_offset = stack_pointer_offset,
                          .place = place,
-                         .end = first - 1,
+                         .end = first,
                          .accesses = segment->accesses};
     from_stack_pointer.count = 0;
     for (Int i = 0; i < superblock->tyenv->types_used; i++)
@@ -152,8 +152,10 @@ static void note_statement(Segment *segment, const IRStmt *statement)
 }
 
 /* An exit that raises a signal is treated as any other fault is: the segment goes uncounted. */
-static Bool ends_segment(const IRStmt *statement)
+static Bool ends_segment(const Segment *segment, const IRStmt *statement)
 {
+    if (statement->tag == Ist_IMark)
+        return shape.length != 0 && statement->Ist.IMark.addr != segment->next_instruction;
     if (statement->tag != Ist_Exit)
         return False;
 
@@ -167,7 +169,7 @@ static void note_exit(Segment *segment)
     const IRSB *superblock = segment->superblock;
 
     if (!segment_is_last(segment)) {
-        if (superblock->stmts[segment->end]->Ist.Exit.jk == Ijk_Boring)
+        if (segment_exit(segment) && segment_exit(segment)->Ist.Exit.jk == Ijk_Boring)
             current_instruction(segment)->is_conditional_branch = True;
         return;
     }
@@ -183,13 +185,14 @@ void segment_read_next(Segment *segment)
 {
     const IRSB *superblock = segment->superblock;
 
-    segment->first = ++segment->end;
+    segment->end += segment_exit(segment) != NULL;
+    segment->first = segment->end;
     segment->instructions = 0;
     segment->accesses.count = 0;
     shape = (Block){.function = segment->place.function,
                     .kind = segment->place.function ? BLOCK_CODE : BLOCK_STUB};
 
-    for (; !segment_is_last(segment) && !ends_segment(superblock->stmts[segment->end]);
+    for (; !segment_is_last(segment) && !ends_segment(segment, superblock->stmts[segment->end]);
          segment->end++)
         note_statement(segment, superblock->stmts[segment->end]);
     note_exit(segment);

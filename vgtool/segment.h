@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Reads a superblock as a row of segments. A segment ends at an exit, so all of it runs or none,
- * and one counter will do for it.
+ * and one counter will do for it. It also ends where an unrolled loop starts again.
  */
 #ifndef ALGPROF_VGTOOL_SEGMENT_H
 #define ALGPROF_VGTOOL_SEGMENT_H
@@ -33,7 +33,7 @@ typedef struct {
     Int stack_pointer_offset;
     Place place; /* of the superblock's first instruction */
 
-    Int first, end;            /* statements; `end` is its side exit, or the superblock's end */
+    Int first, end;            /* statements; `end` is the one after it */
     Block *block;              /* the one before, if the segment is empty */
     Bool is_empty;             /* it has no cost */
     UInt instructions;         /* how many begin in it */
@@ -53,6 +53,14 @@ void segment_read_next(Segment *segment);
 static inline Bool segment_is_last(const Segment *segment)
 {
     return segment->end == segment->superblock->stmts_used;
+}
+
+/* The side exit at its end, or NULL. */
+static inline const IRStmt *segment_exit(const Segment *segment)
+{
+    const IRStmt *next = segment_is_last(segment) ? NULL : segment->superblock->stmts[segment->end];
+
+    return next && next->tag == Ist_Exit ? next : NULL;
 }
 
 #endif

@@ -8,11 +8,15 @@
 #include "vgtool/transfer.h"
 #include "vgtool/windows.h"
 
-static UWord enabled; /* all ones, or 0 */
+/* An access's time is the Ir clock at the start of its superblock, then its number within that. */
+#define ACCESS_NUMBER_BITS 12
+
+static Bool enabled;
 
 void simulate_enable(Bool on)
 {
-    enabled = on ? ~0UL : 0;
+    enabled = on;
+    cache_enable(on);
 }
 
 /* An instruction and the size of its access, in one argument: each costs generated code a move. */
@@ -35,30 +39,36 @@ static void charge(UWord source, Metric metric)
     windows_charge(block, (UChar)(source >> 8), metric, 1);
 }
 
-static inline void access(Cache *cache, UWord source, Addr address, Metric first_level,
-                          Metric last_level)
+static inline void charge_misses(UWord source, CacheResult result, Metric first_level,
+                                 Metric last_level)
 {
-    CacheResult result = cache_access(cache, address, size_of(source));
-
     if (result != CACHE_HIT)
         charge(source, first_level);
     if (result == CACHE_MISSED_BOTH_LEVELS)
         charge(source, last_level);
 }
 
-static void on_fetch(UWord source, Addr address)
+static void on_fetch(UWord source)
 {
-    access(&cache_i1, source, address, METRIC_I1MR, METRIC_ILMR);
+    const Block *block = block_by_id(source >> 16);
+    Addr address = block->address;
+
+    for (UInt i = 0; i < (UChar)(source >> 8); i++)
+        address += block->instructions[i].size;
+    charge_misses(source, cache_access(CACHE_I1, address, size_of(source)), METRIC_I1MR,
+                  METRIC_ILMR);
 }
 
 static void on_read(UWord source, Addr address)
 {
-    access(&cache_d1, source, address, METRIC_D1MR, METRIC_DLMR);
+    charge_misses(source, cache_access(CACHE_D1, address, size_of(source)), METRIC_D1MR,
+                  METRIC_DLMR);
 }
 
 static void on_write(UWord source, Addr address)
 {
-    access(&cache_d1, source, address, METRIC_D1MW, METRIC_DLMW);
+    charge_misses(source, cache_access(CACHE_D1, address, size_of(source)), METRIC_D1MW,
+                  METRIC_DLMW);
 }
 
 static void on_guarded_access(UWord source, Addr address, UWord is_write)
@@ -81,50 +91,71 @@ static void on_indirect_branch(UWord source, Addr branch, Addr target)
         charge(source, METRIC_BIM);
 }
 
-/* 0 if the line of `last_byte` is the newest in the set of `first_byte`. An access that spans two
- * lines never passes, since the second belongs to the next set. */
-static IRExpr *differs_from_newest(IRSB *out, const Cache *cache, IRExpr *first_byte,
-                                   IRExpr *last_byte)
+static void begin_access(Simulation *simulation)
 {
-    if (cache->set_mask == 0)
-        return ir_word(1);
+    IRSB *out = simulation->emitter->out;
 
-    IRExpr *scaled = ir_shift_right(out, first_byte, cache->line_bits - VG_(log2)(sizeof(UWord)));
-    IRExpr *offset = ir_binop(out, Iop_And64, scaled, ir_word(cache->set_mask * sizeof(UWord)));
-    IRExpr *newest = ir_load(out, ir_offset(out, offset, (Word)cache->newest));
-    return ir_binop(out, Iop_Xor64, ir_shift_right(out, last_byte, cache->line_bits), newest);
+    if (simulation->accesses++ == 0) {
+        simulation->directories = ir_load(out, ir_pointer(&cache_directories));
+        simulation->start_time =
+            ir_shift_left(out, emit_read_clock(simulation->emitter), ACCESS_NUMBER_BITS);
+    }
 }
 
-static IRExpr *needs_helper(Simulation *simulation, IRExpr *difference)
+/* Of one column of the directory, in the form that VEX turns into a single operand. */
+static IRExpr *cell(const Simulation *simulation, FirstLevel level, SizeT column, IRExpr *place)
 {
-    IRSB *out = simulation->out;
+    IRSB *out = simulation->emitter->out;
+    Word offset = (Word)(level * sizeof(CacheDirectory) + column);
 
-    if (!options.cache_warm) {
-        if (!simulation->enabled)
-            simulation->enabled = ir_load(out, ir_pointer(&enabled));
-        difference = ir_binop(out, Iop_And64, difference, simulation->enabled);
-    }
-    return ir_binop(out, Iop_CmpNE64, difference, ir_word(0));
+    if (place->tag == Iex_Const)
+        return ir_offset(out, simulation->directories,
+                         offset + (Word)(place->Iex.Const.con->Ico.U64 * sizeof(UWord)));
+    IRExpr *scaled = ir_shift_left(out, place, VG_(log2)(sizeof(UWord)));
+    return ir_binop(out, Iop_Add64, ir_binop(out, Iop_Add64, simulation->directories, scaled),
+                    ir_word(offset));
+}
+
+static IRExpr *listed_line(const Simulation *simulation, FirstLevel level, IRExpr *place)
+{
+    return ir_load(simulation->emitter->out,
+                   cell(simulation, level, offsetof(CacheDirectory, lines), place));
+}
+
+static void note_use(const Simulation *simulation, FirstLevel level, IRExpr *place)
+{
+    IRSB *out = simulation->emitter->out;
+
+    ir_store(out, cell(simulation, level, offsetof(CacheDirectory, used_at), place),
+             ir_offset(out, simulation->start_time, 2L * simulation->accesses));
 }
 
 /* Only the first instruction to reach into a line can miss it. */
 static void simulate_fetch(Simulation *simulation, const Block *block, const Access *fetch)
 {
-    IRSB *out = simulation->out;
-    Addr first = fetch->address->Iex.Const.con->Ico.U64;
-    Addr last = first + fetch->size - 1;
-    Addr line_size = 1UL << cache_i1.line_bits;
+    IRSB *out = simulation->emitter->out;
+    Addr address = fetch->address->Iex.Const.con->Ico.U64;
+    UWord first = address >> cache_line_bits(CACHE_I1);
+    UWord last = (address + fetch->size - 1) >> cache_line_bits(CACHE_I1);
 
-    if (last < simulation->fetched_up_to)
+    if (last < simulation->lines_fetched_to)
         return;
 
-    IRExpr *difference = differs_from_newest(out, &cache_i1, ir_word(last), ir_word(last));
-    if (first >= simulation->fetched_up_to && first / line_size != last / line_size)
-        difference = ir_binop(out, Iop_Or64, difference,
-                              differs_from_newest(out, &cache_i1, fetch->address, fetch->address));
-    IR_CALL(out, needs_helper(simulation, difference), on_fetch,
-            mkIRExprVec_2(ir_source(block, fetch->instruction, fetch->size), fetch->address));
-    simulation->fetched_up_to = VG_ROUNDUP(last + 1, line_size);
+    Bool needs_both = first != last && first >= simulation->lines_fetched_to;
+    begin_access(simulation);
+    IRExpr *places[] = {ir_word(first % CACHE_DIRECTORY_SIZE),
+                        ir_word(last % CACHE_DIRECTORY_SIZE)};
+    IRExpr *found = listed_line(simulation, CACHE_I1, places[1]);
+    if (needs_both) /* then it is the last line only if both are listed */
+        found = ir_assign(
+            out, IRExpr_ITE(ir_binop(out, Iop_CmpEQ64, listed_line(simulation, CACHE_I1, places[0]),
+                                     ir_word(first)),
+                            found, ir_word(0)));
+    IR_CALL(out, ir_binop(out, Iop_CmpNE64, found, ir_word(last)), on_fetch,
+            mkIRExprVec_1(ir_source(block, fetch->instruction, fetch->size)));
+    for (UInt i = !needs_both; i < 2; i++)
+        note_use(simulation, CACHE_I1, places[i]);
+    simulation->lines_fetched_to = last + 1;
 }
 
 static UInt smaller(UInt left, UInt right)
@@ -139,23 +170,30 @@ void simulate_access(Simulation *simulation, const Block *block, const Access *a
         return;
     }
 
-    IRSB *out = simulation->out;
+    IRSB *out = simulation->emitter->out;
+    UInt bits = cache_line_bits(CACHE_D1);
     UInt size =
         smaller(smaller(access->size, 128), smaller(options.d1.line_size, options.ll.line_size));
     IRExpr *source = ir_source(block, access->instruction, size);
+    begin_access(simulation);
     if (access->guard) {
         IR_CALL(out, access->guard, on_guarded_access,
                 mkIRExprVec_3(source, access->address, ir_word(access->kind == ACCESS_WRITE)));
         return;
     }
 
-    IRExpr *last_byte = ir_offset(out, access->address, size - 1);
-    IRExpr *guard =
-        needs_helper(simulation, differs_from_newest(out, &cache_d1, access->address, last_byte));
+    /* An access that spans two lines never passes: the second is not listed in the first's place.
+     */
+    IRExpr *first = ir_shift_right(out, access->address, bits);
+    IRExpr *last =
+        size == 1 ? first : ir_shift_right(out, ir_offset(out, access->address, size - 1), bits);
+    IRExpr *place = ir_binop(out, Iop_And64, first, ir_word(CACHE_DIRECTORY_SIZE - 1));
+    IRExpr *guard = ir_binop(out, Iop_CmpNE64, last, listed_line(simulation, CACHE_D1, place));
     if (access->kind == ACCESS_READ)
         IR_CALL(out, guard, on_read, mkIRExprVec_2(source, access->address));
     else
         IR_CALL(out, guard, on_write, mkIRExprVec_2(source, access->address));
+    note_use(simulation, CACHE_D1, place);
 }
 
 static void advance_clock(IRSB *out, Metric metric, UInt amount)
@@ -195,8 +233,8 @@ void simulate_segment_end(Simulation *simulation, const Segment *segment)
         reads += segment->block->instructions[i].reads;
         writes += segment->block->instructions[i].writes;
     }
-    advance_clock(simulation->out, METRIC_DR, reads);
-    advance_clock(simulation->out, METRIC_DW, writes);
+    advance_clock(simulation->emitter->out, METRIC_DR, reads);
+    advance_clock(simulation->emitter->out, METRIC_DW, writes);
     if (options.branch_sim)
-        simulate_branch(simulation->out, segment);
+        simulate_branch(simulation->emitter->out, segment);
 }

@@ -3,18 +3,19 @@
 #ifndef ALGPROF_VGTOOL_SIMULATE_H
 #define ALGPROF_VGTOOL_SIMULATE_H
 
-#include "vgtool/segment.h"
+#include "vgtool/emitter.h"
 
 #include "pub_tool_basics.h"
 
 /* While they are off, the simulators keep their contents and see nothing. */
 void simulate_enable(Bool on);
 
-/* For one superblock. All but `out` starts zeroed. */
+/* For one superblock. All but `emitter` starts zeroed. */
 typedef struct {
-    IRSB *out;
-    IRExpr *enabled;
-    Addr fetched_up_to;
+    Emitter *emitter;
+    IRExpr *directories, *start_time; /* NULL until they are needed */
+    UInt accesses;
+    UWord lines_fetched_to;
 } Simulation;
 
 void simulate_access(Simulation *simulation, const Block *block, const Access *access);

@@ -60,18 +60,23 @@ void stack_release(Stack *stack)
 
 void stack_read_other_clocks(const Frame *frame)
 {
-    ULong *readings = readings_of(stack_running, frame);
+    ULong *restrict readings = readings_of(stack_running, frame);
+    const UWord count = metrics.count - 1;
 
-    for (UInt i = 1; i < metrics.count; i++)
-        readings[i - 1] = metrics.now[i];
+#pragma GCC unroll 8
+    for (UWord i = 0; i < count; i++)
+        readings[i] = metrics.now[i + 1];
 }
 
 void stack_charge_other_clocks(const Frame *frame)
 {
     const ULong *readings = readings_of(stack_running, frame);
+    ULong *restrict inclusive = frame->arc->inclusive;
+    const UWord count = metrics.count - 1;
 
-    for (UInt i = 1; i < metrics.count; i++)
-        frame->arc->inclusive[i] += metrics.now[i] - readings[i - 1];
+#pragma GCC unroll 8
+    for (UWord i = 0; i < count; i++)
+        inclusive[i + 1] += metrics.now[i + 1] - readings[i];
 }
 
 static inline void start(Frame *frame)
