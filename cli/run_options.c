@@ -20,6 +20,7 @@ void run_options_print_help(void)
          "  --toggle-collect=FN  collect inside this function\n"
          "  --cache-sim=yes      simulate the caches\n"
          "  --branch-sim=yes     simulate branch prediction\n"
+         "  --read-inline-info=yes  record which inlined function each cost came from\n"
          "'valgrind --tool=algprof --help' lists them all, after eval \"$(algprof env)\".\n");
     settings_print_keys();
 }

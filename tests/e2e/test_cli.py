@@ -28,7 +28,7 @@ def await_truth(question):
 
 class Usage(Case):
     def test_every_command_has_help(self):
-        for command in ("run", "report", "check", "control", "env"):
+        for command in ("run", "report", "annotate", "diff", "check", "control", "env"):
             self.assertIn(command, self.algprof("--help").stdout)
             self.assertRegex(self.algprof(command, "--help").stdout, f"^usage: .*algprof {command}")
 
@@ -112,7 +112,7 @@ class Report(Case):
         options = ["--dump-instr=yes", "--collect-jumps=yes", "--dump-every-bb=20000"]
         run = self.callgrind("ls", "/", options=options)
         self.assertGreater(len(run.dumps), 1)
-        report = self.report(run, "function")
+        report = self.report(run, "function", "--raw")
         self.assertEqual(report["totals"], {"Ir": run.total()})
         costs = run.self_costs()
         for row in report["rows"]:

@@ -164,7 +164,7 @@ class Files(DiffCase):
 
     def test_names_stay_text(self) -> None:
         names = ["a|b", "</script><img src=x>", "\x1b[2J", "[link](x) *`", "\udcff"]
-        files = self.files(*("cmd: \x1b]0;%d\x07|\n" % n + "".join(
+        files = self.files(*(f"version: 1\ncmd: \x1b]0;{n}\x07|\n" + "".join(
             f"fn={name}\n1 {n}\n" for name in names) for n in (1, 2)))
         for options in ([], ["--markdown"]):
             self.assertNotRegex(self.algprof("diff", *options, *files).stdout, "[\x1b\x07\udcff]")
