@@ -92,11 +92,16 @@ static void gather_events(struct view *view)
         table_add(&view->rows, (struct key){.subject = NOT_FOUND}, 0, unassigned, NULL);
 }
 
-static void settle_inclusive(struct view *view)
+bool view_repeats_self(const struct view *view)
 {
     /* A component's inclusive cost has others in it, which a narrowed view leaves out. */
-    bool repeats_self =
-        !view->kind->has_inclusive || (is_narrowed(view) && view->kind->dimension == BY_COMPONENT);
+    return !view->kind->has_inclusive ||
+           (is_narrowed(view) && view->kind->dimension == BY_COMPONENT);
+}
+
+static void settle_inclusive(struct view *view)
+{
+    bool repeats_self = view_repeats_self(view);
     for (size_t i = 0; i < view->rows.count; i++) {
         struct entry *entry = table_at(&view->rows, i);
         cost_t *inclusive = table_inclusive(&view->rows, entry);

@@ -13,6 +13,7 @@ enum {
     ROW_MAX_FIELDS = 5
 };
 
+struct balance;
 struct view;
 
 /* A further fact about a row: a text, or else a number. */
@@ -61,9 +62,10 @@ struct view {
     size_t metric; /* the one that orders the rows */
     cost_t totals[PROFILE_MAX_METRICS];
     size_t count;
-    bool events_exceed_dumps; /* so the costs by event were left out */
-    const char *function;     /* whose callers or callees the rows are, or NULL */
-    bool shortens_names;      /* of functions, in text; the caller may set it */
+    bool events_exceed_dumps;      /* so the costs by event were left out */
+    const char *function;          /* whose callers or callees the rows are, or NULL */
+    bool shortens_names;           /* of functions, in text; the caller may set it */
+    const struct balance *balance; /* shown with the rows if the caller sets it. Borrowed */
 
     bool by_full_name; /* how the scope's text selects components */
     bool has_several_hosts;
@@ -91,6 +93,8 @@ bool view_row_key(const struct view *view, const struct entry *entry, struct key
 struct row view_describe(struct view *view, struct key key);
 /* Whether the view has the costs of this `group`. */
 bool view_selects(const struct view *view, uint32_t group);
+/* Whether its inclusive costs merely repeat the self costs. */
+bool view_repeats_self(const struct view *view);
 void view_release(struct view *view);
 
 #endif

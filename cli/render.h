@@ -13,6 +13,8 @@ void render_headline(const struct view *view, FILE *stream);
 void render_text(struct view *view, size_t limit, FILE *stream);
 /* The same rows' self cost in the other metrics, if there are any. */
 void render_other_metrics(struct view *view, size_t limit, FILE *stream);
+/* The same rows' mean, minimum and maximum, if the view has a balance. */
+void render_balance(struct view *view, size_t limit, FILE *stream);
 
 /* These hold every row. Only JSON holds the profile's warnings. */
 void render_json(struct view *view, FILE *stream);

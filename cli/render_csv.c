@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/balance.h"
 #include "analysis/cycles.h"
 #include "cli/escape.h"
 #include "cli/render.h"
@@ -22,6 +23,15 @@ static void put_metric_titles(FILE *stream, const struct names *metrics, const c
     }
 }
 
+static void put_balance_titles(FILE *stream, const struct names *metrics)
+{
+    static const char *const prefixes[] = {"self_mean",      "self_min",      "self_max",
+                                           "inclusive_mean", "inclusive_min", "inclusive_max"};
+    fputs(",worker_kind,workers", stream);
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        put_metric_titles(stream, metrics, prefixes[i]);
+}
+
 static void put_titles(FILE *stream, const struct view *view, const struct cycle_model *cycles)
 {
     const struct names *metrics = &view->profile->metrics;
@@ -39,6 +49,8 @@ static void put_titles(FILE *stream, const struct view *view, const struct cycle
         put_metric_titles(stream, metrics, "max");
         fputs(",dearest_event,dearest_process", stream);
     }
+    if (view->balance != NULL)
+        put_balance_titles(stream, metrics);
     fputc('\n', stream);
 }
 
@@ -64,6 +76,30 @@ static void put_spread(FILE *stream, const struct row *row, size_t width)
     put_text(stream, ",", row->dearest_process);
 }
 
+static void put_ranges(FILE *stream, const struct range *ranges, size_t width)
+{
+    if (ranges == NULL) {
+        for (size_t i = 0; i < 3 * width; i++)
+            fputc(',', stream);
+        return;
+    }
+    for (size_t i = 0; i < width; i++)
+        fprintf(stream, ",%.15g", ranges[i].mean);
+    for (size_t i = 0; i < width; i++)
+        fprintf(stream, ",%" PRId64, ranges[i].min);
+    for (size_t i = 0; i < width; i++)
+        fprintf(stream, ",%" PRId64, ranges[i].max);
+}
+
+static void put_balance(FILE *stream, const struct view *view, size_t index)
+{
+    const struct balance *balance = view->balance;
+    struct row_balance row = balance_of_row(balance, view, index);
+    fprintf(stream, ",%s,%zu", worker_kind_name(balance->kind), balance->workers);
+    put_ranges(stream, row.self, view->profile->metrics.count);
+    put_ranges(stream, row.inclusive, view->profile->metrics.count);
+}
+
 static void put_row(FILE *stream, const struct view *view, const struct cycle_model *cycles,
                     const struct row *row)
 {
@@ -83,7 +119,6 @@ static void put_row(FILE *stream, const struct view *view, const struct cycle_mo
     }
     if (view->kind->dimension == BY_COMPONENT)
         put_spread(stream, row, width);
-    fputc('\n', stream);
 }
 
 void render_csv(struct view *view, FILE *stream)
@@ -93,5 +128,8 @@ void render_csv(struct view *view, FILE *stream)
     for (size_t i = 0; i < view->count && !ferror(stream); i++) {
         struct row row = view_row(view, i);
         put_row(stream, view, &cycles, &row);
+        if (view->balance != NULL)
+            put_balance(stream, view, i);
+        fputc('\n', stream);
     }
 }

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+#include "analysis/balance.h"
 #include "analysis/cycles.h"
 #include "cli/json.h"
 #include "cli/render.h"
@@ -32,7 +33,53 @@ static json_t *spread_value(const struct writer *writer, const struct row *row)
     return object;
 }
 
-static json_t *row_value(const struct writer *writer, const struct row *row)
+static json_t *ranges_value(const struct writer *writer, const struct range *ranges)
+{
+    if (ranges == NULL)
+        return json_null();
+    json_t *means = json_object();
+    cost_t least[PROFILE_MAX_METRICS] = {0};
+    cost_t most[PROFILE_MAX_METRICS] = {0};
+    for (size_t i = 0; i < json_array_size(writer->metrics); i++) {
+        json_object_set_new(means, json_string_value(json_array_get(writer->metrics, i)),
+                            json_real(ranges[i].mean));
+        least[i] = ranges[i].min;
+        most[i] = ranges[i].max;
+    }
+    return json_pack("{sososo}", "mean", means, "min", costs_value(writer, least), "max",
+                     costs_value(writer, most));
+}
+
+static json_t *workers_value(const struct writer *writer, const struct balance *balance)
+{
+    return json_pack("{sssoso}", "kind", worker_kind_name(balance->kind), "count",
+                     json_of_count(balance->workers), "totals",
+                     ranges_value(writer, balance->totals));
+}
+
+static json_t *balance_value(const struct writer *writer, size_t index)
+{
+    struct row_balance row = balance_of_row(writer->view->balance, writer->view, index);
+    return json_pack("{soso}", "self", ranges_value(writer, row.self), "inclusive",
+                     ranges_value(writer, row.inclusive));
+}
+
+/* JSON has no infinity and no NaN, so Jansson gives NULL for them, which becomes null. */
+static json_t *user_events_value(const struct profile *profile)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < profile->user_event_names.count; i++) {
+        const struct user_event *event = &profile->user_events[i];
+        json_array_append_new(array, json_pack("{soso?so?so?so?}", "name",
+                                               json_of_text(profile->user_event_names.texts[i]),
+                                               "count", json_real(event->count), "mean",
+                                               json_real(event->mean), "min", json_real(event->min),
+                                               "max", json_real(event->max)));
+    }
+    return array;
+}
+
+static json_t *row_value(const struct writer *writer, const struct row *row, size_t index)
 {
     const char *const *field_names = writer->view->kind->fields;
     json_t *object = json_object();
@@ -53,6 +100,8 @@ static json_t *row_value(const struct writer *writer, const struct row *row)
                       "inclusive", (json_int_t)cycle_estimate(&writer->cycles, row->inclusive)));
     if (row->spread != NULL)
         json_object_set_new(object, "per_event", spread_value(writer, row));
+    if (writer->view->balance != NULL)
+        json_object_set_new(object, "per_worker", balance_value(writer, index));
     return object;
 }
 
@@ -71,10 +120,14 @@ void render_json(struct view *view, FILE *stream)
     if (writer.cycles.applies)
         json_put(stream, ",\n \"estimated_cycles\": ",
                  json_integer(cycle_estimate(&writer.cycles, view->totals)));
+    if (view->balance != NULL)
+        json_put(stream, ",\n \"workers\": ", workers_value(&writer, view->balance));
+    if (profile->user_event_names.count > 0)
+        json_put(stream, ",\n \"user_events\": ", user_events_value(profile));
     fputs(",\n \"rows\": [", stream);
     for (size_t i = 0; i < view->count && !ferror(stream); i++) {
         struct row row = view_row(view, i);
-        json_put(stream, i > 0 ? ",\n  " : "\n  ", row_value(&writer, &row));
+        json_put(stream, i > 0 ? ",\n  " : "\n  ", row_value(&writer, &row, i));
     }
     json_put(stream, "],\n \"warnings\": ", json_of_names(&profile->warnings));
     fputs("}\n", stream);

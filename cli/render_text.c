@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
+#include "analysis/balance.h"
 #include "analysis/cycles.h"
 #include "analysis/short_name.h"
 #include "cli/grid.h"
@@ -234,6 +236,48 @@ void render_other_metrics(struct view *view, size_t limit, FILE *stream)
         add_other_costs(&grid, view, row.self, row.name);
     }
     fputc('\n', stream);
+    grid_flush(&grid, stream);
+}
+
+static void add_range(struct grid *grid, const struct range *ranges, size_t metric)
+{
+    if (ranges == NULL) {
+        for (int i = 0; i < 3; i++)
+            grid_right(grid, "-");
+        return;
+    }
+    const struct range *range = &ranges[metric];
+    /* A double may round the greatest cost up, beyond what a cost can hold. */
+    grid_number(grid, range->mean < (double)range->max ? llround(range->mean) : range->max);
+    grid_number(grid, range->min);
+    grid_number(grid, range->max);
+}
+
+void render_balance(struct view *view, size_t limit, FILE *stream)
+{
+    static const char *const titles[] = {"Self mean", "min", "max", "Inclusive mean", "min", "max"};
+    const struct balance *balance = view->balance;
+    if (balance == NULL || view->count == 0)
+        return;
+    fputc('\n', stream);
+    print_line(stream, "%s for each %s, of %s:", view->profile->metrics.texts[view->metric],
+               worker_kind_name(balance->kind), group_digits((int64_t)balance->workers).text);
+    struct grid grid = {0};
+    for (size_t i = 0; i < COUNT_OF(titles); i++)
+        grid_right(&grid, "%s", titles[i]);
+    add_title(&grid, view->kind->name);
+    grid_end_row(&grid);
+    add_range(&grid, balance->totals, view->metric);
+    add_range(&grid, balance->totals, view->metric);
+    add_name(&grid, view, "(total)");
+    grid_end_row(&grid);
+    for (size_t i = 0; i < rows_shown(view, limit); i++) {
+        struct row_balance row = balance_of_row(balance, view, i);
+        add_range(&grid, row.self, view->metric);
+        add_range(&grid, row.inclusive, view->metric);
+        add_name(&grid, view, view_row(view, i).name);
+        grid_end_row(&grid);
+    }
     grid_flush(&grid, stream);
 }
 

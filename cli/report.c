@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/function_choice.h"
 #include "cli/message.h"
+#include "cli/over.h"
 #include "cli/query.h"
 #include "cli/render.h"
 #include "cli/warnings.h"
@@ -11,6 +12,7 @@ struct request {
     struct query query;
     const struct view_kind *calls; /* for --callers or --callees */
     const char *function;
+    struct over over;
     bool json;
     bool csv;
 };
@@ -25,6 +27,7 @@ static void print_help(void)
            "  --callees NAME    what it calls\n"
            "  --metric NAME     order the rows by this metric (default: the first)\n"
            "  --top N           as text, show the dearest N rows; 0 is all (default: %d)\n"
+           "  --over WORKER     mean, minimum and maximum over each thread or each process\n"
            "  --raw             functions as the compiler made and named them, unshortened\n"
            "  --json, --csv     every row, for programs\n\n",
            QUERY_DEFAULT_ROWS);
@@ -47,6 +50,8 @@ static int take_option(struct request *request, int option, char **argv)
     case 'v':
         request->csv = true;
         return KEEP_GOING;
+    case 'w':
+        return over_take(&request->over, "report", optarg);
     case 'h':
         print_help();
         return STATUS_OK;
@@ -67,6 +72,7 @@ static int parse(struct request *request, int argc, char **argv)
         {"callees", required_argument, NULL, '>'},
         {"json", no_argument, NULL, 'j'},
         {"csv", no_argument, NULL, 'v'},
+        {"over", required_argument, NULL, 'w'},
         OPTION_HELP,
         OPTIONS_END,
     };
@@ -92,13 +98,14 @@ static void print_table(struct view *view, const struct query *query)
     putchar('\n');
     render_text(view, query->top, stdout);
     render_other_metrics(view, query->top, stdout);
+    render_balance(view, query->top, stdout);
 }
 
 /* Where the components alone would say little, and the user chose no view, functions follow. */
-static void print_text(struct view *view, const struct query *query,
+static void print_text(struct profile *profile, struct view *view, const struct request *request,
                        const struct function_choice *choice)
 {
-    const struct profile *profile = view->profile;
+    const struct query *query = &request->query;
     bool has_components = profile->component_ids.count > 1;
     bool adds_functions =
         query->kind == NULL && view->count > 0 && (query->component != NULL || !has_components);
@@ -109,8 +116,11 @@ static void print_text(struct view *view, const struct query *query,
         print_table(view, query);
     if (adds_functions) {
         struct view functions;
+        struct balance balance;
         view_build(&functions, profile, view_kind_named("function"), view->metric);
+        over_apply(&request->over, profile, &functions, &balance);
         print_table(&functions, query);
+        balance_release(&balance);
         view_release(&functions);
     }
 }
@@ -134,6 +144,8 @@ static int report(struct profile *profile, const struct view_kind *kind,
         calls_view_build(&view, profile, kind, &choice.functions, metric);
     else
         view_build(&view, profile, kind, metric);
+    struct balance balance;
+    over_apply(&request->over, profile, &view, &balance);
     if (view.events_exceed_dumps)
         profile_warn(profile, "costs by event are left out, since these files hold only part of "
                               "them; give the whole run directory");
@@ -142,9 +154,10 @@ static int report(struct profile *profile, const struct view_kind *kind,
     else if (request->csv)
         render_csv(&view, stdout);
     else
-        print_text(&view, query, &choice);
+        print_text(profile, &view, request, &choice);
     if (!request->json)
         warnings_print(profile, query->top);
+    balance_release(&balance);
     view_release(&view);
     function_choice_release(&choice);
     return STATUS_OK;
@@ -163,6 +176,7 @@ int command_report(int argc, char **argv)
                                   .component = query->component};
     if (query->kind == NULL && !request.json && !request.csv)
         scope.dimensions |= DIMENSION_BIT(BY_FUNCTION);
+    over_widen_scope(&request.over, kind, &scope);
     struct profile profile;
     bool is_loaded = query_load(query, &profile, scope, (const char *const *)argv + optind,
                                 (size_t)(argc - optind));

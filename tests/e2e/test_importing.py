@@ -1,0 +1,260 @@
+# SPDX-License-Identifier: MIT
+"""Other tools' files, gzip, the readers' limits, and the figures over processes and threads."""
+
+import csv
+import gzip
+import io
+import json
+import re
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+from harness import product
+from harness.case import Case
+
+PUBLISHED = product.SOURCE_DIR / "../shared/data"
+CALLGRIND = b"events: Ir\nfn=f\n1 5\nfn=g\n2 7\n"
+ROOT = ".TAU application"
+
+
+def tau(rows, metric="TIME"):
+    """`rows` maps a name to its exclusive and inclusive value."""
+    lines = [f'"{name}" 1 0 {own} {whole} 0 GROUP="A"' for name, (own, whole) in rows.items()]
+    return "\n".join([f"{len(rows)} templated_functions_MULTI_{metric}",
+                      "# Name Calls Subrs Excl Incl ProfileCalls #", *lines, "0 aggregates\n"])
+
+
+def figures(ranges, metric):
+    return [ranges[key][metric] for key in ("mean", "min", "max")]
+
+
+class Reading(Case):
+    def read(self, path, *options, view="function"):
+        report = json.loads(self.algprof("report", "--by", view, "--json", *options, path).stdout)
+        report["named"] = {row["name"]: row for row in report["rows"]}
+        for metric, total in report["totals"].items():
+            self.assertEqual(sum(row["self"][metric] for row in report["rows"]), total)
+        return report
+
+    def put(self, name, data):
+        path = self.directory / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data.encode() if isinstance(data, str) else data)
+        return path
+
+    def assertRefused(self, data, cause):
+        done = self.algprof("report", self.put("bad", data), status=1)
+        self.assertRegex(done.stderr, rf"^algprof: \S*bad:\d+: .*{cause}.*\n$")
+        self.assertEqual(done.stdout, "")
+
+    def published(self, name):
+        if not PUBLISHED.exists():
+            self.skipTest("the profiles by other tools are not beside the sources")
+        return PUBLISHED / name
+
+
+class Writers(Reading):
+    def test_cachegrind(self):
+        for simulates in ("yes", "no"):
+            path = self.new_path("out")
+            self.execute(product.VALGRIND, "--tool=cachegrind", f"--cache-sim={simulates}",
+                         "--branch-sim=yes", f"--cachegrind-out-file={path}", "true")
+            lines = path.read_text().splitlines(keepends=True)
+            events = next(line for line in lines if line.startswith("events:"))
+            self.assertEqual(self.read(path)["totals"],
+                             dict(zip(events.split()[1:], map(int, lines[-1].split()[1:]))))
+            self.assertRefused("".join(lines[:-1]), "truncated")
+
+    def test_python_profilers(self):
+        if subprocess.run([product.PYTHON, "-c", "import yappi, pyprof2calltree"],
+                          stderr=subprocess.DEVNULL).returncode != 0:
+            self.skipTest("yappi or pyprof2calltree is not installed")
+        self.execute(product.PYTHON, self.write("job.py", """
+import cProfile, pyprof2calltree, yappi
+def leaf(): return sum(range(1000))
+def job(): return [leaf() for _ in range(7)]
+yappi.start(); job(); yappi.stop()
+yappi.get_func_stats().save("yappi.out", type="callgrind")
+profile = cProfile.Profile(); profile.runcall(job)
+pyprof2calltree.convert(profile.getstats(), "calltree.out")
+"""))
+        for name in ("yappi.out", "calltree.out"):
+            rows = self.read(self.directory / name)["rows"]
+            self.assertEqual([row["calls"] for row in rows if row["name"].startswith("leaf")], [7])
+
+    def test_mean_root_of_published_tau_profiles(self):
+        for name, files, mean in (
+                ("cpi-mpi-callpath", 4, 53511.75), ("xmain-userevents", 8, 62511434),
+                ("matmult-threads", 4, 7819501.5), ("matmult-sampled", 1, 1860725),
+                ("matmult-scaling/ranks1", 1, 4453569), ("matmult-scaling/ranks2", 2, 4434717.5),
+                ("matmult-scaling/ranks4", 4, 5225033.75),
+                ("matmult-scaling/ranks8", 8, 9529362.625)):
+            report = self.read(self.published(f"tau/{name}"), "--over", "thread")
+            self.assertEqual(report["workers"]["count"], files)
+            self.assertEqual(report["named"][ROOT]["per_worker"]["inclusive"]["mean"]["TIME"], mean)
+            self.assertEqual(report["totals"]["TIME"], mean * files)
+            self.assertEqual(report["warnings"], [])
+
+    def test_tau_metadata_and_user_events(self):
+        report = self.read(self.published("tau/cpi-mpi-callpath"), view="process")
+        row = report["named"]["0"]
+        self.assertEqual((row["host"], row["pid"], row["command"]),
+                         ("nid01045", 17214, "./cpi-mpi"))
+        self.assertIn({"name": "Message size for reduce", "count": 4, "mean": 8, "min": 8,
+                       "max": 8}, report["user_events"])
+
+    def test_published_xml_agrees_with_its_own_summaries(self):
+        path = self.published("tau/perfdbf-xml/pprof.xml")
+        report, tree = self.read(path), ElementTree.parse(path)
+        self.assertEqual((report["workers"]["count"], len(report["rows"])), (2, 39))
+        self.assertEqual(len(report["user_events"]), 3)
+        exact = [float(row.findtext("exclutime")) for row in tree.iter("instrumentedobj")]
+        self.assertEqual(len(exact), 78)
+        self.assertAlmostEqual(report["totals"]["time"], sum(exact), delta=1)
+        for total, mean in zip(tree.iter("totalfunction"), tree.iter("meanfunction")):
+            row = report["named"][total.findtext("funname").strip()]
+            self.assertEqual(row["calls"], float(total.findtext("call")))
+            for key, tag in (("self", "exclutime"), ("inclusive", "inclutime")):
+                self.assertAlmostEqual(row[key]["time"], float(total.findtext(tag)), delta=2)
+                self.assertAlmostEqual(row["per_worker"][key]["mean"]["time"],
+                                       float(mean.findtext(tag)), delta=1)
+
+    def test_tau_metrics_in_their_directories(self):
+        for rank in range(2):
+            self.put(f"MULTI__TIME/profile.{rank}.0.0", tau({"f": (5, 5)}))
+            last = self.put(f"MULTI__PAPI_FP_OPS/profile.{rank}.0.0",
+                            tau({"f": (rank, rank)}, "PAPI_FP_OPS"))
+        report = self.read(self.directory)
+        self.assertEqual(report["totals"], {"TIME": 10, "PAPI_FP_OPS": 1})
+        self.assertEqual((report["workers"]["count"], report["named"]["f"]["calls"]), (2, 2))
+        self.assertFalse(report["incomplete"])
+        last.unlink()
+        self.assertTrue(self.read(self.directory)["incomplete"])
+
+
+class Gzip(Reading):
+    def test_published_files_under_other_names(self):
+        for path in (*self.published("callgrind").iterdir(),
+                     self.published("tau/perfdbf-xml/pprof.xml"),
+                     self.published("tau/matmult-sampled/profile.0.0.0")):
+            packed = self.put("in/data.bin", gzip.compress(path.read_bytes()))
+            self.assertEqual(self.read(packed.parent), self.read(path))
+
+    def test_a_run_directory(self):
+        original = product.SOURCE_DIR / "tests/data/run-v1"
+        copy = shutil.copytree(original, self.directory / "run", copy_function=shutil.copyfile)
+        copy.chmod(0o700)
+        self.execute("gzip", *copy.iterdir())
+        self.assertEqual(self.read(copy, view="event"), self.read(original, view="event"))
+        dump = "callgrind.out.node1.0009225.001.00000002"
+        self.assertEqual(self.read(copy / f"{dump}.gz", view="event"),
+                         self.read(original / dump, view="event"))
+
+    def test_members_through_a_pipe(self):
+        self.put("p", gzip.compress(CALLGRIND[:18]) + gzip.compress(CALLGRIND[18:]))
+        done = self.execute("sh", "-c", "cat p | algprof report --json /dev/stdin")
+        self.assertEqual(json.loads(done.stdout)["totals"], {"Ir": 12})
+
+    def test_damage(self):
+        packed = gzip.compress(CALLGRIND)
+        for size in (2, 11, len(packed) - 8, len(packed) - 1):
+            self.assertRefused(packed[:size], "truncated")
+        self.assertRefused(packed[:-8] + bytes(4) + packed[-4:], "corrupt")
+        self.assertRefused(packed + b"?" + packed[1:], "corrupt")
+
+
+class Limits(Reading):
+    def test_a_gzip_bomb(self):
+        comments = gzip.compress((b"#" * 1023 + b"\n") * 1024)
+        self.assertRefused(gzip.compress(CALLGRIND) + comments * 2000, "200 times its size")
+
+    def test_long_lines_and_texts(self):
+        long = "x" * (17 << 20)
+        self.assertRefused(f"events: Ir\nfn={long}\n", "longer than 16 MiB")
+        self.assertRefused(f"<Trials>{long}</Trials>", "longer than 16 MiB")
+        self.assertRefused("<Trials " + " ".join(f"a{i}=''" for i in range(10**5)) + "/>",
+                           "longer than 256 KiB")
+
+    def test_nesting(self):
+        self.assertRefused("<Trials>" + "<a>" * 10**5, "nested more than 64 deep")
+
+    def test_a_zero_byte_has_its_line(self):
+        self.assertIn("p:6: a zero byte",
+                      self.algprof("report", self.put("p", CALLGRIND + b"\0"), status=1).stderr)
+
+    def test_xml_opens_no_other_file(self):
+        # Opening this would wait for a writer until the test times out.
+        self.execute("mkfifo", "other")
+        trial = "<Trials><Onetrial>{}</Onetrial></Trials>"
+        self.assertRefused("<!DOCTYPE Trials [<!ENTITY e SYSTEM 'other'>]>" + trial.format("&e;"),
+                           "entity 'e' is refused")
+        self.assertRefused("<!DOCTYPE Trials [<!ENTITY % e SYSTEM 'other'> %e;]>" + trial,
+                           "entity 'e' is refused")
+        self.read(self.put("p", "<!DOCTYPE Trials SYSTEM 'other'>" + trial))
+
+
+class Workers(Reading):
+    def ranks(self):
+        self.put("profile.0.0.0", tau({"main": (10, 30), "f": (20, 20)}))
+        self.put("profile.0.0.1", tau({"f": (5, 5)}))
+        self.put("profile.1.0.0", tau({"main": (1, 9), "f": (8, 8)}))
+        return self.directory
+
+    def test_threads_and_processes(self):
+        report = self.read(self.ranks())
+        self.assertEqual((report["workers"]["kind"], report["workers"]["count"]), ("thread", 3))
+        self.assertEqual(figures(report["named"]["f"]["per_worker"]["self"], "TIME"), [11, 5, 20])
+        self.assertEqual(figures(report["named"]["main"]["per_worker"]["inclusive"], "TIME"),
+                         [13, 0, 30])
+        report = self.read(self.directory, "--over", "process")
+        self.assertEqual(figures(report["workers"]["totals"], "TIME"), [22, 9, 35])
+        self.assertEqual(figures(report["named"]["f"]["per_worker"]["self"], "TIME"), [16.5, 8, 25])
+        self.algprof("report", "--over", "rank", self.directory, status=2)
+
+    def test_text_and_csv(self):
+        text = self.algprof("report", self.ranks()).stdout
+        self.assertIn("TIME for each thread, of 3:", text)
+        self.assertIn("4 0 10 13 0 30 main", re.sub(" +", " ", text))
+        text = self.algprof("report", "--by", "function", "--csv", self.directory).stdout
+        row = list(csv.DictReader(io.StringIO(text)))[1]
+        self.assertEqual([row[key] for key in ("name", "workers", "self_max_TIME",
+                                               "inclusive_mean_TIME", "inclusive_min_TIME")],
+                         ["main", "3", "10", "13", "0"])
+
+    def test_one_worker_has_no_figures(self):
+        self.assertNotIn("workers", self.read(self.put("p", CALLGRIND)))
+
+    def test_components(self):
+        def dump(pid, *sections):
+            text = f"events: Ir\n#algprof\tformat\t1\n#algprof\tprocess\tr\th\t{pid}\t1\n"
+            for name, inclusive, threads in sections:
+                text += f"#algprof\tcomponent\t{name}\texecute\t1\t{inclusive}\n"
+                text += "".join(f"#algprof\tthread\t{n}\t{cost}\n" for n, cost in threads.items())
+                text += f"fn=f\n1 {sum(threads.values())}\n"
+            total = sum(sum(threads.values()) for _, _, threads in sections)
+            self.put(f"callgrind.out.{pid}", text + f"totals: {total}\n")
+
+        dump(1, ("Seq", 39, {1: 1, 2: 8}), ("Fit", 30, {1: 10, 2: 20}))
+        dump(2, ("Fit", 60, {1: 60}))
+        rows = self.read(self.directory, view="component")["named"]
+        self.assertEqual(figures(rows["Fit.execute"]["per_worker"]["inclusive"], "Ir"),
+                         [30, 10, 60])
+        self.assertEqual(figures(rows["Seq.execute"]["per_worker"]["self"], "Ir"), [3, 0, 8])
+        self.assertIsNone(rows["Seq.execute"]["per_worker"]["inclusive"])
+        rows = self.read(self.directory, "--over", "process", view="component")["named"]
+        self.assertEqual(figures(rows["Seq.execute"]["per_worker"]["inclusive"], "Ir"),
+                         [19.5, 0, 39])
+        report = self.read(self.directory, "--component", "Fit")
+        self.assertEqual(report["workers"]["kind"], "process")
+        self.assertEqual(figures(report["named"]["f"]["per_worker"]["self"], "Ir"), [45, 30, 60])
+
+    def test_many_ranks_need_asking(self):
+        body = "".join(f"fn=f{i}\n1 1\n" for i in range(501))
+        for rank in range(1000):
+            self.put(f"callgrind.out.{rank}", f"pid: {rank + 1}\nevents: Ir\n{body}1 {rank}\n")
+        report = self.read(self.directory)
+        self.assertNotIn("workers", report)
+        self.assertIn("--over", report["warnings"][0])
+        rows = self.read(self.directory, "--over", "process")["named"]
+        self.assertEqual(figures(rows["f500"]["per_worker"]["self"], "Ir"), [500.5, 1, 1000])
