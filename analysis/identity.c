@@ -16,8 +16,19 @@ static const char *keep(struct identities *identities, char *text)
     return kept;
 }
 
+/* TAU has the source's path in a name: "f [{/build/a.c} {3,1}]". */
+static const char *without_directory(struct identities *identities, const char *name)
+{
+    const char *start = strstr(name, "[{");
+    const char *slash = start != NULL ? memrchr(start, '/', strcspn(start, "}")) : NULL;
+    if (slash == NULL)
+        return name;
+    return keep(identities, text_format("%.*s[{%s", (int)(start - name), name, slash + 1));
+}
+
 static const char *unversioned_function(struct identities *identities, const char *name)
 {
+    name = without_directory(identities, name);
     const char *at = strchr(name, '@');
     if (at == NULL || at == name || strpbrk(at, " (/") != NULL)
         return name;

@@ -335,8 +335,9 @@ static void read_line(struct reader *reader, char *line)
 static void read_fragment(struct reader *reader, char *line)
 {
     reader->source->line_number++;
+    bool is_before_events = reader->part.columns.count == 0 && text_after(line, "events:") == NULL;
     if (text_after(line, "totals:") != NULL || text_after(line, "summary:") != NULL ||
-        reader->part.columns.count == 0 || reader->omits_last_newline)
+        is_before_events || reader->omits_last_newline)
         read_line(reader, line);
     else if (line[strspn(line, BLANKS "\r")] != '\0')
         source_fail(reader->source, "the file is truncated: its last line has no end");

@@ -184,10 +184,34 @@ def gaudi_job(bench: Bench) -> None:
         for tool in ("algprof", "none")})], 1.2)
 
 
+def large_report(bench: Bench) -> None:
+    """reporting the functions in a profile of 20 MB or more"""
+    path = workloads.large_profile()
+    bench.judge("MB in the profile", path.stat().st_size / 1e6, "at least", 20)
+    ours, theirs = bench.measure("functions", {
+        "algprof": [product.ALGPROF, "report", "--by", "function", path],
+        "callgrind_annotate": ["callgrind_annotate", "--auto=no", path]}).values()
+    bench.judge("times as fast as callgrind_annotate", theirs.seconds / ours.seconds,
+                "at least", 20)
+
+
+def many_dumps(bench: Bench) -> None:
+    """reporting the functions in a run of 10,000 dumps"""
+    # Started from here, so small a process would be charged with Python's memory.
+    few, many = bench.measure("dumps", {
+        f"{count:,}": ["/usr/bin/time", "-f", "%M", "-a", "-o", "/dev/stdout", product.ALGPROF,
+                       "report", "--by", "function", workloads.run_of_dumps(count)]
+        for count in (1000, 10_000)}).values()
+    bench.judge("time for ten times the dumps", many.seconds / few.seconds, "at most", 12)
+    less, more = (int(sample.output.split()[-1]) for sample in (few, many))
+    bench.judge("kB for each further dump", (more - less) / 9000, "under", 1,
+                f", from {less:,} kB to {more:,} kB")
+
+
 BENCHMARKS: Dict[str, Callable[[Bench], None]] = {
     function.__name__.replace("_", "-"): function
     for function in (everything, nothing, cache, window, hook, short_windows, dumps, large_binary,
-                     components, hooked, gaudi_job)}
+                     components, hooked, gaudi_job, large_report, many_dumps)}
 
 
 def main() -> int:

@@ -6,6 +6,7 @@ Each function returns a command. At `scale` 1 the four main ones execute about 2
 
 import os
 import random
+import shutil
 import subprocess
 from pathlib import Path
 from typing import Callable, Dict, List
@@ -92,3 +93,26 @@ def gaudi_job(events: int, selected: List[str]) -> List[Word]:
         **gaudi.SERIAL, **gaudi.AUDITED, "ApplicationMgr.EvtMax": events,
         "AlgprofAuditor.ProfiledAlgs": selected}))
     return [gaudi.executable(), path]
+
+
+def large_profile() -> Path:
+    """Callgrind's profile of Python, with each function apart for each chain of callers."""
+    path = input_path("large.callgrind")
+    if not path.exists():
+        partial = input_path("large.partial")
+        command = product.valgrind("callgrind", "-q", "--separate-callers=4",
+                                   f"--callgrind-out-file={partial}", product.PYTHON, "-S", "-c",
+                                   "import argparse, asyncio, decimal, json, unittest")
+        subprocess.run(command, env=product.environment(), check=True)
+        partial.rename(path)
+    return path
+
+
+def run_of_dumps(count: int) -> Path:
+    """A run of the C++ job, with a dump for each event."""
+    path = input_path(f"run-{count}")
+    shutil.rmtree(path, ignore_errors=True)
+    command: List[Word] = [product.ALGPROF, "run", "-s", "DumpAfterEachEvent=yes", "-o", path, "--",
+                           *framework(count, 4, 5000)]
+    subprocess.run(command, env=product.environment(), check=True, capture_output=True)
+    return path

@@ -132,6 +132,12 @@ pyprof2calltree.convert(profile.getstats(), "calltree.out")
         last.unlink()
         self.assertTrue(self.read(self.directory)["incomplete"])
 
+    def test_taus_build_paths_make_no_difference(self):
+        old, new = (self.put(f"{side}/profile.0.0.0", tau({f"f [{{/{side}/a.c}} {{3,1}}]": (n, n)}))
+                    for side, n in (("old", 5), ("new", 7)))
+        diff = json.loads(self.algprof("diff", "--by", "function", "--json", old, new).stdout)
+        self.assertEqual([row["delta"] for row in diff["rows"]], [{"TIME": 2}])
+
 
 class Gzip(Reading):
     def test_published_files_under_other_names(self):

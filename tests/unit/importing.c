@@ -193,7 +193,7 @@ static void reads_published_tau_profiles(void)
         cost_t root;
     } sets[] = {
         {"cpi-mpi-callpath", 12, 11, 2, 51781},
-        {"xmain-userevents", 27, 0, 25, 62483749},
+        {"xmain-userevents", 27, 0, 24, 62483749}, /* of its 25 user events, two have one name */
         {"matmult-threads", 12, 0, 0, 7948941},
         {"matmult-sampled", 9, 8, 6, 1860725},
         {"matmult-scaling/ranks1", 11, 10, 0, 4453569},

@@ -1,0 +1,194 @@
+/* SPDX-License-Identifier: MIT */
+#include "tests/fuzz/targets.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "analysis/balance.h"
+#include "analysis/short_name.h"
+#include "analysis/source_name.h"
+#include "analysis/source_terms.h"
+#include "client/selection.h"
+#include "dumps/format.h"
+#include "dumps/load.h"
+#include "dumps/text.h"
+
+#define PROMISE(condition) ((condition) ? (void)0 : break_promise(#condition))
+
+static _Noreturn void break_promise(const char *condition)
+{
+    (void)fprintf(stderr, "this does not hold: %s\n", condition);
+    abort();
+}
+
+static char *scratch;
+
+static void remove_scratch(void)
+{
+    rmdir(scratch);
+    free(scratch);
+}
+
+/* The caller removes the file, and frees its path. */
+static char *write_file(const char *name, const char *bytes, size_t size)
+{
+    if (scratch == NULL) {
+        const char *parent = getenv("TMPDIR");
+        scratch = path_join(parent != NULL ? parent : "/tmp", "algprof-fuzz-XXXXXX");
+        PROMISE(mkdtemp(scratch) != NULL && atexit(remove_scratch) == 0);
+    }
+    char *path = path_join(scratch, name);
+    FILE *file = fopen(path, "w");
+    PROMISE(file != NULL && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
+    return path;
+}
+
+static void remove_file(char *path)
+{
+    unlink(path);
+    free(path);
+}
+
+/* Whatever a reader accepts, the analysis must be able to take. */
+static void analyse(struct profile *profile)
+{
+    source_terms_apply(profile);
+    for (size_t i = 0; i < view_kind_count; i++) {
+        struct view view;
+        struct balance balance;
+        view_build(&view, profile, &view_kinds[i], 0);
+        for (size_t row = 0; row < view.count; row++)
+            PROMISE(view_row(&view, row).name != NULL);
+        balance_build(&balance, &view, WORKER_THREAD);
+        balance_release(&balance);
+        view_release(&view);
+    }
+}
+
+static bool load(const char *path)
+{
+    struct profile profile;
+    struct read_error error = {""};
+    profile_init(&profile, (struct profile_scope){.dimensions = DIMENSION_BIT(DIMENSION_COUNT) - 1,
+                                                  .pools_none = true});
+    bool is_read = profile_load(&profile, &path, 1, &error);
+    if (is_read)
+        analyse(&profile);
+    else
+        PROMISE(text_after(error.message, scratch) != NULL);
+    profile_release(&profile);
+    return is_read;
+}
+
+/* The seeds decide which format this explores. */
+static bool fuzz_profile(const char *bytes, size_t size)
+{
+    char *path = write_file("profile.1.0.2", bytes, size);
+    bool is_read = load(path);
+    remove_file(path);
+    return is_read;
+}
+
+/* Form feeds divide the input among the files of a run. */
+static bool fuzz_run(const char *bytes, size_t size)
+{
+    static const char *const names[] = {FORMAT_RUN_FILE, FORMAT_JOURNAL_PREFIX "h.7.1",
+                                        FORMAT_DUMP_PREFIX "h.7.1.1", FORMAT_DUMP_PREFIX "h.7.1.2"};
+    /* A journal could name a file outside the run. */
+    if (memchr(bytes, '/', size) != NULL || memmem(bytes, size, "\\x2", 3) != NULL)
+        return false;
+    char *paths[COUNT_OF(names)];
+    size_t count = 0;
+    for (size_t at = 0; count < COUNT_OF(names) && at <= size; count++) {
+        const char *end = memchr(bytes + at, '\f', size - at);
+        size_t length = end != NULL ? (size_t)(end - bytes) - at : size - at;
+        paths[count] = write_file(names[count], bytes + at, length);
+        at += length + 1;
+    }
+    bool is_read = load(scratch);
+    while (count > 0)
+        remove_file(paths[--count]);
+    return is_read;
+}
+
+/* NULL if they are refused. */
+static char *canonical_settings(const char *bytes, size_t size)
+{
+    struct algprof_settings settings;
+    struct algprof_settings_error error;
+    char *text = NULL;
+    algprof_settings_init(&settings);
+    if (algprof_settings_read(&settings, "input", bytes, size, &error) == 0) {
+        struct algprof_selection *selection = algprof_selection_new(&settings);
+        PROMISE(selection != NULL);
+        text = text_copy(selection->text);
+        algprof_selection_free(selection);
+    }
+    algprof_settings_release(&settings);
+    return text;
+}
+
+static bool fuzz_settings(const char *bytes, size_t size)
+{
+    char *text = canonical_settings(bytes, size);
+    if (text == NULL)
+        return false;
+    char *again = canonical_settings(text, strlen(text));
+    PROMISE(again != NULL && text_equal(again, text));
+    free(again);
+    free(text);
+    return true;
+}
+
+static bool fuzz_rules(const char *bytes, size_t size)
+{
+    struct algprof_rules *rules = algprof_rules_unpack(&algprof_heap, bytes, size);
+    if (rules == NULL)
+        return false;
+    size_t packed_size = algprof_rules_pack(rules, NULL);
+    char *packed = memory_zeroed(packed_size, 1);
+    algprof_rules_pack(rules, packed);
+    struct algprof_rules *again = algprof_rules_unpack(&algprof_heap, packed, packed_size);
+    PROMISE(again != NULL && again->selector_count == rules->selector_count);
+    algprof_rules_free(&algprof_heap, again);
+    algprof_rules_free(&algprof_heap, rules);
+    free(packed);
+    return true;
+}
+
+static bool fuzz_names(const char *bytes, size_t size)
+{
+    static const char *const files[] = {"a.cpp", "a.f90", NAME_UNKNOWN};
+    static const size_t widths[] = {20, SHORT_NAME_WIDTH};
+    char *symbol = text_format("%.*s", (int)size, bytes);
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        enum origin origin = ORIGIN_WHOLE;
+        free(source_name_of(symbol, files[i], &origin));
+    }
+    for (size_t i = 0; i < COUNT_OF(widths); i++) {
+        char *name = short_name(symbol, widths[i]);
+        PROMISE(strlen(name) <= widths[i]);
+        free(name);
+    }
+    free(symbol);
+    return true;
+}
+
+fuzz_target *fuzz_target_named(const char *name)
+{
+    static const struct {
+        const char *name;
+        fuzz_target *run;
+    } targets[] = {
+        {"callgrind", fuzz_profile}, {"tau", fuzz_profile},       {"xml", fuzz_profile},
+        {"run", fuzz_run},           {"settings", fuzz_settings}, {"rules", fuzz_rules},
+        {"names", fuzz_names},
+    };
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        if (text_equal(name, targets[i].name))
+            return targets[i].run;
+    }
+    return NULL;
+}
