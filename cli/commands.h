@@ -18,6 +18,7 @@ int command_check(int argc, char **argv);
 int command_control(int argc, char **argv);
 int command_diff(int argc, char **argv);
 int command_env(int argc, char **argv);
+int command_export(int argc, char **argv);
 int command_list(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_run(int argc, char **argv);

@@ -17,6 +17,7 @@ static const struct command {
     {"report", command_report, "show the costs of a run, or of any profile"},
     {"annotate", command_annotate, "show source lines with their costs"},
     {"diff", command_diff, "show how and where the costs moved between two runs"},
+    {"export", command_export, "merge profiles, and write them in another tool's format"},
     {"list", command_list, "print the components, hooks and incidents that a job reports"},
     {"check", command_check, "say what a settings file selects, or what is wrong with it"},
     {"control", command_control, "steer a running job"},

@@ -282,7 +282,10 @@ static void read_record(struct reader *reader, char *line)
     /* The commonest record by far, and one that leaves the section as it is. */
     if (!text_equal(line, "open"))
         body_flush(&reader->body);
-    if (begin_body(reader))
+    const char *inclusive = reader->part.is_own ? text_after(line, "inclusive\t") : NULL;
+    if (inclusive != NULL && begin_body(reader))
+        body_read_inclusive(&reader->body, inclusive);
+    else if (begin_body(reader))
         part_read_record(&reader->part, line);
     reader->closing_key = "totals";
 }

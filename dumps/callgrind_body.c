@@ -213,15 +213,26 @@ void body_read_costs(struct body *body, const char *line)
     if (!body_parse_costs(part, line, costs))
         return;
     if (!body->call_is_pending) {
-        add_self_cost(body, costs);
+        if (part_is_admitted(part))
+            add_self_cost(body, costs);
+        else
+            costs_add(part->sum, costs, part->profile->metrics.count);
         return;
     }
-    if (profile_keeps(part->profile, BY_FUNCTION))
+    if (profile_keeps(part->profile, BY_FUNCTION) && part_is_admitted(part))
         add_call(body, costs);
     body->callee.object = NOT_FOUND;
     body->callee.file = NOT_FOUND;
     body->call_is_pending = false;
     part->next_call_is_open = false;
+}
+
+void body_read_inclusive(struct body *body, const char *text)
+{
+    cost_t costs[PROFILE_MAX_METRICS];
+    if (body_parse_costs(body->part, text, costs) &&
+        profile_keeps(body->part->profile, BY_FUNCTION) && part_is_admitted(body->part))
+        add_to_function(body, current_function(body), 0, NULL, costs);
 }
 
 /* Reads "name", "(id) name" or "(id)". A name such as "(below main)" has no id. */

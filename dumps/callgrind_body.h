@@ -42,6 +42,8 @@ void body_read_costs(struct body *body, const char *line);
 void body_read_assignment(struct body *body, const char *key, const char *value);
 /* Hands the current function's self cost to the part and the profile. */
 void body_flush(struct body *body);
+/* `text` is the costs of an `inclusive` record. */
+void body_read_inclusive(struct body *body, const char *text);
 void body_release(struct body *body);
 
 /* Reads the costs of a line, in the order of the profile's metrics. Those left out are 0. */

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "dumps/dump_filter.h"
 #include "dumps/format.h"
 #include "dumps/inlining.h"
 #include "dumps/text.h"
@@ -24,6 +25,7 @@ void part_release(struct part *part)
     table_release(&part->threads);
     table_release(&part->intervals);
     table_release(&part->inlinings);
+    table_release(&part->batches);
 }
 
 void part_begin_costs(struct part *part)
@@ -86,6 +88,7 @@ static void read_batch(struct part *part, struct record *record)
         source_fail(part->source, "a batch comes before the process record");
     else if (profile_keeps(part->profile, BY_SHARE) || profile_keeps(part->profile, BY_EVENT))
         table_intern(&part->profile->batches, key);
+    table_intern(&part->batches, key);
 }
 
 static void read_cut_short(struct part *part)
@@ -240,15 +243,29 @@ struct payer part_payer(struct part *part)
     return (struct payer){part->component, part->process, (uint32_t)part->thread};
 }
 
+static struct dump dump_of(struct part *part)
+{
+    return (struct dump){part->source->path, part->causes, part_payer(part).process, part->number};
+}
+
+bool part_is_admitted(struct part *part)
+{
+    if (!part->is_judged)
+        part->is_admitted = dump_filter_admits(part->profile, dump_of(part), &part->batches);
+    part->is_judged = true;
+    return part->is_admitted;
+}
+
 void part_finish(struct part *part)
 {
     struct profile *profile = part->profile;
-    balance_threads(part);
     identify_process(part);
-    struct dump dump = {part->source->path, part->causes, part->process, part->number};
-    add_components(part, profile_add_dump(profile, dump));
-    add_threads(part);
-    add_intervals(part);
+    if (part_is_admitted(part)) {
+        balance_threads(part);
+        add_components(part, profile_add_dump(profile, dump_of(part)));
+        add_threads(part);
+        add_intervals(part);
+    }
 
     struct part finished = *part;
     part_release(part);

@@ -24,6 +24,8 @@ struct part {
 
     bool is_own; /* algprof wrote it, so its calls give exact inclusive costs */
     bool next_call_is_open;
+    bool is_judged;
+    bool is_admitted;
     uint32_t process;
     uint32_t component;      /* of the current section */
     struct table components; /* group: component */
@@ -31,6 +33,7 @@ struct part {
     struct table inlinings;  /* detail: the file's id; count: the profile's */
     uint32_t inlining;       /* of the current costs */
     struct table intervals;  /* subject: name */
+    struct table batches;    /* detail: batch */
 };
 
 void part_init(struct part *part, struct profile *profile, struct source *source);
@@ -38,6 +41,8 @@ void part_init(struct part *part, struct profile *profile, struct source *source
 void part_begin_costs(struct part *part);
 /* Who has the costs of the current section. */
 struct payer part_payer(struct part *part);
+/* Whether the scope's filter lets it in. Ask no sooner than the first cost. */
+bool part_is_admitted(struct part *part);
 /* Adds self cost to the current section. */
 void part_add_cost(struct part *part, const cost_t *costs);
 /* `line` is what follows FORMAT_DUMP_RECORD and its tab. */

@@ -15,14 +15,10 @@
 #include "dumps/tau.h"
 #include "dumps/text.h"
 
-/* Without its dot, since callgrind's users also give their files this name in full. */
-#define ANY_DUMP_PREFIX "callgrind.out"
-
 struct loader {
     struct profile *profile;
     struct read_error *error;
     uint64_t only_pid;     /* or 0 */
-    struct table visited;  /* the files read so far, by device and inode */
     struct names journals; /* their paths */
     struct names empty_files;
     bool has_run;
@@ -39,10 +35,19 @@ static bool is_directory(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+static struct key key_of(const struct stat *status)
+{
+    return (struct key){(uint32_t)(status->st_dev >> 32), (uint32_t)status->st_dev, status->st_ino};
+}
+
 static bool is_first_visit(struct loader *loader, const struct stat *status)
 {
-    struct key key = {(uint32_t)(status->st_dev >> 32), (uint32_t)status->st_dev, status->st_ino};
-    return table_entry(&loader->visited, key)->count++ == 0;
+    return table_entry(&loader->profile->inputs, key_of(status))->count++ == 0;
+}
+
+bool profile_was_read_from(const struct profile *profile, const struct stat *status)
+{
+    return table_find(&profile->inputs, key_of(status)) != NOT_FOUND;
 }
 
 static bool load_dump(struct loader *loader, const char *path, bool is_own)
@@ -71,20 +76,9 @@ static bool load_journal(struct loader *loader, const char *path, struct names *
     return journal_read(loader->profile, path, dump_files, loader->error);
 }
 
-/* Takes over a path, and returns that of its gzipped form if there is only that. */
-static char *or_gzipped(char *path)
-{
-    if (path == NULL || access(path, F_OK) == 0)
-        return path;
-    char *gzipped = text_format("%s.gz", path);
-    bool exists = access(gzipped, F_OK) == 0;
-    free(exists ? path : gzipped);
-    return exists ? gzipped : path;
-}
-
 static bool load_file(struct loader *loader, const char *path)
 {
-    char *journal = or_gzipped(directory_journal_of(path));
+    char *journal = path_or_gzipped(directory_journal_of(path));
     bool has_journal = journal != NULL && access(journal, F_OK) == 0;
     loader->profile->is_excerpt |= has_journal;
     bool ok = load_dump(loader, path, has_journal) &&
@@ -101,7 +95,7 @@ static bool load_named_dumps(struct loader *loader, const char *directory,
     bool ok = true;
     for (size_t i = 0; ok && i < files->count; i++) {
         const char *file = files->texts[i];
-        char *path = or_gzipped(file[0] == '/' ? text_copy(file) : path_join(directory, file));
+        char *path = path_or_gzipped(file[0] == '/' ? text_copy(file) : path_join(directory, file));
         struct stat status;
         /* --callgrind-out-file may have sent it to a device or a pipe, which keeps nothing. */
         bool is_kept = stat(path, &status) == 0 ? S_ISREG(status.st_mode) : errno != ENOENT;
@@ -179,6 +173,9 @@ static bool load_by_content(struct loader *loader, const char *directory, size_t
     struct names files = {0};
     const char *first_other = NULL;
     size_t others = 0;
+    struct stat status;
+    if (stat(directory, &status) == 0)
+        table_intern(&loader->profile->inputs, key_of(&status));
     bool ok = directory_list(directory, "", &files) || fail_on(loader, directory);
     for (size_t i = 0; ok && i < 2 * files.count; i++) {
         const char *name = files.texts[i % files.count];
@@ -307,7 +304,6 @@ static bool load(struct loader *loader, const char *const *paths, size_t path_co
     for (size_t i = 0; ok && i < path_count; i++)
         ok = is_directory(paths[i]) || load_file(loader, paths[i]);
     ok = ok && finish(loader);
-    table_release(&loader->visited);
     names_release(&loader->journals);
     names_release(&loader->empty_files);
     return ok;

@@ -6,8 +6,13 @@
 #ifndef ALGPROF_DUMPS_LOAD_H
 #define ALGPROF_DUMPS_LOAD_H
 
+#include <sys/stat.h>
+
 #include "dumps/profile.h"
 #include "dumps/source.h"
+
+/* Without its dot, since callgrind's users also give their files this name in full. */
+#define ANY_DUMP_PREFIX "callgrind.out"
 
 /* A file that is reached twice is read once. */
 bool profile_load(struct profile *profile, const char *const *paths, size_t path_count,
@@ -16,5 +21,8 @@ bool profile_load(struct profile *profile, const char *const *paths, size_t path
 /* Loads what one PID wrote into a directory that other jobs may still be writing to. */
 bool profile_load_pid(struct profile *profile, const char *directory, uint64_t pid,
                       struct read_error *error);
+
+/* Whether this is a profile, a journal or another tool's directory that was loaded. */
+bool profile_was_read_from(const struct profile *profile, const struct stat *status);
 
 #endif

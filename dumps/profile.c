@@ -33,6 +33,7 @@ void profile_release(struct profile *profile)
     table_release(&profile->seen);
     table_release(&profile->advice);
     table_release(&profile->setup);
+    table_release(&profile->inputs);
     names_release(&profile->names);
     names_release(&profile->metrics);
     names_release(&profile->process_ids);
@@ -83,6 +84,13 @@ uint32_t profile_add_component(struct profile *profile, const char *name, const 
     profile->components = memory_extend(profile->components, count, sizeof component);
     profile->components[id] = component;
     return id;
+}
+
+void profile_match_components(struct profile *profile, const char *text)
+{
+    profile->scope.component = text;
+    for (size_t i = 0; text != NULL && i < profile->component_ids.count; i++)
+        match_scope(&profile->components[i], text, i == COMPONENT_NONE);
 }
 
 uint32_t profile_group(const struct profile *profile, uint32_t component)

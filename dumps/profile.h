@@ -66,6 +66,7 @@ struct profile_scope {
     const char *component; /* keep apart those that this text may mean; NULL pools all. Borrowed */
     size_t worker_budget;  /* give up BY_WORKER beyond so many entries; 0 never does */
     bool pools_none;       /* keep every component apart */
+    struct dump_filter *filter; /* NULL reads every dump. Borrowed */
 };
 
 struct component {
@@ -148,6 +149,8 @@ struct profile {
      * count: the value's. */
     struct table setup;
 
+    struct table inputs; /* the files and directories that were read; see load.h */
+
     struct names warnings;
     bool is_excerpt; /* it has only some of a run's dumps */
     bool incomplete; /* some warning says so */
@@ -179,6 +182,9 @@ uint32_t profile_add_dump(struct profile *profile, struct dump dump);
 
 /* Merges it with an earlier one of this name. */
 void profile_add_user_event(struct profile *profile, const char *name, struct user_event event);
+
+/* Makes another text the scope's, where that pools none. It may be NULL. */
+void profile_match_components(struct profile *profile, const char *text);
 
 struct function profile_function(const struct profile *profile, uint32_t function);
 /* The `group` under which a component's costs go in the tables that the scope may pool. */

@@ -99,3 +99,23 @@ bool costs_are_zero(const cost_t *costs, size_t width)
     }
     return true;
 }
+
+static int by_key(const void *left, const void *right, void *table)
+{
+    struct key a = table_at(table, *(const uint32_t *)left)->key;
+    struct key b = table_at(table, *(const uint32_t *)right)->key;
+    if (a.group != b.group)
+        return a.group < b.group ? -1 : 1;
+    if (a.subject != b.subject)
+        return a.subject < b.subject ? -1 : 1;
+    return (a.detail > b.detail) - (a.detail < b.detail);
+}
+
+uint32_t *table_order(const struct table *table)
+{
+    uint32_t *order = memory_zeroed(table->count, sizeof *order);
+    for (uint32_t i = 0; i < table->count; i++)
+        order[i] = i;
+    qsort_r(order, table->count, sizeof *order, by_key, (void *)table);
+    return order;
+}

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "dumps/text.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "dumps/memory.h"
 
@@ -64,4 +66,14 @@ char *path_join(const char *directory, const char *name)
     size_t length = strlen(directory);
     bool has_slash = length > 0 && directory[length - 1] == '/';
     return text_format("%s%s%s", directory, has_slash ? "" : "/", name);
+}
+
+char *path_or_gzipped(char *path)
+{
+    if (path == NULL || access(path, F_OK) == 0)
+        return path;
+    char *gzipped = text_format("%s.gz", path);
+    bool exists = access(gzipped, F_OK) == 0;
+    free(exists ? path : gzipped);
+    return exists ? gzipped : path;
 }

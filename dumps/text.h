@@ -20,5 +20,7 @@ const char *path_base(const char *path);
 /* The caller frees these two. */
 char *path_directory(const char *path);
 char *path_join(const char *directory, const char *name);
+/* Takes over a path, and returns that of its gzipped form if there is only that. */
+char *path_or_gzipped(char *path);
 
 #endif

@@ -6,10 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dumps/dump_filter.h"
 #include "dumps/limits.h"
 #include "dumps/text.h"
 
 #define PATH_ARROW " => "
+#define THROTTLED " [THROTTLED]"
 
 long double timers_parse_value(struct source *source, const char *text)
 {
@@ -47,6 +49,11 @@ static struct payer find_payer(struct profile *profile, const char *run,
     return (struct payer){.process = process, .thread = place->thread + 1};
 }
 
+static struct dump dump_of(const struct timers *timers)
+{
+    return (struct dump){timers->source->path, "", timers->payer.process, 1};
+}
+
 bool timers_begin(struct timers *timers, struct profile *profile, struct source *source,
                   const char *run, const struct timers_place *place, const char *metric)
 {
@@ -61,11 +68,11 @@ bool timers_begin(struct timers *timers, struct profile *profile, struct source 
     uint64_t earlier = *metrics;
     *metrics |= UINT64_C(1) << timers->metric;
     timers->is_first_metric = earlier == 0;
+    timers->is_admitted = dump_filter_admits(profile, dump_of(timers), NULL);
     return *metrics != earlier && !source->failed;
 }
 
-/* Samples, call sites and parameters split up again what some timer has measured already. */
-static bool repeats_a_timer(const char *name)
+bool timers_repeat_another(const char *name)
 {
     static const char *const prefixes[] = {"[SAMPLE]", "[CONTEXT]", "[UNWIND]", "[SUMMARY]",
                                            "[CALLSITE]"};
@@ -127,6 +134,17 @@ static char *next_in_path(char **path)
     return text_trim(name);
 }
 
+/* TAU marks a timer that it gave up on in its own row, but not in the paths that follow. */
+static uint32_t add_path_function(struct timers *timers, const char *name)
+{
+    uint32_t line = 0;
+    char *marked = text_format("%s" THROTTLED, name);
+    bool is_throttled = names_find(&timers->throttled, marked) != NOT_FOUND;
+    uint32_t function = add_function(timers->profile, is_throttled ? marked : name, &line);
+    free(marked);
+    return function;
+}
+
 /* A call is in exactly one row, however short TAU cuts the paths: the one that it ends. */
 static void add_call_path(struct timers *timers, const struct timer *timer)
 {
@@ -146,10 +164,9 @@ static void add_call_path(struct timers *timers, const struct timer *timer)
         costs[timers->metric] = llroundl(timer->inclusive);
     names_release(&callers);
 
-    uint32_t line = 0;
     struct key key = {.group = profile_group(profile, COMPONENT_NONE),
-                      .subject = add_function(profile, caller, &line)};
-    key.detail = add_function(profile, callee, &line);
+                      .subject = add_path_function(timers, caller)};
+    key.detail = add_path_function(timers, callee);
     table_add(&profile->costs[BY_CALL], key, calls_of(timers, timer), costs, NULL);
 }
 
@@ -161,7 +178,7 @@ static void add_flat(struct timers *timers, const struct timer *timer)
     cost_t inclusive[PROFILE_MAX_METRICS] = {0};
     cost_t own = 0;
     cost_t whole = llroundl(timer->inclusive);
-    if (!repeats_a_timer(name)) {
+    if (!timers_repeat_another(name)) {
         own = round_in_sum(timers, timer->exclusive);
         if (timer->inclusive == timer->exclusive ||
             (timer->inclusive > timer->exclusive && whole < own))
@@ -174,6 +191,8 @@ static void add_flat(struct timers *timers, const struct timer *timer)
     if (!profile_keeps(profile, BY_FUNCTION) && !profile_keeps(profile, BY_LINE))
         return;
 
+    if (strstr(name, THROTTLED) != NULL)
+        names_add(&timers->throttled, name);
     uint32_t line = 0;
     uint32_t function = add_function(profile, name, &line);
     uint32_t file = table_at(&profile->function_ids, function)->key.subject;
@@ -195,6 +214,8 @@ static bool fits(long double value)
 
 void timers_add(struct timers *timers, struct timer timer)
 {
+    if (!timers->is_admitted)
+        return;
     if (!fits(timer.exclusive) || !fits(timer.inclusive))
         source_fail(timers->source, "a cost is not a number that fits in 63 bits");
     else if (!fits(timer.calls) || timer.calls < 0)
@@ -207,18 +228,20 @@ void timers_add(struct timers *timers, struct timer timer)
 
 void timers_add_user_event(struct timers *timers, char *name, struct user_event event)
 {
-    if (timers->is_first_metric)
+    if (timers->is_first_metric && timers->is_admitted)
         profile_add_user_event(timers->profile, text_trim(name), event);
 }
 
 void timers_end(struct timers *timers)
 {
+    names_release(&timers->throttled);
+    if (!timers->is_admitted)
+        return;
     struct profile *profile = timers->profile;
     struct payer payer = timers->payer;
     cost_t sum[PROFILE_MAX_METRICS] = {0};
     sum[timers->metric] = timers->sum;
-    uint32_t dump =
-        profile_add_dump(profile, (struct dump){timers->source->path, "", payer.process, 1});
+    uint32_t dump = profile_add_dump(profile, dump_of(timers));
     uint32_t group = profile_group(profile, COMPONENT_NONE);
     profile_charge(profile, BY_DUMP, (struct key){group, dump, 0}, 0, sum, NULL);
     profile_charge(profile, BY_COMPONENT, (struct key){COMPONENT_NONE, 0, 0}, 0, sum, sum);

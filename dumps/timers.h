@@ -29,9 +29,14 @@ struct timers {
     uint32_t metric;
     struct payer payer;
     bool is_first_metric; /* the thread's other metrics repeat its calls and user events */
+    bool is_admitted;     /* by the scope's filter */
+    struct names throttled;
     cost_t sum;
     long double carry; /* what rounding has left out of the sum so far */
 };
+
+/* Samples, call sites and parameters split up again what some timer has measured already. */
+bool timers_repeat_another(const char *name);
 
 /* These fail the source unless the whole text is such a number. */
 long double timers_parse_value(struct source *source, const char *text);

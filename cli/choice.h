@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+/* The processes, events and components that the user chose to merge. */
+#ifndef ALGPROF_CLI_CHOICE_H
+#define ALGPROF_CLI_CHOICE_H
+
+#include "cli/query.h"
+#include "client/settings.h"
+#include "dumps/dump_filter.h"
+
+struct choice {
+    struct dump_filter filter;
+    struct algprof_settings settings; /* for its list of events */
+    struct names components;
+};
+
+void choice_init(struct choice *choice);
+void choice_release(struct choice *choice);
+
+/* These two take lists, and return KEEP_GOING or an exit status. */
+int choice_add_processes(struct choice *choice, const struct query *query, const char *list);
+int choice_add_events(struct choice *choice, const struct query *query, const char *list);
+
+/* As query_load(), with only what was chosen, and every component kept apart. */
+bool choice_load(struct choice *choice, const struct query *query, struct profile *profile,
+                 unsigned dimensions, const char *const *paths, size_t path_count);
+
+#endif

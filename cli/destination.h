@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* Keeps an export from harming what it was made from. */
+#ifndef ALGPROF_CLI_DESTINATION_H
+#define ALGPROF_CLI_DESTINATION_H
+
+#include "dumps/export.h"
+
+/* False, with a message, if writing to `out` would replace a file that the profile was read from,
+ * or add a profile to a directory that was read, where later reports would count it twice. */
+bool destination_is_safe(const char *out, const struct export_format *format,
+                         const struct profile *profile);
+
+#endif

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* The formats that a profile can be written in. A writer borrows what it is given. */
+#ifndef ALGPROF_DUMPS_EXPORT_H
+#define ALGPROF_DUMPS_EXPORT_H
+
+#include "dumps/output.h"
+#include "dumps/path_tree.h"
+#include "dumps/profile.h"
+
+struct export_job {
+    const struct profile *profile; /* it keeps every component apart */
+    uint32_t metrics[PROFILE_MAX_METRICS];
+    size_t metric_count;
+    const struct call_paths *paths; /* in the first metric, for a format that has paths */
+};
+
+struct export_format {
+    const char *name;
+    const char *help;
+    unsigned dimensions;      /* that the profile must keep */
+    bool has_paths;           /* and so only one metric */
+    bool is_readable;         /* by algprof */
+    stale_lister *list_stale; /* NULL unless it is a directory */
+    void (*write)(const struct export_job *job, struct output *output);
+};
+
+extern const struct export_format export_formats[];
+extern const size_t export_format_count;
+
+void callgrind_write(const struct export_job *job, struct output *output);
+void folded_write(const struct export_job *job, struct output *output);
+void perfdbf_write(const struct export_job *job, struct output *output);
+void speedscope_write(const struct export_job *job, struct output *output);
+void tau_write(const struct export_job *job, struct output *output);
+bool tau_list_files(const char *directory, struct names *files);
+
+/* Whether the character at `at` would mean something to a format. */
+typedef bool reserved_test(const char *text, const char *at);
+
+/*
+ * The text with \xNN for each byte that is reserved, a control character, a space at either end, or
+ * not UTF-8 that XML allows. `is_reserved` may be NULL. The caller frees the result.
+ */
+char *export_escape(const char *text, reserved_test *is_reserved);
+
+/* The command that was profiled, or "". */
+const char *export_command(const struct profile *profile);
+
+#endif
