@@ -147,10 +147,9 @@ static bool hoist_region(const struct folding *folding, struct table *folded, st
 {
     uint32_t library = folding->pieces[call->key.subject].whole;
     struct key launch = {call->key.group, folding->pieces[call->key.detail].whole, library};
-    uint32_t index = table_find(folded, launch);
-    if (index == NOT_FOUND)
+    if (table_find(folded, launch) == NOT_FOUND)
         return false;
-    deduct(table_at(folded, index)->self, call->self, folded->width);
+    deduct(table_entry(folded, launch)->self, call->self, folded->width);
     deduct_from_function(folding->profile, launch.group, call->key.subject, 0, call->self);
     return true;
 }

@@ -46,7 +46,7 @@ static char *expand_tabs(const char *text)
 static bool has_cost(const struct sheet *sheet, const cost_t *costs)
 {
     const struct columns *columns = &sheet->style->columns;
-    for (size_t i = 0; costs != NULL && i < columns->count; i++) {
+    for (size_t i = 0; i < columns->count; i++) {
         if (costs[columns->metrics[i]] != 0)
             return true;
     }
@@ -57,7 +57,7 @@ static bool has_cost(const struct sheet *sheet, const cost_t *costs)
 static void add_costs(struct sheet *sheet, const cost_t *costs, bool is_repeated)
 {
     const struct columns *columns = &sheet->style->columns;
-    bool is_shown = has_cost(sheet, costs);
+    bool is_shown = costs != NULL && has_cost(sheet, costs);
     for (size_t i = 0; i < columns->count; i++) {
         if (is_shown)
             grid_right(&sheet->grid, is_repeated ? "(%s)" : "%s",

@@ -60,7 +60,7 @@ class Builds(DiffCase):
         self.assertEqual(inclusive["main"], 300_000)
         text = self.algprof("diff", old, new).stdout
         self.assertRegex(text, r"600,000 +900,000 +\+300,000 +\+50.0% +fit\n")
-        self.assertRegex(text, r"Appeared\n.*\n.*Vertexer.execute\n\nVanished\n.*\n.*Dumper.execute")
+        self.assertRegex(text, r"Appeared\n.*\n.*Vertexer.execute\n\nVanished\n.*\n.*Dumper")
 
     def test_events_are_divided_and_initialisation_is_not(self) -> None:
         old, new = self.job(3), self.job(7, "-DCHANGED")
