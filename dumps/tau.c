@@ -211,10 +211,12 @@ static char *without_groups(char *row)
 static void read_timer(struct timers *timers, char *line)
 {
     long double values[TIMER_COLUMNS];
+    const char *mark = strstr(line, TAU_UNCALLED);
+    bool is_uncalled = mark != NULL && text_equal(mark, TAU_UNCALLED);
     char *name = split_row(timers->source, without_groups(text_trim(line)), values, TIMER_COLUMNS);
     if (name != NULL)
-        timers_add(timers,
-                   (struct timer){name, values[CALLS], values[EXCLUSIVE], values[INCLUSIVE]});
+        timers_add(timers, (struct timer){name, is_uncalled ? 0 : values[CALLS], values[EXCLUSIVE],
+                                          values[INCLUSIVE]});
 }
 
 static void read_user_event(struct timers *timers, char *line)

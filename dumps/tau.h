@@ -7,6 +7,8 @@
 #include "dumps/source.h"
 
 #define TAU_METRIC_DIRECTORY "MULTI__"
+/* Marks an exported row whose one call stands for none: pprof hides a row without calls. */
+#define TAU_UNCALLED "GROUP=\"ALGPROF_UNCALLED\""
 
 /* Whether a file that starts so is one. */
 bool tau_recognises(const char *head);

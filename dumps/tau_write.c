@@ -46,9 +46,9 @@ static void write_timers(FILE *stream, const struct timer_sheet *sheet, const st
 {
     for (size_t i = 0; i < rows->count; i++) {
         struct sheet_row row = timer_sheet_row(sheet, rows, i, metric);
-        fprintf(stream,
-                "\"%s\" %" PRIu64 " %" PRIu64 " %" PRId64 " %" PRId64 " 0 GROUP=\"TAU_DEFAULT\"\n",
-                row.name, row.calls, row.calls_made, row.exclusive, row.inclusive);
+        fprintf(stream, "\"%s\" %" PRIu64 " %" PRIu64 " %" PRId64 " %" PRId64 " 0 %s\n", row.name,
+                row.calls > 0 ? row.calls : 1, row.calls_made, row.exclusive, row.inclusive,
+                row.calls > 0 ? "GROUP=\"TAU_DEFAULT\"" : TAU_UNCALLED);
     }
     fputs("0 aggregates\n", stream);
 }

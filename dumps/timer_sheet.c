@@ -30,7 +30,7 @@ static bool is_arrow_or_tag(const char *text, const char *at)
     return *at == '[' || is_arrow(text, at);
 }
 
-/* Namesakes get their place, as TAU's own instrumentation writes it, or else a number. */
+/* Namesakes get their place, or else a number. pprof would drop a place in TAU's own [{}]. */
 static void name_timer(struct builder *builder, const struct entry *entry)
 {
     const struct profile *profile = builder->profile;
@@ -38,7 +38,7 @@ static void name_timer(struct builder *builder, const struct entry *entry)
     struct key namesakes = {.subject = names_find(&profile->names, function.name)};
     const char *place = text_equal(function.file, NAME_UNKNOWN) ? function.object : function.file;
     char *plain = table_entry(&builder->namesakes, namesakes)->count > 1
-                      ? text_format("%s [{%s} {0,0}]", function.name, place)
+                      ? text_format("%s [%s]", function.name, place)
                       : text_copy(function.name);
     /* Readers leave out the exclusive cost of what looks like a sample. */
     bool is_mistakable =
@@ -137,24 +137,49 @@ static void add_threads(struct builder *builder)
         add_thread(sheet, NOT_FOUND, 0);
 }
 
-/* Source terms are exact by function but not by worker, so a lone thread's row is the total. */
-static void prefer_totals(struct timer_sheet *sheet)
+/* A row's part of what the rows from it on should add up to, in proportion to what they do. */
+static cost_t rescale(cost_t value, cost_t *sum, cost_t *wanted)
 {
-    uint32_t *users = memory_zeroed(sheet->totals.count, sizeof *users);
+    cost_t share = value;
+    if (*sum == value)
+        share = *wanted;
+    else if (*sum != *wanted && value >= 0 && *sum > value && *wanted >= 0)
+        share = (cost_t)((long double)*wanted * value / *sum);
+    /* Wraps where a hostile profile's sums do not fit. */
+    __builtin_sub_overflow(*sum, value, sum);
+    __builtin_sub_overflow(*wanted, share, wanted);
+    return share;
+}
+
+/* Source terms give exact calls and inclusive costs by function, but not by worker. */
+static void match_totals(struct timer_sheet *sheet)
+{
+    size_t width = sheet->totals.width;
+    /* By timer, the calls and then the inclusive costs: as the rows have them, and as wanted. */
+    struct table sums = {.width = width + 1};
     for (size_t pass = 0; pass < 2 * sheet->thread_count; pass++) {
         const struct table *rows = &sheet->threads[pass % sheet->thread_count].rows;
         for (size_t i = 0; i < rows->count; i++) {
             struct entry *row = table_at(rows, i);
-            const struct entry *total = table_at(&sheet->totals, row->key.subject);
+            struct entry *total = table_at(&sheet->totals, row->key.subject);
+            cost_t *sum = table_entry(&sums, row->key)->self;
+            cost_t *wanted = sum + sums.width;
+            cost_t *inclusive = table_inclusive(rows, row);
+            cost_t calls = (cost_t)row->count;
             if (pass < sheet->thread_count) {
-                users[row->key.subject]++;
-            } else if (users[row->key.subject] == 1) {
-                row->count = total->count;
-                memcpy(row->self, total->self, 2 * rows->width * sizeof(cost_t));
+                costs_add(sum, &calls, 1);
+                costs_add(sum + 1, inclusive, width);
+                wanted[0] = (cost_t)total->count;
+                memcpy(wanted + 1, table_inclusive(&sheet->totals, total), width * sizeof *wanted);
+                continue;
             }
+            row->count = (uint64_t)rescale(calls, sum, wanted);
+            for (size_t metric = 0; metric < width; metric++)
+                inclusive[metric] =
+                    rescale(inclusive[metric], sum + 1 + metric, wanted + 1 + metric);
         }
     }
-    free(users);
+    table_release(&sums);
 }
 
 static void number_threads(struct timer_sheet *sheet, const struct profile *profile)
@@ -176,7 +201,7 @@ void timer_sheet_build(struct timer_sheet *sheet, const struct profile *profile)
     struct builder builder = {sheet, profile, {.width = profile->metrics.count}, {0}};
     add_timers(&builder);
     add_threads(&builder);
-    prefer_totals(sheet);
+    match_totals(sheet);
     number_threads(sheet, profile);
     table_release(&builder.functions);
     table_release(&builder.namesakes);

@@ -63,7 +63,7 @@ class ExportCase(ScriptCase):
 
     def table(self, path: Path, view: str, *options: str) -> List[str]:
         """The rows, without the place that TAU's formats give namesakes."""
-        return sorted(json.dumps([row["name"].replace(" {0,0}]", "\0").split(" [{")[0],
+        return sorted(json.dumps([re.sub(r" \[[^{ ]*[./][^ ]*\]$", "", row["name"]),
                                   row["calls"], row["self"], row["inclusive"]], sort_keys=True)
                       for row in self.read(path, view, *options)["rows"])
 
@@ -139,6 +139,12 @@ class ReadBack(ExportCase):
     def test_negative_and_huge_costs(self) -> None:
         self.assertReadsBack(self.write("in", graph(
             {"main": 2**62 + 1, "free": -40, "grow": 7}, ("main", "free", -40), ("main", "grow", 7))))
+
+    def test_a_split_function_in_several_processes(self) -> None:
+        # In one process its part is called from within it, and in the other directly.
+        self.assertReadsBack(self.write(
+            "in", "pid: 1\n" + graph({"f": 1, "f.part.0": 20}, ("main", "f", 21), ("f", "f.part.0", 20))
+            + "pid: 2\n" + graph({"f.part.0": 300}, ("main", "f.part.0", 300))))
 
     def test_namesakes_stay_apart(self) -> None:
         path = self.write("in", "events: Ir\nob=x\nfl=a.c\nfn=f\n1 1\nfl=b.c\nfn=f\n1 2\n"
@@ -409,4 +415,5 @@ class Consumers(ExportCase):
         if "[node numbers]" not in self.execute(pprof, "-h", status=None).stderr:
             self.skipTest("the pprof that is installed is not TAU's")
         listing = self.execute(pprof, "-s", cwd=self.export("tau", RUN)).stdout
-        self.assertRegex(listing, r" 4E\+05 +4E\+05 +4 +0 .*work_c")
+        self.assertRegex(listing, r"49\.8 +4E\+05 +4E\+05 +4 +0 .*work_c")
+        self.assertRegex(listing, r"100\.0 +0 +8\.033E\+05 .* main")
