@@ -147,7 +147,7 @@ static void balance(struct writer *writer, struct entry *function, const cost_t 
 {
     const struct entry *calls = table_entry(&writer->incoming, function->key);
     cost_t *inclusive = table_inclusive(&writer->functions, function);
-    cost_t given[PROFILE_MAX_METRICS];
+    cost_t given[PROFILE_MAX_METRICS] = {0};
     for (size_t i = 0; i < writer->width; i++) {
         cost_t needed = does[i] < inclusive[i] ? does[i] : inclusive[i];
         given[i] = needed > calls->self[i] ? needed : calls->self[i];
@@ -166,7 +166,7 @@ static void balance(struct writer *writer, struct entry *function, const cost_t 
 static void write_function(struct writer *writer, struct entry *function)
 {
     struct key key = function->key;
-    cost_t does[PROFILE_MAX_METRICS];
+    cost_t does[PROFILE_MAX_METRICS] = {0};
     memcpy(does, function->self, writer->width * sizeof(cost_t));
     lines_function(&writer->out, key.subject);
     for (struct entry *call = NULL; (call = take(&writer->next_call, key.group, key.subject));) {

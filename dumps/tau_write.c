@@ -92,15 +92,15 @@ void tau_write(const struct export_job *job, struct output *output)
     timer_sheet_release(&sheet);
 }
 
-/* `subdirectory` may be NULL. */
-static bool list_profiles(const char *top, const char *subdirectory, struct names *files)
+/* `metric` is a metric's subdirectory, or NULL. */
+static bool list_profiles(const char *top, const char *metric, struct names *files)
 {
     struct names names = {0};
-    char *directory = subdirectory != NULL ? path_join(top, subdirectory) : text_copy(top);
+    char *directory = metric != NULL ? path_join(top, metric) : text_copy(top);
     bool ok = directory_list(directory, "", &names) || errno == ENOTDIR;
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.texts[i];
-        char *file = subdirectory != NULL ? path_join(subdirectory, name) : text_copy(name);
+        char *file = metric != NULL ? path_join(metric, name) : text_copy(name);
         if (tau_is_file_name(name))
             names_add(files, file);
         free(file);

@@ -22,9 +22,9 @@ READABLE = ["callgrind", "tau", "xml"]
 FORMATS = [*READABLE, "folded", "speedscope"]
 Stacks = Dict[Tuple[str, ...], int]
 
-HOSTILE = ['say "hi" 1 2 3 4 0 GROUP="x"', "a => b", "a;b", "<&>]]></funname>", "bad\udcff\udcc0\udc80",
-           "esc\x1b[2J\rx", "[SAMPLE] f", "f [ <n> = <1> ]", "(7) seven", "ends in 12", "# not",
-           "\ufffe", "é€😀", "operator<=>", "back\\slash"]
+HOSTILE = ['say "hi" 1 2 3 4 0 GROUP="x"', "a => b", "a;b", "<&>]]></funname>", "# not",
+           "bad\udcff\udcc0\udc80", "esc\x1b[2J\rx", "[SAMPLE] f", "f [ <n> = <1> ]", "(7) seven",
+           "ends in 12", "\ufffe", "é€😀", "operator<=>", "back\\slash"]
 
 
 def graph(selves: Dict[str, int], *calls: Tuple[str, str, int]) -> str:
@@ -116,7 +116,8 @@ class ReadBack(ExportCase):
                            settings="[algprof]\nProfiledAlgs = A\n")
         self.assertReadsBack(run.directory)
         tau = self.export("tau", run.directory)
-        self.assertEqual(sorted(os.listdir(tau / "MULTI__D1mr")), ["profile.0.0.0", "profile.0.0.1"])
+        self.assertEqual(sorted(os.listdir(tau / "MULTI__D1mr")),
+                         ["profile.0.0.0", "profile.0.0.1"])
         self.assertEqual([row["self"]["Ir"] // UNIT for row in self.read(tau, "thread")["rows"]],
                          [1, 2])
         merged = Dump(self.export("callgrind", run.directory))
@@ -138,12 +139,14 @@ class ReadBack(ExportCase):
 
     def test_negative_and_huge_costs(self) -> None:
         self.assertReadsBack(self.write("in", graph(
-            {"main": 2**62 + 1, "free": -40, "grow": 7}, ("main", "free", -40), ("main", "grow", 7))))
+            {"main": 2**62 + 1, "free": -40, "grow": 7},
+            ("main", "free", -40), ("main", "grow", 7))))
 
     def test_a_split_function_in_several_processes(self) -> None:
         # In one process its part is called from within it, and in the other directly.
         self.assertReadsBack(self.write(
-            "in", "pid: 1\n" + graph({"f": 1, "f.part.0": 20}, ("main", "f", 21), ("f", "f.part.0", 20))
+            "in", "pid: 1\n" + graph({"f": 1, "f.part.0": 20},
+                                     ("main", "f", 21), ("f", "f.part.0", 20))
             + "pid: 2\n" + graph({"f.part.0": 300}, ("main", "f.part.0", 300))))
 
     def test_namesakes_stay_apart(self) -> None:
@@ -250,7 +253,8 @@ class Choice(ExportCase):
 
     def test_what_matches_nothing(self) -> None:
         for option, words in [("--process=9225,922", "no process '922'"), ("--event=9", "no dump"),
-                              ("--component=Fat", "nearest names: Fit"), ("--metric=Dr", "has: Ir")]:
+                              ("--component=Fat", "nearest names: Fit"),
+                              ("--metric=Dr", "has: Ir")]:
             self.assertIn(words, self.refusal("xml", "out", option, RUN))
         self.assertIn("DumpAfterEachEvent",
                       self.refusal("xml", "out", "--event=1", self.write("in", graph({"f": 1}))))
@@ -397,8 +401,8 @@ class Consumers(ExportCase):
         for path, total in self.inputs():
             out = self.export("xml", path)
             for rows in ["instrumentedobj", "totalfunction"]:
-                self.assertEqual(self.execute(xmllint, "--xpath", f"sum(//{rows}/exclutime) = {total}",
-                                              out).stdout.strip(), "true")
+                done = self.execute(xmllint, "--xpath", f"sum(//{rows}/exclutime) = {total}", out)
+                self.assertEqual(done.stdout.strip(), "true")
         means = {row.findtext("funname"): float(row.findtext("exclutime", ""))
                  for row in ElementTree.parse(self.export("xml", RUN)).iter("meanfunction")}
         self.assertEqual(means["work_d"], UNIT / 2)
