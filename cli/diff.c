@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
+#include "cli/html/html.h"
 #include "cli/message.h"
 #include "cli/render_diff.h"
 
@@ -9,6 +10,7 @@ struct request {
     struct query query;
     int format; /* its option's letter, or 0 for text */
     bool of_inclusive;
+    struct html_request page;
 };
 
 static void print_help(void)
@@ -23,7 +25,8 @@ static void print_help(void)
            "  --top N           show the N largest changes; 0 is all (default: %d)\n"
            "  --raw             functions as the compiler made and named them, unshortened\n"
            "  --json            every row and metric, for programs\n"
-           "  --markdown        for a merge request\n\n",
+           "  --markdown        for a merge request\n"
+           "  --html FILE       write a page, for a browser\n\n",
            QUERY_DEFAULT_ROWS);
     query_print_views();
 }
@@ -33,9 +36,11 @@ static int take_option(struct request *request, int option, char **argv)
     switch (option) {
     case 'j':
     case 'k':
+    case 'H':
         if (request->format != 0 && request->format != option)
-            return usage_error("diff", "give only one of --json and --markdown");
+            return usage_error("diff", "give only one of --json, --markdown and --html");
         request->format = option;
+        request->page.output = optarg;
         return KEEP_GOING;
     case 'i':
         request->of_inclusive = true;
@@ -59,6 +64,7 @@ static int parse(struct request *request, int argc, char **argv)
         {"inclusive", no_argument, NULL, 'i'},
         {"json", no_argument, NULL, 'j'},
         {"markdown", no_argument, NULL, 'k'},
+        OPTION_HTML,
         OPTION_HELP,
         OPTIONS_END,
     };
@@ -97,7 +103,7 @@ static void explain_metrics(const struct query *query, const struct profile prof
     free(old);
 }
 
-static void show(const struct request *request, const struct diff *diff,
+static bool show(const struct request *request, const struct diff *diff,
                  const struct names *warnings)
 {
     if (request->format == 'j') {
@@ -105,11 +111,13 @@ static void show(const struct request *request, const struct diff *diff,
     } else if (request->format == 'k') {
         render_diff_markdown(diff, &request->query, warnings, stdout);
     } else {
-        render_diff_text(diff, &request->query, stdout);
+        if (request->format != 'H')
+            render_diff_text(diff, &request->query, stdout);
         fflush(stdout);
         for (size_t i = 0; i < warnings->count; i++)
             say("warning: %s", warnings->texts[i]);
     }
+    return request->format != 'H' || html_write_diff(request->page, diff, warnings);
 }
 
 static int compare(const struct request *request, const struct profile profiles[SIDE_COUNT])
@@ -126,13 +134,12 @@ static int compare(const struct request *request, const struct profile profiles[
                                                             query->metric,
                                                             request->of_inclusive});
     gather_warnings(&warnings, profiles);
-    if (is_built)
-        show(request, &diff, &warnings);
-    else
+    bool is_shown = is_built && show(request, &diff, &warnings);
+    if (!is_built)
         explain_metrics(query, profiles);
     names_release(&warnings);
     diff_release(&diff);
-    return is_built ? STATUS_OK : STATUS_FAILED;
+    return is_shown ? STATUS_OK : STATUS_FAILED;
 }
 
 int command_diff(int argc, char **argv)
@@ -144,6 +151,7 @@ int command_diff(int argc, char **argv)
 
     const struct query *query = &request.query;
     const char *const *paths = (const char *const *)argv + optind;
+    request.page = (struct html_request){request.page.output, query, paths, SIDE_COUNT};
     struct profile_scope scope = diff_scope(query->kind, query->component);
     struct profile profiles[SIDE_COUNT] = {0};
     bool are_loaded = query_load(query, &profiles[OLD], scope, &paths[OLD], 1) &&

@@ -18,5 +18,6 @@ void render_diff_json(const struct diff *diff, const struct names *warnings, FIL
 struct grouped format_amount(amount_t amount, bool with_sign);
 /* An integer if it is one. */
 json_t *json_of_amount(amount_t amount);
+json_t *json_of_setup_differences(const struct setup_differences *setup);
 
 #endif

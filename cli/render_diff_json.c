@@ -69,7 +69,7 @@ static json_t *names_of_kind(const struct diff *diff, enum change_kind kind)
     return names;
 }
 
-static json_t *setup_value(const struct setup_differences *setup)
+json_t *json_of_setup_differences(const struct setup_differences *setup)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < setup->count; i++) {
@@ -101,7 +101,7 @@ void render_diff_json(const struct diff *diff, const struct names *warnings, FIL
                  row_value(diff, &diff->rows.items[i], kind->dimension == BY_COMPONENT));
     json_put(stream, "],\n \"appeared\": ", names_of_kind(diff, CHANGE_APPEARED));
     json_put(stream, ",\n \"vanished\": ", names_of_kind(diff, CHANGE_VANISHED));
-    json_put(stream, ",\n \"setup\": ", setup_value(&diff->setup));
+    json_put(stream, ",\n \"setup\": ", json_of_setup_differences(&diff->setup));
     json_put(stream, ",\n \"warnings\": ", json_of_names(warnings));
     fputs("}\n", stream);
 }

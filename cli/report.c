@@ -2,6 +2,7 @@
 #include "analysis/calls.h"
 #include "cli/commands.h"
 #include "cli/function_choice.h"
+#include "cli/html/html.h"
 #include "cli/message.h"
 #include "cli/over.h"
 #include "cli/query.h"
@@ -15,6 +16,9 @@ struct request {
     struct over over;
     bool json;
     bool csv;
+    const char *html;
+    struct source_files sources;
+    bool omits_source;
 };
 
 static void print_help(void)
@@ -29,7 +33,10 @@ static void print_help(void)
            "  --top N           as text, show the dearest N rows; 0 is all (default: %d)\n"
            "  --over WORKER     mean, minimum and maximum over each thread or each process\n"
            "  --raw             functions as the compiler made and named them, unshortened\n"
-           "  --json, --csv     every row, for programs\n\n",
+           "  --json, --csv     every row, for programs\n"
+           "  --html FILE       write a page with every view, for a browser\n"
+           "  --source-dir DIR  where the page's sources are now; may be repeated\n"
+           "  --no-source       keep the text of the sources out of the page\n\n",
            QUERY_DEFAULT_ROWS);
     query_print_views();
 }
@@ -52,6 +59,14 @@ static int take_option(struct request *request, int option, char **argv)
         return KEEP_GOING;
     case 'w':
         return over_take(&request->over, "report", optarg);
+    case 'H':
+        request->html = optarg;
+        return KEEP_GOING;
+    case 'S':
+        return source_files_add_directory(&request->sources, optarg) ? KEEP_GOING : STATUS_USAGE;
+    case 'N':
+        request->omits_source = true;
+        return KEEP_GOING;
     case 'h':
         print_help();
         return STATUS_OK;
@@ -73,6 +88,9 @@ static int parse(struct request *request, int argc, char **argv)
         {"json", no_argument, NULL, 'j'},
         {"csv", no_argument, NULL, 'v'},
         {"over", required_argument, NULL, 'w'},
+        OPTION_HTML,
+        OPTION_SOURCE_DIR,
+        {"no-source", no_argument, NULL, 'N'},
         OPTION_HELP,
         OPTIONS_END,
     };
@@ -83,6 +101,12 @@ static int parse(struct request *request, int argc, char **argv)
     }
     if (request->json && request->csv)
         return usage_error("report", "--json and --csv exclude each other");
+    if (request->html != NULL &&
+        (request->json || request->csv || request->calls != NULL || request->over.is_given))
+        return usage_error("report",
+                           "--html excludes --json, --csv, --callers, --callees and --over");
+    if (request->html == NULL && (request->omits_source || request->sources.directories.count > 0))
+        return usage_error("report", "--source-dir and --no-source are for --html");
     if (request->calls != NULL && request->query.kind != NULL)
         return usage_error("report", "--%ss and --by exclude each other", request->calls->name);
     if (request->calls != NULL)
@@ -126,7 +150,7 @@ static void print_text(struct profile *profile, struct view *view, const struct 
 }
 
 static int report(struct profile *profile, const struct view_kind *kind,
-                  const struct request *request)
+                  const struct request *request, struct html_request page)
 {
     const struct query *query = &request->query;
     if (!query_finds_component(query, profile))
@@ -149,7 +173,11 @@ static int report(struct profile *profile, const struct view_kind *kind,
     if (view.events_exceed_dumps)
         profile_warn(profile, "costs by event are left out, since these files hold only part of "
                               "them; give the whole run directory");
-    if (request->json)
+    bool is_written = true;
+    if (request->html != NULL)
+        is_written =
+            html_write_report(page, &view, request->omits_source ? NULL : &request->sources);
+    else if (request->json)
         render_json(&view, stdout);
     else if (request->csv)
         render_csv(&view, stdout);
@@ -160,27 +188,40 @@ static int report(struct profile *profile, const struct view_kind *kind,
     balance_release(&balance);
     view_release(&view);
     function_choice_release(&choice);
-    return STATUS_OK;
+    return is_written ? STATUS_OK : STATUS_FAILED;
+}
+
+static int load_and_report(struct request *request, const char *const *paths, size_t path_count)
+{
+    const struct query *query = &request->query;
+    bool is_page = request->html != NULL;
+    const struct view_kind *kind =
+        query->kind != NULL && !is_page ? query->kind : view_kind_named("component");
+    struct profile_scope scope = {.dimensions = view_kind_dimensions(kind),
+                                  .component = query->component};
+    if (query->kind == NULL && !request->json && !request->csv)
+        scope.dimensions |= DIMENSION_BIT(BY_FUNCTION);
+    over_widen_scope(&request->over, kind, &scope);
+    struct profile profile;
+    int status = STATUS_FAILED;
+    if (query_load(query, &profile, is_page ? html_report_scope(query) : scope, paths,
+                   path_count)) {
+        if (is_page)
+            source_files_date(&request->sources, &profile);
+        status = report(&profile, kind, request,
+                        (struct html_request){request->html, query, paths, path_count});
+    }
+    profile_release(&profile);
+    return status;
 }
 
 int command_report(int argc, char **argv)
 {
     struct request request = {.query = query_for("report")};
     int status = parse(&request, argc, argv);
-    if (status != KEEP_GOING)
-        return status;
-
-    const struct query *query = &request.query;
-    const struct view_kind *kind = query->kind ? query->kind : view_kind_named("component");
-    struct profile_scope scope = {.dimensions = view_kind_dimensions(kind),
-                                  .component = query->component};
-    if (query->kind == NULL && !request.json && !request.csv)
-        scope.dimensions |= DIMENSION_BIT(BY_FUNCTION);
-    over_widen_scope(&request.over, kind, &scope);
-    struct profile profile;
-    bool is_loaded = query_load(query, &profile, scope, (const char *const *)argv + optind,
-                                (size_t)(argc - optind));
-    status = is_loaded ? report(&profile, kind, &request) : STATUS_FAILED;
-    profile_release(&profile);
+    if (status == KEEP_GOING)
+        status =
+            load_and_report(&request, (const char *const *)argv + optind, (size_t)(argc - optind));
+    source_files_release(&request.sources);
     return status;
 }

@@ -13,10 +13,11 @@ lint_shell := dev .ci/run tests/with-product.in $(filter %.sh,$(lint_files))
 lint_man := $(filter %.1 %.3 %.5 %.7,$(lint_files))
 lint_cmake := $(filter %CMakeLists.txt,$(lint_files))
 lint_sources := $(lint_cmake) $(lint_c) $(lint_python) $(lint_shell) $(lint_man) \
-	$(filter %.ac %.am %.m4 %.mk %.S,$(lint_files))
+	$(filter %.ac %.am %.m4 %.mk %.S %.js %.css,$(lint_files))
 in_sources = cd $(abs_top_srcdir) &&
 
-lint: lint-format lint-shell lint-cmake lint-python lint-man lint-spdx lint-dist $(lint_units:%=tidy/%)
+lint: lint-format lint-shell lint-cmake lint-python lint-script lint-man lint-spdx lint-dist \
+	$(lint_units:%=tidy/%)
 
 lint-format:
 	$(in_sources) clang-format --dry-run --Werror $(lint_c)
@@ -31,6 +32,11 @@ lint-python:
 	$(in_sources) flake8 $(lint_python)
 	$(in_sources) mypy --no-error-summary --cache-dir=$(abs_builddir)/mypy \
 		$(filter-out tests/e2e/test_%,$(lint_python))
+
+# Debian's eslint needs Debian's modules, which another Node.js on the PATH would not find.
+lint-script:
+	$(in_sources) NODE_PATH=/usr/share/nodejs eslint $(filter %.js,$(lint_files))
+	$(in_sources) tsc --project cli/html
 
 lint-man:
 	$(in_sources) ! for page in $(lint_man); do groff -t -man -ww -z -Kutf8 -Tutf8 $$page; done 2>&1 | grep .

@@ -12,7 +12,7 @@ from statistics import geometric_mean
 from typing import Callable, Dict, List, Sequence
 
 import workloads
-from harness import gaudi, product
+from harness import browser, gaudi, product
 from harness.product import Word
 from measure import Sample, best_of
 
@@ -208,10 +208,26 @@ def many_dumps(bench: Bench) -> None:
                 f", from {less:,} kB to {more:,} kB")
 
 
+def html(bench: Bench) -> None:
+    """opening an HTML report of 50,000 functions in Chromium, by the wall clock"""
+    if not browser.CHROMIUM:
+        print(f"  skipped: {browser.ABSENT}")
+        return
+    page = workloads.input_path("report.html")
+    bench.measure("writing", {"algprof": [product.ALGPROF, "report", "--html", page,
+                                          workloads.many_functions(50_000)]})
+    print(f"  the page has {page.stat().st_size / 1e6:.1f} MB")
+    with browser.started(page.parent) as tab:
+        for section in ("overview", "flame", "functions", "source"):
+            seconds = min(tab.open(page, f"section={section}")
+                          for _ in range(bench.options.repeats))
+            bench.judge(f"seconds until the section '{section}' is drawn", seconds, "under", 2)
+
+
 BENCHMARKS: Dict[str, Callable[[Bench], None]] = {
     function.__name__.replace("_", "-"): function
     for function in (everything, nothing, cache, window, hook, short_windows, dumps, large_binary,
-                     components, hooked, gaudi_job, large_report, many_dumps)}
+                     components, hooked, gaudi_job, large_report, many_dumps, html)}
 
 
 def main() -> int:

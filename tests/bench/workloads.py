@@ -116,3 +116,28 @@ def run_of_dumps(count: int) -> Path:
                            *framework(count, 4, 5000)]
     subprocess.run(command, env=product.environment(), check=True, capture_output=True)
     return path
+
+
+def many_functions(count: int) -> Path:
+    """A profile in which each function has a C++ name, three lines and up to eight callees."""
+    chance = random.Random(1)
+    lines = [[chance.randint(1, 1000) for _ in range(3)] for _ in range(count)]
+    inclusive = [sum(costs) for costs in lines]
+    for index in range(count - 1, 0, -1):
+        inclusive[(index - 1) // 8] += inclusive[index]
+
+    def name(index: int) -> str:
+        return (f"Package{index // 500}::Tool{index}::execute(EventContext const&, "
+                "std::vector<Hit, std::allocator<Hit> >&) const")
+
+    text = ["events: Ir"]
+    for index, costs in enumerate(lines):
+        text += [f"ob=libPackage{index // 500}.so", f"fl=tool{index // 50}.cpp",
+                 f"fn={name(index)}"]
+        text += [f"{index % 50 * 10 + line + 1} {cost}" for line, cost in enumerate(costs)]
+        for callee in range(8 * index + 1, min(8 * index + 9, count)):
+            text += [f"cob=libPackage{callee // 500}.so", f"cfi=tool{callee // 50}.cpp",
+                     f"cfn={name(callee)}", "calls=1 1", f"1 {inclusive[callee]}"]
+    path = input_path("many-functions.out")
+    path.write_text("\n".join(text) + "\n")
+    return path

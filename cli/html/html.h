@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/* The pages of `--html`. Each is written whole or not at all, and says what is wrong, if anything.
+ */
+#ifndef ALGPROF_CLI_HTML_HTML_H
+#define ALGPROF_CLI_HTML_HTML_H
+
+#include "analysis/diff.h"
+#include "cli/query.h"
+#include "cli/source_files.h"
+
+/* clang-format off */
+#define OPTION_HTML {"html", required_argument, NULL, 'H'}
+/* clang-format on */
+
+struct html_request {
+    const char *output;
+    const struct query *query;
+    const char *const *paths; /* of the profiles */
+    size_t path_count;
+};
+
+/* What the profile of html_write_report() must be loaded with. */
+struct profile_scope html_report_scope(const struct query *query);
+/* Of a view by component. Without `sources` the page has no source text. */
+bool html_write_report(struct html_request request, struct view *components,
+                       const struct source_files *sources);
+bool html_write_diff(struct html_request request, const struct diff *diff,
+                     const struct names *warnings);
+
+#endif

@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: MIT */
+/* The costs of functions, calls and lines in each scope. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/html/ranking.h"
+#include "cli/html/report_tables.h"
+#include "dumps/format.h"
+#include "dumps/text.h"
+
+enum {
+    MOST_FUNCTIONS = 80000,
+    MOST_CALLS = 100000,
+    MOST_LINES = 80000,
+};
+
+struct code_writer {
+    struct scopes *scopes;
+    json_t *columns;
+    /* Adds to all columns but "scope", or returns false. */
+    bool (*add_row)(struct code_writer *writer, struct entry *entry);
+    struct table *lines;
+
+    struct table table; /* of the current scope */
+    const cost_t *totals;
+};
+
+/* Its largest share of any metric. */
+static double weigh_entry(size_t index, const void *context)
+{
+    const struct code_writer *writer = context;
+    struct entry *entry = table_at(&writer->table, index);
+    const cost_t *inclusive = table_inclusive(&writer->table, entry);
+    double weight = 0;
+    for (size_t i = 0; i < writer->table.width; i++) {
+        double cost = fmax(fabs((double)entry->self[i]), fabs((double)inclusive[i]));
+        weight = fmax(weight, cost / fmax(1, fabs((double)writer->totals[i])));
+    }
+    return weight;
+}
+
+/* Returns how many there are, kept or not. */
+static size_t add_scope(struct code_writer *writer, const struct slices *slices, size_t scope,
+                        size_t quota)
+{
+    writer->table = slices_table(slices, scope, true);
+    writer->totals = writer->scopes->items[scope].totals;
+    size_t count = writer->table.count;
+    uint32_t *order = rank_by_weight(count, weigh_entry, writer);
+    for (size_t i = 0; i < count && i < quota; i++) {
+        if (writer->add_row(writer, table_at(&writer->table, order[i])))
+            column_add(writer->columns, "scope", (json_int_t)scope);
+    }
+    free(order);
+    table_release(&writer->table);
+    return count;
+}
+
+static void add_rows(struct code_writer *writer, enum dimension dimension, size_t most,
+                     const char *noun)
+{
+    struct html_page *page = writer->scopes->page;
+    struct slices slices = slices_of(writer->scopes, dimension);
+    size_t limit = page_limit(page, most);
+    char *cheapest = text_format("%s, the cheapest", noun);
+    page_omit_rows(page, limit, add_scope(writer, &slices, SCOPE_WHOLE, limit), cheapest);
+    free(cheapest);
+
+    size_t quota = slices_quota(&slices, limit);
+    size_t cut = 0;
+    for (size_t scope = SCOPE_WHOLE + 1; scope < slices.count; scope++)
+        cut += add_scope(writer, &slices, scope, quota) > quota;
+    if (cut > 0)
+        page_omit(page, "In %zu component%s, all but the %zu dearest %s", cut, text_plural(cut),
+                  quota, noun);
+    slices_release(&slices);
+}
+
+static bool add_function(struct code_writer *writer, struct entry *entry)
+{
+    uint32_t function = entry->key.subject;
+    if (text_equal(profile_function(writer->scopes->profile, function).object, FORMAT_NODE_OBJECT))
+        return false;
+    cost_t *inclusive = table_inclusive(&writer->table, entry);
+    /* As in a view: other writers count the calls within a cycle once for each time round. */
+    for (size_t i = 0; i < writer->table.width; i++)
+        inclusive[i] = inclusive[i] < writer->totals[i] ? inclusive[i] : writer->totals[i];
+    column_add(writer->columns, "function", scopes_function_symbol(writer->scopes, function));
+    column_add(writer->columns, "calls", (json_int_t)entry->count);
+    column_add_costs(writer->columns, "self", entry->self);
+    column_add_costs(writer->columns, "inclusive", inclusive);
+    return true;
+}
+
+static bool add_call(struct code_writer *writer, struct entry *entry)
+{
+    struct scopes *scopes = writer->scopes;
+    column_add(writer->columns, "caller", scopes_function_symbol(scopes, entry->key.subject));
+    column_add(writer->columns, "callee",
+               scopes_function_symbol(scopes, (uint32_t)entry->key.detail));
+    column_add(writer->columns, "calls", (json_int_t)entry->count);
+    column_add_costs(writer->columns, "cost", entry->self);
+    return true;
+}
+
+void add_functions_and_calls(struct scopes *scopes)
+{
+    struct code_writer writer = {.scopes = scopes, .add_row = add_function};
+    writer.columns = page_add_columns(
+        scopes->page, "functions", WORDS("scope", "function", "calls"), WORDS("self", "inclusive"));
+    add_rows(&writer, BY_FUNCTION, MOST_FUNCTIONS, "functions");
+
+    writer.add_row = add_call;
+    writer.columns = page_add_columns(scopes->page, "calls",
+                                      WORDS("scope", "caller", "callee", "calls"), WORDS("cost"));
+    add_rows(&writer, BY_CALL, MOST_CALLS, "pairs of caller and callee");
+}
+
+static bool add_line(struct code_writer *writer, struct entry *entry)
+{
+    struct scopes *scopes = writer->scopes;
+    uint32_t file = pair_first(entry->key.detail);
+    uint32_t line = pair_second(entry->key.detail);
+    table_intern(writer->lines, (struct key){.group = file, .detail = line});
+    column_add(writer->columns, "function", scopes_function_symbol(scopes, entry->key.subject));
+    column_add(writer->columns, "file",
+               page_text(scopes->page, profile_name(scopes->profile, file)));
+    column_add(writer->columns, "line", line);
+    column_add_costs(writer->columns, "cost", entry->self);
+    return true;
+}
+
+void add_line_costs(struct scopes *scopes, struct table *lines)
+{
+    struct code_writer writer = {.scopes = scopes, .add_row = add_line, .lines = lines};
+    writer.columns = page_add_columns(scopes->page, "lines",
+                                      WORDS("scope", "function", "file", "line"), WORDS("cost"));
+    add_rows(&writer, BY_SOURCE, MOST_LINES, "source lines");
+}

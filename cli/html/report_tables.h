@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* Each of these adds some tables to a report's page. script/report_data.js describes them. */
+#ifndef ALGPROF_CLI_HTML_REPORT_TABLES_H
+#define ALGPROF_CLI_HTML_REPORT_TABLES_H
+
+#include "cli/html/scopes.h"
+#include "cli/source_files.h"
+
+void add_functions_and_calls(struct scopes *scopes);
+/* Also lists the lines that it kept. group: the file's name; detail: the line. */
+void add_line_costs(struct scopes *scopes, struct table *lines);
+/* Without `files` the page has no source text. */
+void add_source_text(struct scopes *scopes, const struct table *lines,
+                     const struct source_files *files);
+void add_frames(struct scopes *scopes);
+void add_events(struct scopes *scopes);
+
+#endif

@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: MIT
+// Shows the page that the data asks for.
+import { showDiff } from "./diff_page.js";
+import { showReport } from "./report_page.js";
+
+/** @type {Record<string, (data: any) => void>} */
+const PAGES = { report: showReport, diff: showDiff };
+
+const pageData = JSON.parse(document.scripts[0].text);
+PAGES[pageData.page](pageData);

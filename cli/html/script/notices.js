@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: MIT
+// Warnings, and what the page leaves out.
+import { html } from "./dom.js";
+import { counted } from "./format.js";
+import { link } from "./state.js";
+import { note, panel } from "./widgets.js";
+
+/** @typedef {{warnings: string[], omissions: string[]}} Notices */
+
+/**
+ * For the top of a page, so that nobody misses them.
+ * @param {Notices} notices
+ * @param {string} section the id of the one that has noticePanels()
+ */
+export function noticeBanner({ warnings, omissions }, section) {
+    if (warnings.length + omissions.length === 0)
+        return null;
+    return html("p", { class: warnings.length ? "banner warning" : "banner" },
+        warnings.length > 0 && html("span", {},
+            link({ section }, counted(warnings.length, "warning")), `: ${warnings[0]}`),
+        omissions.length > 0 && html("span", {},
+            "To keep this page small, ", link({ section }, "some details are left out"), "."));
+}
+
+/** @param {Notices} notices */
+export function noticePanels({ warnings, omissions }) {
+    /** @param {string[]} texts */
+    const list = (texts) => html("ul", {}, ...texts.map((text) => html("li", {}, text)));
+    return [
+        panel("warnings", ["Warnings"], warnings.length ? list(warnings) : note("None.")),
+        omissions.length > 0 && panel("omissions", ["Left out of this page"], list(omissions),
+            note("Totals count everything. --component makes a page with more of one component, " +
+                "and --json has every row.")),
+    ];
+}

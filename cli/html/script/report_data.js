@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: MIT
+// The data of a report, as cli/html/report.c writes it, and ways into it.
+import { html } from "./dom.js";
+import { percent } from "./format.js";
+import { link } from "./state.js";
+import { bar } from "./widgets.js";
+
+/** @typedef {number[]} ByMetric */
+/** @typedef {number[][]} Costs By metric, then by row. */
+
+/**
+ * @typedef {object} Scope The whole run, which comes first, or one component.
+ * @property {string} name
+ * @property {number} calls
+ * @property {ByMetric} self
+ * @property {ByMetric} inclusive
+ * @property {Spread} [spread] if it ran in events
+ * @property {boolean[]} estimated by metric: whether its call paths are inferred
+ * @property {ByMetric} negative the costs that a flame graph cannot show
+ */
+
+/**
+ * @typedef {object} Spread Of all events, also of those that the page leaves out.
+ * @property {number} events
+ * @property {ByMetric} median
+ * @property {ByMetric} max
+ * @property {ByMetric} low what is below this or above `high` is an outlier
+ * @property {ByMetric} high
+ * @property {ByMetric} outliers how many
+ */
+
+/**
+ * @typedef {object} View
+ * @property {string} name
+ * @property {string[]} fields
+ * @property {{name: string, calls: number, self: ByMetric, fields: (string | number)[]}[]} rows
+ */
+
+/**
+ * @typedef {object} SourceFile
+ * @property {number} name a text
+ * @property {string} [problem] why it has no text, or why that may be wrong
+ * @property {Record<number, string | undefined>} lines
+ */
+
+/**
+ * Tables are columns of numbers. Those called `function`, `caller` and `callee` are rows of
+ * `symbols`, and other names are numbers of texts.
+ * @typedef {object} ReportTables
+ * @property {string[]} metrics
+ * @property {number} metric
+ * @property {string} command
+ * @property {boolean} narrowed to the self cost of one component
+ * @property {string[]} warnings
+ * @property {[string, string][]} setup
+ * @property {Scope[]} scopes
+ * @property {View[]} views
+ * @property {string} [view] the one that was asked for
+ * @property {SourceFile[]} files
+ * @property {string} nodeObject that of symbols which are not code
+ * @property {Record<"name" | "label" | "object" | "file", number[]>} symbols
+ * @property {Record<"scope" | "function" | "calls", number[]> &
+ *      {self: Costs, inclusive: Costs}} functions
+ * @property {Record<"scope" | "caller" | "callee" | "calls", number[]> & {cost: Costs}} calls
+ * @property {Record<"scope" | "function" | "file" | "line", number[]> & {cost: Costs}} lines
+ * @property {Record<"scope" | "parent" | "function", number[]> & {cost: Costs}} frames
+ * @property {Record<"scope" | "event" | "process", number[]> & {cost: Costs}} events
+ */
+
+/** @typedef {import("./shell.js").PageData & ReportTables} ReportData */
+
+/** A report, as the reader has chosen to see it. */
+export class Report {
+    /**
+     * @param {ReportData} data
+     * @param {number} scope
+     * @param {number} metric
+     */
+    constructor(data, scope, metric) {
+        this.data = data;
+        this.scopeIndex = scope;
+        this.scope = data.scopes[scope];
+        this.metric = metric;
+        this.unit = data.metrics[metric];
+        this.total = this.scope.self[metric];
+    }
+
+    /**
+     * The numbers of a table's rows in this scope.
+     * @param {{scope: number[]}} columns
+     */
+    rowsOf({ scope }) {
+        const rows = [];
+        for (let row = 0; row < scope.length; row++) {
+            if (scope[row] === this.scopeIndex)
+                rows.push(row);
+        }
+        return rows;
+    }
+
+    /**
+     * @param {number} symbol
+     * @param {keyof ReportTables["symbols"]} part
+     */
+    symbolText(symbol, part) {
+        return this.data.texts[this.data.symbols[part][symbol]];
+    }
+
+    /** @param {number} symbol */
+    functionLink(symbol) {
+        return link({ section: "functions", function: symbol, file: null },
+            this.symbolText(symbol, "label"), this.symbolText(symbol, "name"));
+    }
+
+    /**
+     * A panel's heading, with the scope if there is a choice of them.
+     * @param {string} title
+     */
+    heading(title) {
+        return [title, this.data.scopes.length > 1 && html("small", {}, this.scope.name)];
+    }
+}
+
+/**
+ * @template Row
+ * @param {(row: Row) => number} cost
+ * @param {number} total
+ * @returns {import("./table.js").Column<Row>}
+ */
+export function shareColumn(cost, total) {
+    return {
+        title: "Share",
+        number: cost,
+        cell: (row) => html("span", { class: "share" }, percent(cost(row), total),
+            bar(cost(row) / total)),
+    };
+}

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: MIT
+// The flame graph of a component, coloured by executable or library.
+import { chartLegend } from "./chart.js";
+import { html } from "./dom.js";
+import { flameGraph } from "./flame_graph.js";
+import { baseName, grouped, percent } from "./format.js";
+import { badge, note, panel } from "./widgets.js";
+
+/** @typedef {import("./report_data.js").Report} Report */
+/** @typedef {import("./flame_graph.js").Frame} Frame */
+
+const OBJECT_COLOURS = 5;
+
+/**
+ * The dearest of the run, so that each has one colour in every component.
+ * @param {Report} report
+ */
+function colouredObjects(report) {
+    const { functions } = report.data;
+    /** @type {Map<string, number>} */
+    const costs = new Map();
+    functions.function.forEach((symbol, row) => {
+        const object = report.symbolText(symbol, "object");
+        costs.set(object, (costs.get(object) || 0) + functions.self[0][row]);
+    });
+    return [...costs].sort((a, b) => b[1] - a[1]).slice(0, OBJECT_COLOURS).map(([name]) => name);
+}
+
+/**
+ * @param {Report} report
+ * @param {string[]} objects
+ */
+function framesOf(report, objects) {
+    const { frames, nodeObject } = report.data;
+    const { name } = report.scope;
+    /** @type {Frame} */
+    const root =
+        { id: -1, name, label: name, style: "node", cost: 0, parent: null, children: [] };
+    const byRow = new Map([[root.id, root]]);
+    for (const id of report.rowsOf(frames)) {
+        const parent = byRow.get(frames.parent[id]);
+        const cost = frames.cost[report.metric][id];
+        if (!parent || cost <= 0)
+            continue;
+        const symbol = frames.function[id];
+        const object = report.symbolText(symbol, "object");
+        const style = object === nodeObject
+            ? "node" : `object-${objects.indexOf(object) + 1} shade-${symbol % 3}`;
+        const frame = { id, name: report.symbolText(symbol, "name"),
+            label: report.symbolText(symbol, "label"), style, cost, parent, children: [] };
+        parent.children.push(frame);
+        byRow.set(id, frame);
+    }
+    root.cost = Math.max(report.total, root.children.reduce((sum, { cost }) => sum + cost, 0));
+    byRow.forEach(({ children }) => children.sort((a, b) => b.cost - a.cost));
+    return [...byRow.values()];
+}
+
+/** @param {Report} report */
+export function flameSection(report) {
+    const objects = colouredObjects(report);
+    const frames = framesOf(report, objects);
+    const estimated = report.scope.estimated[report.metric];
+    const negative = report.scope.negative[report.metric];
+    if (frames.length === 1)
+        return [panel("flame", report.heading("Flame graph"), note(`No ${report.unit} to show.`))];
+
+    /** @param {Frame} frame */
+    const describe = ({ id, name, cost, style }) => [
+        html("b", {}, `${grouped(cost)} ${report.unit} (${percent(cost, frames[0].cost)})`),
+        style === "node" ? name : report.functionLink(report.data.frames.function[id]),
+    ];
+    const legend = objects.map((name, i) => [`object-${i + 1}`, baseName(name)])
+        .filter(([colour]) => frames.some(({ style }) => style.startsWith(colour)));
+    return [panel("flame",
+        [...report.heading("Flame graph"), estimated && badge("estimated", "warning")],
+        flameGraph(frames, describe),
+        chartLegend(Object.fromEntries(legend)),
+        negative < 0 && note(`Leaves out negative costs of ${grouped(negative)} ${report.unit}.`),
+        note("Click a frame to zoom, or use the arrow keys, Enter and Escape. ", estimated &&
+            "The profile has calls, not whole call paths, so the cost below a function with " +
+            "several callers is shared out in proportion to what each caller spent in it."))];
+}

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: MIT
+// The first section of a report: totals, components and events.
+import { counted, grouped } from "./format.js";
+import { noticeBanner } from "./notices.js";
+import { shareColumn } from "./report_data.js";
+import { eventsPanel } from "./report_events.js";
+import { functionTable } from "./report_functions.js";
+import { link } from "./state.js";
+import { table } from "./table.js";
+import { panel, tiles } from "./widgets.js";
+
+/** @typedef {import("./report_data.js").Report} Report */
+
+/** @param {Report} report */
+function totalTiles({ data, metric, unit }) {
+    const { name, self, spread } = data.scopes[0];
+    const label = data.narrowed ? `Self cost of ${name}` : "Total";
+    const figures = [{ label, value: grouped(self[metric]), detail: unit }];
+    if (data.scopes.length > 1)
+        figures.push({ label: "Components", value: grouped(data.scopes.length - 1), detail: "" });
+    if (spread) {
+        figures.push({ label: "Events", value: grouped(spread.events),
+            detail: spread.outliers[metric] ? counted(spread.outliers[metric], "outlier") : "" },
+        { label: "Median event", value: grouped(spread.median[metric]), detail: unit });
+    }
+    return tiles(figures);
+}
+
+/** @param {Report} report */
+function componentsPanel({ data, metric, scopeIndex }) {
+    const { scopes } = data;
+    /** @param {number} row */
+    const self = (row) => scopes[row].self[metric];
+    /** @type {(title: string, part: "median" | "max" | "outliers") =>
+     *      import("./table.js").Column<number> | false} */
+    const perEvent = (title, part) => scopes[0].spread !== undefined && {
+        title,
+        number(row) {
+            const { spread } = scopes[row];
+            return spread ? spread[part][metric] : NaN;
+        },
+    };
+    return panel("components", ["Components"], table({
+        id: "component-table",
+        rows: scopes.map((_, row) => row).slice(1),
+        sortBy: "Self",
+        length: 12,
+        search: scopes.length > 13 ? "Search components" : undefined,
+        isCurrent: (row) => row === scopeIndex,
+        columns: [
+            { title: "Component", style: "name", text: (row) => scopes[row].name,
+                cell: (row) => link({ scope: row }, scopes[row].name) },
+            { title: "Self", number: self },
+            shareColumn(self, self(0)),
+            { title: "Inclusive", number: (row) => scopes[row].inclusive[metric] },
+            { title: "Calls", number: (row) => scopes[row].calls },
+            perEvent("Median event", "median"),
+            perEvent("Dearest event", "max"),
+            perEvent("Outliers", "outliers"),
+        ],
+    }));
+}
+
+/** @param {Report} report */
+export function overviewSection(report) {
+    return [
+        noticeBanner(report.data, "run"),
+        totalTiles(report),
+        report.data.scopes.length > 1 && componentsPanel(report),
+        eventsPanel(report),
+        panel("dearest", report.heading("Dearest functions"),
+            functionTable(report, { id: "dearest-table", length: 10 })),
+    ];
+}

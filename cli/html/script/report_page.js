@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: MIT
+// The page of `algprof report`. A new section is one more line in its list.
+import { Report } from "./report_data.js";
+import { flameSection } from "./report_flame.js";
+import { functionsSection } from "./report_functions.js";
+import { overviewSection } from "./report_overview.js";
+import { breakdownSection, runSection } from "./report_run.js";
+import { sourceSection } from "./report_source.js";
+import { chosenOption, componentMenu, metricMenu, showPage } from "./shell.js";
+
+/** @type {Record<string, string>} */
+const SECTION_OF_VIEW = { component: "overview", function: "functions", line: "source" };
+
+/** @param {import("./report_data.js").ReportData} data */
+export function showReport(data) {
+    const scopes = componentMenu(data.scopes.map(({ name }) => name));
+    const metrics = metricMenu(data);
+    /** @type {(id: string, title: string, draw: (report: Report) => import("./dom.js").Child[]) =>
+     *      import("./shell.js").Section} */
+    const section = (id, title, draw) => ({ id, title,
+        draw: () => draw(new Report(data, chosenOption(scopes), chosenOption(metrics))) });
+    showPage(data, {
+        subtitle: data.command,
+        menus: [scopes, metrics],
+        first: data.view && (SECTION_OF_VIEW[data.view] || "breakdown"),
+        sections: [
+            section("overview", "Overview", overviewSection),
+            section("flame", "Flame graph", flameSection),
+            section("functions", "Functions", functionsSection),
+            section("source", "Source", sourceSection),
+            data.views.length > 0 && section("breakdown", "Breakdown", breakdownSection),
+            section("run", "Run", runSection),
+        ],
+    });
+}
