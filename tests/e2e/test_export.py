@@ -7,7 +7,7 @@ import re
 import shutil
 from collections import Counter
 from pathlib import Path
-from typing import Any, Dict, List, Sequence, Tuple
+from typing import Any, Dict, List, Tuple
 from xml.etree import ElementTree
 
 from harness import product, wellformed
@@ -357,10 +357,11 @@ class Output(ExportCase):
         tau = self.export("tau", run)
         file = self.write("in", graph({"f": 1}))
         os.link(file, self.directory / "alias")
-        cases: Sequence[Tuple[str, Word, Word]] = [
-            *(("folded", path, run) for path in run.iterdir()), ("xml", "alias", file),
+        cases: List[Tuple[str, Word, Word]] = [
+            ("xml", "alias", file),
             ("callgrind", run / "callgrind.out.merged", run), ("tau", run, run), ("tau", tau, tau),
             ("tau", tau, tau / "profile.1.0.0"), ("xml", tau / "all.xml", tau)]
+        cases += [("folded", file, run) for file in run.iterdir()]
         for form, out, path in cases:
             self.assertIn("will not write", self.refusal(form, out, path))
         self.algprof("export", "--format=callgrind", "-o", run / "merged", run)
