@@ -370,9 +370,9 @@ class Output(ExportCase):
     def test_no_stale_tau_file_stays(self) -> None:
         out = self.export("tau", self.write("in", "events: A B\nfn=f\n1 1 2\n"))
         (out / "notes").touch()
-        for options, files in [([], ["profile.0.0.0", "profile.1.0.0"]),
-                               (["--process=9229"], ["profile.0.0.0"])]:
-            self.algprof("export", "--format=tau", "-o", out, *options, RUN)
+        for options, files in [("", ["profile.0.0.0", "profile.1.0.0"]),
+                               ("--process=9229", ["profile.0.0.0"])]:
+            self.algprof("export", "--format=tau", "-o", out, *options.split(), RUN)
             self.assertEqual(sorted(os.listdir(out)), ["notes", *files])
 
 
