@@ -178,8 +178,8 @@ static bool load_by_content(struct loader *loader, const char *directory, size_t
         table_intern(&loader->profile->inputs, key_of(&status));
     bool ok = directory_list(directory, "", &files) || fail_on(loader, directory);
     for (size_t i = 0; ok && i < 2 * files.count; i++) {
-        const char *name = files.texts[i % files.count];
         bool is_usual = i < files.count;
+        const char *name = files.texts[is_usual ? i : i - files.count];
         if (name[0] == '.' || has_profile_name(name) != is_usual)
             continue;
         char *path = path_join(directory, name);

@@ -100,7 +100,7 @@ def large_profile() -> Path:
     path = input_path("large.callgrind")
     if not path.exists():
         partial = input_path("large.partial")
-        command = product.valgrind("callgrind", "-q", "--separate-callers=4",
+        command = product.valgrind("callgrind", "-q", "--separate-callers=6", "--dump-instr=yes",
                                    f"--callgrind-out-file={partial}", product.PYTHON, "-S", "-c",
                                    "import argparse, asyncio, decimal, json, unittest")
         subprocess.run(command, env=product.environment(), check=True)
