@@ -25,7 +25,8 @@ struct code_writer {
     const cost_t *totals;
 };
 
-/* Its largest share of any metric. */
+/* Its largest share of any metric. Inclusive cost counts for little, or else the many frames above
+ * a component would crowd out the functions that do its work. */
 static double weigh_entry(size_t index, const void *context)
 {
     const struct code_writer *writer = context;
@@ -33,7 +34,7 @@ static double weigh_entry(size_t index, const void *context)
     const cost_t *inclusive = table_inclusive(&writer->table, entry);
     double weight = 0;
     for (size_t i = 0; i < writer->table.width; i++) {
-        double cost = fmax(fabs((double)entry->self[i]), fabs((double)inclusive[i]));
+        double cost = fmax(fabs((double)entry->self[i]), fabs((double)inclusive[i]) / 100);
         weight = fmax(weight, cost / fmax(1, fabs((double)writer->totals[i])));
     }
     return weight;
