@@ -112,6 +112,29 @@ static void describe_functions(const struct algprof_text_list *patterns, const c
                    meaning);
 }
 
+static void describe_io(const struct algprof_settings *settings)
+{
+    static const char *const scopes[] = {
+        [ALGPROF_IO_AUTO] = "inside the windows, or of the whole job if it reports no hooks",
+        [ALGPROF_IO_WINDOWS] = "inside the windows",
+        [ALGPROF_IO_JOB] = "of the whole job"};
+    if (!algprof_settings_have_io(settings))
+        return;
+    printf("I/O%s:\n  - that %s\n",
+           settings->io.enable || settings->io.trace ? "" : ", only if 'algprof run' is given --io",
+           scopes[settings->io.scope]);
+    puts("  - with the system's files only summed");
+    for (size_t i = 0; i < settings->io.excluded.count; i++)
+        print_line(stdout, "  - and those whose path contains %s", settings->io.excluded.items[i]);
+    for (size_t i = 0; i < settings->io.included.count; i++)
+        print_line(stdout, "  - but not those whose path contains %s",
+                   settings->io.included.items[i]);
+    printf("  - for at most %" PRIu64 " files of each process, in %" PRIu64 " bytes\n",
+           settings->io.most_records, settings->io.most_memory);
+    if (settings->io.trace)
+        puts("  - with a trace of every read and write");
+}
+
 static void describe(const struct algprof_settings *settings)
 {
     if (algprof_settings_have_hooks(settings))
@@ -123,6 +146,7 @@ static void describe(const struct algprof_settings *settings)
     describe_windows(settings);
     describe_events(settings);
     describe_dumps(settings);
+    describe_io(settings);
 }
 
 static void print_packed(const struct algprof_settings *settings)

@@ -14,6 +14,7 @@ void run_options_print_help(void)
          "  -s, --set Key=Value  replace one of the file's values\n"
          "  -o, --out-dir DIR    the run directory (default: algprof.out.PID)\n"
          "  -f, --function PAT   profile just the functions that match, in any program\n"
+         "  --io                 record I/O by file and by component\n"
          "  --no-progress        show no status line on a terminal\n\n"
          "Any other OPTION goes to the tool or to Valgrind, such as:\n"
          "  --instr-atstart=yes  collect everything; the job needs no algprof calls\n"
@@ -73,6 +74,8 @@ static bool take_option(struct run_options *options, char ***argument)
         words_add(&options->settings.functions, value != NULL ? value : "");
     } else if (takes_value(argument, "-o", "--out-dir", &value)) {
         options->directory = value;
+    } else if (text_equal(option, "--io")) {
+        words_add(&options->for_valgrind, "--io=yes");
     } else if (text_equal(option, "--no-progress")) {
         options->no_progress = true;
     } else if (is_help_option(option)) {

@@ -55,7 +55,8 @@ static int next_line(struct walk *walk, char *line, size_t size)
     walk->section = algprof_section_find(name);
     if (!walk->section) {
         walk->status = algprof_source_fail(
-            source, source->next, "unknown section [%.*s]; use [algprof], [ValgrindSvc] or [hooks]",
+            source, source->next,
+            "unknown section [%.*s]; use [algprof], [ValgrindSvc], [hooks] or [io]",
             algprof_quoted_length(name.start, name.end), name.start);
         return 0;
     }

@@ -88,6 +88,30 @@ static bool fill_functions(struct algprof_rules *draft, const struct algprof_set
     return true;
 }
 
+/* False without memory. */
+static bool fill_io(struct algprof_rules *draft, const struct algprof_settings *settings)
+{
+    const struct algprof_text_list *included = &settings->io.included;
+    const struct algprof_text_list *excluded = &settings->io.excluded;
+    size_t count = included->count + excluded->count;
+
+    draft->has_io = algprof_settings_have_io(settings);
+    draft->io = (struct algprof_io_rules){
+        .enable = settings->io.enable,
+        .trace = settings->io.trace,
+        .scope = (enum algprof_io_scope)settings->io.scope,
+        .most_records = settings->io.most_records,
+        .most_memory = settings->io.most_memory,
+        .patterns = algprof_allocate_array(&algprof_heap, count, sizeof(const char *)),
+        .pattern_count = count,
+        .include_count = included->count,
+    };
+    for (size_t i = 0; draft->io.patterns && i < count; i++)
+        draft->io.patterns[i] =
+            i < included->count ? included->items[i] : excluded->items[i - included->count];
+    return draft->io.patterns != NULL;
+}
+
 static struct algprof_rules *make_rules(const struct algprof_settings *settings)
 {
     size_t most_selectors =
@@ -101,7 +125,8 @@ static struct algprof_rules *make_rules(const struct algprof_settings *settings)
     };
     struct algprof_rules *rules = NULL;
 
-    if (draft.spans && draft.selectors && draft.functions && fill_functions(&draft, settings)) {
+    if (draft.spans && draft.selectors && draft.functions && fill_functions(&draft, settings) &&
+        fill_io(&draft, settings)) {
         fill_draft(&draft, settings);
         void *packed = malloc(algprof_rules_pack(&draft, NULL));
         if (packed)
@@ -110,6 +135,7 @@ static struct algprof_rules *make_rules(const struct algprof_settings *settings)
     }
     for (size_t i = 0; i < draft.function_count && i < settings->dispatchers.count; i++)
         free((char *)draft.functions[i].pattern);
+    free(draft.io.patterns);
     free(draft.functions);
     free(draft.spans);
     free(draft.selectors);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "intervals/rule_set.h"
 #include "intervals/text.h"
 
 #define SETTING(section, name, type, member, default_text, help)   \
@@ -14,6 +15,9 @@
     }
 #define MAIN(...) SETTING(ALGPROF_MAIN_SECTION, __VA_ARGS__)
 #define HOOKS(...) SETTING(ALGPROF_HOOKS_SECTION, __VA_ARGS__)
+#define IO(...) SETTING(ALGPROF_IO_SECTION, __VA_ARGS__)
+#define QUOTED(text) #text
+#define TEXT_OF(number) QUOTED(number)
 
 const struct algprof_setting algprof_setting_table[] = {
     MAIN("ProfiledAlgs", PATTERNS, algorithms, "[]",
@@ -36,6 +40,17 @@ const struct algprof_setting algprof_setting_table[] = {
     HOOKS("Event", PATTERNS, event_functions, "[]", "functions of which each call is an event"),
     HOOKS("Incident", PATTERNS, incident_functions, "[]",
           "functions that are incidents of their own name"),
+    IO("Enable", BOOLEAN, io.enable, "False", "record I/O by file and by component"),
+    IO("Scope", IO_SCOPE, io.scope, "auto",
+       "that inside windows, or the whole job's; 'auto' is the job if it reports no hooks"),
+    IO("Exclude", PATTERNS, io.excluded, "[]",
+       "only sum the files whose paths contain these, like the system's"),
+    IO("Include", PATTERNS, io.included, "[]", "record these files, even if they are excluded"),
+    IO("MaxRecords", NUMBER, io.most_records, TEXT_OF(ALGPROF_IO_MOST_RECORDS),
+       "how many files of a process get a record"),
+    IO("MaxMemory", SIZE, io.most_memory, TEXT_OF(ALGPROF_IO_MOST_MEBIBYTES) "M",
+       "how many bytes those records may take"),
+    IO("Trace", BOOLEAN, io.trace, "False", "also record every read and write"),
 };
 
 const size_t algprof_setting_count = sizeof algprof_setting_table / sizeof *algprof_setting_table;

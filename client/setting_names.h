@@ -9,6 +9,7 @@
 /* The section of a key that comes before any header. */
 #define ALGPROF_MAIN_SECTION "algprof"
 #define ALGPROF_HOOKS_SECTION "hooks"
+#define ALGPROF_IO_SECTION "io"
 
 /* The table's name for a section, or NULL. */
 const char *algprof_section_find(struct algprof_slice name);

@@ -10,6 +10,7 @@
 #include "client/interval.h"
 #include "client/pattern.h"
 #include "client/unicode.h"
+#include "intervals/rule_set.h"
 #include "intervals/text.h"
 
 /* No event has the number 0, so a span that starts there can stand for the word "all". */
@@ -272,6 +273,46 @@ static void write_threads(const void *value, FILE *out)
     fputs(*(const bool *)value ? "all" : "own", out);
 }
 
+static const char *const io_scopes[] = {
+    [ALGPROF_IO_AUTO] = "auto", [ALGPROF_IO_WINDOWS] = "windows", [ALGPROF_IO_JOB] = "job"};
+
+static int take_io_scope(void *value, const struct algprof_item *item)
+{
+    for (int scope = ALGPROF_IO_AUTO; scope <= ALGPROF_IO_JOB; scope++) {
+        if (algprof_text_equal_any_case(item->text, io_scopes[scope]) ||
+            (scope == ALGPROF_IO_WINDOWS && algprof_text_equal_any_case(item->text, "window"))) {
+            *(int *)value = scope;
+            return 0;
+        }
+    }
+    return refuse(item, "expected 'windows', 'job' or 'auto'");
+}
+
+static void write_io_scope(const void *value, FILE *out)
+{
+    fputs(io_scopes[*(const int *)value], out);
+}
+
+/* K, KB and KiB all mean 1,024. */
+static int take_size(void *value, const struct algprof_item *item)
+{
+    static const char units[] = "KMGkmg";
+    const char *text = item->text;
+    uint64_t number = 0;
+    bool has_number = scan_number(&text, &number);
+    const char *unit = *text ? strchr(units, *text) : NULL;
+    int shift = unit ? 10 * (1 + (int)(unit - units) % 3) : 0;
+
+    text += unit != NULL;
+    if (!has_number || number > UINT64_MAX >> shift ||
+        (*text && !algprof_text_equal_any_case(text, "B") &&
+         !(unit && algprof_text_equal_any_case(text, "iB"))))
+        return refuse(item,
+                      "expected a whole number of bytes, perhaps with K, M or G, such as 64M");
+    *(uint64_t *)value = number << shift;
+    return 0;
+}
+
 static const struct algprof_type types[] = {
     [ALGPROF_SETTING_PATTERNS] = {"PATTERN,...", false, take_pattern, clear_texts, write_texts},
     [ALGPROF_SETTING_INTERVALS] = {"POINT[:POINT],...", false, take_interval, clear_intervals,
@@ -283,6 +324,8 @@ static const struct algprof_type types[] = {
     [ALGPROF_SETTING_THREADS] = {"own|all", true, take_threads, NULL, write_threads},
     [ALGPROF_SETTING_DISPATCHERS] = {"PATTERN(_,component,hook),...", false, take_dispatcher,
                                      clear_texts, write_texts},
+    [ALGPROF_SETTING_IO_SCOPE] = {"windows|job|auto", true, take_io_scope, NULL, write_io_scope},
+    [ALGPROF_SETTING_SIZE] = {"N[K|M|G]", true, take_size, NULL, write_number},
 };
 
 const struct algprof_type *algprof_type_of(const struct algprof_setting *setting)

@@ -11,6 +11,7 @@
 #include "client/ini_file.h"
 #include "client/setting_names.h"
 #include "client/setting_types.h"
+#include "intervals/rule_set.h"
 
 void algprof_settings_init(struct algprof_settings *settings)
 {
@@ -139,6 +140,23 @@ bool algprof_settings_have_hooks(const struct algprof_settings *settings)
            settings->event_functions.count > 0 || settings->incident_functions.count > 0;
 }
 
+bool algprof_settings_have_io(const struct algprof_settings *settings)
+{
+    const struct algprof_io_rules defaults = ALGPROF_IO_DEFAULTS;
+
+    return settings->io.enable || settings->io.trace || settings->io.scope != ALGPROF_IO_AUTO ||
+           settings->io.excluded.count > 0 || settings->io.included.count > 0 ||
+           settings->io.most_records != defaults.most_records ||
+           settings->io.most_memory != defaults.most_memory;
+}
+
+static bool uses_section(const struct algprof_settings *settings, const char *section)
+{
+    if (!strcmp(section, ALGPROF_HOOKS_SECTION))
+        return algprof_settings_have_hooks(settings);
+    return strcmp(section, ALGPROF_IO_SECTION) != 0 || algprof_settings_have_io(settings);
+}
+
 char *algprof_settings_format(const struct algprof_settings *settings)
 {
     const char *section = "";
@@ -150,8 +168,7 @@ char *algprof_settings_format(const struct algprof_settings *settings)
         return NULL;
     for (size_t i = 0; i < algprof_setting_count; i++) {
         const struct algprof_setting *setting = &algprof_setting_table[i];
-        if (!strcmp(setting->section, ALGPROF_HOOKS_SECTION) &&
-            !algprof_settings_have_hooks(settings))
+        if (!uses_section(settings, setting->section))
             continue;
         if (strcmp(section, setting->section) != 0)
             fprintf(out, "[%s]\n", setting->section);

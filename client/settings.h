@@ -73,6 +73,15 @@ struct algprof_settings {
     struct algprof_text_list dispatchers;
     struct algprof_text_list event_functions;
     struct algprof_text_list incident_functions;
+    struct {
+        bool enable;
+        int scope; /* an enum algprof_io_scope */
+        struct algprof_text_list excluded;
+        struct algprof_text_list included;
+        uint64_t most_records;
+        uint64_t most_memory;
+        bool trace;
+    } io;
     uint32_t overridden; /* the loader's own: one bit for each setting that an override replaced */
 };
 
@@ -100,6 +109,9 @@ int algprof_settings_add_function(struct algprof_settings *settings, const char 
 /* Whether [hooks] names any function. */
 bool algprof_settings_have_hooks(const struct algprof_settings *settings);
 
+/* Whether anything in [io] differs from its default. */
+bool algprof_settings_have_io(const struct algprof_settings *settings);
+
 /* The settings, as INI text that reads back the same. The caller frees it. NULL without memory. */
 char *algprof_settings_format(const struct algprof_settings *settings);
 
@@ -112,6 +124,8 @@ enum algprof_setting_type {
     ALGPROF_SETTING_NUMBER,
     ALGPROF_SETTING_THREADS,
     ALGPROF_SETTING_DISPATCHERS,
+    ALGPROF_SETTING_IO_SCOPE,
+    ALGPROF_SETTING_SIZE,
 };
 
 /* One row of the table that drives parsing, overrides, formatting and help. */

@@ -20,6 +20,17 @@
 #define FORMAT_DUMP_VERSION 1
 #define FORMAT_MAX_INLINE_DEPTH 1024
 
+#define FORMAT_TRACE_PREFIX "io."
+#define FORMAT_TRACE_MAGIC "algprof-io"
+#define FORMAT_TRACE_VERSION 1
+
+#define FORMAT_OTHER_FILES "(other files)"
+
+/* For the setting and the value of an `io-limit` record, then the setting and the value needed. */
+#define FORMAT_IO_LIMIT                                                                   \
+    "I/O reached the limit %s = %llu, so further files are summed as " FORMAT_OTHER_FILES \
+    "; %s = %llu would have been enough"
+
 /* The object of the call graph's nodes that are not code: components, roots and signals. */
 #define FORMAT_NODE_OBJECT "(algprof)"
 

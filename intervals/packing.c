@@ -4,7 +4,8 @@
  *
  *     version, flags, events to ignore, span count, (first, last)...,
  *     selector count, (kind, text, component, hook, interval text)...,
- *     if a flag says so: function count, (kind, pattern, component argument, hook argument)...
+ *     if a flag says so: function count, (kind, pattern, component argument, hook argument)...,
+ *     if a flag says so: enable, trace, scope, records, memory, inclusions, patterns, pattern...
  */
 #include "intervals/rule_set.h"
 #include "intervals/text.h"
@@ -18,7 +19,8 @@ enum {
     DUMP_EACH_INTERVAL = 2,
     ALL_THREADS = 4,
     HAS_FUNCTIONS = 8,
-    KNOWN_FLAGS = 15
+    HAS_IO = 16,
+    KNOWN_FLAGS = 31
 };
 
 struct writer {
@@ -61,6 +63,19 @@ static void put_functions(struct writer *writer, const struct algprof_rules *rul
     }
 }
 
+static void put_io(struct writer *writer, const struct algprof_io_rules *io)
+{
+    put_number(writer, io->enable);
+    put_number(writer, io->trace);
+    put_number(writer, io->scope);
+    put_number(writer, io->most_records);
+    put_number(writer, io->most_memory);
+    put_number(writer, io->include_count);
+    put_number(writer, io->pattern_count);
+    for (size_t i = 0; i < io->pattern_count; i++)
+        put_string(writer, io->patterns[i]);
+}
+
 size_t algprof_rules_pack(const struct algprof_rules *rules, void *packed)
 {
     struct writer writer = {.bytes = packed};
@@ -69,7 +84,8 @@ size_t algprof_rules_pack(const struct algprof_rules *rules, void *packed)
     put_number(&writer, (rules->dump_each_event ? DUMP_EACH_EVENT : 0) |
                             (rules->dump_each_interval ? DUMP_EACH_INTERVAL : 0) |
                             (rules->all_threads ? ALL_THREADS : 0) |
-                            (rules->function_count > 0 ? HAS_FUNCTIONS : 0));
+                            (rules->function_count > 0 ? HAS_FUNCTIONS : 0) |
+                            (rules->has_io ? HAS_IO : 0));
     put_number(&writer, rules->ignore_first_events);
     put_number(&writer, rules->span_count);
     for (size_t i = 0; i < rules->span_count; i++) {
@@ -87,6 +103,8 @@ size_t algprof_rules_pack(const struct algprof_rules *rules, void *packed)
     }
     if (rules->function_count > 0)
         put_functions(&writer, rules);
+    if (rules->has_io)
+        put_io(&writer, &rules->io);
     return writer.size;
 }
 
@@ -185,6 +203,24 @@ static bool get_functions(struct reader *reader, const struct algprof_allocator 
     return true;
 }
 
+static bool get_io(struct reader *reader, const struct algprof_allocator *allocator,
+                   struct algprof_io_rules *io)
+{
+    io->enable = get_number(reader, 1);
+    io->trace = get_number(reader, 1);
+    io->scope = (enum algprof_io_scope)get_number(reader, ALGPROF_IO_JOB);
+    io->most_records = get_number(reader, UINT64_MAX);
+    io->most_memory = get_number(reader, UINT64_MAX);
+    io->include_count = get_number(reader, reader->left);
+    io->pattern_count = get_number(reader, reader->left);
+    io->patterns = algprof_allocate_array(allocator, io->pattern_count, sizeof *io->patterns);
+    if (!io->patterns)
+        return false;
+    for (size_t i = 0; i < io->pattern_count; i++)
+        io->patterns[i] = get_string(reader);
+    return true;
+}
+
 static bool get_rules(struct reader *reader, const struct algprof_allocator *allocator,
                       struct algprof_rules *rules)
 {
@@ -209,6 +245,9 @@ static bool get_rules(struct reader *reader, const struct algprof_allocator *all
         if (!get_selector(reader, rules, i))
             return false;
     if ((flags & HAS_FUNCTIONS) && !get_functions(reader, allocator, rules))
+        return false;
+    rules->has_io = flags & HAS_IO;
+    if (rules->has_io && !get_io(reader, allocator, &rules->io))
         return false;
     return !reader->failed && reader->left == 0;
 }
@@ -238,6 +277,7 @@ void algprof_rules_free(const struct algprof_allocator *allocator, struct algpro
     algprof_release(allocator, rules->spans);
     algprof_release(allocator, rules->selectors);
     algprof_release(allocator, rules->functions);
+    algprof_release(allocator, rules->io.patterns);
     algprof_release(allocator, rules->intervals);
     algprof_release(allocator, rules->packed);
     allocator->release(rules);

@@ -44,6 +44,31 @@ struct algprof_function_rule {
     unsigned hook_argument;
 };
 
+enum algprof_io_scope {
+    ALGPROF_IO_AUTO, /* the job if it reports no hooks, or else the windows */
+    ALGPROF_IO_WINDOWS,
+    ALGPROF_IO_JOB,
+};
+
+/* The [io] section, which is the tool's concern too. */
+struct algprof_io_rules {
+    bool enable;
+    bool trace;
+    enum algprof_io_scope scope;
+    uint64_t most_records;
+    uint64_t most_memory;
+    const char **patterns; /* the inclusions, then the exclusions */
+    size_t pattern_count;
+    size_t include_count;
+};
+
+#define ALGPROF_IO_MOST_RECORDS 10000
+#define ALGPROF_IO_MOST_MEBIBYTES 32
+#define ALGPROF_IO_DEFAULTS                                                                     \
+    {                                                                                           \
+        .most_records = ALGPROF_IO_MOST_RECORDS, .most_memory = ALGPROF_IO_MOST_MEBIBYTES << 20 \
+    }
+
 struct algprof_number_span {
     uint64_t first;
     uint64_t last;
@@ -60,6 +85,8 @@ struct algprof_rules {
     size_t selector_count;
     struct algprof_function_rule *functions;
     size_t function_count;
+    bool has_io; /* otherwise the defaults hold */
+    struct algprof_io_rules io;
 
     /* Worked out on unpacking. */
     struct algprof_interval_rule *intervals;

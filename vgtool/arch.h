@@ -45,6 +45,9 @@ UWord arch_argument(ThreadId tid, UInt index);
 /* Code that was compiled with a stack protector reads through one. The job's own is simulated. */
 void arch_provide_thread_pointer(void);
 
+/* A counter that rises at a steady rate. */
+ULong arch_ticks(void);
+
 /* A system call that the SDK has no wrapper for. Returns its result, or a negative errno. */
 Word arch_syscall(UWord number, UWord first, UWord second);
 

@@ -67,6 +67,11 @@ void arch_provide_thread_pointer(void)
     arch_syscall(__NR_arch_prctl, VKI_ARCH_SET_FS, (UWord)block);
 }
 
+ULong arch_ticks(void)
+{
+    return __builtin_ia32_rdtsc();
+}
+
 Word arch_syscall(UWord number, UWord first, UWord second)
 {
     Word result;

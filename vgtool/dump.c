@@ -3,6 +3,7 @@
 
 #include "dumps/format.h"
 #include "vgtool/arch.h"
+#include "vgtool/io/io.h"
 #include "vgtool/journal.h"
 #include "vgtool/metrics.h"
 #include "vgtool/options.h"
@@ -173,10 +174,12 @@ static Bool write_outgoing(ProfileHeader header, Bool is_last)
     ARRAY_FREE(sheets);
 
     dump_totals.parts += wrote_some;
-    if (error == 0)
+    if (error == 0) {
         ledger_clear(&outgoing);
-    else
+        io_commit(header.part);
+    } else {
         record_lost(header.causes, error, is_last);
+    }
     last_error = error;
     journal_flush();
     return error == 0;
@@ -219,11 +222,13 @@ void dump_last(LastDump why)
     if (total[0] != 0)
         write_outgoing((ProfileHeader){.causes = causes[why], .cut_short = why == DUMP_CUT_SHORT},
                        why != DUMP_BEFORE_EXEC);
+    io_commit(0);
 }
 
 void dump_zero(void)
 {
     events_zero();
+    io_zero();
     ledger_clear(&ledger_general);
     ledger_clear(&outgoing);
 }

@@ -72,8 +72,11 @@ static void forget_shares(Event *event)
     map_clear(&event->share_numbers);
 }
 
-static void define_in_journal(Component *component)
+void events_define_component(Component *component)
 {
+    if (component->id == 0 || component->is_in_journal)
+        return;
+
     Text *record = journal_begin("component");
 
     text_add_number_field(record, component->id);
@@ -87,8 +90,7 @@ void event_write_shares(Event *event)
 {
     for (UWord i = 0; i < event->shares.count; i++) {
         const Share *share = &event->shares.items[i];
-        if (share->component->id != 0 && !share->component->is_in_journal)
-            define_in_journal(share->component);
+        events_define_component(share->component);
 
         Text *record = journal_begin("share");
         text_add_number_field(record, event->account->batches.items[0]);

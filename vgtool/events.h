@@ -37,4 +37,7 @@ void event_write_shares(Event *event);
 /* Forgets what the open events have cost. */
 void events_zero(void);
 
+/* Before a record of the journal uses its id. */
+void events_define_component(Component *component);
+
 #endif

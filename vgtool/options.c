@@ -135,6 +135,7 @@ static Bool process_plain(const HChar *argument)
            VG_BOOL_CLO(argument, "--separate-threads", options.separate_threads) ||
            VG_BOOL_CLO(argument, "--compress-strings", options.compress_strings) ||
            VG_BOOL_CLO(argument, "--compress-pos", options.compress_pos) ||
+           VG_BOOL_CLO(argument, "--io", options.io) ||
            VG_BOOL_CLO(argument, "--branch-sim", options.branch_sim);
 }
 
@@ -235,6 +236,7 @@ void options_print_usage(void)
     static const HChar usage[] =
         "    --config=<file>            settings for the job's interval controller\n"
         "    --out-dir=<dir>            the run directory [algprof.out.%p]\n"
+        "    --io=no|yes                record I/O by file and by component [no]\n"
         "    --cache-warm=no|yes        simulate outside windows too [no]\n"
         "\n"
         "   as in callgrind:\n"

@@ -51,6 +51,7 @@ typedef struct {
     Bool compress_strings;
     Bool compress_pos;
 
+    Bool io;
     UInt systime_unit_ns; /* 0 if system calls are not measured */
     Bool branch_sim;
     Bool cache_sim;

@@ -5,6 +5,9 @@
 #include "vgtool/flow.h"
 #include "vgtool/forecast.h"
 #include "vgtool/guest.h"
+#include "vgtool/io/descriptors.h"
+#include "vgtool/io/io.h"
+#include "vgtool/io/syscalls.h"
 #include "vgtool/journal.h"
 #include "vgtool/options.h"
 #include "vgtool/rundir.h"
@@ -30,11 +33,13 @@ void process_start(void)
     rundir_init();
     journal_start();
     dump_start();
+    io_configure(algprof_controller_rules(steering_controller));
 }
 
 static void after_fork_in_parent(ThreadId tid)
 {
     run.has_forked = True;
+    descriptors_forked();
 }
 
 static void after_fork_in_child(ThreadId tid)
@@ -47,6 +52,8 @@ static void after_fork_in_child(ThreadId tid)
     journal_running();
     dump_start();
     steering_forked();
+    descriptors_forked();
+    io_forked();
     threads_forked();
     windows_update();
 }
@@ -122,12 +129,18 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt arg
         asked_to_exit = True;
     if (options.systime_unit_ns != 0)
         systime_begin(thread);
+    if (io_is_enabled)
+        io_before_syscall(number, arguments);
 }
 
 static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argument_count,
                           SysRes result)
 {
     guest_forget_pages();
+    if (io_is_enabled) {
+        thread_run(tid);
+        io_after_syscall(number, arguments, result);
+    }
     if (is_in_exec) {
         is_in_exec = False;
         journal_running();
@@ -147,7 +160,7 @@ static void say_farewell(void)
 {
     if (!run.has_forked) {
         steering_warn_unmatched();
-        if (dump_totals.instructions == 0 && dump_totals.lost == 0)
+        if (dump_totals.instructions == 0 && dump_totals.lost == 0 && !io_has_records())
             journal_tell(
                 "%s",
                 algprof_controller_point_count(steering_controller) != 0
@@ -157,7 +170,8 @@ static void say_farewell(void)
     }
     if (VG_(clo_verbosity) > 0 && dump_totals.instructions != 0)
         VG_(umsg)("Collected: %'llu instructions\n", dump_totals.instructions);
-    if (VG_(clo_verbosity) > 0 && run.directory && (dump_totals.parts != 0 || run.has_forked))
+    if (VG_(clo_verbosity) > 0 && run.directory &&
+        (dump_totals.parts != 0 || run.has_forked || io_has_records()))
         VG_(umsg)("Next: algprof report %s\n", run.directory);
 }
 

@@ -10,13 +10,14 @@
 
 /* The ways in which a pattern is used, each compiled when it is first needed. */
 typedef enum {
-    WHOLE_CHARACTERS,
-    WHOLE_BYTES, /* for a name that is not UTF-8 */
+    AS_CHARACTERS,
+    AS_BYTES, /* for a name that is not UTF-8 */
     USE_COUNT,
 } Use;
 
 struct Regex {
     const HChar *pattern;
+    Bool searches;
     Bool is_literal; /* settings may list thousands of plain names */
     pcre2_code *code[USE_COUNT];
     pcre2_match_data *found;
@@ -37,17 +38,25 @@ Regex *regex_new(const HChar *pattern)
     return regex;
 }
 
+Regex *regex_new_for_search(const HChar *pattern)
+{
+    Regex *regex = regex_new(pattern);
+
+    regex->searches = True;
+    return regex;
+}
+
 /* The options are the library's, so that a pattern means the same in both. */
 static Int run(Regex *regex, Use use, const HChar *text)
 {
-    static const UInt whole = PCRE2_ANCHORED | PCRE2_ENDANCHORED | PCRE2_DOTALL;
-    static const UInt flags[] = {whole | PCRE2_UTF, whole};
+    UInt flags = PCRE2_DOTALL | (regex->searches ? 0 : PCRE2_ANCHORED | PCRE2_ENDANCHORED) |
+                 (use == AS_CHARACTERS ? PCRE2_UTF : 0);
     PCRE2_SIZE offset;
     Int error;
 
     if (!regex->code[use])
-        regex->code[use] = pcre2_compile((PCRE2_SPTR)regex->pattern, PCRE2_ZERO_TERMINATED,
-                                         flags[use], &error, &offset, NULL);
+        regex->code[use] = pcre2_compile((PCRE2_SPTR)regex->pattern, PCRE2_ZERO_TERMINATED, flags,
+                                         &error, &offset, NULL);
     if (!regex->code[use])
         return PCRE2_ERROR_NOMATCH;
     if (!regex->found)
@@ -61,11 +70,12 @@ Bool regex_matches(Regex *regex, const HChar *text)
     static Bool has_given_up;
 
     if (regex->is_literal)
-        return VG_(strcmp)(regex->pattern, text) == 0;
+        return regex->searches ? VG_(strstr)(text, regex->pattern) != NULL
+                               : VG_(strcmp)(regex->pattern, text) == 0;
 
-    Int result = run(regex, WHOLE_CHARACTERS, text);
+    Int result = run(regex, AS_CHARACTERS, text);
     if (result <= PCRE2_ERROR_UTF8_ERR1 && result >= PCRE2_ERROR_UTF8_ERR21)
-        result = run(regex, WHOLE_BYTES, text);
+        result = run(regex, AS_BYTES, text);
     if (result < 0 && result != PCRE2_ERROR_NOMATCH && !has_given_up) {
         has_given_up = True;
         journal_warn("the pattern '%.120s' is too costly to match against '%.120s', which is "

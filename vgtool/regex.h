@@ -14,7 +14,8 @@ Bool regex_init(void);
 
 /* Lives for ever. One that is not valid matches nothing. */
 Regex *regex_new(const HChar *pattern);
-/* Against the whole text. */
+/* The same for one that may match anywhere in a text, and not only the whole. */
+Regex *regex_new_for_search(const HChar *pattern);
 Bool regex_matches(Regex *regex, const HChar *text);
 /* What a named group caught in the last match, whose text must still be there; or 0. */
 Name regex_group(const Regex *regex, const HChar *group);

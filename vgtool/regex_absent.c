@@ -16,6 +16,11 @@ Regex *regex_new(const HChar *pattern)
     return NULL;
 }
 
+Regex *regex_new_for_search(const HChar *pattern)
+{
+    return regex_new(pattern);
+}
+
 Bool regex_matches(Regex *regex, const HChar *text)
 {
     return False;

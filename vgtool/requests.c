@@ -4,6 +4,7 @@
 #include "vgtool/dump.h"
 #include "vgtool/guest.h"
 #include "vgtool/hooked.h"
+#include "vgtool/io/io.h"
 #include "vgtool/journal.h"
 #include "vgtool/monitor.h"
 #include "vgtool/settings_file.h"
@@ -103,6 +104,7 @@ static enum algprof_reply set_rules(Addr packed, SizeT size, Addr settings, Size
     if (result != RULES_SET)
         return result == RULES_BUSY ? ALGPROF_REPLY_BUSY : refuse("rules");
 
+    io_configure(algprof_controller_rules(steering_controller));
     has_settings = True;
     settings_in_force.size = 0;
     for (SizeT i = 0; i < settings_size; i++)

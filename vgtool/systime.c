@@ -8,7 +8,7 @@
 
 Block *systime_block;
 
-static ULong nanoseconds(vki_clockid_t clock)
+ULong systime_now(vki_clockid_t clock)
 {
     struct vki_timespec now;
 
@@ -24,9 +24,9 @@ static Bool measures_cpu_time(void)
 void systime_begin(Thread *thread)
 {
     thread->syscall.block = systime_block;
-    thread->syscall.began_ns = nanoseconds(VKI_CLOCK_MONOTONIC);
+    thread->syscall.began_ns = systime_now(VKI_CLOCK_MONOTONIC);
     if (measures_cpu_time())
-        thread->syscall.began_cpu_ns = nanoseconds(VKI_CLOCK_THREAD_CPUTIME_ID);
+        thread->syscall.began_cpu_ns = systime_now(VKI_CLOCK_THREAD_CPUTIME_ID);
 }
 
 void systime_end(Thread *thread)
@@ -39,14 +39,14 @@ void systime_end(Thread *thread)
         return;
     thread->syscall.block = NULL;
 
-    remainder_ns += nanoseconds(VKI_CLOCK_MONOTONIC) - thread->syscall.began_ns;
+    remainder_ns += systime_now(VKI_CLOCK_MONOTONIC) - thread->syscall.began_ns;
     windows_charge(block, block->length - 1, METRIC_SYS_COUNT, 1);
     windows_charge(block, block->length - 1, METRIC_SYS_TIME,
                    remainder_ns / options.systime_unit_ns);
     remainder_ns %= options.systime_unit_ns;
 
     if (measures_cpu_time()) {
-        ULong now = nanoseconds(VKI_CLOCK_THREAD_CPUTIME_ID);
+        ULong now = systime_now(VKI_CLOCK_THREAD_CPUTIME_ID);
         if (now > thread->syscall.began_cpu_ns) /* a forked child's clock starts again */
             windows_charge(block, block->length - 1, METRIC_SYS_CPU_TIME,
                            now - thread->syscall.began_cpu_ns);

@@ -6,11 +6,15 @@
 #include "vgtool/threads.h"
 
 #include "pub_tool_basics.h"
+#include "pub_tool_vki.h"
 
 /* Generated code sets it to the block that ends in the system call. */
 extern Block *systime_block;
 
 void systime_begin(Thread *thread);
 void systime_end(Thread *thread);
+
+/* In nanoseconds. */
+ULong systime_now(vki_clockid_t clock);
 
 #endif

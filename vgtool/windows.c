@@ -149,6 +149,12 @@ void windows_update(void)
     payer.sheet = NULL;
 }
 
+WindowsPayer windows_payer(void)
+{
+    return (WindowsPayer){payer.counting, payer.component,
+                          payer.event ? payer.event->controlled->number : 0};
+}
+
 void windows_charge(const Block *block, UInt instruction, Metric metric, ULong amount)
 {
     UInt column = metrics.column[metric];

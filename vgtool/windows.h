@@ -37,4 +37,13 @@ void windows_interval_opened(Name text);
 void windows_function_entered(const Function *function);
 void windows_function_left(const Function *function);
 
+/* Who pays for what the running thread does, or would inside a window. */
+typedef struct {
+    Bool is_counting;
+    Component *component;
+    ULong event; /* its number, or 0 */
+} WindowsPayer;
+
+WindowsPayer windows_payer(void);
+
 #endif

@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/io/files.h"
+
+#include "dumps/format.h"
+#include "vgtool/io/distinct.h"
+#include "vgtool/io/shares.h"
+#include "vgtool/journal.h"
+#include "vgtool/options.h"
+
+/* What the allocator and a half-empty map or array take, beside each thing that they hold. */
+#define OVERHEAD 96
+
+typedef struct {
+    File *file;
+    Component *component;
+    Bool is_used;
+    Record record;
+} Entry;
+
+UWord files_generation = 1;
+
+static ULong most_records, most_memory;
+
+static File pools[FILE_OF_TOOL + 1];
+static Map files;   /* by the hash of the path */
+static Map entries; /* by file and component */
+static ARRAY_OF(Entry *) used;
+static ULong memory;
+
+/* What found no room. */
+static Distinct lost_files, lost_entries;
+static SizeT longest_lost_path;
+static ULong reported_sightings;
+
+void files_configure(const struct algprof_io_rules *rules)
+{
+    most_records = rules->most_records;
+    most_memory = rules->most_memory;
+    scope_configure(rules);
+}
+
+static UWord hash_path(const HChar *path)
+{
+    UWord hash = 0xcbf29ce484222325UL;
+
+    for (; *path; path++)
+        hash = (hash ^ (UChar)*path) * 0x100000001b3UL;
+    return hash | 1UL << 63;
+}
+
+static SizeT file_size(SizeT path_length)
+{
+    return sizeof(File) + path_length + 1 + OVERHEAD;
+}
+
+static SizeT entry_size(void)
+{
+    return sizeof(Entry) + OVERHEAD;
+}
+
+static File *add_file(const HChar *path, UWord key, UWord hash)
+{
+    SizeT length = VG_(strlen)(path);
+
+    if (files.used >= most_records || memory + file_size(length) + entry_size() > most_memory) {
+        distinct_add(&lost_files, hash);
+        longest_lost_path = length > longest_lost_path ? length : longest_lost_path;
+        return &pools[FILE_OTHER];
+    }
+
+    File *file = VG_(malloc)("algprof.io.file", sizeof *file + length + 1);
+    *file =
+        (File){.path = VG_(strcpy)((HChar *)(file + 1), path), .id = FILE_OF_TOOL + 1 + files.used};
+    *map_at(&files, key) = (UWord)file;
+    memory += file_size(length);
+    return file;
+}
+
+FileName files_find(const HChar *path)
+{
+    UWord hash = hash_path(path);
+    UWord key = hash;
+
+    for (File *file; (file = (File *)map_get(&files, key)); key++)
+        if (VG_(strcmp)(file->path, path) == 0)
+            return (FileName){file, hash};
+
+    FileKind kind = scope_judge(path);
+    return (FileName){kind == FILE_NAMED ? add_file(path, key, hash) : &pools[kind], hash};
+}
+
+static UWord key_of(const File *file, const Component *component)
+{
+    return (UWord)file->id << 32 | (component ? component->id + 1 : 0);
+}
+
+static Entry *entry_of(File *file, Component *component)
+{
+    Entry *entry = (Entry *)map_get(&entries, key_of(file, component));
+
+    if (entry || (file->kind == FILE_NAMED && memory + entry_size() > most_memory))
+        return entry;
+    entry = VG_(calloc)("algprof.io.entry", 1, sizeof *entry);
+    entry->file = file;
+    entry->component = component;
+    *map_at(&entries, key_of(file, component)) = (UWord)entry;
+    memory += file->kind == FILE_NAMED ? entry_size() : 0;
+    return entry;
+}
+
+Record *files_record(FileName name, Component *component, File **file)
+{
+    Entry *entry = entry_of(name.file, component);
+
+    if (UNLIKELY(!entry || entry->file->kind == FILE_OTHER)) {
+        distinct_add(&lost_entries, name.hash + (UWord)component);
+        entry = entry_of(&pools[FILE_OTHER], component);
+    }
+    if (UNLIKELY(!entry->is_used)) {
+        entry->is_used = True;
+        ARRAY_PUSH(used) = entry;
+    }
+    *file = entry->file;
+    return &entry->record;
+}
+
+static void report_limit(const HChar *setting, ULong limit, ULong needed)
+{
+    if (needed <= limit)
+        return;
+
+    Text *record = journal_begin("io-limit");
+    text_add_field(record, setting);
+    text_add_number_field(record, limit);
+    text_add_number_field(record, needed);
+    journal_end();
+    if (!options.supervised && reported_sightings == 0)
+        journal_tell("warning: " FORMAT_IO_LIMIT, setting, limit, setting, needed);
+}
+
+static void report_limits(void)
+{
+    ULong more_files = distinct_at_most(&lost_files);
+
+    if (lost_entries.sightings == reported_sightings)
+        return;
+    report_limit("MaxRecords", most_records, files.used + more_files);
+    report_limit("MaxMemory", most_memory,
+                 memory + more_files * file_size(longest_lost_path) +
+                     distinct_at_most(&lost_entries) * entry_size());
+    reported_sightings = lost_entries.sightings;
+}
+
+void files_write(ULong batch)
+{
+    static const HChar *const kinds[] = {[FILE_NAMED] = "file",
+                                         [FILE_OTHER] = "other",
+                                         [FILE_EXCLUDED] = "excluded",
+                                         [FILE_STREAM] = "stream"};
+
+    for (UWord i = 0; i < used.count; i++) {
+        const Entry *entry = used.items[i];
+        Text *record = shares_begin_record("io-file", batch, entry->component);
+        text_add_field(record, kinds[entry->file->kind]);
+        text_add_field(record, entry->file->path);
+        record_write(&entry->record, record);
+        journal_end();
+    }
+    report_limits();
+    files_zero();
+}
+
+void files_zero(void)
+{
+    for (UWord i = 0; i < used.count; i++) {
+        used.items[i]->is_used = False;
+        VG_(memset)(&used.items[i]->record, 0, sizeof(Record));
+    }
+    used.count = 0;
+}
+
+static void free_all(Map *map)
+{
+    for (MapEntry *entry = NULL; (entry = map_next(map, entry));)
+        VG_(free)((void *)entry->value);
+    map_free(map);
+}
+
+void files_forget(void)
+{
+    free_all(&files);
+    free_all(&entries);
+    used.count = 0;
+    memory = 0;
+    distinct_clear(&lost_files);
+    distinct_clear(&lost_entries);
+    reported_sightings = 0;
+    for (FileKind kind = FILE_OTHER; kind <= FILE_OF_TOOL; kind++)
+        pools[kind] = (File){.path = "", .kind = kind, .id = kind};
+    files_generation++;
+}

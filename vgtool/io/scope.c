@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/io/scope.h"
+
+#include "vgtool/io/paths.h"
+#include "vgtool/journal.h"
+#include "vgtool/memory.h"
+#include "vgtool/regex.h"
+#include "vgtool/steering.h"
+
+typedef ARRAY_OF(Regex *) Patterns;
+
+static Patterns included, excluded;
+
+void scope_configure(const struct algprof_io_rules *rules)
+{
+    if (rules->pattern_count != 0 && !steering_has_patterns) {
+        journal_warn("Include and Exclude are ignored: they need a tool that was built with "
+                     "PCRE2's static library");
+        return;
+    }
+    for (SizeT i = 0; i < rules->pattern_count; i++) {
+        Patterns *patterns = i < rules->include_count ? &included : &excluded;
+        ARRAY_PUSH(*patterns) = regex_new_for_search(rules->patterns[i]);
+    }
+}
+
+static Bool matches_any(const Patterns *patterns, const HChar *path)
+{
+    for (UWord i = 0; i < patterns->count; i++)
+        if (regex_matches(patterns->items[i], path))
+            return True;
+    return False;
+}
+
+/* What follows the prefix, or NULL. */
+static const HChar *after(const HChar *text, const HChar *prefix)
+{
+    SizeT length = VG_(strlen)(prefix);
+
+    return VG_(strncmp)(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+static Bool is_of_system(const HChar *path)
+{
+    static const HChar *const directories[] = {"/usr", "/etc", "/lib",  "/lib64", "/proc", "/sys",
+                                               "/dev", "/bin", "/sbin", "/opt",   "/var",  "/boot"};
+
+    for (UInt i = 0; i < sizeof directories / sizeof directories[0]; i++) {
+        const HChar *rest = after(path, directories[i]);
+        if (rest && (*rest == '/' || *rest == '\0'))
+            return True;
+    }
+    return False;
+}
+
+FileKind scope_judge(const HChar *path)
+{
+    const HChar *name = path_last_part(path);
+
+    if (path[0] != '/')
+        return FILE_STREAM;
+    if (after(name, "vgpreload_core-"))
+        return FILE_OF_TOOL;
+    /* The core's stand-ins for /proc/self/cmdline and auxv. */
+    if (after(name, "valgrind_proc_"))
+        return FILE_EXCLUDED;
+    if (!is_of_system(path) && !matches_any(&excluded, path))
+        return FILE_NAMED;
+    return matches_any(&included, path) ? FILE_NAMED : FILE_EXCLUDED;
+}

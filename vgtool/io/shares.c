@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/io/shares.h"
+
+#include "vgtool/events.h"
+#include "vgtool/io/clock.h"
+#include "vgtool/journal.h"
+
+#define MOST_WAITING 256
+
+typedef struct {
+    ULong event;
+    UInt thread;
+    Component *component;
+    IoCosts self, inclusive;
+} IoShare;
+
+static IoShare waiting[MOST_WAITING];
+static UInt waiting_count;
+static Map numbers; /* in `waiting`, from 1 */
+static ULong current_batch;
+static Bool batch_has_shares;
+static Bool has_named_metrics;
+
+Text *shares_begin_record(const HChar *kind, ULong batch, Component *component)
+{
+    if (!has_named_metrics) {
+        operation_add_names(journal_begin("io-metrics"));
+        journal_end();
+        has_named_metrics = True;
+    }
+    if (component)
+        events_define_component(component);
+
+    Text *record = journal_begin(kind);
+    text_add_number_field(record, batch);
+    text_add_number_field(record, component == NULL);
+    text_add_number_field(record, component ? component->id : 0);
+    return record;
+}
+
+static void forget_waiting(void)
+{
+    waiting_count = 0;
+    map_clear(&numbers);
+}
+
+Bool shares_write(void)
+{
+    for (const IoShare *share = waiting; share < waiting + waiting_count; share++) {
+        Text *record = shares_begin_record("io-share", current_batch, share->component);
+        text_add_number_field(record, share->event);
+        text_add_number_field(record, share->thread);
+        operation_add_costs(record, &share->self);
+        operation_add_costs(record, &share->inclusive);
+        journal_end();
+    }
+    forget_waiting();
+    return batch_has_shares;
+}
+
+static IoShare *share_of(const Payer *payer, Component *component)
+{
+    UInt thread = payer->thread->number;
+    UWord key = (payer->event << 40 ^ (UWord)thread << 24 ^ (UWord)component) | 1UL << 63;
+
+    if (UNLIKELY(waiting_count == MOST_WAITING)) {
+        io_clock_calibrate();
+        shares_write();
+    }
+    for (UWord *number;; key++) {
+        if (*(number = map_at(&numbers, key)) == 0) {
+            waiting[waiting_count] = (IoShare){payer->event, thread, component, {{0}}, {{0}}};
+            *number = ++waiting_count;
+        }
+        IoShare *share = &waiting[*number - 1];
+        if (share->event == payer->event && share->thread == thread &&
+            share->component == component)
+            return share;
+    }
+}
+
+void shares_add(const Payer *payer, const Operation *operation)
+{
+    const Thread *thread = payer->thread;
+    IoShare *own = share_of(payer, payer->component);
+
+    batch_has_shares = True;
+    operation_add_to(operation, &own->self);
+    operation_add_to(operation, &own->inclusive);
+    for (UWord i = 0; i < thread->hooks.count; i++) {
+        const OpenHook *hook = &thread->hooks.items[i];
+        if (!hook->is_repeated && hook->component != payer->component)
+            operation_add_to(operation, &share_of(payer, hook->component)->inclusive);
+    }
+}
+
+void shares_start_batch(ULong batch)
+{
+    forget_waiting();
+    current_batch = batch;
+    batch_has_shares = False;
+}
+
+void shares_forked(void)
+{
+    has_named_metrics = False;
+}
