@@ -288,7 +288,7 @@ static void errors_name_the_line_and_the_cause(void)
         {"ProfiledEvents = 5;10", "bad value '5;10'"},
         {"ProfiledEvents = 5 10", "bad value '5 10'"},
         {"Threads = 4", "expected 'own' or 'all'"},
-        {"[hook]", "or [hooks]"},
+        {"[hook]", "[hooks] or [io]"},
         {"Component = f", ":1: the key 'Component' belongs in the section [hooks]"},
         {"[hooks]\nThreads = all", ":2: the key 'Threads' belongs in the section [algprof]"},
         {"[hooks]\nComponents = f", "the nearest valid key is Component"},
