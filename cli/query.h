@@ -10,6 +10,7 @@
 enum {
     QUERY_DEFAULT_ROWS = 40,
     KEEP_GOING = -1, /* in place of an exit status */
+    QUERY_OPTION_DB = 256,
 };
 
 struct query {
@@ -17,6 +18,7 @@ struct query {
     const struct view_kind *kind; /* NULL unless the user chose one */
     const char *component;
     const char *metric;
+    const char *database; /* of the paths that are trials; NULL is the default one */
     uint64_t top;
     bool is_raw; /* functions keep the names of their symbols, in full */
 };
@@ -28,6 +30,7 @@ struct query {
 #define OPTION_METRIC {"metric", required_argument, NULL, 'm'}
 #define OPTION_TOP {"top", required_argument, NULL, 't'}
 #define OPTION_RAW {"raw", no_argument, NULL, 'r'}
+#define OPTION_DB {"db", required_argument, NULL, QUERY_OPTION_DB}
 #define OPTION_HELP {"help", no_argument, NULL, 'h'}
 #define OPTIONS_END {NULL, 0, NULL, 0}
 /* clang-format on */
