@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* Judges a run and tells of the verdict, for `regress` and `experiment`. */
+#ifndef ALGPROF_CLI_JUDGING_H
+#define ALGPROF_CLI_JUDGING_H
+
+#include "cli/db.h"
+#include "history/rules.h"
+#include "history/verdict.h"
+
+/* The defaults if `file` is NULL. Says what is wrong, if anything. Release the rules either way. */
+bool judging_load_rules(struct rules *rules, const char *file);
+
+/*
+ * These say what is wrong, if anything. The verdict starts as all zero; release it either way.
+ * judge_paths() opens the database if need be. A run that the experiment holds is judged against
+ * the trials before it, and its findings and the rules are recorded there.
+ */
+bool judge_paths(struct db_request *db, const struct rules *rules, const char *const *paths,
+                 size_t path_count, struct verdict *verdict);
+bool judge_paths_against(const char *baseline, const struct rules *rules, const char *const *paths,
+                         size_t path_count, struct verdict *verdict);
+
+/* Sends a verdict that fails, if alerts are configured. False, and says why, if a delivery fails. */
+bool judging_alert(const struct alert_settings *alerts, const struct verdict *verdict);
+/* The exit status. */
+int judging_status(const struct verdict *verdict);
+
+#endif

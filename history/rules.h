@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: MIT */
+/* The rules file: how much each component may grow in each metric, and whom to tell. */
+#ifndef ALGPROF_HISTORY_RULES_H
+#define ALGPROF_HISTORY_RULES_H
+
+#include "analysis/event_weights.h"
+#include "client/settings.h"
+#include "history/alerts.h"
+
+enum {
+    RULES_DEFAULT_HISTORY = 100
+};
+
+enum rule_key {
+    RULE_RELATIVE, /* percent */
+    RULE_ABSOLUTE,
+    RULE_FLOOR,
+    RULE_CREEP, /* percent */
+    RULE_NOISY, /* this and the rest are 0 or 1 */
+    RULE_IGNORE,
+    RULE_OPTIONAL,
+    RULE_KEY_COUNT
+};
+
+/* A limit that is off is infinite. */
+struct limits {
+    bool has[RULE_KEY_COUNT];
+    amount_t values[RULE_KEY_COUNT];
+};
+
+/* Matches whatever any of them does, and everything if there are none. */
+struct patterns {
+    struct names texts;
+    struct algprof_pattern **compiled;
+};
+
+struct rule {
+    char *name; /* or "" */
+    size_t line;
+    struct patterns components;
+    struct patterns metrics;
+    struct limits limits;
+};
+
+/* Owns all that it points to. */
+struct rules {
+    char *file; /* or NULL */
+    struct rule *items;
+    size_t count;
+    size_t history;         /* how many of the newest trials are read */
+    struct names tolerated; /* differences in the set-up that leave runs comparable */
+    struct alert_settings alerts;
+};
+
+/* Sets the defaults. Release the rules whether or not reading succeeds. */
+void rules_init(struct rules *rules);
+bool rules_read_file(struct rules *rules, const char *path, struct algprof_settings_error *error);
+bool rules_read(struct rules *rules, const char *name, const void *bytes, size_t size,
+                struct algprof_settings_error *error);
+void rules_release(struct rules *rules);
+
+/* The rules as INI text that reads back the same, without the alerts. The caller frees it. */
+char *rules_format(const struct rules *rules);
+
+/* A pattern may match `component`, which is Name.hook, or its name alone. A NULL metric matches. */
+bool rule_matches(const struct rule *rule, const char *component, const char *metric);
+/* What the matching rules say. For each key the last one holds. */
+struct limits rules_limits(const struct rules *rules, const char *component, const char *metric);
+
+#endif

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: MIT */
+/* What judging a run found. cli/render_verdict.h shows it. */
+#ifndef ALGPROF_HISTORY_VERDICT_H
+#define ALGPROF_HISTORY_VERDICT_H
+
+#include "analysis/event_weights.h"
+
+#define VERDICT_WHOLE "(total)" /* the only component of a profile that has none */
+
+/* The gravest first. */
+enum finding_kind {
+    FINDING_REGRESSION,
+    FINDING_CREEP,
+    FINDING_INCOMPARABLE,
+    FINDING_VANISHED,
+    FINDING_IMPROVED, /* from here on they are no failures */
+    FINDING_APPEARED,
+};
+
+/* A function whose growth explains a finding. */
+struct culprit {
+    const char *name;
+    const char *object;
+    amount_t baseline;
+    amount_t value;
+};
+
+/* Amounts are self costs, with their part in events per event. A text that does not apply is "". */
+struct finding {
+    enum finding_kind kind;
+    const char *component;
+    const char *metric;
+    const char *reason; /* why the runs are not comparable */
+    amount_t baseline;
+    amount_t value;
+    amount_t allowed; /* growth */
+    bool is_per_event;
+    int64_t trial; /* that of the baseline, or 0 without a database */
+    struct culprit *culprits;
+    size_t culprit_count;
+};
+
+enum outcome {
+    OUTCOME_PASSED,
+    OUTCOME_NO_HISTORY,
+    OUTCOME_ACCEPTED, /* the run is a trial that was accepted, whatever the findings */
+    OUTCOME_VANISHED,
+    OUTCOME_INCOMPARABLE,
+    OUTCOME_REGRESSED,
+};
+
+/* Owns all that it points to. All zero is empty. */
+struct verdict {
+    const char *run;        /* in words */
+    const char *against;    /* in words */
+    const char *project;    /* NULL without a database */
+    const char *experiment; /* the same */
+    int64_t trial;          /* the run's, if it is stored */
+    bool is_accepted;
+    size_t baselines;        /* how many runs it was compared with */
+    struct names components; /* those that were judged */
+    struct names metrics;    /* the same */
+    struct finding *findings;
+    size_t finding_count;
+    struct names notes;
+    struct names texts;
+};
+
+/* Copies the texts, which may be NULL. */
+void verdict_add(struct verdict *verdict, struct finding finding);
+void verdict_note(struct verdict *verdict, const char *format, ...) PRINTF_LIKE(2, 3);
+/* By kind, then by metric, and then the largest change first. */
+void verdict_sort(struct verdict *verdict);
+void verdict_release(struct verdict *verdict);
+
+enum outcome verdict_outcome(const struct verdict *verdict);
+bool verdict_fails(const struct verdict *verdict);
+
+static inline bool finding_fails(const struct finding *finding)
+{
+    return finding->kind < FINDING_IMPROVED;
+}
+
+static inline bool finding_is_growth(const struct finding *finding)
+{
+    return finding->kind <= FINDING_CREEP;
+}
+
+/* One word each, as JSON and the database have them. */
+const char *finding_kind_name(enum finding_kind kind);
+const char *outcome_name(enum outcome outcome);
+
+#endif
