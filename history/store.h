@@ -101,6 +101,8 @@ struct trial_filter {
     const char *label;
     int64_t id;
     int64_t before;     /* only lower ids */
+    int64_t since;      /* only this id and higher ones */
+    size_t first;       /* only so many of the oldest; not with `last` */
     bool only_accepted; /* with `last` 1, this finds where the baseline starts */
     size_t last;        /* only so many of the newest; in one experiment, the rest cost nothing */
 };
@@ -119,6 +121,7 @@ struct series {
     /* group: an index into `trials`; subject: one into `components`; count: calls. A component
      * that a trial does not have has no entry. */
     struct table costs;
+    struct table event_costs; /* the same keys: the part of the self cost that was in events */
 };
 
 bool store_series(struct store *store, struct trial_filter filter, struct series *series);
