@@ -17,8 +17,10 @@ bool judging_load_rules(struct rules *rules, const char *file);
  */
 bool judge_paths(struct db_request *db, const struct rules *rules, const char *const *paths,
                  size_t path_count, struct verdict *verdict);
-bool judge_paths_against(const char *baseline, const struct rules *rules, const char *const *paths,
-                         size_t path_count, struct verdict *verdict);
+/* Needs the database only for paths that are trials. */
+bool judge_paths_against(const struct db_request *db, const char *baseline,
+                         const struct rules *rules, const char *const *paths, size_t path_count,
+                         struct verdict *verdict);
 
 /* Sends a verdict that fails, if alerts are configured. False, and says why, if a delivery fails. */
 bool judging_alert(const struct alert_settings *alerts, const struct verdict *verdict);

@@ -8,21 +8,38 @@
 #include "history/alerts.h"
 
 enum {
-    RULES_DEFAULT_HISTORY = 100
+    RULES_DEFAULT_HISTORY = 100,
+    RULES_DEFAULT_PERCENT = 2, /* for counts */
 };
 
 enum rule_key {
-    RULE_RELATIVE, /* percent */
+    RULE_RELATIVE,
     RULE_ABSOLUTE,
     RULE_FLOOR,
-    RULE_CREEP, /* percent */
-    RULE_NOISY, /* this and the rest are 0 or 1 */
+    RULE_CREEP,
+    RULE_NOISY,
     RULE_IGNORE,
     RULE_OPTIONAL,
-    RULE_KEY_COUNT
+    RULE_KEY_COUNT,
+    /* These two select, and have no place in `limits`. */
+    RULE_COMPONENT = RULE_KEY_COUNT,
+    RULE_METRIC,
 };
 
-/* A limit that is off is infinite. */
+/* As a file spells them. NULL follows the last. */
+extern const char *const rule_key_names[];
+
+static inline bool rule_key_is_percent(enum rule_key key)
+{
+    return key == RULE_RELATIVE || key == RULE_CREEP;
+}
+
+static inline bool rule_key_is_switch(enum rule_key key)
+{
+    return key >= RULE_NOISY;
+}
+
+/* A limit that is off is infinite, and a switch is 0 or 1. */
 struct limits {
     bool has[RULE_KEY_COUNT];
     amount_t values[RULE_KEY_COUNT];

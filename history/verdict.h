@@ -57,6 +57,7 @@ struct verdict {
     const char *experiment; /* the same */
     int64_t trial;          /* the run's, if it is stored */
     bool is_accepted;
+    bool is_incomplete;
     size_t baselines;        /* how many runs it was compared with */
     struct names components; /* those that were judged */
     struct names metrics;    /* the same */

@@ -1,0 +1,229 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/judging.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "cli/commands.h"
+#include "cli/message.h"
+#include "cli/render_verdict.h"
+#include "dumps/text.h"
+#include "history/culprits.h"
+#include "history/judge.h"
+
+bool judging_load_rules(struct rules *rules, const char *file)
+{
+    struct algprof_settings_error error;
+    rules_init(rules);
+    if (file == NULL || rules_read_file(rules, file, &error))
+        return true;
+    say("%s", error.message);
+    return false;
+}
+
+/* Takes over the text. */
+static const char *keep(struct verdict *verdict, char *text)
+{
+    const char *kept = names_keep(&verdict->texts, text);
+    free(text);
+    return kept;
+}
+
+static void note_warnings(struct verdict *verdict, const char *prefix, const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->warnings.count; i++)
+        verdict_note(verdict, "%s%s", prefix, profile->warnings.texts[i]);
+}
+
+static bool load_run(struct verdict *verdict, const struct query *query, struct profile *run,
+                     const char *const *paths, size_t path_count)
+{
+    if (!query_load(query, run, culprits_scope(), paths, path_count))
+        return false;
+    verdict->run = keep(verdict, path_count > 1
+                                     ? text_format("%s and %zu more", paths[0], path_count - 1)
+                                     : text_copy(paths[0]));
+    note_warnings(verdict, "", run);
+    return true;
+}
+
+static struct query query_in(const struct db_request *db)
+{
+    struct query query = query_for(db->command);
+    query.database = db->location;
+    return query;
+}
+
+bool judge_paths_against(const struct db_request *db, const char *baseline,
+                         const struct rules *rules, const char *const *paths, size_t path_count,
+                         struct verdict *verdict)
+{
+    struct query query = query_in(db);
+    struct profile old = {0};
+    struct profile run = {0};
+    bool ok = query_load(&query, &old, culprits_scope(), &baseline, 1) &&
+              load_run(verdict, &query, &run, paths, path_count);
+    if (ok) {
+        struct samples samples = {0};
+        verdict->against = keep(verdict, text_copy(baseline));
+        note_warnings(verdict, "in the baseline, ", &old);
+        samples_add_profile(&samples, &old);
+        samples_add_profile(&samples, &run);
+        judge_samples(verdict, &samples, rules);
+        samples_release(&samples);
+        culprits_find(verdict, 0, &old, &run);
+    }
+    profile_release(&run);
+    profile_release(&old);
+    return ok;
+}
+
+static void describe_history(struct verdict *verdict, const struct db_request *db,
+                             const struct samples *history)
+{
+    verdict->project = keep(verdict, text_copy(db->in.project));
+    verdict->experiment = keep(verdict, text_copy(db->in.experiment));
+    if (verdict->trial != 0)
+        verdict->run =
+            keep(verdict, text_format("%s (trial %" PRId64 ")", verdict->run, verdict->trial));
+    verdict->against =
+        keep(verdict, history->count > 0
+                          ? text_format("%s/%s since trial %" PRId64, db->in.project,
+                                        db->in.experiment, history->items[0].trial)
+                          : text_format("%s/%s, which has no %strial in %s", db->in.project,
+                                        db->in.experiment, verdict->trial != 0 ? "earlier " : "",
+                                        store_name(db->store)));
+}
+
+static bool find_acceptance(const struct db_request *db, struct verdict *verdict)
+{
+    struct trials trials = {0};
+    bool ok = verdict->trial == 0 ||
+              store_list(db->store, (struct trial_filter){.id = verdict->trial}, &trials);
+    verdict->is_accepted = ok && trials.count > 0 && trials.items[0].is_accepted;
+    trials_release(&trials);
+    return ok;
+}
+
+static bool judge_by_history(struct db_request *db, const struct rules *rules,
+                             const struct profile *run, struct verdict *verdict)
+{
+    struct samples samples = {0};
+    bool ok = find_acceptance(db, verdict) &&
+              samples_add_history(&samples, db->store, db->in, verdict->trial, rules->history);
+    if (ok) {
+        /* Another version of algprof may have stored them. */
+        for (size_t i = 0; i < samples.count; i++)
+            query_canonicalize_settings(&samples.items[i].outline);
+        describe_history(verdict, db, &samples);
+        samples_add_profile(&samples, run);
+        judge_samples(verdict, &samples, rules);
+    } else {
+        db_failure(db);
+    }
+    samples_release(&samples);
+    return ok;
+}
+
+/* The verdict stands even if a trial cannot be loaded. */
+static void find_culprits(struct db_request *db, const struct profile *run, struct verdict *verdict)
+{
+    struct query query = query_in(db);
+    struct table done = {0};
+    for (size_t i = 0; i < verdict->finding_count && finding_is_growth(&verdict->findings[i]); i++) {
+        int64_t trial = verdict->findings[i].trial;
+        if (table_entry(&done, (struct key){.detail = (uint64_t)trial})->count++ > 0)
+            continue;
+        struct profile old = {0};
+        if (db_load(db, &query, trial, &old, culprits_scope()))
+            culprits_find(verdict, trial, &old, run);
+        profile_release(&old);
+    }
+    table_release(&done);
+}
+
+/* Whoever may only read the database still gets a verdict. */
+static void record(struct db_request *db, const struct rules *rules, struct verdict *verdict)
+{
+    struct stored_alert *alerts = memory_zeroed(verdict->finding_count, sizeof *alerts);
+    size_t count = 0;
+    for (; count < verdict->finding_count && finding_fails(&verdict->findings[count]); count++) {
+        const struct finding *finding = &verdict->findings[count];
+        alerts[count] = (struct stored_alert){
+            .kind = finding_kind_name(finding->kind),
+            .component = finding->component,
+            .metric = finding->metric,
+            .baseline = (double)finding->baseline,
+            .value = (double)finding->value,
+            .message = keep(verdict, finding_sentence(finding)),
+        };
+    }
+    char *text = rules_format(rules);
+    if (!store_record_alerts(db->store, verdict->trial, text, alerts, count))
+        verdict_note(verdict, "the verdict was not recorded: %s", db->error.message);
+    free(text);
+    free(alerts);
+}
+
+bool judge_paths(struct db_request *db, const struct rules *rules, const char *const *paths,
+                 size_t path_count, struct verdict *verdict)
+{
+    struct query query = query_in(db);
+    struct profile run = {0};
+    bool ok = load_run(verdict, &query, &run, paths, path_count) &&
+              (db->store != NULL || db_open(db, STORE_PEEK)) &&
+              db_find_paths(db, paths, path_count, &verdict->trial) &&
+              judge_by_history(db, rules, &run, verdict);
+    if (ok)
+        find_culprits(db, &run, verdict);
+    if (ok && verdict->trial != 0)
+        record(db, rules, verdict);
+    profile_release(&run);
+    return ok;
+}
+
+static char *rendered(verdict_renderer *render, const struct verdict *verdict)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    if (stream == NULL)
+        memory_exhausted();
+    render(verdict, stream);
+    if (ferror(stream) || fclose(stream) != 0)
+        memory_exhausted();
+    return text;
+}
+
+bool judging_alert(const struct alert_settings *alerts, const struct verdict *verdict)
+{
+    if (!verdict_fails(verdict) || !alerts_are_configured(alerts))
+        return true;
+    char *headline = verdict_headline(verdict);
+    char *subject = verdict->project != NULL ? text_format("algprof: %s/%s: %s", verdict->project,
+                                                           verdict->experiment, headline)
+                                             : text_format("algprof: %s", headline);
+    char *text = rendered(render_verdict_text, verdict);
+    char *markdown = rendered(render_verdict_markdown, verdict);
+    char *json = rendered(render_verdict_json, verdict);
+    struct names failures = {0};
+    /* The verdict is out before any wait for a server. */
+    fflush(stdout);
+    bool ok = alerts_send(alerts, &(struct alert){subject, text, markdown, json}, &failures);
+    for (size_t i = 0; i < failures.count; i++)
+        say("%s", failures.texts[i]);
+    names_release(&failures);
+    free(json);
+    free(markdown);
+    free(text);
+    free(subject);
+    free(headline);
+    return ok;
+}
+
+int judging_status(const struct verdict *verdict)
+{
+    if (verdict_outcome(verdict) == OUTCOME_REGRESSED)
+        return STATUS_REGRESSION;
+    return verdict_fails(verdict) ? STATUS_FAILED : STATUS_OK;
+}

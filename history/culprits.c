@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+#include "history/culprits.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/diff.h"
+#include "dumps/text.h"
+
+enum {
+    MOST_CULPRITS = 5,
+    SMALLEST_PART = 100, /* of the largest culprit's growth */
+};
+
+struct profile_scope culprits_scope(void)
+{
+    return diff_scope(view_kind_named("component"), NULL);
+}
+
+static int by_growth(const void *left, const void *right)
+{
+    const struct culprit *a = left;
+    const struct culprit *b = right;
+    amount_t order = (b->value - b->baseline) - (a->value - a->baseline);
+    return order != 0 ? (order > 0) - (order < 0) : strcmp(a->name, b->name);
+}
+
+static void explain(struct verdict *verdict, struct finding *finding, const struct change *row,
+                    size_t metric)
+{
+    /* A diff divides by the events only where it must, and a finding always does. */
+    amount_t whole = row->costs[NEW][metric];
+    amount_t scale = whole != 0 ? finding->value / whole : 1;
+    struct culprit *culprits = memory_zeroed(row->functions.count, sizeof *culprits);
+    size_t count = 0;
+    for (size_t i = 0; i < row->functions.count; i++) {
+        const struct change *function = &row->functions.items[i];
+        if (change_delta(function, metric) > 0)
+            culprits[count++] = (struct culprit){function->name, function->object,
+                                                 function->costs[OLD][metric] * scale,
+                                                 function->costs[NEW][metric] * scale};
+    }
+    qsort(culprits, count, sizeof *culprits, by_growth);
+
+    finding->culprits = culprits;
+    for (struct culprit *next = culprits; next < culprits + count; next++) {
+        amount_t growth = next->value - next->baseline;
+        if (finding->culprit_count == MOST_CULPRITS ||
+            growth * SMALLEST_PART < culprits->value - culprits->baseline)
+            break;
+        next->name = names_keep(&verdict->texts, next->name);
+        next->object = names_keep(&verdict->texts, next->object != NULL ? next->object : "");
+        finding->culprit_count++;
+    }
+}
+
+void culprits_find(struct verdict *verdict, int64_t trial, const struct profile *old,
+                   const struct profile *run)
+{
+    struct diff diff;
+    bool is_built = diff_build(
+        &diff, (struct diff_request){.profiles = {old, run}, .kind = view_kind_named("component")});
+    struct names rows = {0};
+    for (size_t i = 0; i < diff.rows.count; i++)
+        names_add(&rows, diff.rows.items[i].name);
+    for (size_t i = 0; is_built && i < verdict->finding_count; i++) {
+        struct finding *finding = &verdict->findings[i];
+        const char *name = finding->component;
+        uint32_t row = names_find(&rows, text_equal(name, VERDICT_WHOLE) ? NAME_NONE : name);
+        uint32_t metric = names_find(&diff.metrics, finding->metric);
+        if (finding_is_growth(finding) && finding->trial == trial && row != NOT_FOUND &&
+            metric != NOT_FOUND)
+            explain(verdict, finding, &diff.rows.items[row], metric);
+    }
+    names_release(&rows);
+    diff_release(&diff);
+}

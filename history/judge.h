@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* Applies the rules to a run and its history. It does no I/O. */
+#ifndef ALGPROF_HISTORY_JUDGE_H
+#define ALGPROF_HISTORY_JUDGE_H
+
+#include "history/rules.h"
+#include "history/samples.h"
+#include "history/verdict.h"
+
+/* Judges the last sample against the others, of which the first complete one sets the standard. */
+void judge_samples(struct verdict *verdict, const struct samples *samples,
+                   const struct rules *rules);
+
+#endif

@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: MIT */
+#include "history/rules.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "client/pattern.h"
+#include "dumps/text.h"
+
+const char *const rule_key_names[] = {
+    "Relative", "Absolute", "Floor",     "Creep",  "Noisy",
+    "Ignore",   "Optional", "Component", "Metric", NULL,
+};
+
+void rules_init(struct rules *rules)
+{
+    *rules = (struct rules){.history = RULES_DEFAULT_HISTORY};
+}
+
+static void release_patterns(struct patterns *patterns)
+{
+    for (size_t i = 0; i < patterns->texts.count; i++)
+        algprof_pattern_free(patterns->compiled[i]);
+    free(patterns->compiled);
+    names_release(&patterns->texts);
+}
+
+void rules_release(struct rules *rules)
+{
+    for (size_t i = 0; i < rules->count; i++) {
+        release_patterns(&rules->items[i].components);
+        release_patterns(&rules->items[i].metrics);
+        free(rules->items[i].name);
+    }
+    free(rules->items);
+    free(rules->file);
+    names_release(&rules->tolerated);
+    alerts_release(&rules->alerts);
+}
+
+/* A name stands for itself too, since "(none)" and "Time_(10ns)" do not as patterns. */
+static bool any_matches(const struct patterns *patterns, const char *name)
+{
+    bool matches = patterns->texts.count == 0 || names_find(&patterns->texts, name) != NOT_FOUND;
+    for (size_t i = 0; i < patterns->texts.count && !matches; i++)
+        matches = algprof_pattern_match(patterns->compiled[i], name) > 0;
+    return matches;
+}
+
+bool rule_matches(const struct rule *rule, const char *component, const char *metric)
+{
+    if (metric != NULL && !any_matches(&rule->metrics, metric))
+        return false;
+    if (any_matches(&rule->components, component))
+        return true;
+    const char *dot = strrchr(component, '.');
+    if (dot == NULL)
+        return false;
+    char *name = text_format("%.*s", (int)(dot - component), component);
+    bool matches = any_matches(&rule->components, name);
+    free(name);
+    return matches;
+}
+
+struct limits rules_limits(const struct rules *rules, const char *component, const char *metric)
+{
+    struct limits limits = {0};
+    for (const struct rule *rule = rules->items; rule != NULL && rule < rules->items + rules->count;
+         rule++) {
+        if (!rule_matches(rule, component, metric))
+            continue;
+        for (enum rule_key key = 0; key < RULE_KEY_COUNT; key++) {
+            if (rule->limits.has[key]) {
+                limits.has[key] = true;
+                limits.values[key] = rule->limits.values[key];
+            }
+        }
+    }
+    return limits;
+}
+
+static void write_list(FILE *stream, const char *key, const struct names *items)
+{
+    if (items->count == 0)
+        return;
+    fprintf(stream, "%s = [", key);
+    for (size_t i = 0; i < items->count; i++) {
+        fputs(i > 0 ? ", \"" : "\"", stream);
+        for (const char *c = items->texts[i]; *c != '\0'; c++)
+            fprintf(stream, *c == '\\' || *c == '"' ? "\\%c" : "%c", *c);
+        fputc('"', stream);
+    }
+    fputs("]\n", stream);
+}
+
+static void write_rule(FILE *stream, const struct rule *rule)
+{
+    fprintf(stream, "\n[rule%s%s]\n", rule->name[0] != '\0' ? " " : "", rule->name);
+    write_list(stream, rule_key_names[RULE_COMPONENT], &rule->components.texts);
+    write_list(stream, rule_key_names[RULE_METRIC], &rule->metrics.texts);
+    for (enum rule_key key = 0; key < RULE_KEY_COUNT; key++) {
+        amount_t value = rule->limits.values[key];
+        if (!rule->limits.has[key])
+            continue;
+        fprintf(stream, "%s = ", rule_key_names[key]);
+        if (rule_key_is_switch(key))
+            fputs(value != 0 ? "yes\n" : "no\n", stream);
+        else if (isinf(value))
+            fputs("off\n", stream);
+        else
+            fprintf(stream, "%.15Lg%s\n", value, rule_key_is_percent(key) ? "%" : "");
+    }
+}
+
+char *rules_format(const struct rules *rules)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    if (stream == NULL)
+        memory_exhausted();
+    fprintf(stream,
+            "[regress]\nHistory = %zu\n"
+            "# Where no rule says otherwise, counts may grow by %d%%, and times by their spread.\n",
+            rules->history, RULES_DEFAULT_PERCENT);
+    write_list(stream, "Tolerate", &rules->tolerated);
+    for (size_t i = 0; i < rules->count; i++)
+        write_rule(stream, &rules->items[i]);
+    if (ferror(stream) || fclose(stream) != 0)
+        memory_exhausted();
+    return text;
+}
