@@ -21,6 +21,7 @@ include client/build.am
 include vgtool/build.am
 include dumps/build.am
 include analysis/build.am
+include history/build.am
 include cli/build.am
 include cli/html/build.am
 include examples/build.am

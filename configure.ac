@@ -27,6 +27,7 @@ ALGPROF_PACKAGE([INIH], [inih], [libinih-dev], [inih-devel], [inih])
 ALGPROF_PACKAGE([JANSSON], [jansson], [libjansson-dev], [jansson-devel], [jansson])
 ALGPROF_PACKAGE([LIBXML2], [libxml-2.0], [libxml2-dev], [libxml2-devel], [libxml2-devel])
 ALGPROF_PACKAGE([ZLIB], [zlib], [zlib1g-dev], [zlib-devel], [zlib])
+ALGPROF_PACKAGE([SQLITE], [sqlite3 >= 3.14], [libsqlite3-dev], [sqlite-devel], [libsqlite])
 ALGPROF_REPORT_MISSING
 
 PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [have_cunit=no])
@@ -34,6 +35,8 @@ AM_CONDITIONAL([HAVE_CUNIT], [test "x$have_cunit" = xyes])
 
 ALGPROF_OPTIONAL([GSTREAMER], [gstreamer], [gstreamer-1.0 >= 1.18], [the GStreamer tracer],
     [libgstreamer1.0-dev], [gstreamer1-devel])
+ALGPROF_OPTIONAL([LIBPQ], [libpq], [libpq], [PostgreSQL as the performance database],
+    [libpq-dev], [libpq-devel])
 
 ALGPROF_VALGRIND_SDK
 ALGPROF_PCRE2_ARCHIVE

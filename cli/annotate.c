@@ -35,6 +35,7 @@ static void print_help(void)
            "  --context N       lines around each that has a cost, or 'all' (default: %d)\n"
            "  --top N           show the dearest N files; 0 is all (default: %d)\n"
            "  --source-dir DIR  where the sources are now; may be repeated\n"
+           "  --db DATABASE     where a PATH such as trial:7 is stored; see 'algprof db'\n"
            "  --raw             functions as the compiler made and named them, unshortened\n",
            DEFAULT_CONTEXT, DEFAULT_FILES);
 }
@@ -83,6 +84,7 @@ static int parse(struct request *request, int argc, char **argv)
         OPTION_TOP,
         OPTION_SOURCE_DIR,
         OPTION_RAW,
+        OPTION_DB,
         OPTION_HELP,
         OPTIONS_END,
     };

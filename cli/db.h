@@ -4,9 +4,8 @@
 #define ALGPROF_CLI_DB_H
 
 #include "cli/query.h"
+#include "cli/trial_path.h"
 #include "history/store.h"
-
-#define DB_DEFAULT_FILE "algprof.db"
 
 /* Start with db_request_for(). */
 struct db_request {
@@ -15,6 +14,7 @@ struct db_request {
     struct experiment_name in;
     const char *label;
     struct facts metadata; /* from --meta */
+    bool shows_warnings;   /* those of a run that is added */
 
     struct store *store; /* set by db_open() */
     struct read_error error;
@@ -54,6 +54,8 @@ bool db_find_paths(struct db_request *request, const char *const *paths, size_t 
 /* Loads a trial of the open database, as query_load() does. Release the profile either way. */
 bool db_load(struct db_request *request, const struct query *query, int64_t id,
              struct profile *profile, struct profile_scope scope);
+/* Hides the database's own password too. The caller frees the result. */
+char *db_hide_secrets(const struct db_request *request, const char *text);
 /* Says why a store_ function failed. Returns STATUS_FAILED. */
 int db_failure(const struct db_request *request);
 

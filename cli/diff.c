@@ -23,6 +23,7 @@ static void print_help(void)
            "  --metric NAME     compare this metric (default: the first)\n"
            "  --inclusive       compare inclusive costs, not self costs\n"
            "  --top N           show the N largest changes; 0 is all (default: %d)\n"
+           "  --db DATABASE     where a PATH such as trial:7 is stored; see 'algprof db'\n"
            "  --raw             functions as the compiler made and named them, unshortened\n"
            "  --json            every row and metric, for programs\n"
            "  --markdown        for a merge request\n"
@@ -65,6 +66,7 @@ static int parse(struct request *request, int argc, char **argv)
         {"json", no_argument, NULL, 'j'},
         {"markdown", no_argument, NULL, 'k'},
         OPTION_HTML,
+        OPTION_DB,
         OPTION_HELP,
         OPTIONS_END,
     };

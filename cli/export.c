@@ -36,6 +36,7 @@ static void print_help(void)
            "                    may be repeated\n"
            "  --metric NAME     only this metric (default: all, or the first for call paths)\n"
            "  --max-paths N     keep the N dearest call paths (default: %d)\n"
+           "  --db DATABASE     where a PATH such as trial:7 is stored; see 'algprof db'\n"
            "  --raw             functions as the compiler made and named them\n\n"
            "Formats:\n",
            DEFAULT_PATHS);
@@ -93,6 +94,7 @@ static int parse(struct request *request, int argc, char **argv)
         OPTION_COMPONENT,
         OPTION_METRIC,
         OPTION_RAW,
+        OPTION_DB,
         OPTION_HELP,
         OPTIONS_END,
     };

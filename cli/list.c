@@ -11,26 +11,28 @@
 #include "cli/message.h"
 #include "cli/render.h"
 #include "cli/run.h"
+#include "cli/trial_path.h"
 #include "cli/warnings.h"
-#include "dumps/load.h"
 #include "dumps/text.h"
 
 static void print_help(void)
 {
     puts("usage: algprof list [--json] [-c FILE] [-s Key=Value]... [OPTION]... -- COMMAND...\n"
-         "       algprof list [--json] DIR...\n\n"
+         "       algprof list [--json] [--db DATABASE] PATH...\n\n"
          "Prints the components, hooks and incidents that a job reports, or that a finished run\n"
          "reported, with their counts. The job's standard output goes to standard error.\n\n"
-         "  --json  as JSON\n\n"
+         "  --json         as JSON\n"
+         "  --db DATABASE  where a PATH such as trial:7 is stored; see 'algprof db'\n\n"
          "The other options are those of 'algprof run'; [hooks] and --function apply.");
 }
 
-static int list_runs(const char *const *paths, size_t count, bool as_json, bool with_warnings)
+static int list_runs(const char *database, const char *const *paths, size_t count, bool as_json,
+                     bool with_warnings)
 {
     struct profile profile;
     struct read_error error;
     profile_init(&profile, (struct profile_scope){0});
-    bool loaded = profile_load(&profile, paths, count, &error);
+    bool loaded = paths_load(&profile, database, paths, count, &error);
     if (!loaded) {
         say("%s", error.message);
     } else if (as_json) {
@@ -94,7 +96,7 @@ static int list_job(struct run_options *options, bool as_json)
     int fatal_signal = 0;
     int job_status = run_with_output_aside(options, &fatal_signal);
     bool has_run = job_status < STATUS_NOT_STARTED || job_status > STATUS_NOT_FOUND;
-    int status = has_run ? list_runs(&options->directory, 1, as_json, false) : STATUS_FAILED;
+    int status = has_run ? list_runs(NULL, &options->directory, 1, as_json, false) : STATUS_FAILED;
     if (has_run && job_status != 0) {
         say("the job failed with status %d, so the list may be short", job_status);
         status = STATUS_FAILED;
@@ -108,12 +110,17 @@ static int list_job(struct run_options *options, bool as_json)
 int command_list(int argc, char **argv)
 {
     struct words arguments = {0};
+    const char *database = NULL;
     bool as_json = false;
     bool is_command = false;
     for (int i = 0; i < argc; i++) {
         is_command |= text_equal(argv[i], "--");
         if (!is_command && text_equal(argv[i], "--json"))
             as_json = true;
+        else if (!is_command && text_equal(argv[i], "--db") && i + 1 < argc)
+            database = argv[++i];
+        else if (!is_command && text_after(argv[i], "--db=") != NULL)
+            database = text_after(argv[i], "--db=");
         else
             words_add(&arguments, argv[i]);
     }
@@ -132,8 +139,8 @@ int command_list(int argc, char **argv)
         status = usage_error("list", "%s is only for a command, which comes after --",
                              arguments.items[1]);
     else
-        status =
-            list_runs((const char *const *)options.command, arguments.count - 1, as_json, true);
+        status = list_runs(database, (const char *const *)options.command, arguments.count - 1,
+                           as_json, true);
     run_options_release(&options);
     words_release(&arguments);
     return status;

@@ -18,6 +18,7 @@ static const struct command {
     {"annotate", command_annotate, "show source lines with their costs"},
     {"diff", command_diff, "show how and where the costs moved between two runs"},
     {"export", command_export, "merge profiles, and write them in another tool's format"},
+    {"db", command_db, "keep runs in a performance database"},
     {"list", command_list, "print the components, hooks and incidents that a job reports"},
     {"check", command_check, "say what a settings file selects, or what is wrong with it"},
     {"control", command_control, "steer a running job"},

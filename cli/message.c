@@ -6,11 +6,11 @@
 #include "cli/commands.h"
 #include "cli/escape.h"
 #include "dumps/text.h"
+#include "history/secrets.h"
 
-PRINTF_LIKE(3, 0)
-static void write_line(FILE *stream, const char *prefix, const char *format, va_list arguments)
+/* Takes over the text. */
+static void write_line(FILE *stream, const char *prefix, char *text)
 {
-    char *text = text_vformat(format, arguments);
     char *safe = escape_terminal(text);
     fprintf(stream, "%s%s\n", prefix, safe);
     free(safe);
@@ -23,15 +23,18 @@ void say(const char *format, ...)
     fflush(stdout);
     va_list arguments;
     va_start(arguments, format);
-    write_line(stderr, "algprof: ", format, arguments);
+    char *text = text_vformat(format, arguments);
     va_end(arguments);
+    /* An error may quote any argument, and so a database's URL in the wrong place. */
+    write_line(stderr, "algprof: ", secrets_hide(text, NULL));
+    free(text);
 }
 
 void print_line(FILE *stream, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    write_line(stream, "", format, arguments);
+    write_line(stream, "", text_vformat(format, arguments));
     va_end(arguments);
 }
 

@@ -8,7 +8,7 @@
 
 #include "dumps/memory.h"
 
-/* To standard error, after "algprof: ". */
+/* To standard error, after "algprof: ", with passwords hidden. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
 void print_line(FILE *stream, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -8,9 +8,9 @@
 #include "analysis/source_terms.h"
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/trial_path.h"
 #include "cli/warnings.h"
 #include "client/settings.h"
-#include "dumps/load.h"
 #include "dumps/text.h"
 #include "intervals/text.h"
 
@@ -42,6 +42,9 @@ int query_take_option(struct query *query, int option, char **argv)
         return choose_view(query, optarg);
     case 'c':
         query->component = optarg;
+        return KEEP_GOING;
+    case QUERY_OPTION_DB:
+        query->database = optarg;
         return KEEP_GOING;
     case 'm':
         query->metric = optarg;
@@ -95,20 +98,25 @@ static void warn_of_no_inlining(const struct query *query, struct profile *profi
                               "and 'algprof run --read-inline-info=yes'");
 }
 
+void query_prepare(const struct query *query, struct profile *profile)
+{
+    canonicalize_settings(profile);
+    warn_of_no_inlining(query, profile);
+    if (!query->is_raw)
+        source_terms_apply(profile);
+}
+
 bool query_load(const struct query *query, struct profile *profile, struct profile_scope scope,
                 const char *const *paths, size_t path_count)
 {
     struct read_error error;
     profile_init(profile, scope);
-    if (!profile_load(profile, paths, path_count, &error)) {
+    if (!paths_load(profile, query->database, paths, path_count, &error)) {
         say("%s", error.message);
         return false;
     }
     warnings_add_unmatched(profile, paths, path_count);
-    canonicalize_settings(profile);
-    warn_of_no_inlining(query, profile);
-    if (!query->is_raw)
-        source_terms_apply(profile);
+    query_prepare(query, profile);
     return true;
 }
 

@@ -47,6 +47,9 @@ void query_print_views(void);
 bool query_load(const struct query *query, struct profile *profile, struct profile_scope scope,
                 const char *const *paths, size_t path_count);
 
+/* What query_load() does once the profile is read. */
+void query_prepare(const struct query *query, struct profile *profile);
+
 /* These say what there is instead. */
 bool query_finds_component(const struct query *query, const struct profile *profile);
 uint32_t query_metric(const struct query *query, const struct profile *profile); /* or NOT_FOUND */

@@ -32,6 +32,7 @@ static void print_help(void)
            "  --metric NAME     order the rows by this metric (default: the first)\n"
            "  --top N           as text, show the dearest N rows; 0 is all (default: %d)\n"
            "  --over WORKER     mean, minimum and maximum over each thread or each process\n"
+           "  --db DATABASE     where a PATH such as trial:7 is stored; see 'algprof db'\n"
            "  --raw             functions as the compiler made and named them, unshortened\n"
            "  --json, --csv     every row, for programs\n"
            "  --html FILE       write a page with every view, for a browser\n"
@@ -91,6 +92,7 @@ static int parse(struct request *request, int argc, char **argv)
         OPTION_HTML,
         OPTION_SOURCE_DIR,
         {"no-source", no_argument, NULL, 'N'},
+        OPTION_DB,
         OPTION_HELP,
         OPTIONS_END,
     };

@@ -45,6 +45,13 @@ static bool is_first_visit(struct loader *loader, const struct stat *status)
     return table_entry(&loader->profile->inputs, key_of(status))->count++ == 0;
 }
 
+void profile_note_input(struct profile *profile, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0)
+        table_intern(&profile->inputs, key_of(&status));
+}
+
 bool profile_was_read_from(const struct profile *profile, const struct stat *status)
 {
     return table_find(&profile->inputs, key_of(status)) != NOT_FOUND;
@@ -173,9 +180,7 @@ static bool load_by_content(struct loader *loader, const char *directory, size_t
     struct names files = {0};
     const char *first_other = NULL;
     size_t others = 0;
-    struct stat status;
-    if (stat(directory, &status) == 0)
-        table_intern(&loader->profile->inputs, key_of(&status));
+    profile_note_input(loader->profile, directory);
     bool ok = directory_list(directory, "", &files) || fail_on(loader, directory);
     for (size_t i = 0; ok && i < 2 * files.count; i++) {
         bool is_usual = i < files.count;
@@ -271,8 +276,8 @@ static void warn_of_process(struct profile *profile, const struct process *proce
     else if (process->state == PROCESS_CUT_SHORT)
         fate = "was cut short by a signal; its costs up to then are included";
     if (fate != NULL)
-        profile_warn_incomplete(profile, "process %" PRIu64 " (%.60s) %s", process->pid,
-                                process->command, fate);
+        profile_warn_incomplete(profile, "process %" PRIu64 " (%.*s) %s", process->pid,
+                                PROCESS_QUOTED_LENGTH, process->command, fate);
 }
 
 static bool finish(struct loader *loader)

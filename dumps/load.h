@@ -22,7 +22,8 @@ bool profile_load(struct profile *profile, const char *const *paths, size_t path
 bool profile_load_pid(struct profile *profile, const char *directory, uint64_t pid,
                       struct read_error *error);
 
-/* Whether this is a profile, a journal or another tool's directory that was loaded. */
+void profile_note_input(struct profile *profile, const char *path);
+/* Whether this is a profile, a journal, a database or another tool's directory that was loaded. */
 bool profile_was_read_from(const struct profile *profile, const struct stat *status);
 
 #endif

@@ -147,6 +147,7 @@ uint32_t profile_add_process(struct profile *profile, const char *run, const cha
     profile->processes = memory_extend(profile->processes, count, sizeof *profile->processes);
     profile->processes[id] = (struct process){
         .host = names_keep(&profile->names, host), .command = "", .pid = pid, .image = image};
+    profile->processes[id].run = names_keep(&profile->names, run);
     return id;
 }
 

@@ -13,7 +13,8 @@
 #include "dumps/table.h"
 
 enum {
-    PROFILE_MAX_METRICS = 64
+    PROFILE_MAX_METRICS = 64,
+    PROCESS_QUOTED_LENGTH = 60, /* of its command, between a warning's parentheses */
 };
 
 /* One table of costs each. A key's `group` is a component; the rest is given here. */
@@ -93,6 +94,7 @@ enum process_state {
 
 /* One program under one PID, so an exec starts another. A text that is not known is "". */
 struct process {
+    const char *run; /* its run's id, or whatever else sets it apart */
     const char *host;
     const char *command;
     const char *rank; /* TAU's NODE or NODE.CONTEXT, or NULL. TAU's thread 0 is thread 1 here */

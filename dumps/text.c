@@ -42,6 +42,19 @@ char *text_trim(char *text)
     return text;
 }
 
+char *text_replace(char *text, const char *old, const char *replacement)
+{
+    size_t done = 0;
+    for (const char *found = NULL; (found = strstr(text + done, old)) != NULL;) {
+        int before = (int)(found - text);
+        char *changed = text_format("%.*s%s%s", before, text, replacement, found + strlen(old));
+        done = (size_t)before + strlen(replacement);
+        free(text);
+        text = changed;
+    }
+    return text;
+}
+
 const char *text_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";

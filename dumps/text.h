@@ -13,6 +13,8 @@ const char *text_after(const char *text, const char *prefix);
 bool text_to_number(const char *text, uint64_t *number);
 /* Cuts white space off both ends, in place. */
 char *text_trim(char *text);
+/* Takes over the text, and returns it with each `old`, which is not empty, replaced. */
+char *text_replace(char *text, const char *old, const char *replacement);
 /* "" for one, otherwise "s". */
 const char *text_plural(uint64_t count);
 

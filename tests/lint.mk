@@ -13,7 +13,7 @@ lint_shell := dev .ci/run tests/with-product.in $(filter %.sh,$(lint_files))
 lint_man := $(filter %.1 %.3 %.5 %.7,$(lint_files))
 lint_cmake := $(filter %CMakeLists.txt,$(lint_files))
 lint_sources := $(lint_cmake) $(lint_c) $(lint_python) $(lint_shell) $(lint_man) \
-	$(filter %.ac %.am %.m4 %.mk %.S %.js %.css,$(lint_files))
+	$(filter %.ac %.am %.m4 %.mk %.S %.js %.css %.sql,$(lint_files))
 in_sources = cd $(abs_top_srcdir) &&
 
 lint: lint-format lint-shell lint-cmake lint-python lint-script lint-man lint-spdx lint-dist \
@@ -57,7 +57,7 @@ lint-dist: distdir
 target_flags := $(filter-out vgtool_% VGTOOL_%,$(filter %_CPPFLAGS,$(.VARIABLES)))
 tidy_flags = $(AM_CPPFLAGS) $(foreach name,$(target_flags),$(subst $(AM_CPPFLAGS),,$($(name)))) \
 	$(PCRE2_CFLAGS) $(INIH_CFLAGS) $(JANSSON_CFLAGS) $(CUNIT_CFLAGS) $(LIBXML2_CFLAGS:-I%=-isystem %) \
-	$(GSTREAMER_CFLAGS:-I%=-isystem %)
+	$(GSTREAMER_CFLAGS:-I%=-isystem %) $(LIBPQ_CFLAGS:-I%=-isystem %)
 tidy/vgtool/%: tidy_flags = $(VGTOOL_CPPFLAGS)
 tidy/tests/e2e/% tidy/tests/bench/%: tidy_flags = $(TEST_PROGRAM_FLAGS)
 TEST_PROGRAM_FLAGS = -D_GNU_SOURCE -I$(top_srcdir)/client/include $(VALGRIND_CLIENT_CFLAGS)

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* Where a trial comes from: what the CI's variables, git and the run itself say. */
+#ifndef ALGPROF_CLI_PROVENANCE_H
+#define ALGPROF_CLI_PROVENANCE_H
+
+#include "history/store.h"
+
+/* Adds what it can find, unless the metadata has that key already. */
+void provenance_add(struct facts *metadata, const struct profile *profile);
+
+#endif
