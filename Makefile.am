@@ -22,6 +22,7 @@ include vgtool/build.am
 include dumps/build.am
 include analysis/build.am
 include history/build.am
+include history/alerts/build.am
 include cli/build.am
 include cli/html/build.am
 include examples/build.am

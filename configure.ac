@@ -37,6 +37,8 @@ ALGPROF_OPTIONAL([GSTREAMER], [gstreamer], [gstreamer-1.0 >= 1.18], [the GStream
     [libgstreamer1.0-dev], [gstreamer1-devel])
 ALGPROF_OPTIONAL([LIBPQ], [libpq], [libpq], [PostgreSQL as the performance database],
     [libpq-dev], [libpq-devel])
+ALGPROF_OPTIONAL([CURL], [curl], [libcurl >= 7.56], [alerts by mail and webhook],
+    [libcurl4-openssl-dev], [libcurl-devel])
 
 ALGPROF_VALGRIND_SDK
 ALGPROF_PCRE2_ARCHIVE

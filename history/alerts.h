@@ -5,9 +5,13 @@
 
 #include <stdbool.h>
 
-#include "dumps/names.h"
+#include "history/ini_file.h"
 
 #define ALERTS_SECTION "alerts"
+/* Unless HAVE_CURL is defined. */
+#define ALERTS_ABSENT                                                        \
+    "this algprof was built without libcurl (Debian: libcurl4-openssl-dev, " \
+    "AlmaLinux: libcurl-devel)"
 
 enum alert_key {
     ALERT_MAIL_TO,
@@ -37,17 +41,14 @@ struct alert_settings {
 struct alert {
     const char *subject;
     const char *text;     /* the mail's body */
-    const char *markdown; /* what a chat shows */
+    const char *markdown; /* for a webhook that posts to a merge request */
     const char *json;     /* an object, which the webhook's body has as "verdict"; or NULL */
 };
 
-/*
- * Each of these two returns NULL, or what is wrong, which the caller frees and shows with the file
- * and line. `value` is the key's whole text; a repeated MailTo adds. The check is for when the file
- * has been read, and makes a relative CAFile start from that file's directory.
- */
-char *alerts_set(struct alert_settings *settings, enum alert_key key, const char *value);
-char *alerts_check(struct alert_settings *settings, const char *file);
+/* These return 0, or fail the source. The second is for when the whole file has been read. */
+int alerts_read_entry(struct alert_settings *settings, const struct ini_entry *entry);
+int alerts_read_end(struct alert_settings *settings, const struct algprof_source *source,
+                    const char *header);
 void alerts_release(struct alert_settings *settings);
 
 bool alerts_are_configured(const struct alert_settings *settings);

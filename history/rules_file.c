@@ -258,36 +258,13 @@ static int take_regress_entry(struct rules *rules, const struct ini_entry *entry
     return status;
 }
 
-/* Takes over the cause, which is NULL if nothing is wrong. */
-static int fail_for(const struct algprof_source *source, const char *where, char *cause)
-{
-    int status = cause != NULL ? algprof_source_fail(source, where, "%s", cause) : 0;
-    free(cause);
-    return status;
-}
-
-static int take_alerts_entry(struct alert_settings *alerts, const struct ini_entry *entry)
-{
-    struct names items = {0};
-    size_t key = 0;
-    int status = ini_find_key(entry, alert_key_names, &key);
-    if (status == 0)
-        status = ini_items(entry, &items);
-    char *value = names_join(&items, ", ");
-    if (status == 0)
-        status = fail_for(entry->source, entry->line, alerts_set(alerts, (enum alert_key)key, value));
-    free(value);
-    names_release(&items);
-    return status;
-}
-
 static int take_entry(void *data, const struct ini_entry *entry)
 {
     struct reader *reader = data;
     if (reader->section == SECTION_REGRESS)
         return take_regress_entry(reader->rules, entry);
     if (reader->section == SECTION_ALERTS)
-        return take_alerts_entry(&reader->rules->alerts, entry);
+        return alerts_read_entry(&reader->rules->alerts, entry);
     if (reader->section == SECTION_NONE) {
         reader->header = entry->line;
         begin_rule(reader, entry->source, (struct algprof_slice){entry->line, entry->line});
@@ -301,8 +278,7 @@ static int take_end(void *data, struct algprof_source *source)
     int status = end_section(reader, source);
     if (status != 0)
         return status;
-    return fail_for(source, reader->alerts_header,
-                    alerts_check(&reader->rules->alerts, source->name));
+    return alerts_read_end(&reader->rules->alerts, source, reader->alerts_header);
 }
 
 static struct ini_handler handler_for(struct reader *reader, struct rules *rules, const char *name)

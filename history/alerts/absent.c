@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* The channels of a build without libcurl. */
+#include "dumps/memory.h"
+#include "history/alerts/channels.h"
+
+void alert_by_mail(const struct alert_route *route, const struct alert *alert,
+                   struct names *failures)
+{
+    (void)route;
+    (void)alert;
+    alert_fail(failures, text_copy(ALERTS_ABSENT));
+}
+
+void alert_by_webhook(const struct alert_route *route, const struct alert *alert,
+                      struct names *failures)
+{
+    alert_by_mail(route, alert, failures);
+}

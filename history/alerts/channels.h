@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* The ways to deliver an alert. Each adds what failed, without any secret, to `failures`. */
+#ifndef ALGPROF_HISTORY_ALERTS_CHANNELS_H
+#define ALGPROF_HISTORY_ALERTS_CHANNELS_H
+
+#include "history/alerts/values.h"
+
+typedef void alert_channel(const struct alert_route *route, const struct alert *alert,
+                           struct names *failures);
+
+alert_channel alert_by_mail;
+alert_channel alert_by_webhook;
+
+/* Takes over the cause. */
+void alert_fail(struct names *failures, char *cause);
+
+#endif

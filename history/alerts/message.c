@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: MIT */
+#include "history/alerts/message.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "client/unicode.h"
+#include "dumps/memory.h"
+
+enum {
+    LONGEST_SUBJECT = 200,
+    /* With its marks and "Subject: ", an encoded word of so many bytes fits RFC 2047's 76 columns.
+     */
+    BYTES_IN_WORD = 18,
+    /* Slack splits a message of over 4,000 characters, and with it the block. */
+    LONGEST_CHAT_TEXT = 3500,
+};
+
+struct draft {
+    FILE *stream;
+    char *text;
+    size_t size;
+};
+
+static FILE *draft_open(struct draft *draft)
+{
+    draft->stream = open_memstream(&draft->text, &draft->size);
+    if (draft->stream == NULL)
+        memory_exhausted();
+    return draft->stream;
+}
+
+static char *draft_close(struct draft *draft)
+{
+    if (ferror(draft->stream) || fclose(draft->stream) != 0)
+        memory_exhausted();
+    return draft->text;
+}
+
+/* Where UTF-8 can be cut, at `most` bytes or a little before. */
+static size_t whole_characters(const char *text, size_t most)
+{
+    size_t length = strnlen(text, most);
+    while (((unsigned char)text[length] & 0xc0) == 0x80)
+        length--;
+    return length;
+}
+
+char *message_lines(const char *text, const char *line_end)
+{
+    struct draft draft;
+    FILE *stream = draft_open(&draft);
+    while (*text != '\0') {
+        size_t length = algprof_printable_length(text);
+        if (*text == '\n')
+            fputs(line_end, stream);
+        else if (length == 0)
+            fprintf(stream, "\\x%02x", (unsigned char)*text);
+        else
+            fwrite(text, 1, length, stream);
+        text += length > 0 ? length : 1;
+    }
+    return draft_close(&draft);
+}
+
+/* A reader would decode what looks like an encoded word, and might find a line break in it. */
+static bool needs_encoding(const char *text)
+{
+    for (const char *c = text; *c != '\0'; c++) {
+        if ((unsigned char)*c >= 0x80)
+            return true;
+    }
+    return strstr(text, "=?") != NULL;
+}
+
+char *message_subject(const char *text)
+{
+    char *line = message_lines(text, " ");
+    line[whole_characters(line, LONGEST_SUBJECT)] = '\0';
+    if (!needs_encoding(line))
+        return line;
+
+    struct draft draft;
+    FILE *stream = draft_open(&draft);
+    for (const char *c = line; *c != '\0';) {
+        fputs(c > line ? "\r\n =?UTF-8?Q?" : "=?UTF-8?Q?", stream);
+        for (size_t left = whole_characters(c, BYTES_IN_WORD); left > 0; left--)
+            fprintf(stream, "=%02X", (unsigned char)*c++);
+        fputs("?=", stream);
+    }
+    free(line);
+    return draft_close(&draft);
+}
+
+char *message_for_chat(const char *subject, const char *text)
+{
+    char *heading = message_lines(subject, " ");
+    char *body = message_lines(text, "\n");
+    char *lines = text_format("%s\n\n%s", heading, body);
+    const char *end = lines + whole_characters(lines, LONGEST_CHAT_TEXT);
+
+    struct draft draft;
+    FILE *stream = draft_open(&draft);
+    fputs("```\n", stream);
+    for (const char *c = lines; c < end; c++) {
+        putc(*c == '`' ? '\'' : *c, stream);
+        /* Both act on <!channel> even here. Mattermost would show Slack's &lt; as it is. */
+        if (*c == '<')
+            fputs("\u200b", stream);
+    }
+    fputs(*end != '\0' ? "...\n```" : end[-1] != '\n' ? "\n```" : "```", stream);
+    free(lines);
+    free(body);
+    free(heading);
+    return draft_close(&draft);
+}
