@@ -49,8 +49,9 @@ static int take_context(struct request *request, const char *text)
     return KEEP_GOING;
 }
 
-static int take_option(struct request *request, int option, char **argv)
+static int take_option(void *context, int option, char **argv)
 {
+    struct request *request = context;
     switch (option) {
     case 'f':
         request->function = optarg;
@@ -65,9 +66,6 @@ static int take_option(struct request *request, int option, char **argv)
         return take_context(request, optarg);
     case 'S':
         return source_files_add_directory(&request->sources, optarg) ? KEEP_GOING : STATUS_USAGE;
-    case 'h':
-        print_help();
-        return STATUS_OK;
     default:
         return query_take_option(&request->query, option, argv);
     }
@@ -88,11 +86,10 @@ static int parse(struct request *request, int argc, char **argv)
         OPTION_HELP,
         OPTIONS_END,
     };
-    for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        int status = take_option(request, option, argv);
-        if (status != KEEP_GOING)
-            return status;
-    }
+    static const struct query_syntax syntax = {":h", options, take_option, print_help};
+    int status = query_parse(&syntax, request, argc, argv);
+    if (status != KEEP_GOING)
+        return status;
     return optind < argc ? KEEP_GOING
                          : usage_error("annotate", "give a run directory or a profile file");
 }

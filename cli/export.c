@@ -54,8 +54,9 @@ static int choose_format(struct request *request, const char *name)
     return usage_error("export", "there is no format '%s'", name);
 }
 
-static int take_option(struct request *request, int option, char **argv)
+static int take_option(void *context, int option, char **argv)
 {
+    struct request *request = context;
     switch (option) {
     case 'f':
         return choose_format(request, optarg);
@@ -75,9 +76,6 @@ static int take_option(struct request *request, int option, char **argv)
             return KEEP_GOING;
         return usage_error("export", "--max-paths needs a number from 1 to %d, not '%s'",
                            MOST_PATHS, optarg);
-    case 'h':
-        print_help();
-        return STATUS_OK;
     default:
         return query_take_option(&request->query, option, argv);
     }
@@ -98,11 +96,10 @@ static int parse(struct request *request, int argc, char **argv)
         OPTION_HELP,
         OPTIONS_END,
     };
-    for (int option = 0; (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;) {
-        int status = take_option(request, option, argv);
-        if (status != KEEP_GOING)
-            return status;
-    }
+    static const struct query_syntax syntax = {":ho:", options, take_option, print_help};
+    int status = query_parse(&syntax, request, argc, argv);
+    if (status != KEEP_GOING)
+        return status;
     if (request->format == NULL)
         return usage_error("export", "choose a format with --format");
     if (request->out == NULL || request->out[0] == '\0')

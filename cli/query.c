@@ -23,6 +23,21 @@ struct query query_for(const char *command)
     return (struct query){.command = command, .top = QUERY_DEFAULT_ROWS};
 }
 
+int query_parse(const struct query_syntax *syntax, void *request, int argc, char **argv)
+{
+    int option = 0;
+    while ((option = getopt_long(argc, argv, syntax->letters, syntax->options, NULL)) != -1) {
+        if (option == 'h') {
+            syntax->print_help();
+            return STATUS_OK;
+        }
+        int status = syntax->take_option(request, option, argv);
+        if (status != KEEP_GOING)
+            return status;
+    }
+    return KEEP_GOING;
+}
+
 static int choose_view(struct query *query, const char *name)
 {
     query->kind = view_kind_named(name);

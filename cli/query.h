@@ -35,7 +35,18 @@ struct query {
 #define OPTIONS_END {NULL, 0, NULL, 0}
 /* clang-format on */
 
+struct query_syntax {
+    const char *letters; /* the short options, for getopt_long(); they start with ":h" */
+    const struct option *options;
+    int (*take_option)(void *request, int option, char **argv); /* as query_take_option() */
+    void (*print_help)(void);
+};
+
 struct query query_for(const char *command);
+
+/* Answers --help, and hands every other option to the command. Returns an exit status, or
+ * KEEP_GOING with optind at the first operand. */
+int query_parse(const struct query_syntax *syntax, void *request, int argc, char **argv);
 
 /* For what getopt_long() returned that the command does not know, errors too. Its short options
  * must start with ':'. Returns KEEP_GOING or an exit status. */

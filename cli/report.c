@@ -42,8 +42,9 @@ static void print_help(void)
     query_print_views();
 }
 
-static int take_option(struct request *request, int option, char **argv)
+static int take_option(void *context, int option, char **argv)
 {
+    struct request *request = context;
     switch (option) {
     case '<':
     case '>':
@@ -68,9 +69,6 @@ static int take_option(struct request *request, int option, char **argv)
     case 'N':
         request->omits_source = true;
         return KEEP_GOING;
-    case 'h':
-        print_help();
-        return STATUS_OK;
     default:
         return query_take_option(&request->query, option, argv);
     }
@@ -96,11 +94,10 @@ static int parse(struct request *request, int argc, char **argv)
         OPTION_HELP,
         OPTIONS_END,
     };
-    for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        int status = take_option(request, option, argv);
-        if (status != KEEP_GOING)
-            return status;
-    }
+    static const struct query_syntax syntax = {":h", options, take_option, print_help};
+    int status = query_parse(&syntax, request, argc, argv);
+    if (status != KEEP_GOING)
+        return status;
     if (request->json && request->csv)
         return usage_error("report", "--json and --csv exclude each other");
     if (request->html != NULL &&
