@@ -27,14 +27,29 @@ void instrument_init(void)
         VG_(clo_vex_control).iropt_unroll_thresh = 0;
 }
 
-/* VEX sets the program counter before a conditional jump, although both ways out of the superblock
- * set it again. Returns that statement, or -1. */
+/* Whether a jump that is not taken leaves the superblock too, or goes round its unrolled loop. */
+static Bool jumps_either_way(const Segment *segment)
+{
+    const IRSB *in = segment->superblock;
+    Int next = segment->end + 1;
+
+    if (!segment_exit(segment) || segment_exit(segment)->Ist.Exit.jk != Ijk_Boring)
+        return False;
+    while (next < in->stmts_used && in->stmts[next]->tag == Ist_NoOp)
+        next++;
+    if (next == in->stmts_used)
+        return in->jumpkind == Ijk_Boring;
+    return in->stmts[next]->tag == Ist_IMark &&
+           in->stmts[next]->Ist.IMark.addr < segment->next_instruction;
+}
+
+/* VEX sets the program counter before a conditional jump, although every way out of the superblock
+ * sets it again, and in a loop it is right already. Returns that statement, or -1. */
 static Int find_dead_store(const Segment *segment)
 {
     const IRSB *in = segment->superblock;
 
-    if (segment->end != in->stmts_used - 1 || !segment_exit(segment) ||
-        segment_exit(segment)->Ist.Exit.jk != Ijk_Boring || in->jumpkind != Ijk_Boring)
+    if (!jumps_either_way(segment))
         return -1;
     for (Int i = segment->end - 1; i >= segment->first; i--) {
         const IRStmt *statement = in->stmts[i];
