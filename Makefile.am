@@ -23,6 +23,7 @@ include dumps/build.am
 include analysis/build.am
 include history/build.am
 include history/alerts/build.am
+include history/regress.am
 include cli/build.am
 include cli/html/build.am
 include examples/build.am

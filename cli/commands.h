@@ -7,6 +7,7 @@ enum status {
     STATUS_OK = 0,
     STATUS_FAILED = 1,
     STATUS_USAGE = 2, /* or bad settings */
+    STATUS_REGRESSION = 3,
     /* `run` leaves the low numbers to the job. */
     STATUS_NOT_STARTED = 125,
     STATUS_NOT_EXECUTABLE = 126,
@@ -21,6 +22,7 @@ int command_diff(int argc, char **argv);
 int command_env(int argc, char **argv);
 int command_export(int argc, char **argv);
 int command_list(int argc, char **argv);
+int command_regress(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_run(int argc, char **argv);
 

@@ -29,7 +29,8 @@ static const char *keep(struct verdict *verdict, char *text)
     return kept;
 }
 
-static void note_warnings(struct verdict *verdict, const char *prefix, const struct profile *profile)
+static void note_warnings(struct verdict *verdict, const char *prefix,
+                          const struct profile *profile)
 {
     for (size_t i = 0; i < profile->warnings.count; i++)
         verdict_note(verdict, "%s%s", prefix, profile->warnings.texts[i]);
@@ -40,8 +41,8 @@ static bool load_run(struct verdict *verdict, const struct query *query, struct 
 {
     if (!query_load(query, run, culprits_scope(), paths, path_count))
         return false;
-    verdict->run = keep(verdict, path_count > 1
-                                     ? text_format("%s and %zu more", paths[0], path_count - 1)
+    verdict->run =
+        keep(verdict, path_count > 1 ? text_format("%s and %zu more", paths[0], path_count - 1)
                                      : text_copy(paths[0]));
     note_warnings(verdict, "", run);
     return true;
@@ -130,7 +131,8 @@ static void find_culprits(struct db_request *db, const struct profile *run, stru
 {
     struct query query = query_in(db);
     struct table done = {0};
-    for (size_t i = 0; i < verdict->finding_count && finding_is_growth(&verdict->findings[i]); i++) {
+    for (size_t i = 0; i < verdict->finding_count && finding_is_growth(&verdict->findings[i]);
+         i++) {
         int64_t trial = verdict->findings[i].trial;
         if (table_entry(&done, (struct key){.detail = (uint64_t)trial})->count++ > 0)
             continue;

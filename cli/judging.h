@@ -22,7 +22,8 @@ bool judge_paths_against(const struct db_request *db, const char *baseline,
                          const struct rules *rules, const char *const *paths, size_t path_count,
                          struct verdict *verdict);
 
-/* Sends a verdict that fails, if alerts are configured. False, and says why, if a delivery fails. */
+/* Sends a verdict that fails, if alerts are configured. False, and says why, if a delivery fails.
+ */
 bool judging_alert(const struct alert_settings *alerts, const struct verdict *verdict);
 /* The exit status. */
 int judging_status(const struct verdict *verdict);

@@ -17,6 +17,7 @@ static const struct command {
     {"report", command_report, "show the costs of a run, or of any profile"},
     {"annotate", command_annotate, "show source lines with their costs"},
     {"diff", command_diff, "show how and where the costs moved between two runs"},
+    {"regress", command_regress, "fail if a component costs more than it used to"},
     {"export", command_export, "merge profiles, and write them in another tool's format"},
     {"db", command_db, "keep runs in a performance database"},
     {"list", command_list, "print the components, hooks and incidents that a job reports"},

@@ -87,8 +87,7 @@ void query_print_views(void)
         printf("  %-11s%s\n", view_kinds[i].name, view_kinds[i].help);
 }
 
-/* So that settings which mean the same compare equal. A run without any has the defaults. */
-static void canonicalize_settings(struct profile *profile)
+void query_canonicalize_settings(struct profile *profile)
 {
     const char *text = profile_setup(profile, SETUP_SETTINGS);
     if (text == NULL && profile_setup(profile, "algprof") == NULL)
@@ -115,7 +114,7 @@ static void warn_of_no_inlining(const struct query *query, struct profile *profi
 
 void query_prepare(const struct query *query, struct profile *profile)
 {
-    canonicalize_settings(profile);
+    query_canonicalize_settings(profile);
     warn_of_no_inlining(query, profile);
     if (!query->is_raw)
         source_terms_apply(profile);

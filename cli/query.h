@@ -61,6 +61,9 @@ bool query_load(const struct query *query, struct profile *profile, struct profi
 /* What query_load() does once the profile is read. */
 void query_prepare(const struct query *query, struct profile *profile);
 
+/* So that settings which mean the same compare equal. A run without any has the defaults. */
+void query_canonicalize_settings(struct profile *profile);
+
 /* These say what there is instead. */
 bool query_finds_component(const struct query *query, const struct profile *profile);
 uint32_t query_metric(const struct query *query, const struct profile *profile); /* or NOT_FOUND */

@@ -33,23 +33,24 @@ struct request {
 
 static void print_help(void)
 {
-    printf("usage: algprof regress --project P --experiment E [OPTION]... PATH...\n"
-           "       algprof regress --baseline PATH [OPTION]... PATH...\n\n"
-           "Compares a run with an experiment's history, or with one other run, and names the\n"
-           "components that grew and the functions that explain it. Without rules, counts may\n"
-           "grow by %d%% per event, and times by what their spread allows.\n\n"
-           "  --project P, --experiment E  whose trials are the history\n"
-           "  --db FILE|URL      the database (default: ALGPROF_DB, or else " DB_DEFAULT_FILE ")\n"
-           "  --baseline PATH    compare with this run, and need no database\n"
-           "  --rules FILE       limits by component and metric, and whom to alert\n"
-           "  --no-alerts        send none, whatever the rules say\n"
-           "  --json[=FILE]      for programs\n"
-           "  --junit[=FILE]     JUnit XML, for a CI's test report\n"
-           "  --markdown[=FILE]  short, for a merge request\n\n"
-           "A format with a FILE is written besides the text, and one without in its place.\n\n"
-           "Exit status: 0 if it passed or there is no history yet; 3 on a regression; 1 if the\n"
-           "runs are not comparable, a component vanished, or on failure; 2 on bad usage or rules.\n",
-           RULES_DEFAULT_PERCENT);
+    printf(
+        "usage: algprof regress --project P --experiment E [OPTION]... PATH...\n"
+        "       algprof regress --baseline PATH [OPTION]... PATH...\n\n"
+        "Compares a run with an experiment's history, or with one other run, and names the\n"
+        "components that grew and the functions that explain it. Without rules, counts may\n"
+        "grow by %d%% per event, and times by what their spread allows.\n\n"
+        "  --project P, --experiment E  whose trials are the history\n"
+        "  --db FILE|URL      the database (default: ALGPROF_DB, or else " DB_DEFAULT_FILE ")\n"
+        "  --baseline PATH    compare with this run, and need no database\n"
+        "  --rules FILE       limits by component and metric, and whom to alert\n"
+        "  --no-alerts        send none, whatever the rules say\n"
+        "  --json[=FILE]      for programs\n"
+        "  --junit[=FILE]     JUnit XML, for a CI's test report\n"
+        "  --markdown[=FILE]  short, for a merge request\n\n"
+        "A format with a FILE is written besides the text, and one without in its place.\n\n"
+        "Exit status: 0 if it passed or there is no history yet; 3 on a regression; 1 if the\n"
+        "runs are not comparable, a component vanished, or on failure; 2 on bad usage or rules.\n",
+        RULES_DEFAULT_PERCENT);
 }
 
 static int take_format(struct request *request, enum format format, char **argv)

@@ -49,11 +49,11 @@ static json_t *json_of_culprits(const struct finding *finding)
 
 static json_t *json_of_finding(const struct finding *finding)
 {
-    json_t *object =
-        json_pack("{sssbsosososo}", "kind", finding_kind_name(finding->kind), "fails",
-                  finding_fails(finding), "component", text_or_null(finding->component), "metric",
-                  text_or_null(finding->metric), "message",
-                  json_of_sentence(finding_sentence(finding)), "trial", trial_or_null(finding->trial));
+    json_t *object = json_pack(
+        "{sssbsosososo}", "kind", finding_kind_name(finding->kind), "fails", finding_fails(finding),
+        "component", text_or_null(finding->component), "metric", text_or_null(finding->metric),
+        "message", json_of_sentence(finding_sentence(finding)), "trial",
+        trial_or_null(finding->trial));
     if (finding->kind != FINDING_INCOMPARABLE) {
         json_object_set_new(object, "per_event", json_boolean(finding->is_per_event));
         set_amounts(object, finding->baseline, finding->value);

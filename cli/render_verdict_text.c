@@ -127,7 +127,8 @@ static char *advice_for(const struct verdict *verdict)
     if (verdict->trial == 0)
         return text_copy("If this is intended, store the run with 'algprof db add' and mark it "
                          "with 'algprof db accept'.");
-    return text_format("If this is intended, 'algprof db accept %" PRId64 "' makes it the baseline.",
+    return text_format("If this is intended, 'algprof db accept %" PRId64
+                       "' makes it the baseline.",
                        verdict->trial);
 }
 
@@ -181,8 +182,8 @@ static void add_growth_row(struct grid *grid, const struct finding *finding)
     for (size_t i = 0; i < finding->culprit_count && i < MARKDOWN_CULPRITS; i++) {
         const struct culprit *culprit = &finding->culprits[i];
         char *name = short_name(culprit->name, SHORT_NAME_WIDTH);
-        char *item =
-            text_format("%s %s", name, format_amount(culprit->value - culprit->baseline, true).text);
+        char *item = text_format("%s %s", name,
+                                 format_amount(culprit->value - culprit->baseline, true).text);
         names_add(&functions, item);
         free(item);
         free(name);
@@ -230,7 +231,8 @@ static size_t put_growth_table(FILE *stream, const struct verdict *verdict)
 void render_verdict_markdown(const struct verdict *verdict, FILE *stream)
 {
     put_markdown(stream, "### ", verdict_headline(verdict), "\n\n");
-    put_markdown(stream, "Run: ", text_format("%s against %s", verdict->run, verdict->against), "\n");
+    put_markdown(stream, "Run: ", text_format("%s against %s", verdict->run, verdict->against),
+                 "\n");
 
     size_t first = put_growth_table(stream, verdict);
     size_t findings = verdict->finding_count - first;

@@ -86,7 +86,8 @@ bool comparison_make(struct comparison *comparison, const struct sample *old,
     if (old->outline.incomplete)
         add(obstacles, "the baseline was cut short or is incomplete");
     compare_setup(comparison, old, new, rules);
-    note_lacking(is_tolerated(rules, "metrics") ? &comparison->remarks : obstacles, "run", new, old);
+    note_lacking(is_tolerated(rules, "metrics") ? &comparison->remarks : obstacles, "run", new,
+                 old);
     if (note_lacking(&comparison->remarks, "baseline", old, new) == new->outline.metrics.count)
         add(obstacles, "the two share no metric");
     /* A run without any cost is better described by what vanished. */

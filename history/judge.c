@@ -145,7 +145,8 @@ static void judge_metric(const struct judge *judge, uint32_t component, size_t m
     verdict_add(judge->verdict, finding);
 }
 
-/* The component is on one side only, which is `side`. It is told in the first metric that counts. */
+/* The component is on one side only, which is `side`. It is told in the first metric that counts.
+ */
 static void judge_presence(const struct judge *judge, uint32_t component, struct earlier side)
 {
     const struct sample *sample = side.sample;
@@ -185,19 +186,6 @@ static void judge_component(const struct judge *judge, uint32_t component)
     }
 }
 
-static bool is_in_use(const struct judge *judge, const struct rule *rule)
-{
-    const struct names *components = &judge->samples->components;
-    const struct names *metrics = &judge->run->outline.metrics;
-    for (size_t i = 0; i < components->count; i++) {
-        for (size_t metric = 0; metric < metrics->count; metric++) {
-            if (rule_matches(rule, components->texts[i], metrics->texts[metric]))
-                return true;
-        }
-    }
-    return false;
-}
-
 static void judge_costs(struct judge *judge, const struct sample *standard)
 {
     const struct rules *rules = judge->rules;
@@ -206,11 +194,10 @@ static void judge_costs(struct judge *judge, const struct sample *standard)
     gather_history(judge, standard);
     for (uint32_t i = 0; i < judge->samples->components.count; i++)
         judge_component(judge, i);
-    for (size_t i = 0; i < rules->count; i++) {
-        if (!is_in_use(judge, &rules->items[i]))
-            verdict_note(judge->verdict, "%s:%zu: this rule matches no component and metric",
-                         rules->file, rules->items[i].line);
-    }
+    rules_note_unmatched(rules, &judge->samples->components, &judge->run->outline.metrics,
+                         &judge->verdict->notes);
+    if (rules->file != NULL && rules->count == 0 && !alerts_are_configured(&rules->alerts))
+        verdict_note(judge->verdict, "%s has no rule, so the default limits hold", rules->file);
     free(judge->points);
     free(judge->history);
 }

@@ -40,36 +40,70 @@ void rules_release(struct rules *rules)
     alerts_release(&rules->alerts);
 }
 
+typedef bool matcher(const struct patterns *patterns, size_t index, const char *name);
+
 /* A name stands for itself too, since "(none)" and "Time_(10ns)" do not as patterns. */
-static bool any_matches(const struct patterns *patterns, const char *name)
+static bool matches_name(const struct patterns *patterns, size_t index, const char *name)
 {
-    bool matches = patterns->texts.count == 0 || names_find(&patterns->texts, name) != NOT_FOUND;
-    for (size_t i = 0; i < patterns->texts.count && !matches; i++)
-        matches = algprof_pattern_match(patterns->compiled[i], name) > 0;
+    return text_equal(patterns->texts.texts[index], name) ||
+           algprof_pattern_match(patterns->compiled[index], name) > 0;
+}
+
+static bool matches_component(const struct patterns *patterns, size_t index, const char *label)
+{
+    const char *dot = strrchr(label, '.');
+    char *name = dot != NULL ? text_format("%.*s", (int)(dot - label), label) : NULL;
+    bool matches = matches_name(patterns, index, label) ||
+                   (name != NULL && matches_name(patterns, index, name));
+    free(name);
     return matches;
 }
 
-bool rule_matches(const struct rule *rule, const char *component, const char *metric)
+static bool selects(const struct patterns *patterns, matcher *matches, const char *name)
 {
-    if (metric != NULL && !any_matches(&rule->metrics, metric))
-        return false;
-    if (any_matches(&rule->components, component))
-        return true;
-    const char *dot = strrchr(component, '.');
-    if (dot == NULL)
-        return false;
-    char *name = text_format("%.*s", (int)(dot - component), component);
-    bool matches = any_matches(&rule->components, name);
-    free(name);
-    return matches;
+    for (size_t i = 0; i < patterns->texts.count; i++) {
+        if (matches(patterns, i, name))
+            return true;
+    }
+    return patterns->texts.count == 0;
+}
+
+static void note_unmatched(struct names *notes, const char *place, const struct patterns *patterns,
+                           matcher *matches, const struct names *names)
+{
+    for (size_t i = 0; i < patterns->texts.count; i++) {
+        size_t tried = 0;
+        while (tried < names->count && !matches(patterns, i, names->texts[tried]))
+            tried++;
+        if (tried < names->count)
+            continue;
+        char *note =
+            text_format("%s: this rule's '%s' matches no %s", place, patterns->texts.texts[i],
+                        matches == matches_name ? "metric" : "component");
+        names_add(notes, note);
+        free(note);
+    }
+}
+
+void rules_note_unmatched(const struct rules *rules, const struct names *components,
+                          const struct names *metrics, struct names *notes)
+{
+    for (size_t i = 0; i < rules->count; i++) {
+        const struct rule *rule = &rules->items[i];
+        char *place = text_format("%s:%zu", rules->file, rule->line);
+        note_unmatched(notes, place, &rule->components, matches_component, components);
+        note_unmatched(notes, place, &rule->metrics, matches_name, metrics);
+        free(place);
+    }
 }
 
 struct limits rules_limits(const struct rules *rules, const char *component, const char *metric)
 {
     struct limits limits = {0};
-    for (const struct rule *rule = rules->items; rule != NULL && rule < rules->items + rules->count;
-         rule++) {
-        if (!rule_matches(rule, component, metric))
+    for (size_t i = 0; i < rules->count; i++) {
+        const struct rule *rule = &rules->items[i];
+        if (!selects(&rule->metrics, matches_name, metric) ||
+            !selects(&rule->components, matches_component, component))
             continue;
         for (enum rule_key key = 0; key < RULE_KEY_COUNT; key++) {
             if (rule->limits.has[key]) {

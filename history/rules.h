@@ -79,9 +79,10 @@ void rules_release(struct rules *rules);
 /* The rules as INI text that reads back the same, without the alerts. The caller frees it. */
 char *rules_format(const struct rules *rules);
 
-/* A pattern may match `component`, which is Name.hook, or its name alone. A NULL metric matches. */
-bool rule_matches(const struct rule *rule, const char *component, const char *metric);
-/* What the matching rules say. For each key the last one holds. */
+/* What the matching rules say; for each key the last one holds. `component` is Name.hook. */
 struct limits rules_limits(const struct rules *rules, const char *component, const char *metric);
+/* Adds a note for each pattern that matches none of these. */
+void rules_note_unmatched(const struct rules *rules, const struct names *components,
+                          const struct names *metrics, struct names *notes);
 
 #endif

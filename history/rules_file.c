@@ -155,7 +155,8 @@ static bool parse_limit(const char *text, enum rule_key key, amount_t *value)
     /* Without its sign, 0.02 might be 2% or 0.02%. */
     if (rule_key_is_percent(key))
         return *value <= LARGEST_LIMIT && (text_equal(unit, "%") || (!*unit && *value == 0));
-    if (IS_ONE_OF(unit, "k", "M", "G"))
+    /* An m might be milli. */
+    if (IS_ONE_OF(unit, "k", "M", "G") && *unit != 'm')
         *value *= IS_ONE_OF(unit, "k") ? 1e3L : IS_ONE_OF(unit, "M") ? 1e6L : 1e9L;
     else if (*unit != '\0')
         return false;

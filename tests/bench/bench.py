@@ -208,6 +208,16 @@ def many_dumps(bench: Bench) -> None:
                 f", from {less:,} kB to {more:,} kB")
 
 
+def regress(bench: Bench) -> None:
+    """judging a run of 100 components against a history in SQLite"""
+    experiment = ["--project", "bench", "--experiment", "regress"]
+    run, databases = workloads.histories(experiment, (100, 1000))
+    few, many = bench.measure("trials", {
+        f"{count:,}": [product.ALGPROF, "regress", "--db", database, *experiment, run]
+        for count, database in databases.items()}).values()
+    bench.judge("time for ten times the trials", many.seconds / few.seconds, "at most", 2)
+
+
 def html(bench: Bench) -> None:
     """opening an HTML report of 50,000 functions in Chromium, by the wall clock"""
     if not browser.CHROMIUM:
@@ -227,7 +237,7 @@ def html(bench: Bench) -> None:
 BENCHMARKS: Dict[str, Callable[[Bench], None]] = {
     function.__name__.replace("_", "-"): function
     for function in (everything, nothing, cache, window, hook, short_windows, dumps, large_binary,
-                     components, hooked, gaudi_job, large_report, many_dumps, html)}
+                     components, hooked, gaudi_job, large_report, many_dumps, regress, html)}
 
 
 def main() -> int:

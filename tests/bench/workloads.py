@@ -9,9 +9,10 @@ import random
 import shutil
 import subprocess
 from pathlib import Path
-from typing import Callable, Dict, List
+from typing import Callable, Dict, List, Sequence, Tuple
 
 from harness import gaudi, product
+from harness.made_up import Costs, write_run
 from harness.product import Word
 
 HERE = Path(__file__).resolve().parent
@@ -116,6 +117,24 @@ def run_of_dumps(count: int) -> Path:
                            *framework(count, 4, 5000)]
     subprocess.run(command, env=product.environment(), check=True, capture_output=True)
     return path
+
+
+def histories(experiment: List[str], counts: Sequence[int]) -> Tuple[Path, Dict[int, Path]]:
+    """A run, and for each count a database with so many runs like it."""
+    top = input_path("histories")
+    shutil.rmtree(top, ignore_errors=True)
+    top.mkdir()
+    costs: Costs = {f"Alg{i}.execute": {f"step{i}_{j}": 1000 + j for j in range(5)}
+                    for i in range(100)}
+    databases = {count: top / f"{count}.db" for count in counts}
+    for count in range(1, max(counts) + 1):
+        run = write_run(top / f"trial{count}", costs)
+        command: List[Word] = [product.ALGPROF, "db", "add", *experiment, run]
+        subprocess.run(command, cwd=top, env=product.environment(), check=True, capture_output=True)
+        shutil.rmtree(run)
+        if count in databases:
+            shutil.copy(top / "algprof.db", databases[count])
+    return write_run(top / "run", costs), databases
 
 
 def many_functions(count: int) -> Path:

@@ -14,6 +14,7 @@
 #include "dumps/format.h"
 #include "dumps/load.h"
 #include "dumps/text.h"
+#include "history/rules.h"
 
 #define PROMISE(condition) ((condition) ? (void)0 : break_promise(#condition))
 
@@ -130,16 +131,21 @@ static char *canonical_settings(const char *bytes, size_t size)
     return text;
 }
 
-static bool fuzz_settings(const char *bytes, size_t size)
+static bool reads_back(char *(*canonical)(const char *, size_t), const char *bytes, size_t size)
 {
-    char *text = canonical_settings(bytes, size);
+    char *text = canonical(bytes, size);
     if (text == NULL)
         return false;
-    char *again = canonical_settings(text, strlen(text));
+    char *again = canonical(text, strlen(text));
     PROMISE(again != NULL && text_equal(again, text));
     free(again);
     free(text);
     return true;
+}
+
+static bool fuzz_settings(const char *bytes, size_t size)
+{
+    return reads_back(canonical_settings, bytes, size);
 }
 
 static bool fuzz_rules(const char *bytes, size_t size)
@@ -156,6 +162,27 @@ static bool fuzz_rules(const char *bytes, size_t size)
     algprof_rules_free(&algprof_heap, rules);
     free(packed);
     return true;
+}
+
+/* NULL if they are refused. */
+static char *canonical_regress_rules(const char *bytes, size_t size)
+{
+    struct rules rules;
+    struct algprof_settings_error error = {""};
+    char *text = NULL;
+    rules_init(&rules);
+    if (rules_read(&rules, "fuzz.ini", bytes, size, &error)) {
+        rules_limits(&rules, "Alg1.execute", "Ir");
+        text = rules_format(&rules);
+    }
+    PROMISE(text != NULL || text_after(error.message, "fuzz.ini:") != NULL);
+    rules_release(&rules);
+    return text;
+}
+
+static bool fuzz_regress(const char *bytes, size_t size)
+{
+    return reads_back(canonical_regress_rules, bytes, size);
 }
 
 static bool fuzz_names(const char *bytes, size_t size)
@@ -184,7 +211,7 @@ fuzz_target *fuzz_target_named(const char *name)
     } targets[] = {
         {"callgrind", fuzz_profile}, {"tau", fuzz_profile},       {"xml", fuzz_profile},
         {"run", fuzz_run},           {"settings", fuzz_settings}, {"rules", fuzz_rules},
-        {"names", fuzz_names},
+        {"names", fuzz_names},       {"regress", fuzz_regress},
     };
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         if (text_equal(name, targets[i].name))

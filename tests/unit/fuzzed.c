@@ -57,6 +57,7 @@ REPLAY(run)
 REPLAY(settings)
 REPLAY(rules)
 REPLAY(names)
+REPLAY(regress)
 
 SUITE(TEST(callgrind_inputs), TEST(tau_inputs), TEST(xml_inputs), TEST(run_inputs),
-      TEST(settings_inputs), TEST(rules_inputs), TEST(names_inputs));
+      TEST(settings_inputs), TEST(rules_inputs), TEST(names_inputs), TEST(regress_inputs));

@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: MIT
+"""Run directories with chosen costs, written as docs/formats.md describes them."""
+
+from pathlib import Path
+from typing import Dict, Optional, Sequence, Tuple, Union
+
+# By Component.hook and then by function: one number for each metric.
+Costs = Dict[str, Dict[str, Union[int, Tuple[int, ...]]]]
+
+
+def _field(text: str) -> str:
+    return "".join("\\\\" if c == "\\" else f"\\x{ord(c):02x}" if c < " " else c for c in text)
+
+
+def _numbers(costs: Sequence[int], times: int, separator: str = "\t") -> str:
+    return separator.join(str(cost * times) for cost in costs)
+
+
+def write_run(path: Path, costs: Costs, events: int = 2, metrics: Sequence[str] = ("Ir",),
+              setup: Optional[Dict[str, str]] = None, end: str = "exit",
+              collected: Optional[int] = None) -> Path:
+    """An execute hook has its costs in each collected event, and any other hook has them once."""
+    collected = events if collected is None else collected
+    process = f"process\t{path.name}\th\t7\t1"
+    journal = ["algprof-journal\t1", f"{process}\t0\tstart", "command\t./job",
+               *(f"setup\t{key}\t{_field(value)}"
+                 for key, value in {"algprof": "0.1.0", **(setup or {})}.items()),
+               "\t".join(["metrics", *metrics]), "running"]
+    dump = ["creator: algprof-0.1.0", f"events: {' '.join(metrics)}", "#algprof\tformat\t1",
+            f"#algprof\t{process}", "#algprof\tbatch\t1"]
+    totals = [0] * len(metrics)
+    for number, (label, functions) in enumerate(costs.items(), 1):
+        name, hook = map(_field, label.rsplit(".", 1))
+        rows = {function: cost if isinstance(cost, tuple) else (cost,)
+                for function, cost in functions.items()}
+        own = [sum(column) for column in zip(*rows.values())]
+        calls = collected if hook == "execute" else 1
+        totals = [total + cost * calls for total, cost in zip(totals, own)]
+        journal.append(f"component\t{number}\t{name}\t{hook}")
+        if hook == "execute":
+            journal += [f"share\t1\t{event + 1}\t{number}\t1\t{_numbers(own * 2, 1)}"
+                        for event in range(collected)]
+        dump.append(f"#algprof\tcomponent\t{name}\t{hook}\t{calls}\t{_numbers(own, calls)}")
+        for function, row in rows.items():
+            dump += ["ob=job", "fl=job.c", f"fn={function}", f"1 {_numbers(row, calls, ' ')}"]
+
+    dump.append(f"totals: {_numbers(totals, 1, ' ')}")
+    dump_name = "callgrind.out.h.0000007.001.00000001"
+    journal += [f"progress\t{events}", f"dump\t1\t{dump_name}\texit", f"end\t{end}"]
+    files = {"algprof.run": ["algprof-run\t1", f"id\t{path.name}"], dump_name: dump,
+             "journal.h.0000007.001": journal}
+    path.mkdir()
+    for name, lines in files.items():
+        (path / name).write_bytes("\n".join([*lines, ""]).encode(errors="surrogateescape"))
+    return path
