@@ -22,7 +22,7 @@ struct adding {
 struct profile_scope diff_scope(const struct view_kind *kind, const char *component)
 {
     struct profile_scope scope = {view_kind_dimensions(kind) | DIMENSION_BIT(BY_SHARE), component,
-                                  .pools_none = true};
+                                  .pools_none = true, .io = kind->io};
     if (kind->dimension == BY_COMPONENT)
         scope.dimensions |= DIMENSION_BIT(BY_FUNCTION);
     return scope;
@@ -49,6 +49,27 @@ enum change_kind change_kind_of(const struct change *change, size_t metric)
     return change_delta(change, metric) != 0 ? CHANGE_MOVED : CHANGE_NONE;
 }
 
+bool diff_has_io(const struct diff *diff)
+{
+    return diff->first_io_metric < diff->metrics.count;
+}
+
+bool change_has_other_traffic(const struct diff *diff, const struct change *change)
+{
+    for (size_t i = IO_OPENS; diff_has_io(diff) && i <= IO_BYTES_WRITTEN; i++) {
+        if (change_delta(change, diff->first_io_metric + i) != 0)
+            return true;
+    }
+    return false;
+}
+
+enum change_kind diff_kind_of(const struct diff *diff, const struct change *change)
+{
+    enum change_kind kind = change_kind_of(change, diff->metric);
+    bool has_moved = diff->is_by_traffic && change_has_other_traffic(diff, change);
+    return kind == CHANGE_NONE && has_moved ? CHANGE_MOVED : kind;
+}
+
 static struct change new_change(size_t width)
 {
     amount_t *costs = memory_zeroed(SIDE_COUNT * width, sizeof *costs);
@@ -68,17 +89,19 @@ static struct change *change_for(const struct diff *diff, struct changes *change
     return &changes->items[index];
 }
 
+/* The first timing also serves the metrics that have none. */
 static void add_costs(const struct adding *adding, struct change *change, const struct entry *entry,
-                      const cost_t *costs, enum timing timing)
+                      const cost_t *costs, const enum timing *timings, size_t timing_count)
 {
     const struct event_weights *weights = &adding->weights;
     uint32_t group = entry->key.group;
     change->is_in[adding->side] = true;
     change->calls[adding->side] +=
-        entry->count * event_weight(weights, group, adding->columns[0], timing);
+        entry->count * event_weight(weights, group, adding->columns[0], timings[0]);
     for (size_t i = 0; i < adding->diff->metrics.count; i++)
         change->costs[adding->side][i] +=
-            costs[adding->columns[i]] * event_weight(weights, group, adding->columns[i], timing);
+            costs[adding->columns[i]] *
+            event_weight(weights, group, adding->columns[i], timings[i < timing_count ? i : 0]);
 }
 
 /* Such a row is one event or one dump already. */
@@ -101,13 +124,24 @@ static bool identify(const struct adding *adding, struct view *view, struct entr
     return true;
 }
 
-/* Where `sizes` has the calls and first costs that a row has in a component, on one side. */
+/* A function's metrics go together, but a file may be opened once and read in each event. */
+static size_t timed_metrics(const struct view *view)
+{
+    return view->kind->dimension == BY_FILE ? view->rows.width : 1;
+}
+
+static bool is_mixed(const struct adding *adding, const struct entry *entry, size_t metric)
+{
+    return event_weights_are_mixed(&adding->weights, entry->key.group, adding->columns[metric]);
+}
+
+/* Where `sizes` has the calls and one cost that a row has in a component, on one side. */
 static struct key size_key(const struct adding *adding, enum side side, const struct entry *entry,
-                           struct identity identity)
+                           struct identity identity, size_t metric)
 {
     struct names *texts = &adding->diff->identities.texts;
     return (struct key){side, names_add(texts, adding->profile->components[entry->key.group].label),
-                        names_add(texts, identity.key)};
+                        pair_of(names_add(texts, identity.key), (uint32_t)metric)};
 }
 
 static void note_sizes(const struct adding *adding, struct view *view)
@@ -116,11 +150,14 @@ static void note_sizes(const struct adding *adding, struct view *view)
     for (size_t i = 0; i < costs->count; i++) {
         struct entry *entry = table_at(costs, i);
         struct identity identity;
-        if (event_weights_are_mixed(&adding->weights, entry->key.group) &&
-            identify(adding, view, entry, &identity))
-            table_add(adding->sizes, size_key(adding, adding->side, entry, identity), entry->count,
-                      &entry->self[adding->columns[0]],
-                      &table_inclusive(costs, entry)[adding->columns[0]]);
+        /* A file's count is of reads and writes together, which says nothing of one metric. */
+        uint64_t calls = view->kind->dimension == BY_FILE ? 0 : entry->count;
+        for (size_t metric = 0; metric < timed_metrics(view); metric++) {
+            if (is_mixed(adding, entry, metric) && identify(adding, view, entry, &identity))
+                table_add(adding->sizes, size_key(adding, adding->side, entry, identity, metric),
+                          calls, &entry->self[adding->columns[metric]],
+                          &table_inclusive(costs, entry)[adding->columns[metric]]);
+        }
     }
 }
 
@@ -131,13 +168,13 @@ static bool follows_events(const struct diff *diff, amount_t old, amount_t new)
 
 /* Dumps do not say which of a component's rows ran in events, but two runs often can. */
 static enum timing timing_of(const struct adding *adding, const struct entry *entry,
-                             struct identity identity, bool is_inclusive)
+                             struct identity identity, bool is_inclusive, size_t metric)
 {
     const struct entry *sizes[SIDE_COUNT];
-    if (!event_weights_are_mixed(&adding->weights, entry->key.group))
+    if (!is_mixed(adding, entry, metric))
         return TIMING_AS_COMPONENT;
     for (enum side side = OLD; side < SIDE_COUNT; side++) {
-        uint32_t index = table_find(adding->sizes, size_key(adding, side, entry, identity));
+        uint32_t index = table_find(adding->sizes, size_key(adding, side, entry, identity, metric));
         if (index == NOT_FOUND)
             return TIMING_AS_COMPONENT;
         sizes[side] = table_at(adding->sizes, index);
@@ -159,12 +196,18 @@ static void add_entry(const struct adding *adding, struct changes *changes, stru
     struct identity identity;
     if (!identify(adding, view, entry, &identity))
         return;
-    enum timing timing = timing_of(adding, entry, identity, is_inclusive);
-    adding->diff->has_estimates |= timing == TIMING_AS_COMPONENT &&
-                                   view->kind->dimension != BY_COMPONENT &&
-                                   event_weights_are_mixed(&adding->weights, entry->key.group);
+    enum timing timings[PROFILE_MAX_METRICS] = {0};
+    for (size_t i = 0; i < timed_metrics(view); i++) {
+        timings[i] = timing_of(adding, entry, identity, is_inclusive, i);
+        /* Times never follow the events exactly, and are not worth a remark. */
+        bool is_time = view->kind->dimension == BY_FILE && i >= IO_READ_NS && i <= IO_META_NS;
+        adding->diff->has_estimates |= timings[i] == TIMING_AS_COMPONENT && !is_time &&
+                                       view->kind->dimension != BY_COMPONENT &&
+                                       is_mixed(adding, entry, i);
+    }
     add_costs(adding, change_for(adding->diff, changes, identity), entry,
-              is_inclusive ? table_inclusive(table, entry) : entry->self, timing);
+              is_inclusive ? table_inclusive(table, entry) : entry->self, timings,
+              timed_metrics(view));
 }
 
 static void add_functions(struct adding *adding)
@@ -188,7 +231,7 @@ static void add_rows(const struct adding *adding, struct view *view)
             const struct entry *row = table_at(&view->rows, i);
             struct identity identity = identity_of(&diff->identities, adding->side, view, row->key);
             add_costs(adding, change_for(diff, &diff->rows, identity), row, row->self,
-                      TIMING_OUTSIDE_EVENTS);
+                      &(enum timing){TIMING_OUTSIDE_EVENTS}, 1);
         }
         return;
     }
@@ -208,7 +251,8 @@ static void begin_side(struct adding *adding, struct diff *diff, enum side side,
     view_build(&adding->view, adding->profile,
                kind->dimension == BY_COMPONENT ? view_kind_named("function") : kind, 0);
     if (diff->is_per_event) {
-        event_weights_find(&adding->weights, adding->profile, diff->events[side]);
+        event_weights_find(&adding->weights, adding->profile,
+                           setup_events_collected(adding->profile));
         note_sizes(adding, &adding->view);
     }
 }
@@ -220,7 +264,8 @@ static void finish_side(struct adding *adding)
     for (size_t i = 0; i < components->count; i++) {
         const struct entry *entry = table_at(components, i);
         if (view_selects(&adding->view, entry->key.group))
-            add_costs(adding, &diff->total, entry, entry->self, TIMING_AS_COMPONENT);
+            add_costs(adding, &diff->total, entry, entry->self, &(enum timing){TIMING_AS_COMPONENT},
+                      1);
     }
     if (diff->request.kind->dimension == BY_COMPONENT) {
         struct view view;
@@ -257,13 +302,32 @@ static int by_size(const void *left, const void *right, void *metric_pointer)
     return order != 0 ? (order > 0) - (order < 0) : strcmp(a->name, b->name);
 }
 
-static void sort(struct changes *changes, size_t metric)
+static amount_t size_of_changes(const struct change *change, size_t first, size_t last)
+{
+    amount_t size = 0;
+    for (size_t i = first; i <= last; i++)
+        size += fabsl(change_delta(change, i));
+    return size;
+}
+
+static int by_traffic(const void *left, const void *right, void *metric_pointer)
+{
+    amount_t order = size_of_changes(right, IO_BYTES_READ, IO_BYTES_WRITTEN) -
+                     size_of_changes(left, IO_BYTES_READ, IO_BYTES_WRITTEN);
+    if (order == 0)
+        order = size_of_changes(right, IO_OPENS, IO_WRITES) -
+                size_of_changes(left, IO_OPENS, IO_WRITES);
+    return order != 0 ? (order > 0) - (order < 0) : by_size(left, right, metric_pointer);
+}
+
+static void sort(struct changes *changes, size_t metric, bool is_by_traffic)
 {
     names_release(&changes->keys);
     if (changes->count > 0)
-        qsort_r(changes->items, changes->count, sizeof *changes->items, by_size, &metric);
+        qsort_r(changes->items, changes->count, sizeof *changes->items,
+                is_by_traffic ? by_traffic : by_size, &metric);
     for (size_t i = 0; i < changes->count; i++)
-        sort(&changes->items[i].functions, metric);
+        sort(&changes->items[i].functions, metric, false);
 }
 
 /* With the same settings and input, an algorithm that runs in more events has really changed. */
@@ -290,16 +354,25 @@ bool diff_build(struct diff *diff, struct diff_request request)
     diff->metric = request.metric != NULL ? names_find(&diff->metrics, request.metric) : 0;
     if (diff->metric >= diff->metrics.count)
         return false;
+    bool have_io =
+        request.profiles[OLD]->io.metric_count > 0 && request.profiles[NEW]->io.metric_count > 0;
+    diff->first_io_metric =
+        have_io ? names_find(&diff->metrics, io_metric_names[0]) : diff->metrics.count;
+    diff->is_by_traffic = have_io && diff->first_io_metric == 0 && request.metric == NULL;
+    if (diff->is_by_traffic)
+        diff->metric = IO_BYTES_READ;
 
     setup_compare(&diff->setup, request.profiles);
     for (enum side side = OLD; side < SIDE_COUNT; side++)
-        diff->events[side] = setup_events_collected(request.profiles[side]);
+        diff->events[side] = diff->metric < diff->first_io_metric
+                                 ? setup_events_collected(request.profiles[side])
+                                 : setup_events_of_io(request.profiles[side]);
     identities_survey(&diff->identities, request.profiles);
     diff->is_per_event = needs_division(diff);
     diff->total = new_change(diff->metrics.count);
     diff->total.name = "(total)";
     add_sides(diff);
-    sort(&diff->rows, diff->metric);
+    sort(&diff->rows, diff->metric, diff->is_by_traffic);
     return true;
 }
 

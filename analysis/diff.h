@@ -44,6 +44,8 @@ struct diff {
     struct diff_request request;
     struct names metrics; /* those that both have */
     size_t metric;
+    size_t first_io_metric; /* the number of metrics, unless both have I/O */
+    bool is_by_traffic; /* files, with no metric chosen: opens, reads, writes and bytes all count */
     uint64_t events[SIDE_COUNT]; /* collected */
     bool is_per_event;
     bool has_estimates; /* some row ran in events and outside them, in unknown parts */
@@ -64,5 +66,11 @@ amount_t change_delta(const struct change *change, size_t metric);
 /* Of the old cost. False if that is 0. */
 bool change_percent(const struct change *change, size_t metric, double *percent);
 enum change_kind change_kind_of(const struct change *change, size_t metric);
+/* The same in the diff's metric, or by traffic. */
+enum change_kind diff_kind_of(const struct diff *diff, const struct change *change);
+
+bool diff_has_io(const struct diff *diff);
+/* Whether its opens, reads, writes or bytes differ. */
+bool change_has_other_traffic(const struct diff *diff, const struct change *change);
 
 #endif

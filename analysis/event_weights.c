@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/setup.h"
+
 static amount_t part_of(cost_t inside, cost_t whole)
 {
     return whole != 0 ? fmaxl(0, fminl((amount_t)inside / whole, 1)) : 0;
@@ -23,7 +25,11 @@ void event_weights_find(struct event_weights *weights, const struct profile *pro
     }
 
     *weights = (struct event_weights){
-        events, width, memory_zeroed(profile->component_ids.count * width, sizeof(amount_t))};
+        .events = events,
+        .io_events = setup_events_of_io(profile),
+        .first_io_metric = profile_first_io_metric(profile),
+        .width = width,
+        .parts = memory_zeroed(profile->component_ids.count * width, sizeof(amount_t))};
     for (size_t i = 0; i < components->count; i++) {
         const struct entry *whole = table_at(components, i);
         const struct entry *inside = table_entry(&in_events, whole->key);
@@ -44,9 +50,9 @@ static amount_t part_in_events(const struct event_weights *weights, uint32_t gro
                : 0;
 }
 
-bool event_weights_are_mixed(const struct event_weights *weights, uint32_t group)
+bool event_weights_are_mixed(const struct event_weights *weights, uint32_t group, size_t metric)
 {
-    amount_t part = part_in_events(weights, group, 0);
+    amount_t part = part_in_events(weights, group, metric);
     return part > 0 && part < 1;
 }
 
@@ -55,7 +61,8 @@ amount_t event_weight(const struct event_weights *weights, uint32_t group, size_
 {
     amount_t part = timing == TIMING_AS_COMPONENT ? part_in_events(weights, group, metric)
                                                   : timing == TIMING_IN_EVENTS;
-    return part != 0 ? part / weights->events + (1 - part) : 1;
+    uint64_t events = metric < weights->first_io_metric ? weights->events : weights->io_events;
+    return part != 0 && events != 0 ? part / events + (1 - part) : 1;
 }
 
 void event_weights_release(struct event_weights *weights)

@@ -17,6 +17,8 @@ enum timing {
 
 /* All zero leaves every cost whole. */
 struct event_weights {
+    uint64_t io_events;
+    size_t first_io_metric;
     uint64_t events;
     size_t width;
     amount_t *parts; /* in events, from 0 to 1: by component, then by metric */
@@ -26,7 +28,7 @@ struct event_weights {
 void event_weights_find(struct event_weights *weights, const struct profile *profile,
                         uint64_t events);
 /* Whether the component ran both in events and outside them. */
-bool event_weights_are_mixed(const struct event_weights *weights, uint32_t group);
+bool event_weights_are_mixed(const struct event_weights *weights, uint32_t group, size_t metric);
 amount_t event_weight(const struct event_weights *weights, uint32_t group, size_t metric,
                       enum timing timing);
 void event_weights_release(struct event_weights *weights);

@@ -45,11 +45,15 @@ static void survey_paths(struct identities *identities, const struct profile *pr
                          enum side side)
 {
     const struct table *lines = &profile->costs[BY_LINE];
+    const struct table *files = &profile->costs[BY_FILE];
     for (uint32_t i = 0; i < profile->function_ids.count; i++)
         path_pairs_add(&identities->objects, side, profile_function(profile, i).object);
     for (size_t i = 0; i < lines->count; i++)
         path_pairs_add(&identities->files, side,
                        profile_name(profile, table_at(lines, i)->key.subject));
+    for (size_t i = 0; i < files->count; i++)
+        path_pairs_add(&identities->data_files, side,
+                       profile_name(profile, table_at(files, i)->key.subject));
 }
 
 static void survey_function(struct identities *identities, enum side side, struct function function)
@@ -75,6 +79,7 @@ void identities_survey(struct identities *identities,
     survey_paths(identities, profiles[NEW], NEW);
     path_pairs_match(&identities->objects, true);
     path_pairs_match(&identities->files, false);
+    path_pairs_match(&identities->data_files, false);
     for (enum side side = OLD; side < SIDE_COUNT; side++) {
         const struct table *functions = &profiles[side]->costs[BY_FUNCTION];
         for (size_t i = 0; i < functions->count; i++)
@@ -168,7 +173,13 @@ struct identity identity_of(struct identities *identities, enum side side, struc
     case BY_EVENT:
     case BY_THREAD:
         return in_process(identities, text_copy(name), row_key.subject);
+    case BY_FILE:
+        key = keep(identities,
+                   text_format("%" PRIu32, path_pairs_number(&identities->data_files, side, name)));
+        break;
     case BY_DUMP:
+        if (row_key.subject == NOT_FOUND)
+            break;
         return in_process(identities, text_format("%" PRIu64, profile->dumps[row_key.subject].part),
                           profile->dumps[row_key.subject].process);
     case BY_PROCESS:
@@ -185,6 +196,7 @@ void identities_release(struct identities *identities)
     names_release(&identities->texts);
     path_pairs_release(&identities->objects);
     path_pairs_release(&identities->files);
+    path_pairs_release(&identities->data_files);
     table_release(&identities->homes);
     table_release(&identities->addresses);
     table_release(&identities->strangers);

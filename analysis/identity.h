@@ -14,6 +14,7 @@ struct identities {
     struct names texts;
     struct path_pairs objects;
     struct path_pairs files;
+    struct path_pairs data_files;
     struct table homes;     /* group: side; subject: a function's name; count: its file's + 1 */
     struct names ambiguous; /* names that one side has in several files */
     struct table addresses; /* group: side; subject: object; detail: the name of unnamed code */

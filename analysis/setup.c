@@ -7,17 +7,30 @@
 
 #include "dumps/text.h"
 
-uint64_t setup_events_collected(const struct profile *profile)
+static uint64_t count_events(const struct profile *profile, size_t shares_left_out)
 {
     const struct table *shares = &profile->costs[BY_SHARE];
     struct table events = {0};
-    for (size_t i = 0; i < shares->count; i++) {
+    for (size_t i = 0; i < shares->count - shares_left_out; i++) {
         struct key key = table_at(shares, i)->key;
         table_intern(&events, (struct key){0, key.subject, key.detail});
     }
     uint64_t count = events.count;
     table_release(&events);
     return count;
+}
+
+uint64_t setup_events_collected(const struct profile *profile)
+{
+    return count_events(profile, profile->io.added_shares);
+}
+
+uint64_t setup_events_of_io(const struct profile *profile)
+{
+    uint64_t known = count_events(profile, 0);
+    uint64_t ended = setup_events_ended(profile);
+    bool covers_job = known > setup_events_collected(profile) && !profile->is_excerpt;
+    return covers_job && ended > known ? ended : known;
 }
 
 uint64_t setup_events_ended(const struct profile *profile)

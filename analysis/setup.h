@@ -23,6 +23,8 @@ struct setup_differences {
 
 /* How many events have a cost. The profile must keep BY_SHARE. */
 uint64_t setup_events_collected(const struct profile *profile);
+/* Those in which I/O was recorded, which with Scope = job may be more. */
+uint64_t setup_events_of_io(const struct profile *profile);
 /* How many ended, collected or not. */
 uint64_t setup_events_ended(const struct profile *profile);
 

@@ -9,6 +9,7 @@ struct sample {
     size_t first_cost; /* where the self or the inclusive costs start in an entry */
     uint32_t *indices;
     size_t count;
+    size_t collected; /* the rest, which come last, have only I/O */
 };
 
 static cost_t cost_at(const struct sample *sample, size_t index, size_t metric)
@@ -23,9 +24,10 @@ static int compare_costs(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void rank(struct spread *spread, const struct sample *sample, size_t metric)
+static void rank(struct spread *spread, const struct sample *sample, size_t metric, size_t count)
 {
-    size_t count = sample->count;
+    if (count == 0)
+        return;
     cost_t *costs = memory_zeroed(count, sizeof *costs);
     for (size_t i = 0; i < count; i++)
         costs[i] = cost_at(sample, i, metric);
@@ -37,12 +39,12 @@ static void rank(struct spread *spread, const struct sample *sample, size_t metr
     free(costs);
 }
 
-static struct spread *measure(const struct sample *sample, size_t metric)
+static struct spread *measure(const struct sample *sample, size_t metric, size_t first_io)
 {
     struct spread *spread = memory_zeroed(1, sizeof *spread);
-    spread->events = sample->count;
+    spread->events = metric < first_io && sample->collected > 0 ? sample->collected : sample->count;
     for (size_t i = 0; i < sample->shares->width; i++)
-        rank(spread, sample, i);
+        rank(spread, sample, i, i < first_io ? sample->collected : sample->count);
 
     size_t dearest = 0;
     while (cost_at(sample, dearest, metric) != spread->max[metric])
@@ -65,12 +67,14 @@ void spreads_build(struct spreads *spreads, const struct profile *profile, size_
         struct sample *sample = &samples[table_at(shares, i)->key.group];
         sample->indices = memory_extend(sample->indices, sample->count, sizeof *sample->indices);
         sample->indices[sample->count++] = (uint32_t)i;
+        sample->collected += i < shares->count - profile->io.added_shares;
     }
     for (size_t i = 0; i < spreads->count; i++) {
         samples[i].shares = shares;
         samples[i].first_cost = of_self ? 0 : shares->width;
         if (samples[i].count > 0)
-            spreads->by_component[i] = measure(&samples[i], metric);
+            spreads->by_component[i] =
+                measure(&samples[i], metric, profile_first_io_metric(profile));
         free(samples[i].indices);
     }
     free(samples);

@@ -145,6 +145,47 @@ void view_sort_by_cost(struct view *view)
         qsort_r(view->order, view->count, sizeof *view->order, by_cost, view);
 }
 
+static long double sum_of(const struct view *view, const void *row, enum io_metric first,
+                          enum io_metric last)
+{
+    const cost_t *io = table_at(&view->rows, *(const uint32_t *)row)->self +
+                       profile_first_io_metric(view->profile);
+    long double sum = 0;
+    for (size_t i = first; i <= last; i++)
+        sum += io[i];
+    return sum;
+}
+
+static int by_traffic(const void *left, const void *right, void *view)
+{
+    static const enum io_metric spans[][2] = {{IO_BYTES_READ, IO_BYTES_WRITTEN},
+                                              {IO_OPENS, IO_WRITES}};
+    for (size_t i = 0; i < COUNT_OF(spans); i++) {
+        long double a = sum_of(view, left, spans[i][0], spans[i][1]);
+        long double b = sum_of(view, right, spans[i][0], spans[i][1]);
+        if (a != b)
+            return COMPARE(b, a);
+    }
+    return by_key(left, right, view);
+}
+
+void view_sort_by_traffic(struct view *view)
+{
+    if (view->profile->io.metric_count > 0)
+        qsort_r(view->order, view->count, sizeof *view->order, by_traffic, view);
+}
+
+static void gather_patterns(struct view *view, const struct table *costs)
+{
+    for (size_t i = 0; i < costs->count; i++) {
+        const struct entry *entry = table_at(costs, i);
+        struct key key;
+        if (view_row_key(view, entry, &key))
+            io_pattern_merge(io_patterns_entry(&view->patterns, key),
+                             io_patterns_find(&view->profile->io.patterns, entry->key));
+    }
+}
+
 static void order_rows(struct view *view)
 {
     view->count = view->rows.count;
@@ -185,6 +226,8 @@ void view_build_from(struct view *view, const struct profile *profile, const str
         gather_events(view);
     else
         gather_rows(view, costs);
+    if (kind->dimension == BY_FILE)
+        gather_patterns(view, costs);
     cost_t rest[PROFILE_MAX_METRICS] = {0};
     if (kind->dimension == BY_COMPONENT && find_rest(view, BY_SHARE, rest))
         spreads_build(&view->spreads, profile, metric, is_narrowed(view));
@@ -222,6 +265,7 @@ void view_release(struct view *view)
 {
     free_texts(view);
     spreads_release(&view->spreads);
+    io_patterns_release(&view->patterns);
     table_release(&view->rows);
     free(view->order);
 }

@@ -31,6 +31,7 @@ struct row {
     struct field fields[ROW_MAX_FIELDS]; /* named by the kind */
     const struct spread *spread;         /* NULL unless this is a component that had events */
     const char *dearest_process;         /* that of the spread's dearest event */
+    const struct io_pattern *pattern;    /* NULL unless this is a file */
 };
 
 struct view_kind {
@@ -39,6 +40,7 @@ struct view_kind {
     enum dimension dimension;
     bool has_inclusive; /* otherwise it repeats the self cost */
     bool in_order;      /* rows follow their keys, not their cost */
+    enum io_wish io;    /* for the scope of a profile that is loaded for this view alone */
     const char *fields[ROW_MAX_FIELDS + 1];
     /* Turns a key of the dimension into a row's. False leaves the entry out. NULL keeps all. */
     bool (*regroup)(const struct profile *profile, struct key *key);
@@ -72,7 +74,8 @@ struct view {
     struct table rows;
     uint32_t *order;
     struct spreads spreads;
-    char *texts[2]; /* of the latest row */
+    struct io_patterns patterns; /* by the keys of the rows */
+    char *texts[2];              /* of the latest row */
 };
 
 /* Whether the scope's text, if any, means a component that the profile has costs or calls for. */
@@ -86,6 +89,8 @@ void view_build_from(struct view *view, const struct profile *profile, const str
                      const struct table *costs, size_t metric);
 /* Puts the dearest first, also where rows follow their keys. */
 void view_sort_by_cost(struct view *view);
+/* Of a view with I/O: puts first the rows that moved most bytes, then those with most calls. */
+void view_sort_by_traffic(struct view *view);
 struct row view_row(struct view *view, size_t index);
 /* Turns the key of one of the profile's entries into that of its row. False if it is in none. */
 bool view_row_key(const struct view *view, const struct entry *entry, struct key *key);

@@ -95,6 +95,12 @@ static void describe_name(struct view *view, struct key key, struct row *row)
     row->name = profile_name(view->profile, key.subject);
 }
 
+static void describe_file(struct view *view, struct key key, struct row *row)
+{
+    describe_name(view, key, row);
+    row->pattern = io_patterns_find(&view->patterns, key);
+}
+
 static void describe_event(struct view *view, struct key key, struct row *row)
 {
     bool is_event = key.subject != NOT_FOUND;
@@ -104,6 +110,10 @@ static void describe_event(struct view *view, struct key key, struct row *row)
 
 static void describe_dump(struct view *view, struct key key, struct row *row)
 {
+    if (key.subject == NOT_FOUND) {
+        *row = (struct row){.name = NAME_NONE, .fields = {{""}, {NULL, 0}, {""}}};
+        return;
+    }
     const struct dump *dump = &view->profile->dumps[key.subject];
     row->name = path_base(dump->path);
     row->fields[0].text = process_label(view, dump->process);
@@ -136,6 +146,7 @@ const struct view_kind view_kinds[] = {
     {.name = "component",
      .help = "each Component.hook, with its cost per event",
      .dimension = BY_COMPONENT,
+     .io = IO_BESIDE,
      .has_inclusive = true,
      .fields = {"component", "hook"},
      .describe = describe_component},
@@ -165,6 +176,7 @@ const struct view_kind view_kinds[] = {
     {.name = "event",
      .help = "each event",
      .dimension = BY_EVENT,
+     .io = IO_BESIDE,
      .in_order = true,
      .fields = {"process"},
      .describe = describe_event},
@@ -175,21 +187,29 @@ const struct view_kind view_kinds[] = {
     {.name = "dump",
      .help = "each dump, with its causes",
      .dimension = BY_DUMP,
+     .io = IO_BESIDE,
      .in_order = true,
      .fields = {"process", "part", "causes"},
      .describe = describe_dump},
     {.name = "thread",
      .help = "each thread",
      .dimension = BY_THREAD,
+     .io = IO_BESIDE,
      .in_order = true,
      .fields = {"process"},
      .describe = describe_thread},
     {.name = "process",
      .help = "each process, and each program that it execs",
      .dimension = BY_PROCESS,
+     .io = IO_BESIDE,
      .in_order = true,
      .fields = {"host", "pid", "image", "parent", "command"},
      .describe = describe_process},
+    {.name = "file",
+     .help = "each file's I/O, as 'algprof run --io' records it",
+     .dimension = BY_FILE,
+     .io = IO_ALONE,
+     .describe = describe_file},
 };
 
 const size_t view_kind_count = COUNT_OF(view_kinds);

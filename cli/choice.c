@@ -23,6 +23,8 @@ void choice_release(struct choice *choice)
     dump_filter_release(&choice->filter);
     algprof_settings_release(&choice->settings);
     names_release(&choice->components);
+    table_release(&choice->traced_processes);
+    table_release(&choice->traced_components);
 }
 
 int choice_add_processes(struct choice *choice, const struct query *query, const char *list)
@@ -127,4 +129,58 @@ bool choice_load(struct choice *choice, const struct query *query, struct profil
     if (filter->wants_event != NULL)
         warn_of_strays(filter, profile);
     return true;
+}
+
+static bool choose_component(struct choice *choice, const struct query *query,
+                             struct profile *profile, const char *text)
+{
+    profile_match_components(profile, text);
+    if (!query_finds_component(query, profile))
+        return false;
+    struct view view;
+    view_build(&view, profile, view_kind_named("component"), 0);
+    for (uint32_t i = 0; i < profile->component_ids.count; i++) {
+        if (view_selects(&view, i))
+            table_intern(&choice->traced_components, (struct key){.subject = i});
+    }
+    view_release(&view);
+    return true;
+}
+
+bool choice_load_traces(struct choice *choice, const struct query *query, struct profile *profile,
+                        const char *const *paths, size_t path_count)
+{
+    struct profile_scope scope = {.dimensions = DIMENSION_BIT(BY_FILE), .io = IO_ALONE};
+    if (!query_load(query, profile, scope, paths, path_count) ||
+        !finds_processes(&choice->filter, profile))
+        return false;
+    if (profile->io.trace_count == 0) {
+        say("there is no I/O trace: %s",
+            profile->is_excerpt ? "a trace is not divided into dumps, so give the run directory"
+                                : "that takes 'algprof run -s io.Trace=true', and a read or write "
+                                  "of a file that is not excluded");
+        return false;
+    }
+    for (uint32_t i = 0; i < profile->process_ids.count; i++) {
+        if (dump_filter_wants_process(&choice->filter, &profile->processes[i]))
+            table_intern(&choice->traced_processes, (struct key){.subject = i});
+    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < choice->components.count; i++)
+        ok = choose_component(choice, query, profile, choice->components.texts[i]);
+    return ok;
+}
+
+static bool has_subject(const struct table *set, uint32_t subject)
+{
+    return table_find(set, (struct key){.subject = subject}) != NOT_FOUND;
+}
+
+bool choice_wants_operation(void *choice, uint32_t process, const struct io_operation *operation)
+{
+    const struct choice *chosen = choice;
+    return has_subject(&chosen->traced_processes, process) &&
+           (chosen->components.count == 0 ||
+            has_subject(&chosen->traced_components, operation->component)) &&
+           wants_event(&chosen->settings.events, operation->event);
 }

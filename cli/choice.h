@@ -6,11 +6,16 @@
 #include "cli/query.h"
 #include "client/settings.h"
 #include "dumps/dump_filter.h"
+#include "dumps/io_trace.h"
 
 struct choice {
     struct dump_filter filter;
     struct algprof_settings settings; /* for its list of events */
     struct names components;
+
+    /* After choice_load_traces(). The subjects are the profile's numbers. */
+    struct table traced_processes;
+    struct table traced_components;
 };
 
 void choice_init(struct choice *choice);
@@ -23,5 +28,10 @@ int choice_add_events(struct choice *choice, const struct query *query, const ch
 /* As query_load(), with only what was chosen, and every component kept apart. */
 bool choice_load(struct choice *choice, const struct query *query, struct profile *profile,
                  unsigned dimensions, const char *const *paths, size_t path_count);
+
+/* The same for I/O traces, of which single operations can be chosen. */
+bool choice_load_traces(struct choice *choice, const struct query *query, struct profile *profile,
+                        const char *const *paths, size_t path_count);
+bool choice_wants_operation(void *choice, uint32_t process, const struct io_operation *operation);
 
 #endif

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/destination.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,11 +26,18 @@ static bool is_run(const char *directory)
     return exists;
 }
 
+/* io.HOST.PID.IMAGE, but not io.dxt. */
+static bool is_trace_name(const char *name)
+{
+    return fnmatch(FORMAT_TRACE_PREFIX "*.[0-9]*.[0-9]*", name, 0) == 0;
+}
+
 /* Whether a run directory gives this name a meaning. */
 static bool is_run_file_name(const char *name)
 {
     return text_equal(name, FORMAT_RUN_FILE) || text_equal(name, FORMAT_SETTINGS_FILE) ||
-           text_after(name, FORMAT_JOURNAL_PREFIX) != NULL || text_after(name, ANY_DUMP_PREFIX);
+           is_trace_name(name) || text_after(name, FORMAT_JOURNAL_PREFIX) != NULL ||
+           text_after(name, ANY_DUMP_PREFIX);
 }
 
 static bool refuse(const char *path, const char *reason)

@@ -107,6 +107,9 @@ static int parse(struct request *request, int argc, char **argv)
     if (request->format->list_stale != NULL && text_equal(request->out, OUTPUT_STANDARD))
         return usage_error("export", "--format %s writes a directory, so -o must name one",
                            request->format->name);
+    if (request->format->is_trace && request->query.metric != NULL)
+        return usage_error("export", "--format %s has no metrics to choose from",
+                           request->format->name);
     if (optind == argc)
         return usage_error("export", "give a run directory or a profile file");
     return KEEP_GOING;
@@ -152,7 +155,9 @@ static bool write_out(const struct export_job *job, const struct request *reques
             : output_open_file(&output, request->out))
         format->write(job, &output);
     int error = output_finish(&output);
-    if (error != 0)
+    if (job->trace != NULL && job->trace->error.message[0] != '\0')
+        say("%s", job->trace->error.message);
+    else if (error != 0)
         say("cannot write %s: %s",
             text_equal(request->out, OUTPUT_STANDARD) ? "to standard output" : request->out,
             strerror(error));
@@ -178,6 +183,31 @@ static bool export_profile(struct profile *profile, const struct request *reques
     return ok;
 }
 
+static bool export_traces(struct profile *profile, struct request *request)
+{
+    struct export_trace trace = {
+        .profile = profile, .wants = choice_wants_operation, .context = &request->choice};
+    if (!destination_is_safe(request->out, request->format, profile) ||
+        !write_out(&(struct export_job){.profile = profile, .trace = &trace}, request))
+        return false;
+    if (trace.written == 0)
+        profile_warn(profile, "the export holds no operation");
+    warnings_print(profile, request->query.top);
+    return true;
+}
+
+static bool load_and_export(struct profile *profile, struct request *request,
+                            const char *const *paths, size_t count)
+{
+    struct choice *choice = &request->choice;
+    if (request->format->is_trace)
+        return choice_load_traces(choice, &request->query, profile, paths, count) &&
+               export_traces(profile, request);
+    return choice_load(choice, &request->query, profile, request->format->dimensions, paths,
+                       count) &&
+           export_profile(profile, request);
+}
+
 int command_export(int argc, char **argv)
 {
     struct request request = {.query = query_for("export"), .max_paths = DEFAULT_PATHS};
@@ -185,9 +215,8 @@ int command_export(int argc, char **argv)
     int status = parse(&request, argc, argv);
     if (status == KEEP_GOING) {
         struct profile profile;
-        bool ok = choice_load(&request.choice, &request.query, &profile, request.format->dimensions,
-                              (const char *const *)argv + optind, (size_t)(argc - optind)) &&
-                  export_profile(&profile, &request);
+        bool ok = load_and_export(&profile, &request, (const char *const *)argv + optind,
+                                  (size_t)(argc - optind));
         status = ok ? STATUS_OK : STATUS_FAILED;
         profile_release(&profile);
     }

@@ -41,13 +41,8 @@ int query_parse(const struct query_syntax *syntax, void *request, int argc, char
 static int choose_view(struct query *query, const char *name)
 {
     query->kind = view_kind_named(name);
-    if (query->kind != NULL)
-        return KEEP_GOING;
-    if (!text_equal(name, "file"))
-        return usage_error(query->command, "there is no view '%s'", name);
-    say("the file view shows I/O, which this algprof does not record; for source files use "
-        "--by line");
-    return STATUS_FAILED;
+    return query->kind != NULL ? KEEP_GOING
+                               : usage_error(query->command, "there is no view '%s'", name);
 }
 
 int query_take_option(struct query *query, int option, char **argv)
@@ -112,10 +107,18 @@ static void warn_of_no_inlining(const struct query *query, struct profile *profi
                               "and 'algprof run --read-inline-info=yes'");
 }
 
+static void warn_of_no_io(struct profile *profile)
+{
+    if (profile->scope.io == IO_ALONE && !profile->io.is_recorded)
+        profile_warn(profile, "no I/O is recorded; that takes 'algprof run --io', or Enable = true "
+                              "in the settings' [io] section. For source files use --by line");
+}
+
 void query_prepare(const struct query *query, struct profile *profile)
 {
     query_canonicalize_settings(profile);
     warn_of_no_inlining(query, profile);
+    warn_of_no_io(profile);
     if (!query->is_raw)
         source_terms_apply(profile);
 }

@@ -6,6 +6,7 @@
 #include "analysis/cycles.h"
 #include "cli/escape.h"
 #include "cli/render.h"
+#include "cli/render_io.h"
 
 static void put_text(FILE *stream, const char *separator, const char *text)
 {
@@ -49,6 +50,8 @@ static void put_titles(FILE *stream, const struct view *view, const struct cycle
         put_metric_titles(stream, metrics, "max");
         fputs(",dearest_event,dearest_process", stream);
     }
+    if (view->kind->dimension == BY_FILE)
+        render_pattern_titles(stream);
     if (view->balance != NULL)
         put_balance_titles(stream, metrics);
     fputc('\n', stream);
@@ -119,6 +122,8 @@ static void put_row(FILE *stream, const struct view *view, const struct cycle_mo
     }
     if (view->kind->dimension == BY_COMPONENT)
         put_spread(stream, row, width);
+    if (row->pattern != NULL)
+        render_pattern_csv(row->pattern, stream);
 }
 
 void render_csv(struct view *view, FILE *stream)

@@ -19,7 +19,9 @@ static void set_costs(json_t *object, const struct diff *diff, const struct chan
     json_t *new = json_object();
     json_t *delta = json_object();
     json_t *percents = json_object();
-    for (size_t i = 0; i < diff->metrics.count; i++) {
+    /* A function has no I/O. */
+    size_t count = change->object != NULL ? diff->first_io_metric : diff->metrics.count;
+    for (size_t i = 0; i < count; i++) {
         json_t *metric = json_of_text(diff->metrics.texts[i]);
         const char *name = json_string_value(metric);
         double percent = 0;
@@ -43,7 +45,7 @@ static json_t *row_value(const struct diff *diff, const struct change *change, b
                                            [CHANGE_APPEARED] = "appeared",
                                            [CHANGE_VANISHED] = "vanished"};
     json_t *row = json_pack("{soss}", "name", json_of_text(change->name), "status",
-                            statuses[change_kind_of(change, diff->metric)]);
+                            statuses[diff_kind_of(diff, change)]);
     set_costs(row, diff, change);
     json_object_set_new(row, "calls",
                         json_pack("{soso}", "old", json_of_amount(change->calls[OLD]), "new",
@@ -63,7 +65,7 @@ static json_t *names_of_kind(const struct diff *diff, enum change_kind kind)
 {
     json_t *names = json_array();
     for (size_t i = 0; i < diff->rows.count; i++) {
-        if (change_kind_of(&diff->rows.items[i], diff->metric) == kind)
+        if (diff_kind_of(diff, &diff->rows.items[i]) == kind)
             json_array_append_new(names, json_of_text(diff->rows.items[i].name));
     }
     return names;

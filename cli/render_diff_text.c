@@ -6,6 +6,7 @@
 
 #include "cli/escape.h"
 #include "cli/render_diff.h"
+#include "cli/render_io.h"
 #include "dumps/text.h"
 
 enum {
@@ -184,6 +185,51 @@ static size_t print_rows(struct page *page, enum change_kind kind, const char *t
     return count;
 }
 
+static void add_traffic(struct page *page, const struct change *change)
+{
+    for (size_t i = IO_OPENS; i <= IO_BYTES_WRITTEN; i++) {
+        size_t metric = page->diff->first_io_metric + i;
+        struct grouped now = format_amount(change->costs[NEW][metric], false);
+        amount_t delta = change_delta(change, metric);
+        if (delta != 0)
+            grid_right(&page->grid, "%s (%s)", now.text, format_amount(delta, true).text);
+        else
+            grid_right(&page->grid, "%s", now.text);
+    }
+    const char *fate = change->is_in[NEW] ? "" : " (vanished)";
+    grid_left(&page->grid, "%s%s", change->name, change->is_in[OLD] ? fate : " (appeared)");
+}
+
+/* Returns how many rows have other I/O than they had. */
+static size_t print_traffic(struct page *page)
+{
+    const struct diff *diff = page->diff;
+    const char *noun = diff->request.kind->name;
+    size_t limit = page->query->top;
+    size_t count = 0;
+    for (size_t i = 0; i < diff->rows.count; i++) {
+        const struct change *change = &diff->rows.items[i];
+        bool differs = diff->is_by_traffic ? diff_kind_of(diff, change) != CHANGE_NONE
+                                           : change_has_other_traffic(diff, change);
+        if (!differs || (++count > limit && limit != 0))
+            continue;
+        if (count == 1) {
+            for (size_t metric = IO_OPENS; metric <= IO_BYTES_WRITTEN; metric++)
+                grid_right(&page->grid, "%s", io_titles[metric]);
+            grid_left(&page->grid, "%c%s", toupper((unsigned char)noun[0]), noun + 1);
+            grid_end_row(&page->grid);
+        }
+        add_traffic(page, change);
+    }
+    if (limit != 0 && count > limit)
+        add_note(page, 0, count - limit);
+    if (count > 0) {
+        begin_table(page, "New I/O, and its change");
+        end_table(page);
+    }
+    return count;
+}
+
 static void print_other_metrics(struct page *page)
 {
     const struct diff *diff = page->diff;
@@ -192,6 +238,9 @@ static void print_other_metrics(struct page *page)
     begin_table(page, "Totals");
     add_titles(page, "metric");
     for (size_t i = 0; i < diff->metrics.count; i++) {
+        if (i >= diff->first_io_metric + IO_MAIN_METRICS && diff->total.costs[OLD][i] == 0 &&
+            diff->total.costs[NEW][i] == 0)
+            continue;
         add_numbers(&page->grid, &diff->total, i);
         grid_left(&page->grid, "%s", diff->metrics.texts[i]);
     }
@@ -220,14 +269,24 @@ static void print_page(struct page *page)
 {
     const char *noun = page->diff->request.kind->name;
     print_headline(page);
-    size_t changed = print_rows(page, CHANGE_MOVED, NULL);
-    changed += print_rows(page, CHANGE_APPEARED, "Appeared");
-    changed += print_rows(page, CHANGE_VANISHED, "Vanished");
+    const struct diff *diff = page->diff;
+    size_t changed = 0;
+    if (diff->is_by_traffic) {
+        changed = print_traffic(page);
+    } else {
+        changed += print_rows(page, CHANGE_MOVED, NULL);
+        changed += print_rows(page, CHANGE_APPEARED, "Appeared");
+        changed += print_rows(page, CHANGE_VANISHED, "Vanished");
+    }
+    bool adds_traffic = diff_has_io(diff) && diff->request.kind->dimension != BY_FILE;
     if (changed == 0)
-        print_paragraph(page, "", "No %s has changed.", noun);
+        print_paragraph(page, "", "No %s has changed%s%s.", noun, adds_traffic ? " in " : "",
+                        adds_traffic ? diff->metrics.texts[diff->metric] : "");
     else if (changed < page->diff->rows.count)
         print_paragraph(page, "", "Unchanged: %zu of %zu.", page->diff->rows.count - changed,
                         page->diff->rows.count);
+    if (adds_traffic)
+        print_traffic(page);
     print_other_metrics(page);
     print_setup(page);
 }

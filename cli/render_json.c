@@ -3,6 +3,7 @@
 #include "analysis/cycles.h"
 #include "cli/json.h"
 #include "cli/render.h"
+#include "cli/render_io.h"
 #include "dumps/text.h"
 
 struct writer {
@@ -98,6 +99,8 @@ static json_t *row_value(const struct writer *writer, const struct row *row, siz
             object, "estimated_cycles",
             json_pack("{sIsI}", "self", (json_int_t)cycle_estimate(&writer->cycles, row->self),
                       "inclusive", (json_int_t)cycle_estimate(&writer->cycles, row->inclusive)));
+    if (row->pattern != NULL)
+        render_pattern_json(object, row->pattern);
     if (row->spread != NULL)
         json_object_set_new(object, "per_event", spread_value(writer, row));
     if (writer->view->balance != NULL)
@@ -120,6 +123,8 @@ void render_json(struct view *view, FILE *stream)
     if (writer.cycles.applies)
         json_put(stream, ",\n \"estimated_cycles\": ",
                  json_integer(cycle_estimate(&writer.cycles, view->totals)));
+    if (view->kind->dimension == BY_FILE)
+        json_put(stream, ",\n \"size_bins\": ", json_of_size_bins());
     if (view->balance != NULL)
         json_put(stream, ",\n \"workers\": ", workers_value(&writer, view->balance));
     if (profile->user_event_names.count > 0)

@@ -10,6 +10,7 @@
 #include "cli/grid.h"
 #include "cli/message.h"
 #include "cli/render.h"
+#include "cli/render_io.h"
 #include "dumps/text.h"
 
 /* Which columns a table has. */
@@ -18,6 +19,7 @@ struct layout {
     bool inclusive;
     bool calls;
     bool spread;
+    bool io;
     bool fields[ROW_MAX_FIELDS];
 };
 
@@ -70,7 +72,8 @@ static bool is_worth_showing(const struct view *view, const char *field)
 static struct layout choose_layout(struct view *view, size_t shown)
 {
     struct layout layout = {.cycles = cycle_model_for(view->profile),
-                            .inclusive = view->kind->has_inclusive};
+                            .inclusive = view->kind->has_inclusive,
+                            .io = render_finds_io(view)};
     enum dimension dimension = view->kind->dimension;
     layout.calls = (layout.inclusive && dimension != BY_INLINE) || dimension == BY_INTERVAL ||
                    dimension == BY_CALL;
@@ -109,6 +112,8 @@ static void add_titles(struct grid *grid, const struct view *view, const struct 
         grid_right(grid, "Dearest");
         grid_left(grid, "event");
     }
+    if (layout->io)
+        render_io_titles(grid);
     if (!name_comes_last(view))
         add_title(grid, view->kind->name);
     for (size_t i = 0; i < ROW_MAX_FIELDS; i++) {
@@ -174,6 +179,8 @@ static void add_row(struct grid *grid, const struct view *view, const struct lay
         grid_number(grid, (int64_t)row->calls);
     if (layout->spread)
         add_spread(grid, row->spread, view->metric);
+    if (layout->io)
+        render_io_cells(grid, view->profile, row->self);
     if (!name_comes_last(view))
         add_name(grid, view, row->name);
     for (size_t i = 0; i < ROW_MAX_FIELDS; i++) {
@@ -210,7 +217,7 @@ void render_text(struct view *view, size_t limit, FILE *stream)
 static void add_other_costs(struct grid *grid, const struct view *view, const cost_t *costs,
                             const char *name)
 {
-    for (size_t i = 0; i < view->profile->metrics.count; i++) {
+    for (size_t i = 0; i < profile_first_io_metric(view->profile); i++) {
         if (i != view->metric)
             grid_number(grid, costs[i]);
     }
@@ -221,10 +228,11 @@ static void add_other_costs(struct grid *grid, const struct view *view, const co
 void render_other_metrics(struct view *view, size_t limit, FILE *stream)
 {
     const struct names *metrics = &view->profile->metrics;
-    if (metrics->count < 2 || view->count == 0)
+    size_t count = profile_first_io_metric(view->profile); /* I/O is in the first table */
+    if (count <= (view->metric < count ? 1 : 0) || view->count == 0)
         return;
     struct grid grid = {0};
-    for (size_t i = 0; i < metrics->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (i != view->metric)
             grid_right(&grid, "%s", metrics->texts[i]);
     }

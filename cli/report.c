@@ -7,12 +7,14 @@
 #include "cli/over.h"
 #include "cli/query.h"
 #include "cli/render.h"
+#include "cli/render_io.h"
 #include "cli/warnings.h"
 
 struct request {
     struct query query;
     const struct view_kind *calls; /* for --callers or --callees */
     const char *function;
+    const char *file;
     struct over over;
     bool json;
     bool csv;
@@ -29,6 +31,7 @@ static void print_help(void)
            "  --component NAME  only the self cost of this component, or Component.hook\n"
            "  --callers NAME    what calls this function or component; part of its name will do\n"
            "  --callees NAME    what it calls\n"
+           "  --file PATH       the whole I/O record of this file; part of its path will do\n"
            "  --metric NAME     order the rows by this metric (default: the first)\n"
            "  --top N           as text, show the dearest N rows; 0 is all (default: %d)\n"
            "  --over WORKER     mean, minimum and maximum over each thread or each process\n"
@@ -52,6 +55,9 @@ static int take_option(void *context, int option, char **argv)
             return usage_error("report", "give only one of --callers and --callees");
         request->calls = option == '<' ? &calls_callers : &calls_callees;
         request->function = optarg;
+        return KEEP_GOING;
+    case 'F':
+        request->file = optarg;
         return KEEP_GOING;
     case 'j':
         request->json = true;
@@ -84,6 +90,7 @@ static int parse(struct request *request, int argc, char **argv)
         OPTION_RAW,
         {"callers", required_argument, NULL, '<'},
         {"callees", required_argument, NULL, '>'},
+        {"file", required_argument, NULL, 'F'},
         {"json", no_argument, NULL, 'j'},
         {"csv", no_argument, NULL, 'v'},
         {"over", required_argument, NULL, 'w'},
@@ -110,6 +117,14 @@ static int parse(struct request *request, int argc, char **argv)
         return usage_error("report", "--%ss and --by exclude each other", request->calls->name);
     if (request->calls != NULL)
         request->query.kind = request->calls;
+    if (request->file != NULL) {
+        const struct view_kind *files = view_kind_named("file");
+        if (request->json || request->csv || request->html != NULL ||
+            (request->query.kind != NULL && request->query.kind != files))
+            return usage_error("report", "--file is for the file view as text; its JSON, CSV and "
+                                         "HTML have every record in full");
+        request->query.kind = files;
+    }
     if (optind == argc)
         return usage_error("report", "give a run directory or a profile file");
     return KEEP_GOING;
@@ -130,9 +145,13 @@ static void print_text(struct profile *profile, struct view *view, const struct 
 {
     const struct query *query = &request->query;
     bool has_components = profile->component_ids.count > 1;
-    bool adds_functions =
-        query->kind == NULL && view->count > 0 && (query->component != NULL || !has_components);
+    bool adds_functions = query->kind == NULL && view->count > 0 &&
+                          (query->component != NULL || !has_components) &&
+                          view->metric < profile_first_io_metric(profile) &&
+                          (!render_finds_io(view) || profile->costs[BY_FUNCTION].count > 0);
     render_headline(view, stdout);
+    if (render_finds_io(view))
+        render_io_headline(view, stdout);
     if (choice->name != NULL)
         function_choice_print(choice, view->metric, stdout);
     if (has_components || !adds_functions)
@@ -146,6 +165,22 @@ static void print_text(struct profile *profile, struct view *view, const struct 
         balance_release(&balance);
         view_release(&functions);
     }
+    if (query->kind == NULL && render_finds_io(view))
+        puts("\n'report --by file' shows the I/O of each file.");
+}
+
+static bool print_files(struct view *view, const struct request *request)
+{
+    if (request->file == NULL) {
+        render_io_headline(view, stdout);
+        putchar('\n');
+        render_files(view, request->query.top, stdout);
+        return true;
+    }
+    bool is_found = render_file_records(view, request->file, request->query.top, stdout);
+    if (!is_found)
+        say("no recorded file has '%s' in its path; 'report --by file' lists them", request->file);
+    return is_found;
 }
 
 static int report(struct profile *profile, const struct view_kind *kind,
@@ -167,6 +202,8 @@ static int report(struct profile *profile, const struct view_kind *kind,
         calls_view_build(&view, profile, kind, &choice.functions, metric);
     else
         view_build(&view, profile, kind, metric);
+    if (kind->dimension == BY_FILE && query->metric == NULL)
+        view_sort_by_traffic(&view);
     struct balance balance;
     over_apply(&request->over, profile, &view, &balance);
     if (view.events_exceed_dumps)
@@ -180,6 +217,8 @@ static int report(struct profile *profile, const struct view_kind *kind,
         render_json(&view, stdout);
     else if (request->csv)
         render_csv(&view, stdout);
+    else if (kind->dimension == BY_FILE)
+        is_written = print_files(&view, request);
     else
         print_text(profile, &view, request, &choice);
     if (!request->json)
@@ -196,8 +235,8 @@ static int load_and_report(struct request *request, const char *const *paths, si
     bool is_page = request->html != NULL;
     const struct view_kind *kind =
         query->kind != NULL && !is_page ? query->kind : view_kind_named("component");
-    struct profile_scope scope = {.dimensions = view_kind_dimensions(kind),
-                                  .component = query->component};
+    struct profile_scope scope = {
+        .dimensions = view_kind_dimensions(kind), .component = query->component, .io = kind->io};
     if (query->kind == NULL && !request->json && !request->csv)
         scope.dimensions |= DIMENSION_BIT(BY_FUNCTION);
     over_widen_scope(&request->over, kind, &scope);

@@ -11,6 +11,7 @@
 #include "cli/message.h"
 #include "cli/program.h"
 #include "cli/render.h"
+#include "cli/render_io.h"
 #include "cli/warnings.h"
 #include "dumps/load.h"
 #include "dumps/text.h"
@@ -171,7 +172,7 @@ static void print_viewer(const char *path, bool is_directory)
     free(word);
 }
 
-static void print_next_steps(const struct summary *summary, struct view *view)
+static void print_next_steps(const struct summary *summary, struct view *view, bool has_costs)
 {
     const char *name = summary->claim->name;
     char *path = text_format("%s%s", name[0] == '-' ? "./" : "", name);
@@ -179,38 +180,63 @@ static void print_next_steps(const struct summary *summary, struct view *view)
     char *component = NULL;
     for (size_t i = 0; i < view->count && component == NULL; i++) {
         struct row row = view_row(view, i);
-        if (!text_equal(row.name, NAME_NONE))
+        if (!text_equal(row.name, NAME_NONE) && row.self[0] != 0)
             component = escape_shell(row.name);
     }
     bool is_elsewhere = has_option(summary, "--callgrind-out-file=");
-    print_line(stderr, "The %s in %s. Next:", is_elsewhere ? "run's records are" : "dumps are",
+    print_line(stderr, "The %s in %s. Next:",
+               is_elsewhere || !has_costs ? "run's records are" : "dumps are",
                summary->claim->directory);
     print_line(stderr, "  algprof report %s", directory);
+    if (render_finds_io(view))
+        print_line(stderr, "  algprof report --by file %s", directory);
+    if (summary->profile.io.trace_count > 0)
+        print_line(stderr, "  algprof export --format dxt -o trace.dxt %s", directory);
     if (component != NULL)
         print_line(stderr, "  algprof report --by function --component %s %s", component,
                    directory);
-    else
+    else if (has_costs)
         print_line(stderr, "  algprof report --by line %s", directory);
-    print_viewer(is_elsewhere ? summary->profile.dumps[0].path : path, !is_elsewhere);
+    if (has_costs)
+        print_viewer(is_elsewhere ? summary->profile.dumps[0].path : path, !is_elsewhere);
     free(component);
     free(directory);
     free(path);
 }
 
+static void print_files(const struct profile *profile, const char *preamble)
+{
+    struct view view;
+    view_build(&view, profile, view_kind_named("file"), 0);
+    view_sort_by_traffic(&view);
+    fprintf(stderr, "algprof: %s", preamble);
+    render_io_headline(&view, stderr);
+    render_files(&view, SUMMARY_ROWS, stderr);
+    view_release(&view);
+}
+
 static void print_costs(const struct summary *summary)
 {
     const struct profile *profile = &summary->profile;
+    const char *preamble = summary->claim->is_shared ? "this process alone: " : "";
     if (costs_are_zero(profile->totals, profile->metrics.count)) {
         say("nothing was collected: %s", why_nothing(summary));
         return;
     }
+    bool has_costs = !costs_are_zero(profile->totals, profile_first_io_metric(profile));
     struct view view;
     view_build(&view, profile, view_kind_named("component"), 0);
-    fprintf(stderr, "algprof: %s", summary->claim->is_shared ? "this process alone: " : "");
-    render_headline(&view, stderr);
+    if (has_costs) {
+        fprintf(stderr, "algprof: %s", preamble);
+        render_headline(&view, stderr);
+    }
     if (profile->component_ids.count > 1)
         render_text(&view, SUMMARY_ROWS, stderr);
-    print_next_steps(summary, &view);
+    if (render_finds_io(&view))
+        print_files(profile, preamble);
+    else if (profile->io.is_recorded)
+        say("no I/O took place inside a window; -s io.Scope=job records that of the whole job");
+    print_next_steps(summary, &view, has_costs);
     view_release(&view);
 }
 
@@ -226,6 +252,13 @@ static int final_status(const struct summary *summary)
     if (stops_early && summary->end.status == VALGRIND_GAVE_UP && claim_is_intact(summary->claim))
         return STATUS_NOT_STARTED;
     return summary->end.status;
+}
+
+/* One table is enough for a thousand ranks. */
+static bool shows_costs(const struct summary *summary)
+{
+    return !summary->options->shows_no_costs &&
+           (!summary->claim->rank.has_number || summary->claim->rank.number == 0);
 }
 
 static int conclude(struct summary *summary)
@@ -254,9 +287,7 @@ static int conclude(struct summary *summary)
     warnings_print(&summary->profile, SUMMARY_WARNINGS);
     if (summary->end.signal == 0 && claim_is_intact(summary->claim))
         explain_aborts(summary);
-    /* One table is enough for a thousand ranks. */
-    if (!summary->options->shows_no_costs &&
-        (!summary->claim->rank.has_number || summary->claim->rank.number == 0))
+    if (shows_costs(summary))
         print_costs(summary);
     return final_status(summary);
 }
@@ -264,8 +295,9 @@ static int conclude(struct summary *summary)
 int summary_print(const struct run_options *options, struct claim *claim, struct job_end end)
 {
     struct summary summary = {.options = options, .claim = claim, .end = end};
-    /* With no further dimension, reading keeps no name and no event, so it is quick. */
-    profile_init(&summary.profile, (struct profile_scope){0});
+    /* With no other dimension, reading keeps no function and no event, so it is quick. */
+    unsigned dimensions = shows_costs(&summary) ? DIMENSION_BIT(BY_FILE) : 0;
+    profile_init(&summary.profile, (struct profile_scope){.dimensions = dimensions});
     int status = conclude(&summary);
     profile_release(&summary.profile);
     return status;

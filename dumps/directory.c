@@ -81,6 +81,20 @@ char *directory_journal_of(const char *dump_path)
                        (int)(part - process), process);
 }
 
+char *directory_trace_of(const char *journal_path)
+{
+    const char *name = path_base(journal_path);
+    const char *stem = text_after(name, FORMAT_JOURNAL_PREFIX);
+    if (stem == NULL)
+        return NULL;
+    size_t length = strlen(stem);
+    if (length > strlen(".gz") && text_equal(stem + length - strlen(".gz"), ".gz"))
+        length -= strlen(".gz");
+    return path_or_gzipped(text_format("%.*s" FORMAT_TRACE_PREFIX "%.*s",
+                                       (int)(name - journal_path), journal_path, (int)length,
+                                       stem));
+}
+
 bool directory_journal_has_pid(const char *name, uint64_t pid)
 {
     const char *image = strrchr(name, '.');

@@ -16,6 +16,9 @@ char *directory_run_id(const char *directory, struct read_error *error);
  * The caller frees it. */
 char *directory_journal_of(const char *dump_path);
 
+/* The same for the I/O trace that would go with a journal. */
+char *directory_trace_of(const char *journal_path);
+
 /* Whether a journal's name says that this PID wrote it. */
 bool directory_journal_has_pid(const char *name, uint64_t pid);
 

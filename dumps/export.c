@@ -32,6 +32,11 @@ const struct export_format export_formats[] = {
      .dimensions = DIMENSION_BIT(BY_CALL),
      .has_paths = true,
      .write = speedscope_write},
+    {.name = "dxt",
+     .help = "every read and write, as Darshan's DXT text; needs Trace = true in [io]",
+     .dimensions = DIMENSION_BIT(BY_FILE),
+     .is_trace = true,
+     .write = dxt_write},
 };
 
 const size_t export_format_count = COUNT_OF(export_formats);

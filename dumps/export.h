@@ -3,22 +3,34 @@
 #ifndef ALGPROF_DUMPS_EXPORT_H
 #define ALGPROF_DUMPS_EXPORT_H
 
+#include "dumps/io_trace.h"
 #include "dumps/output.h"
 #include "dumps/path_tree.h"
 #include "dumps/profile.h"
+
+/* For a format that holds the I/O traces, which are read as it is written. */
+struct export_trace {
+    struct profile *profile;
+    bool (*wants)(void *context, uint32_t process, const struct io_operation *operation);
+    void *context;
+    uint64_t written;        /* operations */
+    struct read_error error; /* of a failure that was not the output's */
+};
 
 struct export_job {
     const struct profile *profile; /* it keeps every component apart */
     uint32_t metrics[PROFILE_MAX_METRICS];
     size_t metric_count;
     const struct call_paths *paths; /* in the first metric, for a format that has paths */
+    struct export_trace *trace;
 };
 
 struct export_format {
     const char *name;
     const char *help;
-    unsigned dimensions;      /* that the profile must keep */
-    bool has_paths;           /* and so only one metric */
+    unsigned dimensions; /* that the profile must keep */
+    bool has_paths;      /* and so only one metric */
+    bool is_trace;
     bool is_readable;         /* by algprof */
     stale_lister *list_stale; /* NULL unless it is a directory */
     void (*write)(const struct export_job *job, struct output *output);
@@ -28,6 +40,7 @@ extern const struct export_format export_formats[];
 extern const size_t export_format_count;
 
 void callgrind_write(const struct export_job *job, struct output *output);
+void dxt_write(const struct export_job *job, struct output *output);
 void folded_write(const struct export_job *job, struct output *output);
 void perfdbf_write(const struct export_job *job, struct output *output);
 void speedscope_write(const struct export_job *job, struct output *output);

@@ -25,6 +25,8 @@
 #define FORMAT_TRACE_VERSION 1
 
 #define FORMAT_OTHER_FILES "(other files)"
+#define FORMAT_EXCLUDED_FILES "(excluded files)"
+#define FORMAT_STREAMS "(pipes and sockets)"
 
 /* For the setting and the value of an `io-limit` record, then the setting and the value needed. */
 #define FORMAT_IO_LIMIT                                                                   \

@@ -21,7 +21,7 @@ struct journal {
 
     struct table seen; /* a later record replaces an earlier one */
     struct columns columns;
-    struct table components; /* detail: the journal's id; count: the profile's */
+    struct table components; /* see record_component() */
 };
 
 typedef void record_reader(struct journal *journal, struct record *record);
@@ -153,6 +153,8 @@ static void read_history(struct journal *journal, struct record *record)
         profile_warn(profile, "%s", record_text(record));
     else if (text_equal(kind, "seen"))
         read_seen(journal, record);
+    else if (text_equal(kind, "io-batch"))
+        profile->io.is_recorded = true;
     else if (text_equal(kind, "running"))
         journal->state = PROCESS_RUNNING;
     else if (text_equal(kind, "end"))
@@ -195,26 +197,6 @@ bool journal_read(struct profile *profile, const char *path, struct names *dump_
     return ok;
 }
 
-static void read_component(struct journal *journal, struct record *record)
-{
-    struct key key = {.detail = record_number(record)};
-    const char *name = record_text(record);
-    const char *hook = record_text(record);
-    table_entry(&journal->components, key)->count =
-        profile_add_component(journal->profile, name, hook);
-}
-
-static uint32_t read_component_id(struct journal *journal, struct record *record)
-{
-    struct key key = {.detail = record_number(record)};
-    uint32_t index = table_find(&journal->components, key);
-    if (index != NOT_FOUND)
-        return (uint32_t)table_at(&journal->components, index)->count;
-    if (key.detail != 0)
-        source_fail(&journal->source, "component %" PRIu64 " was never defined", key.detail);
-    return COMPONENT_NONE;
-}
-
 static void read_share(struct journal *journal, struct record *record)
 {
     struct profile *profile = journal->profile;
@@ -222,7 +204,7 @@ static void read_share(struct journal *journal, struct record *record)
     cost_t inclusive[PROFILE_MAX_METRICS];
     struct key batch = {.subject = journal->process, .detail = record_number(record)};
     struct key key = {.subject = journal->process, .detail = record_number(record)};
-    key.group = read_component_id(journal, record);
+    key.group = record_component(record, &journal->components);
     uint64_t calls = record_number(record);
     record_costs(record, &journal->columns, self, profile->metrics.count);
     record_costs(record, &journal->columns, inclusive, profile->metrics.count);
@@ -242,7 +224,7 @@ static void read_costs(struct journal *journal, struct record *record)
     if (text_equal(record->kind, "share"))
         read_share(journal, record);
     else if (text_equal(record->kind, "component"))
-        read_component(journal, record);
+        record_define_component(record, &journal->components, journal->profile);
     else if (text_equal(record->kind, "metrics"))
         read_metrics(journal, record);
 }

@@ -10,6 +10,7 @@
 
 #include "dumps/directory.h"
 #include "dumps/format.h"
+#include "dumps/io_journal.h"
 #include "dumps/journal.h"
 #include "dumps/recognise.h"
 #include "dumps/tau.h"
@@ -306,9 +307,11 @@ static bool load(struct loader *loader, const char *const *paths, size_t path_co
     /* Whole runs go first, so that one dump of a run cannot hide the rest of its journal. */
     for (size_t i = 0; ok && i < path_count; i++)
         ok = !is_directory(paths[i]) || load_directory(loader, paths[i]);
+    size_t whole_count = loader->journals.count;
     for (size_t i = 0; ok && i < path_count; i++)
         ok = is_directory(paths[i]) || load_file(loader, paths[i]);
-    ok = ok && finish(loader);
+    ok = ok && finish(loader) &&
+         io_read_journals(loader->profile, &loader->journals, whole_count, loader->error);
     names_release(&loader->journals);
     names_release(&loader->empty_files);
     return ok;

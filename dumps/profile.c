@@ -40,10 +40,39 @@ void profile_release(struct profile *profile)
     names_release(&profile->warnings);
     table_release(&profile->timed_threads);
     names_release(&profile->user_event_names);
+    io_patterns_release(&profile->io.patterns);
+    free(profile->io.traces);
     free(profile->user_events);
     free(profile->components);
     free(profile->processes);
     free(profile->dumps);
+}
+
+static void fit_tables(struct profile *profile)
+{
+    for (size_t i = 0; i < DIMENSION_COUNT; i++) {
+        if (profile->costs[i].width != profile->metrics.count)
+            table_widen(&profile->costs[i], profile->metrics.count);
+    }
+}
+
+bool profile_append_metrics(struct profile *profile, const char *const *names, size_t count)
+{
+    bool fits = profile->metrics.count + count <= PROFILE_MAX_METRICS;
+    for (size_t i = 0; fits && i < count; i++)
+        fits = names_find(&profile->metrics, names[i]) == NOT_FOUND;
+    for (size_t i = 0; fits && i < count; i++)
+        names_add(&profile->metrics, names[i]);
+    fit_tables(profile);
+    return fits;
+}
+
+void profile_forget_metrics(struct profile *profile)
+{
+    names_release(&profile->metrics);
+    profile->metrics = (struct names){0};
+    memset(profile->totals, 0, sizeof profile->totals);
+    fit_tables(profile);
 }
 
 uint32_t profile_add_metric(struct profile *profile, const char *name)
@@ -52,8 +81,7 @@ uint32_t profile_add_metric(struct profile *profile, const char *name)
     if (metric != NOT_FOUND || profile->metrics.count == PROFILE_MAX_METRICS)
         return metric;
     metric = names_add(&profile->metrics, name);
-    for (size_t i = 0; i < DIMENSION_COUNT; i++)
-        table_widen(&profile->costs[i], profile->metrics.count);
+    fit_tables(profile);
     return metric;
 }
 

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The profile model: named metrics over components, functions, lines, events, intervals, dumps,
- * threads and processes. Every reader adds to it, and all analysis starts from it.
+ * threads, processes and files. Every reader adds to it, and all analysis starts from it.
  *
  * A profile owns all that it points to. It has no lock.
  */
 #ifndef ALGPROF_DUMPS_PROFILE_H
 #define ALGPROF_DUMPS_PROFILE_H
 
+#include "dumps/io.h"
 #include "dumps/memory.h"
 #include "dumps/names.h"
 #include "dumps/table.h"
@@ -25,7 +26,8 @@ enum dimension {
     BY_LINE,     /* subject: the file's name; detail: line */
     BY_EVENT,    /* subject: process; detail: event number */
     BY_INTERVAL, /* subject: the name that is its text */
-    BY_DUMP,     /* subject: dump */
+    BY_DUMP,     /* subject: dump, or NOT_FOUND for I/O that is in none */
+    BY_FILE,     /* subject: the name that is its path; count: reads and writes. By component */
     /* These two are always kept by component. A thread's inclusive cost may fall short: a dump
      * does not split that of a component which ran others in several threads. */
     BY_THREAD,  /* subject: process; detail: thread number */
@@ -67,6 +69,7 @@ struct profile_scope {
     const char *component; /* keep apart those that this text may mean; NULL pools all. Borrowed */
     size_t worker_budget;  /* give up BY_WORKER beyond so many entries; 0 never does */
     bool pools_none;       /* keep every component apart */
+    enum io_wish io;
     struct dump_filter *filter; /* NULL reads every dump. Borrowed */
 };
 
@@ -136,6 +139,8 @@ struct profile {
     size_t dump_count;
     struct dump *dumps;
 
+    struct profile_io io;
+
     struct names user_event_names;
     struct user_event *user_events;
     struct table timed_threads; /* keys as in BY_THREAD; count: a bit for each of TAU's metrics */
@@ -171,6 +176,17 @@ static inline const char *profile_name(const struct profile *profile, uint64_t n
 {
     return profile->names.texts[name];
 }
+
+/* Where an enum io_metric counts from, and so also the number of other metrics. */
+static inline size_t profile_first_io_metric(const struct profile *profile)
+{
+    return profile->metrics.count - profile->io.metric_count;
+}
+
+/* Adds all of them, or none if one is there already or they do not fit. */
+bool profile_append_metrics(struct profile *profile, const char *const *names, size_t count);
+/* Keeps every entry and its count. */
+void profile_forget_metrics(struct profile *profile);
 
 /* These four return a number, new or old. The first returns NOT_FOUND beyond the limit. */
 uint32_t profile_add_metric(struct profile *profile, const char *name);

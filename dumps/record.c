@@ -101,6 +101,25 @@ uint32_t record_process(struct record *record, struct profile *profile)
     return profile_add_process(profile, run, host, pid, image);
 }
 
+void record_define_component(struct record *record, struct table *ids, struct profile *profile)
+{
+    struct key key = {.detail = record_number(record)};
+    const char *name = record_text(record);
+    const char *hook = record_text(record);
+    table_entry(ids, key)->count = profile_add_component(profile, name, hook);
+}
+
+uint32_t record_component(struct record *record, const struct table *ids)
+{
+    struct key key = {.detail = record_number(record)};
+    uint32_t index = table_find(ids, key);
+    if (index != NOT_FOUND)
+        return (uint32_t)table_at(ids, index)->count;
+    if (key.detail != 0)
+        source_fail(record->source, "component %" PRIu64 " was never defined", key.detail);
+    return COMPONENT_NONE;
+}
+
 bool record_version(struct record *record, const char *what, uint64_t known)
 {
     uint64_t version = record_number(record);

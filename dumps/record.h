@@ -34,6 +34,10 @@ void record_costs(struct record *record, const struct columns *columns, cost_t *
                   size_t width);
 /* Reads RUN HOST PID IMAGE, and returns the profile's number for that process. */
 uint32_t record_process(struct record *record, struct profile *profile);
+/* Reads ID NAME HOOK into `ids`, whose detail is the file's ID and whose count is the profile's. */
+void record_define_component(struct record *record, struct table *ids, struct profile *profile);
+/* Reads an ID, and returns the profile's number for that component. */
+uint32_t record_component(struct record *record, const struct table *ids);
 /* Reads a version, and fails if it is above `known`. `what` names the format. */
 bool record_version(struct record *record, const char *what, uint64_t known);
 

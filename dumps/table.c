@@ -64,7 +64,7 @@ void table_add(struct table *table, struct key key, uint64_t count, const cost_t
 void table_widen(struct table *table, size_t width)
 {
     struct table wide = {.width = width};
-    size_t size = table->width * sizeof(cost_t);
+    size_t size = (width < table->width ? width : table->width) * sizeof(cost_t);
     for (size_t i = 0; i < table->count; i++) {
         struct entry *old = table_at(table, i);
         struct entry *entry = table_entry(&wide, old->key);

@@ -58,7 +58,7 @@ void table_add(struct table *table, struct key key, uint64_t count, const cost_t
                const cost_t *inclusive);
 /* The indices of the entries, in order of their keys. The caller frees them. */
 uint32_t *table_order(const struct table *table);
-/* Makes room for more metrics, which start as zero. */
+/* Makes room for more metrics, which start as zero. A lesser width drops the last. */
 void table_widen(struct table *table, size_t width);
 /* Leaves an empty table of the same width. */
 void table_release(struct table *table);

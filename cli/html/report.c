@@ -12,7 +12,7 @@ enum {
 /* A page has these as plain tables, if they have several rows. */
 static const char *const usual_views[] = {"object", "interval", "process", "thread"};
 /* These have sections of their own. */
-static const char *const own_views[] = {"component", "function", "line"};
+static const char *const own_views[] = {"component", "function", "line", "file"};
 
 static bool is_among(const char *name, const char *const *names, size_t count)
 {
@@ -31,6 +31,11 @@ struct profile_scope html_report_scope(const struct query *query)
 {
     struct profile_scope scope = {DIMENSION_BIT(BY_SHARE) | DIMENSION_BIT(BY_SOURCE),
                                   query->component, .pools_none = true};
+    /* Only then, since functions, lines and call paths would show zeros for them. */
+    for (size_t i = 0; query->metric != NULL && i < IO_MAIN_METRICS; i++) {
+        if (text_equal(query->metric, io_metric_names[i]))
+            scope.io = IO_BESIDE;
+    }
     for (size_t i = 0; i < view_kind_count; i++) {
         if (wants_table(query, &view_kinds[i]))
             scope.dimensions |= view_kind_dimensions(&view_kinds[i]);
@@ -118,6 +123,8 @@ bool html_write_report(struct html_request request, struct view *components,
     add_frames(&scopes);
     add_events(&scopes);
     add_views(&page, request.query, components);
+    if (components->profile->io.is_recorded)
+        add_io(&page, &request);
     table_release(&lines);
     scopes_release(&scopes);
     return page_finish(&page, request.output);

@@ -3,6 +3,7 @@
 #ifndef ALGPROF_CLI_HTML_REPORT_TABLES_H
 #define ALGPROF_CLI_HTML_REPORT_TABLES_H
 
+#include "cli/html/html.h"
 #include "cli/html/scopes.h"
 #include "cli/source_files.h"
 
@@ -14,5 +15,6 @@ void add_source_text(struct scopes *scopes, const struct table *lines,
                      const struct source_files *files);
 void add_frames(struct scopes *scopes);
 void add_events(struct scopes *scopes);
+void add_io(struct html_page *page, const struct html_request *request);
 
 #endif

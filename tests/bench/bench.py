@@ -173,6 +173,15 @@ def hooked(bench: Bench) -> None:
     bench.judge("time over that without hooks", watched.seconds / without.seconds, "at most", 1.05)
 
 
+def io(bench: Bench) -> None:
+    """recording the I/O of one million small reads"""
+    command: List[Word] = [product.build(workloads.HERE / "small_reads.c"), "1000000"]
+    without, recorded = bench.measure("reads", {
+        "plain": under("algprof", command),
+        "--io": under("algprof", command, ["--io=yes"])}).values()
+    bench.judge("time over that without --io", recorded.seconds / without.seconds, "at most", 1.15)
+
+
 def gaudi_job(bench: Bench) -> None:
     """300 events of a Gaudi job, with one of its algorithms selected"""
     if not gaudi.GAUDIRUN:
@@ -237,7 +246,7 @@ def html(bench: Bench) -> None:
 BENCHMARKS: Dict[str, Callable[[Bench], None]] = {
     function.__name__.replace("_", "-"): function
     for function in (everything, nothing, cache, window, hook, short_windows, dumps, large_binary,
-                     components, hooked, gaudi_job, large_report, many_dumps, regress, html)}
+                     components, hooked, io, gaudi_job, large_report, many_dumps, regress, html)}
 
 
 def main() -> int:

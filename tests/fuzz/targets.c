@@ -12,6 +12,7 @@
 #include "analysis/source_terms.h"
 #include "client/selection.h"
 #include "dumps/format.h"
+#include "dumps/io_trace.h"
 #include "dumps/load.h"
 #include "dumps/text.h"
 #include "history/rules.h"
@@ -52,6 +53,21 @@ static void remove_file(char *path)
     free(path);
 }
 
+static void check_operation(const struct io_operation *operation, void *context)
+{
+    const struct profile *profile = context;
+    PROMISE(operation->file < profile->names.count &&
+            operation->component < profile->component_ids.count);
+}
+
+static bool read_traces(struct profile *profile, struct read_error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < profile->io.trace_count; i++)
+        ok = io_trace_read(profile, &profile->io.traces[i], check_operation, profile, error);
+    return ok;
+}
+
 /* Whatever a reader accepts, the analysis must be able to take. */
 static void analyse(struct profile *profile)
 {
@@ -60,6 +76,7 @@ static void analyse(struct profile *profile)
         struct view view;
         struct balance balance;
         view_build(&view, profile, &view_kinds[i], 0);
+        view_sort_by_traffic(&view);
         for (size_t row = 0; row < view.count; row++)
             PROMISE(view_row(&view, row).name != NULL);
         balance_build(&balance, &view, WORKER_THREAD);
@@ -74,7 +91,7 @@ static bool load(const char *path)
     struct read_error error = {""};
     profile_init(&profile, (struct profile_scope){.dimensions = DIMENSION_BIT(DIMENSION_COUNT) - 1,
                                                   .pools_none = true});
-    bool is_read = profile_load(&profile, &path, 1, &error);
+    bool is_read = profile_load(&profile, &path, 1, &error) && read_traces(&profile, &error);
     if (is_read)
         analyse(&profile);
     else
@@ -96,9 +113,11 @@ static bool fuzz_profile(const char *bytes, size_t size)
 static bool fuzz_run(const char *bytes, size_t size)
 {
     static const char *const names[] = {FORMAT_RUN_FILE, FORMAT_JOURNAL_PREFIX "h.7.1",
-                                        FORMAT_DUMP_PREFIX "h.7.1.1", FORMAT_DUMP_PREFIX "h.7.1.2"};
+                                        FORMAT_DUMP_PREFIX "h.7.1.1", FORMAT_DUMP_PREFIX "h.7.1.2",
+                                        FORMAT_TRACE_PREFIX "h.7.1"};
     /* A journal could name a file outside the run. */
-    if (memchr(bytes, '/', size) != NULL || memmem(bytes, size, "\\x2", 3) != NULL)
+    if ((memchr(bytes, '/', size) != NULL || memmem(bytes, size, "\\x2", 3) != NULL) &&
+        memmem(bytes, size, "dump\t", strlen("dump\t")) != NULL)
         return false;
     char *paths[COUNT_OF(names)];
     size_t count = 0;

@@ -152,7 +152,7 @@ static void a_run_of_version_1_opens_whole(void)
         cost_t sum = 0;
         for (size_t row = 0; row < sample_view.count; row++)
             sum += view_row(&sample_view, row).self[0];
-        if (view_kinds[i].dimension != BY_INTERVAL)
+        if (view_kinds[i].dimension != BY_INTERVAL && view_kinds[i].dimension != BY_FILE)
             ASSERT_NUMBER(sum, sample_view.totals[0]);
     }
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "client/dispatcher.h"
+#include "intervals/rule_set.h"
 #include "tests/unit/suite.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
@@ -388,6 +389,49 @@ static void what_is_written_reads_back_the_same(void)
     free(second);
 }
 
+static void reads_the_io_section(void)
+{
+    ASSERT_NUMBER(load("[io]\nEnable = yes"), 0);
+    CU_ASSERT(settings.io.enable && !settings.io.trace && settings.io.scope == ALGPROF_IO_AUTO);
+    ASSERT_NUMBER(settings.io.most_records, 10000);
+    ASSERT_NUMBER(settings.io.most_memory, 32 << 20);
+
+    ASSERT_NUMBER(load("[IO]\nscope = Job\nExclude = [r'\\.h$', '/a{1,2}/']\nInclude = ^/usr/\n"
+                       "Include += x\nMaxRecords = 7\nMaxMemory = 3K\nTrace = on"),
+                  0);
+    CU_ASSERT(!settings.io.enable && settings.io.trace && settings.io.scope == ALGPROF_IO_JOB);
+    ASSERT_TEXT(items_of(&settings.io.excluded), "<\\.h$></a{1,2}/>");
+    ASSERT_TEXT(items_of(&settings.io.included), "<^/usr/><x>");
+    ASSERT_NUMBER(settings.io.most_records, 7);
+    ASSERT_NUMBER(settings.io.most_memory, 3072);
+
+    ASSERT_NUMBER(algprof_settings_override(&settings, "io.MaxMemory=2G", &error), 0);
+    ASSERT_NUMBER(settings.io.most_memory, 2ULL << 30);
+    ASSERT_NUMBER(algprof_settings_override(&settings, "io.MaxMemory=12345", &error), 0);
+    char *text = algprof_settings_format(&settings);
+    ASSERT_NUMBER(load(text), 0);
+    ASSERT_NUMBER(settings.io.most_memory, 12345);
+    ASSERT_TEXT(items_of(&settings.io.included), "<^/usr/><x>");
+    free(text);
+}
+
+static void refuses_bad_io_settings(void)
+{
+    static const char *const cases[][2] = {
+        {"[io]\nScope = all", "job"},
+        {"[io]\nMaxRecords = -1", "MaxRecords"},
+        {"[io]\nMaxMemory = lots", "MaxMemory"},
+        {"[io]\nMaxMemory = 99999999999999G", "MaxMemory"},
+        {"[io]\nExclude = *.h", "*.h"},
+        {"[io]\nMaxRecord = 1", "MaxRecords"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        CU_ASSERT(load(cases[i][0]) < 0);
+        CU_ASSERT(strstr(error.message, "my.ini:2") != NULL);
+        CU_ASSERT(strstr(error.message, cases[i][1]) != NULL);
+    }
+}
+
 static void neither_needs_nor_changes_the_options_of_inih(void)
 {
     if (!&ini_max_line || !&ini_start_comment_prefixes) {
@@ -415,5 +459,5 @@ SUITE(TEST(has_the_documented_defaults), TEST(reads_every_spelling_of_a_list),
       TEST(the_command_line_reaches_the_hooks_section), TEST(errors_name_the_line_and_the_cause),
       TEST(reads_utf16_and_refuses_other_wide_text), TEST(reads_long_lines_up_to_the_size_limit),
       TEST(files_that_cannot_be_read_say_why), TEST(overrides_replace_the_value_of_the_file),
-      TEST(what_is_written_reads_back_the_same),
-      TEST(neither_needs_nor_changes_the_options_of_inih));
+      TEST(what_is_written_reads_back_the_same), TEST(reads_the_io_section),
+      TEST(refuses_bad_io_settings), TEST(neither_needs_nor_changes_the_options_of_inih));

@@ -124,7 +124,7 @@ Record *files_record(FileName name, Component *component, File **file)
     return &entry->record;
 }
 
-static void report_limit(const HChar *setting, ULong limit, ULong needed)
+static void report_limit(const HChar *setting, ULong limit, ULong needed, Bool is_unsure)
 {
     if (needed <= limit)
         return;
@@ -133,25 +133,27 @@ static void report_limit(const HChar *setting, ULong limit, ULong needed)
     text_add_field(record, setting);
     text_add_number_field(record, limit);
     text_add_number_field(record, needed);
+    text_add_number_field(record, is_unsure);
     journal_end();
     if (!options.supervised && reported_sightings == 0)
         journal_tell("warning: " FORMAT_IO_LIMIT, setting, limit, setting, needed);
 }
 
-static void report_limits(void)
+static void report_limits(Bool is_unsure)
 {
     ULong more_files = distinct_at_most(&lost_files);
 
     if (lost_entries.sightings == reported_sightings)
         return;
-    report_limit("MaxRecords", most_records, files.used + more_files);
+    report_limit("MaxRecords", most_records, files.used + more_files, is_unsure);
     report_limit("MaxMemory", most_memory,
                  memory + more_files * file_size(longest_lost_path) +
-                     distinct_at_most(&lost_entries) * entry_size());
+                     distinct_at_most(&lost_entries) * entry_size(),
+                 is_unsure);
     reported_sightings = lost_entries.sightings;
 }
 
-void files_write(ULong batch)
+void files_write(ULong batch, Bool is_unsure)
 {
     static const HChar *const kinds[] = {[FILE_NAMED] = "file",
                                          [FILE_OTHER] = "other",
@@ -166,7 +168,7 @@ void files_write(ULong batch)
         record_write(&entry->record, record);
         journal_end();
     }
-    report_limits();
+    report_limits(is_unsure);
     files_zero();
 }
 

@@ -39,12 +39,11 @@ void io_commit(UInt part)
 {
     if (!io_is_enabled)
         return;
-    io_clock_calibrate();
     recorder_settle_scope();
     trace_flush();
 
     Bool any = shares_write();
-    files_write(batch);
+    files_write(batch, recorder_is_unsure());
     /* Even with nothing in it, since it shows that I/O was recorded. */
     if (any || !has_committed || part == 0) {
         Text *record = journal_begin("io-batch");

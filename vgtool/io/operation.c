@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/io/operation.h"
 
-#include "vgtool/io/clock.h"
-
 void operation_add_names(Text *record)
 {
     static const HChar *const names[IO_METRICS] = {
@@ -37,6 +35,5 @@ void operation_add_names(Text *record)
 void operation_add_costs(Text *record, const IoCosts *costs)
 {
     for (UInt i = 0; i < IO_METRICS; i++)
-        text_add_number_field(record,
-                              i < IO_TIME ? costs->of[i] : io_clock_nanoseconds(costs->of[i]));
+        text_add_number_field(record, costs->of[i]);
 }

@@ -30,7 +30,7 @@ typedef enum {
     IO_RENAMES,
     IO_FAILED_OPENS,
     IO_FAILED_STATS,
-    IO_TIME, /* these last are in ticks */
+    IO_TIME, /* these last are in nanoseconds */
     IO_META_TIME = IO_TIME + IO_DIRECTIONS,
     IO_METRICS
 } IoMetric;
@@ -49,7 +49,7 @@ typedef struct {
     /* Of a read or write. */
     Bool moves_data;
     Direction direction;
-    ULong offset, size, stride, ticks;
+    ULong offset, size, stride, duration;
 } Operation;
 
 static inline void operation_charge(Operation *operation, IoMetric metric, ULong amount)

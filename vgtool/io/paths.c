@@ -85,8 +85,12 @@ const HChar *path_at(Int directory, Addr name, PathLookup lookup)
     if (guest_read_string(given, sizeof given, name) == GUEST_STRING_UNREADABLE || !given[0])
         return NULL;
     whole.size = 0;
-    if (given[0] != '/')
-        text_printf(&whole, "%s/", path_of_descriptor(directory, False));
+    if (given[0] != '/') {
+        const HChar *base = path_of_descriptor(directory, False);
+        if (base[0] != '/')
+            return NULL;
+        text_printf(&whole, "%s/", base);
+    }
     text_add(&whole, given);
 
     const HChar *path = text_string(&whole);

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/io/record.h"
 
-#include "vgtool/io/clock.h"
-
 #define KIB 1024ULL
 #define MIB (KIB * KIB)
 
@@ -45,8 +43,8 @@ void record_add(Record *record, const Operation *operation)
 
     __typeof__(record->by_direction[0]) *side = &record->by_direction[operation->direction];
     side->sizes[bin_of(operation->size)]++;
-    if (operation->ticks > side->slowest_ticks) {
-        side->slowest_ticks = operation->ticks;
+    if (operation->duration > side->slowest_duration) {
+        side->slowest_duration = operation->duration;
         side->slowest_size = operation->size;
     }
     if (operation->size != 0) {
@@ -77,7 +75,7 @@ void record_write(const Record *record, Text *text)
     for (Direction direction = IO_READ; direction < IO_DIRECTIONS; direction++) {
         const __typeof__(record->by_direction[0]) *side = &record->by_direction[direction];
         text_add_number_field(text, side->end);
-        text_add_number_field(text, io_clock_nanoseconds(side->slowest_ticks));
+        text_add_number_field(text, side->slowest_duration);
         text_add_number_field(text, side->slowest_size);
         for (UInt bin = 0; bin < RECORD_SIZE_BINS; bin++)
             text_add_number_field(text, side->sizes[bin]);

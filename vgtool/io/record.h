@@ -22,7 +22,7 @@ typedef struct {
     IoCosts costs;
     struct {
         ULong end; /* of the furthest access */
-        ULong slowest_ticks, slowest_size;
+        ULong slowest_duration, slowest_size;
         ULong sizes[RECORD_SIZE_BINS];
     } by_direction[IO_DIRECTIONS];
     Commonest sizes, strides;

@@ -23,6 +23,11 @@ void recorder_settle_scope(void)
         files_forget();
 }
 
+Bool recorder_is_unsure(void)
+{
+    return scope == ALGPROF_IO_AUTO && !has_certain_costs;
+}
+
 Bool recorder_find_payer(Payer *payer)
 {
     WindowsPayer current = windows_payer();
@@ -98,10 +103,10 @@ void recorder_access(const Call *call, Description *description, Int fd, Directi
         operation.offset = offset;
         operation.size = size;
         operation.stride = 0;
-        operation.ticks = call->ticks;
+        operation.duration = call->duration;
         operation_charge(&operation, IO_ACCESSES + direction, 1);
         operation_charge(&operation, IO_BYTES + direction, size);
-        operation_charge(&operation, IO_TIME + direction, call->ticks);
+        operation_charge(&operation, IO_TIME + direction, call->duration);
         if (description->block_size != 0)
             compare_with_last(&operation, sequence_of(description), description->block_size);
         charge(call, name, &operation);
@@ -118,6 +123,6 @@ void recorder_count(const Call *call, FileName name, IoMetric metric, ULong byte
     operation_charge(&operation, IO_BYTES_MAPPED, bytes_mapped);
     /* A sync is the writing that was put off. */
     operation_charge(&operation, metric == IO_SYNCS ? IO_TIME + IO_WRITE : IO_META_TIME,
-                     call->ticks);
+                     call->duration);
     charge(call, name, &operation);
 }

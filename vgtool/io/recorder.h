@@ -14,12 +14,14 @@
 typedef struct {
     Payer payer;
     Bool is_in_scope;
-    ULong began, ticks;
+    ULong began, duration;
 } Call;
 
 void recorder_configure(enum algprof_io_scope chosen);
 /* Notices whether the job has begun to report hooks. */
 void recorder_settle_scope(void);
+/* Whether all that it has recorded counts only if no other process reports any. */
+Bool recorder_is_unsure(void);
 
 /* For the running thread. */
 Bool recorder_find_payer(Payer *payer);

@@ -2,7 +2,6 @@
 #include "vgtool/io/shares.h"
 
 #include "vgtool/events.h"
-#include "vgtool/io/clock.h"
 #include "vgtool/journal.h"
 
 #define MOST_WAITING 256
@@ -63,10 +62,8 @@ static IoShare *share_of(const Payer *payer, Component *component)
     UInt thread = payer->thread->number;
     UWord key = (payer->event << 40 ^ (UWord)thread << 24 ^ (UWord)component) | 1UL << 63;
 
-    if (UNLIKELY(waiting_count == MOST_WAITING)) {
-        io_clock_calibrate();
+    if (UNLIKELY(waiting_count == MOST_WAITING))
         shares_write();
-    }
     for (UWord *number;; key++) {
         if (*(number = map_at(&numbers, key)) == 0) {
             waiting[waiting_count] = (IoShare){payer->event, thread, component, {{0}}, {{0}}};

@@ -86,10 +86,10 @@ static void copied(const Syscall *syscall)
     const Meaning *meaning = syscall->meaning;
     Call half = syscall->call;
 
-    half.ticks /= 2;
+    half.duration /= 2;
     recorder_access(&half, syscall->description, fd_of(syscall), IO_READ,
                     offset_behind(syscall, meaning->offset), syscall->result);
-    half.began += half.ticks;
+    half.began += half.duration;
     recorder_access(&half, syscall->out_description, (Int)argument(syscall, meaning->out_fd, 0),
                     IO_WRITE, offset_behind(syscall, meaning->out_offset), syscall->result);
 }
@@ -297,9 +297,7 @@ void io_after_syscall(UInt number, const UWord *arguments, SysRes result)
     if (!syscall || !syscall->meaning)
         return;
 
-    /* A thread may have moved to a processor whose counter is a little behind. */
-    Long ticks = (Long)(io_clock_now() - syscall->call.began);
-    syscall->call.ticks = ticks > 0 ? ticks : 0;
+    syscall->call.duration = io_clock_since(syscall->call.began);
     syscall->arguments = arguments;
     syscall->result = sr_Res(result);
     if (!sr_isError(result))

@@ -77,10 +77,15 @@ void trace_add(File *file, const Payer *payer, const Operation *operation, ULong
         return;
     define(file, component);
 
-    const ULong fields[] = {
-        file->id,         operation->offset,     operation->size,   began,
-        operation->ticks, payer->thread->number, component == NULL, component ? component->id : 0,
-        payer->event};
+    const ULong fields[] = {file->id,
+                            operation->offset,
+                            operation->size,
+                            began,
+                            operation->duration,
+                            payer->thread->number,
+                            component == NULL,
+                            component ? component->id : 0,
+                            payer->event};
     text_add(&waiting, operation->direction == IO_READ ? "read" : "write");
     for (UInt i = 0; i < sizeof fields / sizeof fields[0]; i++)
         text_add_number_field(&waiting, fields[i]);

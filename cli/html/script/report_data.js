@@ -56,6 +56,7 @@ import { bar } from "./widgets.js";
  * @property {Scope[]} scopes
  * @property {View[]} views
  * @property {string} [view] the one that was asked for
+ * @property {import("./report_io.js").IoData} [io]
  * @property {SourceFile[]} files
  * @property {string} nodeObject that of symbols which are not code
  * @property {Record<"name" | "label" | "object" | "file", number[]>} symbols

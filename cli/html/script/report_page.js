@@ -3,16 +3,20 @@
 import { Report } from "./report_data.js";
 import { flameSection } from "./report_flame.js";
 import { functionsSection } from "./report_functions.js";
+import { addIoScopes, ioSection } from "./report_io.js";
 import { overviewSection } from "./report_overview.js";
 import { breakdownSection, runSection } from "./report_run.js";
 import { sourceSection } from "./report_source.js";
 import { chosenOption, componentMenu, metricMenu, showPage } from "./shell.js";
 
 /** @type {Record<string, string>} */
-const SECTION_OF_VIEW = { component: "overview", function: "functions", line: "source" };
+const SECTION_OF_VIEW = { component: "overview", function: "functions", line: "source",
+    file: "io" };
 
 /** @param {import("./report_data.js").ReportData} data */
 export function showReport(data) {
+    addIoScopes(data);
+    const hasOnlyIo = data.io && data.scopes[0].self.every((cost) => cost === 0);
     const scopes = componentMenu(data.scopes.map(({ name }) => name));
     const metrics = metricMenu(data);
     /** @type {(id: string, title: string, draw: (report: Report) => import("./dom.js").Child[]) =>
@@ -22,12 +26,13 @@ export function showReport(data) {
     showPage(data, {
         subtitle: data.command,
         menus: [scopes, metrics],
-        first: data.view && (SECTION_OF_VIEW[data.view] || "breakdown"),
+        first: data.view ? SECTION_OF_VIEW[data.view] || "breakdown" : hasOnlyIo ? "io" : undefined,
         sections: [
             section("overview", "Overview", overviewSection),
             section("flame", "Flame graph", flameSection),
             section("functions", "Functions", functionsSection),
             section("source", "Source", sourceSection),
+            data.io !== undefined && section("io", "I/O", ioSection),
             data.views.length > 0 && section("breakdown", "Breakdown", breakdownSection),
             section("run", "Run", runSection),
         ],

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* The reader of the journals' I/O records. */
+#ifndef ALGPROF_DUMPS_IO_JOURNAL_H
+#define ALGPROF_DUMPS_IO_JOURNAL_H
+
+#include "dumps/profile.h"
+#include "dumps/source.h"
+
+/*
+ * Adds what the scope asks for, and warns of limits. Call it after all other reading. The first
+ * `whole_count` journals count in full, and the others only as far as the profile has their dumps.
+ */
+bool io_read_journals(struct profile *profile, const struct names *paths, size_t whole_count,
+                      struct read_error *error);
+
+#endif
