@@ -78,7 +78,9 @@ void profile_forget_metrics(struct profile *profile)
 uint32_t profile_add_metric(struct profile *profile, const char *name)
 {
     uint32_t metric = names_find(&profile->metrics, name);
-    if (metric != NOT_FOUND || profile->metrics.count == PROFILE_MAX_METRICS)
+    /* Those of I/O must stay the last. */
+    if (metric != NOT_FOUND || profile->metrics.count == PROFILE_MAX_METRICS ||
+        profile->io.metric_count > 0)
         return metric;
     metric = names_add(&profile->metrics, name);
     fit_tables(profile);

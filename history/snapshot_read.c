@@ -277,6 +277,8 @@ struct snapshot snapshot_wanted(const struct profile *profile)
 const char *snapshot_read(const struct snapshot *snapshot, struct profile *profile)
 {
     struct reader reader = {.snapshot = snapshot, .profile = profile};
+    if (profile->scope.io == IO_ALONE)
+        return "the database holds no I/O; give the run directory";
     if (open_part(&reader, SNAPSHOT_NAMES))
         read_names(&reader);
     require(&reader, open_part(&reader, SNAPSHOT_MODEL));

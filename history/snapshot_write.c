@@ -15,6 +15,7 @@ const struct snapshot_layout snapshot_layouts[] = {
     [BY_EVENT]     = {"event", .subject = REFERS_TO_PROCESS},
     [BY_INTERVAL]  = {"interval", .subject = REFERS_TO_NAME},
     [BY_DUMP]      = {"dump", .subject = REFERS_TO_DUMP},
+    [BY_FILE]      = {"file", REFERS_TO_NAME, .is_never_pooled = true},
     [BY_THREAD]    = {"thread", REFERS_TO_PROCESS, .is_never_pooled = true},
     [BY_PROCESS]   = {"process", REFERS_TO_PROCESS, .is_never_pooled = true},
     [BY_CALL]      = {"call", REFERS_TO_FUNCTION, .detail[1] = REFERS_TO_FUNCTION},
