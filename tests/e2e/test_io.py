@@ -205,7 +205,7 @@ class Limits(IoCase):
                              for record in again.journal("io-file")), 70_000)
 
     def test_the_warning_names_the_largest_need_of_any_process(self):
-        job = ("sh", "-c", "(for f in a b c d; do : >$f; done); (for f in e f g h i j; do : >$f; done)")
+        job = ("sh", "-c", "(: >a >b >c >d); (: >e >f >g >h >i >j)")
         limit = ["--io", "-s", r"io.Exclude=.", "-s", r"io.Include=/[a-j]$", "-s"]
         run = self.profile(*job, options=[*limit, "io.MaxRecords=2"])
         self.assertEqual(self.needs(run), [("MaxRecords", "6")])
@@ -274,9 +274,10 @@ class Showing(IoCase):
     def dxt(self, run, *options):
         """For each file and rank: the two counts, and the rows' fields."""
         text = self.algprof("export", "--format", "dxt", "-o", "-", *options, run.directory).stdout
-        found = re.findall(r"# DXT, file_id: \d+, file_name: (.*)\n# DXT, rank: (\d+), hostname: .+\n"
-                           r"# DXT, write_count: (\d+), read_count: (\d+)\n# Module .*\n((?: X.*\n)*)",
-                           text)
+        found = re.findall(r"# DXT, file_id: \d+, file_name: (.*)\n"
+                           r"# DXT, rank: (\d+), hostname: .+\n"
+                           r"# DXT, write_count: (\d+), read_count: (\d+)\n"
+                           r"# Module .*\n((?: X.*\n)*)", text)
         self.assertEqual(len(found), text.count("file_id"))
         return {(Path(name).name, int(rank)): (int(writes), int(reads),
                                                [row.split() for row in rows.splitlines()])
@@ -355,7 +356,8 @@ class Showing(IoCase):
         rows = {Path(row["name"]).name: row for row in diff["rows"]}
         self.assertEqual((diff["per_event"], diff["appeared"], diff["vanished"]), (True, [], []))
         self.assertEqual([(rows[name]["status"], rows[name]["delta"]["reads"],
-                           rows[name]["new"]["writes"]) for name in ("input", "output", "geometry")],
+                           rows[name]["new"]["writes"])
+                          for name in ("input", "output", "geometry")],
                          [("changed", 2, 0), ("unchanged", 0, 1), ("unchanged", 0, 0)])
         self.assertRegex(self.algprof("diff", "--by", "file", *runs).stdout,
                          r"7 \(\+2\) +0 +608 \(\+200\) +0 +\S+/new/input\n")

@@ -166,8 +166,12 @@ static void sought(const Syscall *syscall)
 
 static void mapped(const Syscall *syscall)
 {
+    Syscall untimed = *syscall;
+
+    /* The core reads a library's debug information within this call, which can take seconds. */
+    untimed.call.duration = 0;
     if (!(syscall->arguments[3] & VKI_MAP_ANONYMOUS))
-        count_descriptor(syscall, (Int)syscall->arguments[4], syscall->arguments[1]);
+        count_descriptor(&untimed, (Int)syscall->arguments[4], syscall->arguments[1]);
 }
 
 static void synced_mapping(const Syscall *syscall)

@@ -61,7 +61,8 @@ function ioColumns(io) {
         ...Object.entries(IO_TITLES).map(([metric, title]) =>
             ({ title, number: (/** @type {IoRecord} */ row) => ioSum(io, row, metric) })),
         { title: "Failed", number: (row) => ioSum(io, row, "failed_opens", "failed_stats") },
-        { title: "I/O ms", number: (row) => ioSum(io, row, "read_ns", "write_ns", "meta_ns") / 1e6 },
+        { title: "I/O ms",
+            number: (row) => ioSum(io, row, "read_ns", "write_ns", "meta_ns") / 1e6 },
     ];
 }
 
@@ -140,7 +141,8 @@ function recordFacts(io, record) {
 function payerTable(io, id, rows) {
     return rows.some(({ name }) => name !== "(none)") && table({ id, rows, length: 10,
         sortBy: "Bytes read",
-        columns: [{ title: "Component", text: ({ name }) => name }, ...ioColumns(io)] });
+        columns: [{ title: "Component", style: "name", text: ({ name }) => name },
+            ...ioColumns(io)] });
 }
 
 /**
@@ -187,7 +189,7 @@ export function ioSection(report) {
         panel("io-files", report.heading("Files"), table({
             id: "io-file-table", rows: files, length: 10, search: "Search files",
             isCurrent: (row) => row === current,
-            columns: [{ title: "File", text: ({ name }) => name,
+            columns: [{ title: "File", style: "name", text: ({ name }) => name,
                 cell: ({ name, file }) => link({ path: file }, name) }, ...ioColumns(io)],
         })),
         record,
