@@ -70,12 +70,15 @@ tidy/%:
 		$(tidy_budget) 2>&1) || \
 		{ printf '%s\n' "$$output" | grep -v ' generated\.$$'; false; }
 
-# These need Gaudi's headers, which are beside its gaudirun.py.
+# These need Gaudi's headers, which are beside its gaudirun.py. Some are too new for an older clang.
 gaudi_units := $(filter client/gaudi/% tests/e2e/programs/gaudi/%,$(lint_units))
-gaudi_bin := $(dir $(shell command -v gaudirun.py))
-ifeq ($(gaudi_bin),)
+gaudi_flags := -std=c++20 -isystem $(dir $(shell command -v gaudirun.py))../include
+gaudi_is_usable := $(shell command -v gaudirun.py >/dev/null && echo | \
+	clang++ -fsyntax-only $(gaudi_flags) -include GaudiKernel/IAuditorSvc.h \
+		-include GaudiKernel/Algorithm.h -x c++ - 2>/dev/null && echo yes)
+ifeq ($(gaudi_is_usable),)
 $(gaudi_units:%=tidy/%): tidy/%:
-	echo "$*: skipped by clang-tidy, since gaudirun.py is not on the PATH"
+	echo "$*: skipped by clang-tidy, for want of a Gaudi on the PATH whose headers clang can read"
 else
-$(gaudi_units:%=tidy/%): tidy_flags = $(AM_CPPFLAGS) -std=c++20 -isystem $(gaudi_bin)../include
+$(gaudi_units:%=tidy/%): tidy_flags = $(AM_CPPFLAGS) $(gaudi_flags)
 endif
