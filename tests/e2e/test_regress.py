@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 from harness import product
 from harness.case import Case, Run
 from harness.databases import PostgresqlCase, SqliteCase
-from harness.made_up import write_run
+from harness.made_up import as_another_run, write_run
 
 EXPERIMENT = ("--project", "tracker", "--experiment", "nightly")
 CACHES = {"I1": "32768,8,64", "D1": "32768,8,64", "LL": "8388608,16,64"}
@@ -329,9 +329,12 @@ class History:
             return Run(self.algprof("run", "-c", examples / "algorithms.ini", "-o", out, "--",
                                     program, "2", iterations, env={"PAD": "x" * padding}), out)
 
+        # Valgrind is slow to start, so most are copies of three runs in other environments.
+        runs = [profiled("33", padding) for padding in (0, 7, 1000)]
         for trial in range(50):
-            usual = profiled("33", 7 * trial)
-            self.assertEqual(found(self.judge(0, self.add(usual.directory))), [])
+            usual = runs[trial % len(runs)]
+            run = as_another_run(usual.directory, self.new_path("run"))
+            self.assertEqual(found(self.judge(0, self.add(run))), [])
         self.assertEqual(self.sql("SELECT count(*) FROM trials"), [[50]])
 
         slow = profiled("34")

@@ -40,8 +40,8 @@ static void all_spellings_mean_the_same(void)
 {
     static const char *const texts[] = {
         "[rule]\nComponent = Fit\\d{1,2}, B\nRelative = 2.5%\nAbsolute = 1500\n",
-        "\xef\xbb\xbf[ RULE fit ] ; c\r\n  component: [r'Fit\\d{1,2}',\r\n 'B',]\r\n"
-        "\tRELATIVE=\"2.5 %\" # c\r\nabsolute = 1.5k",
+        ("\xef\xbb\xbf[ RULE fit ] ; c\r\n  component: [r'Fit\\d{1,2}',\r\n 'B',]\r\n"
+         "\tRELATIVE=\"2.5 %\" # c\r\nabsolute = 1.5k"),
         "Component = \"Fit\\\\d{1,2}\"\rComponent += B\rRelative = +2.50%\rAbsolute = 1_500\r",
         "[Rules]\nAbsolute:1.5e3\nComponent = Fit\\d{1,2}\n  B\n\nRelative\xc2\xa0= '2.5%'\n",
     };
@@ -179,7 +179,7 @@ static void creep_is_measured_from_the_lowest_value(void)
 
 static void a_gap_may_hide_small_steps_but_no_large_one(void)
 {
-    for (amount_t after = 1080; after < 1200; after += 100) {
+    for (int after = 1080; after < 1200; after += 100) {
         begin_series("Creep = 10%");
         add(1000, 1);
         add(after, 2);

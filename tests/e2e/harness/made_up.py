@@ -53,3 +53,12 @@ def write_run(path: Path, costs: Costs, events: int = 2, metrics: Sequence[str] 
     for name, lines in files.items():
         (path / name).write_bytes("\n".join([*lines, ""]).encode(errors="surrogateescape"))
     return path
+
+
+def as_another_run(run: Path, path: Path) -> Path:
+    """A copy with another id."""
+    run_id = (run / "algprof.run").read_bytes().split()[-1]
+    path.mkdir()
+    for file in run.iterdir():
+        (path / file.name).write_bytes(file.read_bytes().replace(run_id, path.name.encode()))
+    return path
