@@ -7,12 +7,14 @@ Times are CPU seconds and memory is the peak resident size. The exit status is 1
 import argparse
 import operator
 import shlex
+import subprocess
 import sys
+import time
 from statistics import geometric_mean
 from typing import Callable, Dict, List, Sequence
 
 import workloads
-from harness import browser, gaudi, product
+from harness import browser, databases, gaudi, product
 from harness.product import Word
 from measure import Sample, best_of
 
@@ -243,10 +245,36 @@ def html(bench: Bench) -> None:
             bench.judge(f"seconds until the section '{section}' is drawn", seconds, "under", 2)
 
 
+def db_add(bench: Bench) -> None:
+    """adding a trial of 20,000 functions, by the wall clock, with the servers' fsync on"""
+    path = workloads.many_functions(20_000)
+
+    def judge(server: str, database: Word) -> None:
+        times = []
+        for repeat in range(bench.options.repeats):
+            start = time.monotonic()
+            subprocess.run([product.ALGPROF, "db", "add", "--db", database, "--project", "bench",
+                            "--experiment", str(repeat), path], env=product.environment(),
+                           stdout=subprocess.DEVNULL, check=True)
+            times.append(time.monotonic() - start)
+        bench.judge(f"seconds with {server}", min(times), "under", 1, f", at worst {max(times):.2f}")
+
+    file = workloads.input_path("add.db")
+    file.unlink(missing_ok=True)
+    judge("SQLite", file)
+    print(f"  a trial takes {file.stat().st_size / bench.options.repeats / 1e6:.1f} MB there")
+    if databases.why_no_postgresql():
+        print(f"  skipped: {databases.why_no_postgresql()}")
+        return
+    with databases.started(durable=True) as server:
+        judge("PostgreSQL", server.new_database())
+
+
 BENCHMARKS: Dict[str, Callable[[Bench], None]] = {
     function.__name__.replace("_", "-"): function
     for function in (everything, nothing, cache, window, hook, short_windows, dumps, large_binary,
-                     components, hooked, io, gaudi_job, large_report, many_dumps, regress, html)}
+                     components, hooked, io, gaudi_job, large_report, many_dumps, db_add, regress,
+                     html)}
 
 
 def main() -> int:

@@ -39,10 +39,11 @@ def _find_programs() -> Optional[Path]:
 
 
 PROGRAMS = _find_programs()
+HAS_LIBPQ = "define HAVE_LIBPQ 1" in (product.BUILD_DIR / "config.h").read_text()
 
 
 def why_no_postgresql() -> Optional[str]:
-    if "define HAVE_LIBPQ 1" not in (product.BUILD_DIR / "config.h").read_text():
+    if not HAS_LIBPQ:
         return "algprof was built without libpq"
     return None if PROGRAMS else "PostgreSQL's server is not installed"
 
