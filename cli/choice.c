@@ -7,6 +7,7 @@
 
 #include "analysis/narrow.h"
 #include "cli/message.h"
+#include "cli/trial_path.h"
 
 #define EVENT_ADVICE                                                                            \
     "functions have costs by dump, so run the job with -s DumpAfterEachEvent=True, or collect " \
@@ -154,6 +155,10 @@ bool choice_load_traces(struct choice *choice, const struct query *query, struct
     if (!query_load(query, profile, scope, paths, path_count) ||
         !finds_processes(&choice->filter, profile))
         return false;
+    if (profile->io.trace_count == 0 && path_is_trial(paths[0])) {
+        say("there is no I/O trace: the database stores none, so give the run directory");
+        return false;
+    }
     if (profile->io.trace_count == 0) {
         say("there is no I/O trace: %s",
             profile->is_excerpt ? "a trace is not divided into dumps, so give the run directory"

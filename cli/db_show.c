@@ -216,7 +216,8 @@ static int show_trial(struct db_arguments *arguments, const struct trial *trial)
     struct db_request *db = &arguments->db;
     struct query query = query_for(db->command);
     query.kind = view_kind_named("component");
-    struct profile_scope scope = {.dimensions = view_kind_dimensions(query.kind)};
+    struct profile_scope scope = {.dimensions = view_kind_dimensions(query.kind),
+                                  .io = query.kind->io};
     struct profile profile;
     struct stored_alerts alerts = {0};
     int status = STATUS_OK;

@@ -281,7 +281,7 @@ static bool read_journal(struct reader *reader, const char *path, bool is_whole)
     return ok;
 }
 
-static void add_metrics(struct profile *profile)
+void io_add_metrics(struct profile *profile)
 {
     size_t count = profile->scope.io == IO_BESIDE ? IO_MAIN_METRICS : 0;
     if (profile->scope.io == IO_ALONE)
@@ -310,7 +310,7 @@ static void warn_of_limits(const struct reader *reader)
 bool io_read_journals(struct profile *profile, const struct names *paths, size_t whole_count,
                       struct read_error *error)
 {
-    add_metrics(profile);
+    io_add_metrics(profile);
     if (!profile->io.is_recorded)
         return true;
 

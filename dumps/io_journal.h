@@ -6,6 +6,9 @@
 #include "dumps/profile.h"
 #include "dumps/source.h"
 
+/* Those that the scope asks for. No other metric can be added afterwards. */
+void io_add_metrics(struct profile *profile);
+
 /*
  * Adds what the scope asks for, and warns of limits. Call it after all other reading. The first
  * `whole_count` journals count in full, and the others only as far as the profile has their dumps.

@@ -8,6 +8,7 @@
  *
  *     names        the texts that the others refer to by number
  *     model        metrics, components, functions, processes and the rest: see write_model()
+ *     patterns     the sizes and strides of each file's I/O
  *     a dimension  its entries, each a key, a count, and the self and inclusive costs
  *
  * A part that is absent is empty. Any other change needs a new version of the schema.
@@ -19,6 +20,7 @@
 
 #define SNAPSHOT_NAMES "names"
 #define SNAPSHOT_MODEL "model"
+#define SNAPSHOT_PATTERNS "patterns"
 
 struct snapshot_part {
     const char *name;
@@ -29,7 +31,7 @@ struct snapshot_part {
 
 /* Owns its parts' data. */
 struct snapshot {
-    struct snapshot_part parts[DIMENSION_COUNT + 2];
+    struct snapshot_part parts[DIMENSION_COUNT + 3];
     size_t count;
 };
 

@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "dumps/inlining.h"
+#include "dumps/io_journal.h"
 #include "dumps/text.h"
 #include "history/snapshot.h"
 
@@ -27,7 +28,8 @@ struct reader {
     unsigned char *bytes;
     size_t size;
     size_t offset;
-    struct renumbering metrics;
+    struct renumbering metrics; /* NOT_FOUND for those that the scope leaves out */
+    size_t first_io_metric;     /* of the snapshot's */
     struct renumbering references[REFERENCE_COUNT];
 };
 
@@ -75,13 +77,24 @@ static bool has_more(const struct reader *reader, uint64_t *left)
     return reader->fault == NULL && (*left)-- > 0;
 }
 
+/* Which kinds of metric are not zero. */
+enum {
+    HAS_IO = 1,
+    HAS_OTHER = 2,
+};
+
 /* Into the places that the profile has for these metrics. */
-static void get_costs(struct reader *reader, cost_t *costs)
+static unsigned get_costs(struct reader *reader, cost_t *costs)
 {
+    unsigned kinds = 0;
     for (size_t i = 0; i < reader->metrics.count; i++) {
         uint64_t zigzag = get_number(reader);
-        costs[reader->metrics.numbers[i]] = (cost_t)(zigzag >> 1 ^ -(zigzag & 1));
+        if (reader->metrics.numbers[i] != NOT_FOUND)
+            costs[reader->metrics.numbers[i]] = (cost_t)(zigzag >> 1 ^ -(zigzag & 1));
+        if (zigzag != 0)
+            kinds |= i < reader->first_io_metric ? HAS_OTHER : HAS_IO;
     }
+    return kinds;
 }
 
 static double get_real(struct reader *reader)
@@ -130,16 +143,37 @@ static void read_names(struct reader *reader)
                names_add(&reader->profile->names, get_text(reader)));
 }
 
+static uint32_t place_metric(struct reader *reader, const char *name)
+{
+    struct profile *profile = reader->profile;
+    if (profile->scope.io == IO_ALONE)
+        return NOT_FOUND;
+    bool is_closed = profile->io.metric_count > 0;
+    uint32_t metric =
+        is_closed ? names_find(&profile->metrics, name) : profile_add_metric(profile, name);
+    if (metric == NOT_FOUND && reader->fault == NULL)
+        reader->fault = is_closed ? "it has a metric that an earlier path with I/O lacks"
+                                  : "with it there are too many metrics";
+    return metric;
+}
+
+/* Those of I/O have no names here, but the order of enum io_metric. */
 static void read_metrics(struct reader *reader)
 {
     struct profile *profile = reader->profile;
-    for (uint64_t left = get_number(reader); has_more(reader, &left);) {
-        uint32_t metric = profile_add_metric(profile, get_text(reader));
-        if (metric == NOT_FOUND)
-            reader->fault = "with it there are too many metrics";
-        else
-            append(&reader->metrics, metric);
-    }
+    for (uint64_t left = get_number(reader); has_more(reader, &left);)
+        append(&reader->metrics, place_metric(reader, get_text(reader)));
+    reader->first_io_metric = reader->metrics.count;
+
+    uint64_t io_count = get_number(reader);
+    require(reader, io_count <= IO_METRICS);
+    profile->io.is_recorded |= io_count > 0;
+    if (profile->io.metric_count == 0)
+        io_add_metrics(profile);
+    uint32_t first = (uint32_t)profile_first_io_metric(profile);
+    for (uint32_t i = 0; reader->fault == NULL && i < io_count; i++)
+        append(&reader->metrics, i < profile->io.metric_count ? first + i : NOT_FOUND);
+
     cost_t totals[PROFILE_MAX_METRICS] = {0};
     get_costs(reader, totals);
     if (!costs_add(profile->totals, totals, profile->metrics.count))
@@ -247,6 +281,15 @@ static uint32_t get_group(struct reader *reader, const struct snapshot_layout *l
     return layout->is_never_pooled ? component : profile_group(reader->profile, component);
 }
 
+/* I/O may belong to no dump. */
+static uint32_t get_subject(struct reader *reader, const struct snapshot_layout *layout)
+{
+    uint64_t stored = get_number(reader);
+    if (stored == NOT_FOUND && layout->subject == REFERS_TO_DUMP)
+        return NOT_FOUND;
+    return renumber(reader, layout->subject, stored);
+}
+
 static void read_costs(struct reader *reader, struct table *costs,
                        const struct snapshot_layout *layout)
 {
@@ -254,13 +297,64 @@ static void read_costs(struct reader *reader, struct table *costs,
     cost_t inclusive[PROFILE_MAX_METRICS] = {0};
     for (uint64_t left = get_number(reader); has_more(reader, &left);) {
         struct key key = {.group = get_group(reader, layout)};
-        key.subject = get_reference(reader, layout->subject);
+        key.subject = get_subject(reader, layout);
         uint32_t first = get_reference(reader, layout->detail[0]);
         key.detail = pair_of(first, get_reference(reader, layout->detail[1]));
         uint64_t count = get_number(reader);
-        get_costs(reader, self);
-        get_costs(reader, inclusive);
-        table_add(costs, key, count, self, inclusive);
+        unsigned kinds = get_costs(reader, self);
+        kinds |= get_costs(reader, inclusive);
+        bool is_only_io = count == 0 && kinds == HAS_IO;
+        if (!is_only_io || reader->profile->io.metric_count > 0)
+            table_add(costs, key, count, self, inclusive);
+    }
+}
+
+/* As the model has it, the shares that had I/O but were not collected go last. */
+static void order_shares(struct profile *profile)
+{
+    struct table *shares = &profile->costs[BY_SHARE];
+    struct table ordered = {.width = shares->width};
+    size_t others = profile_first_io_metric(profile);
+    profile->io.added_shares = 0;
+    for (size_t i = 0; i < 2 * shares->count; i++) {
+        struct entry *share = table_at(shares, i % shares->count);
+        const cost_t *inclusive = table_inclusive(shares, share);
+        bool is_added = share->count == 0 && costs_are_zero(share->self, others) &&
+                        costs_are_zero(inclusive, others);
+        if (is_added == (i >= shares->count)) {
+            table_add(&ordered, share->key, share->count, share->self, inclusive);
+            profile->io.added_shares += is_added;
+        }
+    }
+    table_release(shares);
+    *shares = ordered;
+}
+
+static void read_tally(struct reader *reader, struct io_tally *tally)
+{
+    for (uint64_t left = get_number(reader); has_more(reader, &left);) {
+        struct io_count count = {.value = get_number(reader)};
+        count.count = (cost_t)get_number(reader);
+        io_tally_add(tally, count);
+    }
+}
+
+static void read_patterns(struct reader *reader)
+{
+    for (uint64_t left = get_number(reader); has_more(reader, &left);) {
+        struct key key = {.group = get_reference(reader, REFERS_TO_COMPONENT)};
+        key.subject = get_reference(reader, REFERS_TO_NAME);
+        struct io_pattern *pattern = io_patterns_entry(&reader->profile->io.patterns, key);
+        for (size_t direction = 0; direction < IO_DIRECTIONS; direction++) {
+            struct io_side side = {.end = get_number(reader)};
+            side.slowest_ns = get_number(reader);
+            side.slowest_size = get_number(reader);
+            for (size_t bin = 0; bin < IO_SIZE_BINS; bin++)
+                side.sizes[bin] = (cost_t)get_number(reader);
+            io_side_merge(&pattern->sides[direction], &side);
+        }
+        read_tally(reader, &pattern->sizes);
+        read_tally(reader, &pattern->strides);
     }
 }
 
@@ -271,14 +365,14 @@ struct snapshot snapshot_wanted(const struct profile *profile)
         if (profile_keeps(profile, dimension))
             snapshot.parts[snapshot.count++].name = snapshot_layouts[dimension].part;
     }
+    if (profile_keeps(profile, BY_FILE))
+        snapshot.parts[snapshot.count++].name = SNAPSHOT_PATTERNS;
     return snapshot;
 }
 
 const char *snapshot_read(const struct snapshot *snapshot, struct profile *profile)
 {
     struct reader reader = {.snapshot = snapshot, .profile = profile};
-    if (profile->scope.io == IO_ALONE)
-        return "the database holds no I/O; give the run directory";
     if (open_part(&reader, SNAPSHOT_NAMES))
         read_names(&reader);
     require(&reader, open_part(&reader, SNAPSHOT_MODEL));
@@ -291,7 +385,11 @@ const char *snapshot_read(const struct snapshot *snapshot, struct profile *profi
         if (profile_keeps(profile, dimension) && open_part(&reader, layout->part))
             read_costs(&reader, &profile->costs[dimension], layout);
     }
+    if (profile_keeps(profile, BY_FILE) && open_part(&reader, SNAPSHOT_PATTERNS))
+        read_patterns(&reader);
     require(&reader, reader.offset == reader.size);
+    if (profile->io.metric_count > 0)
+        order_shares(profile);
 
     for (size_t i = 0; i < REFERENCE_COUNT; i++)
         free(reader.references[i].numbers);

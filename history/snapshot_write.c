@@ -72,10 +72,10 @@ static void put_text(struct writer *writer, const char *text)
     put_bytes(writer, text, strlen(text) + 1);
 }
 
-static void put_texts(struct writer *writer, const struct names *texts)
+static void put_texts(struct writer *writer, const struct names *texts, size_t count)
 {
-    put_number(writer, texts->count);
-    for (size_t i = 0; i < texts->count; i++)
+    put_number(writer, count);
+    for (size_t i = 0; i < count; i++)
         put_text(writer, texts->texts[i]);
 }
 
@@ -182,7 +182,7 @@ static void write_remarks(struct writer *writer)
         put_text(writer, profile_name(profile, entry->key.subject));
         put_text(writer, profile_name(profile, entry->count));
     }
-    put_texts(writer, &profile->warnings);
+    put_texts(writer, &profile->warnings, profile->warnings.count);
     put_number(writer, profile->is_excerpt);
     put_number(writer, profile->incomplete);
     put_number(writer, profile->costs_lost);
@@ -191,8 +191,10 @@ static void write_remarks(struct writer *writer)
 /* Each list starts with its length. */
 static void write_model(struct writer *writer)
 {
-    put_texts(writer, &writer->profile->metrics);
-    put_costs(writer, writer->profile->totals, writer->profile->metrics.count);
+    const struct profile *profile = writer->profile;
+    put_texts(writer, &profile->metrics, profile_first_io_metric(profile));
+    put_number(writer, profile->io.metric_count);
+    put_costs(writer, profile->totals, profile->metrics.count);
     write_code(writer);
     write_processes(writer);
     write_remarks(writer);
@@ -215,6 +217,37 @@ static void write_costs(struct writer *writer, const struct table *costs,
     end_part(writer, layout->part);
 }
 
+static void put_tally(struct writer *writer, const struct io_tally *tally)
+{
+    put_number(writer, tally->count);
+    for (size_t i = 0; i < tally->count; i++) {
+        put_number(writer, tally->items[i].value);
+        put_number(writer, (uint64_t)tally->items[i].count);
+    }
+}
+
+static void write_patterns(struct writer *writer, const struct io_patterns *patterns)
+{
+    put_number(writer, patterns->keys.count);
+    for (size_t i = 0; i < patterns->keys.count; i++) {
+        struct key key = table_at(&patterns->keys, i)->key;
+        const struct io_pattern *pattern = io_patterns_find(patterns, key);
+        put_number(writer, key.group);
+        put_name(writer, key.subject);
+        for (size_t direction = 0; direction < IO_DIRECTIONS; direction++) {
+            const struct io_side *side = &pattern->sides[direction];
+            put_number(writer, side->end);
+            put_number(writer, side->slowest_ns);
+            put_number(writer, side->slowest_size);
+            for (size_t bin = 0; bin < IO_SIZE_BINS; bin++)
+                put_number(writer, (uint64_t)side->sizes[bin]);
+        }
+        put_tally(writer, &pattern->sizes);
+        put_tally(writer, &pattern->strides);
+    }
+    end_part(writer, SNAPSHOT_PATTERNS);
+}
+
 /* The others include the commands as they were before their passwords were hidden. */
 static void write_used_names(struct writer *writer)
 {
@@ -235,6 +268,8 @@ void snapshot_write(struct snapshot *snapshot, const struct profile *profile)
         if (profile->costs[i].count > 0)
             write_costs(&writer, &profile->costs[i], &snapshot_layouts[i]);
     }
+    if (profile->io.patterns.keys.count > 0)
+        write_patterns(&writer, &profile->io.patterns);
     write_used_names(&writer);
     free(writer.is_name_used);
     free(writer.bytes);

@@ -62,9 +62,7 @@ void store_begin_on_trial(struct store *store, enum sql_purpose purpose, int64_t
 
 struct profile_scope store_scope(void)
 {
-    /* A snapshot has no place for a profile's `io`. */
-    unsigned dimensions = (DIMENSION_BIT(DIMENSION_COUNT) - 1) & ~DIMENSION_BIT(BY_FILE);
-    return (struct profile_scope){dimensions, .pools_none = true};
+    return (struct profile_scope){DIMENSION_BIT(DIMENSION_COUNT) - 1, .pools_none = true};
 }
 
 static struct fingerprint identify(struct new_trial trial)

@@ -110,6 +110,13 @@ static void add_call(struct inserter *inserter, const struct entry *entry)
             sql_count(entry->key.detail), sql_count(entry->count), self_of(inserter, entry));
 }
 
+static void add_file(struct inserter *inserter, const struct entry *entry)
+{
+    ADD_ROW(inserter, sql_count(entry->key.group),
+            sql_text(profile_name(inserter->profile, entry->key.subject)),
+            self_of(inserter, entry));
+}
+
 static void add_process(struct inserter *inserter, const struct entry *entry)
 {
     ADD_ROW(inserter, sql_count(entry->key.group), sql_count(entry->key.subject),
@@ -158,6 +165,7 @@ void trial_rows_insert(struct sql *sql, int64_t id, struct new_trial trial,
     insert_shares(&inserter);
     insert_costs(&inserter, "function_cost", &costs[BY_FUNCTION], add_function);
     insert_costs(&inserter, "call_cost", &costs[BY_CALL], add_call);
+    insert_costs(&inserter, "file_cost", &costs[BY_FILE], add_file);
     insert_costs(&inserter, "process_cost", &costs[BY_PROCESS], add_process);
     sql_batch_flush(&inserter.batch);
 

@@ -5,8 +5,8 @@
 #include "cli/html/report_tables.h"
 #include "cli/message.h"
 #include "cli/render_io.h"
+#include "cli/trial_path.h"
 #include "dumps/io_trace.h"
-#include "dumps/load.h"
 
 enum {
     MOST_FILES = 1000,
@@ -175,7 +175,8 @@ void add_io(struct html_page *page, const struct html_request *request)
     struct read_error error = {""};
     profile_init(&io.profile, (struct profile_scope){DIMENSION_BIT(BY_FILE),
                                                      request->query->component, .io = IO_ALONE});
-    if (profile_load(&io.profile, request->paths, request->path_count, &error)) {
+    if (paths_load(&io.profile, request->query->database, request->paths, request->path_count,
+                   &error)) {
         view_build(&io.files, &io.profile, view_kind_named("file"), 0);
         view_sort_by_traffic(&io.files);
         json_t *data = page_set(page, "io", json_object());

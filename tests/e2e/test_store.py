@@ -139,6 +139,8 @@ class Tests:
                       self.sql("SELECT path, self FROM by_file WHERE metric = 'bytes_read'"))
         for view in ("file", "component", "function", "process"):
             self.assertSameOutput(run, trial, "report", "--json", "--by", view)
+        self.algprof("report", "--html", "page.html", f"trial:{trial}")
+        self.assertIn(f'"{data}"', (self.directory / "page.html").read_text())
         self.assertEqual(self.json("report", "--by", "file", f"trial:{self.add(self.made_up(7))}")
                          ["rows"], [])
 
