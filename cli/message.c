@@ -26,7 +26,7 @@ void say(const char *format, ...)
     char *text = text_vformat(format, arguments);
     va_end(arguments);
     /* An error may quote any argument, and so a database's URL in the wrong place. */
-    write_line(stderr, "algprof: ", secrets_hide(text, NULL));
+    write_line(stderr, "algprof: ", secrets_hide_in_message(text));
     free(text);
 }
 

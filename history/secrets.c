@@ -124,11 +124,10 @@ static void mark(bool *is_secret, const char *text, struct span span)
     memset(is_secret + (span.start - text), true, (size_t)(span.end - span.start));
 }
 
-char *secrets_hide(const char *text, const struct names *known)
+static char *hide(const char *text, const struct names *known, bool is_lone_url)
 {
     size_t length = strlen(text);
     bool *is_secret = memory_zeroed(length + 1, sizeof *is_secret);
-    bool is_lone_url = text_after(text + strcspn(text, ":" BLANKS), "://") != NULL;
     for (const char *place = text; *place != '\0'; place++) {
         mark(is_secret, text, known_at(text, place, known));
         if (place > text && is_key_character(place[-1]))
@@ -149,6 +148,16 @@ char *secrets_hide(const char *text, const struct names *known)
     }
     free(is_secret);
     return hidden;
+}
+
+char *secrets_hide(const char *text, const struct names *known)
+{
+    return hide(text, known, text_after(text + strcspn(text, ":" BLANKS), "://") != NULL);
+}
+
+char *secrets_hide_in_message(const char *message)
+{
+    return hide(message, NULL, false);
 }
 
 /* Takes over the text, which may be NULL. */

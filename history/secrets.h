@@ -18,6 +18,8 @@ void secrets_learn(struct names *known, const char *location);
 
 /* Also hides any whole word that is in `known`, which may be NULL. */
 char *secrets_hide(const char *text, const struct names *known);
+/* The same, but here a URL at the start ends at a blank, as any other does. */
+char *secrets_hide_in_message(const char *message);
 /* In its commands and warnings. Its set of names keeps the old texts. */
 void secrets_hide_in_profile(struct profile *profile, const struct names *known);
 

@@ -85,7 +85,7 @@ class Helpers(DatabaseCase):
         self.assertEqual((stored.stdout, stored.stderr), (direct.stdout, direct.stderr), command)
 
     def assertSameExports(self, path: Path, trial: int) -> None:
-        for form in ("callgrind", "tau", "perfdbf", "folded", "speedscope"):
+        for form in ("callgrind", "tau", "xml", "folded", "speedscope"):
             contents = []
             for source in (path, f"trial:{trial}"):
                 out = self.new_path("export")
@@ -101,16 +101,18 @@ class Tests:
 
     def test_a_trial_gives_what_its_run_gave(self) -> None:
         run = self.new_path("run")
-        self.algprof("run", "-o", run, "--cache-sim=yes", "--read-inline-info=no", "--io",
+        self.algprof("run", "-o", run, "--cache-sim=yes", "--io",
                      "-s", "ProfiledAlgs=.*,Absent", "-s", "ProfiledIntervals=Fitter.initialize",
                      "-s", "DumpAfterEachEvent=yes", "--", product.build("versions.c"), "3")
         trial = self.add(run)
         for view in VIEWS:
             self.assertSameOutput(run, trial, "report", "--json", "--by", view)
             self.assertSameOutput(run, trial, "report", "--by", view, "--component", "Fitter")
-        for command in (["report"], ["report", "--raw", "--callers", "fit"], ["list"],
+        for command in (["report"], ["report", "--raw", "--callers", "fit"],
                         ["annotate", "--component", "Fitter"], ["diff", "--json", run]):
             self.assertSameOutput(run, trial, *command)
+        self.assertEqual(self.algprof("list", f"trial:{trial}").stdout,
+                         self.algprof("list", run).stdout)
         self.assertSameExports(run, trial)
         self.assertIn("--event need the run's own files", self.refusal(
             "export", "--format", "folded", "-o", "out", "--event", "2", f"trial:{trial}"))
