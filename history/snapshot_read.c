@@ -317,11 +317,12 @@ static void order_shares(struct profile *profile)
     size_t others = profile_first_io_metric(profile);
     profile->io.added_shares = 0;
     for (size_t i = 0; i < 2 * shares->count; i++) {
-        struct entry *share = table_at(shares, i % shares->count);
+        bool is_second_pass = i >= shares->count;
+        struct entry *share = table_at(shares, is_second_pass ? i - shares->count : i);
         const cost_t *inclusive = table_inclusive(shares, share);
         bool is_added = share->count == 0 && costs_are_zero(share->self, others) &&
                         costs_are_zero(inclusive, others);
-        if (is_added == (i >= shares->count)) {
+        if (is_added == is_second_pass) {
             table_add(&ordered, share->key, share->count, share->self, inclusive);
             profile->io.added_shares += is_added;
         }

@@ -257,7 +257,8 @@ def db_add(bench: Bench) -> None:
                             "--experiment", str(repeat), path], env=product.environment(),
                            stdout=subprocess.DEVNULL, check=True)
             times.append(time.monotonic() - start)
-        bench.judge(f"seconds with {server}", min(times), "under", 1, f", at worst {max(times):.2f}")
+        bench.judge(f"seconds with {server}", min(times), "under", 1,
+                    f", at worst {max(times):.2f}")
 
     file = workloads.input_path("add.db")
     file.unlink(missing_ok=True)
