@@ -20,6 +20,7 @@ int command_control(int argc, char **argv);
 int command_db(int argc, char **argv);
 int command_diff(int argc, char **argv);
 int command_env(int argc, char **argv);
+int command_experiment(int argc, char **argv);
 int command_export(int argc, char **argv);
 int command_list(int argc, char **argv);
 int command_regress(int argc, char **argv);

@@ -13,6 +13,7 @@ static const struct subcommand {
     {"add", command_db_add, "store a run as a trial of an experiment"},
     {"list", command_db_list, "list trials"},
     {"show", command_db_show, "show a trial's metadata, set-up, alerts and costs"},
+    {"trend", command_db_trend, "write a page of an experiment's history"},
     {"accept", command_db_accept, "mark an intended change as the new baseline"},
     {"remove", command_db_remove, "delete trials"},
 };

@@ -14,6 +14,7 @@ struct db_request {
     struct experiment_name in;
     const char *label;
     struct facts metadata; /* from --meta */
+    const char *checkout;  /* the directory whose commit is stored; NULL is the working one */
     bool shows_warnings;   /* those of a run that is added */
 
     struct store *store; /* set by db_open() */
@@ -68,5 +69,6 @@ int command_db_add(int argc, char **argv);
 int command_db_list(int argc, char **argv);
 int command_db_remove(int argc, char **argv);
 int command_db_show(int argc, char **argv);
+int command_db_trend(int argc, char **argv);
 
 #endif

@@ -110,7 +110,7 @@ static void gather_metadata(const struct db_request *request, struct candidate *
     struct facts all = {0};
     for (size_t i = 0; i < request->metadata.keys.count; i++)
         facts_set(&all, request->metadata.keys.texts[i], request->metadata.values[i]);
-    provenance_add(&all, &candidate->profile);
+    provenance_add(&all, &candidate->profile, request->checkout != NULL ? request->checkout : ".");
     for (size_t i = 0; i < all.keys.count; i++) {
         char *key = db_hide_secrets(request, all.keys.texts[i]);
         char *value = db_hide_secrets(request, all.values[i]);

@@ -20,6 +20,7 @@ static const struct command {
     {"regress", command_regress, "fail if a component costs more than it used to"},
     {"export", command_export, "merge profiles, and write them in another tool's format"},
     {"db", command_db, "keep runs in a performance database"},
+    {"experiment", command_experiment, "run, store and judge the jobs that a file describes"},
     {"list", command_list, "print the components, hooks and incidents that a job reports"},
     {"check", command_check, "say what a settings file selects, or what is wrong with it"},
     {"control", command_control, "steer a running job"},
@@ -32,7 +33,7 @@ static void print_help(FILE *stream)
           "Profiles the parts of a framework job that you name, exactly.\n\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].help);
+        fprintf(stream, "  %-12s%s\n", commands[i].name, commands[i].help);
     fputs("\n  algprof run -s ProfiledAlgs=MyAlg -o myrun -- ./myjob\n"
           "  algprof report --by function --component MyAlg myrun\n\n"
           "'algprof COMMAND --help' describes a command; 'algprof --version' gives the version.\n",

@@ -33,11 +33,12 @@ static void offer(struct facts *metadata, const char *key, const char *value)
         facts_set(metadata, key, value);
 }
 
-static void ask_git(struct facts *metadata, const char *key, const char *verb, const char *option)
+static void ask_git(struct facts *metadata, const char *checkout, const char *key, const char *verb,
+                    const char *option)
 {
     if (facts_get(metadata, key) != NULL)
         return;
-    const char *const words[] = {"/usr/bin/env", "git", verb, option, "HEAD"};
+    const char *const words[] = {"/usr/bin/env", "git", "-C", checkout, verb, option, "HEAD"};
     struct words command = {0};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         words_add(&command, words[i]);
@@ -51,12 +52,12 @@ static void ask_git(struct facts *metadata, const char *key, const char *verb, c
     words_release(&command);
 }
 
-void provenance_add(struct facts *metadata, const struct profile *profile)
+void provenance_add(struct facts *metadata, const struct profile *profile, const char *checkout)
 {
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         offer(metadata, variables[i].key, getenv(variables[i].variable));
-    ask_git(metadata, META_COMMIT, "rev-parse", "--verify");
-    ask_git(metadata, META_BRANCH, "symbolic-ref", "--short");
+    ask_git(metadata, checkout, META_COMMIT, "rev-parse", "--verify");
+    ask_git(metadata, checkout, META_BRANCH, "symbolic-ref", "--short");
 
     char host[HOST_NAME_MAX + 1] = "";
     if (profile->process_ids.count > 0)

@@ -5,7 +5,7 @@
 
 #include "history/store.h"
 
-/* Adds what it can find, unless the metadata has that key already. */
-void provenance_add(struct facts *metadata, const struct profile *profile);
+/* Adds what it can find, unless the metadata has that key already. git runs in `checkout`. */
+void provenance_add(struct facts *metadata, const struct profile *profile, const char *checkout);
 
 #endif

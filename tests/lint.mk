@@ -16,7 +16,7 @@ lint_sources := $(lint_cmake) $(lint_c) $(lint_python) $(lint_shell) $(lint_man)
 	$(filter %.ac %.am %.m4 %.mk %.S %.js %.css %.sql,$(lint_files))
 in_sources = cd $(abs_top_srcdir) &&
 
-lint: lint-format lint-shell lint-cmake lint-python lint-script lint-man lint-spdx lint-dist \
+lint: lint-format lint-shell lint-cmake lint-python lint-script lint-yaml lint-man lint-spdx lint-dist \
 	$(lint_units:%=tidy/%)
 
 lint-format:
@@ -37,6 +37,10 @@ lint-python:
 lint-script:
 	$(in_sources) NODE_PATH=/usr/share/nodejs eslint $(filter %.js,$(lint_files))
 	$(in_sources) tsc --project cli/html
+
+lint-yaml:
+	$(in_sources) yamllint --strict -d '{extends: default, rules: {line-length: {max: 100}}}' \
+		$(filter examples/%.yml,$(lint_files))
 
 lint-man:
 	$(in_sources) ! for page in $(lint_man); do groff -t -man -ww -z -Kutf8 -Tutf8 $$page; done 2>&1 | grep .

@@ -186,13 +186,18 @@ static bool write_file(const struct html_page *page, const char *path)
     return error == 0;
 }
 
+void page_release(struct html_page *page)
+{
+    json_decref(page->data);
+    names_release(&page->texts);
+    names_release(&page->omissions);
+}
+
 bool page_finish(struct html_page *page, const char *path)
 {
     page_set(page, "texts", json_of_names(&page->texts));
     page_set(page, "omissions", json_of_names(&page->omissions));
     bool is_written = write_file(page, path);
-    json_decref(page->data);
-    names_release(&page->texts);
-    names_release(&page->omissions);
+    page_release(page);
     return is_written;
 }

@@ -27,6 +27,8 @@ void page_set_title(struct html_page *page, const char *const *paths, size_t cou
 json_t *page_set(struct html_page *page, const char *key, json_t *value);
 /* Writes the whole file or none, says what is wrong if anything, and releases the page. */
 bool page_finish(struct html_page *page, const char *path);
+/* In place of that, writes nothing. */
+void page_release(struct html_page *page);
 
 /* The number by which columns refer to a text. */
 uint32_t page_text(struct html_page *page, const char *text);

@@ -27,3 +27,8 @@ uint32_t *rank_by_weight(size_t count, weigher *weigh, const void *context)
     free(weights);
     return order;
 }
+
+double weight_in_array(size_t index, const void *context)
+{
+    return ((const double *)context)[index];
+}

@@ -96,6 +96,55 @@ export function plotLevel({ canvas, y, left, right }, value, style) {
 }
 
 /**
+ * An upright line.
+ * @param {Plot} plot
+ * @param {number} value
+ * @param {string} style a class
+ */
+export function plotUpright({ canvas, x }, value, style) {
+    const d = `M${x(value)} ${CHART_MARGIN.top}V${CHART_HEIGHT - CHART_MARGIN.bottom}`;
+    canvas.append(svg("path", { class: `level ${style}`, d }));
+}
+
+/**
+ * Joins the points, but for those whose y is NaN.
+ * @param {Pick<Plot, "canvas" | "x" | "y">} plot
+ * @param {Point[]} points
+ * @param {string} style a class
+ */
+export function plotLine({ canvas, x, y }, points, style) {
+    const parts = points.map((at, i) => {
+        const place = `${x(at.x).toFixed(1)} ${y(at.y).toFixed(1)}`;
+        const isJoined = i > 0 && !Number.isNaN(points[i - 1].y);
+        return Number.isNaN(at.y) ? "" : isJoined ? `L${place}` : `M${place}h0`;
+    });
+    canvas.append(svg("path", { class: `line ${style}`, d: parts.join("") }));
+}
+
+/**
+ * An axis for a history, in which a change of a millionth does not look like one of a half.
+ * @param {string} title
+ * @param {number[]} values NaN where there is none
+ */
+export function historyAxis(title, values) {
+    const known = values.filter((value) => !Number.isNaN(value));
+    return axisFor(title, known.flatMap((value) => [value * 0.99, value * 1.01]), false);
+}
+
+/**
+ * A history in the space of a word.
+ * @param {number[]} values NaN where there is none
+ */
+export function sparkline(values) {
+    const [width, height] = [220, 22];
+    const canvas = svg("svg", { width, height, "class": "sparkline", "aria-hidden": "true" });
+    const x = linearScale(axisFor("", [0, values.length - 1], false), 0, width);
+    const y = linearScale(historyAxis("", values), height - 1, 1);
+    plotLine({ canvas, x, y }, values.map((value, i) => ({ x: i, y: value })), "usual");
+    return canvas;
+}
+
+/**
  * @param {Plot} plot
  * @param {Point[]} points
  * @param {MouseEvent} event
@@ -117,14 +166,17 @@ function nearestPoint({ canvas, x, y }, points, event) {
  * @param {(plot: Plot) => void} spec.draw
  * @param {(point: P) => string} spec.describe
  * @param {Record<string, string>} spec.legend what each class of mark means
+ * @param {number} [spec.start] the index of the point that the keys move on from
+ * @param {(point: P) => void} [spec.pick] for a click, and for Enter
  */
-export function chart({ across, up, points, draw, describe, legend }) {
+export function chart({ across, up, points, draw, describe, legend, start = -1, pick }) {
     const area = html("div", { "class": "plot", "tabindex": 0, "role": "application",
+        "data-key": "plot",
         "aria-label": `${up.title} against ${across.title}. The arrow keys read the points.` });
     const readout = html("span", { class: "readout", role: "status" });
     const cursor = svg("circle", { class: "cursor" });
     let plot = emptyPlot(0, across, up);
-    let current = -1;
+    let current = start;
 
     /** @param {number} index */
     function moveTo(index) {
@@ -147,7 +199,10 @@ export function chart({ across, up, points, draw, describe, legend }) {
         ArrowRight: () => moveTo(current + 1),
         Home: () => moveTo(0),
         End: () => moveTo(points.length),
+        Enter: pick && (() => pick(points[Math.max(0, current)])),
     });
+    if (pick)
+        area.addEventListener("click", (event) => pick(points[nearestPoint(plot, points, event)]));
     return html("figure", { class: "chart" }, area,
         html("figcaption", {}, chartLegend(legend), readout));
 }

@@ -6,7 +6,7 @@ import { noticeBanner, noticePanels } from "./notices.js";
 import { chosenOption, componentMenu, metricMenu, showPage } from "./shell.js";
 import { link } from "./state.js";
 import { table } from "./table.js";
-import { badge, changeBar, note, panel, tiles } from "./widgets.js";
+import { badge, changeBar, note, panel, tiles, toneOf } from "./widgets.js";
 
 /**
  * Columns. Names are numbers of texts, and `parent` is a row of `rows`. Costs are by metric, then
@@ -35,11 +35,6 @@ import { badge, changeBar, note, panel, tiles } from "./widgets.js";
 
 /** @typedef {import("./shell.js").PageData & DiffTables} DiffData */
 /** @typedef {import("./table.js").Column<number>} ChangeColumn */
-
-/** @param {number} delta */
-function toneOf(delta) {
-    return delta > 0 ? "rise" : delta < 0 ? "fall" : "";
-}
 
 /**
  * @param {Changes} changes

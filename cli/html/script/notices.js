@@ -22,14 +22,25 @@ export function noticeBanner({ warnings, omissions }, section) {
             "To keep this page small, ", link({ section }, "some details are left out"), "."));
 }
 
+/** @param {string[]} texts */
+function bulletList(texts) {
+    return html("ul", {}, ...texts.map((text) => html("li", {}, text)));
+}
+
+/**
+ * @param {string[]} omissions
+ * @param {string} advice on how to see them
+ */
+export function omissionsPanel(omissions, advice) {
+    return omissions.length > 0 &&
+        panel("omissions", ["Left out of this page"], bulletList(omissions), note(advice));
+}
+
 /** @param {Notices} notices */
 export function noticePanels({ warnings, omissions }) {
-    /** @param {string[]} texts */
-    const list = (texts) => html("ul", {}, ...texts.map((text) => html("li", {}, text)));
     return [
-        panel("warnings", ["Warnings"], warnings.length ? list(warnings) : note("None.")),
-        omissions.length > 0 && panel("omissions", ["Left out of this page"], list(omissions),
-            note("Totals count everything. --component makes a page with more of one component, " +
-                "and --json has every row.")),
+        panel("warnings", ["Warnings"], warnings.length ? bulletList(warnings) : note("None.")),
+        omissionsPanel(omissions, "Totals count everything. --component makes a page with more " +
+            "of one component, and --json has every row."),
     ];
 }

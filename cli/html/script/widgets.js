@@ -33,6 +33,11 @@ export function tiles(figures) {
             html("dd", { class: tone }, value, detail && html("small", {}, ` ${detail}`)))));
 }
 
+/** @param {number} delta */
+export function toneOf(delta) {
+    return delta > 0 ? "rise" : delta < 0 ? "fall" : "";
+}
+
 /**
  * @param {number} share of the full length
  * @param {string} [tone] a class

@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: MIT */
+/* Each component's history. A count mostly repeats, so a page has only the points where it moves.
+ */
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/html/ranking.h"
+#include "cli/html/trend.h"
+#include "cli/render_diff.h"
+
+enum {
+    MOST_POINTS = 100000
+};
+
+/* A component's costs in one trial. */
+struct point {
+    bool is_present;
+    amount_t costs[PROFILE_MAX_METRICS];
+};
+
+struct history {
+    const struct trend *trend;
+    size_t width;
+    amount_t *totals; /* by trial, then by metric */
+    double *weights;  /* by component: how much it matters */
+    double *moves;    /* by trial */
+};
+
+amount_t trend_amount(const struct series *series, struct key key, size_t metric)
+{
+    uint32_t whole = table_find(&series->costs, key);
+    uint32_t part = table_find(&series->event_costs, key);
+    uint64_t events = series->trials.items[key.group].events;
+    amount_t cost = whole != NOT_FOUND ? table_at(&series->costs, whole)->self[metric] : 0;
+    if (part == NOT_FOUND || events == 0)
+        return cost;
+    amount_t in_events = table_at(&series->event_costs, part)->self[metric];
+    return cost - in_events + in_events / events;
+}
+
+static void find_point(struct point *point, const struct history *history, struct key key)
+{
+    const struct series *series = &history->trend->series;
+    point->is_present = table_find(&series->costs, key) != NOT_FOUND;
+    for (size_t i = 0; i < history->width; i++)
+        point->costs[i] = trend_amount(series, key, i);
+}
+
+static void add_totals(struct html_page *page, struct history *history)
+{
+    const struct series *series = &history->trend->series;
+    for (size_t i = 0; i < series->costs.count; i++) {
+        struct entry *entry = table_at(&series->costs, i);
+        if (!trend_shows(history->trend, series->components.texts[entry->key.subject]))
+            continue;
+        for (size_t metric = 0; metric < history->width; metric++)
+            history->totals[entry->key.group * history->width + metric] +=
+                trend_amount(series, entry->key, metric);
+    }
+    json_t *columns = page_add_columns(page, "totals", (const char *const[]){NULL}, WORDS("cost"));
+    for (size_t trial = 0; trial < series->trials.count; trial++) {
+        for (size_t metric = 0; metric < history->width; metric++) {
+            bool has_it = names_find(&series->trials.items[trial].metrics,
+                                     series->metrics.texts[metric]) != NOT_FOUND;
+            amount_t total = history->totals[trial * history->width + metric];
+            column_add_cost(columns, "cost", metric, has_it ? json_of_amount(total) : json_null());
+        }
+    }
+}
+
+/* The largest of the differences, each as a share of that trial's total. */
+static double distance(const struct history *history, size_t trial, const struct point *a,
+                       const struct point *b)
+{
+    amount_t most = 0;
+    for (size_t i = 0; i < history->width; i++) {
+        amount_t total = fabsl(history->totals[trial * history->width + i]);
+        most = fmaxl(most, fabsl(a->costs[i] - b->costs[i]) / fmaxl(total, 1));
+    }
+    return (double)fminl(most, 1);
+}
+
+/* Returns how many points the component has. Adds them as `row`, unless `columns` is NULL. */
+static size_t walk(struct history *history, uint32_t component, json_t *columns, size_t row)
+{
+    static const struct point absent = {0};
+    struct point points[2] = {absent, absent};
+    size_t count = 0;
+    for (uint32_t trial = 0; trial < history->trend->series.trials.count; trial++) {
+        struct point *now = &points[trial % 2];
+        const struct point *before = &points[1 - trial % 2];
+        find_point(now, history, (struct key){trial, component, 0});
+        double move = distance(history, trial, now, before);
+        if (move == 0 && now->is_present == before->is_present)
+            continue;
+        count++;
+        history->moves[trial] = trial > 0 ? fmax(history->moves[trial], move) : 0;
+        history->weights[component] =
+            fmax(history->weights[component], distance(history, trial, now, &absent));
+        if (columns == NULL)
+            continue;
+        column_add(columns, "component", (json_int_t)row);
+        column_add(columns, "trial", trial);
+        column_add(columns, "present", now->is_present);
+        for (size_t i = 0; i < history->width; i++)
+            column_add_cost(columns, "cost", i, json_of_amount(now->costs[i]));
+    }
+    return count;
+}
+
+static void add_components(struct html_page *page, struct history *history)
+{
+    const struct trend *trend = history->trend;
+    const struct names *names = &trend->series.components;
+    size_t *sizes = memory_zeroed(names->count, sizeof *sizes);
+    for (uint32_t i = 0; i < names->count; i++)
+        sizes[i] = trend_shows(trend, names->texts[i]) ? walk(history, i, NULL, 0) : 0;
+    for (size_t i = 0; i < trend->alerts.count; i++) {
+        uint32_t component = names_find(names, trend_component_of(&trend->alerts.items[i]));
+        if (component != NOT_FOUND)
+            history->weights[component] += 1;
+    }
+
+    json_t *components = page_add_columns(page, "components", WORDS("name"), NULL);
+    json_t *points =
+        page_add_columns(page, "points", WORDS("component", "trial", "present"), WORDS("cost"));
+    uint32_t *order = rank_by_weight(names->count, weight_in_array, history->weights);
+    size_t used = 0;
+    size_t kept = 0;
+    size_t all = 0;
+    for (size_t i = 0; i < names->count; i++) {
+        all += sizes[order[i]] > 0;
+        used += sizes[order[i]];
+        if (sizes[order[i]] == 0 || (kept > 0 && used > page_limit(page, MOST_POINTS)))
+            continue;
+        column_add(components, "name", page_text(page, names->texts[order[i]]));
+        walk(history, order[i], points, kept++);
+    }
+    page_omit_rows(page, kept, all, "components, those with the fewest alerts and the least cost");
+    free(order);
+    free(sizes);
+}
+
+void trend_add_costs(struct html_page *page, const struct trend *trend, double *moves)
+{
+    const struct series *series = &trend->series;
+    struct history history = {
+        .trend = trend,
+        .width = series->metrics.count,
+        .totals = memory_zeroed(series->trials.count * series->metrics.count, sizeof(amount_t)),
+        .weights = memory_zeroed(series->components.count, sizeof(double)),
+    };
+    history.moves = moves;
+    add_totals(page, &history);
+    add_components(page, &history);
+    free(history.weights);
+    free(history.totals);
+}
