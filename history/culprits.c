@@ -14,7 +14,10 @@ enum {
 
 struct profile_scope culprits_scope(void)
 {
-    return diff_scope(view_kind_named("component"), NULL);
+    struct profile_scope scope = diff_scope(view_kind_named("component"), NULL);
+    /* Only so does a run have all the I/O metrics that a trial has. */
+    scope.dimensions |= DIMENSION_BIT(BY_FILE);
+    return scope;
 }
 
 static int by_growth(const void *left, const void *right)

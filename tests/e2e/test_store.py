@@ -133,10 +133,14 @@ class Tests:
 
     def test_io_is_kept_by_file(self) -> None:
         data = self.write("data", "x" * 5000)
-        run = self.new_path("run")
-        self.algprof("run", "-o", run, "--io", "--instr-atstart=yes", "--",
-                     "dd", f"if={data}", "of=/dev/null", "bs=1000")
+        run, again = self.new_path("run"), self.new_path("run")
+        for out in (run, again):
+            self.algprof("run", "-o", out, "--io", "--instr-atstart=yes", "--",
+                         "dd", f"if={data}", "of=/dev/null", "bs=1000", "status=none")
         trial = self.add(run)
+        verdict = self.algprof("regress", *IN, again, status=None)
+        self.assertIn(verdict.returncode, (0, 3), "comparable, though the times may differ")
+        self.assertNotEqual(self.add(again), trial)
         self.assertIn([str(data), 5000],
                       self.sql("SELECT path, self FROM by_file WHERE metric = 'bytes_read'"))
         for view in ("file", "component", "function", "process"):
