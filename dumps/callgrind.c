@@ -21,7 +21,8 @@ struct reader {
     const char *closing_key;   /* the line that this file's writer always ends a part with */
     bool omits_last_newline;   /* the writer does, so its absence says nothing */
     bool is_beyond_cachegrind; /* it has a line that cachegrind never writes */
-    bool awaits_cost;          /* names have been given since the last cost line */
+    bool describes_caches;
+    bool awaits_cost; /* names have been given since the last cost line */
 
     /* Of the current part. */
     bool has_header;
@@ -44,7 +45,7 @@ static bool begin_body(struct reader *reader)
 }
 
 /* Cachegrind does not sign its files, but it always ends them with an exact summary. */
-static bool is_cachegrind(const struct reader *reader)
+static bool may_be_cachegrind(const struct reader *reader)
 {
     const struct part *part = &reader->part;
     return !reader->is_beyond_cachegrind && reader->body.compressed.count == 0 &&
@@ -64,6 +65,18 @@ static void compare_with_summary(struct reader *reader)
                      reader->source->path, reader->source->line_number, sum, reader->summary);
 }
 
+/* Without the caches' descriptions, the same lines are also a whole file in callgrind's format. */
+static void miss_cachegrind_summary(struct reader *reader)
+{
+    if (reader->describes_caches)
+        source_fail(reader->source, "the file is truncated: it has no summary: line");
+    else
+        profile_warn(reader->part.profile,
+                     "%s:%" PRIu64 ": there is no summary: line; if cachegrind wrote this file, "
+                     "it is truncated",
+                     reader->source->path, reader->source->line_number);
+}
+
 static void finish_part(struct reader *reader)
 {
     if (!begin_body(reader))
@@ -73,8 +86,8 @@ static void finish_part(struct reader *reader)
         source_fail(reader->source, "the file is truncated: calls= has no cost line");
     if (reader->part.is_own)
         reader->closing_key = "totals";
-    if (is_cachegrind(reader) && !reader->has_totals)
-        source_fail(reader->source, "the file is truncated: it has no summary: line");
+    if (may_be_cachegrind(reader) && !reader->has_totals)
+        miss_cachegrind_summary(reader);
     if (reader->closing_key != NULL && !reader->is_closed)
         source_fail(reader->source, "the file is truncated: it has no %s: line",
                     reader->closing_key);
@@ -145,6 +158,7 @@ static void read_command(struct reader *reader, char *value)
 static void read_geometry(struct reader *reader, const char *cache, const char *text)
 {
     unsigned long numbers[3] = {0};
+    reader->describes_caches = true;
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         char *end = NULL;
         numbers[i] = strtoul(text + strcspn(text, "0123456789"), &end, 10);
@@ -259,7 +273,7 @@ static const struct header {
 
 static void read_header(struct reader *reader, const char *key, char *value)
 {
-    if (text_equal(key, "summary") && reader->has_body && is_cachegrind(reader)) {
+    if (text_equal(key, "summary") && reader->has_body && may_be_cachegrind(reader)) {
         check_sums(reader, key, value);
         return;
     }
@@ -304,9 +318,11 @@ static void read_keyed_line(struct reader *reader, char *line)
     *end = '\0';
     if (separator == ':') {
         read_header(reader, line, end + 1);
-    } else if (begin_body(reader)) {
+        return;
+    }
+    reader->is_beyond_cachegrind |= reader->has_body ? line[0] != 'f' : !text_equal(line, "fl");
+    if (begin_body(reader)) {
         body_read_assignment(&reader->body, line, end + 1);
-        reader->is_beyond_cachegrind |= line[0] != 'f';
         reader->awaits_cost = true;
     }
 }

@@ -66,6 +66,13 @@ class Writers(Reading):
                              dict(zip(events.split()[1:], map(int, lines[-1].split()[1:]))))
             self.assertRefused("".join(lines[:-1]), "truncated")
 
+    def test_a_command_does_not_make_a_file_cachegrinds(self):
+        plain = self.read(self.put("plain", b"cmd: ./job\n" + CALLGRIND))
+        self.assertEqual((plain["totals"], plain["warnings"]), ({"Ir": 12}, []))
+        either = self.read(self.put("either", "cmd: ./job\nevents: Ir\nfl=a.c\nfn=f\n1 5\n"))
+        self.assertEqual(either["totals"], {"Ir": 5})
+        self.assertRegex(either["warnings"][0], "either:5: .*if cachegrind wrote this file")
+
     def test_python_profilers(self):
         if subprocess.run([product.PYTHON, "-c", "import yappi, pyprof2calltree"],
                           stderr=subprocess.DEVNULL).returncode != 0:

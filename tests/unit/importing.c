@@ -14,7 +14,9 @@
 #define OBJECT(name, self, inclusive)                                               \
     "<instrumentedobj><funname>" name "</funname><call>1.0</call><exclutime>" #self \
     "</exclutime><inclutime>" #inclusive "</inclutime></instrumentedobj>"
-#define CACHEGRIND "cmd: ./a\nevents: Ir Dr\nfl=a.c\nfn=f\n1 5 2\n2 4\n"
+#define CACHEGRIND                                                                                \
+    "desc: I1 cache: 32768 B, 64 B, 8-way associative\ncmd: ./a\nevents: Ir Dr\nfl=a.c\nfn=f\n1 " \
+    "5 2\n2 4\n"
 
 static const char *read_text(const char *text, const char *view)
 {
@@ -149,8 +151,8 @@ static void names_the_line_of_each_fault(void)
         {"<!DOCTYPE Trials [<!ENTITY % a 'aa'>]>" TRIAL(""), "the entity 'a' is refused"},
         {"<!DOCTYPE Trials [<!ATTLIST a b CDATA 'c'>]>" TRIAL(""), "attribute 'b' is refused"},
         {"<!DOCTYPE Trials SYSTEM 'absent.dtd'>" TRIAL(OBJECT("&a;", 1, 1)), "p:1: the "},
-        {CACHEGRIND, "p:6: the file is truncated: it has no summary:"},
-        {CACHEGRIND "summary: 9 3\n", "p:7: the file is corrupt: summary: says 3 Dr"},
+        {CACHEGRIND, "p:7: the file is truncated: it has no summary:"},
+        {CACHEGRIND "summary: 9 3\n", "p:8: the file is corrupt: summary: says 3 Dr"},
         {"events: Ir\nfn=f\n1 2\nfn=g\n", "p:4: the file is truncated"},
         {"events: Ir\nfn=(18446744073709551616) f\n", "p:2: the id of a name does not fit"},
         {"thread: 4294967297\n", "p:1: the thread's number is above"},
