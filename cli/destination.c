@@ -46,23 +46,38 @@ static bool refuse(const char *path, const char *reason)
     return false;
 }
 
+/* Of the file that `out` stands for, since it may be a link. The caller frees it. */
+static char *real_path(const char *out)
+{
+    char *real = realpath(out, NULL);
+    return real != NULL ? real : text_copy(out);
+}
+
+bool destination_spares_runs(const char *out)
+{
+    char *path = real_path(out);
+    char *directory = path_directory(path);
+    bool is_reserved = is_run(directory) && is_run_file_name(path_base(path));
+    free(directory);
+    free(path);
+    return !is_reserved || refuse(out, "in a run directory, that name is for the run's own files");
+}
+
 static bool file_is_safe(const char *out, const struct export_format *format,
                          const struct profile *profile)
 {
     if (is_input(profile, out, S_IFREG))
         return refuse(out, "it is an input");
-    char *real = realpath(out, NULL);
-    const char *path = real != NULL ? real : out;
+    char *path = real_path(out);
     char *directory = path_directory(path);
     bool ok = true;
     /* A run directory is read by names, and any other by content. */
     if (is_run(directory))
-        ok = !is_run_file_name(path_base(path)) ||
-             refuse(out, "in a run directory, that name is for the run's own files");
+        ok = destination_spares_runs(out);
     else if (format->is_readable && is_input(profile, directory, S_IFDIR))
         ok = refuse(out, "its directory is an input, whose costs would then count twice");
     free(directory);
-    free(real);
+    free(path);
     return ok;
 }
 

@@ -12,15 +12,22 @@
 
 #define SHELL_SAFE "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%"
 
+/* These make a terminal or a browser show the rest of the line, figures too, in another order. */
+static bool overrides_direction(uint32_t code)
+{
+    return (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
 static char *escape_bytes(const char *text, bool controls_too)
 {
     char *escaped = memory_zeroed(strlen(text) + 1, strlen("\\xNN"));
     char *out = escaped;
     while (*text != '\0') {
         uint32_t code = 0;
-        size_t length =
-            controls_too ? algprof_printable_length(text) : algprof_utf8_decode(text, &code);
-        if (length == 0 || (controls_too && *text == '\t')) {
+        size_t length = algprof_utf8_decode(text, &code);
+        bool is_control =
+            algprof_printable_length(text) == 0 || code == '\t' || overrides_direction(code);
+        if (length == 0 || (controls_too && is_control)) {
             out += sprintf(out, "\\x%02x", (unsigned char)*text++);
         } else {
             out = mempcpy(out, text, length);

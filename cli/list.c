@@ -9,11 +9,17 @@
 
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/query.h"
 #include "cli/render.h"
 #include "cli/run.h"
 #include "cli/trial_path.h"
 #include "cli/warnings.h"
 #include "dumps/text.h"
+
+struct request {
+    struct query query;
+    bool as_json;
+};
 
 static void print_help(void)
 {
@@ -24,6 +30,19 @@ static void print_help(void)
          "  --json         as JSON\n"
          "  --db DATABASE  where a PATH such as trial:7 is stored; see 'algprof db'\n\n"
          "The other options are those of 'algprof run'; [hooks] and --function apply.");
+}
+
+static void explain_emptiness(const struct profile *profile)
+{
+    bool has_journal = false;
+    for (size_t i = 0; i < profile->process_ids.count; i++)
+        has_journal |= profile->processes[i].state != PROCESS_UNRECORDED;
+    if (profile->dump_count > 0 && !has_journal)
+        say("no component or incident is listed, since only the journals in a run directory "
+            "record them; 'algprof report' shows what these files have");
+    else
+        say("the job reported no component and no incident; if it makes no algprof calls, name "
+            "its functions in a [hooks] section, or with --function");
 }
 
 static int list_runs(const char *database, const char *const *paths, size_t count, bool as_json,
@@ -43,10 +62,39 @@ static int list_runs(const char *database, const char *const *paths, size_t coun
         render_seen_text(&profile, stdout);
     }
     if (loaded && profile.seen.count == 0)
-        say("the job reported no component and no incident; if it makes no algprof calls, name "
-            "its functions in a [hooks] section, or with --function");
+        explain_emptiness(&profile);
     profile_release(&profile);
     return loaded ? STATUS_OK : STATUS_FAILED;
+}
+
+static int take_option(void *context, int option, char **argv)
+{
+    struct request *request = context;
+    if (option == '?')
+        say("the options of 'algprof run' are only for a command, which comes after --");
+    if (option != 'j')
+        return query_take_option(&request->query, option, argv);
+    request->as_json = true;
+    return KEEP_GOING;
+}
+
+static int list_paths(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"json", no_argument, NULL, 'j'},
+        OPTION_DB,
+        OPTION_HELP,
+        OPTIONS_END,
+    };
+    static const struct query_syntax syntax = {":h", options, take_option, print_help};
+    struct request request = {.query = query_for("list")};
+    int status = query_parse(&syntax, &request, argc, argv);
+    if (status != KEEP_GOING)
+        return status;
+    if (optind == argc)
+        return usage_error("list", "give a run directory, or -- and a command");
+    return list_runs(request.query.database, (const char *const *)argv + optind,
+                     (size_t)(argc - optind), request.as_json, true);
 }
 
 /* Keeps the job's words out of the list. */
@@ -110,37 +158,26 @@ static int list_job(struct run_options *options, bool as_json)
 int command_list(int argc, char **argv)
 {
     struct words arguments = {0};
-    const char *database = NULL;
     bool as_json = false;
     bool is_command = false;
     for (int i = 0; i < argc; i++) {
         is_command |= text_equal(argv[i], "--");
         if (!is_command && text_equal(argv[i], "--json"))
             as_json = true;
-        else if (!is_command && text_equal(argv[i], "--db") && i + 1 < argc)
-            database = argv[++i];
-        else if (!is_command && text_after(argv[i], "--db=") != NULL)
-            database = text_after(argv[i], "--db=");
         else
             words_add(&arguments, argv[i]);
     }
 
     struct run_options options = {0};
     int status = STATUS_OK;
-    if (arguments.count < 2)
-        status = usage_error("list", "give a run directory, or -- and a command");
+    if (!is_command)
+        status = list_paths(argc, argv);
     else if (!run_options_parse(&options, (int)arguments.count, arguments.items))
         status = STATUS_USAGE;
     else if (options.wants_help)
         print_help();
-    else if (is_command)
-        status = list_job(&options, as_json);
-    else if (options.command != arguments.items + 1)
-        status = usage_error("list", "%s is only for a command, which comes after --",
-                             arguments.items[1]);
     else
-        status = list_runs(database, (const char *const *)options.command, arguments.count - 1,
-                           as_json, true);
+        status = list_job(&options, as_json);
     run_options_release(&options);
     words_release(&arguments);
     return status;

@@ -71,6 +71,9 @@ int query_take_option(struct query *query, int option, char **argv)
     default:
         if (optopt != 0 && text_after(argv[optind - 1], "--") == NULL)
             return usage_error(query->command, "there is no option '-%c'", optopt);
+        if (optopt != 0)
+            return usage_error(query->command, "%.*s takes no value",
+                               (int)strcspn(argv[optind - 1], "="), argv[optind - 1]);
         return usage_error(query->command, "there is no option '%s'", argv[optind - 1]);
     }
 }

@@ -69,6 +69,21 @@ static bool is_worth_showing(const struct view *view, const char *field)
            text_equal(field, "parent") || text_equal(field, "command");
 }
 
+/* Static functions, or in a cachegrind file one function's code from several files. */
+static bool has_namesakes_in_an_object(struct view *view, size_t shown)
+{
+    struct names seen = {0};
+    for (size_t i = 0; i < shown; i++) {
+        struct row row = view_row(view, i);
+        char *place = text_format("%s\n%s", row.fields[0].text, row.name);
+        names_add(&seen, place);
+        free(place);
+    }
+    bool has_namesakes = seen.count < shown;
+    names_release(&seen);
+    return has_namesakes;
+}
+
 static struct layout choose_layout(struct view *view, size_t shown)
 {
     struct layout layout = {.cycles = cycle_model_for(view->profile),
@@ -81,6 +96,8 @@ static struct layout choose_layout(struct view *view, size_t shown)
         layout.spread |= view_row(view, i).spread != NULL;
     for (size_t i = 0; view->kind->fields[i] != NULL; i++)
         layout.fields[i] = is_worth_showing(view, view->kind->fields[i]);
+    if (view->kind->describe == view_describe_function)
+        layout.fields[1] = has_namesakes_in_an_object(view, shown);
     return layout;
 }
 
@@ -153,8 +170,10 @@ static void add_field(struct grid *grid, const struct view *view, const char *na
         grid_left(grid, "%" PRIu64, field.number);
     else if (text_equal(name, "function") && view->shortens_names)
         add_shortened(grid, field.text, SHORT_NAME_WIDTH / 2);
+    else if (text_equal(name, "object") || text_equal(name, "file"))
+        grid_left(grid, "%s", path_base(field.text));
     else
-        grid_left(grid, "%s", text_equal(name, "object") ? path_base(field.text) : field.text);
+        grid_left(grid, "%s", field.text);
 }
 
 static void add_name(struct grid *grid, const struct view *view, const char *name)

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "dumps/dump_filter.h"
+#include "dumps/inlining.h"
 #include "dumps/limits.h"
 #include "dumps/text.h"
 
@@ -200,6 +201,8 @@ static void add_flat(struct timers *timers, const struct timer *timer)
     profile_charge_function(profile, timers->payer, function, calls_of(timers, timer), self,
                             inclusive);
     if (own != 0) {
+        profile_charge(profile, BY_INLINE, (struct key){group, function, INLINING_NONE}, 0, self,
+                       self);
         profile_charge(profile, BY_LINE, (struct key){group, file, line}, 0, self, NULL);
         profile_charge(profile, BY_SOURCE, (struct key){group, function, pair_of(file, line)}, 0,
                        self, NULL);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "analysis/short_name.h"
+#include "cli/destination.h"
 #include "cli/grid.h"
 #include "cli/html/assets.h"
 #include "cli/message.h"
@@ -177,6 +178,8 @@ static bool write_file(const struct html_page *page, const char *path)
         say("%s is a profile, so it is not replaced; --html takes the name of the page", path);
         return false;
     }
+    if (!destination_spares_runs(path))
+        return false;
     struct output output;
     if (output_open_file(&output, path) && !write_page(page, output.stream))
         output_fail(&output);

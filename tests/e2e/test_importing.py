@@ -54,6 +54,44 @@ class Reading(Case):
         return PUBLISHED / name
 
 
+class Commands(Reading):
+    def test_timers_add_up_in_every_view(self):
+        path = self.put("profile.0.0.0", tau({"f": (5, 12), "g": (7, 7)}))
+        for view in ("component", "function", "inlined", "line", "object", "thread", "process"):
+            self.assertEqual(self.read(path, view=view)["totals"], {"TIME": 12})
+
+    def test_text_tells_namesakes_apart(self):
+        path = self.put("twins", "events: Ir\nfl=/src/a.c\nfn=f\n1 5\nfl=/src/b.c\nfn=f\n1 3\n")
+        self.assertRegex(self.algprof("report", path).stdout, r" a\.c +f\n.* b\.c +f\n")
+        self.assertNotIn("File", self.algprof("report", "--top", "1", path).stdout)
+
+    def test_list_takes_options_after_paths(self):
+        path = self.put("plain", CALLGRIND)
+        self.assertIn("only the journals", self.algprof("list", path).stderr)
+        self.assertIn("usage:", self.algprof("list", path, "--help").stdout)
+        self.assertIn("--db needs a value", self.algprof("list", path, "--db", status=2).stderr)
+
+    def test_a_flag_with_a_value_is_named(self):
+        for command in ("report", "diff", "list"):
+            done = self.algprof(command, "--json=1", status=2)
+            self.assertIn("--json takes no value", done.stderr)
+
+    def test_a_page_spares_the_files_of_a_run(self):
+        path = self.put("plain", CALLGRIND)
+        for name in ("algprof.run", "journal.host.1.1", "settings.ini"):
+            kept = self.put(f"run/{name}", "kept")
+            self.algprof("report", "--html", kept, path, status=1)
+            self.algprof("diff", "--html", kept, path, path, status=1)
+            self.assertEqual(kept.read_text(), "kept")
+        self.algprof("report", "--html", self.directory / "run/callgrind.out.1", path, status=1)
+        self.algprof("report", "--html", self.directory / "run/page.html", path)
+
+    def test_a_name_cannot_reverse_its_line(self):
+        path = self.put("reversed", "events: Ir\nfn=a\u202eb\n1 5\n")
+        self.assertIn(r"a\xe2\x80\xaeb", self.algprof("report", path).stdout)
+        self.assertIn("a\u202eb", self.read(path)["named"])
+
+
 class Writers(Reading):
     def test_cachegrind(self):
         for simulates in ("yes", "no"):

@@ -14,9 +14,8 @@
 #define OBJECT(name, self, inclusive)                                               \
     "<instrumentedobj><funname>" name "</funname><call>1.0</call><exclutime>" #self \
     "</exclutime><inclutime>" #inclusive "</inclutime></instrumentedobj>"
-#define CACHEGRIND                                                                                \
-    "desc: I1 cache: 32768 B, 64 B, 8-way associative\ncmd: ./a\nevents: Ir Dr\nfl=a.c\nfn=f\n1 " \
-    "5 2\n2 4\n"
+#define CACHES "desc: I1 cache: 32768 B, 64 B, 8-way associative\n"
+#define CACHEGRIND CACHES "cmd: ./a\nevents: Ir Dr\nfl=a.c\nfn=f\n1 5 2\n2 4\n"
 
 static const char *read_text(const char *text, const char *view)
 {
@@ -166,7 +165,7 @@ static void every_truncation_is_an_error(void)
     static const char *const wholes[] = {
         "2 templated_functions\n" TITLES "\"f\" 1 0 10 10 0\n\"g\" 1 0 25 25 0\n0 aggregates",
         TRIAL(NODE(0) OBJECT("f", 10, 10) OBJECT("g", 25, 25)),
-        "cmd: ./a\nevents: Ir\nfl=a.c\nfn=f\n1 10\n2 25\nsummary: 35",
+        CACHES "cmd: ./a\nevents: Ir\nfl=a.c\nfn=f\n1 10\n2 25\nsummary: 35",
     };
     for (size_t i = 0; i < COUNT_OF(wholes); i++) {
         for (size_t size = 0; size < strlen(wholes[i]); size++) {
