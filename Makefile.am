@@ -4,6 +4,8 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -include $(top_builddir)/config.h -I$(top_srcdir) -I$(top_srcdir)/client/include \
 	$(VALGRIND_CLIENT_CFLAGS)
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS)
+# For a library that only the command links. libtool would compile it with and without -fPIC.
+compiled_once = --tag=disable-static
 
 # Each directory's build.am adds to these.
 bin_PROGRAMS =
