@@ -44,6 +44,9 @@ class History:
             self.assertEqual(tab.rows("#moved-functions"),
                              [["find", "Vertex.execute", "job", "", "700", "+700", "appeared", ""]])
 
+            self.assertEqual(tab.each("td:has(.sparkline)", "node.scrollWidth > node.clientWidth"),
+                             [False] * 3)
+
             tab.click("#component-table a", "Fit.execute")
             self.assertRegex(tab.each("#step h2")[0], r"Trial 3 \(v2\).*abc123 · 8 events")
             self.assertEqual(tab.rows("#moved-functions"),

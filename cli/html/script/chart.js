@@ -136,7 +136,7 @@ export function historyAxis(title, values) {
  * @param {number[]} values NaN where there is none
  */
 export function sparkline(values) {
-    const [width, height] = [220, 22];
+    const [width, height] = [176, 22];
     const canvas = svg("svg", { width, height, "class": "sparkline", "aria-hidden": "true" });
     const x = linearScale(axisFor("", [0, values.length - 1], false), 0, width);
     const y = linearScale(historyAxis("", values), height - 1, 1);

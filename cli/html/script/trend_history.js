@@ -13,14 +13,16 @@ import { badge, note, panel, tiles, toneOf } from "./widgets.js";
 /** @typedef {import("./trend_data.js").Trend} Trend */
 
 /**
- * The reader's, or else the newest at which the cost moved.
+ * The reader's, or else where the present alerts began, or else the newest step.
  * @param {Trend} trend
  * @param {number[]} costs
  */
 function chosenTrial(trend, costs) {
     const chosen = trend.data.trials.id.indexOf(Number(chosenText("trial")));
     const moved = costs.map((cost, i) => i > 0 && !Object.is(cost, costs[i - 1])).lastIndexOf(true);
-    return chosen >= 0 ? chosen : moved >= 0 ? moved : trend.count - 1;
+    const failures = trend.failuresOf(trend.component);
+    const began = costs.map((_, trial) => failures.has(trial)).lastIndexOf(false) + 1;
+    return [chosen, began, moved, trend.count - 1].filter((at) => at >= 0 && at < trend.count)[0];
 }
 
 /**

@@ -55,7 +55,8 @@ function alertsSection(trend) {
     const { alerts, trials, texts } = trend.data;
     const accepted = trials.id.map((_, trial) => trial).filter((trial) => trials.accepted[trial]);
     return [
-        panel("alerts", ["Alerts", html("small", {}, trend.nameOf(trend.component))],
+        panel("alerts", ["Alerts",
+            trend.component >= 0 && html("small", {}, trend.nameOf(trend.component))],
             table({
                 id: "alert-table",
                 rows: trend.alertsOf(trend.component).reverse(),
