@@ -97,14 +97,28 @@ void rules_note_unmatched(const struct rules *rules, const struct names *compone
     }
 }
 
+/* One stall of the disk multiplies an I/O time, and more accesses in order are no worse. */
+static bool is_judged_only_if_named(const char *metric)
+{
+    static const char *const names[] = {"read_ns",    "write_ns",     "meta_ns",      "seq_reads",
+                                        "seq_writes", "consec_reads", "consec_writes"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (text_equal(metric, names[i]))
+            return true;
+    }
+    return false;
+}
+
 struct limits rules_limits(const struct rules *rules, const char *component, const char *metric)
 {
-    struct limits limits = {0};
+    struct limits limits = {.values[RULE_IGNORE] = is_judged_only_if_named(metric)};
     for (size_t i = 0; i < rules->count; i++) {
         const struct rule *rule = &rules->items[i];
         if (!selects(&rule->metrics, matches_name, metric) ||
             !selects(&rule->components, matches_component, component))
             continue;
+        if (rule->metrics.texts.count > 0 && !limits.has[RULE_IGNORE])
+            limits.values[RULE_IGNORE] = 0;
         for (enum rule_key key = 0; key < RULE_KEY_COUNT; key++) {
             if (rule->limits.has[key]) {
                 limits.has[key] = true;

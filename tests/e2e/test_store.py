@@ -138,8 +138,7 @@ class Tests:
             self.algprof("run", "-o", out, "--io", "--instr-atstart=yes", "--",
                          "dd", f"if={data}", "of=/dev/null", "bs=1000", "status=none")
         trial = self.add(run)
-        verdict = self.algprof("regress", *IN, again, status=None)
-        self.assertIn(verdict.returncode, (0, 3), "comparable, though the times may differ")
+        self.algprof("regress", *IN, again)
         self.assertNotEqual(self.add(again), trial)
         self.assertIn([str(data), 5000],
                       self.sql("SELECT path, self FROM by_file WHERE metric = 'bytes_read'"))
@@ -149,6 +148,37 @@ class Tests:
         self.assertIn(f'"{data}"', (self.directory / "page.html").read_text())
         self.assertEqual(self.json("report", "--by", "file", f"trial:{self.add(self.made_up(7))}")
                          ["rows"], [])
+
+    def test_trials_show_and_judge_io_as_their_runs_do(self) -> None:
+        """Reader and the first event have I/O, but are not collected."""
+        runs = [self.new_path("run"), self.new_path("run")]
+        for run, reads in zip(runs, "46"):
+            self.algprof("run", "-o", run, "--io", "-s", "io.Scope=job",
+                         "-s", "ProfiledAlgs=Writer", "-s", "IgnoreFirstNEvents=1",
+                         "--", product.build("io.c"), "events", "3", reads, "0")
+        old = self.add(runs[0])
+        for view in ("file", "component", "event", "dump"):
+            self.assertSameOutput(runs[0], old, "report", "--json", "--by", view)
+        self.assertSameOutput(runs[0], old, "report", "--file", "input", "--component", "Reader")
+
+        def grown(*arguments: Word) -> List[str]:
+            verdict = self.json("regress", *arguments, runs[1], status=3)
+            self.assertNotIn("read_ns", verdict["metrics"])
+            return sorted(finding["metric"] for finding in verdict["findings"]
+                          if finding["component"] == "Reader.execute")
+
+        for against in (IN, ("--baseline", runs[0]), ("--baseline", f"trial:{old}")):
+            self.assertEqual(grown(*against), ["bytes_read", "reads", "unaligned"])
+        rules = self.write("rules.ini", "[rule]\nMetric = seq_.*\nRelative = 10%\n")
+        self.assertIn("seq_reads", grown(*IN, "--rules", rules))
+
+        trials = [f"trial:{old}", f"trial:{self.add(runs[1])}"]
+        for view in ("file", "component"):
+            self.assertEqual(self.json("diff", "--by", view, *trials),
+                             self.json("diff", "--by", view, *runs))
+        self.assertEqual(self.sql("SELECT path, self FROM by_file WHERE metric = 'reads' "
+                                  "AND component = 'Reader.execute' ORDER BY trial"),
+                         [[f"{self.directory}/input", count] for count in (12, 18)])
 
     def test_other_tools_profiles_are_kept_too(self) -> None:
         for metric in ("TIME", "PAPI_FP_OPS"):
