@@ -188,7 +188,12 @@ uint32_t query_metric(const struct query *query, const struct profile *profile)
     uint32_t metric = query->metric != NULL ? names_find(&profile->metrics, query->metric) : 0;
     if (metric == NOT_FOUND) {
         char *known = names_join(&profile->metrics, " ");
-        say("there is no metric '%s'; this profile has: %s", query->metric, known);
+        if (profile->io.is_recorded && io_metric_named(query->metric) < IO_METRICS)
+            say("'%s' is not kept for this view, which has: %s; 'algprof report --by file' has "
+                "every metric of I/O",
+                query->metric, known);
+        else
+            say("there is no metric '%s'; this profile has: %s", query->metric, known);
         free(known);
     }
     return metric;

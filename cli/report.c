@@ -183,11 +183,24 @@ static bool print_files(struct view *view, const struct request *request)
     return is_found;
 }
 
+/* A page's profile has no I/O, so it lacks a component that has nothing else. */
+static bool finds_component(const struct profile *profile, struct html_request page)
+{
+    if (page.output == NULL || !profile->io.is_recorded || view_finds_component(profile))
+        return query_finds_component(page.query, profile);
+    struct profile with_io;
+    struct profile_scope scope = {.component = page.query->component, .io = IO_BESIDE};
+    bool is_found = query_load(page.query, &with_io, scope, page.paths, page.path_count) &&
+                    query_finds_component(page.query, &with_io);
+    profile_release(&with_io);
+    return is_found;
+}
+
 static int report(struct profile *profile, const struct view_kind *kind,
                   const struct request *request, struct html_request page)
 {
     const struct query *query = &request->query;
-    if (!query_finds_component(query, profile))
+    if (!finds_component(profile, page))
         return STATUS_FAILED;
     uint32_t metric = query_metric(query, profile);
     if (metric == NOT_FOUND)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "dumps/memory.h"
+#include "dumps/text.h"
 
 enum {
     MOST_TALLIED = 256 /* so that many dumps take neither more memory nor more time each */
@@ -19,6 +20,14 @@ const char *const io_bin_names[IO_SIZE_BINS] = {"100", "1K",  "10K",  "100K", "1
                                                 "4M",  "10M", "100M", "1G",   "more"};
 const uint64_t io_bin_edges[IO_SIZE_BINS - 1] = {100,     1 << 10,  10 << 10,  100 << 10, 1 << 20,
                                                  4 << 20, 10 << 20, 100 << 20, 1 << 30};
+
+size_t io_metric_named(const char *name)
+{
+    size_t metric = name != NULL ? 0 : IO_METRICS;
+    while (metric < IO_METRICS && !text_equal(name, io_metric_names[metric]))
+        metric++;
+    return metric;
+}
 
 static bool comes_before(struct io_count a, struct io_count b)
 {

@@ -21,6 +21,8 @@ enum io_metric {
 };
 
 extern const char *const io_metric_names[IO_METRICS];
+/* IO_METRICS if there is none of this name, which may be NULL. */
+size_t io_metric_named(const char *name);
 
 /* Which of them a profile has, if I/O was recorded. */
 enum io_wish {

@@ -110,10 +110,7 @@ static void read_outline(struct io_journal *journal, struct record *record)
 static void read_metrics(struct io_journal *journal, struct record *record)
 {
     for (journal->column_count = 0; record->rest != NULL; journal->column_count++) {
-        const char *name = record_text(record);
-        size_t metric = 0;
-        while (metric < IO_METRICS && !text_equal(name, io_metric_names[metric]))
-            metric++;
+        size_t metric = io_metric_named(record_text(record));
         if (journal->column_count == COUNT_OF(journal->columns)) {
             source_fail(&journal->source, "more than %d metrics", PROFILE_MAX_METRICS);
             return;

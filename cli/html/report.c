@@ -32,10 +32,11 @@ struct profile_scope html_report_scope(const struct query *query)
     struct profile_scope scope = {DIMENSION_BIT(BY_SHARE) | DIMENSION_BIT(BY_SOURCE),
                                   query->component, .pools_none = true};
     /* Only then, since functions, lines and call paths would show zeros for them. */
-    for (size_t i = 0; query->metric != NULL && i < IO_MAIN_METRICS; i++) {
-        if (text_equal(query->metric, io_metric_names[i]))
-            scope.io = IO_BESIDE;
-    }
+    size_t io_metric = io_metric_named(query->metric);
+    if (io_metric < IO_MAIN_METRICS)
+        scope.io = IO_BESIDE;
+    else if (io_metric < IO_METRICS)
+        scope.dimensions |= DIMENSION_BIT(BY_FILE);
     for (size_t i = 0; i < view_kind_count; i++) {
         if (wants_table(query, &view_kinds[i]))
             scope.dimensions |= view_kind_dimensions(&view_kinds[i]);

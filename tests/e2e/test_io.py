@@ -393,6 +393,26 @@ class Showing(IoCase):
             self.assertIn(f"{self.directory}/{HOSTILE[6]}", tab.each("#io-files a"))
             self.assertEqual(tab.problems, [])
 
+    def test_html_of_a_component_that_has_only_io(self):
+        run = self.record("events", 2, 3, 0, sets=["io.Scope=job", "ProfiledAlgs=Writer"])
+        page = self.directory / "page.html"
+        report = ("report", run.directory, "--html", page)
+        self.assertIn("nearest names: Reader",
+                      self.algprof(*report, "--component", "Raeder", status=1).stderr)
+        self.assertIn("--by file", self.algprof("report", "--by", "line", "--metric", "reads",
+                                                run.directory, status=1).stderr)
+        if not browser.CHROMIUM:
+            self.skipTest(browser.ABSENT)
+        with browser.started(self.directory) as tab:
+            for options in ((), ("--by", "file", "--metric", "seeks")):
+                self.algprof(*report, "--component", "Reader.execute", *options)
+                tab.open(page)
+                self.assertEqual([row[:5] for row in tab.rows("#io-files")],
+                                 [[f"{self.directory}/input", "0", "6", "0", "600"]])
+                for section in ("overview", "flame", "functions", "source", "run"):
+                    tab.open(page, f"section={section}")
+            self.assertEqual(tab.problems, [])
+
     def test_the_stored_sample_still_opens(self):
         run = Run(Done([], 0), product.SOURCE_DIR / "tests/data/run-io-v1")
         self.expect(self.files(run)["/data/input"], reads=6, bytes_read=600, max_byte_read=607)
