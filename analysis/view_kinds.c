@@ -62,7 +62,7 @@ static void describe_inlined(struct view *view, struct key key, struct row *row)
 {
     const struct profile *profile = view->profile;
     const char *function = profile_function(profile, key.subject).name;
-    *row = (struct row){.name = function, .fields = {{""}, {""}, {function}}};
+    *row = (struct row){.name = function, .fields = {{"", 0}, {"", 0}, {function, 0}}};
     if (key.detail == INLINING_NONE)
         return;
     struct inlining call = inlining_at(profile, (uint32_t)key.detail);
@@ -111,7 +111,7 @@ static void describe_event(struct view *view, struct key key, struct row *row)
 static void describe_dump(struct view *view, struct key key, struct row *row)
 {
     if (key.subject == NOT_FOUND) {
-        *row = (struct row){.name = NAME_NONE, .fields = {{""}, {NULL, 0}, {""}}};
+        *row = (struct row){.name = NAME_NONE, .fields = {{"", 0}, {NULL, 0}, {"", 0}}};
         return;
     }
     const struct dump *dump = &view->profile->dumps[key.subject];
