@@ -68,8 +68,9 @@ static int take_format(struct request *request, enum format format, char **argv)
     return KEEP_GOING;
 }
 
-static int take_option(struct request *request, int option, char **argv)
+static int take_option(void *context, int option, char **argv)
 {
+    struct request *request = context;
     switch (option) {
     case 'B':
         request->baseline = optarg;
@@ -86,9 +87,6 @@ static int take_option(struct request *request, int option, char **argv)
         return take_format(request, FORMAT_JUNIT, argv);
     case 'k':
         return take_format(request, FORMAT_MARKDOWN, argv);
-    case 'h':
-        print_help();
-        return STATUS_OK;
     default:
         return db_take_option(&request->db, option, argv);
     }
@@ -152,11 +150,10 @@ static int parse(struct request *request, int argc, char **argv)
         OPTION_HELP,
         OPTIONS_END,
     };
-    for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        int status = take_option(request, option, argv);
-        if (status != KEEP_GOING)
-            return status;
-    }
+    static const struct query_syntax syntax = {":h", options, take_option, print_help};
+    int status = query_parse(&syntax, request, argc, argv);
+    if (status != KEEP_GOING)
+        return status;
     request->paths = (const char *const *)argv + optind;
     request->path_count = (size_t)(argc - optind);
     return check_request(request);
