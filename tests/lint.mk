@@ -67,7 +67,7 @@ tidy/tests/e2e/% tidy/tests/bench/%: tidy_flags = $(TEST_PROGRAM_FLAGS)
 TEST_PROGRAM_FLAGS = -D_GNU_SOURCE -I$(top_srcdir)/client/include $(VALGRIND_CLIENT_CFLAGS)
 tidy_language = $(if $(filter %.cpp,$*),-std=c++17 -Wall -Wextra -Wshadow,-std=gnu11 $(WARNING_CFLAGS))
 # By default the analyzer explores 225,000 states of each function, which takes many minutes.
-tidy_budget = -Xclang -analyzer-config -Xclang max-nodes=10000
+tidy_budget = -Xclang -analyzer-config -Xclang max-nodes=30000
 
 tidy/%:
 	output=$$(clang-tidy --quiet $(abs_top_srcdir)/$* -- $(tidy_language) $(tidy_flags) \

@@ -59,7 +59,7 @@ FileKind scope_judge(const HChar *path)
 
     if (path[0] != '/')
         return FILE_STREAM;
-    if (after(name, "vgpreload_core-"))
+    if (after(name, "vgpreload_core-") || after(name, "libalgprof.so"))
         return FILE_OF_TOOL;
     /* The core's stand-ins for /proc/self/cmdline and auxv. */
     if (after(name, "valgrind_proc_"))

@@ -56,7 +56,7 @@ void with_part(int is_wanted)
     if (__builtin_expect(!is_wanted, 1))
         return;
     BURN(40000);
-    TEN(leaf(); sink++; sink++;)
+    TEN(leaf(); sink += 1; sink += 1;)
 }
 
 KEPT void with_constant(int factor)
