@@ -209,6 +209,7 @@ void perfdbf_read(struct profile *profile, struct source *source)
 {
     struct reader reader = {.profile = profile, .source = source};
     xml_read(source, (struct xml_handler){on_open, on_close, &reader});
+    end_thread(&reader); /* which a failure may have left open */
     if (reader.trials.count == 0)
         source_fail(source, "the file has no <Onetrial>");
     table_release(&reader.trials);
