@@ -102,7 +102,12 @@ class Writers(Reading):
             events = next(line for line in lines if line.startswith("events:"))
             self.assertEqual(self.read(path)["totals"],
                              dict(zip(events.split()[1:], map(int, lines[-1].split()[1:]))))
-            self.assertRefused("".join(lines[:-1]), "truncated")
+            cut = "".join(lines[:-1])
+            # Newer versions describe the caches only if they simulate them.
+            if "desc: I1 cache:" in cut:
+                self.assertRefused(cut, "truncated")
+            else:
+                self.assertIn("truncated", self.read(self.put("cut", cut))["warnings"][0])
 
     def test_a_command_does_not_make_a_file_cachegrinds(self):
         plain = self.read(self.put("plain", b"cmd: ./job\n" + CALLGRIND))
