@@ -184,6 +184,16 @@ bool judge_paths(struct db_request *db, const struct rules *rules, const char *c
     return ok;
 }
 
+bool judging_send(const struct alert_settings *alerts, const struct alert *alert)
+{
+    struct names failures = {0};
+    bool is_sent = alerts_send(alerts, alert, &failures);
+    for (size_t i = 0; i < failures.count; i++)
+        say("%s", failures.texts[i]);
+    names_release(&failures);
+    return is_sent;
+}
+
 static char *rendered(verdict_renderer *render, const struct verdict *verdict)
 {
     char *text = NULL;
@@ -208,13 +218,9 @@ bool judging_alert(const struct alert_settings *alerts, const struct verdict *ve
     char *text = rendered(render_verdict_text, verdict);
     char *markdown = rendered(render_verdict_markdown, verdict);
     char *json = rendered(render_verdict_json, verdict);
-    struct names failures = {0};
     /* The verdict is out before any wait for a server. */
     fflush(stdout);
-    bool ok = alerts_send(alerts, &(struct alert){subject, text, markdown, json}, &failures);
-    for (size_t i = 0; i < failures.count; i++)
-        say("%s", failures.texts[i]);
-    names_release(&failures);
+    bool ok = judging_send(alerts, &(struct alert){subject, text, markdown, json});
     free(json);
     free(markdown);
     free(text);

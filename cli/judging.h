@@ -28,4 +28,7 @@ bool judging_alert(const struct alert_settings *alerts, const struct verdict *ve
 /* The exit status. */
 int judging_status(const struct verdict *verdict);
 
+/* Says what could not be delivered. */
+bool judging_send(const struct alert_settings *alerts, const struct alert *alert);
+
 #endif

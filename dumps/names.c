@@ -54,6 +54,13 @@ const char *names_keep(struct names *names, const char *text)
     return names->texts[id];
 }
 
+void names_add_vformat(struct names *names, const char *format, va_list arguments)
+{
+    char *text = text_vformat(format, arguments);
+    names_add(names, text);
+    free(text);
+}
+
 char *names_join(const struct names *names, const char *separator)
 {
     size_t size = 1;

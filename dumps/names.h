@@ -6,6 +6,7 @@
 #ifndef ALGPROF_DUMPS_NAMES_H
 #define ALGPROF_DUMPS_NAMES_H
 
+#include "dumps/memory.h"
 #include "dumps/slots.h"
 
 struct names {
@@ -20,6 +21,8 @@ uint32_t names_find(const struct names *names, const char *text);
 uint32_t names_add(struct names *names, const char *text);
 /* The set's copy of the text. */
 const char *names_keep(struct names *names, const char *text);
+void names_add_vformat(struct names *names, const char *format, va_list arguments)
+    PRINTF_LIKE(2, 0);
 /* All the texts, in order. The caller frees the result. */
 char *names_join(const struct names *names, const char *separator);
 void names_release(struct names *names);

@@ -232,10 +232,8 @@ void profile_warn(struct profile *profile, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *warning = text_vformat(format, arguments);
+    names_add_vformat(&profile->warnings, format, arguments);
     va_end(arguments);
-    names_add(&profile->warnings, warning);
-    free(warning);
 }
 
 void profile_warn_incomplete(struct profile *profile, const char *format, ...)

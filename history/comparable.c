@@ -12,10 +12,8 @@ static void add(struct names *names, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = text_vformat(format, arguments);
+    names_add_vformat(names, format, arguments);
     va_end(arguments);
-    names_add(names, text);
-    free(text);
 }
 
 static bool is_tolerated(const struct rules *rules, const char *key)

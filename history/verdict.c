@@ -24,10 +24,8 @@ void verdict_note(struct verdict *verdict, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *note = text_vformat(format, arguments);
+    names_add_vformat(&verdict->notes, format, arguments);
     va_end(arguments);
-    names_add(&verdict->notes, note);
-    free(note);
 }
 
 static int by_gravity(const void *left, const void *right, void *metrics)

@@ -46,11 +46,7 @@ static bool notify(const struct alert_settings *alerts, const char *outcome, con
     char *text = text_format("%s\n", sentence);
     char *markdown = escape_markdown(sentence);
     char *json = text_format("{\"format\": %d, \"outcome\": \"%s\"}", JSON_FORMAT_VERSION, outcome);
-    struct names failures = {0};
-    bool is_sent = alerts_send(alerts, &(struct alert){subject, text, markdown, json}, &failures);
-    for (size_t i = 0; i < failures.count; i++)
-        say("%s", failures.texts[i]);
-    names_release(&failures);
+    bool is_sent = judging_send(alerts, &(struct alert){subject, text, markdown, json});
     free(json);
     free(markdown);
     free(text);

@@ -72,10 +72,8 @@ void page_omit(struct html_page *page, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = text_vformat(format, arguments);
+    names_add_vformat(&page->omissions, format, arguments);
     va_end(arguments);
-    names_add(&page->omissions, text);
-    free(text);
 }
 
 void page_omit_rows(struct html_page *page, size_t kept, size_t all, const char *what)
