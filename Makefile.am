@@ -28,6 +28,7 @@ include history/alerts/build.am
 include history/regress.am
 include cli/build.am
 include cli/experiment/build.am
+include cli/native/build.am
 include cli/html/build.am
 include examples/build.am
 include tests/build.am

@@ -16,6 +16,7 @@
 #define MAIN(...) SETTING(ALGPROF_MAIN_SECTION, __VA_ARGS__)
 #define HOOKS(...) SETTING(ALGPROF_HOOKS_SECTION, __VA_ARGS__)
 #define IO(...) SETTING(ALGPROF_IO_SECTION, __VA_ARGS__)
+#define NATIVE(...) SETTING(ALGPROF_NATIVE_SECTION, __VA_ARGS__)
 #define QUOTED(text) #text
 #define TEXT_OF(number) QUOTED(number)
 
@@ -51,6 +52,15 @@ const struct algprof_setting algprof_setting_table[] = {
     IO("MaxMemory", SIZE, io.most_memory, TEXT_OF(ALGPROF_IO_MOST_MEBIBYTES) "M",
        "how many bytes those records may take"),
     IO("Trace", BOOLEAN, io.trace, "False", "also record every read and write"),
+    NATIVE("MaxOverhead", SHARE, native.most_overhead, "2%",
+           "beyond this, the shortest and most frequent hooks are only counted"),
+    NATIVE("CpuTime", BOOLEAN, native.cpu_time, "True", "record CPU time as well as wall time"),
+    NATIVE("CountIO", BOOLEAN, native.io_counts, "True", "record I/O bytes and operations"),
+    NATIVE("Instructions", BOOLEAN, native.instructions, "True",
+           "record instructions, if the processor counts them"),
+    NATIVE("Timeline", BOOLEAN, native.timeline, "False",
+           "record work and messages in order, for predictions"),
+    NATIVE("MaxTimeline", SIZE, native.most_timeline, "64M", "how many bytes that may take"),
 };
 
 const size_t algprof_setting_count = sizeof algprof_setting_table / sizeof *algprof_setting_table;
@@ -77,6 +87,14 @@ static struct algprof_slice without_prefix(struct algprof_slice key)
     return (struct algprof_slice){dot ? dot + 1 : key.start, key.end};
 }
 
+/* The keys of [native] are unique, so they may also stand in the main section. */
+static bool may_stand_in(const struct algprof_setting *setting, const char *section)
+{
+    return !section || !strcmp(section, setting->section) ||
+           (!strcmp(section, ALGPROF_MAIN_SECTION) &&
+            !strcmp(setting->section, ALGPROF_NATIVE_SECTION));
+}
+
 const struct algprof_setting *algprof_setting_find(const char *section, struct algprof_slice key)
 {
     struct algprof_slice name = without_prefix(key);
@@ -88,8 +106,7 @@ const struct algprof_setting *algprof_setting_find(const char *section, struct a
     }
     for (size_t i = 0; i < algprof_setting_count; i++) {
         const struct algprof_setting *setting = &algprof_setting_table[i];
-        if ((!section || !strcmp(section, setting->section)) &&
-            algprof_slice_is(name, setting->name))
+        if (may_stand_in(setting, section) && algprof_slice_is(name, setting->name))
             return setting;
     }
     return NULL;

@@ -10,6 +10,7 @@
 #define ALGPROF_MAIN_SECTION "algprof"
 #define ALGPROF_HOOKS_SECTION "hooks"
 #define ALGPROF_IO_SECTION "io"
+#define ALGPROF_NATIVE_SECTION "native"
 
 /* The table's name for a section, or NULL. */
 const char *algprof_section_find(struct algprof_slice name);

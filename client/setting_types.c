@@ -313,6 +313,45 @@ static int take_size(void *value, const struct algprof_item *item)
     return 0;
 }
 
+enum {
+    MILLIONTHS_IN_PER_CENT = 10000,
+    WHOLE = 100 * MILLIONTHS_IN_PER_CENT,
+};
+
+/* By hand, since strtod follows the job's locale. A bare 0.02 could mean either 2% or 0.02%. */
+static int take_share(void *value, const struct algprof_item *item)
+{
+    const char *text = item->text;
+    uint64_t share = 0;
+
+    if (algprof_text_equal_any_case(text, "none") || algprof_text_equal_any_case(text, "off")) {
+        *(uint64_t *)value = WHOLE;
+        return 0;
+    }
+    bool is_valid = scan_number(&text, &share) && share <= 100;
+    share *= MILLIONTHS_IN_PER_CENT;
+    if (*text == '.')
+        for (uint64_t unit = MILLIONTHS_IN_PER_CENT; *++text >= '0' && *text <= '9';)
+            share += (uint64_t)(*text - '0') * (unit /= 10);
+    text += strspn(text, " ");
+    bool is_clear = !strcmp(text, "%") || (!*text && share % MILLIONTHS_IN_PER_CENT == 0);
+    if (!is_valid || !is_clear || share > WHOLE)
+        return refuse(item, "expected a percentage up to 100, such as 2% or 0.5%, or 'none'");
+    *(uint64_t *)value = share;
+    return 0;
+}
+
+static void write_share(const void *value, FILE *out)
+{
+    uint64_t share = *(const uint64_t *)value;
+    uint64_t rest = share % MILLIONTHS_IN_PER_CENT;
+
+    fprintf(out, "%" PRIu64 "%s", share / MILLIONTHS_IN_PER_CENT, rest ? "." : "");
+    for (uint64_t unit = MILLIONTHS_IN_PER_CENT / 10; rest > 0; rest %= unit, unit /= 10)
+        fprintf(out, "%" PRIu64, rest / unit);
+    fputc('%', out);
+}
+
 static const struct algprof_type types[] = {
     [ALGPROF_SETTING_PATTERNS] = {"PATTERN,...", false, take_pattern, clear_texts, write_texts},
     [ALGPROF_SETTING_INTERVALS] = {"POINT[:POINT],...", false, take_interval, clear_intervals,
@@ -326,6 +365,7 @@ static const struct algprof_type types[] = {
                                      clear_texts, write_texts},
     [ALGPROF_SETTING_IO_SCOPE] = {"windows|job|auto", true, take_io_scope, NULL, write_io_scope},
     [ALGPROF_SETTING_SIZE] = {"N[K|M|G]", true, take_size, NULL, write_number},
+    [ALGPROF_SETTING_SHARE] = {"N%|none", true, take_share, NULL, write_share},
 };
 
 const struct algprof_type *algprof_type_of(const struct algprof_setting *setting)

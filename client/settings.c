@@ -150,10 +150,23 @@ bool algprof_settings_have_io(const struct algprof_settings *settings)
            settings->io.most_memory != defaults.most_memory;
 }
 
+bool algprof_settings_have_native(const struct algprof_settings *settings)
+{
+    struct algprof_settings defaults;
+
+    algprof_settings_init(&defaults);
+    return settings->native.most_overhead != defaults.native.most_overhead ||
+           settings->native.most_timeline != defaults.native.most_timeline ||
+           !settings->native.cpu_time || !settings->native.io_counts ||
+           !settings->native.instructions || settings->native.timeline;
+}
+
 static bool uses_section(const struct algprof_settings *settings, const char *section)
 {
     if (!strcmp(section, ALGPROF_HOOKS_SECTION))
         return algprof_settings_have_hooks(settings);
+    if (!strcmp(section, ALGPROF_NATIVE_SECTION))
+        return algprof_settings_have_native(settings);
     return strcmp(section, ALGPROF_IO_SECTION) != 0 || algprof_settings_have_io(settings);
 }
 

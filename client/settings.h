@@ -82,6 +82,14 @@ struct algprof_settings {
         uint64_t most_memory;
         bool trace;
     } io;
+    struct {
+        uint64_t most_overhead; /* in millionths of the job's time; a million is no limit */
+        bool cpu_time;
+        bool io_counts;
+        bool instructions;
+        bool timeline;
+        uint64_t most_timeline; /* bytes */
+    } native;
     uint32_t overridden; /* the loader's own: one bit for each setting that an override replaced */
 };
 
@@ -112,6 +120,9 @@ bool algprof_settings_have_hooks(const struct algprof_settings *settings);
 /* Whether anything in [io] differs from its default. */
 bool algprof_settings_have_io(const struct algprof_settings *settings);
 
+/* The same for [native]. */
+bool algprof_settings_have_native(const struct algprof_settings *settings);
+
 /* The settings, as INI text that reads back the same. The caller frees it. NULL without memory. */
 char *algprof_settings_format(const struct algprof_settings *settings);
 
@@ -126,6 +137,7 @@ enum algprof_setting_type {
     ALGPROF_SETTING_DISPATCHERS,
     ALGPROF_SETTING_IO_SCOPE,
     ALGPROF_SETTING_SIZE,
+    ALGPROF_SETTING_SHARE,
 };
 
 /* One row of the table that drives parsing, overrides, formatting and help. */

@@ -24,6 +24,16 @@
 #define FORMAT_TRACE_MAGIC "algprof-io"
 #define FORMAT_TRACE_VERSION 1
 
+/* The metrics of a native run. The waits are parts of wall_ns, and do not overlap. */
+#define FORMAT_WALL "wall_ns"
+#define FORMAT_CPU "cpu_ns"
+#define FORMAT_INSTRUCTIONS "instructions"
+#define FORMAT_SYNC_WAIT "sync_wait_ns"
+#define FORMAT_IO_WAIT "io_wait_ns"
+#define FORMAT_MPI_POINT_TO_POINT "mpi_p2p_ns"
+#define FORMAT_MPI_COLLECTIVE "mpi_collective_ns"
+#define FORMAT_MPI_SETUP "mpi_setup_ns"
+
 #define FORMAT_OTHER_FILES "(other files)"
 #define FORMAT_EXCLUDED_FILES "(excluded files)"
 #define FORMAT_STREAMS "(pipes and sockets)"

@@ -134,6 +134,18 @@ static void read_setup(struct profile *profile, struct record *record)
     profile_note_setup(profile, key, record_text(record));
 }
 
+static void read_rank(struct process *process, struct record *record)
+{
+    process->has_mpi_rank = true;
+    process->mpi_rank = (uint32_t)record_number(record);
+}
+
+static void read_elapsed(struct process *process, struct record *record)
+{
+    process->began_ns = record_number(record);
+    process->elapsed_ns = record_number(record);
+}
+
 static void read_history(struct journal *journal, struct record *record)
 {
     struct profile *profile = journal->profile;
@@ -145,6 +157,10 @@ static void read_history(struct journal *journal, struct record *record)
         process->events = record_number(record);
     else if (text_equal(kind, "command"))
         read_command(profile, process, record);
+    else if (text_equal(kind, "rank"))
+        read_rank(process, record);
+    else if (text_equal(kind, "elapsed"))
+        read_elapsed(process, record);
     else if (text_equal(kind, "setup"))
         read_setup(profile, record);
     else if (text_equal(kind, "metrics"))

@@ -106,6 +106,10 @@ struct process {
     uint64_t parent;
     uint64_t events; /* how many it ended, collected or not */
     enum process_state state;
+    bool has_mpi_rank;
+    uint32_t mpi_rank;
+    uint64_t began_ns; /* since 1970, by its host's clock. These two are 0 unless it ran natively */
+    uint64_t elapsed_ns;
 };
 
 struct dump {
