@@ -26,10 +26,11 @@ static bool is_run(const char *directory)
     return exists;
 }
 
-/* io.HOST.PID.IMAGE, but not io.dxt. */
+/* io.HOST.PID.IMAGE, but not io.dxt; and the same for timelines. */
 static bool is_trace_name(const char *name)
 {
-    return fnmatch(FORMAT_TRACE_PREFIX "*.[0-9]*.[0-9]*", name, 0) == 0;
+    return fnmatch(FORMAT_TRACE_PREFIX "*.[0-9]*.[0-9]*", name, 0) == 0 ||
+           fnmatch(FORMAT_TIMELINE_PREFIX "*.[0-9]*.[0-9]*", name, 0) == 0;
 }
 
 /* Whether a run directory gives this name a meaning. */

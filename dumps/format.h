@@ -24,6 +24,12 @@
 #define FORMAT_TRACE_MAGIC "algprof-io"
 #define FORMAT_TRACE_VERSION 1
 
+#define FORMAT_TIMELINE_PREFIX "timeline."
+#define FORMAT_TIMELINE_MAGIC "algprof-timeline"
+#define FORMAT_TIMELINE_VERSION 1
+#define FORMAT_CUT_BY_LIMIT "limit"
+#define FORMAT_CUT_BY_DROPS "dropped"
+
 /* The metrics of a native run. The waits are parts of wall_ns, and do not overlap. */
 #define FORMAT_WALL "wall_ns"
 #define FORMAT_CPU "cpu_ns"

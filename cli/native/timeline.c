@@ -1,0 +1,226 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A timeline is kept as the text of its records, so the limit bounds the memory and the file alike.
+ * docs/formats.md describes them.
+ */
+#include "cli/native/timeline.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/message.h"
+#include "dumps/format.h"
+#include "dumps/output.h"
+#include "dumps/text.h"
+
+enum {
+    /* A stretch or a message, with the records that place it. */
+    LONGEST_ENTRY = 192,
+};
+
+struct timeline {
+    size_t *room;
+    char *text;
+    size_t length;
+    size_t capacity;
+
+    /* As a reader will have them after the text so far. 0 is none. */
+    uint32_t thread;
+    uint64_t now;
+
+    const char *cut;     /* why nothing more is kept, or NULL */
+    uint64_t whole_till; /* the start of the earliest stretch that was left out */
+};
+
+struct timeline *timeline_new(size_t *room)
+{
+    struct timeline *timeline = memory_zeroed(1, sizeof *timeline);
+    timeline->room = room;
+    timeline->whole_till = INT64_MAX;
+    return timeline;
+}
+
+void timeline_free(struct timeline *timeline)
+{
+    if (timeline == NULL)
+        return;
+    *timeline->room += timeline->length;
+    free(timeline->text);
+    free(timeline);
+}
+
+/* Keeps all of the text or, from now on, nothing. */
+static bool keep(struct timeline *timeline, const char *text, size_t length)
+{
+    if (timeline->cut == NULL && length > *timeline->room)
+        timeline->cut = FORMAT_CUT_BY_LIMIT;
+    if (timeline->cut != NULL)
+        return false;
+    if (length > timeline->capacity - timeline->length) {
+        /* Pages beyond the length are never touched. */
+        size_t capacity = 2 * timeline->length + length;
+        char *larger = realloc(timeline->text, capacity);
+        if (larger == NULL) {
+            timeline->cut = FORMAT_CUT_BY_LIMIT;
+            return false;
+        }
+        timeline->text = larger;
+        timeline->capacity = capacity;
+    }
+    memcpy(timeline->text + timeline->length, text, length);
+    timeline->length += length;
+    *timeline->room -= length;
+    return true;
+}
+
+/* The sidecar may share a core with the job, and printf() takes several times as long. */
+static char *put_record(char *out, const char *kind, const uint64_t *numbers, size_t count)
+{
+    out = stpcpy(out, kind);
+    for (size_t i = 0; i < count; i++) {
+        char digits[sizeof "18446744073709551615"];
+        char *first = digits + sizeof digits;
+        uint64_t rest = numbers[i] & INT64_MAX; /* readers take no more */
+        do
+            *--first = (char)('0' + rest % 10);
+        while ((rest /= 10) > 0);
+        *out++ = '\t';
+        out = mempcpy(out, first, (size_t)(digits + sizeof digits - first));
+    }
+    *out++ = '\n';
+    return out;
+}
+
+static char *put_thread(struct timeline *timeline, char *out, uint32_t thread)
+{
+    if (thread == timeline->thread && timeline->now != 0)
+        return out;
+    timeline->thread = thread;
+    timeline->now = 0;
+    return put_record(out, "thread", (uint64_t[]){thread}, 1);
+}
+
+/* The caller frees it. */
+static char *escape_field(const char *text)
+{
+    char *field = memory_zeroed(strlen(text) + 1, strlen("\\xNN"));
+    char *out = field;
+    for (const unsigned char *at = (const unsigned char *)text; *at != '\0'; at++) {
+        if (*at == '\\')
+            out = stpcpy(out, "\\\\");
+        else if (*at < ' ' || *at == '\x7f')
+            out += sprintf(out, "\\x%02x", *at);
+        else
+            *out++ = (char)*at;
+    }
+    return field;
+}
+
+void timeline_name(struct timeline *timeline, uint32_t component, const char *name,
+                   const char *hook)
+{
+    if (timeline == NULL)
+        return;
+    char *name_field = escape_field(name);
+    char *hook_field = escape_field(hook);
+    char *record =
+        text_format("component\t%" PRIu32 "\t%s\t%s\n", component, name_field, hook_field);
+    keep(timeline, record, strlen(record));
+    free(record);
+    free(hook_field);
+    free(name_field);
+}
+
+static void note_loss(struct timeline *timeline, uint64_t time)
+{
+    if (time < timeline->whole_till)
+        timeline->whole_till = time;
+}
+
+static bool keep_stretch(struct timeline *timeline, const struct stretch *stretch)
+{
+    char entry[LONGEST_ENTRY];
+    char *out = put_thread(timeline, entry, stretch->thread);
+    if (stretch->start != timeline->now || timeline->now == 0)
+        out = put_record(out, "at", &stretch->start, 1);
+    uint64_t wall = stretch->end > stretch->start ? stretch->end - stretch->start : 0;
+    uint64_t fields[] = {stretch->component, wall, stretch->cpu_ns};
+    out = put_record(out, stretch->is_wait ? "wait" : "work", fields, COUNT_OF(fields));
+    timeline->now = stretch->start + wall;
+    return keep(timeline, entry, (size_t)(out - entry));
+}
+
+void timeline_add(struct timeline *timeline, const struct stretch *stretch)
+{
+    if (timeline == NULL || (stretch->end <= stretch->start && !stretch->is_wait))
+        return;
+    if (timeline->cut != NULL || !keep_stretch(timeline, stretch))
+        note_loss(timeline, stretch->start);
+}
+
+void timeline_add_message(struct timeline *timeline, uint32_t thread,
+                          const struct wire_message *message)
+{
+    static const char *const kinds[] = {
+        [WIRE_SENT] = "send",
+        [WIRE_RECEIVED] = "receive",
+        [WIRE_ALL_TO_ALL] = "all-to-all",
+        [WIRE_ONE_TO_ALL] = "one-to-all",
+        [WIRE_ALL_TO_ONE] = "all-to-one",
+    };
+    if (timeline == NULL || timeline->cut != NULL || message->transfer >= COUNT_OF(kinds))
+        return;
+    char entry[LONGEST_ENTRY];
+    char *out = put_thread(timeline, entry, thread);
+    uint64_t fields[] = {message->peer, message->tag, message->communicator, message->bytes};
+    out = put_record(out, kinds[message->transfer], fields, COUNT_OF(fields));
+    keep(timeline, entry, (size_t)(out - entry));
+}
+
+void timeline_break(struct timeline *timeline)
+{
+    if (timeline == NULL || timeline->cut != NULL)
+        return;
+    timeline->cut = FORMAT_CUT_BY_DROPS;
+    if (timeline->now != 0)
+        note_loss(timeline, timeline->now);
+}
+
+static void write_records(const struct timeline *timeline, const struct timeline_owner *owner,
+                          FILE *stream)
+{
+    char *run = escape_field(owner->run);
+    char *host = escape_field(owner->host);
+    fprintf(stream, FORMAT_TIMELINE_MAGIC "\t%d\nprocess\t%s\t%s\t%" PRIu64 "\t%" PRIu64 "\n",
+            FORMAT_TIMELINE_VERSION, run, host, owner->pid, owner->image);
+    free(host);
+    free(run);
+    if (owner->has_rank)
+        fprintf(stream, "rank\t%" PRIu32 "\n", owner->rank);
+    if (timeline->cut != NULL)
+        fprintf(stream, "cut\t%s\t%" PRIu64 "\n", timeline->cut, timeline->whole_till);
+    if (timeline->length > 0)
+        (void)fwrite(timeline->text, 1, timeline->length, stream);
+    fputs("end\n", stream);
+}
+
+bool timeline_write(const struct timeline *timeline, const char *directory,
+                    const struct timeline_owner *owner)
+{
+    if (timeline == NULL)
+        return true;
+    char *path = text_format("%s/" FORMAT_TIMELINE_PREFIX "%s", directory, owner->file_suffix);
+    struct output output;
+    if (output_open_file(&output, path))
+        write_records(timeline, owner, output.stream);
+    int error = output_finish(&output);
+    if (error != 0)
+        say("cannot write %s: %s", path, strerror(error));
+    else if (timeline->cut != NULL && text_equal(timeline->cut, FORMAT_CUT_BY_LIMIT))
+        say("warning: the timeline of process %" PRIu64 " stops early; -s native.MaxTimeline=SIZE "
+            "gives it more room",
+            owner->pid);
+    free(path);
+    return error == 0;
+}
