@@ -35,6 +35,8 @@ AM_CONDITIONAL([HAVE_CUNIT], [test "x$have_cunit" = xyes])
 
 ALGPROF_OPTIONAL([GSTREAMER], [gstreamer], [gstreamer-1.0 >= 1.18], [the GStreamer tracer],
     [libgstreamer1.0-dev], [gstreamer1-devel])
+ALGPROF_OPTIONAL([MPI], [mpi], [ompi-c >= 3], [the timing of MPI calls],
+    [libopenmpi-dev], [openmpi-devel])
 ALGPROF_OPTIONAL([LIBPQ], [libpq], [libpq], [PostgreSQL as the performance database],
     [libpq-dev], [libpq-devel])
 ALGPROF_OPTIONAL([CURL], [curl], [libcurl >= 7.56], [alerts by mail and webhook],

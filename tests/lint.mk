@@ -61,10 +61,11 @@ lint-dist: distdir
 target_flags := $(filter-out vgtool_% VGTOOL_%,$(filter %_CPPFLAGS,$(.VARIABLES)))
 tidy_flags = $(AM_CPPFLAGS) $(foreach name,$(target_flags),$(subst $(AM_CPPFLAGS),,$($(name)))) \
 	$(PCRE2_CFLAGS) $(INIH_CFLAGS) $(JANSSON_CFLAGS) $(CUNIT_CFLAGS) $(LIBXML2_CFLAGS:-I%=-isystem %) \
-	$(GSTREAMER_CFLAGS:-I%=-isystem %) $(LIBPQ_CFLAGS:-I%=-isystem %)
+	$(GSTREAMER_CFLAGS:-I%=-isystem %) $(LIBPQ_CFLAGS:-I%=-isystem %) $(MPI_CFLAGS:-I%=-isystem %)
 tidy/vgtool/%: tidy_flags = $(VGTOOL_CPPFLAGS)
 tidy/tests/e2e/% tidy/tests/bench/%: tidy_flags = $(TEST_PROGRAM_FLAGS)
-TEST_PROGRAM_FLAGS = -D_GNU_SOURCE -I$(top_srcdir)/client/include $(VALGRIND_CLIENT_CFLAGS)
+TEST_PROGRAM_FLAGS = -D_GNU_SOURCE -I$(top_srcdir)/client/include $(VALGRIND_CLIENT_CFLAGS) \
+	$(MPI_CFLAGS:-I%=-isystem %)
 tidy_language = $(if $(filter %.cpp,$*),-std=c++17 -Wall -Wextra -Wshadow,-std=gnu11 $(WARNING_CFLAGS))
 # By default the analyzer explores 225,000 states of each function, which takes many minutes.
 tidy_budget = -Xclang -analyzer-config -Xclang max-nodes=30000
