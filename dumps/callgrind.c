@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dumps/callgrind_body.h"
+#include "dumps/callgrind_end.h"
 #include "dumps/format.h"
 #include "dumps/limits.h"
 #include "dumps/text.h"
@@ -18,19 +18,11 @@ struct reader {
     struct source *source;
     struct part part;
     struct body body;
-    const char *closing_key;   /* the line that this file's writer always ends a part with */
-    bool omits_last_newline;   /* the writer does, so its absence says nothing */
-    bool is_beyond_cachegrind; /* it has a line that cachegrind never writes */
-    bool describes_caches;
-    bool awaits_cost; /* names have been given since the last cost line */
+    struct signs signs;
 
     /* Of the current part. */
     bool has_header;
     bool has_body;
-    bool has_totals;
-    bool has_summary;
-    bool is_closed;
-    cost_t summary; /* of the first metric */
 };
 
 static bool begin_body(struct reader *reader)
@@ -44,61 +36,27 @@ static bool begin_body(struct reader *reader)
     return true;
 }
 
-/* Cachegrind does not sign its files, but it always ends them with an exact summary. */
-static bool may_be_cachegrind(const struct reader *reader)
+static void finish_part(struct reader *reader, bool ends_file)
 {
-    const struct part *part = &reader->part;
-    return !reader->is_beyond_cachegrind && reader->body.compressed.count == 0 &&
-           part->command[0] != '\0' && part->columns.count > 0 &&
-           part->columns.metrics[0] == names_find(&part->profile->metrics, "Ir");
-}
-
-/* Writers let summary: differ a little from the sum, so it can only reveal a large loss. */
-static void compare_with_summary(struct reader *reader)
-{
-    cost_t sum = reader->part.sum[reader->part.columns.metrics[0]];
-    if (reader->has_summary && !reader->has_totals && reader->summary > 0 &&
-        sum < reader->summary - reader->summary / 100)
-        profile_warn(reader->part.profile,
-                     "%s:%" PRIu64 ": the costs add up to %" PRId64 ", but summary: says %" PRId64
-                     "; the file may be truncated",
-                     reader->source->path, reader->source->line_number, sum, reader->summary);
-}
-
-/* Without the caches' descriptions, the same lines are also a whole file in callgrind's format. */
-static void miss_cachegrind_summary(struct reader *reader)
-{
-    if (reader->describes_caches)
-        source_fail(reader->source, "the file is truncated: it has no summary: line");
-    else
-        profile_warn(reader->part.profile,
-                     "%s:%" PRIu64 ": there is no summary: line; if cachegrind wrote this file, "
-                     "it is truncated",
-                     reader->source->path, reader->source->line_number);
-}
-
-static void finish_part(struct reader *reader)
-{
+    struct signs *signs = &reader->signs;
     if (!begin_body(reader))
         return;
     body_flush(&reader->body);
-    if (reader->body.call_is_pending)
-        source_fail(reader->source, "the file is truncated: calls= has no cost line");
-    if (reader->part.is_own)
-        reader->closing_key = "totals";
-    if (may_be_cachegrind(reader) && !reader->has_totals)
-        miss_cachegrind_summary(reader);
-    if (reader->closing_key != NULL && !reader->is_closed)
-        source_fail(reader->source, "the file is truncated: it has no %s: line",
-                    reader->closing_key);
-    if (reader->closing_key == NULL)
-        compare_with_summary(reader);
+    end_check_part(signs, &reader->body, ends_file);
     part_finish(&reader->part);
+    reader->body.of_part = (struct tally){0};
     reader->has_header = false;
     reader->has_body = false;
-    reader->has_totals = false;
-    reader->has_summary = false;
-    reader->is_closed = false;
+    signs->has_totals = false;
+    signs->has_summary = false;
+    signs->has_summary_in_function = false;
+}
+
+/* A writer that closes its files needs no other sign of their end. */
+static void note_writer(struct reader *reader, enum writer writer)
+{
+    reader->signs.writer = writer;
+    reader->body.notes_functions = writer != WRITER_CALLGRIND && writer != WRITER_XDEBUG;
 }
 
 static uint64_t header_number(struct reader *reader, char *value)
@@ -112,7 +70,9 @@ static uint64_t header_number(struct reader *reader, char *value)
 
 static void read_version(struct reader *reader, char *value)
 {
-    /* Old versions of Xdebug put their own here, such as 0.9.6. */
+    /* Old versions of Xdebug have no creator:, but their own version here. */
+    if (text_equal(value, "0.9.6"))
+        note_writer(reader, WRITER_XDEBUG);
     value[strcspn(value, ".")] = '\0';
     uint64_t version = header_number(reader, value);
     if (version > 1)
@@ -125,10 +85,11 @@ static void read_version(struct reader *reader, char *value)
 static void read_creator(struct reader *reader, char *value)
 {
     if (text_after(value, "callgrind-") != NULL || text_after(value, "algprof") != NULL)
-        reader->closing_key = "totals";
+        note_writer(reader, WRITER_CALLGRIND);
     else if (text_after(value, "xdebug") != NULL)
-        reader->closing_key = "summary";
-    reader->omits_last_newline = text_equal(value, "yappi");
+        note_writer(reader, WRITER_XDEBUG);
+    else if (text_equal(value, "yappi"))
+        note_writer(reader, WRITER_YAPPI);
 }
 
 static void read_pid(struct reader *reader, char *value)
@@ -158,7 +119,7 @@ static void read_command(struct reader *reader, char *value)
 static void read_geometry(struct reader *reader, const char *cache, const char *text)
 {
     unsigned long numbers[3] = {0};
-    reader->describes_caches = true;
+    reader->signs.describes_caches = true;
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         char *end = NULL;
         numbers[i] = strtoul(text + strcspn(text, "0123456789"), &end, 10);
@@ -216,15 +177,21 @@ static void read_events(struct reader *reader, char *value)
     }
     if (part->columns.count == 0)
         source_fail(reader->source, "events: names no metric");
+    /* pprof does not sign its files either. They start with these two lines, as "cpu(ms)". */
+    else if (reader->source->line_number == 2 && reader->body.position_count == 2 &&
+             part->columns.count == 1 && strchr(value, '(') != NULL)
+        note_writer(reader, WRITER_PPROF);
 }
 
 static void read_summary(struct reader *reader, char *value)
 {
+    struct signs *signs = &reader->signs;
     /* Callgrind's own summary can underflow, so a bad one is no error. */
     uint64_t first = 0;
     value[strcspn(value, BLANKS)] = '\0';
-    reader->has_summary = text_to_number(value, &first) && first <= INT64_MAX;
-    reader->summary = reader->has_summary ? (cost_t)first : 0;
+    signs->summary = text_to_number(value, &first) && first <= INT64_MAX ? (cost_t)first : 0;
+    signs->has_summary = true;
+    signs->has_summary_in_function = signs->awaits_cost;
 }
 
 static void check_sums(struct reader *reader, const char *key, const char *value)
@@ -234,7 +201,7 @@ static void check_sums(struct reader *reader, const char *key, const char *value
     if (!begin_body(reader) || !body_parse_costs(part, value, totals))
         return;
     body_flush(&reader->body);
-    reader->has_totals = true;
+    reader->signs.has_totals = true;
     for (size_t i = 0; i < part->profile->metrics.count; i++) {
         if (totals[i] != part->sum[i])
             source_fail(reader->source,
@@ -247,7 +214,7 @@ static void check_sums(struct reader *reader, const char *key, const char *value
 static void read_totals(struct reader *reader, char *value)
 {
     /* Some writers put totals: in the header, where it is a summary. */
-    if (!reader->has_body && reader->closing_key == NULL)
+    if (!reader->has_body && reader->signs.writer != WRITER_CALLGRIND)
         read_summary(reader, value);
     else
         check_sums(reader, "totals", value);
@@ -273,22 +240,21 @@ static const struct header {
 
 static void read_header(struct reader *reader, const char *key, char *value)
 {
-    if (text_equal(key, "summary") && reader->has_body && may_be_cachegrind(reader)) {
+    if (text_equal(key, "summary") && reader->has_body &&
+        end_may_be_cachegrinds(&reader->signs, &reader->body)) {
         check_sums(reader, key, value);
         return;
     }
-    reader->is_beyond_cachegrind |=
+    reader->signs.is_beyond_cachegrind |=
         !text_equal(key, "desc") && !text_equal(key, "cmd") && !text_equal(key, "events");
     for (size_t i = 0; i < COUNT_OF(headers); i++) {
         if (!text_equal(key, headers[i].key))
             continue;
         if (headers[i].starts_part && reader->has_body)
-            finish_part(reader);
+            finish_part(reader, false);
         reader->has_header = true;
         headers[i].read(reader, value + strspn(value, BLANKS));
     }
-    if (reader->closing_key != NULL && text_equal(key, reader->closing_key))
-        reader->is_closed = true;
 }
 
 static void read_record(struct reader *reader, char *line)
@@ -301,7 +267,7 @@ static void read_record(struct reader *reader, char *line)
         body_read_inclusive(&reader->body, inclusive);
     else if (begin_body(reader))
         part_read_record(&reader->part, line);
-    reader->closing_key = "totals";
+    note_writer(reader, WRITER_CALLGRIND);
 }
 
 static void read_keyed_line(struct reader *reader, char *line)
@@ -320,11 +286,24 @@ static void read_keyed_line(struct reader *reader, char *line)
         read_header(reader, line, end + 1);
         return;
     }
-    reader->is_beyond_cachegrind |= reader->has_body ? line[0] != 'f' : !text_equal(line, "fl");
+    reader->signs.is_beyond_cachegrind |=
+        reader->has_body ? line[0] != 'f' : !text_equal(line, "fl");
+    if (!reader->has_body)
+        reader->signs.starts_with_bare_file =
+            strchr(end + 1, '/') == NULL && !text_equal(end + 1, "???");
     if (begin_body(reader)) {
         body_read_assignment(&reader->body, line, end + 1);
-        reader->awaits_cost = true;
+        reader->signs.awaits_cost = true;
     }
+}
+
+/* Xdebug puts a banner before each profile that it appends to a file. */
+static void read_banner(struct reader *reader)
+{
+    if (reader->has_body)
+        finish_part(reader, false);
+    reader->has_header = true;
+    note_writer(reader, WRITER_XDEBUG);
 }
 
 static void read_line(struct reader *reader, char *line)
@@ -334,29 +313,33 @@ static void read_line(struct reader *reader, char *line)
         line++;
     char first = *line;
     if ((first >= '0' && first <= '9') || first == '+' || first == '-' || first == '*') {
-        if (reader->has_totals)
+        if (reader->signs.has_totals)
             source_fail(reader->source, "the file is corrupt: costs follow totals:");
         else if (begin_body(reader))
             body_read_costs(&reader->body, line);
-        reader->awaits_cost = false;
+        reader->signs.awaits_cost = false;
     } else if (first == '#' || first == '\0') {
-        reader->is_beyond_cachegrind |= !reader->has_totals;
+        reader->signs.is_beyond_cachegrind |= !reader->signs.has_totals;
         if (text_after(line, record_prefix) != NULL)
             read_record(reader, line + strlen(record_prefix));
     } else if (reader->body.call_is_pending) {
         source_fail(reader->source, "the file is corrupt: calls= has no cost line");
-    } else if (first != '=' || text_after(line, "==== NEW PROFILING FILE") == NULL) {
+    } else if (first == '=' && text_after(line, "==== NEW PROFILING FILE") != NULL) {
+        read_banner(reader);
+    } else {
         read_keyed_line(reader, line);
     }
+    reader->signs.ends_with_blank_line = first == '\0';
 }
 
-/* A last line without its newline may have lost digits, unless it is one that gets checked. */
+/* A last line without its newline may have lost digits, unless it is one that gets checked.
+ * yappi never writes the last newline. */
 static void read_fragment(struct reader *reader, char *line)
 {
     reader->source->line_number++;
     bool is_before_events = reader->part.columns.count == 0 && text_after(line, "events:") == NULL;
     if (text_after(line, "totals:") != NULL || text_after(line, "summary:") != NULL ||
-        is_before_events || reader->omits_last_newline)
+        is_before_events || reader->signs.writer == WRITER_YAPPI)
         read_line(reader, line);
     else if (line[strspn(line, BLANKS "\r")] != '\0')
         source_fail(reader->source, "the file is truncated: its last line has no end");
@@ -372,10 +355,8 @@ static void read_file(struct reader *reader)
         source_fail(reader->source, "the file is empty");
     if (reader->part.columns.count == 0 && reader->has_header)
         source_fail(reader->source, "the file is truncated: it has no events: line");
-    if (reader->awaits_cost && !reader->has_totals && !reader->body.call_is_pending)
-        source_fail(reader->source, "the file is truncated: its last function has no cost line");
     if (!reader->source->failed)
-        finish_part(reader);
+        finish_part(reader, true);
 }
 
 bool callgrind_recognises(const char *head)

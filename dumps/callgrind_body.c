@@ -24,12 +24,14 @@ void body_init(struct body *body, struct part *part)
                           .current = {unknown, unknown, unknown},
                           .inlined_file = unknown,
                           .function = NOT_FOUND,
-                          .callee = no_callee};
+                          .callee = no_callee,
+                          .notes_functions = true};
 }
 
 void body_release(struct body *body)
 {
     table_release(&body->compressed);
+    table_release(&body->named);
 }
 
 static bool is_blank(char c)
@@ -198,6 +200,20 @@ static void add_self_cost(struct body *body, const cost_t *costs)
     }
 }
 
+static void add_to_tally(struct tally *tally, cost_t cost)
+{
+    tally->lines++;
+    tally->cost += (uint64_t)cost;
+}
+
+static void note_cost_line(struct body *body, cost_t cost)
+{
+    if (body->notes_functions && body->of_function.lines == 0)
+        table_entry(&body->named, (struct key){.subject = body->current.name})->count = true;
+    add_to_tally(&body->of_function, cost);
+    add_to_tally(&body->of_part, cost);
+}
+
 void body_read_costs(struct body *body, const char *line)
 {
     struct part *part = body->part;
@@ -212,6 +228,7 @@ void body_read_costs(struct body *body, const char *line)
     cost_t costs[PROFILE_MAX_METRICS];
     if (!body_parse_costs(part, line, costs))
         return;
+    note_cost_line(body, costs[part->columns.metrics[0]]);
     if (!body->call_is_pending) {
         if (part_is_admitted(part))
             add_self_cost(body, costs);
@@ -239,8 +256,9 @@ void body_read_inclusive(struct body *body, const char *text)
 static uint32_t read_name(struct body *body, enum name_kind kind, const char *text)
 {
     struct profile *profile = body->part->profile;
-    /* No name is needed unless the costs are kept by function or line. */
-    bool wanted = profile_keeps(profile, BY_FUNCTION) || profile_keeps(profile, BY_LINE);
+    /* No name is needed unless the costs are kept by function or line, or functions are noted. */
+    bool wanted = profile_keeps(profile, BY_FUNCTION) || profile_keeps(profile, BY_LINE) ||
+                  (kind == FUNCTION_NAME && body->notes_functions);
     struct key key = {.group = kind};
     text = skip_blanks(text);
     const char *end = *text == '(' ? parse_number(text + 1, &key.detail) : NULL;
@@ -263,6 +281,14 @@ static uint32_t read_name(struct body *body, enum name_kind kind, const char *te
     return 0;
 }
 
+static uint32_t read_function_name(struct body *body, const char *text)
+{
+    uint32_t name = read_name(body, FUNCTION_NAME, text);
+    if (body->notes_functions)
+        table_intern(&body->named, (struct key){.subject = name});
+    return name;
+}
+
 static void read_call(struct body *body, const char *value)
 {
     if (!ends_word(parse_number(skip_blanks(value), &body->call_count)))
@@ -281,6 +307,12 @@ static void change_place(struct body *body, uint32_t *field, uint32_t name)
     body->function = NOT_FOUND;
 }
 
+static void begin_function(struct body *body, const char *text)
+{
+    change_place(body, &body->current.name, read_function_name(body, text));
+    body->of_function = (struct tally){0};
+}
+
 #define KEY_IS(literal) (strcmp(key, literal) == 0)
 
 void body_read_assignment(struct body *body, const char *key, const char *value)
@@ -288,13 +320,13 @@ void body_read_assignment(struct body *body, const char *key, const char *value)
     if (KEY_IS("calls"))
         read_call(body, value);
     else if (KEY_IS("cfn"))
-        body->callee.name = read_name(body, FUNCTION_NAME, value);
+        body->callee.name = read_function_name(body, value);
     else if (KEY_IS("cfi") || KEY_IS("cfl"))
         body->callee.file = read_name(body, FILE_NAME, value);
     else if (KEY_IS("fi") || KEY_IS("fe"))
         body->inlined_file = read_name(body, FILE_NAME, value);
     else if (KEY_IS("fn"))
-        change_place(body, &body->current.name, read_name(body, FUNCTION_NAME, value));
+        begin_function(body, value);
     else if (KEY_IS("cob"))
         body->callee.object = read_name(body, OBJECT_NAME, value);
     else if (KEY_IS("fl"))

@@ -19,6 +19,12 @@ struct place {
     uint32_t name;
 };
 
+/* Of cost lines, those of calls too. */
+struct tally {
+    uint64_t lines;
+    uint64_t cost; /* in the first column; it may wrap around */
+};
+
 struct body {
     struct part *part;
     size_t position_count;
@@ -33,6 +39,12 @@ struct body {
     bool call_is_pending;
     uint64_t call_count;
     cost_t unflushed[PROFILE_MAX_METRICS];
+
+    /* For telling whether the file is whole. */
+    struct tally of_part;
+    struct tally of_function; /* since the last fn= */
+    bool notes_functions;
+    struct table named; /* subject: a function's name; count: whether it has a cost line */
 };
 
 void body_init(struct body *body, struct part *part);

@@ -123,10 +123,10 @@ static void every_truncation_of_a_dump_is_an_error(void)
     ASSERT_TEXT(read_text(whole, "function"), "g=1/15/15 f=0/10/0");
 }
 
-static void a_sum_far_below_the_summary_gives_a_warning(void)
+static void a_sum_far_below_the_summary_is_an_error(void)
 {
-    ASSERT_TEXT(read_text("events: Ir\nsummary: 900\nfn=f\n1 2\n", "function"), "f=0/2/2");
-    ASSERT_CONTAINS(sample_warnings(), "may be truncated");
+    ASSERT_CONTAINS(read_text("events: Ir\nsummary: 900\nfn=f\n1 2\n", "function"),
+                    "p:4: the file is truncated");
 }
 
 static void reads_a_name_longer_than_its_buffer(void)
@@ -142,12 +142,15 @@ static void reads_the_files_of_other_writers(void)
     static const struct {
         const char *name;
         cost_t totals[9];
+        bool lacks_a_summary;
     } files[] = {
-        {"callgrind-3.21-cachesim.out", {325259, 78145, 35789, 1595, 2119, 850, 1558, 1485, 799}},
-        {"xdebug-2.6.out", {15000300, 32}},
-        {"xdebug-old-appended.out", {1227, 624}},
-        {"pprof-cpu.out", {1120}},
-        {"pprof-heap.out", {97}},
+        {"callgrind-3.21-cachesim.out",
+         {325259, 78145, 35789, 1595, 2119, 850, 1558, 1485, 799},
+         false},
+        {"xdebug-2.6.out", {15000300, 32}, false},
+        {"xdebug-old-appended.out", {1227, 624}, true},
+        {"pprof-cpu.out", {1120}, false},
+        {"pprof-heap.out", {97}, false},
     };
     const char *directory = suite_source_path("../shared/data/callgrind");
     if (access(directory, F_OK) != 0) {
@@ -157,7 +160,10 @@ static void reads_the_files_of_other_writers(void)
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         char *path = path_join(directory, files[i].name);
         ASSERT_TEXT(sample_load(path, "function", NULL), "");
-        ASSERT_TEXT(sample_warnings(), "");
+        if (files[i].lacks_a_summary)
+            ASSERT_CONTAINS(sample_warnings(), "has no summary:");
+        else
+            ASSERT_TEXT(sample_warnings(), "");
         for (size_t metric = 0; metric < COUNT_OF(files[i].totals); metric++)
             ASSERT_NUMBER(sample_view.totals[metric], files[i].totals[metric]);
         free(path);
@@ -169,6 +175,5 @@ SUITE(TEST(reads_compressed_names), TEST(follows_relative_positions_past_calls_a
       TEST(a_callees_object_lasts_for_one_call), TEST(parts_may_differ_in_their_metrics),
       TEST(takes_crlf_dots_and_negative_costs), TEST(a_foreign_cycle_does_not_exceed_the_total),
       TEST(own_inclusive_cost_is_the_calls_to_a_function), TEST(names_the_line_of_each_fault),
-      TEST(every_truncation_of_a_dump_is_an_error),
-      TEST(a_sum_far_below_the_summary_gives_a_warning), TEST(reads_a_name_longer_than_its_buffer),
-      TEST(reads_the_files_of_other_writers));
+      TEST(every_truncation_of_a_dump_is_an_error), TEST(a_sum_far_below_the_summary_is_an_error),
+      TEST(reads_a_name_longer_than_its_buffer), TEST(reads_the_files_of_other_writers));
