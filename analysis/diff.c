@@ -86,6 +86,7 @@ static struct change *change_for(const struct diff *diff, struct changes *change
     }
     changes->items[index].name = identity.name;
     changes->items[index].object = identity.object;
+    changes->items[index].place = identity.place;
     return &changes->items[index];
 }
 
@@ -213,7 +214,7 @@ static void add_entry(const struct adding *adding, struct changes *changes, stru
 static void add_functions(struct adding *adding)
 {
     const struct profile *profile = adding->profile;
-    const struct table *functions = &profile->costs[BY_FUNCTION];
+    const struct table *functions = &profile->costs[adding->view.kind->dimension];
     struct changes *components = &adding->diff->rows;
     for (size_t i = 0; i < functions->count; i++) {
         struct entry *entry = table_at(functions, i);
@@ -248,8 +249,9 @@ static void begin_side(struct adding *adding, struct diff *diff, enum side side,
         .diff = diff, .side = side, .profile = diff->request.profiles[side], .sizes = sizes};
     for (size_t i = 0; i < diff->metrics.count; i++)
         adding->columns[i] = names_find(&adding->profile->metrics, diff->metrics.texts[i]);
-    view_build(&adding->view, adding->profile,
-               kind->dimension == BY_COMPONENT ? view_kind_named("function") : kind, 0);
+    if (kind->dimension == BY_COMPONENT)
+        kind = view_kind_named(diff->request.splits_by_file ? "file" : "function");
+    view_build(&adding->view, adding->profile, kind, 0);
     if (diff->is_per_event) {
         event_weights_find(&adding->weights, adding->profile,
                            setup_events_collected(adding->profile));

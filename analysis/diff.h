@@ -19,10 +19,11 @@ struct changes {
 struct change {
     const char *name;
     const char *object; /* of a function; otherwise NULL */
+    const char *place;  /* the file or object that tells it from its namesakes, or NULL */
     bool is_in[SIDE_COUNT];
     amount_t calls[SIDE_COUNT];
     amount_t *costs[SIDE_COUNT]; /* one for each of the diff's metrics */
-    struct changes functions;    /* of a component */
+    struct changes functions;    /* of a component; or its files, if the request says so */
 };
 
 enum change_kind {
@@ -35,8 +36,9 @@ enum change_kind {
 struct diff_request {
     const struct profile *profiles[SIDE_COUNT]; /* loaded with diff_scope() */
     const struct view_kind *kind;
-    const char *metric; /* which orders the rows; NULL for the first */
-    bool of_inclusive;  /* the rows' costs, where the view has them */
+    const char *metric;  /* which orders the rows; NULL for the first */
+    bool of_inclusive;   /* the rows' costs, where the view has them */
+    bool splits_by_file; /* components, and not by function; the profiles must keep BY_FILE */
 };
 
 /* Borrows the profiles. */

@@ -103,7 +103,7 @@ static struct identity of_function(struct identities *identities, enum side side
                                    struct function function)
 {
     const char *name = unversioned_function(identities, function.name);
-    struct identity identity = {name, function.name, function.object};
+    struct identity identity = {name, function.name, function.object, NULL};
     if (is_unnamed(function)) {
         /* Once code has moved, an address that both sides have may be two different functions. */
         uint32_t object = path_pairs_number(&identities->objects, side, function.object);
@@ -113,8 +113,12 @@ static struct identity of_function(struct identities *identities, enum side side
         if (has_moved)
             identity.name =
                 keep(identities, text_format("(unnamed code in %s)", path_base(function.object)));
+        else if (!text_equal(function.object, NAME_UNKNOWN))
+            identity.place = path_base(function.object);
     } else if (names_find(&identities->ambiguous, name) != NOT_FOUND) {
         identity.key = keep(identities, text_format("%s\n%s", name, path_base(function.file)));
+        bool has_file = !text_equal(function.file, NAME_UNKNOWN);
+        identity.place = path_base(has_file ? function.file : function.object);
     }
     return identity;
 }
@@ -145,7 +149,7 @@ static struct identity in_process(struct identities *identities, char *text, uin
     const char *name = keep(identities, text);
     if (process != 0 && process != NOT_FOUND)
         name = keep(identities, text_format("%s of process %" PRIu32, name, process + 1));
-    return (struct identity){name, name, NULL};
+    return (struct identity){.key = name, .name = name};
 }
 
 struct identity identity_of(struct identities *identities, enum side side, struct view *view,
@@ -188,7 +192,7 @@ struct identity identity_of(struct identities *identities, enum side side, struc
     default:
         break;
     }
-    return (struct identity){key, name, NULL};
+    return (struct identity){.key = key, .name = name};
 }
 
 void identities_release(struct identities *identities)

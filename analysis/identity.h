@@ -26,6 +26,7 @@ struct identity {
     const char *key;
     const char *name;
     const char *object; /* of a function; otherwise NULL */
+    const char *place;  /* the file or object that tells it from its namesakes, or NULL */
 };
 
 void identities_survey(struct identities *identities,

@@ -52,6 +52,8 @@ static json_t *row_value(const struct diff *diff, const struct change *change, b
                                   json_of_amount(change->calls[NEW])));
     if (change->object != NULL)
         json_object_set_new(row, "object", json_of_text(change->object));
+    if (change->place != NULL)
+        json_object_set_new(row, "place", json_of_text(change->place));
     if (has_functions) {
         json_t *functions = json_array();
         for (size_t i = 0; i < change->functions.count; i++)

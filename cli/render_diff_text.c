@@ -18,6 +18,7 @@ struct page {
     const struct query *query;
     struct grid grid;
     FILE *stream;
+    struct names functions; /* as they are shown, of the current component or view */
 };
 
 struct grouped format_amount(amount_t amount, bool with_sign)
@@ -117,10 +118,36 @@ static void add_numbers(struct grid *grid, const struct change *change, size_t m
     grid_right(grid, "%s", format_percent(change, metric).text);
 }
 
+char *name_with_place(char *name, const char *place)
+{
+    if (place == NULL)
+        return name;
+    char *whole = text_format("%s [%s]", name, place);
+    free(name);
+    return whole;
+}
+
+/* Two long names can be shortened alike, and then the later one is shown in full. */
+static char *name_function(struct page *page, const struct change *change)
+{
+    char *name = name_with_place(query_shorten(page->query, change->name), change->place);
+    if (names_find(&page->functions, name) == NOT_FOUND) {
+        names_add(&page->functions, name);
+        return name;
+    }
+    free(name);
+    return name_with_place(text_copy(change->name), change->place);
+}
+
+static void forget_functions(struct page *page)
+{
+    names_release(&page->functions);
+    page->functions = (struct names){0};
+}
+
 static void add_change(struct page *page, const struct change *change, int indent)
 {
-    char *name =
-        change->object ? query_shorten(page->query, change->name) : text_copy(change->name);
+    char *name = change->object ? name_function(page, change) : text_copy(change->name);
     add_numbers(&page->grid, change, page->diff->metric);
     grid_left(&page->grid, "%*s%s", indent, "", name);
     grid_end_row(&page->grid);
@@ -150,6 +177,8 @@ static void add_functions(struct page *page, const struct changes *functions)
         limit = FUNCTIONS_SHOWN;
     for (size_t i = 0; i < moved && (limit == 0 || i < limit); i++)
         add_change(page, &functions->items[i], 2);
+    if (moved > 0)
+        forget_functions(page);
     if (limit != 0 && moved > limit)
         add_note(page, 2, moved - limit);
 }
@@ -289,17 +318,18 @@ static void print_page(struct page *page)
         print_traffic(page);
     print_other_metrics(page);
     print_setup(page);
+    forget_functions(page);
 }
 
 void render_diff_text(const struct diff *diff, const struct query *query, FILE *stream)
 {
-    print_page(&(struct page){diff, query, {0}, stream});
+    print_page(&(struct page){diff, query, .stream = stream});
 }
 
 void render_diff_markdown(const struct diff *diff, const struct query *query,
                           const struct names *warnings, FILE *stream)
 {
-    struct page page = {diff, query, {.is_markdown = true}, stream};
+    struct page page = {diff, query, {.is_markdown = true}, .stream = stream};
     print_page(&page);
     for (size_t i = 0; i < warnings->count; i++)
         print_paragraph(&page, "**Warning:** ", "%s", warnings->texts[i]);

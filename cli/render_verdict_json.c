@@ -34,17 +34,22 @@ static void set_amounts(json_t *object, amount_t baseline, amount_t value)
                             : json_null());
 }
 
-static json_t *json_of_culprits(const struct finding *finding)
+static void set_culprits(json_t *object, const struct finding *finding)
 {
     json_t *functions = json_array();
+    json_t *files = json_array();
     for (size_t i = 0; i < finding->culprit_count; i++) {
         const struct culprit *culprit = &finding->culprits[i];
-        json_t *function = json_pack("{soso}", "name", json_of_text(culprit->name), "object",
-                                     json_of_text(culprit->object));
-        set_amounts(function, culprit->baseline, culprit->value);
-        json_array_append_new(functions, function);
+        json_t *item = json_pack("{so}", "name", json_of_text(culprit->name));
+        if (!finding->blames_files)
+            json_object_set_new(item, "object", json_of_text(culprit->object));
+        if (culprit->place != NULL)
+            json_object_set_new(item, "place", json_of_text(culprit->place));
+        set_amounts(item, culprit->baseline, culprit->value);
+        json_array_append_new(finding->blames_files ? files : functions, item);
     }
-    return functions;
+    json_object_set_new(object, "functions", functions);
+    json_object_set_new(object, "files", files);
 }
 
 static json_t *json_of_finding(const struct finding *finding)
@@ -60,7 +65,7 @@ static json_t *json_of_finding(const struct finding *finding)
     }
     if (finding_is_growth(finding)) {
         json_object_set_new(object, "allowed", json_of_amount(finding->allowed));
-        json_object_set_new(object, "functions", json_of_culprits(finding));
+        set_culprits(object, finding);
     }
     return object;
 }

@@ -92,7 +92,7 @@ static void add_finding(struct suite *suite, const struct finding *finding)
     xmlNode *details = fails ? test->failure : test->output;
     add_line(details, sentence);
     for (size_t i = 0; i < finding->culprit_count; i++)
-        add_line(details, culprit_line(&finding->culprits[i]));
+        add_line(details, culprit_line(finding, &finding->culprits[i]));
 }
 
 static void add_cases(struct suite *suite, xmlNode *parent, const char *class_name)

@@ -73,9 +73,16 @@ char *finding_sentence(const struct finding *finding)
     return whole;
 }
 
-char *culprit_line(const struct culprit *culprit)
+static char *culprit_name(const struct finding *finding, const struct culprit *culprit)
 {
-    char *name = short_name(culprit->name, SHORT_NAME_WIDTH);
+    return finding->blames_files
+               ? text_copy(culprit->name)
+               : name_with_place(short_name(culprit->name, SHORT_NAME_WIDTH), culprit->place);
+}
+
+char *culprit_line(const struct finding *finding, const struct culprit *culprit)
+{
+    char *name = culprit_name(finding, culprit);
     char *line = text_format("%12s  %s (from %s to %s)",
                              format_amount(culprit->value - culprit->baseline, true).text, name,
                              format_amount(culprit->baseline, false).text,
@@ -138,7 +145,7 @@ static void print_finding(FILE *stream, const struct finding *finding)
     print_line(stream, "%s: %s", finding_kind_name(finding->kind), sentence);
     free(sentence);
     for (size_t i = 0; i < finding->culprit_count; i++) {
-        char *line = culprit_line(&finding->culprits[i]);
+        char *line = culprit_line(finding, &finding->culprits[i]);
         print_line(stream, "%s", line);
         free(line);
     }
@@ -181,7 +188,7 @@ static void add_growth_row(struct grid *grid, const struct finding *finding)
     struct names functions = {0};
     for (size_t i = 0; i < finding->culprit_count && i < MARKDOWN_CULPRITS; i++) {
         const struct culprit *culprit = &finding->culprits[i];
-        char *name = short_name(culprit->name, SHORT_NAME_WIDTH);
+        char *name = culprit_name(finding, culprit);
         char *item = text_format("%s %s", name,
                                  format_amount(culprit->value - culprit->baseline, true).text);
         names_add(&functions, item);
@@ -206,8 +213,9 @@ static void add_growth_row(struct grid *grid, const struct finding *finding)
 static size_t put_growth_table(FILE *stream, const struct verdict *verdict)
 {
     size_t count = 0;
+    bool has_files = false;
     while (count < verdict->finding_count && finding_is_growth(&verdict->findings[count]))
-        count++;
+        has_files |= verdict->findings[count++].blames_files;
     if (count == 0)
         return 0;
     struct grid grid = {.is_markdown = true};
@@ -217,7 +225,7 @@ static size_t put_growth_table(FILE *stream, const struct verdict *verdict)
     grid_right(&grid, "Now");
     grid_right(&grid, "Change");
     grid_right(&grid, "Limit");
-    grid_left(&grid, "Functions");
+    grid_left(&grid, "Functions%s", has_files ? " or files" : "");
     grid_end_row(&grid);
     for (size_t i = 0; i < count && i < MARKDOWN_ROWS; i++)
         add_growth_row(&grid, &verdict->findings[i]);

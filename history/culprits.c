@@ -39,7 +39,7 @@ static void explain(struct verdict *verdict, struct finding *finding, const stru
     for (size_t i = 0; i < row->functions.count; i++) {
         const struct change *function = &row->functions.items[i];
         if (change_delta(function, metric) > 0)
-            culprits[count++] = (struct culprit){function->name, function->object,
+            culprits[count++] = (struct culprit){function->name, function->object, function->place,
                                                  function->costs[OLD][metric] * scale,
                                                  function->costs[NEW][metric] * scale};
     }
@@ -53,16 +53,16 @@ static void explain(struct verdict *verdict, struct finding *finding, const stru
             break;
         next->name = names_keep(&verdict->texts, next->name);
         next->object = names_keep(&verdict->texts, next->object != NULL ? next->object : "");
+        if (next->place != NULL)
+            next->place = names_keep(&verdict->texts, next->place);
         finding->culprit_count++;
     }
 }
 
-void culprits_find(struct verdict *verdict, int64_t trial, const struct profile *old,
-                   const struct profile *run)
+static void explain_all(struct verdict *verdict, int64_t trial, struct diff_request request)
 {
     struct diff diff;
-    bool is_built = diff_build(
-        &diff, (struct diff_request){.profiles = {old, run}, .kind = view_kind_named("component")});
+    bool is_built = diff_build(&diff, request);
     struct names rows = {0};
     for (size_t i = 0; i < diff.rows.count; i++)
         names_add(&rows, diff.rows.items[i].name);
@@ -72,9 +72,26 @@ void culprits_find(struct verdict *verdict, int64_t trial, const struct profile 
         uint32_t row = names_find(&rows, text_equal(name, VERDICT_WHOLE) ? NAME_NONE : name);
         uint32_t metric = names_find(&diff.metrics, finding->metric);
         if (finding_is_growth(finding) && finding->trial == trial && row != NOT_FOUND &&
-            metric != NOT_FOUND)
+            metric != NOT_FOUND && finding->blames_files == request.splits_by_file)
             explain(verdict, finding, &diff.rows.items[row], metric);
     }
     names_release(&rows);
     diff_release(&diff);
+}
+
+void culprits_find(struct verdict *verdict, int64_t trial, const struct profile *old,
+                   const struct profile *run)
+{
+    struct diff_request request = {.profiles = {old, run}, .kind = view_kind_named("component")};
+    bool has_io = false;
+    for (size_t i = 0; i < verdict->finding_count; i++) {
+        struct finding *finding = &verdict->findings[i];
+        uint32_t metric = names_find(&run->metrics, finding->metric);
+        finding->blames_files = metric != NOT_FOUND && metric >= profile_first_io_metric(run);
+        has_io |= finding->blames_files;
+    }
+    explain_all(verdict, trial, request);
+    request.splits_by_file = has_io;
+    if (request.splits_by_file)
+        explain_all(verdict, trial, request);
 }

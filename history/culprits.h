@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds the functions that explain a component's growth. */
+/* Finds the functions, or for I/O the files, that explain a component's growth. */
 #ifndef ALGPROF_HISTORY_CULPRITS_H
 #define ALGPROF_HISTORY_CULPRITS_H
 

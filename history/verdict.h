@@ -17,10 +17,11 @@ enum finding_kind {
     FINDING_APPEARED,
 };
 
-/* A function whose growth explains a finding. */
+/* A function whose growth explains a finding; or a file, if that is about I/O. */
 struct culprit {
     const char *name;
     const char *object;
+    const char *place; /* as in a diff; may be NULL */
     amount_t baseline;
     amount_t value;
 };
@@ -38,6 +39,7 @@ struct finding {
     int64_t trial; /* that of the baseline, or 0 without a database */
     struct culprit *culprits;
     size_t culprit_count;
+    bool blames_files;
 };
 
 enum outcome {

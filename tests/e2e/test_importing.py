@@ -65,6 +65,21 @@ class Commands(Reading):
         self.assertRegex(self.algprof("report", path).stdout, r" a\.c +f\n.* b\.c +f\n")
         self.assertNotIn("File", self.algprof("report", "--top", "1", path).stdout)
 
+    def test_a_diff_tells_namesakes_apart(self):
+        long = "f(" + "int, " * 40
+        old, new = (self.put(name, "events: Ir\n" + "".join(
+            f"{place}\n1 {cost}\n" for place in (
+                "fl=/src/a.c\nfn=f", "fl=/src/b.c\nfn=f", "fn=g", f"fn={long}int)",
+                f"fn={long}char)", "ob=/lib/x.so\nfn=0x10", "ob=/lib/y.so\nfn=0x10")))
+            for name, cost in (("old", 5), ("new", 8)))
+        for options in ((), ("--by", "function"), ("--markdown", "--by", "function")):
+            text = self.algprof("diff", "--top", "0", *options, old, new).stdout.replace("\\", "")
+            rows = re.findall(r"\+3 [ |]*\+60.0%[ |]*(.*?)[ |]*$", text, re.MULTILINE)
+            self.assertEqual(len(set(rows)), 7, text)
+            self.assertLess({"f [a.c]", "f [b.c]", "g", "0x10 [x.so]", "0x10 [y.so]"}, set(rows))
+        self.assertIn("f [a.c] (from 5 to 8)",
+                      self.algprof("regress", "--baseline", old, new, status=3).stdout)
+
     def test_list_takes_options_after_paths(self):
         path = self.put("plain", CALLGRIND)
         self.assertIn("only the journals", self.algprof("list", path).stderr)
@@ -102,12 +117,10 @@ class Writers(Reading):
             events = next(line for line in lines if line.startswith("events:"))
             self.assertEqual(self.read(path)["totals"],
                              dict(zip(events.split()[1:], map(int, lines[-1].split()[1:]))))
-            cut = "".join(lines[:-1])
             # Newer versions describe the caches only if they simulate them.
-            if "desc: I1 cache:" in cut:
-                self.assertRefused(cut, "truncated")
-            else:
-                self.assertIn("truncated", self.read(self.put("cut", cut))["warnings"][0])
+            for kept in (lines, [line for line in lines if not line.startswith("desc:")]):
+                for count in (kept.index(events) + 1, len(kept) // 2, len(kept) - 1):
+                    self.assertRefused("".join(kept[:count]), "truncated")
 
     def test_a_command_does_not_make_a_file_cachegrinds(self):
         plain = self.read(self.put("plain", b"cmd: ./job\n" + CALLGRIND))
@@ -130,7 +143,9 @@ profile = cProfile.Profile(); profile.runcall(job)
 pyprof2calltree.convert(profile.getstats(), "calltree.out")
 """))
         for name in ("yappi.out", "calltree.out"):
-            rows = self.read(self.directory / name)["rows"]
+            report = self.read(self.directory / name)
+            self.assertEqual(report["warnings"], [])
+            rows = report["rows"]
             self.assertEqual([row["calls"] for row in rows if row["name"].startswith("leaf")], [7])
 
     def test_mean_root_of_published_tau_profiles(self):
@@ -189,13 +204,58 @@ pyprof2calltree.convert(profile.getstats(), "calltree.out")
         self.assertEqual([row["delta"] for row in diff["rows"]], [{"TIME": 2}])
 
 
+class Cuts(Reading):
+    def test_every_cut_of_xdebugs_files_is_an_error(self):
+        for name in ("xdebug-2.6.out", "xdebug-old-appended.out"):
+            lines = self.published(f"callgrind/{name}").read_text().splitlines(keepends=True)
+            # The last line is blank, and the first may be.
+            for count in range(2, len(lines) - 1):
+                self.assertRefused("".join(lines[:count]), "truncated")
+
+    def test_an_earlier_profile_that_did_not_end_is_a_warning(self):
+        report = self.read(self.published("callgrind/xdebug-old-appended.out"))
+        self.assertEqual(list(report["totals"].values()), [1227, 624, 0, 0])
+        self.assertRegex("".join(report["warnings"]), "out:39: .*before this line has no summary:$")
+
+    def test_xdebugs_last_blank_line_may_be_missing(self):
+        whole = self.published("callgrind/xdebug-2.6.out").read_text()
+        self.assertEqual(self.read(self.put("p", whole[:-1]))["warnings"], [])
+
+    def test_a_summary_above_the_sum(self):
+        def text(summary, end=""):
+            return f"events: ns\nsummary: {summary}\nfn=f\n1 600\nfn=g\n1 400\n{end}"
+
+        for whole in (text(900), text(1002), text(2000, "totals: 1000\n")):
+            self.assertEqual(self.read(self.put("p", whole))["warnings"], [])
+        self.assertRegex(self.read(self.put("p", text(1003)))["warnings"][0],
+                         "p:6: .*add up to 1000, but summary: says 1003")
+        self.assertRefused(text(1013), "truncated: the costs add up to 1000")
+
+    def test_loose_ends_are_warnings_in_every_view(self):
+        call = "events: ns\nfn=(1) f\n1 5\ncfn=(2) g\ncalls=1 1\n1 7\n"
+        for view in ("component", "function"):
+            self.assertRegex(self.read(self.put("p", call), view=view)["warnings"][0],
+                             "p:6: the file may be truncated: .* 'g', but has no costs")
+            self.assertEqual(self.read(self.put("p", call + "fn=g\n1 7\n"), view=view)["warnings"],
+                             [])
+        self.assertIn("it has no costs", self.read(self.put("p", "events: ns\n"))["warnings"][0])
+
+    def test_pprof_does_not_end_with_a_blank_line(self):
+        path = self.published("callgrind/pprof-cpu.out")
+        self.assertEqual(self.read(path)["warnings"], [])
+        self.assertRefused(path.read_text().rpartition("ob=")[0], "truncated")
+
+
 class Gzip(Reading):
     def test_published_files_under_other_names(self):
         for path in (*self.published("callgrind").iterdir(),
                      self.published("tau/perfdbf-xml/pprof.xml"),
                      self.published("tau/matmult-sampled/profile.0.0.0")):
             packed = self.put("in/data.bin", gzip.compress(path.read_bytes()))
-            self.assertEqual(self.read(packed.parent), self.read(path))
+            report = self.read(packed.parent)
+            report["warnings"] = [text.replace(str(packed), str(path))
+                                  for text in report["warnings"]]
+            self.assertEqual(report, self.read(path))
 
     def test_a_run_directory(self):
         original = product.SOURCE_DIR / "tests/data/run-v1"
