@@ -5,8 +5,9 @@
 #include "cli/message.h"
 #include "dumps/text.h"
 
-static int take_option(struct db_arguments *arguments, int option, char **argv)
+static int take_option(void *request, int option, char **argv)
 {
+    struct db_arguments *arguments = request;
     switch (option) {
     case 'a':
         arguments->means_all = true;
@@ -29,23 +30,20 @@ static int take_option(struct db_arguments *arguments, int option, char **argv)
     }
 }
 
-static int print_help(const char *help)
+void db_print_help(const char *help)
 {
     printf(
         "%s  --db DATABASE  an SQLite file or a postgresql:// URL (default: ALGPROF_DB, or else\n"
         "                 " DB_DEFAULT_FILE ")\n\n"
         "'algprof db --help' says how to name a trial.\n",
         help);
-    return STATUS_OK;
 }
 
 int db_arguments_run(struct db_command command, int argc, char **argv)
 {
     struct db_arguments arguments = {.db = db_request_for(command.name), .reason = ""};
-    int status = KEEP_GOING;
-    for (int option = 0; status == KEEP_GOING &&
-                         (option = getopt_long(argc, argv, ":h", command.options, NULL)) != -1;)
-        status = option == 'h' ? print_help(command.help) : take_option(&arguments, option, argv);
+    struct query_syntax syntax = {":h", command.options, take_option, command.print_help};
+    int status = query_parse(&syntax, &arguments, argc, argv);
     arguments.words = (const char *const *)argv + optind;
     arguments.count = (size_t)(argc - optind);
     if (status == KEEP_GOING)

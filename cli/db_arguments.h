@@ -28,10 +28,13 @@ struct db_arguments {
 
 struct db_command {
     const char *name;
-    const char *help;
+    void (*print_help)(void);
     const struct option *options;
     int (*run)(struct db_arguments *arguments);
 };
+
+/* Prints a command's own help, and then what all have in common. */
+void db_print_help(const char *help);
 
 /* Returns the exit status. */
 int db_arguments_run(struct db_command command, int argc, char **argv);

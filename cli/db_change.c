@@ -8,6 +8,19 @@
 #include "cli/json.h"
 #include "cli/message.h"
 
+/* Whoever adds a run again to name it should know that this did not work. */
+static void warn_of_unused_label(const struct db_request *db, int64_t id)
+{
+    struct trials trials = {0};
+    struct trial_filter filter = {.id = id, .label = db->label};
+    if (db->label != NULL && db->label[0] != '\0' && store_list(db->store, filter, &trials) &&
+        trials.count == 0)
+        say("warning: trial:%" PRId64 " keeps the label that it was stored with; to change it, "
+            "'algprof db remove %" PRId64 "' first",
+            id, id);
+    trials_release(&trials);
+}
+
 static int add(struct db_arguments *arguments)
 {
     struct db_request *db = &arguments->db;
@@ -22,6 +35,8 @@ static int add(struct db_arguments *arguments)
     db->shows_warnings = true;
     if (!db_add_paths(db, arguments->words, arguments->count, &id, &is_new))
         return STATUS_FAILED;
+    if (!is_new)
+        warn_of_unused_label(db, id);
     if (arguments->json) {
         json_put(stdout, "",
                  json_pack("{s:i, s:I, s:b}", "format", JSON_FORMAT_VERSION, "id", (json_int_t)id,
@@ -34,17 +49,22 @@ static int add(struct db_arguments *arguments)
     return STATUS_OK;
 }
 
-int command_db_add(int argc, char **argv)
+static void print_add_help(void)
 {
-    static const struct option options[] = {OPTIONS_OF_DB, OPTION_META, OPTION_JSON, OPTIONS_END};
-    static const char help[] =
+    db_print_help(
         "usage: algprof db add --project P --experiment E [--label L] [--meta K=V]... PATH...\n\n"
         "Stores a run, or any profiles that 'algprof report' reads, as one trial. A run that the\n"
         "experiment has already is left as it is.\n\n"
         "  --label L      a name for the trial, such as a release's\n"
         "  --meta K=V     more metadata; it overrides the commit, branch and host that are found\n"
-        "  --json         print the trial's id as JSON\n";
-    return db_arguments_run((struct db_command){"db add", help, options, add}, argc, argv);
+        "  --json         print the trial's id as JSON\n");
+}
+
+int command_db_add(int argc, char **argv)
+{
+    static const struct option options[] = {OPTIONS_OF_DB, OPTION_META, OPTION_JSON, OPTIONS_END};
+    return db_arguments_run((struct db_command){"db add", print_add_help, options, add}, argc,
+                            argv);
 }
 
 static bool mark(struct db_arguments *arguments, const struct trial *trial)
@@ -84,11 +104,9 @@ static int accept_trial(struct db_arguments *arguments)
     return status;
 }
 
-int command_db_accept(int argc, char **argv)
+static void print_accept_help(void)
 {
-    static const struct option options[] = {OPTIONS_OF_DB, OPTION_META, OPTION_REASON, OPTION_UNDO,
-                                            OPTIONS_END};
-    static const char help[] =
+    db_print_help(
         "usage: algprof db accept [--reason TEXT] TRIAL\n"
         "       algprof db accept [--reason TEXT] --project P --experiment E [--label L] "
         "[PATH...]\n\n"
@@ -97,9 +115,15 @@ int command_db_accept(int argc, char **argv)
         "first,\n"
         "as by 'algprof db add'.\n\n"
         "  --reason TEXT  why the costs changed\n"
-        "  --undo         take the mark off\n";
-    return db_arguments_run((struct db_command){"db accept", help, options, accept_trial}, argc,
-                            argv);
+        "  --undo         take the mark off\n");
+}
+
+int command_db_accept(int argc, char **argv)
+{
+    static const struct option options[] = {OPTIONS_OF_DB, OPTION_META, OPTION_REASON, OPTION_UNDO,
+                                            OPTIONS_END};
+    return db_arguments_run(
+        (struct db_command){"db accept", print_accept_help, options, accept_trial}, argc, argv);
 }
 
 static int remove_trials(struct db_arguments *arguments)
@@ -123,16 +147,20 @@ static int remove_trials(struct db_arguments *arguments)
     return status == KEEP_GOING ? STATUS_OK : status;
 }
 
-int command_db_remove(int argc, char **argv)
+static void print_remove_help(void)
 {
-    static const struct option options[] = {OPTIONS_OF_DB, OPTION_ALL, OPTIONS_END};
-    static const char help[] =
+    db_print_help(
         "usage: algprof db remove TRIAL...\n"
         "       algprof db remove --project P --experiment E (--label L | --all)\n\n"
         "Deletes trials, with their alerts. An experiment or a project goes with its last "
         "trial.\n\n"
         "  --label L      each of the experiment's trials that has this label\n"
-        "  --all          each of the experiment's trials\n";
-    return db_arguments_run((struct db_command){"db remove", help, options, remove_trials}, argc,
-                            argv);
+        "  --all          each of the experiment's trials\n");
+}
+
+int command_db_remove(int argc, char **argv)
+{
+    static const struct option options[] = {OPTIONS_OF_DB, OPTION_ALL, OPTIONS_END};
+    return db_arguments_run(
+        (struct db_command){"db remove", print_remove_help, options, remove_trials}, argc, argv);
 }

@@ -129,15 +129,20 @@ static int list(struct db_arguments *arguments)
     return ok ? STATUS_OK : db_failure(db);
 }
 
-int command_db_list(int argc, char **argv)
+static void print_list_help(void)
 {
-    static const struct option options[] = {OPTIONS_OF_DB, OPTION_LAST, OPTION_JSON, OPTIONS_END};
-    static const char help[] =
+    db_print_help(
         "usage: algprof db list [--project P] [--experiment E] [--label L] [--last N] [--json]\n\n"
         "Lists trials, the oldest first.\n\n"
         "  --last N       only the N newest\n"
-        "  --json         with all their metadata and totals, for programs\n";
-    return db_arguments_run((struct db_command){"db list", help, options, list}, argc, argv);
+        "  --json         with all their metadata and totals, for programs\n");
+}
+
+int command_db_list(int argc, char **argv)
+{
+    static const struct option options[] = {OPTIONS_OF_DB, OPTION_LAST, OPTION_JSON, OPTIONS_END};
+    return db_arguments_run((struct db_command){"db list", print_list_help, options, list}, argc,
+                            argv);
 }
 
 static json_t *json_of_real(double real)
@@ -244,14 +249,19 @@ static int show(struct db_arguments *arguments)
     return status;
 }
 
-int command_db_show(int argc, char **argv)
+static void print_show_help(void)
 {
-    static const struct option options[] = {OPTIONS_OF_DB, OPTION_JSON, OPTIONS_END};
-    static const char help[] =
+    db_print_help(
         "usage: algprof db show [--json] TRIAL\n"
         "       algprof db show [--json] --project P --experiment E [--label L]\n\n"
         "Shows a trial, or an experiment's latest: its metadata, set-up, alerts and components.\n"
         "'algprof report trial:ID' shows any other view of its costs.\n\n"
-        "  --json         all but the components, for programs\n";
-    return db_arguments_run((struct db_command){"db show", help, options, show}, argc, argv);
+        "  --json         all but the components, for programs\n");
+}
+
+int command_db_show(int argc, char **argv)
+{
+    static const struct option options[] = {OPTIONS_OF_DB, OPTION_JSON, OPTIONS_END};
+    return db_arguments_run((struct db_command){"db show", print_show_help, options, show}, argc,
+                            argv);
 }

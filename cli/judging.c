@@ -84,9 +84,11 @@ static void describe_history(struct verdict *verdict, const struct db_request *d
 {
     verdict->project = keep(verdict, text_copy(db->in.project));
     verdict->experiment = keep(verdict, text_copy(db->in.experiment));
-    if (verdict->trial != 0)
+    char *path = text_format(TRIAL_PREFIX "%" PRId64, verdict->trial);
+    if (verdict->trial != 0 && !text_equal(verdict->run, path))
         verdict->run =
             keep(verdict, text_format("%s (trial %" PRId64 ")", verdict->run, verdict->trial));
+    free(path);
     verdict->against =
         keep(verdict, history->count > 0
                           ? text_format("%s/%s since trial %" PRId64, db->in.project,

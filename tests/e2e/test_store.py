@@ -164,6 +164,10 @@ class Tests:
         def grown(*arguments: Word) -> List[str]:
             verdict = self.json("regress", *arguments, runs[1], status=3)
             self.assertNotIn("read_ns", verdict["metrics"])
+            # Each of the three events has four reads, and then six.
+            self.assertEqual([(file["name"], file["value"] / file["baseline"])
+                              for finding in verdict["findings"] if finding["metric"] == "reads"
+                              for file in finding["files"]], [(f"{self.directory}/input", 1.5)])
             return sorted(finding["metric"] for finding in verdict["findings"]
                           if finding["component"] == "Reader.execute")
 
@@ -269,6 +273,12 @@ class Tests:
                           self.add(*first, "--meta", "commit=2", path),
                           self.add(*first, "--experiment", "F", "trial:1"),
                           self.add(*first, self.made_up(8))], [2, 3, 4, 5])
+
+    def test_a_label_that_comes_too_late_is_not_dropped_in_silence(self) -> None:
+        run = product.SOURCE_DIR / "tests/data/run-v1"
+        said = ["keeps the label" in self.algprof("db", "add", *IN, "--label", label, run).stderr
+                for label in "aab"]
+        self.assertEqual((said, self.listed()), ([False, False, True], [1]))
 
     def test_eight_writers_on_a_new_database_lose_nothing(self) -> None:
         paths = [self.large(300, cost) for cost in range(1, 9)]
