@@ -299,6 +299,8 @@ static void read_costs(struct reader *reader, struct table *costs,
         struct key key = {.group = get_group(reader, layout)};
         key.subject = get_subject(reader, layout);
         uint32_t first = get_reference(reader, layout->detail[0]);
+        /* Such a detail is used whole, as a number in the profile. */
+        require(reader, first == 0 || layout->detail[1] == REFERS_TO_NOTHING);
         key.detail = pair_of(first, get_reference(reader, layout->detail[1]));
         uint64_t count = get_number(reader);
         unsigned kinds = get_costs(reader, self);

@@ -98,8 +98,12 @@ static bool choose_jobs(struct plan *plan, const char *file, char **wanted)
 static int carry_out(struct request *request, char **operands, int *interruption)
 {
     struct experiment *experiment = &request->experiment;
-    if (!plan_read(&experiment->plan, operands[0]) ||
-        !choose_jobs(&experiment->plan, operands[0], operands + 1))
+    struct algprof_settings_error error;
+    if (!plan_read(&experiment->plan, operands[0], &error)) {
+        say("%s", error.message);
+        return STATUS_USAGE;
+    }
+    if (!choose_jobs(&experiment->plan, operands[0], operands + 1))
         return STATUS_USAGE;
     if (request->is_dry)
         return plan_describe(&experiment->plan, experiment->sends_alerts) ? STATUS_OK

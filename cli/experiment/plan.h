@@ -37,8 +37,8 @@ struct plan {
     struct alert_settings alerts;
 };
 
-/* Reads the rules too. Says what is wrong, if anything. Release the plan either way. */
-bool plan_read(struct plan *plan, const char *path);
+/* Reads the rules too. Release the plan either way. */
+bool plan_read(struct plan *plan, const char *path, struct algprof_settings_error *error);
 void plan_release(struct plan *plan);
 
 /* NULL if there is none. */

@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /* Reads an experiment file. */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/experiment/plan.h"
 #include "cli/experiment/text_value.h"
-#include "cli/judging.h"
-#include "cli/message.h"
 #include "client/assignment.h"
 #include "client/setting_names.h"
 #include "client/unicode.h"
@@ -202,25 +201,22 @@ static int finish(void *data, struct algprof_source *source)
     return alerts_read_end(&plan->alerts, source, reading->alerts_header);
 }
 
-bool plan_read(struct plan *plan, const char *path)
+bool plan_read(struct plan *plan, const char *path, struct algprof_settings_error *error)
 {
     char *directory = path_directory(path);
     *plan = (struct plan){.directory = realpath(directory, NULL)};
     if (plan->directory == NULL)
-        say("%s: %s", path, strerror(errno));
+        snprintf(error->message, sizeof error->message, "%s: %s", path, strerror(errno));
     free(directory);
-    if (plan->directory == NULL)
-        return false;
 
     struct reading reading = {.plan = plan, .job = &plan->common};
-    struct algprof_settings_error error;
-    if (!ini_read_file(path, (struct ini_handler){take_section, take_entry, finish, &reading},
-                       &error)) {
-        say("%s", error.message);
-        return false;
+    bool ok = plan->directory != NULL &&
+              ini_read_file(path, (struct ini_handler){take_section, take_entry, finish, &reading},
+                            error);
+    for (struct plan_job *job = plan->jobs; ok && job < plan->jobs + plan->count; job++) {
+        rules_init(&job->rules);
+        if (job->values[PLAN_RULES] != NULL)
+            ok = rules_read_file(&job->rules, job->values[PLAN_RULES], error);
     }
-    bool ok = true;
-    for (size_t i = 0; ok && i < plan->count; i++)
-        ok = judging_load_rules(&plan->jobs[i].rules, plan->jobs[i].values[PLAN_RULES]);
     return ok;
 }

@@ -5,17 +5,20 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "analysis/balance.h"
 #include "analysis/short_name.h"
 #include "analysis/source_name.h"
 #include "analysis/source_terms.h"
+#include "cli/experiment/plan.h"
 #include "client/selection.h"
 #include "dumps/format.h"
 #include "dumps/io_trace.h"
 #include "dumps/load.h"
 #include "dumps/text.h"
 #include "history/rules.h"
+#include "history/snapshot.h"
 
 #define PROMISE(condition) ((condition) ? (void)0 : break_promise(#condition))
 
@@ -85,12 +88,17 @@ static void analyse(struct profile *profile)
     }
 }
 
+static void init_whole(struct profile *profile)
+{
+    profile_init(profile, (struct profile_scope){.dimensions = DIMENSION_BIT(DIMENSION_COUNT) - 1,
+                                                 .pools_none = true});
+}
+
 static bool load(const char *path)
 {
     struct profile profile;
     struct read_error error = {""};
-    profile_init(&profile, (struct profile_scope){.dimensions = DIMENSION_BIT(DIMENSION_COUNT) - 1,
-                                                  .pools_none = true});
+    init_whole(&profile);
     bool is_read = profile_load(&profile, &path, 1, &error) && read_traces(&profile, &error);
     if (is_read)
         analyse(&profile);
@@ -130,6 +138,57 @@ static bool fuzz_run(const char *bytes, size_t size)
     bool is_read = load(scratch);
     while (count > 0)
         remove_file(paths[--count]);
+    return is_read;
+}
+
+/* The input has the parts before they are compressed, each after two bytes of its size. */
+static void pack_parts(struct snapshot *snapshot, const unsigned char *bytes, size_t size)
+{
+    for (size_t i = 0, at = 0; i < snapshot->count && at + 2 <= size; i++) {
+        struct snapshot_part *part = &snapshot->parts[i];
+        size_t length = (size_t)bytes[at] << 8 | bytes[at + 1];
+        at += 2;
+        part->plain_size = length < size - at ? length : size - at;
+        if (part->plain_size == 0)
+            continue;
+        uLongf packed = compressBound(part->plain_size);
+        part->data = memory_zeroed(packed, 1);
+        PROMISE(compress2(part->data, &packed, bytes + at, part->plain_size, Z_NO_COMPRESSION) ==
+                Z_OK);
+        part->size = packed;
+        at += part->plain_size;
+    }
+}
+
+static bool fuzz_snapshot(const char *bytes, size_t size)
+{
+    struct profile profile;
+    init_whole(&profile);
+    struct snapshot snapshot = snapshot_wanted(&profile);
+    pack_parts(&snapshot, (const unsigned char *)bytes, size);
+    bool is_read = snapshot_read(&snapshot, &profile) == NULL;
+    if (is_read)
+        analyse(&profile);
+    snapshot_release(&snapshot);
+    profile_release(&profile);
+    return is_read;
+}
+
+static bool fuzz_experiment(const char *bytes, size_t size)
+{
+    /* A path or a shell's pattern could reach any file. */
+    if (memchr(bytes, '/', size) != NULL || memchr(bytes, '~', size) != NULL)
+        return false;
+    struct plan plan;
+    struct algprof_settings_error error = {""};
+    char *path = write_file("nightly.ini", bytes, size);
+    bool is_read = plan_read(&plan, path, &error);
+    PROMISE(is_read ? plan.count > 0 : error.message[0] != '\0');
+    for (const struct plan_job *job = plan.jobs; is_read && job < plan.jobs + plan.count; job++)
+        PROMISE(plan_find(&plan, job->name) == job && job->values[PLAN_COMMAND] != NULL &&
+                job->values[PLAN_PROJECT] != NULL && plan_repetitions(job) > 0);
+    plan_release(&plan);
+    remove_file(path);
     return is_read;
 }
 
@@ -228,9 +287,11 @@ fuzz_target *fuzz_target_named(const char *name)
         const char *name;
         fuzz_target *run;
     } targets[] = {
-        {"callgrind", fuzz_profile}, {"tau", fuzz_profile},       {"xml", fuzz_profile},
-        {"run", fuzz_run},           {"settings", fuzz_settings}, {"rules", fuzz_rules},
+        {"callgrind", fuzz_profile}, {"tau", fuzz_profile},
+        {"xml", fuzz_profile},       {"run", fuzz_run},
+        {"settings", fuzz_settings}, {"rules", fuzz_rules},
         {"names", fuzz_names},       {"regress", fuzz_regress},
+        {"snapshot", fuzz_snapshot}, {"experiment", fuzz_experiment},
     };
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         if (text_equal(name, targets[i].name))

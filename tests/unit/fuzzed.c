@@ -58,6 +58,9 @@ REPLAY(settings)
 REPLAY(rules)
 REPLAY(names)
 REPLAY(regress)
+REPLAY(snapshot)
+REPLAY(experiment)
 
 SUITE(TEST(callgrind_inputs), TEST(tau_inputs), TEST(xml_inputs), TEST(run_inputs),
-      TEST(settings_inputs), TEST(rules_inputs), TEST(names_inputs), TEST(regress_inputs));
+      TEST(settings_inputs), TEST(rules_inputs), TEST(names_inputs), TEST(regress_inputs),
+      TEST(snapshot_inputs), TEST(experiment_inputs));
