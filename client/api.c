@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "client/native/calls.h"
 #include "client/profiler.h"
 #include "client/session.h"
 
@@ -18,7 +19,7 @@ static int route(void)
     return atomic_load_explicit(&algprof_route, memory_order_acquire);
 }
 
-__attribute__((noinline)) static void call_session(const char *component, const char *hook,
+__attribute__((noinline)) static void call_library(const char *component, const char *hook,
                                                    uint64_t id, unsigned long kind)
 {
     static const enum algprof_call_kind kinds[] = {
@@ -28,13 +29,17 @@ __attribute__((noinline)) static void call_session(const char *component, const 
     };
 
     algprof_tool_pause();
-    algprof_session_call(&(struct algprof_call){
+    const struct algprof_call call = {
         .kind = kinds[kind & ~(unsigned long)ALGPROF_REQUEST_CALL_HAS_ID],
         .component = component,
         .hook = hook,
         .has_id = kind & ALGPROF_REQUEST_CALL_HAS_ID,
         .id = id,
-    });
+    };
+    if (route() == ALGPROF_ROUTE_RECORDER)
+        algprof_record_call(&call);
+    else
+        algprof_session_call(&call);
     algprof_tool_resume();
 }
 
@@ -44,7 +49,7 @@ __attribute__((noinline)) static void forward(const char *component, const char 
 {
     if (component && hook &&
         (route() != ALGPROF_ROUTE_TOOL || !algprof_tool_call(kind, component, hook, id)))
-        call_session(component, hook, id, kind);
+        call_library(component, hook, id, kind);
 }
 
 static inline void report(const char *component, const char *hook, uint64_t id, unsigned long kind)

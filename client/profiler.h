@@ -29,6 +29,7 @@ struct algprof_profiler {
     bool (*is_configured)(void); /* and needs neither rules nor matches from the library */
     void (*pause)(void);         /* with `resume`, brackets work that is not to be counted */
     void (*resume)(void);
+    void (*forking)(void);
     void (*forked)(void); /* in the child */
     void (*finish)(void); /* at exit, or when the library is unloaded */
 };
@@ -37,6 +38,8 @@ struct algprof_profiler {
 extern const struct algprof_profiler algprof_tool;
 /* The controller runs in the library, and starts and stops callgrind. */
 extern const struct algprof_profiler algprof_callgrind;
+/* The controller runs in the sidecar of `algprof run --native`, and the library records for it. */
+extern const struct algprof_profiler algprof_native;
 
 /* Writes "algprof: MESSAGE" to standard error, with control characters escaped. */
 void algprof_warn_on_stderr(const char *message);

@@ -50,6 +50,8 @@ static void before_fork(void)
 {
     algprof_tool_pause();
     locked_for_fork = enter();
+    if (locked_for_fork && profiler->forking)
+        profiler->forking();
     algprof_tool_resume();
 }
 
@@ -73,14 +75,25 @@ static void after_fork_in_child(void)
     after_fork(true);
 }
 
+static void adopt(const struct algprof_profiler *found)
+{
+    profiler = found;
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
 static void find_profiler(void)
 {
     if (algprof_tool.is_running())
-        profiler = &algprof_tool;
+        adopt(&algprof_tool);
     else if (algprof_callgrind.is_running())
-        profiler = &algprof_callgrind;
-    if (profiler)
-        pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+        adopt(&algprof_callgrind);
+}
+
+/* At load, since the job may change its environment, and its time runs from here. */
+__attribute__((constructor(101))) static void find_sidecar(void)
+{
+    if (!RUNNING_ON_VALGRIND && algprof_native.is_running())
+        adopt(&algprof_native);
 }
 
 /* False outside a profiler. */
@@ -157,6 +170,9 @@ static int put_in_force(const struct algprof_settings *settings,
     if (algprof_settings_have_hooks(settings))
         profiler->warn("[hooks] is ignored: it must be known before the job starts, so give the "
                        "settings to 'algprof run -c'");
+    if (profiler == &algprof_native && algprof_settings_have_native(settings))
+        profiler->warn("the job's own [native] is ignored: it must be known before the job starts, "
+                       "so give the settings to 'algprof run -c'");
     algprof_selection_free(session.selection);
     session.selection = selection;
     return 0;
@@ -191,13 +207,17 @@ static void warn_of_failure(const struct algprof_settings_error *error)
     profiler->warn(message);
 }
 
+static enum algprof_route shortest_route(void)
+{
+    if (profiler == &algprof_native)
+        return ALGPROF_ROUTE_RECORDER;
+    return profiler == &algprof_tool ? ALGPROF_ROUTE_TOOL : ALGPROF_ROUTE_SESSION;
+}
+
 static void settle_route(void)
 {
     session.has_chosen = true;
-    if (!session.selection)
-        set_route(ALGPROF_ROUTE_NOWHERE);
-    else
-        set_route(profiler == &algprof_tool ? ALGPROF_ROUTE_TOOL : ALGPROF_ROUTE_SESSION);
+    set_route(session.selection ? shortest_route() : ALGPROF_ROUTE_NOWHERE);
 }
 
 /* Takes those that another copy of the library put in force, or else finds some. */
@@ -241,7 +261,7 @@ void algprof_session_call(const struct algprof_call *call)
     if (!start() || !enter())
         return;
     if (profiler_is_configured()) {
-        set_route(ALGPROF_ROUTE_TOOL);
+        set_route(shortest_route());
         profiler->call(call);
     } else {
         if (!session.has_chosen)

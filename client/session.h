@@ -13,8 +13,9 @@
 
 /* Where a hook call must go. */
 enum algprof_route {
-    ALGPROF_ROUTE_SESSION, /* to algprof_session_call() */
-    ALGPROF_ROUTE_TOOL,    /* to the tool, and to the session only if that needs matches */
+    ALGPROF_ROUTE_SESSION,  /* to algprof_session_call() */
+    ALGPROF_ROUTE_TOOL,     /* to the tool, and to the session only if that needs matches */
+    ALGPROF_ROUTE_RECORDER, /* to algprof_record_call() */
     ALGPROF_ROUTE_NOWHERE,
 };
 

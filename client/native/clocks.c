@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A thread's CPU clock costs a system call, ten times as much as the wall clock. But the two run
+ * together for as long as the thread keeps its core, and the kernel renews the page of a perf event
+ * whenever the thread gets one. So the CPU clock is asked only after the page has changed.
+ */
+#include "client/native/clocks.h"
+
+#include <stdbool.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "client/native/wire.h"
+
+enum {
+    /* Time that interrupts or a hypervisor take does not show in the page. */
+    MOST_EXTRAPOLATED_NS = 1000000,
+};
+
+typedef const volatile struct perf_event_mmap_page event_page;
+
+static uint64_t read_clock(clockid_t clock)
+{
+    struct timespec now = {0};
+
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t algprof_wall_time(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+/* The mapping keeps the event alive, so the job is left with no descriptor of ours. */
+static event_page *map_event(uint32_t type, uint64_t config)
+{
+    struct perf_event_attr event = {
+        .size = sizeof event,
+        .type = type,
+        .config = config,
+        .pinned = type == PERF_TYPE_HARDWARE, /* or it would take turns with other events */
+        .exclude_kernel = 1,
+        .exclude_hv = 1,
+    };
+    int fd = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+
+    if (fd < 0)
+        return NULL;
+    void *page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
+    close(fd);
+    return page == MAP_FAILED ? NULL : page;
+}
+
+static void unmap_event(event_page *page)
+{
+    if (page)
+        munmap((void *)page, (size_t)getpagesize());
+}
+
+static uint64_t read_hardware_counter(uint32_t number)
+{
+#ifdef __x86_64__
+    return __builtin_ia32_rdpmc((int)number);
+#else
+    (void)number;
+    return 0;
+#endif
+}
+
+static bool can_read_counter(event_page *page)
+{
+#ifdef __x86_64__
+    return page && page->cap_user_rdpmc && page->index != 0;
+#else
+    (void)page;
+    return false;
+#endif
+}
+
+void algprof_clocks_open(struct algprof_clocks *clocks, unsigned features)
+{
+    *clocks = (struct algprof_clocks){.fields = WIRE_HAS_TIME};
+    if (features & WIRE_USE_CPU)
+        clocks->fields |= WIRE_HAS_CPU;
+    if ((features & WIRE_USE_CPU) && (features & WIRE_USE_SWITCHES))
+        clocks->switches = map_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
+    if (features & WIRE_USE_INSTRUCTIONS)
+        clocks->instructions = map_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
+    if (can_read_counter(clocks->instructions))
+        clocks->fields |= WIRE_HAS_INSTRUCTIONS;
+}
+
+void algprof_clocks_close(struct algprof_clocks *clocks)
+{
+    unmap_event(clocks->switches);
+    unmap_event(clocks->instructions);
+    *clocks = (struct algprof_clocks){0};
+}
+
+/* The protocol is that of <linux/perf_event.h>. */
+static uint64_t read_instructions(event_page *page)
+{
+    for (;;) {
+        uint32_t version = page->lock;
+        atomic_signal_fence(memory_order_seq_cst);
+
+        uint32_t index = page->index;
+        uint64_t count = (uint64_t)page->offset;
+        if (page->cap_user_rdpmc && index != 0) {
+            uint64_t sign = UINT64_C(1) << ((page->pmc_width - 1U) % 64);
+            count += ((read_hardware_counter(index - 1) & (2 * sign - 1)) ^ sign) - sign;
+        }
+        atomic_signal_fence(memory_order_seq_cst);
+        if (page->lock == version)
+            return count;
+    }
+}
+
+/* `switch_before` is what the page said before `wall` was read. */
+static uint64_t cpu_time_at(struct algprof_clocks *clocks, uint64_t wall, uint32_t switch_before)
+{
+    if (!clocks->switches || clocks->switches->lock != clocks->asked_switch ||
+        wall - clocks->asked_wall > MOST_EXTRAPOLATED_NS) {
+        clocks->asked_switch = switch_before;
+        clocks->asked_wall = wall;
+        clocks->asked_cpu = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    }
+
+    uint64_t cpu = clocks->asked_cpu + (wall - clocks->asked_wall);
+    if (cpu > clocks->last_cpu)
+        clocks->last_cpu = cpu;
+    return clocks->last_cpu;
+}
+
+struct algprof_instant algprof_clocks_read(struct algprof_clocks *clocks)
+{
+    uint32_t switch_before = clocks->switches ? clocks->switches->lock : 0;
+    struct algprof_instant now = {.wall = algprof_wall_time()};
+
+    if (clocks->fields & WIRE_HAS_CPU)
+        now.cpu = cpu_time_at(clocks, now.wall, switch_before);
+    if (clocks->fields & WIRE_HAS_INSTRUCTIONS)
+        now.instructions = read_instructions(clocks->instructions);
+    return now;
+}

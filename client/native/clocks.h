@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* One thread's wall time, CPU time and instructions, as a rule without a system call. */
+#ifndef ALGPROF_CLIENT_NATIVE_CLOCKS_H
+#define ALGPROF_CLIENT_NATIVE_CLOCKS_H
+
+#include <linux/perf_event.h>
+#include <stdint.h>
+
+struct algprof_clocks {
+    unsigned fields; /* the WIRE_HAS_ bits of what can be read */
+    /* The pages of two perf events, or NULL. */
+    const volatile struct perf_event_mmap_page *switches;
+    const volatile struct perf_event_mmap_page *instructions;
+
+    /* The last time that the kernel was asked for the CPU time. */
+    uint32_t asked_switch;
+    uint64_t asked_wall;
+    uint64_t asked_cpu;
+
+    uint64_t last_cpu;
+};
+
+struct algprof_instant {
+    uint64_t wall;
+    uint64_t cpu;
+    uint64_t instructions;
+};
+
+/* `features` are WIRE_USE_ bits. The pages do not outlive a fork. */
+void algprof_clocks_open(struct algprof_clocks *clocks, unsigned features);
+void algprof_clocks_close(struct algprof_clocks *clocks);
+
+struct algprof_instant algprof_clocks_read(struct algprof_clocks *clocks);
+uint64_t algprof_wall_time(void);
+
+#endif

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+#include "client/native/governor.h"
+
+#include "client/native/wire.h"
+
+enum {
+    SAVING_NS = 500000000, /* so that a burst of calls, or a small job, is timed in full */
+    FIRST_GUESS_NS = 100,
+    LEAST_CALLS = 64, /* of a hook that counts as frequent */
+    MOST_NESTING = 8, /* hooks that each are cheap enough may be too dear inside one another */
+};
+
+void algprof_governor_start(struct algprof_governor *governor, uint64_t most_overhead, uint64_t now)
+{
+    *governor = (struct algprof_governor){
+        .has_limit = most_overhead < WIRE_NO_OVERHEAD_LIMIT,
+        .budget =
+            algprof_budget_start((double)most_overhead / WIRE_NO_OVERHEAD_LIMIT, SAVING_NS, now),
+        .call_ns = FIRST_GUESS_NS,
+    };
+}
+
+/* Gives up what costs the hook more than `share` of its own time. Returns the saving. */
+static double economise(struct algprof_hook *hook, double share)
+{
+    double affordable = share * (double)hook->ran_ns;
+    uint64_t saved = 0;
+
+    if ((double)(hook->timing_ns + hook->watching_ns) > affordable && hook->watching_ns > 0) {
+        hook->is_unwatched = true;
+        saved += hook->watching_ns;
+        hook->watching_ns = 0;
+    }
+    if ((double)hook->timing_ns > affordable) {
+        hook->is_untimed = true;
+        saved += hook->timing_ns;
+        hook->timing_ns = 0;
+    }
+    return (double)saved;
+}
+
+static void shed(const struct algprof_governor *governor, struct algprof_hooks *hooks,
+                 double earned)
+{
+    double excess = (double)governor->spent_ns - 0.75 * earned;
+    /* The hooks below this cost a quarter of the budget between them, at most. */
+    double trifle = earned / 4 / hooks->count;
+
+    /* What the rare hooks cost passes by itself, and is no reason to give up others. */
+    for (struct algprof_hook *hook = hooks->first; hook; hook = hook->next)
+        if (hook->calls < LEAST_CALLS)
+            excess -= (double)(hook->timing_ns + hook->watching_ns);
+
+    for (uint32_t divisor = 1; divisor <= WIRE_NO_OVERHEAD_LIMIT && excess > 0; divisor *= 2) {
+        if (governor->budget.share * divisor > MOST_NESTING)
+            break;
+        for (struct algprof_hook *hook = hooks->first; hook; hook = hook->next)
+            if (hook->calls >= LEAST_CALLS &&
+                (double)(hook->timing_ns + hook->watching_ns) > trifle)
+                excess -= economise(hook, 1.0 / divisor);
+    }
+}
+
+void algprof_governor_review(struct algprof_governor *governor, struct algprof_hooks *hooks,
+                             uint64_t now)
+{
+    governor->budget.balance_ns -= (double)governor->spent_ns;
+    double earned = algprof_budget_earn(&governor->budget, now);
+
+    if (governor->budget.balance_ns < 0) {
+        shed(governor, hooks, earned);
+        governor->budget.balance_ns = 0;
+    }
+    governor->spent_ns = 0;
+    for (struct algprof_hook *hook = hooks->first; hook; hook = hook->next)
+        hook->ran_ns = hook->timing_ns = hook->watching_ns = 0;
+}

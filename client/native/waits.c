@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+#include "client/native/waits.h"
+
+#include "client/native/recorder.h"
+
+enum {
+    MOST_WARNING_SIZE = 4096
+};
+
+static void record_instant(enum wire_kind kind, uint32_t subject)
+{
+    struct algprof_recorder *recorder = algprof_recorder_take();
+
+    if (!recorder)
+        return;
+    if (algprof_recorder_has_room(recorder, ALGPROF_TIMED_RECORD_WORDS)) {
+        struct algprof_stamp stamp = {.instant = algprof_clocks_read(&recorder->clocks)};
+        algprof_recorder_stamp(recorder, kind, subject, &stamp);
+    }
+    algprof_recorder_give_back();
+}
+
+void algprof_private_rank(uint32_t rank, uint32_t rank_count)
+{
+    algprof_record_note(WIRE_RANK, rank, &(uint64_t){rank_count}, sizeof(uint64_t));
+}
+
+void algprof_private_wait(enum wire_wait kind)
+{
+    record_instant(WIRE_WAIT, kind);
+}
+
+void algprof_private_waited(void)
+{
+    record_instant(WIRE_WAITED, 0);
+}
+
+bool algprof_private_wants_messages(void)
+{
+    return algprof_recording_features() & WIRE_USE_MESSAGES;
+}
+
+void algprof_private_message(const struct wire_message *message)
+{
+    algprof_record_note(WIRE_MESSAGE, 0, message, sizeof *message);
+}
+
+void algprof_private_warn(const char *text)
+{
+    algprof_record_note(WIRE_WARNING, 0, text, strnlen(text, MOST_WARNING_SIZE));
+}
