@@ -119,7 +119,7 @@ struct wire_ring {
 
     /* The job's. Records from `published` to `written` are WIRE_UNTIMED ones that still count up
      * and their names: take them only once the thread has gone. */
-    _Alignas(64) _Atomic uint64_t published;
+    _Atomic uint64_t published;
     _Atomic uint64_t written;
     _Atomic uint64_t dropped; /* calls that are in no record */
 
@@ -127,7 +127,7 @@ struct wire_ring {
     _Alignas(64) _Atomic uint64_t taken;
     _Atomic uint8_t pinned[WIRE_MAX_POINTS];
 
-    _Alignas(64) uint64_t words[WIRE_RING_WORDS];
+    uint64_t words[WIRE_RING_WORDS];
 };
 
 #endif
