@@ -124,8 +124,8 @@ struct wire_ring {
     _Atomic uint64_t dropped; /* calls that are in no record */
 
     /* The sidecar's. It pins the points at which windows open or close, which are always timed. */
-    _Alignas(64) _Atomic uint64_t taken;
     _Atomic uint8_t pinned[WIRE_MAX_POINTS];
+    _Atomic uint64_t taken;
 
     uint64_t words[WIRE_RING_WORDS];
 };
