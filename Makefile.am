@@ -31,5 +31,6 @@ include cli/experiment/build.am
 include cli/native/build.am
 include cli/html/build.am
 include examples/build.am
+include examples/parallel/build.am
 include tests/build.am
 include docs/build.am
