@@ -47,6 +47,7 @@ static void finish_part(struct reader *reader, bool ends_file)
     reader->body.of_part = (struct tally){0};
     reader->has_header = false;
     reader->has_body = false;
+    signs->has_earlier_part = true;
     signs->has_totals = false;
     signs->has_summary = false;
     signs->has_summary_in_function = false;

@@ -107,11 +107,22 @@ static void look_for_loose_ends(const struct signs *signs, const struct body *bo
         suspect(part, "it has no costs");
 }
 
+/* With --combine-dumps=yes, callgrind's last part is the one that it writes as the program ends. */
+static void check_last_trigger(const struct part *part)
+{
+    if (!part->is_own && part->causes[0] != '\0' &&
+        !text_equal(part->causes, "Program termination"))
+        suspect(part, "its last part is not that of the program's end");
+}
+
 void end_check_part(const struct signs *signs, const struct body *body, bool ends_file)
 {
     const struct part *part = body->part;
     if (body->call_is_pending)
         source_fail(part->source, TRUNCATED "calls= has no cost line");
+    else if (signs->has_totals && signs->writer == WRITER_CALLGRIND && signs->has_earlier_part &&
+             ends_file)
+        check_last_trigger(part);
     else if (signs->has_totals)
         return;
     else if (signs->awaits_cost && ends_file)

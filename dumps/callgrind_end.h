@@ -24,6 +24,7 @@ struct signs {
     bool starts_with_bare_file; /* its first fl= has no directory, which is rare in cachegrind's */
     bool awaits_cost;           /* names have been given since the last cost line */
     bool ends_with_blank_line;
+    bool has_earlier_part;
 
     /* Of the current part. */
     bool has_totals; /* which were found exact */

@@ -240,6 +240,15 @@ class Cuts(Reading):
                              [])
         self.assertIn("it has no costs", self.read(self.put("p", "events: ns\n"))["warnings"][0])
 
+    def test_callgrinds_combined_dumps_end_with_the_program(self):
+        path = self.new_path("out")
+        self.execute(product.VALGRIND, "--tool=callgrind", "--combine-dumps=yes",
+                     "--dump-before=__libc_start_main*", "--dump-before=exit",
+                     f"--callgrind-out-file={path}", "true")
+        self.assertEqual(self.read(path)["warnings"], [])
+        cut = self.put("cut", path.read_text().rpartition("\npart:")[0])
+        self.assertIn("not that of the program's end", self.read(cut)["warnings"][0])
+
     def test_pprof_does_not_end_with_a_blank_line(self):
         path = self.published("callgrind/pprof-cpu.out")
         self.assertEqual(self.read(path)["warnings"], [])
