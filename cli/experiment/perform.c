@@ -98,9 +98,21 @@ static void close_database(struct db_request *db)
     db->store = NULL;
 }
 
-static char *store_and_judge(struct db_request *db, const struct plan_job *job, const char *run,
-                             struct result *result)
+static void tell(const struct experiment *experiment, struct verdict *verdict)
 {
+    /* The run's directory is gone by the time that anybody reads this. */
+    if (experiment->out_directory == NULL) {
+        char *name = text_format(TRIAL_PREFIX "%" PRId64, verdict->trial);
+        verdict->run = names_keep(&verdict->texts, name);
+        free(name);
+    }
+    render_verdict_text(verdict, stdout);
+}
+
+static char *store_and_judge(struct experiment *experiment, const struct plan_job *job,
+                             const char *run, struct result *result)
+{
+    struct db_request *db = &experiment->db;
     struct verdict verdict = {0};
     char *failure = NULL;
     int64_t id = 0;
@@ -112,7 +124,7 @@ static char *store_and_judge(struct db_request *db, const struct plan_job *job, 
     else if (!judge_paths(db, &job->rules, &run, 1, &verdict))
         failure = text_copy("its run could not be judged");
     else
-        render_verdict_text(&verdict, stdout);
+        tell(experiment, &verdict);
     fflush(stdout);
     close_database(db);
 
@@ -156,7 +168,7 @@ static char *run_once(struct performance *performance, const struct plan_job *jo
     char *run = new_run_path(performance->directory, job->name);
     char *failure = failure_of(performance, "its command", step_profile(job, run));
     if (failure == NULL)
-        failure = store_and_judge(&performance->experiment->db, job, run, result);
+        failure = store_and_judge(performance->experiment, job, run, result);
     if (failure != NULL && access(run, F_OK) == 0)
         say("%s: the run is kept in %s", job->name, run);
     if (failure == NULL && performance->experiment->out_directory == NULL &&

@@ -65,6 +65,7 @@ class Storing(Experiments):
         self.assertEqual(self.summary(done), [
             "absent: failed: its command exited with status 127", "fit: passed (trial 2)",
             "unbuilt: failed: its build exited with status 1"])
+        self.assertIn("\ntrial:2 against ", done.stdout)
         done = self.experiment(text.replace("= 2", "= 1"), "-o", "runs", "absent", "fit", status=3,
                                env={"LOOPS": "110000"})
         self.assertEqual(self.summary(done)[1:], ["fit: regressed (trial 3)"])
