@@ -106,3 +106,18 @@ char *escape_shell(const char *text)
         return text_copy(text);
     return enclose(text, '\'', "'\\''");
 }
+
+char *escape_record_field(const char *text)
+{
+    char *field = memory_zeroed(strlen(text) + 1, strlen("\\xNN"));
+    char *out = field;
+    for (const unsigned char *at = (const unsigned char *)text; *at != '\0'; at++) {
+        if (*at == '\\')
+            out = stpcpy(out, "\\\\");
+        else if (*at < ' ' || *at == '\x7f')
+            out += sprintf(out, "\\x%02x", *at);
+        else
+            *out++ = (char)*at;
+    }
+    return field;
+}

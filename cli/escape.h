@@ -9,6 +9,8 @@ char *escape_utf8(const char *text);
 char *escape_terminal(const char *text);
 /* One field, which a spreadsheet will not take for a formula. */
 char *escape_csv(const char *text);
+/* One field of algprof's own records; see docs/formats.md. */
+char *escape_record_field(const char *text);
 /* Text that shows as itself in a paragraph or a table's cell. */
 char *escape_markdown(const char *text);
 /* One word for a POSIX shell, quoted only if need be. */

@@ -5,6 +5,7 @@
 
 #include <sys/types.h>
 
+#include "cli/native/sidecar.h"
 #include "cli/progress.h"
 #include "cli/words.h"
 
@@ -16,6 +17,11 @@ struct job_end {
 
 /* The first word is the program's path. `progress` may be NULL. */
 struct job_end job_run(const struct words *command, struct progress *progress);
+
+/* The same without Valgrind: looks for the command as a shell would, and lets the sidecar work
+ * and write. */
+struct job_end job_run_native(char *const *command, struct sidecar *sidecar,
+                              struct progress *progress);
 
 /* Dies as the job did, so that a shell or batch system sees no difference. Returns if it cannot. */
 void job_repeat_signal(int number);

@@ -110,11 +110,11 @@ static int check_file(const char *path, int depth)
     return STATUS_NOT_EXECUTABLE;
 }
 
-int program_check(const char *name)
+static int check(const char *name, bool is_for_valgrind)
 {
     char *path = program_find(name);
     if (path != NULL) {
-        int status = check_file(path, 0);
+        int status = is_for_valgrind ? check_file(path, 0) : 0;
         free(path);
         return status;
     }
@@ -127,6 +127,16 @@ int program_check(const char *name)
     else
         say("%s: command not found", name);
     return STATUS_NOT_FOUND;
+}
+
+int program_check(const char *name)
+{
+    return check(name, true);
+}
+
+int program_check_native(const char *name)
+{
+    return check(name, false);
 }
 
 static bool has_section(int descriptor, const char *wanted)

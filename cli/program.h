@@ -11,6 +11,9 @@ char *program_find(const char *name);
 /* 0 if Valgrind can start the command. Otherwise says why not, and returns the exit status. */
 int program_check(const char *name);
 
+/* The same for a native run, which can start any program. */
+int program_check_native(const char *name);
+
 /* Whether the ELF file has the forms of DWARF 5 that clang writes, and gcc does not. */
 bool program_has_clang_dwarf5(const char *path);
 

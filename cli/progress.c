@@ -21,9 +21,9 @@ void progress_start(struct progress *progress, const char *directory)
     *progress = (struct progress){.directory = directory, .start = seconds_now()};
 }
 
-static struct journal_tail follow_journals(struct progress *progress)
+static struct progress_counts follow_journals(struct progress *progress)
 {
-    struct journal_tail sum = {0};
+    struct progress_counts sum = {0};
     size_t known = progress->journals.count;
     directory_list(progress->directory, FORMAT_JOURNAL_PREFIX, &progress->journals);
     for (size_t i = 0; i < progress->journals.count; i++) {
@@ -59,9 +59,8 @@ static double recent_rate(struct progress *progress, struct progress_sample now)
     return (double)(now.events - oldest.events) / (now.seconds - oldest.seconds);
 }
 
-void progress_update(struct progress *progress)
+static void show(struct progress *progress, struct progress_counts done)
 {
-    struct journal_tail done = follow_journals(progress);
     double elapsed = seconds_now() - progress->start;
     double rate = recent_rate(progress, (struct progress_sample){elapsed, done.events});
     int decimals = (rate < 100) + (rate < 1);
@@ -73,6 +72,20 @@ void progress_update(struct progress *progress)
                     rate, group_digits((int64_t)done.dumps).text, text_plural(done.dumps));
     status_line_show(&progress->line, text);
     free(text);
+}
+
+void progress_update(struct progress *progress)
+{
+    show(progress, follow_journals(progress));
+}
+
+void progress_show(struct progress *progress, struct progress_counts done)
+{
+    double now = seconds_now();
+    if (now < progress->next_showing)
+        return;
+    progress->next_showing = now + PROGRESS_NANOSECONDS / 1e9;
+    show(progress, done);
 }
 
 void progress_stop(struct progress *progress)

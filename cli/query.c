@@ -103,6 +103,24 @@ void query_canonicalize_settings(struct profile *profile)
     algprof_settings_release(&settings);
 }
 
+static bool is_of_code(const struct view_kind *kind)
+{
+    return kind != NULL && (kind->dimension == BY_FUNCTION || kind->dimension == BY_LINE ||
+                            kind->dimension == BY_INLINE);
+}
+
+static void warn_of_native_views(const struct query *query, struct profile *profile)
+{
+    if (is_of_code(query->kind))
+        profile_warn(profile,
+                     "a native run knows components, but no functions or lines; for those, "
+                     "run without --native, and select the dear ones with ProfiledAlgs");
+    if (profile->scope.io == IO_ALONE)
+        profile_warn(profile, "a native run counts I/O by component, as in 'report --metric "
+                              "bytes_read'; the records of each file need Valgrind, and "
+                              "'algprof run --io'");
+}
+
 static void warn_of_no_inlining(const struct query *query, struct profile *profile)
 {
     if (query->kind != NULL && query->kind->dimension == BY_INLINE && profile->inlinings.count == 0)
@@ -120,8 +138,12 @@ static void warn_of_no_io(struct profile *profile)
 void query_prepare(const struct query *query, struct profile *profile)
 {
     query_canonicalize_settings(profile);
-    warn_of_no_inlining(query, profile);
-    warn_of_no_io(profile);
+    if (profile_is_native(profile)) {
+        warn_of_native_views(query, profile);
+    } else {
+        warn_of_no_inlining(query, profile);
+        warn_of_no_io(profile);
+    }
     if (!query->is_raw)
         source_terms_apply(profile);
 }

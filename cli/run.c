@@ -12,9 +12,11 @@
 #include "cli/message.h"
 #include "cli/program.h"
 #include "cli/summary.h"
+#include "dumps/text.h"
 
 struct run {
     struct run_options options;
+    struct algprof_settings settings;
     char *settings_text; /* NULL leaves the settings to the job */
     char *tool_directory;
     char *launcher;
@@ -31,17 +33,15 @@ static bool prepare_settings(struct run *run)
     if (is_inherited)
         source.file = inherited;
 
-    struct algprof_settings settings;
-    bool ok = settings_load(&settings, &source);
+    bool ok = settings_load(&run->settings, &source);
     if (!ok && is_inherited)
         say("ALGPROF_CONFIG names the settings file %s", inherited);
     /* A job that needs [hooks] makes no call at which it could read them. */
-    if (ok && (is_given || algprof_settings_have_hooks(&settings))) {
-        run->settings_text = algprof_settings_format(&settings);
+    if (ok && (is_given || algprof_settings_have_hooks(&run->settings))) {
+        run->settings_text = algprof_settings_format(&run->settings);
         if (run->settings_text == NULL)
             memory_exhausted();
     }
-    algprof_settings_release(&settings);
     return ok;
 }
 
@@ -103,19 +103,28 @@ static void offer_gstreamer_tracer(void)
     free(directory);
 }
 
-static struct job_end supervise(const struct run *run)
+static void prepare_environment(const struct run *run)
 {
     offer_gstreamer_tracer();
-    if (setenv("VALGRIND_LIB", run->tool_directory, 1) != 0 ||
-        setenv(RUN_ID_VARIABLE, run->claim.run_id, 1) != 0 ||
+    if (setenv(RUN_ID_VARIABLE, run->claim.run_id, 1) != 0 ||
         setenv(RUN_DIRECTORY_VARIABLE, run->claim.directory, 1) != 0)
         memory_exhausted();
-    bool shows_progress =
-        !run->options.no_progress && !run->claim.is_shared && status_line_is_possible();
+}
+
+static bool shows_progress(const struct run *run)
+{
+    return !run->options.no_progress && !run->claim.is_shared && status_line_is_possible();
+}
+
+static struct job_end supervise(const struct run *run)
+{
+    prepare_environment(run);
+    if (setenv("VALGRIND_LIB", run->tool_directory, 1) != 0)
+        memory_exhausted();
     struct words command = valgrind_command(run);
     struct progress progress;
     progress_start(&progress, run->claim.directory);
-    struct job_end end = job_run(&command, shows_progress ? &progress : NULL);
+    struct job_end end = job_run(&command, shows_progress(run) ? &progress : NULL);
     progress_stop(&progress);
     words_release(&command);
     return end;
@@ -135,16 +144,81 @@ static int join_enclosing_run(const struct run *run)
     return STATUS_NOT_EXECUTABLE;
 }
 
+/* Its sidecar records our descendants already, and a second one would write them there again. */
+static bool is_inside_native_run(const struct run *run)
+{
+    const char *outer = getenv(RUN_DIRECTORY_VARIABLE);
+    if (!sidecar_is_present() || outer == NULL || getenv(RUN_ID_VARIABLE) == NULL)
+        return false;
+    char *ours = realpath(run->options.directory != NULL ? run->options.directory : outer, NULL);
+    bool is_same = ours != NULL && text_equal(ours, outer);
+    free(ours);
+    return is_same;
+}
+
+static bool can_run_natively(const struct run *run)
+{
+    static const char *const per_file_io =
+        "needs Valgrind, which keeps the records of each file; leave it out, and --native counts "
+        "the bytes and calls of each component";
+    static const char *const finding_functions = "Valgrind, which finds the functions; leave out "
+                                                 "--native, or report the hooks by libalgprof";
+    const struct words *options = &run->options.for_valgrind;
+    if (options->count > 0 && text_after(options->items[0], "--io") != NULL)
+        say("--io %s", per_file_io);
+    else if (options->count > 0)
+        say("%s is no option of --native; the tool's options and Valgrind's need Valgrind",
+            options->items[0]);
+    else if (run->options.settings.functions.count > 0)
+        say("--function needs %s", finding_functions);
+    else if (algprof_settings_have_hooks(&run->settings))
+        say("[hooks] need %s", finding_functions);
+    else if (algprof_settings_have_io(&run->settings))
+        say("[io] %s", per_file_io);
+    else
+        return true;
+    return false;
+}
+
+static int run_natively(struct run *run, int *fatal_signal)
+{
+    if (!claim_make(&run->claim, run->options.directory, run->settings_text))
+        return STATUS_NOT_STARTED;
+    struct sidecar *sidecar = sidecar_new(&run->settings, run->settings_text != NULL, &run->claim);
+    if (sidecar == NULL) {
+        claim_withdraw(&run->claim);
+        return STATUS_NOT_STARTED;
+    }
+    prepare_environment(run);
+    struct progress progress;
+    progress_start(&progress, run->claim.directory);
+    struct job_end end =
+        job_run_native(run->options.command, sidecar, shows_progress(run) ? &progress : NULL);
+    progress_stop(&progress);
+
+    *fatal_signal = end.signal;
+    int status =
+        end.pid > 0 ? summary_print_native(&run->options, &run->claim, end, sidecar) : end.status;
+    sidecar_free(sidecar);
+    if (end.pid < 0)
+        claim_withdraw(&run->claim);
+    return status;
+}
+
 /* `fatal_signal` is set if `run` is to die as the job did. */
 static int run_job(struct run *run, int *fatal_signal)
 {
-    if (!prepare_settings(run))
+    bool is_native = run->options.is_native;
+    if (!prepare_settings(run) || (is_native && !can_run_natively(run)))
         return STATUS_NOT_STARTED;
-    int refusal = program_check(run->options.command[0]);
+    const char *program = run->options.command[0];
+    int refusal = is_native ? program_check_native(program) : program_check(program);
     if (refusal != 0)
         return refusal;
-    if (RUNNING_ON_VALGRIND)
+    if (RUNNING_ON_VALGRIND || is_inside_native_run(run))
         return join_enclosing_run(run);
+    if (is_native)
+        return run_natively(run, fatal_signal);
     run->tool_directory = install_find(INSTALL_TOOL);
     run->launcher = run->tool_directory != NULL ? install_launcher() : NULL;
     if (run->launcher == NULL ||
@@ -168,6 +242,7 @@ int run_with_options(const struct run_options *options, int *fatal_signal)
     free(run.launcher);
     free(run.tool_directory);
     free(run.settings_text);
+    algprof_settings_release(&run.settings);
     return status;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Runs a job under the tool, for the subcommands that need to. */
+/* Runs a job under the tool or natively, for the subcommands that need to. */
 #ifndef ALGPROF_CLI_RUN_H
 #define ALGPROF_CLI_RUN_H
 

@@ -15,8 +15,9 @@ void run_options_print_help(void)
          "  -o, --out-dir DIR    the run directory (default: algprof.out.PID)\n"
          "  -f, --function PAT   profile just the functions that match, in any program\n"
          "  --io                 record I/O by file and by component\n"
+         "  --native             time the job at full speed, without Valgrind\n"
          "  --no-progress        show no status line on a terminal\n\n"
-         "Any other OPTION goes to the tool or to Valgrind, such as:\n"
+         "Without --native, any other OPTION goes to the tool or to Valgrind, such as:\n"
          "  --instr-atstart=yes  collect everything; the job needs no algprof calls\n"
          "  --toggle-collect=FN  collect inside this function\n"
          "  --cache-sim=yes      simulate the caches\n"
@@ -76,6 +77,8 @@ static bool take_option(struct run_options *options, char ***argument)
         options->directory = value;
     } else if (text_equal(option, "--io")) {
         words_add(&options->for_valgrind, "--io=yes");
+    } else if (text_equal(option, "--native")) {
+        options->is_native = true;
     } else if (text_equal(option, "--no-progress")) {
         options->no_progress = true;
     } else if (is_help_option(option)) {

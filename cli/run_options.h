@@ -10,6 +10,7 @@ struct run_options {
     const char *subcommand;
     struct settings_source settings;
     const char *directory; /* or NULL */
+    bool is_native;
     bool no_progress;
     bool shows_no_costs;
     bool wants_help;

@@ -12,6 +12,7 @@
 #include "cli/program.h"
 #include "cli/render.h"
 #include "cli/render_io.h"
+#include "cli/render_times.h"
 #include "cli/warnings.h"
 #include "dumps/load.h"
 #include "dumps/text.h"
@@ -28,6 +29,7 @@ struct summary {
     const struct run_options *options;
     struct claim *claim;
     struct job_end end;
+    const struct sidecar *sidecar; /* NULL under Valgrind */
     struct profile profile;
 };
 
@@ -150,6 +152,9 @@ static const char *why_nothing(const struct summary *summary)
         return "the job was stopped before its first dump";
     if (profile->seen.count == 0 && has_selector(profile, "function", false))
         return "no function matched; see the warning above";
+    if (profile->seen.count == 0 && summary->sidecar != NULL)
+        return "the job made no algprof_before() or algprof_incident() call; with no selection in "
+               "the settings, it is timed as a whole";
     if (profile->seen.count == 0)
         return "the job made no algprof_before() or algprof_incident() call, and no request turned "
                "collection on; add those calls, name functions with --function, or give "
@@ -215,12 +220,34 @@ static void print_files(const struct profile *profile, const char *preamble)
     view_release(&view);
 }
 
+static void print_times(const struct summary *summary, const char *preamble)
+{
+    const char *name = summary->claim->name;
+    char *path = text_format("%s%s", name[0] == '-' ? "./" : "", name);
+    char *directory = escape_shell(path);
+    struct view view;
+    view_build(&view, &summary->profile, view_kind_named("component"), 0);
+    fprintf(stderr, "algprof: %s", preamble);
+    render_times(&view, SUMMARY_ROWS, stderr);
+    sidecar_explain(summary->sidecar);
+    print_line(stderr, "The run is in %s. Next:", summary->claim->directory);
+    print_line(stderr, "  algprof report %s", directory);
+    print_line(stderr, "  algprof report --by thread %s", directory);
+    view_release(&view);
+    free(directory);
+    free(path);
+}
+
 static void print_costs(const struct summary *summary)
 {
     const struct profile *profile = &summary->profile;
     const char *preamble = summary->claim->is_shared ? "this process alone: " : "";
     if (costs_are_zero(profile->totals, profile->metrics.count)) {
         say("nothing was collected: %s", why_nothing(summary));
+        return;
+    }
+    if (summary->sidecar != NULL) {
+        print_times(summary, preamble);
         return;
     }
     bool has_costs = !costs_are_zero(profile->totals, profile_first_io_metric(profile));
@@ -245,11 +272,13 @@ static int final_status(const struct summary *summary)
     const struct process *process = main_process(summary);
     /* The job exited, yet the tool could not say so. */
     bool stops_early = summary->end.signal == 0 && (process == NULL || is_unfinished(process));
-    if (summary->end.status == 0 && (stops_early || summary->profile.costs_lost)) {
+    bool is_unwritten = summary->sidecar != NULL && !sidecar_has_written(summary->sidecar);
+    if (summary->end.status == 0 && (stops_early || is_unwritten || summary->profile.costs_lost)) {
         say("the job succeeded, but part of its profile was lost");
         return STATUS_NOT_STARTED;
     }
-    if (stops_early && summary->end.status == VALGRIND_GAVE_UP && claim_is_intact(summary->claim))
+    if (stops_early && summary->sidecar == NULL && summary->end.status == VALGRIND_GAVE_UP &&
+        claim_is_intact(summary->claim))
         return STATUS_NOT_STARTED;
     return summary->end.status;
 }
@@ -273,7 +302,7 @@ static int conclude(struct summary *summary)
         say("the profile is lost, or cannot be read: %s", error.message);
         return summary->end.status != 0 ? summary->end.status : STATUS_NOT_STARTED;
     }
-    if (never_started(summary))
+    if (summary->sidecar == NULL && never_started(summary))
         return explain_no_start(summary);
 
     /* The job may have left a line unfinished. */
@@ -285,20 +314,31 @@ static int conclude(struct summary *summary)
     if (!is_shared)
         warnings_add_unmatched(&summary->profile, &directory, 1);
     warnings_print(&summary->profile, SUMMARY_WARNINGS);
-    if (summary->end.signal == 0 && claim_is_intact(summary->claim))
+    if (summary->sidecar == NULL && summary->end.signal == 0 && claim_is_intact(summary->claim))
         explain_aborts(summary);
     if (shows_costs(summary))
         print_costs(summary);
     return final_status(summary);
 }
 
-int summary_print(const struct run_options *options, struct claim *claim, struct job_end end)
+static int print(struct summary summary)
 {
-    struct summary summary = {.options = options, .claim = claim, .end = end};
     /* With no other dimension, reading keeps no function and no event, so it is quick. */
     unsigned dimensions = shows_costs(&summary) ? DIMENSION_BIT(BY_FILE) : 0;
     profile_init(&summary.profile, (struct profile_scope){.dimensions = dimensions});
     int status = conclude(&summary);
     profile_release(&summary.profile);
     return status;
+}
+
+int summary_print(const struct run_options *options, struct claim *claim, struct job_end end)
+{
+    return print((struct summary){.options = options, .claim = claim, .end = end});
+}
+
+int summary_print_native(const struct run_options *options, struct claim *claim, struct job_end end,
+                         const struct sidecar *sidecar)
+{
+    return print(
+        (struct summary){.options = options, .claim = claim, .end = end, .sidecar = sidecar});
 }

@@ -10,4 +10,8 @@
 /* Returns the status for `run` to exit with. Withdraws the claim if the job never started. */
 int summary_print(const struct run_options *options, struct claim *claim, struct job_end end);
 
+/* The same for a job that has run natively. */
+int summary_print_native(const struct run_options *options, struct claim *claim, struct job_end end,
+                         const struct sidecar *sidecar);
+
 #endif

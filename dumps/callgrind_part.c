@@ -67,8 +67,15 @@ static void read_thread(struct part *part, struct record *record)
     cost_t costs[PROFILE_MAX_METRICS];
     struct key key = {.group = part->component, .detail = record_number(record)};
     read_costs(part, record, costs);
-    if (!costs_are_zero(costs, part->threads.width))
+    if (record->rest != NULL) {
+        cost_t inclusive[PROFILE_MAX_METRICS];
+        uint64_t calls = record_number(record);
+        read_costs(part, record, inclusive);
+        table_add(&part->threads, key, calls, costs, inclusive);
+        part->threads_are_whole = true;
+    } else if (!costs_are_zero(costs, part->threads.width)) {
         table_add(&part->threads, key, 0, costs, NULL);
+    }
 }
 
 static void read_interval(struct part *part, struct record *record)
@@ -191,10 +198,11 @@ static const cost_t *inclusive_of_thread(const struct part *part, const struct e
 static void add_threads(const struct part *part)
 {
     for (size_t i = 0; i < part->threads.count; i++) {
-        const struct entry *entry = table_at(&part->threads, i);
+        struct entry *entry = table_at(&part->threads, i);
         struct key key = {entry->key.group, part->process, entry->key.detail};
         profile_charge(part->profile, BY_THREAD, key, entry->count, entry->self,
-                       inclusive_of_thread(part, entry));
+                       part->threads_are_whole ? table_inclusive(&part->threads, entry)
+                                               : inclusive_of_thread(part, entry));
     }
 }
 

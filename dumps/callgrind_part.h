@@ -22,7 +22,8 @@ struct part {
     const char *causes;
     cost_t sum[PROFILE_MAX_METRICS];
 
-    bool is_own; /* algprof wrote it, so its calls give exact inclusive costs */
+    bool is_own;            /* algprof wrote it, so its calls give exact inclusive costs */
+    bool threads_are_whole; /* their records give calls and inclusive costs */
     bool next_call_is_open;
     bool is_judged;
     bool is_admitted;

@@ -13,6 +13,12 @@
 #define FORMAT_JOURNAL_MAGIC "algprof-journal"
 #define FORMAT_JOURNAL_VERSION 1
 
+/* Stands in a run directory from the start of a native job until its sidecar has written all. */
+#define FORMAT_UNFINISHED_PREFIX "unfinished."
+/* A key of the `setup` record, and its value. A run under Valgrind has none. */
+#define FORMAT_MODE "mode"
+#define FORMAT_MODE_NATIVE "native"
+
 #define FORMAT_DUMP_PREFIX "callgrind.out."
 #define FORMAT_PARTIAL_PREFIX ".partial."
 /* Starts each of algprof's records in a dump, which other readers skip as comments. */

@@ -167,6 +167,8 @@ static void read_history(struct journal *journal, struct record *record)
         read_metrics(journal, record);
     else if (text_equal(kind, "warning"))
         profile_warn(profile, "%s", record_text(record));
+    else if (text_equal(kind, "incomplete"))
+        profile_warn_incomplete(profile, "%s", record_text(record));
     else if (text_equal(kind, "seen"))
         read_seen(journal, record);
     else if (text_equal(kind, "io-batch"))

@@ -232,12 +232,26 @@ static bool load_foreign(struct loader *loader, const char *directory)
     return ok;
 }
 
+static void warn_of_unfinished(struct loader *loader, const char *directory)
+{
+    struct names markers = {0};
+    directory_list(directory, FORMAT_UNFINISHED_PREFIX, &markers);
+    if (markers.count > 0)
+        profile_warn_incomplete(loader->profile,
+                                "an 'algprof run --native' still runs, was killed, or could not "
+                                "write; its costs are missing (see %s%s)",
+                                markers.texts[0], markers.count > 1 ? " and the like" : "");
+    names_release(&markers);
+}
+
 static bool load_listed(struct loader *loader, const char *directory, const struct names *journals,
                         const struct names *dumps)
 {
     bool is_run = false;
     if (!check_run_file(loader, directory, &is_run))
         return false;
+    if (is_run && loader->only_pid == 0)
+        warn_of_unfinished(loader, directory);
     if (is_run && journals->count == 0 && dumps->count == 0)
         profile_warn_incomplete(loader->profile, "no process has written to %s", directory);
     if (!is_run && journals->count == 0)

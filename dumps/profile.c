@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "dumps/format.h"
 #include "dumps/text.h"
 
 void profile_init(struct profile *profile, struct profile_scope scope)
@@ -205,6 +206,12 @@ void profile_add_user_event(struct profile *profile, const char *name, struct us
     all->max = all->count == 0 || event.max > all->max ? event.max : all->max;
     all->count += event.count;
     all->mean += (event.mean - all->mean) * (event.count / all->count);
+}
+
+bool profile_is_native(const struct profile *profile)
+{
+    const char *mode = profile_setup(profile, FORMAT_MODE);
+    return mode != NULL && text_equal(mode, FORMAT_MODE_NATIVE);
 }
 
 const char *profile_setup(const struct profile *profile, const char *key)

@@ -28,8 +28,8 @@ enum dimension {
     BY_INTERVAL, /* subject: the name that is its text */
     BY_DUMP,     /* subject: dump, or NOT_FOUND for I/O that is in none */
     BY_FILE,     /* subject: the name that is its path; count: reads and writes. By component */
-    /* These two are always kept by component. A thread's inclusive cost may fall short: a dump
-     * does not split that of a component which ran others in several threads. */
+    /* These two are always kept by component. A thread's inclusive cost may fall short: the
+     * tool does not split that of a component which ran others in several threads. */
     BY_THREAD,  /* subject: process; detail: thread number */
     BY_PROCESS, /* subject: process */
     /* The subject of these is a function, and they bring BY_FUNCTION with them. */
@@ -229,6 +229,7 @@ void profile_charge_function(struct profile *profile, struct payer payer, uint32
 #define SETUP_COMMAND "command"
 #define SETUP_SETTINGS "settings"
 
+bool profile_is_native(const struct profile *profile);
 /* NULL if it is not known. */
 const char *profile_setup(const struct profile *profile, const char *key);
 void profile_set_setup(struct profile *profile, const char *key, const char *value);

@@ -123,6 +123,15 @@ void algprof_thread_unbind(struct algprof_thread *thread);
 void algprof_controller_forked(struct algprof_controller *controller,
                                struct algprof_thread *survivor);
 
+/*
+ * Makes a controller that has had no call what `parent` would be after algprof_controller_forked():
+ * with its open events and intervals, and in `heir` the open hooks of `forker`, which may be NULL.
+ * Both must have the same rules. False without memory.
+ */
+bool algprof_controller_inherit(struct algprof_controller *controller, struct algprof_thread *heir,
+                                const struct algprof_controller *parent,
+                                const struct algprof_thread *forker);
+
 struct algprof_attribution algprof_thread_attribution(const struct algprof_controller *controller,
                                                       const struct algprof_thread *thread);
 /* Whether an entry of ProfiledIntervals is open and counts this thread. */

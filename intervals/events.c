@@ -75,6 +75,24 @@ bool algprof_events_reserve(struct algprof_events *events)
     return events->spare && algprof_table_reserve(&events->by_id, events->allocator);
 }
 
+struct algprof_event_record *algprof_events_copy(struct algprof_events *events,
+                                                 const struct algprof_event_record *original)
+{
+    struct algprof_event_record *record = events->spare;
+
+    events->spare = NULL;
+    *record = *original;
+    record->event.backend_data = NULL;
+    record->starter = NULL;
+    record->hook_count = 0;
+    enqueue(&events->open, record);
+    if (record->has_id)
+        algprof_table_add(&events->by_id, &record->link, original->link.hash);
+    events->admitted_count += record->event.admitted;
+    events->serial_count += record->serial;
+    return record;
+}
+
 struct algprof_event_record *algprof_events_sole(const struct algprof_events *events)
 {
     return events->open.count == 1 ? events->open.oldest : NULL;

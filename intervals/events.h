@@ -80,6 +80,10 @@ struct algprof_event_change algprof_events_apply(struct algprof_events *events,
                                                  const struct algprof_rules *rules,
                                                  const struct algprof_event_call *source);
 
+/* Opens a copy of another controller's open event. Call algprof_events_reserve() first. */
+struct algprof_event_record *algprof_events_copy(struct algprof_events *events,
+                                                 const struct algprof_event_record *original);
+
 /* The open or recently ended event with this id, or NULL. */
 struct algprof_event_record *algprof_events_find(const struct algprof_events *events, uint64_t id);
 /* NULL unless exactly one event is open. */

@@ -210,3 +210,22 @@ enum algprof_outcome algprof_points_get(struct algprof_points *points,
     (*record)->selectors = selectors;
     return ALGPROF_DONE;
 }
+
+struct algprof_point_record *algprof_points_copy(struct algprof_points *points,
+                                                 const struct algprof_point_record *original)
+{
+    const struct algprof_point *name = &original->point;
+    struct algprof_point_record *record = find_point(points, name->component, name->hook);
+
+    if (!record)
+        record = add_point(points, name->component, name->hook);
+    if (!record || record->selectors || !original->selectors)
+        return record;
+    record->selector_count = original->selector_count;
+    record->selectors =
+        algprof_allocate_array(points->allocator, record->selector_count, sizeof(size_t));
+    if (!record->selectors)
+        return NULL;
+    algprof_copy(record->selectors, original->selectors, record->selector_count * sizeof(size_t));
+    return record;
+}

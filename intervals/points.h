@@ -46,6 +46,10 @@ enum algprof_outcome algprof_points_get(struct algprof_points *points,
                                         const struct algprof_call *call,
                                         struct algprof_point_record **record);
 
+/* Adds the point of another controller that has the same rules. NULL without memory. */
+struct algprof_point_record *algprof_points_copy(struct algprof_points *points,
+                                                 const struct algprof_point_record *original);
+
 /* False without memory. */
 bool algprof_points_set_matches(struct algprof_points *points, const char *component,
                                 const uint8_t *bits, size_t size);

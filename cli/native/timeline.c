@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/escape.h"
 #include "cli/message.h"
 #include "dumps/format.h"
 #include "dumps/output.h"
@@ -101,29 +102,13 @@ static char *put_thread(struct timeline *timeline, char *out, uint32_t thread)
     return put_record(out, "thread", (uint64_t[]){thread}, 1);
 }
 
-/* The caller frees it. */
-static char *escape_field(const char *text)
-{
-    char *field = memory_zeroed(strlen(text) + 1, strlen("\\xNN"));
-    char *out = field;
-    for (const unsigned char *at = (const unsigned char *)text; *at != '\0'; at++) {
-        if (*at == '\\')
-            out = stpcpy(out, "\\\\");
-        else if (*at < ' ' || *at == '\x7f')
-            out += sprintf(out, "\\x%02x", *at);
-        else
-            *out++ = (char)*at;
-    }
-    return field;
-}
-
 void timeline_name(struct timeline *timeline, uint32_t component, const char *name,
                    const char *hook)
 {
     if (timeline == NULL)
         return;
-    char *name_field = escape_field(name);
-    char *hook_field = escape_field(hook);
+    char *name_field = escape_record_field(name);
+    char *hook_field = escape_record_field(hook);
     char *record =
         text_format("component\t%" PRIu32 "\t%s\t%s\n", component, name_field, hook_field);
     keep(timeline, record, strlen(record));
@@ -190,8 +175,8 @@ void timeline_break(struct timeline *timeline)
 static void write_records(const struct timeline *timeline, const struct timeline_owner *owner,
                           FILE *stream)
 {
-    char *run = escape_field(owner->run);
-    char *host = escape_field(owner->host);
+    char *run = escape_record_field(owner->run);
+    char *host = escape_record_field(owner->host);
     fprintf(stream, FORMAT_TIMELINE_MAGIC "\t%d\nprocess\t%s\t%s\t%" PRIu64 "\t%" PRIu64 "\n",
             FORMAT_TIMELINE_VERSION, run, host, owner->pid, owner->image);
     free(host);

@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/native/blocking.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+#include "dumps/memory.h"
+#include "dumps/text.h"
+
+static bool is_among(long number, const long *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (numbers[i] == number)
+            return true;
+    }
+    return false;
+}
+
+/* With no descriptor to wait for, these are ways to sleep. */
+static bool polls_nothing(long number, char *arguments)
+{
+    unsigned long long first = strtoull(arguments, &arguments, 16);
+    unsigned long long second = strtoull(arguments, NULL, 16);
+    return ((number == SYS_select || number == SYS_pselect6) && first == 0) ||
+           ((number == SYS_poll || number == SYS_ppoll) && second == 0);
+}
+
+enum activity blocking_activity(const char *syscall)
+{
+    static const long synchronising[] = {
+        SYS_futex,       SYS_semop,  SYS_semtimedop, SYS_flock,  SYS_fcntl,
+        SYS_wait4,       SYS_waitid, SYS_msgrcv,     SYS_msgsnd,
+#ifdef SYS_futex_waitv
+        SYS_futex_waitv,
+#endif
+    };
+    static const long transferring[] = {
+        SYS_read,
+        SYS_readv,
+        SYS_pread64,
+        SYS_preadv,
+        SYS_preadv2,
+        SYS_write,
+        SYS_writev,
+        SYS_pwrite64,
+        SYS_pwritev,
+        SYS_pwritev2,
+        SYS_sendfile,
+        SYS_splice,
+        SYS_copy_file_range,
+        SYS_fsync,
+        SYS_fdatasync,
+        SYS_sync,
+        SYS_syncfs,
+        SYS_msync,
+        SYS_sync_file_range,
+        SYS_open,
+        SYS_openat,
+        SYS_close,
+        SYS_stat,
+        SYS_lstat,
+        SYS_fstat,
+        SYS_newfstatat,
+        SYS_statx,
+        SYS_getdents64,
+        SYS_rename,
+        SYS_unlink,
+        SYS_unlinkat,
+        SYS_mkdir,
+        SYS_ftruncate,
+        SYS_fallocate,
+        SYS_connect,
+        SYS_accept,
+        SYS_accept4,
+        SYS_sendto,
+        SYS_sendmsg,
+        SYS_sendmmsg,
+        SYS_recvfrom,
+        SYS_recvmsg,
+        SYS_recvmmsg,
+        SYS_poll,
+        SYS_ppoll,
+        SYS_select,
+        SYS_pselect6,
+        SYS_epoll_wait,
+        SYS_epoll_pwait,
+        SYS_io_submit,
+        SYS_io_getevents,
+        SYS_io_uring_enter,
+    };
+    char *arguments = NULL;
+    long number = strtol(syscall, &arguments, 10);
+    /* The text is "running", or empty if we may not read it. */
+    if (arguments == syscall)
+        return ACTIVITY_RUNNING;
+    if (is_among(number, synchronising, COUNT_OF(synchronising)))
+        return ACTIVITY_SYNC_WAIT;
+    if (is_among(number, transferring, COUNT_OF(transferring)) && !polls_nothing(number, arguments))
+        return ACTIVITY_IO_WAIT;
+    return ACTIVITY_OTHER_WAIT;
+}
+
+static uint64_t count_blocked(const struct blocking *blocking)
+{
+    return blocking->samples[ACTIVITY_SYNC_WAIT] + blocking->samples[ACTIVITY_IO_WAIT] +
+           blocking->samples[ACTIVITY_OTHER_WAIT];
+}
+
+static void split_by(const struct blocking *blocking, cost_t *costs)
+{
+    double off = (double)(costs[NATIVE_WALL] - costs[NATIVE_CPU]);
+    double blocked = (double)count_blocked(blocking);
+    if (off <= 0 || blocked == 0)
+        return;
+    /* The samples that say "running", beyond those that CPU time explains, waited for a core. */
+    double running = (double)blocking->samples[ACTIVITY_RUNNING];
+    double queued = running - (running + blocked) * (double)blocking->cpu / (double)blocking->wall;
+    double each = off / (blocked + (queued > 0 ? queued : 0));
+    costs[NATIVE_SYNC_WAIT] = (cost_t)(each * (double)blocking->samples[ACTIVITY_SYNC_WAIT]);
+    costs[NATIVE_IO_WAIT] = (cost_t)(each * (double)blocking->samples[ACTIVITY_IO_WAIT]);
+}
+
+void blocking_split(struct blocking *stretch, struct blocking *history, cost_t *costs)
+{
+    uint64_t samples = count_blocked(stretch) + stretch->samples[ACTIVITY_RUNNING];
+    struct blocking *guide = samples > 1 ? stretch : history;
+    guide->wall += costs[NATIVE_WALL];
+    guide->cpu += costs[NATIVE_CPU];
+    for (size_t i = 0; i < ACTIVITY_COUNT && samples == 1; i++)
+        history->samples[i] += stretch->samples[i];
+    split_by(guide, costs);
+    if (samples > 0)
+        *stretch = (struct blocking){0};
+}

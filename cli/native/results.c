@@ -1,0 +1,225 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/native/results.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "cli/escape.h"
+#include "cli/message.h"
+#include "cli/native/dump.h"
+#include "dumps/format.h"
+#include "dumps/output.h"
+#include "dumps/text.h"
+
+struct results {
+    const struct claim *claim;
+    const struct survey *survey;
+    char *host;
+    uint64_t clock_offset; /* from CLOCK_MONOTONIC to the time since 1970 */
+    int error;             /* the first */
+};
+
+/* The files of one image. */
+struct files {
+    struct results *results;
+    const struct image *image;
+    struct timeline_owner owner;
+    struct dump_source source;
+    FILE *journal;
+    uint64_t parts;
+};
+
+char *results_host(void)
+{
+    struct utsname system = {0};
+    uname(&system);
+    char *host = text_copy(system.nodename[0] != '\0' ? system.nodename : "host");
+    for (char *at = host; *at != '\0'; at++) {
+        if (!isascii(*at) || (!isalnum(*at) && *at != '-'))
+            *at = '_';
+    }
+    return host;
+}
+
+static void note_error(struct results *results, int error)
+{
+    if (results->error == 0)
+        results->error = error;
+}
+
+/* What MPI told a process holds for it and its descendants; otherwise the launcher's word does. */
+static void find_rank(struct timeline_owner *owner, const struct member *member,
+                      const struct claim *claim)
+{
+    owner->has_rank = claim->rank.has_number;
+    owner->rank = (uint32_t)claim->rank.number;
+    for (; member != NULL; member = member->parent) {
+        for (size_t i = 0; i < member->image_count; i++) {
+            if (member->images[i]->has_rank) {
+                owner->has_rank = true;
+                owner->rank = member->images[i]->rank;
+                return;
+            }
+        }
+    }
+}
+
+/* Takes the first free name, since PIDs come round again. Returns HOST.PID.IMAGE. */
+static char *create_journal(struct files *files)
+{
+    struct timeline_owner *owner = &files->owner;
+    for (;; owner->image++) {
+        char *suffix =
+            text_format("%s.%07" PRIu64 ".%03" PRIu64, owner->host, owner->pid, owner->image);
+        char *path =
+            text_format("%s/" FORMAT_JOURNAL_PREFIX "%s", files->results->claim->directory, suffix);
+        files->journal = fopen(path, "wxe");
+        int error = files->journal == NULL ? errno : 0;
+        free(path);
+        if (error != EEXIST) {
+            note_error(files->results, error);
+            return suffix;
+        }
+        free(suffix);
+    }
+}
+
+static void put_record(FILE *journal, const char *start, const char *text)
+{
+    fputs(start, journal);
+    dump_put_field(journal, text);
+    fputc('\n', journal);
+}
+
+static void put_header(const struct files *files, const struct member *member)
+{
+    const struct image *image = files->image;
+    FILE *journal = files->journal;
+    const char *origin = member->parent_pid != 0 ? "fork" : "start";
+    fprintf(journal, FORMAT_JOURNAL_MAGIC "\t%d\nprocess%s\t%d\t%s\n", FORMAT_JOURNAL_VERSION,
+            files->source.identity, member->parent_pid,
+            image != member->images[0] ? "exec" : origin);
+    put_record(journal, "command", image->command);
+    if (files->owner.has_rank)
+        fprintf(journal, "rank\t%" PRIu32 "\n", files->owner.rank);
+    fprintf(journal, "elapsed\t%" PRIu64 "\t%" PRIu64 "\n",
+            image->start + files->results->clock_offset, image->end - image->start);
+    put_record(journal, "setup\talgprof", PACKAGE_VERSION);
+    put_record(journal, "setup\t" FORMAT_MODE, FORMAT_MODE_NATIVE);
+    if (image->survey->settings_are_given)
+        put_record(journal, "setup\tsettings", image->selection->text);
+    fputs("metrics", journal);
+    dump_put_metrics(journal, '\t', files->source.metrics);
+    fputs("\nrunning\n", journal);
+    for (size_t i = 1; i < image->ledger.component_count; i++) {
+        fprintf(journal, "component\t%zu", i);
+        dump_put_field(journal, image->ledger.components[i].name);
+        put_record(journal, "", image->ledger.components[i].hook);
+    }
+}
+
+static void put_share(const struct files *files, struct spool_reader *reader)
+{
+    enum {
+        NUMBERS_BEFORE_COSTS = 4
+    };
+    cost_t costs[NATIVE_METRICS];
+    fputs("share", files->journal);
+    for (size_t i = 0; i < NUMBERS_BEFORE_COSTS; i++)
+        dump_put_number(files->journal, '\t', spool_number(reader));
+    for (int is_inclusive = 0; is_inclusive <= 1; is_inclusive++) {
+        for (size_t i = 0; i < NATIVE_METRICS; i++)
+            costs[i] = (cost_t)spool_number(reader);
+        dump_put_costs(files->journal, '\t', files->source.metrics, costs);
+    }
+    fputc('\n', files->journal);
+}
+
+/* The journal names it even if it fails, so that readers know it is missing. */
+static void put_dump(struct files *files, struct spool_reader *reader)
+{
+    struct spooled_dump dump;
+    struct output output;
+    dump_read(reader, &dump);
+    char *path =
+        text_format("%s/" FORMAT_DUMP_PREFIX "%s.%08" PRIu64, files->results->claim->directory,
+                    files->owner.file_suffix, ++files->parts);
+    if (output_open_file(&output, path))
+        dump_write(&files->source, &dump, files->parts, output.stream);
+    note_error(files->results, output_finish(&output));
+    fprintf(files->journal, "dump\t%" PRIu64 "\t%s", files->parts, path_base(path));
+    put_record(files->journal, "", dump.causes);
+    free(path);
+    dump_release(&dump);
+}
+
+static void put_history(struct files *files)
+{
+    static const char *const endings[] = {
+        [IMAGE_EXITED] = "exit", [IMAGE_REPLACED] = "exec", [IMAGE_CUT_SHORT] = "cut-short"};
+    struct spool_reader reader = {.spool = &files->image->ledger.spool};
+    for (uint64_t item = 0; (item = spool_number(&reader)) != LEDGER_END;) {
+        if (item == LEDGER_LINE)
+            fputs(spool_text(&reader), files->journal);
+        else if (item == LEDGER_SHARE)
+            put_share(files, &reader);
+        else
+            put_dump(files, &reader);
+    }
+    note_error(files->results, reader.error);
+    if (reader.error == 0)
+        fprintf(files->journal, "progress\t%" PRIu64 "\nend\t%s\n", files->image->events,
+                endings[files->image->ending]);
+    spool_reader_release(&reader);
+}
+
+static void write_image(struct results *results, const struct member *member, size_t index)
+{
+    const struct image *image = member->images[index];
+    struct files files = {
+        .results = results,
+        .image = image,
+        .owner = {results->claim->run_id, results->host, (uint64_t)member->pid, index + 1}};
+    find_rank(&files.owner, member, results->claim);
+    char *suffix = create_journal(&files);
+    char *run = escape_record_field(files.owner.run);
+    char *identity =
+        text_format("\t%s\t%s\t%d\t%" PRIu64, run, results->host, member->pid, files.owner.image);
+    files.owner.file_suffix = suffix;
+    files.source = (struct dump_source){&image->ledger, results->survey->metrics, identity,
+                                        image->command, member->pid};
+    if (files.journal != NULL) {
+        put_header(&files, member);
+        put_history(&files);
+        bool failed = fflush(files.journal) != 0 || ferror(files.journal);
+        if (fclose(files.journal) != 0 || failed)
+            note_error(results, errno != 0 ? errno : EIO);
+        if (!timeline_write(image->timeline, results->claim->directory, &files.owner))
+            note_error(results, EIO);
+    }
+    free(identity);
+    free(run);
+    free(suffix);
+}
+
+bool results_write(const struct family *family, const struct claim *claim)
+{
+    struct results results = {
+        .claim = claim,
+        .survey = family->survey,
+        .host = results_host(),
+        .clock_offset = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC),
+    };
+    for (size_t i = 0; i < family->member_count; i++) {
+        for (size_t image = 0; image < family->members[i]->image_count; image++)
+            write_image(&results, family->members[i], image);
+    }
+    if (results.error != 0)
+        say("cannot write all of the run in %s: %s", claim->directory, strerror(results.error));
+    free(results.host);
+    return results.error == 0;
+}

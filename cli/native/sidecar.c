@@ -1,0 +1,180 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/native/sidecar.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/message.h"
+#include "cli/native/listener.h"
+#include "cli/native/probe.h"
+#include "cli/native/results.h"
+#include "dumps/format.h"
+#include "dumps/text.h"
+
+/* A thread can lose its core between reading the clock and publishing the record. */
+#define HOLD_BACK (40 * MILLISECOND)
+#define USUAL_PAUSE (8 * MILLISECOND)
+#define BUSY_PAUSE MILLISECOND
+#define LONGEST_SAMPLING_PERIOD (250 * MILLISECOND)
+
+enum {
+    BUSY_WORDS = WIRE_RING_WORDS / 32,
+    PERIODS_PER_SAMPLING_COST = 200, /* so that sampling takes half a percent of a core */
+    COSTS_AVERAGED = 8,
+};
+
+struct sidecar {
+    const struct claim *claim;
+    struct features features;
+    struct listener listener;
+    struct survey survey;
+    struct family family;
+    char *marker; /* the path of the file that says that we have yet to write */
+    bool has_run;
+    bool has_written;
+    uint64_t sampling_cost;
+    uint64_t next_sample;
+};
+
+bool sidecar_is_present(void)
+{
+    return getenv(WIRE_VARIABLE) != NULL;
+}
+
+static bool leave_marker(struct sidecar *sidecar)
+{
+    char *host = results_host();
+    sidecar->marker = text_format("%s/" FORMAT_UNFINISHED_PREFIX "%s.%07d.XXXXXX",
+                                  sidecar->claim->directory, host, getpid());
+    free(host);
+    int descriptor = mkostemp(sidecar->marker, O_CLOEXEC);
+    if (descriptor < 0)
+        say("cannot write in %s: %s", sidecar->claim->name, strerror(errno));
+    else
+        close(descriptor);
+    return descriptor >= 0;
+}
+
+struct sidecar *sidecar_new(const struct algprof_settings *settings, bool are_given,
+                            const struct claim *claim)
+{
+    struct sidecar *sidecar = memory_zeroed(1, sizeof *sidecar);
+    sidecar->claim = claim;
+    if (!listener_open(&sidecar->listener) || !leave_marker(sidecar)) {
+        listener_close(&sidecar->listener);
+        free(sidecar->marker);
+        free(sidecar);
+        return NULL;
+    }
+    features_probe(&sidecar->features, settings);
+    survey_init(&sidecar->survey, settings, are_given, sidecar->listener.directory);
+    char *value = text_format("%u:%" PRIu64 ":%s",
+                              sidecar->features.bits | (are_given ? WIRE_SETTINGS_GIVEN : 0),
+                              settings->native.most_overhead, sidecar->listener.path);
+    if (setenv(WIRE_VARIABLE, value, 1) != 0)
+        memory_exhausted();
+    free(value);
+    return sidecar;
+}
+
+void sidecar_free(struct sidecar *sidecar)
+{
+    unsetenv(WIRE_VARIABLE);
+    if (!sidecar->has_run)
+        unlink(sidecar->marker);
+    family_release(&sidecar->family);
+    survey_release(&sidecar->survey);
+    listener_close(&sidecar->listener);
+    features_release(&sidecar->features);
+    free(sidecar->marker);
+    free(sidecar);
+}
+
+void sidecar_watch(struct sidecar *sidecar, pid_t job, char *const *command)
+{
+    struct names words = {.texts = (char **)command};
+    while (command[words.count] != NULL)
+        words.count++;
+    proc_raise_limit();
+    family_start(&sidecar->family, &sidecar->survey, job, names_join(&words, " "));
+}
+
+static void receive_rings(struct sidecar *sidecar)
+{
+    pid_t sender = 0;
+    for (int memory = -1; (memory = listener_receive(&sidecar->listener, &sender)) >= 0;) {
+        struct ring ring;
+        if (sender > 0 && ring_open(&ring, memory))
+            family_add_ring(&sidecar->family, sender, &ring);
+        else
+            sidecar->survey.lost_rings++;
+        close(memory);
+    }
+}
+
+static void sample(struct sidecar *sidecar)
+{
+    uint64_t before = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    family_sample(&sidecar->family);
+    uint64_t cost = clock_ns(CLOCK_THREAD_CPUTIME_ID) - before;
+    sidecar->sampling_cost =
+        (sidecar->sampling_cost * (COSTS_AVERAGED - 1) + cost) / COSTS_AVERAGED;
+    uint64_t period = time_max(USUAL_PAUSE, sidecar->sampling_cost * PERIODS_PER_SAMPLING_COST);
+    sidecar->next_sample = sidecar->family.sampled_at + time_min(period, LONGEST_SAMPLING_PERIOD);
+}
+
+void sidecar_work(struct sidecar *sidecar, int descriptor)
+{
+    struct family *family = &sidecar->family;
+    uint64_t now = clock_ns(CLOCK_MONOTONIC);
+    receive_rings(sidecar);
+    if (now >= sidecar->next_sample)
+        sample(sidecar);
+    bool is_busy = family_drain(family) > BUSY_WORDS;
+    family_advance(family, time_min(now - time_min(now, HOLD_BACK), family->sampled_at));
+
+    uint64_t due = time_min(now + (is_busy ? BUSY_PAUSE : 2 * USUAL_PAUSE), sidecar->next_sample);
+    uint64_t pause = due - time_min(due, clock_ns(CLOCK_MONOTONIC));
+    sidecar->listener.watched[0].fd = descriptor;
+    ppoll(sidecar->listener.watched, sidecar->listener.watched_count,
+          &(struct timespec){.tv_nsec = (long)pause}, NULL);
+}
+
+struct progress_counts sidecar_progress(const struct sidecar *sidecar)
+{
+    return (struct progress_counts){sidecar->survey.events, sidecar->survey.dumps};
+}
+
+static cost_t nanoseconds_of(struct timeval time)
+{
+    return time.tv_sec * (cost_t)SECOND + time.tv_usec * 1000;
+}
+
+void sidecar_finish(struct sidecar *sidecar, bool was_killed, const struct rusage *usage)
+{
+    sidecar->has_run = true;
+    receive_rings(sidecar);
+    family_finish(&sidecar->family, was_killed,
+                  nanoseconds_of(usage->ru_utime) + nanoseconds_of(usage->ru_stime));
+}
+
+void sidecar_write(struct sidecar *sidecar)
+{
+    sidecar->has_written = results_write(&sidecar->family, sidecar->claim);
+    if (sidecar->has_written)
+        unlink(sidecar->marker);
+}
+
+bool sidecar_has_written(const struct sidecar *sidecar)
+{
+    return sidecar->has_written;
+}
+
+void sidecar_explain(const struct sidecar *sidecar)
+{
+    features_explain(&sidecar->features);
+}

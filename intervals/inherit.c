@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+/* A fork, for an owner that stands outside the job and so gets no copy of the parent's memory. */
+#include "intervals/hooks.h"
+#include "intervals/rule_set.h"
+#include "intervals/state.h"
+
+static bool inherit_events(struct algprof_controller *controller, const struct algprof_thread *heir,
+                           const struct algprof_controller *parent,
+                           const struct algprof_thread *forker)
+{
+    const struct algprof_backend *backend = &controller->backend;
+
+    controller->events.last_number = parent->events.last_number;
+    for (const struct algprof_event_record *original = parent->events.open.oldest; original;
+         original = original->next) {
+        if (!algprof_events_reserve(&controller->events))
+            return false;
+        struct algprof_event_record *record = algprof_events_copy(&controller->events, original);
+        if (forker && original->starter == forker)
+            record->starter = heir;
+        if (backend->event_begin)
+            backend->event_begin(backend->data, &record->event);
+    }
+    return true;
+}
+
+/* NULL if it has ended. */
+static struct algprof_event_record *counterpart(const struct algprof_controller *controller,
+                                                const struct algprof_event_record *original)
+{
+    struct algprof_event_record *record = original ? controller->events.open.oldest : NULL;
+
+    while (record && record->event.number != original->event.number)
+        record = record->next;
+    return record;
+}
+
+static bool inherit_hook(struct algprof_controller *controller, struct algprof_thread *heir,
+                         const struct algprof_open_hook *original)
+{
+    struct algprof_point_record *point = algprof_points_copy(&controller->points, original->point);
+
+    if (!point || !algprof_hooks_reserve(controller, heir) ||
+        !algprof_windows_reserve(&controller->windows, &controller->allocator, &heir->windows))
+        return false;
+
+    struct algprof_open_hook *hook = &heir->hooks[heir->depth++];
+    *hook = *original;
+    hook->point = point;
+    hook->event = counterpart(controller, original->event);
+    point->open_count++;
+    if (hook->event)
+        hook->event->hook_count++;
+    if (controller->backend.enter)
+        controller->backend.enter(controller->backend.data, heir->data, &point->point);
+    hook->hold =
+        algprof_windows_open(&controller->windows, &heir->windows, point, original->hold.algorithm);
+    return true;
+}
+
+bool algprof_controller_inherit(struct algprof_controller *controller, struct algprof_thread *heir,
+                                const struct algprof_controller *parent,
+                                const struct algprof_thread *forker)
+{
+    if (!inherit_events(controller, heir, parent, forker))
+        return false;
+    for (size_t i = 0; forker && i < forker->depth; i++)
+        if (!inherit_hook(controller, heir, &forker->hooks[i]))
+            return false;
+
+    /* Last, since an inherited hook may have opened one that has closed since. */
+    controller->windows.two_point_intervals = parent->windows.two_point_intervals;
+    for (size_t i = 0; i < controller->rules->interval_count; i++)
+        if (!controller->rules->intervals[i].one_point)
+            controller->windows.intervals[i].open_count = parent->windows.intervals[i].open_count;
+    return true;
+}
