@@ -20,6 +20,7 @@ EXTRA_DIST =
 
 include intervals/build.am
 include client/build.am
+include client/mpi/build.am
 include vgtool/build.am
 include dumps/build.am
 include analysis/build.am

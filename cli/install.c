@@ -26,6 +26,7 @@ static const struct place {
     [INSTALL_MANUALS] = {ALGPROF_MANDIR, NULL, "man1/algprof.1"},
     [INSTALL_GSTREAMER_PLUGIN] = {ALGPROF_LIBDIR "/gstreamer-1.0", "../client/gstreamer/.libs",
                                   "libgstalgprof.so"},
+    [INSTALL_MPI_LIBRARY] = {ALGPROF_LIBDIR, "../client/.libs", MPI_LIBRARY_FILE},
 };
 
 /* The way from ALGPROF_BINDIR to another configured directory, which a moved tree keeps. */

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #define TOOL_FILE "algprof-" VALGRIND_PLATFORM
+#define MPI_LIBRARY_FILE "libalgprof-mpi.so"
 
 enum install_part {
     INSTALL_PROGRAMS,
@@ -14,6 +15,7 @@ enum install_part {
     INSTALL_PKG_CONFIG,
     INSTALL_MANUALS,
     INSTALL_GSTREAMER_PLUGIN,
+    INSTALL_MPI_LIBRARY,
 };
 
 /* Looks relative to this executable, installed or in the build tree, and then where configure was

@@ -42,7 +42,7 @@ void algprof_recorder_stamp(struct algprof_recorder *recorder, enum wire_kind ki
     uint64_t *record = algprof_channel_next(&recorder->channel);
     size_t words = 1;
 
-    record[words++] = stamp->instant.wall;
+    record[words++] = recorder->last_wall = stamp->instant.wall;
     if (stamp->id) {
         fields |= WIRE_HAS_ID;
         record[words++] = *stamp->id;

@@ -23,6 +23,7 @@ struct algprof_recorder {
     bool has_gap; /* that the ring does not show yet */
     bool has_id;
     uint64_t last_id;
+    uint64_t last_wall; /* of a record */
     uint64_t timed_calls;
     struct algprof_hooks hooks;
 };

@@ -7,14 +7,32 @@ enum {
     MOST_WARNING_SIZE = 4096
 };
 
-static void record_instant(enum wire_kind kind, uint32_t subject)
+static uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* The clocks as they stood at `time`, which may be to come. No record gets ahead of another. */
+static struct algprof_instant read_back_to(struct algprof_recorder *recorder, uint64_t time)
+{
+    uint64_t last_cpu = recorder->clocks.last_cpu;
+    struct algprof_instant instant = algprof_clocks_read(&recorder->clocks);
+
+    if (time < instant.wall) {
+        instant.wall = time > recorder->last_wall ? time : recorder->last_wall;
+        instant.cpu = smaller(instant.cpu, last_cpu + (instant.wall - recorder->last_wall));
+    }
+    return instant;
+}
+
+static void record_instant(enum wire_kind kind, uint32_t subject, uint64_t time)
 {
     struct algprof_recorder *recorder = algprof_recorder_take();
 
     if (!recorder)
         return;
     if (algprof_recorder_has_room(recorder, ALGPROF_TIMED_RECORD_WORDS)) {
-        struct algprof_stamp stamp = {.instant = algprof_clocks_read(&recorder->clocks)};
+        struct algprof_stamp stamp = {.instant = read_back_to(recorder, time)};
         algprof_recorder_stamp(recorder, kind, subject, &stamp);
     }
     algprof_recorder_give_back();
@@ -27,12 +45,17 @@ void algprof_private_rank(uint32_t rank, uint32_t rank_count)
 
 void algprof_private_wait(enum wire_wait kind)
 {
-    record_instant(WIRE_WAIT, kind);
+    record_instant(WIRE_WAIT, kind, UINT64_MAX);
+}
+
+void algprof_private_wait_since(enum wire_wait kind, uint64_t start)
+{
+    record_instant(WIRE_WAIT, kind, start);
 }
 
 void algprof_private_waited(void)
 {
-    record_instant(WIRE_WAITED, 0);
+    record_instant(WIRE_WAITED, 0, UINT64_MAX);
 }
 
 bool algprof_private_wants_messages(void)
