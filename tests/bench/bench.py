@@ -17,6 +17,7 @@ import workloads
 from harness import browser, databases, gaudi, product
 from harness.product import Word
 from measure import Sample, best_of
+from ranks import many_ranks
 
 Samples = Dict[str, Sample]
 
@@ -275,7 +276,7 @@ BENCHMARKS: Dict[str, Callable[[Bench], None]] = {
     function.__name__.replace("_", "-"): function
     for function in (everything, nothing, cache, window, hook, short_windows, dumps, large_binary,
                      components, hooked, io, gaudi_job, large_report, many_dumps, db_add, regress,
-                     html)}
+                     html, many_ranks)}
 
 
 def main() -> int:
