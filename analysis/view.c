@@ -117,6 +117,17 @@ static void settle_inclusive(struct view *view)
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* The subject of a row that follows its key is a process or a dump. */
+static uint32_t rank_order(const struct view *view, struct key key)
+{
+    const struct profile *profile = view->profile;
+    if (!view->kind->in_order || key.subject == NOT_FOUND)
+        return UINT32_MAX;
+    bool is_dump = view->kind->dimension == BY_DUMP;
+    return process_rank_order(
+        &profile->processes[is_dump ? profile->dumps[key.subject].process : key.subject]);
+}
+
 static int by_key(const void *left, const void *right, void *context)
 {
     const struct view *view = context;
@@ -124,6 +135,9 @@ static int by_key(const void *left, const void *right, void *context)
     struct key b = table_at(&view->rows, *(const uint32_t *)right)->key;
     if (a.group != b.group)
         return COMPARE(a.group, b.group);
+    int order = COMPARE(rank_order(view, a), rank_order(view, b));
+    if (order != 0)
+        return order;
     return a.subject != b.subject ? COMPARE(a.subject, b.subject) : COMPARE(a.detail, b.detail);
 }
 
@@ -207,6 +221,19 @@ static bool has_several_hosts(const struct profile *profile)
     return false;
 }
 
+static bool has_shared_ranks(const struct profile *profile)
+{
+    struct table seen = {0};
+    bool is_shared = false;
+    for (size_t i = 0; i < profile->process_ids.count && !is_shared; i++) {
+        const struct process *process = &profile->processes[i];
+        if (process->has_mpi_rank)
+            is_shared = table_entry(&seen, (struct key){.subject = process->mpi_rank})->count++ > 0;
+    }
+    table_release(&seen);
+    return is_shared;
+}
+
 void view_build(struct view *view, const struct profile *profile, const struct view_kind *kind,
                 size_t metric)
 {
@@ -220,6 +247,7 @@ void view_build_from(struct view *view, const struct profile *profile, const str
     view->rows.width = profile->metrics.count;
     view->by_full_name = !any_component(profile, false);
     view->has_several_hosts = has_several_hosts(profile);
+    view->has_shared_ranks = has_shared_ranks(profile);
     sum_selected(view, BY_COMPONENT, view->totals);
 
     if (kind->dimension == BY_EVENT)

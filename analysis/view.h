@@ -10,7 +10,7 @@
 #include "dumps/profile.h"
 
 enum {
-    ROW_MAX_FIELDS = 5
+    ROW_MAX_FIELDS = 6
 };
 
 struct balance;
@@ -20,6 +20,7 @@ struct view;
 struct field {
     const char *text;
     uint64_t number;
+    bool is_absent; /* and the text is "" */
 };
 
 /* Valid until the view's next row is asked for. */
@@ -71,6 +72,7 @@ struct view {
 
     bool by_full_name; /* how the scope's text selects components */
     bool has_several_hosts;
+    bool has_shared_ranks; /* some MPI rank has several processes */
     struct table rows;
     uint32_t *order;
     struct spreads spreads;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "analysis/view.h"
 #include "dumps/format.h"
@@ -17,21 +18,33 @@ static const char *hold(struct view *view, enum text_slot slot, char *text)
     return text;
 }
 
-/* The PID, with as much else as it takes to tell processes apart. */
+/* The MPI rank or the PID, with as much else as it takes to tell processes apart. */
 static const char *process_label(struct view *view, uint32_t id)
 {
     const struct process *process = &view->profile->processes[id];
-    bool with_host = view->has_several_hosts && process->host[0] != '\0';
-    const char *host = with_host ? process->host : "";
-    const char *colon = with_host ? ":" : "";
     if (process->rank != NULL)
         return process->rank;
     if (process->pid == 0)
         return "(unknown)";
-    if (process->image <= 1)
-        return hold(view, PROCESS_SLOT, text_format("%s%s%" PRIu64, host, colon, process->pid));
+    if (process->has_mpi_rank && !view->has_shared_ranks)
+        return hold(view, PROCESS_SLOT, text_format(NAME_RANK "%" PRIu32, process->mpi_rank));
+
+    char rank[32] = "";
+    char image[32] = "";
+    bool with_host = view->has_several_hosts && process->host[0] != '\0';
+    if (process->has_mpi_rank)
+        snprintf(rank, sizeof rank, NAME_RANK "%" PRIu32 ":", process->mpi_rank);
+    if (process->image > 1)
+        snprintf(image, sizeof image, ".%" PRIu64, process->image);
     return hold(view, PROCESS_SLOT,
-                text_format("%s%s%" PRIu64 ".%" PRIu64, host, colon, process->pid, process->image));
+                text_format("%s%s%s%" PRIu64 "%s", rank, with_host ? process->host : "",
+                            with_host ? ":" : "", process->pid, image));
+}
+
+static struct field rank_field(const struct process *process)
+{
+    return process->has_mpi_rank ? (struct field){.number = process->mpi_rank}
+                                 : (struct field){.text = "", .is_absent = true};
 }
 
 static void describe_component(struct view *view, struct key key, struct row *row)
@@ -62,7 +75,8 @@ static void describe_inlined(struct view *view, struct key key, struct row *row)
 {
     const struct profile *profile = view->profile;
     const char *function = profile_function(profile, key.subject).name;
-    *row = (struct row){.name = function, .fields = {{"", 0}, {"", 0}, {function, 0}}};
+    *row =
+        (struct row){.name = function, .fields = {{.text = ""}, {.text = ""}, {.text = function}}};
     if (key.detail == INLINING_NONE)
         return;
     struct inlining call = inlining_at(profile, (uint32_t)key.detail);
@@ -111,7 +125,7 @@ static void describe_event(struct view *view, struct key key, struct row *row)
 static void describe_dump(struct view *view, struct key key, struct row *row)
 {
     if (key.subject == NOT_FOUND) {
-        *row = (struct row){.name = NAME_NONE, .fields = {{"", 0}, {NULL, 0}, {"", 0}}};
+        *row = (struct row){.name = NAME_NONE, .fields = {{.text = ""}, {0}, {.text = ""}}};
         return;
     }
     const struct dump *dump = &view->profile->dumps[key.subject];
@@ -123,12 +137,15 @@ static void describe_dump(struct view *view, struct key key, struct row *row)
 
 static void describe_thread(struct view *view, struct key key, struct row *row)
 {
+    const struct process *process = &view->profile->processes[key.subject];
     bool is_known = key.detail != THREAD_UNKNOWN;
     /* TAU's threads are shown as it numbers them. */
-    key.detail -= is_known && view->profile->processes[key.subject].rank != NULL;
+    key.detail -= is_known && process->rank != NULL;
     describe_event(view, key, row);
     if (!is_known)
         row->name = "(unknown)";
+    row->fields[1].text = process->host;
+    row->fields[2] = rank_field(process);
 }
 
 static void describe_process(struct view *view, struct key key, struct row *row)
@@ -140,6 +157,7 @@ static void describe_process(struct view *view, struct key key, struct row *row)
     row->fields[2].number = process->image;
     row->fields[3].number = process->parent;
     row->fields[4].text = process->command;
+    row->fields[5] = rank_field(process);
 }
 
 const struct view_kind view_kinds[] = {
@@ -196,14 +214,14 @@ const struct view_kind view_kinds[] = {
      .dimension = BY_THREAD,
      .io = IO_BESIDE,
      .in_order = true,
-     .fields = {"process"},
+     .fields = {"process", "host", "rank"},
      .describe = describe_thread},
     {.name = "process",
-     .help = "each process, and each program that it execs",
+     .help = "each process or MPI rank, and each program that it execs",
      .dimension = BY_PROCESS,
      .io = IO_BESIDE,
      .in_order = true,
-     .fields = {"host", "pid", "image", "parent", "command"},
+     .fields = {"host", "pid", "image", "parent", "command", "rank"},
      .describe = describe_process},
     {.name = "file",
      .help = "each file's I/O, as 'algprof run --io' records it",

@@ -106,6 +106,9 @@ static int join_run(const struct claim *claim)
 
 static int start_run(struct claim *claim)
 {
+    /* Spares all but the first ranks the listing of a directory that the others are filling. */
+    if (exists_in(claim, FORMAT_RUN_FILE))
+        return EEXIST;
     char *identity =
         text_format(FORMAT_RUN_MAGIC "\t%d\nid\t%s\n", FORMAT_RUN_VERSION, claim->run_id);
     int error = check_unused(claim->directory);
@@ -113,6 +116,11 @@ static int start_run(struct claim *claim)
         error = create_file(claim, FORMAT_RUN_FILE, identity);
     free(identity);
     return error;
+}
+
+static bool is_one_of_several_ranks(const struct claim *claim)
+{
+    return claim->is_shared && claim->rank.has_number;
 }
 
 /* Launchers reuse job names, or give none, but in one run each rank comes only once. */
@@ -136,7 +144,7 @@ static int take_directory(struct claim *claim)
     error = start_run(claim);
     if (error == EEXIST && claim->is_shared)
         error = join_run(claim);
-    return error == 0 && claim->rank.has_number ? claim_rank(claim) : error;
+    return error == 0 && is_one_of_several_ranks(claim) ? claim_rank(claim) : error;
 }
 
 static bool file_holds(const char *path, const char *text)
@@ -186,9 +194,8 @@ static void choose_run(struct claim *claim, const char *name)
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     claim->rank = mpi_rank_find();
-    claim->is_shared = claim->rank.job[0] != '\0' && (name != NULL || claim->rank.is_unique);
-    claim->rank.has_number &= claim->is_shared;
-    claim->run_id = claim->is_shared ? text_copy(claim->rank.job)
+    claim->is_shared = claim->rank.job[0] != '\0' && (name != NULL || claim->rank.is_named);
+    claim->run_id = claim->is_shared ? text_copy(claim->rank.id)
                                      : text_format("%d-%lld.%09ld", getpid(), (long long)now.tv_sec,
                                                    now.tv_nsec);
     if (name != NULL)
@@ -204,13 +211,15 @@ bool claim_make(struct claim *claim, const char *name, const char *settings_text
     *claim = (struct claim){0};
     choose_run(claim, name);
     int error = take_directory(claim);
-    /* In a container every run may have the same PID. */
-    bool may_rename = name == NULL && !claim->is_shared;
+    /* In a container every run may have the same PID, and every job the same name. */
+    bool may_rename = name == NULL && (!claim->is_shared || is_one_of_several_ranks(claim));
+    char *first_choice = text_copy(claim->name);
     for (int i = 2; error == EEXIST && may_rename && i < MOST_DEFAULT_NAMES; i++) {
         free(claim->name);
-        claim->name = text_format("algprof.out.%d.%d", getpid(), i);
+        claim->name = text_format("%s.%d", first_choice, i);
         error = take_directory(claim);
     }
+    free(first_choice);
     const char *clash = "already holds a run, or files with a run's names; remove it, or give "
                         "another directory with -o";
     if (error == 0 && settings_text != NULL) {

@@ -2,70 +2,85 @@
 #include "cli/mpi.h"
 
 #include <ctype.h>
+#include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 
 #include "dumps/memory.h"
+#include "dumps/slots.h"
 #include "dumps/text.h"
+#include "intervals/launchers.h"
 
-/* An inner launcher comes before one that may have started it. */
-static const struct launcher {
-    const char *job;
-    const char *step; /* a second part of the name, or NULL */
-    const char *size;
-    bool is_unique;
-} launchers[] = {
-    {"PMIX_NAMESPACE", NULL, "OMPI_COMM_WORLD_SIZE", true},
-    {"OMPI_MCA_ess_base_jobid", NULL, "OMPI_COMM_WORLD_SIZE", true},
-    {"PMI_JOBID", NULL, "PMI_SIZE", true},
-    {"PALS_APID", NULL, "PMI_SIZE", true},
-    {"FLUX_JOB_ID", NULL, "FLUX_JOB_SIZE", true},
-    /* MPICH's mpiexec and Open MPI's may name no job. The ranks' claims then keep runs apart. */
-    {"PMI_SIZE", NULL, "PMI_SIZE", false},
-    {"OMPI_COMM_WORLD_SIZE", NULL, "OMPI_COMM_WORLD_SIZE", false},
-    {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_STEP_NUM_TASKS", true},
-};
-
-static const char *const rank_variables[] = {
-    "PMIX_RANK",   "OMPI_COMM_WORLD_RANK", "PMI_RANK",
-    "PALS_RANKID", "FLUX_TASK_RANK",       "SLURM_PROCID",
-};
-
-static const char *value_of(const char *variable)
+/* The word after an option in the command line of a process. The caller frees it. */
+static char *option_of_process(pid_t pid, const char *option)
 {
-    const char *value = variable != NULL ? getenv(variable) : NULL;
-    return value != NULL ? value : "";
+    char *path = text_format("/proc/%d/cmdline", pid);
+    FILE *file = fopen(path, "re");
+    free(path);
+    if (file == NULL)
+        return NULL;
+    char *word = NULL;
+    char *value = NULL;
+    size_t room = 0;
+    for (bool is_next = false; value == NULL && getdelim(&word, &room, '\0', file) > 0;) {
+        value = is_next ? text_copy(word) : NULL;
+        is_next = text_equal(word, option);
+    }
+    free(word);
+    fclose(file);
+    return value;
 }
 
-static const struct launcher *find_launcher(void)
+/* Hydra's proxy on each host holds the other end of PMI_FD, and was told where mpiexec is. */
+static char *name_from_hydra(void)
 {
-    for (size_t i = 0; i < COUNT_OF(launchers); i++) {
-        const struct launcher *launcher = &launchers[i];
-        if (value_of(launcher->job)[0] != '\0' &&
-            (launcher->step == NULL || value_of(launcher->step)[0] != '\0'))
-            return launcher;
-    }
-    return NULL;
+    const char *text = getenv("PMI_FD");
+    uint64_t descriptor = 0;
+    struct ucred proxy;
+    socklen_t size = sizeof proxy;
+    if (text == NULL || !text_to_number(text, &descriptor) || descriptor > INT_MAX ||
+        getsockopt((int)descriptor, SOL_SOCKET, SO_PEERCRED, &proxy, &size) != 0)
+        return NULL;
+    return option_of_process(proxy.pid, "--control-port");
+}
+
+static char *name_of(const struct algprof_launch *launch)
+{
+    if (launch->job == NULL)
+        return name_from_hydra();
+    return launch->step != NULL ? text_format("%s.%s", launch->job, launch->step)
+                                : text_copy(launch->job);
+}
+
+/* Open MPI makes a job's name from mpirun's PID, which recurs, but draws a key for each. */
+static uint32_t digest_of_key(void)
+{
+    const char *key = getenv("OMPI_MCA_orte_precondition_transports");
+    uint64_t hash = 0;
+    for (; key != NULL && *key != '\0'; key++)
+        hash = hash_mix(hash, (unsigned char)*key);
+    return (uint32_t)hash;
 }
 
 struct mpi_rank mpi_rank_find(void)
 {
-    struct mpi_rank rank = {0};
-    const struct launcher *launcher = find_launcher();
+    struct algprof_launch launch = algprof_launch_find(getenv);
+    struct mpi_rank rank = {.has_number = launch.has_rank, .number = launch.rank};
     /* A job of one task may be an interactive shell, in which each run is its own. */
-    if (launcher == NULL || text_equal(value_of(launcher->size), "1"))
-        return rank;
-    for (size_t i = 0; i < COUNT_OF(rank_variables) && !rank.has_number; i++)
-        rank.has_number = text_to_number(value_of(rank_variables[i]), &rank.number);
-    rank.is_unique = launcher->is_unique;
-    if (!rank.is_unique && !rank.has_number)
+    if (!launch.has_rank || launch.size == 1)
         return rank;
 
-    snprintf(rank.job, sizeof rank.job, "mpi-%s%s%s", value_of(launcher->job),
-             launcher->step != NULL ? "." : "", value_of(launcher->step));
+    char *name = name_of(&launch);
+    rank.is_named = name != NULL;
+    snprintf(rank.job, sizeof rank.job, "mpi-%s", rank.is_named ? name : "job");
+    free(name);
     for (char *c = rank.job; *c != '\0'; c++) {
         if (!isalnum((unsigned char)*c) && *c != '.')
             *c = '-';
     }
+    snprintf(rank.id, sizeof rank.id, "%s-%" PRIu32 "-%08" PRIx32, rank.job, launch.size,
+             digest_of_key());
     return rank;
 }

@@ -7,8 +7,10 @@
 #include <stdint.h>
 
 struct mpi_rank {
-    char job[128];  /* the same in every rank, and fit for a file name; empty outside MPI */
-    bool is_unique; /* another job would have another name */
+    /* Both are the same in every rank, and empty unless there are other ranks. */
+    char job[128]; /* fit for a file name */
+    char id[192];  /* also tells apart most jobs that got the same name */
+    bool is_named; /* the launcher named the job, so another would as a rule have another name */
     bool has_number;
     uint64_t number;
 };

@@ -90,9 +90,9 @@ static json_t *row_value(const struct writer *writer, const struct row *row, siz
     json_object_set_new(object, "inclusive", costs_value(writer, row->inclusive));
     for (size_t i = 0; field_names[i] != NULL; i++) {
         struct field field = row->fields[i];
-        json_object_set_new(object, field_names[i],
-                            field.text != NULL ? json_of_text(field.text)
-                                               : json_of_count(field.number));
+        json_t *value = field.text != NULL ? json_of_text(field.text) : json_of_count(field.number);
+        json_object_set(object, field_names[i], field.is_absent ? json_null() : value);
+        json_decref(value);
     }
     if (writer->cycles.applies)
         json_object_set_new(

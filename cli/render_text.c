@@ -64,6 +64,9 @@ static bool is_worth_showing(const struct view *view, const char *field)
 {
     if (text_equal(field, "process"))
         return processes_with_dumps(view->profile) > 1;
+    /* The name of a rank has neither. */
+    if (text_equal(field, "host") || text_equal(field, "pid"))
+        return profile_rank_count(view->profile) > 0;
     return text_equal(field, "site") || text_equal(field, "function") ||
            text_equal(field, "object") || text_equal(field, "causes") ||
            text_equal(field, "parent") || text_equal(field, "command");

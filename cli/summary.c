@@ -287,7 +287,7 @@ static int final_status(const struct summary *summary)
 static bool shows_costs(const struct summary *summary)
 {
     return !summary->options->shows_no_costs &&
-           (!summary->claim->rank.has_number || summary->claim->rank.number == 0);
+           (!summary->claim->is_shared || summary->claim->rank.number == 0);
 }
 
 static int conclude(struct summary *summary)

@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #include "dumps/directory.h"
 
+#include <ctype.h>
 #include <dirent.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
 
 #include "dumps/format.h"
 #include "dumps/record.h"
@@ -95,9 +99,28 @@ char *directory_trace_of(const char *journal_path)
                                        stem));
 }
 
-bool directory_journal_has_pid(const char *name, uint64_t pid)
+char *directory_host(void)
 {
-    const char *image = strrchr(name, '.');
-    const char *dot = image != NULL ? memrchr(name, '.', (size_t)(image - name)) : NULL;
-    return dot != NULL && strtoull(dot + 1, NULL, 10) == pid;
+    struct utsname system;
+    char *host = text_copy(uname(&system) == 0 && system.nodename[0] ? system.nodename : "host");
+    for (char *c = host; *c != '\0'; c++) {
+        if (!isascii(*c) || (!isalnum((unsigned char)*c) && *c != '-'))
+            *c = '_';
+    }
+    return host;
+}
+
+void directory_find_journals(const char *directory, uint64_t pid, struct names *names)
+{
+    char *host = directory_host();
+    bool exists = true;
+    for (unsigned image = 1; exists; image++) {
+        char *path = text_format("%s/" FORMAT_JOURNAL_PREFIX "%s.%07" PRIu64 ".%03u", directory,
+                                 host, pid, image);
+        exists = access(path, F_OK) == 0;
+        if (exists)
+            names_add(names, path_base(path));
+        free(path);
+    }
+    free(host);
 }

@@ -19,7 +19,11 @@ char *directory_journal_of(const char *dump_path);
 /* The same for the I/O trace that would go with a journal. */
 char *directory_trace_of(const char *journal_path);
 
-/* Whether a journal's name says that this PID wrote it. */
-bool directory_journal_has_pid(const char *name, uint64_t pid);
+/* This machine, as the names of a run's files have it. The caller frees it. */
+char *directory_host(void);
+
+/* Adds the names of the journals that a PID of this machine wrote. It lists no directory, which a
+ * thousand ranks on a shared file system could not all afford. */
+void directory_find_journals(const char *directory, uint64_t pid, struct names *names);
 
 #endif

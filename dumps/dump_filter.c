@@ -2,6 +2,7 @@
 #include "dumps/dump_filter.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,10 +10,23 @@
 #include "dumps/record.h"
 #include "dumps/text.h"
 
+/* What follows the name of the process's MPI rank, or NULL if the text does not start with it. */
+static const char *after_rank(const char *text, const struct process *process)
+{
+    char name[sizeof NAME_RANK "4294967295"];
+    snprintf(name, sizeof name, NAME_RANK "%" PRIu32, process->mpi_rank);
+    return process->has_mpi_rank ? text_after(text, name) : NULL;
+}
+
 static bool names_process(const char *text, const struct process *process)
 {
     if (process->rank != NULL)
         return text_equal(text, process->rank);
+    const char *in_rank = after_rank(text, process);
+    if (in_rank != NULL && in_rank[0] == '\0')
+        return true;
+    if (in_rank != NULL && in_rank[0] == ':')
+        text = in_rank + 1;
     const char *after_host = text_after(text, process->host);
     if (after_host != NULL && after_host[0] == ':')
         text = after_host + 1;

@@ -33,6 +33,8 @@ struct sorter {
     struct output *output;
     uint32_t trace;
     struct table groups; /* group: trace; subject: file; detail: direction; count: segments */
+    uint32_t *ranks;     /* by trace */
+    uint32_t rank_count;
     uint64_t earliest;
     FILE *scratch;
 };
@@ -121,6 +123,18 @@ static bool prepare_places(struct sorter *sorter)
     return sorter->scratch != NULL;
 }
 
+/* Processes outside MPI are numbered on from the last rank. */
+static void number_ranks(struct sorter *sorter)
+{
+    const struct profile *profile = sorter->job->profile;
+    sorter->ranks = memory_zeroed(profile->io.trace_count, sizeof *sorter->ranks);
+    sorter->rank_count = profile_rank_count(profile);
+    for (size_t i = 0; i < profile->io.trace_count; i++) {
+        const struct process *process = &profile->processes[profile->io.traces[i].process];
+        sorter->ranks[i] = process->has_mpi_rank ? process->mpi_rank : sorter->rank_count++;
+    }
+}
+
 static void write_heading(const struct sorter *sorter, const struct entry *writes,
                           const struct entry *reads)
 {
@@ -138,7 +152,7 @@ static void write_heading(const struct sorter *sorter, const struct entry *write
             "# DXT, write_count: %" PRIu64 ", read_count: %" PRIu64 "\n"
             "# Module    Rank  Wt/Rd  Segment          Offset          Length    Start(s)      "
             "End(s)\n",
-            id, name, writes->key.group, host, writes->count, reads->count);
+            id, name, sorter->ranks[writes->key.group], host, writes->count, reads->count);
     free(host);
     free(name);
 }
@@ -155,7 +169,7 @@ static void write_group(struct sorter *sorter, const struct entry *group)
         fprintf(stream,
                 " X_POSIX %7" PRIu32 " %6s %8" PRIu64 " %15" PRIu64 " %15" PRIu64
                 " %11.6f %11.6f\n",
-                group->key.group, group->key.detail == IO_READ ? "read" : "write", i,
+                sorter->ranks[group->key.group], group->key.detail == IO_READ ? "read" : "write", i,
                 segment.offset, segment.length, (double)segment.start / 1e9,
                 (double)(segment.start + segment.duration) / 1e9);
     }
@@ -166,10 +180,10 @@ static void write_sorted(struct sorter *sorter)
     const struct profile *profile = sorter->job->profile;
     FILE *stream = sorter->output->stream;
     char *command = export_escape(export_command(profile), NULL);
-    fprintf(stream, "# exe: %s\n# nprocs: %zu\n", command, profile->io.trace_count);
+    fprintf(stream, "# exe: %s\n# nprocs: %" PRIu32 "\n", command, sorter->rank_count);
     free(command);
     for (size_t i = 0; i < profile->io.trace_count; i++)
-        fprintf(stream, "# pid of rank %zu: %" PRIu64 "\n", i,
+        fprintf(stream, "# pid of rank %" PRIu32 ": %" PRIu64 "\n", sorter->ranks[i],
                 profile->processes[profile->io.traces[i].process].pid);
     for (size_t i = 0; i < sorter->groups.count && sorter->output->error == 0; i += IO_DIRECTIONS) {
         write_heading(sorter, table_at(&sorter->groups, i), table_at(&sorter->groups, i + 1));
@@ -182,9 +196,11 @@ void dxt_write(const struct export_job *job, struct output *output)
 {
     struct sorter sorter = {
         .job = job->trace, .output = output, .groups.width = PLACES, .earliest = UINT64_MAX};
+    number_ranks(&sorter);
     if (visit_all(&sorter, count) && prepare_places(&sorter) && visit_all(&sorter, place))
         write_sorted(&sorter);
     if (sorter.scratch != NULL)
         (void)fclose(sorter.scratch);
     table_release(&sorter.groups);
+    free(sorter.ranks);
 }

@@ -136,8 +136,11 @@ static void read_setup(struct profile *profile, struct record *record)
 
 static void read_rank(struct process *process, struct record *record)
 {
+    uint64_t rank = record_number(record);
+    if (rank > INT32_MAX)
+        source_fail(record->source, "the rank is too large for MPI");
     process->has_mpi_rank = true;
-    process->mpi_rank = (uint32_t)record_number(record);
+    process->mpi_rank = (uint32_t)rank;
 }
 
 static void read_elapsed(struct process *process, struct record *record)

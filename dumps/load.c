@@ -89,8 +89,9 @@ static bool load_file(struct loader *loader, const char *path)
     char *journal = path_or_gzipped(directory_journal_of(path));
     bool has_journal = journal != NULL && access(journal, F_OK) == 0;
     loader->profile->is_excerpt |= has_journal;
-    bool ok = load_dump(loader, path, has_journal) &&
-              (!has_journal || load_journal(loader, journal, NULL));
+    /* The journal is first, since a filter may ask for the rank. */
+    bool ok = (!has_journal || load_journal(loader, journal, NULL)) &&
+              load_dump(loader, path, has_journal);
     free(journal);
     return ok;
 }
@@ -259,21 +260,23 @@ static bool load_listed(struct loader *loader, const char *directory, const stru
     loader->has_run = true;
 
     for (size_t i = 0; i < journals->count; i++) {
-        const char *journal = journals->texts[i];
-        bool wanted = loader->only_pid == 0 || directory_journal_has_pid(journal, loader->only_pid);
-        if (wanted && !load_process(loader, directory, journal))
+        if (!load_process(loader, directory, journals->texts[i]))
             return false;
     }
-    return loader->only_pid != 0 || load_other_dumps(loader, directory, dumps);
+    return load_other_dumps(loader, directory, dumps);
 }
 
 static bool load_directory(struct loader *loader, const char *directory)
 {
     struct names journals = {0};
     struct names dumps = {0};
+    bool listed = true;
     /* Dumps first: in a live run, each one listed then has its journal listed too. */
-    bool listed = directory_list(directory, ANY_DUMP_PREFIX, &dumps) &&
-                  directory_list(directory, FORMAT_JOURNAL_PREFIX, &journals);
+    if (loader->only_pid == 0)
+        listed = directory_list(directory, ANY_DUMP_PREFIX, &dumps) &&
+                 directory_list(directory, FORMAT_JOURNAL_PREFIX, &journals);
+    else
+        directory_find_journals(directory, loader->only_pid, &journals);
     bool ok =
         listed ? load_listed(loader, directory, &journals, &dumps) : fail_on(loader, directory);
     names_release(&journals);

@@ -18,7 +18,7 @@
 bool profile_load(struct profile *profile, const char *const *paths, size_t path_count,
                   struct read_error *error);
 
-/* Loads what one PID wrote into a directory that other jobs may still be writing to. */
+/* Loads what a PID of this host wrote into a directory that others may still be writing to. */
 bool profile_load_pid(struct profile *profile, const char *directory, uint64_t pid,
                       struct read_error *error);
 

@@ -182,6 +182,29 @@ uint32_t profile_add_process(struct profile *profile, const char *run, const cha
     return id;
 }
 
+static uint64_t place_of(const struct profile *profile, uint32_t id)
+{
+    return pair_of(process_rank_order(&profile->processes[id]), id);
+}
+
+int profile_compare_processes(const struct profile *profile, uint32_t a, uint32_t b)
+{
+    uint64_t first = place_of(profile, a);
+    uint64_t second = place_of(profile, b);
+    return (first > second) - (first < second);
+}
+
+uint32_t profile_rank_count(const struct profile *profile)
+{
+    uint32_t count = 0;
+    for (size_t i = 0; i < profile->process_ids.count; i++) {
+        const struct process *process = &profile->processes[i];
+        if (process->has_mpi_rank && process->mpi_rank >= count)
+            count = process->mpi_rank + 1;
+    }
+    return count;
+}
+
 uint32_t profile_add_dump(struct profile *profile, struct dump dump)
 {
     dump.path = names_keep(&profile->names, dump.path);

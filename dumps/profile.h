@@ -62,6 +62,7 @@ static inline uint32_t pair_second(uint64_t pair)
 #define THREAD_UNKNOWN 0U           /* the file does not say which thread had the cost */
 #define NAME_NONE "(none)"
 #define NAME_UNKNOWN "???"
+#define NAME_RANK "rank" /* and its number, in the name of a process */
 
 /* What readers keep, so that memory and time follow the question. BY_COMPONENT is always kept. */
 struct profile_scope {
@@ -111,6 +112,12 @@ struct process {
     uint64_t began_ns; /* since 1970, by its host's clock. These two are 0 unless it ran natively */
     uint64_t elapsed_ns;
 };
+
+/* Processes outside MPI come after the ranks. */
+static inline uint32_t process_rank_order(const struct process *process)
+{
+    return process->has_mpi_rank ? process->mpi_rank : UINT32_MAX;
+}
 
 struct dump {
     const char *path;
@@ -201,6 +208,11 @@ uint32_t profile_add_process(struct profile *profile, const char *run, const cha
                              uint64_t pid, uint64_t image);
 /* Copies the texts. */
 uint32_t profile_add_dump(struct profile *profile, struct dump dump);
+
+/* For sorting: by rank, and then in the order in which they were read. */
+int profile_compare_processes(const struct profile *profile, uint32_t a, uint32_t b);
+/* One more than the highest MPI rank, so 0 if there is none. */
+uint32_t profile_rank_count(const struct profile *profile);
 
 /* Merges it with an earlier one of this name. */
 void profile_add_user_event(struct profile *profile, const char *name, struct user_event event);

@@ -33,9 +33,12 @@ static void write_metadata(FILE *stream, const struct profile *profile, uint32_t
     if (id != NOT_FOUND) {
         const struct process *process = &profile->processes[id];
         char *pid = text_format("%" PRIu64, process->pid);
+        char *rank = text_format("%" PRIu32, process->mpi_rank);
         write_attribute(stream, "Hostname", process->host);
         write_attribute(stream, "pid", process->pid != 0 ? pid : "");
+        write_attribute(stream, "MPI Rank", process->has_mpi_rank ? rank : "");
         write_attribute(stream, "Command Line", process->command);
+        free(rank);
         free(pid);
     }
     fputs("</metadata>\n", stream);

@@ -104,7 +104,7 @@ static int by_worker(const void *left, const void *right, void *context)
     if (order != 0)
         return order;
     if (a->process != b->process)
-        return a->process < b->process ? -1 : 1;
+        return profile_compare_processes(profile, a->process, b->process);
     return (a->place.thread > b->place.thread) - (a->place.thread < b->place.thread);
 }
 

@@ -8,6 +8,7 @@
  *
  *     names        the texts that the others refer to by number
  *     model        metrics, components, functions, processes and the rest: see write_model()
+ *     ranks        each process that has an MPI rank, and that rank
  *     patterns     the sizes and strides of each file's I/O
  *     a dimension  its entries, each a key, a count, and the self and inclusive costs
  *
@@ -20,6 +21,7 @@
 
 #define SNAPSHOT_NAMES "names"
 #define SNAPSHOT_MODEL "model"
+#define SNAPSHOT_RANKS "ranks"
 #define SNAPSHOT_PATTERNS "patterns"
 
 struct snapshot_part {
@@ -31,7 +33,7 @@ struct snapshot_part {
 
 /* Owns its parts' data. */
 struct snapshot {
-    struct snapshot_part parts[DIMENSION_COUNT + 3];
+    struct snapshot_part parts[DIMENSION_COUNT + 4];
     size_t count;
 };
 

@@ -361,9 +361,23 @@ static void read_patterns(struct reader *reader)
     }
 }
 
+static void read_ranks(struct reader *reader)
+{
+    while (reader->fault == NULL && reader->offset < reader->size) {
+        uint32_t process = get_reference(reader, REFERS_TO_PROCESS);
+        uint64_t rank = get_number(reader);
+        require(reader, process < reader->profile->process_ids.count && rank <= INT32_MAX);
+        if (reader->fault != NULL)
+            return;
+        reader->profile->processes[process].has_mpi_rank = true;
+        reader->profile->processes[process].mpi_rank = (uint32_t)rank;
+    }
+}
+
 struct snapshot snapshot_wanted(const struct profile *profile)
 {
-    struct snapshot snapshot = {{{.name = SNAPSHOT_NAMES}, {.name = SNAPSHOT_MODEL}}, 2};
+    struct snapshot snapshot = {
+        {{.name = SNAPSHOT_NAMES}, {.name = SNAPSHOT_MODEL}, {.name = SNAPSHOT_RANKS}}, 3};
     for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
         if (profile_keeps(profile, dimension))
             snapshot.parts[snapshot.count++].name = snapshot_layouts[dimension].part;
@@ -383,6 +397,8 @@ const char *snapshot_read(const struct snapshot *snapshot, struct profile *profi
     read_code(&reader);
     read_processes(&reader);
     read_remarks(&reader);
+    if (open_part(&reader, SNAPSHOT_RANKS))
+        read_ranks(&reader);
     for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
         const struct snapshot_layout *layout = &snapshot_layouts[dimension];
         if (profile_keeps(profile, dimension) && open_part(&reader, layout->part))

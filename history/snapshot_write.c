@@ -201,6 +201,18 @@ static void write_model(struct writer *writer)
     end_part(writer, SNAPSHOT_MODEL);
 }
 
+static void write_ranks(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    for (size_t i = 0; i < profile->process_ids.count; i++) {
+        if (!profile->processes[i].has_mpi_rank)
+            continue;
+        put_number(writer, i);
+        put_number(writer, profile->processes[i].mpi_rank);
+    }
+    end_part(writer, SNAPSHOT_RANKS);
+}
+
 static void write_costs(struct writer *writer, const struct table *costs,
                         const struct snapshot_layout *layout)
 {
@@ -264,6 +276,8 @@ void snapshot_write(struct snapshot *snapshot, const struct profile *profile)
     struct writer writer = {.profile = profile, .snapshot = snapshot};
     writer.is_name_used = memory_zeroed(profile->names.count, sizeof *writer.is_name_used);
     write_model(&writer);
+    if (profile_rank_count(profile) > 0)
+        write_ranks(&writer);
     for (size_t i = 0; i < DIMENSION_COUNT; i++) {
         if (profile->costs[i].count > 0)
             write_costs(&writer, &profile->costs[i], &snapshot_layouts[i]);

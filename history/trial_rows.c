@@ -81,8 +81,11 @@ static void insert_subjects(struct inserter *inserter)
     start_table(inserter, "process");
     for (size_t i = 0; i < profile->process_ids.count; i++) {
         const struct process *process = &profile->processes[i];
+        char *mpi_rank = process->has_mpi_rank ? text_format("%u", process->mpi_rank) : NULL;
         ADD_ROW(inserter, sql_count(i), sql_text(process->host), sql_count(process->pid),
-                sql_count(process->image), sql_text(process->rank), sql_text(process->command));
+                sql_count(process->image), sql_text(mpi_rank != NULL ? mpi_rank : process->rank),
+                sql_text(process->command));
+        free(mpi_rank);
     }
 }
 

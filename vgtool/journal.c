@@ -2,6 +2,7 @@
 #include "vgtool/journal.h"
 
 #include "dumps/format.h"
+#include "intervals/launchers.h"
 #include "vgtool/metrics.h"
 #include "vgtool/options.h"
 #include "vgtool/rundir.h"
@@ -38,6 +39,14 @@ static void add_geometry(Text *text, const HChar *cache, const CacheGeometry *ge
                 geometry->line_size);
 }
 
+static void add_rank(Text *text)
+{
+    struct algprof_launch launch = algprof_launch_find(VG_(getenv));
+
+    if (launch.has_rank)
+        text_printf(text, "rank\t%u\n", launch.rank);
+}
+
 static void make_header(Text *text)
 {
     text_printf(text, FORMAT_JOURNAL_MAGIC "\t%d\nprocess", FORMAT_JOURNAL_VERSION);
@@ -47,6 +56,7 @@ static void make_header(Text *text)
     text_add_field(text, run.command);
     text_add(text,
              "\nsetup\talgprof\t" PACKAGE_VERSION "\nsetup\tvalgrind\t" VALGRIND_SDK_VERSION "\n");
+    add_rank(text);
     if (options.cache_sim) {
         add_geometry(text, "I1", &options.i1);
         add_geometry(text, "D1", &options.d1);

@@ -35,7 +35,7 @@ function viewPanel({ data, metric }, { name, fields, rows }) {
             { title: "Self", number: self },
             shareColumn(self, data.scopes[0].self[metric]),
             rows.some(({ calls }) => calls > 0) && { title: "Calls", number: (row) => row.calls },
-            ...fieldColumns,
+            ...fieldColumns.filter((_, i) => rows.some((row) => row.fields[i] !== "")),
         ],
     }));
 }
