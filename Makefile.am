@@ -24,6 +24,7 @@ include client/mpi/build.am
 include vgtool/build.am
 include dumps/build.am
 include analysis/build.am
+include analysis/replay/build.am
 include history/build.am
 include history/alerts/build.am
 include history/regress.am
@@ -31,6 +32,7 @@ include cli/build.am
 include cli/experiment/build.am
 include cli/native/build.am
 include cli/html/build.am
+include cli/predict/build.am
 include examples/build.am
 include examples/parallel/build.am
 include tests/build.am

@@ -23,6 +23,7 @@ int command_env(int argc, char **argv);
 int command_experiment(int argc, char **argv);
 int command_export(int argc, char **argv);
 int command_list(int argc, char **argv);
+int command_predict(int argc, char **argv);
 int command_regress(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_run(int argc, char **argv);

@@ -30,7 +30,7 @@ static bool is_run(const char *directory)
 static bool is_trace_name(const char *name)
 {
     return fnmatch(FORMAT_TRACE_PREFIX "*.[0-9]*.[0-9]*", name, 0) == 0 ||
-           fnmatch(FORMAT_TIMELINE_PREFIX "*.[0-9]*.[0-9]*", name, 0) == 0;
+           fnmatch(FORMAT_TIMELINE_PATTERN, name, 0) == 0;
 }
 
 /* Whether a run directory gives this name a meaning. */

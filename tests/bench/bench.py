@@ -13,6 +13,7 @@ import time
 from statistics import geometric_mean
 from typing import Callable, Dict, List, Sequence
 
+import predictions
 import workloads
 from harness import browser, databases, gaudi, product
 from harness.product import Word
@@ -276,7 +277,7 @@ BENCHMARKS: Dict[str, Callable[[Bench], None]] = {
     function.__name__.replace("_", "-"): function
     for function in (everything, nothing, cache, window, hook, short_windows, dumps, large_binary,
                      components, hooked, io, gaudi_job, large_report, many_dumps, db_add, regress,
-                     html, many_ranks)}
+                     html, many_ranks, predictions.predict)}
 
 
 def main() -> int:

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "tests/fuzz/targets.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +9,7 @@
 #include <zlib.h>
 
 #include "analysis/balance.h"
+#include "analysis/replay/savings.h"
 #include "analysis/short_name.h"
 #include "analysis/source_name.h"
 #include "analysis/source_terms.h"
@@ -117,7 +119,20 @@ static bool fuzz_profile(const char *bytes, size_t size)
     return is_read;
 }
 
-/* Form feeds divide the input among the files of a run. */
+/* Form feeds divide the input among the files. Returns how many were written. */
+static size_t write_files(const char *const *names, size_t most, char **paths, const char *bytes,
+                          size_t size)
+{
+    size_t count = 0;
+    for (size_t at = 0; count < most && at <= size; count++) {
+        const char *end = memchr(bytes + at, '\f', size - at);
+        size_t length = end != NULL ? (size_t)(end - bytes) - at : size - at;
+        paths[count] = write_file(names[count], bytes + at, length);
+        at += length + 1;
+    }
+    return count;
+}
+
 static bool fuzz_run(const char *bytes, size_t size)
 {
     static const char *const names[] = {FORMAT_RUN_FILE, FORMAT_JOURNAL_PREFIX "h.7.1",
@@ -128,13 +143,7 @@ static bool fuzz_run(const char *bytes, size_t size)
         memmem(bytes, size, "dump\t", strlen("dump\t")) != NULL)
         return false;
     char *paths[COUNT_OF(names)];
-    size_t count = 0;
-    for (size_t at = 0; count < COUNT_OF(names) && at <= size; count++) {
-        const char *end = memchr(bytes + at, '\f', size - at);
-        size_t length = end != NULL ? (size_t)(end - bytes) - at : size - at;
-        paths[count] = write_file(names[count], bytes + at, length);
-        at += length + 1;
-    }
+    size_t count = write_files(names, COUNT_OF(names), paths, bytes, size);
     bool is_read = load(scratch);
     while (count > 0)
         remove_file(paths[--count]);
@@ -189,6 +198,51 @@ static bool fuzz_experiment(const char *bytes, size_t size)
                 job->values[PLAN_PROJECT] != NULL && plan_repetitions(job) > 0);
     plan_release(&plan);
     remove_file(path);
+    return is_read;
+}
+
+static void predict(const struct cast *cast, size_t component_count)
+{
+    struct schedule schedule;
+    struct savings savings;
+    bool *waits = memory_zeroed(component_count, sizeof *waits);
+    uint32_t *processors = memory_zeroed(cast->count, sizeof *processors);
+    schedule_build(&schedule, cast, waits, component_count);
+    /* No call is shorter than it was, so a replay that ends early got stuck. */
+    PROMISE(replay(&schedule, &(struct what_if){0}) >= schedule.measured * 0.999 - 1);
+    struct what_if crowded = {.processors = processors, .has_network = true, .network = {1, 1}};
+    savings_rank(&savings, &schedule, &crowded, true);
+    for (size_t i = 0; i < savings.count; i++)
+        PROMISE(isfinite(savings.rows[i].moved) && isfinite(savings.rows[i].spread));
+    free(savings.rows);
+    schedule_release(&schedule);
+    free(processors);
+    free(waits);
+}
+
+static bool fuzz_timeline(const char *bytes, size_t size)
+{
+    static const char *const names[] = {FORMAT_TIMELINE_PREFIX "h.7.1",
+                                        FORMAT_TIMELINE_PREFIX "h.8.1",
+                                        FORMAT_TIMELINE_PREFIX "h.9.1"};
+    char *paths[COUNT_OF(names)];
+    size_t count = write_files(names, COUNT_OF(names), paths, bytes, size);
+    struct profile profile;
+    struct recording recording = {0};
+    struct read_error error = {""};
+    profile_init(&profile, (struct profile_scope){0});
+    bool is_read = recording_load(&recording, &profile, scratch, &error);
+    if (is_read) {
+        struct cast cast;
+        cast_choose(&cast, &recording, 0);
+        predict(&cast, profile.component_ids.count);
+        cast_release(&cast);
+    }
+    PROMISE(is_read || text_after(error.message, scratch) != NULL);
+    recording_release(&recording);
+    profile_release(&profile);
+    while (count > 0)
+        remove_file(paths[--count]);
     return is_read;
 }
 
@@ -292,6 +346,7 @@ fuzz_target *fuzz_target_named(const char *name)
         {"settings", fuzz_settings}, {"rules", fuzz_rules},
         {"names", fuzz_names},       {"regress", fuzz_regress},
         {"snapshot", fuzz_snapshot}, {"experiment", fuzz_experiment},
+        {"timeline", fuzz_timeline},
     };
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         if (text_equal(name, targets[i].name))

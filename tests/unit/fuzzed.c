@@ -60,7 +60,8 @@ REPLAY(names)
 REPLAY(regress)
 REPLAY(snapshot)
 REPLAY(experiment)
+REPLAY(timeline)
 
 SUITE(TEST(callgrind_inputs), TEST(tau_inputs), TEST(xml_inputs), TEST(run_inputs),
       TEST(settings_inputs), TEST(rules_inputs), TEST(names_inputs), TEST(regress_inputs),
-      TEST(snapshot_inputs), TEST(experiment_inputs));
+      TEST(snapshot_inputs), TEST(experiment_inputs), TEST(timeline_inputs));

@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: MIT */
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/replay/schedule.h"
+
+enum {
+    SMALL_BYTES = 1024, /* these show the latency */
+    LARGE_DIVISOR = 4,  /* and those within this factor of the largest, the bandwidth */
+    /* A message may take this many times as long as the fit says. The rest is the call's own. */
+    TRANSIT_SLACK = 2,
+};
+
+/* The time of one hop, or NAN unless the call was waiting for just this when it set out. */
+static double hop_time(const struct schedule *schedule, const struct link *link)
+{
+    const struct gate *gate = &schedule->gates[link->gate];
+    const struct leg *leg = &schedule->legs[link->leg];
+    bool is_typical = gate->kind == GATE_MESSAGE ||
+                      (gate->kind == GATE_COLLECTIVE && !leg->is_setup && !gate->is_incomplete);
+    if (!link_is_await(link) || !is_typical || gate->opened < leg->ready)
+        return NAN;
+    return (leg->exit - gate->opened) / gate->hops;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* An error in the clocks' offset lengthens one direction and shortens the other, so a mean serves
+ * better than a median. This one leaves out the top and bottom quarters. */
+static double middle_mean(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, ascending);
+    size_t trimmed = count / 4;
+    double sum = 0;
+    for (size_t i = trimmed; i < count - trimmed; i++)
+        sum += values[i];
+    return count > 0 ? sum / (double)(count - 2 * trimmed) : 0;
+}
+
+static struct network fit_network(const struct schedule *schedule)
+{
+    double *values = memory_zeroed(schedule->link_count, sizeof *values);
+    double most_bytes = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < schedule->link_count; i++) {
+        double bytes = schedule->gates[schedule->links[i].gate].bytes;
+        double time = hop_time(schedule, &schedule->links[i]);
+        if (!isnan(time) && bytes <= SMALL_BYTES)
+            values[count++] = time;
+        else if (!isnan(time))
+            most_bytes = fmax(most_bytes, bytes);
+    }
+    struct network network = {.latency = middle_mean(values, count)};
+    count = 0;
+    for (size_t i = 0; i < schedule->link_count; i++) {
+        double bytes = schedule->gates[schedule->links[i].gate].bytes;
+        double time = hop_time(schedule, &schedule->links[i]);
+        if (!isnan(time) && bytes > SMALL_BYTES && bytes >= most_bytes / LARGE_DIVISOR)
+            values[count++] = fmax(0, time - network.latency) / bytes;
+    }
+    network.per_byte = middle_mean(values, count);
+    free(values);
+    return network;
+}
+
+static void split_call(struct schedule *schedule, uint32_t index)
+{
+    const struct groups *links = &schedule->links_by_leg;
+    struct leg *leg = &schedule->legs[index];
+    double arrival = leg->entry;
+    double bytes = 0;
+    for (uint32_t i = links->first[index]; i < links->first[index + 1]; i++) {
+        struct link *link = schedule_link(schedule, links, i);
+        const struct gate *gate = &schedule->gates[link->gate];
+        if (!link_is_await(link))
+            continue;
+        link->transit = fmin(leg->exit - gate->opened,
+                             TRANSIT_SLACK * network_transit(schedule->network, gate));
+        arrival = fmax(arrival, gate->opened + link->transit);
+        bytes += gate->hops * gate->bytes;
+    }
+    double own = fmax(0, leg->exit - arrival);
+    double wall = effort_time(leg->call);
+    double busy = wall > 0 ? own * (leg->call.busy / wall) : 0;
+    leg->call = (struct effort){busy, own - busy};
+    /* A large message that was there in good time is only copied once it is asked for. */
+    leg->copying = fmin(own, fmax(0, bytes * schedule->network.per_byte - (arrival - leg->ready)));
+}
+
+void calibrate_costs(struct schedule *schedule)
+{
+    schedule->network = fit_network(schedule);
+    for (uint32_t i = 0; i < schedule->leg_count; i++)
+        split_call(schedule, i);
+}

@@ -1,0 +1,249 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Turns a process into lanes. With one active thread it is one lane. With several, each has a lane
+ * that runs only in the phases in which it is active. One more, the *spine*, runs the time between
+ * the phases, opens each, and within it stands for the threads of the team that have nothing to do.
+ */
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/replay/phases.h"
+#include "analysis/replay/schedule.h"
+
+#define FIXED NOT_FOUND /* in place of a component, for time that cannot be moved */
+
+struct builder {
+    struct schedule *schedule;
+    const struct member *member;
+    uint32_t member_index;
+    const bool *waits;
+    struct postings *postings;
+    struct phases phases;
+    uint32_t first_gate; /* each phase has one for its start, and one for its end */
+
+    uint64_t now;
+    struct effort work; /* of the leg that is being made */
+    size_t next_transfer;
+};
+
+static void start_lane(struct builder *builder)
+{
+    struct schedule *schedule = builder->schedule;
+    schedule->lanes = memory_extend(schedule->lanes, schedule->lane_count, sizeof *schedule->lanes);
+    schedule->lanes[schedule->lane_count++] = (struct lane){
+        .member = builder->member_index,
+        .first_leg = (uint32_t)schedule->leg_count,
+        .start = builder->member->delay,
+    };
+    builder->now = builder->member->process->start;
+    builder->next_transfer = 0;
+}
+
+static uint32_t end_leg(struct builder *builder, uint32_t workers)
+{
+    struct schedule *schedule = builder->schedule;
+    schedule->legs = memory_extend(schedule->legs, schedule->leg_count, sizeof *schedule->legs);
+    schedule->legs[schedule->leg_count] = (struct leg){
+        .work = builder->work,
+        .lane = (uint32_t)schedule->lane_count - 1,
+        .workers = workers,
+        .giver = NOT_FOUND,
+        .taker = NOT_FOUND,
+    };
+    builder->work = (struct effort){0};
+    return (uint32_t)schedule->leg_count++;
+}
+
+/* Nothing is known of the time up to then. */
+static void pass_until(struct builder *builder, uint64_t time, bool is_busy)
+{
+    if (time > builder->now) {
+        *(is_busy ? &builder->work.busy : &builder->work.idle) += (double)(time - builder->now);
+        builder->now = time;
+    }
+}
+
+static struct effort take_span(struct builder *builder, const struct span *span)
+{
+    uint64_t end = span->end < builder->member->end ? span->end : builder->member->end;
+    pass_until(builder, span->start, false);
+    double wall = (double)(end - builder->now);
+    double busy = builder->member->process->has_cpu_time ? fmin(wall, (double)span->cpu_ns) : wall;
+    builder->now = end;
+    return (struct effort){busy, wall - busy};
+}
+
+static void add_work(struct builder *builder, const struct span *span, uint32_t component)
+{
+    struct schedule *schedule = builder->schedule;
+    struct effort effort = take_span(builder, span);
+    effort_add(&builder->work, effort, 1);
+    if (component == FIXED)
+        return;
+    schedule->pieces =
+        memory_extend(schedule->pieces, schedule->piece_count, sizeof *schedule->pieces);
+    schedule->pieces[schedule->piece_count++] = (struct piece){
+        effort, effort_time(builder->work), (uint32_t)schedule->leg_count, component};
+}
+
+static void add_call(struct builder *builder, const struct recorded_thread *thread, size_t at)
+{
+    struct effort effort = take_span(builder, &thread->spans[at]);
+    uint32_t leg = end_leg(builder, 1);
+    builder->schedule->legs[leg].call = effort;
+    builder->schedule->legs[leg].is_mpi = true;
+    builder->schedule->legs[leg].is_setup =
+        thread->spans[at].start == builder->member->process->first_call ||
+        thread->spans[at].start == builder->member->process->last_call;
+
+    struct postings *postings = builder->postings;
+    for (; builder->next_transfer < thread->transfer_count; builder->next_transfer++) {
+        const struct transfer *transfer = &thread->transfers[builder->next_transfer];
+        if (transfer->span > at)
+            break;
+        postings->items = memory_extend(postings->items, postings->count, sizeof *postings->items);
+        postings->items[postings->count++] = (struct posting){
+            transfer, builder->member->process->rank, leg, thread->spans[at].start};
+    }
+}
+
+/* The number of spans up to the thread's last active one. */
+static size_t active_length(const struct builder *builder, const struct recorded_thread *thread)
+{
+    size_t length = thread->span_count;
+    while (length > 0 &&
+           !span_is_active(&thread->spans[length - 1], builder->member, builder->waits))
+        length--;
+    return length;
+}
+
+static void add_only_lane(struct builder *builder)
+{
+    const struct member *member = builder->member;
+    const struct recorded_thread *thread = &member->process->threads[0];
+    for (size_t i = 0; i < member->process->thread_count; i++) {
+        if (active_length(builder, &member->process->threads[i]) > 0)
+            thread = &member->process->threads[i];
+    }
+    start_lane(builder);
+    for (size_t at = 0; at < thread->span_count; at++) {
+        const struct span *span = &thread->spans[at];
+        if (span->is_call ? span->end > member->end : span->start >= member->end)
+            break;
+        if (span->is_call)
+            add_call(builder, thread, at);
+        else
+            add_work(builder, span, builder->waits[span->component] ? FIXED : span->component);
+    }
+    /* A call that a cut left unfinished may have been a wait for the others. */
+    if (member->end == member->process->end)
+        pass_until(builder, member->end, false);
+    end_leg(builder, 1);
+}
+
+static uint32_t start_gate(const struct builder *builder, size_t phase)
+{
+    return builder->first_gate + 2 * (uint32_t)phase;
+}
+
+static void end_phase(struct builder *builder, size_t phase, uint32_t workers)
+{
+    uint32_t leg = end_leg(builder, workers);
+    schedule_add_signal(builder->schedule, leg, start_gate(builder, phase) + 1);
+    schedule_add_await(builder->schedule, leg, start_gate(builder, phase) + 1);
+}
+
+static size_t phase_at(const struct phases *phases, uint64_t time)
+{
+    size_t low = 0;
+    size_t high = phases->count - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (phases->items[middle].end < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Adds the phase of the active span `first`, and returns the span after its last active one. */
+static size_t add_phase(struct builder *builder, const struct recorded_thread *thread, size_t first)
+{
+    size_t index = phase_at(&builder->phases, thread->spans[first].start);
+    const struct phase *phase = &builder->phases.items[index];
+    schedule_add_await(builder->schedule, end_leg(builder, 0), start_gate(builder, index));
+    builder->now = phase->start;
+
+    size_t next = first;
+    for (size_t at = first; at < thread->span_count && thread->spans[at].start <= phase->end;
+         at++) {
+        if (!span_is_active(&thread->spans[at], builder->member, builder->waits))
+            continue;
+        for (; next < at; next++)
+            add_work(builder, &thread->spans[next], FIXED);
+        if (thread->spans[at].is_call)
+            add_call(builder, thread, at);
+        else
+            add_work(builder, &thread->spans[at], thread->spans[at].component);
+        next = at + 1;
+    }
+    end_phase(builder, index, 1);
+    return next;
+}
+
+static void add_thread_lane(struct builder *builder, const struct recorded_thread *thread)
+{
+    size_t length = active_length(builder, thread);
+    if (length == 0)
+        return;
+    start_lane(builder);
+    for (size_t at = 0; at < length;) {
+        bool is_active = span_is_active(&thread->spans[at], builder->member, builder->waits);
+        at = is_active ? add_phase(builder, thread, at) : at + 1;
+    }
+}
+
+static void add_spine(struct builder *builder)
+{
+    struct schedule *schedule = builder->schedule;
+    uint32_t team = builder->phases.team;
+    builder->first_gate = (uint32_t)schedule->gate_count;
+    start_lane(builder);
+    for (size_t i = 0; i < builder->phases.count; i++) {
+        const struct phase *phase = &builder->phases.items[i];
+        uint32_t start = schedule_add_gate(schedule, (struct gate){.kind = GATE_OF_THREADS});
+        schedule_add_gate(schedule, (struct gate){.kind = GATE_OF_THREADS, .is_barrier = true});
+        pass_until(builder, phase->start, true);
+        schedule_add_signal(schedule, end_leg(builder, 1), start);
+        end_phase(builder, i, team > phase->threads ? team - phase->threads : 0);
+        builder->now = phase->end;
+    }
+    pass_until(builder, builder->member->end, true);
+    end_leg(builder, 1);
+    schedule->phases += builder->phases.count;
+}
+
+uint32_t lanes_add(struct schedule *schedule, const struct member *member, uint32_t index,
+                   const bool *waits, struct postings *postings)
+{
+    struct builder builder = {
+        .schedule = schedule,
+        .member = member,
+        .member_index = index,
+        .waits = waits,
+        .postings = postings,
+        .phases = phases_infer(member, waits),
+    };
+    bool is_threaded = builder.phases.active_threads > 1;
+    if (is_threaded)
+        add_spine(&builder);
+    else
+        add_only_lane(&builder);
+    double length = (double)(builder.now - member->process->start);
+    schedule->measured = fmax(schedule->measured, member->delay + length);
+    for (size_t i = 0; is_threaded && i < member->process->thread_count; i++)
+        add_thread_lane(&builder, &member->process->threads[i]);
+    free(builder.phases.items);
+    return builder.phases.team;
+}

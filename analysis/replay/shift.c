@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: MIT */
+/* Takes components' work out of the legs that did it, and puts it into others. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/replay/replay.h"
+
+static const struct piece *piece_at(const struct schedule *schedule, uint32_t index)
+{
+    return &schedule->pieces[schedule->pieces_by_component.items[index]];
+}
+
+/* The work of the peer that held everybody up moves for better or worse. Others merely came later
+ * than somebody else, perhaps by chance, so theirs moves only if it fits into the difference. */
+static bool is_handed_over(const struct schedule *schedule, uint32_t giver, double amount)
+{
+    const struct leg *leg = &schedule->legs[giver];
+    return leg->is_last || amount < leg->entry - schedule->legs[leg->taker].entry;
+}
+
+static void move_component(const struct schedule *schedule, uint32_t component, struct effort *work,
+                           struct effort *gifts)
+{
+    const uint32_t *first = schedule->pieces_by_component.first;
+    uint32_t end = first[component + 1];
+    /* The pieces that go with one giver follow each other. */
+    for (uint32_t from = first[component], to = from; from < end; from = to) {
+        uint32_t giver = schedule->legs[piece_at(schedule, from)->leg].giver;
+        struct effort sum = {0};
+        for (; to < end && schedule->legs[piece_at(schedule, to)->leg].giver == giver; to++)
+            effort_add(&sum, piece_at(schedule, to)->effort, 1);
+        if (giver == NOT_FOUND || !is_handed_over(schedule, giver, effort_time(sum)))
+            continue;
+        for (uint32_t i = from; i < to; i++)
+            effort_add(&work[piece_at(schedule, i)->leg], piece_at(schedule, i)->effort, -1);
+        effort_add(&gifts[giver], sum, 1);
+    }
+}
+
+static void move_components(const struct schedule *schedule, struct component_list components,
+                            struct effort *work)
+{
+    struct effort *gifts = memory_zeroed(schedule->leg_count, sizeof *gifts);
+    for (size_t i = 0; i < components.count; i++)
+        move_component(schedule, components.items[i], work, gifts);
+    for (size_t i = 0; i < schedule->leg_count; i++) {
+        struct effort gift = gifts[i];
+        uint32_t taker = schedule->legs[i].taker;
+        if (taker == NOT_FOUND)
+            continue;
+        /* Idle threads take one gift each, side by side. */
+        if (schedule->legs[taker].workers == 1)
+            effort_add(&work[taker], gift, 1);
+        else if (effort_time(gift) > effort_time(work[taker]))
+            work[taker] = gift;
+    }
+    free(gifts);
+}
+
+struct deposit {
+    double time;
+    struct effort effort; /* once they are sorted, the sum of all up to this one */
+};
+
+struct pool {
+    struct deposit *deposits; /* the first is empty */
+    size_t count;
+};
+
+static void deposit(struct pool *pool, double time, struct effort effort)
+{
+    pool->deposits = memory_extend(pool->deposits, pool->count, sizeof *pool->deposits);
+    pool->deposits[pool->count++] = (struct deposit){time, effort};
+}
+
+static int by_time(const void *left, const void *right)
+{
+    double a = ((const struct deposit *)left)->time;
+    double b = ((const struct deposit *)right)->time;
+    return (a > b) - (a < b);
+}
+
+static struct pool fill_pool(const struct schedule *schedule, struct component_list components,
+                             struct effort *work)
+{
+    const uint32_t *first = schedule->pieces_by_component.first;
+    struct pool pool = {0};
+    deposit(&pool, -INFINITY, (struct effort){0});
+    for (size_t at = 0; at < components.count; at++) {
+        for (uint32_t i = first[components.items[at]]; i < first[components.items[at] + 1]; i++) {
+            const struct piece *piece = piece_at(schedule, i);
+            const struct leg *leg = &schedule->legs[piece->leg];
+            deposit(&pool, leg->entry - effort_time(leg->work) + piece->end, piece->effort);
+            effort_add(&work[piece->leg], piece->effort, -1);
+        }
+    }
+    qsort(pool.deposits, pool.count, sizeof *pool.deposits, by_time);
+    for (size_t i = 1; i < pool.count; i++)
+        effort_add(&pool.deposits[i].effort, pool.deposits[i - 1].effort, 1);
+    return pool;
+}
+
+/* The last deposit up to then, looking from `from` on in growing strides. */
+static size_t last_deposit(const struct pool *pool, size_t from, double time)
+{
+    for (size_t stride = 1; stride > 0;) {
+        bool is_passed = from + stride < pool->count && pool->deposits[from + stride].time <= time;
+        from += is_passed ? stride : 0;
+        stride = is_passed ? 2 * stride : stride / 2;
+    }
+    return from;
+}
+
+/* Before each call, a worker does its share of all the work that was done, anywhere, by the time
+ * that call could return. So work stays between the same barriers and messages. */
+static void share_out(const struct schedule *schedule, uint32_t lane, const struct pool *pool,
+                      struct effort *work)
+{
+    double share = 1.0 / schedule->workers;
+    uint32_t end = schedule_lane_end(schedule, lane);
+    size_t done = 0;
+    for (uint32_t at = schedule->lanes[lane].first_leg; at < end; at++) {
+        const struct leg *leg = &schedule->legs[at];
+        const uint32_t *links = &schedule->links_by_leg.first[at];
+        bool ends_process = at + 1 == end && links[0] == links[1];
+        size_t due = last_deposit(pool, done, ends_process ? INFINITY : leg->ready);
+        if (leg->workers > 0) {
+            struct effort sum = pool->deposits[due].effort;
+            effort_add(&sum, pool->deposits[done].effort, -1);
+            effort_add(&work[at], sum, share);
+        }
+        done = due;
+    }
+}
+
+struct effort *shifted_work(const struct schedule *schedule, const struct what_if *what_if)
+{
+    struct effort *work = memory_resize(NULL, schedule->leg_count, sizeof *work);
+    for (size_t i = 0; i < schedule->leg_count; i++)
+        work[i] = schedule->legs[i].work;
+    if (what_if->moved.count > 0)
+        move_components(schedule, what_if->moved, work);
+    if (what_if->spread.count > 0) {
+        struct pool pool = fill_pool(schedule, what_if->spread, work);
+        for (uint32_t lane = 0; lane < schedule->lane_count; lane++)
+            share_out(schedule, lane, &pool, work);
+        free(pool.deposits);
+    }
+    return work;
+}
