@@ -10,6 +10,7 @@
 #include "cli/commands.h"
 #include "cli/install.h"
 #include "cli/message.h"
+#include "cli/native/preload.h"
 #include "cli/program.h"
 #include "cli/summary.h"
 #include "dumps/text.h"
@@ -192,8 +193,10 @@ static int run_natively(struct run *run, int *fatal_signal)
     prepare_environment(run);
     struct progress progress;
     progress_start(&progress, run->claim.directory);
+    struct preload preload = preload_begin();
     struct job_end end =
         job_run_native(run->options.command, sidecar, shows_progress(run) ? &progress : NULL);
+    preload_end(&preload);
     progress_stop(&progress);
 
     *fatal_signal = end.signal;

@@ -1,16 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/native/results.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 #include "cli/escape.h"
 #include "cli/message.h"
 #include "cli/native/dump.h"
+#include "dumps/directory.h"
 #include "dumps/format.h"
 #include "dumps/output.h"
 #include "dumps/text.h"
@@ -32,18 +31,6 @@ struct files {
     FILE *journal;
     uint64_t parts;
 };
-
-char *results_host(void)
-{
-    struct utsname system = {0};
-    uname(&system);
-    char *host = text_copy(system.nodename[0] != '\0' ? system.nodename : "host");
-    for (char *at = host; *at != '\0'; at++) {
-        if (!isascii(*at) || (!isalnum(*at) && *at != '-'))
-            *at = '_';
-    }
-    return host;
-}
 
 static void note_error(struct results *results, int error)
 {
@@ -211,7 +198,7 @@ bool results_write(const struct family *family, const struct claim *claim)
     struct results results = {
         .claim = claim,
         .survey = family->survey,
-        .host = results_host(),
+        .host = directory_host(),
         .clock_offset = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC),
     };
     for (size_t i = 0; i < family->member_count; i++) {

@@ -6,9 +6,6 @@
 #include "cli/claim.h"
 #include "cli/native/family.h"
 
-/* As it stands in file names. The caller frees it. */
-char *results_host(void);
-/* Says why, if anything could not be written. */
 bool results_write(const struct family *family, const struct claim *claim);
 
 #endif

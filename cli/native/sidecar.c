@@ -12,6 +12,7 @@
 #include "cli/native/listener.h"
 #include "cli/native/probe.h"
 #include "cli/native/results.h"
+#include "dumps/directory.h"
 #include "dumps/format.h"
 #include "dumps/text.h"
 
@@ -47,7 +48,7 @@ bool sidecar_is_present(void)
 
 static bool leave_marker(struct sidecar *sidecar)
 {
-    char *host = results_host();
+    char *host = directory_host();
     sidecar->marker = text_format("%s/" FORMAT_UNFINISHED_PREFIX "%s.%07d.XXXXXX",
                                   sidecar->claim->directory, host, getpid());
     free(host);

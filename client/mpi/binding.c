@@ -123,10 +123,12 @@ __attribute__((noinline)) static const struct binding *bind(binding_list *list, 
 
 const struct binding *binding_find(binding_list *list, const char *name, const void *caller)
 {
-    const struct binding *binding = atomic_load(list);
-    while (binding != NULL &&
-           ((uintptr_t)caller < binding->start || (uintptr_t)caller >= binding->end))
-        binding = binding->next;
+    const struct binding *binding = NULL;
+    /* The oldest holds, as with the linker's own: MPI_Init makes Open MPI visible to all. */
+    for (const struct binding *each = atomic_load(list); each != NULL; each = each->next) {
+        if (each->start <= (uintptr_t)caller && (uintptr_t)caller < each->end)
+            binding = each;
+    }
     if (binding == NULL) {
         int saved = errno;
         binding = bind(list, name, caller);
