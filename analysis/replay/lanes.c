@@ -117,6 +117,15 @@ static size_t active_length(const struct builder *builder, const struct recorded
     return length;
 }
 
+/* Before MPI_Init and after MPI_Finalize, time outside hooks is each process's own. */
+static bool is_fixed(const struct builder *builder, const struct span *span)
+{
+    const struct recorded_process *process = builder->member->process;
+    bool is_outside_mpi = process->first_call <= process->last_call &&
+                          (span->start < process->first_call || span->start >= process->last_call);
+    return builder->waits[span->component] || (span->component == COMPONENT_NONE && is_outside_mpi);
+}
+
 static void add_only_lane(struct builder *builder)
 {
     const struct member *member = builder->member;
@@ -133,7 +142,7 @@ static void add_only_lane(struct builder *builder)
         if (span->is_call)
             add_call(builder, thread, at);
         else
-            add_work(builder, span, builder->waits[span->component] ? FIXED : span->component);
+            add_work(builder, span, is_fixed(builder, span) ? FIXED : span->component);
     }
     /* A call that a cut left unfinished may have been a wait for the others. */
     if (member->end == member->process->end)

@@ -116,8 +116,8 @@ class Spreading(PredictCase):
         self.assertTakes(run, "--spread F", 8)
 
     def test_a_job_without_hooks(self):
-        run = self.ranks("-=6 barrier=0", "-=2 barrier=4")
-        self.assertTakes(run, "--spread (none)", 4)
+        run = self.ranks("-=10 barrier=1 -=6 barrier=0 -=20", "barrier=11 -=2 barrier=4")
+        self.assertTakes(run, "--spread (none)", 11 + 4 + 20)
         self.assertSays(run, "called no hooks")
 
     def test_ranks_that_start_at_different_times(self):
