@@ -29,7 +29,7 @@ static void start_with_another_mpi(void)
     struct algprof_launch launch = algprof_launch_find(getenv);
     if (launch.has_rank)
         algprof_private_rank(launch.rank, launch.size);
-    if (algprof_private_wants_messages())
+    if (launch.rank == 0 && algprof_private_wants_messages())
         algprof_private_warn("the job's MPI is not Open MPI, so its calls are timed, but the "
                              "timeline lacks their messages");
 }

@@ -87,9 +87,8 @@ class Waiting(MpiCase):
         self.assertGreater(sum(waits), HALF_THE_SLEEP)
 
     def test_mpirun_and_a_script_may_be_inside_the_run(self):
-        job = mpi.mpirun(2, "sh", "-c", '"$0" Recv; exit $((3 * OMPI_COMM_WORLD_RANK))',
-                         mpi.build("mpi/waits.c"))
-        done = self.execute(*self.native(*job), status=3, env=YIELDING)
+        job = mpi.mpirun(2, "sh", "-c", '"$0" Recv && true', mpi.build("mpi/waits.c"))
+        done = self.execute(*self.native(*job), env=YIELDING)
         self.assertEqual(done.stdout, "1\n")
         costs = self.by_rank("--component", "Recv")
         self.assertEqual(set(costs), {0, 1})
@@ -143,6 +142,10 @@ class Harmlessness(MpiCase):
         self.assertIn(LIBRARY, done.stdout)
         self.assertIn("libz.so", done.stdout)
         self.assertNotIn("libmpi.so", done.stdout)
+
+    def test_mpirun_gets_the_status_of_a_sole_rank(self):
+        self.launch(1, "sh", "-c", "exit 3", status=3)
+        self.assertEqual(set(self.by_rank()), {0})
 
     def test_the_library_can_be_left_out(self):
         done = self.execute(*self.native("env"), env={"ALGPROF_MPI": "no"})

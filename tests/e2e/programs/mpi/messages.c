@@ -183,6 +183,7 @@ static void use_threads(void)
 int main(int argc, char **argv)
 {
     int given = 0;
+    int error = 0;
     MPI_Comm backwards;
     MPI_Comm copy;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &given);
@@ -200,6 +201,7 @@ int main(int argc, char **argv)
     use_threads();
 
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
-    require(MPI_Send(out, 1, MPI_BYTE, 3, 1, WORLD) == MPI_ERR_RANK);
+    MPI_Error_class(MPI_Send(out, 1, MPI_BYTE, 3, 1, WORLD), &error);
+    require(error == MPI_ERR_RANK);
     return MPI_Finalize();
 }
