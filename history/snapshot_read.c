@@ -376,14 +376,14 @@ static void read_ranks(struct reader *reader)
 
 struct snapshot snapshot_wanted(const struct profile *profile)
 {
-    struct snapshot snapshot = {
-        {{.name = SNAPSHOT_NAMES}, {.name = SNAPSHOT_MODEL}, {.name = SNAPSHOT_RANKS}}, 3};
+    struct snapshot snapshot = {{{.name = SNAPSHOT_NAMES}, {.name = SNAPSHOT_MODEL}}, 2};
     for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
         if (profile_keeps(profile, dimension))
             snapshot.parts[snapshot.count++].name = snapshot_layouts[dimension].part;
     }
     if (profile_keeps(profile, BY_FILE))
         snapshot.parts[snapshot.count++].name = SNAPSHOT_PATTERNS;
+    snapshot.parts[snapshot.count++].name = SNAPSHOT_RANKS;
     return snapshot;
 }
 
