@@ -327,8 +327,11 @@ static bool load(struct loader *loader, const char *const *paths, size_t path_co
     size_t whole_count = loader->journals.count;
     for (size_t i = 0; ok && i < path_count; i++)
         ok = is_directory(paths[i]) || load_file(loader, paths[i]);
+    /* What counts as I/O may take a look at every journal, which not every rank can afford. */
+    bool wants_io = loader->only_pid == 0 || profile_keeps(loader->profile, BY_FILE);
     ok = ok && finish(loader) &&
-         io_read_journals(loader->profile, &loader->journals, whole_count, loader->error);
+         (!wants_io ||
+          io_read_journals(loader->profile, &loader->journals, whole_count, loader->error));
     names_release(&loader->journals);
     names_release(&loader->empty_files);
     return ok;

@@ -81,6 +81,17 @@ for rank in "01":
                      "echo damaged >out/journal.elsewhere.$(printf %07d $$).001",
                      env={"PMI_RANK": "1", "PMI_SIZE": "2"})
 
+    def test_a_later_rank_neither_lists_the_directory_nor_reads_of_others(self):
+        self.launch("PMI_RANK=0 PMI_SIZE=2", "-o", "out", "--io")
+        [journal] = self.directory.glob("out/journal.*")
+        log = self.directory / "log"
+        self.execute("strace", "-qq", "-y", "-o", log, *RUN[:2], "-o", "out", "--io", "cat",
+                     journal, env={"PMI_RANK": "1", "PMI_SIZE": "2"})
+        calls = [line for line in log.read_text().splitlines() if not line.startswith("execve")]
+        self.assertTrue([call for call in calls if "/out/journal." in call])
+        self.assertFalse([call for call in calls
+                          if journal.name in call or re.match(r"getdents.*/out>", call)])
+
     def test_dxt_has_the_ranks_own_numbers(self):
         for rank in (2, 1):
             self.execute(*RUN, "-s", "io.Trace=yes", "-o", "out", "sh", "-c", f"echo >file{rank}",

@@ -42,9 +42,12 @@ def _write_rank(path: Path, rank: int, components: int, events: int) -> None:
                     *(f"share\t1\t{event + 1}\t{component + 1}\t1\t{_join(costs * 2)}"
                       for event in range(events)),
                     f"seen\t{events}\t{name}\texecute"]
-        dump += [f"#algprof\tcomponent\t{name}\texecute\t{events}\t{_join(costs, events)}",
-                 f"#algprof\tthread\t1\t{_join(costs, events)}",
-                 "ob=job", "fl=job.c", f"fn={name}", f"1 {_join(costs, events, ' ')}"]
+        whole, line = _join(costs, events), f"0 {_join(costs, events, ' ')}"
+        dump += [f"#algprof\tcomponent\t{name}\texecute\t{events}\t{whole}",
+                 f"#algprof\tthread\t1\t{whole}\t{events}\t{whole}",
+                 "ob=(native)", "fl=???", f"fn={name}.execute", line,
+                 "ob=(algprof)", "fn=(thread)", "cob=(native)", f"cfn={name}.execute",
+                 f"calls={events} 0", line]
     dump.append(f"totals: {_join(totals, 1, ' ')}")
     dump_name = f"callgrind.out.{stem}.00000001"
     journal += [f"progress\t{events}", f"elapsed\t{10 ** 18}\t{totals[0]}",
