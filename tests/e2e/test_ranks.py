@@ -82,11 +82,12 @@ for rank in "01":
                      env={"PMI_RANK": "1", "PMI_SIZE": "2"})
 
     def test_a_later_rank_neither_lists_the_directory_nor_reads_of_others(self):
-        self.launch("PMI_RANK=0 PMI_SIZE=2", "-o", "out", "--io")
+        options = ["-o", "out", "--io", "-s", "io.MaxFiles=1"]
+        self.launch("PMI_RANK=0 PMI_SIZE=2", *options)
         [journal] = self.directory.glob("out/journal.*")
         log = self.directory / "log"
-        self.execute("strace", "-qq", "-y", "-o", log, *RUN[:2], "-o", "out", "--io", "cat",
-                     journal, env={"PMI_RANK": "1", "PMI_SIZE": "2"})
+        self.execute("strace", "-qq", "-y", "-o", log, *RUN[:2], *options, "cat", journal,
+                     "out/algprof.run", env={"PMI_RANK": "1", "PMI_SIZE": "2"})
         calls = [line for line in log.read_text().splitlines() if not line.startswith("execve")]
         self.assertTrue([call for call in calls if "/out/journal." in call])
         self.assertFalse([call for call in calls
