@@ -31,6 +31,7 @@ include history/regress.am
 include cli/build.am
 include cli/experiment/build.am
 include cli/native/build.am
+include cli/scale/build.am
 include cli/html/build.am
 include cli/predict/build.am
 include examples/build.am

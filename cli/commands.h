@@ -27,5 +27,6 @@ int command_predict(int argc, char **argv);
 int command_regress(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_run(int argc, char **argv);
+int command_scale(int argc, char **argv);
 
 #endif

@@ -18,6 +18,7 @@ static const struct command {
     {"annotate", command_annotate, "show source lines with their costs"},
     {"diff", command_diff, "show how and where the costs moved between two runs"},
     {"regress", command_regress, "fail if a component costs more than it used to"},
+    {"scale", command_scale, "show how a job scales over cores and inputs, and why"},
     {"predict", command_predict, "predict the time of a parallel job if its work were moved"},
     {"export", command_export, "merge profiles, and write them in another tool's format"},
     {"db", command_db, "keep runs in a performance database"},

@@ -9,6 +9,7 @@
  *     names        the texts that the others refer to by number
  *     model        metrics, components, functions, processes and the rest: see write_model()
  *     ranks        each process that has an MPI rank, and that rank
+ *     elapsed      each process that ran natively, when it began, and how long it ran
  *     patterns     the sizes and strides of each file's I/O
  *     a dimension  its entries, each a key, a count, and the self and inclusive costs
  *
@@ -22,6 +23,7 @@
 #define SNAPSHOT_NAMES "names"
 #define SNAPSHOT_MODEL "model"
 #define SNAPSHOT_RANKS "ranks"
+#define SNAPSHOT_ELAPSED "elapsed"
 #define SNAPSHOT_PATTERNS "patterns"
 
 struct snapshot_part {
@@ -33,7 +35,7 @@ struct snapshot_part {
 
 /* Owns its parts' data. */
 struct snapshot {
-    struct snapshot_part parts[DIMENSION_COUNT + 4];
+    struct snapshot_part parts[DIMENSION_COUNT + 5];
     size_t count;
 };
 

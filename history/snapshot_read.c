@@ -374,6 +374,18 @@ static void read_ranks(struct reader *reader)
     }
 }
 
+static void read_elapsed(struct reader *reader)
+{
+    while (reader->fault == NULL && reader->offset < reader->size) {
+        uint32_t process = get_reference(reader, REFERS_TO_PROCESS);
+        require(reader, process < reader->profile->process_ids.count);
+        if (reader->fault != NULL)
+            return;
+        reader->profile->processes[process].began_ns = get_number(reader);
+        reader->profile->processes[process].elapsed_ns = get_number(reader);
+    }
+}
+
 struct snapshot snapshot_wanted(const struct profile *profile)
 {
     struct snapshot snapshot = {{{.name = SNAPSHOT_NAMES}, {.name = SNAPSHOT_MODEL}}, 2};
@@ -384,6 +396,7 @@ struct snapshot snapshot_wanted(const struct profile *profile)
     if (profile_keeps(profile, BY_FILE))
         snapshot.parts[snapshot.count++].name = SNAPSHOT_PATTERNS;
     snapshot.parts[snapshot.count++].name = SNAPSHOT_RANKS;
+    snapshot.parts[snapshot.count++].name = SNAPSHOT_ELAPSED;
     return snapshot;
 }
 
@@ -399,6 +412,8 @@ const char *snapshot_read(const struct snapshot *snapshot, struct profile *profi
     read_remarks(&reader);
     if (open_part(&reader, SNAPSHOT_RANKS))
         read_ranks(&reader);
+    if (open_part(&reader, SNAPSHOT_ELAPSED))
+        read_elapsed(&reader);
     for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
         const struct snapshot_layout *layout = &snapshot_layouts[dimension];
         if (profile_keeps(profile, dimension) && open_part(&reader, layout->part))

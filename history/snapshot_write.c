@@ -213,6 +213,22 @@ static void write_ranks(struct writer *writer)
     end_part(writer, SNAPSHOT_RANKS);
 }
 
+static void write_elapsed(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    bool has_any = false;
+    for (size_t i = 0; i < profile->process_ids.count; i++) {
+        if (profile->processes[i].elapsed_ns == 0)
+            continue;
+        has_any = true;
+        put_number(writer, i);
+        put_number(writer, profile->processes[i].began_ns);
+        put_number(writer, profile->processes[i].elapsed_ns);
+    }
+    if (has_any)
+        end_part(writer, SNAPSHOT_ELAPSED);
+}
+
 static void write_costs(struct writer *writer, const struct table *costs,
                         const struct snapshot_layout *layout)
 {
@@ -278,6 +294,7 @@ void snapshot_write(struct snapshot *snapshot, const struct profile *profile)
     write_model(&writer);
     if (profile_rank_count(profile) > 0)
         write_ranks(&writer);
+    write_elapsed(&writer);
     for (size_t i = 0; i < DIMENSION_COUNT; i++) {
         if (profile->costs[i].count > 0)
             write_costs(&writer, &profile->costs[i], &snapshot_layouts[i]);

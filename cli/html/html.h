@@ -5,6 +5,7 @@
 #define ALGPROF_CLI_HTML_HTML_H
 
 #include "analysis/diff.h"
+#include "analysis/scaling.h"
 #include "cli/query.h"
 #include "cli/source_files.h"
 
@@ -26,5 +27,8 @@ bool html_write_report(struct html_request request, struct view *components,
                        const struct source_files *sources);
 bool html_write_diff(struct html_request request, const struct diff *diff,
                      const struct names *warnings);
+/* It opens at the diagrams of `region`. `command` may be NULL. */
+bool html_write_scaling(struct html_request request, const struct scaling *scaling, uint32_t region,
+                        const char *command);
 
 #endif

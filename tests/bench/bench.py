@@ -14,6 +14,7 @@ from statistics import geometric_mean
 from typing import Callable, Dict, List, Sequence
 
 import predictions
+import scaling
 import workloads
 from harness import browser, databases, gaudi, product
 from harness.product import Word
@@ -277,7 +278,7 @@ BENCHMARKS: Dict[str, Callable[[Bench], None]] = {
     function.__name__.replace("_", "-"): function
     for function in (everything, nothing, cache, window, hook, short_windows, dumps, large_binary,
                      components, hooked, io, gaudi_job, large_report, many_dumps, db_add, regress,
-                     html, many_ranks, predictions.predict)}
+                     html, many_ranks, predictions.predict, scaling.overheads, scaling.lammps)}
 
 
 def main() -> int:

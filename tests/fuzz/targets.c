@@ -9,15 +9,21 @@
 #include <zlib.h>
 
 #include "analysis/balance.h"
+#include "analysis/measure.h"
 #include "analysis/replay/savings.h"
+#include "analysis/scaling.h"
 #include "analysis/short_name.h"
 #include "analysis/source_name.h"
 #include "analysis/source_terms.h"
+#include "cli/escape.h"
 #include "cli/experiment/plan.h"
+#include "cli/scale/quoting.h"
 #include "client/selection.h"
 #include "dumps/format.h"
 #include "dumps/io_trace.h"
 #include "dumps/load.h"
+#include "dumps/pascal.h"
+#include "dumps/study_record.h"
 #include "dumps/text.h"
 #include "history/rules.h"
 #include "history/snapshot.h"
@@ -73,9 +79,28 @@ static bool read_traces(struct profile *profile, struct read_error *error)
     return ok;
 }
 
+static void analyse_study(struct study *study)
+{
+    struct scaling scaling;
+    scaling_build(&scaling, study);
+    scaling_release(&scaling);
+}
+
+/* As if the same had been measured on one core, and on as many as it seems to have. */
+static void analyse_scaling(const struct profile *profile)
+{
+    struct study study;
+    study_init(&study);
+    for (uint32_t cores = 0; cores <= 1 && profile->metrics.count > 0; cores++)
+        measure_profile(&study, profile, (struct measure_request){"run", NULL, cores, 0});
+    analyse_study(&study);
+    study_release(&study);
+}
+
 /* Whatever a reader accepts, the analysis must be able to take. */
 static void analyse(struct profile *profile)
 {
+    analyse_scaling(profile);
     source_terms_apply(profile);
     for (size_t i = 0; i < view_kind_count; i++) {
         struct view view;
@@ -335,6 +360,55 @@ static bool fuzz_names(const char *bytes, size_t size)
     return true;
 }
 
+static bool fuzz_pascal(const char *bytes, size_t size)
+{
+    char *path = write_file("pascal.json", bytes, size);
+    struct study study;
+    struct read_error error = {""};
+    study_init(&study);
+    bool is_read = pascal_read(&study, path, &error);
+    if (is_read)
+        analyse_study(&study);
+    else
+        PROMISE(text_after(error.message, scratch) != NULL);
+    study_release(&study);
+    remove_file(path);
+    return is_read;
+}
+
+static bool fuzz_study(const char *bytes, size_t size)
+{
+    char *path = write_file(STUDY_RECORD_FILE, bytes, size);
+    struct study_record record;
+    struct study_record again;
+    struct read_error error = {""};
+    study_record_init(&record);
+    study_record_init(&again);
+    bool is_read = study_record_read(&record, scratch, &error);
+    if (is_read)
+        PROMISE(study_record_write(&record, scratch) == 0 &&
+                study_record_read(&again, scratch, &error) && again.ids.count == record.ids.count &&
+                text_equal(again.job[JOB_COMMAND], record.job[JOB_COMMAND]));
+    study_record_release(&again);
+    study_record_release(&record);
+    remove_file(path);
+    return is_read;
+}
+
+static bool fuzz_launcher(const char *bytes, size_t size)
+{
+    char *text = text_format("%.*s", (int)size, bytes);
+    char *quoted = escape_shell(text);
+    struct words words = {0};
+    PROMISE(words_add_quoted(&words, quoted) && words.count == 1 &&
+            text_equal(words.items[0], text));
+    bool is_read = words_add_quoted(&words, text);
+    words_release(&words);
+    free(quoted);
+    free(text);
+    return is_read;
+}
+
 fuzz_target *fuzz_target_named(const char *name)
 {
     static const struct {
@@ -346,7 +420,8 @@ fuzz_target *fuzz_target_named(const char *name)
         {"settings", fuzz_settings}, {"rules", fuzz_rules},
         {"names", fuzz_names},       {"regress", fuzz_regress},
         {"snapshot", fuzz_snapshot}, {"experiment", fuzz_experiment},
-        {"timeline", fuzz_timeline},
+        {"timeline", fuzz_timeline}, {"pascal", fuzz_pascal},
+        {"study", fuzz_study},       {"launcher", fuzz_launcher},
     };
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         if (text_equal(name, targets[i].name))

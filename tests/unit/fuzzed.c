@@ -58,10 +58,14 @@ REPLAY(settings)
 REPLAY(rules)
 REPLAY(names)
 REPLAY(regress)
+REPLAY(pascal)
+REPLAY(study)
+REPLAY(launcher)
 REPLAY(snapshot)
 REPLAY(experiment)
 REPLAY(timeline)
 
 SUITE(TEST(callgrind_inputs), TEST(tau_inputs), TEST(xml_inputs), TEST(run_inputs),
       TEST(settings_inputs), TEST(rules_inputs), TEST(names_inputs), TEST(regress_inputs),
-      TEST(snapshot_inputs), TEST(experiment_inputs), TEST(timeline_inputs));
+      TEST(snapshot_inputs), TEST(experiment_inputs), TEST(timeline_inputs), TEST(pascal_inputs),
+      TEST(study_inputs), TEST(launcher_inputs));

@@ -1,0 +1,180 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/scale/cell.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/message.h"
+#include "dumps/load.h"
+#include "dumps/text.h"
+
+#define LOG_SUFFIX ".log"
+
+enum {
+    TAIL_BYTES = 1024
+};
+
+char *cell_describe(const struct study_record *record, const struct attempt *attempt)
+{
+    const char *input = record->inputs.texts[attempt->input];
+    bool is_named = !text_equal(input, STUDY_DEFAULT_INPUT);
+    return text_format("%" PRIu32 " core%s%s%s, repetition %" PRIu32, attempt->cores,
+                       text_plural(attempt->cores), is_named ? ", input " : "",
+                       is_named ? input : "", attempt->repetition);
+}
+
+static bool is_taken(const char *directory, const char *name, const char *suffix)
+{
+    char *path = text_format("%s/%s%s", directory, name, suffix);
+    struct stat status;
+    bool exists = lstat(path, &status) == 0;
+    free(path);
+    return exists;
+}
+
+/* A half-written run is left where it is: ranks that outlived us may still be writing there. */
+char *cell_free_name(const char *directory, const struct attempt *attempt)
+{
+    char *stem = text_format("input%" PRIu32 "-cores%" PRIu32 "-run%" PRIu32, attempt->input + 1,
+                             attempt->cores, attempt->repetition);
+    char *name = text_copy(stem);
+    for (unsigned tries = 2; is_taken(directory, name, "") || is_taken(directory, name, LOG_SUFFIX);
+         tries++) {
+        free(name);
+        name = text_format("%s-try%u", stem, tries);
+    }
+    free(stem);
+    return name;
+}
+
+static bool gives_ranks(const struct words *words)
+{
+    static const char *const options[] = {"-n", "-np", "--n", "--np", "--ntasks", "-N", "--nodes"};
+    for (size_t i = 0; i < words->count; i++) {
+        for (size_t j = 0; j < COUNT_OF(options); j++) {
+            const char *value = text_after(words->items[i], options[j]);
+            if (value != NULL)
+                value = *value == '\0' ? words->items[i + 1] : value + (*value == '=');
+            if (value != NULL && text_equal(value, SWEEP_CORES))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Where the cores are ranks, more threads in each would use the square of them. */
+static uint32_t threads_for(const struct sweep *sweep, uint32_t cores)
+{
+    const char *program = path_base(sweep->command.items[0]);
+    bool is_launcher = text_after(program, "mpirun") != NULL ||
+                       text_after(program, "mpiexec") != NULL || text_equal(program, "srun");
+    return gives_ranks(&sweep->launcher) || (is_launcher && gives_ranks(&sweep->command)) ? 1
+                                                                                          : cores;
+}
+
+/* The input goes in last, so that nothing in it is replaced. */
+static void add_filled_in(struct words *words, const struct words *patterns, uint32_t cores,
+                          const char *input)
+{
+    char *number = text_format("%" PRIu32, cores);
+    for (size_t i = 0; i < patterns->count; i++) {
+        char *word = text_replace(text_copy(patterns->items[i]), SWEEP_CORES, number);
+        word = text_replace(word, SWEEP_INPUT, input);
+        words_add(words, word);
+        free(word);
+    }
+    free(number);
+}
+
+/* A launcher may start its ranks in another directory. */
+static void add_absolute(struct words *words, const char *option, const char *path)
+{
+    char *here = path[0] != '/' ? getcwd(NULL, 0) : NULL;
+    words_add(words, option);
+    words_add_format(words, "%s%s%s", here != NULL ? here : "", here != NULL ? "/" : "", path);
+    free(here);
+}
+
+static struct words command_of(const struct sweep *sweep, uint32_t cores, const char *input,
+                               const char *run)
+{
+    struct words words = {0};
+    add_filled_in(&words, &sweep->launcher, cores, input);
+    char *self = realpath("/proc/self/exe", NULL);
+    words_add(&words, self != NULL ? self : "algprof");
+    free(self);
+    words_add(&words, "run");
+    words_add(&words, "--native");
+    if (sweep->settings.file != NULL)
+        add_absolute(&words, "-c", sweep->settings.file);
+    for (size_t i = 0; i < sweep->settings.overrides.count; i++) {
+        words_add(&words, "-s");
+        words_add(&words, sweep->settings.overrides.items[i]);
+    }
+    add_absolute(&words, "-o", run);
+    words_add(&words, "--");
+    add_filled_in(&words, &sweep->command, cores, input);
+    return words;
+}
+
+static void show_tail(int log, const char *path)
+{
+    char tail[TAIL_BYTES + 1];
+    off_t size = lseek(log, 0, SEEK_END);
+    ssize_t length = pread(log, tail, TAIL_BYTES, size > TAIL_BYTES ? size - TAIL_BYTES : 0);
+    if (length <= 0)
+        return;
+    tail[length] = '\0';
+    say("%s ends with:", path);
+    char *rest = tail;
+    if (size > TAIL_BYTES && strchr(rest, '\n') != NULL && strchr(rest, '\n')[1] != '\0')
+        strsep(&rest, "\n");
+    while (rest != NULL && *rest != '\0')
+        print_line(stderr, "    %s", strsep(&rest, "\n"));
+}
+
+char *cell_fault(const char *directory, const struct attempt *attempt)
+{
+    char *run = path_join(directory, attempt->name);
+    struct read_error error;
+    struct profile profile;
+    profile_init(&profile, (struct profile_scope){0});
+    char *fault = NULL;
+    if (!profile_load(&profile, &(const char *){run}, 1, &error))
+        fault = text_format("left no run that can be read: %s", error.message);
+    else if (profile.process_ids.count == 0)
+        fault = text_copy("left a run with no process in it");
+    profile_release(&profile);
+    free(run);
+    return fault;
+}
+
+struct launch_end cell_run(const struct sweep *sweep, const struct attempt *attempt,
+                           const char *input)
+{
+    char *run = path_join(sweep->directory, attempt->name);
+    char *log = text_format("%s" LOG_SUFFIX, run);
+    struct launch launch = {command_of(sweep, attempt->cores, input, run),
+                            threads_for(sweep, attempt->cores),
+                            open(log, O_RDWR | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666)};
+    struct launch_end end = {0};
+    if (launch.log < 0) {
+        end.failure = text_format("could not write %s: %s", log, strerror(errno));
+    } else {
+        end = launch_and_wait(&launch);
+        if (end.failure == NULL)
+            end.failure = cell_fault(sweep->directory, attempt);
+        if (end.failure != NULL && end.interruption == 0)
+            show_tail(launch.log, log);
+        close(launch.log);
+    }
+    words_release(&launch.command);
+    free(log);
+    free(run);
+    return end;
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* Splits a text into words by a POSIX shell's quotes and backslashes. Nothing is expanded. */
+#ifndef ALGPROF_CLI_SCALE_QUOTING_H
+#define ALGPROF_CLI_SCALE_QUOTING_H
+
+#include <stdbool.h>
+
+#include "cli/words.h"
+
+/* Adds to the words. False if a quote is not closed, or a backslash ends the text. */
+bool words_add_quoted(struct words *words, const char *text);
+
+#endif
