@@ -82,7 +82,7 @@ for rank in "01":
                      env={"PMI_RANK": "1", "PMI_SIZE": "2"})
 
     def test_a_later_rank_neither_lists_the_directory_nor_reads_of_others(self):
-        options = ["-o", "out", "--io", "-s", "io.MaxFiles=1"]
+        options = ["-o", "out", "--io", "-s", "io.MaxRecords=1"]
         self.launch("PMI_RANK=0 PMI_SIZE=2", *options)
         [journal] = self.directory.glob("out/journal.*")
         log = self.directory / "log"
