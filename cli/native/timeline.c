@@ -30,15 +30,19 @@ struct timeline {
     uint32_t thread;
     uint64_t now;
 
-    const char *cut;     /* why nothing more is kept, or NULL */
-    uint64_t whole_till; /* the start of the earliest stretch that was left out */
+    uint64_t latest; /* the end of any stretch so far */
+
+    const char *cut;     /* why it stopped, or NULL */
+    uint64_t whole_till; /* then, nothing is missing before this */
+    uint32_t lost_name;  /* the lowest ID that was defined too late */
+    size_t charged;      /* to the room */
 };
 
 struct timeline *timeline_new(size_t *room)
 {
     struct timeline *timeline = memory_zeroed(1, sizeof *timeline);
     timeline->room = room;
-    timeline->whole_till = INT64_MAX;
+    timeline->lost_name = UINT32_MAX;
     return timeline;
 }
 
@@ -46,32 +50,44 @@ void timeline_free(struct timeline *timeline)
 {
     if (timeline == NULL)
         return;
-    *timeline->room += timeline->length;
+    *timeline->room += timeline->charged;
     free(timeline->text);
     free(timeline);
 }
 
-/* Keeps all of the text or, from now on, nothing. */
-static bool keep(struct timeline *timeline, const char *text, size_t length)
+static bool append(struct timeline *timeline, const char *text, size_t length)
 {
-    if (timeline->cut == NULL && length > *timeline->room)
-        timeline->cut = FORMAT_CUT_BY_LIMIT;
-    if (timeline->cut != NULL)
-        return false;
     if (length > timeline->capacity - timeline->length) {
         /* Pages beyond the length are never touched. */
         size_t capacity = 2 * timeline->length + length;
         char *larger = realloc(timeline->text, capacity);
-        if (larger == NULL) {
-            timeline->cut = FORMAT_CUT_BY_LIMIT;
+        if (larger == NULL)
             return false;
-        }
         timeline->text = larger;
         timeline->capacity = capacity;
     }
     memcpy(timeline->text + timeline->length, text, length);
     timeline->length += length;
+    return true;
+}
+
+static void cut(struct timeline *timeline, const char *reason, uint64_t time)
+{
+    timeline->cut = reason;
+    timeline->whole_till = time;
+}
+
+/* Keeps all of the text, or cuts the timeline. */
+static bool keep(struct timeline *timeline, const char *text, size_t length)
+{
+    if (timeline->cut != NULL)
+        return false;
+    if (length > *timeline->room || !append(timeline, text, length)) {
+        cut(timeline, FORMAT_CUT_BY_LIMIT, timeline->latest);
+        return false;
+    }
     *timeline->room -= length;
+    timeline->charged += length;
     return true;
 }
 
@@ -111,21 +127,15 @@ void timeline_name(struct timeline *timeline, uint32_t component, const char *na
     char *hook_field = escape_record_field(hook);
     char *record =
         text_format("component\t%" PRIu32 "\t%s\t%s\n", component, name_field, hook_field);
-    keep(timeline, record, strlen(record));
+    if (!keep(timeline, record, strlen(record)) && component < timeline->lost_name)
+        timeline->lost_name = component;
     free(record);
     free(hook_field);
     free(name_field);
 }
 
-static void note_loss(struct timeline *timeline, uint64_t time)
+static size_t put_stretch(struct timeline *timeline, char *entry, const struct stretch *stretch)
 {
-    if (time < timeline->whole_till)
-        timeline->whole_till = time;
-}
-
-static bool keep_stretch(struct timeline *timeline, const struct stretch *stretch)
-{
-    char entry[LONGEST_ENTRY];
     char *out = put_thread(timeline, entry, stretch->thread);
     if (stretch->start != timeline->now || timeline->now == 0)
         out = put_record(out, "at", &stretch->start, 1);
@@ -133,15 +143,35 @@ static bool keep_stretch(struct timeline *timeline, const struct stretch *stretc
     uint64_t fields[] = {stretch->component, wall, stretch->cpu_ns};
     out = put_record(out, stretch->is_wait ? "wait" : "work", fields, COUNT_OF(fields));
     timeline->now = stretch->start + wall;
-    return keep(timeline, entry, (size_t)(out - entry));
+    return (size_t)(out - entry);
+}
+
+/* A stretch is known only when it ends, and one that lasts for the whole job must not take the cut
+ * back to its start. So a hook that is open across the cut is still kept, which is at most one for
+ * each thread. A replay needs no other stretch that is open then. */
+static void add_after_cut(struct timeline *timeline, const struct stretch *stretch)
+{
+    if (stretch->start >= timeline->whole_till)
+        return;
+    bool is_open = stretch->end > timeline->whole_till;
+    if (is_open && (stretch->is_wait || stretch->component == 0))
+        return;
+    char entry[LONGEST_ENTRY];
+    timeline->now = 0;
+    if (!is_open || stretch->component >= timeline->lost_name ||
+        !append(timeline, entry, put_stretch(timeline, entry, stretch)))
+        timeline->whole_till = stretch->start;
 }
 
 void timeline_add(struct timeline *timeline, const struct stretch *stretch)
 {
     if (timeline == NULL || (stretch->end <= stretch->start && !stretch->is_wait))
         return;
-    if (timeline->cut != NULL || !keep_stretch(timeline, stretch))
-        note_loss(timeline, stretch->start);
+    char entry[LONGEST_ENTRY];
+    if (timeline->cut != NULL || !keep(timeline, entry, put_stretch(timeline, entry, stretch)))
+        add_after_cut(timeline, stretch);
+    else if (stretch->end > timeline->latest)
+        timeline->latest = stretch->end;
 }
 
 void timeline_add_message(struct timeline *timeline, uint32_t thread,
@@ -165,11 +195,8 @@ void timeline_add_message(struct timeline *timeline, uint32_t thread,
 
 void timeline_break(struct timeline *timeline)
 {
-    if (timeline == NULL || timeline->cut != NULL)
-        return;
-    timeline->cut = FORMAT_CUT_BY_DROPS;
-    if (timeline->now != 0)
-        note_loss(timeline, timeline->now);
+    if (timeline != NULL && timeline->cut == NULL)
+        cut(timeline, FORMAT_CUT_BY_DROPS, timeline->now != 0 ? timeline->now : timeline->latest);
 }
 
 static void write_records(const struct timeline *timeline, const struct timeline_owner *owner,
