@@ -231,6 +231,8 @@ static void add_spine(struct builder *builder)
     pass_until(builder, builder->member->end, true);
     end_leg(builder, 1);
     schedule->phases += builder->phases.count;
+    schedule->doubts.active_time += builder->phases.active_time;
+    schedule->doubts.covered_time += builder->phases.covered_time;
 }
 
 uint32_t lanes_add(struct schedule *schedule, const struct member *member, uint32_t index,

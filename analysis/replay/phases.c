@@ -131,6 +131,7 @@ static void note_activity(struct sweep *sweep, const struct activity *activity)
     if (sweep->phase_of_thread[activity->thread] != count)
         sweep->phases->items[count - 1].threads++;
     sweep->phase_of_thread[activity->thread] = count;
+    sweep->phases->active_time += (double)(activity->end - activity->start);
 
     uint64_t *runner =
         &table_entry(&sweep->runners, (struct key){.subject = activity->component})->count;
@@ -154,6 +155,7 @@ static void find_phases(struct phases *phases, const struct activities *work,
         }
         phases->items[phases->count - 1].end = process->start + burst.end;
         sweep.last_thread = burst.last_thread;
+        phases->covered_time += (double)(burst.end - work->items[at].start);
         for (; at < burst.limit; at++)
             note_activity(&sweep, &work->items[at]);
     }

@@ -18,7 +18,9 @@ struct phases {
     struct phase *items;
     size_t count;
     uint32_t active_threads;
-    uint32_t team; /* how many work side by side, or could */
+    double active_time;  /* summed over the threads */
+    double covered_time; /* during which any is active */
+    uint32_t team;       /* how many work side by side, or could */
 };
 
 /* `waits` is as for schedule_build(). */

@@ -106,6 +106,8 @@ struct doubts {
     uint64_t unmatched_receives;
     uint64_t incomplete_collectives;
     uint64_t impossible_waits;
+    double active_time; /* these two are the sums of those in struct phases */
+    double covered_time;
 };
 
 struct schedule {

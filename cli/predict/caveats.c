@@ -81,6 +81,10 @@ static void doubt_the_peers(struct prediction *prediction)
         profile_warn(profile, "the ranks exchanged no messages, so they are taken as independent");
     if (!has_network && (!isnan(request->latency) || !isnan(request->per_byte)))
         profile_warn(profile, "there are no messages for --latency or --bandwidth to change");
+    if (schedule->workers > 1 &&
+        schedule->doubts.active_time < (1 + NOTABLE_SHARE) * schedule->doubts.covered_time)
+        profile_warn(profile, "the threads hardly ever worked at once; if that is because they "
+                              "shared a core, record again with a core for each");
     if (schedule->phases > 0)
         profile_warn(profile, "note: how threads wait for each other is inferred: an instant at "
                               "which none is in a hook is taken to be a barrier");

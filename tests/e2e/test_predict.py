@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: MIT
-"""`algprof predict` on constructed timelines. Times are milliseconds, worked out by hand or by
+"""`algprof predict`, mostly on constructed timelines. Times are milliseconds, worked out or from
 running the changed program in simulate()."""
 
 import json
 import random
 
-from harness import made_up, timelines
+from harness import made_up, mpi, product, timelines
 from harness.case import Case
 from harness.timelines import MS
 
@@ -289,6 +289,10 @@ class Doubts(PredictCase):
         self.assertEqual((result["replayed_ns"], result["baseline_ns"],
                           result["prediction"]["saved_ns"]), (8 * MS, 6 * MS, 2 * MS))
 
+    def test_threads_that_took_turns(self):
+        self.assertSays(self.threads("F=3 -=5~0 F=3", "-=4~0 F=3"), "hardly ever worked at once")
+        self.assertNotIn("hardly", "".join(self.predict(self.threads("F=3", "F=1"))["warnings"]))
+
     def test_no_cpu_time(self):
         run = self.ranks("F=6~0 barrier=0", "F=2~0 barrier=4~0")
         self.assertTakes(run, "--processors 1", 8)
@@ -355,3 +359,48 @@ class Errors(PredictCase):
         done = self.algprof("predict", run)
         self.assertIn("F\\x1b[2J.execute", done.stdout)
         self.assertNotIn("\x1b", done.stdout + done.stderr)
+
+
+class Live(PredictCase):
+    """What is recorded, whatever the times."""
+
+    def record(self, example, *arguments, ranks=0, settings=()):
+        run = self.new_path("run")
+        words = [product.ALGPROF, "run", "--native", "-s", "native.Timeline=yes", "-s",
+                 "native.MaxOverhead=none", *settings, "-o", run, "--",
+                 product.BUILD_DIR / "examples/parallel" / example,
+                 "--serial", "200", "--imbalanced", "400", "--even", "200", *arguments]
+        return run, self.execute(*(mpi.mpirun(ranks, *words) if ranks else words),
+                                 env={"OMP_NUM_THREADS": "3"})
+
+    def test_threads(self):
+        run, done = self.record("threads", "--steps", "5")
+        self.assertIn("5 steps on 3 workers", done.stdout)
+        result = self.predict(run)
+        self.assertEqual({row["name"] for row in result["rows"]},
+                         {"Serial.execute", "Imbalanced.execute", "Even.execute"})
+        self.assertGreaterEqual(result["phases"], 10)
+        self.assertFalse(result["incomplete"])
+
+    @mpi.needed
+    def test_ranks(self):
+        result = self.predict(self.record("ranks", "--steps", "5", "--messages", "8", ranks=3)[0])
+        # Two meetings in each step, with two messages for each further rank.
+        self.assertEqual((result["processes"], result["messages"], result["collectives"]),
+                         (3, 5 * 2 * 2 * 2, len(["MPI_Init", "MPI_Barrier", "MPI_Finalize"])))
+        self.assertNotIn("partner", "".join(result["warnings"]))
+
+    def test_the_limit(self):
+        run, done = self.record("threads", "--steps", "100",
+                                settings=("-s", "native.MaxTimeline=2K"))
+        self.assertIn("native.MaxTimeline", done.stderr)
+        records = next(run.glob("timeline.*")).read_text().split("\ncut\tlimit\t")[1]
+        # Each thread may add the hook that was open at the cut.
+        self.assertIn(len(records), range(2048 - 100, 2048 + 4 * 100))
+        self.assertSays(run, "a timeline reached its limit")
+
+    @mpi.needed
+    def test_mpis_idle_threads_do_not_move_the_cut(self):
+        run = self.record("ranks", "--steps", "40", ranks=2,
+                          settings=("-s", "native.MaxTimeline=4K"))[0]
+        self.assertIn(self.predict(run)["collectives"], range(10, 40))
