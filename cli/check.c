@@ -135,6 +135,32 @@ static void describe_io(const struct algprof_settings *settings)
         puts("  - with a trace of every read and write");
 }
 
+static void describe_native(const struct algprof_settings *settings)
+{
+    enum {
+        MILLIONTHS_PER_PERCENT = 10000
+    };
+    double limit = (double)settings->native.most_overhead / MILLIONTHS_PER_PERCENT;
+    bool selects = settings->algorithms.count > 0 || settings->intervals.count > 0 ||
+                   settings->ignore_first_events > 0 || settings->events.count > 0;
+    if (!algprof_settings_have_native(settings))
+        return;
+    printf("With --native:\n  - the calls and wall time of %s\n",
+           selects ? "what is selected" : "every hook, in events or not");
+    if (settings->native.cpu_time)
+        puts("  - CPU time, and waits for locks and I/O");
+    if (settings->native.io_counts)
+        puts("  - the bytes and calls of I/O");
+    if (settings->native.instructions)
+        puts("  - instructions, where the kernel counts them");
+    if (settings->native.timeline)
+        printf("  - a timeline of at most %" PRIu64 " bytes\n", settings->native.most_timeline);
+    if (limit < 100)
+        printf("  - beyond an overhead of %g%%, short and frequent hooks are only counted\n", limit);
+    else
+        puts("  - every call is timed, whatever that costs");
+}
+
 static void describe(const struct algprof_settings *settings)
 {
     if (algprof_settings_have_hooks(settings))
@@ -147,6 +173,7 @@ static void describe(const struct algprof_settings *settings)
     describe_events(settings);
     describe_dumps(settings);
     describe_io(settings);
+    describe_native(settings);
 }
 
 static void print_packed(const struct algprof_settings *settings)

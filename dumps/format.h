@@ -58,6 +58,8 @@
 
 /* The object of the call graph's nodes that are not code: components, roots and signals. */
 #define FORMAT_NODE_OBJECT "(algprof)"
+/* That of a native run's components, which stand in for the functions that it does not know. */
+#define FORMAT_NATIVE_OBJECT "(native)"
 
 /* For the pattern and the advice of a `selector function` record that no process matched. */
 #define FORMAT_UNMATCHED_FUNCTION "'%s' matched no function that ran: %s"

@@ -38,7 +38,8 @@ bool metric_is_noisy(const char *metric)
     }
     if (text_after(metric, "PAPI_") != NULL)
         return !ends_with(metric, "_INS") && !ends_with(metric, "_OPS");
-    return ends_with(metric, "_ns");
+    /* Hardware counts take in spinning, and the recorder's own work. */
+    return ends_with(metric, "_ns") || text_equal(metric, "instructions");
 }
 
 amount_t metric_default_floor(const char *metric, bool is_noisy, amount_t total, uint64_t events)

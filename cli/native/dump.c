@@ -107,11 +107,13 @@ static void end_with_costs(const struct writer *writer, char separator, const co
     fputc('\n', writer->stream);
 }
 
-static void put_node(struct writer *writer, const char *key, uint32_t node)
+/* `role` is "c" for a callee, or else empty. */
+static void put_node(struct writer *writer, const char *role, uint32_t node)
 {
     size_t known = writer->nodes.count;
     uint32_t number = table_intern(&writer->nodes, (struct key){.group = node});
-    fprintf(writer->stream, "%s=(%" PRIu32 ")", key, number + 1);
+    fprintf(writer->stream, "%sob=%s\n%sfn=(%" PRIu32 ")", role,
+            node == ROOT_NODE ? FORMAT_NODE_OBJECT : FORMAT_NATIVE_OBJECT, role, number + 1);
     if (number < known) {
         fputc('\n', writer->stream);
     } else if (node == ROOT_NODE || node == 0) {
@@ -126,8 +128,8 @@ static void put_node(struct writer *writer, const char *key, uint32_t node)
 
 static void put_call(struct writer *writer, uint32_t callee, struct entry *call)
 {
-    put_node(writer, "fn", call->key.subject != 0 ? call->key.subject : ROOT_NODE);
-    put_node(writer, "cfn", callee);
+    put_node(writer, "", call->key.subject != 0 ? call->key.subject : ROOT_NODE);
+    put_node(writer, "c", callee);
     if (call->count == 0)
         fputs(FORMAT_DUMP_RECORD "\topen\n", writer->stream);
     fprintf(writer->stream, "calls=%" PRIu64 " 0\n0", call->count > 0 ? call->count : 1);
@@ -180,7 +182,7 @@ static void put_section(struct writer *writer, size_t first, size_t end)
         put_thread(writer, table_at(&threads, i));
     for (; first < end; first++)
         put_interval(writer, table_at(writer->account, first));
-    put_node(writer, "fn", id);
+    put_node(writer, "", id);
     fputc('0', writer->stream);
     end_with_costs(writer, ' ', sum->self);
     for (size_t i = 0; i < calls.count; i++)
@@ -212,7 +214,7 @@ static void put_header(const struct writer *writer, const struct spooled_dump *d
     if (dump->is_cut_short)
         fputs(FORMAT_DUMP_RECORD "\tcut-short\n", stream);
     if (dump->account.count > 0)
-        fputs("ob=(1) " FORMAT_NODE_OBJECT "\nfl=(1) " NAME_UNKNOWN "\n", stream);
+        fputs("fl=(1) " NAME_UNKNOWN "\n", stream);
 }
 
 void dump_write(const struct dump_source *source, const struct spooled_dump *dump, uint64_t part,

@@ -230,5 +230,4 @@ void image_finish(struct image *image, const struct counters *rest)
     free(image->sources);
     image->threads = NULL;
     image->sources = NULL;
-    image->is_finished = true;
 }

@@ -30,7 +30,7 @@ struct image {
     uint64_t start;
     uint64_t end; /* NEVER until all its threads have gone */
     enum image_ending ending;
-    bool is_finished;
+    bool stays_open; /* until its owner finishes it by hand */
     bool has_rank;
     uint32_t rank;
     struct image *predecessor; /* the program that it replaced, or NULL */

@@ -121,12 +121,25 @@ static void take_io(struct meter *meter, const cost_t *reading, const cost_t *of
 
 static void take_io_of_record(struct meter *meter, const cost_t *reading, cost_t *costs)
 {
-    for (size_t i = 0; i < IO_COUNTERS && meter->is_rebasing; i++) {
-        if (counts_reading(i))
-            meter->ring_offset[i] = reading[i] - meter->given.io[i];
+    for (size_t i = 0; i < IO_COUNTERS; i++) {
+        /* After an exec the offset is only a bound, and must not swallow later reads. */
+        cost_t ahead = reading[i] - meter->given.io[i];
+        bool is_too_great = meter->io_readings == 1 && meter->ring_offset[i] > ahead;
+        if (counts_reading(i) && (meter->is_rebasing || is_too_great))
+            meter->ring_offset[i] = ahead;
     }
     meter->is_rebasing = false;
     take_io(meter, reading, meter->ring_offset, costs);
+}
+
+/* One from before the thread's last record may belong to another hook. */
+static bool take_io_of_sample(struct meter *meter, cost_t *costs)
+{
+    bool is_fit = meter->io_readings == 0 ||
+                  (meter->knows_sample_offset && meter->sampled_at > meter->recorded_at);
+    if (is_fit)
+        take_io(meter, meter->sampled.io, meter->sample_offset, costs);
+    return is_fit;
 }
 
 bool meter_read(struct meter *meter, uint64_t time, const struct ring *ring,
@@ -141,6 +154,8 @@ bool meter_read(struct meter *meter, uint64_t time, const struct ring *ring,
         estimate(meter, time, costs);
     costs[NATIVE_WALL] = (cost_t)(time - meter->clock);
     meter->clock = time;
+    if (record != NULL)
+        meter->recorded_at = time;
 
     if ((fields & WIRE_HAS_INSTRUCTIONS) != 0 && ring == meter->ring) {
         if (meter->instructions < 0)
@@ -154,9 +169,7 @@ bool meter_read(struct meter *meter, uint64_t time, const struct ring *ring,
             take_io_of_record(meter, record->counters.io, costs);
         return ring == meter->ring;
     }
-    if (meter->io_readings == 0 && record == NULL)
-        take_io(meter, meter->sampled.io, meter->sample_offset, costs);
-    return meter->io_readings == 0 && record == NULL;
+    return record == NULL && take_io_of_sample(meter, costs);
 }
 
 void meter_read_last(struct meter *meter, uint64_t time, cost_t *costs)
@@ -175,9 +188,9 @@ struct counters meter_kernel_counts(const struct meter *meter)
     bool is_known = meter->io_readings == 0 || meter->knows_sample_offset;
     for (size_t i = 0; i < IO_COUNTERS; i++)
         counts.io[i] += is_known ? meter->sample_offset[i] : meter->ring_offset[i];
-    if (!is_known) {
-        counts.io[COUNTER_READS] += (cost_t)meter->io_readings;
-        counts.io[COUNTER_BYTES_READ] += (cost_t)meter->io_readings * LONGEST_IO_READING;
-    }
+    /* A thread that ends reads its counters once more after its last record. */
+    cost_t unseen = (is_known ? 0 : (cost_t)meter->io_readings) + (meter->io_readings > 0);
+    counts.io[COUNTER_READS] += unseen;
+    counts.io[COUNTER_BYTES_READ] += unseen * LONGEST_IO_READING;
     return counts;
 }

@@ -22,6 +22,7 @@ struct meter {
     cost_t ring_offset[IO_COUNTERS];
     cost_t sample_offset[IO_COUNTERS];
     uint64_t io_readings;
+    uint64_t recorded_at; /* the time of its latest record */
     bool knows_sample_offset;
     struct counters sampled; /* in the latest sample that the clock has passed */
     uint64_t sampled_at;

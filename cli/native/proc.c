@@ -21,6 +21,8 @@ enum {
 enum {
     STAT_STATE = 3,
     STAT_PARENT = 4,
+    STAT_USER_TICKS = 14,
+    STAT_SYSTEM_TICKS = 15,
     STAT_THREADS = 20,
     STAT_CODE = 26,
     STAT_ARGUMENTS = 48,
@@ -103,6 +105,8 @@ bool proc_read_status(const struct proc_file *stat, struct proc_status *status)
     bool has_layout = fields[STAT_CODE] > 1 && fields[STAT_ARGUMENTS] > 1;
     *status = (struct proc_status){
         .parent = (pid_t)fields[STAT_PARENT],
+        .cpu = (cost_t)((fields[STAT_USER_TICKS] + fields[STAT_SYSTEM_TICKS]) *
+                        (SECOND / (uint64_t)sysconf(_SC_CLK_TCK))),
         .threads = fields[STAT_THREADS],
         .layout = has_layout ? hash_mix(hash_mix(0, fields[STAT_CODE]), fields[STAT_ARGUMENTS]) : 0,
         .first_thread_has_ended = state == 'Z' || state == 'X',
@@ -110,13 +114,32 @@ bool proc_read_status(const struct proc_file *stat, struct proc_status *status)
     return true;
 }
 
+static size_t read_once(pid_t pid, pid_t thread, const char *name, char *text, size_t capacity)
+{
+    struct proc_file file;
+    proc_file_open(&file, pid, thread, name);
+    size_t length = read_text(&file, text, capacity, 0);
+    proc_file_close(&file);
+    return length;
+}
+
+pid_t proc_parent(pid_t pid)
+{
+    struct proc_file stat;
+    struct proc_status status = {0};
+    proc_file_open(&stat, pid, 0, "stat");
+    proc_read_status(&stat, &status);
+    proc_file_close(&stat);
+    return status.parent;
+}
+
 char *proc_command(pid_t pid)
 {
     static char text[LONGEST_COMMAND];
-    struct proc_file file;
-    proc_file_open(&file, pid, 0, "cmdline");
-    size_t length = read_text(&file, text, sizeof text, 0);
-    proc_file_close(&file);
+    size_t length = read_once(pid, 0, "cmdline", text, sizeof text);
+    /* One that has ended keeps only its name. */
+    if (length == 0)
+        length = read_once(pid, 0, "comm", text, sizeof text);
     for (size_t i = 0; i + 1 < length; i++) {
         if (text[i] == '\0')
             text[i] = ' ';
@@ -145,10 +168,38 @@ void proc_list_threads(pid_t pid, struct pid_list *threads)
     closedir(directory);
 }
 
+/* The last of its numbers, which is that of the innermost namespace. 0 if it has gone. */
+static pid_t own_number(pid_t pid, pid_t thread)
+{
+    char text[4096];
+    read_once(pid, thread, "status", text, sizeof text);
+    char *line = strstr(text, "\nNSpid:\t");
+    if (line == NULL)
+        return 0;
+    *strchrnul(line + 1, '\n') = '\0';
+    return (pid_t)strtol(strrchr(line, '\t'), NULL, 10);
+}
+
+pid_t proc_translate_thread(pid_t pid, pid_t id)
+{
+    pid_t own_pid = id != pid ? own_number(pid, pid) : 0;
+    if (own_pid == 0 || own_pid == pid)
+        return id;
+    struct pid_list threads = {0};
+    pid_t ours = id;
+    proc_list_threads(pid, &threads);
+    for (size_t i = 0; i < threads.count; i++) {
+        if (own_number(pid, threads.items[i]) == id)
+            ours = threads.items[i];
+    }
+    free(threads.items);
+    return ours;
+}
+
 void proc_thread_open(struct proc_thread *thread, pid_t pid, pid_t id)
 {
-    *thread = (struct proc_thread){0};
-    proc_file_open(&thread->schedstat, pid, id, "schedstat");
+    *thread = (struct proc_thread){.counts_ticks = access("/proc/self/schedstat", F_OK) != 0};
+    proc_file_open(&thread->schedstat, pid, id, thread->counts_ticks ? "stat" : "schedstat");
     proc_file_open(&thread->io, pid, id, "io");
     proc_file_open(&thread->syscall, pid, id, "syscall");
     proc_file_open(&thread->children, pid, id, "children");
@@ -162,14 +213,25 @@ void proc_thread_close(struct proc_thread *thread)
     proc_file_close(&thread->children);
 }
 
+/* Negative if the thread has gone. */
+static cost_t read_cpu(const struct proc_thread *thread)
+{
+    char text[128];
+    struct proc_status status;
+    if (thread->counts_ticks)
+        return proc_read_status(&thread->schedstat, &status) ? status.cpu : -1;
+    return read_text(&thread->schedstat, text, sizeof text, 0) > 0 ? strtoll(text, NULL, 10) : -1;
+}
+
 bool proc_thread_sample(struct proc_thread *thread)
 {
     struct sample *sample = &thread->last;
     char text[256];
-    if (read_text(&thread->schedstat, text, sizeof text, 0) == 0)
+    cost_t cpu = read_cpu(thread);
+    if (cpu < 0)
         return false;
     /* One that was blocked, and has had no CPU time since, is where it was. */
-    thread->has_run = counter_advance(&sample->counters.cpu, strtoll(text, NULL, 10)) > 0 ||
+    thread->has_run = counter_advance(&sample->counters.cpu, cpu) > 0 || thread->counts_ticks ||
                       sample->activity == ACTIVITY_RUNNING;
     if (thread->has_run) {
         proc_read_io(&thread->io, sample->counters.io);

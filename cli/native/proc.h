@@ -30,6 +30,7 @@ struct proc_file {
 
 struct proc_status {
     pid_t parent;
+    cost_t cpu; /* in whole ticks */
     uint64_t threads;
     uint64_t layout; /* changes with an exec; 0 if it is not known */
     bool first_thread_has_ended;
@@ -37,6 +38,7 @@ struct proc_status {
 
 struct proc_thread {
     struct proc_file schedstat, io, syscall, children;
+    bool counts_ticks; /* the kernel has no schedstat, so that file is its stat */
     struct sample last;
     bool has_run; /* between the last two samples */
 };
@@ -59,6 +61,10 @@ bool proc_read_io(const struct proc_file *file, cost_t *io);
 bool proc_read_status(const struct proc_file *stat, struct proc_status *status);
 /* The program and its arguments, which the caller frees, or NULL. */
 char *proc_command(pid_t pid);
+/* 0 if it has gone, or is hidden from us. */
+pid_t proc_parent(pid_t pid);
+/* Our number for the thread that has this one in its own namespace. */
+pid_t proc_translate_thread(pid_t pid, pid_t id);
 void proc_list_threads(pid_t pid, struct pid_list *threads);
 
 void proc_thread_open(struct proc_thread *thread, pid_t pid, pid_t id);

@@ -63,6 +63,10 @@ static bool leave_marker(struct sidecar *sidecar)
 struct sidecar *sidecar_new(const struct algprof_settings *settings, bool are_given,
                             const struct claim *claim)
 {
+    if (proc_parent(getpid()) != getppid()) {
+        say("--native needs /proc, mounted for this namespace of processes");
+        return NULL;
+    }
     struct sidecar *sidecar = memory_zeroed(1, sizeof *sidecar);
     sidecar->claim = claim;
     if (!listener_open(&sidecar->listener) || !leave_marker(sidecar)) {
@@ -122,6 +126,8 @@ static void sample(struct sidecar *sidecar)
     uint64_t before = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     family_sample(&sidecar->family);
     uint64_t cost = clock_ns(CLOCK_THREAD_CPUTIME_ID) - before;
+    receive_rings(sidecar);
+    family_end_missing(&sidecar->family);
     sidecar->sampling_cost =
         (sidecar->sampling_cost * (COSTS_AVERAGED - 1) + cost) / COSTS_AVERAGED;
     uint64_t period = time_max(USUAL_PAUSE, sidecar->sampling_cost * PERIODS_PER_SAMPLING_COST);
@@ -159,6 +165,7 @@ void sidecar_finish(struct sidecar *sidecar, bool was_killed, const struct rusag
 {
     sidecar->has_run = true;
     receive_rings(sidecar);
+    sample(sidecar);
     family_finish(&sidecar->family, was_killed,
                   nanoseconds_of(usage->ru_utime) + nanoseconds_of(usage->ru_stime));
 }

@@ -226,6 +226,7 @@ static void take_untimed(struct image *image, const struct ring_point *named,
     image->repeats = *(const uint64_t *)record->rest;
     if (image->repeats == 0)
         return;
+    thread_settle(thread, image->now);
     make_call(image, ALGPROF_CALL_BEFORE, named, record);
     thread_count_untimed(thread, image->repeats);
     struct algprof_point *point =

@@ -48,9 +48,14 @@ def steps(script: str) -> Iterator[Tuple[str, str, str, str, str]]:
             yield thread, verb, first, second, ""
 
 
+def letters_of(size: int) -> str:
+    """The work that writes so many bytes under -DWORK_IS_WRITING, with each letter up to 3 times."""
+    return "".join(letter * (size >> 2 * i & 3) for i, letter in enumerate("ABCDEFGHIJKLMN"))
+
+
 def work_in(profile: Profile) -> str:
     """The letters of the work that a profile holds, in alphabetical order."""
-    letters = ""
+    letters = letters_of(profile.total("bytes_written"))
     for name, cost in sorted(profile.self_costs().items()):
         if re.fullmatch("work_.", name):
             whole, rest = divmod(cost, UNIT)
@@ -59,11 +64,13 @@ def work_in(profile: Profile) -> str:
 
 
 class ScriptCase(Case):
+    flags: Tuple[str, ...] = ()
+
     def script(self, script: str, name: Optional[str] = None) -> List[Word]:
         """The command that performs a script."""
         path: Path = self.write(name or self.new_path("script").name,
                                 "".join(f"{field}\0" for step in steps(script) for field in step))
-        return [product.build("script.c"), path.name]
+        return [product.build("script.c", *self.flags), path.name]
 
     def launch(self, command: List[Word], settings: str, **how: Any) -> Run:
         return self.profile(*command, settings=settings, **how)

@@ -33,8 +33,9 @@ def annotate_faults(dump: Dump) -> List[str]:
     if done.returncode != 0 or done.stderr or "@@ WARNING @@" in done.stdout:
         return [f"callgrind_annotate exits with {done.returncode} and says: {done.stderr[:600]}"]
     total = re.search(r"^ *([\d,]+) .*PROGRAM TOTALS", done.stdout, re.MULTILINE)
-    if dump.total() and (not total or int(total[1].replace(",", "")) != dump.total()):
-        return [f"callgrind_annotate's total is not {dump.total()}"]
+    expected = dump.total(dump.metrics[0])
+    if expected and (not total or int(total[1].replace(",", "")) != expected):
+        return [f"callgrind_annotate's total is not {expected}"]
     return []
 
 
@@ -45,8 +46,8 @@ def _header_faults(dump: Dump) -> Iterator[str]:
     if not set(keys) <= set(HEADER_ORDER) or keys != sorted(keys, key=HEADER_ORDER.index):
         yield f"unknown or misplaced header keys: {keys}"
     yield from (f"not exactly one {key}:" for key in NEEDED_ONCE if keys.count(key) != 1)
-    if dump.metrics[:1] != ["Ir"]:
-        yield "Ir is not the first metric"
+    if dump.metrics[:1] not in (["Ir"], ["wall_ns"]):
+        yield "neither Ir nor wall_ns is the first metric"
     if not dump.trigger:
         yield "no cause is given"
 
@@ -71,19 +72,20 @@ def _sum_faults(dump: Dump) -> Iterator[str]:
         if stated + [0] * (len(sums) - len(stated)) != sums:
             yield f"{key}: is {stated}, but the costs add up to {sums}"
     threads = sum(int(record[1]) for record in dump.records_of("thread"))
-    if threads != dump.total():
-        yield f"the threads add up to {threads}, but the costs to {dump.total()}"
+    if threads != sums[0]:
+        yield f"the threads add up to {threads}, but the costs to {sums[0]}"
 
 
 def _graph_faults(dump: Dump) -> Iterator[str]:
     """Viewers take a function's inclusive cost from the calls to it."""
     own: "Counter[Function]" = Counter()
     incoming: "Counter[Function]" = Counter()
+    metric = dump.metrics[0]
     for cost in dump.costs:
-        own[cost.function] += cost.values["Ir"]
+        own[cost.function] += cost.values[metric]
     for call in dump.calls:
-        incoming[call.callee] += call.values.get("Ir", 0)
-    total = dump.total()
+        incoming[call.callee] += call.values.get(metric, 0)
+    total = dump.total(metric)
     for function in {*own, *incoming}:
         if not own[function] <= incoming[function] <= total:
             yield (f"{function}: self {own[function]}, inclusive {incoming[function]} and total "

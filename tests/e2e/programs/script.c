@@ -49,6 +49,18 @@ EACH_LETTER(DEFINE_WORK)
 static void (*const work[])(void) = {EACH_LETTER(NAME_WORK)};
 /* clang-format on */
 
+/* A native run counts no instructions for certain, but it does bytes: 1 for a, 4 for b, 16 for c. */
+static inline __attribute__((always_inline)) void do_work(int letter)
+{
+#ifdef WORK_IS_WRITING
+    static char bytes[1 << 2 * (COUNT(work) - 1)];
+    int fd = open("/dev/null", O_WRONLY);
+    REQUIRE(write(fd, bytes, (size_t)1 << 2 * letter) > 0 && close(fd) == 0);
+#else
+    work[letter]();
+#endif
+}
+
 static int is(const struct step *step, const char *verb)
 {
     return strcmp(step->verb, verb) == 0;
@@ -194,7 +206,7 @@ FUNCTION void *perform(void *argument)
         if (i > 0 && step[-1].thread != me)
             await_turn(self);
         if (is(step, "work"))
-            work[step->name[0] - 'a']();
+            do_work(step->name[0] - 'a');
         else if (is(step, "fork"))
             i = fork_at(i);
         else if (!call_library(step) && !make_request(step))

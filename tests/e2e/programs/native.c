@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: MIT */
+/* Jobs for `algprof run --native`, whose calls and bytes are known, and whose times have a floor. */
+#include <algprof.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdint.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "work.h"
+
+enum {
+    MILLISECOND = 1000000,
+    THREADS = 4,
+    EVENTS_PER_THREAD = 50,
+};
+
+static char bytes[4096];
+
+static void put(size_t size)
+{
+    int fd = open("/dev/null", O_WRONLY);
+    REQUIRE(write(fd, bytes, size) == (ssize_t)size && close(fd) == 0);
+}
+
+static void get(size_t size)
+{
+    int fd = open("/dev/zero", O_RDONLY);
+    REQUIRE(read(fd, bytes, size) == (ssize_t)size && close(fd) == 0);
+}
+
+static void rest(long milliseconds)
+{
+    REQUIRE(nanosleep(&(struct timespec){.tv_nsec = milliseconds * MILLISECOND}, NULL) == 0);
+}
+
+static long cpu_time(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * 1000 * MILLISECOND + now.tv_nsec;
+}
+
+static void spin(long milliseconds)
+{
+    for (long end = cpu_time() + milliseconds * MILLISECOND; cpu_time() < end;)
+        continue;
+}
+
+/* Prints the PID, and reads a line. */
+static void await_test(void)
+{
+    REQUIRE(printf("%d\n", getpid()) > 0 && fflush(stdout) == 0 && getchar() == '\n');
+}
+
+#define HOOK(component, hook, ...)       \
+    do {                                 \
+        algprof_before(component, hook); \
+        __VA_ARGS__;                     \
+        algprof_after(component, hook);  \
+    } while (0)
+
+static void costs(void)
+{
+    HOOK("Sleeper", "Initialize", rest(50));
+    for (size_t event = 1; event <= 3; event++) {
+        algprof_incident("BeginEvent");
+        HOOK("Sequence", "execute", put(10); HOOK("Spinner", "execute", spin(10));
+             HOOK("Copier", "execute", get(100 * event); put(1000); put(1000)));
+        algprof_incident("EndEvent");
+    }
+    HOOK("Odd\tname\\\n", "finalize", put(7));
+}
+
+static void run_threads(void *(*work)(void *), size_t count)
+{
+    pthread_t threads[THREADS];
+    for (size_t i = 0; i < count; i++)
+        REQUIRE(pthread_create(&threads[i], NULL, work, (void *)(i + 1)) == 0);
+    for (size_t i = 0; i < count; i++)
+        REQUIRE(pthread_join(threads[i], NULL) == 0);
+}
+
+static void *process_events(void *number)
+{
+    for (size_t i = 0; i < EVENTS_PER_THREAD; i++) {
+        uint64_t id = (size_t)number * EVENTS_PER_THREAD + i;
+        algprof_before_event("Outer", "execute", id);
+        put(1);
+        HOOK("Inner", "execute", put(100 * (size_t)number));
+        algprof_after_event("Outer", "execute", id);
+        algprof_incident_event("EndEvent", id);
+    }
+    return NULL;
+}
+
+static void threads(void)
+{
+    run_threads(process_events, THREADS);
+}
+
+static void *work_silently(void *number)
+{
+    put(1000 * (size_t)number);
+    spin(30);
+    return NULL;
+}
+
+static void silent_threads(void)
+{
+    HOOK("Pool", "run", run_threads(work_silently, 2));
+}
+
+static int pipe_ends[2];
+
+static void *answer_late(void *unused)
+{
+    rest(300);
+    REQUIRE(write(pipe_ends[1], "", 1) == 1);
+    rest(300);
+    return unused;
+}
+
+static void waits(void)
+{
+    pthread_t thread;
+    HOOK("Sleeper", "execute", rest(50));
+    REQUIRE(pipe(pipe_ends) == 0 && pthread_create(&thread, NULL, answer_late, NULL) == 0);
+    HOOK("Reader", "execute", REQUIRE(read(pipe_ends[0], bytes, 1) == 1));
+    HOOK("Joiner", "execute", REQUIRE(pthread_join(thread, NULL) == 0));
+}
+
+static void killed(void)
+{
+    for (int i = 0; i < 100; i++)
+        HOOK("Done", "execute", put(3));
+    HOOK("Fatal", "execute", put(500); rest(50); raise(SIGKILL));
+}
+
+static void call_often(long times)
+{
+    for (long i = 0; i < times; i++)
+        HOOK("Tiny", "execute", (void)0);
+}
+
+/* Four times what a ring holds. */
+static void flood(void)
+{
+    HOOK("First", "execute", (void)0);
+    await_test();
+    call_often(350000);
+    await_test();
+}
+
+static void frequent(void)
+{
+    for (int i = 0; i < 20; i++)
+        HOOK("Loop", "execute", call_often(25000); rest(2));
+}
+
+/* As a wild pointer might. */
+static void scribbles(void)
+{
+    char line[512];
+    FILE *maps = fopen("/proc/self/maps", "r");
+    HOOK("First", "execute", (void)0);
+    do
+        REQUIRE(maps && fgets(line, sizeof line, maps));
+    while (!strstr(line, "memfd:algprof"));
+    memset((void *)strtoul(line, NULL, 16), 0x5a, 4096);
+    _exit(0);
+}
+
+SCENARIO_MAIN(SCENARIO(costs), SCENARIO(threads), SCENARIO(silent_threads), SCENARIO(waits),
+              SCENARIO(killed), SCENARIO(flood), SCENARIO(frequent), SCENARIO(scribbles))
