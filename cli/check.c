@@ -156,7 +156,8 @@ static void describe_native(const struct algprof_settings *settings)
     if (settings->native.timeline)
         printf("  - a timeline of at most %" PRIu64 " bytes\n", settings->native.most_timeline);
     if (limit < 100)
-        printf("  - beyond an overhead of %g%%, short and frequent hooks are only counted\n", limit);
+        printf("  - beyond an overhead of %g%%, short and frequent hooks are only counted\n",
+               limit);
     else
         puts("  - every call is timed, whatever that costs");
 }

@@ -76,6 +76,13 @@ void table_widen(struct table *table, size_t width)
     *table = wide;
 }
 
+void table_clear(struct table *table)
+{
+    if (table->count > 0)
+        memset(table->index.slots, 0, table->index.capacity * sizeof *table->index.slots);
+    table->count = 0;
+}
+
 void table_release(struct table *table)
 {
     free(table->entries);

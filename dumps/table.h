@@ -60,6 +60,8 @@ void table_add(struct table *table, struct key key, uint64_t count, const cost_t
 uint32_t *table_order(const struct table *table);
 /* Makes room for more metrics, which start as zero. A lesser width drops the last. */
 void table_widen(struct table *table, size_t width);
+/* Empties it, and keeps its index for as many entries again. */
+void table_clear(struct table *table);
 /* Leaves an empty table of the same width. */
 void table_release(struct table *table);
 

@@ -2,11 +2,30 @@
 #include "cli/native/blocking.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 
 #include "dumps/memory.h"
-#include "dumps/text.h"
+
+/* clang-format off */
+static const long synchronising[] = {
+    SYS_futex, SYS_semop, SYS_semtimedop, SYS_flock, SYS_fcntl, SYS_wait4, SYS_waitid, SYS_msgrcv,
+    SYS_msgsnd,
+#ifdef SYS_futex_waitv
+    SYS_futex_waitv,
+#endif
+};
+
+static const long transferring[] = {
+    SYS_read, SYS_readv, SYS_pread64, SYS_preadv, SYS_preadv2, SYS_write, SYS_writev, SYS_pwrite64,
+    SYS_pwritev, SYS_pwritev2, SYS_sendfile, SYS_splice, SYS_copy_file_range, SYS_fsync,
+    SYS_fdatasync, SYS_sync, SYS_syncfs, SYS_msync, SYS_sync_file_range, SYS_open, SYS_openat,
+    SYS_close, SYS_stat, SYS_lstat, SYS_fstat, SYS_newfstatat, SYS_statx, SYS_getdents64,
+    SYS_rename, SYS_unlink, SYS_unlinkat, SYS_mkdir, SYS_ftruncate, SYS_fallocate, SYS_connect,
+    SYS_accept, SYS_accept4, SYS_sendto, SYS_sendmsg, SYS_sendmmsg, SYS_recvfrom, SYS_recvmsg,
+    SYS_recvmmsg, SYS_poll, SYS_ppoll, SYS_select, SYS_pselect6, SYS_epoll_wait, SYS_epoll_pwait,
+    SYS_io_submit, SYS_io_getevents, SYS_io_uring_enter,
+};
+/* clang-format on */
 
 static bool is_among(long number, const long *numbers, size_t count)
 {
@@ -28,67 +47,6 @@ static bool polls_nothing(long number, char *arguments)
 
 enum activity blocking_activity(const char *syscall)
 {
-    static const long synchronising[] = {
-        SYS_futex,       SYS_semop,  SYS_semtimedop, SYS_flock,  SYS_fcntl,
-        SYS_wait4,       SYS_waitid, SYS_msgrcv,     SYS_msgsnd,
-#ifdef SYS_futex_waitv
-        SYS_futex_waitv,
-#endif
-    };
-    static const long transferring[] = {
-        SYS_read,
-        SYS_readv,
-        SYS_pread64,
-        SYS_preadv,
-        SYS_preadv2,
-        SYS_write,
-        SYS_writev,
-        SYS_pwrite64,
-        SYS_pwritev,
-        SYS_pwritev2,
-        SYS_sendfile,
-        SYS_splice,
-        SYS_copy_file_range,
-        SYS_fsync,
-        SYS_fdatasync,
-        SYS_sync,
-        SYS_syncfs,
-        SYS_msync,
-        SYS_sync_file_range,
-        SYS_open,
-        SYS_openat,
-        SYS_close,
-        SYS_stat,
-        SYS_lstat,
-        SYS_fstat,
-        SYS_newfstatat,
-        SYS_statx,
-        SYS_getdents64,
-        SYS_rename,
-        SYS_unlink,
-        SYS_unlinkat,
-        SYS_mkdir,
-        SYS_ftruncate,
-        SYS_fallocate,
-        SYS_connect,
-        SYS_accept,
-        SYS_accept4,
-        SYS_sendto,
-        SYS_sendmsg,
-        SYS_sendmmsg,
-        SYS_recvfrom,
-        SYS_recvmsg,
-        SYS_recvmmsg,
-        SYS_poll,
-        SYS_ppoll,
-        SYS_select,
-        SYS_pselect6,
-        SYS_epoll_wait,
-        SYS_epoll_pwait,
-        SYS_io_submit,
-        SYS_io_getevents,
-        SYS_io_uring_enter,
-    };
     char *arguments = NULL;
     long number = strtol(syscall, &arguments, 10);
     /* The text is "running", or empty if we may not read it. */

@@ -2,6 +2,7 @@
 #include "cli/native/dump.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #include "cli/escape.h"
@@ -17,25 +18,33 @@ struct writer {
 
 #define ROOT_NODE UINT32_MAX
 
-void dump_put_number(FILE *stream, char separator, uint64_t number)
+/* Backwards, so it returns the start. */
+static char *format_number(char *end, char separator, uint64_t number)
 {
-    char text[sizeof "\t18446744073709551615"];
-    char *start = text + sizeof text;
     do {
-        *--start = (char)('0' + number % 10);
+        *--end = (char)('0' + number % 10);
         number /= 10;
     } while (number > 0);
-    *--start = separator;
-    while (start < text + sizeof text)
-        putc_unlocked(*start++, stream);
+    *--end = separator;
+    return end;
 }
 
+void dump_put_number(FILE *stream, char separator, uint64_t number)
+{
+    dump_put_costs(stream, separator, 1, &(cost_t){(cost_t)number});
+}
+
+/* A journal can have millions of these, for which printf() is too slow. */
 void dump_put_costs(FILE *stream, char separator, unsigned metrics, const cost_t *costs)
 {
-    for (size_t i = 0; i < NATIVE_METRICS; i++) {
-        if (metrics >> i & 1)
-            dump_put_number(stream, separator, (uint64_t)costs[i]);
+    char text[CHAR_BIT * sizeof metrics * sizeof "18446744073709551615"];
+    char *start = text + sizeof text;
+    while (metrics != 0) {
+        size_t last = CHAR_BIT * sizeof metrics - 1 - (size_t)__builtin_clz(metrics);
+        start = format_number(start, separator, (uint64_t)costs[last]);
+        metrics ^= 1U << last;
     }
+    fwrite_unlocked(start, 1, (size_t)(text + sizeof text - start), stream);
 }
 
 void dump_put_metrics(FILE *stream, char separator, unsigned metrics)
@@ -67,13 +76,6 @@ void dump_put_field(FILE *stream, const char *text)
     free(field);
 }
 
-void dump_read_entry(struct spool_reader *reader, struct entry *entry)
-{
-    entry->count = spool_number(reader);
-    for (size_t i = 0; i < 2 * (size_t)NATIVE_METRICS; i++)
-        entry->self[i] = (cost_t)spool_number(reader);
-}
-
 void dump_read(struct spool_reader *reader, struct spooled_dump *dump)
 {
     *dump = (struct spooled_dump){.causes = text_copy(spool_text(reader)),
@@ -84,7 +86,9 @@ void dump_read(struct spool_reader *reader, struct spooled_dump *dump)
         struct key key = {.group = (uint32_t)spool_number(reader)};
         key.subject = (uint32_t)spool_number(reader);
         key.detail = spool_number(reader);
-        dump_read_entry(reader, table_entry(&dump->account, key));
+        struct entry *entry = table_entry(&dump->account, key);
+        entry->count = spool_number(reader);
+        spool_sparse(reader, entry->self, LEDGER_ENTRY_COSTS);
     }
 }
 

@@ -24,14 +24,12 @@ struct spooled_dump {
     struct table account;
 };
 
-/* Reads the count and costs of an entry of NATIVE_METRICS. */
-void dump_read_entry(struct spool_reader *reader, struct entry *entry);
 void dump_read(struct spool_reader *reader, struct spooled_dump *dump);
 void dump_release(struct spooled_dump *dump);
 void dump_write(const struct dump_source *source, const struct spooled_dump *dump, uint64_t part,
                 FILE *stream);
 
-/* Each of these puts the separator before every item. */
+/* Each of these puts the separator before every item. `metrics` has a bit for each that it puts. */
 void dump_put_number(FILE *stream, char separator, uint64_t number);
 void dump_put_costs(FILE *stream, char separator, unsigned metrics, const cost_t *costs);
 void dump_put_metrics(FILE *stream, char separator, unsigned metrics);

@@ -33,7 +33,8 @@ static struct member *add_member(struct family *family, struct member *member)
 
 static struct member *add_child(struct family *family, pid_t pid, pid_t parent, uint64_t start)
 {
-    struct member *child = member_new_child(family->survey, pid, find_member(family, parent), start);
+    struct member *child =
+        member_new_child(family->survey, pid, find_member(family, parent), start);
     child->parent_pid = parent > 0 ? parent : family->members[0]->pid;
     return add_member(family, child);
 }
@@ -107,8 +108,8 @@ void family_add_ring(struct family *family, pid_t pid, struct ring *ring)
     member_add_ring(member, ring, start);
 
     const struct member *parent = member->forked_from != NULL ? member->parent : NULL;
-    for (size_t i = 0; parent != NULL && member->forker == 0 && parent->task_count > 1 &&
-                       i < parent->task_count;
+    for (size_t i = 0;
+         parent != NULL && member->forker == 0 && parent->task_count > 1 && i < parent->task_count;
          i++)
         find_children(family, parent, &parent->tasks[i]);
 }

@@ -151,8 +151,7 @@ struct ledger_event *ledger_begin_event(struct ledger *ledger, const struct algp
 static void spool_entry(struct spool *spool, const struct entry *entry)
 {
     spool_add_number(spool, entry->count);
-    for (size_t i = 0; i < 2 * (size_t)NATIVE_METRICS; i++)
-        spool_add_number(spool, (uint64_t)entry->self[i]);
+    spool_add_sparse(spool, entry->self, LEDGER_ENTRY_COSTS);
 }
 
 static void spool_shares(struct ledger *ledger, struct ledger_event *event, uint64_t batch)
@@ -165,7 +164,7 @@ static void spool_shares(struct ledger *ledger, struct ledger_event *event, uint
         spool_add_number(&ledger->spool, share->key.group);
         spool_entry(&ledger->spool, share);
     }
-    table_release(&event->shares);
+    table_clear(&event->shares);
 }
 
 static void move_to_general(struct ledger *ledger, struct ledger_event *event)

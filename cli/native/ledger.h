@@ -18,7 +18,9 @@
  */
 #define LEDGER_INTERVAL UINT32_MAX
 
-/* Each item of the spool starts with one of these. An entry is COUNT SELF INCLUSIVE. */
+#define LEDGER_ENTRY_COSTS (2 * (size_t)NATIVE_METRICS) /* self, then inclusive */
+
+/* Each item of the spool starts with one of these. An entry is a count, and sparse costs. */
 enum ledger_item {
     LEDGER_END,
     LEDGER_LINE,  /* a journal's record, as text */

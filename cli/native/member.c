@@ -48,8 +48,9 @@ struct member *member_new(struct survey *survey, pid_t pid, char *command, uint6
 struct member *member_new_child(struct survey *survey, pid_t pid, struct member *parent,
                                 uint64_t start)
 {
-    struct member *member = member_new(
-        survey, pid, text_copy(parent != NULL ? member_image(parent)->command : NAME_UNKNOWN), start);
+    struct member *member =
+        member_new(survey, pid,
+                   text_copy(parent != NULL ? member_image(parent)->command : NAME_UNKNOWN), start);
     struct proc_status status = {0};
     /* Before the command, so that an exec between the two is not missed. */
     proc_read_status(&member->stat, &status);
@@ -132,7 +133,8 @@ void member_add_ring(struct member *member, const struct ring *ring, uint64_t st
 
     pid_t id = proc_translate_thread(member->pid, (pid_t)ring->thread);
     struct timed_thread *thread = image_find_thread(member_image(member), id);
-    image_add_ring(member_image(member), ring, thread != NULL ? thread : add_task(member, id, start));
+    image_add_ring(member_image(member), ring,
+                   thread != NULL ? thread : add_task(member, id, start));
 }
 
 static void sample_task(struct task *task)

@@ -188,8 +188,8 @@ struct counters meter_kernel_counts(const struct meter *meter)
     bool is_known = meter->io_readings == 0 || meter->knows_sample_offset;
     for (size_t i = 0; i < IO_COUNTERS; i++)
         counts.io[i] += is_known ? meter->sample_offset[i] : meter->ring_offset[i];
-    /* A thread that ends reads its counters once more after its last record. */
-    cost_t unseen = (is_known ? 0 : (cost_t)meter->io_readings) + (meter->io_readings > 0);
+    /* The recorder also reads before a thread's first record, and after its last. */
+    cost_t unseen = meter->io_readings == 0 ? 0 : (is_known ? 1 : (cost_t)meter->io_readings + 2);
     counts.io[COUNTER_READS] += unseen;
     counts.io[COUNTER_BYTES_READ] += unseen * LONGEST_IO_READING;
     return counts;

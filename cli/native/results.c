@@ -112,18 +112,16 @@ static void put_header(const struct files *files, const struct member *member)
 static void put_share(const struct files *files, struct spool_reader *reader)
 {
     enum {
-        NUMBERS_BEFORE_COSTS = 4
+        LEADING = 4 /* the batch, event, component and calls */
     };
-    cost_t costs[NATIVE_METRICS];
-    fputs("share", files->journal);
-    for (size_t i = 0; i < NUMBERS_BEFORE_COSTS; i++)
-        dump_put_number(files->journal, '\t', spool_number(reader));
-    for (int is_inclusive = 0; is_inclusive <= 1; is_inclusive++) {
-        for (size_t i = 0; i < NATIVE_METRICS; i++)
-            costs[i] = (cost_t)spool_number(reader);
-        dump_put_costs(files->journal, '\t', files->source.metrics, costs);
-    }
-    fputc('\n', files->journal);
+    cost_t fields[LEADING + LEDGER_ENTRY_COSTS];
+    for (size_t i = 0; i < LEADING; i++)
+        fields[i] = (cost_t)spool_number(reader);
+    spool_sparse(reader, fields + LEADING, LEDGER_ENTRY_COSTS);
+    unsigned costs = files->source.metrics | files->source.metrics << NATIVE_METRICS;
+    fputs_unlocked("share", files->journal);
+    dump_put_costs(files->journal, '\t', METRIC_BITS(0, LEADING) | costs << LEADING, fields);
+    fputc_unlocked('\n', files->journal);
 }
 
 /* The journal names it even if it fails, so that readers know it is missing. */
@@ -167,10 +165,12 @@ static void put_history(struct files *files)
 static void write_image(struct results *results, const struct member *member, size_t index)
 {
     const struct image *image = member->images[index];
-    struct files files = {
-        .results = results,
-        .image = image,
-        .owner = {results->claim->run_id, results->host, (uint64_t)member->pid, index + 1}};
+    struct files files = {.results = results,
+                          .image = image,
+                          .owner = {.run = results->claim->run_id,
+                                    .host = results->host,
+                                    .pid = (uint64_t)member->pid,
+                                    .image = index + 1}};
     find_rank(&files.owner, member, results->claim);
     char *suffix = create_journal(&files);
     char *run = escape_record_field(files.owner.run);

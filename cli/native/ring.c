@@ -14,6 +14,7 @@
 
 enum {
     WORD = sizeof(uint64_t),
+    MOST_WAITING_WORDS = 8 * WIRE_RING_WORDS,
     IO_WORDS = sizeof(struct wire_io) / WORD,
     COUNTER_FIELDS = WIRE_HAS_CPU | WIRE_HAS_INSTRUCTIONS | WIRE_HAS_IO,
     ALL_FIELDS = WIRE_HAS_TIME | WIRE_HAS_ID | COUNTER_FIELDS,
@@ -173,7 +174,7 @@ static size_t drain_until(struct ring *ring, uint64_t end, struct ring_namer nam
 
 size_t ring_drain(struct ring *ring, struct ring_namer namer)
 {
-    if (ring->shared == NULL)
+    if (ring->shared == NULL || ring->count - ring->first > MOST_WAITING_WORDS)
         return 0;
     return drain_until(ring, atomic_load_explicit(&ring->shared->published, memory_order_acquire),
                        namer);
@@ -183,7 +184,7 @@ void ring_close(struct ring *ring, struct ring_namer namer)
 {
     if (ring->shared == NULL)
         return;
-    ring_drain(ring, namer);
+    drain_until(ring, atomic_load(&ring->shared->published), namer);
     drain_until(ring, time_max(ring->taken, atomic_load(&ring->shared->written)), namer);
     ring->dropped = time_min(atomic_load(&ring->shared->dropped), COUNTER_LIMIT);
     munmap(ring->shared, sizeof *ring->shared);

@@ -54,7 +54,7 @@ struct ring_namer {
 
 /* False if this is no ring of our version. Leaves the descriptor open. */
 bool ring_open(struct ring *ring, int descriptor);
-/* Returns how many words it took. */
+/* Returns how many words it took, which is none while too many are waiting. */
 size_t ring_drain(struct ring *ring, struct ring_namer namer);
 /* Once its thread has gone: drains all that is left. */
 void ring_close(struct ring *ring, struct ring_namer namer);

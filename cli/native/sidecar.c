@@ -19,11 +19,13 @@
 /* A thread can lose its core between reading the clock and publishing the record. */
 #define HOLD_BACK (40 * MILLISECOND)
 #define USUAL_PAUSE (8 * MILLISECOND)
-#define BUSY_PAUSE MILLISECOND
+#define BUSY_PAUSE (2 * MILLISECOND)
+#define BUSY_SPELL (100 * MILLISECOND)
+#define BUSY_SLICE (4 * MILLISECOND)
 #define LONGEST_SAMPLING_PERIOD (250 * MILLISECOND)
 
 enum {
-    BUSY_WORDS = WIRE_RING_WORDS / 32,
+    BUSY_WORDS = WIRE_RING_WORDS / 16,
     PERIODS_PER_SAMPLING_COST = 200, /* so that sampling takes half a percent of a core */
     COSTS_AVERAGED = 8,
 };
@@ -39,6 +41,8 @@ struct sidecar {
     bool has_written;
     uint64_t sampling_cost;
     uint64_t next_sample;
+    uint64_t advanced_to;
+    uint64_t busy_until;
 };
 
 bool sidecar_is_present(void)
@@ -105,6 +109,7 @@ void sidecar_watch(struct sidecar *sidecar, pid_t job, char *const *command)
     while (command[words.count] != NULL)
         words.count++;
     proc_raise_limit();
+    sidecar->advanced_to = clock_ns(CLOCK_MONOTONIC) - HOLD_BACK;
     family_start(&sidecar->family, &sidecar->survey, job, names_join(&words, " "));
 }
 
@@ -141,8 +146,16 @@ void sidecar_work(struct sidecar *sidecar, int descriptor)
     receive_rings(sidecar);
     if (now >= sidecar->next_sample)
         sample(sidecar);
-    bool is_busy = family_drain(family) > BUSY_WORDS;
-    family_advance(family, time_min(now - time_min(now, HOLD_BACK), family->sampled_at));
+    if (family_drain(family) > BUSY_WORDS)
+        sidecar->busy_until = now + BUSY_SPELL;
+    bool is_busy = now < sidecar->busy_until;
+    uint64_t settled = time_min(now - time_min(now, HOLD_BACK), family->sampled_at);
+    /* In a burst the rings come first, or they would fill while we work off the copies. */
+    bool is_behind = is_busy && sidecar->advanced_to + BUSY_SLICE < settled;
+    sidecar->advanced_to = is_behind ? sidecar->advanced_to + BUSY_SLICE : settled;
+    family_advance(family, sidecar->advanced_to);
+    if (is_behind)
+        return;
 
     uint64_t due = time_min(now + (is_busy ? BUSY_PAUSE : 2 * USUAL_PAUSE), sidecar->next_sample);
     uint64_t pause = due - time_min(due, clock_ns(CLOCK_MONOTONIC));

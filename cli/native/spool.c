@@ -52,10 +52,8 @@ static void move_to_file(struct spool *spool)
     spool->size = 0;
 }
 
-static void reserve(struct spool *spool, size_t size)
+static void make_room(struct spool *spool, size_t size)
 {
-    if (spool->size + size <= spool->capacity)
-        return;
     if (spool->size >= CHUNK_SIZE && !spool->file->is_full)
         move_to_file(spool);
     if (spool->size + size > spool->capacity) {
@@ -64,13 +62,36 @@ static void reserve(struct spool *spool, size_t size)
     }
 }
 
-void spool_add_number(struct spool *spool, uint64_t number)
+static inline void reserve(struct spool *spool, size_t size)
 {
-    reserve(spool, LONGEST_NUMBER);
-    unsigned char *out = spool->bytes + spool->size;
+    if (spool->size + size > spool->capacity)
+        make_room(spool, size);
+}
+
+static unsigned char *put_number(unsigned char *out, uint64_t number)
+{
     for (; number >= MORE_DIGITS; number >>= DIGIT_BITS)
         *out++ = (unsigned char)(number | MORE_DIGITS);
     *out++ = (unsigned char)number;
+    return out;
+}
+
+void spool_add_number(struct spool *spool, uint64_t number)
+{
+    reserve(spool, LONGEST_NUMBER);
+    spool->size = (size_t)(put_number(spool->bytes + spool->size, number) - spool->bytes);
+}
+
+/* A bit for each that is not 0, and then those. */
+void spool_add_sparse(struct spool *spool, const int64_t *numbers, size_t count)
+{
+    uint64_t present = 0;
+    for (size_t i = 0; i < count; i++)
+        present |= (uint64_t)(numbers[i] != 0) << i;
+    reserve(spool, (count + 1) * LONGEST_NUMBER);
+    unsigned char *out = put_number(spool->bytes + spool->size, present);
+    for (; present != 0; present &= present - 1)
+        out = put_number(out, (uint64_t)numbers[__builtin_ctzll(present)]);
     spool->size = (size_t)(out - spool->bytes);
 }
 
@@ -116,14 +137,20 @@ static bool has_more(struct spool_reader *reader)
 
 uint64_t spool_number(struct spool_reader *reader)
 {
+    if (reader->at == reader->end && !has_more(reader))
+        return 0;
     uint64_t number = 0;
-    for (unsigned shift = 0; has_more(reader); shift += DIGIT_BITS) {
-        unsigned char digit = *reader->at++;
-        number |= (uint64_t)(digit % MORE_DIGITS) << shift;
-        if (digit < MORE_DIGITS)
-            break;
-    }
-    return number;
+    unsigned shift = 0;
+    for (; *reader->at >= MORE_DIGITS; shift += DIGIT_BITS)
+        number |= (uint64_t)(*reader->at++ % MORE_DIGITS) << shift;
+    return number | (uint64_t)*reader->at++ << shift;
+}
+
+void spool_sparse(struct spool_reader *reader, int64_t *numbers, size_t count)
+{
+    memset(numbers, 0, count * sizeof *numbers);
+    for (uint64_t present = spool_number(reader); present != 0; present &= present - 1)
+        numbers[__builtin_ctzll(present)] = (int64_t)spool_number(reader);
 }
 
 const char *spool_text(struct spool_reader *reader)

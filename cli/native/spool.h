@@ -31,6 +31,8 @@ void spool_file_open(struct spool_file *file, const char *directory);
 void spool_file_close(struct spool_file *file);
 
 void spool_add_number(struct spool *spool, uint64_t number);
+/* Of at most 64 numbers, many of which are 0. */
+void spool_add_sparse(struct spool *spool, const int64_t *numbers, size_t count);
 void spool_add_text(struct spool *spool, const char *text);
 void spool_release(struct spool *spool);
 
@@ -45,6 +47,7 @@ struct spool_reader {
 };
 
 uint64_t spool_number(struct spool_reader *reader);
+void spool_sparse(struct spool_reader *reader, int64_t *numbers, size_t count);
 /* Valid until the next thing is read. */
 const char *spool_text(struct spool_reader *reader);
 void spool_reader_release(struct spool_reader *reader);

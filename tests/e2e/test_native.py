@@ -16,6 +16,7 @@ from harness.script import ScriptCase, letters_of
 
 MS = 1_000_000
 EXACT = ["-s", "native.MaxOverhead=none"]
+NO_PRELOAD = {"ALGPROF_MPI": "no"}  # which would bring libalgprof into every process
 VIEWS = ("component", "event", "dump", "thread", "process")
 
 
@@ -79,12 +80,13 @@ class Costs(NativeCase):
         self.assertEqual(sorted(row["calls"] for row in self.rows(run, "thread").values()
                                 if row["calls"]), [100] * 4)
         self.assertEqual(run.journal("progress"), [["200"]])
+        self.assertEqual(list(self.column(run, "thread", "reads")), ["1"])
         for view in VIEWS:
             report = self.report(run, view)
             for metric in report["metrics"]:
                 self.assertEqual(sum(row["self"][metric] for row in report["rows"]),
                                  run.total(metric), (view, metric))
-        outer = self.rows(run, "component", "--over", "thread")["Outer.execute"]["balance"]
+        outer = self.rows(run, "component", "--over", "thread")["Outer.execute"]["per_worker"]
         self.assertEqual(outer["inclusive"]["max"]["bytes_written"], 50 * 401)
 
     def test_time_off_the_core_is_split_by_its_cause(self):
@@ -115,9 +117,13 @@ class Costs(NativeCase):
 
 class WithoutHooks(NativeCase):
     def test_a_script_and_its_children_are_counted_once(self):
+        self.check_script({})
+        self.check_script(NO_PRELOAD)
+
+    def check_script(self, env):
         self.write("in", "x" * 5000)
         run = self.native("sh", "-c", "for i in 1 2 3; do cat in >/dev/null; done; cat in | "
-                                      "{ read line; exec sleep 0.3; }; true")
+                                      "{ read line; exec sleep 0.3; }; true", env=env)
         self.assertEqual(list(self.rows(run, "component")), ["(none)"])
         self.assertEqual(run.total("bytes_written"), 4 * 5000)
         rows = self.rows(run, "process").values()
@@ -292,8 +298,9 @@ class Command(NativeCase):
     def test_streams_status_and_descriptors_are_the_jobs(self):
         script = "cat; ls /proc/$$/fd; echo oops >&2; exit 7"
         run = self.native("sh", "-c", script, stdin="in\n", status=7,
-                          env={"ALGPROF_VALGRIND": "/absent"})
-        self.assertEqual(run.stdout, self.execute("sh", "-c", script, stdin="in\n", status=7).stdout)
+                          env={"ALGPROF_VALGRIND": "/absent", **NO_PRELOAD})
+        plain = self.execute("sh", "-c", script, stdin="in\n", status=7)
+        self.assertEqual(run.stdout, plain.stdout)
         self.assertTrue(run.stderr.startswith("oops\n"))
 
     def test_signals_are_passed_on(self):
@@ -361,7 +368,7 @@ class Sample(NativeCase):
         self.algprof("db", "add", "--project", "p", "--experiment", "e", self.path)
         stored = json.loads(self.algprof("report", "--json", "trial:1").stdout)
         self.assertEqual(stored["rows"], self.report(self.sample, "component")["rows"])
-        self.assertIn("Unchanged", self.algprof("diff", self.path, "trial:1").stdout)
+        self.assertIn("No component has changed", self.algprof("diff", self.path, "trial:1").stdout)
         self.algprof("regress", "--baseline", self.path, "trial:1")
 
     def test_it_is_not_comparable_with_a_run_under_valgrind(self):

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 #include "tests/fuzz/targets.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -17,6 +19,7 @@
 #include "analysis/source_terms.h"
 #include "cli/escape.h"
 #include "cli/experiment/plan.h"
+#include "cli/native/ring.h"
 #include "cli/scale/quoting.h"
 #include "client/selection.h"
 #include "dumps/format.h"
@@ -409,6 +412,54 @@ static bool fuzz_launcher(const char *bytes, size_t size)
     return is_read;
 }
 
+static void check_point(void *data, struct ring *ring, uint32_t point)
+{
+    (void)data;
+    PROMISE(strlen(ring->points[point].component) + strlen(ring->points[point].hook) <
+            WIRE_MAX_RECORD_WORDS * sizeof(uint64_t));
+}
+
+static void check_record(const struct ring *ring, const struct ring_record *record)
+{
+    const char *end = (const char *)(ring->words + ring->first);
+    const char *rest = record->rest;
+    PROMISE(record->kind <= WIRE_MESSAGE && rest <= end && record->counters.cpu >= 0);
+    if (record->kind >= WIRE_BEFORE && record->kind <= WIRE_UNTIMED)
+        PROMISE(record->subject < ring->point_count && ring->points[record->subject].hook != NULL);
+    if (record->kind == WIRE_SETTINGS || record->kind == WIRE_WARNING)
+        PROMISE(rest + strlen(rest) < end);
+    if (record->kind == WIRE_MESSAGE)
+        PROMISE(rest + sizeof(struct wire_message) <= end);
+}
+
+/* The bytes are the words that a thread has published. */
+static bool fuzz_ring(const char *bytes, size_t size)
+{
+    uint64_t published = size / sizeof(uint64_t);
+    struct ring ring;
+    int memory = memfd_create("ring", MFD_ALLOW_SEALING);
+    PROMISE(ftruncate(memory, sizeof *ring.shared) == 0 &&
+            pwrite(memory, &(uint64_t){WIRE_MAGIC}, sizeof(uint64_t), 0) > 0);
+    PROMISE(!ring_open(&ring, memory));
+    PROMISE(fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK) == 0 && ring_open(&ring, memory));
+    close(memory);
+    if (size > 0)
+        memcpy(ring.shared->words, bytes,
+               size < sizeof ring.shared->words ? size : sizeof ring.shared->words);
+    ring.shared->published = published;
+
+    ring_close(&ring, (struct ring_namer){.named = check_point});
+    for (uint64_t time = 0, last = 0; (time = ring_next_time(&ring)) != NEVER;) {
+        struct ring_record record;
+        ring_take(&ring, &record);
+        PROMISE(ring.first <= ring.count && (time == 0 || time >= last));
+        check_record(&ring, &record);
+        last = time_max(last, time);
+    }
+    ring_release(&ring);
+    return !ring.is_damaged;
+}
+
 fuzz_target *fuzz_target_named(const char *name)
 {
     static const struct {
@@ -422,6 +473,7 @@ fuzz_target *fuzz_target_named(const char *name)
         {"snapshot", fuzz_snapshot}, {"experiment", fuzz_experiment},
         {"timeline", fuzz_timeline}, {"pascal", fuzz_pascal},
         {"study", fuzz_study},       {"launcher", fuzz_launcher},
+        {"ring", fuzz_ring},
     };
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         if (text_equal(name, targets[i].name))

@@ -64,8 +64,9 @@ REPLAY(launcher)
 REPLAY(snapshot)
 REPLAY(experiment)
 REPLAY(timeline)
+REPLAY(ring)
 
 SUITE(TEST(callgrind_inputs), TEST(tau_inputs), TEST(xml_inputs), TEST(run_inputs),
       TEST(settings_inputs), TEST(rules_inputs), TEST(names_inputs), TEST(regress_inputs),
       TEST(snapshot_inputs), TEST(experiment_inputs), TEST(timeline_inputs), TEST(pascal_inputs),
-      TEST(study_inputs), TEST(launcher_inputs));
+      TEST(study_inputs), TEST(launcher_inputs), TEST(ring_inputs));

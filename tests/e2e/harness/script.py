@@ -49,7 +49,7 @@ def steps(script: str) -> Iterator[Tuple[str, str, str, str, str]]:
 
 
 def letters_of(size: int) -> str:
-    """The work that writes so many bytes under -DWORK_IS_WRITING, with each letter up to 3 times."""
+    """The work that writes so many bytes under -DWORK_IS_WRITING, each letter up to 3 times."""
     return "".join(letter * (size >> 2 * i & 3) for i, letter in enumerate("ABCDEFGHIJKLMN"))
 
 

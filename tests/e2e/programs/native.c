@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Jobs for `algprof run --native`, whose calls and bytes are known, and whose times have a floor. */
+/* Jobs for `algprof run --native`, whose calls and bytes are known, and whose times have a floor.
+ */
 #include <algprof.h>
 #include <fcntl.h>
 #include <pthread.h>

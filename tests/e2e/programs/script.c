@@ -49,7 +49,8 @@ EACH_LETTER(DEFINE_WORK)
 static void (*const work[])(void) = {EACH_LETTER(NAME_WORK)};
 /* clang-format on */
 
-/* A native run counts no instructions for certain, but it does bytes: 1 for a, 4 for b, 16 for c. */
+/* A native run counts no instructions for certain, but it does bytes: 1 for a, 4 for b, 16 for c.
+ */
 static inline __attribute__((always_inline)) void do_work(int letter)
 {
 #ifdef WORK_IS_WRITING
