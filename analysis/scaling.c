@@ -9,6 +9,7 @@
 #include "dumps/table.h"
 #include "dumps/text.h"
 
+#define MUCH_STALLING 0.1 /* of the runs' time */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 static int by_place(const void *a, const void *b)
@@ -209,6 +210,19 @@ static void add_overhead(struct scaling *scaling, struct point *point)
         point->overhead = (struct overhead){.gap = gap, .causes[CAUSE_UNEXPLAINED] = gap};
 }
 
+static void warn_of_stalls(struct study *study, const struct point *point, double seconds)
+{
+    double stalled = 0;
+    for (size_t i = 0; i < point->overhead.region_counts[CAUSE_UNEXPLAINED]; i++)
+        stalled += point->overhead.regions[CAUSE_UNEXPLAINED][i].seconds;
+    if (stalled > MUCH_STALLING * seconds)
+        study_warn(study,
+                   "on %" PRIu32 " cores, threads were off the CPU for over %.0f%% of the time "
+                   "without waiting for each other; the machine may have been busy, or short of "
+                   "cores",
+                   point->cores, 100 * MUCH_STALLING);
+}
+
 static void warn_of_point(struct study *study, const struct point *point)
 {
     if (point == point->base && point->cores != 1)
@@ -275,6 +289,7 @@ bool scaling_build(struct scaling *scaling, struct study *study)
             continue;
         add_overhead(scaling, &scaling->points[i]);
         warn_of_point(study, &scaling->points[i]);
+        warn_of_stalls(study, &scaling->points[i], scaling_cells(scaling, REGION_JOB)[i].seconds.median);
     }
     warn_of_limits(scaling, study);
     return true;

@@ -81,6 +81,9 @@ static void doubt_the_peers(struct prediction *prediction)
         profile_warn(profile, "the ranks exchanged no messages, so they are taken as independent");
     if (!has_network && (!isnan(request->latency) || !isnan(request->per_byte)))
         profile_warn(profile, "there are no messages for --latency or --bandwidth to change");
+    else if (!isnan(request->per_byte) && schedule->network.per_byte <= 0)
+        profile_warn(profile, "no message showed the recorded bandwidth, so --bandwidth can only "
+                              "add time");
     if (schedule->workers > 1 &&
         schedule->doubts.active_time < (1 + NOTABLE_SHARE) * schedule->doubts.covered_time)
         profile_warn(profile, "the threads hardly ever worked at once; if that is because they "

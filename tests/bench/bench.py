@@ -13,6 +13,7 @@ import time
 from statistics import geometric_mean
 from typing import Callable, Dict, List, Sequence
 
+import native
 import predictions
 import scaling
 import workloads
@@ -278,7 +279,8 @@ BENCHMARKS: Dict[str, Callable[[Bench], None]] = {
     function.__name__.replace("_", "-"): function
     for function in (everything, nothing, cache, window, hook, short_windows, dumps, large_binary,
                      components, hooked, io, gaudi_job, large_report, many_dumps, db_add, regress,
-                     html, many_ranks, predictions.predict, scaling.overheads, scaling.lammps)}
+                     html, native.native_overhead, native.native_pair, many_ranks,
+                     predictions.predict, scaling.overheads, scaling.lammps)}
 
 
 def main() -> int:

@@ -3,6 +3,7 @@
 
 import json
 
+from harness import product
 from harness.case import Case
 from harness.timed import NONE, Spent, write_native, write_tau
 
@@ -92,9 +93,10 @@ class Overhead(Case):
         self.expect(alone, self.threads(7, {"A": 7}, {"B": 7}), extra_work={"A": 0.5, "B": 1.5})
 
     def test_too_few_processors_are_unexplained(self):
-        self.expect(self.threads(8, {"Work": 8}),
-                    self.threads(8, *[{"Work": Spent(cpu=4, stalled=4)}] * 2),
-                    unexplained={"Work": 4})
+        runs = [self.threads(8, {"Work": 8}),
+                self.threads(8, *[{"Work": Spent(cpu=4, stalled=4)}] * 2)]
+        self.expect(*runs, unexplained={"Work": 4})
+        self.assertIn("short of cores", self.algprof("scale", *runs).stderr)
 
     def test_sleeps_and_io_are_work(self):
         self.expect(self.threads(12, {"Serial": Spent(io=4), "Work": Spent(stalled=8)}),
@@ -147,6 +149,19 @@ class Overhead(Case):
                     write_tau(self.new_path("tau"), [node(Serial=4, Work=6, MPI_Allreduce=1),
                                                      node(Work=2, MPI_Allreduce=9)]),
                     synchronisation={"MPI_Allreduce": 1}, **PLANTED)
+
+    def test_the_faults_planted_in_the_recorded_examples(self):
+        # Ten steps: one core is idle for 6 ms of Serial, and for 6 ms of Imbalanced.
+        for program in ("threads", "ranks"):
+            study = product.SOURCE_DIR / "tests/data/scale-v1" / program
+            cell = json.loads(self.algprof("scale", "--json", study).stdout)["cells"][1]
+            for cause, name in (("unparallelised", "Serial"), ("imbalance", "Imbalanced")):
+                found = {part["name"]: part["seconds"]
+                         for part in cell["overhead"]["components"][cause]}
+                self.assertAlmostEqual(found[f"{name}.execute"], 0.030, delta=0.003)
+            runs = sorted(study.glob("input*"))
+            self.assertEqual(json.loads(self.algprof("scale", "--json", *runs).stdout)["cores"],
+                             [1, 2])
 
     def test_the_text_names_the_components(self):
         text = self.algprof("scale", self.threads(12, ALONE),

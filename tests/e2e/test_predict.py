@@ -201,6 +201,9 @@ class Network(PredictCase):
             self.assertTakes(run, f"--bandwidth {rate}", 4 + 2 + 3)
         self.assertTakes(run, "--latency 0 --bandwidth 500MB/s", 4 + 12)
 
+    def test_a_bandwidth_that_is_not_known(self):
+        self.assertSays(self.ranks(*PAIR), "can only add time", "--bandwidth", "1T")
+
     def test_a_late_receiver_copies_faster_too(self):
         run = self.ranks("F=1 send:1/4000000=0 send:1/4000000=0",
                          "recv:0/4000000=5 G=9 recv:0/4000000=4")
@@ -359,6 +362,30 @@ class Errors(PredictCase):
         done = self.algprof("predict", run)
         self.assertIn("F\\x1b[2J.execute", done.stdout)
         self.assertNotIn("\x1b", done.stdout + done.stderr)
+
+
+class Recorded(PredictCase):
+    """Ten steps of each example; tests/data/README.md has their sizes."""
+
+    def assertSaves(self, name, options, milliseconds_per_step):
+        result = self.predict(product.SOURCE_DIR / "tests/data/timelines-v1" / name,
+                              *options.split())
+        self.assertLess(abs(result["model_error"]), 0.01)
+        self.assertAlmostEqual(result["prediction"]["saved_ns"] / MS / 10, milliseconds_per_step,
+                               delta=abs(milliseconds_per_step) / 10, msg=f"{name} {options}")
+
+    def test_the_planted_faults_are_found(self):
+        for name in ("threads", "ranks", "messages"):
+            self.assertSaves(name, "--spread Serial", 4)
+            self.assertSaves(name, "--spread Imbalanced", 3)
+            self.assertSaves(name, "--move Even", 2)
+            self.assertSaves(name, "--move Imbalanced", -3)
+            self.assertSaves(name, "--spread Serial --spread Imbalanced", 7)
+        # Ranks would share the work of MPI_Init too, whose size was not planted.
+        self.assertSaves("threads", "--processors 1", -5)
+
+    def test_the_pair(self):
+        self.assertSaves("pair", "--move F", 2 * (9 - 7))
 
 
 class Live(PredictCase):

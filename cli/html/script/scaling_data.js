@@ -37,14 +37,15 @@ import { counted } from "./format.js";
 
 /** @typedef {import("./shell.js").PageData & ScalingTables} ScalingData */
 
-const FOUR_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 4 });
+const THREE_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
+const LONG_INPUT = 20;
 
 /** @param {number} seconds */
 export function duration(seconds) {
     const size = Math.abs(seconds);
     const [factor, unit] = size >= 1 || size === 0 ? [1, "s"] : size >= 1e-3 ? [1e3, "ms"]
         : [1e6, "µs"];
-    return `${FOUR_DIGITS.format(seconds * factor)} ${unit}`;
+    return `${THREE_DIGITS.format(seconds * factor)} ${unit}`;
 }
 
 /**
@@ -63,4 +64,17 @@ export function cellAt(cells, input, cores) {
  */
 export function placeOf({ inputs }, { cores, input }) {
     return counted(cores, "core") + (inputs.length > 1 ? `, ${input}` : "");
+}
+
+/**
+ * Long inputs lose the words and directories that they all start with, to show how they differ.
+ * @param {string[]} inputs
+ */
+export function inputLabels(inputs) {
+    if (inputs.length < 2 || inputs.every((input) => input.length <= LONG_INPUT))
+        return inputs;
+    let shared = inputs[0];
+    while (!inputs.every((input) => input.startsWith(shared) && input !== shared) && shared)
+        shared = shared.replace(/[^ /]*[ /]?$/, "");
+    return inputs.map((input) => shared ? `…${input.slice(shared.length)}` : input);
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 // PaScal's four diagrams, and those of the times and speed-ups behind them.
 import { html } from "./dom.js";
-import { counted } from "./format.js";
+import { counted, percent } from "./format.js";
 import { heatMap } from "./heat_map.js";
-import { cellAt, duration, placeOf } from "./scaling_data.js";
+import { cellAt, duration, inputLabels, placeOf } from "./scaling_data.js";
 import { note, panel, tiles } from "./widgets.js";
 
 /** @typedef {import("./scaling_data.js").ScalingData} ScalingData */
@@ -55,7 +55,7 @@ function levelMap(data, cells, figure, format) {
     return heatMap({
         corner: "Cores",
         columns: data.cores.map(String),
-        rows: data.inputs,
+        rows: inputLabels(data.inputs),
         key: EFFICIENCY_KEY,
         patch(row, column) {
             const cell = cellAt(cells, data.inputs[row], data.cores[column]);
@@ -63,9 +63,11 @@ function levelMap(data, cells, figure, format) {
             if (!cell || value === null)
                 return null;
             const { min, max } = cell.spread[figure];
+            const half = (max - min) / 2;
+            const range = figure === "seconds" ? percent(half, value) : format(half);
             return { text: format(value),
                 shade: cell.efficiency === null ? 0 : efficiencyShade(cell.efficiency),
-                range: cell.repetitions > 1 ? `±${format((max - min) / 2)}` : "",
+                range: cell.repetitions > 1 ? `±${range}` : "",
                 description: describeCell(data, cell) };
         },
     });
@@ -84,7 +86,7 @@ function stepMap(data, cells, { id, by: [down, right] }, full) {
     return heatMap({
         corner: "Cores",
         columns: cores.slice(right).map((to, i) => right ? `${cores[i]} → ${to}` : String(to)),
-        rows: inputs.slice(down).map((to, i) => down ? `→ ${to}` : inputs[i]),
+        rows: inputLabels(inputs).slice(down).map((label) => down ? `→ ${label}` : label),
         key: [-1, -0.5, 0, 0.5, 1].map((shade) => ({ shade, text: signedStep(shade * full) })),
         patch(row, column) {
             const cell = cellAt(cells, inputs[row], cores[column]);

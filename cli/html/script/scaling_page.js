@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 // The page of `algprof scale`.
 import { html } from "./dom.js";
-import { counted } from "./format.js";
+import { capitalized, counted } from "./format.js";
 import { shaded } from "./heat_map.js";
 import { noticeBanner, noticePanels } from "./notices.js";
 import { cellAt, duration } from "./scaling_data.js";
@@ -30,7 +30,10 @@ function regionsPanel(data, regions, input) {
     /** @type {(cores: number) => import("./table.js").Column<number>} */
     const timeColumn = (cores) => ({ title: `Time on ${cores}`,
         number: (row) => valueAt(row, cores, "seconds"),
-        cell: (row) => valueAt(row, cores, "seconds") ? duration(valueAt(row, cores, "seconds")) : "" });
+        cell(row) {
+            const value = valueAt(row, cores, "seconds");
+            return value > 0 && duration(value);
+        } });
     /** @type {(cores: number) => import("./table.js").Column<number>} */
     const efficiencyColumn = (cores) => ({ title: counted(cores, "core"), style: "middle",
         number: (row) => valueAt(row, cores, "efficiency"),
@@ -79,17 +82,22 @@ export function showScaling(data) {
         initial: data.chosen === null ? 0 : names.lastIndexOf(data.chosen) };
     const input = { name: "input", label: "Input", section: "components", keys: ["I", "i"],
         options: data.components.length ? data.inputs : [], initial: data.inputs.length - 1 };
-    const banner = () => noticeBanner(data, "runs");
+    const notes = data.warnings.filter((text) => text.startsWith("note: "));
+    const warnings = data.warnings.filter((text) => !notes.includes(text));
+    const banner = () => noticeBanner({ ...data, warnings }, "runs");
+    const noteBanners = () => notes.map((text) =>
+        html("p", { class: "banner" }, capitalized(text)));
     showPage(data, {
         subtitle: `${data.command || "Scaling"} on ${data.cores.join(", ")} cores`,
         menus: [scope, input],
         sections: [
-            { id: "diagrams", title: "Diagrams",
-                draw: () => [banner(), ...diagramsSection(data, regions[chosenOption(scope)].cells)] },
+            { id: "diagrams", title: "Diagrams", draw: () =>
+                [banner(), ...diagramsSection(data, regions[chosenOption(scope)].cells)] },
             data.components.length > 0 && { id: "components", title: "Components",
                 draw: () => [regionsPanel(data, regions, data.inputs[chosenOption(input)])] },
             data.cells.some((cell) => cell.overhead) &&
-                { id: "overhead", title: "Overhead", draw: () => [banner(), ...overheadSection(data)] },
+                { id: "overhead", title: "Overhead",
+                    draw: () => [banner(), ...noteBanners(), ...overheadSection(data)] },
             { id: "runs", title: "Runs",
                 draw: () => [...noticePanels(data), measuredRunsPanel(data)] },
         ],
