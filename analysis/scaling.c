@@ -289,7 +289,8 @@ bool scaling_build(struct scaling *scaling, struct study *study)
             continue;
         add_overhead(scaling, &scaling->points[i]);
         warn_of_point(study, &scaling->points[i]);
-        warn_of_stalls(study, &scaling->points[i], scaling_cells(scaling, REGION_JOB)[i].seconds.median);
+        warn_of_stalls(study, &scaling->points[i],
+                       scaling_cells(scaling, REGION_JOB)[i].seconds.median);
     }
     warn_of_limits(scaling, study);
     return true;

@@ -110,6 +110,9 @@ static bool hear(int caller, int *descriptor, pid_t *sender)
 
 static bool accept_caller(struct listener *listener)
 {
+    /* An accept that finds nobody still makes a socket, which costs more than asking. */
+    if (poll(&listener->watched[SOCKET_SLOT], 1, 0) == 0)
+        return false;
     int caller = accept4(listener->watched[SOCKET_SLOT].fd, NULL, NULL, SOCK_CLOEXEC);
     if (caller >= 0)
         watch(listener, caller);

@@ -19,6 +19,7 @@
 /* A thread can lose its core between reading the clock and publishing the record. */
 #define HOLD_BACK (40 * MILLISECOND)
 #define USUAL_PAUSE (8 * MILLISECOND)
+#define LONGEST_PAUSE (16 * MILLISECOND)
 #define BUSY_PAUSE (2 * MILLISECOND)
 #define BUSY_SPELL (100 * MILLISECOND)
 #define BUSY_SLICE (4 * MILLISECOND)
@@ -28,6 +29,7 @@ enum {
     BUSY_WORDS = WIRE_RING_WORDS / 16,
     PERIODS_PER_SAMPLING_COST = 200, /* so that sampling takes half a percent of a core */
     COSTS_AVERAGED = 8,
+    CLOSE_SAMPLES = 100,
 };
 
 struct sidecar {
@@ -39,6 +41,7 @@ struct sidecar {
     char *marker; /* the path of the file that says that we have yet to write */
     bool has_run;
     bool has_written;
+    uint64_t samples;
     uint64_t sampling_cost;
     uint64_t next_sample;
     uint64_t advanced_to;
@@ -135,7 +138,9 @@ static void sample(struct sidecar *sidecar)
     family_end_missing(&sidecar->family);
     sidecar->sampling_cost =
         (sidecar->sampling_cost * (COSTS_AVERAGED - 1) + cost) / COSTS_AVERAGED;
-    uint64_t period = time_max(USUAL_PAUSE, sidecar->sampling_cost * PERIODS_PER_SAMPLING_COST);
+    /* Waking up is most of our cost, and a longer job has samples enough. */
+    uint64_t least = ++sidecar->samples < CLOSE_SAMPLES ? USUAL_PAUSE : LONGEST_PAUSE;
+    uint64_t period = time_max(least, sidecar->sampling_cost * PERIODS_PER_SAMPLING_COST);
     sidecar->next_sample = sidecar->family.sampled_at + time_min(period, LONGEST_SAMPLING_PERIOD);
 }
 
@@ -157,7 +162,7 @@ void sidecar_work(struct sidecar *sidecar, int descriptor)
     if (is_behind)
         return;
 
-    uint64_t due = time_min(now + (is_busy ? BUSY_PAUSE : 2 * USUAL_PAUSE), sidecar->next_sample);
+    uint64_t due = time_min(now + (is_busy ? BUSY_PAUSE : LONGEST_PAUSE), sidecar->next_sample);
     uint64_t pause = due - time_min(due, clock_ns(CLOCK_MONOTONIC));
     sidecar->listener.watched[0].fd = descriptor;
     ppoll(sidecar->listener.watched, sidecar->listener.watched_count,

@@ -16,7 +16,7 @@
 
 enum {
     /* Time that interrupts or a hypervisor take does not show in the page. */
-    MOST_EXTRAPOLATED_NS = 1000000,
+    MOST_EXTRAPOLATED_NS = 4000000,
 };
 
 typedef const volatile struct perf_event_mmap_page event_page;

@@ -6,7 +6,7 @@
 enum {
     FIRST_WATCHED_RUNS = 3,
     WATCHED_RUNS_AFTER_IO = 1000,
-    PARTS_OF_THE_OVERHEAD = 8, /* one of which pays for the readings that no stretch needs */
+    PARTS_OF_THE_OVERHEAD = 20, /* one of which pays for the readings that no stretch needs */
     SAVING_NS = 1000000000,
     FIRST_GUESS_NS = 1000,
 };
