@@ -69,6 +69,25 @@ static void gather_rows(struct view *view, const struct table *costs)
     }
 }
 
+/* So that a rank with nothing to show is not taken for one that is missing. */
+static void add_idle_ranks(struct view *view)
+{
+    const struct profile *profile = view->profile;
+    struct table shown = {0};
+    for (size_t i = 0; i < view->rows.count; i++) {
+        const struct process *process = &profile->processes[table_at(&view->rows, i)->key.subject];
+        if (process->has_mpi_rank)
+            table_entry(&shown, (struct key){.subject = process->mpi_rank})->count++;
+    }
+    for (uint32_t i = (uint32_t)profile->process_ids.count; i-- > 0;) {
+        const struct process *process = &profile->processes[i];
+        if (process->has_mpi_rank &&
+            table_entry(&shown, (struct key){.subject = process->mpi_rank})->count++ == 0)
+            table_entry(&view->rows, (struct key){.subject = i});
+    }
+    table_release(&shown);
+}
+
 /* What the events leave of the totals. They can exceed them where one dump is several files and
  * only some are read, since each file lists all of the dump's batches. */
 static bool find_rest(struct view *view, enum dimension dimension, cost_t *rest)
@@ -254,6 +273,8 @@ void view_build_from(struct view *view, const struct profile *profile, const str
         gather_events(view);
     else
         gather_rows(view, costs);
+    if (kind->dimension == BY_PROCESS && !is_narrowed(view) && !profile->is_excerpt)
+        add_idle_ranks(view);
     if (kind->dimension == BY_FILE)
         gather_patterns(view, costs);
     cost_t rest[PROFILE_MAX_METRICS] = {0};

@@ -38,14 +38,17 @@ static void note_error(struct results *results, int error)
         results->error = error;
 }
 
-/* What MPI told a process holds for it and its descendants; otherwise the launcher's word does. */
-static void find_rank(struct timeline_owner *owner, const struct member *member,
+/*
+ * What MPI told a program holds for those that replace it and descend from it, but not for the copy
+ * of mpirun that it replaced. Otherwise the launcher's word holds.
+ */
+static void find_rank(struct timeline_owner *owner, const struct member *own, size_t image,
                       const struct claim *claim)
 {
     owner->has_rank = claim->rank.has_number;
     owner->rank = (uint32_t)claim->rank.number;
-    for (; member != NULL; member = member->parent) {
-        for (size_t i = 0; i < member->image_count; i++) {
+    for (const struct member *member = own; member != NULL; member = member->parent) {
+        for (size_t i = 0; i < (member == own ? image + 1 : member->image_count); i++) {
             if (member->images[i]->has_rank) {
                 owner->has_rank = true;
                 owner->rank = member->images[i]->rank;
@@ -171,7 +174,7 @@ static void write_image(struct results *results, const struct member *member, si
                                     .host = results->host,
                                     .pid = (uint64_t)member->pid,
                                     .image = index + 1}};
-    find_rank(&files.owner, member, results->claim);
+    find_rank(&files.owner, member, index, results->claim);
     char *suffix = create_journal(&files);
     char *run = escape_record_field(files.owner.run);
     char *identity =

@@ -94,6 +94,12 @@ class Waiting(MpiCase):
         self.assertEqual(set(costs), {0, 1})
         self.assertGreater(costs[1][P2P], HALF_THE_SLEEP)
 
+    def test_the_copy_of_mpirun_that_a_rank_replaced_is_no_rank(self):
+        self.execute(*self.native(*mpi.mpirun(2, mpi.build("mpi/waits.c"), "Recv")), env=YIELDING)
+        rows = json.loads(self.algprof("report", "--by", "process", "--json", "out").stdout)["rows"]
+        self.assertEqual([row["name"] for row in rows if row["rank"] is not None],
+                         ["rank0", "rank1"])
+
     @unittest.skipUnless(shutil.which("mpifort"), "there is no mpifort")
     def test_fortran(self):
         self.execute("mpifort", "-o", "late", product.PROGRAMS_DIR / "mpi/late.f90")

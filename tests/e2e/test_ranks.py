@@ -45,7 +45,8 @@ class Launchers(RanksCase):
         slurm = "SLURM_JOB_ID=9 SLURM_PROCID=5 SLURM_STEP_NUM_TASKS=6"
         for variables, rank in (
                 (f"{slurm} SLURM_STEP_ID=0", 5),
-                ("SLURM_JOB_ID=9 SLURM_PROCID=0", None),
+                ("SLURM_JOB_ID=9 SLURM_PROCID=0 ENVIRONMENT=BATCH", None),
+                (f"{slurm} SLURM_STEPID=0 ENVIRONMENT=BATCH", 5),
                 (f"{slurm} SLURM_STEP_ID=4294967290", None),
                 (f"{slurm} SLURM_STEP_ID=0 PMI_RANK=3 PMI_SIZE=4 MPI_LOCALNRANKS=2", 3),
                 ("OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=1", 0),
@@ -54,6 +55,17 @@ class Launchers(RanksCase):
                 out = self.new_path("run")
                 self.launch(variables, "-o", out)
                 self.assertEqual(self.ranks(out), [rank])
+
+    def test_the_rank_alone_is_enough(self):
+        for name in ("SLURM_PROCID", "PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK"):
+            for rank in (0, 1):
+                self.algprof("run", "--native", "-o", name, "true", env={name: str(rank)})
+            self.assertEqual(self.ranks(name), [0, 1])
+
+    def test_a_rank_that_collected_nothing_has_a_row(self):
+        self.algprof("run", "-o", "out", "true", env={"PMI_RANK": "1", "PMI_SIZE": "2"})
+        self.assertEqual([(row["name"], row["host"], row["self"])
+                          for row in self.view("process", "out")], [("rank1", HOST, {"Ir": 0})])
 
     def test_a_job_whose_name_recurs_gets_another_directory(self):
         job = "PMIX_NAMESPACE=7 OMPI_COMM_WORLD_SIZE={} OMPI_COMM_WORLD_RANK={}"
