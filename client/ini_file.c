@@ -56,7 +56,7 @@ static int next_line(struct walk *walk, char *line, size_t size)
     if (!walk->section) {
         walk->status = algprof_source_fail(
             source, source->next,
-            "unknown section [%.*s]; use [algprof], [ValgrindSvc], [hooks] or [io]",
+            "unknown section [%.*s]; use [algprof], [ValgrindSvc], [hooks], [io] or [native]",
             algprof_quoted_length(name.start, name.end), name.start);
         return 0;
     }

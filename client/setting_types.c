@@ -300,6 +300,8 @@ static int take_size(void *value, const struct algprof_item *item)
     const char *text = item->text;
     uint64_t number = 0;
     bool has_number = scan_number(&text, &number);
+
+    text += strspn(text, " ");
     const char *unit = *text ? strchr(units, *text) : NULL;
     int shift = unit ? 10 * (1 + (int)(unit - units) % 3) : 0;
 
@@ -325,7 +327,7 @@ static int take_share(void *value, const struct algprof_item *item)
     uint64_t share = 0;
 
     if (algprof_text_equal_any_case(text, "none") || algprof_text_equal_any_case(text, "off")) {
-        *(uint64_t *)value = WHOLE;
+        *(uint64_t *)value = ALGPROF_SHARE_NONE;
         return 0;
     }
     bool is_valid = scan_number(&text, &share) && share <= 100;
@@ -346,6 +348,10 @@ static void write_share(const void *value, FILE *out)
     uint64_t share = *(const uint64_t *)value;
     uint64_t rest = share % MILLIONTHS_IN_PER_CENT;
 
+    if (share == ALGPROF_SHARE_NONE) {
+        fputs("none", out);
+        return;
+    }
     fprintf(out, "%" PRIu64 "%s", share / MILLIONTHS_IN_PER_CENT, rest ? "." : "");
     for (uint64_t unit = MILLIONTHS_IN_PER_CENT / 10; rest > 0; rest %= unit, unit /= 10)
         fprintf(out, "%" PRIu64, rest / unit);

@@ -60,6 +60,10 @@ struct algprof_event_list {
 };
 
 /* A list keeps the order in which its entries were written. */
+enum {
+    ALGPROF_SHARE_NONE = 1000001 /* no limit, which is more than all of the time */
+};
+
 struct algprof_settings {
     struct algprof_text_list algorithms;    /* ProfiledAlgs */
     struct algprof_interval_list intervals; /* ProfiledIntervals */
@@ -83,7 +87,7 @@ struct algprof_settings {
         bool trace;
     } io;
     struct {
-        uint64_t most_overhead; /* in millionths of the job's time; a million is no limit */
+        uint64_t most_overhead; /* in millionths of the job's time, or ALGPROF_SHARE_NONE */
         bool cpu_time;
         bool io_counts;
         bool instructions;

@@ -84,7 +84,7 @@ static void note_untimed(const struct names *untimed, struct ledger *ledger)
     char *list = names_join(&sorted, ", ");
     note(ledger, "warning",
          "to stay within MaxOverhead, some calls of these hooks were counted but not timed, and "
-         "their cost is in whatever ran them: %s; -s native.MaxOverhead=none times every call",
+         "their cost is in whatever ran them: %s; -s native.MaxOverhead=100%% times every call",
          list);
     free(list);
     free(sorted.texts);

@@ -13,9 +13,8 @@ enum {
 void algprof_governor_start(struct algprof_governor *governor, uint64_t most_overhead, uint64_t now)
 {
     *governor = (struct algprof_governor){
-        .has_limit = most_overhead < WIRE_NO_OVERHEAD_LIMIT,
-        .budget =
-            algprof_budget_start((double)most_overhead / WIRE_NO_OVERHEAD_LIMIT, SAVING_NS, now),
+        .has_limit = most_overhead < WIRE_WHOLE_TIME,
+        .budget = algprof_budget_start((double)most_overhead / WIRE_WHOLE_TIME, SAVING_NS, now),
         .call_ns = FIRST_GUESS_NS,
     };
 }
@@ -51,7 +50,7 @@ static void shed(const struct algprof_governor *governor, struct algprof_hooks *
         if (hook->calls < LEAST_CALLS)
             excess -= (double)(hook->timing_ns + hook->watching_ns);
 
-    for (uint32_t divisor = 1; divisor <= WIRE_NO_OVERHEAD_LIMIT && excess > 0; divisor *= 2) {
+    for (uint32_t divisor = 1; divisor <= WIRE_WHOLE_TIME && excess > 0; divisor *= 2) {
         if (governor->budget.share * divisor > MOST_NESTING)
             break;
         for (struct algprof_hook *hook = hooks->first; hook; hook = hook->next)

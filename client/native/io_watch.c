@@ -7,16 +7,18 @@ enum {
     FIRST_WATCHED_RUNS = 3,
     WATCHED_RUNS_AFTER_IO = 1000,
     PARTS_OF_THE_OVERHEAD = 20, /* one of which pays for the readings that no stretch needs */
+    MOST_SHARED_OVERHEAD = WIRE_WHOLE_TIME / 10, /* a higher limit is there to time more calls */
     SAVING_NS = 1000000000,
     FIRST_GUESS_NS = 1000,
 };
 
 void algprof_io_watch_open(struct algprof_io_watch *watch, uint64_t most_overhead, uint64_t now)
 {
-    double share = (double)most_overhead / WIRE_NO_OVERHEAD_LIMIT / PARTS_OF_THE_OVERHEAD;
+    uint64_t overhead = most_overhead < MOST_SHARED_OVERHEAD ? most_overhead : MOST_SHARED_OVERHEAD;
+    double share = (double)overhead / WIRE_WHOLE_TIME / PARTS_OF_THE_OVERHEAD;
 
     *watch = (struct algprof_io_watch){
-        .reads_always = most_overhead >= WIRE_NO_OVERHEAD_LIMIT,
+        .reads_always = most_overhead > WIRE_WHOLE_TIME,
         .budget = algprof_budget_start(share, SAVING_NS, now),
         .reading_ns = FIRST_GUESS_NS,
         .readings = 1,

@@ -23,7 +23,7 @@ enum {
     WIRE_RING_WORDS = 1 << 19,
     WIRE_MAX_POINTS = 1 << 16, /* of one thread; calls of further ones are dropped */
     WIRE_MAX_RECORD_WORDS = UINT16_MAX,
-    WIRE_NO_OVERHEAD_LIMIT = 1000000,
+    WIRE_WHOLE_TIME = 1000000, /* this MAX_OVERHEAD times every call; more also reads I/O at each */
 };
 
 enum wire_feature {

@@ -289,7 +289,7 @@ static void errors_name_the_line_and_the_cause(void)
         {"ProfiledEvents = 5;10", "bad value '5;10'"},
         {"ProfiledEvents = 5 10", "bad value '5 10'"},
         {"Threads = 4", "expected 'own' or 'all'"},
-        {"[hook]", "[hooks] or [io]"},
+        {"[hook]", "[hooks], [io] or [native]"},
         {"Component = f", ":1: the key 'Component' belongs in the section [hooks]"},
         {"[hooks]\nThreads = all", ":2: the key 'Threads' belongs in the section [algprof]"},
         {"[hooks]\nComponents = f", "the nearest valid key is Component"},
@@ -432,6 +432,74 @@ static void refuses_bad_io_settings(void)
     }
 }
 
+static void reads_the_native_section(void)
+{
+    static const struct {
+        const char *text;
+        uint64_t millionths;
+    } shares[] = {{"2%", 20000},
+                  {"'0.5 %'", 5000},
+                  {"5", 50000},
+                  {"0", 0},
+                  {"0.0001% # note", 1},
+                  {"100%", 1000000},
+                  {"12.50%", 125000},
+                  {"None", ALGPROF_SHARE_NONE},
+                  {"off", ALGPROF_SHARE_NONE}};
+    char text[256];
+
+    ASSERT_NUMBER(load("[native]"), 0);
+    CU_ASSERT(!algprof_settings_have_native(&settings) && !settings.native.timeline);
+    ASSERT_NUMBER(settings.native.most_overhead, 20000);
+    ASSERT_NUMBER(settings.native.most_timeline, 64 << 20);
+    for (size_t i = 0; i < COUNT(shares); i++) {
+        snprintf(text, sizeof text, "[Native]\nmaxoverhead = %s", shares[i].text);
+        REQUIRE(load(text) == 0);
+        ASSERT_NUMBER(settings.native.most_overhead, shares[i].millionths);
+        char *written = algprof_settings_format(&settings);
+        REQUIRE(written && load(written) == 0);
+        ASSERT_NUMBER(settings.native.most_overhead, shares[i].millionths);
+        free(written);
+    }
+
+    REQUIRE(load("CpuTime = no\nnative.CountIO = 0\n[native]\nInstructions = off\n"
+                 "Timeline = yes\nMaxTimeline = 3 MiB") == 0);
+    CU_ASSERT(!settings.native.cpu_time && !settings.native.io_counts &&
+              !settings.native.instructions && settings.native.timeline);
+    ASSERT_NUMBER(settings.native.most_timeline, 3 << 20);
+    ASSERT_NUMBER(algprof_settings_override(&settings, "MaxTimeline=2kB", &error), 0);
+    ASSERT_NUMBER(settings.native.most_timeline, 2048);
+    ASSERT_NUMBER(algprof_settings_override(&settings, "native.MaxOverhead=7%", &error), 0);
+    ASSERT_NUMBER(settings.native.most_overhead, 70000);
+}
+
+static void refuses_bad_native_settings(void)
+{
+    static const char *const cases[][2] = {
+        {"MaxOverhead = 0.02", "bad value '0.02' for MaxOverhead: expected a percentage"},
+        {"MaxOverhead = 100.1%", "up to 100"},
+        {"MaxOverhead = 1844674407370956%", "up to 100"},
+        {"MaxOverhead = -1%", "bad value '-1%'"},
+        {"MaxOverhead = 2%%", "bad value '2%%'"},
+        {"MaxOverhead = 0,5%", "takes one value"},
+        {"MaxOverhead =", "needs a value"},
+        {"MaxTimeline = 1.5G", "whole number of bytes"},
+        {"MaxTimeline = 1T", "whole number of bytes"},
+        {"MaxTimeline = 1 000", "whole number of bytes"},
+        {"Timeline = 64M", "bad value '64M' for Timeline"},
+        {"Overhead = 2%", "nearest valid key is MaxOverhead"},
+        {"ProfiledAlgs = A", "belongs in the section [algprof]"},
+    };
+    char text[256];
+
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        snprintf(text, sizeof text, "[native]\n%s", cases[i][0]);
+        CU_ASSERT(load(text) == -EINVAL);
+        ASSERT_CONTAINS(error.message, "my.ini:2: ");
+        ASSERT_CONTAINS(error.message, cases[i][1]);
+    }
+}
+
 static void neither_needs_nor_changes_the_options_of_inih(void)
 {
     if (!&ini_max_line || !&ini_start_comment_prefixes) {
@@ -460,4 +528,5 @@ SUITE(TEST(has_the_documented_defaults), TEST(reads_every_spelling_of_a_list),
       TEST(reads_utf16_and_refuses_other_wide_text), TEST(reads_long_lines_up_to_the_size_limit),
       TEST(files_that_cannot_be_read_say_why), TEST(overrides_replace_the_value_of_the_file),
       TEST(what_is_written_reads_back_the_same), TEST(reads_the_io_section),
-      TEST(refuses_bad_io_settings), TEST(neither_needs_nor_changes_the_options_of_inih));
+      TEST(refuses_bad_io_settings), TEST(reads_the_native_section),
+      TEST(refuses_bad_native_settings), TEST(neither_needs_nor_changes_the_options_of_inih));
