@@ -22,6 +22,7 @@ struct builder {
     struct call_flow *flow;
     struct table ids;
     struct scratch *scratch;
+    bool is_pooled;
 };
 
 cost_t take_share(cost_t *amount, cost_t weight, wide_cost_t *weights)
@@ -42,6 +43,8 @@ static cost_t positive_part(cost_t cost)
 static uint32_t vertex_of(struct builder *builder, uint32_t group, uint32_t function)
 {
     struct call_flow *flow = builder->flow;
+    if (builder->is_pooled)
+        group = COMPONENT_POOLED;
     uint32_t id = table_intern(&builder->ids, (struct key){group, function, 0});
     if (id < flow->vertex_count)
         return id;
@@ -66,8 +69,11 @@ static void add_functions(struct builder *builder, const struct table *functions
         if (self < 0)
             costs_add(&builder->flow->negative, &self, 1);
         room -= positive_part(self);
-        builder->flow->vertices[id].self = positive_part(self);
-        builder->scratch[id].uncalled = positive_part(table_inclusive(functions, entry)[metric]);
+        builder->flow->vertices[id].self += positive_part(self);
+        /* A native run has each hook's caller among the hook's costs, with the cost of the call. */
+        if (!builder->is_pooled)
+            builder->scratch[id].uncalled =
+                positive_part(table_inclusive(functions, entry)[metric]);
     }
 }
 
@@ -148,7 +154,8 @@ void call_flow_build(struct call_flow *flow, const struct profile *profile, size
                      const uint32_t *group)
 {
     *flow = (struct call_flow){0};
-    struct builder builder = {.flow = flow};
+    /* The functions of a native run are its hooks, so the calls lead from one group to another. */
+    struct builder builder = {.flow = flow, .is_pooled = profile_is_native(profile)};
     add_functions(&builder, &profile->costs[BY_FUNCTION], metric, group);
     add_calls(&builder, &profile->costs[BY_CALL], metric, group);
 

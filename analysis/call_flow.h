@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A call graph without cycles, through which one metric flows without loss: what enters a vertex is
- * exactly its self cost and what leaves it. A vertex is a function within a component.
+ * exactly its self cost and what leaves it. A vertex is a function within a component, or
+ * a hook of a native run.
  */
 #ifndef ALGPROF_ANALYSIS_CALL_FLOW_H
 #define ALGPROF_ANALYSIS_CALL_FLOW_H

@@ -274,7 +274,9 @@ static void finish_side(struct adding *adding)
         view_build(&view, adding->profile, diff->request.kind, 0);
         add_rows(adding, &view);
         view_release(&view);
-        add_functions(adding);
+        /* The only functions of a native run are its components over again. */
+        if (!profile_is_native(adding->profile) || diff->request.splits_by_file)
+            add_functions(adding);
     } else {
         add_rows(adding, &adding->view);
     }

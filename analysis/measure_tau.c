@@ -8,6 +8,7 @@
 #include "dumps/text.h"
 #include "dumps/timers.h"
 
+#define NANOSECOND 1e-9
 #define MICROSECOND 1e-6
 #define TAU_ROOT ".TAU application"
 
@@ -41,6 +42,13 @@ static bool is_wait(const char *timer)
     return starts_with_any(timer, prefixes) && text_after(timer, "MPI_File_") == NULL;
 }
 
+/* In seconds. An export of a native run keeps its nanoseconds. */
+static double unit_of(const char *metric)
+{
+    const char *suffix = strrchr(metric, '_');
+    return suffix != NULL && text_equal(suffix, "_ns") ? NANOSECOND : MICROSECOND;
+}
+
 static void read_timer(struct builder *builder, struct entry *entry)
 {
     const struct profile *profile = builder->profile;
@@ -48,8 +56,9 @@ static void read_timer(struct builder *builder, struct entry *entry)
     if (timers_repeat_another(name))
         return;
     const cost_t *inclusive = table_inclusive(&profile->costs[BY_WORKER], entry);
-    double self = fmax(0, (double)entry->self[builder->metric] * MICROSECOND);
-    double whole = fmax(self, (double)inclusive[builder->metric] * MICROSECOND);
+    double unit = unit_of(profile->metrics.texts[builder->metric]);
+    double self = fmax(0, (double)entry->self[builder->metric] * unit);
+    double whole = fmax(self, (double)inclusive[builder->metric] * unit);
     struct stint stint = {.region = study_region(builder->study, name),
                           .worker = builder_worker(builder, pair_first(entry->key.detail),
                                                    pair_second(entry->key.detail))};

@@ -142,6 +142,10 @@ static void print_headline(const struct profile *profile, size_t metric)
 
 static bool annotate(const struct request *request, const struct profile *profile)
 {
+    if (profile_is_native(profile)) {
+        say("a native run knows components, but no source lines; run the job without --native");
+        return false;
+    }
     struct listing_style style = {.query = &request->query,
                                   .sources = &request->sources,
                                   .metrics = &profile->metrics,

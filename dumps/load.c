@@ -13,6 +13,7 @@
 #include "dumps/io_journal.h"
 #include "dumps/journal.h"
 #include "dumps/recognise.h"
+#include "dumps/study_record.h"
 #include "dumps/tau.h"
 #include "dumps/text.h"
 
@@ -227,6 +228,11 @@ static bool load_foreign(struct loader *loader, const char *directory)
         free(path);
     }
     names_release(&metrics);
+    if (ok && found == 0 && study_record_exists(directory))
+        return read_error_set(loader->error,
+                              "%s holds a scaling study; give it to 'algprof scale', or name one "
+                              "of the runs inside it",
+                              directory);
     if (ok && found == 0)
         return read_error_set(
             loader->error, "%s is not a run directory, and no file in it is a profile", directory);

@@ -137,13 +137,19 @@ void member_add_ring(struct member *member, const struct ring *ring, uint64_t st
                    thread != NULL ? thread : add_task(member, id, start));
 }
 
-static void sample_task(struct task *task)
+/* One that has ended may have done so long ago, but lived at least as long as it computed. */
+static void sample_task(struct task *task, bool has_ended)
 {
+    const struct sample *last = &task->proc.last;
+    cost_t cpu = last->counters.cpu;
     task->is_missing = !proc_thread_sample(&task->proc);
     if (task->is_missing)
         return;
-    task->thread->seen_at = task->proc.last.time;
-    meter_add_sample(&task->thread->meter, &task->proc.last);
+    task->is_missing = has_ended;
+    uint64_t computed = (uint64_t)counter_advance(&cpu, last->counters.cpu);
+    task->thread->seen_at =
+        has_ended ? time_min(last->time, task->thread->seen_at + computed) : last->time;
+    meter_add_sample(&task->thread->meter, last);
 }
 
 static void find_threads(struct member *member, uint64_t start)
@@ -155,7 +161,7 @@ static void find_threads(struct member *member, uint64_t start)
             image_find_thread(member_image(member), ids.items[i]) != NULL)
             continue;
         add_task(member, ids.items[i], start);
-        sample_task(&member->tasks[member->task_count - 1]);
+        sample_task(&member->tasks[member->task_count - 1], false);
     }
     free(ids.items);
 }
@@ -170,12 +176,20 @@ void member_sample(struct member *member, uint64_t start)
     size_t known = status.first_thread_has_ended;
     for (size_t i = 0; i < member->task_count; i++) {
         struct task *task = &member->tasks[i];
-        sample_task(task);
-        task->is_missing |= status.first_thread_has_ended && task->thread->id == member->pid;
+        sample_task(task, status.first_thread_has_ended && task->thread->id == member->pid);
         known += !task->is_missing;
     }
     if (status.threads > known)
         find_threads(member, start);
+}
+
+/*
+ * Only the end of the job's first process is reported to us as it comes. A child that records ends
+ * at its last sign of life, or each of many that leave by _exit() would gain a sampling period.
+ */
+static uint64_t latest_end(const struct member *member, uint64_t missed_at)
+{
+    return member->parent_pid != 0 && member->has_mark ? 0 : missed_at;
 }
 
 void member_end_missing(struct member *member, uint64_t missed_at)
@@ -199,7 +213,7 @@ void member_end(struct member *member, uint64_t missed_at, enum image_ending end
 {
     if (member->has_gone)
         return;
-    end_image(member, missed_at, ending);
+    end_image(member, latest_end(member, missed_at), ending);
     proc_file_close(&member->stat);
     member->has_gone = true;
 }

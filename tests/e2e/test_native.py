@@ -5,7 +5,9 @@ import json
 import os
 import re
 import signal
+import time
 from collections import Counter
+from pathlib import Path
 
 import test_events
 import test_processes
@@ -273,6 +275,20 @@ class Faults(NativeCase):
         self.assertIn(int(dropped[1].replace(",", "")) + 2 * self.calls(run)["Tiny.execute"],
                       (700_000, 700_001))
 
+    def test_the_time_for_which_the_sidecar_was_stopped_is_not_the_jobs(self):
+        process = self.start_flood()
+        os.kill(process.pid, signal.SIGSTOP)
+        process.stdin.write("\n")
+        self.let_job_go_on(process)
+        while Path(f"/proc/{self.job}/stat").read_text().split()[2] != "Z":
+            time.sleep(0.01)
+        has_ended = time.time_ns()
+        time.sleep(0.2)
+        os.kill(process.pid, signal.SIGCONT)
+        run = self.load(self.finish(process), self.directory / "run")
+        [[began, elapsed]] = run.journal("elapsed")
+        self.assertLess(int(began) + int(elapsed), has_ended)
+
     def test_the_job_outlives_a_killed_sidecar_and_the_run_is_incomplete(self):
         process = self.start_flood()
         with open(f"/proc/{self.job}/environ") as environment:
@@ -365,11 +381,22 @@ class Sample(NativeCase):
         stacks = self.algprof("export", "--format", "folded", "-o", "-", self.path).stdout
         self.assertEqual(sum(int(line.split()[-1]) for line in stacks.splitlines()),
                          self.sample.total("wall_ns"))
+        self.assertIn("(thread);Sequence.execute;Copier.execute ", stacks)
+        self.assertIn("no source lines", self.algprof("annotate", self.path, status=1).stderr)
         self.algprof("db", "add", "--project", "p", "--experiment", "e", self.path)
         stored = json.loads(self.algprof("report", "--json", "trial:1").stdout)
         self.assertEqual(stored["rows"], self.report(self.sample, "component")["rows"])
         self.assertIn("No component has changed", self.algprof("diff", self.path, "trial:1").stdout)
         self.algprof("regress", "--baseline", self.path, "trial:1")
+
+    def test_a_diff_does_not_repeat_components_as_functions(self):
+        other = self.scenario("threads").directory
+        self.assertEqual(self.algprof("diff", self.path, other).stdout.count("(none)"), 1)
+
+    def test_its_tau_export_scales_in_the_same_seconds(self):
+        self.algprof("export", "--format", "tau", "-o", "tau", self.path)
+        [cell] = json.loads(self.algprof("scale", "--json", "tau").stdout)["cells"]
+        self.assertAlmostEqual(cell["seconds"], self.sample.total("wall_ns") / 1e9)
 
     def test_it_is_not_comparable_with_a_run_under_valgrind(self):
         done = self.algprof("regress", "--baseline", self.path.with_name("run-v1"), self.path,

@@ -130,6 +130,7 @@ class Grid(Case):
         self.assertIn("another command", self.sweep(last="y", status=2).stderr)
         self.assertIn("another launcher", self.sweep("--launcher", "env", status=2).stderr)
         self.assertIn("other settings", self.sweep("-s", "ProfiledAlgs=A", status=2).stderr)
+        self.assertIn("scaling study", self.algprof("report", "study", status=1).stderr)
         self.assertEqual(self.calls(), [])
 
     def test_oversubscription_is_said_now_and_later(self):
