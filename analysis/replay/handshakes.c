@@ -3,11 +3,14 @@
  * Two kinds of waiting leave no record, and show only in the times. The sender of a large message
  * waits until the receiver enters MPI. A probe waits for the message that the next call receives.
  */
+#include <math.h>
+
 #include "analysis/replay/schedule.h"
 
 enum {
     LEAST_WAIT_NS = 20000, /* anything shorter may be coincidence */
     REMEMBERED_SENDS = 32,
+    WAIT_PER_SKEW = 20, /* a wait this many times as long as the clocks' error is no coincidence */
 };
 
 struct outbox {
@@ -44,6 +47,17 @@ static uint32_t entered_before(const struct schedule *schedule, uint32_t last, d
     return first;
 }
 
+/*
+ * The ranks' clocks are aligned only roughly, so a send may seem to end just before the call that
+ * it waited for. The receiver must have been at work by then, or its call could depend on the send.
+ */
+static bool comes_just_after(const struct schedule *schedule, uint32_t call, const struct leg *send)
+{
+    const struct leg *peer = &schedule->legs[call];
+    return peer->entry >= send->exit && peer->entry - effort_time(peer->work) < send->exit &&
+           WAIT_PER_SKEW * (peer->entry - send->exit) < send->exit - send->ready;
+}
+
 static void wait_for_receivers(struct schedule *schedule, uint32_t sender,
                                const struct outbox *outbox)
 {
@@ -54,9 +68,11 @@ static void wait_for_receivers(struct schedule *schedule, uint32_t sender,
         uint32_t receiver = receiver_of(schedule, outbox->gates[i]);
         if (receiver == NOT_FOUND || schedule->legs[receiver].exit < leg->entry)
             continue;
-        uint32_t call = entered_before(schedule, receiver, leg->exit);
+        bool is_skewed = comes_just_after(schedule, receiver, leg);
+        uint32_t call = is_skewed ? receiver : entered_before(schedule, receiver, leg->exit);
         const struct leg *peer = &schedule->legs[call];
-        if (peer->is_mpi && explains(leg, peer->entry) && peer->entry > handshake.opened) {
+        if (peer->is_mpi && (is_skewed || explains(leg, peer->entry)) &&
+            peer->entry > handshake.opened) {
             latest = call;
             handshake.opened = peer->entry;
             handshake.bytes = schedule->gates[outbox->gates[i]].bytes;
@@ -67,6 +83,7 @@ static void wait_for_receivers(struct schedule *schedule, uint32_t sender,
         schedule_add_signal(schedule, latest, gate);
         schedule_add_await(schedule, sender, gate);
         leg->ready = handshake.opened;
+        leg->exit = fmax(leg->exit, leg->ready);
     }
 }
 

@@ -94,6 +94,10 @@ Predicted  7.000 ms  saves 2.000 ms (22.2%), with --move F
             self.assertTakes(run, "", 9)
             self.assertTakes(run, "--move F", 7.001)
 
+    def test_a_send_that_seems_to_end_just_before_its_receiver_comes(self):
+        run = self.ranks("G=1 send:1/99999=5.9 K=2", "F=4 H=3 recv:0/99999=0")
+        self.assertTakes(run, "--move F", 7)
+
     def test_a_probe_that_waited_for_the_message(self):
         run = self.ranks("F=4 G=3 send:1=0", "H=1 call=6.001 recv:0=0 K=2")
         self.assertTakes(run, "--move F", 7)
