@@ -9,6 +9,7 @@
  */
 #include "dumps/pascal.h"
 
+#include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
@@ -66,9 +67,22 @@ static bool add_time(struct reader *reader, struct place place, uint32_t region,
     return true;
 }
 
+/* Scripts that write these files often leave a number in quotes. */
 static double number_or_nan(const json_t *value)
 {
-    return json_is_number(value) ? json_number_value(value) : NAN;
+    const char *text = json_string_value(value);
+    json_t *unquoted = text != NULL ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+    const json_t *number = text != NULL ? unquoted : value;
+    double result = json_is_number(number) ? json_number_value(number) : NAN;
+    json_decref(unquoted);
+    return result;
+}
+
+/* 0 unless it is a whole number that fits 32 bits. */
+static uint32_t count_or_zero(const json_t *value)
+{
+    double number = number_or_nan(value);
+    return number >= 0 && number <= UINT32_MAX && number == floor(number) ? (uint32_t)number : 0;
 }
 
 static bool read_execution(struct reader *reader, const json_t *execution, uint64_t repetition,
@@ -79,13 +93,16 @@ static bool read_execution(struct reader *reader, const json_t *execution, uint6
     struct place place = {0, json_string_value(json_object_get(execution, "argument")), repetition};
     if (place.input == NULL || !json_is_array(runs))
         return refuse(reader, where, "has an execution without its argument or its runs");
-    for (size_t i = 0; i < json_array_size(runs); i++) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(runs); i++) {
         const json_t *run = json_array_get(runs, i);
-        place.cores = (uint64_t)json_integer_value(json_object_get(run, "threads"));
-        if (!add_time(reader, place, region, number_or_nan(json_object_get(run, "time")), where))
-            return false;
+        char *which = text_format("run %zu of '%.80s' in repetition %" PRIu64 " of %s", i + 1,
+                                  place.input, repetition + 1, where);
+        place.cores = count_or_zero(json_object_get(run, "threads"));
+        ok = add_time(reader, place, region, number_or_nan(json_object_get(run, "time")), which);
+        free(which);
     }
-    return true;
+    return ok;
 }
 
 /* As FILE:FIRST-LAST. */
@@ -197,8 +214,10 @@ static double region_seconds(const struct descriptor *descriptor, const json_t *
         const json_t *row = json_array_get(rows, i);
         double seconds = number_or_nan(json_array_get(row, descriptor->stop)) -
                          number_or_nan(json_array_get(row, descriptor->start));
-        json_int_t thread = json_integer_value(json_array_get(row, descriptor->thread));
-        double *sum = &sums[table_intern(&threads, (struct key){.detail = (uint64_t)thread})];
+        double thread = number_or_nan(json_array_get(row, descriptor->thread));
+        struct key key = {0};
+        memcpy(&key.detail, &thread, sizeof thread);
+        double *sum = &sums[table_intern(&threads, key)];
         *sum += seconds;
         longest = seconds >= 0 ? fmax(longest, *sum) : NAN;
     }

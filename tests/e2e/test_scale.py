@@ -102,6 +102,10 @@ class Scale(PageCase):
         self.assertEqual(report["components"][0]["name"], "region 1")
         self.assertEqual(figures(report["components"][0]["cells"], "speedup"), [(1,), (1.5,)])
 
+    def test_pascals_numbers_may_be_quoted_or_have_a_point(self):
+        path = self.write("v.json", viewer({"0, 0": [{"a": {"1": "8", 2.0: 5}}]}))
+        self.assertEqual(figures(self.scale(path)["cells"], "cores", "speedup"), [(1, 1), (2, 1.6)])
+
     def test_equal_cores_are_repetitions(self):
         runs = [self.even(2, 5), self.even(1, 8), self.even(2, 4), self.even(2, 8)]
         cell = self.scale(*runs, runs[0])["cells"][1]
@@ -146,7 +150,8 @@ class Scale(PageCase):
             (1, "has no elapsed time, but: Ir", [write_run(self.new_path("run"), {"A.x": {"f": 1}})]),
             (1, "cut.json:1:", [self.write("cut.json", '[{"region": ')]),
             (1, "not PaScal's JSON", [self.write("other.json", "{}")]),
-            (1, "negative", [self.write("minus.json", viewer({"0, 0": [{"a": {1: -1}}]}))]),
+            (1, "run 1 of 'a' in repetition 1 of (whole job) has a time that is missing, negative",
+             [self.write("minus.json", viewer({"0, 0": [{"a": {1: -1}}]}))]),
             (1, "out of range", [self.write("zero.json", viewer({"0, 0": [{"a": {0: 1}}]}))]),
             (1, "version 2", [newer]),
             (1, "component 'Nothing'", ["--component", "Nothing", run]),
