@@ -57,4 +57,5 @@ def native_pair(bench: "Bench") -> None:
         median(run_hooks(events, 1, [*settings, f"CpuTime={answer}"]).hooks
                for _ in range(bench.options.repeats)) / (events * COMPONENTS) * 1e9
         for answer in ("no", "yes"))
-    bench.judge("nanoseconds without CPU time", plain, "under", 200, f", and {with_cpu:.0f} with it")
+    bench.judge("nanoseconds without CPU time", plain, "under", 200,
+                f", and {with_cpu:.0f} with it")

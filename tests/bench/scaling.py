@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 EXAMPLES = product.BUILD_DIR / "examples/parallel"
 STEPS, SERIAL_SECONDS, IMBALANCED_SECONDS = 100, 0.006, 0.012
 # On two cores one is idle for all of Serial, and for half of Imbalanced, which is split 3 to 1.
-PLANTED = {"unparallelised": STEPS * SERIAL_SECONDS / 2, "imbalance": STEPS * IMBALANCED_SECONDS / 4}
+PLANTED = {"unparallelised": STEPS * SERIAL_SECONDS / 2,
+           "imbalance": STEPS * IMBALANCED_SECONDS / 4}
 LAUNCHER = ["--launcher", shlex.join(map(str, mpi.mpirun("{cores}")))]
 
 # A Lennard-Jones liquid of 32,000 atoms.

@@ -93,7 +93,8 @@ class Scale(PageCase):
         path.write_bytes(gzip.compress(text.encode()))
         report = self.scale(path)
         self.assertEqual(
-            figures(report["cells"], "input", "cores", "efficiency", "scalability", "strong", "weak"),
+            figures(report["cells"], "input", "cores", "efficiency", "scalability", "strong",
+                    "weak"),
             [("small", 1, 1, 0, -0.25, 0), ("small", 2, 0.75, 0.25, None, None),
              ("large", 1, 1, None, 0, None), ("large", 2, 1, None, None, None)])
         self.assertEqual(report["cells"][1]["spread"]["efficiency"], {"min": 0.5, "max": 1})
@@ -147,7 +148,8 @@ class Scale(PageCase):
         newer.mkdir()
         self.write("newer/algprof.scale", "algprof-scale\t2\nend\n")
         faults = [
-            (1, "has no elapsed time, but: Ir", [write_run(self.new_path("run"), {"A.x": {"f": 1}})]),
+            (1, "has no elapsed time, but: Ir",
+             [write_run(self.new_path("run"), {"A.x": {"f": 1}})]),
             (1, "cut.json:1:", [self.write("cut.json", '[{"region": ')]),
             (1, "not PaScal's JSON", [self.write("other.json", "{}")]),
             (1, "run 1 of 'a' in repetition 1 of (whole job) has a time that is missing, negative",
