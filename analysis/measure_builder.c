@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "analysis/relays.h"
+
 #define MAIN_THREAD 1U
 
 uint32_t builder_worker(struct builder *builder, uint32_t process, uint64_t thread)
@@ -17,6 +19,7 @@ uint32_t builder_worker(struct builder *builder, uint32_t process, uint64_t thre
                         .rank = owner->has_mpi_rank   ? owner->mpi_rank
                                 : owner->rank != NULL ? process
                                                       : RANK_NONE,
+                        .thread = thread,
                         .is_main = thread <= MAIN_THREAD};
     return id;
 }
@@ -74,4 +77,5 @@ void builder_finish_workers(struct builder *builder, double seconds)
     add_mpi_setup(builder);
     if (builder->run->cores == 0)
         builder->run->cores = workers_count_cores(builder->workers, builder->run);
+    relays_merge(builder->run, builder->workers);
 }

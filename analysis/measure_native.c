@@ -58,14 +58,35 @@ static uint32_t region_of_component(struct builder *builder, uint32_t component)
                : study_region(builder->study, builder->profile->components[component].label);
 }
 
+/* No sample sees the last moments of a thread without hooks, in which it seems to have stalled. */
+static void return_unseen_work(struct builder *builder, double seconds)
+{
+    struct measurement *run = builder->run;
+    double stalled = 0;
+    for (size_t i = 0; i < run->stint_count; i++)
+        stalled += builder->workers[run->stints[i].worker].ran_hook ? 0 : run->stints[i].stalled;
+    for (size_t i = 0; stalled > 0 && i < run->stint_count; i++) {
+        struct stint *stint = &run->stints[i];
+        if (builder->workers[stint->worker].ran_hook)
+            continue;
+        double work = stint->stalled * fmin(1, seconds / stalled);
+        stint->work += work;
+        stint->stalled -= work;
+    }
+}
+
 static void read_threads(struct builder *builder)
 {
     const struct table *threads = &builder->profile->costs[BY_THREAD];
     struct clocks clocks = clocks_of(builder->profile);
+    double unseen = 0;
     for (size_t i = 0; i < threads->count; i++) {
         struct key key = table_at(threads, i)->key;
         uint32_t id = builder_worker(builder, key.subject, key.detail);
         builder->workers[id].ran_hook |= key.group != COMPONENT_NONE;
+        if (key.detail == THREAD_UNKNOWN)
+            unseen += seconds_of(table_at(threads, i)->self, clocks.cpu) -
+                      seconds_of(table_at(threads, i)->self, builder->metric);
     }
     for (size_t i = 0; i < threads->count; i++) {
         struct entry *entry = table_at(threads, i);
@@ -84,6 +105,8 @@ static void read_threads(struct builder *builder)
                 builder, stint.region,
                 fmax(wall, seconds_of(table_inclusive(threads, entry), builder->metric)));
     }
+    if (unseen > 0)
+        return_unseen_work(builder, unseen);
     if (clocks.cpu == NOT_FOUND)
         builder_drop_hookless_threads(builder);
 }

@@ -10,6 +10,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/helpers.h"
+
 #define SLIGHT 0.05      /* a worker with less than this of the busiest's work takes no part */
 #define UNDIVIDED 0.8    /* one with this much of the one-core work repeats all of it */
 #define GROWN 1.1        /* work that has grown by less is never taken for spinning */
@@ -423,8 +425,13 @@ void overhead_build(struct overhead *overhead, const struct study *study,
     *overhead = (struct overhead){.is_split = true};
     for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
         overhead->regions[cause] = memory_zeroed(study->regions.count, sizeof(struct region_time));
-    for (size_t i = 0; i < pair_count; i++)
-        add_pair(overhead, study->regions.count, pairs[i], 1 / (double)pair_count);
+    for (size_t i = 0; i < pair_count; i++) {
+        struct measurement parallel =
+            helpers_credit(pairs[i].alone, pairs[i].parallel, study->regions.count);
+        add_pair(overhead, study->regions.count, (struct run_pair){pairs[i].alone, &parallel},
+                 1 / (double)pair_count);
+        free(parallel.stints);
+    }
 
     double rest = overhead->gap;
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {

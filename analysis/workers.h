@@ -10,9 +10,10 @@
 struct worker {
     uint32_t process;
     uint32_t rank;
-    bool is_main;   /* its process's first thread */
-    bool ran_hook;  /* or one of TAU's timers */
-    double seconds; /* all that it recorded */
+    uint64_t thread; /* its number, in order of birth */
+    bool is_main;    /* its process's first thread */
+    bool ran_hook;   /* or one of TAU's timers */
+    double seconds;  /* all that it recorded */
     double mpi_setup;
 };
 

@@ -62,7 +62,8 @@ def overheads(bench: "Bench") -> None:
     """finding the serial part and the imbalance that are planted in the examples, on two cores"""
     sizes = ["--steps", str(STEPS), "--serial", f"{SERIAL_SECONDS * 1e6:.0f}", "--imbalanced",
              f"{IMBALANCED_SECONDS * 1e6:.0f}"]
-    for program, launcher in (("threads", []), ("ranks", LAUNCHER)):
+    launchers: Dict[str, List[str]] = {"threads": [], "ranks": LAUNCHER}
+    for program, launcher in launchers.items():
         if launcher and not mpi.IS_USABLE:
             print(f"  skipped {program}: there is no MPI")
             continue

@@ -68,6 +68,23 @@ class Overhead(Case):
             self.threads(10, {"Serial": 4, NONE: Spent(sync=6)}, {"Work": 6, NONE: Spent(sync=4)},
                          {"Work": 2, NONE: Spent(sync=8)}), **PLANTED)
 
+    def test_a_hook_around_a_parallel_loop_has_the_work_of_threads_without_hooks(self):
+        alone = self.threads(16, {**ALONE, "Even": 4})
+        for how, work, other in (("asleep", 6, Spent(cpu=4, sync=8)), ("spinning", 6, 12),
+                                 ("the busier", Spent(cpu=2, sync=4), Spent(cpu=8, sync=4))):
+            with self.subTest(how):
+                self.expect(alone, self.threads(12, {"Serial": 4, "Work": work, "Even": 2},
+                                                {NONE: other}, HELPER), **PLANTED)
+
+    def test_threads_that_are_started_anew_for_each_step(self):
+        alone = self.threads(12, {"Serial": 4, NONE: Spent(sync=8)}, *[{"Work": 2}] * 4)
+        steps = [{"Work": 1.5}, {"Work": 0.5}, {"Work": 0.5}, {"Work": 1.5}] * 2
+        self.expect(alone, self.threads(10, {"Serial": 4, NONE: Spent(sync=6)}, *steps),
+                    options=["--cores", "1,2"], **PLANTED)
+        self.expect(alone, self.threads(10, {"Serial": 4, "Work": 2, NONE: Spent(sync=4)},
+                                        *[{"Work": 1.5}] * 4),
+                    options=["--cores", "1,2"], **PLANTED)
+
     def test_all_five_causes_on_four_threads(self):
         common = {"Locked": Spent(cpu=1, sync=0.5), "Copy": 0.25}
         others = [{"Work": 1, NONE: Spent(sync=8), **common}] * 3
