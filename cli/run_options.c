@@ -16,7 +16,8 @@ void run_options_print_help(void)
          "  -f, --function PAT   profile just the functions that match, in any program\n"
          "  --io                 record I/O by file and by component\n"
          "  --native             time the job at full speed, without Valgrind\n"
-         "  --no-progress        show no status line on a terminal\n\n"
+         "  --no-progress        show no status line on a terminal\n"
+         "  --no-summary         print only warnings at the end, and no costs\n\n"
          "Without --native, any other OPTION goes to the tool or to Valgrind, such as:\n"
          "  --instr-atstart=yes  collect everything; the job needs no algprof calls\n"
          "  --toggle-collect=FN  collect inside this function\n"
@@ -81,6 +82,8 @@ static bool take_option(struct run_options *options, char ***argument)
         options->is_native = true;
     } else if (text_equal(option, "--no-progress")) {
         options->no_progress = true;
+    } else if (text_equal(option, "--no-summary")) {
+        options->shows_no_costs = true;
     } else if (is_help_option(option)) {
         options->wants_help = true;
     } else if (is_reserved(option)) {

@@ -110,6 +110,8 @@ static struct words command_of(const struct sweep *sweep, uint32_t cores, const 
     free(self);
     words_add(&words, "run");
     words_add(&words, "--native");
+    /* It would push a failing job's last words out of the end of the log. */
+    words_add(&words, "--no-summary");
     if (sweep->settings.file != NULL)
         add_absolute(&words, "-c", sweep->settings.file);
     for (size_t i = 0; i < sweep->settings.overrides.count; i++) {

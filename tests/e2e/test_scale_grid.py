@@ -77,7 +77,7 @@ class Grid(Case):
                    r"""sh launcher -n {cores} 'a  $b' "c\"\d"\ * '' """)
         self.assertEqual((self.directory / "words").read_text().splitlines(), [
             "-n", "3", "a  $b", 'c"\\d *', "", str(product.ALGPROF.resolve()), "run", "--native",
-            "-c", str(settings), "-s", "DumpAfterEachEvent=no", "-o",
+            "--no-summary", "-c", str(settings), "-s", "DumpAfterEachEvent=no", "-o",
             str(self.directory / "study/input1-cores3-run1"), "--", "sh", "job", "3", "x"])
         self.assertEqual(self.calls(), ["3 1 x"])
 
@@ -91,6 +91,7 @@ class Grid(Case):
         self.assertEqual(self.cells(done), [("default", 1, 1), ("default", 3, 1)])
         self.assertEqual([run["cores"] for run in json.loads(done.stdout)["failed"]], [2])
         self.assertRegex(done.stderr, "(?s)noise 2.*2 cores, repetition 1: the job exited with")
+        self.assertNotIn("Self wall", done.stderr)
         self.calls()
         fault.unlink()
         done = self.sweep("--cores", "1,2,3")
