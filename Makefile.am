@@ -33,6 +33,7 @@ include cli/experiment/build.am
 include cli/native/build.am
 include cli/scale/build.am
 include cli/html/build.am
+include cli/completion/build.am
 include cli/predict/build.am
 include examples/build.am
 include examples/parallel/build.am

@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/query.h"
 #include "cli/settings.h"
 #include "client/selection.h"
 #include "dumps/text.h"
@@ -12,8 +13,8 @@ static void print_help(void)
 {
     puts("usage: algprof check [-s Key=Value]... FILE\n\n"
          "Says in words what the settings select, or what is wrong with them.\n\n"
-         "  -s Key=Value  replace the file's value, as for 'algprof run'\n"
-         "  --packed      print the rules in the binary form that the tool reads\n");
+         "  -s, --set Key=Value  replace one of the file's values, as for 'algprof run'\n"
+         "  --packed             print the rules in the binary form that the tool reads\n");
     settings_print_keys();
 }
 
@@ -197,41 +198,50 @@ static int check(const struct settings_source *source,
     return ok ? STATUS_OK : STATUS_USAGE;
 }
 
-static int parse_and_check(struct settings_source *source, int argc, char **argv)
+struct request {
+    struct query query;
+    struct settings_source source;
+    bool is_packed;
+};
+
+static int take_option(void *context, int option, char **argv)
 {
-    bool takes_options = true;
-    bool is_packed = false;
-    for (int i = 1; i < argc; i++) {
-        const char *argument = argv[i];
-        bool is_option = takes_options && argument[0] == '-';
-        if (!is_option && source->file != NULL)
-            return usage_error("check", "give one settings file");
-        if (!is_option) {
-            source->file = argument;
-        } else if (text_equal(argument, "--")) {
-            takes_options = false;
-        } else if (text_equal(argument, "--packed")) {
-            is_packed = true;
-        } else if (is_help_option(argument)) {
-            print_help();
-            return STATUS_OK;
-        } else if (text_after(argument, "-s") == NULL) {
-            return usage_error("check", "there is no option '%s'", argument);
-        } else if (argument[2] == '\0' && i + 1 == argc) {
-            return usage_error("check", "-s needs a value");
-        } else {
-            words_add(&source->overrides, argument[2] != '\0' ? argument + 2 : argv[++i]);
-        }
-    }
-    if (source->file == NULL && source->overrides.count == 0)
+    struct request *request = context;
+    if (option == 's')
+        words_add(&request->source.overrides, optarg);
+    else if (option == 'p')
+        request->is_packed = true;
+    else
+        return query_take_option(&request->query, option, argv);
+    return KEEP_GOING;
+}
+
+static int parse(struct request *request, int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"set", required_argument, NULL, 's'},
+        {"packed", no_argument, NULL, 'p'},
+        OPTION_HELP,
+        OPTIONS_END,
+    };
+    static const struct query_syntax syntax = {":hs:", options, take_option, print_help};
+    int status = query_parse(&syntax, request, argc, argv);
+    if (status != KEEP_GOING)
+        return status;
+    if (argc - optind > 1)
+        return usage_error("check", "give one settings file");
+    request->source.file = argv[optind];
+    if (request->source.file == NULL && request->source.overrides.count == 0)
         return usage_error("check", "give a settings file");
-    return check(source, is_packed ? print_packed : describe);
+    return KEEP_GOING;
 }
 
 int command_check(int argc, char **argv)
 {
-    struct settings_source source = {0};
-    int status = parse_and_check(&source, argc, argv);
-    words_release(&source.overrides);
+    struct request request = {.query = query_for("check")};
+    int status = parse(&request, argc, argv);
+    if (status == KEEP_GOING)
+        status = check(&request.source, request.is_packed ? print_packed : describe);
+    words_release(&request.source.overrides);
     return status;
 }

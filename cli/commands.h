@@ -16,6 +16,7 @@ enum status {
 
 int command_annotate(int argc, char **argv);
 int command_check(int argc, char **argv);
+int command_completion(int argc, char **argv);
 int command_control(int argc, char **argv);
 int command_db(int argc, char **argv);
 int command_diff(int argc, char **argv);

@@ -32,11 +32,11 @@ static int take_option(void *request, int option, char **argv)
 
 void db_print_help(const char *help)
 {
-    printf(
-        "%s  --db DATABASE  an SQLite file or a postgresql:// URL (default: ALGPROF_DB, or else\n"
-        "                 " DB_DEFAULT_FILE ")\n\n"
-        "'algprof db --help' says how to name a trial.\n",
-        help);
+    printf("%s  --project P, --experiment E  whose trials they are\n"
+           "  --db DATABASE  an SQLite file or a postgresql:// URL (default: ALGPROF_DB, or else\n"
+           "                 " DB_DEFAULT_FILE ")\n\n"
+           "'algprof db --help' says how to name a trial.\n",
+           help);
 }
 
 int db_arguments_run(struct db_command command, int argc, char **argv)

@@ -114,6 +114,8 @@ static void print_accept_help(void)
         "those after it. Without a TRIAL it takes the experiment's latest. A PATH is stored "
         "first,\n"
         "as by 'algprof db add'.\n\n"
+        "  --label L      the latest trial with this label, or the label of a PATH\n"
+        "  --meta K=V     more metadata for a PATH\n"
         "  --reason TEXT  why the costs changed\n"
         "  --undo         take the mark off\n");
 }

@@ -134,6 +134,7 @@ static void print_list_help(void)
     db_print_help(
         "usage: algprof db list [--project P] [--experiment E] [--label L] [--last N] [--json]\n\n"
         "Lists trials, the oldest first.\n\n"
+        "  --label L      only those with this label\n"
         "  --last N       only the N newest\n"
         "  --json         with all their metadata and totals, for programs\n");
 }
@@ -256,6 +257,7 @@ static void print_show_help(void)
         "       algprof db show [--json] --project P --experiment E [--label L]\n\n"
         "Shows a trial, or an experiment's latest: its metadata, set-up, alerts and components.\n"
         "'algprof report trial:ID' shows any other view of its costs.\n\n"
+        "  --label L      the latest with this label\n"
         "  --json         all but the components, for programs\n");
 }
 

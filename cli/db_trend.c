@@ -26,12 +26,13 @@ static void print_help(void)
            "Writes a page with each component's history, the alerts, the rules in force, and the\n"
            "functions that moved at each step.\n\n"
            "  --html FILE       the page; - is standard output\n"
+           "  --project P, --experiment E  whose trials it shows\n"
            "  --db DATABASE     an SQLite file or a postgresql:// URL (default: ALGPROF_DB, or\n"
-           "                    " DB_DEFAULT_FILE ")\n"
+           "                    else " DB_DEFAULT_FILE ")\n"
            "  --last N          how many of the newest trials (default: %d)\n"
            "  --component NAME  only this component, or this Component.hook\n"
            "  --metric NAME     the metric that the page opens with\n"
-           "  --raw             keep the compiler's functions and whole names\n",
+           "  --raw             functions as the compiler made and named them, unshortened\n",
            DEFAULT_TRIALS);
 }
 
@@ -46,8 +47,7 @@ static int take_option(void *context, int option, char **argv)
         if (text_to_number(optarg, &request->last) && request->last > 0 &&
             request->last <= INT32_MAX)
             return KEEP_GOING;
-        return usage_error(request->db.command, "--last takes a number of trials, not '%s'",
-                           optarg);
+        return usage_error(request->db.command, "--last needs a number above 0, not '%s'", optarg);
     case 'c':
     case 'm':
     case 'r':

@@ -27,9 +27,14 @@ static void print_help(void)
          "       algprof list [--json] [--db DATABASE] PATH...\n\n"
          "Prints the components, hooks and incidents that a job reports, or that a finished run\n"
          "reported, with their counts. The job's standard output goes to standard error.\n\n"
-         "  --json         as JSON\n"
-         "  --db DATABASE  where a PATH such as trial:7 is stored; see 'algprof db'\n\n"
-         "The other options are those of 'algprof run'; [hooks] and --function apply.");
+         "  --json               for programs\n"
+         "  --db DATABASE        where a PATH such as trial:7 is stored; see 'algprof db'\n\n"
+         "A COMMAND takes the options of 'algprof run', such as:\n"
+         "  -c, --config FILE    the settings, for their [hooks]\n"
+         "  -s, --set Key=Value  replace one of the file's values\n"
+         "  -o, --out-dir DIR    keep the run\n"
+         "  -f, --function PAT   list the functions that match, in any program\n"
+         "  --native             run the job at full speed, without Valgrind");
 }
 
 static void explain_emptiness(const struct profile *profile)

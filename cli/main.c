@@ -27,6 +27,7 @@ static const struct command {
     {"check", command_check, "say what a settings file selects, or what is wrong with it"},
     {"control", command_control, "steer a running job"},
     {"env", command_env, "print the shell lines that set up a private installation"},
+    {"completion", command_completion, "print the script that sets up the Tab key in a shell"},
 };
 
 static void print_help(FILE *stream)

@@ -34,7 +34,7 @@ static void print_help(void)
            "  --file PATH       the whole I/O record of this file; part of its path will do\n"
            "  --metric NAME     order the rows by this metric (default: the first)\n"
            "  --top N           as text, show the dearest N rows; 0 is all (default: %d)\n"
-           "  --over WORKER     mean, minimum and maximum over each thread or each process\n"
+           "  --over WORKER     mean, minimum and maximum over the threads or the processes\n"
            "  --db DATABASE     where a PATH such as trial:7 is stored; see 'algprof db'\n"
            "  --raw             functions as the compiler made and named them, unshortened\n"
            "  --json, --csv     every row, for programs\n"
@@ -43,6 +43,9 @@ static void print_help(void)
            "  --no-source       keep the text of the sources out of the page\n\n",
            QUERY_DEFAULT_ROWS);
     query_print_views();
+    puts("\nWorkers:\n"
+         "  thread     each thread, if the files tell them apart (the default)\n"
+         "  process    each process or MPI rank");
 }
 
 static int take_option(void *context, int option, char **argv)

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/settings.h"
 
+#include <stdlib.h>
+
 #include "cli/message.h"
 #include "dumps/text.h"
 
@@ -19,14 +21,21 @@ bool settings_load(struct algprof_settings *settings, const struct settings_sour
     return ok;
 }
 
+char *settings_key(const struct algprof_setting *setting)
+{
+    bool is_main = text_equal(setting->section, algprof_setting_table[0].section);
+    return is_main ? text_copy(setting->name)
+                   : text_format("%s.%s", setting->section, setting->name);
+}
+
 void settings_print_keys(void)
 {
     puts("Settings:");
     for (size_t i = 0; i < algprof_setting_count; i++) {
         const struct algprof_setting *setting = &algprof_setting_table[i];
-        bool is_main = text_equal(setting->section, algprof_setting_table[0].section);
-        printf("  %s%s%s=%s", is_main ? "" : setting->section, is_main ? "" : ".", setting->name,
-               algprof_setting_type_name(setting->type));
+        char *key = settings_key(setting);
+        printf("  %s=%s", key, algprof_setting_type_name(setting->type));
+        free(key);
         if (setting->default_text[0] != '\0')
             printf("  (default: %s)", setting->default_text);
         printf("\n      %s\n", setting->help);

@@ -15,6 +15,9 @@ struct settings_source {
 /* Says what is wrong, if anything. Release the settings either way. */
 bool settings_load(struct algprof_settings *settings, const struct settings_source *source);
 
+/* As -s takes it: "Threads", or "io.Enable". The caller frees it. */
+char *settings_key(const struct algprof_setting *setting);
+
 /* The part of the help that lists the keys. */
 void settings_print_keys(void);
 

@@ -9,10 +9,12 @@ endif
 lint_units := $(filter %.c %.cpp,$(lint_files))
 lint_c := $(lint_units) $(filter %.h %.hpp,$(lint_files))
 lint_python := $(filter %.py,$(lint_files))
-lint_shell := dev .ci/run tests/with-product.in $(filter %.sh,$(lint_files))
-lint_man := $(filter %.1 %.3 %.5 %.7,$(lint_files))
+lint_shell := dev .ci/run tests/with-product.in cli/completion/bash/algprof \
+	$(filter %.sh,$(lint_files))
+lint_zsh := cli/completion/zsh/_algprof
+lint_man := $(filter docs/man/%,$(lint_files))
 lint_cmake := $(filter %CMakeLists.txt,$(lint_files))
-lint_sources := $(lint_cmake) $(lint_c) $(lint_python) $(lint_shell) $(lint_man) \
+lint_sources := $(lint_cmake) $(lint_c) $(lint_python) $(lint_shell) $(lint_zsh) $(lint_man) \
 	$(filter %.ac %.am %.m4 %.mk %.S %.js %.css %.sql,$(lint_files))
 in_sources = cd $(abs_top_srcdir) &&
 
@@ -24,6 +26,7 @@ lint-format:
 
 lint-shell:
 	$(in_sources) shellcheck $(lint_shell)
+	$(in_sources) zsh -n $(lint_zsh)
 
 lint-cmake:
 	$(in_sources) cmake-lint --suppress-decorations --line-width 100 -- $(lint_cmake)

@@ -19,7 +19,7 @@ static void print_help(void)
          "with 1 if a job does.\n\n"
          "  -n, --dry-run      check the files, and say what would be done\n"
          "  --db DATABASE      an SQLite file or a postgresql:// URL (default: ALGPROF_DB, or\n"
-         "                     " DB_DEFAULT_FILE ")\n"
+         "                     else " DB_DEFAULT_FILE ")\n"
          "  --label LABEL      for each trial\n"
          "  --meta KEY=VALUE   for each trial; may be repeated\n"
          "  -o, --out-dir DIR  keep the runs, as DIR/JOB.N\n"

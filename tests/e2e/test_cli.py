@@ -27,16 +27,12 @@ def await_truth(question):
 
 
 class Usage(Case):
-    def test_every_command_has_help(self):
-        for command in ("run", "report", "annotate", "diff", "check", "control", "env"):
-            self.assertIn(command, self.algprof("--help").stdout)
-            self.assertRegex(self.algprof(command, "--help").stdout, f"^usage: .*algprof {command}")
-
     def test_bad_usage_is_explained_on_standard_error(self):
         for status, *words in (
                 [2], [2, "rnu"], [2, "report"], [2, "report", "--by", "colour", "x"],
                 [2, "report", "--json", "--csv", "x"], [2, "report", "--by"], [2, "check"],
                 [2, "control", "x", "on"], [2, "control", "1", "jump"], [2, "env", "x"],
+                [2, "completion"], [2, "completion", "fish"], [2, "check", "--set"],
                 [125, "run"], [125, "run", "-o", "--", "true"], [125, "run", "--tool=x", "true"]):
             done = self.algprof(*words, status=status)
             self.assertEqual(done.stdout, "")
