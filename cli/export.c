@@ -51,7 +51,10 @@ static int choose_format(struct request *request, const char *name)
         if (text_equal(request->format->name, name))
             return KEEP_GOING;
     }
-    return usage_error("export", "there is no format '%s'", name);
+    struct names formats = {0};
+    for (size_t i = 0; i < export_format_count; i++)
+        names_add(&formats, export_formats[i].name);
+    return query_refuse_choice(&request->query, "format", name, &formats);
 }
 
 static int take_option(void *context, int option, char **argv)

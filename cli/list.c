@@ -9,6 +9,7 @@
 
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/program.h"
 #include "cli/query.h"
 #include "cli/render.h"
 #include "cli/run.h"
@@ -59,6 +60,7 @@ static int list_runs(const char *database, const char *const *paths, size_t coun
     bool loaded = paths_load(&profile, database, paths, count, &error);
     if (!loaded) {
         say("%s", error.message);
+        program_hint_at_separator(paths[0]);
     } else if (as_json) {
         render_seen_json(&profile, stdout);
     } else {
@@ -75,7 +77,7 @@ static int list_runs(const char *database, const char *const *paths, size_t coun
 static int take_option(void *context, int option, char **argv)
 {
     struct request *request = context;
-    if (option == '?')
+    if (option == '?' && optopt != 'j')
         say("the options of 'algprof run' are only for a command, which comes after --");
     if (option != 'j')
         return query_take_option(&request->query, option, argv);

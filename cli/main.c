@@ -49,7 +49,8 @@ static int run_command(int argc, char **argv)
         if (text_equal(argv[0], commands[i].name))
             return commands[i].run(argc, argv);
     }
-    say("there is no command '%s'; 'algprof --help' lists them", argv[0]);
+    say("there is no %s '%s'; 'algprof --help' lists the commands",
+        argv[0][0] == '-' ? "option" : "command", argv[0]);
     return STATUS_USAGE;
 }
 
@@ -61,6 +62,8 @@ static int dispatch(int argc, char **argv)
     }
     if (text_equal(argv[1], "help") && argc > 2) {
         char help[] = "--help";
+        if (argc > 3 && text_equal(argv[2], "db"))
+            return run_command(3, (char *[]){argv[2], argv[3], help, NULL});
         return run_command(2, (char *[]){argv[2], help, NULL});
     }
     if (is_help_option(argv[1]) || text_equal(argv[1], "help"))

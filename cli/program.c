@@ -169,3 +169,11 @@ bool program_has_clang_dwarf5(const char *path)
     close(descriptor);
     return has;
 }
+
+void program_hint_at_separator(const char *path)
+{
+    char *program = access(path, F_OK) != 0 ? program_find(path) : NULL;
+    if (program != NULL || is_executable(path))
+        say("%s is a program; to run it, put -- before it", path);
+    free(program);
+}

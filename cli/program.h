@@ -14,6 +14,9 @@ int program_check(const char *name);
 /* The same for a native run, which can start any program. */
 int program_check_native(const char *name);
 
+/* For a PATH that could not be read: if it is a program, says that its place is after "--". */
+void program_hint_at_separator(const char *path);
+
 /* Whether the ELF file has the forms of DWARF 5 that clang writes, and gcc does not. */
 bool program_has_clang_dwarf5(const char *path);
 

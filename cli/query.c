@@ -38,11 +38,25 @@ int query_parse(const struct query_syntax *syntax, void *request, int argc, char
     return KEEP_GOING;
 }
 
+int query_refuse_choice(const struct query *query, const char *what, const char *name,
+                        struct names *choices)
+{
+    char *known = names_join(choices, " ");
+    usage_error(query->command, "there is no %s '%s'; give one of: %s", what, name, known);
+    free(known);
+    names_release(choices);
+    return STATUS_USAGE;
+}
+
 static int choose_view(struct query *query, const char *name)
 {
     query->kind = view_kind_named(name);
-    return query->kind != NULL ? KEEP_GOING
-                               : usage_error(query->command, "there is no view '%s'", name);
+    if (query->kind != NULL)
+        return KEEP_GOING;
+    struct names views = {0};
+    for (size_t i = 0; i < view_kind_count; i++)
+        names_add(&views, view_kinds[i].name);
+    return query_refuse_choice(query, "view", name, &views);
 }
 
 int query_take_option(struct query *query, int option, char **argv)

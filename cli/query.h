@@ -52,6 +52,9 @@ int query_parse(const struct query_syntax *syntax, void *request, int argc, char
  * must start with ':'. Returns KEEP_GOING or an exit status. */
 int query_take_option(struct query *query, int option, char **argv);
 void query_print_views(void);
+/* The usage error for a `what`, such as "view", that is none of the choices. Releases those. */
+int query_refuse_choice(const struct query *query, const char *what, const char *name,
+                        struct names *choices);
 
 /* Initialises and loads the profile, in source terms unless the query is raw. Says what is wrong,
  * if anything. Release the profile either way. */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cli/message.h"
+#include "cli/trial_path.h"
 #include "dumps/limits.h"
 #include "dumps/text.h"
 
@@ -187,6 +188,8 @@ int predict_request_parse(struct predict_request *request, int argc, char **argv
         return status;
     if (argc - optind != 1)
         return usage_error(COMMAND, "give one run directory");
+    if (path_is_trial(argv[optind]))
+        return usage_error(COMMAND, "give the run's directory: a stored trial has no timeline");
     if (request->processors > 0 && request->place_count > 0)
         return usage_error(COMMAND, "give only one of --place and --processors");
     request->path = argv[optind];

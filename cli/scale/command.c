@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/html/html.h"
 #include "cli/message.h"
+#include "cli/program.h"
 #include "cli/scale/gather.h"
 #include "cli/scale/options.h"
 #include "cli/scale/render.h"
@@ -20,6 +21,8 @@ static bool gather(struct gathering *gathering, const struct scale_options *opti
                          given->cores.count > 0 ? given->cores.items[i % given->cores.count] : 0,
                          given->inputs.count > 0 ? given->inputs.items[i % given->inputs.count]
                                                  : NULL);
+    if (!ok)
+        program_hint_at_separator(options->page.paths[0]);
     return ok;
 }
 

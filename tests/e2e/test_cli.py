@@ -38,12 +38,27 @@ class Usage(Case):
             self.assertEqual(done.stdout, "")
             self.assertIn("--help", done.stderr)
 
+    def test_a_near_miss_is_answered_with_what_would_do(self):
+        for status, words, advice in (
+                (2, "report --by functions x", "one of: component function "),
+                (2, "export --format svg -o x x", "one of: callgrind tau "),
+                (1, "list /bin/true", "put -- before it"), (1, "scale true", "put -- before it")):
+            self.assertIn(advice, self.algprof(*words.split(), status=status).stderr)
+        self.assertNotIn("put --", self.algprof("list", "absent", status=1).stderr)
+
+    def test_help_reaches_the_commands_of_db(self):
+        self.assertRegex(self.algprof("help", "db", "add").stdout, "^usage: algprof db add ")
+
     def test_check_says_what_is_selected(self):
         self.write("s.ini", "ProfiledAlgs = Fit.*\nProfiledIntervals = A.start:xxx.yyy\n"
                             "IgnoreFirstNEvents = 11\nProfiledEvents = 5, 10-20, 100-\n")
         said = self.algprof("check", "s.ini").stdout
         for words in ("matching Fit.*", "the end of the process", "Events: 12 to 20, 100 onwards"):
             self.assertIn(words, said)
+
+    def test_check_takes_settings_as_run_does(self):
+        said = self.algprof("check", "--set", "ProfiledAlgs=One", "-sProfiledAlgs=Two").stdout
+        self.assertRegex(said, "(?s)matching One.*matching Two")
 
     def test_check_names_the_line_that_is_wrong(self):
         self.write("s.ini", "\nProfiledAlg = A\n")

@@ -355,6 +355,7 @@ class Errors(PredictCase):
         self.assertFails(1, "no component 'G'", "--move", "G", run)
         self.assertFails(1, "no timeline of a process 5", "--process", "5", run)
         self.assertFails(2, "give one run directory")
+        self.assertFails(2, "a stored trial has no timeline", "trial:1")
         self.assertFails(2, "for several ranks", "--place", "0", self.threads("F=1", "F=1"))
         for options in ("--latency 5", "--latency -1us", "--latency nans", "--bandwidth 0",
                         "--bandwidth 1X", "--place 0,,1", "--place 0,1,2", "--processors 0",
