@@ -28,7 +28,7 @@ static void print_help(void)
 {
     printf("usage: algprof export --format FORMAT -o OUT [OPTION]... PATH...\n\n"
            "Merges run directories, dumps or profile files into one profile for another tool.\n\n"
-           "  --format FORMAT   see below\n"
+           "  --format FORMAT   what to write, of those below\n"
            "  -o, --output OUT  the file, or directory, to write; - is standard output\n"
            "  --process LIST    only these processes, as 'report --by process' names them\n"
            "  --event LIST      only these events, such as 5,10-20; needs DumpAfterEachEvent\n"
