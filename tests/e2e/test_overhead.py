@@ -85,6 +85,13 @@ class Overhead(Case):
                                         *[{"Work": 1.5}] * 4),
                     options=["--cores", "1,2"], **PLANTED)
 
+    def test_work_that_no_sample_saw_is_no_stall(self):
+        run = self.threads(4, *[{NONE: Spent(cpu=3, stalled=1)}] * 2,
+                           {NONE: Spent(cpu=2, stalled=-2)})
+        [dump] = run.glob("callgrind.out.*")
+        dump.write_text(dump.read_text().replace("thread\t3", "thread\t0"))
+        self.expect(self.threads(8, {NONE: 8}), run)
+
     def test_all_five_causes_on_four_threads(self):
         common = {"Locked": Spent(cpu=1, sync=0.5), "Copy": 0.25}
         others = [{"Work": 1, NONE: Spent(sync=8), **common}] * 3
