@@ -84,20 +84,20 @@ static void list_activities(const struct member *member, const bool *waits, stru
 struct burst {
     size_t limit; /* the index after its last */
     uint64_t end;
-    uint32_t last_thread;
+    const struct activity *last; /* to end */
     bool is_alone;
 };
 
 static struct burst burst_from(const struct activities *work, size_t first)
 {
     const struct activity *items = work->items;
-    struct burst burst = {first, items[first].end, items[first].thread, true};
+    struct burst burst = {first, items[first].end, &items[first], true};
     for (; burst.limit < work->count && items[burst.limit].start <= burst.end; burst.limit++) {
         const struct activity *activity = &items[burst.limit];
         burst.is_alone &= activity->thread == items[first].thread;
         if (activity->end > burst.end) {
             burst.end = activity->end;
-            burst.last_thread = activity->thread;
+            burst.last = activity;
         }
     }
     return burst;
@@ -107,22 +107,33 @@ struct sweep {
     struct phases *phases;
     size_t *phase_of_thread; /* the number of phases when it was last active */
     struct table runners;    /* subject: a component; count: pair_of(that number, who ran it) */
-    uint32_t last_thread;
+    const struct activity *last;
 };
 
+/* The only thread to have run it in this phase, or NOT_FOUND if several have. False if none has. */
+static bool find_runner(const struct sweep *sweep, uint32_t component, uint32_t *thread)
+{
+    uint32_t found = table_find(&sweep->runners, (struct key){.subject = component});
+    uint64_t runner = found != NOT_FOUND ? table_at(&sweep->runners, found)->count : 0;
+    *thread = pair_second(runner);
+    return pair_first(runner) == sweep->phases->count;
+}
+
 /* One thread on its own passes from hook to hook without meeting anybody: where it was alone
- * before too, or where it catches up on a component that the others have been through. */
+ * before too, where it comes from a component that was its own, as a producer does, or where it
+ * catches up on a component that the others have been through. */
 static bool continues_phase(const struct sweep *sweep, const struct burst *burst,
                             const struct activity *first)
 {
     size_t count = sweep->phases->count;
-    if (count == 0 || !burst->is_alone || first->thread != sweep->last_thread)
+    if (count == 0 || !burst->is_alone || first->thread != sweep->last->thread)
         return false;
     if (sweep->phases->items[count - 1].threads == 1)
         return true;
-    uint32_t found = table_find(&sweep->runners, (struct key){.subject = first->component});
-    uint64_t runner = found != NOT_FOUND ? table_at(&sweep->runners, found)->count : 0;
-    return pair_first(runner) == count && pair_second(runner) != first->thread;
+    uint32_t runner = NOT_FOUND;
+    if (find_runner(sweep, sweep->last->component, &runner) && runner == first->thread)
+        return true;
+    return find_runner(sweep, first->component, &runner) && runner != first->thread;
 }
 
 static void note_activity(struct sweep *sweep, const struct activity *activity)
@@ -154,7 +165,7 @@ static void find_phases(struct phases *phases, const struct activities *work,
                 (struct phase){.start = process->start + work->items[at].start};
         }
         phases->items[phases->count - 1].end = process->start + burst.end;
-        sweep.last_thread = burst.last_thread;
+        sweep.last = burst.last;
         phases->covered_time += (double)(burst.end - work->items[at].start);
         for (; at < burst.limit; at++)
             note_activity(&sweep, &work->items[at]);

@@ -227,6 +227,10 @@ class Threads(PredictCase):
         self.assertTakes(run, "--move Heavy", 47)
         self.assertSays(run, "is inferred")
 
+    def test_a_producer_does_not_meet_its_consumer_between_its_own_hooks(self):
+        run = self.threads("F=4 -=0.001 G=2.998", "H=1 -=6~0 K=2")
+        self.assertTakes(run, "--move F", 7.001)
+
     def test_threads_share_processors(self):
         run = self.threads("F=6", "F=6", "F=6", "F=2 -=4~0")
         self.assertTakes(run, "--processors 1", 20)
