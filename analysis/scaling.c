@@ -144,7 +144,7 @@ static void fill_cells(const struct scaling *scaling, const struct series *serie
     size_t width = scaling->core_count;
     for (size_t i = 0; i < scaling->point_count; i++) {
         bool has_larger = i + width < scaling->point_count;
-        bool has_wider = (i + 1) % width != 0;
+        bool has_wider = width > 1 && (i + 1) % width != 0;
         double own = cells[i].efficiency.median;
         double *steps = cells[i].steps;
         steps[STEP_SCALABILITY] = has_larger ? cells[i + width].efficiency.median - own : NAN;

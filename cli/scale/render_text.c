@@ -168,11 +168,11 @@ static void print_components(const struct scaling *scaling, const struct query *
         fprintf(stream, "... and %zu more; --top 0 shows all\n", count - shown);
 }
 
-static void add_overhead_row(struct grid *grid, double part, double seconds, const char *indent,
+static void add_overhead_row(struct grid *grid, double part, double whole, const char *indent,
                              const char *title)
 {
-    grid_right(grid, "%s", seconds_figure(part, seconds).text);
-    grid_right(grid, "%.1f", fabs(part / seconds) < 0.0005 ? 0 : 100 * part / seconds);
+    grid_right(grid, "%s", seconds_figure(part, whole).text);
+    grid_right(grid, "%.1f", fabs(part / whole) < 0.0005 ? 0 : 100 * part / whole);
     grid_left(grid, "%s%s", indent, title);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// A table of coloured figures, which the arrow keys walk, with a line that tells of the current one.
+// A table of coloured figures, which the arrow keys walk, with a line on the current one.
 import { fill, html, onKeys } from "./dom.js";
 
 /**

@@ -40,7 +40,8 @@ function describeCell(data, cell) {
     const { min, max } = cell.spread.seconds;
     return `${placeOf(data, cell)}: ${duration(cell.seconds)}` +
         (cell.repetitions > 1
-            ? ` (${duration(min)} to ${duration(max)} in ${counted(cell.repetitions, "run")})` : "") +
+            ? ` (${duration(min)} to ${duration(max)} in ${counted(cell.repetitions, "run")})`
+            : "") +
         (cell.speedup === null ? "" : `, a speed-up of ${cell.speedup.toFixed(2)}`);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// Where the time of each cell goes: a bar for each, and the causes and components of the chosen one.
+// Where the time of each cell goes: a bar for each, and the chosen one's causes and components.
 import { html } from "./dom.js";
 import { counted, percent } from "./format.js";
 import { duration, placeOf } from "./scaling_data.js";
@@ -68,7 +68,7 @@ function causePanels(data, cell) {
     const named = cell.overhead ? cell.overhead.components : {};
     /** @type {import("./table.js").Column<{seconds: number}>[]} */
     const amounts = [
-        { title: "Time", number: ({ seconds }) => seconds, cell: ({ seconds }) => duration(seconds) },
+        { title: "Time", number: (part) => part.seconds, cell: (part) => duration(part.seconds) },
         { title: "%", number: ({ seconds }) => seconds,
             cell: ({ seconds }) => percent(seconds, cell.seconds) },
     ];
