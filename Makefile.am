@@ -25,6 +25,7 @@ include vgtool/build.am
 include dumps/build.am
 include analysis/build.am
 include analysis/replay/build.am
+include analysis/diagnosis/build.am
 include history/build.am
 include history/alerts/build.am
 include history/regress.am
@@ -35,7 +36,9 @@ include cli/scale/build.am
 include cli/html/build.am
 include cli/completion/build.am
 include cli/predict/build.am
+include cli/diagnose/build.am
 include examples/build.am
+include examples/faults/build.am
 include examples/parallel/build.am
 include tests/build.am
 include docs/build.am

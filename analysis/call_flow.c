@@ -150,35 +150,48 @@ static void settle(struct builder *builder, uint32_t id)
     builder->scratch[id].weights += builder->scratch[id].uncalled;
 }
 
-void call_flow_build(struct call_flow *flow, const struct profile *profile, size_t metric,
-                     const uint32_t *group)
+static void build(struct builder *builder, const struct table *functions, const struct table *calls,
+                  size_t metric, const uint32_t *group)
 {
+    struct call_flow *flow = builder->flow;
     *flow = (struct call_flow){0};
-    /* The functions of a native run are its hooks, so the calls lead from one group to another. */
-    struct builder builder = {.flow = flow, .is_pooled = profile_is_native(profile)};
-    add_functions(&builder, &profile->costs[BY_FUNCTION], metric, group);
-    add_calls(&builder, &profile->costs[BY_CALL], metric, group);
+    add_functions(builder, functions, metric, group);
+    add_calls(builder, calls, metric, group);
 
-    uint32_t *order = memory_zeroed(flow->vertex_count, sizeof *order);
+    uint32_t *order = flow->order = memory_zeroed(flow->vertex_count, sizeof *order);
     size_t finished = 0;
     /* A cycle should be cut where it is entered, so the surest roots go first. */
     for (int pass = 0; pass < 3; pass++) {
-        for (uint32_t id = 0; id < builder.ids.count; id++) {
-            const struct scratch *scratch = &builder.scratch[id];
+        for (uint32_t id = 0; id < builder->ids.count; id++) {
+            const struct scratch *scratch = &builder->scratch[id];
             int doubt = scratch->weights == 0 ? 0 : scratch->uncalled > 0 ? 1 : 2;
             if (scratch->visit == UNSEEN && doubt <= pass)
-                search(&builder, id, order, &finished);
+                search(builder, id, order, &finished);
         }
     }
     for (size_t i = 0; i < finished; i++)
-        settle(&builder, order[i]);
-    free(order);
-    free(builder.scratch);
-    table_release(&builder.ids);
+        settle(builder, order[i]);
+    free(builder->scratch);
+    table_release(&builder->ids);
+}
+
+void call_flow_build(struct call_flow *flow, const struct profile *profile, size_t metric,
+                     const uint32_t *group)
+{
+    /* The functions of a native run are its hooks, so the calls lead from one group to another. */
+    struct builder builder = {.flow = flow, .is_pooled = profile_is_native(profile)};
+    build(&builder, &profile->costs[BY_FUNCTION], &profile->costs[BY_CALL], metric, group);
+}
+
+void call_flow_build_from(struct call_flow *flow, const struct table *functions,
+                          const struct table *calls)
+{
+    build(&(struct builder){.flow = flow}, functions, calls, 0, NULL);
 }
 
 void call_flow_release(struct call_flow *flow)
 {
     free(flow->vertices);
     free(flow->arcs);
+    free(flow->order);
 }

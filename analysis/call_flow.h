@@ -31,6 +31,7 @@ struct flow_vertex {
 struct call_flow {
     struct flow_vertex *vertices;
     size_t vertex_count;
+    uint32_t *order; /* of the vertices, with each callee before its callers */
     struct flow_arc *arcs;
     size_t arc_count;
     cost_t negative;  /* the negative self costs, which are left out */
@@ -40,6 +41,9 @@ struct call_flow {
 /* Of one group of the profile's BY_FUNCTION and BY_CALL, or of all if `group` is NULL. */
 void call_flow_build(struct call_flow *flow, const struct profile *profile, size_t metric,
                      const uint32_t *group);
+/* The same from the first metric of tables that stand in for those two. */
+void call_flow_build_from(struct call_flow *flow, const struct table *functions,
+                          const struct table *calls);
 void call_flow_release(struct call_flow *flow);
 
 /* Takes from `amount` the share that `weight` has of `weights`, and `weight` from those. The last

@@ -19,6 +19,7 @@ int command_check(int argc, char **argv);
 int command_completion(int argc, char **argv);
 int command_control(int argc, char **argv);
 int command_db(int argc, char **argv);
+int command_diagnose(int argc, char **argv);
 int command_diff(int argc, char **argv);
 int command_env(int argc, char **argv);
 int command_experiment(int argc, char **argv);

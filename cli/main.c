@@ -13,6 +13,7 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *help;
 } commands[] = {
+    {"diagnose", command_diagnose, "find a job's bottlenecks, when you do not know where to look"},
     {"run", command_run, "profile a job"},
     {"report", command_report, "show the costs of a run, or of any profile"},
     {"annotate", command_annotate, "show source lines with their costs"},

@@ -30,6 +30,11 @@ void say(const char *format, ...)
     free(text);
 }
 
+void say_warning(const char *text)
+{
+    say("%s%s", text_after(text, "note: ") != NULL ? "" : "warning: ", text);
+}
+
 void print_line(FILE *stream, const char *format, ...)
 {
     va_list arguments;

@@ -10,6 +10,8 @@
 
 /* To standard error, after "algprof: ", with passwords hidden. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
+/* After "warning: ", unless it starts with "note: ". */
+void say_warning(const char *text);
 void print_line(FILE *stream, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Says what is wrong and where the help is. Returns STATUS_USAGE. */

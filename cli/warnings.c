@@ -123,10 +123,8 @@ void warnings_print(const struct profile *profile, size_t limit)
 {
     const struct names *warnings = &profile->warnings;
     size_t shown = limit > 0 && limit < warnings->count ? limit : warnings->count;
-    for (size_t i = 0; i < shown; i++) {
-        const char *text = warnings->texts[i];
-        say("%s%s", text_after(text, "note: ") != NULL ? "" : "warning: ", text);
-    }
+    for (size_t i = 0; i < shown; i++)
+        say_warning(warnings->texts[i]);
     if (shown < warnings->count)
         say("%zu more warnings; 'report --top 0' shows all", warnings->count - shown);
 }

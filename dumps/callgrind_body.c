@@ -155,6 +155,18 @@ void body_flush(struct body *body)
     memset(body->unflushed, 0, width * sizeof(cost_t));
 }
 
+static uint64_t current_line(const struct body *body)
+{
+    return body->line_position < body->position_count ? body->positions[body->line_position] : 0;
+}
+
+static struct key source_key(struct body *body)
+{
+    uint32_t line = current_line(body) <= UINT32_MAX ? (uint32_t)current_line(body) : 0;
+    return (struct key){profile_group(body->part->profile, body->part->component),
+                        current_function(body), pair_of(body->inlined_file, line)};
+}
+
 /*
  * algprof gives every cost a chain of callers and no cost to a recursive call, so the calls to a
  * function are its inclusive cost. Other writers promise neither: there it is the function's own
@@ -177,6 +189,8 @@ static void add_call(struct body *body, const cost_t *costs)
                       callee};
     table_add(&part->profile->costs[BY_CALL], key, calls, callee != key.subject ? costs : NULL,
               NULL);
+    if (part->profile->scope.keeps_call_lines && callee != key.subject)
+        table_add(&part->profile->costs[BY_SOURCE], source_key(body), 0, NULL, costs);
 }
 
 static void add_self_cost(struct body *body, const cost_t *costs)
@@ -188,16 +202,12 @@ static void add_self_cost(struct body *body, const cost_t *costs)
     if ((!profile_keeps(profile, BY_LINE) && !profile_keeps(profile, BY_SOURCE)) ||
         costs_are_zero(costs, width))
         return;
-    bool has_line = body->line_position < body->position_count;
     struct key key = {profile_group(profile, body->part->component), body->inlined_file,
-                      has_line ? body->positions[body->line_position] : 0};
+                      current_line(body)};
     if (profile_keeps(profile, BY_LINE))
         table_add(&profile->costs[BY_LINE], key, 0, costs, NULL);
-    if (profile_keeps(profile, BY_SOURCE)) {
-        uint32_t line = key.detail <= UINT32_MAX ? (uint32_t)key.detail : 0;
-        key = (struct key){key.group, current_function(body), pair_of(body->inlined_file, line)};
-        table_add(&profile->costs[BY_SOURCE], key, 0, costs, NULL);
-    }
+    if (profile_keeps(profile, BY_SOURCE))
+        table_add(&profile->costs[BY_SOURCE], source_key(body), 0, costs, NULL);
 }
 
 static void add_to_tally(struct tally *tally, cost_t cost)

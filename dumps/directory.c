@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -123,4 +124,15 @@ void directory_find_journals(const char *directory, uint64_t pid, struct names *
         free(path);
     }
     free(host);
+}
+
+bool directory_make(const char *directory)
+{
+    if (mkdir(directory, 0777) == 0 || errno == EEXIST)
+        return true;
+    char *parent = path_directory(directory);
+    bool is_made = errno == ENOENT && strlen(parent) < strlen(directory) &&
+                   directory_make(parent) && (mkdir(directory, 0777) == 0 || errno == EEXIST);
+    free(parent);
+    return is_made;
 }

@@ -9,6 +9,9 @@
 /* Adds the names that start with `prefix` in sorted order. False, with errno, on failure. */
 bool directory_list(const char *directory, const char *prefix, struct names *names);
 
+/* With its parents. One that exists is left as it is. False, with errno, on failure. */
+bool directory_make(const char *directory);
+
 /* The id in a directory's FORMAT_RUN_FILE, which the caller frees, or NULL on failure. */
 char *directory_run_id(const char *directory, struct read_error *error);
 

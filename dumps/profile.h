@@ -70,6 +70,7 @@ struct profile_scope {
     const char *component; /* keep apart those that this text may mean; NULL pools all. Borrowed */
     size_t worker_budget;  /* give up BY_WORKER beyond so many entries; 0 never does */
     bool pools_none;       /* keep every component apart */
+    bool keeps_call_lines; /* BY_SOURCE's inclusive costs are those of the calls from each line */
     enum io_wish io;
     struct dump_filter *filter; /* NULL reads every dump. Borrowed */
 };

@@ -6,6 +6,7 @@
 
 #include "analysis/diff.h"
 #include "analysis/scaling.h"
+#include "cli/json.h"
 #include "cli/query.h"
 #include "cli/source_files.h"
 
@@ -30,5 +31,7 @@ bool html_write_diff(struct html_request request, const struct diff *diff,
 /* It opens at the diagrams of `region`. `command` may be NULL. */
 bool html_write_scaling(struct html_request request, const struct scaling *scaling, uint32_t region,
                         const char *command);
+/* Of what json_of_diagnosis() gave. */
+bool html_write_diagnosis(struct html_request request, json_t *diagnosis);
 
 #endif

@@ -2,7 +2,6 @@
 #include "cli/scale/cell.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,10 +13,6 @@
 #include "dumps/text.h"
 
 #define LOG_SUFFIX ".log"
-
-enum {
-    TAIL_BYTES = 1024
-};
 
 char *cell_describe(const struct study_record *record, const struct attempt *attempt)
 {
@@ -91,53 +86,23 @@ static void add_filled_in(struct words *words, const struct words *patterns, uin
     free(number);
 }
 
-/* A launcher may start its ranks in another directory. */
-static void add_absolute(struct words *words, const char *option, const char *path)
-{
-    char *here = path[0] != '/' ? getcwd(NULL, 0) : NULL;
-    words_add(words, option);
-    words_add_format(words, "%s%s%s", here != NULL ? here : "", here != NULL ? "/" : "", path);
-    free(here);
-}
-
 static struct words command_of(const struct sweep *sweep, uint32_t cores, const char *input,
                                const char *run)
 {
     struct words words = {0};
     add_filled_in(&words, &sweep->launcher, cores, input);
-    char *self = realpath("/proc/self/exe", NULL);
-    words_add(&words, self != NULL ? self : "algprof");
-    free(self);
-    words_add(&words, "run");
+    launch_add_run(&words);
     words_add(&words, "--native");
-    /* It would push a failing job's last words out of the end of the log. */
-    words_add(&words, "--no-summary");
     if (sweep->settings.file != NULL)
-        add_absolute(&words, "-c", sweep->settings.file);
+        launch_add_path(&words, "-c", sweep->settings.file);
     for (size_t i = 0; i < sweep->settings.overrides.count; i++) {
         words_add(&words, "-s");
         words_add(&words, sweep->settings.overrides.items[i]);
     }
-    add_absolute(&words, "-o", run);
+    launch_add_path(&words, "-o", run);
     words_add(&words, "--");
     add_filled_in(&words, &sweep->command, cores, input);
     return words;
-}
-
-static void show_tail(int log, const char *path)
-{
-    char tail[TAIL_BYTES + 1];
-    off_t size = lseek(log, 0, SEEK_END);
-    ssize_t length = pread(log, tail, TAIL_BYTES, size > TAIL_BYTES ? size - TAIL_BYTES : 0);
-    if (length <= 0)
-        return;
-    tail[length] = '\0';
-    say("%s ends with:", path);
-    char *rest = tail;
-    if (size > TAIL_BYTES && strchr(rest, '\n') != NULL && strchr(rest, '\n')[1] != '\0')
-        strsep(&rest, "\n");
-    while (rest != NULL && *rest != '\0')
-        print_line(stderr, "    %s", strsep(&rest, "\n"));
 }
 
 char *cell_fault(const char *directory, const struct attempt *attempt)
@@ -162,8 +127,8 @@ struct launch_end cell_run(const struct sweep *sweep, const struct attempt *atte
     char *run = path_join(sweep->directory, attempt->name);
     char *log = text_format("%s" LOG_SUFFIX, run);
     struct launch launch = {command_of(sweep, attempt->cores, input, run),
-                            threads_for(sweep, attempt->cores),
-                            open(log, O_RDWR | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666)};
+                            .threads = threads_for(sweep, attempt->cores),
+                            .log = launch_open_log(log), .input = -1};
     struct launch_end end = {0};
     if (launch.log < 0) {
         end.failure = text_format("could not write %s: %s", log, strerror(errno));
@@ -172,7 +137,7 @@ struct launch_end cell_run(const struct sweep *sweep, const struct attempt *atte
         if (end.failure == NULL)
             end.failure = cell_fault(sweep->directory, attempt);
         if (end.failure != NULL && end.interruption == 0)
-            show_tail(launch.log, log);
+            launch_show_log(launch.log, log);
         close(launch.log);
     }
     words_release(&launch.command);

@@ -3,7 +3,7 @@
 #ifndef ALGPROF_CLI_SCALE_CELL_H
 #define ALGPROF_CLI_SCALE_CELL_H
 
-#include "cli/scale/launch.h"
+#include "cli/launch.h"
 #include "cli/scale/sweep.h"
 #include "dumps/study_record.h"
 

@@ -28,10 +28,8 @@ static bool gather(struct gathering *gathering, const struct scale_options *opti
 
 static void print_warnings(const struct study *study)
 {
-    for (size_t i = 0; i < study->warnings.count; i++) {
-        const char *warning = study->warnings.texts[i];
-        say("%s%s", text_after(warning, "note: ") != NULL ? "" : "warning: ", warning);
-    }
+    for (size_t i = 0; i < study->warnings.count; i++)
+        say_warning(study->warnings.texts[i]);
 }
 
 /* By its whole name, or else as the longest hook of that component. NOT_FOUND has been said. */

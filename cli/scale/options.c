@@ -7,7 +7,7 @@
 
 #include "cli/message.h"
 #include "cli/scale/processors.h"
-#include "cli/scale/quoting.h"
+#include "cli/quoting.h"
 #include "dumps/study.h"
 #include "dumps/text.h"
 

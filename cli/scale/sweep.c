@@ -11,12 +11,13 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/escape.h"
 #include "cli/job.h"
 #include "cli/message.h"
+#include "cli/quoting.h"
 #include "cli/query.h"
 #include "cli/scale/cell.h"
 #include "cli/scale/processors.h"
+#include "dumps/directory.h"
 #include "dumps/format.h"
 #include "dumps/text.h"
 
@@ -26,20 +27,6 @@ struct agenda {
     size_t count;
     size_t done_before;
 };
-
-/* The caller frees it. */
-static char *shell_line(const struct words *words)
-{
-    char *line = text_copy("");
-    for (size_t i = 0; i < words->count; i++) {
-        char *word = escape_shell(words->items[i]);
-        char *longer = text_format("%s%s%s", line, i > 0 ? " " : "", word);
-        free(word);
-        free(line);
-        line = longer;
-    }
-    return line;
-}
 
 /* So that settings which mean the same compare equal. NULL if they are bad, which has been said. */
 static char *canonical_settings(const struct settings_source *source)
@@ -54,22 +41,11 @@ static char *canonical_settings(const struct settings_source *source)
     return text;
 }
 
-static bool make_directories(const char *directory)
-{
-    if (mkdir(directory, 0777) == 0 || errno == EEXIST)
-        return true;
-    char *parent = path_directory(directory);
-    bool is_made = errno == ENOENT && strlen(parent) < strlen(directory) &&
-                   make_directories(parent) && (mkdir(directory, 0777) == 0 || errno == EEXIST);
-    free(parent);
-    return is_made;
-}
-
 /* Returns a descriptor that keeps other sweeps out, where the file system can lock, or -1. */
 static int enter_directory(const char *directory)
 {
     int lock =
-        make_directories(directory) ? open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+        directory_make(directory) ? open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     if (lock < 0) {
         say("cannot use %s as a directory: %s", directory, strerror(errno));
         return -1;
@@ -246,8 +222,8 @@ static int run_job(const struct sweep *sweep, char *const *job, size_t *failures
 
 int sweep_run(const struct sweep *sweep, size_t *failures)
 {
-    char *job[JOB_PART_COUNT] = {[JOB_COMMAND] = shell_line(&sweep->command),
-                                 [JOB_LAUNCHER] = shell_line(&sweep->launcher),
+    char *job[JOB_PART_COUNT] = {[JOB_COMMAND] = words_quote(&sweep->command),
+                                 [JOB_LAUNCHER] = words_quote(&sweep->launcher),
                                  [JOB_SETTINGS] = canonical_settings(&sweep->settings)};
     int status = job[JOB_SETTINGS] != NULL ? run_job(sweep, job, failures) : STATUS_USAGE;
     for (size_t i = 0; i < JOB_PART_COUNT; i++)

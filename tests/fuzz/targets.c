@@ -20,7 +20,7 @@
 #include "cli/escape.h"
 #include "cli/experiment/plan.h"
 #include "cli/native/ring.h"
-#include "cli/scale/quoting.h"
+#include "cli/quoting.h"
 #include "client/selection.h"
 #include "dumps/format.h"
 #include "dumps/io_trace.h"

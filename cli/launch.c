@@ -1,21 +1,74 @@
 /* SPDX-License-Identifier: MIT */
-#include "cli/scale/launch.h"
+#include "cli/launch.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/message.h"
 
+enum {
+    TAIL_BYTES = 1024,
+    GRACE_SECONDS = 3, /* for a job that was told to stop to write what it has */
+};
+
+void launch_add_run(struct words *words)
+{
+    char *self = realpath("/proc/self/exe", NULL);
+    words_add(words, self != NULL ? self : "algprof");
+    free(self);
+    words_add(words, "run");
+    /* It would push a failing job's last words out of the end of the log. */
+    words_add(words, "--no-summary");
+}
+
+void launch_add_path(struct words *words, const char *option, const char *path)
+{
+    char *here = path[0] != '/' ? getcwd(NULL, 0) : NULL;
+    words_add(words, option);
+    words_add_format(words, "%s%s%s", here != NULL ? here : "", here != NULL ? "/" : "", path);
+    free(here);
+}
+
+int launch_open_log(const char *path)
+{
+    return open(path, O_RDWR | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
+}
+
+void launch_show_log(int log, const char *path)
+{
+    char tail[TAIL_BYTES + 1];
+    off_t size = lseek(log, 0, SEEK_END);
+    ssize_t length = pread(log, tail, TAIL_BYTES, size > TAIL_BYTES ? size - TAIL_BYTES : 0);
+    if (length <= 0)
+        return;
+    tail[length] = '\0';
+    say("%s ends with:", path);
+    char *rest = tail;
+    if (size > TAIL_BYTES && strchr(rest, '\n') != NULL && strchr(rest, '\n')[1] != '\0')
+        strsep(&rest, "\n");
+    while (rest != NULL && *rest != '\0')
+        print_line(stderr, "    %s", strsep(&rest, "\n"));
+}
+
+double launch_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
 /* It stays in our process group, so that a launcher can use the terminal and Ctrl-Z stops both. */
-static _Noreturn void become_cell(const struct launch *launch, pid_t parent)
+static _Noreturn void become_run(const struct launch *launch, pid_t parent)
 {
     /* Should we be killed, it must be able to pass the signal on to its ranks or its job. */
     prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -23,8 +76,8 @@ static _Noreturn void become_cell(const struct launch *launch, pid_t parent)
         _exit(STATUS_NOT_STARTED);
     char *threads = text_format("%" PRIu32, launch->threads);
     if (dup2(launch->log, STDOUT_FILENO) >= 0 && dup2(launch->log, STDERR_FILENO) >= 0 &&
-        dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) >= 0 &&
-        setenv("OMP_NUM_THREADS", threads, 1) == 0)
+        dup2(launch->input >= 0 ? launch->input : open("/dev/null", O_RDONLY), STDIN_FILENO) >= 0 &&
+        (launch->threads == 0 || setenv("OMP_NUM_THREADS", threads, 1) == 0))
         execvp(launch->command.items[0], launch->command.items);
     int error = errno;
     say("cannot start %s: %s", launch->command.items[0], strerror(error));
@@ -46,15 +99,31 @@ static sigset_t awaited_signals(void)
     return set;
 }
 
-static struct launch_end await(pid_t child, const sigset_t *awaited)
+/* 0 at the deadline, if there is one. */
+static int await_signal(const sigset_t *awaited, siginfo_t *info, double deadline)
+{
+    if (deadline == 0)
+        return sigwaitinfo(awaited, info);
+    double left = fmax(0, deadline - launch_clock());
+    struct timespec timeout = {(time_t)left, (long)(1e9 * (left - floor(left)))};
+    int number = sigtimedwait(awaited, info, &timeout);
+    return number < 0 && errno == EAGAIN ? 0 : number;
+}
+
+static struct launch_end await(pid_t child, const sigset_t *awaited, double deadline)
 {
     struct launch_end end = {0};
     int status = 0;
     pid_t ended = 0;
     while ((ended = waitpid(child, &status, WNOHANG)) == 0) {
         siginfo_t info;
-        int number = sigwaitinfo(awaited, &info);
-        if (number < 0 || number == SIGCHLD)
+        int number = await_signal(awaited, &info, deadline);
+        if (number == 0) {
+            kill(child, end.is_late ? SIGKILL : SIGTERM);
+            end.is_late = true;
+            deadline = launch_clock() + GRACE_SECONDS;
+        }
+        if (number <= 0 || number == SIGCHLD)
             continue;
         /* What comes from the keyboard has reached the child as well. */
         if (end.interruption != 0)
@@ -83,13 +152,13 @@ struct launch_end launch_and_wait(const struct launch *launch)
     pid_t child = fork();
     if (child == 0) {
         sigprocmask(SIG_SETMASK, &before, NULL);
-        become_cell(launch, self);
+        become_run(launch, self);
     }
     struct launch_end end = {0};
     if (child < 0)
         end.failure = text_format("could not be started: %s", strerror(errno));
     else
-        end = await(child, &awaited);
+        end = await(child, &awaited, launch->deadline);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return end;
 }

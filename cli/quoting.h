@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Splits a text into words by a POSIX shell's quotes and backslashes. Nothing is expanded. */
-#ifndef ALGPROF_CLI_SCALE_QUOTING_H
-#define ALGPROF_CLI_SCALE_QUOTING_H
+#ifndef ALGPROF_CLI_QUOTING_H
+#define ALGPROF_CLI_QUOTING_H
 
 #include <stdbool.h>
 
@@ -9,5 +9,7 @@
 
 /* Adds to the words. False if a quote is not closed, or a backslash ends the text. */
 bool words_add_quoted(struct words *words, const char *text);
+/* The reverse. The caller frees it. */
+char *words_quote(const struct words *words);
 
 #endif

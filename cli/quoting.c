@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-#include "cli/scale/quoting.h"
+#include "cli/quoting.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#include "cli/escape.h"
 
 #define BLANKS " \t\n"
 
@@ -44,4 +46,17 @@ bool words_add_quoted(struct words *words, const char *text)
     }
     free(word);
     return text != NULL;
+}
+
+char *words_quote(const struct words *words)
+{
+    char *line = text_copy("");
+    for (size_t i = 0; i < words->count; i++) {
+        char *word = escape_shell(words->items[i]);
+        char *longer = text_format("%s%s%s", line, i > 0 ? " " : "", word);
+        free(word);
+        free(line);
+        line = longer;
+    }
+    return line;
 }

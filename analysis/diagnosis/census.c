@@ -1,0 +1,275 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/diagnosis/census.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/diagnosis/crew.h"
+#include "analysis/diagnosis/stages.h"
+#include "dumps/format.h"
+#include "dumps/text.h"
+
+#define USUAL_OPERATION_SECONDS 0.3e-6
+#define BYTE_SECONDS 0.15e-9 /* to copy from the page cache */
+
+enum {
+    READS_IN_A_WRITE = 4,
+    /* A real call finds the caches colder than one in a loop that does nothing else. */
+    COLD_CALL_FACTOR = 2,
+    /* A busy machine seldom keeps a thread off the CPU for so many times as long as on it. */
+    STALLS_OF_A_SLEEPER = 4,
+    /* Waking up takes at most so many times as long as the blocking that was seen. */
+    WAKING_FACTOR = 4,
+};
+
+struct meters {
+    struct weights wall, cpu, sync, io, messages, setup, reads, writes, bytes;
+};
+
+static struct weights seconds_of(const struct profile *profile, const char *first,
+                                 const char *second)
+{
+    struct weights sum = {0};
+    struct weights one = weights_of_metric(profile, first);
+    struct weights other = weights_of_metric(profile, second);
+    weights_add(&sum, &one, NANOSECOND);
+    weights_add(&sum, &other, NANOSECOND);
+    return sum;
+}
+
+static struct weights estimated_seconds(const struct profile *profile, const char *metric)
+{
+    struct weights cycles = weights_of_metric(profile, metric != NULL ? metric : "Ir");
+    if (metric == NULL) {
+        struct weights misses = weights_of_cache_misses(profile);
+        struct weights mispredictions = weights_of_mispredictions(profile);
+        weights_add(&cycles, &misses, 1);
+        weights_add(&cycles, &mispredictions, 1);
+    }
+    if (cycles.width == 0 && profile_first_io_metric(profile) > 0)
+        cycles = (struct weights){.width = 1, .of = {1}};
+    struct weights seconds = {0};
+    weights_add(&seconds, &cycles, CYCLE_SECONDS);
+    return seconds;
+}
+
+static struct meters meters_of(struct census *census, const char *metric)
+{
+    const struct profile *profile = census->profile;
+    struct meters meters = {.reads = weights_of_metric(profile, io_metric_names[IO_READS]),
+                            .writes = weights_of_metric(profile, io_metric_names[IO_WRITES]),
+                            .bytes = weights_of_metric(profile, io_metric_names[IO_BYTES_READ])};
+    struct weights written = weights_of_metric(profile, io_metric_names[IO_BYTES_WRITTEN]);
+    weights_add(&meters.bytes, &written, 1);
+    if (census->is_timed) {
+        meters.wall = seconds_of(profile, FORMAT_WALL, "");
+        meters.cpu = seconds_of(profile, FORMAT_CPU, "");
+        meters.sync = seconds_of(profile, FORMAT_SYNC_WAIT, "");
+        meters.io = seconds_of(profile, FORMAT_IO_WAIT, "");
+        meters.messages = seconds_of(profile, FORMAT_MPI_POINT_TO_POINT, FORMAT_MPI_COLLECTIVE);
+        meters.setup = seconds_of(profile, FORMAT_MPI_SETUP, "");
+    } else {
+        meters.wall = estimated_seconds(profile, metric);
+    }
+    if (meters.cpu.width == 0)
+        meters.cpu = meters.wall;
+    census->work = meters.cpu;
+    census->elapsed = meters.wall;
+    return meters;
+}
+
+static struct shift shift_of(struct census *census, const struct meters *meters,
+                             const struct entry *entry, double operation_seconds)
+{
+    struct focus *focus = &census->foci[entry->key.group];
+    const cost_t *costs = entry->self;
+    double setup = weigh(&meters->setup, costs);
+    double cpu = weigh(&meters->cpu, costs);
+    struct shift shift = {entry->key.group, .time[SYNC_WAIT] = weigh(&meters->sync, costs),
+                          .time[IO_WAIT] = weigh(&meters->io, costs),
+                          .time[MESSAGE_WAIT] = weigh(&meters->messages, costs)};
+    double rest = fmax(0, weigh(&meters->wall, costs) - setup - shift.time[SYNC_WAIT] -
+                              shift.time[IO_WAIT] - shift.time[MESSAGE_WAIT]);
+    /* Processes too short to be seen leave their CPU time, and no wall time. */
+    double work = entry->key.detail == THREAD_UNKNOWN ? cpu : fmin(cpu, rest);
+    shift.stalled = fmax(0, rest - work);
+
+    /* I/O that the page cache serves never blocks, and shows only as time in the kernel. */
+    double reads = weigh(&meters->reads, costs);
+    double writes = weigh(&meters->writes, costs);
+    double bytes = weigh(&meters->bytes, costs);
+    double in_kernel = COLD_CALL_FACTOR * operation_seconds * (reads + READS_IN_A_WRITE * writes) +
+                       BYTE_SECONDS * bytes;
+    if (census->is_timed)
+        in_kernel = fmin(in_kernel, work);
+    shift.time[IO_WAIT] += in_kernel;
+    shift.time[CPU_BOUND] = census->is_timed ? work - in_kernel : work;
+    focus->cpu += work;
+    focus->operations += reads + writes;
+    focus->bytes += bytes;
+    census->mpi_setup += setup;
+    return shift;
+}
+
+static void read_shifts(struct crew *crew, struct census *census, struct census_request request)
+{
+    const struct table *threads = &census->profile->costs[BY_THREAD];
+    struct meters meters = meters_of(census, request.metric);
+    struct table ids = {0};
+    crew->shifts = memory_zeroed(threads->count, sizeof *crew->shifts);
+    crew->hands = memory_zeroed(threads->count, sizeof *crew->hands);
+    for (size_t i = 0; i < threads->count; i++) {
+        const struct entry *entry = table_at(threads, i);
+        struct shift shift = shift_of(census, &meters, entry, request.operation_seconds);
+        shift.hand = table_intern(&ids, (struct key){0, entry->key.subject, entry->key.detail});
+        crew->shifts[crew->shift_count++] = shift;
+        crew->hands[shift.hand].process = entry->key.subject;
+        crew->hands[shift.hand].thread = entry->key.detail;
+        crew->hands[shift.hand].ran_hook |= shift.component != COMPONENT_NONE;
+        census->has_hooks |= shift.component != COMPONENT_NONE;
+    }
+    crew->hand_count = ids.count;
+    table_release(&ids);
+}
+
+/*
+ * A busy machine stalls every component in proportion to its work. What one is off the CPU beyond
+ * the others' rate is its own doing: sleep, or else the waking up from its other waits.
+ */
+static void explain_stalls(struct crew *crew, const struct census *census)
+{
+    struct stall {
+        double work, stalled, blocked;
+    } all = {0}, *stalls = memory_zeroed(census->count, sizeof *stalls);
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        const struct shift *shift = &crew->shifts[i];
+        stalls[shift->component].stalled += shift->stalled;
+        stalls[shift->component].blocked += shift->time[SYNC_WAIT];
+    }
+    for (size_t i = 0; i < census->count; i++) {
+        stalls[i].work = census->foci[i].cpu;
+        if (stalls[i].stalled < STALLS_OF_A_SLEEPER * stalls[i].work) {
+            all.work += stalls[i].work;
+            all.stalled += stalls[i].stalled;
+        }
+    }
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        struct shift *shift = &crew->shifts[i];
+        struct stall own = stalls[shift->component];
+        struct stall others = all;
+        bool is_sleeper = own.stalled >= STALLS_OF_A_SLEEPER * own.work;
+        others.work -= is_sleeper ? 0 : own.work;
+        others.stalled -= is_sleeper ? 0 : own.stalled;
+        double rate = others.work > own.work / 4 ? others.stalled / others.work
+                      : is_sleeper               ? 0
+                                                 : INFINITY;
+        /* Stalls come in lumps, so twice the rate is still chance. */
+        if (!(own.stalled > 2 * rate * own.work))
+            continue;
+        double beyond = shift->stalled * (1 - rate * own.work / own.stalled);
+        shift->time[WAKING_FACTOR * own.blocked > own.stalled ? SYNC_WAIT : SLEEPING] += beyond;
+        shift->stalled -= beyond;
+    }
+    free(stalls);
+}
+
+static void add_up_hands(struct crew *crew)
+{
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        const struct shift *shift = &crew->shifts[i];
+        struct hand *hand = &crew->hands[shift->hand];
+        for (size_t why = 0; why < WHY_COUNT; why++) {
+            hand->time[why] += shift->time[why];
+            hand->life += shift->time[why];
+        }
+        hand->stalled += shift->stalled;
+        hand->life += shift->stalled;
+    }
+}
+
+static void add_up_foci(struct census *census, const struct crew *crew)
+{
+    const struct table *components = &census->profile->costs[BY_COMPONENT];
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        for (size_t why = 0; why < WHY_COUNT; why++)
+            census->foci[crew->shifts[i].component].time[why] += crew->shifts[i].time[why];
+        census->stalled += crew->shifts[i].stalled;
+    }
+    for (size_t i = 0; i < components->count; i++)
+        census->foci[table_at(components, i)->key.group].calls = table_at(components, i)->count;
+    for (size_t i = 0; i < census->count; i++) {
+        const struct focus *focus = &census->foci[i];
+        for (size_t why = 0; why < WHY_COUNT; why++)
+            census->whole.time[why] += focus->time[why];
+        census->whole.cpu += focus->cpu;
+        census->whole.operations += focus->operations;
+        census->whole.bytes += focus->bytes;
+        census->whole.calls += focus->calls;
+    }
+    for (size_t i = 0; census->is_timed && i < crew->hand_count; i++)
+        census->seconds = fmax(census->seconds, crew->hands[i].life);
+}
+
+struct profile_scope census_scope(void)
+{
+    return (struct profile_scope){.dimensions = DIMENSION_BIT(BY_SHARE) | DIMENSION_BIT(BY_THREAD),
+                                  .pools_none = true,
+                                  .io = IO_BESIDE};
+}
+
+void census_take(struct census *census, const struct profile *profile,
+                 struct census_request request)
+{
+    *census = (struct census){profile, .is_timed = profile_is_native(profile),
+                              .count = profile->component_ids.count, .whole.component = FOCUS_ALL};
+    census->foci = memory_zeroed(census->count, sizeof *census->foci);
+    for (uint32_t i = 0; i < census->count; i++)
+        census->foci[i].component = i;
+
+    if (request.operation_seconds == 0)
+        request.operation_seconds = USUAL_OPERATION_SECONDS;
+
+    struct crew crew = {0};
+    read_shifts(&crew, census, request);
+    stages_assign(census);
+    explain_stalls(&crew, census);
+    add_up_hands(&crew);
+    crew_discount_idleness(&crew, census);
+    crew_find_imbalance(&crew, census);
+    add_up_foci(census, &crew);
+    free(crew.shifts);
+    free(crew.hands);
+}
+
+void census_release(struct census *census)
+{
+    free(census->foci);
+}
+
+const struct focus *census_focus(const struct census *census, uint32_t component)
+{
+    return component == FOCUS_ALL ? &census->whole : &census->foci[component];
+}
+
+const struct focus *census_find(const struct census *census, const char *label)
+{
+    for (size_t i = 0; i < census->count; i++) {
+        if (text_equal(census->profile->components[i].label, label))
+            return &census->foci[i];
+    }
+    return NULL;
+}
+
+double focus_time(const struct focus *focus)
+{
+    double sum = 0;
+    for (size_t why = 0; why < WHY_COUNT; why++)
+        sum += focus->time[why];
+    return sum;
+}
+
+double census_share(const struct census *census, double time)
+{
+    double total = focus_time(&census->whole);
+    return total > 0 ? fmin(1, time / total) : 0;
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Where a job's time went, and why. It is the time of the threads that take part in the work, less
+ * what no change to the job would save: a helper's idleness, or the wait for a core on a busy
+ * machine. A profile that has no times is all CPU-bound, but for its I/O.
+ */
+#ifndef ALGPROF_ANALYSIS_DIAGNOSIS_CENSUS_H
+#define ALGPROF_ANALYSIS_DIAGNOSIS_CENSUS_H
+
+#include "analysis/diagnosis/terms.h"
+#include "analysis/diagnosis/weights.h"
+
+#define FOCUS_ALL (UINT32_MAX - 1) /* in place of a component */
+
+/* The self cost of one component, or of all together. */
+struct focus {
+    uint32_t component;
+    enum when stage;        /* WHEN_STEADY if it runs in events, whatever it costs in each */
+    double time[WHY_COUNT]; /* LOAD_IMBALANCE is the idleness that it causes in others */
+    double cpu;             /* with what was spent in I/O */
+    double operations;      /* of I/O */
+    double bytes;
+    uint64_t calls;
+
+    size_t peers; /* the threads or ranks that ran it, or could have */
+    double most;  /* the busiest one's load */
+    double mean;
+    uint32_t busiest_process;
+    uint64_t busiest_thread;
+};
+
+struct census {
+    const struct profile *profile;
+    bool is_timed; /* or else the seconds are estimates, good only for comparing with each other */
+    bool has_hooks;
+    bool has_events;
+    struct weights work;    /* seconds on the CPU */
+    struct weights elapsed; /* and those off it too */
+    struct focus *foci;     /* by component */
+    size_t count;
+    struct focus whole;
+    double seconds;   /* of the longest thread, if it is timed */
+    double stalled;   /* left out: off the CPU, for want of one */
+    double mpi_setup; /* left out */
+};
+
+struct census_request {
+    const char *metric;       /* for a profile without times; NULL chooses one */
+    double operation_seconds; /* what a small read from the page cache takes; 0 guesses */
+};
+
+/* What the profile must be loaded with. */
+struct profile_scope census_scope(void);
+/* It borrows the profile. */
+void census_take(struct census *census, const struct profile *profile,
+                 struct census_request request);
+void census_release(struct census *census);
+
+const struct focus *census_focus(const struct census *census, uint32_t component);
+/* By Name.hook. NULL if there is none. */
+const struct focus *census_find(const struct census *census, const char *label);
+double focus_time(const struct focus *focus);
+/* What part of the job's time this is. */
+double census_share(const struct census *census, double time);
+
+#endif

@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/diagnosis/crew.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define TRIFLE 0.05    /* of the busiest thread's work */
+#define SATURATION 0.8 /* of the span */
+
+static bool is_in_loop(const struct census *census, uint32_t component)
+{
+    return component != COMPONENT_NONE && census->foci[component].stage == WHEN_STEADY;
+}
+
+/* mpirun and its daemons, where they are inside the run. */
+static bool is_launcher(const struct hand *hand, const struct profile *profile, bool has_ranks)
+{
+    return has_ranks && !hand->ran_hook && !profile->processes[hand->process].has_mpi_rank;
+}
+
+static void choose_who_takes_part(struct crew *crew, const struct census *census)
+{
+    bool has_ranks = profile_rank_count(census->profile) > 0;
+    double most = 0;
+    for (size_t i = 0; i < crew->hand_count; i++) {
+        if (!is_launcher(&crew->hands[i], census->profile, has_ranks))
+            most = fmax(most, crew->hands[i].time[CPU_BOUND]);
+    }
+    for (size_t i = 0; i < crew->hand_count; i++) {
+        struct hand *hand = &crew->hands[i];
+        bool works = hand->time[CPU_BOUND] >= TRIFLE * most ||
+                     (!census->has_hooks && hand->thread <= 1);
+        hand->takes_part =
+            hand->ran_hook || (works && !is_launcher(hand, census->profile, has_ranks));
+    }
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        struct shift *shift = &crew->shifts[i];
+        const struct hand *hand = &crew->hands[shift->hand];
+        if (hand->takes_part)
+            continue;
+        double work = is_launcher(hand, census->profile, has_ranks) ? 0 : shift->time[CPU_BOUND];
+        *shift = (struct shift){shift->component, shift->hand, .time[CPU_BOUND] = work};
+    }
+}
+
+static void find_who_shares_components(struct crew *crew, const struct census *census)
+{
+    size_t *runners = memory_zeroed(census->count, sizeof *runners);
+    for (size_t i = 0; i < crew->shift_count; i++)
+        runners[crew->shifts[i].component]++;
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        const struct shift *shift = &crew->shifts[i];
+        crew->hands[shift->hand].shares_work |=
+            is_in_loop(census, shift->component) && runners[shift->component] > 1;
+    }
+    free(runners);
+}
+
+/* Without hooks, the ranks are peers, or else the busier threads of the busiest process. */
+static void guess_who_shares_work(struct crew *crew, const struct census *census)
+{
+    const struct hand *busiest = crew->hands;
+    for (size_t i = 0; i < crew->hand_count; i++) {
+        if (crew->hands[i].takes_part &&
+            (!busiest->takes_part || crew->hands[i].time[CPU_BOUND] > busiest->time[CPU_BOUND]))
+            busiest = &crew->hands[i];
+    }
+    bool has_ranks = profile_rank_count(census->profile) > 0;
+    for (size_t i = 0; i < crew->hand_count; i++) {
+        struct hand *hand = &crew->hands[i];
+        bool is_idle = hand->time[CPU_BOUND] < busiest->time[CPU_BOUND] / 2;
+        bool is_rank = has_ranks || census->profile->processes[hand->process].rank != NULL;
+        if (is_rank)
+            hand->shares_work = hand->takes_part && (!census->is_timed || hand->thread > 1 ||
+                                                     !is_idle || hand->time[MESSAGE_WAIT] > 0);
+        else
+            hand->shares_work = hand->takes_part && hand->process == busiest->process &&
+                                (hand->thread > 1 || !is_idle);
+    }
+}
+
+/* A first thread that does not share the work is taken to wait for those that it started. */
+static void discount_joining(struct crew *crew, const struct census *census)
+{
+    struct table parents = {0};
+    for (size_t i = 0; i < census->profile->process_ids.count; i++)
+        table_intern(&parents, (struct key){.detail = census->profile->processes[i].parent});
+    size_t *hands_in = memory_zeroed(census->profile->process_ids.count, sizeof *hands_in);
+    for (size_t i = 0; i < crew->hand_count; i++)
+        hands_in[crew->hands[i].process] += crew->hands[i].takes_part;
+
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        struct shift *shift = &crew->shifts[i];
+        struct hand *hand = &crew->hands[shift->hand];
+        struct key pid = {.detail = census->profile->processes[hand->process].pid};
+        bool is_parent = table_find(&parents, pid) != NOT_FOUND;
+        bool is_alone = hands_in[hand->process] == 1;
+        /* A thread that is alone in its process and waits for a lock waits for another process. */
+        bool joins = hand->shares_work ? is_alone && is_parent : !is_alone || is_parent;
+        if (hand->thread == 1 && joins && !is_in_loop(census, shift->component)) {
+            crew->awaited = fmax(crew->awaited, shift->time[SYNC_WAIT]);
+            shift->time[SYNC_WAIT] = 0;
+        }
+    }
+    free(hands_in);
+    table_release(&parents);
+}
+
+static double busy_time(const struct hand *hand)
+{
+    return hand->time[CPU_BOUND] + hand->time[SLEEPING] + hand->stalled;
+}
+
+/*
+ * A thread that is always busy sets the job's pace, and the others' waits would only move if they
+ * were cut. But where they wait inside its own components, they may be waiting for its locks.
+ */
+static void discount_behind_pacemaker(struct crew *crew, const struct census *census)
+{
+    const struct hand *pacemaker = NULL;
+    for (size_t i = 0; i < crew->hand_count; i++) {
+        const struct hand *hand = &crew->hands[i];
+        if (hand->takes_part && busy_time(hand) >= SATURATION * crew->span &&
+            (pacemaker == NULL || hand->time[CPU_BOUND] > pacemaker->time[CPU_BOUND]))
+            pacemaker = hand;
+    }
+    if (pacemaker == NULL)
+        return;
+    bool *is_its_own = memory_zeroed(census->count, sizeof *is_its_own);
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        const struct shift *shift = &crew->shifts[i];
+        if (&crew->hands[shift->hand] == pacemaker && shift->component != COMPONENT_NONE)
+            is_its_own[shift->component] = load_of(shift->time) >= TRIFLE * busy_time(pacemaker);
+    }
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        struct shift *shift = &crew->shifts[i];
+        const struct hand *hand = &crew->hands[shift->hand];
+        if (hand == pacemaker)
+            continue;
+        if (hand->time[MESSAGE_WAIT] > pacemaker->time[MESSAGE_WAIT])
+            shift->time[MESSAGE_WAIT] *= pacemaker->time[MESSAGE_WAIT] / hand->time[MESSAGE_WAIT];
+        if (is_its_own[shift->component])
+            continue;
+        shift->time[SYNC_WAIT] = 0;
+        if (!hand->shares_work)
+            shift->time[IO_WAIT] = shift->time[SLEEPING] = 0;
+    }
+    free(is_its_own);
+}
+
+void crew_discount_idleness(struct crew *crew, const struct census *census)
+{
+    choose_who_takes_part(crew, census);
+    if (census->has_hooks)
+        find_who_shares_components(crew, census);
+    else
+        guess_who_shares_work(crew, census);
+    for (size_t i = 0; i < crew->hand_count; i++)
+        crew->span = fmax(crew->span, crew->hands[i].takes_part ? crew->hands[i].life : 0);
+    if (census->is_timed) {
+        discount_joining(crew, census);
+        discount_behind_pacemaker(crew, census);
+    }
+}

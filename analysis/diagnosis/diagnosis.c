@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/diagnosis/diagnosis.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/diagnosis/testimony.h"
+
+void diagnosis_release(struct diagnosis *diagnosis)
+{
+    for (size_t i = 0; i < diagnosis->finding_count; i++) {
+        names_release(&diagnosis->findings[i].path);
+        names_release(&diagnosis->findings[i].evidence);
+    }
+    free(diagnosis->findings);
+    free(diagnosis->suspects);
+    free(diagnosis->nodes);
+    names_release(&diagnosis->untested);
+    names_release(&diagnosis->warnings);
+    names_release(&diagnosis->texts);
+}
+
+const char *diagnosis_text(struct diagnosis *diagnosis, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_vformat(format, arguments);
+    va_end(arguments);
+    const char *kept = names_keep(&diagnosis->texts, text);
+    free(text);
+    return kept;
+}
+
+void diagnosis_warn(struct diagnosis *diagnosis, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    names_add_vformat(&diagnosis->warnings, format, arguments);
+    va_end(arguments);
+}
+
+void finding_note(struct finding *finding, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    names_add_vformat(&finding->evidence, format, arguments);
+    va_end(arguments);
+}
+
+uint32_t diagnosis_add_node(struct diagnosis *diagnosis, struct search_node node)
+{
+    diagnosis->nodes = memory_extend(diagnosis->nodes, diagnosis->node_count, sizeof node);
+    diagnosis->nodes[diagnosis->node_count] = node;
+    return (uint32_t)diagnosis->node_count++;
+}
+
+const char *diagnosis_focus_name(const struct diagnosis *diagnosis, uint32_t component)
+{
+    const struct census *census = diagnosis->census;
+    return component == FOCUS_ALL || !census->has_hooks
+               ? FOCUS_ALL_NAME
+               : census->profile->components[component].label;
+}
+
+struct thresholds diagnosis_thresholds_for(const struct diagnosis *diagnosis, uint32_t component)
+{
+    return directives_name(diagnosis->directives, diagnosis_focus_name(diagnosis, component))
+               ? thresholds_eased(diagnosis->thresholds)
+               : diagnosis->thresholds;
+}
+
+void diagnosis_list_significant(const struct diagnosis *diagnosis, struct names *names)
+{
+    const struct census *census = diagnosis->census;
+    for (uint32_t i = 0; i < census->count; i++) {
+        if (census_share(census, focus_time(&census->foci[i])) >=
+            diagnosis->thresholds.of[THRESHOLD_SIGNIFICANT])
+            names_add(names, diagnosis_focus_name(diagnosis, i));
+    }
+}
+
+struct finding *diagnosis_add_finding(struct diagnosis *diagnosis, const struct suspect *suspect)
+{
+    diagnosis->findings =
+        memory_extend(diagnosis->findings, diagnosis->finding_count, sizeof *diagnosis->findings);
+    struct finding *finding = &diagnosis->findings[diagnosis->finding_count++];
+    *finding = (struct finding){
+        suspect, suspect->why == CPU_BOUND ? hypothesis_of_when(suspect->when) : suspect->why,
+        .share = suspect->share, .saving = suspect->saving};
+    testimony_add(finding, diagnosis);
+    return finding;
+}
+
+void diagnosis_leave_untested(struct diagnosis *diagnosis, const struct suspect *suspect,
+                              const char *reason)
+{
+    const char *focus = diagnosis_focus_name(diagnosis, suspect->component);
+    diagnosis_add_node(diagnosis, (struct search_node){suspect->node, suspect->why, "its functions",
+                                                       NODE_UNTESTED, NAN,
+                                                       diagnosis_text(diagnosis, "%s", reason)});
+    names_add(&diagnosis->untested,
+              diagnosis_text(diagnosis, "%s: the functions of %s, %s (%s)",
+                             hypothesis_terms[suspect->why].title, focus,
+                             when_terms[suspect->when].title, reason));
+    /* That a program without hooks is CPU-bound is something; that all its components are is not. */
+    if (!suspect->is_mere_search || suspect->component != FOCUS_ALL)
+        diagnosis_add_finding(diagnosis, suspect);
+}
+
+static int greatest_first(const void *left, const void *right)
+{
+    const struct finding *a = left;
+    const struct finding *b = right;
+    if (a->share != b->share)
+        return a->share < b->share ? 1 : -1;
+    return (a->suspect > b->suspect) - (a->suspect < b->suspect);
+}
+
+void diagnosis_rank(struct diagnosis *diagnosis)
+{
+    if (diagnosis->finding_count > 0)
+        qsort(diagnosis->findings, diagnosis->finding_count, sizeof *diagnosis->findings,
+              greatest_first);
+}

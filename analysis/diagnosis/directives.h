@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/* What earlier results say of where to search. All zero says nothing. */
+#ifndef ALGPROF_ANALYSIS_DIAGNOSIS_DIRECTIVES_H
+#define ALGPROF_ANALYSIS_DIAGNOSIS_DIRECTIVES_H
+
+#include "analysis/diagnosis/course.h"
+
+#define FOCUS_ALL_NAME "the whole job"
+
+/* A suspect of an earlier search. */
+struct former {
+    const char *focus; /* as diagnosis_focus_name() has it */
+    enum hypothesis why;
+    enum when when;
+    double share;
+    struct telling_events events;
+    const char *evidence_path; /* of the profile that refined it, or NULL */
+    const char *command;       /* of that profile, or NULL */
+    double made;               /* when that was made, in seconds since 1970 */
+};
+
+struct directives {
+    bool are_given;
+    struct former *formers;
+    size_t count;
+    struct names significant; /* the foci that were, bottlenecks or not. All others are pruned */
+    struct names texts;
+};
+
+/* Copies the texts. */
+void directives_add(struct directives *directives, struct former former);
+void directives_release(struct directives *directives);
+
+bool directives_name(const struct directives *directives, const char *focus);
+bool directives_suspect(const struct directives *directives, enum hypothesis why);
+bool directives_prune(const struct directives *directives, const char *focus);
+/* The former suspect of this kind whose share is nearest; NULL if there is none. */
+const struct former *directives_match(const struct directives *directives, struct former wanted);
+
+#endif

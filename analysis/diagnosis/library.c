@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/diagnosis/library.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "dumps/text.h"
+
+#define PATTERNS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static const char *const *const runtime_objects =
+    PATTERNS("libc[.-]*", "libm[.-]*", "libmvec[.-]*", "libpthread[.-]*", "libdl[.-]*",
+             "librt[.-]*", "ld-*", "libstdc++.*", "libc++*", "libgcc_s*", "libunwind*",
+             "libatomic.*", "libgfortran.*", "libgomp.*", "libomp.*", "libtcmalloc*",
+             "libjemalloc*", "libmimalloc*", "libmpi*", "libopen-*", "libpmix*", "mca_*",
+             "libalgprof*", "vgpreload_*", "libglib-*");
+
+/*
+ * Patterns for names without their arguments and leading underscores. Those that are `anywhere`
+ * cannot be a job's own, and may be linked into it.
+ */
+static const struct {
+    enum hypothesis hypothesis;
+    const char *const *anywhere;
+    const char *const *in_runtime;
+} services[SERVICE_COUNT] = {
+    [SERVICE_ALLOCATION] = {ALLOCATION,
+                            PATTERNS("malloc", "calloc", "realloc", "free", "cfree", "memalign",
+                                     "posix_memalign", "aligned_alloc", "operator new*",
+                                     "operator delete*", "int_malloc", "int_free", "int_realloc",
+                                     "malloc_consolidate", "libc_*alloc", "libc_free"),
+                            PATTERNS("*alloc", "*alloc0", "*free", "*strdup", "g_slice_*")},
+    [SERVICE_LOCKING] = {LOCKING,
+                         PATTERNS("pthread_mutex_*lock*", "pthread_rwlock_*lock", "pthread_spin_*lock", "pthread_cond_*", "pthread_barrier_wait", "pthread_join", "sem_wait", "sem_post", "mtx_*lock"),
+                         PATTERNS("*pthread_mutex_*lock*", "lll_lock*", "std::mutex::*",
+                                  "std::condition_variable::*", "std::thread::join",
+                                  "GOMP_barrier*", "GOMP_critical_*", "omp_*set_*lock",
+                                  "g_*mutex_*lock", "g_rw_lock_*", "g_cond_*")},
+    [SERVICE_FORMATTING] = {STRING_FORMATTING,
+                            PATTERNS("printf", "[fs]printf", "snprintf", "v[fs]printf", "vsnprintf",
+                                     "vfprintf_internal", "printf_fp*", "fmt::*"),
+                            PATTERNS("*printf*", "*scanf*", "strto[dfl]*", "strtoul*", "ato[fil]",
+                                     "strftime*", "std::*to_string", "std::*stream*",
+                                     "std::*stringbuf*", "std::num_[pg][ue]t*", "std::*format*",
+                                     "std::operator", "std::ios_base*", "std::basic_ios*",
+                                     "std::locale*", "gfortran_st_*", "gfortran_transfer_*")},
+    [SERVICE_EXCEPTIONS] = {EXCEPTIONS,
+                            PATTERNS("cxa_*throw", "cxa_*_exception", "cxa_*_catch", "Unwind_*",
+                                     "gxx_personality_*"),
+                            PATTERNS("std::__throw_*", "std::*_exception", "std::*_error::*")},
+    [SERVICE_MESSAGES] = {MESSAGE_WAIT, PATTERNS("MPI_[A-Z][a-z]*", "PMPI_*"),
+                          PATTERNS("mpi_*", "pmpi_*", "ompi_*_f")},
+};
+
+static bool matches_any(const char *const *patterns, const char *text)
+{
+    while (*patterns != NULL && fnmatch(*patterns, text, 0) != 0)
+        patterns++;
+    return *patterns != NULL;
+}
+
+/* The name alone, from such as `void std::sort<Hit>(Hit*, Hit*)` or `__libc_free@@GLIBC_2.2`. */
+static char *bare_name(const char *name)
+{
+    char *bare = memory_zeroed(strlen(name) + 1, 1);
+    size_t length = 0;
+    for (int depth = 0; *name != '\0' && (depth > 0 || strchr("(@", *name) == NULL); name++) {
+        depth += (*name == '<') - (*name == '>' && depth > 0);
+        if (depth > 0 || *name == '>' || (*name == '_' && length == 0))
+            continue;
+        bool is_operator = length >= strlen("operator") &&
+                           text_equal(bare + length - strlen("operator"), "operator");
+        if (*name == ' ' && name[1] == '[')
+            break;
+        if (*name == ' ' && !is_operator)
+            length = 0;
+        else
+            bare[length++] = *name;
+        bare[length] = '\0';
+    }
+    return bare;
+}
+
+/* Templates are compiled into the job. Those that call the job's own code have it inlined. */
+static bool is_standard_template(const char *bare, const char *name)
+{
+    return matches_any(PATTERNS("std::*", "gnu_cxx::*"), bare) &&
+           !matches_any(PATTERNS("*::_M_run", "*::_M_invoke"), bare) &&
+           strstr(name, "{lambda") == NULL;
+}
+
+struct library_role library_role_of(struct function function)
+{
+    char *bare = bare_name(function.name);
+    bool is_runtime = matches_any(runtime_objects, path_base(function.object)) ||
+                      is_standard_template(bare, function.name);
+    struct library_role role = {is_runtime, SERVICE_NONE};
+    for (enum service i = 0; i < SERVICE_COUNT && role.service == SERVICE_NONE; i++) {
+        if (matches_any(services[i].anywhere, bare) ||
+            (is_runtime && matches_any(services[i].in_runtime, bare)))
+            role = (struct library_role){true, i};
+    }
+    free(bare);
+    return role;
+}
+
+enum hypothesis hypothesis_of_service(enum service service)
+{
+    return services[service].hypothesis;
+}

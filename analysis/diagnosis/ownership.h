@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Shares a focus's cost among the job's own functions, along the call graph. Each owns its self
+ * cost and that of the library code that it calls, but not that of the job's code further down.
+ */
+#ifndef ALGPROF_ANALYSIS_DIAGNOSIS_OWNERSHIP_H
+#define ALGPROF_ANALYSIS_DIAGNOSIS_OWNERSHIP_H
+
+#include "analysis/diagnosis/library.h"
+#include "analysis/diagnosis/weights.h"
+
+/* Some components of a profile that keeps BY_CALL and BY_SOURCE. */
+struct selection {
+    const struct profile *profile;
+    const bool *components;
+};
+
+struct owner {
+    uint32_t function;
+    bool is_owner; /* or else it is library code, whose costs have gone to its callers */
+    double self;
+    double own;
+    double inclusive;
+    double services[SERVICE_COUNT]; /* parts of `own` */
+    uint32_t library_callee;        /* the dearest, as an index; or NOT_FOUND */
+    double library_cost;            /* of the calls to it */
+    uint32_t caller;                /* the dearest, likewise */
+    double caller_cost;
+};
+
+struct ownership {
+    struct owner *items; /* a callee comes before its callers */
+    size_t count;
+    double total;
+    struct table indices;
+};
+
+/* The weights must make whole numbers of a size that tells costs apart. */
+void ownership_build(struct ownership *ownership, struct selection selection,
+                     const struct weights *weights);
+/* What a function owns; 0 if it has no cost. */
+double ownership_own(const struct ownership *ownership, uint32_t function);
+void ownership_release(struct ownership *ownership);
+
+/* The sum of the selected self costs. */
+double selection_weigh(struct selection selection, const struct weights *weights);
+uint64_t selection_calls(struct selection selection, uint32_t function);
+
+struct source_line {
+    const char *file; /* the profile's; NULL if it is not known */
+    uint32_t line;
+};
+
+/* A function's dearest line, with or without the calls that are made from it. */
+struct source_line selection_dearest_line(struct selection selection, uint32_t function,
+                                          const struct weights *weights, bool with_calls);
+
+#endif

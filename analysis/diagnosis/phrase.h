@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* Figures as they stand in a sentence. */
+#ifndef ALGPROF_ANALYSIS_DIAGNOSIS_PHRASE_H
+#define ALGPROF_ANALYSIS_DIAGNOSIS_PHRASE_H
+
+#include "analysis/diagnosis/course.h"
+
+struct phrase {
+    char text[128];
+};
+
+struct phrase phrase_share(double share);     /* 48% */
+struct phrase phrase_seconds(double seconds); /* 1.2 ms */
+struct phrase phrase_count(double count);     /* 3.4 million */
+/* The numbers alone. */
+struct phrase phrase_events(const struct telling_events *events, const char *separator);
+
+#endif

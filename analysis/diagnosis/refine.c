@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/diagnosis/refine.h"
+
+#include <stdlib.h>
+
+#include "analysis/diagnosis/examination.h"
+#include "analysis/diagnosis/survey.h"
+#include "analysis/short_name.h"
+#include "dumps/format.h"
+#include "dumps/text.h"
+
+enum {
+    LONGEST_PATH = 32,
+    /* Code that takes this many times as long as its instructions need is waiting for something. */
+    STALLING_FACTOR = 2,
+};
+
+struct profile_scope evidence_scope(void)
+{
+    struct profile_scope scope = census_scope();
+    scope.dimensions |= DIMENSION_BIT(BY_CALL) | DIMENSION_BIT(BY_SOURCE) | DIMENSION_BIT(BY_FILE);
+    scope.keeps_call_lines = true;
+    return scope;
+}
+
+/* The caller frees the selection's components. */
+static struct selection selection_of(const struct diagnosis *diagnosis,
+                                     const struct suspect *suspect, const struct profile *profile)
+{
+    const struct census *census = diagnosis->census;
+    struct names covered = {0};
+    for (size_t i = 0; i < census->count; i++) {
+        if (suspect_covers(diagnosis, suspect, &census->foci[i]))
+            names_add(&covered, census->profile->components[i].label);
+    }
+    bool *components = memory_zeroed(profile->component_ids.count, sizeof *components);
+    for (size_t i = 0; i < profile->component_ids.count; i++)
+        components[i] = names_find(&covered, profile->components[i].label) != NOT_FOUND;
+    names_release(&covered);
+    return (struct selection){profile, components};
+}
+
+static double calls_in(struct selection selection)
+{
+    const struct table *components = &selection.profile->costs[BY_COMPONENT];
+    double calls = 0;
+    for (size_t i = 0; i < components->count; i++) {
+        const struct entry *entry = table_at(components, i);
+        calls += selection.components[entry->key.group] ? (double)entry->count : 0;
+    }
+    return calls;
+}
+
+static double native_seconds(const struct examination *examination, struct evidence evidence)
+{
+    const struct suspect *suspect = examination->suspect;
+    const struct census *census = examination->diagnosis->census;
+    if (!census->is_timed)
+        return 0;
+    double seconds = 0;
+    double calls = 0;
+    for (size_t i = 0; i < census->count; i++) {
+        const struct focus *focus = &census->foci[i];
+        if (!suspect_covers(examination->diagnosis, suspect, focus))
+            continue;
+        calls += (double)focus->calls;
+        seconds += focus->time[CPU_BOUND];
+    }
+    if (suspect->events.count > 0 && suspect->component != FOCUS_ALL && !evidence.is_partial) {
+        const struct focus *focus = &census->foci[suspect->component];
+        return telling_events_work(&suspect->events, census, suspect->component) *
+               focus->time[CPU_BOUND] / focus->cpu;
+    }
+    if (course_excess(&suspect->course, suspect->when) != NULL)
+        return 0;
+    if (calls > 0 && (suspect->events.count > 0 || !evidence.is_partial))
+        return seconds * calls_in(examination->selection) / calls;
+    return evidence.is_partial ? 0 : seconds;
+}
+
+static struct examination examination_of(const struct diagnosis *diagnosis,
+                                         const struct suspect *suspect, struct evidence evidence)
+{
+    struct examination examination = {(struct diagnosis *)diagnosis, suspect,
+                                      diagnosis_thresholds_for(diagnosis, suspect->component),
+                                      selection_of(diagnosis, suspect, evidence.profile), 0};
+    examination.seconds = native_seconds(&examination, evidence);
+    return examination;
+}
+
+static void examination_release(struct examination *examination)
+{
+    free((void *)examination->selection.components);
+}
+
+struct weights examination_base_weights(const struct examination *examination)
+{
+    const struct profile *profile = examination->selection.profile;
+    const struct census *census = examination->diagnosis->census;
+    struct weights weights = weights_of_metric(profile, "Ir");
+    uint32_t instructions = names_find(&profile->metrics, "Ir");
+    if (profile == census->profile &&
+        (instructions == NOT_FOUND || census->work.of[instructions] == 0)) {
+        weights = (struct weights){0};
+        weights_add(&weights, &census->work, 1 / CYCLE_SECONDS);
+    }
+    return weights;
+}
+
+bool evidence_has(const struct diagnosis *diagnosis, const struct suspect *suspect,
+                  struct evidence evidence)
+{
+    if (profile_is_native(evidence.profile))
+        return false;
+    struct examination examination = examination_of(diagnosis, suspect, evidence);
+    struct weights weights = examination_base_weights(&examination);
+    bool has = selection_weigh(examination.selection, &weights) > 0 ||
+               (suspect->why != CPU_BOUND && evidence.profile->io.is_recorded &&
+                evidence.profile == diagnosis->census->profile);
+    examination_release(&examination);
+    return has;
+}
+
+bool evidence_suffices(const struct diagnosis *diagnosis, const struct suspect *suspect,
+                       struct evidence evidence)
+{
+    const struct profile *profile = evidence.profile;
+    if (!evidence_has(diagnosis, suspect, evidence))
+        return false;
+    if (suspect->why == IO_WAIT || suspect->why == SMALL_IO)
+        return profile->io.is_recorded;
+    if (suspect->why == SLEEPING)
+        return weights_of_metric(profile, METRIC_SYSTEM_TIME).width > 0;
+    if (suspect->why != CPU_BOUND || weights_of_cache_misses(profile).width > 0 ||
+        (suspect->is_mere_search && suspect->component == FOCUS_ALL))
+        return true;
+    struct examination examination = examination_of(diagnosis, suspect, evidence);
+    struct weights weights = examination_base_weights(&examination);
+    bool stalls = examination.seconds >
+                  STALLING_FACTOR * CYCLE_SECONDS * selection_weigh(examination.selection, &weights);
+    examination_release(&examination);
+    return !stalls;
+}
+
+const char *examination_name(const struct examination *examination, uint32_t function)
+{
+    char *name =
+        short_name(profile_function(examination->selection.profile, function).name, SHORT_NAME_WIDTH);
+    const char *kept = diagnosis_text(examination->diagnosis, "%s", name);
+    free(name);
+    return kept;
+}
+
+static const char *known(struct diagnosis *diagnosis, const char *text)
+{
+    return text != NULL && text[0] != '\0' && !text_equal(text, NAME_UNKNOWN)
+               ? diagnosis_text(diagnosis, "%s", text)
+               : NULL;
+}
+
+/* From the component's node, or else from the root, by the dearest caller of each. */
+static void trace_path(struct finding *finding, const struct profile *profile,
+                       const struct ownership *ownership, uint32_t place)
+{
+    const char *names[LONGEST_PATH];
+    size_t count = 0;
+    for (; place != NOT_FOUND && count < LONGEST_PATH; place = ownership->items[place].caller) {
+        struct function function = profile_function(profile, ownership->items[place].function);
+        if (text_equal(function.object, FORMAT_NODE_OBJECT))
+            break;
+        names[count++] = function.name;
+        if (text_equal(function.name, "main"))
+            break;
+    }
+    while (count > 0)
+        names_add(&finding->path, names[--count]);
+}
+
+void examination_locate(const struct examination *examination, struct finding *finding,
+                        const struct ownership *ownership, uint32_t place,
+                        const struct weights *weights)
+{
+    struct diagnosis *diagnosis = examination->diagnosis;
+    const struct owner *owner = &ownership->items[place];
+    const struct profile *profile = examination->selection.profile;
+    struct function function = profile_function(profile, owner->function);
+    struct source_line line = selection_dearest_line(examination->selection, owner->function,
+                                                     weights, owner->self < owner->own / 2);
+    finding->function = diagnosis_text(diagnosis, "%s", function.name);
+    finding->object = known(diagnosis, function.object);
+    finding->source = known(diagnosis, line.file != NULL ? line.file : function.file);
+    finding->line = finding->source != NULL ? line.line : 0;
+    trace_path(finding, profile, ownership, place);
+}
+
+void diagnosis_refine(struct diagnosis *diagnosis, struct suspect *suspect,
+                      struct evidence evidence)
+{
+    struct examination examination = examination_of(diagnosis, suspect, evidence);
+    suspect->evidence_path = diagnosis_text(diagnosis, "%s", evidence.path);
+    suspect->evidence_made = evidence.made;
+    if (suspect->why == CPU_BOUND)
+        examine_work(&examination);
+    else
+        examine_waiting(&examination);
+    examination_release(&examination);
+}

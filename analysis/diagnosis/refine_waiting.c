@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: MIT */
+/* Which function waits, or does the uneven work; and for I/O, on which file. */
+#include <math.h>
+
+#include "analysis/diagnosis/examination.h"
+#include "analysis/diagnosis/phrase.h"
+
+struct clue {
+    const char *metric; /* NULL for the cost itself */
+    enum service service;
+    const char *noun;
+};
+
+/* The best first. Under Valgrind threads take turns, so one that natively waits may never block. */
+static const struct clue *clues_for(enum hypothesis why)
+{
+    static const struct clue blocked = {METRIC_SYSTEM_TIME, SERVICE_NONE, "time in system calls"};
+    static const struct clue calls = {METRIC_SYSTEM_CALLS, SERVICE_NONE, "system calls"};
+    static const struct clue waited = {METRIC_SYSTEM_TIME, SERVICE_LOCKING, "time blocked on locks"};
+    static const struct clue locks = {NULL, SERVICE_LOCKING, "locking"};
+    static const struct clue messages = {NULL, SERVICE_MESSAGES, "instructions in MPI"};
+    static const struct clue work = {NULL, SERVICE_NONE, "work"};
+    static const struct clue clues[][4] = {
+        [IO_WAIT] = {blocked},
+        [SYNC_WAIT] = {waited, locks, blocked},
+        [MESSAGE_WAIT] = {messages},
+        [SLEEPING] = {blocked},
+        [LOAD_IMBALANCE] = {work},
+        [SMALL_IO] = {calls, work},
+    };
+    return clues[why];
+}
+
+static double cost_of(const struct owner *owner, const struct clue *clue, enum hypothesis why)
+{
+    if (!owner->is_owner)
+        return 0;
+    if (clue->service != SERVICE_NONE)
+        return owner->services[clue->service];
+    /* Waiting for the peers is the effect, not the cause. */
+    if (why == LOAD_IMBALANCE)
+        return fmax(0, owner->own - owner->services[SERVICE_MESSAGES] -
+                           owner->services[SERVICE_LOCKING]);
+    return why == SYNC_WAIT ? owner->own : fmax(0, owner->own - owner->services[SERVICE_LOCKING]);
+}
+
+static bool follow(const struct examination *examination, struct finding *finding,
+                   const struct clue *clue)
+{
+    const struct suspect *suspect = examination->suspect;
+    struct weights weights = clue->metric != NULL
+                                 ? weights_of_metric(examination->selection.profile, clue->metric)
+                                 : examination_base_weights(examination);
+    struct ownership ownership;
+    ownership_build(&ownership, examination->selection, &weights);
+    uint32_t dearest = NOT_FOUND;
+    double most = 0;
+    double total = 0;
+    for (uint32_t i = 0; i < ownership.count; i++) {
+        double cost = cost_of(&ownership.items[i], clue, suspect->why);
+        total += cost;
+        if (cost > most) {
+            most = cost;
+            dearest = i;
+        }
+    }
+    if (dearest != NOT_FOUND) {
+        const struct owner *owner = &ownership.items[dearest];
+        const char *name = examination_name(examination, owner->function);
+        bool has_callee = owner->library_callee != NOT_FOUND && owner->library_cost > most / 2 &&
+                          suspect->why != LOAD_IMBALANCE;
+        examination_locate(examination, finding, &ownership, dearest, &weights);
+        finding_note(
+            finding, "%s has %s of the %s there%s%s", name, phrase_share(most / total).text,
+            clue->noun, has_callee ? ", mostly through " : "",
+            has_callee
+                ? examination_name(examination, ownership.items[owner->library_callee].function)
+                : "");
+        diagnosis_add_node(examination->diagnosis,
+                           (struct search_node){suspect->node, suspect->why, name, NODE_TRUE,
+                                                suspect->saving * most / total, NULL});
+    }
+    ownership_release(&ownership);
+    return dearest != NOT_FOUND;
+}
+
+struct traffic {
+    double operations, bytes, nanoseconds;
+};
+
+static struct traffic traffic_of(const cost_t *io)
+{
+    return (struct traffic){(double)io[IO_READS] + (double)io[IO_WRITES],
+                            (double)io[IO_BYTES_READ] + (double)io[IO_BYTES_WRITTEN],
+                            (double)io[IO_READ_NS] + (double)io[IO_WRITE_NS] +
+                                (double)io[IO_META_NS]};
+}
+
+static void find_file(const struct examination *examination, struct finding *finding)
+{
+    const struct profile *profile = examination->selection.profile;
+    const struct table *files = &profile->costs[BY_FILE];
+    struct table sums = {.width = IO_MAIN_METRICS};
+    for (size_t i = 0; profile->io.metric_count > 0 && i < files->count; i++) {
+        const struct entry *entry = table_at(files, i);
+        if (examination->selection.components[entry->key.group])
+            table_add(&sums, (struct key){.subject = entry->key.subject}, 0,
+                      entry->self + profile_first_io_metric(profile), NULL);
+    }
+    const struct entry *busiest = NULL;
+    double most = 0;
+    double total = 0;
+    for (size_t i = 0; i < sums.count; i++) {
+        struct traffic traffic = traffic_of(table_at(&sums, i)->self);
+        double cost = finding->hypothesis == SMALL_IO ? traffic.operations : traffic.nanoseconds;
+        total += cost;
+        if (cost > most) {
+            most = cost;
+            busiest = table_at(&sums, i);
+        }
+    }
+    if (busiest != NULL) {
+        struct diagnosis *diagnosis = examination->diagnosis;
+        struct traffic traffic = traffic_of(busiest->self);
+        finding->file = diagnosis_text(diagnosis, "%s", profile_name(profile, busiest->key.subject));
+        finding_note(finding, "%s of %s on %s, at %s bytes each", phrase_share(most / total).text,
+                     finding->hypothesis == SMALL_IO ? "the operations are" : "the time in I/O is",
+                     finding->file, phrase_count(traffic.bytes / fmax(1, traffic.operations)).text);
+        diagnosis_add_node(diagnosis, (struct search_node){examination->suspect->node,
+                                                           finding->hypothesis, finding->file,
+                                                           NODE_TRUE, finding->saving * most / total,
+                                                           NULL});
+    }
+    table_release(&sums);
+}
+
+void examine_waiting(const struct examination *examination)
+{
+    enum hypothesis why = examination->suspect->why;
+    struct finding *finding = diagnosis_add_finding(examination->diagnosis, examination->suspect);
+    if (why == IO_WAIT || why == SMALL_IO)
+        find_file(examination, finding);
+    const struct clue *clue = clues_for(why);
+    while (clue->noun != NULL && !follow(examination, finding, clue))
+        clue++;
+}

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/diagnosis/testimony.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/diagnosis/phrase.h"
+#include "dumps/text.h"
+
+#define NOTABLY_BUSIER 1.1
+
+static bool has_other_threads(const struct profile *profile, const struct focus *focus)
+{
+    const struct table *threads = &profile->costs[BY_THREAD];
+    for (size_t i = 0; i < threads->count; i++) {
+        struct key key = table_at(threads, i)->key;
+        if (key.subject == focus->busiest_process && key.detail != focus->busiest_thread &&
+            key.detail != THREAD_UNKNOWN)
+            return true;
+    }
+    return false;
+}
+
+char *testimony_busiest(const struct census *census, const struct focus *focus)
+{
+    const struct profile *profile = census->profile;
+    if (focus->most == 0 || (focus->peers > 1 && focus->most < NOTABLY_BUSIER * focus->mean))
+        return NULL;
+    const struct process *process = &profile->processes[focus->busiest_process];
+    if (process->has_mpi_rank && focus->busiest_thread <= 1)
+        return text_format("rank %" PRIu32, process->mpi_rank);
+    char *name = process->has_mpi_rank   ? text_format("rank %" PRIu32, process->mpi_rank)
+                 : process->rank != NULL ? text_format("node %s", process->rank)
+                 : profile->process_ids.count > 1
+                     ? text_format("process %" PRIu64 " (%.*s)", process->pid,
+                                   PROCESS_QUOTED_LENGTH, process->command)
+                     : NULL;
+    if (focus->busiest_thread == THREAD_UNKNOWN || !has_other_threads(profile, focus))
+        return name;
+    char *thread = text_format("thread %" PRIu64 "%s%s", focus->busiest_thread,
+                               name != NULL ? " of " : "", name != NULL ? name : "");
+    free(name);
+    return thread;
+}
+
+/* A time, or without times the same as a share. */
+static struct phrase amount(const struct census *census, double time)
+{
+    return census->is_timed ? phrase_seconds(time) : phrase_share(census_share(census, time));
+}
+
+static void tell_of_imbalance(struct finding *finding, const struct census *census,
+                              const struct focus *focus)
+{
+    char *busiest = testimony_busiest(census, focus);
+    if (busiest != NULL && focus->mean > 0)
+        finding_note(finding, "%s has %s of it, %.1f times the mean of the %zu that share the work",
+                     busiest, amount(census, focus->most).text, focus->most / focus->mean,
+                     focus->peers);
+    finding_note(finding, "the others are idle for %s meanwhile",
+                 amount(census, focus->time[LOAD_IMBALANCE]).text);
+    free(busiest);
+}
+
+static void tell_why(struct finding *finding, const struct diagnosis *diagnosis)
+{
+    const struct census *census = diagnosis->census;
+    const struct suspect *suspect = finding->suspect;
+    const struct focus *focus = census_focus(census, suspect->component);
+    const char *name = diagnosis_focus_name(diagnosis, suspect->component);
+    if (suspect->why == LOAD_IMBALANCE) {
+        tell_of_imbalance(finding, census, focus);
+    } else if (suspect->why == SMALL_IO || suspect->why == IO_WAIT) {
+        if (focus->operations > 0)
+            finding_note(finding, "%s makes %s reads and writes, of %s bytes on average", name,
+                         phrase_count(focus->operations).text,
+                         phrase_count(focus->bytes / focus->operations).text);
+        finding_note(finding, "I/O takes about %s there, blocked or in the kernel",
+                     amount(census, focus->time[IO_WAIT]).text);
+    } else if (suspect->why != CPU_BOUND) {
+        finding_note(finding, "%s waits for %s, and computes for %s", name,
+                     amount(census, focus->time[suspect->why]).text,
+                     amount(census, focus->time[CPU_BOUND]).text);
+    } else if (suspect->component != FOCUS_ALL && census->has_hooks) {
+        finding_note(finding, "%s has %s of the job's %s%s%s", name,
+                     phrase_share(census_share(census, focus->time[CPU_BOUND])).text,
+                     census->is_timed ? "time: " : "cost",
+                     census->is_timed ? phrase_seconds(focus->time[CPU_BOUND]).text : "",
+                     census->is_timed ? " on the CPU" : "");
+    }
+}
+
+static void tell_when(struct finding *finding, const struct census *census)
+{
+    const struct suspect *suspect = finding->suspect;
+    const struct excess *excess = course_excess(&suspect->course, suspect->when);
+    if (excess == NULL)
+        return;
+    struct phrase dearest = amount(census, excess->dearest);
+    struct phrase usual = amount(census, excess->usual);
+    if (suspect->when == WHEN_GROWING)
+        finding_note(finding, "an event in the last quarter takes %s, and one in the first %s",
+                     dearest.text, usual.text);
+    else
+        finding_note(finding, "event %" PRIu64 " takes %s, and a usual one %s",
+                     excess->dearest_event, dearest.text, usual.text);
+    if (suspect->when != WHEN_GROWING && excess->events > 1)
+        finding_note(finding, "%zu of the %zu events are as far out of line", excess->events,
+                     suspect->course.events);
+}
+
+void testimony_add(struct finding *finding, const struct diagnosis *diagnosis)
+{
+    const struct suspect *suspect = finding->suspect;
+    tell_why(finding, diagnosis);
+    tell_when(finding, diagnosis->census);
+    if (directives_prune(diagnosis->directives, diagnosis_focus_name(diagnosis, suspect->component)))
+        finding_note(finding, "this is new: in the history it was insignificant");
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* What the survey measured of a suspect, in sentences. */
+#ifndef ALGPROF_ANALYSIS_DIAGNOSIS_TESTIMONY_H
+#define ALGPROF_ANALYSIS_DIAGNOSIS_TESTIMONY_H
+
+#include "analysis/diagnosis/diagnosis.h"
+
+void testimony_add(struct finding *finding, const struct diagnosis *diagnosis);
+
+/* The process or thread that does most of a focus, such as "rank 3"; the caller frees it. NULL
+ * where there is only one, or they do much the same. */
+char *testimony_busiest(const struct census *census, const struct focus *focus);
+
+#endif

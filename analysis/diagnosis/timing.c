@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/diagnosis/timing.h"
+
+static const enum when excesses[] = {WHEN_FIRST_EVENTS, WHEN_OUTLYING_EVENTS, WHEN_GROWING};
+
+double stage_time(const struct census *census, enum hypothesis why, enum when stage)
+{
+    double time = 0;
+    for (size_t i = 0; i < census->count; i++)
+        time += census->foci[i].stage == stage ? census->foci[i].time[why] : 0;
+    return time;
+}
+
+struct suspect suspect_for(const struct diagnosis *diagnosis, enum hypothesis why,
+                           uint32_t component, enum when stage)
+{
+    const struct census *census = diagnosis->census;
+    struct thresholds thresholds = diagnosis_thresholds_for(diagnosis, component);
+    double share = census_share(census, component == FOCUS_ALL ? stage_time(census, why, stage)
+                                                               : census->foci[component].time[why]);
+    struct suspect suspect = {why, component, stage, share, .saving = share, .node = NOT_FOUND};
+    if (stage != WHEN_STEADY)
+        return suspect;
+    bool is_work = why == CPU_BOUND || why == LOAD_IMBALANCE;
+    suspect.course =
+        course_of(census, component, is_work ? &census->work : &census->elapsed, &thresholds);
+    suspect.events = suspect.course.typical;
+    if (suspect.course.events == 0)
+        suspect.when = WHEN_THROUGHOUT;
+    return suspect;
+}
+
+double suspect_excess_part(const struct suspect *suspect, enum when when)
+{
+    const struct excess *excess = course_excess(&suspect->course, when);
+    return excess != NULL && excess->time > 0 ? excess->time / suspect->course.time : 0;
+}
+
+enum when suspect_greatest_excess(const struct suspect *suspect)
+{
+    enum when greatest = WHEN_STEADY;
+    for (size_t i = 0; i < COUNT_OF(excesses); i++) {
+        if (suspect_excess_part(suspect, excesses[i]) > suspect_excess_part(suspect, greatest))
+            greatest = excesses[i];
+    }
+    return greatest;
+}
+
+void suspect_narrow(struct suspect *suspect, enum when when)
+{
+    suspect->saving *= suspect_excess_part(suspect, when);
+    if (when != WHEN_GROWING)
+        suspect->share = suspect->saving;
+    suspect->when = when;
+    suspect->events = course_excess(&suspect->course, when)->telling;
+}
+
+void timing_add_nodes(struct diagnosis *diagnosis, const struct suspect *suspect, uint32_t parent,
+                      enum when held)
+{
+    for (size_t i = 0; suspect->course.events > 0 && i < COUNT_OF(excesses); i++) {
+        double share = suspect->share * suspect_excess_part(suspect, excesses[i]);
+        diagnosis_add_node(diagnosis,
+                           (struct search_node){parent, hypothesis_of_when(excesses[i]),
+                                                diagnosis_focus_name(diagnosis, suspect->component),
+                                                node_state_of(held == excesses[i]), share, NULL});
+    }
+}

@@ -1,0 +1,210 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/diagnose/evidence.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "analysis/diagnosis/refine.h"
+#include "analysis/diagnosis/survey.h"
+#include "cli/trial_path.h"
+#include "dumps/dump_filter.h"
+#include "dumps/text.h"
+
+#define LIKE 1.5 /* shares within this factor are much the same */
+
+struct loaded {
+    struct profile profile;
+    struct dump_filter filter;
+    struct read_error error;
+};
+
+static bool is_telling(const void *events, uint64_t event)
+{
+    return telling_events_have(events, event);
+}
+
+/* Release it either way. */
+static bool load(struct loaded *loaded, const struct session *session,
+                 const struct telling_events *events, const char *path)
+{
+    const struct query *query = &session->request->query;
+    struct profile_scope scope = evidence_scope();
+    loaded->filter = (struct dump_filter){.wants_event = is_telling, .context = events};
+    scope.filter = events->count > 0 ? &loaded->filter : NULL;
+    profile_init(&loaded->profile, scope);
+    if (!paths_load(&loaded->profile, query->database, &path, 1, &loaded->error))
+        return false;
+    query_prepare(query, &loaded->profile);
+    return true;
+}
+
+static void release(struct loaded *loaded)
+{
+    profile_release(&loaded->profile);
+    dump_filter_release(&loaded->filter);
+}
+
+static uint64_t calls_seen(const struct profile *profile, const char *name, const char *hook)
+{
+    uint32_t index = table_find(&profile->seen, (struct key){names_find(&profile->names, name),
+                                                             names_find(&profile->names, hook), 0});
+    return index != NOT_FOUND ? table_at(&profile->seen, index)->count : 0;
+}
+
+/* The first name that `from` reported and `other` did not report as often, or NULL. */
+static const struct entry *first_unlike(const struct profile *from, const struct profile *other)
+{
+    for (size_t i = 0; i < from->seen.count; i++) {
+        const struct entry *seen = table_at(&from->seen, i);
+        if (seen->count != calls_seen(other, profile_name(from, seen->key.group),
+                                      profile_name(from, seen->key.subject)))
+            return seen;
+    }
+    return NULL;
+}
+
+static void compare_with_survey(struct session *session, const struct profile *rerun,
+                                struct past_run *run)
+{
+    const struct profile *survey = &session->profile;
+    if (run->outcome != OUTCOME_FINISHED || survey->incomplete ||
+        session->runs[0].outcome != OUTCOME_FINISHED)
+        return;
+    const struct entry *unlike = first_unlike(survey, rerun);
+    const struct profile *from = unlike != NULL ? survey : rerun;
+    unlike = unlike != NULL ? unlike : first_unlike(rerun, survey);
+    if (unlike == NULL)
+        return;
+    const char *name = profile_name(from, unlike->key.group);
+    const char *hook = profile_name(from, unlike->key.subject);
+    run->outcome = OUTCOME_DIFFERED;
+    run->cause = diagnosis_text(
+        &session->diagnosis,
+        "behaved differently from the first run: %s.%s came %" PRIu64 " times, not %" PRIu64, name,
+        hook, calls_seen(rerun, name, hook), calls_seen(survey, name, hook));
+}
+
+void evidence_use_rerun(struct session *session, struct suspect *suspect, struct past_run *run)
+{
+    struct loaded loaded;
+    struct evidence evidence = {&loaded.profile, run->path, run->began,
+                                run->outcome == OUTCOME_STOPPED ||
+                                    session->runs[0].outcome == OUTCOME_STOPPED};
+    if (!load(&loaded, session, &suspect->events, run->path)) {
+        if (run->outcome != OUTCOME_STOPPED) {
+            run->outcome = OUTCOME_FAILED;
+            run->cause = diagnosis_text(&session->diagnosis, "left no run that can be read: %s",
+                                        loaded.error.message);
+            session->has_failed = true;
+        }
+    } else {
+        compare_with_survey(session, &loaded.profile, run);
+        evidence.is_partial |= run->outcome == OUTCOME_DIFFERED;
+        if (evidence_has(&session->diagnosis, suspect, evidence)) {
+            diagnosis_refine(&session->diagnosis, suspect, evidence);
+        } else if (run->outcome == OUTCOME_FINISHED) {
+            run->outcome = OUTCOME_DIFFERED;
+            run->cause = diagnosis_text(
+                &session->diagnosis, "behaved differently from the first run: %s did nothing %s",
+                diagnosis_focus_name(&session->diagnosis, suspect->component),
+                suspect->events.count > 0 ? "in the same events" : "at all");
+        }
+    }
+    release(&loaded);
+}
+
+/* Functions are kept by dump, so only a dump for each event can tell an outlier's from the rest. */
+static bool use_own_events(struct session *session, struct suspect *suspect)
+{
+    const struct diagnose_request *request = session->request;
+    if (course_excess(&suspect->course, suspect->when) == NULL || request->path_count != 1 ||
+        request->query.metric != NULL || path_is_trial(request->paths[0]))
+        return false;
+    struct loaded loaded;
+    struct evidence evidence = {&loaded.profile, request->paths[0], 0, false};
+    bool is_usable = load(&loaded, session, &suspect->events, evidence.path) &&
+                     loaded.filter.mixed_dump == NULL &&
+                     evidence_has(&session->diagnosis, suspect, evidence);
+    if (is_usable)
+        diagnosis_refine(&session->diagnosis, suspect, evidence);
+    release(&loaded);
+    return is_usable;
+}
+
+void evidence_use_own(struct session *session, struct suspect *suspect)
+{
+    struct diagnosis *diagnosis = &session->diagnosis;
+    struct evidence evidence = {&session->profile, session->request->paths[0], 0, false};
+    size_t first = diagnosis->finding_count;
+    if (use_own_events(session, suspect) || !evidence_has(diagnosis, suspect, evidence))
+        return;
+    diagnosis_refine(diagnosis, suspect, evidence);
+    bool is_of_few = suspect->when == WHEN_FIRST_EVENTS || suspect->when == WHEN_OUTLYING_EVENTS;
+    for (size_t i = first; is_of_few && i < diagnosis->finding_count; i++)
+        finding_note(&diagnosis->findings[i],
+                     "the function is that of all the events, which the dumps do not keep apart");
+}
+
+/* Going by the time of the last change to the inode, which a copy cannot set back. */
+static bool code_has_changed(const struct profile *profile, double since)
+{
+    struct names objects = {0};
+    for (uint32_t i = 0; i < profile->function_ids.count; i++)
+        names_add(&objects, profile_function(profile, i).object);
+    size_t unchanged = 0;
+    bool has_changed = false;
+    for (size_t i = 0; i < objects.count && !has_changed; i++) {
+        struct stat status;
+        if (objects.texts[i][0] != '/')
+            continue;
+        has_changed = stat(objects.texts[i], &status) != 0 ||
+                      (double)status.st_ctim.tv_sec + (double)status.st_ctim.tv_nsec * NANOSECOND >
+                          since;
+        unchanged++;
+    }
+    names_release(&objects);
+    return has_changed || unchanged == 0;
+}
+
+static bool is_much_the_same(const struct session *session, const struct suspect *suspect)
+{
+    const struct former *former = suspect->former;
+    const char *command = profile_setup(&session->profile, SETUP_COMMAND);
+    return former->command != NULL && command != NULL && text_equal(former->command, command) &&
+           suspect->share < LIKE * former->share && former->share < LIKE * suspect->share &&
+           /* Other outliers may have other causes. */
+           (suspect->when != WHEN_OUTLYING_EVENTS ||
+            telling_events_have(&former->events, suspect->course.outlying.dearest_event));
+}
+
+void evidence_use_history(struct session *session, struct suspect *suspect, bool is_trusted)
+{
+    struct diagnosis *diagnosis = &session->diagnosis;
+    const struct former *former = suspect->former;
+    if (former == NULL || former->evidence_path == NULL ||
+        (!is_trusted && !is_much_the_same(session, suspect)))
+        return;
+    struct loaded loaded;
+    struct suspect earlier = *suspect;
+    struct evidence evidence = {&loaded.profile, former->evidence_path, former->made, false};
+    earlier.events = former->events;
+    if (!load(&loaded, session, &earlier.events, evidence.path)) {
+        diagnosis_warn(diagnosis, "note: an earlier profile cannot be used: %s",
+                       loaded.error.message);
+    } else if (is_trusted ? evidence_has(diagnosis, &earlier, evidence)
+                          : !loaded.profile.incomplete &&
+                                evidence_suffices(diagnosis, &earlier, evidence) &&
+                                !code_has_changed(&loaded.profile, former->made)) {
+        size_t first = diagnosis->finding_count;
+        evidence.is_partial = loaded.profile.incomplete;
+        suspect->events = former->events;
+        diagnosis_refine(diagnosis, suspect, evidence);
+        for (size_t i = first; !is_trusted && i < diagnosis->finding_count; i++)
+            finding_note(&diagnosis->findings[i],
+                         "the function is from %s, since the command, the code and the share are "
+                         "the same",
+                         evidence.path);
+    }
+    release(&loaded);
+}

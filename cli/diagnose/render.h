@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* A diagnosis in plain words. */
+#ifndef ALGPROF_CLI_DIAGNOSE_RENDER_H
+#define ALGPROF_CLI_DIAGNOSE_RENDER_H
+
+#include <stdio.h>
+
+#include "cli/diagnose/session.h"
+
+/* `record` is the session's JSON. */
+void render_diagnosis(const struct session *session, const json_t *record, FILE *stream);
+
+#endif

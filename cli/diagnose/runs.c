@@ -1,0 +1,261 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/diagnose/runs.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "analysis/diagnosis/phrase.h"
+#include "cli/commands.h"
+#include "cli/diagnose/evidence.h"
+#include "cli/diagnose/plan.h"
+#include "cli/diagnose/record.h"
+#include "cli/launch.h"
+#include "cli/message.h"
+#include "cli/mpi.h"
+#include "cli/program.h"
+#include "cli/quoting.h"
+#include "dumps/directory.h"
+#include "dumps/format.h"
+#include "dumps/text.h"
+
+#define SURVEY "survey"
+#define SURVEY_PART (2.0 / 3)   /* of the budget */
+#define WINDING_UP_SECONDS 0.25 /* to write a stopped run, and to read it */
+#define START_UP_SECONDS 0.5    /* of Valgrind */
+
+static void add_all(struct words *words, const struct words *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        words_add(words, more->items[i]);
+}
+
+char *runs_spell(const struct session *session, const struct words *options)
+{
+    struct words words = {0};
+    add_all(&words, &session->launcher);
+    words_add(&words, "algprof");
+    words_add(&words, "run");
+    add_all(&words, options);
+    words_add(&words, "--");
+    add_all(&words, &session->command);
+    if (session->command.count == 0)
+        words_add(&words, "COMMAND");
+    char *line = words_quote(&words);
+    words_release(&words);
+    return line;
+}
+
+static double time_of_day(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * NANOSECOND;
+}
+
+static struct launch_end launch_logged(struct session *session, struct launch *launch,
+                                       const char *path)
+{
+    char *log = text_format("%s.log", path);
+    struct launch_end end = {0};
+    launch->log = launch_open_log(log);
+    if (launch->log < 0) {
+        end.failure = text_format("could not write %s: %s", log, strerror(errno));
+    } else if (!feed_begin(&session->feed, session->directory, &launch->input)) {
+        end.failure = text_copy("could not be given its input");
+    } else {
+        end = launch_and_wait(launch);
+        if (!feed_end(&session->feed) && end.failure == NULL)
+            end.failure = text_copy("had an input that could not be kept");
+        if (end.failure != NULL && end.interruption == 0 && !end.is_late)
+            launch_show_log(launch->log, log);
+    }
+    if (launch->log >= 0)
+        close(launch->log);
+    free(log);
+    return end;
+}
+
+static struct past_run *run_job(struct session *session, const char *name,
+                                const struct words *options, double deadline)
+{
+    struct diagnosis *diagnosis = &session->diagnosis;
+    char *line = runs_spell(session, options);
+    struct past_run run = {diagnosis_text(diagnosis, "%s/%s", session->directory, name),
+                           diagnosis_text(diagnosis, "%s", line), .began = time_of_day()};
+    free(line);
+    struct launch launch = {.deadline = deadline};
+    add_all(&launch.command, &session->launcher);
+    launch_add_run(&launch.command);
+    add_all(&launch.command, options);
+    launch_add_path(&launch.command, "-o", run.path);
+    words_add(&launch.command, "--");
+    add_all(&launch.command, &session->command);
+
+    double start = launch_clock();
+    struct launch_end end = launch_logged(session, &launch, run.path);
+    run.seconds = launch_clock() - start;
+    session->interruption = end.interruption;
+    if (end.interruption != 0 || end.is_late) {
+        run.outcome = OUTCOME_STOPPED;
+        run.cause = end.interruption != 0 ? "was interrupted" : "was stopped to keep to the budget";
+    } else if (end.failure != NULL) {
+        run.outcome = OUTCOME_FAILED;
+        run.cause = diagnosis_text(diagnosis, "%s", end.failure);
+        session->has_failed = true;
+    }
+    free(end.failure);
+    words_release(&launch.command);
+    session->runs = memory_extend(session->runs, session->run_count, sizeof run);
+    session->runs[session->run_count] = run;
+    return &session->runs[session->run_count++];
+}
+
+static bool holds(const char *directory, const char *name)
+{
+    char *path = path_join(directory, name);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
+static bool make_directory(struct session *session)
+{
+    const char *given = session->request->directory;
+    char *name =
+        given != NULL ? text_copy(given) : text_format("algprof.diagnosis.%ld", (long)getpid());
+    if (!directory_make(name) || access(name, W_OK | X_OK) != 0)
+        say("cannot make %s: %s", name, strerror(errno));
+    else if (holds(name, SURVEY ".log") || holds(name, SURVEY) || holds(name, RECORD_FILE))
+        say("%s holds a diagnosis already; choose another directory with -o, and give this one to "
+            "--history",
+            name);
+    else if (holds(name, FORMAT_RUN_FILE))
+        say("%s holds a run; choose another directory with -o", name);
+    else if (!holds(name, ".") || (session->directory = realpath(name, NULL)) == NULL)
+        say("cannot use %s: %s", name, strerror(errno));
+    free(name);
+    return session->directory != NULL;
+}
+
+int runs_survey(struct session *session)
+{
+    const struct diagnose_request *request = session->request;
+    if (mpi_rank_find().job[0] != '\0')
+        return usage_error("diagnose", "a rank cannot run twice, so start diagnose once, and give "
+                                       "it the launcher: --launcher 'mpirun -n 4'");
+    add_all(&session->launcher, &request->launcher);
+    add_all(&session->command, &request->command);
+    const struct words *first = session->launcher.count > 0 ? &session->launcher : &session->command;
+    if (program_check_native(first->items[0]) != 0 || !make_directory(session))
+        return STATUS_FAILED;
+    /* Its selection would hide the rest of the job. */
+    unsetenv("ALGPROF_CONFIG");
+
+    double start = launch_clock();
+    session->deadline = request->budget > 0 ? start + request->budget : 0;
+    say("this runs the job more than once, so it must be safe to repeat; its output goes to logs "
+        "in %s",
+        session->directory);
+    say("run 1: timing the whole job natively");
+    struct words options = {0};
+    words_add(&options, "--native");
+    words_add(&options, "-s");
+    words_add(&options, "native.MaxOverhead=10%");
+    const struct past_run *run = run_job(
+        session, SURVEY, &options, request->budget > 0 ? start + SURVEY_PART * request->budget : 0);
+    words_release(&options);
+    session->survey_path = text_copy(run->path);
+    if (run->outcome == OUTCOME_FINISHED)
+        return KEEP_GOING;
+    if (!holds(run->path, FORMAT_RUN_FILE)) {
+        say("the job %s, and left nothing to diagnose", run->cause);
+        return STATUS_FAILED;
+    }
+    diagnosis_warn(&session->diagnosis, "the job %s after %s; the findings are of what it did until then",
+                   run->cause, phrase_seconds(run->seconds).text);
+    names_add(&session->diagnosis.untested,
+              diagnosis_text(&session->diagnosis, "The rest of the job (it %s)", run->cause));
+    return KEEP_GOING;
+}
+
+/* NULL if it may go ahead. */
+static const char *obstacle_to_rerun(const struct session *session)
+{
+    if (session->interruption != 0)
+        return "the diagnosis was interrupted";
+    if (session->has_failed)
+        return "the job failed, so it was not run again";
+    if (session->deadline > 0 &&
+        launch_clock() + START_UP_SECONDS + WINDING_UP_SECONDS > session->deadline)
+        return "the budget was spent";
+    return NULL;
+}
+
+static void announce(const struct session *session, const struct words *options)
+{
+    char *text = words_quote(options);
+    say("run %zu: profiling with %s", session->run_count + 1, text);
+    free(text);
+}
+
+/* Returns why those suspects that are still unrefined are so. */
+static const char *rerun(struct session *session, const bool *is_chosen)
+{
+    struct diagnosis *diagnosis = &session->diagnosis;
+    struct plan plan = {0};
+    struct words options = {0};
+    for (size_t i = 0; i < diagnosis->suspect_count; i++) {
+        if (is_chosen[i])
+            plan_add(&plan, diagnosis, &diagnosis->suspects[i]);
+    }
+    plan_spell(&plan, &options);
+    plan_release(&plan);
+    announce(session, &options);
+    struct past_run *run =
+        run_job(session, diagnosis_text(diagnosis, "rerun%zu", session->run_count), &options,
+                session->deadline > 0 ? session->deadline - WINDING_UP_SECONDS : 0);
+    words_release(&options);
+
+    for (size_t i = 0; i < diagnosis->suspect_count && run->outcome != OUTCOME_FAILED; i++) {
+        if (is_chosen[i])
+            evidence_use_rerun(session, &diagnosis->suspects[i], run);
+    }
+    if (run->outcome == OUTCOME_FINISHED)
+        return "the rerun did nothing there";
+    diagnosis_warn(diagnosis, "%s%s%s", run->outcome == OUTCOME_STOPPED ? "note: " : "",
+                   run->outcome == OUTCOME_FAILED ? "the job failed on the rerun: it " : "the rerun ",
+                   run->cause);
+    return run->outcome == OUTCOME_FAILED     ? "the rerun failed"
+           : run->outcome == OUTCOME_DIFFERED ? "the job behaved differently on the rerun"
+           : session->interruption != 0       ? "the rerun was interrupted"
+                                              : "the budget was spent";
+}
+
+void runs_refine(struct session *session)
+{
+    struct diagnosis *diagnosis = &session->diagnosis;
+    size_t count = diagnosis->suspect_count;
+    bool *is_done = memory_zeroed(count, sizeof *is_done);
+    for (size_t first = 0; first < count; first++) {
+        if (is_done[first] || diagnosis->suspects[first].evidence_path != NULL)
+            continue;
+        bool *is_chosen = memory_zeroed(count, sizeof *is_chosen);
+        enum reach reach = reach_for(diagnosis, &diagnosis->suspects[first]);
+        for (size_t i = first; i < count; i++)
+            is_chosen[i] = diagnosis->suspects[i].evidence_path == NULL &&
+                           reach_for(diagnosis, &diagnosis->suspects[i]) == reach;
+        const char *obstacle = obstacle_to_rerun(session);
+        if (obstacle == NULL)
+            obstacle = rerun(session, is_chosen);
+        for (size_t i = first; i < count; i++) {
+            if (is_chosen[i] && diagnosis->suspects[i].evidence_path == NULL)
+                diagnosis_leave_untested(diagnosis, &diagnosis->suspects[i], obstacle);
+            is_done[i] |= is_chosen[i];
+        }
+        free(is_chosen);
+    }
+    free(is_done);
+}
