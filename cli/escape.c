@@ -107,6 +107,13 @@ char *escape_shell(const char *text)
     return enclose(text, '\'', "'\\''");
 }
 
+char *escape_shell_argument(const char *text)
+{
+    /* zsh expands a word that starts with it. */
+    bool is_plain = text[0] != '=' && text[0] != '\0' && text[strspn(text, SHELL_SAFE "=")] == '\0';
+    return is_plain ? text_copy(text) : escape_shell(text);
+}
+
 char *escape_record_field(const char *text)
 {
     char *field = memory_zeroed(strlen(text) + 1, strlen("\\xNN"));

@@ -15,5 +15,7 @@ char *escape_record_field(const char *text);
 char *escape_markdown(const char *text);
 /* One word for a POSIX shell, quoted only if need be. */
 char *escape_shell(const char *text);
+/* The same after a command's name, where "=" assigns nothing. */
+char *escape_shell_argument(const char *text);
 
 #endif

@@ -52,7 +52,7 @@ char *words_quote(const struct words *words)
 {
     char *line = text_copy("");
     for (size_t i = 0; i < words->count; i++) {
-        char *word = escape_shell(words->items[i]);
+        char *word = i > 0 ? escape_shell_argument(words->items[i]) : escape_shell(words->items[i]);
         char *longer = text_format("%s%s%s", line, i > 0 ? " " : "", word);
         free(word);
         free(line);

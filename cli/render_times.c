@@ -17,6 +17,7 @@ static const struct column cpu_column = {"CPU", true, {FORMAT_CPU}};
 static const struct column further_columns[] = {
     {"Sync wait", true, {FORMAT_SYNC_WAIT}},
     {"I/O wait", true, {FORMAT_IO_WAIT}},
+    {"Sleep", true, {FORMAT_SLEEP}},
     {"MPI", true, {FORMAT_MPI_POINT_TO_POINT, FORMAT_MPI_COLLECTIVE, FORMAT_MPI_SETUP}},
     {"Bytes read", false, {"bytes_read"}},
     {"Written", false, {"bytes_written"}},

@@ -43,6 +43,7 @@
 #define FORMAT_INSTRUCTIONS "instructions"
 #define FORMAT_SYNC_WAIT "sync_wait_ns"
 #define FORMAT_IO_WAIT "io_wait_ns"
+#define FORMAT_SLEEP "sleep_ns"
 #define FORMAT_MPI_POINT_TO_POINT "mpi_p2p_ns"
 #define FORMAT_MPI_COLLECTIVE "mpi_collective_ns"
 #define FORMAT_MPI_SETUP "mpi_setup_ns"

@@ -16,14 +16,10 @@ enum {
     READS_IN_A_WRITE = 4,
     /* A real call finds the caches colder than one in a loop that does nothing else. */
     COLD_CALL_FACTOR = 2,
-    /* A busy machine seldom keeps a thread off the CPU for so many times as long as on it. */
-    STALLS_OF_A_SLEEPER = 4,
-    /* Waking up takes at most so many times as long as the blocking that was seen. */
-    WAKING_FACTOR = 4,
 };
 
 struct meters {
-    struct weights wall, cpu, sync, io, messages, setup, reads, writes, bytes;
+    struct weights wall, cpu, sync, io, sleep, messages, setup, reads, writes, bytes;
 };
 
 static struct weights seconds_of(const struct profile *profile, const char *first,
@@ -66,6 +62,7 @@ static struct meters meters_of(struct census *census, const char *metric)
         meters.cpu = seconds_of(profile, FORMAT_CPU, "");
         meters.sync = seconds_of(profile, FORMAT_SYNC_WAIT, "");
         meters.io = seconds_of(profile, FORMAT_IO_WAIT, "");
+        meters.sleep = seconds_of(profile, FORMAT_SLEEP, "");
         meters.messages = seconds_of(profile, FORMAT_MPI_POINT_TO_POINT, FORMAT_MPI_COLLECTIVE);
         meters.setup = seconds_of(profile, FORMAT_MPI_SETUP, "");
     } else {
@@ -87,9 +84,10 @@ static struct shift shift_of(struct census *census, const struct meters *meters,
     double cpu = weigh(&meters->cpu, costs);
     struct shift shift = {entry->key.group, .time[SYNC_WAIT] = weigh(&meters->sync, costs),
                           .time[IO_WAIT] = weigh(&meters->io, costs),
+                          .time[SLEEPING] = weigh(&meters->sleep, costs),
                           .time[MESSAGE_WAIT] = weigh(&meters->messages, costs)};
     double rest = fmax(0, weigh(&meters->wall, costs) - setup - shift.time[SYNC_WAIT] -
-                              shift.time[IO_WAIT] - shift.time[MESSAGE_WAIT]);
+                              shift.time[IO_WAIT] - shift.time[SLEEPING] - shift.time[MESSAGE_WAIT]);
     /* Processes too short to be seen leave their CPU time, and no wall time. */
     double work = entry->key.detail == THREAD_UNKNOWN ? cpu : fmin(cpu, rest);
     shift.stalled = fmax(0, rest - work);
@@ -130,47 +128,6 @@ static void read_shifts(struct crew *crew, struct census *census, struct census_
     }
     crew->hand_count = ids.count;
     table_release(&ids);
-}
-
-/*
- * A busy machine stalls every component in proportion to its work. What one is off the CPU beyond
- * the others' rate is its own doing: sleep, or else the waking up from its other waits.
- */
-static void explain_stalls(struct crew *crew, const struct census *census)
-{
-    struct stall {
-        double work, stalled, blocked;
-    } all = {0}, *stalls = memory_zeroed(census->count, sizeof *stalls);
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        const struct shift *shift = &crew->shifts[i];
-        stalls[shift->component].stalled += shift->stalled;
-        stalls[shift->component].blocked += shift->time[SYNC_WAIT];
-    }
-    for (size_t i = 0; i < census->count; i++) {
-        stalls[i].work = census->foci[i].cpu;
-        if (stalls[i].stalled < STALLS_OF_A_SLEEPER * stalls[i].work) {
-            all.work += stalls[i].work;
-            all.stalled += stalls[i].stalled;
-        }
-    }
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        struct shift *shift = &crew->shifts[i];
-        struct stall own = stalls[shift->component];
-        struct stall others = all;
-        bool is_sleeper = own.stalled >= STALLS_OF_A_SLEEPER * own.work;
-        others.work -= is_sleeper ? 0 : own.work;
-        others.stalled -= is_sleeper ? 0 : own.stalled;
-        double rate = others.work > own.work / 4 ? others.stalled / others.work
-                      : is_sleeper               ? 0
-                                                 : INFINITY;
-        /* Stalls come in lumps, so twice the rate is still chance. */
-        if (!(own.stalled > 2 * rate * own.work))
-            continue;
-        double beyond = shift->stalled * (1 - rate * own.work / own.stalled);
-        shift->time[WAKING_FACTOR * own.blocked > own.stalled ? SYNC_WAIT : SLEEPING] += beyond;
-        shift->stalled -= beyond;
-    }
-    free(stalls);
 }
 
 static void add_up_hands(struct crew *crew)
@@ -232,7 +189,6 @@ void census_take(struct census *census, const struct profile *profile,
     struct crew crew = {0};
     read_shifts(&crew, census, request);
     stages_assign(census);
-    explain_stalls(&crew, census);
     add_up_hands(&crew);
     crew_discount_idleness(&crew, census);
     crew_find_imbalance(&crew, census);

@@ -13,6 +13,7 @@ enum {
     FEWEST_FOR_OUTLIERS = 3,
     FEWEST_FOR_GROWTH = 2 * QUARTERS,
     EVENTS_FOR_EACH_OUTLIER = 10,
+    DWARFING_FACTOR = 20,
 };
 
 struct point {
@@ -145,6 +146,9 @@ static void find_outliers(struct course *course, const struct series *series, do
         struct point point = series->by_time[i - 1];
         bool is_first = warming > 0 && point.event <= series->in_order[warming - 1].event;
         struct excess *excess = is_first ? &course->first : &course->outlying;
+        /* A hiccup of the machine is no company for a real one. */
+        if (point.time < excess->dearest / DWARFING_FACTOR)
+            continue;
         if (excess->events++ == 0)
             *excess = (struct excess){0, 1, point.event, point.time, usual, {{0}, 0}};
         excess->time += point.time - usual;

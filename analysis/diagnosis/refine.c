@@ -2,6 +2,7 @@
 #include "analysis/diagnosis/refine.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/diagnosis/examination.h"
 #include "analysis/diagnosis/survey.h"
@@ -146,7 +147,8 @@ const char *examination_name(const struct examination *examination, uint32_t fun
 {
     char *name =
         short_name(profile_function(examination->selection.profile, function).name, SHORT_NAME_WIDTH);
-    const char *kept = diagnosis_text(examination->diagnosis, "%s", name);
+    /* Without the version of a symbol. */
+    const char *kept = diagnosis_text(examination->diagnosis, "%.*s", (int)strcspn(name, "@"), name);
     free(name);
     return kept;
 }

@@ -84,16 +84,10 @@ static bool follow(const struct examination *examination, struct finding *findin
     return dearest != NOT_FOUND;
 }
 
-struct traffic {
-    double operations, bytes, nanoseconds;
-};
-
-static struct traffic traffic_of(const cost_t *io)
+static double traffic_of(const cost_t *io, enum hypothesis why)
 {
-    return (struct traffic){(double)io[IO_READS] + (double)io[IO_WRITES],
-                            (double)io[IO_BYTES_READ] + (double)io[IO_BYTES_WRITTEN],
-                            (double)io[IO_READ_NS] + (double)io[IO_WRITE_NS] +
-                                (double)io[IO_META_NS]};
+    return why == SMALL_IO ? (double)io[IO_READS] + (double)io[IO_WRITES]
+                           : (double)io[IO_READ_NS] + (double)io[IO_WRITE_NS] + (double)io[IO_META_NS];
 }
 
 static void find_file(const struct examination *examination, struct finding *finding)
@@ -111,8 +105,7 @@ static void find_file(const struct examination *examination, struct finding *fin
     double most = 0;
     double total = 0;
     for (size_t i = 0; i < sums.count; i++) {
-        struct traffic traffic = traffic_of(table_at(&sums, i)->self);
-        double cost = finding->hypothesis == SMALL_IO ? traffic.operations : traffic.nanoseconds;
+        double cost = traffic_of(table_at(&sums, i)->self, finding->hypothesis);
         total += cost;
         if (cost > most) {
             most = cost;
@@ -121,11 +114,10 @@ static void find_file(const struct examination *examination, struct finding *fin
     }
     if (busiest != NULL) {
         struct diagnosis *diagnosis = examination->diagnosis;
-        struct traffic traffic = traffic_of(busiest->self);
         finding->file = diagnosis_text(diagnosis, "%s", profile_name(profile, busiest->key.subject));
-        finding_note(finding, "%s of %s on %s, at %s bytes each", phrase_share(most / total).text,
+        finding_note(finding, "%s of %s on %s", phrase_share(most / total).text,
                      finding->hypothesis == SMALL_IO ? "the operations are" : "the time in I/O is",
-                     finding->file, phrase_count(traffic.bytes / fmax(1, traffic.operations)).text);
+                     finding->file);
         diagnosis_add_node(diagnosis, (struct search_node){examination->suspect->node,
                                                            finding->hypothesis, finding->file,
                                                            NODE_TRUE, finding->saving * most / total,

@@ -2,6 +2,7 @@
 #include "analysis/diagnosis/standing.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 #define LONG_TAIL 0.2 /* of all the cost */

@@ -57,7 +57,12 @@ static bool is_among(const struct ranked *ranked, size_t count, uint32_t id)
 static bool stands_out(const struct diagnosis *diagnosis, enum hypothesis why, uint32_t component)
 {
     const struct census *census = diagnosis->census;
-    double factor = diagnosis_thresholds_for(diagnosis, component).of[THRESHOLD_STAND_OUT];
+    struct thresholds thresholds = diagnosis_thresholds_for(diagnosis, component);
+    double factor = thresholds.of[THRESHOLD_STAND_OUT];
+    /* Outside the hooks are also the program's loading, the framework, and our own recording. */
+    if (component == COMPONENT_NONE && census->has_hooks &&
+        census_share(census, time_of(&census->foci[component], why)) < thresholds.of[THRESHOLD_PHASE])
+        return false;
     struct ranked *ranked = memory_zeroed(census->count, sizeof *ranked);
     size_t count = rank_foci(census, why, NULL, ranked);
     bool stands = is_among(ranked, standing_alone(ranked, count, factor), component);
@@ -325,9 +330,10 @@ static const char *why_not_testable(const struct census *census, enum hypothesis
         return NULL;
     if (!census->is_timed)
         return why == IO_WAIT ? "the profile has no record of I/O" : "that takes a native run";
-    return why == MESSAGE_WAIT || names_find(metrics, FORMAT_CPU) != NOT_FOUND
+    const char *metric = why == SLEEPING ? FORMAT_SLEEP : FORMAT_SYNC_WAIT;
+    return why == MESSAGE_WAIT || names_find(metrics, metric) != NOT_FOUND
                ? NULL
-               : "the run has no CPU time";
+               : "the run has no record of it";
 }
 
 static void test_why(struct diagnosis *diagnosis, enum hypothesis why)
@@ -384,8 +390,8 @@ static void warn_of_doubts(struct diagnosis *diagnosis)
                        phrase_seconds(census->seconds).text);
     if (census->stalled > total / 2)
         diagnosis_warn(diagnosis,
-                       "threads were off the CPU for %s more, which is left out: the machine was "
-                       "busy or short of cores, or they sleep now and then",
+                       "threads waited for a core for %s, which is left out: the machine was "
+                       "busy, or short of cores",
                        phrase_seconds(census->stalled).text);
     if (census->mpi_setup > total / 2)
         diagnosis_warn(diagnosis, "starting and ending MPI took the ranks %s, which is left out",

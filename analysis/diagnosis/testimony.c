@@ -2,6 +2,7 @@
 #include "analysis/diagnosis/testimony.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "analysis/diagnosis/phrase.h"
@@ -72,9 +73,9 @@ static void tell_why(struct finding *finding, const struct diagnosis *diagnosis)
         tell_of_imbalance(finding, census, focus);
     } else if (suspect->why == SMALL_IO || suspect->why == IO_WAIT) {
         if (focus->operations > 0)
-            finding_note(finding, "%s makes %s reads and writes, of %s bytes on average", name,
+            finding_note(finding, "%s makes %s reads and writes, of %s byte%s on average", name,
                          phrase_count(focus->operations).text,
-                         phrase_count(focus->bytes / focus->operations).text);
+                         phrase_count(round(focus->bytes / focus->operations)).text, text_plural((uint64_t)round(focus->bytes / focus->operations)));
         finding_note(finding, "I/O takes about %s there, blocked or in the kernel",
                      amount(census, focus->time[IO_WAIT]).text);
     } else if (suspect->why != CPU_BOUND) {

@@ -8,7 +8,7 @@
 
 #include "analysis/diagnosis/phrase.h"
 #include "analysis/diagnosis/testimony.h"
-#include "cli/diagnose/plan.h"
+#include "cli/diagnose/aim.h"
 #include "cli/diagnose/runs.h"
 #include "cli/message.h"
 #include "dumps/output.h"
@@ -63,7 +63,7 @@ static char *words_for_when(const struct suspect *suspect)
 static char *line_for(const struct session *session, const struct finding *finding)
 {
     struct words options = {0};
-    plan_spell_finding(&session->diagnosis, finding, &options);
+    aim_spell_finding(&session->diagnosis, finding, &options);
     char *line = runs_spell(session, &options);
     words_release(&options);
     return line;

@@ -10,7 +10,7 @@
 #include "analysis/diagnosis/phrase.h"
 #include "cli/commands.h"
 #include "cli/diagnose/evidence.h"
-#include "cli/diagnose/plan.h"
+#include "cli/diagnose/aim.h"
 #include "cli/diagnose/record.h"
 #include "cli/launch.h"
 #include "cli/message.h"
@@ -205,14 +205,14 @@ static void announce(const struct session *session, const struct words *options)
 static const char *rerun(struct session *session, const bool *is_chosen)
 {
     struct diagnosis *diagnosis = &session->diagnosis;
-    struct plan plan = {0};
+    struct aim aim = {0};
     struct words options = {0};
     for (size_t i = 0; i < diagnosis->suspect_count; i++) {
         if (is_chosen[i])
-            plan_add(&plan, diagnosis, &diagnosis->suspects[i]);
+            aim_add(&aim, diagnosis, &diagnosis->suspects[i]);
     }
-    plan_spell(&plan, &options);
-    plan_release(&plan);
+    aim_spell(&aim, &options);
+    aim_release(&aim);
     announce(session, &options);
     struct past_run *run =
         run_job(session, diagnosis_text(diagnosis, "rerun%zu", session->run_count), &options,

@@ -77,6 +77,7 @@ static void split_by(const struct blocking *blocking, cost_t *costs)
     double each = off / (blocked + (queued > 0 ? queued : 0));
     costs[NATIVE_SYNC_WAIT] = (cost_t)(each * (double)blocking->samples[ACTIVITY_SYNC_WAIT]);
     costs[NATIVE_IO_WAIT] = (cost_t)(each * (double)blocking->samples[ACTIVITY_IO_WAIT]);
+    costs[NATIVE_SLEEP] = (cost_t)(each * (double)blocking->samples[ACTIVITY_OTHER_WAIT]);
 }
 
 void blocking_split(struct blocking *stretch, struct blocking *history, cost_t *costs)

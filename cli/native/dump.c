@@ -55,6 +55,7 @@ void dump_put_metrics(FILE *stream, char separator, unsigned metrics)
         FORMAT_INSTRUCTIONS,
         FORMAT_SYNC_WAIT,
         FORMAT_IO_WAIT,
+        FORMAT_SLEEP,
         FORMAT_MPI_POINT_TO_POINT,
         FORMAT_MPI_COLLECTIVE,
         FORMAT_MPI_SETUP,

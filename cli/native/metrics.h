@@ -17,6 +17,7 @@ enum native_metric {
     NATIVE_INSTRUCTIONS,
     NATIVE_SYNC_WAIT,
     NATIVE_IO_WAIT,
+    NATIVE_SLEEP,
     NATIVE_MPI, /* one for each enum wire_wait */
     NATIVE_IO = NATIVE_MPI + 3,
     NATIVE_METRICS = NATIVE_IO + 4
@@ -39,7 +40,7 @@ struct counters {
 
 /* Sets of metrics. */
 #define METRIC_BITS(first, count) (((1U << (count)) - 1) << (first))
-#define METRICS_OF_CPU (METRIC_BITS(NATIVE_CPU, 1) | METRIC_BITS(NATIVE_SYNC_WAIT, 2))
+#define METRICS_OF_CPU (METRIC_BITS(NATIVE_CPU, 1) | METRIC_BITS(NATIVE_SYNC_WAIT, 3))
 #define METRICS_OF_MPI METRIC_BITS(NATIVE_MPI, NATIVE_IO - NATIVE_MPI)
 #define METRICS_OF_IO METRIC_BITS(NATIVE_IO, IO_COUNTERS)
 

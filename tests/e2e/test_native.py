@@ -93,13 +93,13 @@ class Costs(NativeCase):
 
     def test_time_off_the_core_is_split_by_its_cause(self):
         rows = self.rows(self.scenario("waits"), "component")
-        kinds = {name: {metric for metric in ("sync_wait_ns", "io_wait_ns")
-                        if rows[f"{name}.execute"]["self"][metric]}
+        waits = ("sync_wait_ns", "io_wait_ns", "sleep_ns")
+        kinds = {name: {metric for metric in waits if rows[f"{name}.execute"]["self"][metric]}
                  for name in ("Reader", "Joiner", "Sleeper")}
-        self.assertEqual((kinds["Sleeper"], kinds["Reader"]), (set(), {"io_wait_ns"}))
+        self.assertEqual((kinds["Sleeper"], kinds["Reader"]), ({"sleep_ns"}, {"io_wait_ns"}))
         self.assertIn("sync_wait_ns", kinds["Joiner"])
         for costs in (row["self"] for row in rows.values()):
-            self.assertLessEqual(costs["sync_wait_ns"] + costs["io_wait_ns"], costs["wall_ns"])
+            self.assertLessEqual(sum(costs[wait] for wait in waits), costs["wall_ns"])
 
     def test_metrics_can_be_turned_off(self):
         run = self.scenario("threads", options=["-s", "native.CpuTime=no", "-s",

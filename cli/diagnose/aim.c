@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "cli/diagnose/plan.h"
+#include "cli/diagnose/aim.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -80,7 +80,7 @@ enum reach reach_for(const struct diagnosis *diagnosis, const struct suspect *su
     return named > 0.5 ? REACH_HOOKS : REACH_EVERYTHING;
 }
 
-static void add_component(struct plan *plan, const struct suspect *suspect,
+static void add_component(struct aim *aim, const struct suspect *suspect,
                           const struct component *component)
 {
     char *pattern =
@@ -88,37 +88,37 @@ static void add_component(struct plan *plan, const struct suspect *suspect,
     char *interval = text_format("%s.%s", pattern, component->hook);
     /* No filter of events applies to an interval. */
     if (suspect->events.count > 0)
-        names_add(&plan->algorithms, pattern);
+        names_add(&aim->algorithms, pattern);
     else
-        names_add(&plan->intervals, interval);
+        names_add(&aim->intervals, interval);
     free(interval);
     free(pattern);
 }
 
-static void add_windows(struct plan *plan, const struct diagnosis *diagnosis,
+static void add_windows(struct aim *aim, const struct diagnosis *diagnosis,
                         const struct suspect *suspect)
 {
     const struct census *census = diagnosis->census;
-    plan->reach = reach_for(diagnosis, suspect);
-    for (size_t i = 0; plan->reach == REACH_HOOKS && i < census->count; i++) {
+    aim->reach = reach_for(diagnosis, suspect);
+    for (size_t i = 0; aim->reach == REACH_HOOKS && i < census->count; i++) {
         const struct component *component = &census->profile->components[i];
         if (can_be_named(component) && suspect_covers(diagnosis, suspect, &census->foci[i]))
-            add_component(plan, suspect, component);
+            add_component(aim, suspect, component);
     }
     for (size_t i = 0; i < suspect->events.count; i++)
-        table_intern(&plan->events, (struct key){.detail = suspect->events.numbers[i]});
+        table_intern(&aim->events, (struct key){.detail = suspect->events.numbers[i]});
 }
 
-void plan_add(struct plan *plan, const struct diagnosis *diagnosis, const struct suspect *suspect)
+void aim_add(struct aim *aim, const struct diagnosis *diagnosis, const struct suspect *suspect)
 {
-    add_windows(plan, diagnosis, suspect);
+    add_windows(aim, diagnosis, suspect);
     bool simulates =
         suspect->why == CPU_BOUND && !(suspect->is_mere_search && suspect->component == FOCUS_ALL);
     bool is_io = suspect->why == IO_WAIT || suspect->why == SMALL_IO;
-    plan->simulates_caches |= simulates;
-    plan->simulates_branches |= simulates;
-    plan->records_io |= is_io;
-    plan->times_system_calls |= is_io || suspect->why == SYNC_WAIT || suspect->why == SLEEPING;
+    aim->simulates_caches |= simulates;
+    aim->simulates_branches |= simulates;
+    aim->records_io |= is_io;
+    aim->times_system_calls |= is_io || suspect->why == SYNC_WAIT || suspect->why == SLEEPING;
 }
 
 static void spell_list(struct words *words, const char *key, const struct names *items)
@@ -131,20 +131,20 @@ static void spell_list(struct words *words, const char *key, const struct names 
     free(list);
 }
 
-static void spell_windows(const struct plan *plan, struct words *words)
+static void spell_windows(const struct aim *aim, struct words *words)
 {
     struct names events = {0};
-    uint32_t *order = table_order(&plan->events);
-    for (size_t i = 0; i < plan->events.count; i++) {
-        char *number = text_format("%" PRIu64, table_at(&plan->events, order[i])->key.detail);
+    uint32_t *order = table_order(&aim->events);
+    for (size_t i = 0; i < aim->events.count; i++) {
+        char *number = text_format("%" PRIu64, table_at(&aim->events, order[i])->key.detail);
         names_add(&events, number);
         free(number);
     }
     free(order);
-    if (plan->reach == REACH_EVERYTHING)
+    if (aim->reach == REACH_EVERYTHING)
         words_add(words, "--instr-atstart=yes");
-    spell_list(words, "ProfiledAlgs", &plan->algorithms);
-    spell_list(words, "ProfiledIntervals", &plan->intervals);
+    spell_list(words, "ProfiledAlgs", &aim->algorithms);
+    spell_list(words, "ProfiledIntervals", &aim->intervals);
     spell_list(words, "ProfiledEvents", &events);
     names_release(&events);
 }
@@ -157,41 +157,41 @@ static void spell_setting(struct words *words, bool is_wanted, const char *setti
     }
 }
 
-static void spell_metrics(const struct plan *plan, struct words *words)
+static void spell_metrics(const struct aim *aim, struct words *words)
 {
-    if (plan->simulates_caches)
+    if (aim->simulates_caches)
         words_add(words, "--cache-sim=yes");
-    if (plan->simulates_branches)
+    if (aim->simulates_branches)
         words_add(words, "--branch-sim=yes");
-    if (plan->times_system_calls)
+    if (aim->times_system_calls)
         words_add(words, "--collect-systime=nsec");
-    if (plan->records_io)
+    if (aim->records_io)
         words_add(words, "--io");
     /* The file may be a device, or under /usr. */
-    spell_setting(words, plan->records_io, "io.Include=.");
+    spell_setting(words, aim->records_io, "io.Include=.");
 }
 
-void plan_spell(const struct plan *plan, struct words *words)
+void aim_spell(const struct aim *aim, struct words *words)
 {
-    spell_windows(plan, words);
-    spell_setting(words, plan->events.count > 0, "DumpAfterEachEvent=yes");
+    spell_windows(aim, words);
+    spell_setting(words, aim->events.count > 0, "DumpAfterEachEvent=yes");
     /* Any setting also keeps the job's own from applying. */
     spell_setting(words, true, "DumpAfterEachInterval=no");
-    spell_metrics(plan, words);
+    spell_metrics(aim, words);
 }
 
-void plan_release(struct plan *plan)
+void aim_release(struct aim *aim)
 {
-    names_release(&plan->algorithms);
-    names_release(&plan->intervals);
-    table_release(&plan->events);
+    names_release(&aim->algorithms);
+    names_release(&aim->intervals);
+    table_release(&aim->events);
 }
 
-void plan_spell_finding(const struct diagnosis *diagnosis, const struct finding *finding,
+void aim_spell_finding(const struct diagnosis *diagnosis, const struct finding *finding,
                         struct words *words)
 {
     enum hypothesis why = finding->suspect->why;
-    struct plan plan = {.simulates_caches = finding->hypothesis == CACHE_MISSES,
+    struct aim aim = {.simulates_caches = finding->hypothesis == CACHE_MISSES,
                         .simulates_branches = finding->hypothesis == BRANCH_MISPREDICTIONS,
                         .records_io = why == IO_WAIT || why == SMALL_IO,
                         .times_system_calls = why == SLEEPING};
@@ -204,8 +204,8 @@ void plan_spell_finding(const struct diagnosis *diagnosis, const struct finding 
     /* It shows against the early events. */
     if (suspect.when == WHEN_GROWING && suspect.events.count > 0)
         suspect.events = (struct telling_events){{2, suspect.events.numbers[0]}, 2};
-    add_windows(&plan, diagnosis, &suspect);
-    spell_windows(&plan, words);
-    spell_metrics(&plan, words);
-    plan_release(&plan);
+    add_windows(&aim, diagnosis, &suspect);
+    spell_windows(&aim, words);
+    spell_metrics(&aim, words);
+    aim_release(&aim);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The options of an `algprof run` that looks into some suspects, and into little else. */
-#ifndef ALGPROF_CLI_DIAGNOSE_PLAN_H
-#define ALGPROF_CLI_DIAGNOSE_PLAN_H
+#ifndef ALGPROF_CLI_DIAGNOSE_AIM_H
+#define ALGPROF_CLI_DIAGNOSE_AIM_H
 
 #include "analysis/diagnosis/diagnosis.h"
 #include "cli/words.h"
@@ -14,7 +14,7 @@ enum reach {
 };
 
 /* All zero is empty. */
-struct plan {
+struct aim {
     enum reach reach;
     struct names algorithms; /* patterns */
     struct names intervals;
@@ -26,14 +26,14 @@ struct plan {
 };
 
 enum reach reach_for(const struct diagnosis *diagnosis, const struct suspect *suspect);
-/* The suspects of a plan must have one reach. */
-void plan_add(struct plan *plan, const struct diagnosis *diagnosis, const struct suspect *suspect);
+/* The suspects of an aim must have one reach. */
+void aim_add(struct aim *aim, const struct diagnosis *diagnosis, const struct suspect *suspect);
 /* Adds the options. */
-void plan_spell(const struct plan *plan, struct words *words);
-void plan_release(struct plan *plan);
+void aim_spell(const struct aim *aim, struct words *words);
+void aim_release(struct aim *aim);
 
 /* Adds the options of the run that would show a user this finding. */
-void plan_spell_finding(const struct diagnosis *diagnosis, const struct finding *finding,
+void aim_spell_finding(const struct diagnosis *diagnosis, const struct finding *finding,
                         struct words *words);
 
 #endif
