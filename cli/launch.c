@@ -15,6 +15,9 @@
 
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/processes.h"
+
+#define LOOK_SECONDS 0.1
 
 enum {
     TAIL_BYTES = 1024,
@@ -99,30 +102,85 @@ static sigset_t awaited_signals(void)
     return set;
 }
 
-/* 0 at the deadline, if there is one. */
-static int await_signal(const sigset_t *awaited, siginfo_t *info, double deadline)
+/* 0 if none has come by then; for a time of 0, it waits until one does. */
+static int await_signal(const sigset_t *awaited, siginfo_t *info, double until)
 {
-    if (deadline == 0)
+    if (until == 0)
         return sigwaitinfo(awaited, info);
-    double left = fmax(0, deadline - launch_clock());
+    double left = fmax(0, until - launch_clock());
     struct timespec timeout = {(time_t)left, (long)(1e9 * (left - floor(left)))};
     int number = sigtimedwait(awaited, info, &timeout);
     return number < 0 && errno == EAGAIN ? 0 : number;
 }
 
-static struct launch_end await(pid_t child, const sigset_t *awaited, double deadline)
+/* Processes that were told to stop. A script would leave its children running. */
+struct family {
+    pid_t *members; /* the first is our child */
+    size_t count;
+    double until; /* when they are killed */
+};
+
+static void stop_family(struct family *family, pid_t child)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    family->members = process_family(child, &family->count);
+    family->until = launch_clock() + GRACE_SECONDS;
+    for (size_t i = 0; i < family->count; i++)
+        kill(family->members[i], SIGTERM);
+}
+
+/* Once our child has gone, the rest are ours, or their parents' who are. */
+static void await_family(struct family *family, const sigset_t *awaited)
+{
+    for (size_t i = 1; i < family->count; i++) {
+        siginfo_t info;
+        while (waitpid(family->members[i], NULL, WNOHANG) == 0) {
+            if (await_signal(awaited, &info, family->until) == 0) {
+                kill(family->members[i], SIGKILL);
+                family->until = launch_clock() + LOOK_SECONDS;
+            }
+        }
+    }
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
+    free(family->members);
+}
+
+static double next_look(const struct launch *launch, const struct family *family)
+{
+    double soon = launch_clock() + LOOK_SECONDS;
+    if (family->count > 0)
+        return family->until;
+    return launch->has_enough != NULL && (launch->deadline == 0 || soon < launch->deadline)
+               ? soon
+               : launch->deadline;
+}
+
+static void look(const struct launch *launch, pid_t child, struct family *family,
+                 struct launch_end *end)
+{
+    if (family->count > 0) {
+        kill(child, SIGKILL);
+        family->until = launch_clock() + LOOK_SECONDS;
+        return;
+    }
+    end->is_late = launch->deadline > 0 && launch_clock() >= launch->deadline;
+    end->had_enough =
+        !end->is_late && launch->has_enough != NULL && launch->has_enough(launch->context);
+    if (end->is_late || end->had_enough)
+        stop_family(family, child);
+}
+
+static struct launch_end await(const struct launch *launch, pid_t child, const sigset_t *awaited)
 {
     struct launch_end end = {0};
+    struct family family = {0};
     int status = 0;
     pid_t ended = 0;
     while ((ended = waitpid(child, &status, WNOHANG)) == 0) {
         siginfo_t info;
-        int number = await_signal(awaited, &info, deadline);
-        if (number == 0) {
-            kill(child, end.is_late ? SIGKILL : SIGTERM);
-            end.is_late = true;
-            deadline = launch_clock() + GRACE_SECONDS;
-        }
+        int number = await_signal(awaited, &info, next_look(launch, &family));
+        if (number == 0)
+            look(launch, child, &family, &end);
         if (number <= 0 || number == SIGCHLD)
             continue;
         /* What comes from the keyboard has reached the child as well. */
@@ -138,6 +196,7 @@ static struct launch_end await(pid_t child, const sigset_t *awaited, double dead
         end.failure = text_format("died of a signal: %s", strsignal(WTERMSIG(status)));
     else if (WEXITSTATUS(status) != 0)
         end.failure = text_format("exited with status %d", WEXITSTATUS(status));
+    await_family(&family, awaited);
     return end;
 }
 
@@ -158,7 +217,7 @@ struct launch_end launch_and_wait(const struct launch *launch)
     if (child < 0)
         end.failure = text_format("could not be started: %s", strerror(errno));
     else
-        end = await(child, &awaited, launch->deadline);
+        end = await(launch, child, &awaited);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return end;
 }

@@ -14,12 +14,15 @@ struct launch {
     int log;              /* the descriptor for both of its streams */
     int input;            /* that of its standard input, or -1 for none */
     double deadline;      /* by launch_clock(), when it is told to stop; 0 is never */
+    bool (*has_enough)(void *context); /* asked now and then whether to stop it; may be NULL */
+    void *context;
 };
 
 struct launch_end {
     char *failure;    /* NULL, or words such as "exited with status 1", which the caller frees */
     int interruption; /* the signal by which we were told to stop, or 0 */
     bool is_late;     /* it was told to stop at the deadline */
+    bool had_enough;  /* or before it */
 };
 
 /* Adds this program and the words that make it `algprof run`. */

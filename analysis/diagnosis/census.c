@@ -10,6 +10,7 @@
 #include "dumps/text.h"
 
 #define USUAL_OPERATION_SECONDS 0.3e-6
+#define RECORDING_SECONDS 70e-9 /* what timing a hook adds inside it, and twice that outside */
 #define BYTE_SECONDS 0.15e-9 /* to copy from the page cache */
 
 enum {
@@ -109,9 +110,20 @@ static struct shift shift_of(struct census *census, const struct meters *meters,
     return shift;
 }
 
+/* A dump need not say which thread had a component's cost. */
+static const struct table *finest_table(const struct profile *profile)
+{
+    const struct table *threads = &profile->costs[BY_THREAD];
+    for (size_t i = 0; i < threads->count; i++) {
+        if (table_at(threads, i)->key.detail != THREAD_UNKNOWN)
+            return threads;
+    }
+    return &profile->costs[BY_PROCESS];
+}
+
 static void read_shifts(struct crew *crew, struct census *census, struct census_request request)
 {
-    const struct table *threads = &census->profile->costs[BY_THREAD];
+    const struct table *threads = finest_table(census->profile);
     struct meters meters = meters_of(census, request.metric);
     struct table ids = {0};
     crew->shifts = memory_zeroed(threads->count, sizeof *crew->shifts);
@@ -152,8 +164,14 @@ static void add_up_foci(struct census *census, const struct crew *crew)
             census->foci[crew->shifts[i].component].time[why] += crew->shifts[i].time[why];
         census->stalled += crew->shifts[i].stalled;
     }
-    for (size_t i = 0; i < components->count; i++)
-        census->foci[table_at(components, i)->key.group].calls = table_at(components, i)->count;
+    for (size_t i = 0; i < components->count; i++) {
+        struct focus *focus = &census->foci[table_at(components, i)->key.group];
+        focus->calls = table_at(components, i)->count;
+        double recording = census->is_timed ? RECORDING_SECONDS * (double)focus->calls : 0;
+        double *outside = &census->foci[COMPONENT_NONE].time[CPU_BOUND];
+        focus->time[CPU_BOUND] = fmax(0, focus->time[CPU_BOUND] - recording);
+        *outside = fmax(0, *outside - 2 * recording);
+    }
     for (size_t i = 0; i < census->count; i++) {
         const struct focus *focus = &census->foci[i];
         for (size_t why = 0; why < WHY_COUNT; why++)
@@ -169,7 +187,7 @@ static void add_up_foci(struct census *census, const struct crew *crew)
 
 struct profile_scope census_scope(void)
 {
-    return (struct profile_scope){.dimensions = DIMENSION_BIT(BY_SHARE) | DIMENSION_BIT(BY_THREAD),
+    return (struct profile_scope){.dimensions = DIMENSION_BIT(BY_SHARE) | DIMENSION_BIT(BY_THREAD) | DIMENSION_BIT(BY_PROCESS),
                                   .pools_none = true,
                                   .io = IO_BESIDE};
 }

@@ -34,6 +34,8 @@ struct census {
     bool is_timed; /* or else the seconds are estimates, good only for comparing with each other */
     bool has_hooks;
     bool has_events;
+    bool has_busy_threads; /* several, in one process or in more */
+    bool has_busy_processes;
     struct weights work;    /* seconds on the CPU */
     struct weights elapsed; /* and those off it too */
     struct focus *foci;     /* by component */

@@ -18,7 +18,20 @@ static bool is_launcher(const struct hand *hand, const struct profile *profile, 
     return has_ranks && !hand->ran_hook && !profile->processes[hand->process].has_mpi_rank;
 }
 
-static void choose_who_takes_part(struct crew *crew, const struct census *census)
+static void note_who_is_busy(const struct crew *crew, struct census *census, double least)
+{
+    const struct hand *first = NULL;
+    for (size_t i = 0; i < crew->hand_count; i++) {
+        const struct hand *hand = &crew->hands[i];
+        if (!hand->takes_part || (!hand->ran_hook && hand->time[CPU_BOUND] < least))
+            continue;
+        census->has_busy_threads |= first != NULL;
+        first = first != NULL ? first : hand;
+        census->has_busy_processes |= hand->process != first->process;
+    }
+}
+
+static void choose_who_takes_part(struct crew *crew, struct census *census)
 {
     bool has_ranks = profile_rank_count(census->profile) > 0;
     double most = 0;
@@ -33,6 +46,7 @@ static void choose_who_takes_part(struct crew *crew, const struct census *census
         hand->takes_part =
             hand->ran_hook || (works && !is_launcher(hand, census->profile, has_ranks));
     }
+    note_who_is_busy(crew, census, TRIFLE * most);
     for (size_t i = 0; i < crew->shift_count; i++) {
         struct shift *shift = &crew->shifts[i];
         const struct hand *hand = &crew->hands[shift->hand];
@@ -148,7 +162,7 @@ static void discount_behind_pacemaker(struct crew *crew, const struct census *ce
     free(is_its_own);
 }
 
-void crew_discount_idleness(struct crew *crew, const struct census *census)
+void crew_discount_idleness(struct crew *crew, struct census *census)
 {
     choose_who_takes_part(crew, census);
     if (census->has_hooks)

@@ -40,7 +40,7 @@ static inline double load_of(const double time[WHY_COUNT])
 }
 
 /* Decides who takes part, and takes from the shifts what holds nobody up. */
-void crew_discount_idleness(struct crew *crew, const struct census *census);
+void crew_discount_idleness(struct crew *crew, struct census *census);
 /* Sets each focus's peers and imbalance, and takes from the shifts the waiting that it explains. */
 void crew_find_imbalance(struct crew *crew, struct census *census);
 

@@ -19,7 +19,16 @@ struct team {
     double lives;
 };
 
-static struct team team_of(const struct crew *crew)
+static void note_load(struct focus *focus, const struct hand *hand, double load)
+{
+    if (load > focus->most) {
+        focus->most = load;
+        focus->busiest_process = hand->process;
+        focus->busiest_thread = hand->thread;
+    }
+}
+
+static struct team team_of(const struct crew *crew, struct focus *whole)
 {
     struct team team = {0};
     double span = 0;
@@ -31,7 +40,11 @@ static struct team team_of(const struct crew *crew)
         team.lives += hand->life;
         team.idle -= load_of(hand->time) + hand->stalled;
         span = fmax(span, hand->life);
+        note_load(whole, hand, load_of(hand->time));
+        whole->mean += load_of(hand->time);
     }
+    whole->peers = team.size;
+    whole->mean /= fmax(1, (double)team.size);
     team.idle += (double)team.size * span;
     return team;
 }
@@ -44,12 +57,9 @@ static void compare_runners(const struct crew *crew, struct census *census, stru
         struct focus *focus = &census->foci[shift->component];
         struct sharing *shared = &sharing[shift->component];
         double load = load_of(shift->time);
-        if (load > focus->most) {
-            focus->most = load;
-            focus->busiest_process = hand->process;
-            focus->busiest_thread = hand->thread;
+        if (load > focus->most)
             shared->most_waited = shift->time[SYNC_WAIT];
-        }
+        note_load(focus, hand, load);
         if (hand->shares_work) {
             focus->peers++;
             shared->load += load;
@@ -100,7 +110,7 @@ void crew_find_imbalance(struct crew *crew, struct census *census)
 {
     struct sharing *sharing = memory_zeroed(census->count, sizeof *sharing);
     bool *is_lock = memory_zeroed(census->count, sizeof *is_lock);
-    struct team team = team_of(crew);
+    struct team team = team_of(crew, &census->whole);
     compare_runners(crew, census, sharing);
     /* Threads that ran one after the other were never idle. */
     if (team.lives < (1 + NOTABLE) * crew->awaited)

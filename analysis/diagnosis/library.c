@@ -51,6 +51,10 @@ static const struct {
                             PATTERNS("std::__throw_*", "std::*_exception", "std::*_error::*")},
     [SERVICE_MESSAGES] = {MESSAGE_WAIT, PATTERNS("MPI_[A-Z][a-z]*", "PMPI_*"),
                           PATTERNS("mpi_*", "pmpi_*", "ompi_*_f")},
+    [SERVICE_IO] = {IO_WAIT, PATTERNS("libc_read", "libc_write"),
+                    PATTERNS("read", "write", "pread*", "pwrite*", "readv", "writev", "fread*",
+                             "fwrite*", "*getc*", "*putc*", "fgets*", "fputs*", "getline", "fflush",
+                             "fsync", "fdatasync")},
 };
 
 static bool matches_any(const char *const *patterns, const char *text)

@@ -19,14 +19,15 @@ static const struct clue *clues_for(enum hypothesis why)
     static const struct clue waited = {METRIC_SYSTEM_TIME, SERVICE_LOCKING, "time blocked on locks"};
     static const struct clue locks = {NULL, SERVICE_LOCKING, "locking"};
     static const struct clue messages = {NULL, SERVICE_MESSAGES, "instructions in MPI"};
+    static const struct clue io = {NULL, SERVICE_IO, "instructions in I/O"};
     static const struct clue work = {NULL, SERVICE_NONE, "work"};
     static const struct clue clues[][4] = {
-        [IO_WAIT] = {blocked},
+        [IO_WAIT] = {blocked, io},
         [SYNC_WAIT] = {waited, locks, blocked},
         [MESSAGE_WAIT] = {messages},
         [SLEEPING] = {blocked},
         [LOAD_IMBALANCE] = {work},
-        [SMALL_IO] = {calls, work},
+        [SMALL_IO] = {calls, io},
     };
     return clues[why];
 }

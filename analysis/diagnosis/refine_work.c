@@ -322,7 +322,8 @@ void examine_work(const struct examination *examination)
     struct work work;
     work_start(&work, examination);
     for (enum service service = 0; service < SERVICE_COUNT; service++) {
-        if (service != SERVICE_MESSAGES || !is_timed)
+        /* The survey knows these two better, where it can. */
+        if (service != SERVICE_IO && (service != SERVICE_MESSAGES || !is_timed))
             test_service(&work, service);
     }
     /* Components that are alike may well be instances of one class, with one hot function. */

@@ -14,6 +14,7 @@
 
 enum {
     FOCI_SHOWN = 8,
+    FEW_TO_NAME = 3, /* of the foci that wait, whether or not they are alike */
     FEWEST_SMALL_OPERATIONS = 100,
     /* Waiting that is a third of the work is the better account of both. */
     WORK_FOR_A_WAIT = 3,
@@ -26,6 +27,7 @@ struct inquiry {
     bool holds; /* for the whole job */
     uint32_t node;
     size_t first_suspect;
+    size_t significant; /* how many foci are */
 };
 
 static double time_of(const struct focus *focus, enum hypothesis why)
@@ -134,7 +136,7 @@ static void test_waiting(const struct inquiry *inquiry, struct suspect suspect)
     const struct diagnosis *diagnosis = inquiry->diagnosis;
     const struct focus *focus = &diagnosis->census->foci[suspect.component];
     /* Below the job's threshold, it may still be what makes one component dear. */
-    bool holds = inquiry->holds ? stands_out(diagnosis, inquiry->why, suspect.component)
+    bool holds = inquiry->holds ? inquiry->significant <= FEW_TO_NAME || stands_out(diagnosis, inquiry->why, suspect.component)
                                 : diagnosis->census->has_hooks &&
                                       focus->time[inquiry->why] > focus_time(focus) / 2 &&
                                       stands_out(diagnosis, WHY_COUNT, suspect.component);
@@ -352,7 +354,10 @@ static void test_why(struct diagnosis *diagnosis, enum hypothesis why)
                   diagnosis_text(diagnosis, "%s (%s)", hypothesis_terms[why].title, obstacle));
         return;
     }
-    struct inquiry inquiry = {diagnosis, why, share >= threshold, 0, diagnosis->suspect_count};
+    struct inquiry inquiry = {diagnosis, why, share >= threshold, 0, diagnosis->suspect_count, 0};
+    for (size_t i = 0; i < census->count; i++)
+        inquiry.significant +=
+            census_share(census, census->foci[i].time[why]) >= thresholds.of[THRESHOLD_SIGNIFICANT];
     inquiry.node = diagnosis_add_node(
         diagnosis, (struct search_node){NOT_FOUND, why, FOCUS_ALL_NAME,
                                         node_state_of(inquiry.holds), share,

@@ -25,14 +25,14 @@ static bool has_other_threads(const struct profile *profile, const struct focus 
 char *testimony_busiest(const struct census *census, const struct focus *focus)
 {
     const struct profile *profile = census->profile;
-    if (focus->most == 0 || (focus->peers > 1 && focus->most < NOTABLY_BUSIER * focus->mean))
+    if (focus->most == 0 || !census->has_busy_threads || (focus->peers > 1 && focus->most < NOTABLY_BUSIER * focus->mean))
         return NULL;
     const struct process *process = &profile->processes[focus->busiest_process];
     if (process->has_mpi_rank && focus->busiest_thread <= 1)
         return text_format("rank %" PRIu32, process->mpi_rank);
     char *name = process->has_mpi_rank   ? text_format("rank %" PRIu32, process->mpi_rank)
                  : process->rank != NULL ? text_format("node %s", process->rank)
-                 : profile->process_ids.count > 1
+                 : census->has_busy_processes
                      ? text_format("process %" PRIu64 " (%.*s)", process->pid,
                                    PROCESS_QUOTED_LENGTH, process->command)
                      : NULL;
@@ -82,7 +82,11 @@ static void tell_why(struct finding *finding, const struct diagnosis *diagnosis)
         finding_note(finding, "%s waits for %s, and computes for %s", name,
                      amount(census, focus->time[suspect->why]).text,
                      amount(census, focus->time[CPU_BOUND]).text);
-    } else if (suspect->component != FOCUS_ALL && census->has_hooks) {
+    } else if (suspect->component == FOCUS_ALL || !census->has_hooks) {
+        if (census->is_timed)
+            finding_note(finding, "the job computes for %s of its time",
+                         phrase_share(census_share(census, focus->time[CPU_BOUND])).text);
+    } else {
         finding_note(finding, "%s has %s of the job's %s%s%s", name,
                      phrase_share(census_share(census, focus->time[CPU_BOUND])).text,
                      census->is_timed ? "time: " : "cost",

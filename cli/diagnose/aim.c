@@ -112,6 +112,12 @@ static void add_windows(struct aim *aim, const struct diagnosis *diagnosis,
 void aim_add(struct aim *aim, const struct diagnosis *diagnosis, const struct suspect *suspect)
 {
     add_windows(aim, diagnosis, suspect);
+    /* A dump after the first event has what came before it, and shows that it is over. */
+    bool is_over_by_then = suspect->when == WHEN_INITIALISATION && diagnosis->census->has_events &&
+                           aim->reach == REACH_HOOKS;
+    if (is_over_by_then)
+        table_intern(&aim->events, (struct key){.detail = 1});
+    aim->needs_the_end |= suspect->events.count == 0 && !is_over_by_then;
     bool simulates =
         suspect->why == CPU_BOUND && !(suspect->is_mere_search && suspect->component == FOCUS_ALL);
     bool is_io = suspect->why == IO_WAIT || suspect->why == SMALL_IO;

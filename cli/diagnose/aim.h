@@ -19,6 +19,7 @@ struct aim {
     struct names algorithms; /* patterns */
     struct names intervals;
     struct table events; /* as details */
+    bool needs_the_end;  /* or else all is in the dumps of those events */
     bool simulates_caches;
     bool simulates_branches;
     bool records_io;

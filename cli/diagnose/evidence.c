@@ -103,7 +103,7 @@ void evidence_use_rerun(struct session *session, struct suspect *suspect, struct
         evidence.is_partial |= run->outcome == OUTCOME_DIFFERED;
         if (evidence_has(&session->diagnosis, suspect, evidence)) {
             diagnosis_refine(&session->diagnosis, suspect, evidence);
-        } else if (run->outcome == OUTCOME_FINISHED) {
+        } else if (run->outcome <= OUTCOME_SHORTENED) {
             run->outcome = OUTCOME_DIFFERED;
             run->cause = diagnosis_text(
                 &session->diagnosis, "behaved differently from the first run: %s did nothing %s",
@@ -193,8 +193,7 @@ void evidence_use_history(struct session *session, struct suspect *suspect, bool
         diagnosis_warn(diagnosis, "note: an earlier profile cannot be used: %s",
                        loaded.error.message);
     } else if (is_trusted ? evidence_has(diagnosis, &earlier, evidence)
-                          : !loaded.profile.incomplete &&
-                                evidence_suffices(diagnosis, &earlier, evidence) &&
+                          : evidence_suffices(diagnosis, &earlier, evidence) &&
                                 !code_has_changed(&loaded.profile, former->made)) {
         size_t first = diagnosis->finding_count;
         evidence.is_partial = loaded.profile.incomplete;

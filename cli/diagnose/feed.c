@@ -82,6 +82,7 @@ bool feed_begin(struct feed *feed, const char *directory, int *input)
         if (is_open && S_ISREG(status.st_mode)) {
             feed->replay = STDIN_FILENO;
             feed->start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+            feed->name = realpath("/proc/self/fd/0", NULL);
         }
     }
     *input = feed->replay;
@@ -107,4 +108,5 @@ void feed_release(struct feed *feed)
 {
     if (feed->replay > STDIN_FILENO)
         close(feed->replay);
+    free(feed->name);
 }

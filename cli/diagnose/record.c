@@ -123,7 +123,7 @@ static json_t *json_of_node(const struct search_node *node)
 static json_t *json_of_run(const struct past_run *run)
 {
     static const char *const outcomes[] = {
-        [OUTCOME_FINISHED] = "finished", [OUTCOME_DIFFERED] = "differed",
+        [OUTCOME_FINISHED] = "finished", [OUTCOME_SHORTENED] = "shortened", [OUTCOME_DIFFERED] = "differed",
         [OUTCOME_STOPPED] = "stopped", [OUTCOME_FAILED] = "failed"};
     return json_pack("{so so sf ss so}", "path", json_of_text(run->path), "command",
                      json_of_text(run->command), "seconds", run->seconds, "outcome",

@@ -21,6 +21,7 @@ enum {
     OPTION_HISTORY,
     OPTION_LAUNCHER,
     OPTION_THRESHOLD,
+    OPTION_TO_THE_END,
 };
 
 static void print_help(void)
@@ -33,6 +34,7 @@ static void print_help(void)
            "an earlier diagnosis.\n\n"
            "  -o, --out-dir DIR       for the runs and their logs (default: algprof.diagnosis.PID)\n"
            "  --budget TIME           take no longer than this, such as 90s, 20m or 2h\n"
+           "  --to-the-end            let a long rerun finish, though it has shown all it can\n"
            "  --launcher WORDS        start each run with this, such as 'mpirun -n 4'\n"
            "  --history PATH          an earlier diagnosis, run or stored trial to start from\n"
            "  --threshold NAME=VALUE  replace one of those below\n\n"
@@ -121,6 +123,9 @@ static int take_option(void *context, int option, char **argv)
     case 'j':
         request->is_json = true;
         return KEEP_GOING;
+    case OPTION_TO_THE_END:
+        request->runs_to_the_end = true;
+        return KEEP_GOING;
     case 'H':
         return take_path(&request->page, "--html");
     case 'o':
@@ -144,6 +149,7 @@ static int check_form(const struct diagnose_request *request, bool has_dashes)
 {
     const char *for_job = request->directory != NULL    ? "-o"
                           : request->budget > 0         ? "--budget"
+                          : request->runs_to_the_end ? "--to-the-end"
                           : request->launcher.count > 0 ? "--launcher"
                                                         : NULL;
     if (has_dashes && request->path_count > 0)
@@ -168,6 +174,7 @@ int diagnose_request_parse(struct diagnose_request *request, int argc, char **ar
         {"launcher", required_argument, NULL, OPTION_LAUNCHER},
         {"history", required_argument, NULL, OPTION_HISTORY},
         {"threshold", required_argument, NULL, OPTION_THRESHOLD},
+        {"to-the-end", no_argument, NULL, OPTION_TO_THE_END},
         {"json", no_argument, NULL, 'j'},
         OPTION_METRIC,
         OPTION_RAW,

@@ -12,6 +12,8 @@
 #include "cli/diagnose/evidence.h"
 #include "cli/diagnose/aim.h"
 #include "cli/diagnose/record.h"
+#include "cli/diagnose/watch.h"
+#include "cli/escape.h"
 #include "cli/launch.h"
 #include "cli/message.h"
 #include "cli/mpi.h"
@@ -45,7 +47,11 @@ char *runs_spell(const struct session *session, const struct words *options)
         words_add(&words, "COMMAND");
     char *line = words_quote(&words);
     words_release(&words);
-    return line;
+    char *input = session->feed.name != NULL ? escape_shell(session->feed.name) : NULL;
+    char *whole = input != NULL ? text_format("%s < %s", line, input) : text_copy(line);
+    free(input);
+    free(line);
+    return whole;
 }
 
 static double time_of_day(void)
@@ -69,7 +75,7 @@ static struct launch_end launch_logged(struct session *session, struct launch *l
         end = launch_and_wait(launch);
         if (!feed_end(&session->feed) && end.failure == NULL)
             end.failure = text_copy("had an input that could not be kept");
-        if (end.failure != NULL && end.interruption == 0 && !end.is_late)
+        if (end.failure != NULL && end.interruption == 0 && !end.is_late && !end.had_enough)
             launch_show_log(launch->log, log);
     }
     if (launch->log >= 0)
@@ -78,15 +84,36 @@ static struct launch_end launch_logged(struct session *session, struct launch *l
     return end;
 }
 
+static void judge(struct session *session, struct past_run *run, struct launch_end end)
+{
+    session->interruption = end.interruption;
+    if (end.interruption != 0 || end.is_late) {
+        run->outcome = OUTCOME_STOPPED;
+        run->cause = end.interruption != 0 ? "was interrupted" : "was stopped to keep to the budget";
+    } else if (end.had_enough) {
+        run->outcome = OUTCOME_SHORTENED;
+        run->cause = "was stopped once it had shown all that it could, so the job's output from it "
+                     "is cut short; --to-the-end lets it finish";
+    } else if (end.failure != NULL) {
+        run->outcome = OUTCOME_FAILED;
+        run->cause = diagnosis_text(&session->diagnosis, "%s", end.failure);
+        session->has_failed = true;
+    }
+}
+
+/* It may be stopped after `dumps` of each process, unless that is 0. */
 static struct past_run *run_job(struct session *session, const char *name,
-                                const struct words *options, double deadline)
+                                const struct words *options, double deadline, size_t dumps)
 {
     struct diagnosis *diagnosis = &session->diagnosis;
     char *line = runs_spell(session, options);
     struct past_run run = {diagnosis_text(diagnosis, "%s/%s", session->directory, name),
                            diagnosis_text(diagnosis, "%s", line), .began = time_of_day()};
     free(line);
-    struct launch launch = {.deadline = deadline};
+    struct watch watch;
+    watch_start(&watch, run.path, &session->profile, dumps);
+    struct launch launch = {
+        .deadline = deadline, .has_enough = dumps > 0 ? watch_has_enough : NULL, .context = &watch};
     add_all(&launch.command, &session->launcher);
     launch_add_run(&launch.command);
     add_all(&launch.command, options);
@@ -97,15 +124,8 @@ static struct past_run *run_job(struct session *session, const char *name,
     double start = launch_clock();
     struct launch_end end = launch_logged(session, &launch, run.path);
     run.seconds = launch_clock() - start;
-    session->interruption = end.interruption;
-    if (end.interruption != 0 || end.is_late) {
-        run.outcome = OUTCOME_STOPPED;
-        run.cause = end.interruption != 0 ? "was interrupted" : "was stopped to keep to the budget";
-    } else if (end.failure != NULL) {
-        run.outcome = OUTCOME_FAILED;
-        run.cause = diagnosis_text(diagnosis, "%s", end.failure);
-        session->has_failed = true;
-    }
+    judge(session, &run, end);
+    watch_stop(&watch);
     free(end.failure);
     words_release(&launch.command);
     session->runs = memory_extend(session->runs, session->run_count, sizeof run);
@@ -156,16 +176,16 @@ int runs_survey(struct session *session)
 
     double start = launch_clock();
     session->deadline = request->budget > 0 ? start + request->budget : 0;
-    say("this runs the job more than once, so it must be safe to repeat; its output goes to logs "
-        "in %s",
-        session->directory);
+    say("this will run the job more than once, so it must be safe to repeat%s",
+        request->runs_to_the_end && request->budget == 0 ? "" : ", and to stop if it is long");
+    say("its output goes to logs in %s", session->directory);
     say("run 1: timing the whole job natively");
     struct words options = {0};
     words_add(&options, "--native");
     words_add(&options, "-s");
     words_add(&options, "native.MaxOverhead=10%");
     const struct past_run *run = run_job(
-        session, SURVEY, &options, request->budget > 0 ? start + SURVEY_PART * request->budget : 0);
+        session, SURVEY, &options, request->budget > 0 ? start + SURVEY_PART * request->budget : 0, 0);
     words_release(&options);
     session->survey_path = text_copy(run->path);
     if (run->outcome == OUTCOME_FINISHED)
@@ -196,12 +216,17 @@ static const char *obstacle_to_rerun(const struct session *session)
 
 static void announce(const struct session *session, const struct words *options)
 {
-    char *text = words_quote(options);
-    say("run %zu: profiling with %s", session->run_count + 1, text);
+    struct words words = {0};
+    words_add(&words, "algprof");
+    words_add(&words, "run");
+    add_all(&words, options);
+    char *text = words_quote(&words);
+    say("run %zu: %s", session->run_count + 1, text);
     free(text);
+    words_release(&words);
 }
 
-/* Returns why those suspects that are still unrefined are so. */
+/* Returns why any of the chosen suspects is still unrefined. */
 static const char *rerun(struct session *session, const bool *is_chosen)
 {
     struct diagnosis *diagnosis = &session->diagnosis;
@@ -212,11 +237,12 @@ static const char *rerun(struct session *session, const bool *is_chosen)
             aim_add(&aim, diagnosis, &diagnosis->suspects[i]);
     }
     aim_spell(&aim, &options);
+    size_t dumps = aim.needs_the_end || session->request->runs_to_the_end ? 0 : aim.events.count;
     aim_release(&aim);
     announce(session, &options);
     struct past_run *run =
         run_job(session, diagnosis_text(diagnosis, "rerun%zu", session->run_count), &options,
-                session->deadline > 0 ? session->deadline - WINDING_UP_SECONDS : 0);
+                session->deadline > 0 ? session->deadline - WINDING_UP_SECONDS : 0, dumps);
     words_release(&options);
 
     for (size_t i = 0; i < diagnosis->suspect_count && run->outcome != OUTCOME_FAILED; i++) {
@@ -224,8 +250,8 @@ static const char *rerun(struct session *session, const bool *is_chosen)
             evidence_use_rerun(session, &diagnosis->suspects[i], run);
     }
     if (run->outcome == OUTCOME_FINISHED)
-        return "the rerun did nothing there";
-    diagnosis_warn(diagnosis, "%s%s%s", run->outcome == OUTCOME_STOPPED ? "note: " : "",
+        return NULL;
+    diagnosis_warn(diagnosis, "%s%s%s", run->outcome == OUTCOME_STOPPED || run->outcome == OUTCOME_SHORTENED ? "note: " : "",
                    run->outcome == OUTCOME_FAILED ? "the job failed on the rerun: it " : "the rerun ",
                    run->cause);
     return run->outcome == OUTCOME_FAILED     ? "the rerun failed"

@@ -13,6 +13,7 @@ import time
 from statistics import geometric_mean
 from typing import Callable, Dict, List, Sequence
 
+import diagnosis
 import native
 import predictions
 import scaling
@@ -280,7 +281,8 @@ BENCHMARKS: Dict[str, Callable[[Bench], None]] = {
     for function in (everything, nothing, cache, window, hook, short_windows, dumps, large_binary,
                      components, hooked, io, gaudi_job, large_report, many_dumps, db_add, regress,
                      html, native.native_overhead, native.native_pair, many_ranks,
-                     predictions.predict, scaling.overheads, scaling.lammps)}
+                     predictions.predict, scaling.overheads, scaling.lammps,
+                     diagnosis.diagnose)}
 
 
 def main() -> int:

@@ -1,0 +1,338 @@
+# SPDX-License-Identifier: MIT
+"""`algprof diagnose` on jobs whose faults were planted, and on real programs."""
+
+import json
+import os
+import shutil
+import signal
+import time
+import unittest
+from pathlib import Path
+
+from harness import browser, mpi, product
+from harness.case import EVERYTHING, Case
+from harness.made_up import write_run
+
+EXAMPLE = product.BUILD_DIR / "examples/faults/job"
+SOURCE = product.SOURCE_DIR / "examples/faults/faults.c"
+
+
+def plain_faults():
+    return product.build("plain_faults.cpp")
+
+
+class DiagnoseCase(Case):
+    def diagnose(self, *command, options=(), **how):
+        self.out = self.new_path("diagnosis")
+        self.done = self.algprof("diagnose", "--json", "-o", self.out, *options, "--",
+                                 *command, **how)
+        return json.loads(self.done.stdout)
+
+    def of_paths(self, *arguments):
+        return json.loads(self.algprof("diagnose", "--json", *arguments).stdout)
+
+    def assertFirst(self, result, hypothesis, component, function):
+        self.assertTrue(result["findings"], result["warnings"])
+        first = result["findings"][0]
+        self.assertEqual((first["hypothesis"], first["component"]), (hypothesis, component), first)
+        if function is None:
+            self.assertIsNone(first["function"])
+        else:
+            self.assertIn(function, first["function"])
+        return first
+
+    def changing(self, first, later):
+        """A command that runs one line of shell the first time, and then another."""
+        return ["sh", "-c", f"if mkdir ran 2>/dev/null; then {first}; else {later}; fi"]
+
+
+class Planted(DiagnoseCase):
+    def find(self, fault, hypothesis, function, *options, component="Alg_3"):
+        return self.assertFirst(self.diagnose(EXAMPLE, *options, fault), hypothesis, component,
+                                function)
+
+    def test_a_quadratic_loop_in_one_instance(self):
+        first = self.find("quadratic:7", "cpu_bound", "match_all_pairs", component="Alg_7")
+        self.assertEqual((first["hook"], first["when"]), ("execute", "steady_state"))
+        self.assertIn("more than once", self.done.stderr)
+        self.assertEqual(Path(first["source"]).name, SOURCE.name)
+        rerun = json.loads(self.algprof("report", "--json", self.out / "rerun1").stdout)
+        self.assertEqual([(row["name"], row["calls"] <= 10) for row in rerun["rows"]],
+                         [("Alg_7.execute", True)])
+        shown = self.execute("sh", "-c", f"PATH={product.ALGPROF.parent}:$PATH; {first['command']}")
+        self.assertIn("Alg_7.execute", shown.stderr)
+
+    def test_a_traversal_that_misses_the_caches(self):
+        first = self.find("cache", "cache_misses", "sum_by_column", "-e", "300")
+        self.assertIn("cells[row][column]", SOURCE.read_text().splitlines()[first["line"] - 1])
+        self.assertIn("--cache-sim=yes", first["command"])
+
+    def test_mispredicted_branches(self):
+        self.find("branches", "branch_mispredictions", "count_signs")
+
+    def test_one_byte_reads(self):
+        self.assertEqual(self.find("reads", "small_io", "read_header")["file"],
+                         str(EXAMPLE.resolve()))
+
+    def test_lock_contention(self):
+        self.find("lock", "sync_wait", "update_registry", "-t", "4", "-s", "10000", "-e", "800")
+
+    def test_an_allocation_storm(self):
+        first = self.find("allocation", "allocation", "build_candidates")
+        self.assertRegex(SOURCE.read_text().splitlines()[first["line"] - 1], "malloc|free")
+
+    def test_string_formatting(self):
+        self.find("formatting", "string_formatting", "label_hits")
+
+    def test_sleeping(self):
+        self.find("sleep", "sleeping", "poll_conditions", "-s", "50000")
+
+    def test_a_slow_initialisation(self):
+        self.assertEqual(self.find("initialize", "slow_initialisation", "load_geometry")["hook"],
+                         "initialize")
+
+    def test_a_slow_finalisation(self):
+        self.find("finalize", "slow_finalisation", "write_summary")
+
+    def test_one_slow_event(self):
+        self.assertEqual(self.find("event", "slow_event", "resolve_ambiguities")["events"], [66])
+
+    def test_a_slow_first_event(self):
+        self.assertEqual(self.find("first-event", "slow_first_events", "load_geometry")["events"],
+                         [1])
+
+    def test_a_cost_that_grows(self):
+        self.find("growth", "growing_cost", "search_earlier_events")
+
+    @mpi.needed
+    def test_rank_imbalance(self):
+        launcher = " ".join(map(str, mpi.mpirun(2)))
+        result = self.diagnose(product.BUILD_DIR / "examples/parallel/ranks", "--steps", "10",
+                               "--serial", "0", "--imbalanced", "40000",
+                               options=["--launcher", launcher])
+        self.assertEqual(self.assertFirst(result, "load_imbalance", "Imbalanced", "compute")
+                         ["worker"], "rank 0")
+
+    def test_nothing_stands_out_of_an_even_job(self):
+        for options in ([], ["-c", "3", "-s", "100000"], ["-t", "2", "-e", "200"]):
+            self.assertEqual(self.diagnose(EXAMPLE, *options)["findings"], [], options)
+        self.assertIn("Nothing stands out", self.algprof("diagnose", self.out).stdout)
+
+    def test_a_cost_that_is_spread_over_all_components(self):
+        self.assertFirst(self.diagnose(plain_faults(), "spread"), "allocation", None, "collect<1>")
+
+    def test_any_name_stays_text(self):
+        name = "A, 'b' [c]: \\d.e;#</script>\x1b::é"
+        self.assertFirst(self.diagnose(plain_faults(), "named", name), "cpu_bound", name,
+                         "scramble<1>")
+        self.assertNotIn("\x1b", self.algprof("diagnose", self.out).stdout + self.done.stderr)
+
+
+class WithoutHooks(DiagnoseCase):
+    def find(self, fault, hypothesis, function):
+        return self.assertFirst(self.diagnose(plain_faults(), fault), hypothesis, "(none)", function)
+
+    def test_an_indirect_call(self):
+        path = self.find("indirect", "cpu_bound", "scramble<7>")["path"]
+        self.assertEqual([name.split("(")[0] for name in path[:2]], ["main", "dispatch"])
+
+    def test_exceptions(self):
+        self.find("exceptions", "exceptions", "reject")
+
+    def test_imbalance_between_threads(self):
+        self.assertEqual(self.find("imbalance", "load_imbalance", "scramble<1>")["worker"],
+                         "thread 3")
+
+    def test_even_functions(self):
+        self.assertEqual(self.diagnose(plain_faults(), "even")["findings"], [])
+
+    def test_sqlite_from_a_pipe_agrees_with_callgrind(self):
+        query = ("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 60000) "
+                 "SELECT sum(i * i % 7 + i % 5 * 3 - i / 9) FROM n;")
+        command = ["sqlite3", "-init", "/dev/null", ":memory:"]
+        result = self.diagnose(*command, stdin=query)
+        self.assertEqual((self.out / "survey.log").read_text(),
+                         (self.out / "rerun1.log").read_text())
+        full = self.callgrind(*command, stdin=query)
+        dearest = self.report(full, "function")["rows"][0]["name"]
+        self.assertEqual(result["findings"][0]["function"], dearest)
+
+    def test_a_file_as_input_is_read_by_each_run(self):
+        words = self.write("words", "one two\n")
+        out = self.new_path("diagnosis")
+        self.execute("sh", "-c", '"$0" diagnose -o "$1" -- sh -c "cat; $3 even" <"$2"',
+                     product.ALGPROF, out, words, plain_faults())
+        self.assertEqual([log.read_text() for log in out.glob("*.log")], ["one two\n"] * 2)
+
+
+class Trouble(DiagnoseCase):
+    def test_a_rerun_that_fails(self):
+        result = self.diagnose(*self.changing(f"{EXAMPLE} quadratic", "echo no input; exit 3"),
+                               status=1)
+        self.assertFalse(self.assertFirst(result, "cpu_bound", "Alg_3", None)["refined"])
+        self.assertEqual([run["outcome"] for run in result["runs"]], ["finished", "failed"])
+        self.assertRegex(self.done.stderr, "(?s)no input.*failed on the rerun.*status 3")
+        self.assertIn("Alg_3.execute", result["untested"][0])
+
+    def test_a_rerun_that_differs(self):
+        result = self.diagnose(*self.changing(f"{EXAMPLE} quadratic", f"{EXAMPLE} -e 50 quadratic"))
+        self.assertFirst(result, "cpu_bound", "Alg_3", "match_all_pairs")
+        self.assertRegex(self.done.stderr, "behaved differently.*50 times, not 100")
+
+    def test_a_bottleneck_that_is_gone_on_the_rerun(self):
+        result = self.diagnose(*self.changing(f"{EXAMPLE} event", EXAMPLE))
+        self.assertEqual(result["findings"][0]["hypothesis"], "slow_event")
+        self.assertRegex(self.done.stderr, "Alg_3.execute took .* behaves differently")
+
+    def test_a_first_run_that_fails_is_not_repeated(self):
+        result = self.diagnose("sh", "-c", f"{EXAMPLE} quadratic; exit 5", status=1)
+        self.assertFirst(result, "cpu_bound", "Alg_3", None)
+        self.assertEqual([run["cause"] for run in result["runs"]], ["exited with status 5"])
+
+    def test_the_budget_stops_a_script_and_its_children(self):
+        endless = f"{EXAMPLE} -e 10000000 quadratic & echo $! >>pids; wait"
+        result = self.diagnose("sh", "-c", endless, options=["--budget", "1s"])
+        self.assertFirst(result, "cpu_bound", "Alg_3", None)
+        self.assertEqual(len(result["untested"]), 2, result["untested"])
+        self.assertTrue(all("budget" in line for line in result["untested"]))
+        self.assertIn("untested", {node["state"] for node in result["search"]})
+        for pid in (self.directory / "pids").read_text().split():
+            self.assertFalse(Path("/proc", pid).exists())
+
+    def test_a_long_rerun_is_stopped_when_it_has_shown_enough(self):
+        result = self.diagnose(*self.changing(
+            f"{EXAMPLE} -e 300 quadratic", f"{EXAMPLE} -e 40 quadratic; exec sleep 100"))
+        self.assertFirst(result, "cpu_bound", "Alg_3", "match_all_pairs")
+        self.assertEqual(result["runs"][1]["outcome"], "shortened")
+        self.assertIn("--to-the-end", self.done.stderr)
+
+    def test_an_interruption_keeps_the_findings(self):
+        out = self.new_path("diagnosis")
+        process = self.start([product.ALGPROF, "diagnose", "--to-the-end", "-o", out, "--",
+                              *self.changing(f"{EXAMPLE} quadratic", ">again; exec sleep 100")])
+        while not (self.directory / "again").exists() and process.poll() is None:
+            time.sleep(0.02)
+        process.send_signal(signal.SIGTERM)
+        self.assertIn("Alg_3.execute", self.finish(process, status=-signal.SIGTERM).stdout)
+        self.assertFirst(json.loads((out / "diagnosis.json").read_text()), "cpu_bound", "Alg_3", None)
+
+    def test_bad_usage(self):
+        taken = self.new_path("diagnosis")
+        self.algprof("diagnose", "-o", taken, "--", "true")
+        for status, words, message in (
+                (2, [], "give -- and a command"),
+                (2, ["--"], "command to run is missing"),
+                (2, ["--budget", "soon", "--", "true"], "--budget needs a time"),
+                (2, ["--budget", "1", taken], "is for running a job"),
+                (2, ["--threshold", "cpus=5%", "--", "true"], "cpu"),
+                (2, ["--threshold", "cpu=30", "--", "true"], "such as 25%"),
+                (1, ["-o", taken, "--", "true"], "holds a diagnosis already"),
+                (1, ["--", "./absent"], "absent"),
+                (1, ["--history", "absent", "--", "true"], "absent"),
+                (1, [self.write("other.json", "{}")], "not that of 'algprof diagnose'"),
+                (1, [self.write("new.json", '{"kind": "diagnosis", "format": 2}')], "version 2")):
+            self.assertIn(message, self.algprof("diagnose", *words, status=status).stderr)
+        self.assertIn("--launcher", self.algprof(
+            "diagnose", "--", "true", status=2,
+            env={"OMPI_COMM_WORLD_RANK": "1", "OMPI_COMM_WORLD_SIZE": "2"}).stderr)
+
+
+class History(DiagnoseCase):
+    def job(self, faults):
+        """One command, whose faults are in a file."""
+        self.write("faults", faults)
+        program = self.directory / "job"
+        if not program.exists():
+            shutil.copy(EXAMPLE, program)
+        return ["sh", "-c", f"exec {program} -s 40000 $(cat faults)"]
+
+    def again(self, faults, history):
+        return self.diagnose(*self.job(faults), options=["--history", history])
+
+    def test_a_repeat_takes_one_run_until_the_code_changes(self):
+        saved = self.write("saved.json", json.dumps(self.diagnose(*self.job("growth"))))
+        for history in (self.out, saved, None):
+            result = self.again("growth", history or self.out)
+            self.assertFirst(result, "growing_cost", "Alg_3", "search_earlier_events")
+            self.assertEqual(len(result["runs"]), 1)
+        os.utime(self.directory / "job", (0, 0))
+        self.assertEqual(len(self.again("growth", saved)["runs"]), 2)
+
+    def test_a_new_bottleneck_in_a_pruned_place(self):
+        self.diagnose(*self.job("-c 40 -e 20 growth"))
+        result = self.again("-c 40 -e 20 growth quadratic:9", self.out)
+        first = self.assertFirst(result, "cpu_bound", "Alg_9", "match_all_pairs")
+        self.assertIn("this is new", " ".join(first["evidence"]))
+        self.assertIn("pruned", {node["state"] for node in result["search"]})
+
+    def test_a_stored_trial(self):
+        command = [EXAMPLE, "initialize"]
+        run = self.profile(*command, options=[EVERYTHING, "--cache-sim=yes"])
+        self.algprof("db", "add", "--project", "p", "--experiment", "e", run.directory)
+        result = self.diagnose(*command, options=["--history", "trial:p/e"])
+        self.assertFirst(result, "slow_initialisation", "Alg_3", "load_geometry")
+        self.assertEqual(len(result["runs"]), 1)
+
+
+class Paths(DiagnoseCase):
+    def made_up(self, costs, *options, **how):
+        return self.of_paths(*options, write_run(self.new_path("run"), costs, **how))
+
+    def test_shares_are_those_of_the_profile(self):
+        costs = {f"Alg{i}.execute": {"plain": 1000} for i in range(5)}
+        first = self.assertFirst(self.made_up({**costs, "Hot.execute": {"plain": 1000, "hot": 4000}}),
+                                 "cpu_bound", "Hot", "hot")
+        self.assertAlmostEqual(first["share"], 0.4)
+        self.assertEqual((first["source"], first["line"]), ("job.c", 1))
+
+    def test_thresholds(self):
+        costs = {"A.execute": {"f": 1400}, "B.execute": {"f": 1000}, "C.execute": {"f": 1000}}
+        self.assertEqual(self.made_up(costs)["findings"], [])
+        self.assertFirst(self.made_up(costs, "--threshold", "stand-out=1.3"), "cpu_bound", "A", "f")
+        self.assertEqual(self.made_up(costs, "--threshold", "stand-out=1.3", "--threshold",
+                                      "significant=50%")["findings"], [])
+
+    def test_simulated_misses_count_as_in_cest(self):
+        result = self.made_up({"A.execute": {"walk": (1000, 30)}, "B.execute": {"add": (1000, 0)}},
+                              metrics=("Ir", "DLmr"))
+        first = self.assertFirst(result, "cache_misses", "A", "walk")
+        self.assertEqual((first["share"], first["saving"]), (0.8, 0.6))
+
+    def test_a_profile_by_callgrind(self):
+        full = self.callgrind(EXAMPLE, "-e", "5", "allocation")
+        self.assertFirst(self.of_paths(*full.directory.glob("callgrind.out*")), "allocation",
+                         "(none)", "build_candidates")
+
+    def test_an_outlier_in_a_run_with_a_dump_for_each_event(self):
+        run = self.profile(EXAMPLE, "-e", "9", "event", settings="DumpAfterEachEvent = yes")
+        self.assertEqual(self.assertFirst(self.of_paths(run.directory), "slow_event", "Alg_3",
+                                          "resolve_ambiguities")["events"], [6])
+
+    def test_a_run_with_io_records(self):
+        run = self.profile(EXAMPLE, "-e", "5", "reads", options=["--io"])
+        self.assertEqual(self.assertFirst(self.of_paths(run.directory), "small_io", "Alg_3",
+                                          "read_header")["file"], str(EXAMPLE.resolve()))
+
+    def test_a_native_run_has_no_functions(self):
+        result = self.of_paths(product.SOURCE_DIR / "tests/data/timelines-v1/ranks")
+        self.assertEqual(self.assertFirst(result, "load_imbalance", "Imbalanced", None)["worker"],
+                         "rank 0")
+        self.assertIn("a run under the profiler", " ".join(result["untested"]))
+
+    def test_a_diagnosis_of_format_1(self):
+        self.assertFirst(self.of_paths(product.SOURCE_DIR / "tests/data/diagnosis-v1"), "slow_event",
+                         "Alg_3", "resolve_ambiguities")
+
+    @unittest.skipUnless(browser.CHROMIUM, browser.ABSENT)
+    def test_the_page_shows_the_whole_search(self):
+        name = "</script><b>Hot"
+        costs = {f"Alg{i}.execute": {"plain": 1000} for i in range(5)}
+        page = self.directory / "page.html"
+        result = self.made_up({**costs, f"{name}.execute": {"<i>hot": 5000}}, "--html", page)
+        with browser.started(self.directory) as tab:
+            tab.open(page)
+            self.assertIn(f"{name}.execute", tab.evaluate("document.body.innerText"))
+            tab.open(page, "section=search")
+            states = tab.each("li", "node.dataset.state")
+        self.assertEqual(sorted(states), sorted(node["state"] for node in result["search"]))
+        self.assertEqual(set(states), {"true", "false", "untested"})
