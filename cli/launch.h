@@ -9,11 +9,11 @@
 #include "cli/words.h"
 
 struct launch {
-    struct words command; /* the first word is looked for on the PATH */
-    uint32_t threads;     /* for OMP_NUM_THREADS; 0 leaves it alone */
-    int log;              /* the descriptor for both of its streams */
-    int input;            /* that of its standard input, or -1 for none */
-    double deadline;      /* by launch_clock(), when it is told to stop; 0 is never */
+    struct words command;              /* the first word is looked for on the PATH */
+    uint32_t threads;                  /* for OMP_NUM_THREADS; 0 leaves it alone */
+    int log;                           /* the descriptor for both of its streams */
+    int input;                         /* that of its standard input, or -1 for none */
+    double deadline;                   /* by launch_clock(), when it is told to stop; 0 is never */
     bool (*has_enough)(void *context); /* asked now and then whether to stop it; may be NULL */
     void *context;
 };

@@ -101,9 +101,9 @@ void rules_note_unmatched(const struct rules *rules, const struct names *compone
  * run's split of its waits rests on a few samples. */
 static bool is_judged_only_if_named(const char *metric)
 {
-    static const char *const names[] = {"read_ns",       "write_ns",     "meta_ns",
-                                        "seq_reads",     "seq_writes",   "consec_reads",
-                                        "consec_writes", "sync_wait_ns", "io_wait_ns", "sleep_ns"};
+    static const char *const names[] = {
+        "read_ns",      "write_ns",      "meta_ns",      "seq_reads",  "seq_writes",
+        "consec_reads", "consec_writes", "sync_wait_ns", "io_wait_ns", "sleep_ns"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (text_equal(metric, names[i]))
             return true;

@@ -11,7 +11,8 @@
 
 #define USUAL_OPERATION_SECONDS 0.3e-6
 #define RECORDING_SECONDS 70e-9 /* what timing a hook adds inside it, and twice that outside */
-#define BYTE_SECONDS 0.15e-9 /* to copy from the page cache */
+#define START_UP_SECONDS 0.01   /* to load a program, and for our first readings of its I/O */
+#define BYTE_SECONDS 0.15e-9    /* to copy from the page cache */
 
 enum {
     READS_IN_A_WRITE = 4,
@@ -87,8 +88,9 @@ static struct shift shift_of(struct census *census, const struct meters *meters,
                           .time[IO_WAIT] = weigh(&meters->io, costs),
                           .time[SLEEPING] = weigh(&meters->sleep, costs),
                           .time[MESSAGE_WAIT] = weigh(&meters->messages, costs)};
-    double rest = fmax(0, weigh(&meters->wall, costs) - setup - shift.time[SYNC_WAIT] -
-                              shift.time[IO_WAIT] - shift.time[SLEEPING] - shift.time[MESSAGE_WAIT]);
+    double rest =
+        fmax(0, weigh(&meters->wall, costs) - setup - shift.time[SYNC_WAIT] - shift.time[IO_WAIT] -
+                    shift.time[SLEEPING] - shift.time[MESSAGE_WAIT]);
     /* Processes too short to be seen leave their CPU time, and no wall time. */
     double work = entry->key.detail == THREAD_UNKNOWN ? cpu : fmin(cpu, rest);
     shift.stalled = fmax(0, rest - work);
@@ -164,11 +166,13 @@ static void add_up_foci(struct census *census, const struct crew *crew)
             census->foci[crew->shifts[i].component].time[why] += crew->shifts[i].time[why];
         census->stalled += crew->shifts[i].stalled;
     }
+    double *outside = &census->foci[COMPONENT_NONE].time[CPU_BOUND];
+    if (census->is_timed && census->has_hooks)
+        *outside = fmax(0, *outside - START_UP_SECONDS);
     for (size_t i = 0; i < components->count; i++) {
         struct focus *focus = &census->foci[table_at(components, i)->key.group];
         focus->calls = table_at(components, i)->count;
         double recording = census->is_timed ? RECORDING_SECONDS * (double)focus->calls : 0;
-        double *outside = &census->foci[COMPONENT_NONE].time[CPU_BOUND];
         focus->time[CPU_BOUND] = fmax(0, focus->time[CPU_BOUND] - recording);
         *outside = fmax(0, *outside - 2 * recording);
     }
@@ -187,7 +191,8 @@ static void add_up_foci(struct census *census, const struct crew *crew)
 
 struct profile_scope census_scope(void)
 {
-    return (struct profile_scope){.dimensions = DIMENSION_BIT(BY_SHARE) | DIMENSION_BIT(BY_THREAD) | DIMENSION_BIT(BY_PROCESS),
+    return (struct profile_scope){.dimensions = DIMENSION_BIT(BY_SHARE) | DIMENSION_BIT(BY_THREAD) |
+                                                DIMENSION_BIT(BY_PROCESS),
                                   .pools_none = true,
                                   .io = IO_BESIDE};
 }

@@ -41,8 +41,8 @@ static void choose_who_takes_part(struct crew *crew, struct census *census)
     }
     for (size_t i = 0; i < crew->hand_count; i++) {
         struct hand *hand = &crew->hands[i];
-        bool works = hand->time[CPU_BOUND] >= TRIFLE * most ||
-                     (!census->has_hooks && hand->thread <= 1);
+        bool works =
+            hand->time[CPU_BOUND] >= TRIFLE * most || (!census->has_hooks && hand->thread <= 1);
         hand->takes_part =
             hand->ran_hook || (works && !is_launcher(hand, census->profile, has_ranks));
     }

@@ -98,11 +98,11 @@ void diagnosis_leave_untested(struct diagnosis *diagnosis, const struct suspect 
     diagnosis_add_node(diagnosis, (struct search_node){suspect->node, suspect->why, "its functions",
                                                        NODE_UNTESTED, NAN,
                                                        diagnosis_text(diagnosis, "%s", reason)});
-    names_add(&diagnosis->untested,
-              diagnosis_text(diagnosis, "%s: the functions of %s, %s (%s)",
-                             hypothesis_terms[suspect->why].title, focus,
-                             when_terms[suspect->when].title, reason));
-    /* That a program without hooks is CPU-bound is something; that all its components are is not. */
+    names_add(&diagnosis->untested, diagnosis_text(diagnosis, "%s: the functions of %s, %s (%s)",
+                                                   hypothesis_terms[suspect->why].title, focus,
+                                                   when_terms[suspect->when].title, reason));
+    /* That a program without hooks is CPU-bound is something; that all its components are is not.
+     */
     if (!suspect->is_mere_search || suspect->component != FOCUS_ALL)
         diagnosis_add_finding(diagnosis, suspect);
 }

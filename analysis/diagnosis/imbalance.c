@@ -71,7 +71,8 @@ static void compare_runners(const struct crew *crew, struct census *census, stru
 /* Nobody is ahead at a lock: even the busiest thread waits there. At a barrier it does not. */
 static bool is_contended(const struct focus *focus, const struct sharing *sharing)
 {
-    return sharing->most_waited > NOTABLE * focus->most && sharing->load > NOTABLE * sharing->waited;
+    return sharing->most_waited > NOTABLE * focus->most &&
+           sharing->load > NOTABLE * sharing->waited;
 }
 
 static double time_lost(struct focus *focus, const struct sharing *sharing,
@@ -96,7 +97,8 @@ static void discount_waiting(struct crew *crew, const bool *is_lock, double expl
     double waited = 0;
     for (size_t i = 0; i < crew->shift_count; i++) {
         const struct shift *shift = &crew->shifts[i];
-        waited += shift->time[MESSAGE_WAIT] + (is_lock[shift->component] ? 0 : shift->time[SYNC_WAIT]);
+        waited +=
+            shift->time[MESSAGE_WAIT] + (is_lock[shift->component] ? 0 : shift->time[SYNC_WAIT]);
     }
     double left = waited > explained ? 1 - explained / waited : 0;
     for (size_t i = 0; i < crew->shift_count; i++) {

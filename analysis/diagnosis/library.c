@@ -9,12 +9,11 @@
 
 #define PATTERNS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-static const char *const *const runtime_objects =
-    PATTERNS("libc[.-]*", "libm[.-]*", "libmvec[.-]*", "libpthread[.-]*", "libdl[.-]*",
-             "librt[.-]*", "ld-*", "libstdc++.*", "libc++*", "libgcc_s*", "libunwind*",
-             "libatomic.*", "libgfortran.*", "libgomp.*", "libomp.*", "libtcmalloc*",
-             "libjemalloc*", "libmimalloc*", "libmpi*", "libopen-*", "libpmix*", "mca_*",
-             "libalgprof*", "vgpreload_*", "libglib-*");
+static const char *const *const runtime_objects = PATTERNS(
+    "libc[.-]*", "libm[.-]*", "libmvec[.-]*", "libpthread[.-]*", "libdl[.-]*", "librt[.-]*", "ld-*",
+    "libstdc++.*", "libc++*", "libgcc_s*", "libunwind*", "libatomic.*", "libgfortran.*",
+    "libgomp.*", "libomp.*", "libtcmalloc*", "libjemalloc*", "libmimalloc*", "libmpi*", "libopen-*",
+    "libpmix*", "mca_*", "libalgprof*", "vgpreload_*", "libglib-*");
 
 /*
  * Patterns for names without their arguments and leading underscores. Those that are `anywhere`
@@ -32,7 +31,9 @@ static const struct {
                                      "malloc_consolidate", "libc_*alloc", "libc_free"),
                             PATTERNS("*alloc", "*alloc0", "*free", "*strdup", "g_slice_*")},
     [SERVICE_LOCKING] = {LOCKING,
-                         PATTERNS("pthread_mutex_*lock*", "pthread_rwlock_*lock", "pthread_spin_*lock", "pthread_cond_*", "pthread_barrier_wait", "pthread_join", "sem_wait", "sem_post", "mtx_*lock"),
+                         PATTERNS("pthread_mutex_*lock*", "pthread_rwlock_*lock",
+                                  "pthread_spin_*lock", "pthread_cond_*", "pthread_barrier_wait",
+                                  "pthread_join", "sem_wait", "sem_post", "mtx_*lock"),
                          PATTERNS("*pthread_mutex_*lock*", "lll_lock*", "std::mutex::*",
                                   "std::condition_variable::*", "std::thread::join",
                                   "GOMP_barrier*", "GOMP_critical_*", "omp_*set_*lock",

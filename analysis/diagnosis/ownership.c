@@ -27,7 +27,8 @@ static struct table weighed_table(struct selection selection, enum dimension dim
         if (!selects(selection, entry))
             continue;
         cost_t self = (cost_t)fmin(LARGEST_COST, weigh(weights, entry->self));
-        cost_t inclusive = (cost_t)fmin(LARGEST_COST, weigh(weights, table_inclusive(costs, entry)));
+        cost_t inclusive =
+            (cost_t)fmin(LARGEST_COST, weigh(weights, table_inclusive(costs, entry)));
         table_add(&weighed, (struct key){0, entry->key.subject, entry->key.detail}, entry->count,
                   &self, &inclusive);
     }
@@ -87,7 +88,8 @@ static void take_over(struct builder *builder, uint32_t place, const struct flow
         caller->services[i] += part * callee->services[i];
 
     /* A component's node makes the calls of the function that opened it. */
-    bool is_node = text_equal(profile_function(profile, callee->function).object, FORMAT_NODE_OBJECT);
+    bool is_node =
+        text_equal(profile_function(profile, callee->function).object, FORMAT_NODE_OBJECT);
     double cost = part * (is_node ? callee->library_cost : callee->own);
     if (cost > caller->library_cost) {
         caller->library_cost = cost;
@@ -174,7 +176,7 @@ struct source_line selection_dearest_line(struct selection selection, uint32_t f
 {
     const struct table *lines = &selection.profile->costs[BY_SOURCE];
     struct table ids = {0};
-    double *costs = NULL;
+    double *costs = memory_zeroed(lines->count, sizeof *costs);
     double most = 0;
     struct source_line dearest = {0};
     for (size_t i = 0; i < lines->count; i++) {
@@ -182,12 +184,7 @@ struct source_line selection_dearest_line(struct selection selection, uint32_t f
         uint64_t place = entry->key.detail;
         if (entry->key.subject != function || !selects(selection, entry) || pair_second(place) == 0)
             continue;
-        size_t known = ids.count;
         uint32_t id = table_intern(&ids, (struct key){.detail = place});
-        if (id == known) {
-            costs = memory_extend(costs, id, sizeof *costs);
-            costs[id] = 0;
-        }
         costs[id] += weigh(weights, entry->self) +
                      (with_calls ? weigh(weights, table_inclusive(lines, entry)) : 0);
         if (costs[id] > most) {

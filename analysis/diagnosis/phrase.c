@@ -19,8 +19,8 @@ static struct phrase scaled(double value, const char *const *units, size_t count
     size_t unit = 0;
     for (; value >= 999.5 && unit + 1 < count; unit++)
         value /= 1000;
-    snprintf(phrase.text, sizeof phrase.text, "%.*f%s", value < 9.95 && value != floor(value), value,
-             units[unit]);
+    snprintf(phrase.text, sizeof phrase.text, "%.*f%s", value < 9.95 && value != floor(value),
+             value, units[unit]);
     return phrase;
 }
 

@@ -137,18 +137,19 @@ bool evidence_suffices(const struct diagnosis *diagnosis, const struct suspect *
         return true;
     struct examination examination = examination_of(diagnosis, suspect, evidence);
     struct weights weights = examination_base_weights(&examination);
-    bool stalls = examination.seconds >
-                  STALLING_FACTOR * CYCLE_SECONDS * selection_weigh(examination.selection, &weights);
+    bool stalls = examination.seconds > STALLING_FACTOR * CYCLE_SECONDS *
+                                            selection_weigh(examination.selection, &weights);
     examination_release(&examination);
     return !stalls;
 }
 
 const char *examination_name(const struct examination *examination, uint32_t function)
 {
-    char *name =
-        short_name(profile_function(examination->selection.profile, function).name, SHORT_NAME_WIDTH);
+    char *name = short_name(profile_function(examination->selection.profile, function).name,
+                            SHORT_NAME_WIDTH);
     /* Without the version of a symbol. */
-    const char *kept = diagnosis_text(examination->diagnosis, "%.*s", (int)strcspn(name, "@"), name);
+    const char *kept =
+        diagnosis_text(examination->diagnosis, "%.*s", (int)strcspn(name, "@"), name);
     free(name);
     return kept;
 }

@@ -6,31 +6,25 @@
 #include "analysis/diagnosis/phrase.h"
 
 struct clue {
-    const char *metric; /* NULL for the cost itself */
+    enum hypothesis why;
     enum service service;
+    const char *metric; /* NULL for the cost itself */
     const char *noun;
 };
 
 /* The best first. Under Valgrind threads take turns, so one that natively waits may never block. */
-static const struct clue *clues_for(enum hypothesis why)
-{
-    static const struct clue blocked = {METRIC_SYSTEM_TIME, SERVICE_NONE, "time in system calls"};
-    static const struct clue calls = {METRIC_SYSTEM_CALLS, SERVICE_NONE, "system calls"};
-    static const struct clue waited = {METRIC_SYSTEM_TIME, SERVICE_LOCKING, "time blocked on locks"};
-    static const struct clue locks = {NULL, SERVICE_LOCKING, "locking"};
-    static const struct clue messages = {NULL, SERVICE_MESSAGES, "instructions in MPI"};
-    static const struct clue io = {NULL, SERVICE_IO, "instructions in I/O"};
-    static const struct clue work = {NULL, SERVICE_NONE, "work"};
-    static const struct clue clues[][4] = {
-        [IO_WAIT] = {blocked, io},
-        [SYNC_WAIT] = {waited, locks, blocked},
-        [MESSAGE_WAIT] = {messages},
-        [SLEEPING] = {blocked},
-        [LOAD_IMBALANCE] = {work},
-        [SMALL_IO] = {calls, io},
-    };
-    return clues[why];
-}
+static const struct clue clues[] = {
+    {IO_WAIT, SERVICE_NONE, METRIC_SYSTEM_TIME, "time in system calls"},
+    {IO_WAIT, SERVICE_IO, NULL, "instructions in I/O"},
+    {SMALL_IO, SERVICE_NONE, METRIC_SYSTEM_CALLS, "system calls"},
+    {SMALL_IO, SERVICE_IO, NULL, "instructions in I/O"},
+    {SYNC_WAIT, SERVICE_LOCKING, METRIC_SYSTEM_TIME, "time blocked on locks"},
+    {SYNC_WAIT, SERVICE_LOCKING, NULL, "locking"},
+    {SYNC_WAIT, SERVICE_NONE, METRIC_SYSTEM_TIME, "time in system calls"},
+    {MESSAGE_WAIT, SERVICE_MESSAGES, NULL, "instructions in MPI"},
+    {SLEEPING, SERVICE_NONE, METRIC_SYSTEM_TIME, "time in system calls"},
+    {LOAD_IMBALANCE, SERVICE_NONE, NULL, "work"},
+};
 
 static double cost_of(const struct owner *owner, const struct clue *clue, enum hypothesis why)
 {
@@ -71,12 +65,12 @@ static bool follow(const struct examination *examination, struct finding *findin
         bool has_callee = owner->library_callee != NOT_FOUND && owner->library_cost > most / 2 &&
                           suspect->why != LOAD_IMBALANCE;
         examination_locate(examination, finding, &ownership, dearest, &weights);
-        finding_note(
-            finding, "%s has %s of the %s there%s%s", name, phrase_share(most / total).text,
-            clue->noun, has_callee ? ", mostly through " : "",
-            has_callee
-                ? examination_name(examination, ownership.items[owner->library_callee].function)
-                : "");
+        finding_note(finding, "%s has %s of the %s there%s%s", name,
+                     phrase_share(most / total).text, clue->noun,
+                     has_callee ? ", mostly through " : "",
+                     has_callee ? examination_name(examination,
+                                                   ownership.items[owner->library_callee].function)
+                                : "");
         diagnosis_add_node(examination->diagnosis,
                            (struct search_node){suspect->node, suspect->why, name, NODE_TRUE,
                                                 suspect->saving * most / total, NULL});
@@ -87,8 +81,9 @@ static bool follow(const struct examination *examination, struct finding *findin
 
 static double traffic_of(const cost_t *io, enum hypothesis why)
 {
-    return why == SMALL_IO ? (double)io[IO_READS] + (double)io[IO_WRITES]
-                           : (double)io[IO_READ_NS] + (double)io[IO_WRITE_NS] + (double)io[IO_META_NS];
+    return why == SMALL_IO
+               ? (double)io[IO_READS] + (double)io[IO_WRITES]
+               : (double)io[IO_READ_NS] + (double)io[IO_WRITE_NS] + (double)io[IO_META_NS];
 }
 
 static void find_file(const struct examination *examination, struct finding *finding)
@@ -115,14 +110,15 @@ static void find_file(const struct examination *examination, struct finding *fin
     }
     if (busiest != NULL) {
         struct diagnosis *diagnosis = examination->diagnosis;
-        finding->file = diagnosis_text(diagnosis, "%s", profile_name(profile, busiest->key.subject));
+        finding->file =
+            diagnosis_text(diagnosis, "%s", profile_name(profile, busiest->key.subject));
         finding_note(finding, "%s of %s on %s", phrase_share(most / total).text,
                      finding->hypothesis == SMALL_IO ? "the operations are" : "the time in I/O is",
                      finding->file);
-        diagnosis_add_node(diagnosis, (struct search_node){examination->suspect->node,
-                                                           finding->hypothesis, finding->file,
-                                                           NODE_TRUE, finding->saving * most / total,
-                                                           NULL});
+        diagnosis_add_node(diagnosis,
+                           (struct search_node){examination->suspect->node, finding->hypothesis,
+                                                finding->file, NODE_TRUE,
+                                                finding->saving * most / total, NULL});
     }
     table_release(&sums);
 }
@@ -133,7 +129,8 @@ void examine_waiting(const struct examination *examination)
     struct finding *finding = diagnosis_add_finding(examination->diagnosis, examination->suspect);
     if (why == IO_WAIT || why == SMALL_IO)
         find_file(examination, finding);
-    const struct clue *clue = clues_for(why);
-    while (clue->noun != NULL && !follow(examination, finding, clue))
-        clue++;
+    for (size_t i = 0; i < COUNT_OF(clues); i++) {
+        if (clues[i].why == why && follow(examination, finding, &clues[i]))
+            break;
+    }
 }

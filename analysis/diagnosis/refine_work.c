@@ -13,6 +13,7 @@
 enum {
     FUNCTIONS_SHOWN = 6,
     INEXPLICABLE_FACTOR = 10, /* of the native time over the modelled one */
+    WORST_MISS_FACTOR = 3,    /* what hits the simulated last level may go to memory */
 };
 
 enum stall {
@@ -45,6 +46,10 @@ static double choose_weights(struct work *work)
     const struct profile *profile = examination->selection.profile;
     struct weights penalties[STALL_COUNT] = {weights_of_cache_misses(profile),
                                              weights_of_mispredictions(profile)};
+    /* A few windows meet all their code for the first time. */
+    uint32_t first_fetches = names_find(&profile->metrics, "ILmr");
+    if (first_fetches != NOT_FOUND && examination->diagnosis->census->is_timed)
+        penalties[STALL_CACHE].of[first_fetches] = 0;
     work->weights = examination_base_weights(examination);
     uint32_t instructions = names_find(&profile->metrics, "Ir");
     if (instructions == NOT_FOUND || work->weights.of[instructions] == 0)
@@ -58,7 +63,7 @@ static double choose_weights(struct work *work)
         weights_add(&work->stall_weights[i], &penalties[i], credit);
         weights_add(&work->weights, &penalties[i], credit);
     }
-    work->is_inexplicable = spare > INEXPLICABLE_FACTOR * (cycles + simulated);
+    work->is_inexplicable = spare > INEXPLICABLE_FACTOR * (cycles + WORST_MISS_FACTOR * simulated);
     return fmax(0, spare - simulated);
 }
 
@@ -78,7 +83,8 @@ static void blame_contention(struct work *work, double unexplained)
         return;
     for (size_t i = 0; i < work->ownership.count; i++) {
         struct owner *owner = &work->ownership.items[i];
-        double blame = owner->is_owner ? unexplained * owner->services[SERVICE_LOCKING] / locking : 0;
+        double blame =
+            owner->is_owner ? unexplained * owner->services[SERVICE_LOCKING] / locking : 0;
         owner->services[SERVICE_LOCKING] += blame;
         owner->own += blame;
         work->total += blame;
@@ -176,8 +182,9 @@ static void test_service(struct work *work, enum service service)
     double taken = 0;
     for (size_t i = 0; i < work->ownership.count; i++) {
         double part = owners[i].services[service];
-        double take = part >= thresholds[THRESHOLD_CAUSE] * owners[i].own ? work->left[i]
-                                                                          : fmin(part, work->left[i]);
+        double take = part >= thresholds[THRESHOLD_CAUSE] * owners[i].own
+                          ? work->left[i]
+                          : fmin(part, work->left[i]);
         work->left[i] -= take;
         taken += take;
     }
@@ -226,7 +233,9 @@ static void note_calls(const struct work *work, struct finding *finding, const s
     finding_note(finding, "%s has %s of the cost there%s%s%s", name,
                  phrase_share(part_of(work, owner->own)).text, calls > 0 ? ", in " : "",
                  calls > 0 ? phrase_count((double)calls).text : "",
-                 calls > 1 ? " profiled calls" : calls > 0 ? " profiled call" : "");
+                 calls > 1   ? " profiled calls"
+                 : calls > 0 ? " profiled call"
+                             : "");
     if (owner->library_callee != NOT_FOUND && owner->library_cost > owner->own / 4)
         finding_note(
             finding, "%s of that is in its calls to %s",
@@ -239,8 +248,8 @@ static void accuse_function(const struct work *work, uint32_t place, uint32_t no
     const struct owner *owner = &work->ownership.items[place];
     enum stall stall = test_stalls(work, owner, node);
     double stalled = stall < STALL_COUNT ? ownership_own(&work->stalls[stall], owner->function) : 0;
-    bool is_cause = stall < STALL_COUNT &&
-                    hypothesis_of_when(work->examination->suspect->when) == CPU_BOUND;
+    bool is_cause =
+        stall < STALL_COUNT && hypothesis_of_when(work->examination->suspect->when) == CPU_BOUND;
     struct finding *finding =
         add_finding(work, place, work->left[place],
                     is_cause ? fmin(stalled, work->left[place]) : work->left[place],

@@ -17,7 +17,7 @@ static enum when stage_by_name(const char *hook)
 {
     static const char *const early[] = {"init", "config", "start", "setup", "beginjob", NULL};
     static const char *const late[] = {"final", "stop", "terminat", "teardown", "endjob", NULL};
-    return text_equal(hook, HOOK_EXECUTE)  ? WHEN_STEADY
+    return text_equal(hook, HOOK_EXECUTE) ? WHEN_STEADY
            : starts_with_any(hook, early) ? WHEN_INITIALISATION
            : starts_with_any(hook, late)  ? WHEN_FINALISATION
                                           : WHEN_THROUGHOUT;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Which of some costs stand out from the rest. If all are alike, none does, however few they are. */
+/* Which of some costs stand out from the rest. If all are alike, none does, however few they are.
+ */
 #ifndef ALGPROF_ANALYSIS_DIAGNOSIS_STANDING_H
 #define ALGPROF_ANALYSIS_DIAGNOSIS_STANDING_H
 

@@ -63,7 +63,8 @@ static bool stands_out(const struct diagnosis *diagnosis, enum hypothesis why, u
     double factor = thresholds.of[THRESHOLD_STAND_OUT];
     /* Outside the hooks are also the program's loading, the framework, and our own recording. */
     if (component == COMPONENT_NONE && census->has_hooks &&
-        census_share(census, time_of(&census->foci[component], why)) < thresholds.of[THRESHOLD_PHASE])
+        census_share(census, time_of(&census->foci[component], why)) <
+            thresholds.of[THRESHOLD_PHASE])
         return false;
     struct ranked *ranked = memory_zeroed(census->count, sizeof *ranked);
     size_t count = rank_foci(census, why, NULL, ranked);
@@ -79,9 +80,9 @@ static bool stands_out(const struct diagnosis *diagnosis, enum hypothesis why, u
 static void add_suspect(struct diagnosis *diagnosis, struct suspect suspect)
 {
     const char *focus = diagnosis_focus_name(diagnosis, suspect.component);
-    suspect.former = directives_match(diagnosis->directives,
-                                      (struct former){focus, suspect.why, suspect.when,
-                                                      .share = suspect.share});
+    suspect.former =
+        directives_match(diagnosis->directives,
+                         (struct former){focus, suspect.why, suspect.when, .share = suspect.share});
     diagnosis->suspects =
         memory_extend(diagnosis->suspects, diagnosis->suspect_count, sizeof suspect);
     diagnosis->suspects[diagnosis->suspect_count++] = suspect;
@@ -136,7 +137,8 @@ static void test_waiting(const struct inquiry *inquiry, struct suspect suspect)
     const struct diagnosis *diagnosis = inquiry->diagnosis;
     const struct focus *focus = &diagnosis->census->foci[suspect.component];
     /* Below the job's threshold, it may still be what makes one component dear. */
-    bool holds = inquiry->holds ? inquiry->significant <= FEW_TO_NAME || stands_out(diagnosis, inquiry->why, suspect.component)
+    bool holds = inquiry->holds ? inquiry->significant <= FEW_TO_NAME ||
+                                      stands_out(diagnosis, inquiry->why, suspect.component)
                                 : diagnosis->census->has_hooks &&
                                       focus->time[inquiry->why] > focus_time(focus) / 2 &&
                                       stands_out(diagnosis, WHY_COUNT, suspect.component);
@@ -276,11 +278,11 @@ static void test_phases(const struct inquiry *inquiry)
         bool is_testable = is_at_an_end(phases[i]) || loop.course.events > 0;
         bool holds = suspect.saving >= threshold;
         suspect.node = diagnosis_add_node(
-            diagnosis, (struct search_node){inquiry->node, hypothesis_of_when(phases[i]),
-                                            FOCUS_ALL_NAME,
-                                            is_testable ? node_state_of(holds) : NODE_UNTESTED,
-                                            is_testable ? suspect.saving : NAN,
-                                            is_testable ? NULL : "the job reports no events"});
+            diagnosis,
+            (struct search_node){inquiry->node, hypothesis_of_when(phases[i]), FOCUS_ALL_NAME,
+                                 is_testable ? node_state_of(holds) : NODE_UNTESTED,
+                                 is_testable ? suspect.saving : NAN,
+                                 is_testable ? NULL : "the job reports no events"});
         if (holds && saving_from(diagnosis, 0, phases[i]) < suspect.saving / 2)
             add_suspect(diagnosis, suspect);
     }
@@ -359,10 +361,10 @@ static void test_why(struct diagnosis *diagnosis, enum hypothesis why)
         inquiry.significant +=
             census_share(census, census->foci[i].time[why]) >= thresholds.of[THRESHOLD_SIGNIFICANT];
     inquiry.node = diagnosis_add_node(
-        diagnosis, (struct search_node){NOT_FOUND, why, FOCUS_ALL_NAME,
-                                        node_state_of(inquiry.holds), share,
-                                        diagnosis_text(diagnosis, "the threshold is %s",
-                                                       phrase_share(threshold).text)});
+        diagnosis,
+        (struct search_node){
+            NOT_FOUND, why, FOCUS_ALL_NAME, node_state_of(inquiry.holds), share,
+            diagnosis_text(diagnosis, "the threshold is %s", phrase_share(threshold).text)});
     if (inquiry.holds || (why != CPU_BOUND && census->has_hooks))
         test_foci(&inquiry);
     if (inquiry.holds && census->has_hooks)

@@ -25,7 +25,8 @@ static bool has_other_threads(const struct profile *profile, const struct focus 
 char *testimony_busiest(const struct census *census, const struct focus *focus)
 {
     const struct profile *profile = census->profile;
-    if (focus->most == 0 || !census->has_busy_threads || (focus->peers > 1 && focus->most < NOTABLY_BUSIER * focus->mean))
+    if (focus->most == 0 || !census->has_busy_threads ||
+        (focus->peers > 1 && focus->most < NOTABLY_BUSIER * focus->mean))
         return NULL;
     const struct process *process = &profile->processes[focus->busiest_process];
     if (process->has_mpi_rank && focus->busiest_thread <= 1)
@@ -75,7 +76,8 @@ static void tell_why(struct finding *finding, const struct diagnosis *diagnosis)
         if (focus->operations > 0)
             finding_note(finding, "%s makes %s reads and writes, of %s byte%s on average", name,
                          phrase_count(focus->operations).text,
-                         phrase_count(round(focus->bytes / focus->operations)).text, text_plural((uint64_t)round(focus->bytes / focus->operations)));
+                         phrase_count(round(focus->bytes / focus->operations)).text,
+                         text_plural((uint64_t)round(focus->bytes / focus->operations)));
         finding_note(finding, "I/O takes about %s there, blocked or in the kernel",
                      amount(census, focus->time[IO_WAIT]).text);
     } else if (suspect->why != CPU_BOUND) {
@@ -119,6 +121,7 @@ void testimony_add(struct finding *finding, const struct diagnosis *diagnosis)
     const struct suspect *suspect = finding->suspect;
     tell_why(finding, diagnosis);
     tell_when(finding, diagnosis->census);
-    if (directives_prune(diagnosis->directives, diagnosis_focus_name(diagnosis, suspect->component)))
+    if (directives_prune(diagnosis->directives,
+                         diagnosis_focus_name(diagnosis, suspect->component)))
         finding_note(finding, "this is new: in the history it was insignificant");
 }

@@ -64,7 +64,8 @@ static void find_parts(const struct diagnosis *diagnosis, const struct suspect *
         double time = focus_time(&census->foci[i]);
         total += time;
         *named += can_be_named(component) ? time : 0;
-        *executed += can_be_named(component) && text_equal(component->hook, HOOK_EXECUTE) ? time : 0;
+        *executed +=
+            can_be_named(component) && text_equal(component->hook, HOOK_EXECUTE) ? time : 0;
     }
     *named /= total;
     *executed /= total;
@@ -194,13 +195,13 @@ void aim_release(struct aim *aim)
 }
 
 void aim_spell_finding(const struct diagnosis *diagnosis, const struct finding *finding,
-                        struct words *words)
+                       struct words *words)
 {
     enum hypothesis why = finding->suspect->why;
     struct aim aim = {.simulates_caches = finding->hypothesis == CACHE_MISSES,
-                        .simulates_branches = finding->hypothesis == BRANCH_MISPREDICTIONS,
-                        .records_io = why == IO_WAIT || why == SMALL_IO,
-                        .times_system_calls = why == SLEEPING};
+                      .simulates_branches = finding->hypothesis == BRANCH_MISPREDICTIONS,
+                      .records_io = why == IO_WAIT || why == SMALL_IO,
+                      .times_system_calls = why == SLEEPING};
     /* Under Valgrind threads take turns, and ranks wait for other reasons. */
     if (why == SYNC_WAIT || why == MESSAGE_WAIT || why == LOAD_IMBALANCE) {
         words_add(words, "--native");

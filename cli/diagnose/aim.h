@@ -35,6 +35,6 @@ void aim_release(struct aim *aim);
 
 /* Adds the options of the run that would show a user this finding. */
 void aim_spell_finding(const struct diagnosis *diagnosis, const struct finding *finding,
-                        struct words *words);
+                       struct words *words);
 
 #endif

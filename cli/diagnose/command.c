@@ -50,7 +50,8 @@ static bool survey(struct session *session, const char *const *paths, size_t cou
     struct profile *profile = &session->profile;
     profile_release(profile);
     if (!query_load(&request->query, profile,
-                    session->survey_path != NULL ? census_scope() : evidence_scope(), paths, count) ||
+                    session->survey_path != NULL ? census_scope() : evidence_scope(), paths,
+                    count) ||
         query_metric(&request->query, profile) == NOT_FOUND)
         return false;
     /* That a stopped run is incomplete has been said. */

@@ -158,9 +158,9 @@ static bool code_has_changed(const struct profile *profile, double since)
         struct stat status;
         if (objects.texts[i][0] != '/')
             continue;
-        has_changed = stat(objects.texts[i], &status) != 0 ||
-                      (double)status.st_ctim.tv_sec + (double)status.st_ctim.tv_nsec * NANOSECOND >
-                          since;
+        has_changed =
+            stat(objects.texts[i], &status) != 0 ||
+            (double)status.st_ctim.tv_sec + (double)status.st_ctim.tv_nsec * NANOSECOND > since;
         unchanged++;
     }
     names_release(&objects);

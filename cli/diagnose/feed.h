@@ -11,7 +11,7 @@ struct feed {
     bool is_started;
     int replay; /* a file that has the input from `start` on, or -1 */
     off_t start;
-    char *name; /* of that file, if the user has it */
+    char *name;   /* of that file, if the user has it */
     pid_t copier; /* of a pipe, during the first run */
     int pipe;
 };

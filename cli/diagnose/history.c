@@ -155,19 +155,19 @@ static double time_made(const char *database, const char *path)
         char *file = is_directory(path) ? path_join(path, FORMAT_RUN_FILE) : text_copy(path);
         bool is_known = stat(file, &status) == 0;
         free(file);
-        return is_known ? (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * NANOSECOND
-                        : 0;
+        return is_known
+                   ? (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * NANOSECOND
+                   : 0;
     }
     struct read_error error;
     struct trials trials = {0};
     struct tm stored = {0};
     int64_t id = 0;
     struct store *store = store_open(database_location(database), STORE_READ, &error);
-    bool is_known = store != NULL &&
-                    trial_path_find(store, text_after(path, TRIAL_PREFIX), &id, &error) &&
-                    store_list(store, (struct trial_filter){.id = id}, &trials) &&
-                    trials.count == 1 &&
-                    strptime(trials.items[0].time, "%Y-%m-%dT%H:%M:%SZ", &stored) != NULL;
+    bool is_known =
+        store != NULL && trial_path_find(store, text_after(path, TRIAL_PREFIX), &id, &error) &&
+        store_list(store, (struct trial_filter){.id = id}, &trials) && trials.count == 1 &&
+        strptime(trials.items[0].time, "%Y-%m-%dT%H:%M:%SZ", &stored) != NULL;
     trials_release(&trials);
     store_close(store);
     return is_known ? (double)timegm(&stored) : 0;

@@ -82,7 +82,8 @@ static void set_place(json_t *row, const struct session *session, const struct f
     json_object_set_new(row, "function", text_or_null(finding->function));
     json_object_set_new(row, "object", text_or_null(finding->object));
     json_object_set_new(row, "source", text_or_null(finding->source));
-    json_object_set_new(row, "line", finding->line > 0 ? json_of_count(finding->line) : json_null());
+    json_object_set_new(row, "line",
+                        finding->line > 0 ? json_of_count(finding->line) : json_null());
     json_object_set_new(row, "file", text_or_null(finding->file));
     json_object_set_new(row, "path", json_of_names(&finding->path));
 }
@@ -110,8 +111,10 @@ static json_t *json_of_finding(const struct session *session, const struct findi
 
 static json_t *json_of_node(const struct search_node *node)
 {
-    static const char *const states[] = {[NODE_UNTESTED] = "untested", [NODE_TRUE] = "true",
-                                         [NODE_FALSE] = "false", [NODE_PRUNED] = "pruned"};
+    static const char *const states[] = {[NODE_UNTESTED] = "untested",
+                                         [NODE_TRUE] = "true",
+                                         [NODE_FALSE] = "false",
+                                         [NODE_PRUNED] = "pruned"};
     return json_pack("{so ss ss so ss so so}", "parent",
                      node->parent != NOT_FOUND ? json_of_count(node->parent) : json_null(),
                      "hypothesis", hypothesis_terms[node->hypothesis].key, "title",
@@ -122,9 +125,11 @@ static json_t *json_of_node(const struct search_node *node)
 
 static json_t *json_of_run(const struct past_run *run)
 {
-    static const char *const outcomes[] = {
-        [OUTCOME_FINISHED] = "finished", [OUTCOME_SHORTENED] = "shortened", [OUTCOME_DIFFERED] = "differed",
-        [OUTCOME_STOPPED] = "stopped", [OUTCOME_FAILED] = "failed"};
+    static const char *const outcomes[] = {[OUTCOME_FINISHED] = "finished",
+                                           [OUTCOME_SHORTENED] = "shortened",
+                                           [OUTCOME_DIFFERED] = "differed",
+                                           [OUTCOME_STOPPED] = "stopped",
+                                           [OUTCOME_FAILED] = "failed"};
     return json_pack("{so so sf ss so}", "path", json_of_text(run->path), "command",
                      json_of_text(run->command), "seconds", run->seconds, "outcome",
                      outcomes[run->outcome], "cause", text_or_null(run->cause));
@@ -148,10 +153,10 @@ static json_t *json_of_directives(const struct session *session)
     diagnosis_list_significant(diagnosis, &significant);
     for (size_t i = 0; i < diagnosis->suspect_count; i++)
         json_array_append_new(suspects, json_of_suspect(diagnosis, &diagnosis->suspects[i]));
-    json_t *directives = json_pack(
-        "{so so so so}", "survey", text_or_null(session->survey_path), "surveyed",
-        text_or_null(profile_setup(&session->profile, SETUP_COMMAND)), "significant",
-        json_of_names(&significant), "suspects", suspects);
+    json_t *directives =
+        json_pack("{so so so so}", "survey", text_or_null(session->survey_path), "surveyed",
+                  text_or_null(profile_setup(&session->profile, SETUP_COMMAND)), "significant",
+                  json_of_names(&significant), "suspects", suspects);
     names_release(&significant);
     return directives;
 }
@@ -172,15 +177,14 @@ json_t *json_of_diagnosis(const struct session *session)
     for (size_t i = 0; i < THRESHOLD_COUNT; i++)
         json_object_set_new(thresholds, threshold_kinds[i].name,
                             json_real(diagnosis->thresholds.of[i]));
-    return json_pack("{si ss so so so so so so so so so so so}", "format", JSON_FORMAT_VERSION,
-                     "kind", RECORD_KIND, "findings", findings, "untested",
-                     json_of_names(&diagnosis->untested), "warnings",
-                     json_of_names(&diagnosis->warnings), "seconds",
-                     number_or_null(session->census.is_timed ? session->census.seconds : NAN),
-                     "launcher", json_of_words(&session->launcher), "command",
-                     json_of_words(&session->command), "directory", text_or_null(session->directory),
-                     "runs", runs, "thresholds", thresholds, "search", search, "directives",
-                     json_of_directives(session));
+    return json_pack(
+        "{si ss so so so so so so so so so so so}", "format", JSON_FORMAT_VERSION, "kind",
+        RECORD_KIND, "findings", findings, "untested", json_of_names(&diagnosis->untested),
+        "warnings", json_of_names(&diagnosis->warnings), "seconds",
+        number_or_null(session->census.is_timed ? session->census.seconds : NAN), "launcher",
+        json_of_words(&session->launcher), "command", json_of_words(&session->command), "directory",
+        text_or_null(session->directory), "runs", runs, "thresholds", thresholds, "search", search,
+        "directives", json_of_directives(session));
 }
 
 bool record_write(const struct session *session, const json_t *record)

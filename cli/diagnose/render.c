@@ -75,8 +75,9 @@ static void print_nothing(const struct session *session, FILE *stream)
             dearest = &census->foci[i];
     }
     if (dearest != NULL)
-        print_line(stream, "Nothing stands out: the cost is spread evenly. The dearest component, "
-                           "%s, has %s.",
+        print_line(stream,
+                   "Nothing stands out: the cost is spread evenly. The dearest component, "
+                   "%s, has %s.",
                    diagnosis_focus_name(&session->diagnosis, dearest->component),
                    phrase_share(census_share(census, focus_time(dearest))).text);
     else

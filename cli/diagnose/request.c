@@ -26,26 +26,27 @@ enum {
 
 static void print_help(void)
 {
-    printf("usage: algprof diagnose [-o DIR] [OPTION]... -- COMMAND...\n"
-           "       algprof diagnose [OPTION]... PATH...\n\n"
-           "Finds a job's bottlenecks. The first form RUNS THE JOB MORE THAN ONCE: natively, to\n"
-           "see why, where and when it is slow, and then under the profiler, to find the\n"
-           "functions, lines and files. The second reads a run, any profile, a stored trial or\n"
-           "an earlier diagnosis.\n\n"
-           "  -o, --out-dir DIR       for the runs and their logs (default: algprof.diagnosis.PID)\n"
-           "  --budget TIME           take no longer than this, such as 90s, 20m or 2h\n"
-           "  --to-the-end            let a long rerun finish, though it has shown all it can\n"
-           "  --launcher WORDS        start each run with this, such as 'mpirun -n 4'\n"
-           "  --history PATH          an earlier diagnosis, run or stored trial to start from\n"
-           "  --threshold NAME=VALUE  replace one of those below\n\n"
-           "  --metric NAME           which of a PATH's metrics is the cost\n"
-           "  --raw                   name functions as their symbols do\n"
-           "  --top N                 print N findings; 0 is all (default: %d)\n"
-           "  --db DATABASE           where a PATH such as trial:7 is stored; see 'algprof db'\n"
-           "  --json                  every finding and the whole search, for programs\n"
-           "  --html FILE             also write the search as a page, for a browser\n\n"
-           "Thresholds:\n",
-           USUAL_FINDINGS);
+    printf(
+        "usage: algprof diagnose [-o DIR] [OPTION]... -- COMMAND...\n"
+        "       algprof diagnose [OPTION]... PATH...\n\n"
+        "Finds a job's bottlenecks. The first form RUNS THE JOB MORE THAN ONCE: natively, to\n"
+        "see why, where and when it is slow, and then under the profiler, to find the\n"
+        "functions, lines and files. The second reads a run, any profile, a stored trial or\n"
+        "an earlier diagnosis.\n\n"
+        "  -o, --out-dir DIR       for the runs and their logs (default: algprof.diagnosis.PID)\n"
+        "  --budget TIME           take no longer than this, such as 90s, 20m or 2h\n"
+        "  --to-the-end            let a long rerun finish, though it has shown all it can\n"
+        "  --launcher WORDS        start each run with this, such as 'mpirun -n 4'\n"
+        "  --history PATH          an earlier diagnosis, run or stored trial to start from\n"
+        "  --threshold NAME=VALUE  replace one of those below\n\n"
+        "  --metric NAME           which of a PATH's metrics is the cost\n"
+        "  --raw                   name functions as their symbols do\n"
+        "  --top N                 print N findings; 0 is all (default: %d)\n"
+        "  --db DATABASE           where a PATH such as trial:7 is stored; see 'algprof db'\n"
+        "  --json                  every finding and the whole search, for programs\n"
+        "  --html FILE             also write the search as a page, for a browser\n\n"
+        "Thresholds:\n",
+        USUAL_FINDINGS);
     for (size_t i = 0; i < THRESHOLD_COUNT; i++) {
         const struct threshold_kind *kind = &threshold_kinds[i];
         bool is_share = kind->unit == UNIT_SHARE;
@@ -83,10 +84,9 @@ static int take_threshold_value(struct diagnose_request *request, enum threshold
     else if (*end != '\0')
         value = NAN;
     if (!threshold_admits(threshold, value))
-        return usage_error(COMMAND, "the threshold %s needs %s, not '%s'", kind->name,
-                           kind->unit == UNIT_SHARE ? "a share, such as 25% or 0.25"
-                                                    : "a number from 1 up",
-                           text);
+        return usage_error(
+            COMMAND, "the threshold %s needs %s, not '%s'", kind->name,
+            kind->unit == UNIT_SHARE ? "a share, such as 25% or 0.25" : "a number from 1 up", text);
     request->thresholds.of[threshold] = value;
     return KEEP_GOING;
 }
@@ -149,7 +149,7 @@ static int check_form(const struct diagnose_request *request, bool has_dashes)
 {
     const char *for_job = request->directory != NULL    ? "-o"
                           : request->budget > 0         ? "--budget"
-                          : request->runs_to_the_end ? "--to-the-end"
+                          : request->runs_to_the_end    ? "--to-the-end"
                           : request->launcher.count > 0 ? "--launcher"
                                                         : NULL;
     if (has_dashes && request->path_count > 0)

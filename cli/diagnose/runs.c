@@ -9,8 +9,8 @@
 
 #include "analysis/diagnosis/phrase.h"
 #include "cli/commands.h"
-#include "cli/diagnose/evidence.h"
 #include "cli/diagnose/aim.h"
+#include "cli/diagnose/evidence.h"
 #include "cli/diagnose/record.h"
 #include "cli/diagnose/watch.h"
 #include "cli/escape.h"
@@ -89,7 +89,8 @@ static void judge(struct session *session, struct past_run *run, struct launch_e
     session->interruption = end.interruption;
     if (end.interruption != 0 || end.is_late) {
         run->outcome = OUTCOME_STOPPED;
-        run->cause = end.interruption != 0 ? "was interrupted" : "was stopped to keep to the budget";
+        run->cause =
+            end.interruption != 0 ? "was interrupted" : "was stopped to keep to the budget";
     } else if (end.had_enough) {
         run->outcome = OUTCOME_SHORTENED;
         run->cause = "was stopped once it had shown all that it could, so the job's output from it "
@@ -168,7 +169,8 @@ int runs_survey(struct session *session)
                                        "it the launcher: --launcher 'mpirun -n 4'");
     add_all(&session->launcher, &request->launcher);
     add_all(&session->command, &request->command);
-    const struct words *first = session->launcher.count > 0 ? &session->launcher : &session->command;
+    const struct words *first =
+        session->launcher.count > 0 ? &session->launcher : &session->command;
     if (program_check_native(first->items[0]) != 0 || !make_directory(session))
         return STATUS_FAILED;
     /* Its selection would hide the rest of the job. */
@@ -184,8 +186,9 @@ int runs_survey(struct session *session)
     words_add(&options, "--native");
     words_add(&options, "-s");
     words_add(&options, "native.MaxOverhead=10%");
-    const struct past_run *run = run_job(
-        session, SURVEY, &options, request->budget > 0 ? start + SURVEY_PART * request->budget : 0, 0);
+    const struct past_run *run =
+        run_job(session, SURVEY, &options,
+                request->budget > 0 ? start + SURVEY_PART * request->budget : 0, 0);
     words_release(&options);
     session->survey_path = text_copy(run->path);
     if (run->outcome == OUTCOME_FINISHED)
@@ -194,8 +197,9 @@ int runs_survey(struct session *session)
         say("the job %s, and left nothing to diagnose", run->cause);
         return STATUS_FAILED;
     }
-    diagnosis_warn(&session->diagnosis, "the job %s after %s; the findings are of what it did until then",
-                   run->cause, phrase_seconds(run->seconds).text);
+    diagnosis_warn(&session->diagnosis,
+                   "the job %s after %s; the findings are of what it did until then", run->cause,
+                   phrase_seconds(run->seconds).text);
     names_add(&session->diagnosis.untested,
               diagnosis_text(&session->diagnosis, "The rest of the job (it %s)", run->cause));
     return KEEP_GOING;
@@ -251,9 +255,11 @@ static const char *rerun(struct session *session, const bool *is_chosen)
     }
     if (run->outcome == OUTCOME_FINISHED)
         return NULL;
-    diagnosis_warn(diagnosis, "%s%s%s", run->outcome == OUTCOME_STOPPED || run->outcome == OUTCOME_SHORTENED ? "note: " : "",
-                   run->outcome == OUTCOME_FAILED ? "the job failed on the rerun: it " : "the rerun ",
-                   run->cause);
+    diagnosis_warn(
+        diagnosis, "%s%s%s",
+        run->outcome == OUTCOME_STOPPED || run->outcome == OUTCOME_SHORTENED ? "note: " : "",
+        run->outcome == OUTCOME_FAILED ? "the job failed on the rerun: it " : "the rerun ",
+        run->cause);
     return run->outcome == OUTCOME_FAILED     ? "the rerun failed"
            : run->outcome == OUTCOME_DIFFERED ? "the job behaved differently on the rerun"
            : session->interruption != 0       ? "the rerun was interrupted"

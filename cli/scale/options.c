@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "cli/scale/processors.h"
 #include "cli/quoting.h"
+#include "cli/scale/processors.h"
 #include "dumps/study.h"
 #include "dumps/text.h"
 

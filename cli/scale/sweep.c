@@ -13,8 +13,8 @@
 #include "cli/commands.h"
 #include "cli/job.h"
 #include "cli/message.h"
-#include "cli/quoting.h"
 #include "cli/query.h"
+#include "cli/quoting.h"
 #include "cli/scale/cell.h"
 #include "cli/scale/processors.h"
 #include "dumps/directory.h"
@@ -44,8 +44,7 @@ static char *canonical_settings(const struct settings_source *source)
 /* Returns a descriptor that keeps other sweeps out, where the file system can lock, or -1. */
 static int enter_directory(const char *directory)
 {
-    int lock =
-        directory_make(directory) ? open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    int lock = directory_make(directory) ? open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     if (lock < 0) {
         say("cannot use %s as a directory: %s", directory, strerror(errno));
         return -1;

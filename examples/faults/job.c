@@ -30,18 +30,12 @@ static const struct fault {
     void (*work)(long steps);
     enum timing timing;
 } faults[] = {
-    {"quadratic", match_all_pairs, ALWAYS},
-    {"cache", sum_by_column, ALWAYS},
-    {"branches", count_signs, ALWAYS},
-    {"reads", read_header, ALWAYS},
-    {"lock", update_registry, ALWAYS},
-    {"allocation", build_candidates, ALWAYS},
-    {"formatting", label_hits, ALWAYS},
-    {"sleep", poll_conditions, ALWAYS},
-    {"initialize", load_geometry, INITIALIZE},
-    {"first-event", load_geometry, FIRST_EVENT},
-    {"event", resolve_ambiguities, ONE_EVENT},
-    {"growth", search_earlier_events, GROWING},
+    {"quadratic", match_all_pairs, ALWAYS},    {"cache", sum_by_column, ALWAYS},
+    {"branches", count_signs, ALWAYS},         {"reads", read_header, ALWAYS},
+    {"lock", update_registry, ALWAYS},         {"allocation", build_candidates, ALWAYS},
+    {"formatting", label_hits, ALWAYS},        {"sleep", poll_conditions, ALWAYS},
+    {"initialize", load_geometry, INITIALIZE}, {"first-event", load_geometry, FIRST_EVENT},
+    {"event", resolve_ambiguities, ONE_EVENT}, {"growth", search_earlier_events, GROWING},
     {"finalize", write_summary, FINALIZE},
 };
 

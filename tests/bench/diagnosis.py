@@ -13,7 +13,8 @@ from measure import run_once
 if TYPE_CHECKING:
     from bench import Bench
 
-JOB: List[Word] = [product.BUILD_DIR / "examples/faults/job", "-c", "50", "-e", "2000", "-s", "1000"]
+EXAMPLE = product.BUILD_DIR / "examples/faults/job"
+JOB: List[Word] = [EXAMPLE, "-c", "50", "-e", "2000", "-s", "2000"]
 FAULTS = {"quadratic": "match_all_pairs", "allocation": "build_candidates"}
 
 

@@ -130,7 +130,8 @@ class Planted(DiagnoseCase):
 
 class WithoutHooks(DiagnoseCase):
     def find(self, fault, hypothesis, function):
-        return self.assertFirst(self.diagnose(plain_faults(), fault), hypothesis, "(none)", function)
+        return self.assertFirst(self.diagnose(plain_faults(), fault), hypothesis, "(none)",
+                                function)
 
     def test_an_indirect_call(self):
         path = self.find("indirect", "cpu_bound", "scramble<7>")["path"]
@@ -214,7 +215,8 @@ class Trouble(DiagnoseCase):
             time.sleep(0.02)
         process.send_signal(signal.SIGTERM)
         self.assertIn("Alg_3.execute", self.finish(process, status=-signal.SIGTERM).stdout)
-        self.assertFirst(json.loads((out / "diagnosis.json").read_text()), "cpu_bound", "Alg_3", None)
+        kept = json.loads((out / "diagnosis.json").read_text())
+        self.assertFirst(kept, "cpu_bound", "Alg_3", None)
 
     def test_bad_usage(self):
         taken = self.new_path("diagnosis")
@@ -280,8 +282,8 @@ class Paths(DiagnoseCase):
 
     def test_shares_are_those_of_the_profile(self):
         costs = {f"Alg{i}.execute": {"plain": 1000} for i in range(5)}
-        first = self.assertFirst(self.made_up({**costs, "Hot.execute": {"plain": 1000, "hot": 4000}}),
-                                 "cpu_bound", "Hot", "hot")
+        costs["Hot.execute"] = {"plain": 1000, "hot": 4000}
+        first = self.assertFirst(self.made_up(costs), "cpu_bound", "Hot", "hot")
         self.assertAlmostEqual(first["share"], 0.4)
         self.assertEqual((first["source"], first["line"]), ("job.c", 1))
 
@@ -320,8 +322,8 @@ class Paths(DiagnoseCase):
         self.assertIn("a run under the profiler", " ".join(result["untested"]))
 
     def test_a_diagnosis_of_format_1(self):
-        self.assertFirst(self.of_paths(product.SOURCE_DIR / "tests/data/diagnosis-v1"), "slow_event",
-                         "Alg_3", "resolve_ambiguities")
+        self.assertFirst(self.of_paths(product.SOURCE_DIR / "tests/data/diagnosis-v1"),
+                         "slow_event", "Alg_3", "resolve_ambiguities")
 
     @unittest.skipUnless(browser.CHROMIUM, browser.ABSENT)
     def test_the_page_shows_the_whole_search(self):

@@ -53,7 +53,7 @@ __attribute__((noinline)) static void publish(std::mutex &lock)
 
 template <int Salt> __attribute__((noinline)) void collect()
 {
-    for (int i = 0; i < 200; i++) {
+    for (int i = 0; i < 800; i++) {
         std::vector<std::uint64_t> hits(4, +result);
         asm volatile("" : : "r"(hits.data()) : "memory");
         result = hits[3] + Salt;
@@ -116,7 +116,8 @@ int main(int argc, char **argv)
     else if (fault == "spread")
         allocate_everywhere();
     else if (fault == "named" && argc > 2)
-        run_events({"A", argv[2], "B"}, [](std::size_t i) { scramble<1>(i == 1 ? 200000 : 10000); });
+        run_events({"A", argv[2], "B"},
+                   [](std::size_t i) { scramble<1>(i == 1 ? 200000 : 10000); });
     else
         return 2;
     return 0;
