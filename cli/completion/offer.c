@@ -104,15 +104,18 @@ static bool stands_for_file(const char *value)
     return false;
 }
 
-/* The choices for a VIEW are under "Views:". */
-static void offer_listed(const struct help *help, const char *value, size_t start)
+/* The choices for a VIEW are under "Views:", and the NAMEs of --threshold under "Thresholds:". */
+static void offer_listed(const struct help *help, const struct help_term *option, size_t start)
 {
-    char *heading = text_format("%ss:", value);
+    bool is_pair = text_equal(option->value, "NAME=VALUE");
+    char *heading =
+        text_format("%ss:", is_pair ? option->name + strspn(option->name, "-") : option->value);
     printf("words %zu\n", start);
-    print_choices(value);
+    print_choices(option->value);
     for (size_t i = 0; i < help->count; i++) {
-        if (strcasecmp(help->terms[i].heading, heading) == 0)
-            printf("%s\t%s\n", help->terms[i].name, help->terms[i].meaning);
+        const struct help_term *term = &help->terms[i];
+        if (strcasecmp(term->heading, heading) == 0)
+            printf("%s%s\t%s\n", term->name, is_pair ? "=" : "", term->meaning);
     }
     free(heading);
 }
@@ -120,15 +123,14 @@ static void offer_listed(const struct help *help, const char *value, size_t star
 static void offer_value(const struct help *help, const struct help_term *option, const char *word,
                         size_t start)
 {
-    const char *value = option != NULL ? option->value : "FILE";
-    if (text_equal(value, "Key=Value"))
-        offer_setting(word, start);
-    else if (text_equal(value, "DIR"))
-        printf("directories %zu\n", start);
-    else if (stands_for_file(value))
+    if (option == NULL || stands_for_file(option->value))
         printf("files %zu\n", start);
+    else if (text_equal(option->value, "DIR"))
+        printf("directories %zu\n", start);
+    else if (text_equal(option->value, "Key=Value"))
+        offer_setting(word, start);
     else
-        offer_listed(help, value, start);
+        offer_listed(help, option, start);
 }
 
 static void offer_options(const struct line *line)

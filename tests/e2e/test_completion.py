@@ -44,6 +44,8 @@ LINES = [
     ("algprof run -s Threads=all -- pkg-confi", "g "),
     ("algprof run -o sub pkg-confi", "g "),
     ("algprof run -- ./unknown -s pl", "ain.ini "),
+    ("algprof diagnose --threshold sm", "all-io="),
+    ("algprof diagnose --budget 1m -- pkg-confi", "g "),
     ("algprof list -- pkg-confi", "g "),
     ("algprof list pl", "ain.ini "),
     ("algprof check -s IgnoreF", "irstNEvents="),
