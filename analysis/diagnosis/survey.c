@@ -369,6 +369,10 @@ static void test_why(struct diagnosis *diagnosis, enum hypothesis why)
         test_foci(&inquiry);
     if (inquiry.holds && census->has_hooks)
         test_whole(&inquiry, share);
+    if (why == IO_WAIT && diagnosis->suspect_count == inquiry.first_suspect)
+        diagnosis_add_node(diagnosis,
+                           (struct search_node){inquiry.node, SMALL_IO, FOCUS_ALL_NAME,
+                                                NODE_UNTESTED, NAN, "I/O is no bottleneck"});
 }
 
 bool suspect_covers(const struct diagnosis *diagnosis, const struct suspect *suspect,

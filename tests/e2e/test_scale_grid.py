@@ -76,9 +76,9 @@ class Grid(Case):
         self.sweep("--cores", "3", "-c", "a.ini", "-s", "DumpAfterEachEvent=no", "--launcher",
                    r"""sh launcher -n {cores} 'a  $b' "c\"\d"\ * '' """)
         self.assertEqual((self.directory / "words").read_text().splitlines(), [
-            "-n", "3", "a  $b", 'c"\\d *', "", str(product.ALGPROF.resolve()), "run", "--native",
-            "--no-summary", "-c", str(settings), "-s", "DumpAfterEachEvent=no", "-o",
-            str(self.directory / "study/input1-cores3-run1"), "--", "sh", "job", "3", "x"])
+            "-n", "3", "a  $b", 'c"\\d *', "", str(product.ALGPROF.resolve()), "run",
+            "--no-summary", "--native", "-c", str(settings), "-s", "DumpAfterEachEvent=no",
+            "-o", str(self.directory / "study/input1-cores3-run1"), "--", "sh", "job", "3", "x"])
         self.assertEqual(self.calls(), ["3 1 x"])
 
     def test_a_launcher_that_gives_no_ranks_leaves_the_cores_to_threads(self):
