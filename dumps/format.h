@@ -9,6 +9,9 @@
 
 #define FORMAT_SETTINGS_FILE "settings.ini"
 
+/* Beside the runs of a diagnosis. */
+#define FORMAT_DIAGNOSIS_FILE "diagnosis.json"
+
 #define FORMAT_JOURNAL_PREFIX "journal."
 #define FORMAT_JOURNAL_MAGIC "algprof-journal"
 #define FORMAT_JOURNAL_VERSION 1

@@ -207,6 +207,20 @@ static bool load_by_content(struct loader *loader, const char *directory, size_t
     return ok;
 }
 
+static bool refuse_directory(struct loader *loader, const char *directory)
+{
+    char *diagnosis = path_join(directory, FORMAT_DIAGNOSIS_FILE);
+    bool is_diagnosis = access(diagnosis, F_OK) == 0;
+    free(diagnosis);
+    if (!is_diagnosis && !study_record_exists(directory))
+        return read_error_set(
+            loader->error, "%s is not a run directory, and no file in it is a profile", directory);
+    return read_error_set(
+        loader->error, "%s holds a %s; give it to 'algprof %s', or name one of the runs inside it",
+        directory, is_diagnosis ? "diagnosis" : "scaling study",
+        is_diagnosis ? "diagnose" : "scale");
+}
+
 /* Another tool's directory. Of its subdirectories, only those of TAU's metrics are read. */
 static bool load_foreign(struct loader *loader, const char *directory)
 {
@@ -228,15 +242,7 @@ static bool load_foreign(struct loader *loader, const char *directory)
         free(path);
     }
     names_release(&metrics);
-    if (ok && found == 0 && study_record_exists(directory))
-        return read_error_set(loader->error,
-                              "%s holds a scaling study; give it to 'algprof scale', or name one "
-                              "of the runs inside it",
-                              directory);
-    if (ok && found == 0)
-        return read_error_set(
-            loader->error, "%s is not a run directory, and no file in it is a profile", directory);
-    return ok;
+    return ok && (found > 0 || refuse_directory(loader, directory));
 }
 
 static void warn_of_unfinished(struct loader *loader, const char *directory)

@@ -2,6 +2,7 @@
 """Runs the CUnit programs and the end-to-end tests, two at a time, and counts them together."""
 
 import argparse
+import functools
 import importlib
 import os
 import re
@@ -32,6 +33,7 @@ def flatten(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
             yield test
 
 
+@functools.lru_cache(maxsize=None)
 def end_to_end_tests() -> Dict[str, unittest.TestCase]:
     """Names test_rules.Events.test_numbering as rules/Events/numbering."""
     tests = {}

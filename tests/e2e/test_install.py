@@ -17,7 +17,9 @@ class Tarball(Case):
         tarball = shutil.move(product.BUILD_DIR / "algprof-under-test.tar.gz", self.directory)
         sources.mkdir()
         self.execute("tar", "-xf", tarball, "--strip-components=1", "-C", sources)
-        self.execute("./configure", f"--prefix={prefix}", "CFLAGS=-O0", cwd=sources, env=tools)
+        self.execute("./configure", f"--prefix={prefix}", "CFLAGS=-O0", "--disable-static",
+                     "--disable-dependency-tracking", cwd=sources, env=tools)
+        self.execute("make", "-j2", cwd=sources, env=tools)
         self.execute("make", "install", cwd=sources, env=tools)
         shutil.rmtree(sources)
 
