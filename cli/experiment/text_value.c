@@ -129,8 +129,12 @@ static int check_words(const struct ini_entry *entry, const char *words)
         wordfree(&expanded);
         return 0;
     }
-    if (result == WRDE_NOSPACE)
-        memory_exhausted();
+    /* So glibc answers when a pattern is to be cut from a variable that is not set. */
+    if (result == WRDE_NOSPACE) {
+        wordfree(&expanded);
+        return algprof_source_fail(entry->source, entry->line,
+                                   "this cannot be expanded; is a variable with # or %% unset?");
+    }
     return algprof_source_fail(
         entry->source, entry->line, "%s",
         result == WRDE_SYNTAX ? "a quote or a ${ that is never closed"
