@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/experiment/text_value.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 #include <wordexp.h>
 
 #include "cli/escape.h"
@@ -121,25 +125,36 @@ static int add_word(void *data, const char *item, const char *where)
     return 0;
 }
 
+/* In a child, since glibc crashes on some texts, such as ${UNSET?}. */
+static int try_expanding(const char *words)
+{
+    signal(SIGCHLD, SIG_DFL);
+    pid_t child = fork();
+    if (child == 0) {
+        wordexp_t expanded;
+        signal(SIGSEGV, SIG_DFL);
+        signal(SIGFPE, SIG_DFL);
+        prctl(PR_SET_DUMPABLE, 0);
+        _exit(wordexp(words, &expanded, WRDE_NOCMD));
+    }
+    int status = 0;
+    return child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status)
+               ? WEXITSTATUS(status)
+               : WRDE_NOSPACE;
+}
+
 static int check_words(const struct ini_entry *entry, const char *words)
 {
-    wordexp_t expanded;
-    int result = wordexp(words, &expanded, WRDE_NOCMD);
-    if (result == 0) {
-        wordfree(&expanded);
+    int result = try_expanding(words);
+    if (result == 0)
         return 0;
-    }
-    /* So glibc answers when a pattern is to be cut from a variable that is not set. */
-    if (result == WRDE_NOSPACE) {
-        wordfree(&expanded);
-        return algprof_source_fail(entry->source, entry->line,
-                                   "this cannot be expanded; is a variable with # or %% unset?");
-    }
     return algprof_source_fail(
         entry->source, entry->line, "%s",
         result == WRDE_SYNTAX ? "a quote or a ${ that is never closed"
-                              : "this is one command, with no | & ; < > ( ) { } or $( ) outside "
-                                "quotes; for more, write sh -c '...'");
+        : result == WRDE_BADCHAR || result == WRDE_CMDSUB
+            ? "this is one command, with no | & ; < > ( ) { } or $( ) outside quotes; for more, "
+              "write sh -c '...'"
+            : "a ${...} here cannot be expanded; is its variable set?");
 }
 
 int text_value_read(const struct ini_entry *entry, enum text_kind kind, const char *const *keys,
