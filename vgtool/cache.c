@@ -21,10 +21,22 @@ typedef struct {
     ULong latest; /* a time */
 } Search;
 
+/* Misses in neighbouring lines, one after the other. */
+typedef struct {
+    Addr missed_at;
+    Bool uses_more; /* of that line */
+} Stream;
+
+enum {
+    STREAM_COUNT = 16
+};
+
 CacheDirectory *cache_directories;
 
 static CacheDirectory directories[CACHE_FIRST_LEVELS], dummies[CACHE_FIRST_LEVELS];
 static Cache first_levels[CACHE_FIRST_LEVELS], last_level;
+static Stream streams[STREAM_COUNT];
+static UInt next_stream;
 
 static void build(Cache *cache, const CacheGeometry *geometry)
 {
@@ -126,6 +138,44 @@ static Bool misses_last_level(UWord line)
     return True;
 }
 
+/* The line stays in the cache, but its next use comes to the helper. */
+static void watch_line(UWord line)
+{
+    search(&first_levels[CACHE_D1], &directories[CACHE_D1], line);
+    directories[CACHE_D1].lines[line % CACHE_DIRECTORY_SIZE] = 0;
+}
+
+static void note_hit(Addr address)
+{
+    UInt bits = first_levels[CACHE_D1].line_bits;
+
+    for (Stream *stream = streams; stream < streams + STREAM_COUNT; stream++) {
+        if (stream->missed_at == address)
+            watch_line(address >> bits);
+        else if (stream->missed_at >> bits == address >> bits)
+            stream->uses_more = True;
+    }
+}
+
+/* Taking one word from each line is not streaming: memory cannot keep up with that. */
+static Bool is_prefetched(Addr address)
+{
+    UInt bits = first_levels[CACHE_D1].line_bits;
+    UWord line = address >> bits;
+    Stream *stream = streams;
+
+    while (stream < streams + STREAM_COUNT && (stream->missed_at >> bits) + 1 != line &&
+           stream->missed_at >> bits != line + 1)
+        stream++;
+    Bool continues = stream < streams + STREAM_COUNT;
+    Bool was_expected = continues && stream->uses_more;
+    if (!continues)
+        stream = &streams[next_stream++ % STREAM_COUNT];
+    *stream = (Stream){address, False};
+    watch_line(line);
+    return was_expected;
+}
+
 CacheResult cache_access(FirstLevel level, Addr address, UWord size)
 {
     Addr end = address + size - 1;
@@ -139,6 +189,9 @@ CacheResult cache_access(FirstLevel level, Addr address, UWord size)
     Bool missed = misses_first_level(level, address >> bits);
     if (end >> bits != address >> bits)
         missed |= misses_first_level(level, end >> bits);
+    Bool prefetches = options.cache_prefetch && level == CACHE_D1;
+    if (prefetches && !missed)
+        note_hit(end);
     if (!missed)
         return CACHE_HIT;
 
@@ -146,5 +199,7 @@ CacheResult cache_access(FirstLevel level, Addr address, UWord size)
     missed = misses_last_level(address >> bits);
     if (end >> bits != address >> bits)
         missed |= misses_last_level(end >> bits);
+    if (prefetches && is_prefetched(end))
+        return CACHE_HIT;
     return missed ? CACHE_MISSED_BOTH_LEVELS : CACHE_MISSED_FIRST_LEVEL;
 }

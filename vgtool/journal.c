@@ -62,6 +62,8 @@ static void make_header(Text *text)
         add_geometry(text, "D1", &options.d1);
         add_geometry(text, "LL", &options.ll);
         text_printf(text, "setup\tcache-warm\t%s\n", options.cache_warm ? "yes" : "no");
+        if (options.cache_prefetch)
+            text_add(text, "setup\tcache-prefetch\tyes\n");
     }
     if (settings_file_bytes) {
         text_add(text, "setup\tsettings");

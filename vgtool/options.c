@@ -36,7 +36,7 @@ static const struct {
     {"--skip-direct-rec", "inclusive costs are exact under recursion without it"},
     {"--fn-skip", "every function is kept in the call graph"},
     {"--simulate-wb", "write-back is not simulated"},
-    {"--simulate-hwpref", "prefetching is not simulated"},
+    {"--simulate-hwpref", "--cache-prefetch=yes has another model of prefetching"},
     {"--simulate-sectors", "sectors are not simulated"},
     {"--simulate-cache", "its name is now --cache-sim"},
     {"--cacheuse", "the use of cache lines is not measured"},
@@ -161,6 +161,8 @@ Bool options_process(const HChar *argument)
         cache_sim_given = True;
     else if (VG_BOOL_CLO(argument, "--cache-warm", options.cache_warm))
         cache_option_given |= options.cache_warm;
+    else if (VG_BOOL_CLO(argument, "--cache-prefetch", options.cache_prefetch))
+        cache_option_given |= options.cache_prefetch;
     else if (VG_STR_CLO(argument, "--I1", value))
         set_geometry(&options.i1, argument, value);
     else if (VG_STR_CLO(argument, "--D1", value))
@@ -238,6 +240,7 @@ void options_print_usage(void)
         "    --out-dir=<dir>            the run directory [algprof.out.%p]\n"
         "    --io=no|yes                record I/O by file and by component [no]\n"
         "    --cache-warm=no|yes        simulate outside windows too [no]\n"
+        "    --cache-prefetch=no|yes    count no misses for data that is used in order [no]\n"
         "\n"
         "   as in callgrind:\n"
         "    --instr-atstart=no|yes     collect from the start [no]\n"

@@ -56,6 +56,7 @@ typedef struct {
     Bool branch_sim;
     Bool cache_sim;
     Bool cache_warm;
+    Bool cache_prefetch;
     CacheGeometry i1, d1, ll;
 } Options;
 

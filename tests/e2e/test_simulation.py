@@ -32,6 +32,13 @@ class Simulation(ScenarioCase):
         run = self.scenario("sweep", EVERYTHING, *CACHE, "--LL=262144,8,64")
         self.assertCosts(run, "read_lines", DLmr=2 * MIB_LINES)
 
+    def test_a_stream_is_prefetched_but_not_a_word_from_each_line(self):
+        run = self.scenario("stream", EVERYTHING, "--cache-prefetch=yes")
+        self.assertCosts(run, "read_lines", Dr=8 * MIB_LINES + 1, D1mr=1, DLmr=1)
+        self.assertCosts(run, "write_lines", D1mw=MIB_LINES, DLmw=MIB_LINES)
+        self.assertCosts(self.scenario("conflict", EVERYTHING, "--cache-prefetch=yes"),
+                         "read_lines", D1mr=900)
+
     def test_the_least_recently_used_line_is_evicted(self):
         self.assertCosts(self.scenario("conflict", EVERYTHING, *CACHE), "read_lines", D1mr=900)
         self.assertCosts(self.scenario("conflict", EVERYTHING, *CACHE, "--D1=65536,16,64"),

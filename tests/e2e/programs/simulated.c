@@ -26,6 +26,13 @@ FUNCTION void sweep(void)
         read_lines(memory, 1024 * KIB / LINE, LINE);
 }
 
+FUNCTION void stream(void)
+{
+    read_lines(memory, 1024L * KIB / 8, 8);
+    write_lines(memory + 2048L * KIB, 1024 * KIB / LINE, LINE);
+    NO_TAIL_CALL;
+}
+
 /* Nine lines compete for one set. */
 FUNCTION void conflict(void)
 {
@@ -93,6 +100,6 @@ static void consume_toggled(void)
     produce_and_consume(1);
 }
 
-SCENARIO_MAIN(SCENARIO(sweep), SCENARIO(conflict), SCENARIO(straddle), SCENARIO(instructions),
-              SCENARIO(alternating_targets), SCENARIO(consume_instrumented),
+SCENARIO_MAIN(SCENARIO(sweep), SCENARIO(stream), SCENARIO(conflict), SCENARIO(straddle),
+              SCENARIO(instructions), SCENARIO(alternating_targets), SCENARIO(consume_instrumented),
               SCENARIO(consume_toggled))
