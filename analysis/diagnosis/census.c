@@ -73,7 +73,8 @@ static struct meters meters_of(struct census *census, const char *metric)
     if (meters.cpu.width == 0)
         meters.cpu = meters.wall;
     census->work = meters.cpu;
-    census->elapsed = meters.wall;
+    census->elapsed = census->outside_mpi = meters.wall;
+    weights_add(&census->outside_mpi, &meters.messages, -1);
     return meters;
 }
 
@@ -94,6 +95,7 @@ static struct shift shift_of(struct census *census, const struct meters *meters,
     /* Processes too short to be seen leave their CPU time, and no wall time. */
     double work = entry->key.detail == THREAD_UNKNOWN ? cpu : fmin(cpu, rest);
     shift.stalled = fmax(0, rest - work);
+    shift.spun = fmin(cpu - work, shift.time[MESSAGE_WAIT]);
 
     /* I/O that the page cache serves never blocks, and shows only as time in the kernel. */
     double reads = weigh(&meters->reads, costs);
@@ -154,6 +156,7 @@ static void add_up_hands(struct crew *crew)
             hand->life += shift->time[why];
         }
         hand->stalled += shift->stalled;
+        hand->spun += shift->spun;
         hand->life += shift->stalled;
     }
 }
@@ -212,9 +215,11 @@ void census_take(struct census *census, const struct profile *profile,
     struct crew crew = {0};
     read_shifts(&crew, census, request);
     stages_assign(census);
+    crew_separate_spinning(&crew, census);
     add_up_hands(&crew);
     crew_discount_idleness(&crew, census);
     crew_find_imbalance(&crew, census);
+    crew_allow_for_busy_cores(&crew, census);
     add_up_foci(census, &crew);
     free(crew.shifts);
     free(crew.hands);
@@ -237,6 +242,13 @@ const struct focus *census_find(const struct census *census, const char *label)
             return &census->foci[i];
     }
     return NULL;
+}
+
+double census_work(const struct census *census, const cost_t *costs)
+{
+    double elapsed = weigh(&census->elapsed, costs);
+    double cpu = weigh(&census->work, costs);
+    return elapsed > 0 ? cpu * weigh(&census->outside_mpi, costs) / elapsed : cpu;
 }
 
 double focus_time(const struct focus *focus)

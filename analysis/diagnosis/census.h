@@ -36,9 +36,11 @@ struct census {
     bool has_events;
     bool has_busy_threads; /* several, in one process or in more */
     bool has_busy_processes;
-    struct weights work;    /* seconds on the CPU */
-    struct weights elapsed; /* and those off it too */
-    struct focus *foci;     /* by component */
+    bool has_event_threads;     /* several in one process, so events may begin in any order */
+    struct weights work;        /* seconds on the CPU */
+    struct weights elapsed;     /* and those off it too */
+    struct weights outside_mpi; /* the part of those */
+    struct focus *foci;         /* by component */
     size_t count;
     struct focus whole;
     double seconds;   /* of the longest thread, if it is timed */
@@ -61,6 +63,8 @@ void census_release(struct census *census);
 const struct focus *census_focus(const struct census *census, uint32_t component);
 /* By Name.hook. NULL if there is none. */
 const struct focus *census_find(const struct census *census, const char *label);
+/* The seconds on the CPU in some costs, without MPI's spinning. */
+double census_work(const struct census *census, const cost_t *costs);
 double focus_time(const struct focus *focus);
 /* What part of the job's time this is. */
 double census_share(const struct census *census, double time);

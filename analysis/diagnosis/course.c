@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define ENOUGH_SECONDS 0.2 /* of telling events; the tool takes tens of times as long over them */
+#define RISE 1.1           /* in each quarter; a machine that gets busy makes one step, and noise */
 #define LIKE 1.25          /* costs within this factor are alike */
 
 enum {
@@ -56,8 +57,7 @@ static bool is_of(const struct entry *share, uint32_t component)
 }
 
 /* An event in which the component did not run costs nothing. */
-static struct series series_of(const struct census *census, uint32_t component,
-                               const struct weights *weights)
+static struct series series_of(const struct census *census, uint32_t component, bool is_of_work)
 {
     const struct table *shares = &census->profile->costs[BY_SHARE];
     struct series series = {memory_zeroed(shares->count, sizeof *series.in_order), NULL, 0, 0};
@@ -66,7 +66,9 @@ static struct series series_of(const struct census *census, uint32_t component,
         const struct entry *share = table_at(shares, i);
         struct point *point =
             &series.in_order[table_intern(&events, (struct key){.detail = share->key.detail})];
-        double time = is_of(share, component) ? weigh(weights, share->self) : 0;
+        double time = !is_of(share, component) ? 0
+                      : is_of_work             ? census_work(census, share->self)
+                                               : weigh(&census->elapsed, share->self);
         point->event = share->key.detail;
         point->time += time;
         series.time += time;
@@ -176,7 +178,7 @@ static struct excess growth_of(const struct series *series, double factor)
     bool rises = true;
     for (size_t i = 0; i < QUARTERS; i++) {
         medians[i] = median_of(series->in_order + i * series->count / QUARTERS, length);
-        rises = rises && (i == 0 || medians[i].time > medians[i - 1].time);
+        rises = rises && (i == 0 || medians[i].time > RISE * medians[i - 1].time);
     }
     struct point late = medians[QUARTERS - 1];
     if (!rises || late.time < factor * medians[0].time)
@@ -190,12 +192,29 @@ static struct excess growth_of(const struct series *series, double factor)
                            {{late.event}, 1}};
 }
 
-struct course course_of(const struct census *census, uint32_t component,
-                        const struct weights *weights, const struct thresholds *thresholds)
+/* Where events without ids overlap, most of the cost is in none of them. */
+static bool are_events_kept_apart(const struct census *census, uint32_t component)
+{
+    const struct table *shares = &census->profile->costs[BY_SHARE];
+    double in_events = 0;
+    double in_loop = 0;
+    for (size_t i = 0; i < shares->count; i++) {
+        const struct entry *share = table_at(shares, i);
+        in_events += is_of(share, component) ? weigh(&census->work, share->self) : 0;
+    }
+    for (uint32_t i = 0; i < census->count; i++) {
+        if (census->foci[i].stage == WHEN_STEADY && (component == FOCUS_ALL || component == i))
+            in_loop += census->foci[i].cpu;
+    }
+    return in_events >= in_loop / 2;
+}
+
+struct course course_of(const struct census *census, uint32_t component, bool is_of_work,
+                        const struct thresholds *thresholds)
 {
     struct course course = {0};
-    struct series series = series_of(census, component, weights);
-    if (series.time > 0) {
+    struct series series = series_of(census, component, is_of_work);
+    if (series.time > 0 && are_events_kept_apart(census, component)) {
         course.events = series.count;
         course.time = series.time;
         course.typical = typical_events(&series);
@@ -225,7 +244,7 @@ double telling_events_work(const struct telling_events *events, const struct cen
     for (size_t i = 0; i < shares->count; i++) {
         const struct entry *share = table_at(shares, i);
         if (is_of(share, component) && telling_events_have(events, share->key.detail))
-            work += weigh(&census->work, share->self);
+            work += census_work(census, share->self);
     }
     return work;
 }

@@ -25,15 +25,18 @@ struct excess {
 };
 
 struct course {
-    size_t events; /* of the job; 0 if the focus has no cost in any */
+    size_t events; /* of the job; 0 if the focus has little of its cost in them */
     double time;   /* in them */
     struct telling_events typical;
     struct excess first, outlying, growth;
 };
 
-/* Events of one number in several processes count as one. */
-struct course course_of(const struct census *census, uint32_t component,
-                        const struct weights *weights, const struct thresholds *thresholds);
+/*
+ * Of its time on the CPU, or else of all its time. Events of one number in several processes count
+ * as one.
+ */
+struct course course_of(const struct census *census, uint32_t component, bool is_of_work,
+                        const struct thresholds *thresholds);
 /* NULL unless `when` is that of an excess. */
 const struct excess *course_excess(const struct course *course, enum when when);
 

@@ -70,6 +70,16 @@ static void find_who_shares_components(struct crew *crew, const struct census *c
     free(runners);
 }
 
+static void note_event_threads(const struct crew *crew, struct census *census)
+{
+    size_t *workers = memory_zeroed(census->profile->process_ids.count, sizeof *workers);
+    for (size_t i = 0; i < crew->hand_count; i++) {
+        const struct hand *hand = &crew->hands[i];
+        census->has_event_threads |= hand->shares_work && ++workers[hand->process] > 1;
+    }
+    free(workers);
+}
+
 /* Without hooks, the ranks are peers, or else the busier threads of the busiest process. */
 static void guess_who_shares_work(struct crew *crew, const struct census *census)
 {
@@ -128,6 +138,7 @@ static double busy_time(const struct hand *hand)
 /*
  * A thread that is always busy sets the job's pace, and the others' waits would only move if they
  * were cut. But where they wait inside its own components, they may be waiting for its locks.
+ * Without hooks, so may those that do about as much as it does.
  */
 static void discount_behind_pacemaker(struct crew *crew, const struct census *census)
 {
@@ -153,7 +164,9 @@ static void discount_behind_pacemaker(struct crew *crew, const struct census *ce
             continue;
         if (hand->time[MESSAGE_WAIT] > pacemaker->time[MESSAGE_WAIT])
             shift->time[MESSAGE_WAIT] *= pacemaker->time[MESSAGE_WAIT] / hand->time[MESSAGE_WAIT];
-        if (is_its_own[shift->component])
+        bool is_its_like = !census->has_hooks && hand->process == pacemaker->process &&
+                           hand->time[CPU_BOUND] >= SATURATION * pacemaker->time[CPU_BOUND];
+        if (is_its_own[shift->component] || is_its_like)
             continue;
         shift->time[SYNC_WAIT] = 0;
         if (!hand->shares_work)
@@ -169,6 +182,7 @@ void crew_discount_idleness(struct crew *crew, struct census *census)
         find_who_shares_components(crew, census);
     else
         guess_who_shares_work(crew, census);
+    note_event_threads(crew, census);
     for (size_t i = 0; i < crew->hand_count; i++)
         crew->span = fmax(crew->span, crew->hands[i].takes_part ? crew->hands[i].life : 0);
     if (census->is_timed) {

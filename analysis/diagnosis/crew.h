@@ -11,6 +11,7 @@ struct shift {
     uint32_t hand;
     double time[WHY_COUNT];
     double stalled;
+    double spun; /* on the CPU, of its time in MPI */
 };
 
 struct hand {
@@ -18,6 +19,7 @@ struct hand {
     uint64_t thread;
     double time[WHY_COUNT];
     double stalled;
+    double spun;
     double life; /* all that it recorded, but for MPI's start and end */
     bool ran_hook;
     bool takes_part;
@@ -31,6 +33,7 @@ struct crew {
     size_t hand_count;
     double span;    /* the longest life of a hand that takes part */
     double awaited; /* how long threads that only start others waited for them */
+    bool spins;     /* in MPI, as most libraries do */
 };
 
 /* What a thread had to do, as against waiting for others. */
@@ -39,9 +42,13 @@ static inline double load_of(const double time[WHY_COUNT])
     return time[CPU_BOUND] + time[IO_WAIT] + time[SLEEPING];
 }
 
+/* Tells work from spinning in MPI. Until then, a shift's work is the most that it can be. */
+void crew_separate_spinning(struct crew *crew, struct census *census);
 /* Decides who takes part, and takes from the shifts what holds nobody up. */
 void crew_discount_idleness(struct crew *crew, struct census *census);
 /* Sets each focus's peers and imbalance, and takes from the shifts the waiting that it explains. */
 void crew_find_imbalance(struct crew *crew, struct census *census);
+/* Takes from the waits that are left what a shortage of cores added, and adds what it hid. */
+void crew_allow_for_busy_cores(struct crew *crew, const struct census *census);
 
 #endif

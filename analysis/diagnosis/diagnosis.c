@@ -79,14 +79,22 @@ void diagnosis_list_significant(const struct diagnosis *diagnosis, struct names 
     }
 }
 
+/* One slow event also leaves other threads and ranks idle, but that is its effect. */
+static enum hypothesis hypothesis_of_suspect(const struct suspect *suspect)
+{
+    bool is_of_few = suspect->when == WHEN_OUTLYING_EVENTS || suspect->when == WHEN_FIRST_EVENTS;
+    return suspect->why == CPU_BOUND || (suspect->why == LOAD_IMBALANCE && is_of_few)
+               ? hypothesis_of_when(suspect->when)
+               : suspect->why;
+}
+
 struct finding *diagnosis_add_finding(struct diagnosis *diagnosis, const struct suspect *suspect)
 {
     diagnosis->findings =
         memory_extend(diagnosis->findings, diagnosis->finding_count, sizeof *diagnosis->findings);
     struct finding *finding = &diagnosis->findings[diagnosis->finding_count++];
-    *finding = (struct finding){
-        suspect, suspect->why == CPU_BOUND ? hypothesis_of_when(suspect->when) : suspect->why,
-        .share = suspect->share, .saving = suspect->saving};
+    *finding = (struct finding){suspect, hypothesis_of_suspect(suspect), .share = suspect->share,
+                                .saving = suspect->saving};
     testimony_add(finding, diagnosis);
     return finding;
 }

@@ -29,7 +29,10 @@ static const struct {
                                      "posix_memalign", "aligned_alloc", "operator new*",
                                      "operator delete*", "int_malloc", "int_free", "int_realloc",
                                      "malloc_consolidate", "libc_*alloc", "libc_free"),
-                            PATTERNS("*alloc", "*alloc0", "*free", "*strdup", "g_slice_*")},
+                            PATTERNS("*alloc", "*alloc0", "*free", "*strdup", "g_slice_*",
+                                     "*::allocate", "*::deallocate", "*::_M_*allocate",
+                                     "*::_M_create_node", "*::_M_drop_node", "*::_M_realloc_*",
+                                     "std::default_delete*")},
     [SERVICE_LOCKING] = {LOCKING,
                          PATTERNS("pthread_mutex_*lock*", "pthread_rwlock_*lock",
                                   "pthread_spin_*lock", "pthread_cond_*", "pthread_barrier_wait",
@@ -90,7 +93,7 @@ static char *bare_name(const char *name)
 /* Templates are compiled into the job. Those that call the job's own code have it inlined. */
 static bool is_standard_template(const char *bare, const char *name)
 {
-    return matches_any(PATTERNS("std::*", "gnu_cxx::*"), bare) &&
+    return matches_any(PATTERNS("std::*", "gnu_cxx::*", "gthread_*"), bare) &&
            !matches_any(PATTERNS("*::_M_run", "*::_M_invoke"), bare) &&
            strstr(name, "{lambda") == NULL;
 }

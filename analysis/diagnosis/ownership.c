@@ -84,8 +84,15 @@ static void take_over(struct builder *builder, uint32_t place, const struct flow
         return;
     double part = (double)arc->flow / callee->inclusive;
     caller->own += part * callee->own;
-    for (size_t i = 0; i < SERVICE_COUNT; i++)
+    for (enum service i = 0; i < SERVICE_COUNT; i++) {
+        struct library_call call = builder->roles[arc->callee].service == i
+                                       ? (struct library_call){callee->function, callee->own}
+                                       : callee->dearest_of[i];
+        call.cost *= callee->services[i] > 0 ? part : 0;
+        if (call.cost > caller->dearest_of[i].cost)
+            caller->dearest_of[i] = call;
         caller->services[i] += part * callee->services[i];
+    }
 
     /* A component's node makes the calls of the function that opened it. */
     bool is_node =

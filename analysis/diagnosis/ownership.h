@@ -15,6 +15,11 @@ struct selection {
     const bool *components;
 };
 
+struct library_call {
+    uint32_t function;
+    double cost; /* 0 if there is none */
+};
+
 struct owner {
     uint32_t function;
     bool is_owner; /* or else it is library code, whose costs have gone to its callers */
@@ -22,9 +27,10 @@ struct owner {
     double own;
     double inclusive;
     double services[SERVICE_COUNT]; /* parts of `own` */
-    uint32_t library_callee;        /* the dearest, as an index; or NOT_FOUND */
-    double library_cost;            /* of the calls to it */
-    uint32_t caller;                /* the dearest, likewise */
+    struct library_call dearest_of[SERVICE_COUNT];
+    uint32_t library_callee; /* the dearest, as an index; or NOT_FOUND */
+    double library_cost;     /* of the calls to it */
+    uint32_t caller;         /* the dearest, likewise */
     double caller_cost;
 };
 

@@ -13,7 +13,9 @@
 enum {
     FUNCTIONS_SHOWN = 6,
     INEXPLICABLE_FACTOR = 10, /* of the native time over the modelled one */
-    WORST_MISS_FACTOR = 3,    /* what hits the simulated last level may go to memory */
+    OVERLAPPING_MISSES = 3,   /* at best, they take this many times less than CEst has it */
+    WORST_MISS_FACTOR = 5,    /* a miss that nothing overlaps takes this many times CEst's */
+    COLD_CYCLES = 500000,     /* of misses, which may be those of starting with empty caches */
 };
 
 enum stall {
@@ -37,8 +39,8 @@ struct work {
 };
 
 /*
- * The simulators know no prefetching, a crude predictor, and nothing of what ran outside the
- * windows. So their penalties count only as far as the native time has room for them.
+ * The simulators have crude models, and know nothing of what ran outside the windows. So their
+ * penalties are fitted to the native time that the instructions leave over.
  */
 static double choose_weights(struct work *work)
 {
@@ -55,15 +57,22 @@ static double choose_weights(struct work *work)
     if (instructions == NOT_FOUND || work->weights.of[instructions] == 0)
         return 0;
     double cycles = selection_weigh(examination->selection, &work->weights);
-    double simulated = selection_weigh(examination->selection, &penalties[STALL_CACHE]) +
-                       selection_weigh(examination->selection, &penalties[STALL_BRANCH]);
+    double missing = selection_weigh(examination->selection, &penalties[STALL_CACHE]);
+    double simulated = missing + selection_weigh(examination->selection, &penalties[STALL_BRANCH]);
     double spare = fmax(0, examination->seconds / CYCLE_SECONDS - cycles);
-    double credit = examination->seconds > 0 && simulated > spare ? spare / simulated : 1;
-    for (size_t i = 0; i < STALL_COUNT; i++) {
-        weights_add(&work->stall_weights[i], &penalties[i], credit);
-        weights_add(&work->weights, &penalties[i], credit);
-    }
     work->is_inexplicable = spare > INEXPLICABLE_FACTOR * (cycles + WORST_MISS_FACTOR * simulated);
+    double credit = examination->seconds > 0 && simulated > spare ? spare / simulated : 1;
+    double credits[STALL_COUNT] = {credit, credit};
+    if (work->is_inexplicable)
+        credits[STALL_CACHE] = credits[STALL_BRANCH] = 0;
+    else if (missing > COLD_CYCLES && spare > simulated)
+        credits[STALL_CACHE] = fmin(WORST_MISS_FACTOR, 1 + (spare - simulated) / missing);
+    else if (missing > COLD_CYCLES)
+        credits[STALL_CACHE] = fmax(credit, 1.0 / OVERLAPPING_MISSES);
+    for (size_t i = 0; i < STALL_COUNT; i++) {
+        weights_add(&work->stall_weights[i], &penalties[i], credits[i]);
+        weights_add(&work->weights, &penalties[i], credits[i]);
+    }
     return fmax(0, spare - simulated);
 }
 
@@ -193,12 +202,11 @@ static void test_service(struct work *work, enum service service)
     finding->hypothesis = hypothesis_of_service(service);
     finding_note(finding, "%s of the cost there is in such calls, from %zu function%s",
                  phrase_share(part_of(work, cost)).text, callers, text_plural(callers));
+    const struct library_call *call = &owner->dearest_of[service];
     finding_note(finding, "%s makes %s of that%s%s", examination_name(examination, owner->function),
                  phrase_share(owner->services[service] / cost).text,
-                 owner->library_callee != NOT_FOUND ? "; its dearest library call is " : "",
-                 owner->library_callee != NOT_FOUND
-                     ? examination_name(examination, owners[owner->library_callee].function)
-                     : "");
+                 call->cost > 0 ? ", most of all through " : "",
+                 call->cost > 0 ? examination_name(examination, call->function) : "");
 }
 
 /* STALL_COUNT if neither kind is a cause. */

@@ -111,10 +111,8 @@ static void accuse_of_waiting(const struct inquiry *inquiry, struct suspect susp
     struct diagnosis *diagnosis = inquiry->diagnosis;
     const struct focus *focus = census_focus(diagnosis->census, suspect.component);
     enum when excess = suspect_greatest_excess(&suspect);
-    if (suspect_excess_part(&suspect, excess) > 0.5) {
-        suspect.when = excess;
-        suspect.events = course_excess(&suspect.course, excess)->telling;
-    }
+    if (suspect_excess_part(&suspect, excess) > 0.5)
+        suspect_move_to(&suspect, diagnosis->census, excess);
     suspect.node = add_focus_node(inquiry, &suspect, true, when_terms[suspect.when].title);
     if (suspect.component != FOCUS_ALL && takes_over_work(&suspect, focus))
         suspect.share += census_share(diagnosis->census, focus->time[CPU_BOUND]);
@@ -181,7 +179,7 @@ static void test_work(const struct inquiry *inquiry, struct suspect suspect)
     timing_add_nodes(diagnosis, &suspect, suspect.node, has_excess ? excess : WHEN_STEADY);
     if (has_excess) {
         struct suspect narrowed = suspect;
-        suspect_narrow(&narrowed, excess);
+        suspect_narrow(&narrowed, diagnosis->census, excess);
         add_suspect(diagnosis, narrowed);
         stands = stands && part <= 0.5 && excess != WHEN_GROWING;
         suspect.saving = suspect.share *= 1 - part;
@@ -274,7 +272,7 @@ static void test_phases(const struct inquiry *inquiry)
         if (is_at_an_end(phases[i]))
             suspect = suspect_for(diagnosis, CPU_BOUND, FOCUS_ALL, phases[i]);
         else
-            suspect_narrow(&suspect, phases[i]);
+            suspect_narrow(&suspect, diagnosis->census, phases[i]);
         bool is_testable = is_at_an_end(phases[i]) || loop.course.events > 0;
         bool holds = suspect.saving >= threshold;
         suspect.node = diagnosis_add_node(

@@ -30,7 +30,8 @@ char *testimony_busiest(const struct census *census, const struct focus *focus)
         return NULL;
     const struct process *process = &profile->processes[focus->busiest_process];
     if (process->has_mpi_rank && focus->busiest_thread <= 1)
-        return text_format("rank %" PRIu32, process->mpi_rank);
+        return profile_rank_count(profile) > 1 ? text_format("rank %" PRIu32, process->mpi_rank)
+                                               : NULL;
     char *name = process->has_mpi_rank   ? text_format("rank %" PRIu32, process->mpi_rank)
                  : process->rank != NULL ? text_format("node %s", process->rank)
                  : census->has_busy_processes
@@ -69,7 +70,9 @@ static void tell_why(struct finding *finding, const struct diagnosis *diagnosis)
     const struct census *census = diagnosis->census;
     const struct suspect *suspect = finding->suspect;
     const struct focus *focus = census_focus(census, suspect->component);
-    const char *name = diagnosis_focus_name(diagnosis, suspect->component);
+    const char *name = suspect->component == COMPONENT_NONE && census->has_hooks
+                           ? "the code outside components"
+                           : diagnosis_focus_name(diagnosis, suspect->component);
     if (suspect->why == LOAD_IMBALANCE) {
         tell_of_imbalance(finding, census, focus);
     } else if (suspect->why == SMALL_IO || suspect->why == IO_WAIT) {

@@ -22,8 +22,7 @@ struct suspect suspect_for(const struct diagnosis *diagnosis, enum hypothesis wh
     if (stage != WHEN_STEADY)
         return suspect;
     bool is_work = why == CPU_BOUND || why == LOAD_IMBALANCE;
-    suspect.course =
-        course_of(census, component, is_work ? &census->work : &census->elapsed, &thresholds);
+    suspect.course = course_of(census, component, is_work, &thresholds);
     suspect.events = suspect.course.typical;
     if (suspect.course.events == 0)
         suspect.when = WHEN_THROUGHOUT;
@@ -46,13 +45,21 @@ enum when suspect_greatest_excess(const struct suspect *suspect)
     return greatest;
 }
 
-void suspect_narrow(struct suspect *suspect, enum when when)
+void suspect_move_to(struct suspect *suspect, const struct census *census, enum when when)
+{
+    /* On a rerun, threads take their events in another order, which numbers them differently. */
+    bool is_elusive = when == WHEN_OUTLYING_EVENTS && census->has_event_threads;
+    suspect->when = when;
+    suspect->events =
+        is_elusive ? (struct telling_events){0} : course_excess(&suspect->course, when)->telling;
+}
+
+void suspect_narrow(struct suspect *suspect, const struct census *census, enum when when)
 {
     suspect->saving *= suspect_excess_part(suspect, when);
     if (when != WHEN_GROWING)
         suspect->share = suspect->saving;
-    suspect->when = when;
-    suspect->events = course_excess(&suspect->course, when)->telling;
+    suspect_move_to(suspect, census, when);
 }
 
 void timing_add_nodes(struct diagnosis *diagnosis, const struct suspect *suspect, uint32_t parent,

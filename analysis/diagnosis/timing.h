@@ -12,8 +12,10 @@ struct suspect suspect_for(const struct diagnosis *diagnosis, enum hypothesis wh
 enum when suspect_greatest_excess(const struct suspect *suspect);
 /* What part of its time in events that is. */
 double suspect_excess_part(const struct suspect *suspect, enum when when);
-/* Makes it a suspect of that excess alone. */
-void suspect_narrow(struct suspect *suspect, enum when when);
+/* Gives it the time and the events of that excess. */
+void suspect_move_to(struct suspect *suspect, const struct census *census, enum when when);
+/* Also cuts its share down to that excess alone. */
+void suspect_narrow(struct suspect *suspect, const struct census *census, enum when when);
 
 /* The time of this kind in the components of one stage. */
 double stage_time(const struct census *census, enum hypothesis why, enum when stage);

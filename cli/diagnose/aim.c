@@ -166,8 +166,10 @@ static void spell_setting(struct words *words, bool is_wanted, const char *setti
 
 static void spell_metrics(const struct aim *aim, struct words *words)
 {
-    if (aim->simulates_caches)
+    if (aim->simulates_caches) {
         words_add(words, "--cache-sim=yes");
+        words_add(words, "--cache-prefetch=yes");
+    }
     if (aim->simulates_branches)
         words_add(words, "--branch-sim=yes");
     if (aim->times_system_calls)

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/diagnosis/refine.h"
@@ -95,6 +96,14 @@ static void guess_command(struct session *session)
     free(copy);
 }
 
+static int refuse_paths(const char *first)
+{
+    struct stat status;
+    if (stat(first, &status) == 0 && S_ISREG(status.st_mode) && access(first, X_OK) == 0)
+        say("to run %s and diagnose that, put -- before it", first);
+    return STATUS_FAILED;
+}
+
 static int diagnose_paths(struct session *session)
 {
     const struct diagnose_request *request = session->request;
@@ -106,7 +115,7 @@ static int diagnose_paths(struct session *session)
     if (resumes ? !history_resume(session, request->paths[0]) ||
                       !survey(session, (const char *const *)&session->survey_path, 1)
                 : !survey(session, request->paths, request->path_count))
-        return STATUS_FAILED;
+        return refuse_paths(request->paths[0]);
     if (!resumes)
         guess_command(session);
     for (size_t i = 0; i < diagnosis->suspect_count; i++) {

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "analysis/diagnosis/refine.h"
@@ -156,7 +157,8 @@ static bool code_has_changed(const struct profile *profile, double since)
     bool has_changed = false;
     for (size_t i = 0; i < objects.count && !has_changed; i++) {
         struct stat status;
-        if (objects.texts[i][0] != '/')
+        /* Code that the job generates is in a file that it deletes at once. */
+        if (objects.texts[i][0] != '/' || strstr(objects.texts[i], " (deleted)") != NULL)
             continue;
         has_changed =
             stat(objects.texts[i], &status) != 0 ||

@@ -88,15 +88,22 @@ static void set_place(json_t *row, const struct session *session, const struct f
     json_object_set_new(row, "path", json_of_names(&finding->path));
 }
 
+/* Another tool's metric may be time asleep, or memory. */
+static const char *title_of(const struct census *census, enum hypothesis hypothesis)
+{
+    bool is_of_cpu = census->is_timed || names_find(&census->profile->metrics, "Ir") != NOT_FOUND;
+    return hypothesis == CPU_BOUND && !is_of_cpu ? "Hot spot" : hypothesis_terms[hypothesis].title;
+}
+
 static json_t *json_of_finding(const struct session *session, const struct finding *finding)
 {
     const struct census *census = &session->census;
     const struct suspect *suspect = finding->suspect;
-    const struct term *hypothesis = &hypothesis_terms[finding->hypothesis];
     const struct excess *excess = course_excess(&suspect->course, suspect->when);
     struct telling_events events = excess != NULL ? excess->telling : (struct telling_events){0};
-    json_t *row = json_pack("{ss ss sf sf}", "hypothesis", hypothesis->key, "title",
-                            hypothesis->title, "share", finding->share, "saving", finding->saving);
+    json_t *row = json_pack(
+        "{ss ss sf sf}", "hypothesis", hypothesis_terms[finding->hypothesis].key, "title",
+        title_of(census, finding->hypothesis), "share", finding->share, "saving", finding->saving);
     json_object_set_new(row, "saving_seconds",
                         number_or_null(census->is_timed ? finding->saving * census->seconds : NAN));
     set_place(row, session, finding);

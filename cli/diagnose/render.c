@@ -66,23 +66,38 @@ static void print_finding(const struct session *session, size_t index, const jso
     print_line(stream, ITEM "%s", "To see it", text_at(row, "command"));
 }
 
+/* Of a program without hooks, whose nodes below the whole job's are its functions. NULL if none. */
+static const struct search_node *dearest_function(const struct diagnosis *diagnosis)
+{
+    const struct search_node *dearest = NULL;
+    for (size_t i = 0; i < diagnosis->node_count; i++) {
+        const struct search_node *node = &diagnosis->nodes[i];
+        if (node->hypothesis == CPU_BOUND && node->state == NODE_FALSE &&
+            node->parent != NOT_FOUND && diagnosis->nodes[node->parent].parent != NOT_FOUND &&
+            (dearest == NULL || node->share > dearest->share))
+            dearest = node;
+    }
+    return dearest;
+}
+
 static void print_nothing(const struct session *session, FILE *stream)
 {
     const struct census *census = &session->census;
+    const struct search_node *function = dearest_function(&session->diagnosis);
     const struct focus *dearest = NULL;
     for (size_t i = 0; census->has_hooks && i < census->count; i++) {
         if (dearest == NULL || focus_time(&census->foci[i]) > focus_time(dearest))
             dearest = &census->foci[i];
     }
     if (dearest != NULL)
-        print_line(stream,
-                   "Nothing stands out: the cost is spread evenly. The dearest component, "
-                   "%s, has %s.",
+        print_line(stream, "Nothing stands out. The dearest component, %s, has %s.",
                    diagnosis_focus_name(&session->diagnosis, dearest->component),
                    phrase_share(census_share(census, focus_time(dearest))).text);
+    else if (function != NULL)
+        print_line(stream, "Nothing stands out. The dearest function, %s, has %s.", function->focus,
+                   phrase_share(function->share).text);
     else
-        print_line(stream, "Nothing stands out%s.",
-                   focus_time(&census->whole) > 0 ? ": the cost is spread evenly" : "");
+        print_line(stream, "Nothing stands out.");
 }
 
 void render_diagnosis(const struct session *session, const json_t *record, FILE *stream)

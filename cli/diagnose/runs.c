@@ -241,7 +241,8 @@ static const char *rerun(struct session *session, const bool *is_chosen)
             aim_add(&aim, diagnosis, &diagnosis->suspects[i]);
     }
     aim_spell(&aim, &options);
-    size_t dumps = aim.needs_the_end || session->request->runs_to_the_end ? 0 : aim.events.count;
+    bool needs_the_end = aim.needs_the_end;
+    size_t dumps = needs_the_end || session->request->runs_to_the_end ? 0 : aim.events.count;
     aim_release(&aim);
     announce(session, &options);
     struct past_run *run =
@@ -255,6 +256,10 @@ static const char *rerun(struct session *session, const bool *is_chosen)
     }
     if (run->outcome == OUTCOME_FINISHED)
         return NULL;
+    if (run->outcome == OUTCOME_STOPPED && needs_the_end)
+        names_add(&diagnosis->untested,
+                  diagnosis_text(diagnosis, "The functions of the job's later part (the rerun %s)",
+                                 run->cause));
     diagnosis_warn(
         diagnosis, "%s%s%s",
         run->outcome == OUTCOME_STOPPED || run->outcome == OUTCOME_SHORTENED ? "note: " : "",

@@ -12,6 +12,7 @@ from pathlib import Path
 from harness import browser, mpi, product
 from harness.case import EVERYTHING, Case
 from harness.made_up import write_run
+from harness.timed import NONE, Spent, write_native
 
 EXAMPLE = product.BUILD_DIR / "examples/faults/job"
 SOURCE = product.SOURCE_DIR / "examples/faults/faults.c"
@@ -97,6 +98,10 @@ class Planted(DiagnoseCase):
     def test_one_slow_event(self):
         self.assertEqual(self.find("event", "slow_event", "resolve_ambiguities")["events"], [66])
 
+    def test_one_slow_event_among_threads_is_sought_in_all_events(self):
+        first = self.find("event", "slow_event", "resolve_ambiguities", "-t", "2")
+        self.assertNotIn("ProfiledEvents", first["command"])
+
     def test_a_slow_first_event(self):
         self.assertEqual(self.find("first-event", "slow_first_events", "load_geometry")["events"],
                          [1])
@@ -121,6 +126,9 @@ class Planted(DiagnoseCase):
     def test_a_cost_that_is_spread_over_all_components(self):
         self.assertFirst(self.diagnose(plain_faults(), "spread"), "allocation", None, "collect<1>")
 
+    def test_events_that_overlap_without_ids(self):
+        self.assertFirst(self.diagnose(plain_faults(), "overlap"), "cpu_bound", "B", "scramble<2>")
+
     def test_any_name_stays_text(self):
         name = "A, 'b' [c]: \\d.e;#</script>\x1b::é"
         self.assertFirst(self.diagnose(plain_faults(), "named", name), "cpu_bound", name,
@@ -144,8 +152,12 @@ class WithoutHooks(DiagnoseCase):
         self.assertEqual(self.find("imbalance", "load_imbalance", "scramble<1>")["worker"],
                          "thread 3")
 
+    def test_streaming_is_not_hostile_to_the_caches(self):
+        self.find("stream", "cpu_bound", "sum_in_order")
+
     def test_even_functions(self):
         self.assertEqual(self.diagnose(plain_faults(), "even")["findings"], [])
+        self.assertIn("dearest function, void scramble", self.algprof("diagnose", self.out).stdout)
 
     def test_sqlite_from_a_pipe_agrees_with_callgrind(self):
         query = ("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 60000) "
@@ -200,6 +212,11 @@ class Trouble(DiagnoseCase):
         for pid in (self.directory / "pids").read_text().split():
             self.assertFalse(Path("/proc", pid).exists())
 
+    def test_a_whole_rerun_that_the_budget_cuts_short(self):
+        result = self.diagnose(*self.changing(f"{plain_faults()} indirect", "exec sleep 100"),
+                               options=["--budget", "2s"])
+        self.assertIn("budget", " ".join(result["untested"]))
+
     def test_a_long_rerun_is_stopped_when_it_has_shown_enough(self):
         result = self.diagnose(*self.changing(
             f"{EXAMPLE} -e 300 quadratic", f"{EXAMPLE} -e 40 quadratic; exec sleep 100"))
@@ -230,6 +247,7 @@ class Trouble(DiagnoseCase):
                 (2, ["--threshold", "cpu=30", "--", "true"], "such as 25%"),
                 (1, ["-o", taken, "--", "true"], "holds a diagnosis already"),
                 (1, ["--", "./absent"], "absent"),
+                (1, [EXAMPLE], "put -- before it"),
                 (1, ["--history", "absent", "--", "true"], "absent"),
                 (1, [self.write("other.json", "{}")], "not that of 'algprof diagnose'"),
                 (1, [self.write("new.json", '{"kind": "diagnosis", "format": 2}')], "version 2")):
@@ -237,6 +255,31 @@ class Trouble(DiagnoseCase):
         self.assertIn("--launcher", self.algprof(
             "diagnose", "--", "true", status=2,
             env={"OMPI_COMM_WORLD_RANK": "1", "OMPI_COMM_WORLD_SIZE": "2"}).stderr)
+
+
+class BusyMachine(DiagnoseCase):
+    """Made-up surveys of jobs that were short of cores."""
+
+    def found(self, seconds, **threads):
+        result = self.of_paths(write_native(self.new_path("run"), seconds, **threads))
+        return [(finding["hypothesis"], finding["component"]) for finding in result["findings"]]
+
+    def test_waiting_for_a_rank_that_has_no_core_is_no_finding(self):
+        for stalled, findings in ((0, [("message_wait", "B")]), (2, [])):
+            rank = {"A": Spent(1, stalled=stalled), "B": Spent(1, collective=2)}
+            self.assertEqual(self.found(4 + stalled, ranks=[[rank]] * 2), findings)
+
+    def test_imbalance_still_is_one(self):
+        ranks = [[{"A": Spent(1, stalled=2), "B": Spent(work, collective=5 - work)}]
+                 for work in (1, 3)]
+        self.assertEqual(self.found(8, ranks=ranks)[0], ("load_imbalance", "B"))
+
+    def test_threads_that_meet_at_a_lock_though_they_take_turns(self):
+        for name, component in (("A", "A"), (NONE, NONE)):
+            threads = [{name: Spent(1, sync=0.1, stalled=0.9)}] * 2
+            self.assertEqual(self.found(2, threads=threads), [("sync_wait", component)])
+        even = [{name: Spent(1, stalled=1) for name in "AB"}] * 2
+        self.assertEqual(self.found(4, threads=even), [])
 
 
 class History(DiagnoseCase):
@@ -300,6 +343,10 @@ class Paths(DiagnoseCase):
         first = self.assertFirst(result, "cache_misses", "A", "walk")
         self.assertEqual((first["share"], first["saving"]), (0.8, 0.6))
 
+    def test_a_metric_that_is_not_of_the_cpu(self):
+        result = self.made_up({"A.execute": {"f": 900}, "B.execute": {"g": 100}}, metrics=["Bytes"])
+        self.assertEqual(self.assertFirst(result, "cpu_bound", "A", "f")["title"], "Hot spot")
+
     def test_a_profile_by_callgrind(self):
         full = self.callgrind(EXAMPLE, "-e", "5", "allocation")
         self.assertFirst(self.of_paths(*full.directory.glob("callgrind.out*")), "allocation",
@@ -309,6 +356,10 @@ class Paths(DiagnoseCase):
         run = self.profile(EXAMPLE, "-e", "9", "event", settings="DumpAfterEachEvent = yes")
         self.assertEqual(self.assertFirst(self.of_paths(run.directory), "slow_event", "Alg_3",
                                           "resolve_ambiguities")["events"], [6])
+
+    def test_one_step_is_no_growth(self):
+        self.assertFirst(self.of_paths(self.profile(plain_faults(), "step").directory),
+                         "cpu_bound", "A", "scramble<1>")
 
     def test_a_run_with_io_records(self):
         run = self.profile(EXAMPLE, "-e", "5", "reads", options=["--io"])

@@ -59,6 +59,7 @@ def _write_process(run: Path, pid: int, rank: Optional[int], seconds: float,
         f"#algprof\t{process}", *_sections(threads), ""]), encoding="utf-8")
     (run / f"journal.h.{pid:07}.001").write_text("\n".join([
         "algprof-journal\t1", f"{process}\t0\tstart", "command\t./job",
+        "setup\tmode\tnative",
         *([] if rank is None else [_line("rank", rank)]), _line("metrics", *METRICS), "running",
         _line("dump", 1, dump, "exit"), _line("elapsed", 10 ** 18, round(seconds * 1e9)),
         "end\texit", ""]))

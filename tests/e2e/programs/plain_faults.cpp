@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// Faults for `algprof diagnose` that the example lacks. Only `spread` and `named` call hooks.
+// Faults for `algprof diagnose` that the example lacks. Those with events call hooks.
 #include <algprof.hpp>
 
 #include <cstdint>
@@ -99,6 +99,34 @@ static void allocate_everywhere()
     });
 }
 
+// As on a machine that gets busy halfway.
+static void slow_down_once(std::size_t /*component*/)
+{
+    static long event = 0;
+    event++;
+    scramble<1>((event > 100 ? 3000 : 1000) + event);
+}
+
+__attribute__((noinline)) static void sum_in_order()
+{
+    static const std::vector<double> cells(1 << 21, 1.0);
+    double sum = 0;
+    for (int pass = 0; pass < 20; pass++) {
+        for (const double cell : cells)
+            sum += cell;
+    }
+    result = static_cast<std::uint64_t>(sum);
+}
+
+// Events overlap, and have no ids.
+static void run_events_in_threads()
+{
+    in_threads([](int) {
+        run_events({"A", "B"},
+                   [](std::size_t i) { i == 1 ? scramble<2>(60000) : scramble<1>(6000); });
+    });
+}
+
 int main(int argc, char **argv)
 {
     static std::mutex lock;
@@ -113,6 +141,12 @@ int main(int argc, char **argv)
         in_threads([](int) { publish(lock); });
     else if (fault == "imbalance")
         in_threads([](int thread) { scramble<1>(thread == 1 ? 60000000 : 15000000); });
+    else if (fault == "stream")
+        sum_in_order();
+    else if (fault == "step")
+        run_events({"A"}, slow_down_once);
+    else if (fault == "overlap")
+        run_events_in_threads();
     else if (fault == "spread")
         allocate_everywhere();
     else if (fault == "named" && argc > 2)

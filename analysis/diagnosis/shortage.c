@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: MIT */
+/* What a shortage of cores, as on a busy machine, does to the waits of ranks and threads. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/diagnosis/crew.h"
+
+#define SPINNING 0.05 /* of the time in MPI; with less on the CPU, the library blocks */
+#define MEETING 0.04  /* of their work; threads that block for longer keep finding a lock taken */
+
+struct meeting {
+    size_t threads; /* that blocked */
+    double blocked;
+    double work;
+};
+
+static bool ranks_spin(const struct crew *crew)
+{
+    double waited = 0;
+    double spun = 0;
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        waited += crew->shifts[i].time[MESSAGE_WAIT];
+        spun += crew->shifts[i].spun;
+    }
+    return spun > SPINNING * waited;
+}
+
+/* A rank that spins is taken to have had as much of a core outside MPI as inside. */
+void crew_separate_spinning(struct crew *crew, struct census *census)
+{
+    crew->spins = ranks_spin(crew);
+    for (size_t i = 0; crew->spins && i < crew->shift_count; i++) {
+        struct shift *shift = &crew->shifts[i];
+        double waited = shift->time[MESSAGE_WAIT];
+        double ready = shift->time[CPU_BOUND] + shift->stalled;
+        if (waited == 0)
+            continue;
+        double on_core = (shift->time[CPU_BOUND] + shift->spun) / (ready + waited);
+        double hidden = fmax(0, shift->time[CPU_BOUND] - on_core * ready);
+        shift->time[CPU_BOUND] -= hidden;
+        census->foci[shift->component].cpu -= hidden;
+        shift->stalled += hidden;
+        shift->spun += hidden;
+    }
+}
+
+/* A rank that spins in MPI is off the CPU there only for want of a core. */
+static double time_without_core(const struct hand *hand)
+{
+    return hand->stalled + hand->time[MESSAGE_WAIT] - hand->spun;
+}
+
+/* While any rank has no core, the others come to wait for it. */
+static void discount_messages(struct crew *crew)
+{
+    double longest = 0;
+    for (size_t i = 0; i < crew->hand_count; i++) {
+        const struct hand *hand = &crew->hands[i];
+        longest = fmax(longest, hand->time[MESSAGE_WAIT] > 0 ? time_without_core(hand) : 0);
+    }
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        struct shift *shift = &crew->shifts[i];
+        const struct hand *hand = &crew->hands[shift->hand];
+        if (shift->time[MESSAGE_WAIT] == 0)
+            continue;
+        double needless = hand->time[MESSAGE_WAIT] - hand->spun + longest;
+        double part = shift->time[MESSAGE_WAIT] / hand->time[MESSAGE_WAIT];
+        double discount = fmin(shift->time[MESSAGE_WAIT], part * needless);
+        shift->time[MESSAGE_WAIT] -= discount;
+        shift->stalled += discount;
+    }
+}
+
+/*
+ * Threads that take turns on a core seldom meet at a lock. If several keep meeting even so, then
+ * with a core each they would spend on the lock the time that they now wait for a core.
+ */
+static void uncover_contention(struct crew *crew, const struct census *census)
+{
+    struct meeting *meetings = memory_zeroed(census->count, sizeof *meetings);
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        const struct shift *shift = &crew->shifts[i];
+        struct meeting *meeting = &meetings[shift->component];
+        if (crew->hands[shift->hand].shares_work) {
+            meeting->threads += shift->time[SYNC_WAIT] > 0;
+            meeting->blocked += shift->time[SYNC_WAIT];
+            meeting->work += shift->time[CPU_BOUND];
+        }
+    }
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        struct shift *shift = &crew->shifts[i];
+        const struct meeting *meeting = &meetings[shift->component];
+        bool is_framework = census->has_hooks && shift->component == COMPONENT_NONE;
+        if (!is_framework && meeting->threads > 1 && meeting->blocked > MEETING * meeting->work) {
+            shift->time[SYNC_WAIT] += shift->stalled;
+            shift->stalled = 0;
+        }
+    }
+    free(meetings);
+}
+
+void crew_allow_for_busy_cores(struct crew *crew, const struct census *census)
+{
+    if (crew->spins)
+        discount_messages(crew);
+    if (census->has_event_threads)
+        uncover_contention(crew, census);
+}
