@@ -8,6 +8,8 @@
 #define SPINNING 0.05 /* of the time in MPI; with less on the CPU, the library blocks */
 #define MEETING 0.04  /* of their work; threads that block for longer keep finding a lock taken */
 
+#define DOUBT 0.5 /* of a thread's wait for a core */
+
 struct meeting {
     size_t threads; /* that blocked */
     double blocked;
@@ -72,6 +74,23 @@ static void discount_messages(struct crew *crew)
 }
 
 /*
+ * Outside hooks, a thread starts, ends and waits for others that may have no core. And the few
+ * samples there can pass off its own wait for one as blocking.
+ */
+static void discount_outside_hooks(struct crew *crew)
+{
+    static const enum hypothesis waits[] = {SYNC_WAIT, SLEEPING};
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        struct shift *shift = &crew->shifts[i];
+        for (size_t j = 0; shift->component == COMPONENT_NONE && j < COUNT_OF(waits); j++) {
+            double discount = fmin(shift->time[waits[j]], DOUBT * crew->hands[shift->hand].stalled);
+            shift->time[waits[j]] -= discount;
+            shift->stalled += discount;
+        }
+    }
+}
+
+/*
  * Threads that take turns on a core seldom meet at a lock. If several keep meeting even so, then
  * with a core each they would spend on the lock the time that they now wait for a core.
  */
@@ -103,6 +122,8 @@ void crew_allow_for_busy_cores(struct crew *crew, const struct census *census)
 {
     if (crew->spins)
         discount_messages(crew);
+    if (census->has_hooks)
+        discount_outside_hooks(crew);
     if (census->has_event_threads)
         uncover_contention(crew, census);
 }

@@ -205,7 +205,7 @@ void aim_spell_finding(const struct diagnosis *diagnosis, const struct finding *
                       .records_io = why == IO_WAIT || why == SMALL_IO,
                       .times_system_calls = why == SLEEPING};
     /* Under Valgrind threads take turns, and ranks wait for other reasons. */
-    if (why == SYNC_WAIT || why == MESSAGE_WAIT || why == LOAD_IMBALANCE) {
+    if (why == SYNC_WAIT || why == MESSAGE_WAIT || finding->hypothesis == LOAD_IMBALANCE) {
         words_add(words, "--native");
         return;
     }

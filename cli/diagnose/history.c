@@ -94,9 +94,14 @@ static char *present_path(const struct earlier *earlier, const json_t *value)
     if (path == NULL)
         return NULL;
     const char *rest = earlier->directory != NULL ? text_after(path, earlier->directory) : NULL;
-    return rest != NULL && *rest == '/' && earlier->moved_to != NULL
-               ? text_format("%s%s", earlier->moved_to, rest)
-               : text_copy(path);
+    char *moved = rest != NULL && *rest == '/' && earlier->moved_to != NULL
+                      ? text_format("%s%s", earlier->moved_to, rest)
+                      : NULL;
+    /* The JSON may have been copied alone. */
+    if (moved != NULL && (is_directory(moved) || !is_directory(path)))
+        return moved;
+    free(moved);
+    return text_copy(path);
 }
 
 static bool read_suspect(struct directives *directives, const struct earlier *earlier, json_t *row,

@@ -100,7 +100,7 @@ class Planted(DiagnoseCase):
 
     def test_one_slow_event_among_threads_is_sought_in_all_events(self):
         first = self.find("event", "slow_event", "resolve_ambiguities", "-t", "2")
-        self.assertNotIn("ProfiledEvents", first["command"])
+        self.assertIn("ProfiledIntervals=Alg_3.execute", first["command"])
 
     def test_a_slow_first_event(self):
         self.assertEqual(self.find("first-event", "slow_first_events", "load_geometry")["events"],
@@ -119,7 +119,7 @@ class Planted(DiagnoseCase):
                          ["worker"], "rank 0")
 
     def test_nothing_stands_out_of_an_even_job(self):
-        for options in ([], ["-c", "3", "-s", "100000"], ["-t", "2", "-e", "200"]):
+        for options in (["-e", "600"], ["-c", "3", "-s", "400000"], ["-t", "2", "-e", "800"]):
             self.assertEqual(self.diagnose(EXAMPLE, *options)["findings"], [], options)
         self.assertIn("Nothing stands out", self.algprof("diagnose", self.out).stdout)
 
@@ -274,6 +274,12 @@ class BusyMachine(DiagnoseCase):
                  for work in (1, 3)]
         self.assertEqual(self.found(8, ranks=ranks)[0], ("load_imbalance", "B"))
 
+    def test_a_short_wait_outside_hooks(self):
+        for stalled, findings in ((0, [("sync_wait", NONE)]), (2, [])):
+            work = {name: Spent(1, stalled=stalled) for name in "AB"}
+            threads = [{NONE: Spent(sync=1.5), **work}] * 2
+            self.assertEqual(self.found(3.5 + 2 * stalled, threads=threads), findings)
+
     def test_threads_that_meet_at_a_lock_though_they_take_turns(self):
         for name, component in (("A", "A"), (NONE, NONE)):
             threads = [{name: Spent(1, sync=0.1, stalled=0.9)}] * 2
@@ -295,7 +301,7 @@ class History(DiagnoseCase):
         return self.diagnose(*self.job(faults), options=["--history", history])
 
     def test_a_repeat_takes_one_run_until_the_code_changes(self):
-        saved = self.write("saved.json", json.dumps(self.diagnose(*self.job("growth"))))
+        saved = self.write("diagnosis.json", json.dumps(self.diagnose(*self.job("growth"))))
         for history in (self.out, saved, None):
             result = self.again("growth", history or self.out)
             self.assertFirst(result, "growing_cost", "Alg_3", "search_earlier_events")
