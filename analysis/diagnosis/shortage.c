@@ -16,13 +16,15 @@ struct meeting {
     double work;
 };
 
+/* A wait for a core can hide the spinning, and then they are taken to do as most libraries do. */
 static bool ranks_spin(const struct crew *crew)
 {
     double waited = 0;
     double spun = 0;
     for (size_t i = 0; i < crew->shift_count; i++) {
-        waited += crew->shifts[i].time[MESSAGE_WAIT];
-        spun += crew->shifts[i].spun;
+        const struct shift *shift = &crew->shifts[i];
+        waited += shift->time[MESSAGE_WAIT];
+        spun += shift->time[MESSAGE_WAIT] > 0 ? shift->spun + shift->stalled : 0;
     }
     return spun > SPINNING * waited;
 }

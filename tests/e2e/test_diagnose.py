@@ -269,6 +269,10 @@ class BusyMachine(DiagnoseCase):
             rank = {"A": Spent(1, stalled=stalled), "B": Spent(1, collective=2)}
             self.assertEqual(self.found(4 + stalled, ranks=[[rank]] * 2), findings)
 
+    def test_nor_is_it_without_hooks(self):
+        self.assertNotIn(("message_wait", NONE), self.found(6, ranks=[[
+            {NONE: Spent(1, collective=2, stalled=3)}]] * 2))
+
     def test_imbalance_still_is_one(self):
         ranks = [[{"A": Spent(1, stalled=2), "B": Spent(work, collective=5 - work)}]
                  for work in (1, 3)]
