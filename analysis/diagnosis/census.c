@@ -189,7 +189,7 @@ static void add_up_foci(struct census *census, const struct crew *crew)
         census->whole.calls += focus->calls;
     }
     for (size_t i = 0; census->is_timed && i < crew->hand_count; i++)
-        census->seconds = fmax(census->seconds, crew->hands[i].life);
+        census->seconds = fmax(census->seconds, crew->hands[i].life - crew->hands[i].stalled);
 }
 
 struct profile_scope census_scope(void)

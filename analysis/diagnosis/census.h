@@ -43,7 +43,7 @@ struct census {
     struct focus *foci;         /* by component */
     size_t count;
     struct focus whole;
-    double seconds;   /* of the longest thread, if it is timed */
+    double seconds;   /* of the longest thread, had it always had a core; if it is timed */
     double stalled;   /* left out: off the CPU, for want of one */
     double mpi_setup; /* left out */
 };

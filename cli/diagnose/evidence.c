@@ -26,10 +26,10 @@ static bool is_telling(const void *events, uint64_t event)
 }
 
 /* Release it either way. */
-static bool load(struct loaded *loaded, const struct session *session,
+static bool load(struct loaded *loaded, const struct inquest *inquest,
                  const struct telling_events *events, const char *path)
 {
-    const struct query *query = &session->request->query;
+    const struct query *query = &inquest->request->query;
     struct profile_scope scope = evidence_scope();
     loaded->filter = (struct dump_filter){.wants_event = is_telling, .context = events};
     scope.filter = events->count > 0 ? &loaded->filter : NULL;
@@ -65,12 +65,12 @@ static const struct entry *first_unlike(const struct profile *from, const struct
     return NULL;
 }
 
-static void compare_with_survey(struct session *session, const struct profile *rerun,
+static void compare_with_survey(struct inquest *inquest, const struct profile *rerun,
                                 struct past_run *run)
 {
-    const struct profile *survey = &session->profile;
+    const struct profile *survey = &inquest->profile;
     if (run->outcome != OUTCOME_FINISHED || survey->incomplete ||
-        session->runs[0].outcome != OUTCOME_FINISHED)
+        inquest->runs[0].outcome != OUTCOME_FINISHED)
         return;
     const struct entry *unlike = first_unlike(survey, rerun);
     const struct profile *from = unlike != NULL ? survey : rerun;
@@ -81,34 +81,34 @@ static void compare_with_survey(struct session *session, const struct profile *r
     const char *hook = profile_name(from, unlike->key.subject);
     run->outcome = OUTCOME_DIFFERED;
     run->cause = diagnosis_text(
-        &session->diagnosis,
+        &inquest->diagnosis,
         "behaved differently from the first run: %s.%s came %" PRIu64 " times, not %" PRIu64, name,
         hook, calls_seen(rerun, name, hook), calls_seen(survey, name, hook));
 }
 
-void evidence_use_rerun(struct session *session, struct suspect *suspect, struct past_run *run)
+void evidence_use_rerun(struct inquest *inquest, struct suspect *suspect, struct past_run *run)
 {
     struct loaded loaded;
     struct evidence evidence = {&loaded.profile, run->path, run->began,
                                 run->outcome == OUTCOME_STOPPED ||
-                                    session->runs[0].outcome == OUTCOME_STOPPED};
-    if (!load(&loaded, session, &suspect->events, run->path)) {
+                                    inquest->runs[0].outcome == OUTCOME_STOPPED};
+    if (!load(&loaded, inquest, &suspect->events, run->path)) {
         if (run->outcome != OUTCOME_STOPPED) {
             run->outcome = OUTCOME_FAILED;
-            run->cause = diagnosis_text(&session->diagnosis, "left no run that can be read: %s",
+            run->cause = diagnosis_text(&inquest->diagnosis, "left no run that can be read: %s",
                                         loaded.error.message);
-            session->has_failed = true;
+            inquest->has_failed = true;
         }
     } else {
-        compare_with_survey(session, &loaded.profile, run);
+        compare_with_survey(inquest, &loaded.profile, run);
         evidence.is_partial |= run->outcome == OUTCOME_DIFFERED;
-        if (evidence_has(&session->diagnosis, suspect, evidence)) {
-            diagnosis_refine(&session->diagnosis, suspect, evidence);
+        if (evidence_has(&inquest->diagnosis, suspect, evidence)) {
+            diagnosis_refine(&inquest->diagnosis, suspect, evidence);
         } else if (run->outcome <= OUTCOME_SHORTENED) {
             run->outcome = OUTCOME_DIFFERED;
             run->cause = diagnosis_text(
-                &session->diagnosis, "behaved differently from the first run: %s did nothing %s",
-                diagnosis_focus_name(&session->diagnosis, suspect->component),
+                &inquest->diagnosis, "behaved differently from the first run: %s did nothing %s",
+                diagnosis_focus_name(&inquest->diagnosis, suspect->component),
                 suspect->events.count > 0 ? "in the same events" : "at all");
         }
     }
@@ -116,29 +116,29 @@ void evidence_use_rerun(struct session *session, struct suspect *suspect, struct
 }
 
 /* Functions are kept by dump, so only a dump for each event can tell an outlier's from the rest. */
-static bool use_own_events(struct session *session, struct suspect *suspect)
+static bool use_own_events(struct inquest *inquest, struct suspect *suspect)
 {
-    const struct diagnose_request *request = session->request;
+    const struct diagnose_request *request = inquest->request;
     if (course_excess(&suspect->course, suspect->when) == NULL || request->path_count != 1 ||
         request->query.metric != NULL || path_is_trial(request->paths[0]))
         return false;
     struct loaded loaded;
     struct evidence evidence = {&loaded.profile, request->paths[0], 0, false};
-    bool is_usable = load(&loaded, session, &suspect->events, evidence.path) &&
+    bool is_usable = load(&loaded, inquest, &suspect->events, evidence.path) &&
                      loaded.filter.mixed_dump == NULL &&
-                     evidence_has(&session->diagnosis, suspect, evidence);
+                     evidence_has(&inquest->diagnosis, suspect, evidence);
     if (is_usable)
-        diagnosis_refine(&session->diagnosis, suspect, evidence);
+        diagnosis_refine(&inquest->diagnosis, suspect, evidence);
     release(&loaded);
     return is_usable;
 }
 
-void evidence_use_own(struct session *session, struct suspect *suspect)
+void evidence_use_own(struct inquest *inquest, struct suspect *suspect)
 {
-    struct diagnosis *diagnosis = &session->diagnosis;
-    struct evidence evidence = {&session->profile, session->request->paths[0], 0, false};
+    struct diagnosis *diagnosis = &inquest->diagnosis;
+    struct evidence evidence = {&inquest->profile, inquest->request->paths[0], 0, false};
     size_t first = diagnosis->finding_count;
-    if (use_own_events(session, suspect) || !evidence_has(diagnosis, suspect, evidence))
+    if (use_own_events(inquest, suspect) || !evidence_has(diagnosis, suspect, evidence))
         return;
     diagnosis_refine(diagnosis, suspect, evidence);
     bool is_of_few = suspect->when == WHEN_FIRST_EVENTS || suspect->when == WHEN_OUTLYING_EVENTS;
@@ -169,10 +169,10 @@ static bool code_has_changed(const struct profile *profile, double since)
     return has_changed || unchanged == 0;
 }
 
-static bool is_much_the_same(const struct session *session, const struct suspect *suspect)
+static bool is_much_the_same(const struct inquest *inquest, const struct suspect *suspect)
 {
     const struct former *former = suspect->former;
-    const char *command = profile_setup(&session->profile, SETUP_COMMAND);
+    const char *command = profile_setup(&inquest->profile, SETUP_COMMAND);
     return former->command != NULL && command != NULL && text_equal(former->command, command) &&
            suspect->share < LIKE * former->share && former->share < LIKE * suspect->share &&
            /* Other outliers may have other causes. */
@@ -180,18 +180,18 @@ static bool is_much_the_same(const struct session *session, const struct suspect
             telling_events_have(&former->events, suspect->course.outlying.dearest_event));
 }
 
-void evidence_use_history(struct session *session, struct suspect *suspect, bool is_trusted)
+void evidence_use_history(struct inquest *inquest, struct suspect *suspect, bool is_trusted)
 {
-    struct diagnosis *diagnosis = &session->diagnosis;
+    struct diagnosis *diagnosis = &inquest->diagnosis;
     const struct former *former = suspect->former;
     if (former == NULL || former->evidence_path == NULL ||
-        (!is_trusted && !is_much_the_same(session, suspect)))
+        (!is_trusted && !is_much_the_same(inquest, suspect)))
         return;
     struct loaded loaded;
     struct suspect earlier = *suspect;
     struct evidence evidence = {&loaded.profile, former->evidence_path, former->made, false};
     earlier.events = former->events;
-    if (!load(&loaded, session, &earlier.events, evidence.path)) {
+    if (!load(&loaded, inquest, &earlier.events, evidence.path)) {
         diagnosis_warn(diagnosis, "note: an earlier profile cannot be used: %s",
                        loaded.error.message);
     } else if (is_trusted ? evidence_has(diagnosis, &earlier, evidence)

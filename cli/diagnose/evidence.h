@@ -3,16 +3,16 @@
 #ifndef ALGPROF_CLI_DIAGNOSE_EVIDENCE_H
 #define ALGPROF_CLI_DIAGNOSE_EVIDENCE_H
 
-#include "cli/diagnose/session.h"
+#include "cli/diagnose/inquest.h"
 
 /* Also changes the run's outcome, if the job did not do what it did in the survey. */
-void evidence_use_rerun(struct session *session, struct suspect *suspect, struct past_run *run);
+void evidence_use_rerun(struct inquest *inquest, struct suspect *suspect, struct past_run *run);
 
 /* The profile that was surveyed. */
-void evidence_use_own(struct session *session, struct suspect *suspect);
+void evidence_use_own(struct inquest *inquest, struct suspect *suspect);
 
 /* That of the suspect's former self. Unless it `is_trusted`, only if the command is the same, no
  * file of its code has changed since, and the suspect has much the same share. */
-void evidence_use_history(struct session *session, struct suspect *suspect, bool is_trusted);
+void evidence_use_history(struct inquest *inquest, struct suspect *suspect, bool is_trusted);
 
 #endif

@@ -32,7 +32,7 @@ static bool is_directory(const char *path)
 
 bool history_is_diagnosis(const char *path)
 {
-    char *file = is_directory(path) ? path_join(path, RECORD_FILE) : text_copy(path);
+    char *file = is_directory(path) ? path_join(path, FORMAT_DIAGNOSIS_FILE) : text_copy(path);
     char start[SIGNATURE_BYTES + 1] = "";
     struct stat status;
     FILE *stream = stat(file, &status) == 0 && S_ISREG(status.st_mode) ? fopen(file, "re") : NULL;
@@ -54,12 +54,12 @@ static bool refuse(const struct earlier *earlier, const char *cause)
 static bool earlier_open(struct earlier *earlier, const char *path)
 {
     *earlier = (struct earlier){.path = path};
-    char *file = is_directory(path) ? path_join(path, RECORD_FILE) : text_copy(path);
+    char *file = is_directory(path) ? path_join(path, FORMAT_DIAGNOSIS_FILE) : text_copy(path);
     json_error_t error;
     earlier->record = json_load_file(file, 0, &error);
     if (earlier->record == NULL)
         say("%s:%d: %s", file, error.line, error.text);
-    if (text_equal(path_base(file), RECORD_FILE)) {
+    if (text_equal(path_base(file), FORMAT_DIAGNOSIS_FILE)) {
         char *directory = path_directory(file);
         earlier->moved_to = realpath(directory, NULL);
         free(directory);
@@ -128,7 +128,7 @@ static bool read_suspect(struct directives *directives, const struct earlier *ea
     return true;
 }
 
-static bool read_directives(struct session *session, const struct earlier *earlier)
+static bool read_directives(struct inquest *inquest, const struct earlier *earlier)
 {
     json_t *directives = json_object_get(earlier->record, "directives");
     json_t *suspects = json_object_get(directives, "suspects");
@@ -138,17 +138,17 @@ static bool read_directives(struct session *session, const struct earlier *earli
         return refuse(earlier, "its directives are missing");
     for (size_t i = 0; i < json_array_size(significant); i++) {
         const char *focus = json_string_value(json_array_get(significant, i));
-        names_add(&session->directives.significant, focus != NULL ? focus : "");
+        names_add(&inquest->directives.significant, focus != NULL ? focus : "");
     }
     for (enum threshold i = 0; i < THRESHOLD_COUNT; i++) {
         double value = json_number_value(json_object_get(
             json_object_get(earlier->record, "thresholds"), threshold_kinds[i].name));
         if (threshold_admits(i, value))
-            session->diagnosis.thresholds.of[i] = value;
+            inquest->diagnosis.thresholds.of[i] = value;
     }
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(suspects); i++)
-        ok = read_suspect(&session->directives, earlier, json_array_get(suspects, i), command);
+        ok = read_suspect(&inquest->directives, earlier, json_array_get(suspects, i), command);
     return ok;
 }
 
@@ -179,23 +179,23 @@ static double time_made(const char *database, const char *path)
 }
 
 /* Its bottlenecks are what a survey of it finds. */
-static bool load_profile(struct session *session, const char *path)
+static bool load_profile(struct inquest *inquest, const char *path)
 {
-    const struct query *query = &session->request->query;
+    const struct query *query = &inquest->request->query;
     struct profile profile;
     bool ok = query_load(query, &profile, census_scope(), &path, 1);
     if (ok) {
         struct census census;
         census_take(&census, &profile, (struct census_request){0});
-        struct diagnosis past = {&census, &(struct directives){0}, session->diagnosis.thresholds,
+        struct diagnosis past = {&census, &(struct directives){0}, inquest->diagnosis.thresholds,
                                  .nodes = NULL};
         diagnosis_survey(&past);
-        diagnosis_list_significant(&past, &session->directives.significant);
+        diagnosis_list_significant(&past, &inquest->directives.significant);
         char *absolute = path_is_trial(path) ? text_copy(path) : realpath(path, NULL);
         double made = time_made(query->database, path);
         for (size_t i = 0; i < past.suspect_count; i++) {
             const struct suspect *suspect = &past.suspects[i];
-            directives_add(&session->directives,
+            directives_add(&inquest->directives,
                            (struct former){diagnosis_focus_name(&past, suspect->component),
                                            suspect->why, suspect->when, suspect->share,
                                            .evidence_path = census.is_timed ? NULL : absolute,
@@ -210,13 +210,13 @@ static bool load_profile(struct session *session, const char *path)
     return ok;
 }
 
-bool history_load(struct session *session, const char *path)
+bool history_load(struct inquest *inquest, const char *path)
 {
-    session->directives.are_given = true;
+    inquest->directives.are_given = true;
     if (!history_is_diagnosis(path))
-        return load_profile(session, path);
+        return load_profile(inquest, path);
     struct earlier earlier;
-    bool ok = earlier_open(&earlier, path) && read_directives(session, &earlier);
+    bool ok = earlier_open(&earlier, path) && read_directives(inquest, &earlier);
     earlier_close(&earlier);
     return ok;
 }
@@ -229,28 +229,28 @@ static void read_words(struct words *words, const json_t *array)
     }
 }
 
-static void read_runs(struct session *session, const struct earlier *earlier)
+static void read_runs(struct inquest *inquest, const struct earlier *earlier)
 {
     const json_t *runs = json_object_get(earlier->record, "runs");
     for (size_t i = 0; i < json_array_size(runs); i++) {
         const json_t *run = json_array_get(runs, i);
         const char *cause = json_string_value(json_object_get(run, "cause"));
         if (cause != NULL)
-            diagnosis_warn(&session->diagnosis, "run %zu of the job %s", i + 1, cause);
+            diagnosis_warn(&inquest->diagnosis, "run %zu of the job %s", i + 1, cause);
     }
 }
 
-bool history_resume(struct session *session, const char *path)
+bool history_resume(struct inquest *inquest, const char *path)
 {
     struct earlier earlier;
-    bool ok = earlier_open(&earlier, path) && read_directives(session, &earlier);
+    bool ok = earlier_open(&earlier, path) && read_directives(inquest, &earlier);
     if (ok) {
-        read_words(&session->launcher, json_object_get(earlier.record, "launcher"));
-        read_words(&session->command, json_object_get(earlier.record, "command"));
-        read_runs(session, &earlier);
-        session->survey_path = present_path(
+        read_words(&inquest->launcher, json_object_get(earlier.record, "launcher"));
+        read_words(&inquest->command, json_object_get(earlier.record, "command"));
+        read_runs(inquest, &earlier);
+        inquest->survey_path = present_path(
             &earlier, json_object_get(json_object_get(earlier.record, "directives"), "survey"));
-        ok = session->survey_path != NULL ||
+        ok = inquest->survey_path != NULL ||
              refuse(&earlier, "it ran no job, so diagnose the profiles that it was made from");
     }
     earlier_close(&earlier);

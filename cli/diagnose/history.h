@@ -3,16 +3,16 @@
 #ifndef ALGPROF_CLI_DIAGNOSE_HISTORY_H
 #define ALGPROF_CLI_DIAGNOSE_HISTORY_H
 
-#include "cli/diagnose/session.h"
+#include "cli/diagnose/inquest.h"
 
 /* A directory with a record in it, or a file with the same JSON. */
 bool history_is_diagnosis(const char *path);
 
 /*
- * Both set the session's directives and thresholds, and are false after saying what is wrong.
+ * Both set the inquest's directives and thresholds, and are false after saying what is wrong.
  * The second is for showing a diagnosis again: it also sets what that one ran, and how it went.
  */
-bool history_load(struct session *session, const char *path);
-bool history_resume(struct session *session, const char *path);
+bool history_load(struct inquest *inquest, const char *path);
+bool history_resume(struct inquest *inquest, const char *path);
 
 #endif

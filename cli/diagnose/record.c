@@ -60,22 +60,22 @@ static char *words_for_when(const struct suspect *suspect)
                        excess->events > excess->telling.count ? " and others" : "");
 }
 
-static char *line_for(const struct session *session, const struct finding *finding)
+static char *line_for(const struct inquest *inquest, const struct finding *finding)
 {
     struct words options = {0};
-    aim_spell_finding(&session->diagnosis, finding, &options);
-    char *line = runs_spell(session, &options);
+    aim_spell_finding(&inquest->diagnosis, finding, &options);
+    char *line = runs_spell(inquest, &options);
     words_release(&options);
     return line;
 }
 
-static void set_place(json_t *row, const struct session *session, const struct finding *finding)
+static void set_place(json_t *row, const struct inquest *inquest, const struct finding *finding)
 {
     uint32_t id = finding->suspect->component;
     bool is_hook = id != FOCUS_ALL && id != COMPONENT_NONE;
-    const struct component *component = is_hook ? &session->profile.components[id] : NULL;
+    const struct component *component = is_hook ? &inquest->profile.components[id] : NULL;
     const char *otherwise = id == COMPONENT_NONE ? NAME_NONE : NULL;
-    char *worker = testimony_busiest(&session->census, census_focus(&session->census, id));
+    char *worker = testimony_busiest(&inquest->census, census_focus(&inquest->census, id));
     json_object_set_new(row, "component", text_or_null(is_hook ? component->name : otherwise));
     json_object_set_new(row, "hook", text_or_null(is_hook ? component->hook : NULL));
     json_object_set_new(row, "worker", taken_or_null(worker));
@@ -95,9 +95,9 @@ static const char *title_of(const struct census *census, enum hypothesis hypothe
     return hypothesis == CPU_BOUND && !is_of_cpu ? "Hot spot" : hypothesis_terms[hypothesis].title;
 }
 
-static json_t *json_of_finding(const struct session *session, const struct finding *finding)
+static json_t *json_of_finding(const struct inquest *inquest, const struct finding *finding)
 {
-    const struct census *census = &session->census;
+    const struct census *census = &inquest->census;
     const struct suspect *suspect = finding->suspect;
     const struct excess *excess = course_excess(&suspect->course, suspect->when);
     struct telling_events events = excess != NULL ? excess->telling : (struct telling_events){0};
@@ -106,13 +106,13 @@ static json_t *json_of_finding(const struct session *session, const struct findi
         title_of(census, finding->hypothesis), "share", finding->share, "saving", finding->saving);
     json_object_set_new(row, "saving_seconds",
                         number_or_null(census->is_timed ? finding->saving * census->seconds : NAN));
-    set_place(row, session, finding);
+    set_place(row, inquest, finding);
     json_object_set_new(row, "when", json_string(when_terms[suspect->when].key));
     json_object_set_new(row, "when_in_words", taken_or_null(words_for_when(suspect)));
     json_object_set_new(row, "events", json_of_events(&events));
     json_object_set_new(row, "refined", json_boolean(suspect->evidence_path != NULL));
     json_object_set_new(row, "evidence", json_of_names(&finding->evidence));
-    json_object_set_new(row, "command", taken_or_null(line_for(session, finding)));
+    json_object_set_new(row, "command", taken_or_null(line_for(inquest, finding)));
     return row;
 }
 
@@ -152,35 +152,35 @@ static json_t *json_of_suspect(const struct diagnosis *diagnosis, const struct s
 }
 
 /* What only a later diagnosis needs. */
-static json_t *json_of_directives(const struct session *session)
+static json_t *json_of_directives(const struct inquest *inquest)
 {
-    const struct diagnosis *diagnosis = &session->diagnosis;
+    const struct diagnosis *diagnosis = &inquest->diagnosis;
     struct names significant = {0};
     json_t *suspects = json_array();
     diagnosis_list_significant(diagnosis, &significant);
     for (size_t i = 0; i < diagnosis->suspect_count; i++)
         json_array_append_new(suspects, json_of_suspect(diagnosis, &diagnosis->suspects[i]));
     json_t *directives =
-        json_pack("{so so so so}", "survey", text_or_null(session->survey_path), "surveyed",
-                  text_or_null(profile_setup(&session->profile, SETUP_COMMAND)), "significant",
+        json_pack("{so so so so}", "survey", text_or_null(inquest->survey_path), "surveyed",
+                  text_or_null(profile_setup(&inquest->profile, SETUP_COMMAND)), "significant",
                   json_of_names(&significant), "suspects", suspects);
     names_release(&significant);
     return directives;
 }
 
-json_t *json_of_diagnosis(const struct session *session)
+json_t *json_of_diagnosis(const struct inquest *inquest)
 {
-    const struct diagnosis *diagnosis = &session->diagnosis;
+    const struct diagnosis *diagnosis = &inquest->diagnosis;
     json_t *findings = json_array();
     json_t *search = json_array();
     json_t *runs = json_array();
     json_t *thresholds = json_object();
     for (size_t i = 0; i < diagnosis->finding_count; i++)
-        json_array_append_new(findings, json_of_finding(session, &diagnosis->findings[i]));
+        json_array_append_new(findings, json_of_finding(inquest, &diagnosis->findings[i]));
     for (size_t i = 0; i < diagnosis->node_count; i++)
         json_array_append_new(search, json_of_node(&diagnosis->nodes[i]));
-    for (size_t i = 0; i < session->run_count; i++)
-        json_array_append_new(runs, json_of_run(&session->runs[i]));
+    for (size_t i = 0; i < inquest->run_count; i++)
+        json_array_append_new(runs, json_of_run(&inquest->runs[i]));
     for (size_t i = 0; i < THRESHOLD_COUNT; i++)
         json_object_set_new(thresholds, threshold_kinds[i].name,
                             json_real(diagnosis->thresholds.of[i]));
@@ -188,15 +188,15 @@ json_t *json_of_diagnosis(const struct session *session)
         "{si ss so so so so so so so so so so so}", "format", JSON_FORMAT_VERSION, "kind",
         RECORD_KIND, "findings", findings, "untested", json_of_names(&diagnosis->untested),
         "warnings", json_of_names(&diagnosis->warnings), "seconds",
-        number_or_null(session->census.is_timed ? session->census.seconds : NAN), "launcher",
-        json_of_words(&session->launcher), "command", json_of_words(&session->command), "directory",
-        text_or_null(session->directory), "runs", runs, "thresholds", thresholds, "search", search,
-        "directives", json_of_directives(session));
+        number_or_null(inquest->census.is_timed ? inquest->census.seconds : NAN), "launcher",
+        json_of_words(&inquest->launcher), "command", json_of_words(&inquest->command), "directory",
+        text_or_null(inquest->directory), "runs", runs, "thresholds", thresholds, "search", search,
+        "directives", json_of_directives(inquest));
 }
 
-bool record_write(const struct session *session, const json_t *record)
+bool record_write(const struct inquest *inquest, const json_t *record)
 {
-    char *path = path_join(session->directory, RECORD_FILE);
+    char *path = path_join(inquest->directory, FORMAT_DIAGNOSIS_FILE);
     struct output output;
     if (output_open_file(&output, path)) {
         json_put(output.stream, "", json_deep_copy(record));

@@ -3,13 +3,13 @@
 #ifndef ALGPROF_CLI_DIAGNOSE_RECORD_H
 #define ALGPROF_CLI_DIAGNOSE_RECORD_H
 
-#include "cli/diagnose/session.h"
+#include "cli/diagnose/inquest.h"
+#include "dumps/format.h"
 
-#define RECORD_FILE "diagnosis.json"
 #define RECORD_KIND "diagnosis"
 
-json_t *json_of_diagnosis(const struct session *session);
-/* Into the session's directory. False after saying why not. */
-bool record_write(const struct session *session, const json_t *record);
+json_t *json_of_diagnosis(const struct inquest *inquest);
+/* Into the inquest's directory. False after saying why not. */
+bool record_write(const struct inquest *inquest, const json_t *record);
 
 #endif

@@ -4,13 +4,15 @@
 #include <stdlib.h>
 
 #include "analysis/diagnosis/phrase.h"
+#include "analysis/diagnosis/standing.h"
 #include "cli/message.h"
 #include "dumps/text.h"
 
 #define ITEM "   %-10s"
 
 enum {
-    CALLERS_SHOWN = 4
+    CALLERS_SHOWN = 4,
+    PLACES_SHOWN = 3,
 };
 
 static const char *text_at(const json_t *row, const char *key)
@@ -18,9 +20,9 @@ static const char *text_at(const json_t *row, const char *key)
     return json_string_value(json_object_get(row, key));
 }
 
-static void print_place(const struct session *session, const struct finding *finding, FILE *stream)
+static void print_place(const struct inquest *inquest, const struct finding *finding, FILE *stream)
 {
-    const struct query *query = &session->request->query;
+    const struct query *query = &inquest->request->query;
     if (finding->file != NULL)
         print_line(stream, ITEM "%s", "File", finding->file);
     if (finding->function == NULL)
@@ -40,19 +42,19 @@ static void print_place(const struct session *session, const struct finding *fin
     }
 }
 
-static void print_finding(const struct session *session, size_t index, const json_t *row,
+static void print_finding(const struct inquest *inquest, size_t index, const json_t *row,
                           FILE *stream)
 {
-    const struct census *census = &session->census;
-    const struct finding *finding = &session->diagnosis.findings[index];
-    const char *focus = diagnosis_focus_name(&session->diagnosis, finding->suspect->component);
+    const struct census *census = &inquest->census;
+    const struct finding *finding = &inquest->diagnosis.findings[index];
+    const char *focus = diagnosis_focus_name(&inquest->diagnosis, finding->suspect->component);
     const char *worker = text_at(row, "worker");
     print_line(stream, "%zu. %s: %s of the job's %s", index + 1, text_at(row, "title"),
                phrase_share(finding->share).text, census->is_timed ? "time" : "cost");
     print_line(stream, ITEM "%s%s%s", "Where",
                text_equal(focus, NAME_NONE) ? "outside any component" : focus,
                worker != NULL ? ", most of all in " : "", worker != NULL ? worker : "");
-    print_place(session, finding, stream);
+    print_place(inquest, finding, stream);
     print_line(stream, ITEM "%s", "When", text_at(row, "when_in_words"));
     for (size_t i = 0; i < finding->evidence.count; i++)
         print_line(stream, ITEM "%s", i == 0 ? "Evidence" : "", finding->evidence.texts[i]);
@@ -66,50 +68,50 @@ static void print_finding(const struct session *session, size_t index, const jso
     print_line(stream, ITEM "%s", "To see it", text_at(row, "command"));
 }
 
-/* Of a program without hooks, whose nodes below the whole job's are its functions. NULL if none. */
-static const struct search_node *dearest_function(const struct diagnosis *diagnosis)
+/* The components, or without hooks the functions that were tested. The caller frees them. */
+static struct ranked *rank_places(const struct diagnosis *diagnosis, size_t *count)
 {
-    const struct search_node *dearest = NULL;
-    for (size_t i = 0; i < diagnosis->node_count; i++) {
+    const struct census *census = diagnosis->census;
+    struct ranked *ranked = memory_zeroed(census->count + diagnosis->node_count, sizeof *ranked);
+    for (uint32_t i = 0; census->has_hooks && i < census->count; i++)
+        ranked[(*count)++] = (struct ranked){i, census_share(census, focus_time(&census->foci[i]))};
+    for (uint32_t i = 0; !census->has_hooks && i < diagnosis->node_count; i++) {
         const struct search_node *node = &diagnosis->nodes[i];
         if (node->hypothesis == CPU_BOUND && node->state == NODE_FALSE &&
-            node->parent != NOT_FOUND && diagnosis->nodes[node->parent].parent != NOT_FOUND &&
-            (dearest == NULL || node->share > dearest->share))
-            dearest = node;
+            node->parent != NOT_FOUND && diagnosis->nodes[node->parent].parent != NOT_FOUND)
+            ranked[(*count)++] = (struct ranked){i, node->share};
     }
-    return dearest;
+    ranked_sort(ranked, *count);
+    return ranked;
 }
 
-static void print_nothing(const struct session *session, FILE *stream)
+/* A few that are alike may still be all of the cost. */
+static void print_nothing(const struct diagnosis *diagnosis, FILE *stream)
 {
-    const struct census *census = &session->census;
-    const struct search_node *function = dearest_function(&session->diagnosis);
-    const struct focus *dearest = NULL;
-    for (size_t i = 0; census->has_hooks && i < census->count; i++) {
-        if (dearest == NULL || focus_time(&census->foci[i]) > focus_time(dearest))
-            dearest = &census->foci[i];
-    }
-    if (dearest != NULL)
-        print_line(stream, "Nothing stands out. The dearest component, %s, has %s.",
-                   diagnosis_focus_name(&session->diagnosis, dearest->component),
-                   phrase_share(census_share(census, focus_time(dearest))).text);
-    else if (function != NULL)
-        print_line(stream, "Nothing stands out. The dearest function, %s, has %s.", function->focus,
-                   phrase_share(function->share).text);
-    else
-        print_line(stream, "Nothing stands out.");
+    bool has_hooks = diagnosis->census->has_hooks;
+    size_t count = 0;
+    struct ranked *ranked = rank_places(diagnosis, &count);
+    fputs("Nothing stands out.", stream);
+    if (count > 0)
+        fprintf(stream, " The dearest %s are:", has_hooks ? "components" : "functions");
+    fputc('\n', stream);
+    for (size_t i = 0; i < count && i < PLACES_SHOWN; i++)
+        print_line(stream, "%6s  %s", phrase_share(ranked[i].cost).text,
+                   has_hooks ? diagnosis_focus_name(diagnosis, ranked[i].id)
+                             : diagnosis->nodes[ranked[i].id].focus);
+    free(ranked);
 }
 
-void render_diagnosis(const struct session *session, const json_t *record, FILE *stream)
+void render_diagnosis(const struct inquest *inquest, const json_t *record, FILE *stream)
 {
-    const struct diagnosis *diagnosis = &session->diagnosis;
-    uint64_t top = session->request->query.top;
+    const struct diagnosis *diagnosis = &inquest->diagnosis;
+    uint64_t top = inquest->request->query.top;
     size_t shown = top > 0 && top < diagnosis->finding_count ? top : diagnosis->finding_count;
     if (shown == 0)
-        print_nothing(session, stream);
+        print_nothing(diagnosis, stream);
     for (size_t i = 0; i < shown; i++) {
         fputs(i > 0 ? "\n" : "", stream);
-        print_finding(session, i, json_array_get(json_object_get(record, "findings"), i), stream);
+        print_finding(inquest, i, json_array_get(json_object_get(record, "findings"), i), stream);
     }
     if (shown < diagnosis->finding_count)
         fprintf(stream, "\n%zu more; --top 0 shows all\n", diagnosis->finding_count - shown);

@@ -5,9 +5,9 @@
 
 #include <stdio.h>
 
-#include "cli/diagnose/session.h"
+#include "cli/diagnose/inquest.h"
 
-/* `record` is the session's JSON. */
-void render_diagnosis(const struct session *session, const json_t *record, FILE *stream);
+/* `record` is the inquest's JSON. */
+void render_diagnosis(const struct inquest *inquest, const json_t *record, FILE *stream);
 
 #endif

@@ -10,6 +10,7 @@
 #include "cli/html/html.h"
 #include "cli/message.h"
 #include "cli/quoting.h"
+#include "dumps/output.h"
 #include "dumps/text.h"
 
 #define COMMAND "diagnose"
@@ -152,6 +153,8 @@ static int check_form(const struct diagnose_request *request, bool has_dashes)
                           : request->runs_to_the_end    ? "--to-the-end"
                           : request->launcher.count > 0 ? "--launcher"
                                                         : NULL;
+    if (request->is_json && request->page != NULL && text_equal(request->page, OUTPUT_STANDARD))
+        return usage_error(COMMAND, "--json and --html cannot both go to standard output");
     if (has_dashes && request->path_count > 0)
         return usage_error(COMMAND, "give PATHs or a command, not both: '%s' stands before --",
                            request->paths[0]);

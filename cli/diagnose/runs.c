@@ -34,20 +34,20 @@ static void add_all(struct words *words, const struct words *more)
         words_add(words, more->items[i]);
 }
 
-char *runs_spell(const struct session *session, const struct words *options)
+char *runs_spell(const struct inquest *inquest, const struct words *options)
 {
     struct words words = {0};
-    add_all(&words, &session->launcher);
+    add_all(&words, &inquest->launcher);
     words_add(&words, "algprof");
     words_add(&words, "run");
     add_all(&words, options);
     words_add(&words, "--");
-    add_all(&words, &session->command);
-    if (session->command.count == 0)
+    add_all(&words, &inquest->command);
+    if (inquest->command.count == 0)
         words_add(&words, "COMMAND");
     char *line = words_quote(&words);
     words_release(&words);
-    char *input = session->feed.name != NULL ? escape_shell(session->feed.name) : NULL;
+    char *input = inquest->feed.name != NULL ? escape_shell(inquest->feed.name) : NULL;
     char *whole = input != NULL ? text_format("%s < %s", line, input) : text_copy(line);
     free(input);
     free(line);
@@ -61,7 +61,7 @@ static double time_of_day(void)
     return (double)now.tv_sec + (double)now.tv_nsec * NANOSECOND;
 }
 
-static struct launch_end launch_logged(struct session *session, struct launch *launch,
+static struct launch_end launch_logged(struct inquest *inquest, struct launch *launch,
                                        const char *path)
 {
     char *log = text_format("%s.log", path);
@@ -69,11 +69,11 @@ static struct launch_end launch_logged(struct session *session, struct launch *l
     launch->log = launch_open_log(log);
     if (launch->log < 0) {
         end.failure = text_format("could not write %s: %s", log, strerror(errno));
-    } else if (!feed_begin(&session->feed, session->directory, &launch->input)) {
+    } else if (!feed_begin(&inquest->feed, inquest->directory, &launch->input)) {
         end.failure = text_copy("could not be given its input");
     } else {
         end = launch_and_wait(launch);
-        if (!feed_end(&session->feed) && end.failure == NULL)
+        if (!feed_end(&inquest->feed) && end.failure == NULL)
             end.failure = text_copy("had an input that could not be kept");
         if (end.failure != NULL && end.interruption == 0 && !end.is_late && !end.had_enough)
             launch_show_log(launch->log, log);
@@ -84,9 +84,9 @@ static struct launch_end launch_logged(struct session *session, struct launch *l
     return end;
 }
 
-static void judge(struct session *session, struct past_run *run, struct launch_end end)
+static void judge(struct inquest *inquest, struct past_run *run, struct launch_end end)
 {
-    session->interruption = end.interruption;
+    inquest->interruption = end.interruption;
     if (end.interruption != 0 || end.is_late) {
         run->outcome = OUTCOME_STOPPED;
         run->cause =
@@ -97,41 +97,41 @@ static void judge(struct session *session, struct past_run *run, struct launch_e
                      "is cut short; --to-the-end lets it finish";
     } else if (end.failure != NULL) {
         run->outcome = OUTCOME_FAILED;
-        run->cause = diagnosis_text(&session->diagnosis, "%s", end.failure);
-        session->has_failed = true;
+        run->cause = diagnosis_text(&inquest->diagnosis, "%s", end.failure);
+        inquest->has_failed = true;
     }
 }
 
 /* It may be stopped after `dumps` of each process, unless that is 0. */
-static struct past_run *run_job(struct session *session, const char *name,
+static struct past_run *run_job(struct inquest *inquest, const char *name,
                                 const struct words *options, double deadline, size_t dumps)
 {
-    struct diagnosis *diagnosis = &session->diagnosis;
-    char *line = runs_spell(session, options);
-    struct past_run run = {diagnosis_text(diagnosis, "%s/%s", session->directory, name),
+    struct diagnosis *diagnosis = &inquest->diagnosis;
+    char *line = runs_spell(inquest, options);
+    struct past_run run = {diagnosis_text(diagnosis, "%s/%s", inquest->directory, name),
                            diagnosis_text(diagnosis, "%s", line), .began = time_of_day()};
     free(line);
     struct watch watch;
-    watch_start(&watch, run.path, &session->profile, dumps);
+    watch_start(&watch, run.path, &inquest->profile, dumps);
     struct launch launch = {
         .deadline = deadline, .has_enough = dumps > 0 ? watch_has_enough : NULL, .context = &watch};
-    add_all(&launch.command, &session->launcher);
+    add_all(&launch.command, &inquest->launcher);
     launch_add_run(&launch.command);
     add_all(&launch.command, options);
     launch_add_path(&launch.command, "-o", run.path);
     words_add(&launch.command, "--");
-    add_all(&launch.command, &session->command);
+    add_all(&launch.command, &inquest->command);
 
     double start = launch_clock();
-    struct launch_end end = launch_logged(session, &launch, run.path);
+    struct launch_end end = launch_logged(inquest, &launch, run.path);
     run.seconds = launch_clock() - start;
-    judge(session, &run, end);
+    judge(inquest, &run, end);
     watch_stop(&watch);
     free(end.failure);
     words_release(&launch.command);
-    session->runs = memory_extend(session->runs, session->run_count, sizeof run);
-    session->runs[session->run_count] = run;
-    return &session->runs[session->run_count++];
+    inquest->runs = memory_extend(inquest->runs, inquest->run_count, sizeof run);
+    inquest->runs[inquest->run_count] = run;
+    return &inquest->runs[inquest->run_count++];
 }
 
 static bool holds(const char *directory, const char *name)
@@ -142,98 +142,99 @@ static bool holds(const char *directory, const char *name)
     return exists;
 }
 
-static bool make_directory(struct session *session)
+static bool make_directory(struct inquest *inquest)
 {
-    const char *given = session->request->directory;
+    const char *given = inquest->request->directory;
     char *name =
         given != NULL ? text_copy(given) : text_format("algprof.diagnosis.%ld", (long)getpid());
     if (!directory_make(name) || access(name, W_OK | X_OK) != 0)
         say("cannot make %s: %s", name, strerror(errno));
-    else if (holds(name, SURVEY ".log") || holds(name, SURVEY) || holds(name, RECORD_FILE))
+    else if (holds(name, SURVEY ".log") || holds(name, SURVEY) ||
+             holds(name, FORMAT_DIAGNOSIS_FILE))
         say("%s holds a diagnosis already; choose another directory with -o, and give this one to "
             "--history",
             name);
     else if (holds(name, FORMAT_RUN_FILE))
         say("%s holds a run; choose another directory with -o", name);
-    else if (!holds(name, ".") || (session->directory = realpath(name, NULL)) == NULL)
+    else if (!holds(name, ".") || (inquest->directory = realpath(name, NULL)) == NULL)
         say("cannot use %s: %s", name, strerror(errno));
     free(name);
-    return session->directory != NULL;
+    return inquest->directory != NULL;
 }
 
-int runs_survey(struct session *session)
+int runs_survey(struct inquest *inquest)
 {
-    const struct diagnose_request *request = session->request;
+    const struct diagnose_request *request = inquest->request;
     if (mpi_rank_find().job[0] != '\0')
         return usage_error("diagnose", "a rank cannot run twice, so start diagnose once, and give "
                                        "it the launcher: --launcher 'mpirun -n 4'");
-    add_all(&session->launcher, &request->launcher);
-    add_all(&session->command, &request->command);
+    add_all(&inquest->launcher, &request->launcher);
+    add_all(&inquest->command, &request->command);
     const struct words *first =
-        session->launcher.count > 0 ? &session->launcher : &session->command;
-    if (program_check_native(first->items[0]) != 0 || !make_directory(session))
+        inquest->launcher.count > 0 ? &inquest->launcher : &inquest->command;
+    if (program_check_native(first->items[0]) != 0 || !make_directory(inquest))
         return STATUS_FAILED;
     /* Its selection would hide the rest of the job. */
     unsetenv("ALGPROF_CONFIG");
 
     double start = launch_clock();
-    session->deadline = request->budget > 0 ? start + request->budget : 0;
+    inquest->deadline = request->budget > 0 ? start + request->budget : 0;
     say("this will run the job more than once, so it must be safe to repeat%s",
         request->runs_to_the_end && request->budget == 0 ? "" : ", and to stop if it is long");
-    say("its output goes to logs in %s", session->directory);
+    say("its output goes to logs in %s", inquest->directory);
     say("run 1: timing the whole job natively");
     struct words options = {0};
     words_add(&options, "--native");
     words_add(&options, "-s");
     words_add(&options, "native.MaxOverhead=10%");
     const struct past_run *run =
-        run_job(session, SURVEY, &options,
+        run_job(inquest, SURVEY, &options,
                 request->budget > 0 ? start + SURVEY_PART * request->budget : 0, 0);
     words_release(&options);
-    session->survey_path = text_copy(run->path);
+    inquest->survey_path = text_copy(run->path);
     if (run->outcome == OUTCOME_FINISHED)
         return KEEP_GOING;
     if (!holds(run->path, FORMAT_RUN_FILE)) {
         say("the job %s, and left nothing to diagnose", run->cause);
         return STATUS_FAILED;
     }
-    diagnosis_warn(&session->diagnosis,
+    diagnosis_warn(&inquest->diagnosis,
                    "the job %s after %s; the findings are of what it did until then", run->cause,
                    phrase_seconds(run->seconds).text);
-    names_add(&session->diagnosis.untested,
-              diagnosis_text(&session->diagnosis, "The rest of the job (it %s)", run->cause));
+    names_add(&inquest->diagnosis.untested,
+              diagnosis_text(&inquest->diagnosis, "The rest of the job (it %s)", run->cause));
     return KEEP_GOING;
 }
 
 /* NULL if it may go ahead. */
-static const char *obstacle_to_rerun(const struct session *session)
+static const char *obstacle_to_rerun(const struct inquest *inquest)
 {
-    if (session->interruption != 0)
+    if (inquest->interruption != 0)
         return "the diagnosis was interrupted";
-    if (session->has_failed)
+    if (inquest->has_failed)
         return "the job failed, so it was not run again";
-    if (session->deadline > 0 &&
-        launch_clock() + START_UP_SECONDS + WINDING_UP_SECONDS > session->deadline)
+    if (inquest->deadline > 0 &&
+        launch_clock() + START_UP_SECONDS + WINDING_UP_SECONDS > inquest->deadline)
         return "the budget was spent";
     return NULL;
 }
 
-static void announce(const struct session *session, const struct words *options)
+static void announce(const struct inquest *inquest, const struct words *options)
 {
     struct words words = {0};
     words_add(&words, "algprof");
     words_add(&words, "run");
     add_all(&words, options);
     char *text = words_quote(&words);
-    say("run %zu: %s", session->run_count + 1, text);
+    say("run %zu: %s", inquest->run_count + 1, text);
     free(text);
     words_release(&words);
 }
 
 /* Returns why any of the chosen suspects is still unrefined. */
-static const char *rerun(struct session *session, const bool *is_chosen)
+static const char *rerun(struct inquest *inquest, const bool *is_chosen)
 {
-    struct diagnosis *diagnosis = &session->diagnosis;
+    struct diagnosis *diagnosis = &inquest->diagnosis;
     struct aim aim = {0};
     struct words options = {0};
     for (size_t i = 0; i < diagnosis->suspect_count; i++) {
@@ -242,17 +243,17 @@ static const char *rerun(struct session *session, const bool *is_chosen)
     }
     aim_spell(&aim, &options);
     bool needs_the_end = aim.needs_the_end;
-    size_t dumps = needs_the_end || session->request->runs_to_the_end ? 0 : aim.events.count;
+    size_t dumps = needs_the_end || inquest->request->runs_to_the_end ? 0 : aim.events.count;
     aim_release(&aim);
-    announce(session, &options);
+    announce(inquest, &options);
     struct past_run *run =
-        run_job(session, diagnosis_text(diagnosis, "rerun%zu", session->run_count), &options,
-                session->deadline > 0 ? session->deadline - WINDING_UP_SECONDS : 0, dumps);
+        run_job(inquest, diagnosis_text(diagnosis, "rerun%zu", inquest->run_count), &options,
+                inquest->deadline > 0 ? inquest->deadline - WINDING_UP_SECONDS : 0, dumps);
     words_release(&options);
 
     for (size_t i = 0; i < diagnosis->suspect_count && run->outcome != OUTCOME_FAILED; i++) {
         if (is_chosen[i])
-            evidence_use_rerun(session, &diagnosis->suspects[i], run);
+            evidence_use_rerun(inquest, &diagnosis->suspects[i], run);
     }
     if (run->outcome == OUTCOME_FINISHED)
         return NULL;
@@ -267,13 +268,13 @@ static const char *rerun(struct session *session, const bool *is_chosen)
         run->cause);
     return run->outcome == OUTCOME_FAILED     ? "the rerun failed"
            : run->outcome == OUTCOME_DIFFERED ? "the job behaved differently on the rerun"
-           : session->interruption != 0       ? "the rerun was interrupted"
+           : inquest->interruption != 0       ? "the rerun was interrupted"
                                               : "the budget was spent";
 }
 
-void runs_refine(struct session *session)
+void runs_refine(struct inquest *inquest)
 {
-    struct diagnosis *diagnosis = &session->diagnosis;
+    struct diagnosis *diagnosis = &inquest->diagnosis;
     size_t count = diagnosis->suspect_count;
     bool *is_done = memory_zeroed(count, sizeof *is_done);
     for (size_t first = 0; first < count; first++) {
@@ -284,9 +285,9 @@ void runs_refine(struct session *session)
         for (size_t i = first; i < count; i++)
             is_chosen[i] = diagnosis->suspects[i].evidence_path == NULL &&
                            reach_for(diagnosis, &diagnosis->suspects[i]) == reach;
-        const char *obstacle = obstacle_to_rerun(session);
+        const char *obstacle = obstacle_to_rerun(inquest);
         if (obstacle == NULL)
-            obstacle = rerun(session, is_chosen);
+            obstacle = rerun(inquest, is_chosen);
         for (size_t i = first; i < count; i++) {
             if (is_chosen[i] && diagnosis->suspects[i].evidence_path == NULL)
                 diagnosis_leave_untested(diagnosis, &diagnosis->suspects[i], obstacle);

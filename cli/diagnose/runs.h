@@ -3,14 +3,14 @@
 #ifndef ALGPROF_CLI_DIAGNOSE_RUNS_H
 #define ALGPROF_CLI_DIAGNOSE_RUNS_H
 
-#include "cli/diagnose/session.h"
+#include "cli/diagnose/inquest.h"
 
 /* Makes the directory and runs the job. Returns KEEP_GOING with `survey_path` set, or a status. */
-int runs_survey(struct session *session);
+int runs_survey(struct inquest *inquest);
 /* Refines the suspects that have no evidence yet, or lists them as untested. */
-void runs_refine(struct session *session);
+void runs_refine(struct inquest *inquest);
 
 /* The launcher, `algprof run`, the options and the command, for a shell. The caller frees it. */
-char *runs_spell(const struct session *session, const struct words *options);
+char *runs_spell(const struct inquest *inquest, const struct words *options);
 
 #endif

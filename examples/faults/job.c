@@ -146,7 +146,7 @@ static void run_threads(void)
 
 int main(int argc, char **argv)
 {
-    for (int option = 0; (option = getopt(argc, argv, "c:e:s:t:")) != -1;) {
+    for (int option = 0; (option = getopt(argc, argv, "c:e:s:t:h")) != -1;) {
         if (option == 'c')
             job.components = number_from(optarg, MOST_COMPONENTS);
         else if (option == 'e')

@@ -15,6 +15,7 @@ from harness.made_up import write_run
 from harness.timed import NONE, Spent, write_native
 
 EXAMPLE = product.BUILD_DIR / "examples/faults/job"
+DATA = product.SOURCE_DIR / "tests/data"
 SOURCE = product.SOURCE_DIR / "examples/faults/faults.c"
 
 
@@ -157,7 +158,7 @@ class WithoutHooks(DiagnoseCase):
 
     def test_even_functions(self):
         self.assertEqual(self.diagnose(plain_faults(), "even")["findings"], [])
-        self.assertIn("dearest function, void scramble", self.algprof("diagnose", self.out).stdout)
+        self.assertRegex(self.algprof("diagnose", self.out).stdout, "are:\n +25%  void scramble")
 
     def test_sqlite_from_a_pipe_agrees_with_callgrind(self):
         query = ("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 60000) "
@@ -238,6 +239,7 @@ class Trouble(DiagnoseCase):
     def test_bad_usage(self):
         taken = self.new_path("diagnosis")
         self.algprof("diagnose", "-o", taken, "--", "true")
+        self.assertIn("holds a diagnosis", self.algprof("report", taken, status=1).stderr)
         for status, words, message in (
                 (2, [], "give -- and a command"),
                 (2, ["--"], "command to run is missing"),
@@ -245,6 +247,8 @@ class Trouble(DiagnoseCase):
                 (2, ["--budget", "1", taken], "is for running a job"),
                 (2, ["--threshold", "cpus=5%", "--", "true"], "cpu"),
                 (2, ["--threshold", "cpu=30", "--", "true"], "such as 25%"),
+                (2, ["--json", "--html", "-", "--", "true"], "standard output"),
+                (1, [DATA / "run-v1", DATA / "run-native-v1"], "one kind"),
                 (1, ["-o", taken, "--", "true"], "holds a diagnosis already"),
                 (1, ["--", "./absent"], "absent"),
                 (1, [EXAMPLE], "put -- before it"),
@@ -377,13 +381,13 @@ class Paths(DiagnoseCase):
                                           "read_header")["file"], str(EXAMPLE.resolve()))
 
     def test_a_native_run_has_no_functions(self):
-        result = self.of_paths(product.SOURCE_DIR / "tests/data/timelines-v1/ranks")
+        result = self.of_paths(DATA / "timelines-v1/ranks")
         self.assertEqual(self.assertFirst(result, "load_imbalance", "Imbalanced", None)["worker"],
                          "rank 0")
         self.assertIn("a run under the profiler", " ".join(result["untested"]))
 
     def test_a_diagnosis_of_format_1(self):
-        self.assertFirst(self.of_paths(product.SOURCE_DIR / "tests/data/diagnosis-v1"),
+        self.assertFirst(self.of_paths(DATA / "diagnosis-v1"),
                          "slow_event", "Alg_3", "resolve_ambiguities")
 
     @unittest.skipUnless(browser.CHROMIUM, browser.ABSENT)

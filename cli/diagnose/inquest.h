@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* One `algprof diagnose`, as the files of this directory share it. */
-#ifndef ALGPROF_CLI_DIAGNOSE_SESSION_H
-#define ALGPROF_CLI_DIAGNOSE_SESSION_H
+#ifndef ALGPROF_CLI_DIAGNOSE_INQUEST_H
+#define ALGPROF_CLI_DIAGNOSE_INQUEST_H
 
 #include "analysis/diagnosis/diagnosis.h"
 #include "cli/diagnose/feed.h"
@@ -25,7 +25,7 @@ struct past_run {
     const char *cause; /* unless it finished */
 };
 
-struct session {
+struct inquest {
     const struct diagnose_request *request;
     struct words launcher;
     struct words command; /* empty if it is not known */
