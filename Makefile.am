@@ -4,8 +4,6 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -include $(top_builddir)/config.h -I$(top_srcdir) -I$(top_srcdir)/client/include \
 	$(VALGRIND_CLIENT_CFLAGS)
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS)
-# For a library that only the command links. libtool would compile it with and without -fPIC.
-compiled_once = --tag=disable-static
 
 # Each directory's build.am adds to these.
 bin_PROGRAMS =
@@ -13,6 +11,8 @@ noinst_PROGRAMS =
 check_PROGRAMS =
 lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
+# What only the command links does without libtool, which takes as long as the compiler.
+noinst_LIBRARIES =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
