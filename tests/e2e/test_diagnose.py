@@ -219,9 +219,10 @@ class Trouble(DiagnoseCase):
         self.assertIn("budget", " ".join(result["untested"]))
 
     def test_a_long_rerun_is_stopped_when_it_has_shown_enough(self):
+        # Which events are typical depends on the machine's speed; which is the first does not.
         result = self.diagnose(*self.changing(
-            f"{EXAMPLE} -e 300 quadratic", f"{EXAMPLE} -e 40 quadratic; exec sleep 100"))
-        self.assertFirst(result, "cpu_bound", "Alg_3", "match_all_pairs")
+            f"{EXAMPLE} -e 300 first-event", f"{EXAMPLE} -e 20 first-event; exec sleep 100"))
+        self.assertFirst(result, "slow_first_events", "Alg_3", "load_geometry")
         self.assertEqual(result["runs"][1]["outcome"], "shortened")
         self.assertIn("--to-the-end", self.done.stderr)
 

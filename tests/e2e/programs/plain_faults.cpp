@@ -140,7 +140,7 @@ int main(int argc, char **argv)
     else if (fault == "lock")
         in_threads([](int) { publish(lock); });
     else if (fault == "imbalance")
-        in_threads([](int thread) { scramble<1>(thread == 1 ? 60000000 : 15000000); });
+        in_threads([](int thread) { scramble<1>(thread == 1 ? 60000000 : 8000000); });
     else if (fault == "stream")
         sum_in_order();
     else if (fault == "step")
