@@ -4,6 +4,7 @@
 import argparse
 import functools
 import importlib
+import itertools
 import os
 import re
 import subprocess
@@ -91,9 +92,11 @@ def main() -> int:
         print("no test's name matches", *patterns, file=sys.stderr)
         return 2
 
+    alone = [name for name in names if getattr(end_to_end_tests().get(name), "alone", False)]
+    together = [name for name in names if name not in alone]
     outcomes = []
     with ProcessPoolExecutor(WORKERS) as pool:
-        for batch in pool.map(run_one, names):
+        for batch in itertools.chain(pool.map(run_one, together), map(run_one, alone)):
             for verdict, name, detail in batch:
                 print(verdict, name + (f": {detail}" if verdict == "skipped" else ""), flush=True)
             outcomes += batch

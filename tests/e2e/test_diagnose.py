@@ -48,7 +48,11 @@ class DiagnoseCase(Case):
         return ["sh", "-c", f"if mkdir ran 2>/dev/null; then {first}; else {later}; fi"]
 
 
-class Planted(DiagnoseCase):
+class LiveCase(DiagnoseCase):
+    alone = True  # a survey reads the clock, and another test's load would be part of its findings
+
+
+class Planted(LiveCase):
     def find(self, fault, hypothesis, function, *options, component="Alg_3"):
         return self.assertFirst(self.diagnose(EXAMPLE, *options, fault), hypothesis, component,
                                 function)
@@ -137,7 +141,7 @@ class Planted(DiagnoseCase):
         self.assertNotIn("\x1b", self.algprof("diagnose", self.out).stdout + self.done.stderr)
 
 
-class WithoutHooks(DiagnoseCase):
+class WithoutHooks(LiveCase):
     def find(self, fault, hypothesis, function):
         return self.assertFirst(self.diagnose(plain_faults(), fault), hypothesis, "(none)",
                                 function)
@@ -179,7 +183,7 @@ class WithoutHooks(DiagnoseCase):
         self.assertEqual([log.read_text() for log in out.glob("*.log")], ["one two\n"] * 2)
 
 
-class Trouble(DiagnoseCase):
+class Trouble(LiveCase):
     def test_a_rerun_that_fails(self):
         result = self.diagnose(*self.changing(f"{EXAMPLE} quadratic", "echo no input; exit 3"),
                                status=1)
@@ -297,7 +301,7 @@ class BusyMachine(DiagnoseCase):
         self.assertEqual(self.found(4, threads=even), [])
 
 
-class History(DiagnoseCase):
+class History(LiveCase):
     def job(self, faults):
         """One command, whose faults are in a file."""
         self.write("faults", faults)

@@ -42,6 +42,7 @@ class Case(unittest.TestCase):
     """Commands must exit with `status`, unless that is None. Every dump is checked for form."""
 
     maxDiff = None
+    alone = False  # whether its tests run last, with no other beside them
 
     def setUp(self) -> None:
         scratch = product.BUILD_DIR / "tests/scratch"
