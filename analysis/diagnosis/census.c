@@ -161,13 +161,22 @@ static void add_up_hands(struct crew *crew)
     }
 }
 
+static void add_shift(struct focus *focus, const struct shift *shift, const struct hand *hand)
+{
+    for (size_t why = 0; why < WHY_COUNT; why++) {
+        focus->time[why] += shift->time[why];
+        if (shift->time[why] > focus->chiefs[why].time)
+            focus->chiefs[why] = (struct chief){{hand->process, hand->thread}, shift->time[why]};
+    }
+}
+
 static void add_up_foci(struct census *census, const struct crew *crew)
 {
     const struct table *components = &census->profile->costs[BY_COMPONENT];
     for (size_t i = 0; i < crew->shift_count; i++) {
-        for (size_t why = 0; why < WHY_COUNT; why++)
-            census->foci[crew->shifts[i].component].time[why] += crew->shifts[i].time[why];
-        census->stalled += crew->shifts[i].stalled;
+        const struct shift *shift = &crew->shifts[i];
+        add_shift(&census->foci[shift->component], shift, &crew->hands[shift->hand]);
+        census->stalled += shift->stalled;
     }
     double *outside = &census->foci[COMPONENT_NONE].time[CPU_BOUND];
     if (census->is_timed && census->has_hooks)

@@ -12,6 +12,17 @@
 
 #define FOCUS_ALL (UINT32_MAX - 1) /* in place of a component */
 
+struct worker {
+    uint32_t process;
+    uint64_t thread;
+};
+
+/* The thread that has most of some time. */
+struct chief {
+    struct worker worker;
+    double time;
+};
+
 /* The self cost of one component, or of all together. */
 struct focus {
     uint32_t component;
@@ -25,8 +36,8 @@ struct focus {
     size_t peers; /* the threads or ranks that ran it, or could have */
     double most;  /* the busiest one's load */
     double mean;
-    uint32_t busiest_process;
-    uint64_t busiest_thread;
+    struct worker busiest;
+    struct chief chiefs[WHY_COUNT]; /* of one component's times */
 };
 
 struct census {

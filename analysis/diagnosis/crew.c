@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #define TRIFLE 0.05    /* of the busiest thread's work */
+#define LIGHT_DUTY 0.5 /* of the busiest event thread's work */
 #define SATURATION 0.8 /* of the span */
 
 static bool is_in_loop(const struct census *census, uint32_t component)
@@ -130,6 +131,31 @@ static void discount_joining(struct crew *crew, const struct census *census)
     table_release(&parents);
 }
 
+/*
+ * A framework's scheduler or logger does a little work and then waits for more. If it held up the
+ * job, the threads that run the events would show that as waiting of their own.
+ */
+static void discount_serving(struct crew *crew, const struct census *census)
+{
+    bool *runs_events = memory_zeroed(crew->hand_count, sizeof *runs_events);
+    double most = 0;
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        const struct shift *shift = &crew->shifts[i];
+        if (is_in_loop(census, shift->component)) {
+            runs_events[shift->hand] = true;
+            most = fmax(most, crew->hands[shift->hand].time[CPU_BOUND]);
+        }
+    }
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        struct shift *shift = &crew->shifts[i];
+        const struct hand *hand = &crew->hands[shift->hand];
+        if (shift->component == COMPONENT_NONE && hand->thread > 1 && !runs_events[shift->hand] &&
+            hand->time[CPU_BOUND] < LIGHT_DUTY * most)
+            shift->time[SYNC_WAIT] = 0;
+    }
+    free(runs_events);
+}
+
 static double busy_time(const struct hand *hand)
 {
     return hand->time[CPU_BOUND] + hand->time[SLEEPING] + hand->stalled;
@@ -187,6 +213,7 @@ void crew_discount_idleness(struct crew *crew, struct census *census)
         crew->span = fmax(crew->span, crew->hands[i].takes_part ? crew->hands[i].life : 0);
     if (census->is_timed) {
         discount_joining(crew, census);
+        discount_serving(crew, census);
         discount_behind_pacemaker(crew, census);
     }
 }

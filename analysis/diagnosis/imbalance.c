@@ -23,8 +23,7 @@ static void note_load(struct focus *focus, const struct hand *hand, double load)
 {
     if (load > focus->most) {
         focus->most = load;
-        focus->busiest_process = hand->process;
-        focus->busiest_thread = hand->thread;
+        focus->busiest = (struct worker){hand->process, hand->thread};
     }
 }
 

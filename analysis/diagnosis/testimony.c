@@ -9,27 +9,27 @@
 #include "dumps/text.h"
 
 #define NOTABLY_BUSIER 1.1
+#define MOST_OF_A_WAIT 0.6
 
-static bool has_other_threads(const struct profile *profile, const struct focus *focus)
+static bool has_other_threads(const struct profile *profile, struct worker worker)
 {
     const struct table *threads = &profile->costs[BY_THREAD];
     for (size_t i = 0; i < threads->count; i++) {
         struct key key = table_at(threads, i)->key;
-        if (key.subject == focus->busiest_process && key.detail != focus->busiest_thread &&
+        if (key.subject == worker.process && key.detail != worker.thread &&
             key.detail != THREAD_UNKNOWN)
             return true;
     }
     return false;
 }
 
-char *testimony_busiest(const struct census *census, const struct focus *focus)
+static char *name_of(const struct census *census, struct worker worker)
 {
     const struct profile *profile = census->profile;
-    if (focus->most == 0 || !census->has_busy_threads ||
-        (focus->peers > 1 && focus->most < NOTABLY_BUSIER * focus->mean))
+    if (!census->has_busy_threads)
         return NULL;
-    const struct process *process = &profile->processes[focus->busiest_process];
-    if (process->has_mpi_rank && focus->busiest_thread <= 1)
+    const struct process *process = &profile->processes[worker.process];
+    if (process->has_mpi_rank && worker.thread <= 1)
         return profile_rank_count(profile) > 1 ? text_format("rank %" PRIu32, process->mpi_rank)
                                                : NULL;
     char *name = process->has_mpi_rank   ? text_format("rank %" PRIu32, process->mpi_rank)
@@ -38,12 +38,24 @@ char *testimony_busiest(const struct census *census, const struct focus *focus)
                      ? text_format("process %" PRIu64 " (%.*s)", process->pid,
                                    PROCESS_QUOTED_LENGTH, process->command)
                      : NULL;
-    if (focus->busiest_thread == THREAD_UNKNOWN || !has_other_threads(profile, focus))
+    if (worker.thread == THREAD_UNKNOWN || !has_other_threads(profile, worker))
         return name;
-    char *thread = text_format("thread %" PRIu64 "%s%s", focus->busiest_thread,
-                               name != NULL ? " of " : "", name != NULL ? name : "");
+    char *thread = text_format("thread %" PRIu64 "%s%s", worker.thread, name != NULL ? " of " : "",
+                               name != NULL ? name : "");
     free(name);
     return thread;
+}
+
+char *testimony_worker(const struct census *census, const struct suspect *suspect)
+{
+    const struct focus *focus = census_focus(census, suspect->component);
+    if (suspect->why == CPU_BOUND || suspect->why == LOAD_IMBALANCE) {
+        bool is_even = focus->peers > 1 && focus->most < NOTABLY_BUSIER * focus->mean;
+        return focus->most > 0 && !is_even ? name_of(census, focus->busiest) : NULL;
+    }
+    enum hypothesis wait = suspect->why == SMALL_IO ? IO_WAIT : suspect->why;
+    const struct chief *chief = &focus->chiefs[wait];
+    return chief->time > MOST_OF_A_WAIT * focus->time[wait] ? name_of(census, chief->worker) : NULL;
 }
 
 /* A time, or without times the same as a share. */
@@ -55,7 +67,7 @@ static struct phrase amount(const struct census *census, double time)
 static void tell_of_imbalance(struct finding *finding, const struct census *census,
                               const struct focus *focus)
 {
-    char *busiest = testimony_busiest(census, focus);
+    char *busiest = testimony_worker(census, finding->suspect);
     if (busiest != NULL && focus->mean > 0)
         finding_note(finding, "%s has %s of it, %.1f times the mean of the %zu that share the work",
                      busiest, amount(census, focus->most).text, focus->most / focus->mean,

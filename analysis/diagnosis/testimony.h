@@ -7,8 +7,8 @@
 
 void testimony_add(struct finding *finding, const struct diagnosis *diagnosis);
 
-/* The process or thread that does most of a focus, such as "rank 3"; the caller frees it. NULL
- * where there is only one, or they do much the same. */
-char *testimony_busiest(const struct census *census, const struct focus *focus);
+/* The process or thread with most of a suspect's work or waiting, such as "rank 3"; the caller
+ * frees it. NULL where there is only one, or they have much the same. */
+char *testimony_worker(const struct census *census, const struct suspect *suspect);
 
 #endif

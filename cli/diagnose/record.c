@@ -75,7 +75,7 @@ static void set_place(json_t *row, const struct inquest *inquest, const struct f
     bool is_hook = id != FOCUS_ALL && id != COMPONENT_NONE;
     const struct component *component = is_hook ? &inquest->profile.components[id] : NULL;
     const char *otherwise = id == COMPONENT_NONE ? NAME_NONE : NULL;
-    char *worker = testimony_busiest(&inquest->census, census_focus(&inquest->census, id));
+    char *worker = testimony_worker(&inquest->census, finding->suspect);
     json_object_set_new(row, "component", text_or_null(is_hook ? component->name : otherwise));
     json_object_set_new(row, "hook", text_or_null(is_hook ? component->hook : NULL));
     json_object_set_new(row, "worker", taken_or_null(worker));

@@ -301,6 +301,31 @@ class BusyMachine(DiagnoseCase):
         self.assertEqual(self.found(4, threads=even), [])
 
 
+class Threads(DiagnoseCase):
+    """Made-up surveys of a framework that starts up in its first thread, and then in others."""
+
+    def findings(self, *threads):
+        first = {NONE: Spent(1.5, sync=4)}
+        run = write_native(self.new_path("run"), 5.5, threads=[first, *threads])
+        return [(finding["hypothesis"], finding["component"], finding["worker"])
+                for finding in self.of_paths(run)["findings"]]
+
+    def test_a_scheduler_that_waits_for_its_workers_is_no_finding(self):
+        worker = {"Dear": 3, **dict.fromkeys("ABCDE", 0.2)}
+        self.assertEqual(self.findings({NONE: Spent(0.4, sync=3.6)}, worker, worker),
+                         [("cpu_bound", "Dear", None)])
+
+    def test_workers_that_wait_outside_hooks_are_one(self):
+        worker = {NONE: Spent(sync=3), **dict.fromkeys("ABCDE", 0.2)}
+        self.assertEqual(self.findings({NONE: Spent(0.4, sync=3.6)}, worker, worker)[0],
+                         ("sync_wait", NONE, None))
+
+    def test_a_wait_is_placed_in_the_thread_that_waits_and_not_in_the_busiest(self):
+        self.assertEqual(self.findings({"A": Spent(1, sync=0.6), "B": Spent(0.8)},
+                                       {"A": Spent(0.8, sync=3), "B": Spent(0.8)})[0],
+                         ("sync_wait", "A", "thread 3"))
+
+
 class History(LiveCase):
     def job(self, faults):
         """One command, whose faults are in a file."""
