@@ -91,6 +91,14 @@ AuditorSvc().Auditors += [AlgprofAuditor(ProfiledAlgs=[r"A\d{1,2}"], IgnoreFirst
         self.assertEqual(self.rows(run, "function", "--component", "A1")["unit()"]["calls"], 4)
         self.assertEqual(self.rows(run, "function", "--component", "B")["unit()"]["calls"], 7)
 
+    def test_a_native_run_of_a_threaded_job_has_every_call_and_event(self):
+        run = self.profile(*self.command(gaudi.THREADED), options=["--native"],
+                           env=gaudi.environment())
+        rows = self.rows(run, "component")
+        for name in "First", "Light", "Heavy", "Last":
+            self.assertEqual(rows[f"{name}.execute"]["calls"], EVENTS)
+        self.assertEqual(set(self.rows(run, "event")) - {"(none)"}, set("12345"))
+
     def test_bad_properties_give_a_warning_and_the_job_goes_on(self):
         done = self.execute(*self.command(**{"AlgprofAuditor.ProfiledAlgs": ["A("]}),
                             env=gaudi.environment())
