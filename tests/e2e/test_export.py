@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """algprof export: what it merges, what reads back, and what the formats' own tools make of it."""
 
+import base64
 import json
 import os
 import re
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any, Dict, List, Tuple
 from xml.etree import ElementTree
 
-from harness import product, wellformed
+from harness import browser, product, wellformed
 from harness.product import Word
 from harness.profile import Dump
 from harness.script import UNIT, ScriptCase, work_in
@@ -414,6 +415,23 @@ class Consumers(ExportCase):
             done = self.execute("perl", script, self.export("folded", path))
             self.assertEqual(done.stderr, "")
             self.assertIn(f"all ({total:,} samples", done.stdout)
+
+    def test_speedscope(self) -> None:
+        page = Path(self.needs("speedscope")).resolve().parents[1] / "dist/release/index.html"
+        if not browser.CHROMIUM:
+            self.skipTest(browser.ABSENT)
+        encoded = base64.b64encode(self.export("speedscope", RUN).read_bytes()).decode()
+        # Its page takes a local profile as a script.
+        script = self.write("load.js", f'speedscope.loadFileFromBase64("run.json", "{encoded}")')
+        with browser.started(self.directory) as tab:
+            tab.navigate(f"{page.as_uri()}#localProfilePath={script}&view=sandwich")
+            tab.evaluate("""new Promise(done => setInterval(
+                () => document.body.innerText.includes("work_c") && done(), 20))""")
+            cells = tab.each("td")
+        totals = {name: total.split()[0] for total, name in zip(cells[::3], cells[2::3])}
+        self.assertEqual([totals[f"work_{letter}"] for letter in "abcd"],
+                         [f"{units * UNIT:,}" for units in (1, 2, 4, 1)])
+        self.assertRegex(totals["Seq.execute"], r"^60\d,\d{3}$")
 
     def test_pprof(self) -> None:
         pprof = self.needs("pprof")
