@@ -165,8 +165,7 @@ static void add_shift(struct focus *focus, const struct shift *shift, const stru
 {
     for (size_t why = 0; why < WHY_COUNT; why++) {
         focus->time[why] += shift->time[why];
-        if (shift->time[why] > focus->chiefs[why].time)
-            focus->chiefs[why] = (struct chief){{hand->process, hand->thread}, shift->time[why]};
+        chief_consider(&focus->chiefs[why], hand, shift->time[why]);
     }
 }
 

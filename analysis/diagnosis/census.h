@@ -33,10 +33,9 @@ struct focus {
     double bytes;
     uint64_t calls;
 
-    size_t peers; /* the threads or ranks that ran it, or could have */
-    double most;  /* the busiest one's load */
+    size_t peers;         /* the threads or ranks that ran it, or could have */
+    struct chief busiest; /* by load */
     double mean;
-    struct worker busiest;
     struct chief chiefs[WHY_COUNT]; /* of one component's times */
 };
 

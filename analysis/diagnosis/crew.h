@@ -42,6 +42,12 @@ static inline double load_of(const double time[WHY_COUNT])
     return time[CPU_BOUND] + time[IO_WAIT] + time[SLEEPING];
 }
 
+static inline void chief_consider(struct chief *chief, const struct hand *hand, double time)
+{
+    if (time > chief->time)
+        *chief = (struct chief){{hand->process, hand->thread}, time};
+}
+
 /* Tells work from spinning in MPI. Until then, a shift's work is the most that it can be. */
 void crew_separate_spinning(struct crew *crew, struct census *census);
 /* Decides who takes part, and takes from the shifts what holds nobody up. */

@@ -19,14 +19,6 @@ struct team {
     double lives;
 };
 
-static void note_load(struct focus *focus, const struct hand *hand, double load)
-{
-    if (load > focus->most) {
-        focus->most = load;
-        focus->busiest = (struct worker){hand->process, hand->thread};
-    }
-}
-
 static struct team team_of(const struct crew *crew, struct focus *whole)
 {
     struct team team = {0};
@@ -39,7 +31,7 @@ static struct team team_of(const struct crew *crew, struct focus *whole)
         team.lives += hand->life;
         team.idle -= load_of(hand->time) + hand->stalled;
         span = fmax(span, hand->life);
-        note_load(whole, hand, load_of(hand->time));
+        chief_consider(&whole->busiest, hand, load_of(hand->time));
         whole->mean += load_of(hand->time);
     }
     whole->peers = team.size;
@@ -56,9 +48,9 @@ static void compare_runners(const struct crew *crew, struct census *census, stru
         struct focus *focus = &census->foci[shift->component];
         struct sharing *shared = &sharing[shift->component];
         double load = load_of(shift->time);
-        if (load > focus->most)
+        if (load > focus->busiest.time)
             shared->most_waited = shift->time[SYNC_WAIT];
-        note_load(focus, hand, load);
+        chief_consider(&focus->busiest, hand, load);
         if (hand->shares_work) {
             focus->peers++;
             shared->load += load;
@@ -70,7 +62,7 @@ static void compare_runners(const struct crew *crew, struct census *census, stru
 /* Nobody is ahead at a lock: even the busiest thread waits there. At a barrier it does not. */
 static bool is_contended(const struct focus *focus, const struct sharing *sharing)
 {
-    return sharing->most_waited > NOTABLE * focus->most &&
+    return sharing->most_waited > NOTABLE * focus->busiest.time &&
            sharing->load > NOTABLE * sharing->waited;
 }
 
@@ -81,14 +73,14 @@ static double time_lost(struct focus *focus, const struct sharing *sharing,
                              ? focus->stage == WHEN_STEADY && focus->component != COMPONENT_NONE
                              : true;
     size_t ranks = profile_rank_count(census->profile);
-    if (!is_shared_out || focus->peers == 0 || sharing->load < focus->most)
+    if (!is_shared_out || focus->peers == 0 || sharing->load < focus->busiest.time)
         return 0;
     if (focus->peers == 1)
         focus->peers = team_size;
     else if (focus->peers < ranks)
         focus->peers = ranks;
     focus->mean = sharing->load / (double)focus->peers;
-    return (double)focus->peers * (focus->most - focus->mean);
+    return (double)focus->peers * (focus->busiest.time - focus->mean);
 }
 
 static void discount_waiting(struct crew *crew, const bool *is_lock, double explained)

@@ -50,8 +50,8 @@ char *testimony_worker(const struct census *census, const struct suspect *suspec
 {
     const struct focus *focus = census_focus(census, suspect->component);
     if (suspect->why == CPU_BOUND || suspect->why == LOAD_IMBALANCE) {
-        bool is_even = focus->peers > 1 && focus->most < NOTABLY_BUSIER * focus->mean;
-        return focus->most > 0 && !is_even ? name_of(census, focus->busiest) : NULL;
+        bool is_even = focus->peers > 1 && focus->busiest.time < NOTABLY_BUSIER * focus->mean;
+        return focus->busiest.time > 0 && !is_even ? name_of(census, focus->busiest.worker) : NULL;
     }
     enum hypothesis wait = suspect->why == SMALL_IO ? IO_WAIT : suspect->why;
     const struct chief *chief = &focus->chiefs[wait];
@@ -70,8 +70,8 @@ static void tell_of_imbalance(struct finding *finding, const struct census *cens
     char *busiest = testimony_worker(census, finding->suspect);
     if (busiest != NULL && focus->mean > 0)
         finding_note(finding, "%s has %s of it, %.1f times the mean of the %zu that share the work",
-                     busiest, amount(census, focus->most).text, focus->most / focus->mean,
-                     focus->peers);
+                     busiest, amount(census, focus->busiest.time).text,
+                     focus->busiest.time / focus->mean, focus->peers);
     finding_note(finding, "the others are idle for %s meanwhile",
                  amount(census, focus->time[LOAD_IMBALANCE]).text);
     free(busiest);
