@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* All that the tool knows about the processor. A port starts, and should end, here. */
+/* All that the tool knows about the processor, apart from fast-forward. */
 #ifndef ALGPROF_VGTOOL_ARCH_H
 #define ALGPROF_VGTOOL_ARCH_H
 
@@ -46,9 +46,26 @@ UWord arch_argument(ThreadId tid, UInt index);
 void arch_provide_thread_pointer(void);
 
 /* A counter that rises at a steady rate. */
-ULong arch_ticks(void);
+static inline ULong arch_ticks(void)
+{
+    return __builtin_ia32_rdtsc();
+}
 
 /* A system call that the SDK has no wrapper for. Returns its result, or a negative errno. */
-Word arch_syscall(UWord number, UWord first, UWord second);
+#define ARCH_SYSCALL(number, ...) ARCH_SYSCALL_OF_FIVE(number, __VA_ARGS__, 0, 0, 0, 0, 0)
+#define ARCH_SYSCALL_OF_FIVE(number, a, b, c, d, e, ...) arch_syscall(number, a, b, c, d, e)
+
+static inline Word arch_syscall(UWord number, UWord a, UWord b, UWord c, UWord d, UWord e)
+{
+    register UWord fourth __asm__("r10") = d;
+    register UWord fifth __asm__("r8") = e;
+    Word result;
+
+    __asm__ volatile("syscall"
+                     : "=a"(result)
+                     : "0"(number), "D"(a), "S"(b), "d"(c), "r"(fourth), "r"(fifth)
+                     : "rcx", "r11", "memory");
+    return result;
+}
 
 #endif

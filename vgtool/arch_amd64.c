@@ -64,21 +64,5 @@ void arch_provide_thread_pointer(void)
 {
     static UWord block[16];
 
-    arch_syscall(__NR_arch_prctl, VKI_ARCH_SET_FS, (UWord)block);
-}
-
-ULong arch_ticks(void)
-{
-    return __builtin_ia32_rdtsc();
-}
-
-Word arch_syscall(UWord number, UWord first, UWord second)
-{
-    Word result;
-
-    __asm__ volatile("syscall"
-                     : "=a"(result)
-                     : "0"(number), "D"(first), "S"(second)
-                     : "rcx", "r11", "memory");
-    return result;
+    ARCH_SYSCALL(__NR_arch_prctl, VKI_ARCH_SET_FS, (UWord)block);
 }

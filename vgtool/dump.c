@@ -74,7 +74,7 @@ static Int write_directly(const HChar *path, const ProfileHeader *header, Sheet 
 
     Int error = profile_write((Int)sr_Res(opened), header, sheets, count);
     /* A network file system may say only now that it is full. */
-    Int close_error = (Int)-arch_syscall(__NR_close, sr_Res(opened), 0);
+    Int close_error = (Int)-ARCH_SYSCALL(__NR_close, sr_Res(opened), 0);
     return error != 0 ? error : close_error;
 }
 
@@ -89,7 +89,7 @@ static Int write_whole(const HChar *path, const ProfileHeader *header, Sheet **s
                 run.pid);
     Int error = write_directly(text_string(&partial), header, sheets, count);
     if (error == 0)
-        error = (Int)-arch_syscall(__NR_rename, (UWord)text_string(&partial), (UWord)path);
+        error = (Int)-ARCH_SYSCALL(__NR_rename, (UWord)text_string(&partial), (UWord)path);
     if (error != 0)
         VG_(unlink)(text_string(&partial));
     text_free(&partial);

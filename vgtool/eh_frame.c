@@ -32,7 +32,8 @@ typedef struct {
     UChar augmentation_size;
 } Description;
 
-static const TableEntry *last_entry_from(Addr header_address, Addr address)
+/* Returns how many entries it has; 0 if it cannot be read. */
+static UInt find_table(Addr header_address, const TableEntry **table)
 {
     Header header;
 
@@ -41,11 +42,24 @@ static const TableEntry *last_entry_from(Addr header_address, Addr address)
         header.count_encoding != DW_EH_PE_udata4 ||
         header.table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4) ||
         !guest_mapped(header_address + sizeof header, header.count * sizeof(TableEntry)))
-        return NULL;
+        return 0;
+    *table = (const TableEntry *)(header_address + sizeof header);
+    return header.count;
+}
 
-    const TableEntry *table = (const TableEntry *)(header_address + sizeof header);
+Addr eh_frame_start(Addr header, UInt index)
+{
+    const TableEntry *table = NULL;
+
+    return index < find_table(header, &table) ? header + table[index].start : 0;
+}
+
+static const TableEntry *last_entry_from(Addr header_address, Addr address)
+{
+    const TableEntry *table = NULL;
     UInt low = 0;
-    UInt high = header.count;
+    UInt high = find_table(header_address, &table);
+
     while (low < high) {
         UInt middle = low + (high - low) / 2;
         if (header_address + table[middle].start <= address)

@@ -16,5 +16,7 @@ typedef struct {
 
 /* `header` is the address of an .eh_frame_hdr section. False if no entry covers `address`. */
 Bool eh_frame_find(Addr header, Addr address, CodeRange *range);
+/* The start of the table's entry with this index, or 0 after the last. */
+Addr eh_frame_start(Addr header, UInt index);
 
 #endif

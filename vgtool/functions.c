@@ -18,6 +18,8 @@ typedef struct {
     Bool is_guess; /* neither a symbol nor the unwind table confirms it */
 } Finding;
 
+void (*functions_read_symbols)(Addr address);
+
 static Map functions_by_name;
 static UInt function_count;
 
@@ -68,12 +70,17 @@ static Function *code_function(Name name, const Object *object, Addr start, Bool
     return function;
 }
 
-static Function *unnamed_function(const Object *object, Addr start)
+const HChar *function_address_name(const Object *object, Addr start)
 {
-    HChar text[sizeof "0x0123456789abcdef"];
+    static HChar text[sizeof "0x0123456789abcdef"];
 
     VG_(sprintf)(text, "0x%016lx", start - object->bias);
-    return code_function(name_of(text), object, start, False);
+    return text;
+}
+
+static Function *unnamed_function(const Object *object, Addr start)
+{
+    return code_function(name_of(function_address_name(object, start)), object, start, False);
 }
 
 Function *function_unnamed(Addr start)
@@ -98,6 +105,13 @@ static UWord offset_in_symbol(Addr address, Name name)
         VG_(strlen)(text) <= length)
         return 0;
     return VG_(strtoull10)(text + length + 1, NULL);
+}
+
+Addr function_start(Addr address)
+{
+    Name name = symbol_at(address);
+
+    return name != 0 ? address - offset_in_symbol(address, name) : 0;
 }
 
 /* For an address with no symbol. The SDK knows .plt, but not .plt.sec, .plt.got or .iplt. */
@@ -168,6 +182,9 @@ Place place_at(Addr address, Reached reached, Function *from)
     const Finding *finding;
     CodeRange range;
 
+    if (UNLIKELY(!object->has_symbols) && functions_read_symbols)
+        functions_read_symbols(address);
+    object->has_symbols = True;
     if (object->eh_frame_header != 0 && eh_frame_find(object->eh_frame_header, address, &range)) {
         finding = (const Finding *)map_get(&object->ranges, range.start);
         if (!finding)
@@ -175,14 +192,14 @@ Place place_at(Addr address, Reached reached, Function *from)
                                examine_range(object, &range, address, jumped_from));
         if (!finding->is_mixed)
             return (Place){finding->function, finding->starts_function && address == range.start,
-                           range.start, range.end};
+                           range.start, range.end, address};
     }
 
     UWord key = address != 0 ? address : 1; /* a call through a null pointer gets this far */
     finding = (const Finding *)map_get(&object->places, key);
     if (!finding || (finding->is_guess && reached == REACHED_BY_CALL))
         finding = remember(&object->places, key, examine_address(object, address, jumped_from));
-    return (Place){finding->function, finding->starts_function, address, address};
+    return (Place){finding->function, finding->starts_function, address, address, address};
 }
 
 static void free_findings(const Map *findings)

@@ -31,6 +31,7 @@ typedef struct {
     Function *function; /* NULL in a PLT stub, which belongs to whoever calls it */
     Bool is_entry;
     Addr start, end; /* a range around the address that is all this function's; may be empty */
+    Addr address;
 } Place;
 
 typedef enum {
@@ -44,7 +45,14 @@ typedef enum {
  */
 Place place_at(Addr address, Reached reached, Function *from);
 
+/* If it is set, this is called before an object's symbols are first used. */
+extern void (*functions_read_symbols)(Addr address);
+
 Position position_at(Addr address);
+/* Where the symbol that covers an address begins, or 0. */
+Addr function_start(Addr address);
+/* The name of a function that has no symbol; valid until the next call. */
+const HChar *function_address_name(const Object *object, Addr start);
 
 /* The function that is named by this address. */
 Function *function_unnamed(Addr start);

@@ -12,6 +12,8 @@
 #define KNOWN_PAGES 64
 static UWord readable_pages[KNOWN_PAGES]; /* page numbers plus 1 */
 
+void (*guest_copy)(void *to, Addr from, SizeT size);
+
 static Bool accessible(Addr address, SizeT size, UInt protection)
 {
     /* The core asserts on a range that wraps. */
@@ -25,7 +27,7 @@ static Bool is_beyond_file(Addr address)
     const NSegment *segment = VG_(am_find_nsegment)(address);
 
     return segment && segment->kind == SkFileC &&
-           arch_syscall(__NR_setrlimit, ~0U, VG_PGROUNDDN(address)) == -VKI_EFAULT;
+           ARCH_SYSCALL(__NR_setrlimit, ~0U, VG_PGROUNDDN(address)) == -VKI_EFAULT;
 }
 
 static Bool usable(Addr address, SizeT size, UInt protection)
@@ -48,7 +50,10 @@ Bool guest_read(void *to, Addr from, SizeT size)
 {
     if (!guest_mapped(from, size))
         return False;
-    VG_(memcpy)(to, (const void *)from, size);
+    if (guest_copy)
+        guest_copy(to, from, size);
+    else
+        VG_(memcpy)(to, (const void *)from, size);
     return True;
 }
 

@@ -24,4 +24,7 @@ GuestString guest_read_string(HChar *to, SizeT size, Addr from);
 /* The job may have changed its mappings. */
 void guest_forget_pages(void);
 
+/* If it is set, guest_read() uses it. Fast-forward writes over some of the job's code. */
+extern void (*guest_copy)(void *to, Addr from, SizeT size);
+
 #endif

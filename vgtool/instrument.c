@@ -96,9 +96,7 @@ static Bool is_plain_jump(const IRSB *superblock, Int first)
     return superblock->jumpkind == Ijk_Boring;
 }
 
-IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
-                 const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
-                 IRType host_word)
+IRSB *instrument(ThreadId tid, IRSB *in, const VexGuestLayout *layout)
 {
     static Segment segment;
     Emitter emitter = {.out = deepCopyIRSBExceptStmts(in),
@@ -114,7 +112,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
         return emitter.out;
 
     /* The core translates before it says who runs. */
-    thread_arrive(thread_run(closure->tid));
+    thread_arrive(thread_run(tid));
 
     Addr address = in->stmts[first]->Ist.IMark.addr;
     Place place = place_at(address, REACHED_BY_JUMP, stack_code_top(stack_running)->arc->callee);

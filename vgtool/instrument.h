@@ -11,8 +11,6 @@ void instrument_set_defaults(void);
 /* Sets what exact counts depend on, whatever the user's options said. */
 void instrument_init(void);
 
-IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
-                 const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
-                 IRType host_word);
+IRSB *instrument(ThreadId tid, IRSB *in, const VexGuestLayout *layout);
 
 #endif

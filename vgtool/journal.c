@@ -3,6 +3,7 @@
 
 #include "dumps/format.h"
 #include "intervals/launchers.h"
+#include "vgtool/arch.h"
 #include "vgtool/metrics.h"
 #include "vgtool/options.h"
 #include "vgtool/rundir.h"
@@ -14,9 +15,9 @@
 
 #define BUFFER_SIZE (256 * 1024UL)
 
-/* Often enough for a progress line. Asking the time is a system call, so it waits for work. */
+/* Often enough for a progress line. Asking the time is a system call, so it waits for ticks. */
 #define PROGRESS_MILLISECONDS 200
-#define PROGRESS_INSTRUCTIONS 1000000
+#define PROGRESS_TICKS 10000000
 
 #define MOST_WARNINGS 1000
 
@@ -29,7 +30,7 @@ static struct {
     UInt warnings;
 
     ULong events_ended, events_recorded;
-    ULong looked_at_clock;
+    ULong looked_at_ticks;
     UInt flushed_at_ms;
 } journal;
 
@@ -57,6 +58,10 @@ static void make_header(Text *text)
     text_add(text,
              "\nsetup\talgprof\t" PACKAGE_VERSION "\nsetup\tvalgrind\t" VALGRIND_SDK_VERSION "\n");
     add_rank(text);
+    text_add(text, options.why_translated ? "fast-forward\tno" : "fast-forward\tyes");
+    if (options.why_translated)
+        text_add_field(text, options.why_translated);
+    text_add_char(text, '\n');
     if (options.cache_sim) {
         add_geometry(text, "I1", &options.i1);
         add_geometry(text, "D1", &options.d1);
@@ -153,10 +158,9 @@ void journal_running(void)
 void journal_event_ended(void)
 {
     journal.events_ended++;
-    if (metrics.now[0] - journal.looked_at_clock < PROGRESS_INSTRUCTIONS &&
-        journal.events_ended > 1)
+    if (arch_ticks() - journal.looked_at_ticks < PROGRESS_TICKS)
         return;
-    journal.looked_at_clock = metrics.now[0];
+    journal.looked_at_ticks = arch_ticks();
 
     UInt now = VG_(read_millisecond_timer)();
     if (now - journal.flushed_at_ms >= PROGRESS_MILLISECONDS) {

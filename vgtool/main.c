@@ -3,6 +3,7 @@
  * docs/internals.md is the map of this directory. */
 #include "vgtool/cache.h"
 #include "vgtool/counters.h"
+#include "vgtool/fastforward/fastforward.h"
 #include "vgtool/instrument.h"
 #include "vgtool/options.h"
 #include "vgtool/process.h"
@@ -27,7 +28,16 @@ static void post_clo_init(void)
     windows_instrumentation = options.instr_atstart;
     steering_init();
     settings_file_load();
+    fastforward_init();
     process_start();
+}
+
+static IRSB *instrument_all(VgCallbackClosure *closure, IRSB *superblock,
+                            const VexGuestLayout *layout, const VexGuestExtents *extents,
+                            const VexArchInfo *host, IRType guest_word, IRType host_word)
+{
+    return fastforward_instrument(&superblock) ? instrument(closure->tid, superblock, layout)
+                                               : superblock;
 }
 
 static void pre_clo_init(void)
@@ -39,11 +49,12 @@ static void pre_clo_init(void)
     VG_(details_bug_reports_to)("algprof's maintainers");
     VG_(details_avg_translation_sizeB)(AVERAGE_TRANSLATION_SIZE);
 
-    VG_(basic_tool_funcs)(post_clo_init, instrument, process_finish);
+    VG_(basic_tool_funcs)(post_clo_init, instrument_all, process_finish);
     (void)VG_(needs_command_line_options)(options_process, options_print_usage,
                                           options_print_debug_usage);
     VG_(needs_client_requests)(requests_handle);
     instrument_set_defaults();
+    fastforward_set_defaults();
     threads_track();
     process_track();
 }

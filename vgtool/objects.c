@@ -71,16 +71,28 @@ static Object *object_new(Addr address)
     return object;
 }
 
+static Object **link_to(Addr start, SizeT size)
+{
+    Object **link = &objects;
+
+    while (*link && !(start < (*link)->end && (*link)->start < start + size))
+        link = &(*link)->next;
+    return link;
+}
+
+Bool object_exists_in(Addr start, SizeT size)
+{
+    return *link_to(start, size) != NULL;
+}
+
 Object *object_take(Addr start, SizeT size)
 {
-    for (Object **link = &objects; *link; link = &(*link)->next) {
-        Object *object = *link;
-        if (start < object->end && object->start < start + size) {
-            *link = object->next;
-            return object;
-        }
-    }
-    return NULL;
+    Object **link = link_to(start, size);
+    Object *object = *link;
+
+    if (object)
+        *link = object->next;
+    return object;
 }
 
 Object *object_at(Addr address)

@@ -19,11 +19,15 @@ typedef struct Object {
     Map places;           /* for functions.c, by address where there is no such entry */
     Map blocks;           /* for blocks.c */
     Map forecasts;        /* for forecast.c */
+    Bool has_symbols;     /* they have been asked for */
+    Bool is_searched;     /* for watched functions */
     struct Object *next;
 } Object;
 
 /* Never NULL: all code that comes from no file shares one Object. */
 Object *object_at(Addr address);
+
+Bool object_exists_in(Addr start, SizeT size);
 
 /* Takes off the list, and returns, an object that overlaps the range; NULL if there is none. */
 Object *object_take(Addr start, SizeT size);

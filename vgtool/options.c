@@ -11,6 +11,9 @@
 #include "pub_tool_options.h"
 
 Options options = {
+    .fast_forward = True,
+    .linger = True,
+    .patch_code = True,
     .collect_atstart = True,
     .dump_line = True,
     .compress_strings = True,
@@ -129,6 +132,9 @@ static Bool process_plain(const HChar *argument)
            VG_STR_CLO(argument, "--run-id", options.run_id) ||
            VG_BOOL_CLO(argument, "--supervised", options.supervised) ||
            VG_STR_CLO(argument, "--packed-rules", options.packed_rules) ||
+           VG_BOOL_CLO(argument, "--fast-forward", options.fast_forward) ||
+           VG_BOOL_CLO(argument, "--linger", options.linger) ||
+           VG_BOOL_CLO(argument, "--patch-code", options.patch_code) ||
            VG_BOOL_CLO(argument, "--dump-instr", options.dump_instr) ||
            VG_BOOL_CLO(argument, "--dump-line", options.dump_line) ||
            VG_BOOL_CLO(argument, "--collect-jumps", options.collect_jumps) ||
@@ -238,6 +244,7 @@ void options_print_usage(void)
     static const HChar usage[] =
         "    --config=<file>            settings for the job's interval controller\n"
         "    --out-dir=<dir>            the run directory [algprof.out.%p]\n"
+        "    --fast-forward=no|yes      run untranslated while nothing is counted [yes]\n"
         "    --io=no|yes                record I/O by file and by component [no]\n"
         "    --cache-warm=no|yes        simulate outside windows too [no]\n"
         "    --cache-prefetch=no|yes    count no misses for data that is used in order [no]\n"
@@ -272,7 +279,9 @@ void options_print_debug_usage(void)
         "    --run-id=<id>              join the run directory that has this id\n"
         "    --supervised=no|yes        leave the warnings to 'algprof run' [no]\n"
         "    --after-exec=<parent>,<dumps>   set by the tool for the program that it execs\n"
-        "    --packed-rules=<hex>       likewise\n";
+        "    --packed-rules=<hex>       likewise\n"
+        "    --linger=no|yes            stay translated where the job stops very often [yes]\n"
+        "    --patch-code=no|yes        use protection keys and breakpoints [yes]\n";
 
     VG_(printf)("%s", usage);
 }

@@ -40,6 +40,10 @@ typedef struct {
     UInt dumps_before_exec;
     const HChar *packed_rules; /* in hexadecimal */
 
+    Bool fast_forward;
+    const HChar *why_translated; /* NULL if the job is being fast-forwarded */
+    Bool linger, patch_code;     /* only tests turn these off */
+
     Bool instr_atstart;
     Bool collect_atstart;
     ARRAY_OF(Watch) watches;

@@ -9,6 +9,8 @@ typedef struct {
     Stack *stack;
 } Entry;
 
+UWord parked_watched;
+
 /* An OSet can only be walked upwards. */
 static UWord key_of(Addr sp)
 {
@@ -37,6 +39,7 @@ void parked_remove(Stack *stack)
 {
     UWord key = key_of(stack_code_top(stack)->sp);
 
+    parked_watched -= stack->watched != 0;
     VG_(OSetGen_FreeNode)(entries(), VG_(OSetGen_Remove)(entries(), &key));
 }
 
@@ -52,6 +55,7 @@ void parked_add(Stack *stack)
 
     Entry *entry = VG_(OSetGen_AllocNode)(entries(), sizeof *entry);
     *entry = (Entry){key_of(sp), stack};
+    parked_watched += stack->watched != 0;
     VG_(OSetGen_Insert)(entries(), entry);
 }
 

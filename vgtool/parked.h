@@ -10,6 +10,9 @@
 
 #include "pub_tool_basics.h"
 
+/* How many of them are inside a watched function. */
+extern UWord parked_watched;
+
 /* Takes ownership of a suspended stack. */
 void parked_add(Stack *stack);
 /* Gives it back. */

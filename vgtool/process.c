@@ -2,6 +2,7 @@
 #include "vgtool/process.h"
 
 #include "vgtool/dump.h"
+#include "vgtool/fastforward/fastforward.h"
 #include "vgtool/flow.h"
 #include "vgtool/forecast.h"
 #include "vgtool/guest.h"
@@ -45,6 +46,7 @@ static void after_fork_in_parent(ThreadId tid)
 static void after_fork_in_child(ThreadId tid)
 {
     thread_run(tid);
+    fastforward_forked();
     windows_settle();
     dump_zero();
     rundir_forked();
@@ -68,6 +70,7 @@ static void write_last_records(LastDump why)
     dump_last(why);
     threads_warn_uncounted();
     steering_record_names();
+    fastforward_record();
     journal_finish(endings[why]);
     windows_update();
 }
@@ -119,6 +122,7 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt arg
 {
     Thread *thread = thread_run(tid);
 
+    fastforward_before_syscall(number, arguments);
     if (number == __NR_execve)
         before_exec(arguments[0]);
     else if (number == __NR_execveat)
@@ -137,6 +141,7 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argu
                           SysRes result)
 {
     guest_forget_pages();
+    fastforward_after_syscall(number, arguments, result);
     if (io_is_enabled) {
         thread_run(tid);
         io_after_syscall(number, arguments, result);

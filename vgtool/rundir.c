@@ -34,7 +34,7 @@ static const HChar *host_name(void)
     struct vki_new_utsname system = {0};
     Text name = {0};
 
-    arch_syscall(__NR_uname, (UWord)&system, 0);
+    ARCH_SYSCALL(__NR_uname, (UWord)&system, 0);
     for (const HChar *c = system.nodename; *c; c++) {
         Bool is_letter = VG_(tolower)(*c) >= 'a' && VG_(tolower)(*c) <= 'z';
         text_add_char(&name, is_letter || VG_(isdigit)(*c) || *c == '-' ? *c : '_');
@@ -66,7 +66,7 @@ static const HChar *new_id(void)
 
 static Int make_directory(const HChar *path)
 {
-    Int error = (Int)-arch_syscall(__NR_mkdir, (UWord)path, 0777);
+    Int error = (Int)-ARCH_SYSCALL(__NR_mkdir, (UWord)path, 0777);
 
     return error == VKI_EEXIST ? 0 : error;
 }

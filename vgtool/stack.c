@@ -169,6 +169,7 @@ void stack_push(Arc *arc, Addr sp)
     stack_top->sp = sp;
     stack_top->arc = arc;
     arc->callee->active++;
+    stack_running->watched += arc->callee->watches != 0;
     if (arc->callee->watches & WATCH_TOGGLE_COLLECT)
         stack_running->toggles++;
     start(stack_top);
@@ -229,6 +230,7 @@ Function *stack_pop(void)
         stop(stack_top--);
     else
         sink_nodes_below(frame);
+    stack_running->watched -= function->watches != 0;
     if (function->watches & WATCH_TOGGLE_COLLECT)
         stack_running->toggles--;
     return function;

@@ -45,6 +45,7 @@ typedef struct Stack {
     ULong *readings; /* `entered` for the other metrics, frame by frame */
     UInt nodes;
     UInt toggles; /* frames of functions that --toggle-collect names */
+    UInt watched; /* frames of functions that are watched in any way */
     ARRAY_OF(Activation) activations;
     Bool is_in_event;
     Bool is_released;

@@ -40,22 +40,30 @@ static Component *component_of(struct algprof_point *point)
     return point->backend_data;
 }
 
+void steering_place_hook(OpenHook *hook)
+{
+    hook->stack = stack_running;
+    stack_enter_node(hook->component->node);
+}
+
 static void on_enter(void *data, void *thread_data, struct algprof_point *point)
 {
     Thread *thread = thread_data;
-    OpenHook hook = {.component = component_of(point), .stack = stack_running};
+    OpenHook hook = {.component = component_of(point)};
 
     for (UWord i = thread->hooks.count; i > 0 && !hook.is_repeated; i--)
         hook.is_repeated = thread->hooks.items[i - 1].component == hook.component;
+    if (thread->is_followed)
+        steering_place_hook(&hook);
     ARRAY_PUSH(thread->hooks) = hook;
-    stack_enter_node(hook.component->node);
 }
 
 void steering_leave_hook(Thread *thread)
 {
     const OpenHook *hook = &thread->hooks.items[--thread->hooks.count];
 
-    stack_leave_node(hook->stack, hook->component->node);
+    if (hook->stack)
+        stack_leave_node(hook->stack, hook->component->node);
 }
 
 static void on_leave(void *data, void *thread_data, struct algprof_point *point)
@@ -176,7 +184,7 @@ static void record_function_pattern(const HChar *pattern, const HChar *advice)
 
     if (advice) {
         text_add_field(record, advice);
-        text_add_number_field(record, metrics.now[0]);
+        text_add_number_field(record, metrics.now[0] + threads_unseen_ticks);
     }
     journal_end();
 }

@@ -31,6 +31,8 @@ extern Bool steering_has_patterns;
 /* False if the library must first say which patterns match the component. */
 Bool steering_call(const Thread *thread, const struct algprof_call *call);
 
+/* Puts the node of one of the running thread's hooks on its shadow stack. */
+void steering_place_hook(OpenHook *hook);
 /* Closes a thread's innermost hook. */
 void steering_leave_hook(Thread *thread);
 

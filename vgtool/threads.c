@@ -10,12 +10,15 @@
 #include "vgtool/transfer.h"
 #include "vgtool/windows.h"
 
+#include "pub_tool_libcprint.h"
 #include "pub_tool_machine.h"
 #include "pub_tool_threadstate.h"
 #include "pub_tool_tooliface.h"
 
 Thread *threads_all;
 Thread *thread_running;
+ULong threads_unseen_ticks;
+void (*threads_before_signal)(void);
 
 static Thread **threads_by_tid;
 static UInt last_number;
@@ -23,6 +26,7 @@ static Bool in_generated_code;
 static struct {
     UInt threads;
     ULong instructions;
+    Bool has_run_unseen;
 } missed;
 
 static void read_clock(void)
@@ -49,7 +53,7 @@ void thread_arrive(Thread *thread)
     Addr sp = VG_(get_SP)(thread->tid);
 
     if (thread->arrival == ARRIVAL_START)
-        transfer_start_thread(ip, sp);
+        transfer_start_thread(ip, sp, True);
     else if (thread->arrival == ARRIVAL_HANDLER)
         transfer_start_handler(ip, sp);
     else
@@ -77,7 +81,7 @@ Thread *thread_run(ThreadId tid)
     return thread;
 }
 
-static void start_client_code(ThreadId tid, ULong blocks_dispatched)
+void thread_start(ThreadId tid)
 {
     static Bool has_started;
     Thread *thread = thread_run(tid);
@@ -93,20 +97,34 @@ static void start_client_code(ThreadId tid, ULong blocks_dispatched)
     in_generated_code = True;
 }
 
-static void stop_client_code(ThreadId tid, ULong blocks_dispatched)
+void thread_stop(void)
 {
     if (in_generated_code)
         read_clock();
     in_generated_code = False;
 }
 
+static void start_client_code(ThreadId tid, ULong blocks_dispatched)
+{
+    thread_start(tid);
+}
+
+static void stop_client_code(ThreadId tid, ULong blocks_dispatched)
+{
+    thread_stop();
+}
+
 static void pre_deliver_signal(ThreadId tid, Int signal, Bool alternate_stack)
 {
     Thread *thread = thread_run(tid);
 
-    if (in_generated_code)
+    if (in_generated_code && thread->is_followed)
         faults_count_up_to(VG_(get_IP)(tid));
     in_generated_code = False;
+    if (threads_before_signal)
+        threads_before_signal();
+    if (!thread->is_followed)
+        return;
     thread_arrive(thread);
     transfer_interrupt(VG_(get_IP)(tid), VG_(get_SP)(tid));
     thread->arrival = ARRIVAL_HANDLER;
@@ -114,7 +132,10 @@ static void pre_deliver_signal(ThreadId tid, Int signal, Bool alternate_stack)
 
 static void post_deliver_signal(ThreadId tid, Int signal)
 {
-    thread_run(tid)->arrival = ARRIVAL_AFTER_HANDLER;
+    Thread *thread = thread_run(tid);
+
+    if (thread->is_followed)
+        thread->arrival = ARRIVAL_AFTER_HANDLER;
 }
 
 static void create(ThreadId parent, ThreadId tid)
@@ -131,7 +152,8 @@ static void create(ThreadId parent, ThreadId tid)
                        .next = threads_all,
                        .stack = stack_new(function_node(name_of("(thread)"))),
                        .stub_caller = transfer_stub_caller,
-                       .arrival = ARRIVAL_START,
+                       .is_followed = options.why_translated != NULL,
+                       .arrival = options.why_translated ? ARRIVAL_START : ARRIVAL_NONE,
                        .collect_switch = options.collect_atstart};
     thread->controlled = algprof_thread_new(steering_controller, thread);
     threads_all = thread;
@@ -142,8 +164,9 @@ static void create(ThreadId parent, ThreadId tid)
 
 static void note_if_missed(Thread *thread)
 {
-    if (thread->missed_window && thread->uncounted != 0) {
+    if (thread->missed_window && (thread->uncounted != 0 || thread->has_run_unseen)) {
         missed.threads++;
+        missed.has_run_unseen |= thread->has_run_unseen;
         missed.instructions += thread->uncounted;
     }
     thread->missed_window = False;
@@ -188,21 +211,22 @@ void threads_forked(void)
     }
     thread_running->number = last_number = 1;
     thread_running->missed_window = False;
-    missed.threads = 0;
-    missed.instructions = 0;
+    VG_(memset)(&missed, 0, sizeof missed);
 }
 
 void threads_warn_uncounted(void)
 {
+    HChar amount[sizeof " 18446744073709551615 instructions"] = "";
+
     for (Thread *thread = threads_all; thread; thread = thread->next)
         note_if_missed(thread);
+    if (!missed.has_run_unseen)
+        VG_(sprintf)(amount, " %llu instructions", missed.instructions);
     if (missed.threads != 0)
-        journal_warn("%u %s started inside a window ran %llu instructions uncounted: "
+        journal_warn("%u %s started inside a window ran%s uncounted: "
                      "set Threads = all to count every thread",
-                     missed.threads, missed.threads == 1 ? "thread" : "threads",
-                     missed.instructions);
-    missed.threads = 0;
-    missed.instructions = 0;
+                     missed.threads, missed.threads == 1 ? "thread" : "threads", amount);
+    VG_(memset)(&missed, 0, sizeof missed);
 }
 
 void threads_track(void)

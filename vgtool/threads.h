@@ -22,7 +22,8 @@ typedef struct {
 
 typedef struct {
     Component *component;
-    Stack *stack; /* which has its node */
+    Stack *stack;      /* which has its node; NULL until the thread is followed */
+    Bool has_snapshot; /* for fast-forward */
     Bool is_counted;
     Bool is_repeated; /* the same component is open further out */
 } OpenHook;
@@ -39,6 +40,10 @@ typedef struct Thread {
     UInt number;
     ThreadId tid;
     struct Thread *next;
+
+    /* Whether its shadow stack is kept up to date, which it always is inside a window. */
+    Bool is_followed;
+    Bool has_begun, has_run_unseen; /* for fast-forward */
 
     /* Kept here while another thread runs. */
     Stack *stack;
@@ -63,10 +68,20 @@ typedef struct Thread {
 extern Thread *threads_all;
 extern Thread *thread_running; /* NULL before the first starts and after one has exited */
 
+/* For how long they have run untranslated. A tick stands for about an instruction. */
+extern ULong threads_unseen_ticks;
+
 void threads_track(void);
 
 /* Makes a thread the running one, and brings the clock up to date. Every callback begins so. */
 Thread *thread_run(ThreadId tid);
+
+/* Around the running of the job's code. */
+void thread_start(ThreadId tid);
+void thread_stop(void);
+
+/* If it is set, this is called before the running thread is given a signal. */
+extern void (*threads_before_signal)(void);
 
 /* Makes the running thread's stack show where the core has put it, if it has moved it. */
 void thread_arrive(Thread *thread);

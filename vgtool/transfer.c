@@ -12,14 +12,12 @@
  * frame, is on another stack. */
 #define LARGEST_PLAUSIBLE_FRAME 2048
 
-/* Start-up code pops a few words that it never pushed. */
-#define START_UP_SLACK 64
-
 #define MOST_HOOKED_TAIL_CALLS 64
 
 Block *transfer_stub_caller;
+Bool (*transfer_find_stack)(Addr ip, Addr sp);
 
-static Function *signal_node(void)
+Function *transfer_signal_node(void)
 {
     static Function *node;
 
@@ -36,10 +34,10 @@ static Frame *code_top(void)
 /* Whether a frame is a root or a signal, which have no stack memory of their own. */
 static Bool is_boundary(const Stack *stack, const Frame *frame)
 {
-    return frame == stack->frames || frame->arc->callee == signal_node();
+    return frame == stack->frames || frame->arc->callee == transfer_signal_node();
 }
 
-static void enter(Arc *arc, Addr sp, Bool counts_as_call)
+void transfer_enter(Arc *arc, Addr sp, Bool counts_as_call)
 {
     if (arc->callee->watches & WATCH_HOOK) {
         hooked_enter(counts_as_call ? arc->callee : NULL, code_top()->arc->callee);
@@ -51,7 +49,7 @@ static void enter(Arc *arc, Addr sp, Bool counts_as_call)
     arc->calls += counts_as_call;
 }
 
-static void leave(void)
+void transfer_leave(void)
 {
     const Function *function = stack_pop();
 
@@ -70,16 +68,16 @@ static UWord frames_above(const Frame *frame)
     return count;
 }
 
-static void leave_frames_above(const Frame *frame)
+void transfer_leave_frames_above(const Frame *frame)
 {
     for (UWord count = frames_above(frame); count > 0; count--)
-        leave();
+        transfer_leave();
 }
 
 static void leave_through(const Frame *frame)
 {
-    leave_frames_above(frame);
-    leave();
+    transfer_leave_frames_above(frame);
+    transfer_leave();
 }
 
 /* The frame that made the real call, of which `frame` may be a tail call. */
@@ -101,7 +99,8 @@ static Bool returns_to(const Frame *frame, Addr target)
 static void switch_to(Stack *next)
 {
     Stack *previous = stack_running;
-    Bool changes_collection = (previous->toggles == 0) != (next->toggles == 0);
+    Bool changes_collection = (previous->toggles == 0) != (next->toggles == 0) ||
+                              (previous->watched == 0) != (next->watched == 0);
 
     if (changes_collection)
         windows_settle();
@@ -112,20 +111,20 @@ static void switch_to(Stack *next)
         windows_update();
 }
 
-static void resume_parked(Stack *stack)
+void transfer_resume_stack(Stack *stack)
 {
     parked_remove(stack);
     switch_to(stack);
 }
 
-static void start_coroutine(Addr sp)
+void transfer_start_coroutine(Addr sp)
 {
     Stack *neighbours[PARKED_MOST_NEIGHBOURS];
     UInt count = parked_below(sp, neighbours);
 
     for (UInt i = 0; i < count; i++) {
         Addr began_at = neighbours[i]->frames[1].sp;
-        if (began_at - sp + START_UP_SLACK <= 2UL * START_UP_SLACK) {
+        if (began_at - sp + TRANSFER_START_UP_SLACK <= 2UL * TRANSFER_START_UP_SLACK) {
             parked_remove(neighbours[i]);
             stack_release(neighbours[i]);
         }
@@ -139,11 +138,10 @@ static void make_room_for_hook(void)
     const Frame *first = first_of_tail_calls(stack_running, code_top());
 
     while (stack_top - first >= MOST_HOOKED_TAIL_CALLS && code_top() != first)
-        leave();
+        transfer_leave();
 }
 
-/* A jump that leaves the stack pointer within the innermost frame. */
-static void jump_within_frame(Block *site, Place target)
+void transfer_jump(Block *site, Place target)
 {
     Function *callee = target.function;
     /* A hook needs a frame even if it has one already, since it may now be another component's. */
@@ -152,8 +150,8 @@ static void jump_within_frame(Block *site, Place target)
     if (is_hook)
         make_room_for_hook();
     if (callee->active == 0 || is_hook) {
-        enter(arc_get_unreturning(site, stack_caller(site), callee), code_top()->sp,
-              target.is_entry);
+        transfer_enter(arc_get_unreturning(site, stack_caller(site), callee), code_top()->sp,
+                       target.is_entry);
     } else if (target.is_entry) {
         /* It is on the stack already, for longer than this frame would be: needing none is what
          * bounds the memory of endless tail calls. */
@@ -164,7 +162,7 @@ static void jump_within_frame(Block *site, Place target)
         /* Back from a part that the compiler split off. */
         while (code_top()->arc->callee != callee &&
                code_top() != first_of_tail_calls(stack_running, code_top()))
-            leave();
+            transfer_leave();
     }
 }
 
@@ -199,10 +197,10 @@ static Bool resume_frame(Addr sp, const Function *function)
         UInt count = parked_below(sp + LARGEST_PLAUSIBLE_FRAME, neighbours);
         for (UInt i = 0; i < count && !frame; i++)
             if ((frame = find_frame(neighbours[i], sp, function)))
-                resume_parked(neighbours[i]);
+                transfer_resume_stack(neighbours[i]);
     }
     if (frame)
-        leave_frames_above(frame);
+        transfer_leave_frames_above(frame);
     return frame != NULL;
 }
 
@@ -220,12 +218,14 @@ static void land(Block *site, Place target, Addr sp, Bool may_change_stack)
         return;
     if (!is_boundary(stack_running, top)) {
         if (within_top || ((!target.is_entry || !may_change_stack) && resume_frame(sp, NULL))) {
-            jump_within_frame(site, target);
+            transfer_jump(site, target);
             return;
         }
-        start_coroutine(sp);
+        if (!target.is_entry && transfer_find_stack && transfer_find_stack(target.address, sp))
+            return;
+        transfer_start_coroutine(sp);
     }
-    enter(arc_get_unreturning(NULL, stack_caller(NULL), target.function), sp, True);
+    transfer_enter(arc_get_unreturning(NULL, stack_caller(NULL), target.function), sp, True);
 }
 
 void transfer_call(Arc *arc, Addr sp)
@@ -233,8 +233,8 @@ void transfer_call(Arc *arc, Addr sp)
     /* Code that calls and then drops the return address would pile up frames for ever. */
     if (stack_top->flags & FRAME_LAST)
         while (code_top()->sp == sp && code_top()->arc->is_call)
-            leave();
-    enter(arc_from(arc, stack_caller(arc->site)), sp, True);
+            transfer_leave();
+    transfer_enter(arc_from(arc, stack_caller(arc->site)), sp, True);
 }
 
 void transfer_to(Block *site, Place target, Addr sp)
@@ -243,7 +243,7 @@ void transfer_to(Block *site, Place target, Addr sp)
 
     if (site->function->is_resolver && !site->ends_in_call && top->callee == site->function &&
         top->site) {
-        leave();
+        transfer_leave();
         site = top->site;
     }
     if (!target.function)
@@ -276,7 +276,7 @@ void transfer_return(Block *site, Addr target, Addr sp)
 
     Stack *parked = parked_at(slot);
     if (parked && returns_to(first_of_tail_calls(parked, stack_code_top(parked)), target)) {
-        resume_parked(parked);
+        transfer_resume_stack(parked);
         return_from_call(slot, target);
         return;
     }
@@ -297,17 +297,17 @@ void transfer_return(Block *site, Addr target, Addr sp)
         transfer_stub_caller = site;
 }
 
-static void start_at(Addr ip, Addr sp)
+static void start_at(Addr ip, Addr sp, Bool counts_as_call)
 {
     Function *function = place_at(ip, REACHED_BY_CALL, NULL).function;
 
     if (function)
-        enter(arc_get_unreturning(NULL, stack_caller(NULL), function), sp, True);
+        transfer_enter(arc_get_unreturning(NULL, stack_caller(NULL), function), sp, counts_as_call);
 }
 
-void transfer_start_thread(Addr ip, Addr sp)
+void transfer_start_thread(Addr ip, Addr sp, Bool counts_as_call)
 {
-    start_at(ip, sp + START_UP_SLACK);
+    start_at(ip, sp + TRANSFER_START_UP_SLACK, counts_as_call);
 }
 
 void transfer_interrupt(Addr ip, Addr sp)
@@ -316,13 +316,13 @@ void transfer_interrupt(Addr ip, Addr sp)
     Bool in_stub = !place_at(ip, REACHED_BY_JUMP, code_top()->arc->callee).function;
     Block *site = in_stub ? transfer_stub_caller : NULL;
 
-    enter(arc_get_unreturning(site, stack_caller(site), signal_node()),
-          sp - ARCH_RETURN_ADDRESS_SIZE, True);
+    transfer_enter(arc_get_unreturning(site, stack_caller(site), transfer_signal_node()),
+                   sp - ARCH_RETURN_ADDRESS_SIZE, True);
 }
 
 void transfer_start_handler(Addr ip, Addr sp)
 {
-    start_at(ip, sp);
+    start_at(ip, sp, True);
 }
 
 void transfer_end_handler(Addr ip, Addr sp)

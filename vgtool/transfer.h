@@ -10,9 +10,12 @@
 #ifndef ALGPROF_VGTOOL_TRANSFER_H
 #define ALGPROF_VGTOOL_TRANSFER_H
 
-#include "vgtool/arcs.h"
+#include "vgtool/stack.h"
 
 #include "pub_tool_basics.h"
+
+/* Start-up code pops a few words that it never pushed. */
+#define TRANSFER_START_UP_SLACK 64
 
 /* The block that last led into the PLT. The stub is charged to it, and calls on its behalf. */
 extern Block *transfer_stub_caller;
@@ -24,9 +27,23 @@ void transfer_call(Arc *arc, Addr sp);
 void transfer_return(Block *site, Addr target, Addr sp);
 
 /* The core moves a thread about between blocks, and these follow it. */
-void transfer_start_thread(Addr ip, Addr sp);
+void transfer_start_thread(Addr ip, Addr sp, Bool counts_as_call);
 void transfer_interrupt(Addr ip, Addr sp);
 void transfer_start_handler(Addr ip, Addr sp);
 void transfer_end_handler(Addr ip, Addr sp);
+
+/* The parts of all that, for catching up with a thread that has run unseen. */
+void transfer_enter(Arc *arc, Addr sp, Bool counts_as_call);
+void transfer_leave(void);
+void transfer_leave_frames_above(const Frame *frame);
+/* A jump that leaves the stack pointer within the innermost frame. */
+void transfer_jump(Block *site, Place target);
+void transfer_resume_stack(Stack *stack);
+void transfer_start_coroutine(Addr sp);
+Function *transfer_signal_node(void);
+
+/* If it is set, this is asked about a jump into the middle of a function on an unknown stack.
+ * It returns True if it has made the shadow stack match. */
+extern Bool (*transfer_find_stack)(Addr ip, Addr sp);
 
 #endif

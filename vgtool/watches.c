@@ -47,12 +47,15 @@ static void apply(FunctionHook *hook, const Pattern *pattern)
     hook->hook_argument = rule->hook_argument;
 }
 
+/* With no `hook`, only says whether any matches. */
 static Bool apply_patterns(FunctionHook *hook, const HChar *name)
 {
     Bool any = False;
 
     for (UWord i = 0; i < patterns.count; i++) {
         if (regex_matches(patterns.items[i].regex, name)) {
+            if (!hook)
+                return True;
             any = patterns.items[i].matched = True;
             hook->plain_name = name_of(name);
             apply(hook, &patterns.items[i]);
@@ -61,19 +64,40 @@ static Bool apply_patterns(FunctionHook *hook, const HChar *name)
     return any;
 }
 
-static void find_hook(Function *function)
+static Bool match_symbol(FunctionHook *hook, const HChar *symbol)
 {
     static Text name;
-    SymbolKind kind = signature_plain_name(&name, name_text(function->name));
-    FunctionHook hook = {.kind = kind};
+    SymbolKind kind = signature_plain_name(&name, symbol);
 
+    if (hook)
+        hook->kind = kind;
     /* Nobody writes the name of a namespace that has none. */
-    if (kind != SYMBOL_PIECE && (apply_patterns(&hook, text_string(&name)) ||
-                                 (signature_remove(&name, "(anonymous namespace)::") &&
-                                  apply_patterns(&hook, text_string(&name))))) {
+    return kind != SYMBOL_PIECE && (apply_patterns(hook, text_string(&name)) ||
+                                    (signature_remove(&name, "(anonymous namespace)::") &&
+                                     apply_patterns(hook, text_string(&name))));
+}
+
+static void find_hook(Function *function)
+{
+    FunctionHook hook = {0};
+
+    if (match_symbol(&hook, name_text(function->name))) {
         function->hook = VG_(memcpy)(memory_permanent(sizeof hook), &hook, sizeof hook);
         function->watches |= WATCH_HOOK;
     }
+}
+
+Bool watches_exist(void)
+{
+    return options.watches.count + patterns.count != 0;
+}
+
+Bool watches_may_match_addresses(void)
+{
+    for (UWord i = 0; i < options.watches.count; i++)
+        if (VG_(strchr)("0*?", options.watches.items[i].pattern[0]))
+            return True;
+    return False;
 }
 
 void watches_judge(Function *function, Bool has_symbol)
@@ -85,7 +109,7 @@ void watches_judge(Function *function, Bool has_symbol)
             watch->matched = True;
         }
     }
-    if (!has_symbol || options.watches.count + patterns.count == 0)
+    if (!has_symbol || !watches_exist())
         return;
     ARRAY_PUSH(symbols_seen) = function->name;
     has_seen_main |= VG_(strcmp)(name_text(function->name), "main") == 0;
@@ -103,6 +127,33 @@ static Bool is_near(const HChar *pattern, Regex *regex, const HChar *plain_name)
         return True;
     return VG_(strlen)(plain_name) <= 2 * VG_(strlen)(pattern) &&
            algprof_text_distance(pattern, plain_name) <= 1 + VG_(strlen)(pattern) / 6;
+}
+
+static Bool is_near_any(const HChar *symbol)
+{
+    static Text name;
+    Bool any = False;
+
+    signature_plain_name(&name, symbol);
+    for (UWord i = 0; i < options.watches.count && !any; i++)
+        any = is_near(options.watches.items[i].pattern, NULL, text_string(&name));
+    for (UWord i = 0; i < patterns.count && !any; i++)
+        any = is_near(patterns.items[i].rule.pattern, patterns.items[i].regex, text_string(&name));
+    return any;
+}
+
+Bool watches_would_match(const HChar *symbol)
+{
+    for (UWord i = 0; i < options.watches.count; i++)
+        if (VG_(string_match)(options.watches.items[i].pattern, symbol))
+            return True;
+    if (patterns.count != 0 && match_symbol(NULL, symbol))
+        return True;
+    /* If it runs it will not be judged, so this is the chance to learn from it. */
+    has_seen_main |= VG_(strcmp)(symbol, "main") == 0;
+    if (is_near_any(symbol))
+        ARRAY_PUSH(symbols_seen) = name_of(symbol);
+    return False;
 }
 
 static void advise(Text *advice, const HChar *pattern, Regex *regex)

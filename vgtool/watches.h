@@ -26,6 +26,11 @@ typedef struct FunctionHook {
 /* Must come before any function is judged. */
 void watches_add_rules(const struct algprof_rules *rules);
 
+Bool watches_exist(void);
+Bool watches_may_match_addresses(void);
+/* Whether a function of this name would be watched if it ran. */
+Bool watches_would_match(const HChar *symbol);
+
 /* Sets a function's `watches` and `hook`. */
 void watches_judge(Function *function, Bool has_symbol);
 

@@ -9,6 +9,8 @@
 #include "vgtool/steering.h"
 
 Bool windows_instrumentation;
+ULong windows_uncounted;
+void (*windows_on_change)(Bool is_in_window);
 
 static ULong settled_at[METRIC_LIMIT];
 
@@ -95,6 +97,7 @@ void windows_settle(void)
         charge_thread_and_intervals(cost);
     } else if (any != 0) {
         thread_running->uncounted += cost[0];
+        windows_uncounted += cost[0];
     }
     payer.sheet = NULL;
 }
@@ -133,7 +136,8 @@ void windows_update(void)
 
     struct algprof_attribution to =
         algprof_thread_attribution(steering_controller, thread->controlled);
-    Bool counting = thread->pauses == 0 && (to.counting || is_in_own_window(thread));
+    Bool is_in_window = to.counting || is_in_own_window(thread);
+    Bool counting = is_in_window && thread->pauses == 0;
     if (counting && !payer.counting) {
         counters_drain(NULL);
         arcs_drain(NULL);
@@ -147,6 +151,8 @@ void windows_update(void)
     payer.account = payer.event ? payer.event->account : &ledger_general;
     payer.component = to.point ? to.point->backend_data : &ledger_no_component;
     payer.sheet = NULL;
+    if (windows_on_change)
+        windows_on_change(is_in_window);
 }
 
 WindowsPayer windows_payer(void)

@@ -17,6 +17,12 @@
 /* Callgrind's process-wide switch. */
 extern Bool windows_instrumentation;
 
+/* The instructions that were translated and run, but not counted. */
+extern ULong windows_uncounted;
+
+/* If it is set, windows_update() tells this whether a window covers the running thread. */
+extern void (*windows_on_change)(Bool is_in_window);
+
 /* Moves the costs so far into the ledger, if they are being collected. */
 void windows_settle(void);
 void windows_update(void);

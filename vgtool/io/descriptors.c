@@ -30,7 +30,7 @@ void descriptor_opened(Int fd, UWord flags)
 Description *descriptor_hold(Int fd)
 {
     if (UNLIKELY((UWord)fd >= by_number.count || !by_number.items[fd])) {
-        Word flags = arch_syscall(__NR_fcntl, fd, VKI_F_GETFL);
+        Word flags = ARCH_SYSCALL(__NR_fcntl, fd, VKI_F_GETFL);
         if (flags < 0)
             return NULL;
         descriptor_opened(fd, flags);

@@ -1,0 +1,282 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/fastforward/callers.h"
+
+#include "vgtool/fastforward/calls.h"
+#include "vgtool/fastforward/pages.h"
+#include "vgtool/fastforward/scan.h"
+#include "vgtool/fastforward/switch.h"
+#include "vgtool/fastforward/unwind.h"
+#include "vgtool/guest.h"
+#include "vgtool/parked.h"
+#include "vgtool/steering.h"
+#include "vgtool/transfer.h"
+
+#include "pub_tool_machine.h"
+
+/* A hook that is nested more deeply is placed as if it had just been opened. */
+#define MOST_SNAPSHOTS 64
+
+/* Two stacks whose bases are no further apart are the same. */
+#define BASE_SLACK 1024
+
+/* Hooks that are not on the shadow stack. */
+
+static UWord first_waiting_hook(void)
+{
+    UWord depth = thread_running->hooks.count;
+
+    while (depth > 0 && !thread_running->hooks.items[depth - 1].stack)
+        depth--;
+    return depth;
+}
+
+void callers_note_hooks(History *history, Addr sp)
+{
+    for (UWord depth = VG_MIN(thread_running->hooks.count, MOST_SNAPSHOTS); depth-- > 0;) {
+        OpenHook *hook = &thread_running->hooks.items[depth];
+        if (hook->stack || hook->has_snapshot)
+            break;
+        while (history->snapshots.count <= depth)
+            ARRAY_PUSH(history->snapshots).size = 0;
+
+        Snapshot *snapshot = &history->snapshots.items[depth];
+        snapshot->sp = sp;
+        snapshot->size = sizeof snapshot->bytes;
+        if (!guest_mapped(sp, snapshot->size))
+            snapshot->size = guest_mapped(sp, 1) ? VG_PGROUNDUP(sp + 1) - sp : 0;
+        switch_copy(snapshot->bytes, (const void *)sp, snapshot->size);
+        hook->has_snapshot = True;
+    }
+}
+
+static Bool has_lasted(const Level *level, const Snapshot *snapshot)
+{
+    SizeT offset = level->slot - snapshot->sp;
+
+    return level->slot >= snapshot->sp &&
+           (level->kind != LEVEL_CALL || offset + sizeof(Addr) > snapshot->size ||
+            *(const Addr *)&snapshot->bytes[offset] == block_end(level->site));
+}
+
+/* How many levels have been there since the hook at this depth was opened; all, if there is none.
+ */
+static UWord levels_below_hook(const History *history, const Backtrace *trace, UWord depth)
+{
+    UWord count = 1;
+
+    if (depth >= thread_running->hooks.count || !thread_running->hooks.items[depth].has_snapshot)
+        return trace->levels.count;
+    while (count < trace->levels.count &&
+           has_lasted(&trace->levels.items[count], &history->snapshots.items[depth]))
+        count++;
+    return count;
+}
+
+/* The choice of a shadow stack. */
+
+static Bool has_base(const Stack *stack, Addr base)
+{
+    return stack_code_top(stack) != stack->frames &&
+           stack->frames[1].sp - base + BASE_SLACK <= 2UL * BASE_SLACK;
+}
+
+/* A function is being called if the thread stands at its entry, and that is of interest. */
+static Place place_of(const Level *level)
+{
+    Place place = place_at(level->address, REACHED_BY_CALL, NULL);
+
+    if (!place.function)
+        place.function = function_unnamed(level->address);
+    place.is_entry &= !level->is_calling && place.function->watches != 0;
+    return place;
+}
+
+static void choose_stack(const History *history, const Backtrace *trace)
+{
+    const Level *outermost = &trace->levels.items[0];
+    Addr own_base = history->first_sp + TRANSFER_START_UP_SLACK;
+    Bool is_own = !trace->is_coroutine &&
+                  own_base - outermost->slot <= VG_(thread_get_stack_size)(thread_running->tid);
+    Addr base = is_own ? own_base : outermost->slot;
+    Stack *neighbours[PARKED_MOST_NEIGHBOURS];
+
+    if (has_base(stack_running, base))
+        return;
+    for (UInt i = 0, count = parked_below(base + BASE_SLACK, neighbours); i < count; i++) {
+        if (has_base(neighbours[i], base)) {
+            transfer_resume_stack(neighbours[i]);
+            return;
+        }
+    }
+    Place place = place_of(outermost);
+    transfer_start_coroutine(base);
+    transfer_enter(arc_get_unreturning(NULL, stack_caller(NULL), place.function), base,
+                   place.is_entry);
+}
+
+/* Frames. */
+
+static Bool is_tail_call(const Frame *frame)
+{
+    const Frame *outer = frame - 1;
+
+    while (outer->flags & FRAME_NODE)
+        outer--;
+    return !frame->arc->is_call && outer->sp == frame->sp;
+}
+
+static Bool is_frame_of(const Frame *frame, const Level *level)
+{
+    return frame->sp == level->slot && frame->arc->is_call == (level->kind == LEVEL_CALL) &&
+           (!level->site || block_end(frame->arc->site) == block_end(level->site));
+}
+
+/* For a frame that unwinding did not get as far as. */
+static Bool seems_alive(const Frame *frame)
+{
+    Addr return_address;
+
+    return !frame->arc->is_call || (guest_read(&return_address, frame->sp, sizeof(Addr)) &&
+                                    return_address == block_end(frame->arc->site));
+}
+
+/* Returns how many levels the remaining frames stand for, which is no more than `most`. */
+static UWord leave_ended_frames(const Level *levels, UWord most)
+{
+    const Frame *kept = &stack_running->frames[1];
+    UWord count = 1;
+
+    for (const Frame *frame = kept + 1; frame <= stack_top; frame++) {
+        if (frame->flags & FRAME_NODE)
+            continue;
+        if (count < most && is_frame_of(frame, &levels[count]))
+            count++;
+        else if (!is_tail_call(frame) &&
+                 !(count == 1 && frame->sp >= levels[0].slot && seems_alive(frame)))
+            break;
+        kept = frame;
+    }
+    transfer_leave_frames_above(kept);
+    return count;
+}
+
+/* The innermost call may have gone on to another function, or have been made again for one.
+ * False if it is best entered anew. */
+static Bool update_innermost(const Level *level)
+{
+    Place place = place_of(level);
+
+    for (const Frame *top; (top = stack_code_top(stack_running))->arc->callee != place.function;) {
+        Bool is_first = !is_tail_call(top);
+        if (top->arc->callee->watches != 0 || (is_first && level->kind == LEVEL_BASE)) {
+            transfer_jump(NULL, place);
+            break;
+        }
+        transfer_leave();
+        if (is_first)
+            return False;
+    }
+    return True;
+}
+
+static void enter_level(const Level *level)
+{
+    Place place =
+        level->kind == LEVEL_SIGNAL ? (Place){.function = transfer_signal_node()} : place_of(level);
+
+    if (level->kind != LEVEL_CALL) {
+        transfer_enter(arc_get_unreturning(NULL, stack_caller(NULL), place.function), level->slot,
+                       place.is_entry);
+        return;
+    }
+    for (Arc *const *arc = call_path(level->site, place); *arc; arc++) {
+        Function *caller = stack_caller((*arc)->site);
+        transfer_enter((*arc)->caller == caller ? *arc : arc_from(*arc, caller), level->slot,
+                       place.is_entry && !arc[1]);
+    }
+}
+
+static void adopt(const History *history, const Backtrace *trace)
+{
+    const Level *levels = trace->levels.items;
+
+    choose_stack(history, trace);
+
+    UWord count =
+        leave_ended_frames(levels, levels_below_hook(history, trace, first_waiting_hook()));
+    if (levels[count - 1].kind != LEVEL_SIGNAL && !update_innermost(&levels[count - 1]))
+        count--;
+    for (UWord depth = first_waiting_hook(); depth < thread_running->hooks.count; depth++) {
+        /* A watched function that is just being entered opens its hook inside the others. */
+        const Level *innermost = &levels[trace->levels.count - 1];
+        UWord end = levels_below_hook(history, trace, depth);
+        end -= end == trace->levels.count && place_of(innermost).is_entry;
+        while (count < end)
+            enter_level(&levels[count++]);
+        steering_place_hook(&thread_running->hooks.items[depth]);
+    }
+    while (count < trace->levels.count)
+        enter_level(&levels[count++]);
+    if (trace->stub_caller)
+        transfer_stub_caller = trace->stub_caller;
+}
+
+UWord callers_follow(const History *history, UnwindRegisters registers)
+{
+    const Backtrace *trace = unwind(registers, history->first_sp);
+
+    thread_running->is_followed = True;
+    if (stack_code_top(stack_running) == stack_running->frames)
+        transfer_start_thread(history->first_ip, history->first_sp,
+                              registers.ip == history->first_ip &&
+                                  registers.sp == history->first_sp);
+    adopt(history, trace);
+    return trace->levels.count;
+}
+
+Bool callers_follow_jump(const History *history, UnwindRegisters registers)
+{
+    const Backtrace *trace = unwind(registers, history->first_sp);
+
+    if (trace->levels.count == 1 && !call_before(registers.ip))
+        return False;
+    adopt(history, trace);
+    return True;
+}
+
+/* A function that is left by an exception or by longjmp passes neither site. It is seen to have
+ * gone at the next stop, and the site at the call keeps another from taking its place unseen. */
+static Bool watch_exit(const Frame *call)
+{
+    if (!call->arc->is_call)
+        return False;
+
+    const Block *site = call->arc->site;
+    Addr end = block_end(site);
+    Addr start = end - site->instructions[site->length - 1].size;
+    if (pages_site_at(start) & pages_site_at(end) & SITE_EXIT)
+        return True;
+    if (scan_instruction_around(end - 1) != start)
+        return False;
+    pages_add_site(start, SITE_EXIT);
+    pages_add_site(end, SITE_EXIT);
+    return True;
+}
+
+Bool callers_watch_exits(void)
+{
+    const Frame *frame = stack_top;
+
+    for (UInt left = stack_running->watched; left != 0; frame--) {
+        if (frame->arc->callee->watches == 0)
+            continue;
+        left--;
+
+        const Frame *call = frame;
+        while ((call->flags & FRAME_NODE) || is_tail_call(call))
+            call--;
+        if (!watch_exit(call))
+            return False;
+    }
+    return True;
+}

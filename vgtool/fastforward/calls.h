@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Works out, from the code alone, the calls that a thread made while it ran untranslated. */
+#ifndef ALGPROF_VGTOOL_FASTFORWARD_CALLS_H
+#define ALGPROF_VGTOOL_FASTFORWARD_CALLS_H
+
+#include "vgtool/arcs.h"
+
+#include "pub_tool_basics.h"
+
+/* A block of the one call instruction that ends at this address, or NULL if there is none. */
+Block *call_before(Addr return_address);
+
+/* The arcs by which a call has come to be in `place`: its own, those of any tail calls, and NULL.
+ */
+Arc *const *call_path(Block *site, Place place);
+
+/* Some code has gone. */
+void calls_forget(void);
+
+#endif

@@ -1,0 +1,422 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/fastforward/core.h"
+
+#include "vgtool/arch.h"
+
+#include "pub_tool_libcbase.h"
+#include "pub_tool_libcfile.h"
+#include "pub_tool_libcsignal.h"
+#include "pub_tool_options.h"
+#include "pub_tool_threadstate.h"
+#include "pub_tool_vkiscnums.h"
+
+#include "libvex.h"
+#include "libvex_trc_values.h"
+
+/* The core's own declarations, which are the same from 3.19 to 3.27. */
+
+enum {
+    VgTs_WaitSys = 3,
+    try_fair_sched = 2,
+    Vg_VgdbFull = 2,
+    VGDB_ERROR_NEVER = 999999999,
+};
+
+typedef struct {
+    ThreadId tid;
+    Int status;
+} ThreadStateStart;
+
+typedef struct {
+    Addr words[3];
+} DiSlice;
+
+extern Bool VG_(in_generated_code);
+extern Int VG_(max_signal);
+extern Int VG_(clo_fair_sched);
+extern Int VG_(clo_vgdb);
+extern UInt VG_(clo_vgdb_stop_at);
+extern Word VG_(clo_valgrind_stacksize);
+extern VexControl vex_control;
+extern const UChar tool_code_start[] __asm__("__executable_start");
+extern const UChar tool_code_end[] __asm__("etext");
+
+ThreadStateStart *VG_(get_ThreadState)(ThreadId tid);
+Bool VG_(is_exiting)(ThreadId tid);
+void VG_(release_BigLock)(ThreadId tid, Int status, const HChar *who);
+void VG_(force_vgdb_poll)(void);
+void VG_(poll_signals)(ThreadId tid);
+SysRes VG_(do_sys_sigprocmask)(ThreadId tid, Int how, vki_sigset_t *set, vki_sigset_t *old);
+Bool VG_(translate)(ThreadId tid, Addr address, Bool debugging, Int verbosity, ULong blocks_done,
+                    Bool allow_redirection);
+Bool VG_(search_unredir_transtab)(Addr *translation, Addr address);
+SysRes VG_(am_mmap_file_float_valgrind)(SizeT size, UInt protection, Int fd, Off64T offset);
+void VG_(di_notify_munmap)(Addr start, SizeT size);
+Int VG_(DebugInfo_syms_howmany)(const DebugInfo *object);
+void VG_(DebugInfo_syms_getidx)(const DebugInfo *object, Int index, Addr *address, UInt *size,
+                                const HChar **name, const HChar ***aliases, Bool *is_text,
+                                Bool *is_ifunc, Bool *is_global);
+
+/* Declares real_NAME and begins wrap_NAME. vgtool/build.am takes the linker's options from here. */
+#define WRAP(Result, name, ...)                               \
+    Result real_##name(__VA_ARGS__) __asm__("__real_" #name); \
+    Result wrap_##name(__VA_ARGS__) __asm__("__wrap_" #name); \
+    Result wrap_##name(__VA_ARGS__)
+
+static const CoreHooks *hooks;
+
+void core_set_defaults(void)
+{
+    /* With the core's default lock, a thread inside a window would starve those outside. */
+    VG_(clo_fair_sched) = try_fair_sched;
+}
+
+void core_attach(const CoreHooks *tool_hooks)
+{
+    hooks = tool_hooks;
+}
+
+Bool core_expects_debugger(void)
+{
+    return VG_(clo_vgdb) == Vg_VgdbFull || VG_(clo_vgdb_error) < VGDB_ERROR_NEVER ||
+           VG_(clo_vgdb_stop_at) != 0;
+}
+
+void core_tool_code(Addr *start, SizeT *size)
+{
+    *start = (Addr)tool_code_start;
+    *size = (Addr)tool_code_end - *start;
+}
+
+Bool core_is_tool_code(Addr address)
+{
+    return (Addr)tool_code_start <= address && address < (Addr)tool_code_end;
+}
+
+/* Running. */
+
+Bool core_is_translating_step;
+static Bool step_is_one_instruction;
+static UInt threads_waiting;
+
+/* Without a translation the scheduler would make one before it called the dispatcher. */
+WRAP(Bool, vgPlain_search_transtab, Addr *translation, void *sector, void *entry, Addr address,
+     Bool update_cache)
+{
+    if (real_vgPlain_search_transtab(translation, sector, entry, address, update_cache))
+        return True;
+    if (!hooks || !translation)
+        return False;
+    *translation = CORE_NO_TRANSLATION;
+    return True;
+}
+
+WRAP(void, vgPlain_disp_run_translations, Outcome *outcome, Guest *guest, Addr translation)
+{
+    /* The scheduler cannot put off a call that bypasses a function's wrapper. */
+    static Bool bypasses_wrapper;
+    Bool goes_straight_on = !hooks || bypasses_wrapper;
+
+    bypasses_wrapper = False;
+    if (goes_straight_on)
+        real_vgPlain_disp_run_translations(outcome, guest, translation);
+    else
+        *outcome = hooks->dispatch(guest, translation);
+    bypasses_wrapper = outcome->action == VEX_TRC_JMP_NOREDIR;
+}
+
+Outcome core_run_translations(Guest *guest, Addr translation)
+{
+    Outcome outcome = {CORE_TRANSLATE, 0};
+
+    if (translation != CORE_NO_TRANSLATION)
+        real_vgPlain_disp_run_translations(&outcome, guest, translation);
+    return outcome;
+}
+
+WRAP(VexTranslateResult, LibVEX_Translate, VexTranslateArgs *arguments)
+{
+    Int usual_length = vex_control.guest_max_insns;
+
+    if (hooks)
+        arguments->guest_bytes = hooks->code(arguments->guest_bytes_addr);
+    if (core_is_translating_step && step_is_one_instruction)
+        vex_control.guest_max_insns = 1;
+    VexTranslateResult result = real_LibVEX_Translate(arguments);
+    vex_control.guest_max_insns = usual_length;
+    return result;
+}
+
+/* Steps live in the small table that the core has for bypassing wrappers, which chains nothing. */
+Outcome core_step(ThreadId tid, Guest *guest, Bool one_instruction)
+{
+    Addr translation;
+
+    if (!VG_(search_unredir_transtab)(&translation, guest->guest_RIP)) {
+        core_is_translating_step = True;
+        step_is_one_instruction = one_instruction;
+        VG_(in_generated_code) = False;
+        Bool is_code = VG_(translate)(tid, guest->guest_RIP, False, 0, 0, False);
+        VG_(in_generated_code) = True;
+        core_is_translating_step = False;
+        if (!is_code || !VG_(search_unredir_transtab)(&translation, guest->guest_RIP))
+            return (Outcome){CORE_CONTINUE, 0};
+    }
+    return core_run_translations(guest, translation);
+}
+
+WRAP(void, vgPlain_acquire_BigLock, ThreadId tid, const HChar *who)
+{
+    Bool is_outside = hooks && hooks->is_outside(tid);
+
+    if (is_outside)
+        __atomic_fetch_add(&threads_waiting, 1, __ATOMIC_RELAXED);
+    real_vgPlain_acquire_BigLock(tid, who);
+    if (is_outside)
+        __atomic_fetch_sub(&threads_waiting, 1, __ATOMIC_RELAXED);
+}
+
+/* To the core it is a thread in a system call, and so is sent a signal when it must exit. */
+void core_release_lock(ThreadId tid)
+{
+    VG_(in_generated_code) = False;
+    VG_(release_BigLock)(tid, VgTs_WaitSys, "fast-forward");
+}
+
+void core_acquire_lock(ThreadId tid)
+{
+    wrap_vgPlain_acquire_BigLock(tid, "fast-forward");
+    VG_(in_generated_code) = True;
+}
+
+Bool core_lock_is_wanted(void)
+{
+    return __atomic_load_n(&threads_waiting, __ATOMIC_RELAXED) != 0;
+}
+
+Bool core_is_exiting(ThreadId tid)
+{
+    return VG_(is_exiting)(tid);
+}
+
+SizeT core_stack_size(void)
+{
+    return VG_(clo_valgrind_stacksize);
+}
+
+void core_forked(void)
+{
+    threads_waiting = 0;
+}
+
+/* vgdb makes a stopped thread call this, on whatever stack it has, and saves no vector register.
+ * It takes the process back when that stops itself. */
+WRAP(__attribute__((target("general-regs-only"))) void, vgPlain_invoke_gdbserver, Int check)
+{
+    if (hooks && hooks->interrupt()) {
+        VG_(force_vgdb_poll)();
+        ARCH_SYSCALL(__NR_kill, ARCH_SYSCALL(__NR_getpid, 0), VKI_SIGSTOP);
+    }
+    real_vgPlain_invoke_gdbserver(check);
+}
+
+/* Signals. */
+
+Bool core_is_in_exec;
+
+/* As the core believes them to be. It checks that they read back unchanged. */
+static vki_sigaction_toK_t actions[_VKI_NSIG + 1];
+static Bool has_action[_VKI_NSIG + 1];
+
+Int core_own_signal(void)
+{
+    return VG_(max_signal);
+}
+
+vki_sigset_t core_mask(void)
+{
+    return (vki_sigset_t){
+        {~(SIGNAL_BIT(VKI_SIGSEGV) | SIGNAL_BIT(VKI_SIGBUS) | SIGNAL_BIT(VKI_SIGFPE) |
+           SIGNAL_BIT(VKI_SIGILL) | SIGNAL_BIT(VKI_SIGTRAP) | SIGNAL_BIT(VKI_SIGSYS))}};
+}
+
+vki_sigset_t core_job_mask(ThreadId tid)
+{
+    vki_sigset_t mask;
+
+    VG_(do_sys_sigprocmask)(tid, VKI_SIG_BLOCK, NULL, &mask);
+    return mask;
+}
+
+Bool core_is_in_system_call(ThreadId tid)
+{
+    return VG_(get_ThreadState)(tid)->status == VgTs_WaitSys;
+}
+
+WRAP(Int, vgPlain_sigaction, Int number, const vki_sigaction_toK_t *action,
+     vki_sigaction_fromK_t *old)
+{
+    if (!hooks || number > _VKI_NSIG)
+        return real_vgPlain_sigaction(number, action, old);
+
+    vki_sigaction_toK_t ours = action ? *action : actions[number];
+    Bool needs_handler = ours.ksa_handler == VKI_SIG_IGN ? number == VKI_SIGSYS && !core_is_in_exec
+                                                         : ours.ksa_handler != VKI_SIG_DFL;
+    /* The handler then starts with the core's mask, and can leave by a jump. */
+    if (needs_handler) {
+        ours.ksa_handler = (void *)hooks->signal;
+        ours.sa_flags |= VKI_SA_SIGINFO | VKI_SA_ONSTACK | VKI_SA_NODEFER;
+        ours.sa_mask = core_mask();
+    }
+    if (real_vgPlain_sigaction(number, action ? &ours : NULL, old) != 0)
+        return -1;
+    if (old && has_action[number])
+        *old = actions[number];
+    if (action) {
+        actions[number] = *action;
+        has_action[number] = True;
+    }
+    return 0;
+}
+
+void core_handle_signal(Int number, vki_siginfo_t *info, struct vki_ucontext *context)
+{
+    void *handler = actions[number].ksa_handler;
+
+    if (handler == VKI_SIG_IGN || handler == VKI_SIG_DFL)
+        return;
+    VG_(sigprocmask)(VKI_SIG_SETMASK, &actions[number].sa_mask, NULL);
+    ((__typeof__(hooks->signal))handler)(number, info, context);
+}
+
+WRAP(Int, vgPlain_sigtimedwait_zero, const vki_sigset_t *set, vki_siginfo_t *info)
+{
+    if (hooks && hooks->take_signal(set, info))
+        return info->si_signo;
+    return real_vgPlain_sigtimedwait_zero(set, info);
+}
+
+void core_deliver_signal(ThreadId tid)
+{
+    /* A fatal signal lets the other threads run, so that they can exit. */
+    VG_(in_generated_code) = False;
+    VG_(poll_signals)(tid);
+    VG_(in_generated_code) = True;
+}
+
+/* Symbols. The core reads an object when it has been told of all its mappings, and looks at each.
+ * So it is told late, and is shown them as they were. */
+
+static struct {
+    const NSegment *segment; /* NULL unless the core is being told of it */
+    const HChar *path;
+    Bool symbols_only;
+} reading;
+
+WRAP(const NSegment *, vgPlain_am_find_nsegment, Addr address)
+{
+    if (UNLIKELY(reading.segment != NULL) && address == reading.segment->start)
+        return reading.segment;
+    return real_vgPlain_am_find_nsegment(address);
+}
+
+WRAP(const HChar *, vgPlain_am_get_filename, const NSegment *segment)
+{
+    return segment == reading.segment ? reading.path : real_vgPlain_am_get_filename(segment);
+}
+
+WRAP(ULong, vgPlain_di_notify_mmap, Addr address, Bool may_be_tool, Int fd)
+{
+    if (!hooks)
+        return real_vgPlain_di_notify_mmap(address, may_be_tool, fd);
+    hooks->mapped(real_vgPlain_am_find_nsegment(address), fd);
+    return 0;
+}
+
+WRAP(void, vgModuleLocal_read_debuginfo_dwarf3, void *object, DiSlice info, DiSlice types,
+     DiSlice abbreviations, DiSlice lines, DiSlice strings, DiSlice other_strings,
+     DiSlice line_strings)
+{
+    if (!reading.symbols_only)
+        real_vgModuleLocal_read_debuginfo_dwarf3(object, info, types, abbreviations, lines, strings,
+                                                 other_strings, line_strings);
+}
+
+WRAP(void, vgModuleLocal_read_callframe_info_dwarf3, void *object, DiSlice frames, Addr address,
+     Bool is_eh_frame)
+{
+    if (!reading.symbols_only)
+        real_vgModuleLocal_read_callframe_info_dwarf3(object, frames, address, is_eh_frame);
+}
+
+static const DebugInfo *find_object(const HChar *path)
+{
+    const DebugInfo *object = NULL;
+
+    while ((object = VG_(next_DebugInfo)(object)))
+        if (VG_(strcmp)(VG_(DebugInfo_get_filename)(object), path) == 0)
+            break;
+    return object;
+}
+
+const DebugInfo *core_read_object(const HChar *path, const Mapping *mappings, UWord count,
+                                  Bool symbols_only)
+{
+    Int fd = VG_(fd_open)(path, VKI_O_RDONLY, 0);
+    Bool is_read = False;
+
+    if (fd < 0)
+        return NULL;
+    reading.path = path;
+    reading.symbols_only = symbols_only;
+    for (UWord i = 0; i < count && !is_read; i++) {
+        reading.segment = &mappings[i].segment;
+        is_read = real_vgPlain_di_notify_mmap(reading.segment->start, True,
+                                              mappings[i].is_by_job ? fd : -1) != 0;
+    }
+    reading.segment = NULL;
+    VG_(close)(fd);
+
+    /* Later cores put off the rest until a line is asked for, and by then `path` may be gone. */
+    const DebugInfo *object = is_read ? find_object(path) : NULL;
+    if (object)
+        (void)VG_(get_linenum)(VG_(current_DiEpoch)(), VG_(DebugInfo_get_text_avma)(object),
+                               &(UInt){0});
+    reading.symbols_only = False;
+    return object;
+}
+
+void core_discard_object(const DebugInfo *object)
+{
+    VG_(di_notify_munmap)(VG_(DebugInfo_get_text_avma)(object), 1);
+}
+
+void core_each_function(const DebugInfo *object, void (*visit)(Addr entry))
+{
+    for (Int i = VG_(DebugInfo_syms_howmany)(object); i > 0; i--) {
+        Addr entry;
+        Bool is_text;
+        VG_(DebugInfo_syms_getidx)(object, i - 1, &entry, NULL, NULL, NULL, &is_text, NULL, NULL);
+        if (is_text)
+            visit(entry);
+    }
+}
+
+Addr core_map_file(Int fd, SizeT size)
+{
+    SysRes result = VG_(am_mmap_file_float_valgrind)(size, VKI_PROT_READ, fd, 0);
+
+    return sr_isError(result) ? 0 : sr_Res(result);
+}
+
+WRAP(Bool, vgPlain_use_CF_info, UnwindRegisters *registers, Addr low, Addr high)
+{
+    if (hooks)
+        hooks->unwinding(registers->ip);
+    return real_vgPlain_use_CF_info(registers, low, high);
+}
+
+Bool core_unwind(UnwindRegisters *registers, Addr low, Addr high)
+{
+    return real_vgPlain_use_CF_info(registers, low, high);
+}

@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * All that the tool uses of Valgrind beyond its SDK. The linker's --wrap sends some of the core's
+ * own calls here, so Valgrind itself is unchanged. Until core_attach(), they all go straight on.
+ */
+#ifndef ALGPROF_VGTOOL_FASTFORWARD_CORE_H
+#define ALGPROF_VGTOOL_FASTFORWARD_CORE_H
+
+#include "pub_tool_basics.h"
+
+#include "pub_tool_aspacemgr.h"
+#include "pub_tool_debuginfo.h"
+#include "pub_tool_vki.h"
+
+#include "libvex_guest_amd64.h"
+
+typedef VexGuestAMD64State Guest;
+
+/* What the scheduler is to do next: one of these, or a VEX_TRC_JMP value. */
+typedef struct {
+    HWord action;
+    HWord place_to_chain;
+} Outcome;
+
+enum {
+    CORE_CONTINUE = 29,
+    CORE_TRANSLATE = 37,
+    CORE_END_TIMESLICE = 41,
+};
+
+/* Stands for the translation of an address that has none. */
+#define CORE_NO_TRANSLATION 1
+
+typedef struct {
+    /* Takes the place of the dispatcher. `translation` is that of the thread's next instruction. */
+    Outcome (*dispatch)(Guest *guest, Addr translation);
+    /* Takes every signal that the core has a handler for. */
+    void (*signal)(Int number, vki_siginfo_t *info, struct vki_ucontext *context);
+    /* Gives the running thread a signal of this set that `signal` has kept back, if there is one.
+     */
+    Bool (*take_signal)(const vki_sigset_t *set, vki_siginfo_t *info);
+    /* Whether a thread that is about to wait for the lock is outside all windows. */
+    Bool (*is_outside)(ThreadId tid);
+    /* vgdb has stopped all threads. True if one of them will soon be back to read its command. */
+    Bool (*interrupt)(void);
+    /* The job's code as the translator is to see it. */
+    const UChar *(*code)(Addr address);
+    /* Take the place of the reading of symbols: a file is mapped; the core needs to unwind here. */
+    void (*mapped)(const NSegment *mapping, Int fd);
+    void (*unwinding)(Addr address);
+} CoreHooks;
+
+/* Before the options are read. */
+void core_set_defaults(void);
+void core_attach(const CoreHooks *hooks);
+/* Whether the options say that gdb will set breakpoints, which only translations can hold. */
+Bool core_expects_debugger(void);
+Bool core_is_tool_code(Addr address);
+void core_tool_code(Addr *start, SizeT *size);
+
+/* Running. These are for the `dispatch` hook. */
+
+Outcome core_run_translations(Guest *guest, Addr translation);
+/* Runs one instruction or one block, from a translation of its own that is not instrumented. */
+Outcome core_step(ThreadId tid, Guest *guest, Bool one_instruction);
+extern Bool core_is_translating_step;
+
+/* Between these two, other threads run Valgrind's code and this one must not. */
+void core_release_lock(ThreadId tid);
+void core_acquire_lock(ThreadId tid);
+/* Whether a thread that is outside all windows waits for the lock. */
+Bool core_lock_is_wanted(void);
+Bool core_is_exiting(ThreadId tid);
+SizeT core_stack_size(void);
+void core_forked(void);
+
+/* Signals. */
+
+#define SIGNAL_BIT(number) (1UL << ((number)-1))
+
+/* The signal that the core keeps for itself, and that the job cannot block. */
+Int core_own_signal(void);
+/* What a thread blocks while it runs Valgrind's code: all but faults and SIGSYS. */
+vki_sigset_t core_mask(void);
+vki_sigset_t core_job_mask(ThreadId tid);
+Bool core_is_in_system_call(ThreadId tid);
+/* Calls the handler that the core had asked for. It may not return. */
+void core_handle_signal(Int number, vki_siginfo_t *info, struct vki_ucontext *context);
+/* Delivers one pending signal to the job, if there is one. */
+void core_deliver_signal(ThreadId tid);
+/* While this is set, an ignored SIGSYS is ignored by the kernel too, and so survives the exec. */
+extern Bool core_is_in_exec;
+
+/* Symbols. */
+
+typedef struct {
+    NSegment segment; /* as it was when it was mapped */
+    Bool is_by_job;   /* and not by Valgrind's loader */
+} Mapping;
+
+/* Has the core read an object now, from `path`. Returns NULL if it makes no sense of it. */
+const DebugInfo *core_read_object(const HChar *path, const Mapping *mappings, UWord count,
+                                  Bool symbols_only);
+void core_discard_object(const DebugInfo *object);
+void core_each_function(const DebugInfo *object, void (*visit)(Addr entry));
+/* Maps a file for the tool to read, or returns 0. */
+Addr core_map_file(Int fd, SizeT size);
+
+typedef struct {
+    Addr ip, sp, fp;
+} UnwindRegisters;
+
+/* Steps out of one frame by the unwind tables. Reads the stack only from `low` to `high`. */
+Bool core_unwind(UnwindRegisters *registers, Addr low, Addr high);
+
+#endif

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Decides how a thread runs next, each time that the scheduler lets it:
+ *
+ *   translated   and followed, as without fast-forward: in a window, or where it stops too often
+ *   untranslated until it makes a system call, reaches a site, faults, or is sent a signal
+ *   by steps     of translated code that is not instrumented, over what the processor may not run
+ */
+#ifndef ALGPROF_VGTOOL_FASTFORWARD_DISPATCH_H
+#define ALGPROF_VGTOOL_FASTFORWARD_DISPATCH_H
+
+#include "vgtool/fastforward/core.h"
+
+extern ULong dispatch_native_runs;
+
+void dispatch_init(void);
+void dispatch_forked(void);
+
+/* For CoreHooks. */
+Outcome dispatch(Guest *guest, Addr translation);
+Bool dispatch_is_outside(ThreadId tid);
+
+void dispatch_recall_all(void);
+/* Translates the rest of the job, and says why. */
+void dispatch_give_up(const HChar *cause);
+
+#endif

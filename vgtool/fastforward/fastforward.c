@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/fastforward/fastforward.h"
+
+#include "vgtool/fastforward/calls.h"
+#include "vgtool/fastforward/dispatch.h"
+#include "vgtool/fastforward/float_modes.h"
+#include "vgtool/fastforward/native.h"
+#include "vgtool/fastforward/pages.h"
+#include "vgtool/fastforward/symbols.h"
+#include "vgtool/guest.h"
+#include "vgtool/journal.h"
+#include "vgtool/options.h"
+#include "vgtool/windows.h"
+
+#include "pub_tool_vkiscnums.h"
+
+#define PR_SET_SYSCALL_USER_DISPATCH 59
+#define MADV_DONTNEED 4
+#define MAP_TYPE 0xf
+
+/* More than VEX puts into one block: 100 instructions, each as long as a client request. */
+#define LONGEST_BLOCK 2048
+
+static Bool is_on(void)
+{
+    return !options.why_translated;
+}
+
+static const UChar *code_for_translator(Addr address)
+{
+    static UChar copy[LONGEST_BLOCK];
+    SizeT size = sizeof copy;
+
+    if (!pages_has_site_in(VG_PGROUNDDN(address), 2 * VKI_PAGE_SIZE, ~0U))
+        return (const UChar *)address;
+    if (!guest_readable(address, size))
+        size = VG_MIN(size, VG_PGROUNDUP(address + 1) - address);
+    VG_(memset)(copy, 0, sizeof copy);
+    pages_copy(copy, address, size);
+    return copy;
+}
+
+static Bool reveal_byte(Addr address)
+{
+    return pages_reveal(address, 1);
+}
+
+static void kernel_will_read(CorePart part, ThreadId tid, const HChar *what, Addr start, SizeT size)
+{
+    if (part == Vg_CoreSysCall)
+        pages_reveal(start, size);
+}
+
+static void kernel_will_read_string(CorePart part, ThreadId tid, const HChar *what, Addr start)
+{
+    kernel_will_read(part, tid, what, start, 1);
+    /* If the string goes on in another page, reading it here reveals that one. */
+    for (const volatile HChar *c = (const HChar *)start; *(guest_readable((Addr)c, 1) ? c : "");)
+        c++;
+}
+
+static void mapped_at_start(Addr start, SizeT size, Bool reads, Bool writes, Bool runs,
+                            ULong object)
+{
+    pages_protected(start, size);
+}
+
+void fastforward_set_defaults(void)
+{
+    core_set_defaults();
+}
+
+static const HChar *why_translated(void)
+{
+    if (!options.fast_forward)
+        return "--fast-forward=no";
+    if (options.cache_warm && (options.cache_sim || options.branch_sim))
+        return "--cache-warm=yes";
+
+    const HChar *cause = core_expects_debugger() ? "a debugger is to attach" : native_init();
+    if (cause && !options.after_exec)
+        journal_tell("cannot fast-forward, so all of the job is translated: %s", cause);
+    return cause;
+}
+
+void fastforward_init(void)
+{
+    static const CoreHooks hooks = {
+        .dispatch = dispatch,
+        .signal = native_signal,
+        .take_signal = native_take_signal,
+        .is_outside = dispatch_is_outside,
+        .interrupt = native_interrupt,
+        .code = code_for_translator,
+        .mapped = symbols_mapped,
+        .unwinding = symbols_read,
+    };
+
+    options.why_translated = why_translated();
+    if (!is_on())
+        return;
+    pages_init(options.patch_code);
+    dispatch_init();
+    core_attach(&hooks);
+    native_on_code_read = reveal_byte;
+    guest_copy = pages_copy;
+    functions_read_symbols = symbols_read;
+    VG_(track_new_mem_startup)(mapped_at_start);
+    VG_(track_pre_mem_read)(kernel_will_read);
+    VG_(track_pre_mem_read_asciiz)(kernel_will_read_string);
+}
+
+Bool fastforward_instrument(IRSB **superblock)
+{
+    *superblock = float_modes_instrument(*superblock, is_on() && !core_is_translating_step);
+    return !core_is_translating_step;
+}
+
+static void before_unmapping(Addr start, SizeT size)
+{
+    pages_forget(start, size, True);
+    if (object_exists_in(start, size))
+        calls_forget();
+}
+
+/* The kernel is about to let the pages be run, or to take their patches away. */
+static void before_changing(Addr start, SizeT size)
+{
+    if (pages_has_site_in(start, size, ~0U))
+        dispatch_recall_all();
+    pages_forget(start, size, False);
+}
+
+void fastforward_before_syscall(UInt number, const UWord *arguments)
+{
+    if (!is_on())
+        return;
+    switch (number) {
+    case __NR_mmap:
+        if (arguments[3] & VKI_MAP_FIXED)
+            before_unmapping(arguments[0], arguments[1]);
+        break;
+    case __NR_mremap:
+        if (arguments[3] & VKI_MREMAP_FIXED)
+            before_unmapping(arguments[4], arguments[2]);
+        before_changing(arguments[0], arguments[1]);
+        break;
+    case __NR_munmap:
+        before_unmapping(arguments[0], arguments[1]);
+        break;
+    case __NR_madvise:
+        if (arguments[2] == MADV_DONTNEED)
+            before_changing(arguments[0], arguments[1]);
+        break;
+    case __NR_mprotect:
+    case __NR_pkey_mprotect:
+        before_changing(arguments[0], arguments[1]);
+        break;
+    case __NR_prctl:
+        if (arguments[0] == PR_SET_SYSCALL_USER_DISPATCH)
+            dispatch_give_up("the job traps its own system calls");
+        break;
+    case __NR_execve:
+    case __NR_execveat:
+        core_is_in_exec = True;
+        break;
+    default:
+        break;
+    }
+}
+
+static void after_moving(Addr from, SizeT old_size, Addr to, SizeT size)
+{
+    Bool is_shared = pages_are_shared(from);
+
+    if (to != from)
+        before_unmapping(from, old_size);
+    pages_mapped(to, size, is_shared);
+}
+
+void fastforward_after_syscall(UInt number, const UWord *arguments, SysRes result)
+{
+    core_is_in_exec = False;
+    if (!is_on())
+        return;
+    if (number == __NR_mprotect || number == __NR_pkey_mprotect)
+        pages_protected(arguments[0], arguments[1]);
+    if (sr_isError(result))
+        return;
+    if (number == __NR_mmap)
+        pages_mapped(sr_Res(result), arguments[1], (arguments[3] & MAP_TYPE) != VKI_MAP_PRIVATE);
+    else if (number == __NR_mremap)
+        after_moving(arguments[0], arguments[1], sr_Res(result), arguments[2]);
+    else if (number == __NR_shmat)
+        pages_protected(sr_Res(result),
+                        VG_(am_find_nsegment)(sr_Res(result))->end - sr_Res(result));
+    else if (number == __NR_munmap)
+        symbols_unmapped(arguments[0], arguments[1]);
+}
+
+void fastforward_forked(void)
+{
+    if (!is_on())
+        return;
+    core_forked();
+    native_forked();
+    dispatch_forked();
+}
+
+void fastforward_record(void)
+{
+    if (!is_on())
+        return;
+
+    Text *record = journal_begin("outside");
+    text_add_number_field(record, dispatch_native_runs);
+    text_add_number_field(record, windows_uncounted);
+    journal_end();
+}

@@ -1,0 +1,396 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/fastforward/native.h"
+
+#include "vgtool/arch.h"
+#include "vgtool/fastforward/registers.h"
+#include "vgtool/fastforward/switch.h"
+#include "vgtool/text.h"
+
+#include "pub_tool_libcassert.h"
+#include "pub_tool_libcproc.h"
+#include "pub_tool_libcsignal.h"
+#include "pub_tool_threadstate.h"
+#include "pub_tool_vkiscnums.h"
+
+#include <cpuid.h>
+#include <elf.h>
+
+/* From the kernel's headers, which may be older than the kernel. */
+enum {
+    PR_SET_SYSCALL_USER_DISPATCH = 59,
+    PR_SYS_DISPATCH_ON = 1,
+    SYS_USER_DISPATCH = 2,
+    SEGV_PKUERR = 4,
+    HWCAP2_FSGSBASE = 2,
+    SIGSYS_ARCHITECTURE = 3, /* which of the signal's fields */
+    AUDIT_ARCH_X86_64 = (Int)0xc000003e,
+};
+
+enum {
+    TRAP_BREAKPOINT = 3,
+    TRAP_PAGE_FAULT = 14,
+    TRAP_X87 = 16,
+    PAGE_FAULT_ON_FETCH = 16,
+    SYSCALL_SIZE = 2,
+};
+
+/* What the kernel writes into the unused end of an xsave area's first part. */
+typedef struct {
+    UChar registers[464];
+    UInt magic, size;
+    ULong components;
+} XsaveDescription;
+
+/* Room for the frames between the dispatcher and switch_out(). */
+#define FRAMES_SIZE 4096
+#define MOST_HELD_SIGNALS 8
+#define CALIBRATION_RUNS 8
+
+typedef enum {
+    IN_CORE,
+    OUT,       /* from before it lets go of the lock */
+    RETURNING, /* until it has the lock again */
+} Whereabouts;
+
+typedef struct {
+    Switch switching; /* first, since the GS base points at it */
+    ThreadId tid;
+    Int kernel_tid;
+    volatile Whereabouts whereabouts;
+    volatile Bool is_recalled, has_signal;
+    struct vki_ucontext context;
+    Int signal; /* that brought it back, or 0 */
+    vki_siginfo_t info;
+    vki_siginfo_t
+        held[MOST_HELD_SIGNALS]; /* taken from the kernel, and not yet given to the core */
+    volatile UInt held_count;
+} NativeThread;
+
+Bool (*native_on_code_read)(Addr address);
+
+static NativeThread **threads; /* by ThreadId */
+static ThreadId highest_tid;
+static Addr stub_sites[SWITCH_STUB_COUNT];
+static ULong trap_ticks; /* of a run that ends at once in a signal */
+
+static Bool can_set_thread_pointers(void)
+{
+    Text vector = {0};
+    Bool can = False;
+
+    text_read_file(&vector, "/proc/self/auxv", VKI_PAGE_SIZE);
+    for (SizeT i = 0; i < vector.size / sizeof(Elf64_auxv_t); i++) {
+        const Elf64_auxv_t *entry = (const Elf64_auxv_t *)vector.bytes + i;
+        can |= entry->a_type == AT_HWCAP2 && (entry->a_un.a_val & HWCAP2_FSGSBASE);
+    }
+    text_free(&vector);
+    return can;
+}
+
+static Bool trap_system_calls(void)
+{
+    Addr start;
+    SizeT size;
+
+    core_tool_code(&start, &size);
+    return ARCH_SYSCALL(__NR_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, start, size,
+                        0) == 0;
+}
+
+const HChar *native_init(void)
+{
+    UInt features;
+    UInt unused;
+
+    __cpuid(1, unused, unused, features, unused);
+    if ((~features & (bit_AVX | bit_OSXSAVE)) != 0)
+        return "the processor has no AVX";
+    if (!can_set_thread_pointers())
+        return "the kernel or the processor does not allow FSGSBASE instructions";
+    if (!trap_system_calls())
+        return "the kernel does not allow Syscall User Dispatch, which came with Linux 5.11";
+    registers_init();
+    threads = VG_(calloc)("algprof.native", VG_N_THREADS, sizeof(NativeThread *));
+    return NULL;
+}
+
+Addr native_stub_for(Addr site)
+{
+    for (UInt i = 0; i < SWITCH_STUB_COUNT; i++) {
+        if (stub_sites[i] == 0 || stub_sites[i] == site) {
+            stub_sites[i] = site;
+            return switch_stub(i);
+        }
+    }
+    return 0;
+}
+
+/* Signals. */
+
+static Bool is_from_processor(Int number, const vki_siginfo_t *info)
+{
+    if (number == VKI_SIGSYS)
+        return info->si_code == SYS_USER_DISPATCH;
+    return info->si_code > 0 && !(core_mask().sig[0] & SIGNAL_BIT(number));
+}
+
+static void hold(NativeThread *self, const vki_siginfo_t *info)
+{
+    if (info->si_signo == core_own_signal())
+        return;
+    self->has_signal = True;
+    for (UInt i = 0; i < self->held_count; i++)
+        if (self->held[i].si_signo == info->si_signo && info->si_signo < VKI_SIGRTMIN)
+            return;
+    if (self->held_count < MOST_HELD_SIGNALS)
+        self->held[self->held_count++] = *info;
+}
+
+static void signal_in_core(NativeThread *self, Int number, vki_siginfo_t *info,
+                           struct vki_ucontext *context)
+{
+    if (number == VKI_SIGSEGV && info->si_code == SEGV_PKUERR &&
+        native_on_code_read((Addr)info->_sifields._sigfault._addr))
+        return;
+    /* The core leaves SIGSYS unblocked, but can take it only in a system call. */
+    if (self && number == VKI_SIGSYS && !core_is_in_system_call(self->tid)) {
+        hold(self, info);
+        return;
+    }
+    core_handle_signal(number, info, context);
+    if (self && !is_from_processor(number, info))
+        self->has_signal = True;
+}
+
+static void save_context(NativeThread *self, const struct vki_ucontext *context)
+{
+    const XsaveDescription *description = (const void *)context->uc_mcontext.fpstate;
+
+    __builtin_memcpy(&self->context, context, sizeof *context);
+    self->context.uc_mcontext.fpstate = self->switching.xsave_area;
+    self->switching.components = description->components;
+    switch_copy(self->switching.xsave_area, description, description->size);
+}
+
+void native_signal(Int number, vki_siginfo_t *info, struct vki_ucontext *context)
+{
+    NativeThread *self = (NativeThread *)switch_of_this_thread();
+
+    /* A new thread inherits the GS base, but not the signal stack. */
+    if (self && self->context.uc_stack.ss_sp != context->uc_stack.ss_sp)
+        self = NULL;
+    if (!self || self->whereabouts == IN_CORE) {
+        signal_in_core(self, number, info, context);
+    } else if (core_is_tool_code(context->uc_mcontext.rip) && !is_from_processor(number, info)) {
+        hold(self, info);
+        context->uc_sigmask = core_mask();
+    } else {
+        self->whereabouts = RETURNING;
+        self->signal = number;
+        self->info = *info;
+        save_context(self, context);
+        switch_back(&self->switching);
+    }
+}
+
+Bool native_take_signal(const vki_sigset_t *set, vki_siginfo_t *info)
+{
+    NativeThread *self = threads[VG_(get_running_tid)()];
+
+    for (UInt i = 0; self && i < self->held_count; i++) {
+        if (set->sig[0] & SIGNAL_BIT(self->held[i].si_signo)) {
+            *info = self->held[i];
+            self->held_count--;
+            VG_(memmove)(&self->held[i], &self->held[i + 1], (self->held_count - i) * sizeof *info);
+            self->has_signal = self->held_count != 0;
+            return True;
+        }
+    }
+    return False;
+}
+
+Bool native_has_signal(ThreadId tid, Bool will_be_asked)
+{
+    NativeThread *self = threads[tid];
+
+    if (LIKELY(!self->has_signal))
+        return False;
+    self->has_signal = !will_be_asked;
+    return True;
+}
+
+/* Threads. */
+
+static NativeThread *new_thread(void)
+{
+    NativeThread *self = memory_permanent(sizeof *self);
+    UInt largest_area;
+    UInt unused;
+
+    __cpuid_count(0xd, 0, unused, unused, largest_area, unused);
+    self->switching.xsave_area =
+        (void *)VG_ROUNDUP(VG_(malloc)("algprof.native", largest_area + 128), 64);
+    return self;
+}
+
+/* The first signal also gives the context that sigreturn will accept. */
+static void calibrate(NativeThread *self)
+{
+    self->whereabouts = OUT;
+    switch_out(&self->switching, NULL);
+    for (UInt i = trap_ticks == 0 ? CALIBRATION_RUNS : 0; i > 0; i--) {
+        ULong began = arch_ticks();
+        switch_out(&self->switching, &self->context);
+        ULong ticks = arch_ticks() - began;
+        if (trap_ticks == 0 || ticks < trap_ticks)
+            trap_ticks = ticks;
+    }
+    self->whereabouts = IN_CORE;
+}
+
+Bool native_prepare_thread(ThreadId tid)
+{
+    if (!threads[tid])
+        threads[tid] = new_thread();
+    highest_tid = VG_MAX(highest_tid, tid);
+
+    /* Handlers run on the unused part of the stack that Valgrind's code has for this thread. */
+    NativeThread *self = threads[tid];
+    HChar *top = (HChar *)__builtin_frame_address(0) - FRAMES_SIZE;
+    self->context.uc_stack =
+        (vki_stack_t){.ss_sp = top - core_stack_size(), .ss_size = core_stack_size()};
+    self->tid = tid;
+    self->kernel_tid = VG_(gettid)();
+    self->held_count = 0;
+    switch_set_for_this_thread(&self->switching);
+    if (ARCH_SYSCALL(__NR_sigaltstack, (UWord)&self->context.uc_stack, 0) != 0 ||
+        !trap_system_calls())
+        return False;
+    calibrate(self);
+    return True;
+}
+
+void native_forked(void)
+{
+    for (ThreadId tid = 1; tid <= highest_tid; tid++) {
+        if (threads[tid]) {
+            threads[tid]->whereabouts = IN_CORE;
+            threads[tid]->held_count = 0;
+        }
+    }
+}
+
+Bool native_is_out(ThreadId tid)
+{
+    return threads[tid] && threads[tid]->whereabouts == OUT;
+}
+
+__attribute__((target("general-regs-only"))) static void ask_to_return(NativeThread *thread)
+{
+    thread->is_recalled = True;
+    ARCH_SYSCALL(__NR_tkill, thread->kernel_tid, core_own_signal());
+}
+
+void native_recall(ThreadId tid)
+{
+    if (!native_is_out(tid))
+        return;
+    ask_to_return(threads[tid]);
+    while (native_is_out(tid))
+        ARCH_SYSCALL(__NR_sched_yield, 0);
+}
+
+__attribute__((target("general-regs-only"))) Bool native_interrupt(void)
+{
+    Bool any = False;
+
+    for (ThreadId tid = 1; tid <= highest_tid; tid++) {
+        if (native_is_out(tid))
+            ask_to_return(threads[tid]);
+        any |= threads[tid] && threads[tid]->whereabouts != IN_CORE;
+    }
+    return any;
+}
+
+/* If it came back for another reason first, the signal would break its next system call. */
+static void discard_recall(NativeThread *self)
+{
+    vki_sigset_t own = {{SIGNAL_BIT(core_own_signal())}};
+    struct vki_timespec at_once = {0};
+
+    self->is_recalled = False;
+    while (ARCH_SYSCALL(__NR_rt_sigtimedwait, (UWord)&own, 0, (UWord)&at_once, sizeof own) > 0)
+        continue;
+}
+
+/* Running. */
+
+static NativeRun explain_signal(NativeThread *self)
+{
+    struct vki_sigcontext *registers = &self->context.uc_mcontext;
+
+    if (!is_from_processor(self->signal, &self->info)) {
+        hold(self, &self->info);
+        return (NativeRun){.stop = NATIVE_INTERRUPTED};
+    }
+    if (self->signal == VKI_SIGSYS) {
+        if (self->info._sifields._pad[SIGSYS_ARCHITECTURE] == AUDIT_ARCH_X86_64)
+            return (NativeRun){.stop = NATIVE_SYSTEM_CALL};
+        registers->rip -= SYSCALL_SIZE;
+    } else if (self->signal == VKI_SIGTRAP) {
+        return (NativeRun){.stop = registers->trapno == TRAP_BREAKPOINT ? NATIVE_SITE
+                                                                        : NATIVE_INTERRUPTED};
+    } else if (registers->trapno == TRAP_X87) {
+        /* It is about an earlier instruction, which cannot be run again. */
+        registers->fpstate->swd &= 0x7f00;
+        hold(self, &self->info);
+        return (NativeRun){.stop = NATIVE_INTERRUPTED};
+    }
+    return (NativeRun){.stop = NATIVE_FAULT,
+                       .could_not_fetch = registers->trapno == TRAP_PAGE_FAULT &&
+                                          (registers->err & PAGE_FAULT_ON_FETCH),
+                       .could_not_read_code =
+                           self->signal == VKI_SIGSEGV && self->info.si_code == SEGV_PKUERR,
+                       .address = (Addr)self->info._sifields._sigfault._addr};
+}
+
+NativeRun native_run(ThreadId tid, Guest *guest)
+{
+    NativeThread *self = threads[tid];
+    struct vki_sigcontext *registers = &self->context.uc_mcontext;
+    vki_sigset_t blocked_in_core = core_mask();
+    NativeRun run = {.stop = NATIVE_SITE};
+
+    registers_from_guest(registers, guest);
+    self->context.uc_sigmask.sig[0] =
+        core_job_mask(tid).sig[0] & blocked_in_core.sig[0] & ~SIGNAL_BIT(core_own_signal());
+    self->signal = 0;
+    self->whereabouts = OUT;
+    core_release_lock(tid);
+
+    UWord tool_fs = switch_swap_fs(guest->guest_FS_CONST);
+    ULong began = arch_ticks();
+    switch_out(&self->switching, &self->context);
+    ULong ticks = arch_ticks() - began;
+    guest->guest_FS_CONST = switch_swap_fs(tool_fs);
+
+    if (self->signal != 0) {
+        run = explain_signal(self);
+    } else {
+        self->whereabouts = RETURNING;
+        VG_(sigprocmask)(VKI_SIG_SETMASK, &blocked_in_core, NULL);
+        switch_copy(registers, self->switching.registers, sizeof self->switching.registers);
+        /* As a breakpoint would leave it. */
+        registers->rip = stub_sites[self->switching.stub] + 1;
+    }
+    ULong switching_ticks = self->signal != 0 ? trap_ticks : trap_ticks / 4;
+    run.ticks = ticks - VG_MIN(ticks, switching_ticks);
+    run.lost_ticks = switching_ticks + trap_ticks / 4;
+
+    core_acquire_lock(tid);
+    self->whereabouts = IN_CORE;
+    if (self->is_recalled)
+        discard_recall(self);
+    registers_to_guest(guest, registers);
+    return run;
+}

@@ -1,0 +1,317 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/fastforward/pages.h"
+
+#include "vgtool/arch.h"
+#include "vgtool/fastforward/decode.h"
+#include "vgtool/fastforward/native.h"
+#include "vgtool/memory.h"
+
+#include "pub_tool_oset.h"
+#include "pub_tool_rangemap.h"
+#include "pub_tool_vkiscnums.h"
+
+#define BREAKPOINT 0xcc
+#define JUMP_SIZE 5
+#define PKEY_DISABLE_ACCESS 1
+
+#define READ_AND_RUN (VKI_PROT_READ | VKI_PROT_EXEC)
+#define READ_AND_WRITE (VKI_PROT_READ | VKI_PROT_WRITE)
+
+typedef enum {
+    PAGE_UNSCANNED,
+    PAGE_CLEAN,
+    PAGE_PATCHED,
+    PAGE_TRANSLATED,
+    PAGE_SHARED, /* translated whatever its protection, since another mapping may change it */
+} PageState;
+
+typedef struct {
+    Addr address;
+    UChar kinds;
+    UChar patch_size; /* 0 while the job's own bytes are there */
+    UChar original[JUMP_SIZE];
+} Site;
+
+static RangeMap *states;
+static OSet *sites;
+static Word key = -1;
+
+void pages_init(Bool may_patch)
+{
+    states = VG_(newRangeMap)(VG_(malloc), "algprof.pages", VG_(free), PAGE_UNSCANNED);
+    sites =
+        VG_(OSetGen_Create)(offsetof(Site, address), NULL, VG_(malloc), "algprof.sites", VG_(free));
+    if (may_patch)
+        key = ARCH_SYSCALL(__NR_pkey_alloc, 0, PKEY_DISABLE_ACCESS);
+}
+
+/* `end` is lowered to where the state changes. */
+static PageState state_from(Addr address, Addr *end)
+{
+    UWord first;
+    UWord last;
+    UWord state;
+
+    VG_(lookupRangeMap)(&first, &last, &state, states, address);
+    if (last < *end)
+        *end = last + 1;
+    return state;
+}
+
+static PageState state_at(Addr address)
+{
+    return state_from(address, &(Addr){0});
+}
+
+static void set_state(Addr start, Addr end, PageState state)
+{
+    VG_(bindRangeMap)(states, start, end - 1, state);
+}
+
+static Site *first_site(Addr start, Addr end)
+{
+    VG_(OSetGen_ResetIterAt)(sites, &start);
+    Site *site = VG_(OSetGen_Next)(sites);
+    return site && site->address < end ? site : NULL;
+}
+
+#define FOR_EACH_SITE(site, start, end) \
+    for (Site *site = first_site(start, end); site; site = first_site(site->address + 1, end))
+
+static Bool protect(Addr start, Addr end, UInt protection)
+{
+    return ARCH_SYSCALL(__NR_mprotect, start, end - start, protection) == 0;
+}
+
+static Bool protect_page(Addr page, UInt protection, Word page_key)
+{
+    return ARCH_SYSCALL(__NR_pkey_mprotect, page, VKI_PAGE_SIZE, protection, page_key) == 0;
+}
+
+/* For this thread alone. */
+static void allow_access(Bool is_allowed)
+{
+    UInt rights;
+
+    __asm__ volatile("rdpkru" : "=a"(rights) : "c"(0) : "rdx");
+    rights = (rights & ~(3U << 2 * key)) | (UInt)!is_allowed << 2 * key;
+    __asm__ volatile("wrpkru" : : "a"(rights), "c"(0), "d"(0) : "memory");
+}
+
+static Bool has_state(Addr start, SizeT size, PageState state)
+{
+    for (Addr end; size != 0; size -= end - start, start = end) {
+        end = start + size;
+        if (state_from(start, &end) == state)
+            return True;
+    }
+    return False;
+}
+
+void pages_copy(void *to, Addr from, SizeT size)
+{
+    if (!has_state(from, size, PAGE_PATCHED)) {
+        VG_(memcpy)(to, (const void *)from, size);
+        return;
+    }
+    allow_access(True);
+    VG_(memcpy)(to, (const void *)from, size);
+    allow_access(False);
+    FOR_EACH_SITE (site, from - JUMP_SIZE, from + size)
+        for (UInt i = 0; i < site->patch_size; i++)
+            if (site->address + i - from < size)
+                ((UChar *)to)[site->address + i - from] = site->original[i];
+}
+
+/* A jump saves a signal, but must take the place of a single instruction. */
+static void write_patch(Site *site)
+{
+    UChar *code = (UChar *)site->address;
+    Bool has_room = VG_PGROUNDDN(site->address) == VG_PGROUNDDN(site->address + DECODE_LOOKAHEAD) &&
+                    ((site->kinds & SITE_REQUEST) || decode(code).size >= JUMP_SIZE);
+    Addr stub = has_room ? native_stub_for(site->address) : 0;
+    Word distance = (Word)(stub - (site->address + JUMP_SIZE));
+
+    site->patch_size = stub != 0 && distance == (Int)distance ? JUMP_SIZE : 1;
+    VG_(memcpy)(site->original, code, site->patch_size);
+    code[0] = site->patch_size == 1 ? BREAKPOINT : OPCODE_JUMP;
+    VG_(memcpy)(code + 1, &distance, site->patch_size - 1);
+}
+
+/* Leaves the page unscanned. */
+static void unpatch(Addr page)
+{
+    if (protect_page(page, READ_AND_WRITE, key)) {
+        allow_access(True);
+        FOR_EACH_SITE (site, page, page + VKI_PAGE_SIZE) {
+            VG_(memcpy)((void *)site->address, site->original, site->patch_size);
+            site->patch_size = 0;
+        }
+        allow_access(False);
+    }
+    protect_page(page, VKI_PROT_READ, 0);
+    set_state(page, page + VKI_PAGE_SIZE, PAGE_UNSCANNED);
+}
+
+void pages_keep_translated(Addr address)
+{
+    Addr page = VG_PGROUNDDN(address);
+
+    if (state_at(page) == PAGE_PATCHED)
+        unpatch(page);
+    else if (state_at(page) == PAGE_CLEAN)
+        protect(page, page + VKI_PAGE_SIZE, VKI_PROT_READ);
+    if (state_at(page) != PAGE_SHARED)
+        set_state(page, page + VKI_PAGE_SIZE, PAGE_TRANSLATED);
+}
+
+/* No thread can run the page while it is writable. */
+static void patch(Addr page)
+{
+    if (key < 0 || !protect_page(page, READ_AND_WRITE, key)) {
+        pages_keep_translated(page);
+        return;
+    }
+    set_state(page, page + VKI_PAGE_SIZE, PAGE_PATCHED);
+    allow_access(True);
+    FOR_EACH_SITE (site, page, page + VKI_PAGE_SIZE)
+        if (site->patch_size == 0)
+            write_patch(site);
+    allow_access(False);
+    if (!protect_page(page, READ_AND_RUN, key))
+        pages_keep_translated(page);
+}
+
+Bool pages_reveal(Addr start, SizeT size)
+{
+    Bool any = False;
+
+    if (start + size < start || !has_state(start, size, PAGE_PATCHED))
+        return False;
+    FOR_EACH_SITE (site, VG_PGROUNDDN(start), VG_PGROUNDUP(start + size)) {
+        any |= site->patch_size != 0;
+        if (site->patch_size != 0)
+            pages_keep_translated(site->address);
+    }
+    return any;
+}
+
+void pages_add_site(Addr address, SiteKind kind)
+{
+    Site *site = VG_(OSetGen_Lookup)(sites, &address);
+
+    if (!site) {
+        site = VG_(OSetGen_AllocNode)(sites, sizeof *site);
+        *site = (Site){.address = address};
+        VG_(OSetGen_Insert)(sites, site);
+    }
+    site->kinds |= kind;
+    if (site->patch_size == 0 && pages_can_run(address))
+        patch(VG_PGROUNDDN(address));
+}
+
+UInt pages_site_at(Addr address)
+{
+    const Site *site = VG_(OSetGen_Lookup)(sites, &address);
+
+    return site ? site->kinds : 0;
+}
+
+Bool pages_has_site_in(Addr start, SizeT size, UInt kinds)
+{
+    FOR_EACH_SITE (site, start, start + size)
+        if (site->kinds & kinds)
+            return True;
+    return False;
+}
+
+Bool pages_can_run(Addr address)
+{
+    PageState state = state_at(address);
+
+    return state == PAGE_CLEAN || state == PAGE_PATCHED;
+}
+
+Bool pages_are_shared(Addr address)
+{
+    return state_at(address) == PAGE_SHARED;
+}
+
+static Bool is_code_of_job(const NSegment *segment)
+{
+    return segment && (segment->kind & (SkAnonC | SkFileC | SkShmC)) && segment->hasX &&
+           !core_is_tool_code(segment->start);
+}
+
+Bool pages_unscanned(Addr address, SizeT most, Addr *start, Addr *end)
+{
+    UWord state;
+
+    VG_(lookupRangeMap)(start, end, &state, states, address);
+    if (state != PAGE_UNSCANNED)
+        return False;
+
+    const NSegment *segment = VG_(am_find_nsegment)(address);
+    if (!is_code_of_job(segment) || segment->hasW || !segment->hasR || segment->kind == SkShmC)
+        return False;
+    *start = VG_MAX(VG_MAX(*start, segment->start), VG_ROUNDDN(address, most));
+    *end = VG_MIN(VG_MIN(*end, segment->end) + 1, VG_ROUNDDN(address, most) + most);
+    return True;
+}
+
+void pages_release(Addr start, Addr end)
+{
+    FOR_EACH_SITE (site, start, end)
+        if (state_at(site->address) == PAGE_UNSCANNED)
+            patch(VG_PGROUNDDN(site->address));
+    for (Addr next; start < end; start = next) {
+        next = end;
+        if (state_from(start, &next) == PAGE_UNSCANNED)
+            set_state(start, next,
+                      protect(start, next, READ_AND_RUN) ? PAGE_CLEAN : PAGE_TRANSLATED);
+    }
+}
+
+void pages_forget(Addr start, SizeT size, Bool is_unmapped)
+{
+    Addr end = VG_PGROUNDUP(start + size);
+
+    if (!VG_IS_PAGE_ALIGNED(start) || end <= start)
+        return;
+    for (Addr at = start, next; at < end; at = next) {
+        next = end;
+        PageState state = state_from(at, &next);
+        for (Addr page = at; state == PAGE_PATCHED && page < next; page += VKI_PAGE_SIZE)
+            unpatch(page);
+        if (state == PAGE_CLEAN)
+            protect(at, next, VKI_PROT_READ);
+        if (state != PAGE_UNSCANNED && (state != PAGE_SHARED || is_unmapped))
+            set_state(at, next, PAGE_UNSCANNED);
+    }
+
+    /* Only the entries would not be found again. */
+    for (Site *site; (site = first_site(start, end));) {
+        start = site->address + 1;
+        site->kinds &= is_unmapped ? 0 : SITE_ENTRY;
+        if (site->kinds == 0)
+            VG_(OSetGen_FreeNode)(sites, VG_(OSetGen_Remove)(sites, &site->address));
+    }
+}
+
+void pages_protected(Addr start, SizeT size)
+{
+    Addr end = VG_PGROUNDUP(start + size);
+    const NSegment *segment;
+
+    for (; start < end && (segment = VG_(am_find_nsegment)(start)); start = segment->end + 1)
+        if (is_code_of_job(segment))
+            protect(start, VG_MIN(end, segment->end + 1),
+                    segment->hasW ? READ_AND_WRITE : VKI_PROT_READ);
+}
+
+void pages_mapped(Addr start, SizeT size, Bool is_shared)
+{
+    if (is_shared || has_state(start, size, PAGE_SHARED))
+        set_state(start, VG_PGROUNDUP(start + size), is_shared ? PAGE_SHARED : PAGE_UNSCANNED);
+    pages_protected(start, size);
+}
