@@ -12,7 +12,7 @@
 #define KNOWN_PAGES 64
 static UWord readable_pages[KNOWN_PAGES]; /* page numbers plus 1 */
 
-void (*guest_copy)(void *to, Addr from, SizeT size);
+const GuestPatches *guest_patches;
 
 static Bool accessible(Addr address, SizeT size, UInt protection)
 {
@@ -27,7 +27,8 @@ static Bool is_beyond_file(Addr address)
     const NSegment *segment = VG_(am_find_nsegment)(address);
 
     return segment && segment->kind == SkFileC &&
-           ARCH_SYSCALL(__NR_setrlimit, ~0U, VG_PGROUNDDN(address)) == -VKI_EFAULT;
+           ARCH_SYSCALL(__NR_setrlimit, ~0U, VG_PGROUNDDN(address)) == -VKI_EFAULT &&
+           !(guest_patches && guest_patches->are_on_page(address));
 }
 
 static Bool usable(Addr address, SizeT size, UInt protection)
@@ -50,8 +51,8 @@ Bool guest_read(void *to, Addr from, SizeT size)
 {
     if (!guest_mapped(from, size))
         return False;
-    if (guest_copy)
-        guest_copy(to, from, size);
+    if (guest_patches)
+        guest_patches->copy_without(to, from, size);
     else
         VG_(memcpy)(to, (const void *)from, size);
     return True;

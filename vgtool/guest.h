@@ -24,7 +24,12 @@ GuestString guest_read_string(HChar *to, SizeT size, Addr from);
 /* The job may have changed its mappings. */
 void guest_forget_pages(void);
 
-/* If it is set, guest_read() uses it. Fast-forward writes over some of the job's code. */
-extern void (*guest_copy)(void *to, Addr from, SizeT size);
+/* Fast-forward writes over some of the job's code, and then keeps those pages from being read. */
+typedef struct {
+    Bool (*are_on_page)(Addr address);
+    void (*copy_without)(void *to, Addr from, SizeT size);
+} GuestPatches;
+
+extern const GuestPatches *guest_patches; /* or NULL */
 
 #endif

@@ -36,8 +36,9 @@ static IRSB *instrument_all(VgCallbackClosure *closure, IRSB *superblock,
                             const VexGuestLayout *layout, const VexGuestExtents *extents,
                             const VexArchInfo *host, IRType guest_word, IRType host_word)
 {
-    return fastforward_instrument(&superblock) ? instrument(closure->tid, superblock, layout)
-                                               : superblock;
+    return fastforward_instrument(&superblock, closure->nraddr)
+               ? instrument(closure->tid, superblock, layout)
+               : superblock;
 }
 
 static void pre_clo_init(void)

@@ -161,8 +161,9 @@ static void advise(Text *advice, const HChar *pattern, Regex *regex)
     Text name = {0};
     UInt found = 0;
 
-    for (UWord i = 0; i < symbols_seen.count && found < MOST_SUGGESTIONS; i++) {
-        const HChar *symbol = name_text(symbols_seen.items[i]);
+    /* The user's own code is seen after the C library's. */
+    for (UWord i = symbols_seen.count; i > 0 && found < MOST_SUGGESTIONS; i--) {
+        const HChar *symbol = name_text(symbols_seen.items[i - 1]);
         if (signature_plain_name(&name, symbol) == SYMBOL_PIECE ||
             !is_near(pattern, regex, text_string(&name)))
             continue;

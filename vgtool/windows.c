@@ -9,7 +9,6 @@
 #include "vgtool/steering.h"
 
 Bool windows_instrumentation;
-ULong windows_uncounted;
 void (*windows_on_change)(Bool is_in_window);
 
 static ULong settled_at[METRIC_LIMIT];
@@ -97,7 +96,6 @@ void windows_settle(void)
         charge_thread_and_intervals(cost);
     } else if (any != 0) {
         thread_running->uncounted += cost[0];
-        windows_uncounted += cost[0];
     }
     payer.sheet = NULL;
 }

@@ -17,9 +17,6 @@
 /* Callgrind's process-wide switch. */
 extern Bool windows_instrumentation;
 
-/* The instructions that were translated and run, but not counted. */
-extern ULong windows_uncounted;
-
 /* If it is set, windows_update() tells this whether a window covers the running thread. */
 extern void (*windows_on_change)(Bool is_in_window);
 

@@ -168,8 +168,9 @@ static Bool update_innermost(const Level *level)
 
     for (const Frame *top; (top = stack_code_top(stack_running))->arc->callee != place.function;) {
         Bool is_first = !is_tail_call(top);
-        if (top->arc->callee->watches != 0 || (is_first && level->kind == LEVEL_BASE)) {
-            transfer_jump(NULL, place);
+        Block *jump = call_by_jump(top->arc->callee, place);
+        if (jump || top->arc->callee->watches != 0 || (is_first && level->kind == LEVEL_BASE)) {
+            transfer_jump(jump, place);
             break;
         }
         transfer_leave();

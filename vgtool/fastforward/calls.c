@@ -113,6 +113,16 @@ static UInt find_jumps(Addr from, const Place *place, Addr *jumps, UInt most)
     return 0;
 }
 
+Block *call_by_jump(const Function *from, Place place)
+{
+    Addr start = from->offset + object_at(place.address)->bias;
+    Addr jump;
+
+    return from->object == place.function->object && find_jumps(start, &place, &jump, 1) != 0
+               ? block_of_instruction(jump)
+               : NULL;
+}
+
 static Arc **find_path(Block *site, Place place)
 {
     Arc **path = memory_permanent((MOST_TAIL_CALLS + 2) * sizeof(Arc *));

@@ -14,6 +14,9 @@ Block *call_before(Addr return_address);
  */
 Arc *const *call_path(Block *site, Place place);
 
+/* The jump by which a function can go straight on to `place`, in the same object; or NULL. */
+Block *call_by_jump(const Function *from, Place place);
+
 /* Some code has gone. */
 void calls_forget(void);
 

@@ -49,6 +49,7 @@ void VG_(poll_signals)(ThreadId tid);
 SysRes VG_(do_sys_sigprocmask)(ThreadId tid, Int how, vki_sigset_t *set, vki_sigset_t *old);
 Bool VG_(translate)(ThreadId tid, Addr address, Bool debugging, Int verbosity, ULong blocks_done,
                     Bool allow_redirection);
+void VG_(discard_translations)(Addr start, ULong size, const HChar *who);
 Bool VG_(search_unredir_transtab)(Addr *translation, Addr address);
 SysRes VG_(am_mmap_file_float_valgrind)(SizeT size, UInt protection, Int fd, Off64T offset);
 void VG_(di_notify_munmap)(Addr start, SizeT size);
@@ -132,6 +133,11 @@ Outcome core_run_translations(Guest *guest, Addr translation)
     if (translation != CORE_NO_TRANSLATION)
         real_vgPlain_disp_run_translations(&outcome, guest, translation);
     return outcome;
+}
+
+void core_discard_translations(void)
+{
+    VG_(discard_translations)(VKI_PAGE_SIZE, ~0UL / 2, "fast-forward");
 }
 
 WRAP(VexTranslateResult, LibVEX_Translate, VexTranslateArgs *arguments)

@@ -31,6 +31,9 @@ enum {
 /* Stands for the translation of an address that has none. */
 #define CORE_NO_TRANSLATION 1
 
+/* In bytes. VEX takes at most 100 instructions, and a client request is the longest. */
+#define CORE_LONGEST_BLOCK 2048
+
 typedef struct {
     /* Takes the place of the dispatcher. `translation` is that of the thread's next instruction. */
     Outcome (*dispatch)(Guest *guest, Addr translation);
@@ -61,6 +64,7 @@ void core_tool_code(Addr *start, SizeT *size);
 /* Running. These are for the `dispatch` hook. */
 
 Outcome core_run_translations(Guest *guest, Addr translation);
+void core_discard_translations(void);
 /* Runs one instruction or one block, from a translation of its own that is not instrumented. */
 Outcome core_step(ThreadId tid, Guest *guest, Bool one_instruction);
 extern Bool core_is_translating_step;

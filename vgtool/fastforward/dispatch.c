@@ -4,6 +4,7 @@
 #include "vgtool/fastforward/callers.h"
 #include "vgtool/fastforward/float_modes.h"
 #include "vgtool/fastforward/native.h"
+#include "vgtool/fastforward/pace.h"
 #include "vgtool/fastforward/pages.h"
 #include "vgtool/fastforward/registers.h"
 #include "vgtool/fastforward/scan.h"
@@ -18,68 +19,46 @@
 
 #include "libvex_trc_values.h"
 
-/*
- * A thread that stops very often is faster translated. Each stop adds its cost to the thread's
- * debt, and each stretch of untranslated code pays some back. At the limit the thread lingers in
- * translated code for a while, and then tries again. The figures are ticks, of which there are two
- * or three to the nanosecond.
- */
-#define STEP_TICKS 1000
-#define FOLLOW_TICKS 1000
-#define FOLLOW_TICKS_PER_FRAME 100
-#define TICKS_SAVED_PER_TICK 3
-#define MOST_DEBT 20000000
-#define MOST_FIRST_DEBT                                                      \
-    200000000 /* translated code needs symbols, which take that long to read \
-               */
-#define LINGER_TICKS 3000000
-#define LINGER_PER_FOLLOW 32
-
 /* The scheduler polls for vgdb and for signals after so many blocks, so time must count as some. */
 #define TICKS_PER_BLOCK 32
-/* How long a thread in a window makes one that is outside wait for the lock. */
+/* How long a translated thread makes one that is outside all windows wait for the lock. */
 #define BLOCKS_BETWEEN_LOOKS 8000
-
-/* A block that begins further from a site than this cannot contain it. */
-#define LONGEST_BLOCK 1024
-
-#define SYSCALL_SIZE 2
 
 typedef struct {
     Guest *guest;
     History history;
+    Pace pace;
+    Addr translation; /* of its next instruction, if that is known */
     Bool is_prepared;
-    Bool is_outside; /* all windows; other threads read it without the lock */
-    Bool tolerates_floats;
-    ULong debt, follow_ticks;
-    ULong lingers_until; /* or 0 */
+    Bool is_outside;       /* all windows; other threads read it without the lock */
+    Bool tolerates_floats; /* for one run, since it cannot leave where it is */
 } Runner;
 
-ULong dispatch_native_runs;
+ULong dispatch_native_runs, dispatch_blocks_outside;
+Bool dispatch_has_followed;
 
 static Runner *runners; /* by ThreadId */
 static UInt threads_out;
-static Bool has_given_up, has_read_symbols;
+static Bool has_given_up;
 
 /* Of the running thread. */
 static Bool is_in_window;
 static Runner *translating; /* while it is inside the core's dispatcher */
 static Int blocks_withheld; /* from its timeslice, to make it come back early */
 
-static UnwindRegisters unwind_registers(const Guest *guest)
-{
-    return (UnwindRegisters){guest->guest_RIP, guest->guest_RSP, guest->guest_RBP};
-}
-
 static void follow(Runner *runner)
 {
+    const Guest *guest = runner->guest;
+
     if (thread_running->is_followed)
         return;
-
-    UWord depth = callers_follow(&runner->history, unwind_registers(runner->guest));
-    runner->follow_ticks = FOLLOW_TICKS + depth * FOLLOW_TICKS_PER_FRAME;
-    runner->debt += runner->follow_ticks;
-    has_read_symbols = True;
+    if (!dispatch_has_followed) {
+        core_discard_translations();
+        runner->translation = CORE_NO_TRANSLATION;
+        dispatch_has_followed = True;
+    }
+    UnwindRegisters registers = {guest->guest_RIP, guest->guest_RSP, guest->guest_RBP};
+    pace_note_unwinding(&runner->pace, callers_follow(&runner->history, registers));
 }
 
 /* Anyone might resume a coroutine that is inside a watched function. */
@@ -94,32 +73,11 @@ static Bool must_be_followed(const Runner *runner)
            runner->guest->guest_GS_CONST != 0 || !registers_can_leave(runner->guest);
 }
 
-static void linger(Runner *runner)
+static void consider_lingering(Runner *runner)
 {
-    runner->lingers_until =
-        arch_ticks() + VG_MAX(LINGER_TICKS, LINGER_PER_FOLLOW * runner->follow_ticks);
-}
-
-static Bool is_lingering(Runner *runner)
-{
-    if (runner->lingers_until != 0 && arch_ticks() > runner->lingers_until)
-        runner->lingers_until = 0;
-    return runner->lingers_until != 0;
-}
-
-static void account(Runner *runner, ULong lost_ticks, ULong native_ticks)
-{
-    ULong limit = has_read_symbols ? MOST_DEBT : MOST_FIRST_DEBT;
-    Guest *guest = runner->guest;
-
-    runner->debt += lost_ticks;
-    runner->debt -= VG_MIN(runner->debt, TICKS_SAVED_PER_TICK * native_ticks);
-    if (runner->debt >= limit && options.linger) {
-        runner->debt = MOST_DEBT;
-        if (registers_are_ordinary(guest) || !pages_can_run(guest->guest_RIP))
-            linger(runner);
-    }
-    blocks_withheld = (Int)VG_MIN((lost_ticks + native_ticks) / TICKS_PER_BLOCK, 1U << 30);
+    if (pace_is_too_slow(&runner->pace) && options.linger &&
+        (registers_are_ordinary(runner->guest) || !pages_can_run(runner->guest->guest_RIP)))
+        pace_linger(&runner->pace);
 }
 
 /* Translated code. */
@@ -134,33 +92,48 @@ static void withhold_blocks(Guest *guest, Int allowed)
     }
 }
 
-static Outcome run_translated(Runner *runner, Addr translation, Bool is_by_choice)
+static void give_back_blocks(Guest *guest, Outcome *outcome)
+{
+    if (outcome->action == CORE_END_TIMESLICE) {
+        if (core_lock_is_wanted())
+            return;
+        guest->host_EvC_COUNTER = 0;
+        outcome->action = CORE_CONTINUE;
+    }
+    guest->host_EvC_COUNTER += blocks_withheld;
+}
+
+/* The thread has come to code that it should not linger in, or is spinning. */
+static void stop_lingering(Runner *runner)
+{
+    scan_around(runner->guest->guest_RIP);
+    runner->tolerates_floats = !pages_can_run(runner->guest->guest_RIP);
+    if (!runner->tolerates_floats)
+        runner->pace = (Pace){0};
+}
+
+static Outcome run_translated(Runner *runner)
 {
     Guest *guest = runner->guest;
+    Int blocks = (Int)guest->host_EvC_COUNTER;
+    Bool began_outside = !is_in_window;
 
     blocks_withheld = 0;
     if (dispatch_native_runs != 0 && threads_all->next)
         withhold_blocks(guest, BLOCKS_BETWEEN_LOOKS);
-    float_modes_decline = is_by_choice && !runner->tolerates_floats;
+    float_modes_decline = !must_be_followed(runner) && !runner->tolerates_floats;
     translating = runner;
-    Outcome outcome = core_run_translations(guest, translation);
+    Outcome outcome = core_run_translations(guest, runner->translation);
     translating = NULL;
 
+    if (began_outside && !is_in_window)
+        dispatch_blocks_outside += blocks - blocks_withheld - (Int)guest->host_EvC_COUNTER;
     if (outcome.action != CORE_TRANSLATE)
         runner->tolerates_floats = False;
-    if (outcome.action == VEX_TRC_JMP_YIELD && float_modes_decline) {
-        scan_around(guest->guest_RIP);
-        runner->tolerates_floats = !pages_can_run(guest->guest_RIP);
-        if (!runner->tolerates_floats)
-            runner->lingers_until = runner->debt = 0;
-    }
-    if (blocks_withheld == 0 || (outcome.action == CORE_END_TIMESLICE && core_lock_is_wanted()))
-        return outcome;
-    if (outcome.action == CORE_END_TIMESLICE) {
-        guest->host_EvC_COUNTER = 0;
-        outcome.action = CORE_CONTINUE;
-    }
-    guest->host_EvC_COUNTER += blocks_withheld;
+    if (outcome.action == VEX_TRC_JMP_YIELD && float_modes_decline)
+        stop_lingering(runner);
+    if (blocks_withheld != 0)
+        give_back_blocks(guest, &outcome);
     return outcome;
 }
 
@@ -168,18 +141,21 @@ static Outcome step(Runner *runner)
 {
     Addr ip = runner->guest->guest_RIP;
     Bool is_short =
-        pages_can_run(ip) || pages_has_site_in(ip, LONGEST_BLOCK, SITE_ENTRY | SITE_EXIT);
+        pages_can_run(ip) || pages_has_site_in(ip, CORE_LONGEST_BLOCK, SITE_ENTRY | SITE_EXIT);
 
-    account(runner, STEP_TICKS, 0);
+    dispatch_blocks_outside++;
+    pace_note_step(&runner->pace);
+    consider_lingering(runner);
     return core_step(thread_running->tid, runner->guest, is_short);
 }
 
 /* Untranslated code. */
 
 typedef enum {
-    NEXT_SCHEDULER,
     NEXT_DECIDE,
     NEXT_STEP,
+    NEXT_SYSTEM_CALL,
+    NEXT_SCHEDULER,
 } Next;
 
 /* The job's own `int3` is run again translated, like any other instruction that has faulted. */
@@ -196,7 +172,28 @@ static Next back_up_to_site(Guest *guest)
     return NEXT_STEP;
 }
 
-static Next run_native(Runner *runner, Outcome *outcome)
+static Next explain_stop(Runner *runner, const NativeRun *run)
+{
+    /* These happen once for each page, and so say nothing of the pace. */
+    if ((run->could_not_fetch && scan_around(run->address)) ||
+        (run->could_not_read_code && pages_reveal(run->address, 1)))
+        return NEXT_DECIDE;
+
+    pace_note_run(&runner->pace, run->ticks, run->lost_ticks);
+    consider_lingering(runner);
+    switch (run->stop) {
+    case NATIVE_SITE:
+        return back_up_to_site(runner->guest);
+    case NATIVE_FAULT:
+        return NEXT_STEP;
+    case NATIVE_SYSTEM_CALL:
+        return NEXT_SYSTEM_CALL;
+    default:
+        return NEXT_SCHEDULER;
+    }
+}
+
+static Next run_native(Runner *runner)
 {
     ThreadId tid = thread_running->tid;
     Guest *guest = runner->guest;
@@ -208,95 +205,84 @@ static Next run_native(Runner *runner, Outcome *outcome)
     NativeRun run = native_run(tid, guest);
     threads_out--;
     thread_start(tid);
+
+    runner->translation = CORE_NO_TRANSLATION;
     threads_unseen_ticks += run.ticks;
+    /* A step needs a block or two, and takes the last of them. */
+    ULong blocks = (run.ticks + run.lost_ticks) / TICKS_PER_BLOCK;
+    Next next = explain_stop(runner, &run);
+    guest->host_EvC_COUNTER -= VG_MIN(blocks, guest->host_EvC_COUNTER - (next <= NEXT_STEP));
 
-    Next next = run.stop == NATIVE_SITE ? back_up_to_site(guest) : NEXT_SCHEDULER;
-    if ((run.could_not_fetch && scan_around(run.address)) ||
-        (run.could_not_read_code && pages_reveal(run.address, 1)))
-        return NEXT_DECIDE;
-    account(runner, run.lost_ticks, run.ticks);
-    if (run.stop == NATIVE_SYSTEM_CALL)
-        outcome->action = VEX_TRC_JMP_SYS_SYSCALL;
-    return run.stop == NATIVE_FAULT ? NEXT_STEP : next;
-}
-
-static Bool may_leave(Runner *runner)
-{
-    if (is_lingering(runner))
-        return False;
-    if (thread_running->is_followed && !callers_watch_exits()) {
-        linger(runner);
-        runner->tolerates_floats = True;
-        return False;
-    }
-    return True;
-}
-
-/* Runs the thread until the scheduler has something to do. */
-static Outcome run_outside(Runner *runner, Addr translation)
-{
-    Outcome outcome = {CORE_CONTINUE, 0};
-    Guest *guest = runner->guest;
-
-    for (Next next = NEXT_DECIDE; next != NEXT_SCHEDULER; translation = CORE_NO_TRANSLATION) {
-        scan_around(guest->guest_RIP);
-
-        UInt site = pages_site_at(guest->guest_RIP);
-        if ((site & SITE_ENTRY) || ((site & SITE_EXIT) && stack_running->watched != 0))
-            follow(runner);
-        if (must_be_followed(runner) || !may_leave(runner)) {
-            follow(runner);
-            return run_translated(runner, translation, !must_be_followed(runner));
-        }
-        thread_running->is_followed = False;
-        callers_note_hooks(&runner->history, guest->guest_RSP);
-        if (site & SITE_REQUEST) {
-            guest->guest_RIP += REQUEST_SIZE;
-            return (Outcome){VEX_TRC_JMP_CLIENTREQ, 0};
-        }
-        if (site != 0 || next == NEXT_STEP || !pages_can_run(guest->guest_RIP))
-            return step(runner);
-        next = run_native(runner, &outcome);
-        if (core_is_exiting(thread_running->tid))
-            return (Outcome){CORE_CONTINUE, 0};
-        if (native_has_signal(thread_running->tid, False))
-            break;
-    }
-    return outcome;
-}
-
-static Outcome run(Runner *runner, Addr translation)
-{
-    Guest *guest = runner->guest;
-    ThreadId tid = thread_running->tid;
-
-    if (native_has_signal(tid, True)) {
-        core_deliver_signal(tid);
-        return (Outcome){CORE_CONTINUE, 0};
-    }
-    if (thread_running->is_followed && (is_in_window || is_lingering(runner)))
-        return run_translated(runner, translation, !must_be_followed(runner));
-
-    blocks_withheld = 0;
-    Outcome outcome = run_outside(runner, translation);
-    if (thread_running->is_followed)
-        return outcome;
-
-    /* The signal came first, or the call must be seen by instrumented code. */
-    if (outcome.action == VEX_TRC_JMP_SYS_SYSCALL &&
-        (native_has_signal(tid, False) || options.systime_unit_ns != 0)) {
+    if (!native_has_signal(tid, False) && !core_is_exiting(tid))
+        return next;
+    if (next == NEXT_SYSTEM_CALL)
         guest->guest_RIP -= SYSCALL_SIZE;
-        outcome.action = CORE_CONTINUE;
-        if (options.systime_unit_ns != 0)
-            linger(runner);
-    }
-    /* An exception may have ended a watched function. */
+    return NEXT_SCHEDULER;
+}
+
+/* An exception may have ended a watched function, and that must be known before the core acts. */
+static Outcome for_the_core(Runner *runner, Outcome outcome)
+{
     if (stack_running->watched != 0 &&
         (outcome.action == VEX_TRC_JMP_SYS_SYSCALL || outcome.action == VEX_TRC_JMP_CLIENTREQ))
         follow(runner);
-    if ((Int)guest->host_EvC_COUNTER > 0)
-        guest->host_EvC_COUNTER -= VG_MIN(guest->host_EvC_COUNTER, (UInt)blocks_withheld);
     return outcome;
+}
+
+static Outcome make_system_call(Runner *runner)
+{
+    if (options.systime_unit_ns == 0)
+        return for_the_core(runner, (Outcome){VEX_TRC_JMP_SYS_SYSCALL, 0});
+
+    /* A window may open while the call waits, and it must then have a block to be charged to. */
+    runner->guest->guest_RIP -= SYSCALL_SIZE;
+    follow(runner);
+    pace_linger(&runner->pace);
+    return run_translated(runner);
+}
+
+/* Follows the thread if it must or should run instrumented code, and otherwise stops doing so. */
+static Bool stays_followed(Runner *runner, UInt site)
+{
+    Bool is_lingering = pace_is_lingering(&runner->pace);
+
+    if ((site & SITE_ENTRY) || ((site & SITE_EXIT) && stack_running->watched != 0))
+        follow(runner);
+    if (must_be_followed(runner) || (is_lingering && dispatch_has_followed)) {
+        follow(runner);
+        return True;
+    }
+    if (thread_running->is_followed && !callers_watch_exits()) {
+        pace_linger(&runner->pace);
+        runner->tolerates_floats = True;
+        return True;
+    }
+    thread_running->is_followed = False;
+    callers_note_hooks(&runner->history, runner->guest->guest_RSP);
+    return False;
+}
+
+/* Runs the thread until the scheduler has something to do. */
+static Outcome run_outside(Runner *runner)
+{
+    Guest *guest = runner->guest;
+    Next next = NEXT_DECIDE;
+
+    while (next <= NEXT_STEP) {
+        scan_around(guest->guest_RIP);
+
+        UInt site = pages_site_at(guest->guest_RIP);
+        if (stays_followed(runner, site) || runner->pace.lingers_until != 0)
+            return run_translated(runner);
+        if (site & SITE_REQUEST) {
+            guest->guest_RIP += REQUEST_SIZE;
+            return for_the_core(runner, (Outcome){VEX_TRC_JMP_CLIENTREQ, 0});
+        }
+        if (site != 0 || next == NEXT_STEP || !pages_can_run(guest->guest_RIP))
+            return for_the_core(runner, step(runner));
+        next = run_native(runner);
+    }
+    return next == NEXT_SYSTEM_CALL ? make_system_call(runner) : (Outcome){CORE_CONTINUE, 0};
 }
 
 Outcome dispatch(Guest *guest, Addr translation)
@@ -307,16 +293,24 @@ Outcome dispatch(Guest *guest, Addr translation)
     translating = NULL;
     if (UNLIKELY(!thread_running->has_begun)) {
         thread_running->has_begun = True;
-        *runner = (Runner){guest,
-                           {guest->guest_RIP, guest->guest_RSP, runner->history.snapshots},
-                           .is_outside = !is_in_window};
+        *runner =
+            (Runner){.guest = guest,
+                     .history = {guest->guest_RIP, guest->guest_RSP, runner->history.snapshots},
+                     .is_outside = !is_in_window};
     }
     if (UNLIKELY(!runner->is_prepared)) {
         runner->is_prepared = True;
         if (!native_prepare_thread(tid))
             dispatch_give_up("the kernel no longer allows Syscall User Dispatch");
     }
-    return run(runner, translation);
+    if (UNLIKELY(native_has_signal(tid, True))) {
+        core_deliver_signal(tid);
+        return (Outcome){CORE_CONTINUE, 0};
+    }
+    runner->translation = translation;
+    if (thread_running->is_followed && (is_in_window || pace_is_lingering(&runner->pace)))
+        return run_translated(runner);
+    return run_outside(runner);
 }
 
 /* What the rest of the tool tells and asks. */
@@ -343,14 +337,16 @@ void dispatch_give_up(const HChar *cause)
 
 static void windows_changed(Bool running_is_in_window)
 {
+    Runner *runner = &runners[thread_running->tid];
+
     is_in_window = running_is_in_window;
-    runners[thread_running->tid].is_outside = !is_in_window;
+    runner->is_outside = !is_in_window;
     recall(all_must_be_followed());
-    if (translating != &runners[thread_running->tid])
+    if (runner != translating)
         return;
-    float_modes_decline = !must_be_followed(translating);
-    if (float_modes_decline && translating->lingers_until == 0)
-        withhold_blocks(translating->guest, 0);
+    float_modes_decline = !must_be_followed(runner);
+    if (float_modes_decline && runner->pace.lingers_until == 0)
+        withhold_blocks(runner->guest, 0);
 }
 
 Bool dispatch_is_outside(ThreadId tid)
@@ -360,11 +356,9 @@ Bool dispatch_is_outside(ThreadId tid)
 
 static void before_signal(void)
 {
-    Runner *runner = &runners[thread_running->tid];
-
     translating = NULL;
     if (is_in_window || stack_running->watched != 0)
-        follow(runner);
+        follow(&runners[thread_running->tid]);
 }
 
 static Bool follow_jump(Addr ip, Addr sp)

@@ -12,6 +12,10 @@
 #include "vgtool/fastforward/core.h"
 
 extern ULong dispatch_native_runs;
+extern ULong dispatch_blocks_outside; /* that have run translated outside windows */
+
+/* Until some thread has had to be followed, no translation is instrumented or needs symbols. */
+extern Bool dispatch_has_followed;
 
 void dispatch_init(void);
 void dispatch_forked(void);

@@ -6,20 +6,18 @@
 #include "vgtool/fastforward/float_modes.h"
 #include "vgtool/fastforward/native.h"
 #include "vgtool/fastforward/pages.h"
+#include "vgtool/fastforward/scan.h"
 #include "vgtool/fastforward/symbols.h"
+#include "vgtool/functions.h"
 #include "vgtool/guest.h"
 #include "vgtool/journal.h"
 #include "vgtool/options.h"
-#include "vgtool/windows.h"
 
 #include "pub_tool_vkiscnums.h"
 
 #define PR_SET_SYSCALL_USER_DISPATCH 59
 #define MADV_DONTNEED 4
 #define MAP_TYPE 0xf
-
-/* More than VEX puts into one block: 100 instructions, each as long as a client request. */
-#define LONGEST_BLOCK 2048
 
 static Bool is_on(void)
 {
@@ -28,7 +26,7 @@ static Bool is_on(void)
 
 static const UChar *code_for_translator(Addr address)
 {
-    static UChar copy[LONGEST_BLOCK];
+    static UChar copy[CORE_LONGEST_BLOCK];
     SizeT size = sizeof copy;
 
     if (!pages_has_site_in(VG_PGROUNDDN(address), 2 * VKI_PAGE_SIZE, ~0U))
@@ -95,6 +93,7 @@ void fastforward_init(void)
         .mapped = symbols_mapped,
         .unwinding = symbols_read,
     };
+    static const GuestPatches patches = {pages_are_patched, pages_copy};
 
     options.why_translated = why_translated();
     if (!is_on())
@@ -103,17 +102,34 @@ void fastforward_init(void)
     dispatch_init();
     core_attach(&hooks);
     native_on_code_read = reveal_byte;
-    guest_copy = pages_copy;
+    guest_patches = &patches;
     functions_read_symbols = symbols_read;
     VG_(track_new_mem_startup)(mapped_at_start);
     VG_(track_pre_mem_read)(kernel_will_read);
     VG_(track_pre_mem_read_asciiz)(kernel_will_read_string);
 }
 
-Bool fastforward_instrument(IRSB **superblock)
+/* Code that is not instrumented must not run into a watched function. */
+static void stop_at_entry(IRSB *superblock, Addr start)
+{
+    for (Int i = 0; i < superblock->stmts_used; i++) {
+        const IRStmt *statement = superblock->stmts[i];
+        if (statement->tag == Ist_IMark && scan_is_entry(statement->Ist.IMark.addr)) {
+            superblock->stmts_used = 0;
+            superblock->next = mkIRExpr_HWord(start);
+            superblock->jumpkind = Ijk_Yield;
+        }
+    }
+}
+
+Bool fastforward_instrument(IRSB **superblock, Addr start)
 {
     *superblock = float_modes_instrument(*superblock, is_on() && !core_is_translating_step);
-    return !core_is_translating_step;
+    if (!is_on() || core_is_translating_step)
+        return !core_is_translating_step;
+    if (!dispatch_has_followed)
+        stop_at_entry(*superblock, start);
+    return dispatch_has_followed;
 }
 
 static void before_unmapping(Addr start, SizeT size)
@@ -214,6 +230,6 @@ void fastforward_record(void)
 
     Text *record = journal_begin("outside");
     text_add_number_field(record, dispatch_native_runs);
-    text_add_number_field(record, windows_uncounted);
+    text_add_number_field(record, dispatch_blocks_outside);
     journal_end();
 }

@@ -14,7 +14,7 @@ void fastforward_set_defaults(void);
 void fastforward_init(void);
 
 /* Goes before the tool's own instrumentation. False if there is to be none. */
-Bool fastforward_instrument(IRSB **superblock);
+Bool fastforward_instrument(IRSB **superblock, Addr start);
 
 void fastforward_before_syscall(UInt number, const UWord *arguments);
 void fastforward_after_syscall(UInt number, const UWord *arguments, SysRes result);

@@ -31,7 +31,6 @@ enum {
     TRAP_PAGE_FAULT = 14,
     TRAP_X87 = 16,
     PAGE_FAULT_ON_FETCH = 16,
-    SYSCALL_SIZE = 2,
 };
 
 /* What the kernel writes into the unused end of an xsave area's first part. */

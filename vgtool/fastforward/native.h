@@ -17,6 +17,8 @@ const HChar *native_init(void);
 Bool native_prepare_thread(ThreadId tid);
 void native_forked(void);
 
+#define SYSCALL_SIZE 2
+
 typedef enum {
     NATIVE_INTERRUPTED, /* by a signal for the job, or by native_recall() */
     NATIVE_SYSTEM_CALL, /* it is just past the instruction, which has not been carried out */

@@ -232,6 +232,11 @@ Bool pages_can_run(Addr address)
     return state == PAGE_CLEAN || state == PAGE_PATCHED;
 }
 
+Bool pages_are_patched(Addr address)
+{
+    return state_at(address) == PAGE_PATCHED;
+}
+
 Bool pages_are_shared(Addr address)
 {
     return state_at(address) == PAGE_SHARED;

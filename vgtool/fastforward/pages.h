@@ -36,6 +36,7 @@ Bool pages_unscanned(Addr address, SizeT most, Addr *start, Addr *end);
 void pages_release(Addr start, Addr end);
 void pages_keep_translated(Addr address);
 Bool pages_can_run(Addr address);
+Bool pages_are_patched(Addr address);
 Bool pages_are_shared(Addr address);
 
 void pages_add_site(Addr address, SiteKind kind);

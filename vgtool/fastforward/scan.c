@@ -124,9 +124,9 @@ static void watch_if_named(Addr entry)
 
 static void find_entries(Addr address)
 {
-    Object *object = object_at(address);
+    Object *object = watches_exist() ? object_at(address) : NULL;
 
-    if (!watches_exist() || object->is_searched || object->end == 0)
+    if (!object || object->is_searched || object->end == 0)
         return;
     object->is_searched = True;
 
@@ -143,11 +143,18 @@ static void find_entries(Addr address)
             pages_add_site(entry, SITE_ENTRY);
 }
 
+Bool scan_is_entry(Addr address)
+{
+    find_entries(address);
+    return (pages_site_at(address) & SITE_ENTRY) != 0;
+}
+
 Bool scan_around(Addr address)
 {
     Addr start;
     Addr end;
 
+    find_entries(address);
     if (!pages_unscanned(address, SCANNED_AT_ONCE, &start, &end))
         return False;
     while (end > start && !guest_readable(end - 1, 1))
@@ -155,7 +162,6 @@ Bool scan_around(Addr address)
     if (address >= end)
         return False;
 
-    find_entries(address);
     /* The last loads would reach into the next page, so they overlap the ones before. */
     for (Addr next = start; next < end; next += sizeof(Bytes)) {
         Addr at = VG_MIN(next, end - sizeof(Bytes) - 2);

@@ -15,6 +15,9 @@
 /* Scans the code around `address`. False if that has been done, or it is not the kind to be run. */
 Bool scan_around(Addr address);
 
+/* Whether a watched function begins here. */
+Bool scan_is_entry(Addr address);
+
 /* The function around an address, by the unwind table or else by its symbol. The latter gives no
  * end, so the range then ends just after the address. */
 Bool scan_function_around(Addr address, CodeRange *range);

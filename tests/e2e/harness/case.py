@@ -15,7 +15,7 @@ from . import product, wellformed
 from .product import Word
 from .profile import Dump, Profile, read_lines, record_fields
 
-TIMEOUT_SECONDS = 150
+TIMEOUT_SECONDS = int(os.environ.get("T", 150))
 EVERYTHING = "--instr-atstart=yes"
 Done = subprocess.CompletedProcess
 

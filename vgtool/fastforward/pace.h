@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A thread that stops very often is faster translated. Each stop adds its cost to the thread's
+ * debt, and each stretch of untranslated code pays some back. At the limit the thread lingers in
+ * translated code for a while, and then tries again.
+ *
+ * The figures are ticks, of which there are two or three to the nanosecond.
+ */
+#ifndef ALGPROF_VGTOOL_FASTFORWARD_PACE_H
+#define ALGPROF_VGTOOL_FASTFORWARD_PACE_H
+
+#include "vgtool/arch.h"
+
+#include "pub_tool_basics.h"
+
+#define PACE_STEP_TICKS 1000
+#define PACE_UNWINDING_TICKS 1000
+#define PACE_FRAME_TICKS 100
+#define PACE_SAVED_PER_TICK 3
+#define PACE_MOST_DEBT 20000000
+#define PACE_LINGER_TICKS 3000000
+#define PACE_LINGER_PER_UNWINDING 32
+
+typedef struct {
+    ULong debt;
+    ULong unwinding_ticks; /* of the last time */
+    ULong lingers_until;   /* or 0 */
+} Pace;
+
+static inline void pace_note_run(Pace *pace, ULong ticks, ULong lost_ticks)
+{
+    pace->debt = VG_MIN(pace->debt, PACE_MOST_DEBT) + lost_ticks;
+    pace->debt -= VG_MIN(pace->debt, PACE_SAVED_PER_TICK * ticks);
+}
+
+static inline void pace_note_step(Pace *pace)
+{
+    pace->debt += PACE_STEP_TICKS;
+}
+
+static inline void pace_note_unwinding(Pace *pace, UWord frames)
+{
+    pace->unwinding_ticks = PACE_UNWINDING_TICKS + frames * PACE_FRAME_TICKS;
+    pace->debt += pace->unwinding_ticks;
+}
+
+static inline Bool pace_is_too_slow(const Pace *pace)
+{
+    return pace->debt >= PACE_MOST_DEBT;
+}
+
+static inline void pace_linger(Pace *pace)
+{
+    pace->lingers_until =
+        arch_ticks() + VG_MAX(PACE_LINGER_TICKS, PACE_LINGER_PER_UNWINDING * pace->unwinding_ticks);
+}
+
+static inline Bool pace_is_lingering(Pace *pace)
+{
+    if (pace->lingers_until != 0 && arch_ticks() > pace->lingers_until)
+        pace->lingers_until = 0;
+    return pace->lingers_until != 0;
+}
+
+#endif
