@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Measures algprof against callgrind and the empty tool, and prints each figure beside its bar.
 
-Times are CPU seconds and memory is the peak resident size. The exit status is 1 if a bar is missed.
+Times are CPU seconds unless a figure says otherwise, and memory is the peak resident size.
+The exit status is 1 if a bar is missed.
 """
 
 import argparse
@@ -14,13 +15,14 @@ from statistics import geometric_mean
 from typing import Callable, Dict, List, Sequence
 
 import diagnosis
+import fast_forward
 import native
 import predictions
 import scaling
 import workloads
-from harness import browser, databases, gaudi, product
+from harness import browser, databases, product
 from harness.product import Word
-from measure import Sample, best_of
+from measure import Clock, Sample, best_of
 from ranks import many_ranks
 
 Samples = Dict[str, Sample]
@@ -37,12 +39,12 @@ class Bench:
         self.missed = 0
 
     def measure(self, title: str, commands: Dict[str, List[Word]],
-                self_timed: bool = False) -> Samples:
+                clock: Clock = Clock.CPU) -> Samples:
         if self.options.no_callgrind:
             commands = {name: words for name, words in commands.items() if name != "callgrind"}
         if self.options.verbose:
             print(*("  $ " + shlex.join(map(str, words)) for words in commands.values()), sep="\n")
-        samples = best_of(self.options.repeats, commands, self_timed)
+        samples = best_of(self.options.repeats, commands, clock)
         print(f"  {title:<12}", *(f"{name} {sample.seconds:6.3f} s {sample.megabytes:4.0f} MB"
                                   for name, sample in samples.items()), sep="   ", flush=True)
         return samples
@@ -107,11 +109,6 @@ def everything(bench: Bench) -> None:
     bench.judge_memory(results, "at most")
 
 
-def nothing(bench: Bench) -> None:
-    """collecting nothing"""
-    bench.judge_against_none(bench.compare_main([], ("none",)), 1.3)
-
-
 def cache(bench: Bench) -> None:
     """collecting everything, with cache simulation"""
     bench.judge_speed_up(bench.compare_main(CACHE, ("none", "callgrind")), "at least", 4)
@@ -127,7 +124,8 @@ def window(bench: Bench) -> None:
 def hook(bench: Bench) -> None:
     """a hook call outside any profiler"""
     pairs = 100_000_000
-    result = bench.measure("200 M calls", {"native": workloads.requests("hooks", pairs)}, True)
+    result = bench.measure("200 M calls", {"native": workloads.requests("hooks", pairs)},
+                           Clock.OWN)
     bench.judge("nanoseconds for a call", result["native"].seconds / (2 * pairs) * 1e9, "under", 5)
 
 
@@ -137,7 +135,7 @@ def short_windows(bench: Bench) -> None:
     for kind in ("hooks", "raw"):
         many, few = bench.measure(kind, {
             name: under("algprof", workloads.requests(kind, count), settings="ProfiledAlgs = Alg")
-            for name, count in counts.items()}, True).values()
+            for name, count in counts.items()}, Clock.OWN).values()
         microseconds = many.seconds / counts["1,000,000"] * 1e6
         bench.judge("microseconds for an open and its close", microseconds, "under", 2)
         bench.judge("MB more than for 1,000 windows", many.megabytes - few.megabytes, "under", 1)
@@ -147,7 +145,7 @@ def dumps(bench: Bench) -> None:
     """500 small dumps, with and without 400,000 blocks run at start-up"""
     without, after = bench.measure("500 dumps", {
         kind: under("algprof", workloads.requests(kind, 500), EVERYTHING)
-        for kind in ("dumps", "dumps-after-start-up")}, True).values()
+        for kind in ("dumps", "dumps-after-start-up")}, Clock.OWN).values()
     bench.judge("times as dear", after.seconds / without.seconds, "at most", 1.5)
 
 
@@ -174,10 +172,13 @@ def hooked(bench: Bench) -> None:
     command: List[Word] = [product.build(workloads.HERE / "events.cpp"), "5000", "8", "32"]
     hooks = workloads.input_path("hooks.ini")
     hooks.write_text("ProfiledAlgs = None\n[hooks]\nComponent = (?<component>[A-Z]\\w+)::execute\n")
-    without, watched = bench.measure("events", {
-        "plain": under("algprof", command),
-        "hooked": under("algprof", command, [f"--config={hooks}"])}).values()
+    without, watched, forwarded = bench.measure("events", {
+        "plain": under("algprof", command, ["--fast-forward=no"]),
+        "hooked": under("algprof", command, ["--fast-forward=no", f"--config={hooks}"]),
+        "fast-forward": under("algprof", command, [f"--config={hooks}"])}).values()
     bench.judge("time over that without hooks", watched.seconds / without.seconds, "at most", 1.05)
+    bench.judge("time with fast-forward over that without", forwarded.seconds / watched.seconds,
+                "at most", 1)
 
 
 def io(bench: Bench) -> None:
@@ -187,17 +188,6 @@ def io(bench: Bench) -> None:
         "plain": under("algprof", command),
         "--io": under("algprof", command, ["--io=yes"])}).values()
     bench.judge("time over that without --io", recorded.seconds / without.seconds, "at most", 1.15)
-
-
-def gaudi_job(bench: Bench) -> None:
-    """300 events of a Gaudi job, with one of its algorithms selected"""
-    if not gaudi.GAUDIRUN:
-        print(f"  skipped: {gaudi.ABSENT}")
-        return
-    variables = [f"{name}={value}" for name, value in gaudi.environment().items()]
-    bench.judge_against_none([bench.measure("300 events", {
-        tool: ["env", *variables, *under(tool, workloads.gaudi_job(300, ["Light"]))]
-        for tool in ("algprof", "none")})], 1.2)
 
 
 def large_report(bench: Bench) -> None:
@@ -278,8 +268,10 @@ def db_add(bench: Bench) -> None:
 
 BENCHMARKS: Dict[str, Callable[[Bench], None]] = {
     function.__name__.replace("_", "-"): function
-    for function in (everything, nothing, cache, window, hook, short_windows, dumps, large_binary,
-                     components, hooked, io, gaudi_job, large_report, many_dumps, db_add, regress,
+    for function in (fast_forward.gaudi_job, fast_forward.one_event, fast_forward.one_function,
+                     fast_forward.nothing, fast_forward.dense_stops,
+                     everything, cache, window, hook, short_windows, dumps, large_binary,
+                     components, hooked, io, large_report, many_dumps, db_add, regress,
                      html, native.native_overhead, native.native_pair, many_ranks,
                      predictions.predict, scaling.overheads, scaling.lammps,
                      diagnosis.diagnose)}

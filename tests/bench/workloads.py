@@ -29,6 +29,14 @@ UPDATE hit SET charge = charge * 1.5 WHERE label LIKE '%a%';
 SELECT label, sum(charge) AS total FROM hit GROUP BY label ORDER BY total DESC, label LIMIT 3;
 """
 
+GAUDI_JOB = """
+from Configurables import ApplicationMgr, AuditorSvc, Worker
+ApplicationMgr(EvtSel="NONE", EvtMax={events}, HistogramPersistency="NONE", AuditAlgorithms=True,
+               TopAlg=[Worker("First", Units=1), Worker("Light", Units=4),
+                       Worker("Heavy", Units=5), Worker("Last", Units=7)])
+AuditorSvc().Auditors += ["AlgprofAuditor"]
+"""
+
 
 def input_path(name: str) -> Path:
     directory = product.BUILD_DIR / "tests/workloads"
@@ -39,6 +47,15 @@ def input_path(name: str) -> Path:
 def sqlite3(scale: float = 1) -> List[Word]:
     return ["/usr/bin/sqlite3", "-init", "/dev/null", ":memory:",
             SQL.format(rows=int(50_000 * scale))]
+
+
+def sqlite3_with_a_report() -> List[Word]:
+    """Sums 5,000 slices of a table, each by a statement of its own that must be compiled."""
+    path = input_path("report.sql")
+    path.write_text(SQL.format(rows=100_000) + "".join(
+        f"SELECT layer, sum(charge) FROM hit WHERE id BETWEEN {first} AND {first + 3500} "
+        "GROUP BY layer;\n" for first in range(0, 80_000, 16)))
+    return ["/usr/bin/sqlite3", "-init", "/dev/null", ":memory:", f".read '{path}'"]
 
 
 def xz(scale: float = 1) -> List[Word]:
@@ -87,13 +104,11 @@ def cc1plus() -> List[Word]:
     return [compiler.strip(), "-quiet", "-fpreprocessed", "-O1", source, "-o", "events.s"]
 
 
-def gaudi_job(events: int, selected: List[str]) -> List[Word]:
-    """Four algorithms, of ten million instructions together."""
-    path = input_path("job.opts")
-    path.write_text(gaudi.options_text({
-        **gaudi.SERIAL, **gaudi.AUDITED, "ApplicationMgr.EvtMax": events,
-        "AlgprofAuditor.ProfiledAlgs": selected}))
-    return [gaudi.executable(), path]
+def gaudi_job(events: int) -> List[Word]:
+    """Four algorithms, of 17 million instructions together. First has one million."""
+    path = input_path("job.py")
+    path.write_text(GAUDI_JOB.format(events=events))
+    return [str(gaudi.GAUDIRUN), path]
 
 
 def large_profile() -> Path:

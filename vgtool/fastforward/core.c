@@ -182,6 +182,13 @@ WRAP(void, vgPlain_acquire_BigLock, ThreadId tid, const HChar *who)
         __atomic_fetch_sub(&threads_waiting, 1, __ATOMIC_RELAXED);
 }
 
+WRAP(Int, vgPlain_gettid, void)
+{
+    Int known = hooks ? hooks->kernel_tid() : 0;
+
+    return known != 0 ? known : real_vgPlain_gettid();
+}
+
 /* To the core it is a thread in a system call, and so is sent a signal when it must exit. */
 void core_release_lock(ThreadId tid)
 {

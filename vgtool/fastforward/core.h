@@ -46,6 +46,9 @@ typedef struct {
     Bool (*is_outside)(ThreadId tid);
     /* vgdb has stopped all threads. True if one of them will soon be back to read its command. */
     Bool (*interrupt)(void);
+    /* The calling thread's id, or 0. The lock asks for it, and a system call would double its cost.
+     */
+    Int (*kernel_tid)(void);
     /* The job's code as the translator is to see it. */
     const UChar *(*code)(Addr address);
     /* Take the place of the reading of symbols: a file is mapped; the core needs to unwind here. */

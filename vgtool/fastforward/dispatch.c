@@ -118,6 +118,11 @@ static Outcome run_translated(Runner *runner)
     Int blocks = (Int)guest->host_EvC_COUNTER;
     Bool began_outside = !is_in_window;
 
+    /* Translated code may go straight into a system call. */
+    native_block_signals(thread_running->tid);
+    if (native_has_signal(thread_running->tid, False))
+        return (Outcome){CORE_CONTINUE, 0};
+
     blocks_withheld = 0;
     if (dispatch_native_runs != 0 && threads_all->next)
         withhold_blocks(guest, BLOCKS_BETWEEN_LOOKS);
@@ -213,16 +218,22 @@ static Next run_native(Runner *runner)
     Next next = explain_stop(runner, &run);
     guest->host_EvC_COUNTER -= VG_MIN(blocks, guest->host_EvC_COUNTER - (next <= NEXT_STEP));
 
-    if (!native_has_signal(tid, False) && !core_is_exiting(tid))
-        return next;
-    if (next == NEXT_SYSTEM_CALL)
-        guest->guest_RIP -= SYSCALL_SIZE;
-    return NEXT_SCHEDULER;
+    if (core_is_exiting(tid) || (native_has_signal(tid, False) && next != NEXT_SYSTEM_CALL))
+        return NEXT_SCHEDULER;
+    return next;
 }
 
-/* An exception may have ended a watched function, and that must be known before the core acts. */
+/* For a thread that is not followed. */
 static Outcome for_the_core(Runner *runner, Outcome outcome)
 {
+    if (outcome.action == VEX_TRC_JMP_SYS_SYSCALL) {
+        native_block_signals(thread_running->tid);
+        if (native_has_signal(thread_running->tid, False)) {
+            runner->guest->guest_RIP -= SYSCALL_SIZE;
+            return (Outcome){CORE_CONTINUE, 0};
+        }
+    }
+    /* An exception may have ended a watched function. */
     if (stack_running->watched != 0 &&
         (outcome.action == VEX_TRC_JMP_SYS_SYSCALL || outcome.action == VEX_TRC_JMP_CLIENTREQ))
         follow(runner);

@@ -89,6 +89,7 @@ void fastforward_init(void)
         .take_signal = native_take_signal,
         .is_outside = dispatch_is_outside,
         .interrupt = native_interrupt,
+        .kernel_tid = native_kernel_tid,
         .code = code_for_translator,
         .mapped = symbols_mapped,
         .unwinding = symbols_read,
@@ -176,6 +177,11 @@ void fastforward_before_syscall(UInt number, const UWord *arguments)
         if (arguments[0] == PR_SET_SYSCALL_USER_DISPATCH)
             dispatch_give_up("the job traps its own system calls");
         break;
+    case __NR_fork:
+    case __NR_vfork:
+    case __NR_clone:
+        native_is_forking = True;
+        break;
     case __NR_execve:
     case __NR_execveat:
         core_is_in_exec = True;
@@ -196,7 +202,7 @@ static void after_moving(Addr from, SizeT old_size, Addr to, SizeT size)
 
 void fastforward_after_syscall(UInt number, const UWord *arguments, SysRes result)
 {
-    core_is_in_exec = False;
+    core_is_in_exec = native_is_forking = False;
     if (!is_on())
         return;
     if (number == __NR_mprotect || number == __NR_pkey_mprotect)

@@ -6,8 +6,6 @@
 #include "vgtool/fastforward/switch.h"
 #include "vgtool/text.h"
 
-#include "pub_tool_libcassert.h"
-#include "pub_tool_libcproc.h"
 #include "pub_tool_libcsignal.h"
 #include "pub_tool_threadstate.h"
 #include "pub_tool_vkiscnums.h"
@@ -57,7 +55,6 @@ typedef struct {
     Int kernel_tid;
     volatile Whereabouts whereabouts;
     volatile Bool is_recalled, has_signal;
-    struct vki_ucontext context;
     Int signal; /* that brought it back, or 0 */
     vki_siginfo_t info;
     vki_siginfo_t
@@ -66,11 +63,13 @@ typedef struct {
 } NativeThread;
 
 Bool (*native_on_code_read)(Addr address);
+Bool native_is_forking;
 
 static NativeThread **threads; /* by ThreadId */
 static ThreadId highest_tid;
 static Addr stub_sites[SWITCH_STUB_COUNT];
-static ULong trap_ticks; /* of a run that ends at once in a signal */
+/* Of runs that end at once: out by sigreturn and back by a signal; by a jump and by a stub. */
+static ULong trap_ticks, stub_ticks;
 
 static Bool can_set_thread_pointers(void)
 {
@@ -145,6 +144,15 @@ static void hold(NativeThread *self, const vki_siginfo_t *info)
         self->held[self->held_count++] = *info;
 }
 
+/* For a signal that came while Valgrind's code ran with the job's mask. No more can follow. */
+static void hold_and_block(NativeThread *self, const vki_siginfo_t *info,
+                           struct vki_ucontext *context)
+{
+    hold(self, info);
+    context->uc_sigmask = core_mask();
+    self->switching.has_job_mask = False;
+}
+
 static void signal_in_core(NativeThread *self, Int number, vki_siginfo_t *info,
                            struct vki_ucontext *context)
 {
@@ -152,44 +160,78 @@ static void signal_in_core(NativeThread *self, Int number, vki_siginfo_t *info,
         native_on_code_read((Addr)info->_sifields._sigfault._addr))
         return;
     /* The core leaves SIGSYS unblocked, but can take it only in a system call. */
-    if (self && number == VKI_SIGSYS && !core_is_in_system_call(self->tid)) {
-        hold(self, info);
+    if (self && !is_from_processor(number, info) &&
+        (self->switching.has_job_mask ||
+         (number == VKI_SIGSYS && !core_is_in_system_call(self->tid)))) {
+        hold_and_block(self, info, context);
         return;
+    }
+    if (self && self->switching.has_job_mask) {
+        context->uc_sigmask = core_mask();
+        self->switching.has_job_mask = False;
     }
     core_handle_signal(number, info, context);
     if (self && !is_from_processor(number, info))
         self->has_signal = True;
 }
 
-static void save_context(NativeThread *self, const struct vki_ucontext *context)
+static void save_context(Switch *to, const struct vki_ucontext *context)
 {
     const XsaveDescription *description = (const void *)context->uc_mcontext.fpstate;
+    void *area = to->context.uc_mcontext.fpstate;
 
-    __builtin_memcpy(&self->context, context, sizeof *context);
-    self->context.uc_mcontext.fpstate = self->switching.xsave_area;
-    self->switching.components = description->components;
-    switch_copy(self->switching.xsave_area, description, description->size);
+    switch_copy(&to->context, context, sizeof *context);
+    switch_copy(area, description, description->size);
+    to->context.uc_mcontext.fpstate = area;
+    to->components = description->components;
+}
+
+/* A new thread inherits the GS base, but has a stack of its own. */
+static NativeThread *this_thread(void)
+{
+    NativeThread *self = (NativeThread *)switch_of_this_thread();
+    const vki_stack_t *stack = self ? &self->switching.context.uc_stack : NULL;
+    Addr sp = (Addr)__builtin_frame_address(0);
+
+    return stack && sp - (Addr)stack->ss_sp < stack->ss_size + 2UL * FRAMES_SIZE ? self : NULL;
 }
 
 void native_signal(Int number, vki_siginfo_t *info, struct vki_ucontext *context)
 {
-    NativeThread *self = (NativeThread *)switch_of_this_thread();
+    NativeThread *self = this_thread();
+    Addr ip = context->uc_mcontext.rip;
 
-    /* A new thread inherits the GS base, but not the signal stack. */
-    if (self && self->context.uc_stack.ss_sp != context->uc_stack.ss_sp)
-        self = NULL;
     if (!self || self->whereabouts == IN_CORE) {
         signal_in_core(self, number, info, context);
-    } else if (core_is_tool_code(context->uc_mcontext.rip) && !is_from_processor(number, info)) {
-        hold(self, info);
-        context->uc_sigmask = core_mask();
+    } else if (core_is_tool_code(ip) && !switch_is_leaving(ip) &&
+               !is_from_processor(number, info)) {
+        hold_and_block(self, info, context);
     } else {
         self->whereabouts = RETURNING;
+        self->switching.has_job_mask = False;
         self->signal = number;
         self->info = *info;
-        save_context(self, context);
+        if (!switch_is_leaving(ip))
+            save_context(&self->switching, context);
         switch_back(&self->switching);
     }
+}
+
+void native_block_signals(ThreadId tid)
+{
+    Switch *switching = &threads[tid]->switching;
+    vki_sigset_t mask = core_mask();
+
+    if (switching->has_job_mask)
+        VG_(sigprocmask)(VKI_SIG_SETMASK, &mask, NULL);
+    switching->has_job_mask = False;
+}
+
+Int native_kernel_tid(void)
+{
+    const NativeThread *self = native_is_forking ? NULL : this_thread();
+
+    return self ? self->kernel_tid : 0;
 }
 
 Bool native_take_signal(const vki_sigset_t *set, vki_siginfo_t *info)
@@ -227,23 +269,44 @@ static NativeThread *new_thread(void)
     UInt unused;
 
     __cpuid_count(0xd, 0, unused, unused, largest_area, unused);
-    self->switching.xsave_area =
+    self->switching.context.uc_mcontext.fpstate =
         (void *)VG_ROUNDUP(VG_(malloc)("algprof.native", largest_area + 128), 64);
     return self;
 }
 
-/* The first signal also gives the context that sigreturn will accept. */
-static void calibrate(NativeThread *self)
+static ULong time_switch(Switch *switching, SwitchWay way)
+{
+    ULong began = arch_ticks();
+
+    switch_out(switching, way);
+    return arch_ticks() - began;
+}
+
+/* With an allowance, since the job leaves the caches colder than this does. */
+static ULong usual_ticks(Switch *switching, SwitchWay way)
+{
+    ULong least = ~0ULL;
+    Addr ip = switching->context.uc_mcontext.rip;
+
+    for (UInt i = 0; i < CALIBRATION_RUNS; i++) {
+        switching->context.uc_mcontext.rip = way == SWITCH_JUMP ? switch_stub(0) : ip;
+        switching->has_job_mask = True;
+        ULong ticks = time_switch(switching, way);
+        least = VG_MIN(least, ticks);
+    }
+    return least + least / 4;
+}
+
+/* A signal gives the first context, of the form that sigreturn accepts. */
+static void probe(NativeThread *self)
 {
     self->whereabouts = OUT;
-    switch_out(&self->switching, NULL);
-    for (UInt i = trap_ticks == 0 ? CALIBRATION_RUNS : 0; i > 0; i--) {
-        ULong began = arch_ticks();
-        switch_out(&self->switching, &self->context);
-        ULong ticks = arch_ticks() - began;
-        if (trap_ticks == 0 || ticks < trap_ticks)
-            trap_ticks = ticks;
+    switch_out(&self->switching, SWITCH_PROBE);
+    if (trap_ticks == 0) {
+        trap_ticks = usual_ticks(&self->switching, SWITCH_SIGRETURN);
+        stub_ticks = usual_ticks(&self->switching, SWITCH_JUMP);
     }
+    self->switching.has_job_mask = False;
     self->whereabouts = IN_CORE;
 }
 
@@ -256,16 +319,16 @@ Bool native_prepare_thread(ThreadId tid)
     /* Handlers run on the unused part of the stack that Valgrind's code has for this thread. */
     NativeThread *self = threads[tid];
     HChar *top = (HChar *)__builtin_frame_address(0) - FRAMES_SIZE;
-    self->context.uc_stack =
+    self->switching.context.uc_stack =
         (vki_stack_t){.ss_sp = top - core_stack_size(), .ss_size = core_stack_size()};
     self->tid = tid;
-    self->kernel_tid = VG_(gettid)();
+    self->kernel_tid = (Int)ARCH_SYSCALL(__NR_gettid, 0);
     self->held_count = 0;
     switch_set_for_this_thread(&self->switching);
-    if (ARCH_SYSCALL(__NR_sigaltstack, (UWord)&self->context.uc_stack, 0) != 0 ||
+    if (ARCH_SYSCALL(__NR_sigaltstack, (UWord)&self->switching.context.uc_stack, 0) != 0 ||
         !trap_system_calls())
         return False;
-    calibrate(self);
+    probe(self);
     return True;
 }
 
@@ -275,6 +338,7 @@ void native_forked(void)
         if (threads[tid]) {
             threads[tid]->whereabouts = IN_CORE;
             threads[tid]->held_count = 0;
+            threads[tid]->kernel_tid = 0;
         }
     }
 }
@@ -318,6 +382,7 @@ static void discard_recall(NativeThread *self)
     struct vki_timespec at_once = {0};
 
     self->is_recalled = False;
+    native_block_signals(self->tid);
     while (ARCH_SYSCALL(__NR_rt_sigtimedwait, (UWord)&own, 0, (UWord)&at_once, sizeof own) > 0)
         continue;
 }
@@ -326,7 +391,7 @@ static void discard_recall(NativeThread *self)
 
 static NativeRun explain_signal(NativeThread *self)
 {
-    struct vki_sigcontext *registers = &self->context.uc_mcontext;
+    struct vki_sigcontext *registers = &self->switching.context.uc_mcontext;
 
     if (!is_from_processor(self->signal, &self->info)) {
         hold(self, &self->info);
@@ -353,43 +418,55 @@ static NativeRun explain_signal(NativeThread *self)
                        .address = (Addr)self->info._sifields._sigfault._addr};
 }
 
+/* A thread that came back by a stub still has the job's mask, and can leave with no system call. */
+static SwitchWay prepare_to_leave(NativeThread *self, const Guest *guest)
+{
+    Switch *switching = &self->switching;
+    UWord mask =
+        core_job_mask(self->tid).sig[0] & core_mask().sig[0] & ~SIGNAL_BIT(core_own_signal());
+
+    if (mask != switching->context.uc_sigmask.sig[0])
+        native_block_signals(self->tid);
+    switching->context.uc_sigmask.sig[0] = mask;
+    switching->stub = SWITCH_NO_STUB;
+    self->signal = 0;
+    registers_from_guest(&switching->context.uc_mcontext, guest);
+    return switching->has_job_mask ? SWITCH_JUMP : SWITCH_SIGRETURN;
+}
+
 NativeRun native_run(ThreadId tid, Guest *guest)
 {
     NativeThread *self = threads[tid];
-    struct vki_sigcontext *registers = &self->context.uc_mcontext;
-    vki_sigset_t blocked_in_core = core_mask();
-    NativeRun run = {.stop = NATIVE_SITE};
+    Switch *switching = &self->switching;
+    SwitchWay way = prepare_to_leave(self, guest);
+    NativeRun run = {.stop = NATIVE_INTERRUPTED};
 
-    registers_from_guest(registers, guest);
-    self->context.uc_sigmask.sig[0] =
-        core_job_mask(tid).sig[0] & blocked_in_core.sig[0] & ~SIGNAL_BIT(core_own_signal());
-    self->signal = 0;
+    if (self->has_signal)
+        return run;
     self->whereabouts = OUT;
     core_release_lock(tid);
 
     UWord tool_fs = switch_swap_fs(guest->guest_FS_CONST);
-    ULong began = arch_ticks();
-    switch_out(&self->switching, &self->context);
-    ULong ticks = arch_ticks() - began;
+    ULong ticks = time_switch(switching, way);
     guest->guest_FS_CONST = switch_swap_fs(tool_fs);
+    self->whereabouts = RETURNING;
 
     if (self->signal != 0) {
         run = explain_signal(self);
-    } else {
-        self->whereabouts = RETURNING;
-        VG_(sigprocmask)(VKI_SIG_SETMASK, &blocked_in_core, NULL);
-        switch_copy(registers, self->switching.registers, sizeof self->switching.registers);
+    } else if (switching->stub != SWITCH_NO_STUB) {
         /* As a breakpoint would leave it. */
-        registers->rip = stub_sites[self->switching.stub] + 1;
+        switching->context.uc_mcontext.rip = stub_sites[switching->stub] + 1;
+        run.stop = NATIVE_SITE;
     }
-    ULong switching_ticks = self->signal != 0 ? trap_ticks : trap_ticks / 4;
+    ULong switching_ticks = (way == SWITCH_SIGRETURN ? trap_ticks / 3 : stub_ticks / 2) +
+                            (self->signal != 0 ? 2 * trap_ticks / 3 : stub_ticks / 2);
     run.ticks = ticks - VG_MIN(ticks, switching_ticks);
-    run.lost_ticks = switching_ticks + trap_ticks / 4;
+    run.lost_ticks = switching_ticks + stub_ticks; /* the lock and the registers take as long */
 
     core_acquire_lock(tid);
     self->whereabouts = IN_CORE;
     if (self->is_recalled)
         discard_recall(self);
-    registers_to_guest(guest, registers);
+    registers_to_guest(guest, &switching->context.uc_mcontext);
     return run;
 }

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Hands a thread to the processor, and takes it back. It leaves by sigreturn, which sets its
- * registers and its signal mask in one step. It comes back by a signal, or by a jump to a stub.
- * The kernel's Syscall User Dispatch turns each system call that it makes into a signal.
+ * Hands a thread to the processor, and takes it back. It comes back by a signal, or by a jump to a
+ * stub. The kernel's Syscall User Dispatch turns each system call that it makes into a signal.
  */
 #ifndef ALGPROF_VGTOOL_FASTFORWARD_NATIVE_H
 #define ALGPROF_VGTOOL_FASTFORWARD_NATIVE_H
@@ -41,6 +40,10 @@ Bool native_is_out(ThreadId tid);
 /* When this returns, the thread will run no more of the job's code until it has had the lock. */
 void native_recall(ThreadId tid);
 
+/* A thread that came back by a stub takes signals, and holds them, until this is called. That
+ * must be before it makes a system call for the job. */
+void native_block_signals(ThreadId tid);
+
 /* Whether the thread has taken a signal that the core should be asked to deliver. */
 Bool native_has_signal(ThreadId tid, Bool will_be_asked);
 
@@ -54,5 +57,7 @@ extern Bool (*native_on_code_read)(Addr address);
 void native_signal(Int number, vki_siginfo_t *info, struct vki_ucontext *context);
 Bool native_take_signal(const vki_sigset_t *set, vki_siginfo_t *info);
 Bool native_interrupt(void);
+Int native_kernel_tid(void);
+extern Bool native_is_forking; /* so that the id may change */
 
 #endif

@@ -5,74 +5,101 @@
 
 #define STUB_SIZE 16
 
-extern const UChar switch_stubs[];
+/* In the order of a sigcontext, where rsp follows them. */
+#define EACH_REGISTER                                                               \
+    ".set at, %c[registers]\n.irp register, r8, r9, r10, r11, r12, r13, r14, r15, " \
+    "rdi, rsi, rbp, rbx, rdx, rax, rcx\n"
+#define NEXT_REGISTER ".set at, at + 8\n.endr\n"
+
+#define IN_CONTEXT(field) offsetof(Switch, context.uc_mcontext.field)
+
+extern const UChar switch_leaving[], switch_stubs[];
 
 Addr switch_stub(UInt index)
 {
     return (Addr)&switch_stubs[(SizeT)index * STUB_SIZE];
 }
 
+Bool switch_is_leaving(Addr address)
+{
+    return (Addr)switch_leaving <= address && address < (Addr)switch_stubs;
+}
+
 /* Never called: it only gives the assembler the offsets. */
 __attribute__((used)) static void assemble(void)
 {
-    __asm__(
-        ".pushsection .text.switch, \"ax\"\n"
-        ".globl switch_out, switch_back, switch_stubs\n"
+    /* clang-format off */
+    __asm__(".pushsection .text.switch, \"ax\"\n"
+            ".globl switch_out, switch_back, switch_leaving, switch_stubs\n"
+            ".macro vectors instruction\n"
+            "    mov %%gs:%c[xsave_area], %%rcx\n"
+            "    mov %%gs:%c[components], %%eax\n"
+            "    mov %%gs:%c[components] + 4, %%edx\n"
+            "    \\instruction (%%rcx)\n"
+            ".endm\n"
 
-        "switch_out:\n"
-        "    .irp register, rbx, rbp, r12, r13, r14, r15\n"
-        "    push %%\\register\n"
-        "    .endr\n"
-        "    mov %%rsp, %c[tool_sp](%%rdi)\n"
-        "    test %%rsi, %%rsi\n"
-        "    jz 1f\n"
-        "    mov %%rsi, %%rsp\n"
-        "    mov %[sigreturn], %%eax\n"
-        "    syscall\n"
-        "1:  ud2\n"
+            "switch_out:\n"
+            "    .irp register, rbx, rbp, r12, r13, r14, r15\n"
+            "    push %%\\register\n"
+            "    .endr\n"
+            "    mov %%rsp, %c[tool_sp](%%rdi)\n"
+            "    cmp %[by_sigreturn], %%esi\n"
+            "    jae switch_leaving\n"
+            "    ud2\n"
 
-        "    .balign %c[stub_size]\n"
-        "switch_stubs:\n"
-        "    .set index, 0\n"
-        "    .rept %c[stub_count]\n"
-        "    movw $index, %%gs:%c[stub]\n"
-        "    jmp 2f\n"
-        "    .balign %c[stub_size]\n"
-        "    .set index, index + 1\n"
-        "    .endr\n"
+            "switch_leaving:\n"
+            "    jne 1f\n"
+            "    movb $1, %c[has_job_mask](%%rdi)\n"
+            "    mov %%rdi, %%rsp\n"
+            "    mov %[sigreturn], %%eax\n"
+            "    syscall\n"
+            "1:  cmpb $0, %c[has_job_mask](%%rdi)\n"
+            "    je switch_back\n"
+            "    vectors xrstor64\n"
+            "    push %%gs:%c[flags]\n"
+            "    popf\n"
+                 EACH_REGISTER "mov %%gs:at, %%\\register\n" NEXT_REGISTER
+            "    mov %%gs:at, %%rsp\n"
+            "    jmp *%%gs:at + 8\n"
 
-        "2:  .set index, 0\n"
-        "    .irp register, r8, r9, r10, r11, r12, r13, r14, r15, "
-        "rdi, rsi, rbp, rbx, rdx, rax, rcx, rsp\n"
-        "    mov %%\\register, %%gs:8 * index\n"
-        "    .set index, index + 1\n"
-        "    .endr\n"
-        "    mov %%gs:%c[tool_sp], %%rsp\n"
-        "    pushf\n"
-        "    pop %%gs:%c[flags]\n"
-        "    rdgsbase %%rdi\n"
-        "    mov %c[xsave_area](%%rdi), %%rcx\n"
-        "    mov %c[components](%%rdi), %%eax\n"
-        "    mov %c[components] + 4(%%rdi), %%edx\n"
-        "    xsave64 (%%rcx)\n"
-        /* What the kernel does for a signal handler. */
-        "    cld\n"
-        "    fninit\n"
-        "    vzeroupper\n"
-        "    push $0x1f80\n"
-        "    ldmxcsr (%%rsp)\n"
+            "    .balign %c[stub_size]\n"
+            "switch_stubs:\n"
+            "    .set index, 0\n"
+            "    .rept %c[stub_count]\n"
+            "    movw $index, %%gs:%c[stub]\n"
+            "    jmp 2f\n"
+            "    .balign %c[stub_size]\n"
+            "    .set index, index + 1\n"
+            "    .endr\n"
 
-        "switch_back:\n"
-        "    mov %c[tool_sp](%%rdi), %%rsp\n"
-        "    .irp register, r15, r14, r13, r12, rbp, rbx\n"
-        "    pop %%\\register\n"
-        "    .endr\n"
-        "    ret\n"
-        ".popsection\n"
-        :
-        : [tool_sp] "i"(offsetof(Switch, tool_sp)), [stub] "i"(offsetof(Switch, stub)),
-          [xsave_area] "i"(offsetof(Switch, xsave_area)),
-          [components] "i"(offsetof(Switch, components)),
-          [flags] "i"(offsetof(struct vki_sigcontext, eflags)), [sigreturn] "i"(__NR_rt_sigreturn),
-          [stub_size] "i"(STUB_SIZE), [stub_count] "i"(SWITCH_STUB_COUNT));
+            "2:\n"
+                 EACH_REGISTER "mov %%\\register, %%gs:at\n" NEXT_REGISTER
+            "    mov %%rsp, %%gs:at\n"
+            "    mov %%gs:%c[tool_sp], %%rsp\n"
+            "    pushf\n"
+            "    pop %%gs:%c[flags]\n"
+            "    vectors xsave64\n"
+            /* What the kernel does for a signal handler. */
+            "    cld\n"
+            "    fninit\n"
+            "    vzeroupper\n"
+            "    push $0x1f80\n"
+            "    ldmxcsr (%%rsp)\n"
+            "    rdgsbase %%rdi\n"
+
+            "switch_back:\n"
+            "    mov %c[tool_sp](%%rdi), %%rsp\n"
+            "    .irp register, r15, r14, r13, r12, rbp, rbx\n"
+            "    pop %%\\register\n"
+            "    .endr\n"
+            "    ret\n"
+            ".popsection\n"
+            :
+            : [registers] "i"(IN_CONTEXT(r8)), [flags] "i"(IN_CONTEXT(eflags)),
+              [xsave_area] "i"(IN_CONTEXT(fpstate)), [components] "i"(offsetof(Switch, components)),
+              [has_job_mask] "i"(offsetof(Switch, has_job_mask)), [stub] "i"(offsetof(Switch, stub)),
+              [tool_sp] "i"(offsetof(Switch, tool_sp)), [by_sigreturn] "i"(SWITCH_SIGRETURN),
+              [sigreturn] "i"(__NR_rt_sigreturn), [stub_size] "i"(STUB_SIZE),
+              [stub_count] "i"(SWITCH_STUB_COUNT));
+    /* clang-format on */
 }

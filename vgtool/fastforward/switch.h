@@ -12,17 +12,27 @@
 #define SWITCH_STUB_COUNT 1024
 
 typedef struct {
-    UWord registers[18]; /* as a sigcontext begins; a stub fills all but rip */
-    UWord stub;          /* which one it was */
+    struct vki_ucontext context; /* the job's; a stub saves all of its registers but rip */
+    ULong components;            /* of the xsave area that the context points to */
+    volatile Bool has_job_mask;  /* the thread's signal mask is still that of the context */
+    UShort stub;                 /* which one the job has jumped to */
     Addr tool_sp;
-    void *xsave_area;
-    ULong components; /* that a stub saves there */
 } Switch;
 
-/* Resumes `context`, or raises SIGILL if that is NULL. Returns when the job has jumped to a stub,
- * or when a signal handler calls switch_back(). */
-void switch_out(Switch *self, const struct vki_ucontext *context);
+#define SWITCH_NO_STUB 0xffff
+
+typedef enum {
+    SWITCH_PROBE,     /* raises SIGILL, and runs nothing of the job's */
+    SWITCH_SIGRETURN, /* sets the registers and the signal mask in one step */
+    SWITCH_JUMP,      /* sets only the registers; returns at once unless it `has_job_mask` */
+} SwitchWay;
+
+/* Returns when the job has jumped to a stub, or when a signal handler calls switch_back(). */
+void switch_out(Switch *self, SwitchWay way);
 __attribute__((noreturn)) void switch_back(const Switch *self);
+
+/* Whether a thread here is on its way out, which it is safe to abandon. */
+Bool switch_is_leaving(Addr address);
 
 Addr switch_stub(UInt index);
 
