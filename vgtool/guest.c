@@ -72,7 +72,7 @@ void guest_forget_pages(void)
         readable_pages[i] = 0;
 }
 
-static Bool is_page_readable(Addr address)
+Bool guest_page_is_readable(Addr address)
 {
     UWord page = address / VKI_PAGE_SIZE;
 
@@ -87,7 +87,7 @@ static Bool is_page_readable(Addr address)
 GuestString guest_read_string(HChar *to, SizeT size, Addr from)
 {
     for (SizeT i = 0; i < size;) {
-        if (!is_page_readable(from + i)) {
+        if (!guest_page_is_readable(from + i)) {
             to[0] = '\0';
             return GUEST_STRING_UNREADABLE;
         }

@@ -24,6 +24,9 @@ GuestString guest_read_string(HChar *to, SizeT size, Addr from);
 /* The job may have changed its mappings. */
 void guest_forget_pages(void);
 
+/* Quick, if it has been asked since guest_forget_pages(). */
+Bool guest_page_is_readable(Addr address);
+
 /* Fast-forward writes over some of the job's code, and then keeps those pages from being read. */
 typedef struct {
     Bool (*are_on_page)(Addr address);

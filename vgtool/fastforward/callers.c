@@ -41,9 +41,11 @@ void callers_note_hooks(History *history, Addr sp)
 
         Snapshot *snapshot = &history->snapshots.items[depth];
         snapshot->sp = sp;
-        snapshot->size = sizeof snapshot->bytes;
-        if (!guest_mapped(sp, snapshot->size))
-            snapshot->size = guest_mapped(sp, 1) ? VG_PGROUNDUP(sp + 1) - sp : 0;
+        snapshot->size = 0;
+        if (guest_page_is_readable(sp))
+            snapshot->size = guest_page_is_readable(sp + sizeof snapshot->bytes - 1)
+                                 ? sizeof snapshot->bytes
+                                 : VG_PGROUNDUP(sp + 1) - sp;
         switch_copy(snapshot->bytes, (const void *)sp, snapshot->size);
         hook->has_snapshot = True;
     }

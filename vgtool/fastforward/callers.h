@@ -15,7 +15,7 @@
 typedef struct {
     Addr sp;
     SizeT size;
-    UChar bytes[4096];
+    UChar bytes[2048];
 } Snapshot;
 
 /* What must be remembered of a thread. */

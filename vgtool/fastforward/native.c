@@ -42,6 +42,7 @@ typedef struct {
 #define FRAMES_SIZE 4096
 #define MOST_HELD_SIGNALS 8
 #define CALIBRATION_RUNS 8
+#define XSAVE_PKRU (1UL << 9) /* slow to restore, and the same on both sides */
 
 typedef enum {
     IN_CORE,
@@ -183,7 +184,7 @@ static void save_context(Switch *to, const struct vki_ucontext *context)
     switch_copy(&to->context, context, sizeof *context);
     switch_copy(area, description, description->size);
     to->context.uc_mcontext.fpstate = area;
-    to->components = description->components;
+    to->components = description->components & ~XSAVE_PKRU;
 }
 
 /* A new thread inherits the GS base, but has a stack of its own. */

@@ -32,9 +32,17 @@ typedef struct {
     UChar original[JUMP_SIZE];
 } Site;
 
+typedef struct {
+    Addr address; /* or 0 */
+    UChar state, kinds;
+} Known;
+
 static RangeMap *states;
 static OSet *sites;
 static Word key = -1;
+
+/* A thread stops at the same few addresses over and over. Any change empties this. */
+static Known recent[64];
 
 void pages_init(Bool may_patch)
 {
@@ -63,8 +71,25 @@ static PageState state_at(Addr address)
     return state_from(address, &(Addr){0});
 }
 
+static const Known *look_up(Addr address)
+{
+    Known *known = &recent[address % (sizeof recent / sizeof recent[0])];
+
+    if (known->address != address || address == 0) {
+        const Site *site = VG_(OSetGen_Lookup)(sites, &address);
+        *known = (Known){address, state_at(address), site ? site->kinds : 0};
+    }
+    return known;
+}
+
+static void forget_recent(void)
+{
+    VG_(memset)(recent, 0, sizeof recent);
+}
+
 static void set_state(Addr start, Addr end, PageState state)
 {
+    forget_recent();
     VG_(bindRangeMap)(states, start, end - 1, state);
 }
 
@@ -206,15 +231,14 @@ void pages_add_site(Addr address, SiteKind kind)
         VG_(OSetGen_Insert)(sites, site);
     }
     site->kinds |= kind;
+    forget_recent();
     if (site->patch_size == 0 && pages_can_run(address))
         patch(VG_PGROUNDDN(address));
 }
 
 UInt pages_site_at(Addr address)
 {
-    const Site *site = VG_(OSetGen_Lookup)(sites, &address);
-
-    return site ? site->kinds : 0;
+    return look_up(address)->kinds;
 }
 
 Bool pages_has_site_in(Addr start, SizeT size, UInt kinds)
@@ -227,7 +251,7 @@ Bool pages_has_site_in(Addr start, SizeT size, UInt kinds)
 
 Bool pages_can_run(Addr address)
 {
-    PageState state = state_at(address);
+    PageState state = look_up(address)->state;
 
     return state == PAGE_CLEAN || state == PAGE_PATCHED;
 }
@@ -297,6 +321,7 @@ void pages_forget(Addr start, SizeT size, Bool is_unmapped)
     /* Only the entries would not be found again. */
     for (Site *site; (site = first_site(start, end));) {
         start = site->address + 1;
+        forget_recent();
         site->kinds &= is_unmapped ? 0 : SITE_ENTRY;
         if (site->kinds == 0)
             VG_(OSetGen_FreeNode)(sites, VG_(OSetGen_Remove)(sites, &site->address));

@@ -137,7 +137,7 @@ static void copy_avx512(ExtraRegisters *extra, const XsaveArea *area, Bool to_ar
 {
     UChar *kept = extra->avx512;
 
-    for (UInt i = COMPONENT_AVX512_FIRST; i <= COMPONENT_AVX512_LAST; i++) {
+    for (UInt i = COMPONENT_AVX512_FIRST; extra->avx512_components >> i != 0; i++) {
         UChar *live = (UChar *)area + avx512_layout[i].offset;
         if (has(area, i))
             VG_(memcpy)(to_area ? live : kept, to_area ? kept : live, avx512_layout[i].size);
@@ -192,8 +192,10 @@ void registers_from_guest(struct vki_sigcontext *context, const Guest *guest)
     x87_from_guest(area, guest);
 
     /* Upper halves that are thought to be in use slow SSE code down on Intel's processors. */
-    area->components &= ~(1UL << COMPONENT_AVX | AVX512_COMPONENTS);
-    area->components |= 1 << COMPONENT_X87 | 1 << COMPONENT_SSE | extra->avx512_components |
+    Bool uses_x87 =
+        area->x87_control != DEFAULT_X87_CONTROL || area->x87_status || area->x87_in_use;
+    area->components &= ~(1UL << COMPONENT_X87 | 1UL << COMPONENT_AVX | AVX512_COMPONENTS);
+    area->components |= uses_x87 << COMPONENT_X87 | 1 << COMPONENT_SSE | extra->avx512_components |
                         ((any_upper[0] | any_upper[1]) != 0) << COMPONENT_AVX;
     copy_avx512(extra, area, True);
 }

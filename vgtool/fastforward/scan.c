@@ -154,6 +154,8 @@ Bool scan_around(Addr address)
     Addr start;
     Addr end;
 
+    if (pages_can_run(address))
+        return False;
     find_entries(address);
     if (!pages_unscanned(address, SCANNED_AT_ONCE, &start, &end))
         return False;

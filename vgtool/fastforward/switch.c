@@ -80,8 +80,10 @@ __attribute__((used)) static void assemble(void)
             "    pop %%gs:%c[flags]\n"
             "    vectors xsave64\n"
             /* What the kernel does for a signal handler. */
-            "    cld\n"
+            "    testb $1, 512(%%rcx)\n" /* whether the x87 is in use */
+            "    jz 3f\n"
             "    fninit\n"
+            "3:  cld\n"
             "    vzeroupper\n"
             "    push $0x1f80\n"
             "    ldmxcsr (%%rsp)\n"
