@@ -1,7 +1,11 @@
 # SPDX-License-Identifier: MIT
-"""Runs the CUnit programs and the end-to-end tests, two at a time, and counts them together."""
+"""Runs the CUnit programs and the end-to-end tests, two at a time, and counts them together.
+
+A test that starts the tool is run twice: as it is, and with --fast-forward=no.
+"""
 
 import argparse
+import copy
 import functools
 import importlib
 import itertools
@@ -45,15 +49,25 @@ def end_to_end_tests() -> Dict[str, unittest.TestCase]:
     return tests
 
 
-def run_end_to_end(name: str) -> List[Outcome]:
+def run_case(name: str, case: unittest.TestCase, is_translated: bool) -> Outcome:
     result = unittest.TestResult()
-    end_to_end_tests()[name].run(result)
+    product.is_translated = is_translated
+    case.run(result)
     problems = [f"{test}\n{trace}" for test, trace in result.errors + result.failures]
     if problems:
-        return [Outcome("FAILED", name, "\n".join(problems))]
+        return Outcome("FAILED", name, "\n".join(problems))
     if result.skipped:
-        return [Outcome("skipped", name, result.skipped[0][1])]
-    return [Outcome("ok", name)]
+        return Outcome("skipped", name, result.skipped[0][1])
+    return Outcome("ok", name)
+
+
+def run_end_to_end(name: str) -> List[Outcome]:
+    case = end_to_end_tests()[name]
+    again = copy.copy(case)
+    outcomes = [run_case(name, case, False)]
+    if getattr(case, "started_the_tool", False) and getattr(case, "in_both_modes"):
+        outcomes.append(run_case(f"{name} (translated)", again, True))
+    return outcomes
 
 
 def run_unit(name: str) -> List[Outcome]:

@@ -9,6 +9,8 @@ from harness.case import Case
 
 
 class Tarball(Case):
+    in_both_modes = False  # the build takes minutes
+
     def test_it_installs_and_runs_with_the_sources_deleted(self):
         tools = {"PATH": os.environ["PATH"], "PKG_CONFIG_PATH": product.PKG_CONFIG_PATH}
         prefix, sources = self.directory / "prefix", self.directory / "algprof"

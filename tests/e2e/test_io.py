@@ -189,7 +189,8 @@ class Limits(IoCase):
         return re.findall(r"(Max\w+) = (\d+) would have been enough", warnings)
 
     def test_70000_files(self):
-        few = self.record("many", 100, sets=["io.MaxMemory=2M"])
+        # So many that in both runs the tool starts to translate, which takes memory of its own.
+        few = self.record("many", 70_000, sets=["io.MaxRecords=100"])
         run = self.record("many", 70_000, sets=["io.MaxMemory=2M"])
         self.assertLess(int(run.stdout.split()[0]) - int(few.stdout.split()[0]), 2048 + 512)
         self.assertIn("MaxMemory = 2097152", run.stderr)

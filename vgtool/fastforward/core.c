@@ -23,11 +23,6 @@ enum {
 };
 
 typedef struct {
-    ThreadId tid;
-    Int status;
-} ThreadStateStart;
-
-typedef struct {
     Addr words[3];
 } DiSlice;
 
@@ -41,7 +36,6 @@ extern VexControl vex_control;
 extern const UChar tool_code_start[] __asm__("__executable_start");
 extern const UChar tool_code_end[] __asm__("etext");
 
-ThreadStateStart *VG_(get_ThreadState)(ThreadId tid);
 Bool VG_(is_exiting)(ThreadId tid);
 void VG_(release_BigLock)(ThreadId tid, Int status, const HChar *who);
 void VG_(force_vgdb_poll)(void);
@@ -259,11 +253,6 @@ vki_sigset_t core_job_mask(ThreadId tid)
 
     VG_(do_sys_sigprocmask)(tid, VKI_SIG_BLOCK, NULL, &mask);
     return mask;
-}
-
-Bool core_is_in_system_call(ThreadId tid)
-{
-    return VG_(get_ThreadState)(tid)->status == VgTs_WaitSys;
 }
 
 WRAP(Int, vgPlain_sigaction, Int number, const vki_sigaction_toK_t *action,

@@ -90,7 +90,6 @@ Int core_own_signal(void);
 /* What a thread blocks while it runs Valgrind's code: all but faults and SIGSYS. */
 vki_sigset_t core_mask(void);
 vki_sigset_t core_job_mask(ThreadId tid);
-Bool core_is_in_system_call(ThreadId tid);
 /* Calls the handler that the core had asked for. It may not return. */
 void core_handle_signal(Int number, vki_siginfo_t *info, struct vki_ucontext *context);
 /* Delivers one pending signal to the job, if there is one. */

@@ -160,10 +160,11 @@ static void signal_in_core(NativeThread *self, Int number, vki_siginfo_t *info,
     if (number == VKI_SIGSEGV && info->si_code == SEGV_PKUERR &&
         native_on_code_read((Addr)info->_sifields._sigfault._addr))
         return;
+
     /* The core leaves SIGSYS unblocked, but can take it only in a system call. */
+    Bool is_in_system_call = !(context->uc_sigmask.sig[0] & SIGNAL_BIT(core_own_signal()));
     if (self && !is_from_processor(number, info) &&
-        (self->switching.has_job_mask ||
-         (number == VKI_SIGSYS && !core_is_in_system_call(self->tid)))) {
+        (self->switching.has_job_mask || (number == VKI_SIGSYS && !is_in_system_call))) {
         hold_and_block(self, info, context);
         return;
     }

@@ -3,6 +3,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -15,7 +16,7 @@ from . import product, wellformed
 from .product import Word
 from .profile import Dump, Profile, read_lines, record_fields
 
-TIMEOUT_SECONDS = int(os.environ.get("T", 150))
+TIMEOUT_SECONDS = 150
 EVERYTHING = "--instr-atstart=yes"
 Done = subprocess.CompletedProcess
 
@@ -43,13 +44,28 @@ class Case(unittest.TestCase):
 
     maxDiff = None
     alone = False  # whether its tests run last, with no other beside them
+    in_both_modes = True  # whether a test that starts the tool is repeated without fast-forward
+    started_the_tool = False
 
     def setUp(self) -> None:
         scratch = product.BUILD_DIR / "tests/scratch"
         scratch.mkdir(parents=True, exist_ok=True)
         self.directory = Path(tempfile.mkdtemp(dir=scratch))
         self.addCleanup(shutil.rmtree, self.directory, ignore_errors=True)
+        self.addCleanup(self.check_modes)
         self.names_taken = 0
+
+    def check_modes(self) -> None:
+        """Fails if any process should have been fast-forwarded and was not, or the reverse."""
+        for path in self.directory.rglob("journal.*"):
+            text = path.read_text(errors="replace") if path.is_file() else ""
+            for mode in re.findall(r"^fast-forward\t(.*)\n", text, re.MULTILINE):
+                self.started_the_tool = True
+                if self.in_both_modes:
+                    self.assertIn(mode, ["no\t--fast-forward=no"] if product.is_translated
+                                  else ["yes", "no\t--cache-warm=yes"], path)
+            for runs, blocks in re.findall(r"^outside\t(\d+)\t(\d+)\n", text, re.MULTILINE):
+                self.assertTrue(int(runs) > 0 or int(blocks) < 10_000, f"{path} never left")
 
     def new_path(self, stem: str) -> Path:
         self.names_taken += 1

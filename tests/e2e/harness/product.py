@@ -30,11 +30,14 @@ PYTHON = "/usr/bin/python3"
 COMPILER_FLAGS = ["-O2", "-g", "-pthread", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE",
                   "-fcf-protection=none", "-fno-stack-protector", "-U_FORTIFY_SOURCE", "-Wl,-z,now"]
 
+is_translated = False  # whether jobs get --fast-forward=no
+
 
 def environment(**extra: str) -> Dict[str, str]:
     """Small and fixed, because its size and the locale change what programs execute."""
+    mode = {"VALGRIND_OPTS": "--algprof:fast-forward=no"} if is_translated else {}
     return {"PATH": f"{ALGPROF.parent}:{VALGRIND.parent}:/usr/bin:/bin", "LC_ALL": "C",
-            "PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", **extra}
+            "PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", **mode, **extra}
 
 
 def valgrind(tool: str, *arguments: Word) -> List[Word]:

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: MIT
+// An event loop with no calls to algprof, whose algorithms end in every way that they can.
+#include <array>
+#include <csetjmp>
+#include <stdexcept>
+
+#include "work.h"
+
+LEAF(tool, 3000)
+LEAF(unhooked, 1000000)
+
+static std::jmp_buf escape;
+
+struct Algorithm {
+    virtual void execute(int event) = 0;
+};
+
+struct Throws : Algorithm {
+    OPAQUE void execute(int event) override
+    {
+        unhooked();
+        tool();
+        if (event % 2 == 0)
+            throw std::runtime_error("as planned");
+    }
+};
+
+struct Jumps : Algorithm {
+    OPAQUE void execute(int /*event*/) override
+    {
+        tool();
+        std::longjmp(escape, 1); // NOLINT(cert-err52-cpp)
+    }
+};
+
+struct EndsInACall : Algorithm {
+    OPAQUE void execute(int /*event*/) override
+    {
+        unhooked();
+        tool();
+    }
+};
+
+// It is called from the same place as the others, but no pattern names it.
+struct Anonymous : Algorithm {
+    OPAQUE void execute(int /*event*/) override
+    {
+        tool();
+        NO_TAIL_CALL;
+    }
+};
+
+FUNCTION void call(Algorithm *algorithm, int event)
+{
+    try {
+        if (setjmp(escape) == 0) // NOLINT(cert-err52-cpp)
+            algorithm->execute(event);
+    } catch (const std::exception &) {
+        unhooked();
+    }
+}
+
+FUNCTION void process_event(int event)
+{
+    static Throws throws;
+    static Jumps jumps;
+    static EndsInACall ends;
+    static Anonymous other;
+
+    for (Algorithm *algorithm :
+         std::array<Algorithm *, 7>{&throws, &other, &throws, &jumps, &other, &ends, &other})
+        call(algorithm, event);
+    if (event % 3 == 0)
+        throw std::runtime_error("the event is bad");
+}
+
+int main()
+{
+    for (int event = 1; event <= 40; event++) {
+        try {
+            process_event(event);
+        } catch (const std::exception &) {
+            tool();
+        }
+    }
+}
