@@ -62,7 +62,7 @@ static struct words valgrind_command(const struct run *run)
 {
     /* Without fair scheduling, a thread that spins can keep the others waiting for ever. */
     static const char *const fixed[] = {"-q", "--tool=algprof", "--trace-children=yes",
-                                        "--fair-sched=try", "--supervised=yes"};
+                                        "--supervised=yes"};
     struct words command = {0};
     words_add(&command, run->launcher);
     for (size_t i = 0; i < COUNT_OF(fixed); i++)

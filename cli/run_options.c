@@ -21,6 +21,7 @@ void run_options_print_help(void)
          "Without --native, any other OPTION goes to the tool or to Valgrind, such as:\n"
          "  --instr-atstart=yes  collect everything; the job needs no algprof calls\n"
          "  --toggle-collect=FN  collect inside this function\n"
+         "  --fast-forward=no    translate the job outside windows too\n"
          "  --cache-sim=yes      simulate the caches\n"
          "  --branch-sim=yes     simulate branch prediction\n"
          "  --read-inline-info=yes  record which inlined function each cost came from\n"

@@ -195,6 +195,9 @@ void options_finish(void)
         options.instr_atstart = toggle_given || !options.collect_atstart;
     if (!cache_sim_given)
         options.cache_sim = cache_option_given;
+    /* It may have come from an environment that the job clears. */
+    if (!options.fast_forward)
+        options_pass_on("--fast-forward", "no");
 }
 
 Bool options_trace_children(void)
