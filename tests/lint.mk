@@ -67,6 +67,7 @@ tidy_flags = $(AM_CPPFLAGS) $(foreach name,$(target_flags),$(subst $(AM_CPPFLAGS
 	$(GSTREAMER_CFLAGS:-I%=-isystem %) $(LIBPQ_CFLAGS:-I%=-isystem %) $(MPI_CFLAGS:-I%=-isystem %)
 tidy/vgtool/%: tidy_flags = $(VGTOOL_CPPFLAGS)
 tidy/tests/e2e/% tidy/tests/bench/%: tidy_flags = $(TEST_PROGRAM_FLAGS)
+tidy/tests/e2e/programs/instruction_sizes.c: tidy_flags = $(VGTOOL_CPPFLAGS)
 TEST_PROGRAM_FLAGS = -D_GNU_SOURCE -I$(top_srcdir)/client/include $(VALGRIND_CLIENT_CFLAGS) \
 	$(MPI_CFLAGS:-I%=-isystem %)
 tidy_language = $(if $(filter %.cpp,$*),-std=c++17 -Wall -Wextra -Wshadow,-std=gnu11 $(WARNING_CFLAGS))

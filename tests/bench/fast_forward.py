@@ -45,8 +45,8 @@ def one_event(bench: "Bench") -> None:
 
 def one_function(bench: "Bench") -> None:
     """--function on a function that is 1% of sqlite3"""
-    against_native(bench, "sqlite3", workloads.sqlite3_with_a_report(), ["-f", "sqlite3_prepare_v2"],
-                   1.3)
+    against_native(bench, "sqlite3", workloads.sqlite3_with_a_report(),
+                   ["-f", "sqlite3_prepare_v2"], 1.3)
 
 
 def nothing(bench: "Bench") -> None:

@@ -57,7 +57,8 @@ class SameResults(FastForwardCase):
         expected = None
         for mode in [TRANSLATED, *PATCHES]:
             run = self.profile(*command, options=[*options, mode], settings=settings)
-            found = (run.stdout, self.results(run, with_callers), run.journal("share"), run.journal("seen"))
+            found = (run.stdout, self.results(run, with_callers), run.journal("share"),
+                     run.journal("seen"))
             if mode == PATCHES[0]:
                 self.assertLeft(run, most_blocks)
             self.assertGreater(run.total(), 0)
@@ -227,7 +228,8 @@ class Modes(FastForwardCase):
             self.assertEqual(run.journal("fast-forward"), [record])
 
     def test_a_kernel_that_cannot_is_named_in_one_line(self):
-        job = [product.ALGPROF, "run", "--no-summary", "-o", "out", "--", self.program(), "children"]
+        job = [product.ALGPROF, "run", "--no-summary", "-o", "out", "--", self.program(),
+               "children"]
         done = self.execute(self.program(), "old_kernel", env={"JOB": shlex.join(map(str, job))})
         run = self.load(done, self.directory / "out")
         self.assertRegex(run.stderr, r"\A.*cannot fast-forward.*Syscall User Dispatch.*\n\Z")

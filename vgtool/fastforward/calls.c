@@ -127,27 +127,27 @@ static Arc **find_path(Block *site, Place place)
 {
     Arc **path = memory_permanent((MOST_TAIL_CALLS + 2) * sizeof(Arc *));
     Addr target = target_of(site->address, scan_decode(site->address));
-    Function *callee = target != 0 ? place_at(target, REACHED_BY_CALL, NULL).function : NULL;
+    Function *reached = target != 0 ? place_at(target, REACHED_BY_CALL, NULL).function : NULL;
     Addr jumps[MOST_TAIL_CALLS];
     UInt count = 0;
     UInt length = 0;
 
     /* A watched function would have been seen. */
-    if (!callee || callee->watches != 0)
-        callee = place.function;
-    path[length++] = arc_get(site, site->function, callee);
-    for (UInt most = 1; callee != place.function && count == 0 && most <= MOST_TAIL_CALLS; most++)
+    if (!reached || reached->watches != 0)
+        reached = place.function;
+    path[length++] = arc_get(site, site->function, reached);
+    for (UInt most = 1; reached != place.function && count == 0 && most <= MOST_TAIL_CALLS; most++)
         count = find_jumps(target, &place, jumps, most);
     for (UInt i = 0; i < count; i++) {
         Function *next =
             i + 1 < count ? place_at(jumps[i + 1], REACHED_BY_CALL, NULL).function : place.function;
         if (!next || (next->watches != 0 && next != place.function))
             break;
-        path[length++] = arc_get_unreturning(block_of_instruction(jumps[i]), callee, next);
-        callee = next;
+        path[length++] = arc_get_unreturning(block_of_instruction(jumps[i]), reached, next);
+        reached = next;
     }
-    if (callee != place.function)
-        path[length] = arc_get_unreturning(NULL, callee, place.function);
+    if (reached != place.function)
+        path[length] = arc_get_unreturning(NULL, reached, place.function);
     return path;
 }
 

@@ -100,7 +100,7 @@ static Site *first_site(Addr start, Addr end)
     return site && site->address < end ? site : NULL;
 }
 
-#define FOR_EACH_SITE(site, start, end) \
+#define FOR_EACH_SITE(start, end) \
     for (Site *site = first_site(start, end); site; site = first_site(site->address + 1, end))
 
 static Bool protect(Addr start, Addr end, UInt protection)
@@ -142,7 +142,7 @@ void pages_copy(void *to, Addr from, SizeT size)
     allow_access(True);
     VG_(memcpy)(to, (const void *)from, size);
     allow_access(False);
-    FOR_EACH_SITE (site, from - JUMP_SIZE, from + size)
+    FOR_EACH_SITE (from - JUMP_SIZE, from + size)
         for (UInt i = 0; i < site->patch_size; i++)
             if (site->address + i - from < size)
                 ((UChar *)to)[site->address + i - from] = site->original[i];
@@ -168,7 +168,7 @@ static void unpatch(Addr page)
 {
     if (protect_page(page, READ_AND_WRITE, key)) {
         allow_access(True);
-        FOR_EACH_SITE (site, page, page + VKI_PAGE_SIZE) {
+        FOR_EACH_SITE (page, page + VKI_PAGE_SIZE) {
             VG_(memcpy)((void *)site->address, site->original, site->patch_size);
             site->patch_size = 0;
         }
@@ -199,7 +199,7 @@ static void patch(Addr page)
     }
     set_state(page, page + VKI_PAGE_SIZE, PAGE_PATCHED);
     allow_access(True);
-    FOR_EACH_SITE (site, page, page + VKI_PAGE_SIZE)
+    FOR_EACH_SITE (page, page + VKI_PAGE_SIZE)
         if (site->patch_size == 0)
             write_patch(site);
     allow_access(False);
@@ -213,7 +213,7 @@ Bool pages_reveal(Addr start, SizeT size)
 
     if (start + size < start || !has_state(start, size, PAGE_PATCHED))
         return False;
-    FOR_EACH_SITE (site, VG_PGROUNDDN(start), VG_PGROUNDUP(start + size)) {
+    FOR_EACH_SITE (VG_PGROUNDDN(start), VG_PGROUNDUP(start + size)) {
         any |= site->patch_size != 0;
         if (site->patch_size != 0)
             pages_keep_translated(site->address);
@@ -243,7 +243,7 @@ UInt pages_site_at(Addr address)
 
 Bool pages_has_site_in(Addr start, SizeT size, UInt kinds)
 {
-    FOR_EACH_SITE (site, start, start + size)
+    FOR_EACH_SITE (start, start + size)
         if (site->kinds & kinds)
             return True;
     return False;
@@ -290,7 +290,7 @@ Bool pages_unscanned(Addr address, SizeT most, Addr *start, Addr *end)
 
 void pages_release(Addr start, Addr end)
 {
-    FOR_EACH_SITE (site, start, end)
+    FOR_EACH_SITE (start, end)
         if (state_at(site->address) == PAGE_UNSCANNED)
             patch(VG_PGROUNDDN(site->address));
     for (Addr next; start < end; start = next) {

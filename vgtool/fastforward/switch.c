@@ -13,7 +13,20 @@
 
 #define IN_CONTEXT(field) offsetof(Switch, context.uc_mcontext.field)
 
-extern const UChar switch_leaving[], switch_stubs[];
+#define OPERANDS                                                                                \
+    [registers] "i"(IN_CONTEXT(r8)), [flags] "i"(IN_CONTEXT(eflags)),                           \
+        [xsave_area] "i"(IN_CONTEXT(fpstate)), [components] "i"(offsetof(Switch, components)),  \
+        [has_job_mask] "i"(offsetof(Switch, has_job_mask)), [stub] "i"(offsetof(Switch, stub)), \
+        [tool_sp] "i"(offsetof(Switch, tool_sp)), [by_sigreturn] "i"(SWITCH_SIGRETURN),         \
+        [sigreturn] "i"(__NR_rt_sigreturn), [stub_size] "i"(STUB_SIZE),                         \
+        [stub_count] "i"(SWITCH_STUB_COUNT)
+
+#define WITH_XSAVE_AREA(instruction)   \
+    "mov %%gs:%c[xsave_area], %%rcx\n" \
+    "mov %%gs:%c[components], %%eax\n" \
+    "mov %%gs:%c[components] + 4, %%edx\n" instruction " (%%rcx)\n"
+
+extern const UChar switch_leaving[], switch_left[], switch_stubs[];
 
 Addr switch_stub(UInt index)
 {
@@ -22,21 +35,16 @@ Addr switch_stub(UInt index)
 
 Bool switch_is_leaving(Addr address)
 {
-    return (Addr)switch_leaving <= address && address < (Addr)switch_stubs;
+    return (Addr)switch_leaving <= address && address < (Addr)switch_left;
 }
 
-/* Never called: it only gives the assembler the offsets. */
-__attribute__((used)) static void assemble(void)
+/* These two are never called: they only give the assembler the offsets. */
+/* clang-format off */
+
+__attribute__((used)) static void assemble_way_out(void)
 {
-    /* clang-format off */
     __asm__(".pushsection .text.switch, \"ax\"\n"
-            ".globl switch_out, switch_back, switch_leaving, switch_stubs\n"
-            ".macro vectors instruction\n"
-            "    mov %%gs:%c[xsave_area], %%rcx\n"
-            "    mov %%gs:%c[components], %%eax\n"
-            "    mov %%gs:%c[components] + 4, %%edx\n"
-            "    \\instruction (%%rcx)\n"
-            ".endm\n"
+            ".globl switch_out, switch_leaving, switch_left\n"
 
             "switch_out:\n"
             "    .irp register, rbx, rbp, r12, r13, r14, r15\n"
@@ -55,13 +63,21 @@ __attribute__((used)) static void assemble(void)
             "    syscall\n"
             "1:  cmpb $0, %c[has_job_mask](%%rdi)\n"
             "    je switch_back\n"
-            "    vectors xrstor64\n"
+                 WITH_XSAVE_AREA("xrstor64")
             "    push %%gs:%c[flags]\n"
             "    popf\n"
                  EACH_REGISTER "mov %%gs:at, %%\\register\n" NEXT_REGISTER
             "    mov %%gs:at, %%rsp\n"
             "    jmp *%%gs:at + 8\n"
+            "switch_left:\n"
+            ".popsection\n"
+            : : OPERANDS);
+}
 
+__attribute__((used)) static void assemble_way_back(void)
+{
+    __asm__(".pushsection .text.switch, \"ax\"\n"
+            ".globl switch_stubs, switch_back\n"
             "    .balign %c[stub_size]\n"
             "switch_stubs:\n"
             "    .set index, 0\n"
@@ -78,7 +94,7 @@ __attribute__((used)) static void assemble(void)
             "    mov %%gs:%c[tool_sp], %%rsp\n"
             "    pushf\n"
             "    pop %%gs:%c[flags]\n"
-            "    vectors xsave64\n"
+                 WITH_XSAVE_AREA("xsave64")
             /* What the kernel does for a signal handler. */
             "    testb $1, 512(%%rcx)\n" /* whether the x87 is in use */
             "    jz 3f\n"
@@ -96,12 +112,6 @@ __attribute__((used)) static void assemble(void)
             "    .endr\n"
             "    ret\n"
             ".popsection\n"
-            :
-            : [registers] "i"(IN_CONTEXT(r8)), [flags] "i"(IN_CONTEXT(eflags)),
-              [xsave_area] "i"(IN_CONTEXT(fpstate)), [components] "i"(offsetof(Switch, components)),
-              [has_job_mask] "i"(offsetof(Switch, has_job_mask)), [stub] "i"(offsetof(Switch, stub)),
-              [tool_sp] "i"(offsetof(Switch, tool_sp)), [by_sigreturn] "i"(SWITCH_SIGRETURN),
-              [sigreturn] "i"(__NR_rt_sigreturn), [stub_size] "i"(STUB_SIZE),
-              [stub_count] "i"(SWITCH_STUB_COUNT));
-    /* clang-format on */
+            : : OPERANDS);
 }
+/* clang-format on */

@@ -18,7 +18,7 @@
 #include <csignal>
 #include <cstdint>
 #include <mutex>
-#include <random>
+#include <stdexcept>
 #include <string>
 #include <thread>
 #include <vector>
@@ -26,7 +26,7 @@
 #include "work.h"
 
 static std::atomic<long> switches_left;
-static std::minstd_rand delays; // NOLINT(cert-msc32-c,cert-msc51-cpp): main() seeds it
+static std::uint32_t random_state;
 
 static void toggle()
 {
@@ -38,7 +38,8 @@ static void toggle()
 
 static suseconds_t delay()
 {
-    return static_cast<suseconds_t>(20 + delays() % 200);
+    random_state = random_state * 1664525 + 1013904223;
+    return 20 + (random_state >> 16) % 200;
 }
 
 static void on_timer(int /*number*/)
@@ -264,7 +265,7 @@ int main(int argc, char **argv)
     REQUIRE(argc == 5);
     while (strcmp(kinds[chosen].first, argv[1]) != 0)
         REQUIRE(++chosen < kinds.size());
-    delays.seed(strtoul(argv[2], nullptr, 10));
+    random_state = strtoul(argv[2], nullptr, 10);
     switches_left = strtol(argv[3], nullptr, 10);
 
     std::thread switcher = start_switching(strcmp(argv[4], "timer") == 0);

@@ -96,7 +96,8 @@ static void generated_code(void)
     void *run_view = map(PROT_READ | PROT_EXEC, MAP_SHARED, fd);
     for (int version = 0; version < 3; version++) {
         code[2] = version == 2 ? 7 : 0;
-        memcpy(&code[8], version == 0 ? "\x31\xdb" : "\x0f\xa2", 2);
+        code[8] = version == 0 ? 0x31 : 0x0f; /* at first, xor %ebx, %ebx */
+        code[9] = version == 0 ? 0xdb : 0xa2;
         REQUIRE(mprotect(flipped, PAGE, PROT_READ | PROT_WRITE) == 0);
         memcpy(flipped, code, sizeof code);
         REQUIRE(mprotect(flipped, PAGE, PROT_READ | PROT_EXEC) == 0);
@@ -180,11 +181,11 @@ static void rewrite_own_code(void)
 
 /* Floating point. */
 
-static void do_nothing(int number)
+static void use_the_x87(int number)
 {
     volatile long double used = number;
 
-    used *= 3;
+    REQUIRE(used * 3 == 3 * number);
 }
 
 static void show_modes(void)
@@ -202,7 +203,7 @@ static void precise_floats(void)
 {
     long double sum = 0;
 
-    REQUIRE(signal(SIGUSR1, do_nothing) != SIG_ERR);
+    REQUIRE(signal(SIGUSR1, use_the_x87) != SIG_ERR);
     for (int i = 1; i <= 40000; i++) {
         long number = i % 100 == 0 ? SYS_kill : SYS_getppid;
         sum += 1.0L / i;
