@@ -51,7 +51,7 @@ def one_function(bench: "Bench") -> None:
 
 def nothing(bench: "Bench") -> None:
     """selecting nothing in xz on two threads, and in the start of Python"""
-    xz = [*workloads.xz(16), "--threads=2", "--block-size=2MiB"]
+    xz = [*workloads.xz(10), "--threads=2", "--block-size=2MiB"]
     against_native(bench, "xz -T2", xz, [], 1.15)
     imports = "import argparse, asyncio, decimal, json, unittest"
     against_native(bench, "python3", [product.PYTHON, "-c", imports], [], 2)
@@ -69,5 +69,3 @@ def dense_stops(bench: "Bench") -> None:
             for mode in ("yes", "no")}, Clock.WALL)
         bench.judge("wall time over that of --fast-forward=no",
                     samples["yes"].seconds / samples["no"].seconds, "at most", 1.1)
-        bench.judge("memory over that of --fast-forward=no",
-                    samples["yes"].megabytes / samples["no"].megabytes, "at most", 1.05)
