@@ -92,6 +92,15 @@ class SameResults(FastForwardCase):
                 self.assertEqual(run.inclusive("Jumps.execute"), 7 * 3000)
                 self.assertEqual(run.inclusive("EndsInACall.execute"), 7 * 3000)
 
+    def test_a_main_that_has_ended_in_a_tail_call_is_still_a_caller(self):
+        source = self.write("tail.c", "#include <stdio.h>\n"
+                            "__attribute__((noipa)) int job(void) { return puts(\"\") < 0; }\n"
+                            "int main(void) { return job(); }\n")
+        self.execute("gcc", "-O2", source, "-o", "tail")
+        self.assertNotIn("call", self.execute("objdump", "--disassemble=main", "tail").stdout)
+        run = self.compare(["./tail"], "--function=puts")
+        self.assertEqual(list(run.callers("job")), ["main"])
+
     def test_a_function_that_has_only_an_address(self):
         program = product.build("selected_hooks.cpp")
         symbols = self.execute("nm", "--demangle", program).stdout

@@ -16,6 +16,9 @@
 /* A hook that is nested more deeply is placed as if it had just been opened. */
 #define MOST_SNAPSHOTS 64
 
+/* The dynamic linker's entry, the program's, and two functions of the C library. */
+#define MOST_FRAMES_BELOW_MAIN 4
+
 /* Two stacks whose bases are no further apart are the same. */
 #define BASE_SLACK 1024
 
@@ -192,7 +195,9 @@ static void enter_level(const Level *level)
                        place.is_entry);
         return;
     }
-    for (Arc *const *arc = call_path(level->site, place); *arc; arc++) {
+    Bool may_call_main =
+        thread_running->tid == 1 && stack_top - stack_running->frames <= MOST_FRAMES_BELOW_MAIN;
+    for (Arc *const *arc = call_path(level->site, place, may_call_main); *arc; arc++) {
         Function *caller = stack_caller((*arc)->site);
         transfer_enter((*arc)->caller == caller ? *arc : arc_from(*arc, caller), level->slot,
                        place.is_entry && !arc[1]);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/fastforward/calls.h"
 
+#include "vgtool/fastforward/core.h"
 #include "vgtool/fastforward/scan.h"
 #include "vgtool/guest.h"
 #include "vgtool/memory.h"
@@ -123,10 +124,22 @@ Block *call_by_jump(const Function *from, Place place)
                : NULL;
 }
 
-static Arc **find_path(Block *site, Place place)
+/* The C library calls main() through a pointer, and main() may end in a tail call. */
+static Addr first_callee(const Block *site, Place place, Bool may_call_main)
+{
+    Addr target = target_of(site->address, scan_decode(site->address));
+    Addr main_entry = target == 0 && may_call_main ? core_find_symbol("main") : 0;
+    Addr jumps[MOST_TAIL_CALLS];
+
+    return main_entry != 0 && find_jumps(main_entry, &place, jumps, MOST_TAIL_CALLS) != 0
+               ? main_entry
+               : target;
+}
+
+static Arc **find_path(Block *site, Place place, Bool may_call_main)
 {
     Arc **path = memory_permanent((MOST_TAIL_CALLS + 2) * sizeof(Arc *));
-    Addr target = target_of(site->address, scan_decode(site->address));
+    Addr target = first_callee(site, place, may_call_main);
     Function *reached = target != 0 ? place_at(target, REACHED_BY_CALL, NULL).function : NULL;
     Addr jumps[MOST_TAIL_CALLS];
     UInt count = 0;
@@ -151,13 +164,13 @@ static Arc **find_path(Block *site, Place place)
     return path;
 }
 
-Arc *const *call_path(Block *site, Place place)
+Arc *const *call_path(Block *site, Place place, Bool may_call_main)
 {
     UWord key = (UWord)site->id << 32 | place.function->id;
     Arc **path = (Arc **)map_get(&paths_by_site_and_callee, key);
 
     if (!path) {
-        path = find_path(site, place);
+        path = find_path(site, place, may_call_main);
         *map_at(&paths_by_site_and_callee, key) = (UWord)path;
     }
     return path;

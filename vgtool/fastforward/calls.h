@@ -12,7 +12,7 @@ Block *call_before(Addr return_address);
 
 /* The arcs by which a call has come to be in `place`: its own, those of any tail calls, and NULL.
  */
-Arc *const *call_path(Block *site, Place place);
+Arc *const *call_path(Block *site, Place place, Bool may_call_main);
 
 /* The jump by which a function can go straight on to `place`, in the same object; or NULL. */
 Block *call_by_jump(const Function *from, Place place);

@@ -47,6 +47,7 @@ void VG_(discard_translations)(Addr start, ULong size, const HChar *who);
 Bool VG_(search_unredir_transtab)(Addr *translation, Addr address);
 SysRes VG_(am_mmap_file_float_valgrind)(SizeT size, UInt protection, Int fd, Off64T offset);
 void VG_(di_notify_munmap)(Addr start, SizeT size);
+Bool VG_(lookup_symbol_SLOW)(DiEpoch epoch, const HChar *sonames, const HChar *name, Addr *address);
 Int VG_(DebugInfo_syms_howmany)(const DebugInfo *object);
 void VG_(DebugInfo_syms_getidx)(const DebugInfo *object, Int index, Addr *address, UInt *size,
                                 const HChar **name, const HChar ***aliases, Bool *is_text,
@@ -402,6 +403,13 @@ void core_each_function(const DebugInfo *object, void (*visit)(Addr entry))
         if (is_text)
             visit(entry);
     }
+}
+
+Addr core_find_symbol(const HChar *name)
+{
+    Addr address;
+
+    return VG_(lookup_symbol_SLOW)(VG_(current_DiEpoch)(), "*", name, &address) ? address : 0;
 }
 
 Addr core_map_file(Int fd, SizeT size)

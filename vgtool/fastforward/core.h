@@ -109,6 +109,8 @@ const DebugInfo *core_read_object(const HChar *path, const Mapping *mappings, UW
                                   Bool symbols_only);
 void core_discard_object(const DebugInfo *object);
 void core_each_function(const DebugInfo *object, void (*visit)(Addr entry));
+/* Among the objects that have been read; 0 if there is none. It looks at every symbol. */
+Addr core_find_symbol(const HChar *name);
 /* Maps a file for the tool to read, or returns 0. */
 Addr core_map_file(Int fd, SizeT size);
 
