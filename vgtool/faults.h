@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A block is counted at its end, so one that faults is not. A job that mends its faults and goes
- * on must ask the core for precise registers, and then the part that ran is counted too.
+ * A block is counted at its end, so one that faults is not. Registers are precise once the job has
+ * a handler for faults, and then the part that ran is counted too.
  */
 #ifndef ALGPROF_VGTOOL_FAULTS_H
 #define ALGPROF_VGTOOL_FAULTS_H

@@ -86,11 +86,17 @@ class SameResults(FastForwardCase):
         for flags in [], ["-static"], ["-Wl,-z,lazy"]:
             with self.subTest(flags):
                 run = self.compare([product.build("selected_hooks.cpp", *flags)], "--linger=no",
-                                   settings=settings, most_blocks=200_000)
+                                   settings=settings, most_blocks=1_000_000)
                 self.assertEqual(run.self_cost("tool()"), 7 * 7 * 3000)
                 self.assertEqual(run.inclusive("Throws.execute"), 7 * 2 * 3000)
                 self.assertEqual(run.inclusive("Jumps.execute"), 7 * 3000)
                 self.assertEqual(run.inclusive("EndsInACall.execute"), 7 * 3000)
+
+    def test_other_threads_see_at_once_that_an_exception_has_ended_an_event(self):
+        run = self.profile(product.build("selected_hooks.cpp"), "threads", settings=(
+            "ProfiledAlgs = tool\nProfiledEvents = 1\n"
+            "[hooks]\nEvent = failing_event\nComponent = tool"))
+        self.assertEqual(run.self_cost("tool()"), 3000)
 
     def test_a_main_that_has_ended_in_a_tail_call_is_still_a_caller(self):
         source = self.write("tail.c", "#include <stdio.h>\n"
@@ -132,12 +138,17 @@ class Unnoticed(FastForwardCase):
         self.agrees("generated_code", "none", 3)
 
     def test_its_code_reads_as_it_is(self):
-        for reader in "read_by_job", "read_in_a_window", "read_by_kernel", "read_by_child":
+        for reader in ["read_by_job", "read_in_a_window", "read_by_kernel", "read_by_child",
+                       "read_through_proc", "read_permissions"]:
             self.agrees(reader, "native", 2)
             self.agrees(reader, "native", 2, "--function=window")
 
     def test_it_rewrites_its_code(self):
         self.agrees("rewrite_own_code", "native", 2, "--function=rewritten")
+
+    def test_its_code_is_moved_or_discarded(self):
+        self.agrees("move_own_code", "native", 2, "--function=counted")
+        self.agrees("discard_own_code", "native", 2)
 
     def test_long_doubles_keep_their_80_bits(self):
         expected = self.execute(self.program(), "precise_floats").stdout
@@ -245,10 +256,12 @@ class Modes(FastForwardCase):
         self.assertEqual({record[0] for record in run.journal("fast-forward")}, {"no"})
         self.assertEqual(run.self_cost("counted"), 2 * COUNTED)
 
-    def test_a_job_that_traps_its_own_system_calls_is_translated_from_then_on(self):
-        run = self.profile(self.program(), "own_dispatch")
-        self.assertIn("the job traps its own system calls", run.stderr)
-        self.assertEqual(run.self_cost("counted"), 2 * COUNTED)
+    def test_a_job_that_takes_the_means_away_is_translated_from_then_on(self):
+        for scenario, cause in [("own_dispatch", "traps its own system calls"),
+                                ("executable_data", "makes all readable memory executable")]:
+            run = self.profile(self.program(), scenario)
+            self.assertIn(f"the job {cause}", run.stderr)
+            self.assertEqual(run.self_cost("counted"), 2 * COUNTED)
 
 
 class Decoding(FastForwardCase):

@@ -36,13 +36,15 @@ class Signals(ScenarioCase):
                                  glue=2000)
 
     def test_a_fault_that_is_mended_and_resumed(self):
-        run = self.scenario("resumed_fault", "--instr-atstart=yes",
-                            "--px-default=allregs-at-mem-access",
-                            "--px-file-backed=allregs-at-mem-access")
+        run = self.scenario("resumed_fault", "--instr-atstart=yes")
         self.assertEqual(run.callers("touch"), {"resumed_fault": 10})
         self.assertEqual(run.arc("unprotect", "handled"), (10, 10 * HANDLED))
         # The store that faulted may count once or twice.
         self.assertAbout(run.self_cost("touch"), 10 * 20, glue=10)
+
+    def test_it_resumes_with_the_registers_that_it_had(self):
+        for options in ["--instr-atstart=yes"], ["--function=add_and_store"]:
+            self.assertEqual(self.scenario("resumed_registers", *options).stdout, "8\n")
 
     def test_signals_at_any_moment(self):
         run = self.scenario("timer")

@@ -252,8 +252,8 @@ Bool callers_follow_jump(const History *history, UnwindRegisters registers)
     return True;
 }
 
-/* A function that is left by an exception or by longjmp passes neither site. It is seen to have
- * gone at the next stop, and the site at the call keeps another from taking its place unseen. */
+/* A function that is left in a way that has no site is seen to have gone at the next stop. The
+ * site at the call keeps another from taking its place unseen. */
 static Bool watch_exit(const Frame *call)
 {
     if (!call->arc->is_call)

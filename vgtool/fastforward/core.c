@@ -10,7 +10,6 @@
 #include "pub_tool_threadstate.h"
 #include "pub_tool_vkiscnums.h"
 
-#include "libvex.h"
 #include "libvex_trc_values.h"
 
 /* The core's own declarations, which are the same from 3.19 to 3.27. */
@@ -133,6 +132,20 @@ Outcome core_run_translations(Guest *guest, Addr translation)
 void core_discard_translations(void)
 {
     VG_(discard_translations)(VKI_PAGE_SIZE, ~0UL / 2, "fast-forward");
+}
+
+void core_raise_precision(VexRegisterUpdates precision)
+{
+    VexControl *control = &VG_(clo_vex_control);
+
+    if (VG_MIN(VG_(clo_px_file_backed), control->iropt_register_updates_default) >= precision)
+        return;
+    VG_(clo_px_file_backed) = VG_MAX(VG_(clo_px_file_backed), precision);
+    control->iropt_register_updates_default =
+        VG_MAX(control->iropt_register_updates_default, precision);
+    control->iropt_unroll_thresh = 0;
+    vex_control = *control;
+    core_discard_translations();
 }
 
 WRAP(VexTranslateResult, LibVEX_Translate, VexTranslateArgs *arguments)

@@ -12,6 +12,7 @@
 #include "pub_tool_debuginfo.h"
 #include "pub_tool_vki.h"
 
+#include "libvex.h"
 #include "libvex_guest_amd64.h"
 
 typedef VexGuestAMD64State Guest;
@@ -68,6 +69,8 @@ void core_tool_code(Addr *start, SizeT *size);
 
 Outcome core_run_translations(Guest *guest, Addr translation);
 void core_discard_translations(void);
+/* From now on a fault shows at least this much of the registers. Not for the `dispatch` hook. */
+void core_raise_precision(VexRegisterUpdates precision);
 /* Runs one instruction or one block, from a translation of its own that is not instrumented. */
 Outcome core_step(ThreadId tid, Guest *guest, Bool one_instruction);
 extern Bool core_is_translating_step;

@@ -24,11 +24,15 @@
 /* How long a translated thread makes one that is outside all windows wait for the lock. */
 #define BLOCKS_BETWEEN_LOOKS 8000
 
+/* The core redirects calls to it, and a step would not. */
+#define VSYSCALL_PAGE 0xffffffffff600000
+
 typedef struct {
     Guest *guest;
     History history;
     Pace pace;
-    Addr translation; /* of its next instruction, if that is known */
+    Addr translation;  /* of its next instruction, if that is known */
+    Addr escapes_from; /* the stack pointer at which an exception or a longjmp began, or 0 */
     Bool is_prepared;
     Bool is_outside;       /* all windows; other threads read it without the lock */
     Bool tolerates_floats; /* for one run, since it cannot leave where it is */
@@ -69,8 +73,11 @@ static Bool all_must_be_followed(void)
 
 static Bool must_be_followed(const Runner *runner)
 {
+    const Guest *guest = runner->guest;
+
     return is_in_window || all_must_be_followed() || stack_running->toggles != 0 ||
-           runner->guest->guest_GS_CONST != 0 || !registers_can_leave(runner->guest);
+           guest->guest_RSP <= runner->escapes_from || guest->guest_RIP >= VSYSCALL_PAGE ||
+           guest->guest_GS_CONST != 0 || !registers_can_leave(guest);
 }
 
 static void consider_lingering(Runner *runner)
@@ -133,6 +140,8 @@ static Outcome run_translated(Runner *runner)
 
     if (began_outside && !is_in_window)
         dispatch_blocks_outside += blocks - blocks_withheld - (Int)guest->host_EvC_COUNTER;
+    if (began_outside && !is_in_window && runner->translation != CORE_NO_TRANSLATION)
+        registers_keep_flags(guest);
     if (outcome.action != CORE_TRANSLATE)
         runner->tolerates_floats = False;
     if (outcome.action == VEX_TRC_JMP_YIELD && float_modes_decline)
@@ -145,8 +154,8 @@ static Outcome run_translated(Runner *runner)
 static Outcome step(Runner *runner)
 {
     Addr ip = runner->guest->guest_RIP;
-    Bool is_short =
-        pages_can_run(ip) || pages_has_site_in(ip, CORE_LONGEST_BLOCK, SITE_ENTRY | SITE_EXIT);
+    Bool is_short = pages_can_run(ip) ||
+                    pages_has_site_in(ip, CORE_LONGEST_BLOCK, SITE_ENTRY | SITE_EXIT | SITE_ESCAPE);
 
     dispatch_blocks_outside++;
     pace_note_step(&runner->pace);
@@ -257,6 +266,10 @@ static Bool stays_followed(Runner *runner, UInt site)
 {
     Bool is_lingering = pace_is_lingering(&runner->pace);
 
+    /* Other threads must learn at once that a watched function has been left that way. */
+    if (stack_running->watched == 0 || runner->guest->guest_RSP > runner->escapes_from)
+        runner->escapes_from =
+            (site & SITE_ESCAPE) && stack_running->watched != 0 ? runner->guest->guest_RSP : 0;
     if ((site & SITE_ENTRY) || ((site & SITE_EXIT) && stack_running->watched != 0))
         follow(runner);
     if (must_be_followed(runner) || (is_lingering && dispatch_has_followed)) {
@@ -293,7 +306,12 @@ static Outcome run_outside(Runner *runner)
             return for_the_core(runner, step(runner));
         next = run_native(runner);
     }
-    return next == NEXT_SYSTEM_CALL ? make_system_call(runner) : (Outcome){CORE_CONTINUE, 0};
+    if (next == NEXT_SYSTEM_CALL)
+        return make_system_call(runner);
+    /* It may have been recalled because the sites at which its watched functions end are gone. */
+    if (stack_running->watched != 0 && !core_is_exiting(thread_running->tid))
+        follow(runner);
+    return (Outcome){CORE_CONTINUE, 0};
 }
 
 Outcome dispatch(Guest *guest, Addr translation)
@@ -355,6 +373,8 @@ static void windows_changed(Bool running_is_in_window)
     recall(all_must_be_followed());
     if (runner != translating)
         return;
+    if (runner->guest->guest_RSP > runner->escapes_from)
+        runner->escapes_from = 0;
     float_modes_decline = !must_be_followed(runner);
     if (float_modes_decline && runner->pace.lingers_until == 0)
         withhold_blocks(runner->guest, 0);

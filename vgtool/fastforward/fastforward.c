@@ -6,6 +6,7 @@
 #include "vgtool/fastforward/float_modes.h"
 #include "vgtool/fastforward/native.h"
 #include "vgtool/fastforward/pages.h"
+#include "vgtool/fastforward/procfs.h"
 #include "vgtool/fastforward/scan.h"
 #include "vgtool/fastforward/symbols.h"
 #include "vgtool/functions.h"
@@ -13,11 +14,14 @@
 #include "vgtool/journal.h"
 #include "vgtool/options.h"
 
+#include "pub_tool_libcproc.h"
 #include "pub_tool_vkiscnums.h"
 
 #define PR_SET_SYSCALL_USER_DISPATCH 59
 #define MADV_DONTNEED 4
 #define MAP_TYPE 0xf
+#define PERSONALITY_QUERY 0xffffffff
+#define READ_IMPLIES_EXEC 0x400000
 
 static Bool is_on(void)
 {
@@ -140,12 +144,20 @@ static void before_unmapping(Addr start, SizeT size)
         calls_forget();
 }
 
-/* The kernel is about to let the pages be run, or to take their patches away. */
+/* The kernel is about to let the pages be run. */
 static void before_changing(Addr start, SizeT size)
 {
     if (pages_has_site_in(start, size, ~0U))
         dispatch_recall_all();
     pages_forget(start, size, False);
+}
+
+/* Some jobs move their code onto anonymous huge pages. It keeps its addresses and its symbols. */
+static void before_replacing(Addr start, SizeT size)
+{
+    if (object_exists_in(start, size))
+        symbols_read(start);
+    before_changing(start, size);
 }
 
 void fastforward_before_syscall(UInt number, const UWord *arguments)
@@ -154,20 +166,23 @@ void fastforward_before_syscall(UInt number, const UWord *arguments)
         return;
     switch (number) {
     case __NR_mmap:
-        if (arguments[3] & VKI_MAP_FIXED)
+        if ((arguments[3] & VKI_MAP_FIXED) && (arguments[3] & VKI_MAP_ANONYMOUS))
+            before_replacing(arguments[0], arguments[1]);
+        else if (arguments[3] & VKI_MAP_FIXED)
             before_unmapping(arguments[0], arguments[1]);
         break;
     case __NR_mremap:
         if (arguments[3] & VKI_MREMAP_FIXED)
-            before_unmapping(arguments[4], arguments[2]);
+            before_replacing(arguments[4], arguments[2]);
         before_changing(arguments[0], arguments[1]);
         break;
     case __NR_munmap:
         before_unmapping(arguments[0], arguments[1]);
         break;
     case __NR_madvise:
+        /* It drops patches, and other threads run meanwhile. */
         if (arguments[2] == MADV_DONTNEED)
-            before_changing(arguments[0], arguments[1]);
+            pages_reveal(arguments[0], arguments[1]);
         break;
     case __NR_mprotect:
     case __NR_pkey_mprotect:
@@ -176,6 +191,14 @@ void fastforward_before_syscall(UInt number, const UWord *arguments)
     case __NR_prctl:
         if (arguments[0] == PR_SET_SYSCALL_USER_DISPATCH)
             dispatch_give_up("the job traps its own system calls");
+        break;
+    case __NR_personality:
+        if ((UInt)arguments[0] != PERSONALITY_QUERY && (arguments[0] & READ_IMPLIES_EXEC))
+            dispatch_give_up("the job makes all readable memory executable");
+        break;
+    case __NR_process_vm_readv:
+        if ((Int)arguments[0] == VG_(getpid)())
+            pages_stop_patching();
         break;
     case __NR_fork:
     case __NR_vfork:
@@ -216,6 +239,8 @@ void fastforward_after_syscall(UInt number, const UWord *arguments, SysRes resul
     else if (number == __NR_shmat)
         pages_protected(sr_Res(result),
                         VG_(am_find_nsegment)(sr_Res(result))->end - sr_Res(result));
+    else if (number == __NR_open || number == __NR_openat)
+        procfs_opened(arguments[number == __NR_openat], (Int)sr_Res(result));
     else if (number == __NR_munmap)
         symbols_unmapped(arguments[0], arguments[1]);
 }

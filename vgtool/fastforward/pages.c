@@ -40,6 +40,7 @@ typedef struct {
 static RangeMap *states;
 static OSet *sites;
 static Word key = -1;
+static Bool has_stopped_patching;
 
 /* A thread stops at the same few addresses over and over. Any change empties this. */
 static Known recent[64];
@@ -193,7 +194,7 @@ void pages_keep_translated(Addr address)
 /* No thread can run the page while it is writable. */
 static void patch(Addr page)
 {
-    if (key < 0 || !protect_page(page, READ_AND_WRITE, key)) {
+    if (key < 0 || has_stopped_patching || !protect_page(page, READ_AND_WRITE, key)) {
         pages_keep_translated(page);
         return;
     }
@@ -219,6 +220,12 @@ Bool pages_reveal(Addr start, SizeT size)
             pages_keep_translated(site->address);
     }
     return any;
+}
+
+void pages_stop_patching(void)
+{
+    has_stopped_patching = True;
+    pages_reveal(0, ~0UL / 2);
 }
 
 void pages_add_site(Addr address, SiteKind kind)
@@ -322,7 +329,7 @@ void pages_forget(Addr start, SizeT size, Bool is_unmapped)
     for (Site *site; (site = first_site(start, end));) {
         start = site->address + 1;
         forget_recent();
-        site->kinds &= is_unmapped ? 0 : SITE_ENTRY;
+        site->kinds &= is_unmapped ? 0 : SITE_ENTRY | SITE_ESCAPE;
         if (site->kinds == 0)
             VG_(OSetGen_FreeNode)(sites, VG_(OSetGen_Remove)(sites, &site->address));
     }

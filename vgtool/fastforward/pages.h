@@ -18,6 +18,7 @@ typedef enum {
     SITE_SIMULATED = 2, /* an instruction whose result must be Valgrind's */
     SITE_ENTRY = 4,     /* of a watched function */
     SITE_EXIT = 8,      /* a call of one, or the place that it returns to */
+    SITE_ESCAPE = 16,   /* the entry of a function that unwinds the stack, such as longjmp */
 } SiteKind;
 
 #define REQUEST_SIZE 19
@@ -49,5 +50,7 @@ Bool pages_has_site_in(Addr start, SizeT size, UInt kinds);
 void pages_copy(void *to, Addr from, SizeT size);
 /* Someone is about to read this range. False if it has no page with a key. */
 Bool pages_reveal(Addr start, SizeT size);
+/* For a job that reads itself in a way that ignores keys. */
+void pages_stop_patching(void);
 
 #endif

@@ -200,6 +200,11 @@ void registers_from_guest(struct vki_sigcontext *context, const Guest *guest)
     copy_avx512(extra, area, True);
 }
 
+void registers_keep_flags(Guest *guest)
+{
+    extra_of(guest)->mxcsr |= __builtin_ia32_stmxcsr() & MXCSR_FLAGS;
+}
+
 Bool registers_can_leave(const Guest *guest)
 {
     for (UInt i = 0; i < 8 && x87_in_use(guest) == X87_ALL_IN_USE; i++)

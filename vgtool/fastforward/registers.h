@@ -31,6 +31,9 @@ void registers_init(void);
 void registers_to_guest(Guest *guest, const struct vki_sigcontext *context);
 void registers_from_guest(struct vki_sigcontext *context, const Guest *guest);
 
+/* Adds the exception flags that translated code has just left in the processor. */
+void registers_keep_flags(Guest *guest);
+
 /* False while it cannot be told whether the guest state holds x87 numbers or MMX bits. */
 Bool registers_can_leave(const Guest *guest);
 /* Whether the processor would compute as Valgrind does, which ignores most floating-point modes. */

@@ -10,6 +10,7 @@
 #include "pub_tool_debuginfo.h"
 #include "pub_tool_libcbase.h"
 #include "pub_tool_mallocfree.h"
+#include "pub_tool_seqmatch.h"
 #include "pub_tool_vki.h"
 
 /* Most of a large library never runs, and need not be read from its file. */
@@ -114,11 +115,26 @@ static UInt candidates_at(Addr address)
                 ((first == 0x48) & (second == (HChar)0xc1) & (third == (HChar)0xc7))));
 }
 
+static Bool is_escape(const HChar *name)
+{
+    static const HChar *const patterns[] = {"_Unwind_RaiseException*", "_Unwind_Resume*",
+                                            "_Unwind_ForcedUnwind*", "*longjmp*"};
+
+    for (UInt i = 0; i < sizeof patterns / sizeof patterns[0]; i++)
+        if (VG_(string_match)(patterns[i], name))
+            return True;
+    return False;
+}
+
 static void watch_if_named(Addr entry)
 {
     const HChar *name;
 
-    if (VG_(get_fnname)(VG_(current_DiEpoch)(), entry, &name) && watches_would_match(name))
+    if (!VG_(get_fnname)(VG_(current_DiEpoch)(), entry, &name))
+        return;
+    if (is_escape(name))
+        pages_add_site(entry, SITE_ESCAPE);
+    if (watches_would_match(name))
         pages_add_site(entry, SITE_ENTRY);
 }
 

@@ -5,6 +5,7 @@
 #include "vgtool/guest.h"
 
 #define RED_ZONE_SIZE 128
+#define MOST_GUARDS 3
 #define MOST_LEVELS (1 << 22) /* against a circle of signal contexts */
 
 /* The memory that frames may be read from. */
@@ -16,8 +17,8 @@ static Bounds bounds_around(Addr sp)
 {
     const NSegment *segment = VG_(am_find_nsegment)(sp);
 
-    /* The main stack grows only when it is touched. */
-    if (segment && segment->kind == SkResvn)
+    /* The main stack grows only when it is touched, and any stack may have overflowed. */
+    for (UInt i = 0; i < MOST_GUARDS && segment && !segment->hasR; i++)
         segment = VG_(am_find_nsegment)(segment->end + 1);
     if (!segment || !guest_mapped(segment->start, 1))
         return (Bounds){sp, sp};

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 // An event loop with no calls to algprof, whose algorithms end in every way that they can.
 #include <array>
+#include <atomic>
 #include <csetjmp>
 #include <stdexcept>
+#include <thread>
 
 #include "work.h"
 
@@ -74,8 +76,42 @@ FUNCTION void process_event(int event)
         throw std::runtime_error("the event is bad");
 }
 
-int main()
+static std::atomic<int> stage;
+
+FUNCTION void failing_event()
 {
+    tool();
+    throw std::runtime_error("the event is bad");
+}
+
+// Neither thread makes a system call between the end of the event and the other's work.
+static void work_after_an_event_has_failed()
+{
+    std::thread other([] {
+        stage = 1;
+        while (stage != 2)
+            continue;
+        tool();
+        stage = 3;
+    });
+    while (stage != 1)
+        continue;
+    try {
+        failing_event();
+    } catch (const std::exception &) {
+        stage = 2;
+    }
+    while (stage != 3)
+        continue;
+    other.join();
+}
+
+int main(int argc, char ** /*argv*/)
+{
+    if (argc > 1) {
+        work_after_an_event_has_failed();
+        return 0;
+    }
     for (int event = 1; event <= 40; event++) {
         try {
             process_event(event);

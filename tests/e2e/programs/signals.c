@@ -143,6 +143,19 @@ FUNCTION void resumed_fault(void)
     }
 }
 
+/* Valgrind would by default keep the sum out of the register that a handler sees. */
+void add_and_store(char *byte, long value);
+__asm__(ASM_FUNCTION(add_and_store, "add $3, %rsi; mov %sil, (%rdi); xor %esi, %esi; ret"));
+
+FUNCTION void resumed_registers(void)
+{
+    grow_stack();
+    on_signal(SIGSEGV, unprotect);
+    page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    add_and_store(page, 5);
+    printf("%d\n", *page);
+}
+
 static volatile sig_atomic_t ticks;
 
 FUNCTION void tick(int number)
@@ -233,6 +246,6 @@ FUNCTION void dump_in_handler(void)
 }
 
 SCENARIO_MAIN(SCENARIO(alternate_stacks), SCENARIO(nested), SCENARIO(jump_out),
-              SCENARIO(jump_out_of_nested), SCENARIO(resumed_fault), SCENARIO(timer),
-              SCENARIO(instrument_in_handler), SCENARIO(toggle_in_handler),
+              SCENARIO(jump_out_of_nested), SCENARIO(resumed_fault), SCENARIO(resumed_registers),
+              SCENARIO(timer), SCENARIO(instrument_in_handler), SCENARIO(toggle_in_handler),
               SCENARIO(hooks_in_handler), SCENARIO(dump_in_handler))

@@ -4,6 +4,7 @@
 #include <cpuid.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <fenv.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -13,6 +14,7 @@
 #include <stdatomic.h>
 #include <stddef.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -159,6 +161,58 @@ static void read_by_child(void)
         exit(printf("%x\n", checksum((void *)window)) < 0);
     REQUIRE(wait(&status) > 0 && status == 0);
     window();
+}
+
+static void read_through_proc(void)
+{
+    unsigned char copy[256];
+
+    window();
+    int fd = open("/proc/self/mem", O_RDONLY);
+    REQUIRE(pread(fd, copy, sizeof copy, (off_t)window) == sizeof copy);
+    printf("%x\n", checksum(copy));
+    window();
+}
+
+/* Nothing else runs in the 64 KiB around it. */
+void never_run(void);
+__asm__(".balign 65536\n" ASM_FUNCTION(never_run, "ret") ".balign 65536");
+
+static void read_permissions(void)
+{
+    char line[PAGE];
+    char *rest = line;
+    FILE *maps = fopen("/proc/self/maps", "r");
+
+    window();
+    do
+        REQUIRE(maps && fgets(line, sizeof line, maps));
+    while (strtoul(strchr(line, '-') + 1, &rest, 16) <= (size_t)never_run);
+    printf("%.5s\n", rest);
+    REQUIRE(fclose(maps) == 0);
+    window();
+}
+
+/* As jobs do that want their code on huge pages. */
+static void move_own_code(void)
+{
+    char *page = (char *)counted - (size_t)counted % PAGE;
+    void *copy = map(PROT_READ | PROT_WRITE, MAP_PRIVATE, -1);
+
+    counted();
+    memcpy(copy, page, PAGE);
+    REQUIRE(mprotect(copy, PAGE, PROT_READ | PROT_EXEC) == 0);
+    REQUIRE(mremap(copy, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, page) == page);
+    counted();
+    puts("moved");
+}
+
+static void discard_own_code(void)
+{
+    window();
+    REQUIRE(madvise((char *)window - (size_t)window % PAGE, PAGE, MADV_DONTNEED) == 0);
+    window();
+    puts("discarded");
 }
 
 int rewritten(void);
@@ -402,9 +456,18 @@ static void own_dispatch(void)
     window();
 }
 
-SCENARIO_MAIN(SCENARIO(processor), SCENARIO(generated_code), SCENARIO(read_by_kernel),
-              SCENARIO(read_by_job), SCENARIO(read_in_a_window), SCENARIO(read_by_child),
-              SCENARIO(rewrite_own_code), SCENARIO(precise_floats), SCENARIO(float_modes),
-              SCENARIO(own_traps), SCENARIO(children), SCENARIO(spinning_thread),
-              SCENARIO(beside_a_window), SCENARIO(spin_until_signalled), SCENARIO(deleted_library),
-              SCENARIO(old_kernel), SCENARIO(own_dispatch))
+static void executable_data(void)
+{
+    window();
+    REQUIRE(personality(READ_IMPLIES_EXEC) >= 0);
+    window();
+}
+
+SCENARIO_MAIN(SCENARIO(read_through_proc), SCENARIO(read_permissions), SCENARIO(move_own_code),
+              SCENARIO(discard_own_code), SCENARIO(executable_data), SCENARIO(processor),
+              SCENARIO(generated_code), SCENARIO(read_by_kernel), SCENARIO(read_by_job),
+              SCENARIO(read_in_a_window), SCENARIO(read_by_child), SCENARIO(rewrite_own_code),
+              SCENARIO(precise_floats), SCENARIO(float_modes), SCENARIO(own_traps),
+              SCENARIO(children), SCENARIO(spinning_thread), SCENARIO(beside_a_window),
+              SCENARIO(spin_until_signalled), SCENARIO(deleted_library), SCENARIO(old_kernel),
+              SCENARIO(own_dispatch))

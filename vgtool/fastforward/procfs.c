@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/fastforward/procfs.h"
+
+#include "vgtool/arch.h"
+#include "vgtool/fastforward/pages.h"
+#include "vgtool/guest.h"
+#include "vgtool/text.h"
+
+#include "pub_tool_aspacemgr.h"
+#include "pub_tool_libcbase.h"
+#include "pub_tool_libcfile.h"
+#include "pub_tool_libcproc.h"
+#include "pub_tool_vkiscnums.h"
+
+#define LARGEST_MAPS (64UL * 1024 * 1024)
+
+/* The rest of a path in this process's own directory, or NULL. */
+static const HChar *own_file(const HChar *path)
+{
+    HChar *rest;
+
+    if (VG_(strncmp)(path, "/proc/", 6) != 0)
+        return NULL;
+    path += 6;
+    if (VG_(strncmp)(path, "self/", 5) == 0 || VG_(strncmp)(path, "thread-self/", 12) == 0)
+        return VG_(strchr)(path, '/') + 1;
+    return VG_(strtoll10)(path, &rest) == VG_(getpid)() && *rest == '/' ? rest + 1 : NULL;
+}
+
+/* A line begins "START-END rwxp". */
+static void restore_permissions(Text *maps)
+{
+    for (HChar *line = (HChar *)text_string(maps), *end; (end = VG_(strchr)(line, '\n'));
+         line = end + 1) {
+        const NSegment *segment = VG_(am_find_nsegment)(VG_(strtoull16)(line, NULL));
+        HChar *permissions = VG_(strchr)(line, ' ');
+        if (segment && segment->hasX && permissions && permissions + 3 < end)
+            permissions[3] = 'x';
+    }
+}
+
+/* A job may put back the protection that it has read here, so it is given a corrected copy. */
+static void replace_maps(Int fd)
+{
+    Int copy = (Int)ARCH_SYSCALL(__NR_memfd_create, (UWord) "maps", 0);
+    Word flags = ARCH_SYSCALL(__NR_fcntl, fd, VKI_F_GETFD);
+    Text maps = {0};
+
+    if (copy >= 0 && text_read(&maps, fd, LARGEST_MAPS) == 0) {
+        restore_permissions(&maps);
+        if (text_write(&maps, copy) == 0 && !sr_isError(VG_(dup2)(copy, fd)))
+            ARCH_SYSCALL(__NR_fcntl, fd, VKI_F_SETFD, flags);
+    }
+    VG_(lseek)(fd, 0, VKI_SEEK_SET);
+    VG_(close)(copy);
+    text_free(&maps);
+}
+
+void procfs_opened(Addr path_address, Int fd)
+{
+    HChar path[sizeof "/proc/thread-self/maps"];
+    const HChar *name = guest_read_string(path, sizeof path, path_address) == GUEST_STRING_WHOLE
+                            ? own_file(path)
+                            : NULL;
+
+    if (name && VG_(strcmp)(name, "maps") == 0)
+        replace_maps(fd);
+    else if (name && VG_(strcmp)(name, "mem") == 0)
+        pages_stop_patching();
+}
