@@ -98,6 +98,12 @@ class SameResults(FastForwardCase):
             "[hooks]\nEvent = failing_event\nComponent = tool"))
         self.assertEqual(run.self_cost("tool()"), 3000)
 
+    def test_the_files_of_the_io_records(self):
+        files = [self.rows(self.profile(self.program(), "read_permissions", options=["--io", mode]),
+                           "file").keys() for mode in (TRANSLATED, PATCHES[0])]
+        self.assertTrue(files[0])
+        self.assertEqual(*files)
+
     def test_a_main_that_has_ended_in_a_tail_call_is_still_a_caller(self):
         source = self.write("tail.c", "#include <stdio.h>\n"
                             "__attribute__((noipa)) int job(void) { return puts(\"\") < 0; }\n"
@@ -142,6 +148,9 @@ class Unnoticed(FastForwardCase):
                        "read_through_proc", "read_permissions"]:
             self.agrees(reader, "native", 2)
             self.agrees(reader, "native", 2, "--function=window")
+
+    def test_a_path_on_a_page_of_code_reaches_the_kernel(self):
+        self.agrees("path_beside_code", "native", 0, "--function=beside_a_path")
 
     def test_it_rewrites_its_code(self):
         self.agrees("rewrite_own_code", "native", 2, "--function=rewritten")

@@ -242,7 +242,11 @@ static Outcome for_the_core(Runner *runner, Outcome outcome)
             return (Outcome){CORE_CONTINUE, 0};
         }
     }
-    /* An exception may have ended a watched function. */
+    /* Other threads get their turn before a window opens, and not one block into it. */
+    if (outcome.action == VEX_TRC_JMP_CLIENTREQ &&
+        runner->guest->host_EvC_COUNTER < BLOCKS_BETWEEN_LOOKS)
+        runner->guest->host_EvC_COUNTER = 0;
+    /* A watched function may have ended in a way that has no site. */
     if (stack_running->watched != 0 &&
         (outcome.action == VEX_TRC_JMP_SYS_SYSCALL || outcome.action == VEX_TRC_JMP_CLIENTREQ))
         follow(runner);

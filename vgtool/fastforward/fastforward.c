@@ -53,12 +53,12 @@ static void kernel_will_read(CorePart part, ThreadId tid, const HChar *what, Add
         pages_reveal(start, size);
 }
 
+/* Reading it here faults if it is on a patched page, and so reveals that. */
 static void kernel_will_read_string(CorePart part, ThreadId tid, const HChar *what, Addr start)
 {
-    kernel_will_read(part, tid, what, start, 1);
-    /* If the string goes on in another page, reading it here reveals that one. */
-    for (const volatile HChar *c = (const HChar *)start; *(guest_readable((Addr)c, 1) ? c : "");)
-        c++;
+    static HChar unused[VKI_PATH_MAX];
+
+    guest_read_string(unused, sizeof unused, start);
 }
 
 static void mapped_at_start(Addr start, SizeT size, Bool reads, Bool writes, Bool runs,

@@ -42,7 +42,7 @@ static void restore_permissions(Text *maps)
 /* A job may put back the protection that it has read here, so it is given a corrected copy. */
 static void replace_maps(Int fd)
 {
-    Int copy = (Int)ARCH_SYSCALL(__NR_memfd_create, (UWord) "maps", 0);
+    Int copy = (Int)ARCH_SYSCALL(__NR_memfd_create, (UWord) "algprof_maps", 0);
     Word flags = ARCH_SYSCALL(__NR_fcntl, fd, VKI_F_GETFD);
     Text maps = {0};
 

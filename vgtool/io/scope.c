@@ -61,8 +61,8 @@ FileKind scope_judge(const HChar *path)
         return FILE_STREAM;
     if (after(name, "vgpreload_core-") || after(name, "libalgprof.so"))
         return FILE_OF_TOOL;
-    /* The core's stand-ins for /proc/self/cmdline and auxv. */
-    if (after(name, "valgrind_proc_"))
+    /* The stand-ins for /proc/self/cmdline, auxv and maps. */
+    if (after(name, "valgrind_proc_") || after(name, "memfd:algprof_maps"))
         return FILE_EXCLUDED;
     if (!is_of_system(path) && !matches_any(&excluded, path))
         return FILE_NAMED;

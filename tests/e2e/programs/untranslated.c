@@ -193,6 +193,14 @@ static void read_permissions(void)
     window();
 }
 
+const char *beside_a_path(void);
+__asm__(ASM_FUNCTION(beside_a_path, "lea 1f(%rip), %rax; ret; 1: .asciz \"/\""));
+
+static void path_beside_code(void)
+{
+    printf("%d\n", access(beside_a_path(), F_OK));
+}
+
 /* As jobs do that want their code on huge pages. */
 static void move_own_code(void)
 {
@@ -463,11 +471,11 @@ static void executable_data(void)
     window();
 }
 
-SCENARIO_MAIN(SCENARIO(read_through_proc), SCENARIO(read_permissions), SCENARIO(move_own_code),
-              SCENARIO(discard_own_code), SCENARIO(executable_data), SCENARIO(processor),
-              SCENARIO(generated_code), SCENARIO(read_by_kernel), SCENARIO(read_by_job),
-              SCENARIO(read_in_a_window), SCENARIO(read_by_child), SCENARIO(rewrite_own_code),
-              SCENARIO(precise_floats), SCENARIO(float_modes), SCENARIO(own_traps),
-              SCENARIO(children), SCENARIO(spinning_thread), SCENARIO(beside_a_window),
-              SCENARIO(spin_until_signalled), SCENARIO(deleted_library), SCENARIO(old_kernel),
-              SCENARIO(own_dispatch))
+SCENARIO_MAIN(SCENARIO(path_beside_code), SCENARIO(read_through_proc), SCENARIO(read_permissions),
+              SCENARIO(move_own_code), SCENARIO(discard_own_code), SCENARIO(executable_data),
+              SCENARIO(processor), SCENARIO(generated_code), SCENARIO(read_by_kernel),
+              SCENARIO(read_by_job), SCENARIO(read_in_a_window), SCENARIO(read_by_child),
+              SCENARIO(rewrite_own_code), SCENARIO(precise_floats), SCENARIO(float_modes),
+              SCENARIO(own_traps), SCENARIO(children), SCENARIO(spinning_thread),
+              SCENARIO(beside_a_window), SCENARIO(spin_until_signalled), SCENARIO(deleted_library),
+              SCENARIO(old_kernel), SCENARIO(own_dispatch))
