@@ -247,7 +247,8 @@ static void use_the_x87(int number)
 {
     volatile long double used = number;
 
-    REQUIRE(used * 3 == 3 * number);
+    if (used * 3 != 3 * number)
+        _exit(99);
 }
 
 static void show_modes(void)
