@@ -23,7 +23,7 @@ void instrument_init(void)
     /* Chasing runs some instructions speculatively, and hides calls inside superblocks. */
     VG_(clo_vex_control).guest_chase = False;
     /* An unrolled loop has lost its jumps, and runs one instruction at several places. */
-    if (options.cache_sim || options.branch_sim || options.collect_jumps || faults_are_precise())
+    if (options.cache_sim || options.branch_sim || options.collect_jumps)
         VG_(clo_vex_control).iropt_unroll_thresh = 0;
 }
 

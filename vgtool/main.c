@@ -4,6 +4,7 @@
 #include "vgtool/cache.h"
 #include "vgtool/counters.h"
 #include "vgtool/fastforward/fastforward.h"
+#include "vgtool/faults.h"
 #include "vgtool/instrument.h"
 #include "vgtool/options.h"
 #include "vgtool/process.h"
@@ -36,6 +37,7 @@ static IRSB *instrument_all(VgCallbackClosure *closure, IRSB *superblock,
                             const VexGuestLayout *layout, const VexGuestExtents *extents,
                             const VexArchInfo *host, IRType guest_word, IRType host_word)
 {
+    superblock = faults_instrument(superblock);
     return fastforward_instrument(&superblock, closure->nraddr)
                ? instrument(closure->tid, superblock, layout)
                : superblock;

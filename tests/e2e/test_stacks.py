@@ -46,6 +46,11 @@ class Signals(ScenarioCase):
         for options in ["--instr-atstart=yes"], ["--function=add_and_store"]:
             self.assertEqual(self.scenario("resumed_registers", *options).stdout, "8\n")
 
+    def test_it_resumes_in_any_round_of_a_short_loop(self):
+        run = self.scenario("resumed_loop")
+        self.assertEqual(run.stdout, "1" * 81)
+        self.assertEqual(run.self_cost("fill_pages"), 9 * (2 + 9 * 5))
+
     def test_signals_at_any_moment(self):
         run = self.scenario("timer")
         rounds, ticks = map(int, run.stdout.split())

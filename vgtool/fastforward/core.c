@@ -143,7 +143,6 @@ void core_raise_precision(VexRegisterUpdates precision)
     VG_(clo_px_file_backed) = VG_MAX(VG_(clo_px_file_backed), precision);
     control->iropt_register_updates_default =
         VG_MAX(control->iropt_register_updates_default, precision);
-    control->iropt_unroll_thresh = 0;
     vex_control = *control;
     core_discard_translations();
 }

@@ -147,6 +147,30 @@ FUNCTION void resumed_fault(void)
 void add_and_store(char *byte, long value);
 __asm__(ASM_FUNCTION(add_and_store, "add $3, %rsi; mov %sil, (%rdi); xor %esi, %esi; ret"));
 
+/* A short loop is unrolled, and its first instruction must still be the one that is resumed. */
+void fill_pages(char *start, long count);
+__asm__(ASM_FUNCTION(
+    fill_pages, "jmp 1f; 1: incb (%rdi); incb 1(%rdi); add $4096, %rdi; dec %rsi; jnz 1b; ret"));
+
+FUNCTION void resumed_loop(void)
+{
+    enum {
+        PAGES = 9
+    };
+
+    grow_stack();
+    on_signal(SIGSEGV, unprotect);
+    for (long locked = 0; locked < PAGES; locked++) {
+        char *start =
+            mmap(NULL, PAGES * 4096L, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        page = start + locked * 4096;
+        REQUIRE(mprotect(page, 1, PROT_NONE) == 0);
+        fill_pages(start, PAGES);
+        for (long i = 0; i < PAGES; i++)
+            printf("%d", start[i * 4096]);
+    }
+}
+
 FUNCTION void resumed_registers(void)
 {
     grow_stack();
@@ -246,6 +270,6 @@ FUNCTION void dump_in_handler(void)
 }
 
 SCENARIO_MAIN(SCENARIO(alternate_stacks), SCENARIO(nested), SCENARIO(jump_out),
-              SCENARIO(jump_out_of_nested), SCENARIO(resumed_fault), SCENARIO(resumed_registers),
-              SCENARIO(timer), SCENARIO(instrument_in_handler), SCENARIO(toggle_in_handler),
-              SCENARIO(hooks_in_handler), SCENARIO(dump_in_handler))
+              SCENARIO(jump_out_of_nested), SCENARIO(resumed_fault), SCENARIO(resumed_loop),
+              SCENARIO(resumed_registers), SCENARIO(timer), SCENARIO(instrument_in_handler),
+              SCENARIO(toggle_in_handler), SCENARIO(hooks_in_handler), SCENARIO(dump_in_handler))
