@@ -2,11 +2,27 @@
 #include "vgtool/faults.h"
 
 #include "vgtool/counters.h"
+#include "vgtool/fastforward/core.h"
+#include "vgtool/guest.h"
 #include "vgtool/metrics.h"
 
 #include "pub_tool_options.h"
 
 Block *faults_running_block;
+
+/* A handler may mend the fault and resume, and by default the registers would then be stale. */
+void faults_before_sigaction(UWord signal, Addr action)
+{
+    void *handler;
+
+    if (!guest_read(&handler, action, sizeof handler) || handler == VKI_SIG_DFL ||
+        handler == VKI_SIG_IGN)
+        return;
+    if (signal == VKI_SIGSEGV || signal == VKI_SIGBUS)
+        core_raise_precision(VexRegUpdAllregsAtMemAccess);
+    else if (signal == VKI_SIGFPE)
+        core_raise_precision(VexRegUpdAllregsAtEachInsn);
+}
 
 Bool faults_are_precise(void)
 {

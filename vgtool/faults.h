@@ -11,6 +11,7 @@
 #include "pub_tool_basics.h"
 #include "pub_tool_tooliface.h"
 
+void faults_before_sigaction(UWord signal, Addr action);
 Bool faults_are_precise(void);
 
 /* If they are, makes each round of an unrolled loop set the program counter. VEX does not. */

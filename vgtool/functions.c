@@ -129,6 +129,14 @@ static Bool may_continue(const Function *from, const Object *object)
     return from && from->object == object->path;
 }
 
+static Finding in_symbol(Name name, const Object *object, Addr address)
+{
+    UWord offset = offset_in_symbol(address, name);
+
+    return (Finding){.function = code_function(name, object, address - offset, True),
+                     .starts_function = offset == 0};
+}
+
 static Finding examine_range(const Object *object, const CodeRange *range, Addr address,
                              Function *jumped_from)
 {
@@ -136,11 +144,8 @@ static Finding examine_range(const Object *object, const CodeRange *range, Addr 
 
     if (name != symbol_at(range->end - 1))
         return (Finding){.is_mixed = True};
-    if (name != 0) {
-        UWord offset = offset_in_symbol(range->start, name);
-        return (Finding){code_function(name, object, range->start - offset, True), offset == 0,
-                         False, False};
-    }
+    if (name != 0)
+        return in_symbol(name, object, range->start);
     if (is_stub(object, range->start))
         return (Finding){0};
     /* The cold part of a function, which stripping has left without a name. */
@@ -153,11 +158,8 @@ static Finding examine_address(const Object *object, Addr address, Function *jum
 {
     Name name = symbol_at(address);
 
-    if (name != 0) {
-        UWord offset = offset_in_symbol(address, name);
-        return (Finding){code_function(name, object, address - offset, True), offset == 0, False,
-                         False};
-    }
+    if (name != 0)
+        return in_symbol(name, object, address);
     if (is_stub(object, address))
         return (Finding){0};
     if (may_continue(jumped_from, object))

@@ -2,8 +2,8 @@
 #include "vgtool/process.h"
 
 #include "vgtool/dump.h"
-#include "vgtool/fastforward/core.h"
 #include "vgtool/fastforward/fastforward.h"
+#include "vgtool/faults.h"
 #include "vgtool/flow.h"
 #include "vgtool/forecast.h"
 #include "vgtool/guest.h"
@@ -119,20 +119,6 @@ static void before_unmapping(Addr start, SizeT size)
     }
 }
 
-/* A handler may mend the fault and resume, and by default the registers would then be stale. */
-static void before_sigaction(UWord signal, Addr action)
-{
-    void *handler;
-
-    if (!guest_read(&handler, action, sizeof handler) || handler == VKI_SIG_DFL ||
-        handler == VKI_SIG_IGN)
-        return;
-    if (signal == VKI_SIGSEGV || signal == VKI_SIGBUS)
-        core_raise_precision(VexRegUpdAllregsAtMemAccess);
-    else if (signal == VKI_SIGFPE)
-        core_raise_precision(VexRegUpdAllregsAtEachInsn);
-}
-
 static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argument_count)
 {
     Thread *thread = thread_run(tid);
@@ -145,7 +131,7 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt arg
     else if (number == __NR_munmap || (number == __NR_mmap && (arguments[3] & VKI_MAP_FIXED)))
         before_unmapping(arguments[0], arguments[1]);
     else if (number == __NR_rt_sigaction)
-        before_sigaction(arguments[0], arguments[1]);
+        faults_before_sigaction(arguments[0], arguments[1]);
     else if (number == __NR_exit_group || (number == __NR_exit && !threads_all->next))
         asked_to_exit = True;
     if (options.systime_unit_ns != 0)

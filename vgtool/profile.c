@@ -24,11 +24,19 @@ typedef struct {
     ULong amount;
 } Row;
 
+/* Part of the calls that one line or instruction makes to one function. */
+typedef struct {
+    Location where; /* first, as in a Row */
+    const Function *callee;
+    const Item *first;
+} Call;
+
 typedef struct {
     Int fd, error;
     LineWriter lines;
     ARRAY_OF(Item) items;
     ARRAY_OF(Row) rows;
+    ARRAY_OF(Call) calls;
     ULong total[METRIC_LIMIT];
 } Writer;
 
@@ -50,8 +58,8 @@ static Int by_function(const void *left_pointer, const void *right_pointer)
 
 static Int by_location(const void *left_pointer, const void *right_pointer)
 {
-    const Location *left = &((const Row *)left_pointer)->where;
-    const Location *right = &((const Row *)right_pointer)->where;
+    const Location *left = left_pointer;
+    const Location *right = right_pointer;
 
     if (left->offset != right->offset)
         return compare(left->offset, right->offset);
@@ -60,6 +68,15 @@ static Int by_location(const void *left_pointer, const void *right_pointer)
     if (left->position.file != right->position.file)
         return compare(left->position.file, right->position.file);
     return compare(left->position.line, right->position.line);
+}
+
+static Int by_location_and_callee(const void *left_pointer, const void *right_pointer)
+{
+    const Call *left = left_pointer;
+    const Call *right = right_pointer;
+    Int order = by_location(left, right);
+
+    return order != 0 ? order : compare(left->callee->id, right->callee->id);
 }
 
 static const Function *function_of(CostKey key)
@@ -181,14 +198,35 @@ static void write_self_costs(Writer *writer, const Item *item, const Item *end)
     }
 }
 
-static void write_call(Writer *writer, const Arc *arc, const ULong *fields)
+static void add_call(Writer *writer, const Item *first)
 {
+    const Arc *arc = arc_by_id(cost_id(first->key));
     Location where = location_of(arc->caller);
 
     if (arc->site && arc->site->function == arc->caller)
         where = locate(arc->site, arc->site->length - 1);
-    lines_add_call(&writer->lines, where, arc->callee, fields[FIELD_CALLS],
-                   &fields[FIELD_OF_COLUMN(0)]);
+    ARRAY_PUSH(writer->calls) = (Call){where, arc->callee, first};
+}
+
+/* Several blocks may end in one call, and which do depends on where translation began. */
+static void write_calls(Writer *writer, const Item *end)
+{
+    const Call *calls = writer->calls.items;
+
+    VG_(ssort)(writer->calls.items, writer->calls.count, sizeof(Call), by_location_and_callee);
+    for (UWord first = 0, i = 0; first < writer->calls.count; first = i) {
+        ULong sums[1 + METRIC_LIMIT] = {0};
+        for (; i < writer->calls.count && by_location_and_callee(&calls[first], &calls[i]) == 0;
+             i++) {
+            ULong fields[1 + METRIC_LIMIT];
+            gather_fields(calls[i].first, end, fields);
+            for (UInt field = 0; field <= metrics.count; field++)
+                sums[field] += fields[field];
+        }
+        lines_add_call(&writer->lines, calls[first].where, calls[first].callee, sums[FIELD_CALLS],
+                       &sums[FIELD_OF_COLUMN(0)]);
+    }
+    writer->calls.count = 0;
 }
 
 static void write_jump(Writer *writer, const Sheet *sheet, Block *jump, ULong followed)
@@ -211,12 +249,13 @@ static void write_function(Writer *writer, const Sheet *sheet, const Item *first
     write_self_costs(writer, item, end);
     while (item < end) {
         CostKey key = item->key;
-        item = gather_fields(item, end, fields);
         if (cost_kind(key) == COST_ARC)
-            write_call(writer, arc_by_id(cost_id(key)), fields);
-        else if (cost_kind(key) == COST_BLOCK && block_by_id(cost_id(key))->kind == BLOCK_JUMP)
+            add_call(writer, item);
+        item = gather_fields(item, end, fields);
+        if (cost_kind(key) == COST_BLOCK && block_by_id(cost_id(key))->kind == BLOCK_JUMP)
             write_jump(writer, sheet, block_by_id(cost_id(key)), fields[0]);
     }
+    write_calls(writer, end);
 }
 
 static void write_record(Text *text, const Sheet *sheet, CostKey key, const ULong *fields)
@@ -335,5 +374,6 @@ Int profile_write(Int fd, const ProfileHeader *header, Sheet *const *sheets, UWo
     lines_free(&writer.lines);
     ARRAY_FREE(writer.items);
     ARRAY_FREE(writer.rows);
+    ARRAY_FREE(writer.calls);
     return writer.error;
 }

@@ -25,6 +25,10 @@ class FastForwardCase(Case):
     def program(self, *flags):
         return product.build("untranslated.c", "-lm", *flags)
 
+    def copy_plugin(self):
+        shutil.copy(product.build("plugin.c", "-shared", "-fPIC", "-DNAME=loaded", "-DCOST=1000"),
+                    self.directory / "plugin.so")
+
     def outside(self, run):
         """How often threads left translated code, and how many blocks they ran there unseen."""
         return [sum(map(int, column)) for column in zip(*run.journal("outside"))]
@@ -104,6 +108,26 @@ class SameResults(FastForwardCase):
         self.assertTrue(files[0])
         self.assertEqual(*files)
 
+    def test_the_io_counts(self):
+        counts = []
+        for mode in TRANSLATED, *PATCHES:
+            run = self.profile(self.program(), "files_in_and_out_of_windows", options=["--io", mode])
+            row = self.rows(run, "file")[str(self.directory / "data")]["self"]
+            counts.append({metric: row[metric] for metric in row if "_ns" not in metric})
+        self.assertEqual(counts, [counts[0]] * 3)
+        self.assertEqual(counts[0]["bytes_read"], sum(range(100)))
+
+    def test_a_library_that_is_loaded_later(self):
+        self.copy_plugin()
+        for options in [], ["--function=loaded"]:
+            run = self.compare([self.program(), "later_library"], *options)
+            self.assertEqual(run.self_cost("loaded"), 1000)
+
+    def test_a_window_in_the_constructor_of_a_library(self):
+        run = self.compare([product.build("selected_hooks.cpp")], "--function=malloc",
+                           most_blocks=1_000_000)
+        self.assertEqual(len(run.callers("_dl_init")), 1)
+
     def test_a_main_that_has_ended_in_a_tail_call_is_still_a_caller(self):
         source = self.write("tail.c", "#include <stdio.h>\n"
                             "__attribute__((noipa)) int job(void) { return puts(\"\") < 0; }\n"
@@ -174,6 +198,19 @@ class Unnoticed(FastForwardCase):
     def test_its_own_breakpoints_faults_and_sigsys(self):
         self.agrees("own_traps", "native", 5)
 
+    def test_an_ignored_sigsys_ends_no_sleep(self):
+        self.agrees("ignored_sigsys", "none", 1)
+
+    def test_a_stack_that_overflows(self):
+        self.agrees("stack_overflow", "native", 1)
+
+    def test_the_vsyscall_page(self):
+        self.agrees("vsyscall_page", "none", 2)
+
+    def test_another_thread_protects_its_code(self):
+        self.agrees("protected_meanwhile", "native", 100)
+        self.agrees("protected_meanwhile", "native", 100, "--function=window")
+
     def test_vfork_and_posix_spawn(self):
         self.agrees("children", "native", 2)
 
@@ -243,10 +280,11 @@ class Symbols(FastForwardCase):
         self.assertNotIn("libm.so.6", self.objects_read(self.program(), "read_by_job"))
 
     def test_a_library_that_was_deleted_before_its_window(self):
-        shutil.copy(product.build("plugin.c", "-shared", "-fPIC", "-DNAME=deleted", "-DCOST=1000"),
-                    self.directory / "plugin.so")
+        self.copy_plugin()
+        self.execute("objcopy", "--only-keep-debug", "plugin.so", "plugin.debug")
+        self.execute("objcopy", "--strip-all", "--add-gnu-debuglink=plugin.debug", "plugin.so")
         run = self.profile(self.program(), "deleted_library")
-        self.assertEqual(run.self_cost("deleted"), 1000)
+        self.assertEqual(run.self_cost("loaded"), 1000)
         self.assertIn("plugin.c", {os.path.basename(cost.file) for cost in run.costs})
 
 
@@ -255,6 +293,12 @@ class Modes(FastForwardCase):
         for options, record in [([], ["yes"]), ([TRANSLATED], ["no", TRANSLATED])]:
             run = self.profile(self.program(), "read_by_job", options=options)
             self.assertEqual(run.journal("fast-forward"), [record])
+
+    def test_listing_names_leaves_translated_code(self):
+        done = self.algprof("list", "-o", "out", "--linger=no", "--",
+                            *workloads.framework(20, 8, 500_000))
+        self.assertIn("Alg_7", done.stdout)
+        self.assertLeft(self.load(done, self.directory / "out"))
 
     def test_a_kernel_that_cannot_is_named_in_one_line(self):
         job = [product.ALGPROF, "run", "--no-summary", "-o", "out", "--", self.program(),

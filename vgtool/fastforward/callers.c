@@ -19,6 +19,9 @@
 /* The dynamic linker's entry, the program's, and two functions of the C library. */
 #define MOST_FRAMES_BELOW_MAIN 4
 
+/* In bytes, of the code at which a process or a thread begins. */
+#define LONGEST_START 256
+
 /* Two stacks whose bases are no further apart are the same. */
 #define BASE_SLACK 1024
 
@@ -88,7 +91,7 @@ static Bool has_base(const Stack *stack, Addr base)
 /* A function is being called if the thread stands at its entry, and that is of interest. */
 static Place place_of(const Level *level)
 {
-    Place place = place_at(level->address, REACHED_BY_CALL, NULL);
+    Place place = place_at(level->address, REACHED_BY_JUMP, NULL);
 
     if (!place.function)
         place.function = function_unnamed(level->address);
@@ -229,15 +232,25 @@ static void adopt(const History *history, const Backtrace *trace)
         transfer_stub_caller = trace->stub_caller;
 }
 
+static void start_thread(const History *history, UnwindRegisters registers)
+{
+    Addr entry = history->first_ip;
+    CodeRange range;
+
+    transfer_start_thread(entry, history->first_sp,
+                          registers.ip == entry && registers.sp == history->first_sp);
+    /* The dynamic linker's entry may have no symbol and no unwind table, and yet makes calls. */
+    for (Addr at = entry; at < entry + LONGEST_START && !scan_function_around(at, &range); at++)
+        place_at(at, REACHED_BY_JUMP, stack_code_top(stack_running)->arc->callee);
+}
+
 UWord callers_follow(const History *history, UnwindRegisters registers)
 {
-    const Backtrace *trace = unwind(registers, history->first_sp);
-
     thread_running->is_followed = True;
     if (stack_code_top(stack_running) == stack_running->frames)
-        transfer_start_thread(history->first_ip, history->first_sp,
-                              registers.ip == history->first_ip &&
-                                  registers.sp == history->first_sp);
+        start_thread(history, registers);
+
+    const Backtrace *trace = unwind(registers, history->first_sp);
     adopt(history, trace);
     return trace->levels.count;
 }

@@ -22,7 +22,7 @@ static Block *block_of_instruction(Addr address)
 {
     Decoded decoded = scan_decode(address);
     Block shape = {.address = address,
-                   .function = place_at(address, REACHED_BY_CALL, NULL).function,
+                   .function = place_at(address, REACHED_BY_JUMP, NULL).function,
                    .length = 1,
                    .ends_in_call = decoded_is_call(decoded)};
     Instruction instruction;

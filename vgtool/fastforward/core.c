@@ -311,6 +311,22 @@ WRAP(Int, vgPlain_sigtimedwait_zero, const vki_sigset_t *set, vki_siginfo_t *inf
     return real_vgPlain_sigtimedwait_zero(set, info);
 }
 
+/* SIGSYS has a handler even if the job ignores it, and that must not end a wait. A call that has a
+ * mask of its own is made again. */
+WRAP(UWord, vgModuleLocal_do_syscall_for_client_WRK, Word number, Guest *guest,
+     const vki_sigset_t *mask, const vki_sigset_t *restored, Word mask_size)
+{
+    Bool is_ignored = actions[VKI_SIGSYS].ksa_handler == VKI_SIG_IGN;
+    vki_sigset_t blocked = {{mask->sig[0] | (is_ignored ? SIGNAL_BIT(VKI_SIGSYS) : 0)}};
+
+    for (;; guest->guest_RAX = number) {
+        UWord error = real_vgModuleLocal_do_syscall_for_client_WRK(number, guest, &blocked,
+                                                                   restored, mask_size);
+        if (!is_ignored || (Long)guest->guest_RAX != -VKI_EINTR)
+            return error;
+    }
+}
+
 void core_deliver_signal(ThreadId tid)
 {
     /* A fatal signal lets the other threads run, so that they can exit. */
@@ -324,9 +340,46 @@ void core_deliver_signal(ThreadId tid)
 
 static struct {
     const NSegment *segment; /* NULL unless the core is being told of it */
-    const HChar *path;
+    ObjectFile file;
     Bool symbols_only;
 } reading;
+
+/* A file that has gone is read from the tool's mapping. A directory stands in for it meanwhile. */
+
+static Bool has_gone(const HChar *path)
+{
+    return reading.file.contents && VG_(strcmp)(path, reading.file.path) == 0;
+}
+
+WRAP(SysRes, vgPlain_stat, const HChar *path, struct vg_stat *status)
+{
+    return real_vgPlain_stat(has_gone(path) ? "/proc/self/exe" : path, status);
+}
+
+WRAP(SysRes, vgPlain_open, const HChar *path, Int flags, Int mode)
+{
+    return real_vgPlain_open(has_gone(path) ? "/proc/self" : path, flags, mode);
+}
+
+WRAP(Int, vgPlain_fstat, Int fd, struct vg_stat *status)
+{
+    Int error = real_vgPlain_fstat(fd, status);
+
+    if (reading.file.contents && error == 0 && VKI_S_ISDIR(status->mode))
+        status->size = (Long)reading.file.size;
+    return error;
+}
+
+WRAP(SysRes, vgPlain_pread, Int fd, void *to, Int count, OffT offset)
+{
+    SysRes result = real_vgPlain_pread(fd, to, count, offset);
+
+    if (!reading.file.contents || sr_Err(result) != VKI_EISDIR)
+        return result;
+    SizeT size = VG_MIN((SizeT)count, reading.file.size - offset);
+    VG_(memcpy)(to, reading.file.contents + offset, size);
+    return (SysRes){._val = size};
+}
 
 WRAP(const NSegment *, vgPlain_am_find_nsegment, Addr address)
 {
@@ -337,7 +390,7 @@ WRAP(const NSegment *, vgPlain_am_find_nsegment, Addr address)
 
 WRAP(const HChar *, vgPlain_am_get_filename, const NSegment *segment)
 {
-    return segment == reading.segment ? reading.path : real_vgPlain_am_get_filename(segment);
+    return segment == reading.segment ? reading.file.path : real_vgPlain_am_get_filename(segment);
 }
 
 WRAP(ULong, vgPlain_di_notify_mmap, Addr address, Bool may_be_tool, Int fd)
@@ -374,17 +427,17 @@ static const DebugInfo *find_object(const HChar *path)
     return object;
 }
 
-const DebugInfo *core_read_object(const HChar *path, const Mapping *mappings, UWord count,
+const DebugInfo *core_read_object(ObjectFile file, const Mapping *mappings, UWord count,
                                   Bool symbols_only)
 {
-    Int fd = VG_(fd_open)(path, VKI_O_RDONLY, 0);
     Bool is_read = False;
 
-    if (fd < 0)
-        return NULL;
-    reading.path = path;
+    reading.file = file;
     reading.symbols_only = symbols_only;
-    for (UWord i = 0; i < count && !is_read; i++) {
+
+    SysRes opened = wrap_vgPlain_open(file.path, VKI_O_RDONLY, 0);
+    Int fd = sr_isError(opened) ? -1 : (Int)sr_Res(opened);
+    for (UWord i = 0; fd >= 0 && i < count && !is_read; i++) {
         reading.segment = &mappings[i].segment;
         is_read = real_vgPlain_di_notify_mmap(reading.segment->start, True,
                                               mappings[i].is_by_job ? fd : -1) != 0;
@@ -392,11 +445,12 @@ const DebugInfo *core_read_object(const HChar *path, const Mapping *mappings, UW
     reading.segment = NULL;
     VG_(close)(fd);
 
-    /* Later cores put off the rest until a line is asked for, and by then `path` may be gone. */
-    const DebugInfo *object = is_read ? find_object(path) : NULL;
+    /* Later cores put off the rest until a line is asked for, and by then the file may be gone. */
+    const DebugInfo *object = is_read ? find_object(file.path) : NULL;
     if (object)
         (void)VG_(get_linenum)(VG_(current_DiEpoch)(), VG_(DebugInfo_get_text_avma)(object),
                                &(UInt){0});
+    reading.file.contents = NULL;
     reading.symbols_only = False;
     return object;
 }

@@ -107,8 +107,14 @@ typedef struct {
     Bool is_by_job;   /* and not by Valgrind's loader */
 } Mapping;
 
-/* Has the core read an object now, from `path`. Returns NULL if it makes no sense of it. */
-const DebugInfo *core_read_object(const HChar *path, const Mapping *mappings, UWord count,
+typedef struct {
+    const HChar *path;
+    const UChar *contents; /* NULL if they are still at that path */
+    SizeT size;
+} ObjectFile;
+
+/* Has the core read an object now. Returns NULL if it makes no sense of it. */
+const DebugInfo *core_read_object(ObjectFile file, const Mapping *mappings, UWord count,
                                   Bool symbols_only);
 void core_discard_object(const DebugInfo *object);
 void core_each_function(const DebugInfo *object, void (*visit)(Addr entry));

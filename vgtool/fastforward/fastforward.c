@@ -17,7 +17,6 @@
 #include "pub_tool_libcproc.h"
 #include "pub_tool_vkiscnums.h"
 
-#define PR_SET_SYSCALL_USER_DISPATCH 59
 #define MADV_DONTNEED 4
 #define MAP_TYPE 0xf
 #define PERSONALITY_QUERY 0xffffffff

@@ -15,7 +15,6 @@
 
 /* From the kernel's headers, which may be older than the kernel. */
 enum {
-    PR_SET_SYSCALL_USER_DISPATCH = 59,
     PR_SYS_DISPATCH_ON = 1,
     SYS_USER_DISPATCH = 2,
     SEGV_PKUERR = 4,

@@ -17,6 +17,7 @@ Bool native_prepare_thread(ThreadId tid);
 void native_forked(void);
 
 #define SYSCALL_SIZE 2
+#define PR_SET_SYSCALL_USER_DISPATCH 59
 
 typedef enum {
     NATIVE_INTERRUPTED, /* by a signal for the job, or by native_recall() */

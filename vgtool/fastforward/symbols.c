@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/fastforward/symbols.h"
 
-#include "vgtool/arch.h"
 #include "vgtool/guest.h"
 #include "vgtool/memory.h"
 #include "vgtool/names.h"
 #include "vgtool/text.h"
 
 #include "pub_tool_libcfile.h"
-#include "pub_tool_vkiscnums.h"
 
 #include <elf.h>
 
@@ -113,32 +111,6 @@ void symbols_unmapped(Addr start, SizeT size)
     }
 }
 
-static const DebugInfo *read_from(const File *file, const HChar *path)
-{
-    return core_read_object(path, file->mappings.items, file->mappings.count,
-                            file->depth == READ_NAMES);
-}
-
-static const DebugInfo *read_from_memory(const File *file)
-{
-    static UInt copies;
-    Text contents = {.bytes = (HChar *)file->contents, .size = file->size};
-    Int fd = (Int)ARCH_SYSCALL(__NR_memfd_create, (UWord) "algprof", 0);
-    const DebugInfo *object = NULL;
-    Text path = {0};
-
-    /* The core tells objects apart by their paths. */
-    text_add(&path, "/proc/self/fd/");
-    for (UInt bits = ++copies; bits != 0; bits /= 2)
-        text_add(&path, bits % 2 ? "./" : "/./");
-    text_printf(&path, "%d", fd);
-    if (fd >= 0 && text_write(&contents, fd) == 0)
-        object = read_from(file, text_string(&path));
-    VG_(close)(fd);
-    text_free(&path);
-    return object;
-}
-
 static Bool is_in_place(const File *file)
 {
     Int fd = VG_(fd_open)(name_text(file->path), VKI_O_RDONLY | VKI_O_NONBLOCK, 0);
@@ -148,6 +120,27 @@ static Bool is_in_place(const File *file)
 
     VG_(close)(fd);
     return is_same;
+}
+
+static const DebugInfo *read_file(const File *file)
+{
+    static UInt files_gone;
+    ObjectFile source = {.size = file->size};
+    Text path = {0};
+
+    if (!is_in_place(file)) {
+        source.contents = (const UChar *)file->contents;
+        /* The core tells objects apart by their paths, and another may have this one now. */
+        for (UInt bits = ++files_gone; bits != 0; bits /= 2)
+            text_add(&path, bits % 2 ? "/." : "//.");
+    }
+    text_add(&path, name_text(file->path));
+    source.path = text_string(&path);
+
+    const DebugInfo *object = core_read_object(source, file->mappings.items, file->mappings.count,
+                                               file->depth == READ_NAMES);
+    text_free(&path);
+    return object;
 }
 
 static const DebugInfo *read_to(Addr address, Depth depth)
@@ -160,9 +153,7 @@ static const DebugInfo *read_to(Addr address, Depth depth)
         if (file->object)
             core_discard_object(file->object);
         file->depth = depth;
-        file->object = is_in_place(file) || file->contents == 0
-                           ? read_from(file, name_text(file->path))
-                           : read_from_memory(file);
+        file->object = read_file(file);
     }
     return file->object;
 }

@@ -73,7 +73,7 @@ static void reverse(Level *levels, UWord count)
 static Bool unwind_to_signal(Backtrace *trace, UnwindRegisters *registers, Addr first_sp)
 {
     Bounds bounds = bounds_around(registers->sp);
-    Bool is_stub = !place_at(registers->ip, REACHED_BY_CALL, NULL).function;
+    Bool is_stub = !place_at(registers->ip, REACHED_BY_JUMP, NULL).function;
     Level level = {.address = registers->ip};
     struct vki_ucontext context;
 

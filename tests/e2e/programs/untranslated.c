@@ -8,6 +8,7 @@
 #include <fenv.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
@@ -16,6 +17,7 @@
 #include <sys/mman.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -337,6 +339,55 @@ static void own_traps(void)
     execl("/bin/sh", "sh", "-c", "kill -SYS $$; echo still ignored", NULL);
 }
 
+/* Two sleeps, the second with a mask of its own. Neither is ended by the signals. */
+static void ignored_sigsys(void)
+{
+    const struct timespec nap = {.tv_nsec = 200000000};
+    sigset_t none;
+    pid_t parent = getpid();
+
+    REQUIRE(sigemptyset(&none) == 0 && signal(SIGSYS, SIG_IGN) != SIG_ERR);
+    pid_t child = fork();
+    while (child == 0)
+        REQUIRE(kill(parent, SIGSYS) == 0 && usleep(20000) == 0);
+    printf("%d\n", nanosleep(&nap, NULL));
+    printf("%d\n", ppoll(NULL, 0, &nap, &none));
+    REQUIRE(kill(child, SIGKILL) == 0);
+    window();
+}
+
+static void on_overflow(int number)
+{
+    window();
+    _exit(printf("signal %d\n", number) < 0 || fflush(stdout) != 0);
+}
+
+FUNCTION int descend(int depth)
+{
+    volatile char frame[PAGE];
+
+    frame[0] = (char)depth;
+    return depth < 0 ? 0 : descend(depth + 1) + frame[0];
+}
+
+static void stack_overflow(void)
+{
+    static char stack[1 << 16];
+    struct sigaction action = {.sa_handler = on_overflow, .sa_flags = SA_ONSTACK};
+
+    REQUIRE(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL) == 0 &&
+            sigaction(SIGSEGV, &action, NULL) == 0);
+    descend(0);
+}
+
+/* As old static programs ask for the time. */
+static void vsyscall_page(void)
+{
+    window();
+    printf("%d\n", ((time_t(*)(time_t *))0xffffffffff600400)(NULL) > 0);
+    window();
+}
+
 static void children(void)
 {
     char *words[] = {"sh", "-c", "exit 7", NULL};
@@ -415,6 +466,24 @@ static void beside_a_window(void)
     REQUIRE(pthread_join(thread, NULL) == 0);
 }
 
+static void *protect_code(void *unused)
+{
+    for (; stage == 0; sched_yield())
+        REQUIRE(mprotect((char *)window - (size_t)window % PAGE, PAGE, PROT_READ | PROT_EXEC) == 0);
+    return unused;
+}
+
+static void protected_meanwhile(void)
+{
+    pthread_t thread;
+
+    REQUIRE(pthread_create(&thread, NULL, protect_code, NULL) == 0);
+    for (int i = 0; i < 100; i++, sched_yield())
+        window();
+    stage = 1;
+    REQUIRE(pthread_join(thread, NULL) == 0 && puts("done") >= 0);
+}
+
 static void stop_spinning(int number)
 {
     stage = number;
@@ -430,15 +499,42 @@ static void spin_until_signalled(void)
 
 /* Libraries and kernels. */
 
+static void run_plugin(void *library)
+{
+    void (*work)(void) = (void (*)(void))dlsym(library, "plugin_run");
+
+    ALGPROF_START;
+    work();
+    ALGPROF_STOP;
+}
+
+static void later_library(void)
+{
+    window();
+    run_plugin(dlopen("./plugin.so", RTLD_LAZY));
+}
+
+/* The limit leaves room for a dump, but not for a copy of the library. */
 static void deleted_library(void)
 {
     void *library = dlopen("./plugin.so", RTLD_NOW);
 
     REQUIRE(library && unlink("plugin.so") == 0);
-    void (*work)(void) = (void (*)(void))dlsym(library, "plugin_run");
-    ALGPROF_START;
-    work();
-    ALGPROF_STOP;
+    REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){2L * PAGE, 2L * PAGE}) == 0);
+    run_plugin(library);
+}
+
+static void files_in_and_out_of_windows(void)
+{
+    char bytes[100] = {0};
+    int fd = open("data", O_RDWR | O_CREAT | O_TRUNC, 0600);
+
+    for (int i = 1; i < 100; i++) {
+        if (i % 3 == 0)
+            ALGPROF_START;
+        REQUIRE(write(fd, bytes, i) == i && pread(fd, bytes, i, 0) == i);
+        ALGPROF_STOP;
+    }
 }
 
 /* Runs the command in $JOB as a kernel before 5.11 would. */
@@ -479,4 +575,6 @@ SCENARIO_MAIN(SCENARIO(path_beside_code), SCENARIO(read_through_proc), SCENARIO(
               SCENARIO(rewrite_own_code), SCENARIO(precise_floats), SCENARIO(float_modes),
               SCENARIO(own_traps), SCENARIO(children), SCENARIO(spinning_thread),
               SCENARIO(beside_a_window), SCENARIO(spin_until_signalled), SCENARIO(deleted_library),
-              SCENARIO(old_kernel), SCENARIO(own_dispatch))
+              SCENARIO(later_library), SCENARIO(files_in_and_out_of_windows),
+              SCENARIO(protected_meanwhile), SCENARIO(ignored_sigsys), SCENARIO(stack_overflow),
+              SCENARIO(vsyscall_page), SCENARIO(old_kernel), SCENARIO(own_dispatch))
