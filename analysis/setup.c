@@ -92,6 +92,52 @@ static void note_profile(struct setup_differences *all, enum side side,
     free(events);
 }
 
+/* The words of `text` that `other` lacks. The caller frees them. */
+static char *words_not_in(const char *text, const char *other)
+{
+    char *words = text_copy(text);
+    char *padded = text_format(" %s ", other);
+    struct names own = {0};
+    char *rest = NULL;
+    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
+        char *wanted = text_format(" %s ", word);
+        if (strstr(padded, wanted) == NULL)
+            names_add(&own, word);
+        free(wanted);
+    }
+    char *list = names_join(&own, " ");
+    names_release(&own);
+    free(padded);
+    free(words);
+    return list;
+}
+
+/* A processor has dozens of features, of which only those that differ are of interest. */
+static void shorten_features(struct setup_differences *all, struct setup_difference *item)
+{
+    char *own[] = {words_not_in(item->values[OLD], item->values[NEW]),
+                   words_not_in(item->values[NEW], item->values[OLD])};
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        const char *lacking = own[side == OLD ? NEW : OLD];
+        char *text =
+            text_format("%s%s%s%s%s", *own[side] ? "with " : "", own[side],
+                        *own[side] && *lacking ? ", " : "", *lacking ? "without " : "", lacking);
+        item->values[side] = names_keep(&all->texts, text);
+        free(text);
+    }
+    free(own[OLD]);
+    free(own[NEW]);
+}
+
+/* Other tools, and the first release of this one, do not record the platform. */
+static bool is_unknown(const struct setup_difference *item)
+{
+    return (text_equal(item->key, "cpu-features") || text_equal(item->key, "libc") ||
+            text_equal(item->key, "GLIBC_TUNABLES")) &&
+           (text_equal(item->values[OLD], SETUP_ABSENT) ||
+            text_equal(item->values[NEW], SETUP_ABSENT));
+}
+
 void setup_compare(struct setup_differences *differences,
                    const struct profile *const profiles[SIDE_COUNT])
 {
@@ -102,6 +148,10 @@ void setup_compare(struct setup_differences *differences,
     size_t kept = 0;
     for (size_t i = 0; i < differences->count; i++) {
         struct setup_difference item = differences->items[i];
+        if (is_unknown(&item))
+            continue;
+        if (text_equal(item.key, "cpu-features"))
+            shorten_features(differences, &item);
         if (!text_equal(item.values[OLD], item.values[NEW]))
             differences->items[kept++] = item;
     }

@@ -19,7 +19,8 @@ static void add(struct names *names, const char *format, ...)
 static bool is_tolerated(const struct rules *rules, const char *key)
 {
     /* These change with every build directory and upgrade, and the costs mean the same. */
-    static const char *const always[] = {SETUP_COMMAND, "algprof", "valgrind", "tau"};
+    static const char *const always[] = {SETUP_COMMAND,  "algprof", "valgrind",      "tau",
+                                         "cpu-features", "libc",    "GLIBC_TUNABLES"};
     for (size_t i = 0; i < COUNT_OF(always); i++) {
         if (text_equal(key, always[i]))
             return true;
