@@ -253,7 +253,8 @@ struct payer part_payer(struct part *part)
 
 static struct dump dump_of(struct part *part)
 {
-    return (struct dump){part->source->path, part->causes, part_payer(part).process, part->number};
+    return (struct dump){part->source->path, part->causes, part_payer(part).process, part->number,
+                         part->thread};
 }
 
 bool part_is_admitted(struct part *part)

@@ -109,6 +109,9 @@ bool dump_filter_admits(struct profile *profile, struct dump dump, const struct 
         return true;
     if (!dump_filter_wants_process(filter, &profile->processes[dump.process]))
         return false;
+    if (filter->wants_thread != NULL &&
+        !filter->wants_thread(filter->context, dump.process, dump.thread))
+        return false;
     if (filter->wants_event == NULL)
         return true;
 

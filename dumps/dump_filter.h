@@ -12,6 +12,7 @@
 struct dump_filter {
     struct names processes; /* as reports name them: [HOST:]PID[.IMAGE], or TAU's node */
     bool (*wants_event)(const void *context, uint64_t event); /* NULL takes any dump */
+    bool (*wants_thread)(const void *context, uint32_t process, uint64_t thread); /* likewise */
     const void *context;
 
     /* What the reading found. */

@@ -18,6 +18,8 @@
 
 /* Stands in a run directory from the start of a native job until its sidecar has written all. */
 #define FORMAT_UNFINISHED_PREFIX "unfinished."
+/* Made by a process of a native job that has calls to report and cannot reach its sidecar. */
+#define FORMAT_LOST_CALLS_FILE "lost-calls"
 /* A key of the `setup` record, and its value. A run under Valgrind has none. */
 #define FORMAT_MODE "mode"
 #define FORMAT_MODE_NATIVE "native"

@@ -107,6 +107,16 @@ static void read_seen(struct journal *journal, struct record *record)
     earlier->count = calls;
 }
 
+static void read_together(struct profile *profile, struct record *record)
+{
+    uint64_t threads = record_number(record);
+    struct key key = {.group = names_add(&profile->names, record_text(record))};
+    key.subject = names_add(&profile->names, record_text(record));
+    struct entry *most = table_entry(&profile->together, key);
+    if (threads > most->count)
+        most->count = threads;
+}
+
 static void read_run_record(struct journal *journal, struct record *record)
 {
     if (text_equal(record->kind, "dump")) {
@@ -174,6 +184,8 @@ static void read_history(struct journal *journal, struct record *record)
         profile_warn_incomplete(profile, "%s", record_text(record));
     else if (text_equal(kind, "seen"))
         read_seen(journal, record);
+    else if (text_equal(kind, "together"))
+        read_together(profile, record);
     else if (text_equal(kind, "io-batch"))
         profile->io.is_recorded = true;
     else if (text_equal(kind, "running"))

@@ -255,6 +255,12 @@ static void warn_of_unfinished(struct loader *loader, const char *directory)
                                 "write; its costs are missing (see %s%s)",
                                 markers.texts[0], markers.count > 1 ? " and the like" : "");
     names_release(&markers);
+
+    char *lost = path_join(directory, FORMAT_LOST_CALLS_FILE);
+    if (access(lost, F_OK) == 0)
+        profile_warn_incomplete(loader->profile, "a process made calls that it could not pass to "
+                                                 "'algprof run --native', or made them too late");
+    free(lost);
 }
 
 static bool load_listed(struct loader *loader, const char *directory, const struct names *journals,

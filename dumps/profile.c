@@ -32,6 +32,7 @@ void profile_release(struct profile *profile)
     table_release(&profile->batches);
     table_release(&profile->selectors);
     table_release(&profile->seen);
+    table_release(&profile->together);
     table_release(&profile->advice);
     table_release(&profile->setup);
     table_release(&profile->inputs);

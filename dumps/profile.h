@@ -125,6 +125,7 @@ struct dump {
     const char *causes;
     uint32_t process;
     uint64_t part;
+    uint64_t thread; /* THREAD_UNKNOWN unless it has the costs of one alone */
 };
 
 /* Values that a program reported to TAU, such as the sizes of messages. They are not costs. */
@@ -160,6 +161,7 @@ struct profile {
     struct table batches;   /* subject: process; detail: a batch that some dump holds */
     struct table selectors; /* group, subject: the names of kind and text; count: its matches */
     struct table seen;      /* group, subject: the names of component and hook; count: calls */
+    struct table together;  /* keys as in `seen`; count: the most threads in it at once */
     /* Why a function pattern did not match. group: its name; subject: that of the advice; detail:
      * the instructions of the process that gave it. */
     struct table advice;

@@ -52,7 +52,7 @@ static struct payer find_payer(struct profile *profile, const char *run,
 
 static struct dump dump_of(const struct timers *timers)
 {
-    return (struct dump){timers->source->path, "", timers->payer.process, 1};
+    return (struct dump){timers->source->path, "", timers->payer.process, 1, THREAD_UNKNOWN};
 }
 
 bool timers_begin(struct timers *timers, struct profile *profile, struct source *source,
