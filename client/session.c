@@ -89,10 +89,11 @@ static void find_profiler(void)
         adopt(&algprof_callgrind);
 }
 
-/* At load, since the job may change its environment, and its time runs from here. */
+/* At load, since the job may change its environment, and its time runs from here. The tool learns
+ * from the question that the job will report its events. */
 __attribute__((constructor(101))) static void find_sidecar(void)
 {
-    if (!RUNNING_ON_VALGRIND && algprof_native.is_running())
+    if (!algprof_tool.is_running() && !RUNNING_ON_VALGRIND && algprof_native.is_running())
         adopt(&algprof_native);
 }
 

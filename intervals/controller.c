@@ -227,6 +227,15 @@ bool algprof_controller_collecting(const struct algprof_controller *controller)
            windows->two_point_intervals > 0 || event_window_is_open(controller);
 }
 
+bool algprof_controller_nears_admitted_event(const struct algprof_controller *controller)
+{
+    const struct algprof_events *events = &controller->events;
+
+    return (events->last_number > 0 || controller->has_executed) &&
+           (events->admitted_count > 0 ||
+            algprof_rules_admit(controller->rules, events->last_number + 1));
+}
+
 size_t algprof_controller_point_count(const struct algprof_controller *controller)
 {
     return controller->points.by_name.count;

@@ -139,6 +139,8 @@ bool algprof_thread_in_interval(const struct algprof_controller *controller,
                                 const struct algprof_thread *thread, size_t interval);
 /* Whether any window is open, on any thread. */
 bool algprof_controller_collecting(const struct algprof_controller *controller);
+/* Whether the job's events or `execute` hooks have begun, and an admitted event is open or next. */
+bool algprof_controller_nears_admitted_event(const struct algprof_controller *controller);
 
 /* The points seen so far, in order of first appearance. */
 size_t algprof_controller_point_count(const struct algprof_controller *controller);

@@ -54,6 +54,7 @@ void algprof_hooks_enter(struct algprof_controller *controller, struct algprof_t
     };
     thread->depth++;
     point->open_count++;
+    controller->has_executed |= point->is_execute;
     if (event)
         event->hook_count++;
     if (controller->backend.enter)

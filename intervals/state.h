@@ -35,6 +35,7 @@ struct algprof_controller {
     struct algprof_events events;
     struct algprof_windows windows;
     struct algprof_thread *threads;
+    bool has_executed; /* some `execute` hook has begun */
     unsigned warning_count;
     bool warned_of_missing_end;
     char message[1024];

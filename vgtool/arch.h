@@ -59,11 +59,12 @@ static inline Word arch_syscall(UWord number, UWord a, UWord b, UWord c, UWord d
 {
     register UWord fourth __asm__("r10") = d;
     register UWord fifth __asm__("r8") = e;
+    register UWord sixth __asm__("r9") = 0;
     Word result;
 
     __asm__ volatile("syscall"
                      : "=a"(result)
-                     : "0"(number), "D"(a), "S"(b), "d"(c), "r"(fourth), "r"(fifth)
+                     : "0"(number), "D"(a), "S"(b), "d"(c), "r"(fourth), "r"(fifth), "r"(sixth)
                      : "rcx", "r11", "memory");
     return result;
 }

@@ -18,6 +18,7 @@ typedef struct {
     Bool is_continued : 1;
     Bool is_conditional_branch : 1;
     Bool is_indirect_branch : 1;
+    Bool is_division : 1; /* if those are counted */
 } Instruction;
 
 /* Where an instruction was written. */

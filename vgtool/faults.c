@@ -62,6 +62,7 @@ void faults_count_up_to(Addr ip)
         metrics.now[0] += !instruction->is_continued;
         metrics.now[metrics.column[METRIC_DR]] += instruction->reads;
         metrics.now[metrics.column[METRIC_DW]] += instruction->writes;
+        metrics.now[metrics.column[METRIC_DIV]] += instruction->is_division;
     }
     counters_increment(block_get(&part, block->instructions)->id);
 }

@@ -66,7 +66,7 @@ static void make_header(Text *text)
         add_geometry(text, "I1", &options.i1);
         add_geometry(text, "D1", &options.d1);
         add_geometry(text, "LL", &options.ll);
-        text_printf(text, "setup\tcache-warm\t%s\n", options.cache_warm ? "yes" : "no");
+        text_printf(text, "setup\tcache-warm\t%s\n", options_cache_warm_names[options.cache_warm]);
         if (options.cache_prefetch)
             text_add(text, "setup\tcache-prefetch\tyes\n");
     }

@@ -3,6 +3,7 @@
  * docs/internals.md is the map of this directory. */
 #include "vgtool/cache.h"
 #include "vgtool/counters.h"
+#include "vgtool/fastforward/core.h"
 #include "vgtool/fastforward/fastforward.h"
 #include "vgtool/faults.h"
 #include "vgtool/instrument.h"
@@ -17,6 +18,9 @@
 #include "pub_tool_tooliface.h"
 
 #define AVERAGE_TRANSLATION_SIZE 220
+
+/* VEX aborts when its fixed buffers are full. A gather alone is some hundred statements. */
+#define MOST_STATEMENTS 1200
 
 static void post_clo_init(void)
 {
@@ -33,10 +37,20 @@ static void post_clo_init(void)
     process_start();
 }
 
+static IRSB *empty_superblock(const IRSB *like)
+{
+    IRSB *empty = deepCopyIRSBExceptStmts(like);
+
+    empty->next = mkIRExpr_HWord(0);
+    return empty;
+}
+
 static IRSB *instrument_all(VgCallbackClosure *closure, IRSB *superblock,
                             const VexGuestLayout *layout, const VexGuestExtents *extents,
                             const VexArchInfo *host, IRType guest_word, IRType host_word)
 {
+    if (superblock->stmts_used > MOST_STATEMENTS && core_shorten_translation())
+        return empty_superblock(superblock);
     superblock = faults_instrument(superblock);
     return fastforward_instrument(&superblock, closure->nraddr)
                ? instrument(closure->tid, superblock, layout)

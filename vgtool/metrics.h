@@ -5,7 +5,7 @@
 
 #include "pub_tool_basics.h"
 
-/* In the order of callgrind's columns. */
+/* In the order of callgrind's columns, and then our own. */
 typedef enum {
     METRIC_IR,
     METRIC_DR,
@@ -23,6 +23,7 @@ typedef enum {
     METRIC_SYS_COUNT,
     METRIC_SYS_TIME,
     METRIC_SYS_CPU_TIME,
+    METRIC_DIV,
     METRIC_LIMIT
 } Metric;
 

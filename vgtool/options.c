@@ -23,6 +23,8 @@ Options options = {
     .ll = {8388608, 16, 64},
 };
 
+const HChar *const options_cache_warm_names[] = {"auto", "yes", "no"};
+
 static Bool instr_atstart_given, collect_atstart_given, toggle_given;
 static Bool cache_sim_given, cache_option_given;
 
@@ -76,6 +78,18 @@ static void set_geometry(CacheGeometry *geometry, const HChar *argument, const H
         (void)VG_(fmsg_bad_option)(argument,
                                    "size / (associativity * line size) must be a power of two.\n");
     cache_option_given = True;
+}
+
+static void set_cache_warm(const HChar *argument, const HChar *value)
+{
+    for (CacheWarm mode = CACHE_WARM_AUTO; mode <= CACHE_WARM_NO; mode++) {
+        if (VG_(strcmp)(value, options_cache_warm_names[mode]) == 0) {
+            options.cache_warm = mode;
+            cache_option_given |= mode == CACHE_WARM_YES;
+            return;
+        }
+    }
+    VG_(fmsg_bad_option)(argument, "Expected auto, yes or no.\n");
 }
 
 static void set_systime(const HChar *argument, const HChar *value)
@@ -141,6 +155,7 @@ static Bool process_plain(const HChar *argument)
            VG_BOOL_CLO(argument, "--separate-threads", options.separate_threads) ||
            VG_BOOL_CLO(argument, "--compress-strings", options.compress_strings) ||
            VG_BOOL_CLO(argument, "--compress-pos", options.compress_pos) ||
+           VG_BOOL_CLO(argument, "--count-divisions", options.count_divisions) ||
            VG_BOOL_CLO(argument, "--io", options.io) ||
            VG_BOOL_CLO(argument, "--branch-sim", options.branch_sim);
 }
@@ -165,8 +180,8 @@ Bool options_process(const HChar *argument)
         collect_atstart_given = True;
     else if (VG_BOOL_CLO(argument, "--cache-sim", options.cache_sim))
         cache_sim_given = True;
-    else if (VG_BOOL_CLO(argument, "--cache-warm", options.cache_warm))
-        cache_option_given |= options.cache_warm;
+    else if (VG_STR_CLO(argument, "--cache-warm", value))
+        set_cache_warm(argument, value);
     else if (VG_BOOL_CLO(argument, "--cache-prefetch", options.cache_prefetch))
         cache_option_given |= options.cache_prefetch;
     else if (VG_STR_CLO(argument, "--I1", value))
@@ -249,7 +264,8 @@ void options_print_usage(void)
         "    --out-dir=<dir>            the run directory [algprof.out.%p]\n"
         "    --fast-forward=no|yes      run untranslated while nothing is counted [yes]\n"
         "    --io=no|yes                record I/O by file and by component [no]\n"
-        "    --cache-warm=no|yes        simulate outside windows too [no]\n"
+        "    --count-divisions=no|yes   count divisions and square roots [no]\n"
+        "    --cache-warm=auto|yes|no   simulate outside windows too [auto]\n"
         "    --cache-prefetch=no|yes    count no misses for data that is used in order [no]\n"
         "\n"
         "   as in callgrind:\n"

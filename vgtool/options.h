@@ -11,6 +11,14 @@ typedef struct {
     UInt size, ways, line_size;
 } CacheGeometry;
 
+typedef enum {
+    CACHE_WARM_AUTO,
+    CACHE_WARM_YES,
+    CACHE_WARM_NO,
+} CacheWarm;
+
+extern const HChar *const options_cache_warm_names[];
+
 /* What to do at a function's entry and exit; a set of bits. */
 typedef enum {
     WATCH_TOGGLE_COLLECT = 1,
@@ -57,9 +65,10 @@ typedef struct {
 
     Bool io;
     UInt systime_unit_ns; /* 0 if system calls are not measured */
+    Bool count_divisions;
     Bool branch_sim;
     Bool cache_sim;
-    Bool cache_warm;
+    CacheWarm cache_warm;
     Bool cache_prefetch;
     CacheGeometry i1, d1, ll;
 } Options;

@@ -13,6 +13,7 @@
 #include "vgtool/journal.h"
 #include "vgtool/options.h"
 #include "vgtool/rundir.h"
+#include "vgtool/spawn.h"
 #include "vgtool/steering.h"
 #include "vgtool/systime.h"
 #include "vgtool/windows.h"
@@ -124,6 +125,7 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt arg
     Thread *thread = thread_run(tid);
 
     fastforward_before_syscall(number, arguments);
+    spawn_before_syscall(tid, number, arguments);
     if (number == __NR_execve)
         before_exec(arguments[0]);
     else if (number == __NR_execveat)
@@ -145,6 +147,7 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argu
 {
     guest_forget_pages();
     fastforward_after_syscall(number, arguments, result);
+    spawn_after_syscall(number, result);
     if (io_is_enabled) {
         thread_run(tid);
         io_after_syscall(number, arguments, result);

@@ -154,6 +154,8 @@ static void add_block_rows(Writer *writer, Block *block, ULong count)
             add_row(writer, where, metrics.column[METRIC_DR], count * instruction->reads);
         if (instruction->writes != 0)
             add_row(writer, where, metrics.column[METRIC_DW], count * instruction->writes);
+        if (instruction->is_division)
+            add_row(writer, where, metrics.column[METRIC_DIV], count);
         if (instruction->is_conditional_branch && options.branch_sim)
             add_row(writer, where, metrics.column[METRIC_BC], count);
         if (instruction->is_indirect_branch && options.branch_sim)

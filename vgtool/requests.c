@@ -9,6 +9,7 @@
 #include "vgtool/monitor.h"
 #include "vgtool/settings_file.h"
 #include "vgtool/steering.h"
+#include "vgtool/warming.h"
 #include "vgtool/windows.h"
 
 #include "pub_tool_threadstate.h"
@@ -155,6 +156,7 @@ static Bool handle_own(Thread *thread, const UWord *arguments, UWord *result)
         *result = forward_call(thread, arguments);
         return True;
     case ALGPROF_REQUEST_HELLO:
+        warming_expect_reports();
         *result = ALGPROF_PROTOCOL_VERSION;
         return True;
     case ALGPROF_REQUEST_START:

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/segment.h"
 
+#include "vgtool/decode.h"
+#include "vgtool/guest.h"
 #include "vgtool/options.h"
 
 #include "pub_tool_libcassert.h"
@@ -130,6 +132,15 @@ static Bool is_from_stack_pointer(const Segment *segment, const IRExpr *value)
     return value->tag == Iex_RdTmp && from_stack_pointer.items[value->Iex.RdTmp.tmp];
 }
 
+/* By its bytes, since VEX drops a division whose result is not used. */
+static Bool is_division(const IRStmt *mark)
+{
+    UChar code[DECODE_LOOKAHEAD] = {0};
+
+    return guest_read(code, mark->Ist.IMark.addr, mark->Ist.IMark.len) &&
+           decoded_is_division(decode(code));
+}
+
 static void note_statement(Segment *segment, const IRStmt *statement)
 {
     /* An instruction that cannot be decoded has no length. */
@@ -137,7 +148,8 @@ static void note_statement(Segment *segment, const IRStmt *statement)
         segment->last_instruction = statement->Ist.IMark.addr;
         segment->next_instruction = statement->Ist.IMark.addr + statement->Ist.IMark.len;
         segment->instructions++;
-        add_instruction(statement->Ist.IMark.addr, statement->Ist.IMark.len);
+        add_instruction(statement->Ist.IMark.addr, statement->Ist.IMark.len)->is_division =
+            options.count_divisions && is_division(statement);
     } else if (statement->tag == Ist_WrTmp) {
         from_stack_pointer.items[statement->Ist.WrTmp.tmp] =
             is_from_stack_pointer(segment, statement->Ist.WrTmp.data);

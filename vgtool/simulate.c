@@ -228,13 +228,16 @@ void simulate_segment_end(Simulation *simulation, const Segment *segment)
 {
     UInt reads = 0;
     UInt writes = 0;
+    UInt divisions = 0;
 
     for (UInt i = 0; i < segment->block->length; i++) {
         reads += segment->block->instructions[i].reads;
         writes += segment->block->instructions[i].writes;
+        divisions += segment->block->instructions[i].is_division;
     }
     advance_clock(simulation->emitter->out, METRIC_DR, reads);
     advance_clock(simulation->emitter->out, METRIC_DW, writes);
+    advance_clock(simulation->emitter->out, METRIC_DIV, divisions);
     if (options.branch_sim)
         simulate_branch(simulation->emitter->out, segment);
 }

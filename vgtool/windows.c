@@ -7,9 +7,10 @@
 #include "vgtool/options.h"
 #include "vgtool/simulate.h"
 #include "vgtool/steering.h"
+#include "vgtool/warming.h"
 
 Bool windows_instrumentation;
-void (*windows_on_change)(Bool is_in_window);
+void (*windows_on_change)(Bool is_in_window, Bool is_warming);
 
 static ULong settled_at[METRIC_LIMIT];
 
@@ -134,7 +135,8 @@ void windows_update(void)
 
     struct algprof_attribution to =
         algprof_thread_attribution(steering_controller, thread->controlled);
-    Bool is_in_window = to.counting || is_in_own_window(thread);
+    Bool has_own = is_in_own_window(thread);
+    Bool is_in_window = to.counting || has_own;
     Bool counting = is_in_window && thread->pauses == 0;
     if (counting && !payer.counting) {
         counters_drain(NULL);
@@ -142,7 +144,10 @@ void windows_update(void)
         stack_restart();
     }
     stack_costs_matter = counting;
-    simulate_enable(counting || options.cache_warm);
+    if (has_own || windows_instrumentation)
+        warming_expect_any_window();
+    Bool is_warming = warming_is_on();
+    simulate_enable(counting || is_warming);
 
     payer.counting = counting;
     payer.event = to.event ? to.event->backend_data : NULL;
@@ -150,7 +155,7 @@ void windows_update(void)
     payer.component = to.point ? to.point->backend_data : &ledger_no_component;
     payer.sheet = NULL;
     if (windows_on_change)
-        windows_on_change(is_in_window);
+        windows_on_change(is_in_window, is_warming);
 }
 
 WindowsPayer windows_payer(void)

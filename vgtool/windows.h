@@ -17,8 +17,9 @@
 /* Callgrind's process-wide switch. */
 extern Bool windows_instrumentation;
 
-/* If it is set, windows_update() tells this whether a window covers the running thread. */
-extern void (*windows_on_change)(Bool is_in_window);
+/* If it is set, windows_update() tells this whether a window covers the running thread, and
+ * whether the simulators must see all threads. */
+extern void (*windows_on_change)(Bool is_in_window, Bool is_warming);
 
 /* Moves the costs so far into the ledger, if they are being collected. */
 void windows_settle(void);

@@ -79,6 +79,8 @@ class SameResults(FastForwardCase):
     def test_with_the_simulators(self):
         self.compare(workloads.framework(10, 4, 50_000), "--cache-sim=yes", "--branch-sim=yes",
                      settings="ProfiledAlgs = Alg_3")
+        self.compare(workloads.framework(20, 4, 500_000), "--cache-sim=yes", "--branch-sim=yes",
+                     "--linger=no", settings="ProfiledAlgs = Alg_3\nProfiledEvents = 3, 10-11")
 
     def test_a_function_of_a_library(self):
         self.compare(workloads.sqlite3(0.02), "--function=sqlite3_prepare_v2")
@@ -320,7 +322,7 @@ class Modes(FastForwardCase):
 class Decoding(FastForwardCase):
     def test_instructions_have_the_sizes_that_objdump_finds(self):
         program = product.build(
-            "instruction_sizes.c", product.SOURCE_DIR / "vgtool/fastforward/decode.c",
+            "instruction_sizes.c", product.SOURCE_DIR / "vgtool/decode.c",
             f"-I{product.SOURCE_DIR}", f"-I{product.VALGRIND.parent.parent}/include/valgrind")
         for library in "libc.so.6", "libm.so.6", "libmvec.so.1":
             path = self.execute("gcc", f"-print-file-name={library}").stdout.strip()

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: MIT
 """The cache and branch simulators, on accesses whose outcome can be worked out."""
 
-from harness.case import EVERYTHING, ScenarioCase
+from harness import product
+from harness.case import EVERYTHING, Case, ScenarioCase
 
 CACHE = ("--cache-sim=yes", "--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64")
 MIB_LINES = 16384
@@ -64,15 +65,25 @@ class Simulation(ScenarioCase):
         self.assertEqual((run.self_cost("call", "Bi"), run.self_cost("call", "Bim")), (1000, 1000))
 
     def test_the_cache_keeps_its_contents_between_windows(self):
-        run = self.scenario("consume_instrumented", *CACHE)
+        run = self.scenario("consume_instrumented", *CACHE, "--cache-warm=no")
         self.assertCosts(run, "read_lines", Dr=2570, D1mr=256, DLmr=256)
+
+    def test_divisions_and_square_roots(self):
+        run = self.scenario("divisions", EVERYTHING, "--count-divisions=yes")
+        self.assertEqual(run.dumps[0].field("events"), "Ir Div")
+        self.assertCosts(run, "divide", Div=10 * 1000)
+
+    def test_a_long_row_of_gathers(self):
+        self.assertCosts(self.scenario("gathers", "--function=gather", *CACHE), "gather",
+                         Ir=123, Dr=60 * 8 + 1)
 
     def test_cache_warm_simulates_outside_windows(self):
         for name, option in [("consume_instrumented", "--instr-atstart=no"),
                              ("consume_toggled", "--collect-atstart=no")]:
-            run = self.scenario(name, option, *CACHE, "--cache-warm=yes")
-            self.assertCosts(run, "read_lines", Dr=2570, D1mr=0, DLmr=0)
-            self.assertEqual(run.self_cost("write_lines", "Dw"), 0)
+            for warm in ["--cache-warm=yes"], []:
+                run = self.scenario(name, option, *CACHE, *warm)
+                self.assertCosts(run, "read_lines", Dr=2570, D1mr=0, DLmr=0)
+                self.assertEqual(run.self_cost("write_lines", "Dw"), 0)
 
     def test_the_default_geometry_is_recorded_and_is_the_one_simulated(self):
         default = self.scenario("instructions", EVERYTHING, "--cache-sim=yes")
@@ -81,3 +92,26 @@ class Simulation(ScenarioCase):
         self.assertEqual(len(geometry), 3)
         given = self.scenario("instructions", EVERYTHING, "--cache-sim=yes", *geometry)
         self.assertEqual(default.self_costs("I1mr"), given.self_costs("I1mr"))
+
+
+class Warming(Case):
+    """The table is cold, once, unless the simulators saw it being filled or used."""
+
+    def misses(self, *options, arguments=()):
+        run = self.profile(product.build("warm.c"), *arguments, options=[*CACHE, *options])
+        self.assertEqual(run.self_cost("consume", "DLmr"), 0)
+        self.assertGreater(run.self_cost("consume", "Dr"), 1000)
+        return run.self_cost("look_up", "DLmr")
+
+    def test_from_the_first_event_or_execute_hook(self):
+        self.assertEqual(self.misses(), 1000)
+        self.assertEqual(self.misses("-sProfiledAlgs=Consumer"), 1000)
+        self.assertEqual(self.misses("-sProfiledAlgs=Consumer", arguments=["no-events"]), 1000)
+
+    def test_from_the_event_before_each_admitted_stretch(self):
+        self.assertEqual(self.misses("-sProfiledAlgs=Consumer", "-sProfiledEvents=4-5,9"), 0)
+        self.assertEqual(self.misses("-sProfiledEvents=1"), 1000)
+
+    def test_otherwise_from_the_start(self):
+        for option in ["-sProfiledIntervals=Consumer.execute", "--function=consume|look_up"]:
+            self.assertEqual(self.misses(option), 0)

@@ -46,6 +46,9 @@ class Signals(ScenarioCase):
         for options in ["--instr-atstart=yes"], ["--function=add_and_store"]:
             self.assertEqual(self.scenario("resumed_registers", *options).stdout, "8\n")
 
+    def test_it_resumes_a_division_by_zero(self):
+        self.assertEqual(self.scenario("resumed_division", "--function=add_and_divide").stdout, "7\n")
+
     def test_it_resumes_in_any_round_of_a_short_loop(self):
         run = self.scenario("resumed_loop")
         self.assertEqual(run.stdout, "1" * 81)

@@ -91,7 +91,7 @@ Bool core_is_tool_code(Addr address)
 /* Running. */
 
 Bool core_is_translating_step;
-static Bool step_is_one_instruction;
+static Bool step_is_one_instruction, is_too_long;
 static UInt threads_waiting;
 
 /* Without a translation the scheduler would make one before it called the dispatcher. */
@@ -147,6 +147,11 @@ void core_raise_precision(VexRegisterUpdates precision)
     core_discard_translations();
 }
 
+Bool core_shorten_translation(void)
+{
+    return is_too_long = vex_control.guest_max_insns > 1;
+}
+
 WRAP(VexTranslateResult, LibVEX_Translate, VexTranslateArgs *arguments)
 {
     Int usual_length = vex_control.guest_max_insns;
@@ -156,6 +161,11 @@ WRAP(VexTranslateResult, LibVEX_Translate, VexTranslateArgs *arguments)
     if (core_is_translating_step && step_is_one_instruction)
         vex_control.guest_max_insns = 1;
     VexTranslateResult result = real_LibVEX_Translate(arguments);
+    while (is_too_long) {
+        is_too_long = False;
+        vex_control.guest_max_insns /= 2;
+        result = real_LibVEX_Translate(arguments);
+    }
     vex_control.guest_max_insns = usual_length;
     return result;
 }

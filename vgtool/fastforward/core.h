@@ -71,6 +71,9 @@ Outcome core_run_translations(Guest *guest, Addr translation);
 void core_discard_translations(void);
 /* From now on a fault shows at least this much of the registers. Not for the `dispatch` hook. */
 void core_raise_precision(VexRegisterUpdates precision);
+/* While instrumenting: drops this translation for one of fewer instructions, if there can be one.
+ */
+Bool core_shorten_translation(void);
 /* Runs one instruction or one block, from a translation of its own that is not instrumented. */
 Outcome core_step(ThreadId tid, Guest *guest, Bool one_instruction);
 extern Bool core_is_translating_step;

@@ -43,10 +43,10 @@ Bool dispatch_has_followed;
 
 static Runner *runners; /* by ThreadId */
 static UInt threads_out;
-static Bool has_given_up;
+static Bool has_given_up, is_warming;
 
 /* Of the running thread. */
-static Bool is_in_window;
+static Bool is_in_window;   /* or is simulated as if it were */
 static Runner *translating; /* while it is inside the core's dispatcher */
 static Int blocks_withheld; /* from its timeslice, to make it come back early */
 
@@ -68,7 +68,7 @@ static void follow(Runner *runner)
 /* Anyone might resume a coroutine that is inside a watched function. */
 static Bool all_must_be_followed(void)
 {
-    return has_given_up || parked_watched != 0;
+    return has_given_up || is_warming || parked_watched != 0;
 }
 
 static Bool must_be_followed(const Runner *runner)
@@ -368,11 +368,12 @@ void dispatch_give_up(const HChar *cause)
     recall(True);
 }
 
-static void windows_changed(Bool running_is_in_window)
+static void windows_changed(Bool running_is_in_window, Bool all_are_simulated)
 {
     Runner *runner = &runners[thread_running->tid];
 
-    is_in_window = running_is_in_window;
+    is_warming = all_are_simulated;
+    is_in_window = running_is_in_window || is_warming;
     runner->is_outside = !is_in_window;
     recall(all_must_be_followed());
     if (runner != translating)

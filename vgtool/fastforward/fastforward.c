@@ -75,7 +75,7 @@ static const HChar *why_translated(void)
 {
     if (!options.fast_forward)
         return "--fast-forward=no";
-    if (options.cache_warm && (options.cache_sim || options.branch_sim))
+    if (options.cache_warm == CACHE_WARM_YES && (options.cache_sim || options.branch_sim))
         return "--cache-warm=yes";
 
     const HChar *cause = core_expects_debugger() ? "a debugger is to attach" : native_init();

@@ -2,7 +2,7 @@
 #include "vgtool/fastforward/pages.h"
 
 #include "vgtool/arch.h"
-#include "vgtool/fastforward/decode.h"
+#include "vgtool/decode.h"
 #include "vgtool/fastforward/native.h"
 #include "vgtool/memory.h"
 

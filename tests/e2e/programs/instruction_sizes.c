@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "vgtool/fastforward/decode.h"
+#include "vgtool/decode.h"
 
 int main(void)
 {

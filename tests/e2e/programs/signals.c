@@ -180,6 +180,24 @@ FUNCTION void resumed_registers(void)
     printf("%d\n", *page);
 }
 
+/* Returns (dividend + 2) / divisor + 1. VEX would put off the first change to each register. */
+long add_and_divide(long dividend, long divisor);
+__asm__(ASM_FUNCTION(add_and_divide, "lea 2(%rdi), %rax; mov $1, %edi; xor %edx, %edx; div %rsi;"
+                                     "add %rdi, %rax; xor %edi, %edi; ret"));
+
+static void mend_divisor(int number, siginfo_t *info, void *context)
+{
+    ((ucontext_t *)context)->uc_mcontext.gregs[REG_RSI] = info->si_signo == number ? 7 : 0;
+}
+
+FUNCTION void resumed_division(void)
+{
+    REQUIRE(sigaction(SIGFPE,
+                      &(struct sigaction){.sa_sigaction = mend_divisor, .sa_flags = SA_SIGINFO},
+                      NULL) == 0);
+    printf("%ld\n", add_and_divide(40, 0));
+}
+
 static volatile sig_atomic_t ticks;
 
 FUNCTION void tick(int number)
@@ -271,5 +289,6 @@ FUNCTION void dump_in_handler(void)
 
 SCENARIO_MAIN(SCENARIO(alternate_stacks), SCENARIO(nested), SCENARIO(jump_out),
               SCENARIO(jump_out_of_nested), SCENARIO(resumed_fault), SCENARIO(resumed_loop),
-              SCENARIO(resumed_registers), SCENARIO(timer), SCENARIO(instrument_in_handler),
-              SCENARIO(toggle_in_handler), SCENARIO(hooks_in_handler), SCENARIO(dump_in_handler))
+              SCENARIO(resumed_division), SCENARIO(resumed_registers), SCENARIO(timer),
+              SCENARIO(instrument_in_handler), SCENARIO(toggle_in_handler),
+              SCENARIO(hooks_in_handler), SCENARIO(dump_in_handler))

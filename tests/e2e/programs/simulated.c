@@ -100,6 +100,35 @@ static void consume_toggled(void)
     produce_and_consume(1);
 }
 
-SCENARIO_MAIN(SCENARIO(sweep), SCENARIO(stream), SCENARIO(conflict), SCENARIO(straddle),
-              SCENARIO(instructions), SCENARIO(alternating_targets), SCENARIO(consume_instrumented),
+/* Each kind once, among instructions that are encoded much like them. No result is used. */
+void divide(void);
+__asm__(ASM_FUNCTION(
+    divide,
+    "mov $7, %ecx; mov $1, %eax; xor %edx, %edx; mul %ecx; div %cl; mov $1, %eax;"
+    "idiv %rcx; neg %eax; xor %edx, %edx; xor %eax, %eax; divsd %xmm1, %xmm0; sqrtps %xmm1, %xmm0; "
+    "mulsd %xmm1, %xmm0;"
+    "rsqrtps %xmm1, %xmm0; vdivpd %ymm8, %ymm9, %ymm0; vsqrtsd %xmm1, %xmm1, %xmm0; vzeroall;"
+    "fld1; fld1; fdiv %st(1); fsqrt; fidivl (%rsp); fmul %st(1); fdivp; fstp %st; ret"));
+
+FUNCTION void divisions(void)
+{
+    for (int i = 0; i < 1000; i++)
+        divide();
+}
+
+/* 60 gathers of 8 words each, with no branch between them. */
+void gather(const char *from);
+__asm__(ASM_FUNCTION(
+    gather, "vzeroall; .rept 30; vpcmpeqd %ymm1, %ymm1, %ymm1; vpcmpeqd %ymm3, %ymm3, %ymm3;"
+            "vpgatherdd %ymm1, (%rdi, %ymm0, 4), %ymm2; vpgatherdd %ymm3, (%rdi, %ymm2, 4), %ymm0; "
+            ".endr; vzeroall; ret"));
+
+FUNCTION void gathers(void)
+{
+    gather(memory);
+}
+
+SCENARIO_MAIN(SCENARIO(divisions), SCENARIO(gathers), SCENARIO(sweep), SCENARIO(stream),
+              SCENARIO(conflict), SCENARIO(straddle), SCENARIO(instructions),
+              SCENARIO(alternating_targets), SCENARIO(consume_instrumented),
               SCENARIO(consume_toggled))

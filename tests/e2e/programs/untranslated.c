@@ -402,6 +402,8 @@ static void children(void)
     REQUIRE(posix_spawn(&child, "/bin/sh", NULL, NULL, words, environ) == 0);
     REQUIRE(waitpid(child, &status, 0) == child);
     printf("%x\n", status);
+    printf("%d\n", posix_spawn(&child, "/no/such/program", NULL, NULL, words, environ));
+    printf("%d\n", posix_spawn(&child, "/dev/null", NULL, NULL, words, environ));
     window();
 }
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Finds where an x86-64 instruction ends. VEX knows too, but it is a hundred times slower, and
+ * Finds what an x86-64 instruction is, and its size. VEX knows too, but it is a hundred times slower, and
  * aborts on some bytes that are not code. This uses nothing of Valgrind's but its types.
  */
-#ifndef ALGPROF_VGTOOL_FASTFORWARD_DECODE_H
-#define ALGPROF_VGTOOL_FASTFORWARD_DECODE_H
+#ifndef ALGPROF_VGTOOL_DECODE_H
+#define ALGPROF_VGTOOL_DECODE_H
 
 #include "libvex_basictypes.h"
 
@@ -16,7 +16,7 @@ enum {
     OPCODE_JUMP = 0xe9,
     OPCODE_SHORT_JUMP = 0xeb,
     OPCODE_INDIRECT = 0xff, /* a call or a jump, among others */
-    OPCODE_VECTOR = 0xffff, /* any with a VEX or EVEX prefix */
+    OPCODE_VECTOR = 0xf000, /* added to the map and the byte of one with a VEX or EVEX prefix */
 };
 
 typedef struct {
@@ -26,6 +26,9 @@ typedef struct {
 } Decoded;
 
 Decoded decode(const UChar *bytes);
+
+/* Whether it is a division or a square root, of integers or of floating-point numbers. */
+Bool decoded_is_division(Decoded instruction);
 
 /* The field of the ModRM byte that some opcodes use to choose among several instructions. */
 static inline UInt decoded_extension(Decoded instruction)

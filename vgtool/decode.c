@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The forms are those of the opcode maps in Intel's and AMD's manuals, for 64-bit mode. */
-#include "vgtool/fastforward/decode.h"
+#include "vgtool/decode.h"
 
 #define LONGEST_INSTRUCTION 15
 
@@ -68,7 +68,7 @@ static UChar read_vector_opcode(Decoder *decoder, UChar prefix)
     UInt map = prefix == 0xc5 ? 1 : *decoder->next & 7;
 
     decoder->next += 1 + (prefix != 0xc5) + (prefix == 0x62);
-    decoder->result.opcode = OPCODE_VECTOR;
+    decoder->result.opcode = OPCODE_VECTOR | map << 8 | *decoder->next;
     UChar form = two_byte_forms[*decoder->next++];
     if (map == 1)
         return form == 'x' ? 'm' : form;
@@ -152,4 +152,29 @@ Decoded decode(const UChar *bytes)
         return (Decoded){0};
     decoder.result.size = decoder.next - bytes;
     return decoder.result;
+}
+
+Bool decoded_is_division(Decoded instruction)
+{
+    Bool is_last_pair = decoded_extension(instruction) >= 6;
+
+    switch (instruction.opcode) {
+    case 0xf6: /* div and idiv */
+    case 0xf7:
+    case 0xd8: /* the x87's fdiv and fdivr */
+    case 0xdc:
+    case 0xde:
+        return is_last_pair;
+    case 0xda: /* fidiv and fidivr */
+        return is_last_pair && instruction.modrm < 0xc0;
+    case 0xd9: /* fsqrt */
+        return instruction.modrm == 0xfa;
+    case 0x0f51: /* the square roots and divisions of SSE and AVX */
+    case 0x0f5e:
+    case OPCODE_VECTOR | 0x151:
+    case OPCODE_VECTOR | 0x15e:
+        return True;
+    default:
+        return False;
+    }
 }
