@@ -104,7 +104,7 @@ void evidence_use_rerun(struct inquest *inquest, struct suspect *suspect, struct
         evidence.is_partial |= run->outcome == OUTCOME_DIFFERED;
         if (evidence_has(&inquest->diagnosis, suspect, evidence)) {
             diagnosis_refine(&inquest->diagnosis, suspect, evidence);
-        } else if (run->outcome <= OUTCOME_SHORTENED) {
+        } else if (run->outcome == OUTCOME_FINISHED) {
             run->outcome = OUTCOME_DIFFERED;
             run->cause = diagnosis_text(
                 &inquest->diagnosis, "behaved differently from the first run: %s did nothing %s",

@@ -10,9 +10,8 @@
 
 enum outcome {
     OUTCOME_FINISHED,
-    OUTCOME_SHORTENED, /* it had given all that was wanted */
-    OUTCOME_DIFFERED,  /* from the survey */
-    OUTCOME_STOPPED,   /* by the budget, or by the user */
+    OUTCOME_DIFFERED, /* from the survey */
+    OUTCOME_STOPPED,  /* by the budget, or by the user */
     OUTCOME_FAILED,
 };
 

@@ -133,7 +133,6 @@ static json_t *json_of_node(const struct search_node *node)
 static json_t *json_of_run(const struct past_run *run)
 {
     static const char *const outcomes[] = {[OUTCOME_FINISHED] = "finished",
-                                           [OUTCOME_SHORTENED] = "shortened",
                                            [OUTCOME_DIFFERED] = "differed",
                                            [OUTCOME_STOPPED] = "stopped",
                                            [OUTCOME_FAILED] = "failed"};

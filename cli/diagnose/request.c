@@ -35,8 +35,8 @@ static void print_help(void)
         "functions, lines and files. The second reads a run, any profile, a stored trial or\n"
         "an earlier diagnosis.\n\n"
         "  -o, --out-dir DIR       for the runs and their logs (default: algprof.diagnosis.PID)\n"
-        "  --budget TIME           take no longer than this, such as 90s, 20m or 2h\n"
-        "  --to-the-end            let a long rerun finish, though it has shown all it can\n"
+        "  --budget TIME           stop the job to keep within this, such as 90s, 20m or 2h\n"
+        "  --to-the-end            let every run finish, as it does without --budget\n"
         "  --launcher WORDS        start each run with this, such as 'mpirun -n 4'\n"
         "  --history PATH          an earlier diagnosis, run or stored trial to start from\n"
         "  --threshold NAME=VALUE  replace one of those below\n\n"
@@ -125,7 +125,6 @@ static int take_option(void *context, int option, char **argv)
         request->is_json = true;
         return KEEP_GOING;
     case OPTION_TO_THE_END:
-        request->runs_to_the_end = true;
         return KEEP_GOING;
     case 'H':
         return take_path(&request->page, "--html");
@@ -150,7 +149,6 @@ static int check_form(const struct diagnose_request *request, bool has_dashes)
 {
     const char *for_job = request->directory != NULL    ? "-o"
                           : request->budget > 0         ? "--budget"
-                          : request->runs_to_the_end    ? "--to-the-end"
                           : request->launcher.count > 0 ? "--launcher"
                                                         : NULL;
     if (request->is_json && request->page != NULL && text_equal(request->page, OUTPUT_STANDARD))

@@ -18,7 +18,6 @@ struct diagnose_request {
     const char *history;   /* or NULL */
     const char *page;      /* or NULL */
     double budget;         /* in seconds; 0 is none */
-    bool runs_to_the_end;
     bool is_json;
     struct thresholds thresholds; /* 0 for each that was not given */
 };

@@ -12,7 +12,6 @@
 #include "cli/diagnose/aim.h"
 #include "cli/diagnose/evidence.h"
 #include "cli/diagnose/record.h"
-#include "cli/diagnose/watch.h"
 #include "cli/escape.h"
 #include "cli/launch.h"
 #include "cli/message.h"
@@ -75,7 +74,7 @@ static struct launch_end launch_logged(struct inquest *inquest, struct launch *l
         end = launch_and_wait(launch);
         if (!feed_end(&inquest->feed) && end.failure == NULL)
             end.failure = text_copy("had an input that could not be kept");
-        if (end.failure != NULL && end.interruption == 0 && !end.is_late && !end.had_enough)
+        if (end.failure != NULL && end.interruption == 0 && !end.is_late)
             launch_show_log(launch->log, log);
     }
     if (launch->log >= 0)
@@ -91,10 +90,6 @@ static void judge(struct inquest *inquest, struct past_run *run, struct launch_e
         run->outcome = OUTCOME_STOPPED;
         run->cause =
             end.interruption != 0 ? "was interrupted" : "was stopped to keep to the budget";
-    } else if (end.had_enough) {
-        run->outcome = OUTCOME_SHORTENED;
-        run->cause = "was stopped once it had shown all that it could, so the job's output from it "
-                     "is cut short; --to-the-end lets it finish";
     } else if (end.failure != NULL) {
         run->outcome = OUTCOME_FAILED;
         run->cause = diagnosis_text(&inquest->diagnosis, "%s", end.failure);
@@ -102,19 +97,15 @@ static void judge(struct inquest *inquest, struct past_run *run, struct launch_e
     }
 }
 
-/* It may be stopped after `dumps` of each process, unless that is 0. */
 static struct past_run *run_job(struct inquest *inquest, const char *name,
-                                const struct words *options, double deadline, size_t dumps)
+                                const struct words *options, double deadline)
 {
     struct diagnosis *diagnosis = &inquest->diagnosis;
     char *line = runs_spell(inquest, options);
     struct past_run run = {diagnosis_text(diagnosis, "%s/%s", inquest->directory, name),
                            diagnosis_text(diagnosis, "%s", line), .began = time_of_day()};
     free(line);
-    struct watch watch;
-    watch_start(&watch, run.path, &inquest->profile, dumps);
-    struct launch launch = {
-        .deadline = deadline, .has_enough = dumps > 0 ? watch_has_enough : NULL, .context = &watch};
+    struct launch launch = {.deadline = deadline};
     add_all(&launch.command, &inquest->launcher);
     launch_add_run(&launch.command);
     add_all(&launch.command, options);
@@ -126,7 +117,6 @@ static struct past_run *run_job(struct inquest *inquest, const char *name,
     struct launch_end end = launch_logged(inquest, &launch, run.path);
     run.seconds = launch_clock() - start;
     judge(inquest, &run, end);
-    watch_stop(&watch);
     free(end.failure);
     words_release(&launch.command);
     inquest->runs = memory_extend(inquest->runs, inquest->run_count, sizeof run);
@@ -180,16 +170,15 @@ int runs_survey(struct inquest *inquest)
     double start = launch_clock();
     inquest->deadline = request->budget > 0 ? start + request->budget : 0;
     say("this will run the job more than once, so it must be safe to repeat%s",
-        request->runs_to_the_end && request->budget == 0 ? "" : ", and to stop if it is long");
+        request->budget > 0 ? ", and to stop if the budget runs out" : "");
     say("its output goes to logs in %s", inquest->directory);
     say("run 1: timing the whole job natively");
     struct words options = {0};
     words_add(&options, "--native");
     words_add(&options, "-s");
     words_add(&options, "native.MaxOverhead=10%");
-    const struct past_run *run =
-        run_job(inquest, SURVEY, &options,
-                request->budget > 0 ? start + SURVEY_PART * request->budget : 0, 0);
+    const struct past_run *run = run_job(
+        inquest, SURVEY, &options, request->budget > 0 ? start + SURVEY_PART * request->budget : 0);
     words_release(&options);
     inquest->survey_path = text_copy(run->path);
     if (run->outcome == OUTCOME_FINISHED)
@@ -243,12 +232,11 @@ static const char *rerun(struct inquest *inquest, const bool *is_chosen)
     }
     aim_spell(&aim, &options);
     bool needs_the_end = aim.needs_the_end;
-    size_t dumps = needs_the_end || inquest->request->runs_to_the_end ? 0 : aim.events.count;
     aim_release(&aim);
     announce(inquest, &options);
     struct past_run *run =
         run_job(inquest, diagnosis_text(diagnosis, "rerun%zu", inquest->run_count), &options,
-                inquest->deadline > 0 ? inquest->deadline - WINDING_UP_SECONDS : 0, dumps);
+                inquest->deadline > 0 ? inquest->deadline - WINDING_UP_SECONDS : 0);
     words_release(&options);
 
     for (size_t i = 0; i < diagnosis->suspect_count && run->outcome != OUTCOME_FAILED; i++) {
@@ -263,9 +251,9 @@ static const char *rerun(struct inquest *inquest, const bool *is_chosen)
                                  run->cause));
     diagnosis_warn(
         diagnosis, "%s%s%s",
-        run->outcome == OUTCOME_STOPPED || run->outcome == OUTCOME_SHORTENED ? "note: " : "",
         run->outcome == OUTCOME_FAILED ? "the job failed on the rerun: it " : "the rerun ",
-        run->cause);
+        run->cause,
+        run->outcome != OUTCOME_DIFFERED ? ", so files that the job writes may be cut short" : "");
     return run->outcome == OUTCOME_FAILED     ? "the rerun failed"
            : run->outcome == OUTCOME_DIFFERED ? "the job behaved differently on the rerun"
            : inquest->interruption != 0       ? "the rerun was interrupted"

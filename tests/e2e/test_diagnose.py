@@ -222,13 +222,13 @@ class Trouble(LiveCase):
                                options=["--budget", "2s"])
         self.assertIn("budget", " ".join(result["untested"]))
 
-    def test_a_long_rerun_is_stopped_when_it_has_shown_enough(self):
+    def test_a_rerun_that_has_shown_enough_still_finishes_its_output(self):
         # Which events are typical depends on the machine's speed; which is the first does not.
         result = self.diagnose(*self.changing(
-            f"{EXAMPLE} -e 300 first-event", f"{EXAMPLE} -e 20 first-event; exec sleep 100"))
+            f"{EXAMPLE} -e 300 first-event",
+            f"exec >results; {EXAMPLE} -e 20 first-event; sleep 1.5; echo whole"))
         self.assertFirst(result, "slow_first_events", "Alg_3", "load_geometry")
-        self.assertEqual(result["runs"][1]["outcome"], "shortened")
-        self.assertIn("--to-the-end", self.done.stderr)
+        self.assertEqual((self.directory / "results").read_text().split()[-1:], ["whole"])
 
     def test_an_interruption_keeps_the_findings(self):
         out = self.new_path("diagnosis")
