@@ -59,36 +59,25 @@ enum activity blocking_activity(const char *syscall)
     return ACTIVITY_OTHER_WAIT;
 }
 
-static uint64_t count_blocked(const struct blocking *blocking)
+uint64_t blocking_count(const struct blocking *blocking)
 {
     return blocking->samples[ACTIVITY_SYNC_WAIT] + blocking->samples[ACTIVITY_IO_WAIT] +
            blocking->samples[ACTIVITY_OTHER_WAIT];
 }
 
-static void split_by(const struct blocking *blocking, cost_t *costs)
+void blocking_add(struct blocking *sum, const struct blocking *more)
 {
-    double off = (double)(costs[NATIVE_WALL] - costs[NATIVE_CPU]);
-    double blocked = (double)count_blocked(blocking);
-    if (off <= 0 || blocked == 0)
-        return;
-    /* The samples that say "running", beyond those that CPU time explains, waited for a core. */
-    double running = (double)blocking->samples[ACTIVITY_RUNNING];
-    double queued = running - (running + blocked) * (double)blocking->cpu / (double)blocking->wall;
-    double each = off / (blocked + (queued > 0 ? queued : 0));
+    for (size_t i = 0; i < ACTIVITY_COUNT; i++)
+        sum->samples[i] += more->samples[i];
+}
+
+bool blocking_split(const struct blocking *blocking, cost_t blocked, cost_t *costs)
+{
+    if (blocking_count(blocking) == 0)
+        return false;
+    double each = (double)blocked / (double)blocking_count(blocking);
     costs[NATIVE_SYNC_WAIT] = (cost_t)(each * (double)blocking->samples[ACTIVITY_SYNC_WAIT]);
     costs[NATIVE_IO_WAIT] = (cost_t)(each * (double)blocking->samples[ACTIVITY_IO_WAIT]);
     costs[NATIVE_SLEEP] = (cost_t)(each * (double)blocking->samples[ACTIVITY_OTHER_WAIT]);
-}
-
-void blocking_split(struct blocking *stretch, struct blocking *history, cost_t *costs)
-{
-    uint64_t samples = count_blocked(stretch) + stretch->samples[ACTIVITY_RUNNING];
-    struct blocking *guide = samples > 1 ? stretch : history;
-    guide->wall += costs[NATIVE_WALL];
-    guide->cpu += costs[NATIVE_CPU];
-    for (size_t i = 0; i < ACTIVITY_COUNT && samples == 1; i++)
-        history->samples[i] += stretch->samples[i];
-    split_by(guide, costs);
-    if (samples > 0)
-        *stretch = (struct blocking){0};
+    return true;
 }

@@ -72,6 +72,14 @@ static void find_children(struct family *family, const struct member *member,
     free(children.items);
 }
 
+void family_add_process(struct family *family, pid_t pid)
+{
+    const struct member *member = find_member(family, pid);
+    pid_t parent = member == NULL || member->has_gone ? proc_parent(pid) : 0;
+    if (parent != 0)
+        add_child(family, pid, parent, guess_start(family));
+}
+
 static void ignore_name(void *data, struct ring *ring, uint32_t point)
 {
     (void)data;
@@ -178,28 +186,48 @@ static struct counters find_rest(const struct family *family, struct counters to
     return rest;
 }
 
-static void note_survivor(const struct member *member)
+enum survivors family_survivors(const struct family *family)
+{
+    enum survivors survivors = SURVIVORS_NONE;
+    for (size_t i = 0; i < family->unfinished_count; i++) {
+        if (family->unfinished[i]->task_count == 0)
+            continue;
+        if (image_has_calls(member_image(family->unfinished[i])))
+            return SURVIVORS_CALLING;
+        survivors = SURVIVORS_SILENT;
+    }
+    return survivors;
+}
+
+static void end_survivor(struct member *member, uint64_t job_end)
 {
     struct image *image = member_image(member);
-    char *text = text_format(
-        "note: process %d (%.*s) outlived the job, and is recorded only up to the job's end",
-        member->pid, PROCESS_QUOTED_LENGTH, image->command);
-    ledger_note(&image->ledger, text, "warning");
+    /* The time for which we waited in case it made calls is not the job's. */
+    for (size_t i = 0; i < member->task_count; i++)
+        member->tasks[i].thread->seen_at = time_min(member->tasks[i].thread->seen_at, job_end);
+    member_end(member, job_end, IMAGE_EXITED);
+    bool has_calls = image_has_calls(image);
+    char *text =
+        text_format("%sprocess %d (%.*s) outlived the job, and %s",
+                    has_calls ? "" : "note: ", member->pid, PROCESS_QUOTED_LENGTH, image->command,
+                    has_calls ? "its later calls are missing; have the job wait for it"
+                              : "is recorded only up to the job's end");
+    ledger_note(&image->ledger, text, has_calls ? "incomplete" : "warning");
     free(text);
 }
 
-void family_finish(struct family *family, bool was_killed, cost_t cpu)
+void family_finish(struct family *family, uint64_t job_end, bool was_killed, cost_t cpu)
 {
     struct member *first = family->members[0];
     struct image *last = member_image(first);
     struct counters total = {.cpu = cpu};
     proc_read_io(&family->total_io, total.io);
-    member_end(first, family->missed_at, IMAGE_EXITED);
+    member_end(first, job_end, IMAGE_EXITED);
     last->ending = was_killed ? IMAGE_CUT_SHORT : IMAGE_EXITED;
     for (size_t i = 0; i < family->unfinished_count; i++) {
         if (family->unfinished[i]->task_count > 0)
-            note_survivor(family->unfinished[i]);
-        member_end(family->unfinished[i], family->missed_at, IMAGE_EXITED);
+            end_survivor(family->unfinished[i], job_end);
+        member_end(family->unfinished[i], job_end, IMAGE_EXITED);
     }
 
     /* It takes what is known only of the whole. */

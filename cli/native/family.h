@@ -32,8 +32,20 @@ void family_end_missing(struct family *family);
 /* Works out the costs up to a time, for which all rings and samples must be in. */
 void family_advance(struct family *family, uint64_t time);
 
+/* For a process of the job whose parent may have gone. Nothing happens if it is known. */
+void family_add_process(struct family *family, pid_t pid);
+
+enum survivors {
+    SURVIVORS_NONE,
+    SURVIVORS_SILENT,
+    SURVIVORS_CALLING, /* some have reported a hook or an incident */
+};
+
+/* Which processes were running at the last sample. */
+enum survivors family_survivors(const struct family *family);
+
 /* Call after a last sample, when the first process has ended and is not yet reaped. `cpu` is the
  * time of it and of all that it waited for. Finishes every image. */
-void family_finish(struct family *family, bool was_killed, cost_t cpu);
+void family_finish(struct family *family, uint64_t job_end, bool was_killed, cost_t cpu);
 
 #endif

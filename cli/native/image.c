@@ -88,6 +88,15 @@ void image_add_ring(struct image *image, const struct ring *ring, struct timed_t
         steering_name(image, &source->ring, point);
 }
 
+bool image_has_calls(const struct image *image)
+{
+    for (size_t i = 0; i < image->source_count; i++) {
+        if (image->sources[i]->ring.point_count > 0)
+            return true;
+    }
+    return false;
+}
+
 size_t image_drain(struct image *image)
 {
     size_t most = 0;

@@ -24,6 +24,12 @@ struct source_ring {
     char *settings; /* the pieces so far, or NULL */
 };
 
+struct component_state {
+    struct blocking blocking; /* in its short waits */
+    uint32_t threads;         /* that are inside it now */
+    uint32_t most_threads;
+};
+
 struct image {
     struct survey *survey;
     char *command;
@@ -54,7 +60,8 @@ struct image {
     bool others_moved;           /* it may have changed who pays for other threads */
 
     struct ledger ledger;
-    struct blocking *blockings; /* by component */
+    struct component_state *components; /* as the ledger numbers them */
+    struct blocking blocking;           /* in the short waits of them all */
     struct timeline *timeline;
     uint64_t warnings;
     uint64_t events; /* that have ended */
@@ -74,6 +81,8 @@ void image_end(struct image *image, uint64_t missed_at, enum image_ending ending
 
 /* Takes over the ring. */
 void image_add_ring(struct image *image, const struct ring *ring, struct timed_thread *thread);
+/* Whether a thread that has not gone has reported a hook or an incident. */
+bool image_has_calls(const struct image *image);
 /* Returns the most words that a ring had. */
 size_t image_drain(struct image *image);
 

@@ -82,30 +82,35 @@ void listener_close(struct listener *listener)
     remove_directory(listener);
 }
 
-/* False if the caller has yet to send. Otherwise sets the descriptor, to -1 if it sent none. */
-static bool hear(int caller, int *descriptor, pid_t *sender)
+void listener_refuse(const struct listener *listener)
 {
-    char byte = 0;
+    unlink(listener->path);
+}
+
+/* As recvmsg(). */
+static ssize_t hear(int caller, struct offer *offer)
+{
     union {
         struct cmsghdr header;
         char space[CMSG_LEN(sizeof(int))]; /* the kernel closes those that do not fit */
     } control;
-    struct msghdr message = {.msg_iov = &(struct iovec){&byte, 1},
+    struct msghdr message = {.msg_iov = &(struct iovec){&offer->segment, sizeof offer->segment},
                              .msg_iovlen = 1,
                              .msg_control = &control,
                              .msg_controllen = sizeof control.space};
     struct ucred peer = {0};
-    *descriptor = -1;
-    if (recvmsg(caller, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC) < 0)
-        return errno != EAGAIN;
+    *offer = (struct offer){.descriptor = -1, .segment = -1};
+    ssize_t size = recvmsg(caller, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+    if (size <= 0)
+        return size;
 
     const struct cmsghdr *header = CMSG_FIRSTHDR(&message);
     if (header != NULL && header->cmsg_level == SOL_SOCKET && header->cmsg_type == SCM_RIGHTS &&
         header->cmsg_len == CMSG_LEN(sizeof(int)))
-        memcpy(descriptor, CMSG_DATA(header), sizeof(int));
+        memcpy(&offer->descriptor, CMSG_DATA(header), sizeof(int));
     getsockopt(caller, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
-    *sender = peer.pid;
-    return true;
+    offer->sender = peer.pid;
+    return size;
 }
 
 static bool accept_caller(struct listener *listener)
@@ -119,18 +124,19 @@ static bool accept_caller(struct listener *listener)
     return caller >= 0;
 }
 
-int listener_receive(struct listener *listener, pid_t *sender)
+bool listener_receive(struct listener *listener, struct offer *offer)
 {
-    int descriptor = -1;
+    ssize_t size = 0;
     size_t slot = FIRST_CALLER_SLOT;
-    while (descriptor < 0 && (slot < listener->watched_count || accept_caller(listener))) {
+    while (size <= 0 && (slot < listener->watched_count || accept_caller(listener))) {
         struct pollfd *caller = &listener->watched[slot];
-        if (!hear(caller->fd, &descriptor, sender)) {
+        size = hear(caller->fd, offer);
+        if (size < 0 && errno == EAGAIN) {
             slot++;
             continue;
         }
         close(caller->fd);
         memmove(caller, caller + 1, (--listener->watched_count - slot) * sizeof *caller);
     }
-    return descriptor;
+    return size > 0;
 }

@@ -19,7 +19,17 @@ struct listener {
 bool listener_open(struct listener *listener);
 void listener_close(struct listener *listener);
 
-/* Never waits. Returns a descriptor that the caller closes, or -1 if none has come. */
-int listener_receive(struct listener *listener, pid_t *sender);
+/* Nobody can call from now on. Those who have called are still heard. */
+void listener_refuse(const struct listener *listener);
+
+/* A ring, as a descriptor that the receiver closes or as a segment. What is absent is -1. */
+struct offer {
+    pid_t sender;
+    int descriptor;
+    int segment;
+};
+
+/* Never waits. False if none has come. */
+bool listener_receive(struct listener *listener, struct offer *offer);
 
 #endif

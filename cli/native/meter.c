@@ -7,7 +7,8 @@
 #include "dumps/memory.h"
 
 enum {
-    LONGEST_IO_READING = 256 /* the size of /proc/thread-self/io */
+    LONGEST_IO_READING = 256, /* the size of /proc/thread-self/io */
+    SAMPLES_AHEAD = 4,
 };
 
 static bool counts_reading(size_t counter)
@@ -25,6 +26,7 @@ void meter_continue(struct meter *meter, const struct meter *before)
     struct counters kernel = meter_kernel_counts(before);
     meter->clock = before->clock;
     meter->given = before->given;
+    meter->blocked_mark = before->blocked_mark;
     for (size_t i = 0; i < IO_COUNTERS; i++)
         meter->ring_offset[i] = meter->sample_offset[i] = kernel.io[i] - before->given.io[i];
 }
@@ -61,7 +63,7 @@ static void learn_sample_offset(struct meter *meter)
 {
     for (size_t i = 0; i < IO_COUNTERS; i++) {
         if (counts_reading(i))
-            meter->sample_offset[i] = meter->sampled.io[i] - meter->given.io[i];
+            meter->sample_offset[i] = meter->sampled.counters.io[i] - meter->given.io[i];
     }
     meter->knows_sample_offset = true;
 }
@@ -71,8 +73,7 @@ void meter_pass_samples(struct meter *meter, uint64_t time)
     for (const struct sample *sample = NULL;
          (sample = next_sample(meter)) != NULL && sample->time <= time; meter->first_sample++) {
         meter->blocking.samples[sample->activity]++;
-        meter->sampled = sample->counters;
-        meter->sampled_at = sample->time;
+        meter->sampled = *sample;
         if (meter->io_readings > 0 && !meter->knows_sample_offset)
             learn_sample_offset(meter);
     }
@@ -92,8 +93,8 @@ static cost_t interpolate(uint64_t time, uint64_t start, cost_t at_start, uint64
 /* Between the last reading and the next, of whichever kind. */
 static void estimate(struct meter *meter, uint64_t time, cost_t *costs)
 {
-    uint64_t start = time_max(meter->clock, meter->sampled_at);
-    costs[NATIVE_CPU] = counter_advance(&meter->given.cpu, meter->sampled.cpu);
+    uint64_t start = time_max(meter->clock, meter->sampled.time);
+    costs[NATIVE_CPU] = counter_advance(&meter->given.cpu, meter->sampled.counters.cpu);
 
     struct ring_record next = {0};
     uint64_t end = meter->ring != NULL ? ring_next_time(meter->ring) : NEVER;
@@ -136,9 +137,9 @@ static void take_io_of_record(struct meter *meter, const cost_t *reading, cost_t
 static bool take_io_of_sample(struct meter *meter, cost_t *costs)
 {
     bool is_fit = meter->io_readings == 0 ||
-                  (meter->knows_sample_offset && meter->sampled_at > meter->recorded_at);
+                  (meter->knows_sample_offset && meter->sampled.time > meter->recorded_at);
     if (is_fit)
-        take_io(meter, meter->sampled.io, meter->sample_offset, costs);
+        take_io(meter, meter->sampled.counters.io, meter->sample_offset, costs);
     return is_fit;
 }
 
@@ -162,6 +163,7 @@ bool meter_read(struct meter *meter, uint64_t time, const struct ring *ring,
             meter->instructions = record->instructions;
         costs[NATIVE_INSTRUCTIONS] += counter_advance(&meter->instructions, record->instructions);
     }
+    meter->queue_readings += (fields & WIRE_HAS_QUEUED) != 0;
     if ((fields & WIRE_HAS_IO) != 0) {
         meter->io_readings++;
         meter->knows_sample_offset = false;
@@ -176,10 +178,44 @@ void meter_read_last(struct meter *meter, uint64_t time, cost_t *costs)
 {
     meter_pass_samples(meter, NEVER);
     costs[NATIVE_WALL] = time > meter->clock ? (cost_t)(time - meter->clock) : 0;
-    costs[NATIVE_CPU] = counter_advance(&meter->given.cpu, meter->sampled.cpu);
+    costs[NATIVE_CPU] = counter_advance(&meter->given.cpu, meter->sampled.counters.cpu);
     meter->clock = time_max(time, meter->clock);
     if (meter->io_readings == 0 || meter->knows_sample_offset)
-        take_io(meter, meter->sampled.io, meter->sample_offset, costs);
+        take_io(meter, meter->sampled.counters.io, meter->sample_offset, costs);
+}
+
+/* A sample errs upwards, since it lacks the run or the wait for a core that is under way. */
+static cost_t highest_mark(const struct meter *meter)
+{
+    cost_t mark = (cost_t)meter->clock - meter->given.cpu - meter->sampled.queued;
+    for (size_t i = meter->first_sample;
+         i < meter->sample_count && i < meter->first_sample + SAMPLES_AHEAD; i++) {
+        const struct sample *later = &meter->samples[i];
+        cost_t later_mark = (cost_t)later->time - later->counters.cpu - later->queued;
+        mark = later_mark < mark ? later_mark : mark;
+    }
+    return mark;
+}
+
+cost_t meter_take_blocked(struct meter *meter, const struct ring_record *record,
+                          const cost_t *costs)
+{
+    unsigned fields = record != NULL ? record->fields : 0;
+    bool is_start = record != NULL && record->kind == WIRE_START;
+    cost_t off_core = costs[NATIVE_WALL] - costs[NATIVE_CPU];
+    if (record != NULL && !is_start && (fields & WIRE_HAS_BLOCKED) == 0)
+        return 0;
+
+    bool is_exact = (fields & WIRE_HAS_QUEUED) != 0;
+    cost_t mark = is_exact ? (cost_t)meter->clock - record->counters.cpu - record->queued
+                           : highest_mark(meter);
+    cost_t blocked = mark - meter->blocked_mark < off_core ? mark - meter->blocked_mark : off_core;
+    blocked = blocked > 0 ? blocked : 0;
+    meter->blocked_mark += blocked;
+    /* What is left over was taken by interrupts or a hypervisor. A thread's start is a guess. */
+    if (is_exact && (is_start || mark > meter->blocked_mark))
+        meter->blocked_mark = mark;
+    return blocked;
 }
 
 struct counters meter_kernel_counts(const struct meter *meter)
@@ -189,7 +225,8 @@ struct counters meter_kernel_counts(const struct meter *meter)
     for (size_t i = 0; i < IO_COUNTERS; i++)
         counts.io[i] += is_known ? meter->sample_offset[i] : meter->ring_offset[i];
     /* The recorder also reads before a thread's first record, and after its last. */
-    cost_t unseen = meter->io_readings == 0 ? 0 : (is_known ? 1 : (cost_t)meter->io_readings + 2);
+    cost_t readings = (cost_t)(meter->io_readings + meter->queue_readings);
+    cost_t unseen = meter->io_readings == 0 ? 0 : (is_known ? 1 : readings + 2);
     counts.io[COUNTER_READS] += unseen;
     counts.io[COUNTER_BYTES_READ] += unseen * LONGEST_IO_READING;
     return counts;

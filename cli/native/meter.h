@@ -10,7 +10,7 @@
 #include "cli/native/blocking.h"
 #include "cli/native/ring.h"
 
-/* Starts as all zero but for the clock. */
+/* Starts as all zero but for the clock and `blocked_mark`, which are the thread's start. */
 struct meter {
     uint64_t clock;          /* costs up to this time have been given out */
     struct counters given;   /* and these are their sums */
@@ -22,10 +22,14 @@ struct meter {
     cost_t ring_offset[IO_COUNTERS];
     cost_t sample_offset[IO_COUNTERS];
     uint64_t io_readings;
+    uint64_t queue_readings;
     uint64_t recorded_at; /* the time of its latest record */
     bool knows_sample_offset;
-    struct counters sampled; /* in the latest sample that the clock has passed */
-    uint64_t sampled_at;
+    struct sample sampled; /* the latest that the clock has passed */
+
+    /* The time, less CPU time and waiting for a core, runs only while the thread is blocked. Its
+     * blocking has been given out up to this value of that. */
+    cost_t blocked_mark;
 
     struct sample *samples; /* those that it has not */
     size_t first_sample;
@@ -51,6 +55,9 @@ bool meter_read(struct meter *meter, uint64_t time, const struct ring *ring,
                 const struct ring_record *record, cost_t *costs);
 /* The same for the last stretch. */
 void meter_read_last(struct meter *meter, uint64_t time, cost_t *costs);
+/* How much of the stretch that was just ended the thread spent blocked. */
+cost_t meter_take_blocked(struct meter *meter, const struct ring_record *record,
+                          const cost_t *costs);
 /* At least what the kernel had counted for the costs that were given out. */
 struct counters meter_kernel_counts(const struct meter *meter);
 

@@ -153,19 +153,29 @@ static void add_pid(struct pid_list *list, pid_t pid)
     list->items[list->count++] = pid;
 }
 
-void proc_list_threads(pid_t pid, struct pid_list *threads)
+static void list_numbers(const char *path, struct pid_list *list)
 {
-    char *path = text_format("/proc/%d/task", pid);
     DIR *directory = opendir(path);
-    free(path);
     if (directory == NULL)
         return;
     for (const struct dirent *entry = NULL; (entry = readdir(directory)) != NULL;) {
         uint64_t id = 0;
         if (text_to_number(entry->d_name, &id))
-            add_pid(threads, (pid_t)id);
+            add_pid(list, (pid_t)id);
     }
     closedir(directory);
+}
+
+void proc_list_processes(struct pid_list *processes)
+{
+    list_numbers("/proc", processes);
+}
+
+void proc_list_threads(pid_t pid, struct pid_list *threads)
+{
+    char *path = text_format("/proc/%d/task", pid);
+    list_numbers(path, threads);
+    free(path);
 }
 
 /* The last of its numbers, which is that of the innermost namespace. 0 if it has gone. */
@@ -213,14 +223,19 @@ void proc_thread_close(struct proc_thread *thread)
     proc_file_close(&thread->children);
 }
 
-/* Negative if the thread has gone. */
-static cost_t read_cpu(const struct proc_thread *thread)
+/* Negative if the thread has gone. Also renews its time in the queue for a core. */
+static cost_t read_cpu(struct proc_thread *thread)
 {
     char text[128];
+    char *rest = text;
     struct proc_status status;
     if (thread->counts_ticks)
         return proc_read_status(&thread->schedstat, &status) ? status.cpu : -1;
-    return read_text(&thread->schedstat, text, sizeof text, 0) > 0 ? strtoll(text, NULL, 10) : -1;
+    if (read_text(&thread->schedstat, text, sizeof text, 0) == 0)
+        return -1;
+    cost_t cpu = strtoll(text, &rest, 10);
+    thread->last.queued = strtoll(rest, NULL, 10);
+    return cpu;
 }
 
 bool proc_thread_sample(struct proc_thread *thread)

@@ -18,6 +18,7 @@ enum activity {
 struct sample {
     uint64_t time;
     struct counters counters;
+    cost_t queued; /* the time that it has waited for a core, but for a wait that is not over */
     enum activity activity;
 };
 
@@ -65,6 +66,7 @@ char *proc_command(pid_t pid);
 pid_t proc_parent(pid_t pid);
 /* Our number for the thread that has this one in its own namespace. */
 pid_t proc_translate_thread(pid_t pid, pid_t id);
+void proc_list_processes(struct pid_list *processes);
 void proc_list_threads(pid_t pid, struct pid_list *threads);
 
 void proc_thread_open(struct proc_thread *thread, pid_t pid, pid_t id);

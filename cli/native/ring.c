@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 #include <sys/stat.h>
 
 #include "dumps/memory.h"
@@ -16,21 +17,12 @@ enum {
     WORD = sizeof(uint64_t),
     MOST_WAITING_WORDS = 8 * WIRE_RING_WORDS,
     IO_WORDS = sizeof(struct wire_io) / WORD,
-    COUNTER_FIELDS = WIRE_HAS_CPU | WIRE_HAS_INSTRUCTIONS | WIRE_HAS_IO,
-    ALL_FIELDS = WIRE_HAS_TIME | WIRE_HAS_ID | COUNTER_FIELDS,
+    COUNTER_FIELDS = WIRE_HAS_CPU | WIRE_HAS_INSTRUCTIONS | WIRE_HAS_IO | WIRE_HAS_QUEUED,
+    ALL_FIELDS = WIRE_HAS_TIME | WIRE_HAS_ID | WIRE_HAS_BLOCKED | COUNTER_FIELDS,
 };
 
-bool ring_open(struct ring *ring, int descriptor)
+static bool adopt(struct ring *ring, struct wire_ring *shared)
 {
-    *ring = (struct ring){0};
-    /* Memory that can shrink would let the job end us with SIGBUS. */
-    int seals = fcntl(descriptor, F_GET_SEALS);
-    struct stat status;
-    if (seals < 0 || (seals & F_SEAL_SHRINK) == 0 || fstat(descriptor, &status) != 0 ||
-        status.st_size < (off_t)sizeof *ring->shared)
-        return false;
-    struct wire_ring *shared =
-        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     if (shared == MAP_FAILED)
         return false;
     if (shared->magic != WIRE_MAGIC) {
@@ -44,6 +36,28 @@ bool ring_open(struct ring *ring, int descriptor)
     return true;
 }
 
+bool ring_open(struct ring *ring, int descriptor)
+{
+    const size_t size = sizeof *ring->shared;
+    /* Memory that can shrink would let the job end us with SIGBUS. */
+    int seals = fcntl(descriptor, F_GET_SEALS);
+    struct stat status;
+    return seals >= 0 && (seals & F_SEAL_SHRINK) != 0 && fstat(descriptor, &status) == 0 &&
+           status.st_size >= (off_t)size &&
+           adopt(ring, mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0));
+}
+
+bool ring_attach(struct ring *ring, int segment, pid_t maker)
+{
+    struct shmid_ds status;
+    if (shmctl(segment, IPC_STAT, &status) != 0 || status.shm_cpid != maker ||
+        status.shm_segsz != sizeof *ring->shared)
+        return false;
+    bool is_open = adopt(ring, shmat(segment, NULL, 0));
+    shmctl(segment, IPC_RMID, NULL);
+    return is_open;
+}
+
 static struct wire_heading heading_at(const uint64_t *word)
 {
     struct wire_heading heading;
@@ -55,7 +69,7 @@ static size_t words_of_fields(unsigned fields)
 {
     return (size_t)((fields & WIRE_HAS_TIME) != 0) + ((fields & WIRE_HAS_ID) != 0) +
            ((fields & WIRE_HAS_CPU) != 0) + ((fields & WIRE_HAS_INSTRUCTIONS) != 0) +
-           ((fields & WIRE_HAS_IO) != 0 ? IO_WORDS : 0);
+           ((fields & WIRE_HAS_IO) != 0 ? IO_WORDS : 0) + ((fields & WIRE_HAS_QUEUED) != 0);
 }
 
 static bool is_defined(const struct ring *ring, uint32_t point)
@@ -184,6 +198,7 @@ void ring_close(struct ring *ring, struct ring_namer namer)
 {
     if (ring->shared == NULL)
         return;
+    ring->shared->is_abandoned = true;
     drain_until(ring, atomic_load(&ring->shared->published), namer);
     drain_until(ring, time_max(ring->taken, atomic_load(&ring->shared->written)), namer);
     ring->dropped = time_min(atomic_load(&ring->shared->dropped), COUNTER_LIMIT);
@@ -229,6 +244,7 @@ void ring_peek(const struct ring *ring, struct ring_record *record)
         record->counters.io[COUNTER_BYTES_WRITTEN] = (cost_t)io.bytes_written;
         word += IO_WORDS;
     }
+    record->queued = (heading.fields & WIRE_HAS_QUEUED) != 0 ? (cost_t)*word++ : 0;
     record->rest = word;
 }
 

@@ -6,6 +6,8 @@
 #ifndef ALGPROF_CLI_NATIVE_RING_H
 #define ALGPROF_CLI_NATIVE_RING_H
 
+#include <sys/types.h>
+
 #include "cli/native/metrics.h"
 #include "client/native/wire.h"
 
@@ -22,6 +24,7 @@ struct ring_record {
     uint64_t id;
     cost_t instructions;
     struct counters counters;
+    cost_t queued;
     const void *rest; /* what its kind adds; valid until the ring is next drained */
 };
 
@@ -54,6 +57,8 @@ struct ring_namer {
 
 /* False if this is no ring of our version. Leaves the descriptor open. */
 bool ring_open(struct ring *ring, int descriptor);
+/* The same for a System V segment that this process made, which goes once nobody has it mapped. */
+bool ring_attach(struct ring *ring, int segment, pid_t maker);
 /* Returns how many words it took, which is none while too many are waiting. */
 size_t ring_drain(struct ring *ring, struct ring_namer namer);
 /* Once its thread has gone: drains all that is left. */

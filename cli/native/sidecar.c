@@ -6,9 +6,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "cli/native/board.h"
 #include "cli/native/listener.h"
 #include "cli/native/probe.h"
 #include "cli/native/results.h"
@@ -24,6 +26,9 @@
 #define BUSY_SPELL (100 * MILLISECOND)
 #define BUSY_SLICE (4 * MILLISECOND)
 #define LONGEST_SAMPLING_PERIOD (250 * MILLISECOND)
+/* How long a process that the job leaves behind has to make its first call, and then to end. */
+#define GRACE_TO_CALL (250 * MILLISECOND)
+#define GRACE_TO_END (3 * SECOND)
 
 enum {
     BUSY_WORDS = WIRE_RING_WORDS / 16,
@@ -36,9 +41,11 @@ struct sidecar {
     const struct claim *claim;
     struct features features;
     struct listener listener;
+    struct board board;
     struct survey survey;
     struct family family;
     char *marker; /* the path of the file that says that we have yet to write */
+    char *loss_file;
     bool has_run;
     bool has_written;
     uint64_t samples;
@@ -87,8 +94,11 @@ struct sidecar *sidecar_new(const struct algprof_settings *settings, bool are_gi
     char *value = text_format("%u:%" PRIu64 ":%s",
                               sidecar->features.bits | (are_given ? WIRE_SETTINGS_GIVEN : 0),
                               settings->native.most_overhead, sidecar->listener.path);
-    if (setenv(WIRE_VARIABLE, value, 1) != 0)
+    sidecar->loss_file = path_join(claim->directory, FORMAT_LOST_CALLS_FILE);
+    if (setenv(WIRE_VARIABLE, value, 1) != 0 ||
+        setenv(WIRE_LOSS_VARIABLE, sidecar->loss_file, 1) != 0)
         memory_exhausted();
+    board_open(&sidecar->board, value);
     free(value);
     return sidecar;
 }
@@ -96,12 +106,15 @@ struct sidecar *sidecar_new(const struct algprof_settings *settings, bool are_gi
 void sidecar_free(struct sidecar *sidecar)
 {
     unsetenv(WIRE_VARIABLE);
+    unsetenv(WIRE_LOSS_VARIABLE);
+    board_close(&sidecar->board);
     if (!sidecar->has_run)
         unlink(sidecar->marker);
     family_release(&sidecar->family);
     survey_release(&sidecar->survey);
     listener_close(&sidecar->listener);
     features_release(&sidecar->features);
+    free(sidecar->loss_file);
     free(sidecar->marker);
     free(sidecar);
 }
@@ -118,14 +131,16 @@ void sidecar_watch(struct sidecar *sidecar, pid_t job, char *const *command)
 
 static void receive_rings(struct sidecar *sidecar)
 {
-    pid_t sender = 0;
-    for (int memory = -1; (memory = listener_receive(&sidecar->listener, &sender)) >= 0;) {
+    for (struct offer offer; listener_receive(&sidecar->listener, &offer);) {
         struct ring ring;
-        if (sender > 0 && ring_open(&ring, memory))
-            family_add_ring(&sidecar->family, sender, &ring);
+        if (offer.sender > 0 &&
+            (offer.descriptor >= 0 ? ring_open(&ring, offer.descriptor)
+                                   : ring_attach(&ring, offer.segment, offer.sender)))
+            family_add_ring(&sidecar->family, offer.sender, &ring);
         else
             sidecar->survey.lost_rings++;
-        close(memory);
+        if (offer.descriptor >= 0)
+            close(offer.descriptor);
     }
 }
 
@@ -179,12 +194,42 @@ static cost_t nanoseconds_of(struct timeval time)
     return time.tv_sec * (cost_t)SECOND + time.tv_usec * 1000;
 }
 
+/* A daemon's parent may end before any sample has found its child. */
+static enum survivors find_survivors(struct sidecar *sidecar)
+{
+    if (family_survivors(&sidecar->family) == SURVIVORS_NONE) {
+        struct pid_list processes = {0};
+        board_list_processes(&sidecar->board, &processes);
+        receive_rings(sidecar);
+        for (size_t i = 0; i < processes.count; i++)
+            family_add_process(&sidecar->family, processes.items[i]);
+        free(processes.items);
+    }
+    return family_survivors(&sidecar->family);
+}
+
+static void await_survivors(struct sidecar *sidecar)
+{
+    static const uint64_t graces[] = {
+        [SURVIVORS_SILENT] = GRACE_TO_CALL, [SURVIVORS_CALLING] = GRACE_TO_END};
+    uint64_t start = clock_ns(CLOCK_MONOTONIC);
+    while (clock_ns(CLOCK_MONOTONIC) < start + graces[find_survivors(sidecar)])
+        sidecar_work(sidecar, -1);
+}
+
 void sidecar_finish(struct sidecar *sidecar, bool was_killed, const struct rusage *usage)
 {
     sidecar->has_run = true;
     receive_rings(sidecar);
     sample(sidecar);
-    family_finish(&sidecar->family, was_killed,
+    uint64_t job_end = sidecar->family.missed_at;
+    if (!was_killed)
+        await_survivors(sidecar);
+    listener_refuse(&sidecar->listener);
+    receive_rings(sidecar);
+    if (board_has_losses(&sidecar->board))
+        mknod(sidecar->loss_file, S_IFREG | DEFFILEMODE, 0);
+    family_finish(&sidecar->family, job_end, was_killed,
                   nanoseconds_of(usage->ru_utime) + nanoseconds_of(usage->ru_stime));
 }
 

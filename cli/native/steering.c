@@ -18,8 +18,8 @@ static struct known_point *known_point(struct image *image, struct algprof_point
 {
     if (point->backend_data == NULL) {
         uint32_t id = ledger_add_component(&image->ledger, point->component, point->hook);
-        image->blockings = memory_extend(image->blockings, id, sizeof *image->blockings);
-        image->blockings[id] = (struct blocking){0};
+        image->components = memory_extend(image->components, id, sizeof *image->components);
+        image->components[id] = (struct component_state){0};
         timeline_name(image->timeline, id, point->component, point->hook);
         point->backend_data = memory_zeroed(1, sizeof(struct known_point));
         ((struct known_point *)point->backend_data)->component = id;
@@ -143,7 +143,7 @@ void steering_start(struct image *image)
         .dump = on_dump,
         .warn = on_warn,
     };
-    image->blockings = memory_zeroed(1, sizeof *image->blockings);
+    image->components = memory_zeroed(1, sizeof *image->components);
     image->controller = algprof_controller_new(&algprof_heap, &backend);
     if (image->controller == NULL || !select_by(image, image->survey->selections[0]))
         memory_exhausted();
@@ -180,6 +180,11 @@ static void note_names(struct image *image)
         const struct algprof_point *point = algprof_controller_point(image->controller, i);
         char *component = escape_record_field(point->component);
         ledger_note(&image->ledger, point->hook, "seen\t%" PRIu64 "\t%s", point->calls, component);
+        const struct known_point *known = point->backend_data;
+        /* A call that is only counted has no place in time. */
+        if (known != NULL && !known->is_untimed)
+            ledger_note(&image->ledger, point->hook, "together\t%" PRIu32 "\t%s",
+                        image->components[known->component].most_threads, component);
         free(component);
     }
 }
@@ -191,7 +196,7 @@ void steering_stop(struct image *image)
         free(algprof_controller_point(image->controller, i)->backend_data);
     algprof_controller_free(image->controller);
     free(image->intervals);
-    free(image->blockings);
+    free(image->components);
     image->controller = NULL;
 }
 

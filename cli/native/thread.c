@@ -18,7 +18,7 @@ struct timed_thread *thread_new(struct image *image, pid_t id, uint32_t number, 
     struct timed_thread *thread = memory_zeroed(1, sizeof *thread);
     *thread = (struct timed_thread){.image = image,
                                     .id = id,
-                                    .meter = {.clock = start},
+                                    .meter = {.clock = start, .blocked_mark = (cost_t)start},
                                     .seen_at = start,
                                     .end = NEVER,
                                     .payee = {.thread = number},
@@ -55,11 +55,17 @@ void thread_enter(struct timed_thread *thread, uint32_t component)
     for (size_t i = payee->depth; i > 0 && !hook.is_repeated; i--)
         hook.is_repeated = payee->hooks[i - 1].component == component;
     payee->hooks[payee->depth++] = hook;
+
+    struct component_state *state = &thread->image->components[component];
+    state->threads += !hook.is_repeated;
+    if (state->threads > state->most_threads)
+        state->most_threads = state->threads;
 }
 
 void thread_leave(struct timed_thread *thread)
 {
-    thread->payee.depth--;
+    const struct ledger_hook *hook = &thread->payee.hooks[--thread->payee.depth];
+    thread->image->components[hook->component].threads -= !hook->is_repeated;
 }
 
 void thread_forget_hooks(struct timed_thread *thread)
@@ -150,7 +156,31 @@ static uint64_t count_call(struct payee *payee)
     return 1;
 }
 
-static void charge(struct timed_thread *thread, cost_t *costs, bool has_io)
+/* Most short waits are missed by the samples, and follow the like of them that were not. */
+static void split_blocked(struct timed_thread *thread, const struct ring_record *record,
+                          cost_t blocked, cost_t *costs)
+{
+    struct image *image = thread->image;
+    const struct blocking *stretch = &thread->meter.blocking;
+    struct blocking *history = &image->components[thread_component(thread)].blocking;
+    struct blocking last = {0};
+    if (record == NULL || (record->fields & WIRE_HAS_BLOCKED) == 0) {
+        last.samples[thread->meter.sampled.activity] = 1;
+        blocking_split(blocking_count(stretch) > 0 ? stretch : &last, blocked, costs);
+        return;
+    }
+    if (blocking_count(stretch) == 1) {
+        blocking_add(history, stretch);
+        blocking_add(&image->blocking, stretch);
+    }
+    if (!blocking_split(stretch, blocked, costs) && !blocking_split(history, blocked, costs) &&
+        !blocking_split(&image->blocking, blocked, costs))
+        costs[NATIVE_SLEEP] = blocked;
+}
+
+/* `record` is the thread's own that ends the stretch, or NULL. */
+static void charge(struct timed_thread *thread, const struct ring_record *record, cost_t *costs,
+                   bool has_io)
 {
     struct image *image = thread->image;
     uint32_t component = thread_component(thread);
@@ -159,12 +189,12 @@ static void charge(struct timed_thread *thread, cost_t *costs, bool has_io)
         set_io_aside(thread, costs);
     thread->unread.are_any = !has_io;
 
-    if (thread->wait != NATIVE_WALL) {
+    cost_t blocked = meter_take_blocked(&thread->meter, record, costs);
+    if (thread->wait != NATIVE_WALL)
         costs[thread->wait] = costs[NATIVE_WALL];
-        thread->meter.blocking = (struct blocking){0};
-    } else {
-        blocking_split(&thread->meter.blocking, &image->blockings[component], costs);
-    }
+    else if (blocked > 0)
+        split_blocked(thread, record, blocked, costs);
+    thread->meter.blocking = (struct blocking){0};
     if (thread->is_counting)
         ledger_charge(&image->ledger, &thread->payee, count_call(&thread->payee), costs);
 }
@@ -176,7 +206,7 @@ void thread_settle(struct timed_thread *thread, uint64_t time)
         return;
     cost_t costs[NATIVE_METRICS] = {0};
     bool has_io = meter_read(&thread->meter, time, NULL, NULL, costs);
-    charge(thread, costs, has_io);
+    charge(thread, NULL, costs, has_io);
 }
 
 static void end_stretch(struct timed_thread *thread)
@@ -198,7 +228,7 @@ void thread_settle_at_record(struct timed_thread *thread, uint64_t time, const s
 {
     cost_t costs[NATIVE_METRICS] = {0};
     bool has_io = meter_read(&thread->meter, time, ring, record, costs);
-    charge(thread, costs, has_io);
+    charge(thread, record, costs, has_io);
     if (thread->image->timeline != NULL)
         end_stretch(thread);
 }
@@ -207,7 +237,7 @@ void thread_settle_at_end(struct timed_thread *thread)
 {
     cost_t costs[NATIVE_METRICS] = {0};
     meter_read_last(&thread->meter, thread->end, costs);
-    charge(thread, costs, true);
+    charge(thread, NULL, costs, true);
     end_stretch(thread);
 }
 

@@ -6,6 +6,8 @@
 enum {
     /* A prime, so that the samples do not keep step with a loop of the job's. */
     CALLS_PER_SAMPLE = 61,
+    /* Off the core, between two readings of the wait for one. A reading takes a hundredth of it. */
+    MOST_UNEXPLAINED_NS = 500000,
 };
 
 static bool may_go_untimed(const struct algprof_recorder *recorder, const struct algprof_hook *hook,
@@ -41,6 +43,12 @@ static struct algprof_stamp take_readings(struct algprof_recorder *recorder,
 {
     struct algprof_stamp stamp = {.instant = algprof_clocks_read(&recorder->clocks)};
 
+    if (recorder->clocks.unexplained_ns > MOST_UNEXPLAINED_NS) {
+        recorder->clocks.unexplained_ns = 0;
+        stamp.queued = algprof_io_counters_read_queued(&recorder->io.counters);
+        /* Or the sidecar's samples would take that read for the job's. */
+        recorder->io.must_read = true;
+    }
     if (recorder->io.is_open &&
         algprof_io_watch_pass(&recorder->io, &recorder->hooks, hook,
                               is_before ? &hook->inside : &hook->following, stamp.instant.wall,
@@ -52,7 +60,7 @@ static struct algprof_stamp take_readings(struct algprof_recorder *recorder,
     return stamp;
 }
 
-/* True if that was all, with no reading of I/O. */
+/* True if that was all, with no reading from /proc. */
 static bool time_call(struct algprof_recorder *recorder, struct algprof_hook *hook,
                       const struct algprof_call *call)
 {
@@ -80,13 +88,13 @@ static bool time_call(struct algprof_recorder *recorder, struct algprof_hook *ho
         hook->calls++;
         hook->began = now;
         hook->open_untimed = 0;
-        return !stamp.io;
+        return !stamp.io && !stamp.queued;
     }
     /* Only now is the hook's time known, by which the governor judges it. */
     hook->ran_ns += now - hook->began;
     if (!hook->is_untimed && may_go_untimed(recorder, hook, call))
         algprof_governor_charge(&recorder->governor, &recorder->hooks, hook, now);
-    return !stamp.io;
+    return !stamp.io && !stamp.queued;
 }
 
 /* True if it was timed, and can serve as a sample of what that costs. */
@@ -101,6 +109,7 @@ static bool record(struct algprof_recorder *recorder, const struct algprof_call 
     if (!hook->is_named) {
         hook->is_named = algprof_recorder_note(recorder, WIRE_NAME, hook->number, hook->component,
                                                hook->names_size);
+        algprof_recorder_check_reader(recorder);
         if (!hook->is_named)
             return false;
     }

@@ -3,11 +3,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/shm.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -15,12 +18,41 @@ enum {
     RANDOM_BYTES = 16 /* at AT_RANDOM */
 };
 
+/* NULL if there is none. The sidecar may have gone, and its PID be another's. */
+static struct wire_board *map_board(void)
+{
+    struct rlimit limit;
+    struct stat status;
+    char path[sizeof "/proc/4294967295/fd/65535"];
+
+    if (getrlimit(RLIMIT_LOCKS, &limit) != 0 ||
+        (limit.rlim_cur & WIRE_LIMIT_TAG_MASK) != WIRE_LIMIT_TAG || getauxval(AT_SECURE))
+        return NULL;
+    snprintf(path, sizeof path, "/proc/%u/fd/%u", (uint32_t)limit.rlim_cur,
+             (uint16_t)(limit.rlim_cur >> 32));
+    if (stat(path, &status) != 0 || status.st_size != sizeof(struct wire_board))
+        return NULL;
+
+    int file = open(path, O_RDWR | O_CLOEXEC);
+    if (file < 0)
+        return NULL;
+    struct wire_board *board =
+        mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    return board != MAP_FAILED && board->magic == WIRE_MAGIC ? board : NULL;
+}
+
 bool algprof_sidecar_find(struct algprof_sidecar *sidecar)
 {
     char *text = secure_getenv(WIRE_VARIABLE);
+    const char *loss_file = secure_getenv(WIRE_LOSS_VARIABLE);
 
+    sidecar->board = map_board();
+    if (!text && sidecar->board)
+        text = sidecar->board->sidecar;
     if (!text)
         return false;
+    snprintf(sidecar->loss_file, sizeof sidecar->loss_file, "%s", loss_file ? loss_file : "");
     sidecar->features = (unsigned)strtoul(text, &text, 10);
     if (*text != ':')
         return false;
@@ -30,6 +62,16 @@ bool algprof_sidecar_find(struct algprof_sidecar *sidecar)
     sidecar->address.sun_family = AF_UNIX;
     memcpy(sidecar->address.sun_path, text, strlen(text) + 1);
     return true;
+}
+
+void algprof_sidecar_tell_of_loss(const struct algprof_sidecar *sidecar)
+{
+    int error_number = errno;
+
+    if (sidecar->board)
+        sidecar->board->has_losses = true;
+    mknod(sidecar->loss_file, S_IFREG | DEFFILEMODE, 0);
+    errno = error_number;
 }
 
 /* The kernel's random bytes are new at each exec. They also guard the stack, so tell only a sum. */
@@ -43,47 +85,57 @@ static uint64_t image_mark(void)
     return mark;
 }
 
+/* The memory of a ring, as one of these. The other is -1. */
+struct ring_memory {
+    int file;
+    int segment;
+};
+
 /* NULL with errno set. */
-static struct wire_ring *map_ring(int memory)
+static struct wire_ring *map_ring(struct ring_memory *memory)
 {
+    const size_t size = sizeof(struct wire_ring);
     struct rlimit file_size;
+    void *ring = MAP_FAILED;
 
     /* Growing a file beyond the limit would raise SIGXFSZ. */
-    if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur < sizeof(struct wire_ring)) {
-        errno = EFBIG;
-        return NULL;
+    if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur < size) {
+        memory->segment = shmget(IPC_PRIVATE, size, S_IRUSR | S_IWUSR);
+        if (memory->segment >= 0)
+            ring = shmat(memory->segment, NULL, 0);
+    } else {
+        memory->file = memfd_create("algprof", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+        if (memory->file >= 0 && ftruncate(memory->file, (off_t)size) == 0 &&
+            fcntl(memory->file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0)
+            ring = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, memory->file, 0);
     }
-    if (ftruncate(memory, sizeof(struct wire_ring)) != 0 ||
-        fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0)
-        return NULL;
-
-    void *ring =
-        mmap(NULL, sizeof(struct wire_ring), PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
     return ring == MAP_FAILED ? NULL : ring;
 }
 
 /* The message waits in the socket's backlog, so the sidecar need not be listening just now. */
-static int hand_over(int memory, const struct sockaddr_un *address)
+static int hand_over(struct ring_memory memory, const struct sockaddr_un *address)
 {
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof memory)] = {0};
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof memory.file)] = {0};
     struct msghdr message = {
-        .msg_iov = &(struct iovec){.iov_base = &(char){0}, .iov_len = 1},
+        .msg_iov = &(struct iovec){.iov_base = &memory.segment, .iov_len = sizeof memory.segment},
         .msg_iovlen = 1,
         .msg_control = control,
-        .msg_controllen = sizeof control,
+        .msg_controllen = memory.file >= 0 ? sizeof control : 0,
     };
     struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
 
-    rights->cmsg_level = SOL_SOCKET;
-    rights->cmsg_type = SCM_RIGHTS;
-    rights->cmsg_len = CMSG_LEN(sizeof memory);
-    memcpy(CMSG_DATA(rights), &memory, sizeof memory);
+    if (rights) {
+        rights->cmsg_level = SOL_SOCKET;
+        rights->cmsg_type = SCM_RIGHTS;
+        rights->cmsg_len = CMSG_LEN(sizeof memory.file);
+        memcpy(CMSG_DATA(rights), &memory.file, sizeof memory.file);
+    }
 
     int connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (connection < 0)
         return errno;
     bool sent = connect(connection, (const struct sockaddr *)address, sizeof *address) == 0 &&
-                sendmsg(connection, &message, MSG_NOSIGNAL) == 1;
+                sendmsg(connection, &message, MSG_NOSIGNAL) > 0;
     int failure = sent ? 0 : errno;
     close(connection);
     return failure;
@@ -92,11 +144,9 @@ static int hand_over(int memory, const struct sockaddr_un *address)
 int algprof_channel_open(struct algprof_channel *channel, const struct algprof_sidecar *sidecar,
                          pid_t parent)
 {
-    int memory = memfd_create("algprof", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    struct ring_memory memory = {-1, -1};
 
-    if (memory < 0)
-        return errno;
-    *channel = (struct algprof_channel){.ring = map_ring(memory)};
+    *channel = (struct algprof_channel){.ring = map_ring(&memory)};
 
     int failure = errno;
     if (channel->ring) {
@@ -106,7 +156,10 @@ int algprof_channel_open(struct algprof_channel *channel, const struct algprof_s
         channel->ring->image = image_mark();
         failure = hand_over(memory, &sidecar->address);
     }
-    close(memory);
+    if (memory.file >= 0)
+        close(memory.file);
+    if (failure && memory.segment >= 0)
+        shmctl(memory.segment, IPC_RMID, NULL);
     if (failure)
         algprof_channel_close(channel);
     return failure;

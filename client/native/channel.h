@@ -3,6 +3,7 @@
 #ifndef ALGPROF_CLIENT_NATIVE_CHANNEL_H
 #define ALGPROF_CLIENT_NATIVE_CHANNEL_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
@@ -11,11 +12,13 @@
 
 #include "client/native/wire.h"
 
-/* What WIRE_VARIABLE says. */
+/* What the environment or the board says. */
 struct algprof_sidecar {
     unsigned features;
     uint64_t most_overhead;
     struct sockaddr_un address;
+    struct wire_board *board; /* or NULL */
+    char loss_file[PATH_MAX]; /* or empty */
 };
 
 /* The positions are copies, since memory that others can write must not steer the job. */
@@ -28,6 +31,8 @@ struct algprof_channel {
 
 /* False outside a native run. */
 bool algprof_sidecar_find(struct algprof_sidecar *sidecar);
+/* Marks the run as incomplete. Keeps errno. */
+void algprof_sidecar_tell_of_loss(const struct algprof_sidecar *sidecar);
 
 /* Makes a ring and hands it over. 0 or an errno. */
 int algprof_channel_open(struct algprof_channel *channel, const struct algprof_sidecar *sidecar,

@@ -6,8 +6,8 @@
  */
 #include "client/native/clocks.h"
 
-#include <stdbool.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -17,6 +17,7 @@
 enum {
     /* Time that interrupts or a hypervisor take does not show in the page. */
     MOST_EXTRAPOLATED_NS = 4000000,
+    LEAST_OFF_CORE_NS = 2000, /* less is the noise of reading two clocks */
 };
 
 typedef const volatile struct perf_event_mmap_page event_page;
@@ -119,6 +120,22 @@ static uint64_t read_instructions(event_page *page)
     }
 }
 
+/* A thread that was only preempted has waited for a core all the time that it was off one. */
+static void note_time_off_core(struct algprof_clocks *clocks)
+{
+    int64_t off_core = (int64_t)(clocks->asked_wall - clocks->asked_cpu - clocks->off_core_ns);
+    struct rusage usage;
+
+    if (off_core < LEAST_OFF_CORE_NS || getrusage(RUSAGE_THREAD, &usage) != 0)
+        return;
+    if (usage.ru_nvcsw != clocks->voluntary_switches && clocks->off_core_ns != 0) {
+        clocks->has_blocked = true;
+        clocks->unexplained_ns += (uint64_t)off_core;
+    }
+    clocks->off_core_ns += (uint64_t)off_core;
+    clocks->voluntary_switches = usage.ru_nvcsw;
+}
+
 /* `switch_before` is what the page said before `wall` was read. */
 static uint64_t cpu_time_at(struct algprof_clocks *clocks, uint64_t wall, uint32_t switch_before)
 {
@@ -127,6 +144,7 @@ static uint64_t cpu_time_at(struct algprof_clocks *clocks, uint64_t wall, uint32
         clocks->asked_switch = switch_before;
         clocks->asked_wall = wall;
         clocks->asked_cpu = read_clock(CLOCK_THREAD_CPUTIME_ID);
+        note_time_off_core(clocks);
     }
 
     uint64_t cpu = clocks->asked_cpu + (wall - clocks->asked_wall);

@@ -4,6 +4,7 @@
 #define ALGPROF_CLIENT_NATIVE_CLOCKS_H
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 struct algprof_clocks {
@@ -18,6 +19,14 @@ struct algprof_clocks {
     uint64_t asked_cpu;
 
     uint64_t last_cpu;
+
+    /* The last time that the thread was found to have been off its core. */
+    uint64_t off_core_ns; /* the wall clock less the CPU clock */
+    long voluntary_switches;
+
+    /* The owner clears these. */
+    bool has_blocked;
+    uint64_t unexplained_ns; /* off the core, partly blocked and perhaps partly waiting for one */
 };
 
 struct algprof_instant {

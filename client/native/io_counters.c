@@ -11,12 +11,29 @@
 #include <unistd.h>
 
 enum {
-    MOST_CONSIDERED_DESCRIPTORS = 8192
+    MOST_CONSIDERED_DESCRIPTORS = 8192,
+    MOST_KEPT_DESCRIPTORS = 4, /* further threads open the file for each reading */
+    TEXT_SIZE = 256,
 };
 
-static int open_counters(void)
+/* A child inherits the descriptors, and so the count. */
+static atomic_int kept_descriptors;
+
+static int open_file(const char *path)
 {
-    return (int)syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/io", O_RDONLY | O_CLOEXEC);
+    return (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+}
+
+static bool read_text(struct algprof_io_counters *counters, int fd, char text[TEXT_SIZE])
+{
+    long size = syscall(SYS_pread64, fd, text, TEXT_SIZE - 1, 0L);
+
+    if (size < 0)
+        return false;
+    text[size] = '\0';
+    counters->own_bytes += (uint64_t)size;
+    counters->own_reads++;
+    return true;
 }
 
 /* In the third quarter of the range, so that the job gets the numbers that it would have got. */
@@ -45,37 +62,36 @@ static bool scan_counter(char **text, const char *label, uint64_t *value)
 /* False also if the job has closed the descriptor, or put another file in its place. */
 static bool read_from(struct algprof_io_counters *counters, int fd)
 {
-    char buffer[256];
+    char buffer[TEXT_SIZE];
     char *text = buffer;
     struct wire_io io;
-    long size = syscall(SYS_pread64, fd, buffer, sizeof buffer - 1, 0L);
+    /* The kernel counts a read only after it. */
+    uint64_t own_bytes = counters->own_bytes;
+    uint64_t own_reads = counters->own_reads;
 
-    if (size < 0)
+    if (!read_text(counters, fd, buffer))
         return false;
-    buffer[size] = '\0';
     bool is_ours = scan_counter(&text, "rchar: ", &io.bytes_read) &&
                    scan_counter(&text, "\nwchar: ", &io.bytes_written) &&
                    scan_counter(&text, "\nsyscr: ", &io.reads) &&
                    scan_counter(&text, "\nsyscw: ", &io.writes);
     if (is_ours) {
-        io.bytes_read -= counters->own_bytes;
-        io.reads -= counters->own_reads;
+        io.bytes_read -= own_bytes;
+        io.reads -= own_reads;
         counters->last = io;
     }
-    counters->own_bytes += (uint64_t)size;
-    counters->own_reads++;
     return is_ours;
 }
 
 static bool open_and_read(struct algprof_io_counters *counters)
 {
-    int fd = open_counters();
+    int fd = open_file("/proc/thread-self/io");
 
     counters->fd = -1;
     if (fd < 0)
         return false;
     bool has_read = read_from(counters, fd);
-    if (has_read)
+    if (has_read && counters->may_keep)
         counters->fd = copy_out_of_the_way(fd);
     syscall(SYS_close, fd);
     return has_read;
@@ -83,7 +99,9 @@ static bool open_and_read(struct algprof_io_counters *counters)
 
 bool algprof_io_counters_open(struct algprof_io_counters *counters)
 {
-    *counters = (struct algprof_io_counters){0};
+    *counters =
+        (struct algprof_io_counters){.may_keep = kept_descriptors++ < MOST_KEPT_DESCRIPTORS};
+    kept_descriptors -= !counters->may_keep;
     return open_and_read(counters);
 }
 
@@ -92,6 +110,7 @@ void algprof_io_counters_close(struct algprof_io_counters *counters)
     if (counters->fd >= 0 && read_from(counters, counters->fd))
         syscall(SYS_close, counters->fd);
     counters->fd = -1;
+    kept_descriptors -= counters->may_keep;
 }
 
 bool algprof_io_counters_read(struct algprof_io_counters *counters)
@@ -103,4 +122,19 @@ bool algprof_io_counters_read(struct algprof_io_counters *counters)
         open_and_read(counters);
     errno = error_number;
     return memcmp(&before, &counters->last, sizeof before) != 0;
+}
+
+const uint64_t *algprof_io_counters_read_queued(struct algprof_io_counters *counters)
+{
+    int error_number = errno;
+    char text[TEXT_SIZE];
+    int fd = open_file("/proc/thread-self/schedstat");
+    const char *second = fd >= 0 && read_text(counters, fd, text) ? strchr(text, ' ') : NULL;
+
+    if (second)
+        counters->queued_ns = strtoull(second, NULL, 10);
+    if (fd >= 0)
+        syscall(SYS_close, fd);
+    errno = error_number;
+    return second ? &counters->queued_ns : NULL;
 }

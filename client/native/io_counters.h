@@ -8,10 +8,12 @@
 #include "client/native/wire.h"
 
 struct algprof_io_counters {
-    int fd; /* or -1, if the job has none to spare */
+    bool may_keep; /* a descriptor, as only a few threads do */
+    int fd;        /* or -1 */
     uint64_t own_reads;
     uint64_t own_bytes;
     struct wire_io last;
+    uint64_t queued_ns;
 };
 
 /* Takes a first reading. False if the kernel keeps no such count. */
@@ -20,5 +22,9 @@ void algprof_io_counters_close(struct algprof_io_counters *counters);
 
 /* Renews `last` if it can, and says whether that changed. Keeps errno. */
 bool algprof_io_counters_read(struct algprof_io_counters *counters);
+
+/* How long the thread has waited for a core, or NULL. It is here because it takes a read, which
+ * must not count as the job's. The counters need not be open. Keeps errno. */
+const uint64_t *algprof_io_counters_read_queued(struct algprof_io_counters *counters);
 
 #endif

@@ -59,6 +59,7 @@ static void take_reading(struct algprof_io_watch *watch, struct algprof_hooks *h
     if (algprof_io_counters_read(&watch->counters))
         blame(watch, hooks);
     watch->readings++;
+    watch->must_read = false;
     watch->unread_calls = 0;
     algprof_cost_learn(&watch->reading_ns, algprof_wall_time() - now);
 }
@@ -80,7 +81,7 @@ bool algprof_io_watch_pass(struct algprof_io_watch *watch, struct algprof_hooks 
     bool is_watched = next->runs <= FIRST_WATCHED_RUNS ||
                       (next->runs <= next->watched_until && !hook->is_unwatched);
     struct algprof_hook *asker = is_watched ? hook : watch->watched;
-    bool is_free = watch->reads_always || can_afford_reading(watch, now);
+    bool is_free = watch->reads_always || watch->must_read || can_afford_reading(watch, now);
 
     if (is_free || asker)
         take_reading(watch, hooks, now);

@@ -15,6 +15,7 @@
 struct algprof_io_watch {
     bool is_open;
     bool reads_always;
+    bool must_read; /* at the next call */
     struct algprof_io_counters counters;
     struct algprof_budget budget;
     uint64_t reading_ns;

@@ -56,6 +56,13 @@ void algprof_recorder_stamp(struct algprof_recorder *recorder, enum wire_kind ki
         memcpy(&record[words], stamp->io, sizeof *stamp->io);
         words += sizeof *stamp->io / sizeof *record;
     }
+    if (stamp->queued) {
+        fields |= WIRE_HAS_QUEUED;
+        record[words++] = *stamp->queued;
+    }
+    if (recorder->clocks.has_blocked)
+        fields |= WIRE_HAS_BLOCKED;
+    recorder->clocks.has_blocked = false;
     algprof_channel_append(&recorder->channel, (struct wire_heading){kind, fields, words, subject});
     algprof_channel_publish(&recorder->channel);
 }
@@ -68,6 +75,8 @@ static void stamp_fully(struct algprof_recorder *recorder, enum wire_kind kind)
     if (!algprof_channel_make_room(&recorder->channel, ALGPROF_TIMED_RECORD_WORDS, 0))
         return;
     recorder->channel.limit = 0;
+    if (kind == WIRE_START && (recorder->clocks.fields & WIRE_HAS_CPU))
+        stamp.queued = algprof_io_counters_read_queued(&recorder->io.counters);
     if (recorder->io.is_open) {
         algprof_io_counters_read(&recorder->io.counters);
         stamp.io = &recorder->io.counters.last;
@@ -91,6 +100,12 @@ static void add_dropped(struct wire_ring *ring, uint64_t calls)
 void algprof_recorder_drop(struct algprof_recorder *recorder)
 {
     add_dropped(recorder->channel.ring, 1);
+}
+
+void algprof_recorder_check_reader(const struct algprof_recorder *recorder)
+{
+    if (recorder->channel.ring->is_abandoned)
+        algprof_sidecar_tell_of_loss(&recording.sidecar);
 }
 
 bool algprof_recorder_find_room(struct algprof_recorder *recorder, size_t words)
@@ -287,7 +302,8 @@ static bool begin_late(void)
 {
     if (recording.is_on && (own.dropped & (own.dropped - 1)) == 0)
         discreetly(begin_thread);
-    own.dropped += !is_open();
+    if (!is_open() && own.dropped++ == 0)
+        algprof_sidecar_tell_of_loss(&recording.sidecar);
     return is_open();
 }
 

@@ -12,7 +12,7 @@
 #include "client/native/io_watch.h"
 
 enum {
-    ALGPROF_TIMED_RECORD_WORDS = 9 /* with every field */
+    ALGPROF_TIMED_RECORD_WORDS = 10 /* with every field */
 };
 
 struct algprof_recorder {
@@ -33,6 +33,7 @@ struct algprof_stamp {
     struct algprof_instant instant;
     const uint64_t *id;       /* or NULL */
     const struct wire_io *io; /* or NULL */
+    const uint64_t *queued;   /* or NULL */
 };
 
 /* Once, before the others. False outside a native run. */
@@ -52,6 +53,8 @@ struct algprof_recorder *algprof_recorder_take(void);
 void algprof_recorder_give_back(void);
 
 void algprof_recorder_drop(struct algprof_recorder *recorder);
+/* A process that outlives the sidecar may make its first call only then. */
+void algprof_recorder_check_reader(const struct algprof_recorder *recorder);
 bool algprof_recorder_find_room(struct algprof_recorder *recorder, size_t words);
 
 /* Whether a record of this size can be written. If not, the call counts as dropped. */

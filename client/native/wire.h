@@ -3,9 +3,10 @@
  * What a job's recorder and the sidecar in `algprof run --native` agree on.
  *
  * Each thread appends records to a ring in memory of its own, a sealed memfd. It passes the ring
- * over the sidecar's socket once: it connects (SOCK_SEQPACKET), sends one byte with the descriptor,
+ * over the sidecar's socket once: it connects (SOCK_SEQPACKET), sends an int with the descriptor,
  * and closes both. From then on the sidecar takes batches from the ring, so the job never waits for
- * it, and what a killed job had recorded can still be read.
+ * it, and what a killed job had recorded can still be read. Where `ulimit -f` forbids so large a
+ * file, the ring is a System V segment, and the int is its id.
  *
  * Nothing here is stored. The sidecar must not trust a ring, since a job may write anywhere.
  */
@@ -17,7 +18,23 @@
 
 /* "FEATURES:MAX_OVERHEAD:SOCKET": WIRE_USE_ bits, millionths of the job's time, and a path. */
 #define WIRE_VARIABLE "ALGPROF_SIDECAR"
-#define WIRE_MAGIC UINT64_C(0x616c6770726f6601) /* ends with the version */
+/* The path of a file to make if calls are lost. That needs no descriptor, and no sidecar. */
+#define WIRE_LOSS_VARIABLE "ALGPROF_LOSS_FILE"
+#define WIRE_MAGIC UINT64_C(0x616c6770726f6602) /* ends with the version */
+
+/*
+ * A job may clear its environment, but its limits are still inherited, and Linux has ignored
+ * RLIMIT_LOCKS since 2.4.25. So that soft limit is this tag, plus the sidecar's descriptor for a
+ * struct wire_board times 2^32, plus the sidecar's PID.
+ */
+#define WIRE_LIMIT_TAG (UINT64_C(0x6170) << 48)
+#define WIRE_LIMIT_TAG_MASK (UINT64_MAX << 48)
+
+struct wire_board {
+    uint64_t magic;
+    char sidecar[256];           /* as in WIRE_VARIABLE */
+    _Atomic uint32_t has_losses; /* for a process that may no longer make the file */
+};
 
 enum {
     WIRE_RING_WORDS = 1 << 19,
@@ -39,7 +56,7 @@ enum wire_feature {
 
 /*
  * A record is a heading, then one word for each WIRE_HAS_ bit that it has, lowest bit first (four
- * for I/O), then what its kind adds. It never wraps round the ring.
+ * for I/O, none for WIRE_HAS_BLOCKED), then what its kind adds. It never wraps round the ring.
  */
 enum wire_kind {
     WIRE_PADDING,  /* to the end of the ring */
@@ -66,7 +83,9 @@ enum wire_field {
      * are not neighbours, it may belong to any of the hooks that ran. */
     WIRE_HAS_CPU = 4,
     WIRE_HAS_INSTRUCTIONS = 8,
-    WIRE_HAS_IO = 16, /* a struct wire_io */
+    WIRE_HAS_IO = 16,      /* a struct wire_io */
+    WIRE_HAS_QUEUED = 32,  /* the time that the thread has waited for a core */
+    WIRE_HAS_BLOCKED = 64, /* since its last record, it gave up its core of its own accord */
 };
 
 struct wire_heading {
@@ -126,6 +145,7 @@ struct wire_ring {
     /* The sidecar's. It pins the points at which windows open or close, which are always timed. */
     _Atomic uint8_t pinned[WIRE_MAX_POINTS];
     _Atomic uint64_t taken;
+    _Atomic uint8_t is_abandoned; /* nothing more will be taken */
 
     uint64_t words[WIRE_RING_WORDS];
 };

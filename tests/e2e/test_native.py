@@ -19,6 +19,7 @@ from harness.script import ScriptCase, letters_of
 MS = 1_000_000
 EXACT = ["-s", "native.MaxOverhead=none"]
 NO_PRELOAD = {"ALGPROF_MPI": "no"}  # which would bring libalgprof into every process
+WAITS = ("sync_wait_ns", "io_wait_ns", "sleep_ns")
 VIEWS = ("component", "event", "dump", "thread", "process")
 
 
@@ -93,13 +94,22 @@ class Costs(NativeCase):
 
     def test_time_off_the_core_is_split_by_its_cause(self):
         rows = self.rows(self.scenario("waits"), "component")
-        waits = ("sync_wait_ns", "io_wait_ns", "sleep_ns")
-        kinds = {name: {metric for metric in waits if rows[f"{name}.execute"]["self"][metric]}
+        kinds = {name: {metric for metric in WAITS if rows[f"{name}.execute"]["self"][metric]}
                  for name in ("Reader", "Joiner", "Sleeper")}
         self.assertEqual((kinds["Sleeper"], kinds["Reader"]), ({"sleep_ns"}, {"io_wait_ns"}))
         self.assertIn("sync_wait_ns", kinds["Joiner"])
         for costs in (row["self"] for row in rows.values()):
-            self.assertLessEqual(sum(costs[wait] for wait in waits), costs["wall_ns"])
+            self.assertLessEqual(sum(costs[wait] for wait in WAITS), costs["wall_ns"])
+
+    def test_waiting_for_a_core_is_not_blocking(self):
+        run = self.scenario("naps", options=[])
+        rows = self.rows(run, "component")
+        blocked = {name: sum(rows[f"{name}.execute"]["self"][metric] for metric in WAITS)
+                   for name in ("Napper", "Sleeper", "Worker")}
+        for name, by_the_kernel in zip(blocked, map(int, run.stdout.split())):
+            self.assertAlmostEqual(blocked[name] / by_the_kernel, 1, delta=0.5, msg=name)
+        self.assertLess(blocked["Worker"], blocked["Napper"] / 2)
+        self.assertEqual(rows["Sleeper.execute"]["self"]["reads"], 0)
 
     def test_metrics_can_be_turned_off(self):
         run = self.scenario("threads", options=["-s", "native.CpuTime=no", "-s",
@@ -310,7 +320,61 @@ class Faults(NativeCase):
         self.assertIn("cannot write", done.stderr)
 
 
+class EveryCall(NativeCase):
+    """A run has every call, or is incomplete."""
+
+    def in_shell(self, line, scenario="ten_calls"):
+        return self.native("sh", "-c", line, product.build("native.c"), scenario)
+
+    def assertWhole(self, run):
+        self.assertEqual((self.calls(run), self.report(run, "component")["incomplete"]),
+                         ({"Fit.execute": 10}, False))
+
+    def test_a_cleared_environment(self):
+        self.assertWhole(self.in_shell('env -i LD_LIBRARY_PATH="$LD_LIBRARY_PATH" "$0" "$1"'))
+
+    def test_a_limit_on_the_size_of_files(self):
+        run = self.in_shell('ulimit -f 100; echo $$; exec "$0" "$1"')
+        self.assertWhole(run)
+        segments = Path("/proc/sysvipc/shm").read_text().splitlines()
+        self.assertNotIn(run.stdout.strip(), [line.split()[4] for line in segments])
+
+    def test_a_process_that_outlives_its_parent_briefly(self):
+        """On a loaded machine it may be too late, and then the run must say so."""
+        for run in (self.scenario("as_a_daemon"), self.in_shell('"$0" "$1" &')):
+            if not self.report(run, "component")["incomplete"]:
+                self.assertWhole(run)
+
+    def test_a_server_that_goes_on(self):
+        run = self.scenario("leaves_a_server")
+        self.write("stop", "")
+        self.assertRegex(self.warnings(run), "incomplete.*outlived the job")
+
+    def test_a_process_that_begins_its_calls_after_the_run(self):
+        os.mkfifo(self.directory / "go")
+        os.mkfifo(self.directory / "done")
+        run = self.in_shell('(read line <go; "$0" "$1"; echo >done) >/dev/null 2>&1 &')
+        was_incomplete = self.report(run, "component")["incomplete"]
+        (self.directory / "go").write_text("\n")
+        (self.directory / "done").read_text()
+        self.assertFalse(was_incomplete)
+        self.assertRegex(self.warnings(run), "incomplete.*too late")
+
+    def test_a_thread_that_cannot_reach_the_sidecar(self):
+        for run in (self.scenario("out_of_descriptors"),
+                    self.in_shell('rm "${ALGPROF_SIDECAR#*:*:}"; env -i '
+                                  'LD_LIBRARY_PATH="$LD_LIBRARY_PATH" "$0" "$1"')):
+            self.assertRegex(self.warnings(run), "incomplete.*could not pass")
+
+
 class Command(NativeCase):
+    def test_many_threads_leave_the_job_its_descriptors(self):
+        run = self.scenario("crowd")
+        plain = self.execute(product.build("native.c"), "crowd")
+        self.assertLessEqual(int(run.stdout), int(plain.stdout) + 4)
+        self.assertEqual(self.calls(run), {"Fit.execute": 600})
+        self.assertEqual(self.column(run, "component", "writes")["Fit.execute"], 600)
+
     def test_streams_status_and_descriptors_are_the_jobs(self):
         script = "cat; ls /proc/$$/fd; echo oops >&2; exit 7"
         run = self.native("sh", "-c", script, stdin="in\n", status=7,

@@ -4,8 +4,10 @@
 #include <algprof.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdint.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -15,6 +17,7 @@ enum {
     MILLISECOND = 1000000,
     THREADS = 4,
     EVENTS_PER_THREAD = 50,
+    CROWD = 600,
 };
 
 static char bytes[4096];
@@ -173,5 +176,115 @@ static void scribbles(void)
     _exit(0);
 }
 
+static void ten_calls(void)
+{
+    for (int i = 0; i < 10; i++)
+        HOOK("Fit", "execute", put(1));
+}
+
+static void as_a_daemon(void)
+{
+    REQUIRE(daemon(1, 1) == 0);
+    ten_calls();
+}
+
+/* Its child reports until the file "stop" is there, and the parent ends once that has begun. */
+static void leaves_a_server(void)
+{
+    REQUIRE(pipe(pipe_ends) == 0);
+    if (fork() > 0) {
+        REQUIRE(read(pipe_ends[0], bytes, 1) == 1);
+        return;
+    }
+    close(STDOUT_FILENO);
+    close(STDERR_FILENO);
+    HOOK("Serve", "execute", REQUIRE(write(pipe_ends[1], "", 1) == 1));
+    for (int i = 0; i < 6000 && access("stop", F_OK) != 0; i++)
+        HOOK("Serve", "execute", rest(10));
+}
+
+static void *call_once(void *unused)
+{
+    HOOK("Fit", "execute", (void)0);
+    return unused;
+}
+
+static void out_of_descriptors(void)
+{
+    REQUIRE(setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, 3}) == 0);
+    run_threads(call_once, 1);
+}
+
+static pthread_barrier_t crowd_barrier;
+
+static void *join_the_crowd(void *unused)
+{
+    HOOK("Fit", "execute", put(1));
+    pthread_barrier_wait(&crowd_barrier);
+    pthread_barrier_wait(&crowd_barrier);
+    return unused;
+}
+
+/* Prints how many descriptors are open while all the threads live. */
+static void crowd(void)
+{
+    pthread_t members[CROWD];
+    int open_ones = 0;
+    pthread_barrier_init(&crowd_barrier, NULL, CROWD + 1);
+    for (size_t i = 0; i < CROWD; i++)
+        REQUIRE(pthread_create(&members[i], NULL, join_the_crowd, NULL) == 0);
+    pthread_barrier_wait(&crowd_barrier);
+    for (int fd = 0; fd < 10000; fd++)
+        open_ones += fcntl(fd, F_GETFD) >= 0;
+    printf("%d\n", open_ones);
+    pthread_barrier_wait(&crowd_barrier);
+    for (size_t i = 0; i < CROWD; i++)
+        REQUIRE(pthread_join(members[i], NULL) == 0);
+}
+
+static void *stay_busy(void *unused)
+{
+    spin(100000);
+    return unused;
+}
+
+/* By the kernel's own figures, this runs only while the thread is neither on a core nor waits for
+ * one. The figures are taken again if it lost its core meanwhile. */
+static long blocked_clock(void)
+{
+    for (long queued = -1, earlier = -2, clock = 0;; earlier = queued) {
+        struct timespec now;
+        FILE *file = fopen("/proc/thread-self/schedstat", "r");
+        REQUIRE(file && fgets(bytes, sizeof bytes, file) && fclose(file) == 0);
+        queued = strtol(strchr(bytes, ' '), NULL, 10);
+        if (queued == earlier)
+            return clock - queued;
+        clock_gettime(CLOCK_MONOTONIC, &now);
+        clock = now.tv_sec * 1000 * MILLISECOND + now.tv_nsec - cpu_time();
+    }
+}
+
+/* Prints for how long each of two components was blocked, on a core that another thread wants. */
+static void naps(void)
+{
+    static const char *const names[] = {"Napper", "Sleeper"};
+    long blocked[2] = {0};
+    pthread_t rival;
+    cpu_set_t one_core;
+    CPU_ZERO(&one_core);
+    CPU_SET(sched_getcpu(), &one_core);
+    REQUIRE(sched_setaffinity(0, sizeof one_core, &one_core) == 0);
+    REQUIRE(pthread_create(&rival, NULL, stay_busy, NULL) == 0);
+    for (int i = 0; i < 200; i++) {
+        HOOK("Worker", "execute", spin(1));
+        blocked[i % 2] -= blocked_clock();
+        HOOK(names[i % 2], "execute", spin(i % 2 == 0 ? 3 : 0); usleep(i % 2 == 0 ? 200 : 2000));
+        blocked[i % 2] += blocked_clock();
+    }
+    printf("%ld %ld\n", blocked[0], blocked[1]);
+}
+
 SCENARIO_MAIN(SCENARIO(costs), SCENARIO(threads), SCENARIO(silent_threads), SCENARIO(waits),
-              SCENARIO(killed), SCENARIO(flood), SCENARIO(frequent), SCENARIO(scribbles))
+              SCENARIO(killed), SCENARIO(flood), SCENARIO(frequent), SCENARIO(scribbles),
+              SCENARIO(ten_calls), SCENARIO(as_a_daemon), SCENARIO(leaves_a_server),
+              SCENARIO(out_of_descriptors), SCENARIO(crowd), SCENARIO(naps))
