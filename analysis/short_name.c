@@ -6,6 +6,7 @@
 
 #include "dumps/memory.h"
 #include "dumps/text.h"
+#include "dumps/timers.h"
 
 #define ELLIPSIS "..."
 
@@ -103,7 +104,7 @@ static char *without_middle(const char *name, size_t width)
     return text_format("%.*s" ELLIPSIS "%s", (int)head, name, tail);
 }
 
-char *short_name(const char *name, size_t width)
+static char *short_symbol(const char *name, size_t width)
 {
     char *text = text_copy(name);
     for (size_t i = 0; i < COUNT_OF(aliases) && strlen(name) > width; i++)
@@ -121,4 +122,36 @@ char *short_name(const char *name, size_t width)
     char *cut = without_middle(text, width);
     free(text);
     return cut;
+}
+
+/* Timers of one kind may differ only in their lines, so the directories of their file go first. */
+static char *short_timer(const char *name, struct timer_file file, size_t width)
+{
+    const char *kept = file.path;
+    size_t start = (size_t)(file.path - name);
+    for (const char *at = file.path + strlen(ELLIPSIS); at < file.path + file.length; at++) {
+        if (*at == '/' && start + strlen(ELLIPSIS) + strlen(kept) > width)
+            kept = at;
+    }
+    const char *bracket = memrchr(name, '[', start);
+    int head = bracket != NULL ? (int)(bracket - name) : 0;
+    char *place = text_format("%.*s%s%s", (int)start - head, name + head,
+                              kept > file.path ? ELLIPSIS : "", kept);
+    char *symbol = text_format("%.*s", head, name);
+    char *shown =
+        short_symbol(symbol, strlen(place) < width / 2 ? width - strlen(place) : width / 2);
+    char *text = text_format("%s%s", shown, place);
+    char *cut = strlen(text) > width ? without_middle(text, width) : text_copy(text);
+    free(text);
+    free(shown);
+    free(symbol);
+    free(place);
+    return cut;
+}
+
+char *short_name(const char *name, size_t width)
+{
+    struct timer_file file = timers_find_file(name);
+    return file.path != NULL && strlen(name) > width ? short_timer(name, file, width)
+                                                     : short_symbol(name, width);
 }

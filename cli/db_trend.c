@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* algprof db trend */
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "cli/commands.h"
 #include "cli/html/html.h"
@@ -95,24 +94,12 @@ static bool finds_choices(struct trend *trend)
     return query->component == NULL;
 }
 
-static bool is_same_file(const char *one, const char *other)
-{
-    struct stat a;
-    struct stat b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 static int write_trend(struct request *request, struct trend *trend)
 {
     struct db_request *db = &request->db;
     struct trial_filter filter = {.in = db->in, .last = request->last};
     if (!db_open(db, STORE_READ))
         return STATUS_FAILED;
-    if (is_same_file(request->output, store_name(db->store))) {
-        say("%s is the database, so it is not replaced", request->output);
-        return STATUS_FAILED;
-    }
     if (!store_series(db->store, filter, &trend->series) ||
         !store_list_alerts(db->store, filter, &trend->alerts) ||
         !store_rules(db->store, filter, &trend->rules))

@@ -1,112 +1,139 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/destination.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "dumps/directory.h"
 #include "dumps/format.h"
-#include "dumps/load.h"
+#include "dumps/inputs.h"
+#include "dumps/recognise.h"
+#include "dumps/study_record.h"
 #include "dumps/text.h"
 
-static bool is_input(const struct profile *profile, const char *path, mode_t type)
+static bool is_file(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && (status.st_mode & S_IFMT) == type &&
-           profile_was_read_from(profile, &status);
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 static bool is_run(const char *directory)
 {
-    char *path = path_join(directory, FORMAT_RUN_FILE);
-    bool exists = access(path, F_OK) == 0;
-    free(path);
-    return exists;
+    return directory_holds(directory, FORMAT_RUN_FILE) ||
+           directory_holds(directory, FORMAT_RUN_FILE ".gz");
 }
 
-/* io.HOST.PID.IMAGE, but not io.dxt; and the same for timelines. */
-static bool is_trace_name(const char *name)
+/* Whether the path ends in this suffix, and the test holds for the rest. */
+static bool is_beside(const char *path, const char *suffix, bool (*test)(const char *path))
 {
-    return fnmatch(FORMAT_TRACE_PREFIX "*.[0-9]*.[0-9]*", name, 0) == 0 ||
-           fnmatch(FORMAT_TIMELINE_PATTERN, name, 0) == 0;
+    size_t length = strlen(path) - strlen(suffix);
+    if (strlen(path) <= strlen(suffix) || !text_equal(path + length, suffix))
+        return false;
+    char *other = text_format("%.*s", (int)length, path);
+    bool holds = test(other);
+    free(other);
+    return holds;
 }
 
-/* Whether a run directory gives this name a meaning. */
-static bool is_run_file_name(const char *name)
+static bool is_database(const char *path)
 {
-    return text_equal(name, FORMAT_RUN_FILE) || text_equal(name, FORMAT_SETTINGS_FILE) ||
-           is_trace_name(name) || text_after(name, FORMAT_JOURNAL_PREFIX) != NULL ||
-           text_after(name, ANY_DUMP_PREFIX);
+    char head[sizeof FORMAT_SQLITE_MAGIC] = "";
+    FILE *file = is_file(path) ? fopen(path, "re") : NULL;
+    if (file == NULL)
+        return false;
+    bool is_read = fread(head, 1, sizeof head, file) == sizeof head;
+    fclose(file);
+    return is_read && memcmp(head, FORMAT_SQLITE_MAGIC, sizeof head) == 0;
 }
 
-static bool refuse(const char *path, const char *reason)
+/* SQLite would replay or delete a file of such a name, even if there is none now. */
+static bool belongs_to_database(const char *path)
 {
-    say("will not write %s: %s", path, reason);
-    return false;
+    return is_beside(path, "-wal", is_database) || is_beside(path, "-shm", is_database) ||
+           is_beside(path, "-journal", is_database);
 }
 
-/* Of the file that `out` stands for, since it may be a link. The caller frees it. */
-static char *real_path(const char *out)
+/* The record of a study or a diagnosis, or the log of one of its runs. */
+static bool belongs_to_record(const char *path, const char *directory, const char *record)
 {
-    char *real = realpath(out, NULL);
-    return real != NULL ? real : text_copy(out);
+    return directory_holds(directory, record) &&
+           (text_equal(path_base(path), record) || is_beside(path, ".log", is_run));
 }
 
-bool destination_spares_runs(const char *out)
+/* Why the file may not be written, or NULL. `format` is NULL unless it is an export. */
+static const char *objection_to(const char *path, const char *directory,
+                                const struct export_format *format)
 {
-    char *path = real_path(out);
-    char *directory = path_directory(path);
-    bool is_reserved = is_run(directory) && is_run_file_name(path_base(path));
-    free(directory);
-    free(path);
-    return !is_reserved || refuse(out, "in a run directory, that name is for the run's own files");
-}
-
-static bool file_is_safe(const char *out, const struct export_format *format,
-                         const struct profile *profile)
-{
-    if (is_input(profile, out, S_IFREG))
-        return refuse(out, "it is an input");
-    char *path = real_path(out);
-    char *directory = path_directory(path);
-    bool ok = true;
+    if (is_run(directory) && directory_is_run_file(path_base(path)))
+        return "in a run directory, that name is for the run's own files";
+    if (is_database(path))
+        return "it is a database";
+    if (is_file(path) && inputs_have(path))
+        return "it is an input";
+    if (belongs_to_database(path))
+        return "SQLite keeps that name for the database beside it";
+    if (belongs_to_record(path, directory, STUDY_RECORD_FILE) ||
+        belongs_to_record(path, directory, FORMAT_DIAGNOSIS_FILE))
+        return "it belongs to a study or a diagnosis";
+    /* As after `--html callgrind.out.*`. */
+    if (format == NULL && file_may_be_profile(path) && access(path, R_OK) == 0)
+        return "it is a profile";
     /* A run directory is read by names, and any other by content. */
-    if (is_run(directory))
-        ok = destination_spares_runs(out);
-    else if (format->is_readable && is_input(profile, directory, S_IFDIR))
-        ok = refuse(out, "its directory is an input, whose costs would then count twice");
-    free(directory);
-    free(path);
-    return ok;
+    if (format != NULL && format->is_readable && inputs_have(directory) && !is_run(directory))
+        return "its directory is an input, whose costs would then count twice";
+    return NULL;
 }
 
-static bool directory_is_safe(const char *out, const struct export_format *format,
-                              const struct profile *profile)
+static bool allows(const char *out, const char *objection)
 {
-    if (is_input(profile, out, S_IFDIR) || is_input(profile, out, S_IFREG))
-        return refuse(out, "it is an input");
-    if (is_run(out))
-        return refuse(out, "it is a run directory");
-    struct names stale = {0};
-    bool ok = true;
-    /* If it cannot be listed, it is new, or writing to it will say what is wrong. */
-    format->list_stale(out, &stale);
-    for (size_t i = 0; ok && i < stale.count; i++) {
-        char *path = path_join(out, stale.texts[i]);
-        ok = !is_input(profile, path, S_IFREG) || refuse(out, "it holds an input");
-        free(path);
-    }
-    names_release(&stale);
-    return ok;
+    if (objection != NULL)
+        say("will not write %s: %s", out, objection);
+    return objection == NULL;
 }
 
-bool destination_is_safe(const char *out, const struct export_format *format,
-                         const struct profile *profile)
+static bool file_is_safe(const char *out, const struct export_format *format)
 {
     if (text_equal(out, OUTPUT_STANDARD))
         return true;
-    return format->list_stale != NULL ? directory_is_safe(out, format, profile)
-                                      : file_is_safe(out, format, profile);
+    /* A job that was started from here may have read these. */
+    inputs_add("/dev/stdin");
+    inputs_add(getenv("ALGPROF_CONFIG"));
+    char *real = realpath(out, NULL);
+    const char *path = real != NULL ? real : out;
+    char *directory = path_directory(path);
+    bool is_safe = allows(out, objection_to(path, directory, format));
+    free(directory);
+    free(real);
+    return is_safe;
+}
+
+static bool directory_is_safe(const char *out, const struct export_format *format)
+{
+    if (inputs_have(out))
+        return allows(out, "it is an input");
+    if (is_run(out))
+        return allows(out, "it is a run directory");
+    struct names stale = {0};
+    bool is_safe = true;
+    /* If it cannot be listed, it is new, or writing to it will say what is wrong. */
+    format->list_stale(out, &stale);
+    for (size_t i = 0; is_safe && i < stale.count; i++) {
+        char *path = path_join(out, stale.texts[i]);
+        is_safe = file_is_safe(path, format);
+        free(path);
+    }
+    names_release(&stale);
+    return is_safe;
+}
+
+bool destination_is_safe(const char *out)
+{
+    return file_is_safe(out, NULL);
+}
+
+bool destination_is_safe_for_export(const char *out, const struct export_format *format)
+{
+    return format->list_stale != NULL ? directory_is_safe(out, format) : file_is_safe(out, format);
 }

@@ -172,7 +172,7 @@ static bool export_profile(struct profile *profile, const struct request *reques
     struct call_paths paths = {0};
     struct export_job job = {.profile = profile, .paths = &paths};
     if (!choose_metrics(&job, request) ||
-        !destination_is_safe(request->out, request->format, profile))
+        !destination_is_safe_for_export(request->out, request->format))
         return false;
     if (request->format->has_paths) {
         call_paths_build(&paths, profile, job.metrics[0], CALL_PATHS_ALL, request->max_paths);
@@ -190,7 +190,7 @@ static bool export_traces(struct profile *profile, struct request *request)
 {
     struct export_trace trace = {
         .profile = profile, .wants = choice_wants_operation, .context = &request->choice};
-    if (!destination_is_safe(request->out, request->format, profile) ||
+    if (!destination_is_safe_for_export(request->out, request->format) ||
         !write_out(&(struct export_job){.profile = profile, .trace = &trace}, request))
         return false;
     if (trace.written == 0)

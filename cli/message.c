@@ -6,7 +6,6 @@
 #include "cli/commands.h"
 #include "cli/escape.h"
 #include "dumps/text.h"
-#include "history/secrets.h"
 
 /* Takes over the text. */
 static void write_line(FILE *stream, const char *prefix, char *text)
@@ -26,7 +25,7 @@ void say(const char *format, ...)
     char *text = text_vformat(format, arguments);
     va_end(arguments);
     /* An error may quote any argument, and so a database's URL in the wrong place. */
-    write_line(stderr, "algprof: ", secrets_hide_in_message(text));
+    write_line(stderr, "algprof: ", text_without_secrets(text));
     free(text);
 }
 

@@ -50,13 +50,15 @@ bool words_add_quoted(struct words *words, const char *text)
 
 char *words_quote(const struct words *words)
 {
+    struct words shown = words_without_secrets(words->items);
     char *line = text_copy("");
-    for (size_t i = 0; i < words->count; i++) {
-        char *word = i > 0 ? escape_shell_argument(words->items[i]) : escape_shell(words->items[i]);
+    for (size_t i = 0; i < shown.count; i++) {
+        char *word = i > 0 ? escape_shell_argument(shown.items[i]) : escape_shell(shown.items[i]);
         char *longer = text_format("%s%s%s", line, i > 0 ? " " : "", word);
         free(word);
         free(line);
         line = longer;
     }
+    words_release(&shown);
     return line;
 }

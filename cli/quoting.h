@@ -9,7 +9,7 @@
 
 /* Adds to the words. False if a quote is not closed, or a backslash ends the text. */
 bool words_add_quoted(struct words *words, const char *text);
-/* The reverse. The caller frees it. */
+/* The reverse, for people to read, so with secrets hidden. The caller frees it. */
 char *words_quote(const struct words *words);
 
 #endif

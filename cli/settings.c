@@ -4,11 +4,13 @@
 #include <stdlib.h>
 
 #include "cli/message.h"
+#include "dumps/inputs.h"
 #include "dumps/text.h"
 
 bool settings_load(struct algprof_settings *settings, const struct settings_source *source)
 {
     struct algprof_settings_error error;
+    inputs_add(source->file);
     algprof_settings_init(settings);
     bool ok =
         source->file == NULL || algprof_settings_read_file(settings, source->file, &error) == 0;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/trial_path.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -88,6 +89,40 @@ bool trial_path_find(struct store *store, const char *name, int64_t *id, struct 
     return ok;
 }
 
+static struct key key_of_dump(const struct profile *profile, const struct profile *owner,
+                              const struct dump *dump)
+{
+    const char *process = owner->process_ids.texts[dump->process];
+    return (struct key){.subject = names_find(&profile->process_ids, process),
+                        .detail = dump->part};
+}
+
+/* A trial is the sum of its dumps, so it can be left out only if the profile has all of them. */
+static bool load_unless_copy(struct store *store, int64_t id, struct profile *profile,
+                             struct read_error *error)
+{
+    struct profile trial;
+    struct table dumps = {0};
+    size_t known = 0;
+    profile_init(&trial, (struct profile_scope){0});
+    bool ok = profile->dump_count == 0 || store_load(store, id, &trial);
+    for (size_t i = 0; i < profile->dump_count; i++)
+        table_intern(&dumps, key_of_dump(profile, profile, &profile->dumps[i]));
+    for (size_t i = 0; ok && i < trial.dump_count; i++) {
+        /* Only the processes that algprof recorded have names that no other run has. */
+        known += trial.processes[trial.dumps[i].process].state != PROCESS_UNRECORDED &&
+                 table_find(&dumps, key_of_dump(profile, &trial, &trial.dumps[i])) != NOT_FOUND;
+    }
+    if (known > 0 && known < trial.dump_count)
+        ok = read_error_set(error,
+                            "trial %" PRId64 " shares some dumps with the other paths, "
+                            "which would count twice",
+                            id);
+    profile_release(&trial);
+    table_release(&dumps);
+    return ok && (known > 0 || store_load(store, id, profile));
+}
+
 static bool load_trials(struct profile *profile, const char *location, const struct names *names,
                         struct read_error *error)
 {
@@ -102,9 +137,8 @@ static bool load_trials(struct profile *profile, const char *location, const str
         int64_t id = 0;
         ok = trial_path_find(store, names->texts[i], &id, error);
         if (ok && table_entry(&loaded, (struct key){.detail = (uint64_t)id})->count++ == 0)
-            ok = store_load(store, id, profile);
+            ok = load_unless_copy(store, id, profile, error);
     }
-    profile_note_input(profile, location);
     table_release(&loaded);
     store_close(store);
     return ok;

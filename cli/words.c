@@ -2,6 +2,9 @@
 #include "cli/words.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "intervals/secrets.h"
 
 void words_add(struct words *words, const char *word)
 {
@@ -16,6 +19,26 @@ void words_add_format(struct words *words, const char *format, ...)
     words->items[words->count++] = text_vformat(format, arguments);
     va_end(arguments);
     words->items[words->count] = NULL;
+}
+
+struct words words_without_secrets(char *const *command)
+{
+    struct words words = {0};
+    size_t size = 0;
+    for (size_t i = 0; command != NULL && command[i] != NULL; i++)
+        size += strlen(command[i]) + 1;
+    if (size == 0)
+        return words;
+    char *all = memory_zeroed(size, 1);
+    char *hidden = memory_zeroed(ALGPROF_SECRETS_ROOM(size), 1);
+    for (char *end = all; *command != NULL; command++)
+        end = stpcpy(end, *command) + 1;
+    size = algprof_secrets_hide(hidden, all, size - 1);
+    for (const char *word = hidden; word <= hidden + size; word += strlen(word) + 1)
+        words_add(&words, word);
+    free(hidden);
+    free(all);
+    return words;
 }
 
 void words_release(struct words *words)

@@ -91,6 +91,8 @@ static void read_creator(struct reader *reader, char *value)
         note_writer(reader, WRITER_XDEBUG);
     else if (text_equal(value, "yappi"))
         note_writer(reader, WRITER_YAPPI);
+    else if (text_after(value, "pprofile") != NULL)
+        note_writer(reader, WRITER_PPROFILE);
 }
 
 static void read_pid(struct reader *reader, char *value)

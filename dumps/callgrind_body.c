@@ -23,6 +23,7 @@ void body_init(struct body *body, struct part *part)
                           .position_count = 1,
                           .current = {unknown, unknown, unknown},
                           .inlined_file = unknown,
+                          .next_file = NOT_FOUND,
                           .function = NOT_FOUND,
                           .callee = no_callee,
                           .notes_functions = true};
@@ -220,6 +221,7 @@ static void note_cost_line(struct body *body, cost_t cost)
 {
     if (body->notes_functions && body->of_function.lines == 0)
         table_entry(&body->named, (struct key){.subject = body->current.name})->count = true;
+    body->next_file = NOT_FOUND;
     add_to_tally(&body->of_function, cost);
     add_to_tally(&body->of_part, cost);
 }
@@ -287,8 +289,10 @@ static uint32_t read_name(struct body *body, enum name_kind kind, const char *te
     uint32_t index = table_find(&body->compressed, key);
     if (index != NOT_FOUND)
         return (uint32_t)table_at(&body->compressed, index)->count;
-    source_fail(body->part->source, "the name (%" PRIu64 ") was never defined", key.detail);
-    return 0;
+    if (kind == FUNCTION_NAME || body->part->is_own)
+        source_fail(body->part->source, "the name (%" PRIu64 ") was never defined", key.detail);
+    /* Early versions of callgrind gave no name to an object or a file that they did not know. */
+    return names_add(&profile->names, NAME_UNKNOWN);
 }
 
 static uint32_t read_function_name(struct body *body, const char *text)
@@ -317,8 +321,17 @@ static void change_place(struct body *body, uint32_t *field, uint32_t name)
     body->function = NOT_FOUND;
 }
 
+static void change_file(struct body *body, uint32_t name)
+{
+    change_place(body, &body->current.file, name);
+    body->next_file = NOT_FOUND;
+}
+
 static void begin_function(struct body *body, const char *text)
 {
+    /* lsprofcalltree and its descendants give a function's file by fi=, and never by fl=. */
+    if (body->next_file != NOT_FOUND && body->notes_functions)
+        change_file(body, body->next_file);
     change_place(body, &body->current.name, read_function_name(body, text));
     body->of_function = (struct tally){0};
 }
@@ -333,14 +346,16 @@ void body_read_assignment(struct body *body, const char *key, const char *value)
         body->callee.name = read_function_name(body, value);
     else if (KEY_IS("cfi") || KEY_IS("cfl"))
         body->callee.file = read_name(body, FILE_NAME, value);
-    else if (KEY_IS("fi") || KEY_IS("fe"))
+    else if (KEY_IS("fi"))
+        body->next_file = body->inlined_file = read_name(body, FILE_NAME, value);
+    else if (KEY_IS("fe"))
         body->inlined_file = read_name(body, FILE_NAME, value);
     else if (KEY_IS("fn"))
         begin_function(body, value);
     else if (KEY_IS("cob"))
         body->callee.object = read_name(body, OBJECT_NAME, value);
     else if (KEY_IS("fl"))
-        change_place(body, &body->current.file, read_name(body, FILE_NAME, value));
+        change_file(body, read_name(body, FILE_NAME, value));
     else if (KEY_IS("ob"))
         change_place(body, &body->current.object, read_name(body, OBJECT_NAME, value));
     /* Jumps are not kept, but may define names that later lines use. */

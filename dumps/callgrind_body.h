@@ -34,6 +34,7 @@ struct body {
     struct table compressed; /* group: kind of name; detail: the file's id; count: the name */
     struct place current;
     uint32_t inlined_file;
+    uint32_t next_file;  /* of an fi= that no cost line has followed, or NOT_FOUND */
     uint32_t function;   /* NOT_FOUND until `current` has a cost */
     struct place callee; /* NOT_FOUND where the next call does not say */
     bool call_is_pending;

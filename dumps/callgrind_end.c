@@ -98,7 +98,8 @@ static const char *function_without_costs(const struct body *body)
 static void look_for_loose_ends(const struct signs *signs, const struct body *body)
 {
     const struct part *part = body->part;
-    const char *function = function_without_costs(body);
+    /* pprofile keeps the calls into the files that it was told to leave out. */
+    const char *function = signs->writer != WRITER_PPROFILE ? function_without_costs(body) : NULL;
     if (signs->writer == WRITER_PPROF && signs->ends_with_blank_line)
         source_fail(part->source, TRUNCATED "pprof writes a blank line only before a function");
     else if (function != NULL)

@@ -14,6 +14,7 @@ enum writer {
     WRITER_XDEBUG,
     WRITER_YAPPI,
     WRITER_PPROF,
+    WRITER_PPROFILE,
 };
 
 /* What the lines so far have shown. */

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,6 +42,33 @@ bool directory_list(const char *directory, const char *prefix, struct names *nam
     free(entries);
     free(matches);
     return true;
+}
+
+bool directory_holds(const char *directory, const char *name)
+{
+    char *path = path_join(directory, name);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
+bool directory_is_run_file(const char *name)
+{
+    /* io.HOST.PID.IMAGE, but not io.dxt. */
+    static const char *const patterns[] = {FORMAT_RUN_FILE,
+                                           FORMAT_SETTINGS_FILE,
+                                           FORMAT_REMOVED_FILE,
+                                           FORMAT_LOST_CALLS_FILE,
+                                           (FORMAT_TIMELINE_PATTERN),
+                                           (FORMAT_TRACE_PREFIX "*.[0-9]*.[0-9]*"),
+                                           (FORMAT_UNFINISHED_PREFIX "*.[0-9]*"),
+                                           (FORMAT_JOURNAL_PREFIX "*"),
+                                           (FORMAT_ANY_DUMP_PREFIX "*")};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        if (fnmatch(patterns[i], name, 0) == 0)
+            return true;
+    }
+    return false;
 }
 
 static char *read_run_id(struct source *source)

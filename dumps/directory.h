@@ -9,6 +9,11 @@
 /* Adds the names that start with `prefix` in sorted order. False, with errno, on failure. */
 bool directory_list(const char *directory, const char *prefix, struct names *names);
 
+bool directory_holds(const char *directory, const char *name);
+
+/* Whether a run directory gives this name a meaning. */
+bool directory_is_run_file(const char *name);
+
 /* With its parents. One that exists is left as it is. False, with errno, on failure. */
 bool directory_make(const char *directory);
 

@@ -16,6 +16,12 @@
 #define FORMAT_JOURNAL_MAGIC "algprof-journal"
 #define FORMAT_JOURNAL_VERSION 1
 
+/* Made by a process that finds its journal gone, and so knows that files were removed. */
+#define FORMAT_REMOVED_FILE "files-removed"
+
+/* With its zero, this starts every database file, which no output may replace. */
+#define FORMAT_SQLITE_MAGIC "SQLite format 3"
+
 /* Stands in a run directory from the start of a native job until its sidecar has written all. */
 #define FORMAT_UNFINISHED_PREFIX "unfinished."
 /* Made by a process of a native job that has calls to report and cannot reach its sidecar. */
@@ -23,8 +29,15 @@
 /* A key of the `setup` record, and its value. A run under Valgrind has none. */
 #define FORMAT_MODE "mode"
 #define FORMAT_MODE_NATIVE "native"
+/* Keys that older runs lack, so that an absent one is unknown. The features are words. */
+#define FORMAT_CPU_FEATURES "cpu-features"
+#define FORMAT_LIBC "libc"
+#define FORMAT_TUNABLES "GLIBC_TUNABLES"
+#define FORMAT_UNSET "(unset)"
 
 #define FORMAT_DUMP_PREFIX "callgrind.out."
+/* Without its dot, since callgrind's users also give their files this name in full. */
+#define FORMAT_ANY_DUMP_PREFIX "callgrind.out"
 #define FORMAT_PARTIAL_PREFIX ".partial."
 /* Starts each of algprof's records in a dump, which other readers skip as comments. */
 #define FORMAT_DUMP_RECORD "#algprof"
@@ -66,6 +79,14 @@
 #define FORMAT_NODE_OBJECT "(algprof)"
 /* That of a native run's components, which stand in for the functions that it does not know. */
 #define FORMAT_NATIVE_OBJECT "(native)"
+
+/* How an `algprof run` inside a job finds the job's run. */
+#define FORMAT_RUN_ID_VARIABLE "ALGPROF_RUN_ID"
+#define FORMAT_RUN_DIRECTORY_VARIABLE "ALGPROF_RUN_DIR"
+
+/* The beginnings of the tool's warnings that the command's advice depends on. */
+#define FORMAT_GAVE_UP "Valgrind gave up: "
+#define FORMAT_UNREAD_DEBUG_INFORMATION "Valgrind cannot read the debug information of "
 
 /* For the pattern and the advice of a `selector function` record that no process matched. */
 #define FORMAT_UNMATCHED_FUNCTION "'%s' matched no function that ran: %s"

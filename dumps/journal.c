@@ -3,7 +3,9 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "dumps/endings.h"
 #include "dumps/format.h"
 #include "dumps/record.h"
 #include "dumps/text.h"
@@ -13,6 +15,8 @@ struct journal {
     struct profile *profile;
     uint32_t process;
 
+    bool skips_copy;
+    bool is_copy;
     struct names *dump_files;
     enum process_state state;
     uint64_t lost_count;
@@ -37,7 +41,10 @@ static void read_first_line(struct journal *journal, struct record *record)
 static void read_process(struct journal *journal, struct record *record)
 {
     journal->process = record_process(record, journal->profile);
-    journal->profile->processes[journal->process].parent = record_number(record);
+    struct process *process = &journal->profile->processes[journal->process];
+    process->parent = record_number(record);
+    journal->is_copy = journal->skips_copy && process->has_journal;
+    process->has_journal = true;
 }
 
 static bool read_records(struct journal *journal, const char *path, record_reader *read,
@@ -45,7 +52,7 @@ static bool read_records(struct journal *journal, const char *path, record_reade
 {
     journal->process = NOT_FOUND;
     source_open(&journal->source, path, 0, error);
-    for (char *line = NULL; (line = source_line(&journal->source)) != NULL;) {
+    for (char *line = NULL; !journal->is_copy && (line = source_line(&journal->source)) != NULL;) {
         struct record record = record_start(&journal->source, line);
         if (journal->source.line_number == 1)
             read_first_line(journal, &record);
@@ -138,10 +145,26 @@ static void read_command(struct profile *profile, struct process *process, struc
         profile_note_setup(profile, SETUP_COMMAND, process->command);
 }
 
+/* A script may give its job another C library, or other tunables, than it has itself. */
+static void merge_setup(struct profile *profile, const char *key, const char *value)
+{
+    const char *known = profile_setup(profile, key);
+    if (known == NULL || text_equal(known, FORMAT_UNSET)) {
+        profile_set_setup(profile, key, value);
+    } else if (!text_equal(value, FORMAT_UNSET) && strstr(known, value) == NULL) {
+        char *both = text_format("%s; %s", known, value);
+        profile_set_setup(profile, key, both);
+        free(both);
+    }
+}
+
 static void read_setup(struct profile *profile, struct record *record)
 {
     const char *key = record_text(record);
-    profile_note_setup(profile, key, record_text(record));
+    if (text_equal(key, FORMAT_LIBC) || text_equal(key, FORMAT_TUNABLES))
+        merge_setup(profile, key, record_text(record));
+    else
+        profile_note_setup(profile, key, record_text(record));
 }
 
 static void read_rank(struct process *process, struct record *record)
@@ -157,6 +180,29 @@ static void read_elapsed(struct process *process, struct record *record)
 {
     process->began_ns = record_number(record);
     process->elapsed_ns = record_number(record);
+}
+
+/* How far the process got, and how it ended. False for any other record. */
+static bool read_course(struct journal *journal, struct process *process, struct record *record)
+{
+    if (text_equal(record->kind, "running")) {
+        journal->state = PROCESS_RUNNING;
+    } else if (text_equal(record->kind, "collecting")) {
+        process->has_collected = true;
+    } else if (text_equal(record->kind, "end")) {
+        journal->state =
+            text_equal(record_text(record), "cut-short") ? PROCESS_CUT_SHORT : PROCESS_ENDED;
+    } else if (text_equal(record->kind, "killed")) {
+        process->fatal_signal = record_number(record);
+        process->group = record_number(record);
+    } else if (text_equal(record->kind, "kill") || text_equal(record->kind, "kill-group")) {
+        struct sent_signal signal = {record_number(record), 0, !text_equal(record->kind, "kill")};
+        signal.target = record_number(record);
+        endings_add_signal(journal->profile, process, signal);
+    } else {
+        return false;
+    }
+    return true;
 }
 
 static void read_history(struct journal *journal, struct record *record)
@@ -188,12 +234,7 @@ static void read_history(struct journal *journal, struct record *record)
         read_together(profile, record);
     else if (text_equal(kind, "io-batch"))
         profile->io.is_recorded = true;
-    else if (text_equal(kind, "running"))
-        journal->state = PROCESS_RUNNING;
-    else if (text_equal(kind, "end"))
-        journal->state =
-            text_equal(record_text(record), "cut-short") ? PROCESS_CUT_SHORT : PROCESS_ENDED;
-    else if (journal->dump_files != NULL)
+    else if (!read_course(journal, process, record) && journal->dump_files != NULL)
         read_run_record(journal, record);
 }
 
@@ -218,12 +259,13 @@ static void conclude(struct journal *journal)
 }
 
 bool journal_read(struct profile *profile, const char *path, struct names *dump_files,
-                  struct read_error *error)
+                  bool *is_copy, struct read_error *error)
 {
     struct journal journal = {
-        .profile = profile, .dump_files = dump_files, .state = PROCESS_LOADING};
+        .profile = profile, .dump_files = dump_files, .state = PROCESS_LOADING, .skips_copy = true};
     bool ok = read_records(&journal, path, read_history, error);
-    if (ok)
+    *is_copy = journal.is_copy;
+    if (ok && !journal.is_copy)
         conclude(&journal);
     free(journal.first_loss);
     table_release(&journal.seen);

@@ -12,10 +12,11 @@
 /*
  * Adds the process, its warnings and its selectors, and puts in `dump_files` the dumps that it
  * wrote. `dump_files` is NULL where only part of a run is read, which leaves out the selectors and
- * the lost dumps: they are the whole run's concern.
+ * the lost dumps: they are the whole run's concern. A second journal of one process is a copy, and
+ * adds nothing.
  */
 bool journal_read(struct profile *profile, const char *path, struct names *dump_files,
-                  struct read_error *error);
+                  bool *is_copy, struct read_error *error);
 
 /* Adds the costs by event of those batches that the profile's dumps hold, so call it last. */
 bool journal_read_shares(struct profile *profile, const char *path, struct read_error *error);

@@ -8,8 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "dumps/copies.h"
 #include "dumps/directory.h"
+#include "dumps/endings.h"
 #include "dumps/format.h"
+#include "dumps/inputs.h"
 #include "dumps/io_journal.h"
 #include "dumps/journal.h"
 #include "dumps/recognise.h"
@@ -23,6 +26,8 @@ struct loader {
     uint64_t only_pid;     /* or 0 */
     struct names journals; /* their paths */
     struct names empty_files;
+    struct table visited;
+    struct copies copies;
     bool has_run;
 };
 
@@ -37,26 +42,10 @@ static bool is_directory(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static struct key key_of(const struct stat *status)
+static bool is_first_visit(struct loader *loader, const char *path, const struct stat *status)
 {
-    return (struct key){(uint32_t)(status->st_dev >> 32), (uint32_t)status->st_dev, status->st_ino};
-}
-
-static bool is_first_visit(struct loader *loader, const struct stat *status)
-{
-    return table_entry(&loader->profile->inputs, key_of(status))->count++ == 0;
-}
-
-void profile_note_input(struct profile *profile, const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) == 0)
-        table_intern(&profile->inputs, key_of(&status));
-}
-
-bool profile_was_read_from(const struct profile *profile, const struct stat *status)
-{
-    return table_find(&profile->inputs, key_of(status)) != NOT_FOUND;
+    inputs_add(path);
+    return table_entry(&loader->visited, file_key(status))->count++ == 0;
 }
 
 static bool load_dump(struct loader *loader, const char *path, bool is_own)
@@ -64,14 +53,18 @@ static bool load_dump(struct loader *loader, const char *path, bool is_own)
     struct stat status;
     if (stat(path, &status) != 0)
         return fail_on(loader, path);
-    if (!is_first_visit(loader, &status))
+    if (!is_first_visit(loader, path, &status))
         return true;
     /* Callgrind leaves an empty file beside those of --separate-threads, and when it is killed. */
     if (!is_own && S_ISREG(status.st_mode) && status.st_size == 0) {
         names_add(&loader->empty_files, path);
         return true;
     }
-    return file_read_profile(loader->profile, path, loader->error);
+    const char *original =
+        S_ISREG(status.st_mode) ? copies_find_original(&loader->copies, path) : NULL;
+    if (original != NULL && !is_own)
+        profile_warn(loader->profile, "note: %s is a copy of %s, and was left out", path, original);
+    return original != NULL || file_read_profile(loader->profile, path, loader->error);
 }
 
 static bool load_journal(struct loader *loader, const char *path, struct names *dump_files)
@@ -79,10 +72,13 @@ static bool load_journal(struct loader *loader, const char *path, struct names *
     struct stat status;
     if (stat(path, &status) != 0)
         return fail_on(loader, path);
-    if (!is_first_visit(loader, &status))
+    if (!is_first_visit(loader, path, &status))
         return true;
-    names_add(&loader->journals, path);
-    return journal_read(loader->profile, path, dump_files, loader->error);
+    bool is_copy = false;
+    bool ok = journal_read(loader->profile, path, dump_files, &is_copy, loader->error);
+    if (!is_copy)
+        names_add(&loader->journals, path);
+    return ok;
 }
 
 static bool load_file(struct loader *loader, const char *path)
@@ -149,7 +145,7 @@ static bool load_other_dumps(struct loader *loader, const char *directory,
     for (size_t i = first; ok && i < loader->profile->dump_count; i++) {
         const struct process *process =
             &loader->profile->processes[loader->profile->dumps[i].process];
-        if (process->state == PROCESS_UNRECORDED)
+        if (!process->has_journal)
             profile_warn_incomplete(loader->profile,
                                     "process %" PRIu64 " has no journal, so its events are unknown",
                                     process->pid);
@@ -159,9 +155,7 @@ static bool load_other_dumps(struct loader *loader, const char *directory,
 
 static bool check_run_file(struct loader *loader, const char *directory, bool *exists)
 {
-    char *path = path_join(directory, FORMAT_RUN_FILE);
-    *exists = access(path, F_OK) == 0;
-    free(path);
+    *exists = directory_holds(directory, FORMAT_RUN_FILE);
     if (!*exists)
         return true;
     char *id = directory_run_id(directory, loader->error);
@@ -173,7 +167,7 @@ static bool check_run_file(struct loader *loader, const char *directory, bool *e
 /* A file with such a name must be a profile, so that a damaged one is never just left out. */
 static bool has_profile_name(const char *name)
 {
-    return text_after(name, ANY_DUMP_PREFIX) != NULL ||
+    return text_after(name, FORMAT_ANY_DUMP_PREFIX) != NULL ||
            text_after(name, "cachegrind.out") != NULL || tau_is_file_name(name);
 }
 
@@ -183,7 +177,7 @@ static bool load_by_content(struct loader *loader, const char *directory, size_t
     struct names files = {0};
     const char *first_other = NULL;
     size_t others = 0;
-    profile_note_input(loader->profile, directory);
+    inputs_add(directory);
     bool ok = directory_list(directory, "", &files) || fail_on(loader, directory);
     for (size_t i = 0; ok && i < 2 * files.count; i++) {
         bool is_usual = i < files.count;
@@ -209,9 +203,7 @@ static bool load_by_content(struct loader *loader, const char *directory, size_t
 
 static bool refuse_directory(struct loader *loader, const char *directory)
 {
-    char *diagnosis = path_join(directory, FORMAT_DIAGNOSIS_FILE);
-    bool is_diagnosis = access(diagnosis, F_OK) == 0;
-    free(diagnosis);
+    bool is_diagnosis = directory_holds(directory, FORMAT_DIAGNOSIS_FILE);
     if (!is_diagnosis && !study_record_exists(directory))
         return read_error_set(
             loader->error, "%s is not a run directory, and no file in it is a profile", directory);
@@ -255,12 +247,23 @@ static void warn_of_unfinished(struct loader *loader, const char *directory)
                                 "write; its costs are missing (see %s%s)",
                                 markers.texts[0], markers.count > 1 ? " and the like" : "");
     names_release(&markers);
-
-    char *lost = path_join(directory, FORMAT_LOST_CALLS_FILE);
-    if (access(lost, F_OK) == 0)
+    if (directory_holds(directory, FORMAT_LOST_CALLS_FILE))
         profile_warn_incomplete(loader->profile, "a process made calls that it could not pass to "
                                                  "'algprof run --native', or made them too late");
-    free(lost);
+}
+
+/* Also those that this command will not read, such as the traces. */
+static void add_inputs(const char *directory)
+{
+    struct names files = {0};
+    directory_list(directory, "", &files);
+    for (size_t i = 0; i < files.count; i++) {
+        char *path = path_join(directory, files.texts[i]);
+        if (directory_is_run_file(files.texts[i]))
+            inputs_add(path);
+        free(path);
+    }
+    names_release(&files);
 }
 
 static bool load_listed(struct loader *loader, const char *directory, const struct names *journals,
@@ -269,8 +272,16 @@ static bool load_listed(struct loader *loader, const char *directory, const stru
     bool is_run = false;
     if (!check_run_file(loader, directory, &is_run))
         return false;
-    if (is_run && loader->only_pid == 0)
+    if (is_run && loader->only_pid == 0) {
         warn_of_unfinished(loader, directory);
+        add_inputs(directory);
+    }
+    if (directory_holds(directory, FORMAT_REMOVED_FILE)) {
+        profile_warn_incomplete(loader->profile,
+                                "files of %s were removed while the job ran, with their costs",
+                                directory);
+        is_run = loader->profile->costs_lost = true;
+    }
     if (is_run && journals->count == 0 && dumps->count == 0)
         profile_warn_incomplete(loader->profile, "no process has written to %s", directory);
     if (!is_run && journals->count == 0)
@@ -291,8 +302,8 @@ static bool load_directory(struct loader *loader, const char *directory)
     bool listed = true;
     /* Dumps first: in a live run, each one listed then has its journal listed too. */
     if (loader->only_pid == 0)
-        listed = directory_list(directory, ANY_DUMP_PREFIX, &dumps) &&
-                 directory_list(directory, FORMAT_JOURNAL_PREFIX, &journals);
+        listed = copies_list_originals(directory, FORMAT_ANY_DUMP_PREFIX, &dumps) &&
+                 copies_list_originals(directory, FORMAT_JOURNAL_PREFIX, &journals);
     else
         directory_find_journals(directory, loader->only_pid, &journals);
     bool ok =
@@ -302,18 +313,17 @@ static bool load_directory(struct loader *loader, const char *directory)
     return ok;
 }
 
-static void warn_of_process(struct profile *profile, const struct process *process)
+static void require_first_process(struct profile *profile)
 {
-    const char *fate = NULL;
-    if (process->state == PROCESS_LOADING)
-        fate = "never reached its first instruction";
-    else if (process->state == PROCESS_RUNNING)
-        fate = "was killed or aborted, or still runs; its costs since its last dump are missing";
-    else if (process->state == PROCESS_CUT_SHORT)
-        fate = "was cut short by a signal; its costs up to then are included";
-    if (fate != NULL)
-        profile_warn_incomplete(profile, "process %" PRIu64 " (%.*s) %s", process->pid,
-                                PROCESS_QUOTED_LENGTH, process->command, fate);
+    bool has_child = false;
+    for (size_t i = 0; i < profile->process_ids.count; i++) {
+        if (profile->processes[i].has_journal && profile->processes[i].parent == 0)
+            return;
+        has_child |= profile->processes[i].has_journal;
+    }
+    if (has_child)
+        profile_warn_incomplete(profile, "the journal of the job's first process is missing");
+    profile->costs_lost |= has_child;
 }
 
 static bool finish(struct loader *loader)
@@ -325,8 +335,9 @@ static bool finish(struct loader *loader)
             return read_error_set(loader->error, "%s:1: the file is empty", path);
         profile_warn(profile, "%s is empty, and was left out", path);
     }
-    for (size_t i = 0; i < profile->process_ids.count; i++)
-        warn_of_process(profile, &profile->processes[i]);
+    endings_judge(profile);
+    if (loader->has_run && loader->only_pid == 0 && !profile->is_excerpt)
+        require_first_process(profile);
 
     bool wants_shares = profile_keeps(profile, BY_SHARE) || profile_keeps(profile, BY_EVENT);
     for (size_t i = 0; wants_shares && i < loader->journals.count; i++) {
@@ -352,6 +363,8 @@ static bool load(struct loader *loader, const char *const *paths, size_t path_co
           io_read_journals(loader->profile, &loader->journals, whole_count, loader->error));
     names_release(&loader->journals);
     names_release(&loader->empty_files);
+    table_release(&loader->visited);
+    copies_release(&loader->copies);
     return ok;
 }
 

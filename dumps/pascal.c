@@ -16,6 +16,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "dumps/inputs.h"
 #include "dumps/table.h"
 #include "dumps/text.h"
 
@@ -52,7 +53,7 @@ static bool add_time(struct reader *reader, struct place place, uint32_t region,
     if (!(seconds >= 0 && seconds <= MOST_SECONDS))
         return refuse(reader, where, "has a time that is missing, negative or out of range");
 
-    struct key key = {(uint32_t)place.cores, names_add(&study->inputs, place.input),
+    struct key key = {(uint32_t)place.cores, study_name_input(&study->inputs, place.input),
                       place.repetition};
     uint32_t index = table_intern(&reader->runs, key);
     if (reader->first_run + index == study->run_count) {
@@ -316,6 +317,7 @@ bool pascal_read(struct study *study, const char *path, struct read_error *error
         .study = study, .path = path, .error = error, .first_run = study->run_count};
     struct feed feed = {.rest = ""};
     json_error_t fault;
+    inputs_add(path);
     source_open(&feed.source, path, 0, error);
     json_t *root = json_load_callback(feed_parser, &feed, 0, &fault);
     bool ok = source_close(&feed.source);

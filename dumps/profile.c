@@ -35,7 +35,7 @@ void profile_release(struct profile *profile)
     table_release(&profile->together);
     table_release(&profile->advice);
     table_release(&profile->setup);
-    table_release(&profile->inputs);
+    table_release(&profile->signals);
     names_release(&profile->names);
     names_release(&profile->metrics);
     names_release(&profile->process_ids);

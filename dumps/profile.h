@@ -93,7 +93,7 @@ enum process_state {
     PROCESS_UNRECORDED, /* no journal was read */
     PROCESS_LOADING,    /* it never reached its first instruction */
     PROCESS_RUNNING,    /* it still runs, or was killed */
-    PROCESS_ENDED,      /* by exit or exec */
+    PROCESS_ENDED,      /* by exit or exec, or by the job's own signal */
     PROCESS_CUT_SHORT,  /* by a signal that Valgrind saw */
 };
 
@@ -108,6 +108,10 @@ struct process {
     uint64_t parent;
     uint64_t events; /* how many it ended, collected or not */
     enum process_state state;
+    bool has_journal;
+    bool has_collected;    /* these three are known only until the profile is stored */
+    uint64_t fatal_signal; /* or 0 */
+    uint64_t group;        /* when that signal came */
     bool has_mpi_rank;
     uint32_t mpi_rank;
     uint64_t began_ns; /* since 1970, by its host's clock. These two are 0 unless it ran natively */
@@ -170,7 +174,7 @@ struct profile {
      * count: the value's. */
     struct table setup;
 
-    struct table inputs; /* the files and directories that were read; see load.h */
+    struct table signals; /* that the job sent to its own processes; see endings.h */
 
     struct names warnings;
     bool is_excerpt; /* it has only some of a run's dumps */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dumps/directory.h"
+#include "dumps/copies.h"
 #include "dumps/format.h"
 #include "dumps/limits.h"
 #include "dumps/record.h"
@@ -185,19 +185,23 @@ bool recording_load(struct recording *recording, struct profile *profile, const 
                     struct read_error *error)
 {
     struct names files = {0};
+    struct copies copies = {0};
     bool ok =
-        directory_list(directory, FORMAT_TIMELINE_PREFIX, &files) ||
+        copies_list_originals(directory, FORMAT_TIMELINE_PREFIX, &files) ||
         read_error_set(error, "cannot read the run directory %s: %s", directory, strerror(errno));
     recording->processes = memory_zeroed(files.count, sizeof *recording->processes);
     for (size_t i = 0; ok && i < files.count; i++) {
         if (fnmatch(FORMAT_TIMELINE_PATTERN, files.texts[i], 0) != 0)
             continue;
         char *path = path_join(directory, files.texts[i]);
-        struct recorded_process *process = &recording->processes[recording->count++];
-        process->start = process->first_call = UINT64_MAX;
-        ok = read_timeline(process, profile, path, error);
+        if (copies_find_original(&copies, path) == NULL) {
+            struct recorded_process *process = &recording->processes[recording->count++];
+            process->start = process->first_call = UINT64_MAX;
+            ok = read_timeline(process, profile, path, error);
+        }
         free(path);
     }
+    copies_release(&copies);
     names_release(&files);
     return ok;
 }

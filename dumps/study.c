@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "dumps/profile.h"
+#include "dumps/text.h"
 
 void study_init(struct study *study)
 {
@@ -11,6 +12,14 @@ void study_init(struct study *study)
     names_add(&study->regions, "(whole job)");
     names_add(&study->regions, NAME_NONE);
     names_add(&study->regions, "(MPI start and end)");
+}
+
+uint32_t study_name_input(struct names *inputs, const char *input)
+{
+    char *name = text_without_secrets(input);
+    uint32_t number = names_add(inputs, name);
+    free(name);
+    return number;
 }
 
 void study_drop_last(struct study *study)
@@ -35,7 +44,7 @@ struct measurement *study_add(struct study *study, const char *path, const char 
 {
     study->runs = memory_extend(study->runs, study->run_count, sizeof *study->runs);
     study->runs[study->run_count] = (struct measurement){
-        .input = names_add(&study->inputs, input != NULL ? input : STUDY_DEFAULT_INPUT),
+        .input = study_name_input(&study->inputs, input != NULL ? input : STUDY_DEFAULT_INPUT),
         .order = study->run_count,
         .path = names_keep(&study->texts, path)};
     return &study->runs[study->run_count++];

@@ -67,6 +67,8 @@ struct study {
 };
 
 void study_init(struct study *study);
+/* Adds the name of an input, with its secrets hidden, and returns its number. */
+uint32_t study_name_input(struct names *inputs, const char *input);
 void study_release(struct study *study);
 
 /* The result is valid until the next is added. Its order is that of arrival. */

@@ -5,10 +5,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "dumps/directory.h"
+#include "dumps/inputs.h"
 #include "dumps/output.h"
 #include "dumps/record.h"
+#include "dumps/study.h"
 #include "dumps/text.h"
 
 #define MAGIC "algprof-scale"
@@ -35,7 +37,7 @@ uint32_t study_record_plan(struct study_record *record, uint32_t cores, const ch
                            uint32_t repetition)
 {
     size_t count = record->ids.count;
-    struct key key = {cores, names_add(&record->inputs, input), repetition};
+    struct key key = {cores, study_name_input(&record->inputs, input), repetition};
     uint32_t index = table_intern(&record->ids, key);
     if (index == count) {
         record->attempts = memory_extend(record->attempts, count, sizeof *record->attempts);
@@ -47,10 +49,7 @@ uint32_t study_record_plan(struct study_record *record, uint32_t cores, const ch
 
 bool study_record_exists(const char *directory)
 {
-    char *path = path_join(directory, STUDY_RECORD_FILE);
-    bool exists = access(path, F_OK) == 0;
-    free(path);
-    return exists;
+    return directory_holds(directory, STUDY_RECORD_FILE);
 }
 
 static void read_attempt(struct study_record *record, struct record *line)
@@ -85,7 +84,7 @@ static void read_line(struct study_record *record, struct record *line)
             record->job[i] = names_keep(&record->texts, record_text(line));
     }
     if (text_equal(line->kind, "input"))
-        names_add(&record->inputs, record_text(line));
+        study_name_input(&record->inputs, record_text(line));
     else if (text_equal(line->kind, "warning"))
         names_add(&record->warnings, record_text(line));
     else if (text_equal(line->kind, "run"))
@@ -97,6 +96,7 @@ bool study_record_read(struct study_record *record, const char *directory, struc
     char *path = path_join(directory, STUDY_RECORD_FILE);
     struct source source;
     bool has_end = false;
+    inputs_add(path);
     source_open(&source, path, 0, error);
     for (char *text = NULL; (text = source_line(&source)) != NULL;) {
         struct record line = record_start(&source, text);

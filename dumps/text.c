@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "dumps/memory.h"
+#include "intervals/secrets.h"
 
 bool text_equal(const char *a, const char *b)
 {
@@ -53,6 +54,13 @@ char *text_replace(char *text, const char *old, const char *replacement)
         text = changed;
     }
     return text;
+}
+
+char *text_without_secrets(const char *text)
+{
+    char *hidden = memory_zeroed(ALGPROF_SECRETS_ROOM(strlen(text)), 1);
+    algprof_secrets_hide(hidden, text, strlen(text));
+    return hidden;
 }
 
 const char *text_plural(uint64_t count)

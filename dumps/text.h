@@ -15,6 +15,8 @@ bool text_to_number(const char *text, uint64_t *number);
 char *text_trim(char *text);
 /* Takes over the text, and returns it with each `old`, which is not empty, replaced. */
 char *text_replace(char *text, const char *old, const char *replacement);
+/* The caller frees it. */
+char *text_without_secrets(const char *text);
 /* "" for one, otherwise "s". */
 const char *text_plural(uint64_t count);
 

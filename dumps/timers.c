@@ -84,17 +84,32 @@ bool timers_repeat_another(const char *name)
     return strstr(name, "[ <") != NULL && strstr(name, "> = <") != NULL;
 }
 
-/* From a name such as "f [{a.c} {12,1}-{20,1}]". The line is 0 if it has none. */
+struct timer_file timers_find_file(const char *name)
+{
+    static const struct {
+        const char *before;
+        const char *after;
+    } forms[] = {{"[{", "} {"}, {"location: file:", " <"}};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        const char *start = strstr(name, forms[i].before);
+        const char *path = start != NULL ? start + strlen(forms[i].before) : "";
+        const char *end = strstr(path, forms[i].after);
+        if (end == NULL || end == path)
+            continue;
+        unsigned long line = strtoul(end + strlen(forms[i].after), NULL, 10);
+        return (struct timer_file){path, (size_t)(end - path),
+                                   line <= UINT32_MAX ? (uint32_t)line : 0};
+    }
+    return (struct timer_file){0};
+}
+
 static uint32_t find_file(struct profile *profile, const char *name, uint32_t *line)
 {
-    const char *start = strstr(name, "[{");
-    const char *end = start != NULL ? strstr(start, "} {") : NULL;
-    *line = 0;
-    if (end == NULL || end == start + 2)
+    struct timer_file found = timers_find_file(name);
+    *line = found.line;
+    if (found.path == NULL)
         return names_add(&profile->names, NAME_UNKNOWN);
-    unsigned long number = strtoul(end + 3, NULL, 10);
-    *line = number <= UINT32_MAX ? (uint32_t)number : 0;
-    char *file = text_format("%.*s", (int)(end - start - 2), start + 2);
+    char *file = text_format("%.*s", (int)found.length, found.path);
     uint32_t id = names_add(&profile->names, file);
     free(file);
     return id;

@@ -35,6 +35,16 @@ struct timers {
     long double carry; /* what rounding has left out of the sum so far */
 };
 
+/* A part of a timer's name. All is zero if it has none. */
+struct timer_file {
+    const char *path;
+    size_t length;
+    uint32_t line;
+};
+
+/* In "f [{a.c} {12,1}-{20,1}]", or in "for [OpenMP location: file:a.c <12, 20>]". */
+struct timer_file timers_find_file(const char *name);
+
 /* Samples, call sites and parameters split up again what some timer has measured already. */
 bool timers_repeat_another(const char *name);
 

@@ -4,160 +4,60 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "dumps/text.h"
 
 #define BLANKS " \t\r\n"
 #define WORD_BOUNDS BLANKS "'\"=:@,;&()"
 
-/* Empty if there is nothing to hide. */
-struct span {
-    const char *start;
-    const char *end;
-};
-
-static bool is_key_character(char character)
-{
-    return isalnum((unsigned char)character) || character == '_' || character == '-';
-}
-
-static bool ends_as_key(const char *start, const char *end)
-{
-    static const char *const endings[] = {"password",   "passwd",     "passphrase", "secret",
-                                          "token",      "apikey",     "api_key",    "api-key",
-                                          "_pwd",       "_pass",      "-pass",      "secret_key",
-                                          "secret-key", "access_key", "access-key"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        size_t length = strlen(endings[i]);
-        if ((size_t)(end - start) >= length && strncasecmp(end - length, endings[i], length) == 0)
-            return true;
-    }
-    return false;
-}
-
 bool secrets_is_key(const char *key)
 {
-    return ends_as_key(key, key + strlen(key));
-}
-
-static const char *find(struct span span, char wanted)
-{
-    const char *found = memchr(span.start, wanted, (size_t)(span.end - span.start));
-    return found != NULL ? found : span.end;
-}
-
-/* Of a URL less its scheme. People leave @, / and ? unescaped, so in doubt this takes more. */
-static struct span password_in(struct span url, bool may_be_token)
-{
-    const char *slash = find(url, '/');
-    const char *first_at = find(url, '@');
-    const char *query = find((struct span){first_at < slash ? first_at : slash, url.end}, '?');
-    /* After the ?, an @ is part of a value, if there is an = before it. */
-    const char *limit = find((struct span){query, url.end}, '=');
-    const char *at = memrchr(url.start, '@', (size_t)(limit - url.start));
-    const char *colon = find(url, ':');
-    if (at != NULL && colon < at && colon < slash)
-        return (struct span){colon + 1, at};
-    return (struct span){url.start, may_be_token && first_at < slash ? first_at : url.start};
+    return algprof_secrets_is_key(key);
 }
 
 char *secrets_url_password(const char *url)
 {
-    const char *rest = strstr(url, "://");
-    if (rest == NULL)
-        return NULL;
-    struct span span = password_in((struct span){rest + strlen("://"), url + strlen(url)}, false);
-    return span.start < span.end ? text_format("%.*s", (int)(span.end - span.start), span.start)
-                                 : NULL;
+    size_t length = 0;
+    const char *password = algprof_secrets_url_password(url, &length);
+    return password != NULL ? text_format("%.*s", (int)length, password) : NULL;
 }
 
-static const char *end_of_value(const char *value, const char *stops)
+/* Takes over the text. */
+static char *hide_word(char *text, const char *word)
 {
-    const char *end = value;
-    char quote = '\0';
-    for (; *end != '\0' && (quote != '\0' || strchr(stops, *end) == NULL); end++) {
-        if (*end == '\\' && end[1] != '\0')
-            end++;
-        else if (*end == quote)
-            quote = '\0';
-        else if (end == value && (*end == '\'' || *end == '"'))
-            quote = *end;
-    }
-    return end;
-}
-
-/* The secret that this word of the text announces. A lone URL may have blanks in it. */
-static struct span secret_after(const char *text, struct span word, bool is_lone_url)
-{
-    const char *rest = text_after(word.end, "://");
-    if (rest != NULL)
-        return password_in((struct span){rest, rest + strcspn(rest, is_lone_url ? "" : BLANKS)},
-                           strncasecmp(word.start, "http", strlen("http")) == 0);
-    struct span none = {word.end, word.end};
-    if (!ends_as_key(word.start, word.end))
-        return none;
-    const char *value = word.end + strspn(word.end, " ");
-    bool is_in_query = word.start > text && strchr("?&", word.start[-1]) != NULL;
-    if (*value == '=')
-        value += 1 + (value > word.end ? strspn(value + 1, " ") : 0);
-    else if (*word.start != '-' || value == word.end || text_after(value, "--") != NULL)
-        return none;
-    const char *stops_in_query = is_lone_url ? "&" : "&" BLANKS;
-    return (struct span){value, end_of_value(value, is_in_query ? stops_in_query : BLANKS)};
-}
-
-static struct span known_at(const char *text, const char *place, const struct names *known)
-{
-    if (known != NULL && (place == text || strchr(WORD_BOUNDS, place[-1]) != NULL)) {
-        for (size_t i = 0; i < known->count; i++) {
-            const char *rest = text_after(place, known->texts[i]);
-            if (rest != NULL && strchr(WORD_BOUNDS, *rest) != NULL)
-                return (struct span){place, rest};
-        }
-    }
-    return (struct span){place, place};
-}
-
-static void mark(bool *is_secret, const char *text, struct span span)
-{
-    memset(is_secret + (span.start - text), true, (size_t)(span.end - span.start));
-}
-
-static char *hide(const char *text, const struct names *known, bool is_lone_url)
-{
-    size_t length = strlen(text);
-    bool *is_secret = memory_zeroed(length + 1, sizeof *is_secret);
-    for (const char *place = text; *place != '\0'; place++) {
-        mark(is_secret, text, known_at(text, place, known));
-        if (place > text && is_key_character(place[-1]))
+    for (size_t done = 0; word[0] != '\0';) {
+        const char *found = strstr(text + done, word);
+        if (found == NULL)
+            break;
+        const char *rest = found + strlen(word);
+        done = (size_t)(found - text) + 1;
+        if ((found > text && !strchr(WORD_BOUNDS, found[-1])) || !strchr(WORD_BOUNDS, *rest))
             continue;
-        struct span word = {place, place};
-        while (is_key_character(*word.end))
-            word.end++;
-        mark(is_secret, text, secret_after(text, word, is_lone_url));
+        char *hidden = text_format("%.*s" SECRET_MASK "%s", (int)(found - text), text, rest);
+        free(text);
+        text = hidden;
     }
+    return text;
+}
 
-    char *hidden = memory_zeroed(length + 1, strlen(SECRET_MASK));
-    char *out = hidden;
-    for (size_t i = 0; i < length; i++) {
-        if (!is_secret[i])
-            *out++ = text[i];
-        else if (!is_secret[i + 1])
-            out = stpcpy(out, SECRET_MASK);
-    }
-    free(is_secret);
-    return hidden;
+/* As one argument, which follows an empty one. */
+static char *hide_in_url(const char *url)
+{
+    size_t size = 1 + strlen(url);
+    char *arguments = text_format("%c%s", '\0', url);
+    char *hidden = memory_zeroed(ALGPROF_SECRETS_ROOM(size), 1);
+    size = algprof_secrets_hide(hidden, arguments, size);
+    free(arguments);
+    return memmove(hidden, hidden + 1, size);
 }
 
 char *secrets_hide(const char *text, const struct names *known)
 {
-    return hide(text, known, text_after(text + strcspn(text, ":" BLANKS), "://") != NULL);
-}
-
-char *secrets_hide_in_message(const char *message)
-{
-    return hide(message, NULL, false);
+    bool is_url = text_after(text + strcspn(text, ":" BLANKS), "://") != NULL;
+    char *hidden = is_url ? hide_in_url(text) : text_without_secrets(text);
+    for (size_t i = 0; known != NULL && i < known->count; i++)
+        hidden = hide_word(hidden, known->texts[i]);
+    return hidden;
 }
 
 /* Takes over the text, which may be NULL. */

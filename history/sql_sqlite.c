@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "dumps/inputs.h"
 #include "history/sql.h"
 
 struct connection {
@@ -43,6 +44,7 @@ static void open_file(struct sql *sql, const char *location, bool may_create)
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (may_create ? SQLITE_OPEN_CREATE : 0);
     if (check(sql, sqlite3_open_v2(path, &connection->database, flags, NULL)))
         sqlite3_busy_timeout(connection->database, SQL_PATIENCE_SECONDS * 1000);
+    inputs_add(path);
     free(path);
 }
 

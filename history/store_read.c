@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "dumps/text.h"
+#include "history/secrets.h"
 #include "history/store_state.h"
 #include "history/trial_rows.h"
 
@@ -135,8 +136,12 @@ static void read_rows(struct sql *sql, const struct trials *trials, const char *
 static void read_fact(void *context, struct trial *trial, const struct sql_cell *row)
 {
     (void)context;
-    facts_set(text_equal(row[0].text, FACT_SETUP) ? &trial->setup : &trial->metadata, row[1].text,
-              row[2].text);
+    /* The release that stored it may have known fewer kinds of secret. */
+    char *value = secrets_hide(row[2].text, NULL);
+    bool is_setup = text_equal(row[0].text, FACT_SETUP);
+    facts_set(is_setup ? &trial->setup : &trial->metadata, row[1].text,
+              is_setup && !text_equal(row[1].text, SETUP_COMMAND) ? row[2].text : value);
+    free(value);
 }
 
 static void read_metric(void *context, struct trial *trial, const struct sql_cell *row)

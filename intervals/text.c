@@ -67,6 +67,28 @@ bool algprof_text_equal_any_case(const char *a, const char *b)
     return false;
 }
 
+bool algprof_text_is_listed(const char *characters, size_t length, const char *list)
+{
+    while (*list) {
+        size_t i = 0;
+        while (i < length && list[i] != ' ' && list[i] == algprof_lower(characters[i]))
+            i++;
+        if (i == length && list[i] == ' ')
+            return true;
+        while (*list++ != ' ')
+            continue;
+    }
+    return false;
+}
+
+const char *algprof_text_after(const char *text, const char *prefix)
+{
+    for (; *prefix; text++, prefix++)
+        if (*text != *prefix)
+            return NULL;
+    return text;
+}
+
 static unsigned smaller(unsigned a, unsigned b)
 {
     return a < b ? a : b;

@@ -23,6 +23,11 @@ void algprof_text_add_point(struct algprof_text *text, const char *component, co
 size_t algprof_text_length(const char *text);
 bool algprof_text_equal(const char *a, const char *b);
 bool algprof_text_equal_any_case(const char *a, const char *b);
+/* Whether these characters, in any case, are a word of the list. Its words are in lower case, and a
+ * blank follows each. */
+bool algprof_text_is_listed(const char *characters, size_t length, const char *list);
+/* What follows the prefix, or NULL if the text starts otherwise. */
+const char *algprof_text_after(const char *text, const char *prefix);
 
 /*
  * How many characters must be added, removed or changed to turn `wanted` into `seen`, whatever

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "analysis/short_name.h"
 #include "cli/destination.h"
@@ -11,7 +10,6 @@
 #include "cli/html/assets.h"
 #include "cli/message.h"
 #include "dumps/output.h"
-#include "dumps/recognise.h"
 #include "dumps/text.h"
 
 enum {
@@ -171,12 +169,7 @@ static bool write_page(const struct html_page *page, FILE *stream)
 
 static bool write_file(const struct html_page *page, const char *path)
 {
-    /* As after `--html callgrind.out.*`. */
-    if (file_may_be_profile(path) && access(path, R_OK) == 0) {
-        say("%s is a profile, so it is not replaced; --html takes the name of the page", path);
-        return false;
-    }
-    if (!destination_spares_runs(path))
+    if (!destination_is_safe(path))
         return false;
     struct output output;
     if (output_open_file(&output, path) && !write_page(page, output.stream))

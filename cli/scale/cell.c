@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "dumps/inputs.h"
 #include "dumps/load.h"
 #include "dumps/text.h"
 
@@ -130,6 +131,7 @@ struct launch_end cell_run(const struct sweep *sweep, const struct attempt *atte
                             .threads = threads_for(sweep, attempt->cores),
                             .log = launch_open_log(log), .input = -1};
     struct launch_end end = {0};
+    inputs_add_command(launch.command.items);
     if (launch.log < 0) {
         end.failure = text_format("could not write %s: %s", log, strerror(errno));
     } else {

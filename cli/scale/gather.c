@@ -13,6 +13,7 @@
 #include "cli/warnings.h"
 #include "dumps/directory.h"
 #include "dumps/format.h"
+#include "dumps/inputs.h"
 #include "dumps/pascal.h"
 #include "dumps/recognise.h"
 #include "dumps/tau.h"
@@ -29,16 +30,32 @@ void gathering_release(struct gathering *gathering)
     study_release(&gathering->study);
     json_decref(gathering->failed);
     table_release(&gathering->seen);
+    copies_release(&gathering->copies);
 }
 
-/* A run that is reached twice is not a further repetition. */
+/* A run is known by its first journal, which has the time at which it began. */
+static bool is_copy(struct gathering *gathering, const char *directory)
+{
+    struct names journals = {0};
+    directory_list(directory, FORMAT_JOURNAL_PREFIX, &journals);
+    char *path = journals.count > 0 ? path_join(directory, journals.texts[0]) : NULL;
+    bool has_original = path != NULL && copies_find_original(&gathering->copies, path) != NULL;
+    if (has_original)
+        study_warn(&gathering->study, "note: %s is a copy of another run, and was left out",
+                   directory);
+    free(path);
+    names_release(&journals);
+    return has_original;
+}
+
+/* A run that is reached twice, or was copied, is not a further repetition. */
 static bool is_first_visit(struct gathering *gathering, const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0)
         return true;
-    struct key key = {(uint32_t)(status.st_dev >> 32), (uint32_t)status.st_dev, status.st_ino};
-    return table_entry(&gathering->seen, key)->count++ == 0;
+    return table_entry(&gathering->seen, file_key(&status))->count++ == 0 &&
+           !is_copy(gathering, path);
 }
 
 static bool choose_metric(const struct query *query, const struct profile *profile,
@@ -129,7 +146,7 @@ static bool read_sweep(struct gathering *gathering, const char *directory, struc
     struct study *study = &gathering->study;
     struct study_record record;
     study_record_init(&record);
-    bool ok = study_record_read(&record, directory, error);
+    bool ok = sweep_read_record(&record, directory, error);
     if (ok && gathering->command == NULL)
         gathering->command = names_keep(&study->texts, record.job[JOB_COMMAND]);
     for (size_t i = 0; ok && i < record.inputs.count; i++)

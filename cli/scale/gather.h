@@ -5,6 +5,7 @@
 
 #include "cli/json.h"
 #include "cli/query.h"
+#include "dumps/copies.h"
 #include "dumps/study.h"
 
 struct gathering {
@@ -13,6 +14,7 @@ struct gathering {
     const char *command; /* of the first sweep, or NULL */
     json_t *failed;      /* the runs of sweeps that failed */
     struct table seen;   /* the files that were read */
+    struct copies copies;
 };
 
 void gathering_init(struct gathering *gathering, const struct query *query);

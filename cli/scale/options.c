@@ -168,7 +168,7 @@ static bool has_twins(const struct sweep *sweep)
     for (size_t i = 0; i < sweep->cores.count; i++)
         table_intern(&cores, (struct key){.group = sweep->cores.items[i]});
     for (size_t i = 0; i < sweep->inputs.count; i++)
-        names_add(&inputs, sweep->inputs.items[i]);
+        study_name_input(&inputs, sweep->inputs.items[i]);
     bool has = cores.count < sweep->cores.count || inputs.count < sweep->inputs.count;
     table_release(&cores);
     names_release(&inputs);

@@ -19,11 +19,16 @@
 #include "cli/scale/processors.h"
 #include "dumps/directory.h"
 #include "dumps/format.h"
+#include "dumps/inputs.h"
 #include "dumps/text.h"
 
-/* The attempts to make, by their indices in the record. */
+struct planned_run {
+    uint32_t attempt;  /* its index in the record */
+    const char *input; /* with the secrets that the record lacks */
+};
+
 struct agenda {
-    uint32_t *items;
+    struct planned_run *items;
     size_t count;
     size_t done_before;
 };
@@ -68,10 +73,30 @@ static bool has_finished_run(const struct study_record *record)
     return false;
 }
 
+static const char *without_secrets(struct study_record *record, const char *line)
+{
+    struct words words = {0};
+    char *hidden =
+        words_add_quoted(&words, line) ? words_quote(&words) : text_without_secrets(line);
+    const char *kept = names_keep(&record->texts, hidden);
+    free(hidden);
+    words_release(&words);
+    return kept;
+}
+
+bool sweep_read_record(struct study_record *record, const char *directory, struct read_error *error)
+{
+    if (!study_record_read(record, directory, error))
+        return false;
+    record->job[JOB_COMMAND] = without_secrets(record, record->job[JOB_COMMAND]);
+    record->job[JOB_LAUNCHER] = without_secrets(record, record->job[JOB_LAUNCHER]);
+    return true;
+}
+
 static int open_record(struct study_record *record, const char *directory, char *const *job)
 {
     struct read_error error;
-    if (study_record_exists(directory) && !study_record_read(record, directory, &error)) {
+    if (study_record_exists(directory) && !sweep_read_record(record, directory, &error)) {
         say("%s", error.message);
         return STATUS_FAILED;
     }
@@ -127,7 +152,7 @@ static struct agenda plan(const struct sweep *sweep, struct study_record *record
             }
             record->attempts[index].state = ATTEMPT_PLANNED;
             agenda.items = memory_extend(agenda.items, agenda.count, sizeof *agenda.items);
-            agenda.items[agenda.count++] = index;
+            agenda.items[agenda.count++] = (struct planned_run){index, input};
         }
     }
     return agenda;
@@ -139,7 +164,7 @@ static void warn_of_oversubscription(const struct sweep *sweep, struct study_rec
     struct processors processors = processors_available();
     uint32_t most = 0;
     for (size_t i = 0; i < agenda->count; i++) {
-        uint32_t cores = record->attempts[agenda->items[i]].cores;
+        uint32_t cores = record->attempts[agenda->items[i].attempt].cores;
         most = cores > most ? cores : most;
     }
     if (most <= processors.count)
@@ -165,13 +190,13 @@ static bool save(const struct study_record *record, const char *directory)
 static void make_attempt(const struct sweep *sweep, struct study_record *record,
                          const struct agenda *agenda, size_t step)
 {
-    struct attempt *attempt = &record->attempts[agenda->items[step]];
+    struct attempt *attempt = &record->attempts[agenda->items[step].attempt];
     char *cell = cell_describe(record, attempt);
     char *name = cell_free_name(sweep->directory, attempt);
     attempt->name = names_keep(&record->texts, name);
     say("[%zu/%zu] %s", agenda->done_before + step + 1, agenda->done_before + agenda->count, cell);
 
-    struct launch_end end = cell_run(sweep, attempt, record->inputs.texts[attempt->input]);
+    struct launch_end end = cell_run(sweep, attempt, agenda->items[step].input);
     /* Even a job that exits with 0 then may not have done all its work. */
     if (end.interruption != 0) {
         say("interrupted; the same command resumes, with -o %s", sweep->directory);
@@ -197,7 +222,7 @@ static int work_through(const struct sweep *sweep, struct study_record *record, 
     bool is_saved = agenda.count == 0 || save(record, sweep->directory);
     for (size_t step = 0; is_saved && step < agenda.count; step++) {
         make_attempt(sweep, record, &agenda, step);
-        *failures += record->attempts[agenda.items[step]].state == ATTEMPT_FAILED;
+        *failures += record->attempts[agenda.items[step].attempt].state == ATTEMPT_FAILED;
         is_saved = save(record, sweep->directory);
     }
     free(agenda.items);
@@ -224,6 +249,8 @@ int sweep_run(const struct sweep *sweep, size_t *failures)
     char *job[JOB_PART_COUNT] = {[JOB_COMMAND] = words_quote(&sweep->command),
                                  [JOB_LAUNCHER] = words_quote(&sweep->launcher),
                                  [JOB_SETTINGS] = canonical_settings(&sweep->settings)};
+    inputs_add_command(sweep->command.items);
+    inputs_add_command(sweep->inputs.items);
     int status = job[JOB_SETTINGS] != NULL ? run_job(sweep, job, failures) : STATUS_USAGE;
     for (size_t i = 0; i < JOB_PART_COUNT; i++)
         free(job[i]);

@@ -4,6 +4,7 @@
 #define ALGPROF_CLI_SCALE_SWEEP_H
 
 #include "cli/settings.h"
+#include "dumps/study_record.h"
 
 #define SWEEP_CORES "{cores}"
 #define SWEEP_INPUT "{input}"
@@ -28,6 +29,9 @@ struct sweep {
  * on, which has been explained, or else KEEP_GOING. After an interruption it does not return.
  */
 int sweep_run(const struct sweep *sweep, size_t *failures);
+/* As study_record_read(), and hides the secrets that an older release left in the command. */
+bool sweep_read_record(struct study_record *record, const char *directory,
+                       struct read_error *error);
 void sweep_release(struct sweep *sweep);
 
 #endif

@@ -308,6 +308,6 @@ class File(PageCase):
             self.assertIn("absent/page.html: No such file", done.stderr)
             self.algprof(*words, "--html", page, "--json", status=2)
             done = self.algprof(*words, "--html", profile, status=1)
-            self.assertIn("diamond is a profile", done.stderr)
+            self.assertRegex(done.stderr, "diamond: it is (a profile|an input)")
         self.assertEqual((page.read_text(), profile.read_text()), ("old", DIAMOND))
         self.assertEqual(sorted(self.directory.iterdir()), [profile, page])

@@ -54,6 +54,51 @@ class Reading(Case):
         return PUBLISHED / name
 
 
+class Habits(Reading):
+    """Of writers that bend the format."""
+
+    def places(self, path, view="function"):
+        report = self.read(path, view=view)
+        self.assertEqual(report["warnings"], [])
+        return [(row["name"], row.get("file"), row["calls"], *row["self"].values())
+                for row in report["rows"]]
+
+    def test_a_file_that_is_given_by_fi(self):
+        path = self.put("p", "events: Ticks\nfi=a.py\nfn=load\n10 300\n\nfi=b.py\nfn=load\n20 600\n"
+                             "fi=inlined.py\n5 50\nfn=main\n1 100\ncfn=load\ncfi=a.py\n"
+                             "calls=1 10\n1 300\ncfn=load\ncalls=1 20\n1 650\n")
+        self.assertEqual(self.places(path), [("load", "b.py", 1, 650), ("load", "a.py", 1, 300),
+                                             ("main", "b.py", 0, 100)])
+        self.assertEqual(list(self.read(path, view="line")["named"]),
+                         ["b.py:20", "a.py:10", "b.py:1", "inlined.py:5"])
+
+    def test_an_object_or_a_file_without_a_name(self):
+        path = self.put("p", "events: Ir\nob=(1)\nfl=(1)\nfn=(1) main\n3 100\ncob=(2)\n"
+                             "cfi=(2) fit.c\ncfn=(2) fit\ncalls=1 10\n4 900\n"
+                             "ob=(2)\nfl=(2)\nfn=(2)\n10 900\ntotals: 1000\n")
+        self.assertEqual(self.places(path), [("fit", "fit.c", 1, 900), ("main", "???", 0, 100)])
+
+    def test_a_callee_that_pprofile_left_out(self):
+        text = "events: hits\nfl=job.py\nfn=main:2\n2 4\ncfl=lib.py\ncfn=save:4\ncalls=1 4\n3 1\n"
+        self.assertEqual(self.places(self.put("p", f"creator: pprofile\n{text}"))[0],
+                         ("main:2", "job.py", 0, 4))
+        self.assertIn("truncated", str(self.read(self.put("q", text))["warnings"]))
+
+    def test_openmp_regions_that_differ_only_in_their_lines(self):
+        file = "/build/detector/simulation/src/heat.c"
+        regions = {("for (loop body)", "20, 24"): 500, ("for (loop body)", "40, 47"): 300,
+                   ("parallel (parallel fork/join)", "40, 47"): 20,
+                   ("parallel (parallel begin/end)", "40, 47"): 10}
+        path = self.put("profile.0.0.0", tau({
+            f"{kind} [OpenMP location: file:{file} <{lines}>]": (cost, cost)
+            for (kind, lines), cost in regions.items()}))
+        text = self.algprof("report", "--by", "function", path).stdout
+        for (kind, lines), cost in regions.items():
+            self.assertRegex(text, rf" {cost} .*{re.escape(kind)}.*/heat\.c <{lines}>")
+        self.assertEqual([(row[0], row[-1]) for row in self.places(path, "line")],
+                         [(f"{file}:20", 500), (f"{file}:40", 330)])
+
+
 class Commands(Reading):
     def test_timers_add_up_in_every_view(self):
         path = self.put("profile.0.0.0", tau({"f": (5, 12), "g": (7, 7)}))

@@ -124,7 +124,7 @@ class Pages(TrendCase, SqliteCase):
                                          (["--metric", "Dr"], 1, "they have: Ir"),
                                          (["--component", "Fi"], 1, "the component 'Fi'"),
                                          (["--html", "absent/page"], 1, "cannot write"),
-                                         (["--html", self.database], 1, "is the database"),
+                                         (["--html", self.database], 1, "is a database"),
                                          (["--last", "0"], 2, "--last")):
             done = self.algprof("db", "trend", "--html", "page", *WHERE, *options, status=status)
             self.assertIn(message, done.stderr)

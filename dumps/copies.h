@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* Tells which files are copies of others, so that their costs count once. All zero is empty. */
+#ifndef ALGPROF_DUMPS_COPIES_H
+#define ALGPROF_DUMPS_COPIES_H
+
+#include "dumps/names.h"
+#include "dumps/table.h"
+
+struct copies {
+    struct names paths;
+    struct table heads;    /* detail: a hash; count: the path that is not yet in `contents`, + 1 */
+    struct table contents; /* detail: a hash; subject: the digits of the name; count: a path + 1 */
+    struct names digits;
+};
+
+/* The earlier path whose text this regular file repeats, gzipped or not, or else NULL. */
+const char *copies_find_original(struct copies *copies, const char *path);
+void copies_release(struct copies *copies);
+
+/* As directory_list(), for a run's files: without NAME.bak, NAME.xz and the like beside NAME. */
+bool copies_list_originals(const char *directory, const char *prefix, struct names *names);
+
+#endif

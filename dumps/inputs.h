@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The files and directories that this process has read from, so that it never writes over one. They
+ * are known by device and inode, and so under any name or link. There is no lock.
+ */
+#ifndef ALGPROF_DUMPS_INPUTS_H
+#define ALGPROF_DUMPS_INPUTS_H
+
+#include <sys/stat.h>
+
+#include "dumps/table.h"
+
+static inline struct key file_key(const struct stat *status)
+{
+    return (struct key){(uint32_t)(status->st_dev >> 32), (uint32_t)status->st_dev, status->st_ino};
+}
+
+/* A path that is NULL, or names nothing, is ignored. */
+void inputs_add(const char *path);
+/* The files that a job's words name, as FILE or NAME=FILE. `command` ends with NULL, or is NULL. */
+void inputs_add_command(char *const *command);
+bool inputs_have(const char *path);
+
+#endif
