@@ -4,6 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dumps/format.h"
+
+#define SLIGHT 0.05 /* of the busiest process's work */
+
 struct survey {
     const struct view *view;
     enum worker_kind kind;
@@ -24,11 +28,75 @@ unsigned balance_dimensions(const struct view_kind *kind)
     return kind->dimension == BY_FUNCTION ? DIMENSION_BIT(BY_THREAD) | DIMENSION_BIT(BY_WORKER) : 0;
 }
 
-static void find_workers(struct survey *survey)
+struct activity {
+    cost_t work;
+    cost_t in_hooks;
+    bool calls_hooks;
+    bool is_helper;
+};
+
+/* By process. The caller frees them. */
+static struct activity *activities_of(const struct profile *profile, struct activity *greatest)
 {
-    const struct table *costs = &survey->view->profile->costs[BY_THREAD];
+    const struct table *costs = &profile->costs[BY_THREAD];
+    struct activity *activities = memory_zeroed(profile->process_ids.count, sizeof *activities);
+    uint32_t cpu = names_find(&profile->metrics, FORMAT_CPU);
     for (size_t i = 0; i < costs->count; i++) {
         const struct entry *entry = table_at(costs, i);
+        struct activity *own = &activities[entry->key.subject];
+        const cost_t *work = &entry->self[cpu != NOT_FOUND ? cpu : 0];
+        bool is_hook = entry->key.group != COMPONENT_NONE;
+        costs_add(&own->work, work, entry->key.detail != THREAD_UNKNOWN);
+        costs_add(&own->in_hooks, work, is_hook);
+        own->calls_hooks |= is_hook && entry->count > 0;
+        greatest->calls_hooks |= own->calls_hooks;
+        greatest->work = own->work > greatest->work ? own->work : greatest->work;
+    }
+    return activities;
+}
+
+/*
+ * A native run has every process of the job, down to each `sh` and `sed`. Such a helper calls no
+ * hook. It does little in the hooks that it inherits or, where the job has none, little at all. The
+ * busiest process of a rank is never one.
+ */
+static void mark_helpers(const struct profile *profile, struct activity *activities,
+                         struct activity greatest)
+{
+    struct table leaders = {0}; /* group: rank; count: 1 more than its busiest process */
+    for (uint32_t i = 0; i < profile->process_ids.count; i++) {
+        struct activity *own = &activities[i];
+        own->is_helper =
+            !own->calls_hooks && (double)(greatest.calls_hooks ? own->in_hooks : own->work) <
+                                     SLIGHT * (double)greatest.work;
+        if (!profile->processes[i].has_mpi_rank)
+            continue;
+        struct entry *leader =
+            table_entry(&leaders, (struct key){.group = profile->processes[i].mpi_rank});
+        if (leader->count == 0 || own->work > activities[leader->count - 1].work)
+            leader->count = i + 1;
+    }
+    for (size_t i = 0; i < leaders.count; i++)
+        activities[table_at(&leaders, i)->count - 1].is_helper = false;
+    table_release(&leaders);
+}
+
+static void find_workers(struct survey *survey)
+{
+    const struct profile *profile = survey->view->profile;
+    const struct table *costs = &profile->costs[BY_THREAD];
+    struct activity greatest = {0};
+    struct activity *activities = NULL;
+    if (profile_is_native(profile)) {
+        activities = activities_of(profile, &greatest);
+        mark_helpers(profile, activities, greatest);
+    }
+    for (size_t i = 0; i < costs->count; i++) {
+        const struct entry *entry = table_at(costs, i);
+        /* A native run's unknown thread stands for processes that were too short to be seen. */
+        if (activities != NULL &&
+            (activities[entry->key.subject].is_helper || entry->key.detail == THREAD_UNKNOWN))
+            continue;
         const cost_t *self = view_selects(survey->view, entry->key.group) ? entry->self : NULL;
         struct key process = {.subject = entry->key.subject};
         size_t known = survey->threads.count;
@@ -36,6 +104,7 @@ static void find_workers(struct survey *survey)
                   NULL);
         table_add(&survey->processes, process, survey->threads.count - known, self, NULL);
     }
+    free(activities);
 }
 
 /* A dump has the functions of all its threads together, unless threads are dumped separately. */
@@ -72,10 +141,14 @@ static void add_share(struct survey *survey, struct key row, uint32_t worker, st
 
 static void share_components(struct survey *survey)
 {
+    const struct profile *profile = survey->view->profile;
+    bool is_native = profile_is_native(profile);
     const struct table *costs =
-        &survey->view->profile->costs[survey->kind == WORKER_THREAD ? BY_THREAD : BY_PROCESS];
+        &profile->costs[survey->kind == WORKER_THREAD || is_native ? BY_THREAD : BY_PROCESS];
     for (size_t i = 0; i < costs->count; i++) {
         struct entry *entry = table_at(costs, i);
+        if (is_native && entry->key.detail == THREAD_UNKNOWN)
+            continue;
         add_share(survey, (struct key){.group = entry->key.group},
                   find_worker(survey, entry->key.subject, entry->key.detail), entry);
     }
@@ -177,7 +250,8 @@ static void measure(struct balance *balance, const struct survey *survey)
     for (size_t row = 0; row < rows; row++)
         close_ranges(balance->ranges + row * stride, stride, present[row], workers->count);
     free(present);
-    if (survey->kind == WORKER_THREAD && survey->view->kind->dimension == BY_COMPONENT)
+    if (survey->kind == WORKER_THREAD && survey->view->kind->dimension == BY_COMPONENT &&
+        !profile_is_native(survey->view->profile))
         find_unsplit(balance, survey);
 }
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * How evenly the costs of a view's rows are shared among workers: the processes or the threads that
- * have any cost in the profile. A worker that lacks a row counts as 0. Time is linear in the costs
- * that the profile holds, and memory in the rows.
+ * have any cost in the profile, but for the helper processes of a native run. A worker that lacks a
+ * row counts as 0. Time is linear in the costs that the profile holds, and memory in the rows.
  */
 #ifndef ALGPROF_ANALYSIS_BALANCE_H
 #define ALGPROF_ANALYSIS_BALANCE_H

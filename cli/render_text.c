@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/balance.h"
 #include "analysis/cycles.h"
@@ -11,7 +12,12 @@
 #include "cli/message.h"
 #include "cli/render.h"
 #include "cli/render_io.h"
+#include "cli/render_times.h"
 #include "dumps/text.h"
+
+enum {
+    COMMAND_WIDTH = PROCESS_QUOTED_LENGTH
+};
 
 /* Which columns a table has. */
 struct layout {
@@ -51,9 +57,10 @@ void render_headline(const struct view *view, FILE *stream)
                  group_digits(cycle_estimate(&model, view->totals)).text);
     if (processes > 1)
         snprintf(origin, sizeof origin, " of %zu processes", processes);
-    print_line(stream, "%s%s: %s %s%s, in %s dump%s%s%s",
+    print_line(stream, "%s%s: %s %.*s%s, in %s dump%s%s%s",
                component != NULL ? "Self cost of " : "Total", component != NULL ? component : "",
-               group_digits(view->totals[view->metric]).text,
+               render_cost(profile, view->metric, view->totals[view->metric]).text,
+               profile->metrics.count > 0 ? render_title_length(profile, view->metric) : -1,
                profile->metrics.count > 0 ? profile->metrics.texts[view->metric] : "cost", cycles,
                group_digits((int64_t)profile->dump_count).text, text_plural(profile->dump_count),
                origin, profile->incomplete ? "; the run is incomplete" : "");
@@ -117,7 +124,8 @@ static bool name_comes_last(const struct view *view)
 
 static void add_titles(struct grid *grid, const struct view *view, const struct layout *layout)
 {
-    grid_right(grid, "%s%s", layout->inclusive ? "Self " : "",
+    grid_right(grid, "%s%.*s", layout->inclusive ? "Self " : "",
+               render_title_length(view->profile, view->metric),
                view->profile->metrics.texts[view->metric]);
     grid_right(grid, "%%");
     if (layout->inclusive)
@@ -145,7 +153,12 @@ static void add_titles(struct grid *grid, const struct view *view, const struct 
     grid_end_row(grid);
 }
 
-static void add_spread(struct grid *grid, const struct spread *spread, size_t metric)
+static void add_cost(struct grid *grid, const struct view *view, cost_t cost)
+{
+    grid_right(grid, "%s", render_cost(view->profile, view->metric, cost).text);
+}
+
+static void add_spread(struct grid *grid, const struct view *view, const struct spread *spread)
 {
     if (spread == NULL) {
         for (int i = 0; i < 3; i++)
@@ -153,9 +166,9 @@ static void add_spread(struct grid *grid, const struct spread *spread, size_t me
         grid_left(grid, "%s", "");
         return;
     }
-    grid_number(grid, spread->median[metric]);
-    grid_number(grid, spread->p95[metric]);
-    grid_number(grid, spread->max[metric]);
+    add_cost(grid, view, spread->median[view->metric]);
+    add_cost(grid, view, spread->p95[view->metric]);
+    add_cost(grid, view, spread->max[view->metric]);
     grid_left(grid, "#%" PRIu64, spread->dearest_event);
 }
 
@@ -173,6 +186,9 @@ static void add_field(struct grid *grid, const struct view *view, const char *na
         grid_left(grid, "%" PRIu64, field.number);
     else if (text_equal(name, "function") && view->shortens_names)
         add_shortened(grid, field.text, SHORT_NAME_WIDTH / 2);
+    else if (text_equal(name, "command") && view->shortens_names &&
+             strlen(field.text) > COMMAND_WIDTH)
+        grid_left(grid, "%.*s...", COMMAND_WIDTH - (int)strlen("..."), field.text);
     else if (text_equal(name, "object") || text_equal(name, "file"))
         grid_left(grid, "%s", path_base(field.text));
     else
@@ -191,16 +207,16 @@ static void add_row(struct grid *grid, const struct view *view, const struct lay
 {
     cost_t self = row->self[view->metric];
     cost_t total = view->totals[view->metric];
-    grid_number(grid, self);
+    add_cost(grid, view, self);
     grid_right(grid, "%.1f", total != 0 ? 100.0 * (double)self / (double)total : 0.0);
     if (layout->inclusive)
-        grid_number(grid, row->inclusive[view->metric]);
+        add_cost(grid, view, row->inclusive[view->metric]);
     if (layout->cycles.applies)
         grid_number(grid, cycle_estimate(&layout->cycles, row->self));
     if (layout->calls)
         grid_number(grid, (int64_t)row->calls);
     if (layout->spread)
-        add_spread(grid, row->spread, view->metric);
+        add_spread(grid, view, row->spread);
     if (layout->io)
         render_io_cells(grid, view->profile, row->self);
     if (!name_comes_last(view))
@@ -236,28 +252,36 @@ void render_text(struct view *view, size_t limit, FILE *stream)
                 group_digits((int64_t)view->count).text);
 }
 
+/* Their titles, if `costs` is NULL. I/O that the tool recorded is in the first table. */
+static void add_other_cells(struct grid *grid, const struct view *view, const cost_t *costs)
+{
+    if (profile_is_native(view->profile)) {
+        render_native_cells(grid, view, costs);
+        return;
+    }
+    for (size_t i = 0; i < profile_first_io_metric(view->profile); i++) {
+        if (i != view->metric && costs == NULL)
+            grid_right(grid, "%s", view->profile->metrics.texts[i]);
+        else if (i != view->metric)
+            grid_number(grid, costs[i]);
+    }
+}
+
 static void add_other_costs(struct grid *grid, const struct view *view, const cost_t *costs,
                             const char *name)
 {
-    for (size_t i = 0; i < profile_first_io_metric(view->profile); i++) {
-        if (i != view->metric)
-            grid_number(grid, costs[i]);
-    }
+    add_other_cells(grid, view, costs);
     add_name(grid, view, name);
     grid_end_row(grid);
 }
 
 void render_other_metrics(struct view *view, size_t limit, FILE *stream)
 {
-    const struct names *metrics = &view->profile->metrics;
-    size_t count = profile_first_io_metric(view->profile); /* I/O is in the first table */
-    if (count <= (view->metric < count ? 1 : 0) || view->count == 0)
-        return;
     struct grid grid = {0};
-    for (size_t i = 0; i < count; i++) {
-        if (i != view->metric)
-            grid_right(&grid, "%s", metrics->texts[i]);
-    }
+    if (view->count > 0)
+        add_other_cells(&grid, view, NULL);
+    if (grid.cell_count == 0)
+        return;
     add_title(&grid, view->kind->name);
     grid_end_row(&grid);
     add_other_costs(&grid, view, view->totals, "(total)");
@@ -269,18 +293,18 @@ void render_other_metrics(struct view *view, size_t limit, FILE *stream)
     grid_flush(&grid, stream);
 }
 
-static void add_range(struct grid *grid, const struct range *ranges, size_t metric)
+static void add_range(struct grid *grid, const struct view *view, const struct range *ranges)
 {
     if (ranges == NULL) {
         for (int i = 0; i < 3; i++)
             grid_right(grid, "-");
         return;
     }
-    const struct range *range = &ranges[metric];
+    const struct range *range = &ranges[view->metric];
     /* A double may round the greatest cost up, beyond what a cost can hold. */
-    grid_number(grid, range->mean < (double)range->max ? llround(range->mean) : range->max);
-    grid_number(grid, range->min);
-    grid_number(grid, range->max);
+    add_cost(grid, view, range->mean < (double)range->max ? llround(range->mean) : range->max);
+    add_cost(grid, view, range->min);
+    add_cost(grid, view, range->max);
 }
 
 void render_balance(struct view *view, size_t limit, FILE *stream)
@@ -290,21 +314,22 @@ void render_balance(struct view *view, size_t limit, FILE *stream)
     if (balance == NULL || view->count == 0)
         return;
     fputc('\n', stream);
-    print_line(stream, "%s for each %s, of %s:", view->profile->metrics.texts[view->metric],
-               worker_kind_name(balance->kind), group_digits((int64_t)balance->workers).text);
+    print_line(stream, "%.*s for each %s, of %s:", render_title_length(view->profile, view->metric),
+               view->profile->metrics.texts[view->metric], worker_kind_name(balance->kind),
+               group_digits((int64_t)balance->workers).text);
     struct grid grid = {0};
     for (size_t i = 0; i < COUNT_OF(titles); i++)
         grid_right(&grid, "%s", titles[i]);
     add_title(&grid, view->kind->name);
     grid_end_row(&grid);
-    add_range(&grid, balance->totals, view->metric);
-    add_range(&grid, balance->totals, view->metric);
+    add_range(&grid, view, balance->totals);
+    add_range(&grid, view, balance->totals);
     add_name(&grid, view, "(total)");
     grid_end_row(&grid);
     for (size_t i = 0; i < rows_shown(view, limit); i++) {
         struct row_balance row = balance_of_row(balance, view, i);
-        add_range(&grid, row.self, view->metric);
-        add_range(&grid, row.inclusive, view->metric);
+        add_range(&grid, view, row.self);
+        add_range(&grid, view, row.inclusive);
         add_name(&grid, view, view_row(view, i).name);
         grid_end_row(&grid);
     }

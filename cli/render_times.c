@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/render_times.h"
 
-#include "cli/grid.h"
+#include <string.h>
+
 #include "cli/message.h"
 #include "dumps/format.h"
 #include "dumps/text.h"
@@ -13,8 +14,9 @@ struct column {
     const char *metrics[4];
 };
 
-static const struct column cpu_column = {"CPU", true, {FORMAT_CPU}};
-static const struct column further_columns[] = {
+static const struct column columns[] = {
+    {"CPU", true, {FORMAT_CPU}},
+    {"Instructions", false, {FORMAT_INSTRUCTIONS}},
     {"Sync wait", true, {FORMAT_SYNC_WAIT}},
     {"I/O wait", true, {FORMAT_IO_WAIT}},
     {"Sleep", true, {FORMAT_SLEEP}},
@@ -35,6 +37,24 @@ static struct grouped readable(cost_t nanoseconds)
     snprintf(time.text, sizeof time.text, nanoseconds != 0 ? "%.*f %s" : "%.*f", decimals, value,
              units[unit]);
     return time;
+}
+
+static bool is_time(const struct profile *profile, size_t metric)
+{
+    const char *unit = strrchr(profile->metrics.texts[metric], '_');
+    return profile_is_native(profile) && unit != NULL && text_equal(unit, "_ns");
+}
+
+struct grouped render_cost(const struct profile *profile, size_t metric, cost_t cost)
+{
+    return metric < profile->metrics.count && is_time(profile, metric) ? readable(cost)
+                                                                       : group_digits(cost);
+}
+
+int render_title_length(const struct profile *profile, size_t metric)
+{
+    return (int)(strlen(profile->metrics.texts[metric]) -
+                 (is_time(profile, metric) ? strlen("_ns") : 0));
 }
 
 static cost_t sum_of(const struct view *view, const struct column *column, const cost_t *costs)
@@ -62,12 +82,16 @@ static void add_cell(struct grid *grid, const struct view *view, const struct co
         grid_number(grid, sum_of(view, column, costs));
 }
 
+void render_native_cells(struct grid *grid, const struct view *view, const cost_t *costs)
+{
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        add_cell(grid, view, &columns[i], costs);
+}
+
 static void end_row(struct grid *grid, const struct view *view, const cost_t *costs,
                     const char *name)
 {
-    add_cell(grid, view, &cpu_column, costs);
-    for (size_t i = 0; i < COUNT_OF(further_columns); i++)
-        add_cell(grid, view, &further_columns[i], costs);
+    render_native_cells(grid, view, costs);
     grid_left(grid, "%s", name);
     grid_end_row(grid);
 }

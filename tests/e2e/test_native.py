@@ -144,6 +144,16 @@ class WithoutHooks(NativeCase):
         self.assertEqual([row["parent"] for row in rows if row["command"] == "sleep 0.3"],
                          [shell["pid"]])
 
+    def test_means_leave_out_helper_processes(self):
+        """With hooks and without, two processes do the work."""
+        for scenario, row in ("costs", "Spinner.execute"), ("computes", "(none)"):
+            run = self.native("sh", "-c", '"$0" $1 & sleep 0.05 | sed 1d; "$0" $1; wait',
+                              product.build("native.c"), scenario)
+            report = self.report(run, "component")
+            self.assertEqual(report["workers"]["count"], 2)
+            spread = self.rows(run, "component")[row]["per_worker"]["self"]
+            self.assertGreaterEqual(spread["min"]["cpu_ns"], 29 * MS)
+
     def test_threads_that_make_no_call_are_counted_outside_hooks(self):
         run = self.scenario("silent_threads")
         self.assertEqual(self.column(run, "component", "bytes_written"), {"(none)": 3000})
@@ -438,6 +448,15 @@ class Sample(NativeCase):
                          {"1": 2010, "2": 2010, "3": 2010, "(none)": 7})
         for view in ("function", "line", "file"):
             self.assertRegex(str(self.report(self.sample, view)["warnings"]), "native run")
+
+    def test_its_text_has_times_as_times_and_fits_a_screen(self):
+        milliseconds = self.column(self.sample, "component", "wall_ns")["Sleeper.initialize"] / MS
+        text = self.algprof("report", self.path).stdout
+        self.assertRegex(text, rf"(?m)^ *{milliseconds:.1f} ms .*Sleeper.initialize$")
+        for view in VIEWS:
+            text = self.algprof("report", "--by", view, self.path).stdout
+            self.assertNotRegex(text, r"_ns|\d,\d{3},\d{3}")
+            self.assertLessEqual(max(map(len, text.splitlines())), 100, text)
 
     def test_other_commands_take_it(self):
         self.algprof("report", "--html", "page.html", self.path)

@@ -116,6 +116,11 @@ static void silent_threads(void)
     HOOK("Pool", "run", run_threads(work_silently, 2));
 }
 
+static void computes(void)
+{
+    spin(200);
+}
+
 static int pipe_ends[2];
 
 static void *answer_late(void *unused)
@@ -287,4 +292,4 @@ static void naps(void)
 SCENARIO_MAIN(SCENARIO(costs), SCENARIO(threads), SCENARIO(silent_threads), SCENARIO(waits),
               SCENARIO(killed), SCENARIO(flood), SCENARIO(frequent), SCENARIO(scribbles),
               SCENARIO(ten_calls), SCENARIO(as_a_daemon), SCENARIO(leaves_a_server),
-              SCENARIO(out_of_descriptors), SCENARIO(crowd), SCENARIO(naps))
+              SCENARIO(out_of_descriptors), SCENARIO(crowd), SCENARIO(computes), SCENARIO(naps))
