@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli/commands.h"
+#include "cli/destination.h"
 #include "cli/judging.h"
 #include "cli/message.h"
 #include "cli/render_verdict.h"
+#include "dumps/inputs.h"
 #include "dumps/output.h"
 #include "dumps/text.h"
 
@@ -93,23 +94,6 @@ static int take_option(void *context, int option, char **argv)
     }
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return a != NULL && b != NULL && stat(a, &first) == 0 && stat(b, &second) == 0 &&
-           S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-static bool is_input(const struct request *request, const char *file)
-{
-    bool is_read = is_same_file(file, request->baseline) || is_same_file(file, request->rules) ||
-                   is_same_file(file, request->db.location);
-    for (size_t i = 0; i < request->path_count; i++)
-        is_read |= is_same_file(file, request->paths[i]);
-    return is_read;
-}
-
 static int check_files(const struct request *request)
 {
     const char *word = request->after_format;
@@ -117,10 +101,13 @@ static int check_files(const struct request *request)
     if (ending != NULL && request->path_count > 1 &&
         (text_equal(ending, ".xml") || text_equal(ending, ".json") || text_equal(ending, ".md")))
         return usage_error("regress", "to write %s, join it to its option with '='", word);
+    inputs_add(request->baseline);
+    inputs_add(request->rules);
+    for (size_t i = 0; i < request->path_count; i++)
+        inputs_add(request->paths[i]);
     for (enum format format = 0; format < FORMAT_COUNT; format++) {
-        if (is_input(request, request->files[format]))
-            return usage_error("regress", "%s is an input, and would be overwritten",
-                               request->files[format]);
+        if (request->files[format] != NULL && !destination_is_safe(request->files[format]))
+            return STATUS_USAGE;
     }
     return KEEP_GOING;
 }
@@ -162,6 +149,9 @@ static int parse(struct request *request, int argc, char **argv)
 
 static bool write_file(const char *path, verdict_renderer *render, const struct verdict *verdict)
 {
+    /* Again, since only now are all the files of the runs known. */
+    if (!destination_is_safe(path))
+        return false;
     struct output output;
     if (output_open_file(&output, path))
         render(verdict, output.stream);

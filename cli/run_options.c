@@ -3,7 +3,9 @@
 
 #include <string.h>
 
+#include "cli/destination.h"
 #include "cli/message.h"
+#include "dumps/inputs.h"
 #include "dumps/text.h"
 
 void run_options_print_help(void)
@@ -96,6 +98,22 @@ static bool take_option(struct run_options *options, char ***argument)
     return (value != NULL && value[0] != '\0') || refuse(options, option, "needs a value");
 }
 
+/* Valgrind empties these files before the tool can object. */
+static bool logs_are_safe(const struct run_options *options)
+{
+    static const char *const logs[] = {"--log-file=", "--xml-file="};
+    inputs_add(options->settings.file);
+    inputs_add_command(options->command);
+    for (size_t i = 0; i < options->for_valgrind.count; i++) {
+        for (size_t j = 0; j < COUNT_OF(logs); j++) {
+            const char *path = text_after(options->for_valgrind.items[i], logs[j]);
+            if (path != NULL && !destination_is_safe(path))
+                return false;
+        }
+    }
+    return true;
+}
+
 bool run_options_parse(struct run_options *options, int argc, char **argv)
 {
     char **argument = argv + 1;
@@ -109,8 +127,10 @@ bool run_options_parse(struct run_options *options, int argc, char **argv)
             return false;
     }
     options->command = argument;
-    return options->wants_help || *argument != NULL ||
-           refuse(options, "the command", "to run is missing");
+    if (options->wants_help)
+        return true;
+    return *argument != NULL ? logs_are_safe(options)
+                             : refuse(options, "the command", "to run is missing");
 }
 
 void run_options_release(struct run_options *options)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dumps/names.h"
 #include "intervals/secrets.h"
 
 void words_add(struct words *words, const char *word)
@@ -19,6 +20,14 @@ void words_add_format(struct words *words, const char *format, ...)
     words->items[words->count++] = text_vformat(format, arguments);
     va_end(arguments);
     words->items[words->count] = NULL;
+}
+
+char *words_join_without_secrets(char *const *command)
+{
+    struct words shown = words_without_secrets(command);
+    char *line = names_join(&(struct names){.texts = shown.items, .count = shown.count}, " ");
+    words_release(&shown);
+    return line;
 }
 
 struct words words_without_secrets(char *const *command)

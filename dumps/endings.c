@@ -16,6 +16,7 @@ void endings_add_signal(struct profile *profile, const struct process *sender,
                         struct sent_signal signal)
 {
     table_intern(&profile->signals, key_of(profile, sender, signal));
+    profile->known_forks += signal.number == SIGKILL;
 }
 
 static bool was_sent(struct profile *profile, const struct process *process, uint64_t number)

@@ -45,6 +45,8 @@ static void read_process(struct journal *journal, struct record *record)
     process->parent = record_number(record);
     journal->is_copy = journal->skips_copy && process->has_journal;
     process->has_journal = true;
+    if (journal->skips_copy && !journal->is_copy && record->rest != NULL)
+        journal->profile->known_forks += text_equal(record_text(record), "fork");
 }
 
 static bool read_records(struct journal *journal, const char *path, record_reader *read,
@@ -189,6 +191,8 @@ static bool read_course(struct journal *journal, struct process *process, struct
         journal->state = PROCESS_RUNNING;
     } else if (text_equal(record->kind, "collecting")) {
         process->has_collected = true;
+    } else if (text_equal(record->kind, "forked")) {
+        journal->profile->forks += record_number(record);
     } else if (text_equal(record->kind, "end")) {
         journal->state =
             text_equal(record_text(record), "cut-short") ? PROCESS_CUT_SHORT : PROCESS_ENDED;

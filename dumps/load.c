@@ -313,8 +313,12 @@ static bool load_directory(struct loader *loader, const char *directory)
     return ok;
 }
 
-static void require_first_process(struct profile *profile)
+static void require_every_process(struct profile *profile)
 {
+    if (profile->forks > profile->known_forks)
+        profile_warn_incomplete(profile,
+                                "the files of %" PRIu64 " of the job's processes are missing",
+                                profile->forks - profile->known_forks);
     bool has_child = false;
     for (size_t i = 0; i < profile->process_ids.count; i++) {
         if (profile->processes[i].has_journal && profile->processes[i].parent == 0)
@@ -337,7 +341,7 @@ static bool finish(struct loader *loader)
     }
     endings_judge(profile);
     if (loader->has_run && loader->only_pid == 0 && !profile->is_excerpt)
-        require_first_process(profile);
+        require_every_process(profile);
 
     bool wants_shares = profile_keeps(profile, BY_SHARE) || profile_keeps(profile, BY_EVENT);
     for (size_t i = 0; wants_shares && i < loader->journals.count; i++) {

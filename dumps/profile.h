@@ -175,6 +175,9 @@ struct profile {
     struct table setup;
 
     struct table signals; /* that the job sent to its own processes; see endings.h */
+    uint64_t forks;       /* that the journals record */
+    uint64_t
+        known_forks; /* the children that have a journal, or that SIGKILL may have denied one */
 
     struct names warnings;
     bool is_excerpt; /* it has only some of a run's dumps */

@@ -18,6 +18,7 @@
 #include "cli/job.h"
 #include "cli/launch.h"
 #include "cli/message.h"
+#include "dumps/inputs.h"
 #include "dumps/output.h"
 #include "dumps/text.h"
 
@@ -145,6 +146,8 @@ static bool write_page(const struct inquest *inquest, const char *path, json_t *
         page.paths = (const char *const *)&inquest->directory;
         page.path_count = 1;
     }
+    inputs_add_command(inquest->launcher.items);
+    inputs_add_command(inquest->command.items);
     return html_write_diagnosis(page, record);
 }
 

@@ -11,6 +11,7 @@
 #include "cli/message.h"
 #include "cli/trial_path.h"
 #include "dumps/format.h"
+#include "dumps/inputs.h"
 #include "dumps/text.h"
 
 enum {
@@ -56,6 +57,7 @@ static bool earlier_open(struct earlier *earlier, const char *path)
     *earlier = (struct earlier){.path = path};
     char *file = is_directory(path) ? path_join(path, FORMAT_DIAGNOSIS_FILE) : text_copy(path);
     json_error_t error;
+    inputs_add(file);
     earlier->record = json_load_file(file, 0, &error);
     if (earlier->record == NULL)
         say("%s:%d: %s", file, error.line, error.text);

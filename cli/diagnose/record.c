@@ -34,7 +34,10 @@ static json_t *number_or_null(double number)
 
 static json_t *json_of_words(const struct words *words)
 {
-    return json_of_names(&(struct names){.texts = words->items, .count = words->count});
+    struct words shown = words_without_secrets(words->items);
+    json_t *array = json_of_names(&(struct names){.texts = shown.items, .count = shown.count});
+    words_release(&shown);
+    return array;
 }
 
 static json_t *json_of_events(const struct telling_events *events)

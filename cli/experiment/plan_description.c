@@ -10,14 +10,16 @@
 #include "dumps/text.h"
 
 /* Each line of the text, if there is one. */
-static void print_fact(const char *title, const char *text)
+static void print_fact(const char *title, const char *fact)
 {
-    while (text != NULL && *text != '\0') {
+    char *shown = text_without_secrets(fact != NULL ? fact : "");
+    for (const char *text = shown; *text != '\0';) {
         int length = (int)strcspn(text, "\n");
         print_line(stdout, "  %-10s%.*s", title, length, text);
         text += length + (text[length] == '\n');
         title = "";
     }
+    free(shown);
 }
 
 static void print_common_facts(const struct plan_job *job)

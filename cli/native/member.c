@@ -6,6 +6,10 @@
 #include "cli/native/steering.h"
 #include "dumps/profile.h"
 
+enum {
+    PLATFORM_LOOKS = 2 /* the first may come before the C library is mapped */
+};
+
 static struct timed_thread *add_task(struct member *member, pid_t id, uint64_t start)
 {
     member->tasks = memory_resize(member->tasks, member->task_count + 1, sizeof *member->tasks);
@@ -77,6 +81,7 @@ static void note_exec(struct member *member)
 {
     struct image *old = member_image(member);
     char *command = proc_command(member->pid);
+    member->platform_looks = 0;
     if (command == NULL)
         command = text_copy(old->command);
     /* Whether we see a child before its exec is chance, and must not decide how it is named. */
@@ -99,6 +104,9 @@ static bool check_program(struct member *member, struct proc_status *status)
         note_exec(member);
     if (status->layout != 0)
         member->layout = status->layout;
+    if (status->layout != 0 && member->platform_looks++ < PLATFORM_LOOKS &&
+        platform_look_at(&member->survey->platform, member->pid))
+        member->platform_looks = PLATFORM_LOOKS;
     return true;
 }
 

@@ -23,6 +23,7 @@ struct member {
 
     /* Of the last image. */
     uint64_t layout;
+    unsigned platform_looks;
     bool has_mark;
     uint64_t mark; /* that its rings bear */
 

@@ -11,6 +11,7 @@
 #include "cli/native/blocking.h"
 #include "dumps/memory.h"
 #include "dumps/text.h"
+#include "intervals/secrets.h"
 
 enum {
     SPARE_DESCRIPTORS = 128,
@@ -136,15 +137,19 @@ pid_t proc_parent(pid_t pid)
 char *proc_command(pid_t pid)
 {
     static char text[LONGEST_COMMAND];
+    static char hidden[ALGPROF_SECRETS_ROOM(LONGEST_COMMAND)];
     size_t length = read_once(pid, 0, "cmdline", text, sizeof text);
     /* One that has ended keeps only its name. */
     if (length == 0)
         length = read_once(pid, 0, "comm", text, sizeof text);
-    for (size_t i = 0; i + 1 < length; i++) {
-        if (text[i] == '\0')
-            text[i] = ' ';
+    if (length == 0)
+        return NULL;
+    length = algprof_secrets_hide(hidden, text, length - (text[length - 1] == '\0'));
+    for (size_t i = 0; i < length; i++) {
+        if (hidden[i] == '\0')
+            hidden[i] = ' ';
     }
-    return length > 0 ? text_copy(text_trim(text)) : NULL;
+    return text_copy(text_trim(hidden));
 }
 
 static void add_pid(struct pid_list *list, pid_t pid)

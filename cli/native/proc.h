@@ -60,7 +60,7 @@ bool proc_read_io(const struct proc_file *file, cost_t *io);
 
 /* False if it has gone. */
 bool proc_read_status(const struct proc_file *stat, struct proc_status *status);
-/* The program and its arguments, which the caller frees, or NULL. */
+/* The program and its arguments with their secrets hidden, which the caller frees, or NULL. */
 char *proc_command(pid_t pid);
 /* 0 if it has gone, or is hidden from us. */
 pid_t proc_parent(pid_t pid);

@@ -17,6 +17,7 @@
 struct results {
     const struct claim *claim;
     const struct survey *survey;
+    size_t process_count;
     char *host;
     uint64_t clock_offset; /* from CLOCK_MONOTONIC to the time since 1970 */
     int error;             /* the first */
@@ -100,6 +101,10 @@ static void put_header(const struct files *files, const struct member *member)
             image->start + files->results->clock_offset, image->end - image->start);
     put_record(journal, "setup\talgprof", PACKAGE_VERSION);
     put_record(journal, "setup\t" FORMAT_MODE, FORMAT_MODE_NATIVE);
+    if (member->parent_pid == 0 && image == member->images[0]) {
+        platform_write(&image->survey->platform, journal);
+        fprintf(journal, "forked\t%zu\n", files->results->process_count - 1);
+    }
     if (image->survey->settings_are_given)
         put_record(journal, "setup\tsettings", image->selection->text);
     fputs("metrics", journal);
@@ -201,6 +206,7 @@ bool results_write(const struct family *family, const struct claim *claim)
     struct results results = {
         .claim = claim,
         .survey = family->survey,
+        .process_count = family->member_count,
         .host = directory_host(),
         .clock_offset = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC),
     };

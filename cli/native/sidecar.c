@@ -121,12 +121,9 @@ void sidecar_free(struct sidecar *sidecar)
 
 void sidecar_watch(struct sidecar *sidecar, pid_t job, char *const *command)
 {
-    struct names words = {.texts = (char **)command};
-    while (command[words.count] != NULL)
-        words.count++;
     proc_raise_limit();
     sidecar->advanced_to = clock_ns(CLOCK_MONOTONIC) - HOLD_BACK;
-    family_start(&sidecar->family, &sidecar->survey, job, names_join(&words, " "));
+    family_start(&sidecar->family, &sidecar->survey, job, words_join_without_secrets(command));
 }
 
 static void receive_rings(struct sidecar *sidecar)

@@ -44,6 +44,7 @@ void survey_release(struct survey *survey)
         algprof_selection_free(survey->selections[i]);
     free(survey->selections);
     names_release(&survey->untimed);
+    platform_release(&survey->platform);
     spool_file_close(&survey->spool);
 }
 

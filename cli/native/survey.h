@@ -4,6 +4,7 @@
 #define ALGPROF_CLI_NATIVE_SURVEY_H
 
 #include "cli/native/ledger.h"
+#include "cli/native/platform.h"
 #include "client/selection.h"
 
 struct survey {
@@ -15,6 +16,7 @@ struct survey {
     bool has_timeline;
     size_t timeline_room;
     struct spool_file spool;
+    struct platform platform;
 
     uint64_t events; /* that have ended */
     uint64_t dumps;
