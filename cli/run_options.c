@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/run_options.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/destination.h"
@@ -99,19 +100,27 @@ static bool take_option(struct run_options *options, char ***argument)
 }
 
 /* Valgrind empties these files before the tool can object. */
+static bool log_is_safe(const char *option)
+{
+    const char *path = text_after(option, "--log-file=");
+    if (path == NULL)
+        path = text_after(option, "--xml-file=");
+    return path == NULL || destination_is_safe(path);
+}
+
 static bool logs_are_safe(const struct run_options *options)
 {
-    static const char *const logs[] = {"--log-file=", "--xml-file="};
+    const char *variable = getenv("VALGRIND_OPTS");
+    char *inherited = text_copy(variable != NULL && !options->is_native ? variable : "");
+    bool is_safe = true;
     inputs_add(options->settings.file);
     inputs_add_command(options->command);
-    for (size_t i = 0; i < options->for_valgrind.count; i++) {
-        for (size_t j = 0; j < COUNT_OF(logs); j++) {
-            const char *path = text_after(options->for_valgrind.items[i], logs[j]);
-            if (path != NULL && !destination_is_safe(path))
-                return false;
-        }
-    }
-    return true;
+    for (size_t i = 0; is_safe && i < options->for_valgrind.count; i++)
+        is_safe = log_is_safe(options->for_valgrind.items[i]);
+    for (char *rest = inherited; is_safe && rest != NULL;)
+        is_safe = log_is_safe(strsep(&rest, " \t\n"));
+    free(inherited);
+    return is_safe;
 }
 
 bool run_options_parse(struct run_options *options, int argc, char **argv)

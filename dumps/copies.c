@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "dumps/directory.h"
+#include "dumps/format.h"
 #include "dumps/source.h"
 #include "dumps/text.h"
 
@@ -75,6 +76,31 @@ static const char *add_contents(struct copies *copies, uint32_t number)
     return NULL;
 }
 
+/* Of the lines that say which of algprof's dumps this is, or 0 for any other file. */
+static uint64_t hash_identity(const char *head)
+{
+    static const char *const starts[] = {"\npart:", "\nthread:", "\nsummary:"};
+    const char *process = strstr(head, "\n" FORMAT_DUMP_RECORD "\tprocess\t");
+    if (process == NULL || strchr(process + 1, '\n') == NULL || strstr(head, starts[0]) == NULL)
+        return 0;
+    uint64_t hash = hash_bytes(0, process, strcspn(process + 1, "\r\n") + 1);
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        const char *line = strstr(head, starts[i]);
+        if (line != NULL && line < process)
+            hash = hash_bytes(hash, line, strcspn(line + 1, "\r\n") + 1);
+    }
+    return hash;
+}
+
+static const char *add_identity(struct copies *copies, uint64_t identity, uint32_t number)
+{
+    struct entry *entry = table_entry(&copies->identities, (struct key){.detail = identity});
+    if (entry->count != 0)
+        return copies->paths.texts[entry->count - 1];
+    entry->count = number + 1;
+    return NULL;
+}
+
 /* A file is read to its end only once another has begun in the same way. */
 const char *copies_find_original(struct copies *copies, const char *path)
 {
@@ -83,9 +109,12 @@ const char *copies_find_original(struct copies *copies, const char *path)
     source_open(&source, path, 0, &ignored);
     const char *head = source_peek(&source);
     struct key key = {.detail = hash_bytes(0, head, strnlen(head, HEAD_SIZE))};
+    uint64_t identity = hash_identity(head);
     source_close(&source);
 
     uint32_t number = names_add(&copies->paths, path);
+    if (identity != 0)
+        return add_identity(copies, identity, number);
     bool is_first = table_find(&copies->heads, key) == NOT_FOUND;
     struct entry *entry = table_entry(&copies->heads, key);
     if (entry->count != 0)
@@ -98,12 +127,13 @@ void copies_release(struct copies *copies)
 {
     names_release(&copies->paths);
     names_release(&copies->digits);
+    table_release(&copies->identities);
     table_release(&copies->heads);
     table_release(&copies->contents);
 }
 
 /* A run's files have names that end in a number, which a part's or a thread's may follow. */
-static bool is_named_after_another(const struct names *files, const char *name)
+bool copies_is_named_after_another(const struct names *files, const char *name)
 {
     char *stem = text_copy(name);
     bool is_copy = false;
@@ -122,7 +152,7 @@ bool copies_list_originals(const char *directory, const char *prefix, struct nam
     if (!directory_list(directory, prefix, &all))
         return false;
     for (size_t i = 0; i < all.count; i++) {
-        if (!is_named_after_another(&all, all.texts[i]))
+        if (!copies_is_named_after_another(&all, all.texts[i]))
             names_add(names, all.texts[i]);
     }
     names_release(&all);

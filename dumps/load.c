@@ -182,7 +182,8 @@ static bool load_by_content(struct loader *loader, const char *directory, size_t
     for (size_t i = 0; ok && i < 2 * files.count; i++) {
         bool is_usual = i < files.count;
         const char *name = files.texts[is_usual ? i : i - files.count];
-        if (name[0] == '.' || has_profile_name(name) != is_usual)
+        if (name[0] == '.' ||
+            (has_profile_name(name) && !copies_is_named_after_another(&files, name)) != is_usual)
             continue;
         char *path = path_join(directory, name);
         if (is_usual || file_may_be_profile(path)) {

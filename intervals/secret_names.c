@@ -16,8 +16,9 @@
 #define HARMLESS_KEYS "cache foreign group index join lookup partition primary public sort "
 #define KINDS_OF_PASS "band first high last low multi one render second single third two "
 /* PASSWORD_FILE, TOKEN_COUNT */
-#define HARMLESS_ENDINGS \
-    "count dir endpoint env file id len length limit name path size timeout ttl type uri url "
+#define HARMLESS_ENDINGS                                                                     \
+    "count dir endpoint env fd file id len length limit name path policy prompt size stdin " \
+    "timeout ttl type uri url "
 
 struct part {
     const char *start;
@@ -72,7 +73,8 @@ static enum algprof_secrecy secrecy_of_part(const char *name, struct part last)
         return ALGPROF_SECRET;
     if (is_in(last, "authorization cookie "))
         return ALGPROF_SECRET_HEADER;
-    if (is_in(last, "auth keypass pass pw pwd sshpass storepass ") && !is_in(before, KINDS_OF_PASS))
+    if (is_in(last, "auth authz keypass pass pw pwd sshpass storepass ") &&
+        !is_in(before, KINDS_OF_PASS))
         return ALGPROF_SECRET_UNLESS_PLAIN;
     if (is_in(last, "key sig signature "))
         return ALGPROF_SECRET_IN_QUERY;
@@ -94,15 +96,20 @@ enum algprof_secrecy algprof_secrecy_of(const char *name, size_t length)
     struct part part = part_before(name, name + length);
     enum algprof_secrecy secrecy = secrecy_of_part(name, part);
 
-    if (secrecy == ALGPROF_SECRET || !is_variable(name, length) || is_in(part, HARMLESS_ENDINGS))
+    if (secrecy == ALGPROF_SECRET || is_in(part, HARMLESS_ENDINGS))
         return secrecy;
 
+    bool is_in_capitals = is_variable(name, length);
     struct part kind = part_before(name, part.start);
-    if (is_in(part, "key ") && kind.start < kind.end && !is_in(kind, HARMLESS_KEYS))
+    if (is_in_capitals && is_in(part, "key ") && kind.start < kind.end &&
+        !is_in(kind, HARMLESS_KEYS))
         return ALGPROF_SECRET_UNLESS_PLAIN;
-    /* A variable's name often goes on to say what the secret is for: DB_PASSWORD_PROD. */
+    /* A name often goes on to say what the secret is for: DB_PASSWORD_PROD. But an option such as
+     * --token-budget is about the tokens of a text. */
+    bool may_be_of_text = !is_in_capitals && !is_in(part, "value ");
     for (; kind.start < kind.end; kind = part_before(name, kind.start))
-        if (secrecy_of_part(name, kind) == ALGPROF_SECRET)
+        if (secrecy_of_part(name, kind) == ALGPROF_SECRET &&
+            !(may_be_of_text && is_in(kind, "token ")))
             return ALGPROF_SECRET;
     return secrecy;
 }

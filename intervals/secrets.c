@@ -229,7 +229,9 @@ static struct span named_secret(const struct scan *scan, struct span name)
         return none;
     switch (secrecy) {
     case ALGPROF_SECRET_UNLESS_PLAIN:
-        return *value.start == '/' || (length_of(value) <= 2 && is_number(value)) ? none : value;
+        if (*value.start == '/' && is_in(name, "pwd "))
+            return none;
+        return length_of(value) <= 2 && is_number(value) ? none : value;
     case ALGPROF_SECRET_IN_QUERY:
         return is_one_of(before(scan, name.start), "?&") ? value : none;
     case ALGPROF_SECRET_AFTER_COLON:

@@ -55,6 +55,7 @@ static void options_and_variables(void)
     check("job|Driver=x;Uid=me;Pwd=<a>;|host=db password = <'b c'> port=1");
     check("curl|-u|me:<a b>|--proxy-user=me:<c>|--user|'me:<d>'");
     check("sshpass|-p|<a>|ssh|-p|22");
+    check("job|secret_key_base=<a>|db.password.prod=<b>|--token-value|<c>|--db-pass|</d>");
     check("mysql|-p<a>|events");
     check("job|<ghp_0123456789abcdefghij>|<eyJhbGciOiJIUzI1NiJ9.e30.x-y_z>|in.dat");
 }
@@ -71,6 +72,7 @@ static void urls(void)
 {
     check("job|https://me:<a>@host/|--db=postgresql://me:<a@b/c>@db/x?user=a@b|ftp://me:<a b>@h");
     check("job|git+https://<a>@host/x|me:<b>@tcp(host)/db|redis://:<c>@host");
+    check("job|root://host//f?authz=<Bearer%20a>&z=2");
     check("job|https://h/?a=1&access_token=<b c>&key=<d>&X-Amz-Signature=<e>&z=2");
 }
 
@@ -88,6 +90,7 @@ static void harmless_arguments_stay(void)
 {
     check("job|--tokens|5|--max-token|512|--tokenizer|bpe|--password-file|p.txt|--no-password|db");
     check("job|--pass|2|--first-pass|fit|--low-pass=0.5|--bypass|x|--key=2|--sort-key|pt|-p|80");
+    check("job|--token-budget|512|--password-stdin|host|--secret-key-file|k.pem");
     check("env|PWD=/home/me|OLDPWD=/|TOKEN_COUNT=5|PASSWORD_FILE=p|SORT_KEY=pt|USE_TOKEN=1|KEY=a");
     check("job|https://host:8080/a/@b?c=d|ssh://git@host/x|me@host:a|mailto:a@b|gcc:12@sha256:0f");
     check("job|-u|1000:1000|--user|me|-u|http://host|mysql|-p|events|grep|token|secret|bearer|x");
