@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dumps/format.h"
 #include "dumps/text.h"
 
 static uint64_t count_events(const struct profile *profile, size_t shares_left_out)
@@ -132,8 +133,8 @@ static void shorten_features(struct setup_differences *all, struct setup_differe
 /* Other tools, and the first release of this one, do not record the platform. */
 static bool is_unknown(const struct setup_difference *item)
 {
-    return (text_equal(item->key, "cpu-features") || text_equal(item->key, "libc") ||
-            text_equal(item->key, "GLIBC_TUNABLES")) &&
+    return (text_equal(item->key, FORMAT_CPU_FEATURES) || text_equal(item->key, FORMAT_LIBC) ||
+            text_equal(item->key, FORMAT_TUNABLES)) &&
            (text_equal(item->values[OLD], SETUP_ABSENT) ||
             text_equal(item->values[NEW], SETUP_ABSENT));
 }
@@ -150,7 +151,7 @@ void setup_compare(struct setup_differences *differences,
         struct setup_difference item = differences->items[i];
         if (is_unknown(&item))
             continue;
-        if (text_equal(item.key, "cpu-features"))
+        if (text_equal(item.key, FORMAT_CPU_FEATURES))
             shorten_features(differences, &item);
         if (!text_equal(item.values[OLD], item.values[NEW]))
             differences->items[kept++] = item;

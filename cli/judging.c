@@ -10,6 +10,12 @@
 #include "dumps/text.h"
 #include "history/culprits.h"
 #include "history/judge.h"
+#include "history/metric_kinds.h"
+#include "history/shared_events.h"
+
+enum {
+    PROJECT_TRIALS = 500 /* how many of a project's newest trials can vouch for a rule */
+};
 
 bool judging_load_rules(struct rules *rules, const char *file)
 {
@@ -55,6 +61,69 @@ static struct query query_in(const struct db_request *db)
     return query;
 }
 
+static void add_names(struct names *all, const struct names *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        names_add(all, more->texts[i]);
+}
+
+/* A rule that matches nothing guards nothing. It may be for other options, or for the project's
+ * other jobs, which are in `others`. */
+static void find_bad_rules(struct names *faults, const struct rules *rules,
+                           const struct samples *samples, const struct series *others)
+{
+    struct names components = {0};
+    struct names metrics = {0};
+    add_names(&components, &samples->components);
+    add_names(&components, &others->components);
+    names_add(&components, NAME_NONE);
+    names_add(&components, VERDICT_WHOLE);
+    for (size_t i = samples->count; i-- > 0;)
+        add_names(&metrics, &samples->items[i].outline.metrics);
+    add_names(&metrics, &others->metrics);
+    metrics_add_own(&metrics);
+    rules_find_unmatched(rules, RULE_COMPONENT, &components, faults);
+    rules_find_unmatched(rules, RULE_METRIC, &metrics, faults);
+    names_release(&metrics);
+    names_release(&components);
+}
+
+static bool check_rules(struct verdict *verdict, const struct rules *rules,
+                        const struct samples *samples, struct store *store)
+{
+    struct series others = {0};
+    struct names faults = {0};
+    bool ok = true;
+    find_bad_rules(&faults, rules, samples, &others);
+    if (faults.count > 0 && store != NULL) {
+        struct trial_filter filter = {.in.project = verdict->project, .last = PROJECT_TRIALS};
+        ok = store_series(store, filter, &others);
+        names_release(&faults);
+        faults = (struct names){0};
+        find_bad_rules(&faults, rules, samples, &others);
+    }
+    for (size_t i = 0; i < faults.count; i++)
+        verdict_add(verdict, (struct finding){FINDING_BAD_RULE, .reason = faults.texts[i]});
+    if (faults.count == 0)
+        rules_find_unmatched(rules, RULE_METRIC, &samples_run(samples)->outline.metrics,
+                             &verdict->notes);
+    names_release(&faults);
+    series_release(&others);
+    return ok;
+}
+
+/* The store is NULL if no sample is a trial. False if it fails. */
+static bool judge(struct verdict *verdict, struct samples *samples, const struct rules *rules,
+                  struct store *store)
+{
+    if (!shared_events_keep(samples, store, verdict))
+        return false;
+    judge_samples(verdict, samples, rules);
+    bool ok = verdict->baselines == 0 || check_rules(verdict, rules, samples, store);
+    verdict_sort(verdict);
+    return ok;
+}
+
 bool judge_paths_against(const struct db_request *db, const char *baseline,
                          const struct rules *rules, const char *const *paths, size_t path_count,
                          struct verdict *verdict)
@@ -70,7 +139,7 @@ bool judge_paths_against(const struct db_request *db, const char *baseline,
         note_warnings(verdict, "in the baseline, ", &old);
         samples_add_profile(&samples, &old);
         samples_add_profile(&samples, &run);
-        judge_samples(verdict, &samples, rules);
+        judge(verdict, &samples, rules, NULL);
         samples_release(&samples);
         culprits_find(verdict, 0, &old, &run);
     }
@@ -120,10 +189,10 @@ static bool judge_by_history(struct db_request *db, const struct rules *rules,
             query_canonicalize_settings(&samples.items[i].outline);
         describe_history(verdict, db, &samples);
         samples_add_profile(&samples, run);
-        judge_samples(verdict, &samples, rules);
-    } else {
-        db_failure(db);
+        ok = judge(verdict, &samples, rules, db->store);
     }
+    if (!ok)
+        db_failure(db);
     samples_release(&samples);
     return ok;
 }
@@ -235,5 +304,7 @@ int judging_status(const struct verdict *verdict)
 {
     if (verdict_outcome(verdict) == OUTCOME_REGRESSED)
         return STATUS_REGRESSION;
+    if (verdict_outcome(verdict) == OUTCOME_BAD_RULES)
+        return STATUS_USAGE;
     return verdict_fails(verdict) ? STATUS_FAILED : STATUS_OK;
 }

@@ -51,7 +51,8 @@ static void print_help(void)
         "  --markdown[=FILE]  short, for a merge request\n\n"
         "A format with a FILE is written besides the text, and one without in its place.\n\n"
         "Exit status: 0 if it passed or there is no history yet; 3 on a regression; 1 if the\n"
-        "runs are not comparable, a component vanished, or on failure; 2 on bad usage or rules.\n",
+        "runs are not comparable, a component vanished, or on failure; 2 on bad usage or rules,\n"
+        "such as a rule that matches nothing.\n",
         RULES_DEFAULT_PERCENT);
 }
 

@@ -14,7 +14,7 @@ verdict_renderer render_verdict_markdown;
 verdict_renderer render_verdict_json;
 verdict_renderer render_verdict_junit;
 
-/* One sentence each, which may hold any bytes. The caller frees them. */
+/* One line each, which may hold any bytes. The caller frees them. */
 char *verdict_headline(const struct verdict *verdict);
 char *finding_sentence(const struct finding *finding);
 char *culprit_line(const struct finding *finding,

@@ -59,11 +59,11 @@ static json_t *json_of_finding(const struct finding *finding)
         "component", text_or_null(finding->component), "metric", text_or_null(finding->metric),
         "message", json_of_sentence(finding_sentence(finding)), "trial",
         trial_or_null(finding->trial));
-    if (finding->kind != FINDING_INCOMPARABLE) {
+    if (finding_has_amounts(finding)) {
         json_object_set_new(object, "per_event", json_boolean(finding->is_per_event));
         set_amounts(object, finding->baseline, finding->value);
     }
-    if (finding_is_growth(finding)) {
+    if (finding_is_growth(finding) || finding->kind == FINDING_UNCONFIRMED) {
         json_object_set_new(object, "allowed", json_of_amount(finding->allowed));
         set_culprits(object, finding);
     }
@@ -80,6 +80,10 @@ void render_verdict_json(const struct verdict *verdict, FILE *stream)
     json_put(stream, ", \"experiment\": ", text_or_null(verdict->experiment));
     json_put(stream, ", \"trial\": ", trial_or_null(verdict->trial));
     json_put(stream, ", \"baselines\": ", json_of_count(verdict->baselines));
+    json_put(stream, ",\n \"judged\": ", json_of_names(&verdict->judged));
+    json_put(stream, ", \"not_judged\": ", json_of_names(&verdict->unjudged));
+    json_put(stream, ", \"shared_events\": ",
+             verdict->events_differ ? json_of_count(verdict->shared_events) : json_null());
     json_put(stream, ",\n \"metrics\": ", json_of_names(&verdict->metrics));
     json_put(stream, ", \"components\": ", json_of_names(&verdict->components));
     fputs(",\n \"findings\": [", stream);

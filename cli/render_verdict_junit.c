@@ -72,7 +72,7 @@ struct suite {
 
 static const char *case_name(const struct finding *finding)
 {
-    return finding->kind == FINDING_INCOMPARABLE ? COMPARISON_CASE : finding->component;
+    return finding_has_amounts(finding) ? finding->component : COMPARISON_CASE;
 }
 
 static void add_finding(struct suite *suite, const struct finding *finding)
@@ -81,7 +81,7 @@ static void add_finding(struct suite *suite, const struct finding *finding)
     char *sentence = finding_sentence(finding);
     bool fails = finding_fails(finding) && verdict_fails(suite->verdict);
     if (fails && test->failure == NULL) {
-        bool is_error = finding->kind == FINDING_INCOMPARABLE;
+        bool is_error = !finding_has_amounts(finding);
         test->failure = add_child(test->node, is_error ? "error" : "failure");
         set(test->failure, "type", "%s", finding_kind_name(finding->kind));
         set(test->failure, "message", "%s", sentence);

@@ -35,18 +35,20 @@ static const char *unit_of(const struct finding *finding)
 static char *describe_change(const struct finding *finding)
 {
     const char *verb = finding->kind == FINDING_CREEP ? "crept" : "grew";
-    bool is_growth = finding_is_growth(finding);
-    return text_format("%s %s from %s to %s %s%s (%s%s%s)", finding->component,
+    bool is_growth = finding->kind != FINDING_IMPROVED;
+    return text_format("%s %s from %s to %s %s%s (%s%s%s)%s%s", finding->component,
                        is_growth ? verb : "fell", format_amount(finding->baseline, false).text,
                        format_amount(finding->value, false).text, finding->metric, unit_of(finding),
                        format_growth(finding->value - finding->baseline, finding->baseline).text,
                        is_growth ? "; the limit is " : "",
-                       is_growth ? format_growth(finding->allowed, finding->baseline).text : "");
+                       is_growth ? format_growth(finding->allowed, finding->baseline).text : "",
+                       finding->reason[0] != '\0' ? ", but " : "", finding->reason);
 }
 
 static char *describe(const struct finding *finding)
 {
     switch (finding->kind) {
+    case FINDING_BAD_RULE:
     case FINDING_INCOMPARABLE:
         return text_copy(finding->reason);
     case FINDING_VANISHED:
@@ -103,32 +105,74 @@ static char *name_components(const struct verdict *verdict, enum finding_kind mi
     return text;
 }
 
-char *verdict_headline(const struct verdict *verdict)
+static char *describe_pass(const struct verdict *verdict)
+{
+    size_t count = verdict->components.count;
+    char *doubtful = name_components(verdict, FINDING_UNCONFIRMED);
+    char *text = text_format("No regression in %zu component%s%s%s", count, text_plural(count),
+                             doubtful[0] != '\0' ? ", but unconfirmed growth in " : "", doubtful);
+    free(doubtful);
+    return text;
+}
+
+static char *describe_outcome(const struct verdict *verdict)
 {
     enum outcome outcome = verdict_outcome(verdict);
-    size_t count = verdict->components.count;
     switch (outcome) {
     case OUTCOME_PASSED:
-        return text_format("No regression in %zu component%s", count, text_plural(count));
+        return describe_pass(verdict);
     case OUTCOME_NO_HISTORY:
         return text_copy("No history: nothing was compared");
     case OUTCOME_ACCEPTED:
         return text_format("Accepted: trial %" PRId64 " starts a new baseline", verdict->trial);
     case OUTCOME_INCOMPARABLE:
         return text_copy("Not comparable: no cost was judged");
+    case OUTCOME_BAD_RULES:
+        return text_copy("Bad rules: one matches nothing");
     default:
         break;
     }
     bool has_vanished = outcome == OUTCOME_VANISHED;
     char *names = name_components(verdict, has_vanished ? FINDING_VANISHED : FINDING_CREEP);
-    char *headline = text_format(has_vanished ? "Vanished: %s" : "Regression in %s", names);
+    char *text = text_format(has_vanished ? "Vanished: %s" : "Regression in %s", names);
     free(names);
+    return text;
+}
+
+/* It follows the outcome, and is empty if nothing was judged. */
+static char *describe_coverage(const struct verdict *verdict)
+{
+    if (verdict->judged.count == 0)
+        return text_copy("");
+    char *judged = names_join(&verdict->judged, ", ");
+    char *unjudged = names_join(&verdict->unjudged, ", ");
+    char *events = text_format("; the %" PRIu64 " event%s that both runs have",
+                               verdict->shared_events, text_plural(verdict->shared_events));
+    char *text =
+        text_format(". Judged: %s%s%s%s.", judged, verdict->shared_events > 0 ? events : "",
+                    unjudged[0] != '\0' ? ". Not judged: " : "", unjudged);
+    free(events);
+    free(unjudged);
+    free(judged);
+    return text;
+}
+
+char *verdict_headline(const struct verdict *verdict)
+{
+    char *outcome = describe_outcome(verdict);
+    char *coverage = describe_coverage(verdict);
+    char *headline = text_format("%s%s", outcome, coverage);
+    free(coverage);
+    free(outcome);
     return headline;
 }
 
 /* NULL if there is none. */
 static char *advice_for(const struct verdict *verdict)
 {
+    if (verdict_outcome(verdict) == OUTCOME_BAD_RULES)
+        return text_copy(
+            "Correct the rules. One for a component that may be absent needs Optional = yes.");
     if (!verdict_fails(verdict) || verdict->project == NULL || verdict->is_incomplete)
         return NULL;
     if (verdict->trial == 0)
@@ -238,7 +282,8 @@ static size_t put_growth_table(FILE *stream, const struct verdict *verdict)
 
 void render_verdict_markdown(const struct verdict *verdict, FILE *stream)
 {
-    put_markdown(stream, "### ", verdict_headline(verdict), "\n\n");
+    put_markdown(stream, "### ", describe_outcome(verdict), "");
+    put_markdown(stream, "", describe_coverage(verdict), "\n\n");
     put_markdown(stream, "Run: ", text_format("%s against %s", verdict->run, verdict->against),
                  "\n");
 

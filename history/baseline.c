@@ -3,9 +3,8 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "dumps/text.h"
+#include "dumps/memory.h"
 #include "history/statistics.h"
 
 enum {
@@ -13,50 +12,10 @@ enum {
     RANGES_ALLOWED = 3, /* with a full window, which is four standard deviations of normal noise */
     LEAST_NOISY_PERCENT = 5,
     UNKNOWN_NOISE_PERCENT = 25,
-
-    /* Floors. */
-    NOISY_PARTS_OF_TOTAL = 1000,
-    NOISY_TICKS = 10,
-    NOISY_NANOSECONDS = 1000000,
-    SIMULATED_MISSES = 10,
 };
 
-/* Of a value. Equal costs that were divided by different numbers of events differ by less. */
+/* Of a value: what the division by the number of events may lose. */
 #define ROUNDING 1e-15L
-
-static bool ends_with(const char *text, const char *end)
-{
-    return strlen(text) >= strlen(end) && text_equal(strchr(text, '\0') - strlen(end), end);
-}
-
-bool metric_is_noisy(const char *metric)
-{
-    static const char *const words[] = {"time", "clock", "cycle"};
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (strcasestr(metric, words[i]) != NULL)
-            return true;
-    }
-    if (text_after(metric, "PAPI_") != NULL)
-        return !ends_with(metric, "_INS") && !ends_with(metric, "_OPS");
-    /* Hardware counts take in spinning, and the recorder's own work. */
-    return ends_with(metric, "_ns") || text_equal(metric, "instructions");
-}
-
-amount_t metric_default_floor(const char *metric, bool is_noisy, amount_t total, uint64_t events)
-{
-    /* A few of these come and go with the addresses that the linker chose. */
-    static const char *const misses[] = {"I1mr", "D1mr", "D1mw", "ILmr",
-                                         "DLmr", "DLmw", "Bcm",  "Bim"};
-    if (is_noisy) {
-        amount_t least = ends_with(metric, "_ns") ? NOISY_NANOSECONDS : NOISY_TICKS;
-        return fmaxl(least, fabsl(total) / NOISY_PARTS_OF_TOTAL) / events;
-    }
-    for (size_t i = 0; i < COUNT_OF(misses); i++) {
-        if (text_equal(metric, misses[i]))
-            return SIMULATED_MISSES;
-    }
-    return 0;
-}
 
 struct replay {
     const struct limits *limits;

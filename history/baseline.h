@@ -37,11 +37,6 @@ struct assessment {
     struct baseline baseline;
 };
 
-/* Whether the metric varies from run to run, to go by its name. */
-bool metric_is_noisy(const char *metric);
-/* The floor where no rule gives one. `total` is the run's, and `events` divides the cost. */
-amount_t metric_default_floor(const char *metric, bool is_noisy, amount_t total, uint64_t events);
-
 /* There is at least one point, and the oldest is first. `limits` has its floor and RULE_NOISY. */
 struct assessment baseline_assess(const struct point *points, size_t count, amount_t value,
                                   const struct limits *limits);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "analysis/setup.h"
+#include "dumps/format.h"
 #include "dumps/text.h"
-#include "intervals/text.h"
 
 PRINTF_LIKE(2, 3)
 static void add(struct names *names, const char *format, ...)
@@ -18,18 +18,22 @@ static void add(struct names *names, const char *format, ...)
 
 static bool is_tolerated(const struct rules *rules, const char *key)
 {
-    /* These change with every build directory and upgrade, and the costs mean the same. */
-    static const char *const always[] = {SETUP_COMMAND,  "algprof", "valgrind",      "tau",
-                                         "cpu-features", "libc",    "GLIBC_TUNABLES"};
-    for (size_t i = 0; i < COUNT_OF(always); i++) {
-        if (text_equal(key, always[i]))
-            return true;
-    }
-    for (size_t i = 0; i < rules->tolerated.count; i++) {
-        if (algprof_text_equal_any_case(key, rules->tolerated.texts[i]))
-            return true;
-    }
-    return false;
+    return names_find(&rules->tolerated, key) != NOT_FOUND;
+}
+
+/* Anything else changes with a build directory or an upgrade, and the costs mean the same. */
+static bool is_obstacle(const struct rules *rules, const struct setup_difference *difference)
+{
+    if (is_tolerated(rules, difference->key))
+        return false;
+    if (difference->is_setting)
+        return !is_tolerated(rules, SETUP_SETTINGS);
+    return rules_key_is_of_caches(difference->key) || text_equal(difference->key, FORMAT_MODE);
+}
+
+static bool simulates_caches(const struct sample *sample)
+{
+    return names_find(&sample->outline.metrics, "D1mr") != NOT_FOUND;
 }
 
 static const char *noun_for(const struct setup_difference *difference)
@@ -49,32 +53,34 @@ static void compare_setup(struct comparison *comparison, const struct sample *ol
     setup_compare(&setup, (const struct profile *[]){&old->outline, &new->outline});
     for (size_t i = 0; i < setup.count; i++) {
         const struct setup_difference *item = &setup.items[i];
-        bool is_remark = is_tolerated(rules, item->key) ||
-                         (item->is_setting && is_tolerated(rules, SETUP_SETTINGS));
-        if (!text_equal(item->key, "metrics"))
-            add(is_remark ? &comparison->remarks : &comparison->obstacles, "%s%s was %s and is %s",
-                noun_for(item), item->key, item->values[OLD], item->values[NEW]);
+        /* A simulator changes no other metric, and the metrics are compared by themselves. */
+        if (text_equal(item->key, "metrics") ||
+            (rules_key_is_of_caches(item->key) && simulates_caches(old) != simulates_caches(new)))
+            continue;
+        add(is_obstacle(rules, item) ? &comparison->obstacles : &comparison->remarks,
+            "%s%s was %s and is %s", noun_for(item), item->key, item->values[OLD],
+            item->values[NEW]);
     }
     setup_differences_release(&setup);
 }
 
-/* Returns how many there are. */
-static size_t note_lacking(struct names *notes, const char *who, const struct sample *lacking,
-                           const struct sample *having)
+static void compare_metrics(struct comparison *comparison, const struct sample *old,
+                            const struct sample *new, const struct rules *rules)
 {
-    const struct names *metrics = &having->outline.metrics;
+    const struct names *metrics = &old->outline.metrics;
     struct names missing = {0};
     for (size_t i = 0; i < metrics->count; i++) {
-        if (names_find(&lacking->outline.metrics, metrics->texts[i]) == NOT_FOUND)
+        if (names_find(&new->outline.metrics, metrics->texts[i]) == NOT_FOUND)
             names_add(&missing, metrics->texts[i]);
     }
-    size_t count = missing.count;
     char *list = names_join(&missing, " ");
-    if (count > 0)
-        add(notes, "the %s lacks the metric%s %s", who, text_plural(count), list);
+    if (missing.count > 0)
+        add(is_tolerated(rules, "metrics") ? &comparison->remarks : &comparison->obstacles,
+            "the run lacks the metric%s %s", text_plural(missing.count), list);
+    if (missing.count == metrics->count)
+        add(&comparison->obstacles, "the two share no metric");
     free(list);
     names_release(&missing);
-    return count;
 }
 
 bool comparison_make(struct comparison *comparison, const struct sample *old,
@@ -85,10 +91,7 @@ bool comparison_make(struct comparison *comparison, const struct sample *old,
     if (old->outline.incomplete)
         add(obstacles, "the baseline was cut short or is incomplete");
     compare_setup(comparison, old, new, rules);
-    note_lacking(is_tolerated(rules, "metrics") ? &comparison->remarks : obstacles, "run", new,
-                 old);
-    if (note_lacking(&comparison->remarks, "baseline", old, new) == new->outline.metrics.count)
-        add(obstacles, "the two share no metric");
+    compare_metrics(comparison, old, new, rules);
     /* A run without any cost is better described by what vanished. */
     if ((old->events == 0) != (new->events == 0) && new->costs.count > 0)
         add(obstacles, "only the %s has events", old->events == 0 ? "run" : "baseline");

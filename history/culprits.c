@@ -17,6 +17,7 @@ struct profile_scope culprits_scope(void)
     struct profile_scope scope = diff_scope(view_kind_named("component"), NULL);
     /* Only so does a run have all the I/O metrics that a trial has. */
     scope.dimensions |= DIMENSION_BIT(BY_FILE);
+    scope.dimensions |= DIMENSION_BIT(BY_THREAD);
     return scope;
 }
 
@@ -28,20 +29,26 @@ static int by_growth(const void *left, const void *right)
     return order != 0 ? (order > 0) - (order < 0) : strcmp(a->name, b->name);
 }
 
+static amount_t scale_to(amount_t wanted, amount_t whole)
+{
+    return whole != 0 ? wanted / whole : 1;
+}
+
 static void explain(struct verdict *verdict, struct finding *finding, const struct change *row,
                     size_t metric)
 {
-    /* A diff divides by the events only where it must, and a finding always does. */
-    amount_t whole = row->costs[NEW][metric];
-    amount_t scale = whole != 0 ? finding->value / whole : 1;
+    /* Functions have costs for the whole run, but a finding may be per event, and of only some. */
+    amount_t scales[] = {scale_to(finding->baseline, row->costs[OLD][metric]),
+                         scale_to(finding->value, row->costs[NEW][metric])};
     struct culprit *culprits = memory_zeroed(row->functions.count, sizeof *culprits);
     size_t count = 0;
     for (size_t i = 0; i < row->functions.count; i++) {
         const struct change *function = &row->functions.items[i];
-        if (change_delta(function, metric) > 0)
-            culprits[count++] = (struct culprit){function->name, function->object, function->place,
-                                                 function->costs[OLD][metric] * scale,
-                                                 function->costs[NEW][metric] * scale};
+        struct culprit culprit = {function->name, function->object, function->place,
+                                  function->costs[OLD][metric] * scales[OLD],
+                                  function->costs[NEW][metric] * scales[NEW]};
+        if (culprit.value > culprit.baseline)
+            culprits[count++] = culprit;
     }
     qsort(culprits, count, sizeof *culprits, by_growth);
 

@@ -3,14 +3,17 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "dumps/text.h"
 #include "history/baseline.h"
 #include "history/comparable.h"
+#include "history/coverage.h"
+#include "history/metric_kinds.h"
+#include "history/noise.h"
 
 struct earlier {
     const struct sample *sample;
-    uint64_t divisor; /* of its costs in events */
     bool follows_gap;
 };
 
@@ -22,48 +25,40 @@ struct judge {
     struct earlier *history; /* the samples that the run can be compared with */
     size_t count;
     struct point *points;
+    bool rules_ignore_some;
 };
 
-static void add_obstacle(struct verdict *verdict, const char *reason, int64_t trial)
-{
-    verdict_add(verdict, (struct finding){FINDING_INCOMPARABLE, .reason = reason, .trial = trial});
-}
-
-static bool check_comparable(const struct judge *judge, const struct sample *standard)
+static void check_comparable(const struct judge *judge, const struct sample *standard)
 {
     struct comparison comparison;
-    bool is_comparable = comparison_make(&comparison, standard, judge->run, judge->rules);
+    comparison_make(&comparison, standard, judge->run, judge->rules);
     for (size_t i = 0; i < comparison.obstacles.count; i++)
-        add_obstacle(judge->verdict, comparison.obstacles.texts[i], standard->trial);
+        verdict_add_obstacle(judge->verdict, comparison.obstacles.texts[i], standard->trial);
     for (size_t i = 0; i < comparison.remarks.count; i++)
         verdict_note(judge->verdict, "%s", comparison.remarks.texts[i]);
     comparison_release(&comparison);
-    return is_comparable;
 }
 
-/* As in a diff: in the same job, an algorithm that runs in more events has really grown. */
-static uint64_t divisor_of(const struct sample *sample, const struct sample *run)
+static bool are_comparable(const struct sample *old, const struct sample *new,
+                           const struct rules *rules)
 {
-    const char *old = profile_setup(&sample->outline, SETUP_SETTINGS);
-    const char *new = profile_setup(&run->outline, SETUP_SETTINGS);
-    bool is_same_job = sample->events_ended == run->events_ended && !sample->outline.is_excerpt &&
-                       !run->outline.is_excerpt && text_equal(old ? old : "", new ? new : "");
-    return is_same_job && run->events != 0 ? run->events : sample->events;
+    struct comparison comparison;
+    bool are = comparison_make(&comparison, old, new, rules);
+    comparison_release(&comparison);
+    return are;
 }
 
 static void gather_history(struct judge *judge, const struct sample *standard)
 {
     bool has_gap = false;
     for (const struct sample *sample = standard; sample < judge->run; sample++) {
-        struct comparison comparison = {0};
         has_gap |= sample->follows_gap;
-        if (sample == standard || (!sample->outline.incomplete &&
-                                   comparison_make(&comparison, standard, sample, judge->rules))) {
-            judge->history[judge->count++] =
-                (struct earlier){sample, divisor_of(sample, judge->run), has_gap};
+        if (sample == standard ||
+            (!sample->has_other_events && are_comparable(standard, sample, judge->rules) &&
+             are_comparable(sample, judge->run, judge->rules))) {
+            judge->history[judge->count++] = (struct earlier){sample, has_gap};
             has_gap = false;
         }
-        comparison_release(&comparison);
     }
     size_t left_out = judge->samples->count - 1 - judge->count;
     if (left_out > 0)
@@ -72,21 +67,39 @@ static void gather_history(struct judge *judge, const struct sample *standard)
     judge->verdict->baselines = judge->count;
 }
 
-static amount_t part_in_events(const struct sample *sample, struct entry *costs, size_t metric)
+static void note_new_metrics(const struct judge *judge)
 {
-    amount_t whole = costs->self[metric];
-    amount_t part = table_inclusive(&sample->costs, costs)[metric];
-    return sample->events != 0 ? fmaxl(fminl(whole, 0), fminl(part, fmaxl(whole, 0))) : 0;
+    const struct names *metrics = &judge->run->outline.metrics;
+    struct names lacking = {0};
+    for (size_t metric = 0; metric < metrics->count; metric++) {
+        bool is_known = false;
+        for (size_t i = 0; i < judge->count; i++)
+            is_known |= names_find(&judge->history[i].sample->outline.metrics,
+                                   metrics->texts[metric]) != NOT_FOUND;
+        if (!is_known)
+            names_add(&lacking, metrics->texts[metric]);
+    }
+    char *list = names_join(&lacking, " ");
+    if (lacking.count > 0)
+        verdict_note(judge->verdict, "the baseline lacks the metric%s %s; %s",
+                     text_plural(lacking.count), list,
+                     judge->verdict->project != NULL
+                         ? "a stored run that has a metric is the baseline for it"
+                         : "make it again with the run's options");
+    free(list);
+    names_release(&lacking);
 }
 
-static amount_t value_of(const struct sample *sample, struct entry *costs, size_t metric,
-                         uint64_t divisor)
+/* All samples have the same events, so this only makes the amounts easier to read and to limit. */
+static bool is_per_event(const struct sample *sample, struct entry *costs)
 {
-    amount_t part = part_in_events(sample, costs, metric);
-    return costs->self[metric] - part + (part != 0 ? part / divisor : 0);
+    size_t width = sample->costs.width;
+    return sample->events != 0 && !costs_are_zero(costs->self, width) &&
+           memcmp(costs->self, table_inclusive(&sample->costs, costs), width * sizeof(cost_t)) == 0;
 }
 
-static size_t gather_points(const struct judge *judge, uint32_t component, const char *metric)
+static size_t gather_points(const struct judge *judge, uint32_t component, const char *metric,
+                            amount_t divisor)
 {
     size_t count = 0;
     bool has_gap = false;
@@ -98,25 +111,33 @@ static size_t gather_points(const struct judge *judge, uint32_t component, const
         if (costs == NULL || column == NOT_FOUND)
             continue;
         judge->points[count++] = (struct point){
-            value_of(sample, costs, column, judge->history[i].divisor), sample->trial, has_gap};
+            noise_own_cost(sample, costs->self, column) / divisor, sample->trial, has_gap};
         has_gap = false;
     }
     return count;
 }
 
-static void fill_defaults(struct limits *limits, const struct sample *run, size_t metric,
-                          bool is_per_event)
+/* A floor for every metric is meant for counts, and must not lower that of a time. */
+static void fill_defaults(struct limits *limits, const struct measurement *measurement,
+                          amount_t divisor)
 {
-    const char *name = run->outline.metrics.texts[metric];
     if (!limits->has[RULE_NOISY])
-        limits->values[RULE_NOISY] = metric_is_noisy(name);
-    if (!limits->has[RULE_FLOOR])
+        limits->values[RULE_NOISY] =
+            metric_is_noisy(measurement->run->outline.metrics.texts[measurement->metric]);
+    if (!limits->has[RULE_FLOOR] || !limits->names_metric)
         limits->values[RULE_FLOOR] =
-            metric_default_floor(name, limits->values[RULE_NOISY] != 0, run->outline.totals[metric],
-                                 is_per_event ? run->events : 1);
+            fmaxl(limits->values[RULE_FLOOR], noise_floor(measurement) / divisor);
 }
 
-static void judge_metric(const struct judge *judge, uint32_t component, size_t metric)
+static const struct sample *sample_of_trial(const struct judge *judge, int64_t trial)
+{
+    const struct earlier *earlier = judge->history;
+    while (earlier->sample->trial != trial)
+        earlier++;
+    return earlier->sample;
+}
+
+static void judge_metric(struct judge *judge, uint32_t component, size_t metric)
 {
     static const enum finding_kind kinds[] = {[MOVEMENT_STEP] = FINDING_REGRESSION,
                                               [MOVEMENT_CREEP] = FINDING_CREEP,
@@ -125,16 +146,19 @@ static void judge_metric(const struct judge *judge, uint32_t component, size_t m
     struct entry *costs = sample_costs(run, component);
     struct finding finding = {.component = judge->samples->components.texts[component],
                               .metric = run->outline.metrics.texts[metric],
-                              .value = value_of(run, costs, metric, run->events),
-                              .is_per_event = part_in_events(run, costs, metric) != 0};
+                              .is_per_event = is_per_event(run, costs)};
+    amount_t divisor = finding.is_per_event ? run->events : 1;
     struct limits limits = rules_limits(judge->rules, finding.component, finding.metric);
-    size_t count = gather_points(judge, component, finding.metric);
+    size_t count = gather_points(judge, component, finding.metric, divisor);
+    judge->rules_ignore_some |= limits.has[RULE_IGNORE] && limits.values[RULE_IGNORE] != 0;
     if (count == 0 || limits.values[RULE_IGNORE] != 0)
         return;
     names_add(&judge->verdict->components, finding.component);
     names_add(&judge->verdict->metrics, finding.metric);
 
-    fill_defaults(&limits, run, metric, finding.is_per_event);
+    struct measurement measurement = {run, finding.component, costs->self, metric, &limits};
+    fill_defaults(&limits, &measurement, divisor);
+    finding.value = noise_own_cost(run, costs->self, metric) / divisor;
     struct assessment assessment = baseline_assess(judge->points, count, finding.value, &limits);
     if (assessment.movement == MOVEMENT_NONE)
         return;
@@ -142,34 +166,46 @@ static void judge_metric(const struct judge *judge, uint32_t component, size_t m
     finding.baseline = assessment.baseline.value;
     finding.allowed = assessment.baseline.allowed;
     finding.trial = assessment.baseline.trial;
+    if (finding_is_growth(&finding)) {
+        const struct sample *old = sample_of_trial(judge, finding.trial);
+        struct growth growth = {finding.baseline * divisor, old, sample_costs(old, component)->self,
+                                judge->points, count};
+        struct margin margin = noise_margin(&measurement, growth);
+        if (finding.value - finding.baseline <= finding.allowed + margin.amount / divisor) {
+            finding.kind = FINDING_UNCONFIRMED;
+            finding.reason = margin.cause;
+        }
+    }
     verdict_add(judge->verdict, finding);
 }
 
-/* The component is on one side only, which is `side`. It is told in the first metric that counts.
+/* The component is on one side only, which is `sample`. It is told in the first metric that counts.
  */
-static void judge_presence(const struct judge *judge, uint32_t component, struct earlier side)
+static void judge_presence(const struct judge *judge, uint32_t component,
+                           const struct sample *sample)
 {
-    const struct sample *sample = side.sample;
     struct entry *costs = sample_costs(sample, component);
     bool is_new = sample == judge->run;
     for (size_t i = 0; i < sample->outline.metrics.count; i++) {
-        struct finding finding = {is_new ? FINDING_APPEARED : FINDING_VANISHED,
-                                  judge->samples->components.texts[component],
-                                  sample->outline.metrics.texts[i],
-                                  .is_per_event = part_in_events(sample, costs, i) != 0,
-                                  .trial = is_new ? 0 : sample->trial};
+        struct finding finding = {
+            is_new ? FINDING_APPEARED : FINDING_VANISHED,
+            judge->samples->components.texts[component], sample->outline.metrics.texts[i],
+            .is_per_event = is_per_event(sample, costs), .trial = is_new ? 0 : sample->trial};
         struct limits limits = rules_limits(judge->rules, finding.component, finding.metric);
-        if (limits.values[RULE_OPTIONAL] != 0)
+        /* Whether anything falls outside the hooks can be a matter of timing. */
+        if (limits.values[RULE_OPTIONAL] != 0 ||
+            (!is_new && text_equal(finding.component, NAME_NONE)))
             return;
         if (limits.values[RULE_IGNORE] != 0)
             continue;
-        *(is_new ? &finding.value : &finding.baseline) = value_of(sample, costs, i, side.divisor);
+        *(is_new ? &finding.value : &finding.baseline) =
+            (amount_t)costs->self[i] / (finding.is_per_event ? sample->events : 1);
         verdict_add(judge->verdict, finding);
         return;
     }
 }
 
-static void judge_component(const struct judge *judge, uint32_t component)
+static void judge_component(struct judge *judge, uint32_t component)
 {
     const struct sample *run = judge->run;
     size_t latest = judge->count;
@@ -177,9 +213,9 @@ static void judge_component(const struct judge *judge, uint32_t component)
         latest--;
     if (sample_costs(run, component) == NULL) {
         if (latest > 0)
-            judge_presence(judge, component, judge->history[latest - 1]);
+            judge_presence(judge, component, judge->history[latest - 1].sample);
     } else if (latest == 0) {
-        judge_presence(judge, component, (struct earlier){run, .divisor = run->events});
+        judge_presence(judge, component, run);
     } else {
         for (size_t metric = 0; metric < run->outline.metrics.count; metric++)
             judge_metric(judge, component, metric);
@@ -194,8 +230,9 @@ static void judge_costs(struct judge *judge, const struct sample *standard)
     gather_history(judge, standard);
     for (uint32_t i = 0; i < judge->samples->components.count; i++)
         judge_component(judge, i);
-    rules_note_unmatched(rules, &judge->samples->components, &judge->run->outline.metrics,
-                         &judge->verdict->notes);
+    note_new_metrics(judge);
+    if (judge->verdict->metrics.count > 0)
+        coverage_describe(judge->verdict, judge->run, judge->rules_ignore_some);
     if (rules->file != NULL && rules->count == 0 && !alerts_are_configured(&rules->alerts))
         verdict_note(judge->verdict, "%s has no rule, so the default limits hold", rules->file);
     free(judge->points);
@@ -205,18 +242,21 @@ static void judge_costs(struct judge *judge, const struct sample *standard)
 void judge_samples(struct verdict *verdict, const struct samples *samples,
                    const struct rules *rules)
 {
-    const struct sample *run = &samples->items[samples->count - 1];
+    const struct sample *run = samples_run(samples);
+    const struct sample *standard = samples_standard(samples);
     struct judge judge = {verdict, samples, rules, .run = run};
-    const struct sample *standard = samples->items;
-    while (standard + 1 < run && standard->outline.incomplete)
-        standard++;
 
     verdict->is_incomplete = run->outline.incomplete;
     if (run->outline.incomplete)
-        add_obstacle(verdict, "the run was cut short or is incomplete", 0);
-    if (standard < run && check_comparable(&judge, standard) && !run->outline.incomplete)
+        verdict_add_obstacle(verdict, "the run was cut short or is incomplete", 0);
+    if (standard < run)
+        check_comparable(&judge, standard);
+    if (standard < run && verdict->finding_count == 0)
         judge_costs(&judge, standard);
-    if (run->costs.count == 0 && !verdict_fails(verdict))
-        add_obstacle(verdict, "the run has no costs", 0);
-    verdict_sort(verdict);
+    if (verdict_fails(verdict))
+        return;
+    if (run->costs.count == 0 && !verdict->events_differ)
+        verdict_add_obstacle(verdict, "the run has no costs", 0);
+    else if (standard < run && verdict->metrics.count == 0)
+        verdict_add_obstacle(verdict, "no cost that both runs have is left to judge", 0);
 }

@@ -7,7 +7,7 @@
 #include "history/samples.h"
 #include "history/verdict.h"
 
-/* Judges the last sample against the others, of which the first complete one sets the standard. */
+/* Judges the last sample against the others, after shared_events_keep(). It does not sort. */
 void judge_samples(struct verdict *verdict, const struct samples *samples,
                    const struct rules *rules);
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "history/rules.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,8 @@
 
 #include "client/pattern.h"
 #include "dumps/text.h"
+#include "history/metric_kinds.h"
+#include "intervals/text.h"
 
 const char *const rule_key_names[] = {
     "Relative", "Absolute", "Floor",     "Creep",  "Noisy",
@@ -25,6 +28,7 @@ static void release_patterns(struct patterns *patterns)
         algprof_pattern_free(patterns->compiled[i]);
     free(patterns->compiled);
     names_release(&patterns->texts);
+    names_release(&patterns->sources);
 }
 
 void rules_release(struct rules *rules)
@@ -49,6 +53,13 @@ static bool matches_name(const struct patterns *patterns, size_t index, const ch
            algprof_pattern_match(patterns->compiled[index], name) > 0;
 }
 
+/* No two metrics differ only in case. */
+static bool matches_metric(const struct patterns *patterns, size_t index, const char *name)
+{
+    return algprof_text_equal_any_case(patterns->texts.texts[index], name) ||
+           matches_name(patterns, index, name);
+}
+
 static bool matches_component(const struct patterns *patterns, size_t index, const char *label)
 {
     const char *dot = strrchr(label, '.');
@@ -68,57 +79,76 @@ static bool selects(const struct patterns *patterns, matcher *matches, const cha
     return patterns->texts.count == 0;
 }
 
-static void note_unmatched(struct names *notes, const char *place, const struct patterns *patterns,
-                           matcher *matches, const struct names *names)
+static bool matches_any(const struct patterns *patterns, size_t index, matcher *matches,
+                        const struct names *names)
 {
-    for (size_t i = 0; i < patterns->texts.count; i++) {
-        size_t tried = 0;
-        while (tried < names->count && !matches(patterns, i, names->texts[tried]))
-            tried++;
-        if (tried < names->count)
+    size_t tried = 0;
+    while (tried < names->count && !matches(patterns, index, names->texts[tried]))
+        tried++;
+    return tried < names->count;
+}
+
+/* A pattern for a component may leave out the hook. */
+static unsigned distance_to(const char *pattern, const char *name)
+{
+    char *with_hook = text_format("%s.execute", pattern);
+    unsigned whole = algprof_text_distance(pattern, name);
+    unsigned hooked = algprof_text_distance(with_hook, name);
+    free(with_hook);
+    return whole < hooked ? whole : hooked;
+}
+
+static const char *nearest_name(const char *pattern, const struct names *names)
+{
+    const char *nearest = "";
+    unsigned least = UINT_MAX;
+    for (size_t i = 0; i < names->count; i++) {
+        unsigned distance = distance_to(pattern, names->texts[i]);
+        if (distance < least) {
+            least = distance;
+            nearest = names->texts[i];
+        }
+    }
+    return nearest;
+}
+
+void rules_find_unmatched(const struct rules *rules, enum rule_key key, const struct names *names,
+                          struct names *sentences)
+{
+    bool of_metrics = key == RULE_METRIC;
+    for (const struct rule *rule = rules->items; rule < rules->items + rules->count; rule++) {
+        const struct patterns *patterns = of_metrics ? &rule->metrics : &rule->components;
+        if (!of_metrics && rule->limits.values[RULE_OPTIONAL] != 0)
             continue;
-        char *note =
-            text_format("%s: this rule's '%s' matches no %s", place, patterns->texts.texts[i],
-                        matches == matches_name ? "metric" : "component");
-        names_add(notes, note);
-        free(note);
+        for (size_t i = 0; i < patterns->texts.count; i++) {
+            const char *pattern = patterns->texts.texts[i];
+            if (matches_any(patterns, i, of_metrics ? matches_metric : matches_component, names))
+                continue;
+            char *sentence =
+                text_format("%s:%zu: this rule's '%s' matches no %s; the nearest is %s",
+                            rules->file, rule->line, pattern, of_metrics ? "metric" : "component",
+                            nearest_name(pattern, names));
+            names_add(sentences, sentence);
+            free(sentence);
+        }
     }
 }
 
-void rules_note_unmatched(const struct rules *rules, const struct names *components,
-                          const struct names *metrics, struct names *notes)
+bool rules_key_is_of_caches(const char *key)
 {
-    for (size_t i = 0; i < rules->count; i++) {
-        const struct rule *rule = &rules->items[i];
-        char *place = text_format("%s:%zu", rules->file, rule->line);
-        note_unmatched(notes, place, &rule->components, matches_component, components);
-        note_unmatched(notes, place, &rule->metrics, matches_name, metrics);
-        free(place);
-    }
-}
-
-/* One stall of the disk multiplies an I/O time, more accesses in order are no worse, and a native
- * run's split of its waits rests on a few samples. */
-static bool is_judged_only_if_named(const char *metric)
-{
-    static const char *const names[] = {
-        "read_ns",      "write_ns",      "meta_ns",      "seq_reads",  "seq_writes",
-        "consec_reads", "consec_writes", "sync_wait_ns", "io_wait_ns", "sleep_ns"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (text_equal(metric, names[i]))
-            return true;
-    }
-    return false;
+    return text_equal(key, "I1") || text_equal(key, "D1") || text_equal(key, "LL") ||
+           text_after(key, "cache-") != NULL;
 }
 
 struct limits rules_limits(const struct rules *rules, const char *component, const char *metric)
 {
-    struct limits limits = {.values[RULE_IGNORE] = is_judged_only_if_named(metric)};
+    struct limits limits = {.values[RULE_IGNORE] = metric_is_judged_only_if_named(metric)};
     for (size_t i = 0; i < rules->count; i++) {
         const struct rule *rule = &rules->items[i];
-        if (!selects(&rule->metrics, matches_name, metric) ||
+        if (!selects(&rule->metrics, matches_metric, metric) ||
             !selects(&rule->components, matches_component, component))
             continue;
+        limits.names_metric |= rule->metrics.texts.count > 0;
         if (rule->metrics.texts.count > 0 && !limits.has[RULE_IGNORE])
             limits.values[RULE_IGNORE] = 0;
         for (enum rule_key key = 0; key < RULE_KEY_COUNT; key++) {

@@ -43,11 +43,13 @@ static inline bool rule_key_is_switch(enum rule_key key)
 struct limits {
     bool has[RULE_KEY_COUNT];
     amount_t values[RULE_KEY_COUNT];
+    bool names_metric; /* some rule that matches has a Metric */
 };
 
 /* Matches whatever any of them does, and everything if there are none. */
 struct patterns {
     struct names texts;
+    struct names sources; /* what was compiled */
     struct algprof_pattern **compiled;
 };
 
@@ -81,8 +83,11 @@ char *rules_format(const struct rules *rules);
 
 /* What the matching rules say; for each key the last one holds. `component` is Name.hook. */
 struct limits rules_limits(const struct rules *rules, const char *component, const char *metric);
-/* Adds a note for each pattern that matches none of these. */
-void rules_note_unmatched(const struct rules *rules, const struct names *components,
-                          const struct names *metrics, struct names *notes);
+/* Adds a sentence for each pattern of RULE_COMPONENT or RULE_METRIC that matches none of these. */
+void rules_find_unmatched(const struct rules *rules, enum rule_key key, const struct names *names,
+                          struct names *sentences);
+
+/* Whether this key of a run's set-up describes the simulated caches. */
+bool rules_key_is_of_caches(const char *key);
 
 #endif

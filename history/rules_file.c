@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "client/pattern.h"
+#include "client/setting_names.h"
 #include "client/unicode.h"
 #include "client/values.h"
 #include "dumps/text.h"
@@ -192,6 +193,7 @@ static int take_limit(struct limits *limits, enum rule_key key, const struct ini
 struct pattern_sink {
     struct patterns *patterns;
     const struct algprof_source *source;
+    const char *options; /* of PCRE2, to go before each pattern */
 };
 
 static int take_pattern(void *data, const char *text, const char *where)
@@ -203,21 +205,25 @@ static int take_pattern(void *data, const char *text, const char *where)
     if (status != 0 || names_add(&patterns->texts, text) < count)
         return status;
     patterns->compiled = memory_extend(patterns->compiled, count, sizeof(void *));
-    patterns->compiled[count] = algprof_pattern_new(patterns->texts.texts[count]);
+    char *source = text_format("%s%s", sink->options, text);
+    patterns->compiled[count] = algprof_pattern_new(names_keep(&patterns->sources, source));
+    free(source);
     if (patterns->compiled[count] == NULL)
         memory_exhausted();
     return 0;
 }
 
-static int take_patterns(struct patterns *patterns, const char *key, const struct ini_entry *entry)
+static int take_patterns(struct rule *rule, enum rule_key key, const struct ini_entry *entry)
 {
-    struct pattern_sink sink = {patterns, entry->source};
+    struct patterns *patterns = key == RULE_METRIC ? &rule->metrics : &rule->components;
+    struct pattern_sink sink = {patterns, entry->source, key == RULE_METRIC ? "(?i)" : ""};
     int status = algprof_value_read(entry->source, entry->line,
                                     &(struct algprof_item_sink){take_pattern, &sink, false});
     if (status != 0 || patterns->texts.count > 0)
         return status;
     return algprof_source_fail(entry->source, entry->line,
-                               "%s needs a pattern; leave it out to match everything", key);
+                               "%s needs a pattern; leave it out to match everything",
+                               rule_key_names[key]);
 }
 
 static int take_rule_entry(struct rule *rule, const struct ini_entry *entry)
@@ -228,8 +234,7 @@ static int take_rule_entry(struct rule *rule, const struct ini_entry *entry)
         return status;
     if (key < RULE_KEY_COUNT)
         return take_limit(&rule->limits, (enum rule_key)key, entry);
-    return take_patterns(key == RULE_COMPONENT ? &rule->components : &rule->metrics,
-                         rule_key_names[key], entry);
+    return take_patterns(rule, (enum rule_key)key, entry);
 }
 
 static int take_history(struct rules *rules, const struct ini_entry *entry)
@@ -244,13 +249,47 @@ static int take_history(struct rules *rules, const struct ini_entry *entry)
     return status;
 }
 
+struct tolerance_sink {
+    struct names *tolerated;
+    const struct ini_entry *entry;
+};
+
+/* Keeps the name as a run's set-up spells it. */
+static int take_tolerated(void *data, const char *text, const char *where)
+{
+    static const char *const words[] = {"settings",   "metrics",       "I1", "D1", "LL",
+                                        "cache-warm", "cache-prefetch"};
+    const struct tolerance_sink *sink = data;
+    const struct algprof_setting *setting =
+        algprof_setting_find(NULL, (struct algprof_slice){text, strchr(text, '\0')});
+    const char *name = setting != NULL ? setting->name : NULL;
+    (void)where;
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (algprof_text_equal_any_case(text, words[i]))
+            name = words[i];
+    }
+    if (name == NULL)
+        return refuse(sink->entry, "Tolerate", text,
+                      "a setting such as ProfiledEvents, or settings, metrics, I1, D1, LL, "
+                      "cache-warm or cache-prefetch");
+    names_add(sink->tolerated, name);
+    return 0;
+}
+
+static int take_tolerance(struct rules *rules, const struct ini_entry *entry)
+{
+    struct tolerance_sink sink = {&rules->tolerated, entry};
+    return algprof_value_read(entry->source, entry->line,
+                              &(struct algprof_item_sink){take_tolerated, &sink, false});
+}
+
 static int take_regress_entry(struct rules *rules, const struct ini_entry *entry)
 {
     static const char *const keys[] = {"History", "Tolerate", NULL};
     size_t key = 0;
     int status = ini_find_key(entry, keys, &key);
     if (status == 0)
-        return key == 0 ? take_history(rules, entry) : ini_items(entry, &rules->tolerated);
+        return key == 0 ? take_history(rules, entry) : take_tolerance(rules, entry);
     for (const char *const *name = rule_key_names; *name != NULL; name++) {
         if (algprof_slice_is(entry->key.name, *name))
             return algprof_source_fail(entry->source, entry->line,

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "analysis/setup.h"
+#include "dumps/format.h"
+#include "dumps/text.h"
 #include "history/baseline.h"
 #include "history/verdict.h"
 
@@ -43,9 +45,23 @@ static void name_whole(struct samples *samples, struct sample *sample)
     table_release(&parts);
 }
 
+/* Threads are numbered as they start, so a high number tells of others that had no cost. */
+static uint64_t count_threads(const struct profile *profile)
+{
+    const struct table *threads = &profile->costs[BY_THREAD];
+    uint64_t count = 1;
+    for (size_t i = 0; i < threads->count; i++) {
+        uint64_t number = table_at(threads, i)->key.detail;
+        count = number > count ? number : count;
+    }
+    return count;
+}
+
 void samples_add_profile(struct samples *samples, const struct profile *profile)
 {
     struct sample *sample = begin_sample(samples, &profile->metrics, profile->totals);
+    sample->profile = profile;
+    sample->threads = count_threads(profile);
     sample->events = setup_events_collected(profile);
     sample->events_ended = setup_events_ended(profile);
     sample->outline.incomplete = profile->incomplete;
@@ -151,6 +167,29 @@ void samples_release(struct samples *samples)
     }
     free(samples->items);
     names_release(&samples->components);
+}
+
+struct sample *samples_standard(const struct samples *samples)
+{
+    struct sample *standard = samples->items;
+    while (standard + 1 < samples_run(samples) && standard->outline.incomplete)
+        standard++;
+    return standard;
+}
+
+cost_t sample_stream_reads(const struct sample *sample, const char *component)
+{
+    const struct profile *profile = sample->profile;
+    const struct table *files = &profile->costs[BY_FILE];
+    uint32_t streams = names_find(&profile->names, FORMAT_STREAMS);
+    const char *label = text_equal(component, VERDICT_WHOLE) ? NAME_NONE : component;
+    for (size_t i = 0; i < files->count; i++) {
+        const struct entry *entry = table_at(files, i);
+        if (entry->key.subject == streams &&
+            text_equal(profile->components[entry->key.group].label, label))
+            return entry->self[profile_first_io_metric(profile) + IO_READS];
+    }
+    return 0;
 }
 
 struct entry *sample_costs(const struct sample *sample, uint32_t component)

@@ -6,23 +6,26 @@
 #include "history/store.h"
 
 struct sample {
-    int64_t trial;          /* or 0 */
+    int64_t trial;                 /* or 0 */
+    const struct profile *profile; /* borrowed; NULL for a trial */
     struct profile outline; /* only its set-up, metrics, totals, `incomplete` and `is_excerpt` */
     uint64_t events;        /* those that have a cost */
     uint64_t events_ended;
-    bool follows_gap; /* the trials just before it were not read */
+    uint64_t threads;      /* at least so many ran; 0 for a trial */
+    bool has_other_events; /* than those that are judged */
+    bool follows_gap;      /* the trials just before it were not read */
     /* subject: a component of the set. In place of the inclusive cost is the part in events. */
     struct table costs;
 };
 
-/* Oldest first. All zero is empty. */
+/* Oldest first, and at last the run that is judged. All zero is empty. */
 struct samples {
     struct sample *items;
     size_t count;
     struct names components; /* Name.hook, NAME_NONE or VERDICT_WHOLE */
 };
 
-/* The profile must keep BY_SHARE. */
+/* The profile must be loaded with culprits_scope(). */
 void samples_add_profile(struct samples *samples, const struct profile *profile);
 /*
  * Adds the experiment's trials below `before`, unless that is 0, from the last accepted one on. Of
@@ -32,7 +35,17 @@ bool samples_add_history(struct samples *samples, struct store *store, struct ex
                          int64_t before, size_t newest);
 void samples_release(struct samples *samples);
 
+static inline struct sample *samples_run(const struct samples *samples)
+{
+    return &samples->items[samples->count - 1];
+}
+
+/* What the run must be comparable with: the first complete sample. The run, if it is alone. */
+struct sample *samples_standard(const struct samples *samples);
+
 /* NULL if the sample lacks the component. */
 struct entry *sample_costs(const struct sample *sample, uint32_t component);
+/* How often the component read from pipes and sockets. The sample must be of a profile. */
+cost_t sample_stream_reads(const struct sample *sample, const char *component);
 
 #endif

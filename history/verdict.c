@@ -20,6 +20,11 @@ void verdict_add(struct verdict *verdict, struct finding finding)
     verdict->findings[verdict->finding_count++] = finding;
 }
 
+void verdict_add_obstacle(struct verdict *verdict, const char *reason, int64_t trial)
+{
+    verdict_add(verdict, (struct finding){FINDING_INCOMPARABLE, .reason = reason, .trial = trial});
+}
+
 void verdict_note(struct verdict *verdict, const char *format, ...)
 {
     va_list arguments;
@@ -57,6 +62,8 @@ void verdict_release(struct verdict *verdict)
     free(verdict->findings);
     names_release(&verdict->components);
     names_release(&verdict->metrics);
+    names_release(&verdict->judged);
+    names_release(&verdict->unjudged);
     names_release(&verdict->notes);
     names_release(&verdict->texts);
 }
@@ -68,12 +75,14 @@ enum outcome verdict_outcome(const struct verdict *verdict)
         if (verdict->findings[i].kind < gravest)
             gravest = verdict->findings[i].kind;
     }
-    if (gravest >= FINDING_IMPROVED)
+    if (gravest >= FINDING_UNCONFIRMED)
         return verdict->baselines > 0 ? OUTCOME_PASSED : OUTCOME_NO_HISTORY;
     if (verdict->is_accepted)
         return OUTCOME_ACCEPTED;
     if (gravest <= FINDING_CREEP)
         return OUTCOME_REGRESSED;
+    if (gravest == FINDING_BAD_RULE)
+        return OUTCOME_BAD_RULES;
     return gravest == FINDING_VANISHED ? OUTCOME_VANISHED : OUTCOME_INCOMPARABLE;
 }
 
@@ -88,6 +97,7 @@ const char *finding_kind_name(enum finding_kind kind)
         [FINDING_REGRESSION] = "regression",     [FINDING_CREEP] = "creep",
         [FINDING_INCOMPARABLE] = "incomparable", [FINDING_VANISHED] = "vanished",
         [FINDING_IMPROVED] = "improved",         [FINDING_APPEARED] = "appeared",
+        [FINDING_BAD_RULE] = "bad-rule",         [FINDING_UNCONFIRMED] = "unconfirmed",
     };
     return names[kind];
 }
@@ -100,6 +110,7 @@ const char *outcome_name(enum outcome outcome)
         [OUTCOME_ACCEPTED] = "accepted",
         [OUTCOME_VANISHED] = "vanished",
         [OUTCOME_INCOMPARABLE] = "incomparable",
+        [OUTCOME_BAD_RULES] = "bad-rules",
         [OUTCOME_REGRESSED] = "regressed",
     };
     return names[outcome];

@@ -11,9 +11,11 @@
 enum finding_kind {
     FINDING_REGRESSION,
     FINDING_CREEP,
+    FINDING_BAD_RULE,
     FINDING_INCOMPARABLE,
     FINDING_VANISHED,
-    FINDING_IMPROVED, /* from here on they are no failures */
+    FINDING_UNCONFIRMED, /* growth that noise can explain. From here on they are no failures */
+    FINDING_IMPROVED,
     FINDING_APPEARED,
 };
 
@@ -26,12 +28,12 @@ struct culprit {
     amount_t value;
 };
 
-/* Amounts are self costs, with their part in events per event. A text that does not apply is "". */
+/* Amounts are self costs. A text that does not apply is "". */
 struct finding {
     enum finding_kind kind;
     const char *component;
     const char *metric;
-    const char *reason; /* why the runs are not comparable */
+    const char *reason; /* what is wrong with a rule or a comparison, or why growth is in doubt */
     amount_t baseline;
     amount_t value;
     amount_t allowed; /* growth */
@@ -48,6 +50,7 @@ enum outcome {
     OUTCOME_ACCEPTED, /* the run is a trial that was accepted, whatever the findings */
     OUTCOME_VANISHED,
     OUTCOME_INCOMPARABLE,
+    OUTCOME_BAD_RULES,
     OUTCOME_REGRESSED,
 };
 
@@ -63,6 +66,10 @@ struct verdict {
     size_t baselines;        /* how many runs it was compared with */
     struct names components; /* those that were judged */
     struct names metrics;    /* the same */
+    struct names judged;     /* in words */
+    struct names unjudged;   /* the same */
+    bool events_differ;
+    uint64_t shared_events; /* how many were judged, if so */
     struct finding *findings;
     size_t finding_count;
     struct names notes;
@@ -71,6 +78,8 @@ struct verdict {
 
 /* Copies the texts, which may be NULL. */
 void verdict_add(struct verdict *verdict, struct finding finding);
+/* For a reason why the run is not comparable with this trial, or with any if that is 0. */
+void verdict_add_obstacle(struct verdict *verdict, const char *reason, int64_t trial);
 void verdict_note(struct verdict *verdict, const char *format, ...) PRINTF_LIKE(2, 3);
 /* By kind, then by metric, and then the largest change first. */
 void verdict_sort(struct verdict *verdict);
@@ -81,12 +90,18 @@ bool verdict_fails(const struct verdict *verdict);
 
 static inline bool finding_fails(const struct finding *finding)
 {
-    return finding->kind < FINDING_IMPROVED;
+    return finding->kind < FINDING_UNCONFIRMED;
 }
 
 static inline bool finding_is_growth(const struct finding *finding)
 {
     return finding->kind <= FINDING_CREEP;
+}
+
+/* Otherwise it has only a reason. */
+static inline bool finding_has_amounts(const struct finding *finding)
+{
+    return finding->kind != FINDING_BAD_RULE && finding->kind != FINDING_INCOMPARABLE;
 }
 
 /* One word each, as JSON and the database have them. */

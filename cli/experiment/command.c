@@ -15,8 +15,9 @@ static void print_help(void)
 {
     puts("usage: algprof experiment [OPTION]... FILE [JOB]...\n\n"
          "Builds and profiles the jobs that FILE describes, or those named. Stores each run,\n"
-         "judges it by the rules, and sends the alerts. Exits with 3 if a verdict fails, or else\n"
-         "with 1 if a job does.\n\n"
+         "judges it by the rules, and sends the alerts. Exits with 3 on a regression, or else\n"
+         "with 1 if a job fails. Runs under Valgrind get --cache-sim=yes and\n"
+         "--count-divisions=yes, unless Options turns them off.\n\n"
          "  -n, --dry-run      check the files, and say what would be done\n"
          "  --db DATABASE      an SQLite file or a postgresql:// URL (default: ALGPROF_DB, or\n"
          "                     else " DB_DEFAULT_FILE ")\n"

@@ -76,6 +76,19 @@ static bool add_run_arguments(struct words *words, const struct plan_job *job,
     return add_expanded(words, job->values[PLAN_COMMAND], true);
 }
 
+/* Instructions alone miss a change that is slow through misses or divisions. These options go
+ * first, so that the job's own override them. */
+static void add_default_options(struct run_options *options)
+{
+    struct words all = {0};
+    words_add(&all, "--count-divisions=yes");
+    words_add(&all, "--cache-sim=yes");
+    for (size_t i = 0; i < options->for_valgrind.count; i++)
+        words_add(&all, options->for_valgrind.items[i]);
+    words_release(&options->for_valgrind);
+    options->for_valgrind = all;
+}
+
 static int profile(const struct plan_job *job, const char *directory)
 {
     struct words words = {0};
@@ -84,8 +97,11 @@ static int profile(const struct plan_job *job, const char *directory)
     int fatal_signal = 0;
     int status = STATUS_NOT_STARTED;
     if (add_run_arguments(&words, job, directory) &&
-        run_options_parse(&options, (int)words.count, words.items) && *options.command != NULL)
+        run_options_parse(&options, (int)words.count, words.items) && *options.command != NULL) {
+        if (!options.is_native)
+            add_default_options(&options);
         status = run_with_options(&options, &fatal_signal);
+    }
     run_options_release(&options);
     words_release(&words);
     if (fatal_signal != 0)

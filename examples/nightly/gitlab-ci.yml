@@ -30,7 +30,8 @@ pages:
   artifacts:
     paths: [public]
 
-# Judged against the nightly history, and not added to it.
+# Judged against the nightly history, and not added to it. The run needs the metrics that
+# `algprof experiment` records.
 merge-request:
   stage: test
   rules:
@@ -38,7 +39,9 @@ merge-request:
   script:
     - mkdir -p build
     - cc -O2 -g -I. -o build/tracker examples/*.c $(pkg-config --cflags --libs algprof) -lm
-    - algprof run -c examples/algorithms.ini -o run -- build/tracker 10
+    - >-
+      algprof run --cache-sim=yes --count-divisions=yes
+      -c examples/algorithms.ini -o run -- build/tracker 10
     - >-
       algprof regress --project tracker --experiment algorithms
       --rules examples/rules.ini --junit run > regress.xml

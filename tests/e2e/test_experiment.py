@@ -240,9 +240,11 @@ class Examples(Experiments, SqliteCase):
         self.assertEqual(self.summary(done),
                          ["algorithms: regressed (trial 3)", "start-up: passed (trial 4)"])
         self.assertEqual([mail.message["Subject"] for mail in box.mails],
-                         ["algprof: tracker/algorithms: Regression in TightFitter.execute"])
-        self.assertEqual([finding["component"] for body in hook.bodies
-                          for finding in body["verdict"]["findings"]], ["TightFitter.execute"])
+                         ["algprof: tracker/algorithms: Regression in TightFitter.execute. "
+                          "Judged: instructions (Ir), cache misses, divisions. "
+                          "Not judged: mispredictions, I/O, time."])
+        self.assertEqual({finding["component"] for body in hook.bodies
+                          for finding in body["verdict"]["findings"]}, {"TightFitter.execute"})
 
         self.script(before + gitlab["merge-request"]["script"], 3)
         self.assertIn("<failure", (self.directory / "regress.xml").read_text())

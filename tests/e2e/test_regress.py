@@ -157,7 +157,8 @@ class Outputs(Runs):
     def test_text_beside_files(self):
         done = self.slowed("--junit=a.xml", "--markdown=a.md", "--json=a.json")
         self.assertEqual(done.stdout, """\
-Regression in Fit.execute
+Regression in Fit.execute. Judged: instructions (Ir). Not judged: cache misses, mispredictions, \
+divisions, I/O, time.
 run002 against run001
 
 regression: Fit.execute grew from 100,000 to 103,000 Ir per event (+3.00%; the limit is +2.00%)
@@ -248,7 +249,7 @@ class History:
 
     def test_a_stored_regression_is_no_baseline_until_it_is_accepted(self):
         self.add(self.made())
-        self.add(self.made(costs(50_000), events=5))
+        self.add(self.made(costs(50_000)))
         slow = [self.add(self.made(costs(53_000))) for _ in range(3)]
         for run in (slow[0], slow[2], self.made(costs(53_000))):
             finding, = self.judge(3, run)["findings"]

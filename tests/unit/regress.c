@@ -5,6 +5,7 @@
 
 #include "dumps/memory.h"
 #include "history/baseline.h"
+#include "history/metric_kinds.h"
 #include "history/statistics.h"
 #include "tests/unit/suite.h"
 

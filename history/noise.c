@@ -1,0 +1,271 @@
+/* SPDX-License-Identifier: MIT */
+#include "history/noise.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analysis/cycles.h"
+#include "dumps/format.h"
+#include "dumps/text.h"
+#include "history/metric_kinds.h"
+#include "history/verdict.h"
+
+enum {
+    /* Floors. */
+    NOISY_PARTS_OF_TOTAL = 1000,
+    NOISY_TICKS = 10,
+    NOISY_NANOSECONDS = 1000000,
+    NATIVE_NANOSECONDS = 10000000, /* a few of the scheduler's time slices */
+    PARTS_OF_CYCLES = 100,
+    FEW_MISSES = 10, /* so many come and go with the addresses that the linker chose */
+    FEW_CALLS = 10,
+    FEW_BYTES = 64,      /* the digits of a time or a process id */
+    BUFFER_BYTES = 8192, /* what one call may flush for others */
+
+    /* Margins. */
+    FIRST_USE_CYCLES = 10000, /* of a thread: binding symbols, a new heap and cold caches */
+    PIPE_READS = 1000,
+
+    DIVISION_CYCLES = 20,
+};
+
+/* Margins, as parts of a cost. */
+#define HALF_SPEED 1.0L     /* a core of a shared host can be this much slower for seconds */
+#define UNEVEN_SPEED 0.5L   /* and some code suffers this much more from it than the rest */
+#define INTERRUPTIONS 0.03L /* of the run's CPU time, which may all fall to one component */
+#define INTERLEAVING 0.25L  /* of threads that share caches */
+#define CONTENTION 1.5L     /* for locks, which takes system calls */
+
+static const char *name_of(const struct measurement *measurement)
+{
+    return measurement->run->outline.metrics.texts[measurement->metric];
+}
+
+/* 0 if the run lacks the metric. */
+static amount_t cost_in(const struct sample *run, const cost_t *costs, const char *metric)
+{
+    uint32_t column = names_find(&run->outline.metrics, metric);
+    return column != NOT_FOUND ? costs[column] : 0;
+}
+
+static amount_t time_in_mpi(const struct sample *run, const cost_t *costs)
+{
+    return cost_in(run, costs, FORMAT_MPI_POINT_TO_POINT) +
+           cost_in(run, costs, FORMAT_MPI_COLLECTIVE) + cost_in(run, costs, FORMAT_MPI_SETUP);
+}
+
+bool noise_knows_wait_for_core(const struct sample *run)
+{
+    return profile_is_native(&run->outline) &&
+           names_find(&run->outline.metrics, FORMAT_CPU) != NOT_FOUND;
+}
+
+static amount_t wait_for_core(const struct sample *run, const cost_t *costs)
+{
+    if (!noise_knows_wait_for_core(run))
+        return 0;
+    amount_t blocked = cost_in(run, costs, FORMAT_SYNC_WAIT) + cost_in(run, costs, FORMAT_IO_WAIT) +
+                       cost_in(run, costs, FORMAT_SLEEP) + time_in_mpi(run, costs);
+    return fmaxl(0, cost_in(run, costs, FORMAT_WALL) - cost_in(run, costs, FORMAT_CPU) - blocked);
+}
+
+amount_t noise_own_cost(const struct sample *sample, const cost_t *costs, size_t metric)
+{
+    bool is_wall = text_equal(sample->outline.metrics.texts[metric], FORMAT_WALL);
+    return costs[metric] - (is_wall ? wait_for_core(sample, costs) : 0);
+}
+
+/* Of all processes. */
+static amount_t count_all_threads(const struct sample *run)
+{
+    return fmaxl(run->threads, run->profile->costs[BY_THREAD].count);
+}
+
+static bool has_loose_io(const struct sample *run)
+{
+    return run->threads > 1 || profile_is_native(&run->outline);
+}
+
+static bool counts_bytes(const char *metric)
+{
+    return text_after(metric, "bytes_") != NULL;
+}
+
+/* About how many cycles one unit of the metric takes. */
+static amount_t unit_cycles(const struct measurement *measurement)
+{
+    if (metric_kind_of(name_of(measurement)) == KIND_DIVISIONS)
+        return DIVISION_CYCLES;
+    return fmaxl(1, cycle_model_for(&measurement->run->outline).weights[measurement->metric]);
+}
+
+/* How much of the metric would take as long as the whole component does. */
+static amount_t equivalent_of_cycles(const struct measurement *measurement)
+{
+    struct cycle_model model = cycle_model_for(&measurement->run->outline);
+    amount_t divisions = cost_in(measurement->run, measurement->costs, "Div");
+    return (cycle_estimate(&model, measurement->costs) + divisions * DIVISION_CYCLES) /
+           unit_cycles(measurement);
+}
+
+static amount_t cost_of_first_use(const struct measurement *measurement)
+{
+    return FIRST_USE_CYCLES * (amount_t)measurement->run->threads / unit_cycles(measurement);
+}
+
+static amount_t floor_of_noisy(const struct measurement *measurement)
+{
+    const struct profile *outline = &measurement->run->outline;
+    amount_t nanoseconds = profile_is_native(outline) ? NATIVE_NANOSECONDS : NOISY_NANOSECONDS;
+    return fmaxl(strstr(name_of(measurement), "_ns") != NULL ? nanoseconds : NOISY_TICKS,
+                 fabsl((amount_t)outline->totals[measurement->metric]) / NOISY_PARTS_OF_TOTAL);
+}
+
+/* What threads do between hooks depends on how they happen to meet. */
+static amount_t floor_between_hooks(const struct measurement *measurement)
+{
+    const struct sample *run = measurement->run;
+    enum metric_kind kind = metric_kind_of(name_of(measurement));
+    if (!text_equal(measurement->component, NAME_NONE) || count_all_threads(run) == 1)
+        return 0;
+    if (text_equal(name_of(measurement), FORMAT_WALL))
+        return INFINITY;
+    return kind <= KIND_DIVISIONS && run->threads > 1 ? cost_of_first_use(measurement) : 0;
+}
+
+static amount_t floor_of_metric(const struct measurement *measurement)
+{
+    const char *metric = name_of(measurement);
+    if (measurement->limits->values[RULE_NOISY] != 0)
+        return floor_of_noisy(measurement);
+    switch (metric_kind_of(metric)) {
+    case KIND_CACHES:
+    case KIND_BRANCHES:
+    case KIND_DIVISIONS:
+        if (measurement->limits->names_metric)
+            return text_equal(metric, "Div") || unit_cycles(measurement) == 1 ? 0 : FEW_MISSES;
+        if (measurement->run->threads > 1)
+            return fmaxl(cost_of_first_use(measurement),
+                         equivalent_of_cycles(measurement) / PARTS_OF_CYCLES);
+        return fmaxl(FEW_MISSES, equivalent_of_cycles(measurement) / PARTS_OF_CYCLES);
+    case KIND_IO:
+        if (has_loose_io(measurement->run))
+            return counts_bytes(metric) ? BUFFER_BYTES : FEW_CALLS;
+        return counts_bytes(metric) ? FEW_BYTES : 0;
+    default:
+        return 0;
+    }
+}
+
+amount_t noise_floor(const struct measurement *measurement)
+{
+    return fmaxl(floor_of_metric(measurement), floor_between_hooks(measurement));
+}
+
+/* As a part of the baseline. The other components show how fast the machine was. */
+static amount_t slowness_of_run(const struct measurement *measurement, struct growth growth)
+{
+    const struct sample *run = measurement->run;
+    amount_t old = cost_in(growth.sample, growth.sample->outline.totals, FORMAT_CPU) -
+                   cost_in(growth.sample, growth.costs, FORMAT_CPU);
+    amount_t new = cost_in(run, run->outline.totals, FORMAT_CPU) -
+                   cost_in(run, measurement->costs, FORMAT_CPU);
+    amount_t of_others = old >= NATIVE_NANOSECONDS ? new / old - 1 : UNEVEN_SPEED;
+    return UNEVEN_SPEED + fmaxl(0, fminl(of_others, HALF_SPEED));
+}
+
+/* As a part of the baseline. Enough trials show how steady the machine is. */
+static amount_t unsteadiness_of_history(struct growth growth)
+{
+    if (growth.point_count < BASELINE_WINDOW)
+        return INFINITY;
+    amount_t least = INFINITY;
+    amount_t most = 0;
+    for (size_t i = 0; i < BASELINE_WINDOW; i++) {
+        least = fminl(least, growth.points[i].value);
+        most = fmaxl(most, growth.points[i].value);
+    }
+    return least > 0 ? 2 * (most / least - 1) : INFINITY;
+}
+
+/* Whoever sets a limit has allowed for the machine. */
+static amount_t margin_of_speed(const struct measurement *measurement, struct growth growth)
+{
+    const struct sample *run = measurement->run;
+    if (measurement->limits->has[RULE_RELATIVE] || measurement->limits->has[RULE_ABSOLUTE])
+        return 0;
+    return fminl(growth.baseline * unsteadiness_of_history(growth),
+                 growth.baseline * slowness_of_run(measurement, growth) +
+                     cost_in(run, run->outline.totals, FORMAT_CPU) * INTERRUPTIONS);
+}
+
+static struct margin margin_of_time(const struct measurement *measurement, struct growth growth)
+{
+    const struct sample *run = measurement->run;
+    const cost_t *costs = measurement->costs;
+    const cost_t *totals = run->outline.totals;
+    const char *metric = name_of(measurement);
+    amount_t amount = margin_of_speed(measurement, growth);
+    /* One thread's wait for a core or a disk can keep every other one waiting. */
+    amount_t passed_on = (wait_for_core(run, totals) + cost_in(run, totals, FORMAT_IO_WAIT)) *
+                         (count_all_threads(run) - 1);
+    if (text_after(metric, "mpi_") != NULL || text_equal(metric, FORMAT_SYNC_WAIT))
+        amount += passed_on;
+    /* A rank spins while it waits. */
+    if (text_equal(metric, FORMAT_CPU))
+        amount += fminl(time_in_mpi(run, costs), passed_on);
+    if (text_equal(metric, FORMAT_WALL)) {
+        amount_t for_others = cost_in(run, costs, FORMAT_SYNC_WAIT) + time_in_mpi(run, costs);
+        if (text_equal(measurement->component, VERDICT_WHOLE))
+            for_others += cost_in(run, costs, FORMAT_SLEEP);
+        amount += cost_in(run, costs, FORMAT_IO_WAIT) + fminl(for_others, passed_on);
+    }
+    return (struct margin){amount, "the machine may have been busy"};
+}
+
+static struct margin margin_of_io(const struct measurement *measurement, struct growth growth)
+{
+    const struct sample *run = measurement->run;
+    amount_t own = measurement->costs[measurement->metric] - growth.baseline;
+    amount_t of_total = run->outline.totals[measurement->metric] -
+                        cost_in(growth.sample, growth.sample->outline.totals, name_of(measurement));
+    amount_t moved = has_loose_io(run) ? own - fmaxl(0, of_total) : 0;
+    amount_t piecemeal = 0;
+    /* A native run does not know which of its reads were of pipes. */
+    if (text_equal(name_of(measurement), "reads"))
+        piecemeal = profile_is_native(&run->outline)
+                        ? PIPE_READS
+                        : sample_stream_reads(run, measurement->component);
+    if (piecemeal > 0 && piecemeal >= moved)
+        return (struct margin){piecemeal, "a pipe is read in as many pieces as happen to arrive"};
+    return (struct margin){fmaxl(0, moved), "it may have moved here from another component"};
+}
+
+static struct margin margin_of_threads(const struct measurement *measurement, struct growth growth)
+{
+    enum metric_kind kind = metric_kind_of(name_of(measurement));
+    amount_t unit = unit_cycles(measurement);
+    amount_t amount = cost_of_first_use(measurement);
+    if (kind == KIND_SYSTEM_CALLS)
+        amount = FEW_CALLS * (amount_t)measurement->run->threads + growth.baseline * CONTENTION;
+    else if (unit > 1 && kind != KIND_DIVISIONS)
+        amount += equivalent_of_cycles(measurement) * INTERLEAVING;
+    else if (text_equal(measurement->component, NAME_NONE))
+        amount += growth.baseline * INTERLEAVING;
+    return (struct margin){amount, "threads take turns differently in each run"};
+}
+
+struct margin noise_margin(const struct measurement *measurement, struct growth growth)
+{
+    const struct limits *limits = measurement->limits;
+    enum metric_kind kind = metric_kind_of(name_of(measurement));
+    if (limits->has[RULE_NOISY] && limits->values[RULE_NOISY] == 0)
+        return (struct margin){0};
+    if (kind == KIND_TIME && profile_is_native(&measurement->run->outline))
+        return margin_of_time(measurement, growth);
+    if (kind == KIND_IO)
+        return margin_of_io(measurement, growth);
+    if (kind != KIND_TIME && kind != KIND_FOREIGN && measurement->run->threads > 1)
+        return margin_of_threads(measurement, growth);
+    return (struct margin){0};
+}
