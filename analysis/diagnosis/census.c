@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/diagnosis/crew.h"
 #include "analysis/diagnosis/stages.h"
@@ -22,6 +23,7 @@ enum {
 
 struct meters {
     struct weights wall, cpu, sync, io, sleep, messages, setup, reads, writes, bytes;
+    double operation_seconds;
 };
 
 static struct weights seconds_of(const struct profile *profile, const char *first,
@@ -78,10 +80,10 @@ static struct meters meters_of(struct census *census, const char *metric)
     return meters;
 }
 
-static struct shift shift_of(struct census *census, const struct meters *meters,
-                             const struct entry *entry, double operation_seconds)
+/* Adds to the focus what a shift does not hold. */
+static struct shift shift_of(const struct census *census, const struct meters *meters,
+                             const struct entry *entry, struct focus *focus)
 {
-    struct focus *focus = &census->foci[entry->key.group];
     const cost_t *costs = entry->self;
     double setup = weigh(&meters->setup, costs);
     double cpu = weigh(&meters->cpu, costs);
@@ -101,16 +103,17 @@ static struct shift shift_of(struct census *census, const struct meters *meters,
     double reads = weigh(&meters->reads, costs);
     double writes = weigh(&meters->writes, costs);
     double bytes = weigh(&meters->bytes, costs);
-    double in_kernel = COLD_CALL_FACTOR * operation_seconds * (reads + READS_IN_A_WRITE * writes) +
-                       BYTE_SECONDS * bytes;
+    double in_kernel =
+        COLD_CALL_FACTOR * meters->operation_seconds * (reads + READS_IN_A_WRITE * writes) +
+        BYTE_SECONDS * bytes;
     if (census->is_timed)
         in_kernel = fmin(in_kernel, work);
+    shift.blocked_in_io = shift.time[IO_WAIT];
     shift.time[IO_WAIT] += in_kernel;
     shift.time[CPU_BOUND] = census->is_timed ? work - in_kernel : work;
     focus->cpu += work;
     focus->operations += reads + writes;
     focus->bytes += bytes;
-    census->mpi_setup += setup;
     return shift;
 }
 
@@ -125,16 +128,16 @@ static const struct table *finest_table(const struct profile *profile)
     return &profile->costs[BY_PROCESS];
 }
 
-static void read_shifts(struct crew *crew, struct census *census, struct census_request request)
+static void read_shifts(struct crew *crew, struct census *census, const struct meters *meters)
 {
     const struct table *threads = finest_table(census->profile);
-    struct meters meters = meters_of(census, request.metric);
     struct table ids = {0};
     crew->shifts = memory_zeroed(threads->count, sizeof *crew->shifts);
     crew->hands = memory_zeroed(threads->count, sizeof *crew->hands);
     for (size_t i = 0; i < threads->count; i++) {
         const struct entry *entry = table_at(threads, i);
-        struct shift shift = shift_of(census, &meters, entry, request.operation_seconds);
+        struct shift shift = shift_of(census, meters, entry, &census->foci[entry->key.group]);
+        census->mpi_setup += weigh(&meters->setup, entry->self);
         shift.hand = table_intern(&ids, (struct key){0, entry->key.subject, entry->key.detail});
         crew->shifts[crew->shift_count++] = shift;
         crew->hands[shift.hand].process = entry->key.subject;
@@ -167,6 +170,48 @@ static void add_shift(struct focus *focus, const struct shift *shift, const stru
         focus->time[why] += shift->time[why];
         chief_consider(&focus->chiefs[why], hand, shift->time[why]);
     }
+    focus->blocked_in_io += fmin(shift->blocked_in_io, shift->time[IO_WAIT]);
+}
+
+static void keep_thread_times(struct census *census, const struct crew *crew)
+{
+    census->thread_time_count = crew->shift_count;
+    census->thread_times = memory_zeroed(crew->shift_count, sizeof *census->thread_times);
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        const struct shift *shift = &crew->shifts[i];
+        const struct hand *hand = &crew->hands[shift->hand];
+        struct thread_time *kept = &census->thread_times[i];
+        *kept = (struct thread_time){
+            shift->component, {hand->process, hand->thread}, .ran_hook = hand->ran_hook};
+        memcpy(kept->time, shift->time, sizeof kept->time);
+    }
+}
+
+/* An event's costs are of all threads, idle ones too, so they only set bounds to what counts. */
+static void place_waits_outside_hooks(struct census *census, const struct meters *meters)
+{
+    static const enum dimension dimensions[] = {BY_SHARE, BY_COMPONENT};
+    const struct focus *outside = &census->foci[COMPONENT_NONE];
+    double times[COUNT_OF(dimensions)][WHY_COUNT] = {{0}};
+    for (size_t i = 0; i < COUNT_OF(dimensions); i++) {
+        const struct table *costs = &census->profile->costs[dimensions[i]];
+        for (size_t j = 0; j < costs->count; j++) {
+            if (table_at(costs, j)->key.group != COMPONENT_NONE)
+                continue;
+            struct shift shift = shift_of(census, meters, table_at(costs, j), &(struct focus){0});
+            for (size_t why = 0; why < WHY_COUNT; why++)
+                times[i][why] += shift.time[why];
+        }
+    }
+    for (size_t why = 0; why < WHY_COUNT; why++) {
+        double in_events = times[0][why];
+        double half = outside->time[why] / 2;
+        census->stages_outside_hooks[why] =
+            why == CPU_BOUND || why == LOAD_IMBALANCE || !census->has_events ? outside->stage
+            : in_events <= half                                              ? WHEN_OUTSIDE_EVENTS
+            : times[1][why] - in_events < half                               ? WHEN_STEADY
+                                                                             : WHEN_THROUGHOUT;
+    }
 }
 
 static void add_up_foci(struct census *census, const struct crew *crew)
@@ -194,10 +239,12 @@ static void add_up_foci(struct census *census, const struct crew *crew)
         census->whole.cpu += focus->cpu;
         census->whole.operations += focus->operations;
         census->whole.bytes += focus->bytes;
+        census->whole.blocked_in_io += focus->blocked_in_io;
         census->whole.calls += focus->calls;
     }
     for (size_t i = 0; census->is_timed && i < crew->hand_count; i++)
         census->seconds = fmax(census->seconds, crew->hands[i].life - crew->hands[i].stalled);
+    census->seconds = fmin(census->seconds, focus_time(&census->whole));
 }
 
 struct profile_scope census_scope(void)
@@ -217,11 +264,12 @@ void census_take(struct census *census, const struct profile *profile,
     for (uint32_t i = 0; i < census->count; i++)
         census->foci[i].component = i;
 
-    if (request.operation_seconds == 0)
-        request.operation_seconds = USUAL_OPERATION_SECONDS;
+    struct meters meters = meters_of(census, request.metric);
+    meters.operation_seconds =
+        request.operation_seconds > 0 ? request.operation_seconds : USUAL_OPERATION_SECONDS;
 
     struct crew crew = {0};
-    read_shifts(&crew, census, request);
+    read_shifts(&crew, census, &meters);
     stages_assign(census);
     crew_separate_spinning(&crew, census);
     add_up_hands(&crew);
@@ -229,6 +277,8 @@ void census_take(struct census *census, const struct profile *profile,
     crew_find_imbalance(&crew, census);
     crew_allow_for_busy_cores(&crew, census);
     add_up_foci(census, &crew);
+    keep_thread_times(census, &crew);
+    place_waits_outside_hooks(census, &meters);
     free(crew.shifts);
     free(crew.hands);
 }
@@ -236,6 +286,7 @@ void census_take(struct census *census, const struct profile *profile,
 void census_release(struct census *census)
 {
     free(census->foci);
+    free(census->thread_times);
 }
 
 const struct focus *census_focus(const struct census *census, uint32_t component)
@@ -257,6 +308,13 @@ double census_work(const struct census *census, const cost_t *costs)
     double elapsed = weigh(&census->elapsed, costs);
     double cpu = weigh(&census->work, costs);
     return elapsed > 0 ? cpu * weigh(&census->outside_mpi, costs) / elapsed : cpu;
+}
+
+enum when census_stage(const struct census *census, uint32_t component, enum hypothesis why)
+{
+    return component == COMPONENT_NONE
+               ? census->stages_outside_hooks[why == SMALL_IO ? IO_WAIT : why]
+               : census->foci[component].stage;
 }
 
 double focus_time(const struct focus *focus)

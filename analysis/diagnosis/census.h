@@ -23,6 +23,14 @@ struct chief {
     double time;
 };
 
+/* What counts of one thread's time in one component. */
+struct thread_time {
+    uint32_t component;
+    struct worker worker;
+    bool ran_hook; /* this one or another */
+    double time[WHY_COUNT];
+};
+
 /* The self cost of one component, or of all together. */
 struct focus {
     uint32_t component;
@@ -31,6 +39,7 @@ struct focus {
     double cpu;             /* with what was spent in I/O */
     double operations;      /* of I/O */
     double bytes;
+    double blocked_in_io; /* the rest of its IO_WAIT is the kernel's time for the calls */
     uint64_t calls;
 
     size_t peers;         /* the threads or ranks that ran it, or could have */
@@ -53,7 +62,12 @@ struct census {
     struct focus *foci;         /* by component */
     size_t count;
     struct focus whole;
-    double seconds;   /* of the longest thread, had it always had a core; if it is timed */
+    struct thread_time *thread_times;
+    size_t thread_time_count;
+    enum when stages_outside_hooks[WHY_COUNT]; /* a wait there need not come when the work does */
+    size_t pool_size;                          /* the threads that share the components */
+    size_t pool_in_use; /* the most that were in hooks at once; 0 if that is all, or not known */
+    double seconds;   /* of the longest thread, but no more than all that counts; if it is timed */
     double stalled;   /* left out: off the CPU, for want of one */
     double mpi_setup; /* left out */
 };
@@ -75,6 +89,8 @@ const struct focus *census_focus(const struct census *census, uint32_t component
 const struct focus *census_find(const struct census *census, const char *label);
 /* The seconds on the CPU in some costs, without MPI's spinning. */
 double census_work(const struct census *census, const cost_t *costs);
+/* When a focus has most of its time of this kind. */
+enum when census_stage(const struct census *census, uint32_t component, enum hypothesis why);
 double focus_time(const struct focus *focus);
 /* What part of the job's time this is. */
 double census_share(const struct census *census, double time);

@@ -122,10 +122,8 @@ static void discount_joining(struct crew *crew, const struct census *census)
         bool is_alone = hands_in[hand->process] == 1;
         /* A thread that is alone in its process and waits for a lock waits for another process. */
         bool joins = hand->shares_work ? is_alone && is_parent : !is_alone || is_parent;
-        if (hand->thread == 1 && joins && !is_in_loop(census, shift->component)) {
-            crew->awaited = fmax(crew->awaited, shift->time[SYNC_WAIT]);
+        if (hand->thread == 1 && joins && !is_in_loop(census, shift->component))
             shift->time[SYNC_WAIT] = 0;
-        }
     }
     free(hands_in);
     table_release(&parents);

@@ -12,6 +12,7 @@ struct shift {
     double time[WHY_COUNT];
     double stalled;
     double spun; /* on the CPU, of its time in MPI */
+    double blocked_in_io;
 };
 
 struct hand {
@@ -31,9 +32,8 @@ struct crew {
     size_t shift_count;
     struct hand *hands;
     size_t hand_count;
-    double span;    /* the longest life of a hand that takes part */
-    double awaited; /* how long threads that only start others waited for them */
-    bool spins;     /* in MPI, as most libraries do */
+    double span; /* the longest life of a hand that takes part */
+    bool spins;  /* in MPI, as most libraries do */
 };
 
 /* What a thread had to do, as against waiting for others. */
@@ -54,7 +54,7 @@ void crew_separate_spinning(struct crew *crew, struct census *census);
 void crew_discount_idleness(struct crew *crew, struct census *census);
 /* Sets each focus's peers and imbalance, and takes from the shifts the waiting that it explains. */
 void crew_find_imbalance(struct crew *crew, struct census *census);
-/* Takes from the waits that are left what a shortage of cores added, and adds what it hid. */
+/* Takes from the waits that are left what a shortage of cores added. */
 void crew_allow_for_busy_cores(struct crew *crew, const struct census *census);
 
 #endif

@@ -6,12 +6,18 @@
 #include "analysis/diagnosis/ownership.h"
 #include "analysis/diagnosis/refine.h"
 
+enum {
+    /* Code that takes this many times as long as its instructions need is waiting for something. */
+    STALLING_FACTOR = 2
+};
+
 struct examination {
     struct diagnosis *diagnosis;
     const struct suspect *suspect;
     struct thresholds thresholds;
     struct selection selection;
     double seconds; /* on the CPU, natively, for what the evidence holds; 0 if that is not known */
+    bool is_of_some_threads;
 };
 
 /* Gives the finding its function, its line by these weights, and the calls that lead there. */

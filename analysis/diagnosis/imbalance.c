@@ -6,6 +6,7 @@
 #include "analysis/diagnosis/crew.h"
 
 #define NOTABLE 0.1
+#define OVERLAP 0.05 /* of the job's span; less may be the time that handing over work takes */
 
 struct sharing {
     double load;
@@ -16,28 +17,73 @@ struct sharing {
 struct team {
     size_t size;
     double idle;
-    double lives;
+    double span;
+    size_t at_once; /* the most that were in hooks together; 0 if that is not known */
 };
 
-static struct team team_of(const struct crew *crew, struct focus *whole)
+/* The most threads of one process that were in the hook at one time, or 0. "" is any hook. */
+static size_t most_together(const struct profile *profile, const char *name, const char *hook)
 {
+    uint32_t index =
+        table_find(&profile->together, (struct key){names_find(&profile->names, name),
+                                                    names_find(&profile->names, hook), 0});
+    return index != NOT_FOUND ? table_at(&profile->together, index)->count : 0;
+}
+
+static struct team team_of(const struct crew *crew, struct census *census)
+{
+    struct focus *whole = &census->whole;
     struct team team = {0};
-    double span = 0;
+    bool is_one_process = true;
     for (size_t i = 0; i < crew->hand_count; i++) {
         const struct hand *hand = &crew->hands[i];
         if (!hand->shares_work)
             continue;
         team.size++;
-        team.lives += hand->life;
+        is_one_process &= team.size == 1 || hand->process == whole->busiest.worker.process;
         team.idle -= load_of(hand->time) + hand->stalled;
-        span = fmax(span, hand->life);
+        team.span = fmax(team.span, hand->life);
         chief_consider(&whole->busiest, hand, load_of(hand->time));
         whole->mean += load_of(hand->time);
     }
     whole->peers = team.size;
     whole->mean /= fmax(1, (double)team.size);
-    team.idle += (double)team.size * span;
+    team.idle += (double)team.size * team.span;
+    team.at_once = is_one_process ? most_together(census->profile, "", "") : 0;
     return team;
+}
+
+/* Threads or processes that are busy for longer than the job lasts must have overlapped. */
+static bool has_overlapped(const struct crew *crew)
+{
+    double busy = 0;
+    for (size_t i = 0; i < crew->hand_count; i++) {
+        const struct hand *hand = &crew->hands[i];
+        busy += hand->takes_part ? load_of(hand->time) + hand->stalled : 0;
+    }
+    return busy > (1 + OVERLAP) * crew->span;
+}
+
+/* Threads beyond the most that ever had work at once hold nobody up while they wait for more. */
+static void discount_spare_threads(struct crew *crew, struct census *census, struct team *team)
+{
+    census->pool_size = team->size;
+    if (team->at_once == 0 || team->at_once >= team->size)
+        return;
+    census->pool_in_use = team->at_once;
+    double spare = (double)(team->size - team->at_once) * team->span;
+    double waited = 0;
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        const struct shift *shift = &crew->shifts[i];
+        if (shift->component == COMPONENT_NONE && crew->hands[shift->hand].shares_work)
+            waited += shift->time[SYNC_WAIT];
+    }
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        struct shift *shift = &crew->shifts[i];
+        if (shift->component == COMPONENT_NONE && crew->hands[shift->hand].shares_work)
+            shift->time[SYNC_WAIT] *= waited > spare ? 1 - spare / waited : 0;
+    }
+    team->idle -= spare;
 }
 
 static void compare_runners(const struct crew *crew, struct census *census, struct sharing *sharing)
@@ -67,7 +113,7 @@ static bool is_contended(const struct focus *focus, const struct sharing *sharin
 }
 
 static double time_lost(struct focus *focus, const struct sharing *sharing,
-                        const struct census *census, size_t team_size)
+                        const struct census *census, const struct team *team)
 {
     bool is_shared_out = census->has_hooks
                              ? focus->stage == WHEN_STEADY && focus->component != COMPONENT_NONE
@@ -75,12 +121,18 @@ static double time_lost(struct focus *focus, const struct sharing *sharing,
     size_t ranks = profile_rank_count(census->profile);
     if (!is_shared_out || focus->peers == 0 || sharing->load < focus->busiest.time)
         return 0;
+    const struct component *component = &census->profile->components[focus->component];
+    size_t at_once = team->at_once;
+    if (at_once > 0 && focus->peers > 1)
+        at_once = most_together(census->profile, component->name, component->hook);
     if (focus->peers == 1)
-        focus->peers = team_size;
+        focus->peers = team->size;
     else if (focus->peers < ranks)
         focus->peers = ranks;
     focus->mean = sharing->load / (double)focus->peers;
-    return (double)focus->peers * (focus->busiest.time - focus->mean);
+    /* No split can keep more threads busy than there were tasks for at one time. */
+    size_t usable = at_once > 0 && at_once < focus->peers ? at_once : focus->peers;
+    return fmax(0, (double)usable * focus->busiest.time - sharing->load);
 }
 
 static void discount_waiting(struct crew *crew, const bool *is_lock, double explained)
@@ -103,10 +155,11 @@ void crew_find_imbalance(struct crew *crew, struct census *census)
 {
     struct sharing *sharing = memory_zeroed(census->count, sizeof *sharing);
     bool *is_lock = memory_zeroed(census->count, sizeof *is_lock);
-    struct team team = team_of(crew, &census->whole);
+    struct team team = team_of(crew, census);
     compare_runners(crew, census, sharing);
-    /* Threads that ran one after the other were never idle. */
-    if (team.lives < (1 + NOTABLE) * crew->awaited)
+    discount_spare_threads(crew, census, &team);
+    if (census->is_timed && team.at_once == 0 && profile_rank_count(census->profile) == 0 &&
+        !has_overlapped(crew))
         team.idle = 0;
 
     double lost = 0;
@@ -114,7 +167,7 @@ void crew_find_imbalance(struct crew *crew, struct census *census)
         struct focus *focus = &census->foci[i];
         is_lock[i] = is_contended(focus, &sharing[i]);
         team.idle -= is_lock[i] ? sharing[i].waited : 0;
-        focus->time[LOAD_IMBALANCE] = time_lost(focus, &sharing[i], census, team.size);
+        focus->time[LOAD_IMBALANCE] = time_lost(focus, &sharing[i], census, &team);
         lost += focus->time[LOAD_IMBALANCE];
     }
     /* A scheduler may even out one component's imbalance with the others' work. */

@@ -40,7 +40,8 @@ static const struct {
                          PATTERNS("*pthread_mutex_*lock*", "lll_lock*", "std::mutex::*",
                                   "std::condition_variable::*", "std::thread::join",
                                   "GOMP_barrier*", "GOMP_critical_*", "omp_*set_*lock",
-                                  "g_*mutex_*lock", "g_rw_lock_*", "g_cond_*")},
+                                  "g_*mutex_*lock", "g_rw_lock_*", "g_cond_*", "sem_*wait*", "wait",
+                                  "wait[34]", "waitp*id", "flock", "syscall")},
     [SERVICE_FORMATTING] = {STRING_FORMATTING,
                             PATTERNS("printf", "[fs]printf", "snprintf", "v[fs]printf", "vsnprintf",
                                      "vfprintf_internal", "printf_fp*", "fmt::*"),
@@ -59,6 +60,10 @@ static const struct {
                     PATTERNS("read", "write", "pread*", "pwrite*", "readv", "writev", "fread*",
                              "fwrite*", "*getc*", "*putc*", "fgets*", "fputs*", "getline", "fflush",
                              "fsync", "fdatasync")},
+    [SERVICE_SLEEPING] = {SLEEPING, PATTERNS("nanosleep", "clock_nanosleep", "usleep"),
+                          PATTERNS("*sleep", "pause", "sigsuspend", "sig*wait*")},
+    [SERVICE_POLLING] = {IO_WAIT, PATTERNS("libc_select"),
+                         PATTERNS("select", "pselect", "poll", "ppoll")},
 };
 
 static bool matches_any(const char *const *patterns, const char *text)

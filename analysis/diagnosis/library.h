@@ -11,8 +11,11 @@ enum service {
     SERVICE_LOCKING,
     SERVICE_FORMATTING,
     SERVICE_EXCEPTIONS,
+    /* The rest are ways to wait. */
     SERVICE_MESSAGES,
     SERVICE_IO,
+    SERVICE_SLEEPING,
+    SERVICE_POLLING, /* with no descriptor, a way to sleep */
     SERVICE_COUNT,
     SERVICE_NONE = SERVICE_COUNT
 };

@@ -11,9 +11,7 @@
 #include "dumps/text.h"
 
 enum {
-    LONGEST_PATH = 32,
-    /* Code that takes this many times as long as its instructions need is waiting for something. */
-    STALLING_FACTOR = 2,
+    LONGEST_PATH = 32
 };
 
 struct profile_scope evidence_scope(void)
@@ -82,9 +80,12 @@ static double native_seconds(const struct examination *examination, struct evide
 static struct examination examination_of(const struct diagnosis *diagnosis,
                                          const struct suspect *suspect, struct evidence evidence)
 {
-    struct examination examination = {(struct diagnosis *)diagnosis, suspect,
+    struct examination examination = {(struct diagnosis *)diagnosis,
+                                      suspect,
                                       diagnosis_thresholds_for(diagnosis, suspect->component),
-                                      selection_of(diagnosis, suspect, evidence.profile), 0};
+                                      selection_of(diagnosis, suspect, evidence.profile),
+                                      0,
+                                      evidence.is_of_some_threads};
     examination.seconds = native_seconds(&examination, evidence);
     return examination;
 }
@@ -132,7 +133,9 @@ bool evidence_suffices(const struct diagnosis *diagnosis, const struct suspect *
         return profile->io.is_recorded;
     if (suspect->why == SLEEPING)
         return weights_of_metric(profile, METRIC_SYSTEM_TIME).width > 0;
-    if (suspect->why != CPU_BOUND || weights_of_cache_misses(profile).width > 0 ||
+    bool has_causes = weights_of_cache_misses(profile).width > 0 &&
+                      weights_of_metric(profile, METRIC_DIVISIONS).width > 0;
+    if (suspect->why != CPU_BOUND || has_causes ||
         (suspect->is_mere_search && suspect->component == FOCUS_ALL))
         return true;
     struct examination examination = examination_of(diagnosis, suspect, evidence);

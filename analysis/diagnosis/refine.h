@@ -8,13 +8,17 @@
 /* The metrics of --collect-systime. */
 #define METRIC_SYSTEM_CALLS "sysCount"
 #define METRIC_SYSTEM_TIME "sysTime"
+#define METRIC_SYSTEM_CPU_TIME "sysCpuTime"
+/* That of --count-divisions. */
+#define METRIC_DIVISIONS "Div"
 
 /* A profile with functions, of the job that was surveyed or that very one. */
 struct evidence {
     const struct profile *profile; /* with the suspect's events alone, if it names any */
     const char *path;
-    double made;     /* in seconds since 1970 */
-    bool is_partial; /* the job did not run to its end */
+    double made;             /* in seconds since 1970 */
+    bool is_partial;         /* the job did not run to its end */
+    bool is_of_some_threads; /* but its I/O by file is of all */
 };
 
 /* What such a profile must be loaded with. It includes census_scope(). */

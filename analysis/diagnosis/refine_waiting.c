@@ -22,7 +22,8 @@ static const struct clue clues[] = {
     {SYNC_WAIT, SERVICE_LOCKING, NULL, "locking"},
     {SYNC_WAIT, SERVICE_NONE, METRIC_SYSTEM_TIME, "time in system calls"},
     {MESSAGE_WAIT, SERVICE_MESSAGES, NULL, "instructions in MPI"},
-    {SLEEPING, SERVICE_NONE, METRIC_SYSTEM_TIME, "time in system calls"},
+    {SLEEPING, SERVICE_SLEEPING, METRIC_SYSTEM_TIME, "time asleep"},
+    {SLEEPING, SERVICE_POLLING, METRIC_SYSTEM_TIME, "time in select and poll"},
     {LOAD_IMBALANCE, SERVICE_NONE, NULL, "work"},
 };
 
@@ -36,7 +37,25 @@ static double cost_of(const struct owner *owner, const struct clue *clue, enum h
     if (why == LOAD_IMBALANCE)
         return fmax(0, owner->own - owner->services[SERVICE_MESSAGES] -
                            owner->services[SERVICE_LOCKING]);
-    return why == SYNC_WAIT ? owner->own : fmax(0, owner->own - owner->services[SERVICE_LOCKING]);
+    double of_other_waits =
+        owner->services[SERVICE_SLEEPING] +
+        (why == SYNC_WAIT ? owner->services[SERVICE_IO] + owner->services[SERVICE_POLLING]
+                          : owner->services[SERVICE_LOCKING]);
+    return fmax(0, owner->own - of_other_waits);
+}
+
+/* The library function through which most of the owner's `cost` goes, or NOT_FOUND. */
+static uint32_t main_callee(const struct ownership *ownership, const struct owner *owner,
+                            const struct clue *clue, double cost)
+{
+    if (clue->service != SERVICE_NONE) {
+        const struct library_call *call = &owner->dearest_of[clue->service];
+        return call->cost > cost / 2 ? call->function : NOT_FOUND;
+    }
+    /* The dearest call may be among those that the clue leaves out. */
+    return owner->library_callee != NOT_FOUND && owner->library_cost > owner->own - cost / 2
+               ? ownership->items[owner->library_callee].function
+               : NOT_FOUND;
 }
 
 static bool follow(const struct examination *examination, struct finding *finding,
@@ -62,15 +81,16 @@ static bool follow(const struct examination *examination, struct finding *findin
     if (dearest != NOT_FOUND) {
         const struct owner *owner = &ownership.items[dearest];
         const char *name = examination_name(examination, owner->function);
-        bool has_callee = owner->library_callee != NOT_FOUND && owner->library_cost > most / 2 &&
-                          suspect->why != LOAD_IMBALANCE;
+        uint32_t callee =
+            suspect->why != LOAD_IMBALANCE ? main_callee(&ownership, owner, clue, most) : NOT_FOUND;
         examination_locate(examination, finding, &ownership, dearest, &weights);
         finding_note(finding, "%s has %s of the %s there%s%s", name,
                      phrase_share(most / total).text, clue->noun,
-                     has_callee ? ", mostly through " : "",
-                     has_callee ? examination_name(examination,
-                                                   ownership.items[owner->library_callee].function)
-                                : "");
+                     callee != NOT_FOUND ? ", mostly through " : "",
+                     callee != NOT_FOUND ? examination_name(examination, callee) : "");
+        if (clue->why == SYNC_WAIT && clue->metric == NULL)
+            finding_note(finding, "no thread blocked there under the profiler, so whether these "
+                                  "are the locks that they wait for is unknown");
         diagnosis_add_node(examination->diagnosis,
                            (struct search_node){suspect->node, suspect->why, name, NODE_TRUE,
                                                 suspect->saving * most / total, NULL});
@@ -97,10 +117,17 @@ static void find_file(const struct examination *examination, struct finding *fin
             table_add(&sums, (struct key){.subject = entry->key.subject}, 0,
                       entry->self + profile_first_io_metric(profile), NULL);
     }
+    /* Files are recorded for all threads together, and an idle one may be blocked on its own. */
+    struct weights system_time = weights_of_metric(profile, METRIC_SYSTEM_TIME);
+    double limit = examination->is_of_some_threads
+                       ? 2 * selection_weigh(examination->selection, &system_time)
+                       : INFINITY;
     const struct entry *busiest = NULL;
     double most = 0;
     double total = 0;
     for (size_t i = 0; i < sums.count; i++) {
+        if (traffic_of(table_at(&sums, i)->self, IO_WAIT) > limit)
+            continue;
         double cost = traffic_of(table_at(&sums, i)->self, finding->hypothesis);
         total += cost;
         if (cost > most) {
@@ -131,6 +158,8 @@ void examine_waiting(const struct examination *examination)
         find_file(examination, finding);
     for (size_t i = 0; i < COUNT_OF(clues); i++) {
         if (clues[i].why == why && follow(examination, finding, &clues[i]))
-            break;
+            return;
     }
+    finding_note(finding,
+                 "the profile has no call there that explains it, so the cause is unknown");
 }

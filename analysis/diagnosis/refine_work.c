@@ -8,14 +8,16 @@
 #include "analysis/diagnosis/standing.h"
 #include "dumps/text.h"
 
-#define NOTABLE_WAITING 0.03 /* of a component's time */
+#define NEARLY_ALL 0.8
 
 enum {
     FUNCTIONS_SHOWN = 6,
     INEXPLICABLE_FACTOR = 10, /* of the native time over the modelled one */
-    OVERLAPPING_MISSES = 3,   /* at best, they take this many times less than CEst has it */
     WORST_MISS_FACTOR = 5,    /* a miss that nothing overlaps takes this many times CEst's */
-    COLD_CYCLES = 500000,     /* of misses, which may be those of starting with empty caches */
+    DIVISION_CYCLES = 15,
+    /* What these can take where each waits for the one before. */
+    SLOW_DIVISION_CYCLES = 50,
+    SLOW_INSTRUCTION_CYCLES = 3,
 };
 
 enum stall {
@@ -25,6 +27,7 @@ enum stall {
 };
 
 static const enum hypothesis stall_hypotheses[STALL_COUNT] = {CACHE_MISSES, BRANCH_MISPREDICTIONS};
+static const char *const stall_nouns[STALL_COUNT] = {"cache misses", "mispredicted branches"};
 
 struct work {
     const struct examination *examination;
@@ -32,85 +35,81 @@ struct work {
     struct ownership ownership;
     struct weights stall_weights[STALL_COUNT]; /* parts of those */
     struct ownership stalls[STALL_COUNT];
-    double *left; /* by owner: what no finding has yet */
+    struct ownership instructions, divisions, last_level; /* counts, but the last is in cycles */
+    double stretch; /* the native time over the modelled one; at least 1 */
+    double *left;   /* by owner: what no finding has yet */
     double total;
-    bool is_inexplicable;
+    bool is_inexplicable; /* by instructions and penalties */
+    bool is_in_kernel;    /* then system calls explain it, and are weighed instead */
     size_t first_finding;
 };
 
-/*
- * The simulators have crude models, and know nothing of what ran outside the windows. So their
- * penalties are fitted to the native time that the instructions leave over.
- */
-static double choose_weights(struct work *work)
+static void weigh_kernel(struct work *work)
+{
+    const struct examination *examination = work->examination;
+    struct weights kernel =
+        weights_of_metric(examination->selection.profile, METRIC_SYSTEM_CPU_TIME);
+    double seconds = NANOSECOND * selection_weigh(examination->selection, &kernel);
+    work->is_in_kernel =
+        seconds >= examination->thresholds.of[THRESHOLD_CAUSE] * examination->seconds;
+    if (work->is_in_kernel)
+        work->weights = kernel;
+}
+
+/* The penalties are crude, so they are fitted to the native time that the instructions leave. */
+static void choose_weights(struct work *work)
 {
     const struct examination *examination = work->examination;
     const struct profile *profile = examination->selection.profile;
     struct weights penalties[STALL_COUNT] = {weights_of_cache_misses(profile),
                                              weights_of_mispredictions(profile)};
-    /* A few windows meet all their code for the first time. */
-    uint32_t first_fetches = names_find(&profile->metrics, "ILmr");
-    if (first_fetches != NOT_FOUND && examination->diagnosis->census->is_timed)
-        penalties[STALL_CACHE].of[first_fetches] = 0;
+    struct weights divisions = weights_of_metric(profile, METRIC_DIVISIONS);
     work->weights = examination_base_weights(examination);
     uint32_t instructions = names_find(&profile->metrics, "Ir");
     if (instructions == NOT_FOUND || work->weights.of[instructions] == 0)
-        return 0;
+        return;
     double cycles = selection_weigh(examination->selection, &work->weights);
     double missing = selection_weigh(examination->selection, &penalties[STALL_CACHE]);
-    double simulated = missing + selection_weigh(examination->selection, &penalties[STALL_BRANCH]);
+    double simulated = missing + selection_weigh(examination->selection, &penalties[STALL_BRANCH]) +
+                       DIVISION_CYCLES * selection_weigh(examination->selection, &divisions);
     double spare = fmax(0, examination->seconds / CYCLE_SECONDS - cycles);
     work->is_inexplicable = spare > INEXPLICABLE_FACTOR * (cycles + WORST_MISS_FACTOR * simulated);
     double credit = examination->seconds > 0 && simulated > spare ? spare / simulated : 1;
     double credits[STALL_COUNT] = {credit, credit};
-    if (work->is_inexplicable)
-        credits[STALL_CACHE] = credits[STALL_BRANCH] = 0;
-    else if (missing > COLD_CYCLES && spare > simulated)
+    if (work->is_inexplicable) {
+        weigh_kernel(work);
+        return;
+    }
+    if (missing > 0 && spare > simulated)
         credits[STALL_CACHE] = fmin(WORST_MISS_FACTOR, 1 + (spare - simulated) / missing);
-    else if (missing > COLD_CYCLES)
-        credits[STALL_CACHE] = fmax(credit, 1.0 / OVERLAPPING_MISSES);
     for (size_t i = 0; i < STALL_COUNT; i++) {
         weights_add(&work->stall_weights[i], &penalties[i], credits[i]);
         weights_add(&work->weights, &penalties[i], credits[i]);
     }
-    return fmax(0, spare - simulated);
+    /* Without times, shares are of CEst, which has no divisions. */
+    if (examination->diagnosis->census->is_timed)
+        weights_add(&work->weights, &divisions, DIVISION_CYCLES * credit);
 }
 
-/* A contended lock costs far more than its instructions: in the kernel, and in moving its line. */
-static void blame_contention(struct work *work, double unexplained)
+static void share_out(const struct work *work, struct ownership *ownership, struct weights weights)
 {
-    const struct examination *examination = work->examination;
-    const struct focus *focus =
-        census_focus(examination->diagnosis->census, examination->suspect->component);
-    double locking = 0;
-    for (size_t i = 0; i < work->ownership.count; i++) {
-        const struct owner *owner = &work->ownership.items[i];
-        locking += owner->is_owner ? owner->services[SERVICE_LOCKING] : 0;
-    }
-    if (locking == 0 || focus->peers < 2 ||
-        focus->time[SYNC_WAIT] < NOTABLE_WAITING * focus_time(focus))
-        return;
-    for (size_t i = 0; i < work->ownership.count; i++) {
-        struct owner *owner = &work->ownership.items[i];
-        double blame =
-            owner->is_owner ? unexplained * owner->services[SERVICE_LOCKING] / locking : 0;
-        owner->services[SERVICE_LOCKING] += blame;
-        owner->own += blame;
-        work->total += blame;
-    }
+    if (weights.width > 0)
+        ownership_build(ownership, work->examination->selection, &weights);
 }
 
 static void work_start(struct work *work, const struct examination *examination)
 {
+    const struct profile *profile = examination->selection.profile;
     *work = (struct work){examination, .first_finding = examination->diagnosis->finding_count};
-    double unexplained = choose_weights(work);
+    choose_weights(work);
     ownership_build(&work->ownership, examination->selection, &work->weights);
     work->total = work->ownership.total;
-    blame_contention(work, unexplained);
-    for (size_t i = 0; i < STALL_COUNT; i++) {
-        if (work->stall_weights[i].width > 0)
-            ownership_build(&work->stalls[i], examination->selection, &work->stall_weights[i]);
-    }
+    work->stretch = fmax(1, examination->seconds / CYCLE_SECONDS / fmax(1, work->total));
+    for (size_t i = 0; i < STALL_COUNT; i++)
+        share_out(work, &work->stalls[i], work->stall_weights[i]);
+    share_out(work, &work->instructions, weights_of_metric(profile, "Ir"));
+    share_out(work, &work->divisions, weights_of_metric(profile, METRIC_DIVISIONS));
+    share_out(work, &work->last_level, weights_of_last_level_misses(profile));
     work->left = memory_zeroed(work->ownership.count, sizeof *work->left);
     for (size_t i = 0; i < work->ownership.count; i++) {
         const struct owner *owner = &work->ownership.items[i];
@@ -127,6 +126,9 @@ static void work_release(struct work *work)
 {
     free(work->left);
     ownership_release(&work->ownership);
+    ownership_release(&work->instructions);
+    ownership_release(&work->divisions);
+    ownership_release(&work->last_level);
     for (size_t i = 0; i < STALL_COUNT; i++)
         ownership_release(&work->stalls[i]);
 }
@@ -147,18 +149,16 @@ static uint32_t add_node(const struct work *work, struct search_node node, doubl
     return diagnosis_add_node(work->examination->diagnosis, node);
 }
 
-/* `cost` is what the finding is about, and `avoidable` the part of it that a cure could save. */
 static struct finding *add_finding(const struct work *work, uint32_t place, double cost,
-                                   double avoidable, const struct weights *weights)
+                                   const struct weights *weights)
 {
     const struct examination *examination = work->examination;
     struct finding *finding = diagnosis_add_finding(examination->diagnosis, examination->suspect);
     finding->share = share_of(work, cost);
-    finding->saving *= part_of(work, avoidable);
+    finding->saving *= part_of(work, cost);
     examination_locate(examination, finding, &work->ownership, place, weights);
-    if (work->is_inexplicable)
-        finding_note(finding, "the rerun did far too little there to explain the time: that is "
-                              "spent in the kernel, or the job behaved differently");
+    if (work->is_in_kernel)
+        finding_note(finding, "the cost there is the kernel's time in system calls");
     return finding;
 }
 
@@ -187,18 +187,10 @@ static void test_service(struct work *work, enum service service)
     if (!holds)
         return;
 
-    /* A function that does little else goes with it. */
-    double taken = 0;
-    for (size_t i = 0; i < work->ownership.count; i++) {
-        double part = owners[i].services[service];
-        double take = part >= thresholds[THRESHOLD_CAUSE] * owners[i].own
-                          ? work->left[i]
-                          : fmin(part, work->left[i]);
-        work->left[i] -= take;
-        taken += take;
-    }
+    for (size_t i = 0; i < work->ownership.count; i++)
+        work->left[i] = fmax(0, work->left[i] - owners[i].services[service]);
     const struct owner *owner = &owners[dearest];
-    struct finding *finding = add_finding(work, dearest, fmax(taken, cost), cost, &work->weights);
+    struct finding *finding = add_finding(work, dearest, cost, &work->weights);
     finding->hypothesis = hypothesis_of_service(service);
     finding_note(finding, "%s of the cost there is in such calls, from %zu function%s",
                  phrase_share(part_of(work, cost)).text, callers, text_plural(callers));
@@ -209,33 +201,51 @@ static void test_service(struct work *work, enum service service)
                  call->cost > 0 ? examination_name(examination, call->function) : "");
 }
 
-/* STALL_COUNT if neither kind is a cause. */
+/*
+ * Whether the function takes too long for its instructions alone. A processor hides stalls behind
+ * divisions, and misses of the first level behind any instructions that wait for each other.
+ */
+static bool stall_is_shown(const struct work *work, const struct owner *owner, enum stall stall)
+{
+    double least = work->examination->thresholds.of[THRESHOLD_CAUSE] * owner->own;
+    bool hides_easily =
+        stall == STALL_CACHE && ownership_own(&work->last_level, owner->function) < least;
+    double slowest = ownership_own(&work->instructions, owner->function) *
+                         (hides_easily ? SLOW_INSTRUCTION_CYCLES : 1) +
+                     ownership_own(&work->divisions, owner->function) * SLOW_DIVISION_CYCLES;
+    return owner->own - slowest >= least;
+}
+
+/* The greatest that is large enough for a cause, or STALL_COUNT. */
 static enum stall test_stalls(const struct work *work, const struct owner *owner, uint32_t node)
 {
     const struct examination *examination = work->examination;
-    enum stall cause = STALL_COUNT;
-    double most = examination->thresholds.of[THRESHOLD_CAUSE] * owner->own;
+    enum stall greatest = STALL_COUNT;
+    double least = examination->thresholds.of[THRESHOLD_CAUSE] * owner->own;
+    double most = least;
     for (enum stall i = 0; i < STALL_COUNT; i++) {
         double cost = ownership_own(&work->stalls[i], owner->function);
-        bool is_simulated = work->stall_weights[i].width > 0;
-        bool holds = cost >= examination->thresholds.of[THRESHOLD_CAUSE] * owner->own;
+        const char *doubt = work->stall_weights[i].width == 0 ? "they were not simulated"
+                            : cost >= least && !stall_is_shown(work, owner, i)
+                                ? "slow instructions could take the same time"
+                                : NULL;
         add_node(work,
-                 (struct search_node){node, stall_hypotheses[i],
-                                      examination_name(examination, owner->function),
-                                      is_simulated ? node_state_of(holds) : NODE_UNTESTED,
-                                      .note = is_simulated ? NULL : "they were not simulated"},
+                 (struct search_node){
+                     node, stall_hypotheses[i], examination_name(examination, owner->function),
+                     doubt == NULL ? node_state_of(cost >= least) : NODE_UNTESTED, .note = doubt},
                  cost);
         if (cost >= most) {
             most = cost;
-            cause = i;
+            greatest = i;
         }
     }
-    return cause;
+    return greatest;
 }
 
-static void note_calls(const struct work *work, struct finding *finding, const struct owner *owner)
+static void note_calls(const struct work *work, struct finding *finding, uint32_t place)
 {
     const struct examination *examination = work->examination;
+    const struct owner *owner = &work->ownership.items[place];
     const char *name = examination_name(examination, owner->function);
     uint64_t calls = selection_calls(examination->selection, owner->function);
     finding_note(finding, "%s has %s of the cost there%s%s%s", name,
@@ -244,31 +254,56 @@ static void note_calls(const struct work *work, struct finding *finding, const s
                  calls > 1   ? " profiled calls"
                  : calls > 0 ? " profiled call"
                              : "");
-    if (owner->library_callee != NOT_FOUND && owner->library_cost > owner->own / 4)
+    if (work->left[place] < (1 - examination->thresholds.of[THRESHOLD_SIGNIFICANT]) * owner->own)
+        finding_note(finding, "%s of that is in library calls that are counted apart",
+                     phrase_share(1 - work->left[place] / owner->own).text);
+    else if (owner->library_callee != NOT_FOUND && owner->library_cost > owner->own / 4)
         finding_note(
             finding, "%s of that is in its calls to %s",
             phrase_share(owner->library_cost / owner->own).text,
             examination_name(examination, work->ownership.items[owner->library_callee].function));
 }
 
+/* For a function of which no stall is shown to be the cause. `stall` is one that may be. */
+static void note_doubts(const struct work *work, struct finding *finding, const struct owner *owner,
+                        enum stall stall)
+{
+    double least = work->examination->thresholds.of[THRESHOLD_CAUSE] * owner->own;
+    double instructions = ownership_own(&work->instructions, owner->function);
+    double divisions = ownership_own(&work->divisions, owner->function);
+    bool divides = DIVISION_CYCLES * divisions >= least;
+    if (divides)
+        finding_note(finding,
+                     "%s of its instructions are divisions or square roots, which are slow",
+                     phrase_share(divisions / instructions).text);
+    if (stall < STALL_COUNT)
+        finding_note(finding, "whether its %s add to the time is unknown", stall_nouns[stall]);
+    else if (!divides && work->stretch > STALLING_FACTOR)
+        finding_note(finding,
+                     "the cause is unknown: the code there takes %.1f times as long as its "
+                     "instructions and simulated penalties explain",
+                     work->stretch);
+}
+
 static void accuse_function(const struct work *work, uint32_t place, uint32_t node)
 {
     const struct owner *owner = &work->ownership.items[place];
     enum stall stall = test_stalls(work, owner, node);
-    double stalled = stall < STALL_COUNT ? ownership_own(&work->stalls[stall], owner->function) : 0;
-    bool is_cause =
-        stall < STALL_COUNT && hypothesis_of_when(work->examination->suspect->when) == CPU_BOUND;
-    struct finding *finding =
-        add_finding(work, place, work->left[place],
-                    is_cause ? fmin(stalled, work->left[place]) : work->left[place],
-                    is_cause ? &work->stall_weights[stall] : &work->weights);
+    bool is_shown = stall < STALL_COUNT && stall_is_shown(work, owner, stall);
+    double stalled =
+        is_shown ? fmin(work->left[place], ownership_own(&work->stalls[stall], owner->function))
+                 : 0;
+    bool is_cause = is_shown && hypothesis_of_when(work->examination->suspect->when) == CPU_BOUND;
+    struct finding *finding = add_finding(work, place, is_cause ? stalled : work->left[place],
+                                          is_cause ? &work->stall_weights[stall] : &work->weights);
     if (is_cause)
         finding->hypothesis = stall_hypotheses[stall];
-    note_calls(work, finding, owner);
-    if (stall < STALL_COUNT)
-        finding_note(finding, "simulated %s account for about %s of its time",
-                     stall == STALL_CACHE ? "cache misses" : "mispredicted branches",
+    note_calls(work, finding, place);
+    if (is_shown)
+        finding_note(finding, "simulated %s account for about %s of its time", stall_nouns[stall],
                      phrase_share(stalled / owner->own).text);
+    else if (!work->is_in_kernel)
+        note_doubts(work, finding, owner, stall);
 }
 
 /* The deepest function that most of the cost goes through. */
@@ -332,25 +367,46 @@ static void test_functions(const struct work *work)
         accuse_call_tree(work);
 }
 
-void examine_work(const struct examination *examination)
+/* Instructions say nothing of how such time is shared, unless one function has nearly all. */
+static void accuse_place(const struct work *work)
 {
+    const struct examination *examination = work->examination;
     const struct suspect *suspect = examination->suspect;
-    bool is_timed = examination->diagnosis->census->is_timed;
-    struct work work;
-    work_start(&work, examination);
-    for (enum service service = 0; service < SERVICE_COUNT; service++) {
-        /* The survey knows these two better, where it can. */
-        if (service != SERVICE_IO && (service != SERVICE_MESSAGES || !is_timed))
-            test_service(&work, service);
+    diagnosis_warn(examination->diagnosis,
+                   "%s took %s natively, but hardly did anything on the rerun: its time is "
+                   "spent in the kernel, or the job behaves differently from run to run",
+                   diagnosis_focus_name(examination->diagnosis, suspect->component),
+                   phrase_seconds(examination->seconds).text);
+    if (suspect->is_mere_search && suspect->component == FOCUS_ALL)
+        return;
+    struct finding *finding = diagnosis_add_finding(examination->diagnosis, suspect);
+    finding_note(finding, "the cause is unknown: the rerun did far too little there to explain "
+                          "the time");
+    for (uint32_t i = 0; i < work->ownership.count; i++) {
+        if (part_of(work, work->left[i]) >= NEARLY_ALL)
+            examination_locate(examination, finding, &work->ownership, i, &work->weights);
     }
+}
+
+static void test_causes(struct work *work)
+{
+    const struct suspect *suspect = work->examination->suspect;
+    bool is_timed = work->examination->diagnosis->census->is_timed;
+    /* The survey knows waiting better, where it can. */
+    for (enum service service = 0; service < (is_timed ? SERVICE_MESSAGES : SERVICE_IO); service++)
+        test_service(work, service);
     /* Components that are alike may well be instances of one class, with one hot function. */
     if (!suspect->is_mere_search || suspect->component != FOCUS_ALL)
-        test_functions(&work);
-    if (work.is_inexplicable)
-        diagnosis_warn(examination->diagnosis,
-                       "%s took %s natively, but hardly did anything on the rerun: its time is "
-                       "spent in the kernel, or the job behaves differently from run to run",
-                       diagnosis_focus_name(examination->diagnosis, suspect->component),
-                       phrase_seconds(examination->seconds).text);
+        test_functions(work);
+}
+
+void examine_work(const struct examination *examination)
+{
+    struct work work;
+    work_start(&work, examination);
+    if (work.is_inexplicable && !work.is_in_kernel)
+        accuse_place(&work);
+    else
+        test_causes(&work);
     work_release(&work);
 }

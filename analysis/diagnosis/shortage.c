@@ -1,20 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* What a shortage of cores, as on a busy machine, does to the waits of ranks and threads. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "analysis/diagnosis/crew.h"
 
 #define SPINNING 0.05 /* of the time in MPI; with less on the CPU, the library blocks */
-#define MEETING 0.04  /* of their work; threads that block for longer keep finding a lock taken */
-
-#define DOUBT 0.5 /* of a thread's wait for a core */
-
-struct meeting {
-    size_t threads; /* that blocked */
-    double blocked;
-    double work;
-};
+#define DOUBT 0.5     /* of a thread's wait for a core */
 
 /* A wait for a core can hide the spinning, and then they are taken to do as most libraries do. */
 static bool ranks_spin(const struct crew *crew)
@@ -92,40 +83,10 @@ static void discount_outside_hooks(struct crew *crew)
     }
 }
 
-/*
- * Threads that take turns on a core seldom meet at a lock. If several keep meeting even so, then
- * with a core each they would spend on the lock the time that they now wait for a core.
- */
-static void uncover_contention(struct crew *crew, const struct census *census)
-{
-    struct meeting *meetings = memory_zeroed(census->count, sizeof *meetings);
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        const struct shift *shift = &crew->shifts[i];
-        struct meeting *meeting = &meetings[shift->component];
-        if (crew->hands[shift->hand].shares_work) {
-            meeting->threads += shift->time[SYNC_WAIT] > 0;
-            meeting->blocked += shift->time[SYNC_WAIT];
-            meeting->work += shift->time[CPU_BOUND];
-        }
-    }
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        struct shift *shift = &crew->shifts[i];
-        const struct meeting *meeting = &meetings[shift->component];
-        bool is_framework = census->has_hooks && shift->component == COMPONENT_NONE;
-        if (!is_framework && meeting->threads > 1 && meeting->blocked > MEETING * meeting->work) {
-            shift->time[SYNC_WAIT] += shift->stalled;
-            shift->stalled = 0;
-        }
-    }
-    free(meetings);
-}
-
 void crew_allow_for_busy_cores(struct crew *crew, const struct census *census)
 {
     if (crew->spins)
         discount_messages(crew);
     if (census->has_hooks)
         discount_outside_hooks(crew);
-    if (census->has_event_threads)
-        uncover_contention(crew, census);
 }

@@ -114,10 +114,10 @@ static void accuse_of_waiting(const struct inquiry *inquiry, struct suspect susp
     if (suspect_excess_part(&suspect, excess) > 0.5)
         suspect_move_to(&suspect, diagnosis->census, excess);
     suspect.node = add_focus_node(inquiry, &suspect, true, when_terms[suspect.when].title);
-    if (suspect.component != FOCUS_ALL && takes_over_work(&suspect, focus))
-        suspect.share += census_share(diagnosis->census, focus->time[CPU_BOUND]);
     if (suspect.why == IO_WAIT) {
+        /* Time blocked, as in fsync or on a slow peer, is not shown to come from their number. */
         bool is_small =
+            focus->blocked_in_io < focus->time[IO_WAIT] / 2 &&
             focus->operations >= FEWEST_SMALL_OPERATIONS &&
             focus->bytes < focus->operations * diagnosis->thresholds.of[THRESHOLD_SMALL_IO];
         uint32_t node = diagnosis_add_node(
@@ -227,7 +227,8 @@ static void test_foci(const struct inquiry *inquiry)
         if (census_share(census, ranked[tested].cost) <
             diagnosis_thresholds_for(diagnosis, id).of[THRESHOLD_SIGNIFICANT])
             break;
-        struct suspect suspect = suspect_for(diagnosis, inquiry->why, id, census->foci[id].stage);
+        struct suspect suspect =
+            suspect_for(diagnosis, inquiry->why, id, census_stage(census, id, inquiry->why));
         if (inquiry->why == CPU_BOUND)
             test_work(inquiry, suspect);
         else
@@ -384,7 +385,8 @@ bool suspect_covers(const struct diagnosis *diagnosis, const struct suspect *sus
     }
     if (suspect->when == WHEN_THROUGHOUT)
         return true;
-    return focus->stage == (suspect->course.events > 0 ? WHEN_STEADY : suspect->when);
+    return census_stage(diagnosis->census, focus->component, suspect->why) ==
+           (suspect->course.events > 0 ? WHEN_STEADY : suspect->when);
 }
 
 static void warn_of_doubts(struct diagnosis *diagnosis)
@@ -402,6 +404,11 @@ static void warn_of_doubts(struct diagnosis *diagnosis)
                        "threads waited for a core for %s, which is left out: the machine was "
                        "busy, or short of cores",
                        phrase_seconds(census->stalled).text);
+    if (census->pool_in_use > 0)
+        diagnosis_warn(diagnosis,
+                       "note: at most %zu of the %zu threads had work at one time; the others' "
+                       "wait for a task, or for a lock outside hooks, is left out",
+                       census->pool_in_use, census->pool_size);
     if (census->mpi_setup > total / 2)
         diagnosis_warn(diagnosis, "starting and ending MPI took the ranks %s, which is left out",
                        phrase_seconds(census->mpi_setup).text);

@@ -10,6 +10,7 @@
 
 #define NOTABLY_BUSIER 1.1
 #define MOST_OF_A_WAIT 0.6
+#define NEARLY_ALL 0.9
 
 static bool has_other_threads(const struct profile *profile, struct worker worker)
 {
@@ -46,12 +47,19 @@ static char *name_of(const struct census *census, struct worker worker)
     return thread;
 }
 
-char *testimony_worker(const struct census *census, const struct suspect *suspect)
+char *testimony_worker(const struct census *census, const struct finding *finding)
 {
+    const struct suspect *suspect = finding->suspect;
     const struct focus *focus = census_focus(census, suspect->component);
     if (suspect->why == CPU_BOUND || suspect->why == LOAD_IMBALANCE) {
         bool is_even = focus->peers > 1 && focus->busiest.time < NOTABLY_BUSIER * focus->mean;
-        return focus->busiest.time > 0 && !is_even ? name_of(census, focus->busiest.worker) : NULL;
+        /* A function that has only a part of the time may run in the other threads. */
+        double in_others = census_share(census, focus->time[CPU_BOUND] - focus->busiest.time);
+        bool may_be_elsewhere =
+            finding->share < NEARLY_ALL * suspect->share && finding->share < 2 * in_others;
+        return focus->busiest.time > 0 && !is_even && !may_be_elsewhere
+                   ? name_of(census, focus->busiest.worker)
+                   : NULL;
     }
     enum hypothesis wait = suspect->why == SMALL_IO ? IO_WAIT : suspect->why;
     const struct chief *chief = &focus->chiefs[wait];
@@ -67,12 +75,14 @@ static struct phrase amount(const struct census *census, double time)
 static void tell_of_imbalance(struct finding *finding, const struct census *census,
                               const struct focus *focus)
 {
-    char *busiest = testimony_worker(census, finding->suspect);
+    char *busiest = testimony_worker(census, finding);
     if (busiest != NULL && focus->mean > 0)
         finding_note(finding, "%s has %s of it, %.1f times the mean of the %zu that share the work",
                      busiest, amount(census, focus->busiest.time).text,
                      focus->busiest.time / focus->mean, focus->peers);
-    finding_note(finding, "the others are idle for %s meanwhile",
+    finding_note(finding,
+                 "the others are idle for %s meanwhile; whether the work can be split more evenly "
+                 "is unknown",
                  amount(census, focus->time[LOAD_IMBALANCE]).text);
     free(busiest);
 }
@@ -85,6 +95,8 @@ static void tell_why(struct finding *finding, const struct diagnosis *diagnosis)
     const char *name = suspect->component == COMPONENT_NONE && census->has_hooks
                            ? "the code outside components"
                            : diagnosis_focus_name(diagnosis, suspect->component);
+    /* Of all components together, a suspect has those of one stage. */
+    double time = suspect->share * focus_time(&census->whole);
     if (suspect->why == LOAD_IMBALANCE) {
         tell_of_imbalance(finding, census, focus);
     } else if (suspect->why == SMALL_IO || suspect->why == IO_WAIT) {
@@ -94,11 +106,10 @@ static void tell_why(struct finding *finding, const struct diagnosis *diagnosis)
                          phrase_count(round(focus->bytes / focus->operations)).text,
                          text_plural((uint64_t)round(focus->bytes / focus->operations)));
         finding_note(finding, "I/O takes about %s there, blocked or in the kernel",
-                     amount(census, focus->time[IO_WAIT]).text);
+                     amount(census, time).text);
     } else if (suspect->why != CPU_BOUND) {
         finding_note(finding, "%s waits for %s, and computes for %s", name,
-                     amount(census, focus->time[suspect->why]).text,
-                     amount(census, focus->time[CPU_BOUND]).text);
+                     amount(census, time).text, amount(census, focus->time[CPU_BOUND]).text);
     } else if (suspect->component == FOCUS_ALL || !census->has_hooks) {
         if (census->is_timed)
             finding_note(finding, "the job computes for %s of its time",
@@ -131,11 +142,25 @@ static void tell_when(struct finding *finding, const struct census *census)
                      suspect->course.events);
 }
 
+double testimony_seconds_saved(const struct census *census, const struct finding *finding)
+{
+    const struct suspect *suspect = finding->suspect;
+    enum hypothesis why = suspect->why == SMALL_IO ? IO_WAIT : suspect->why;
+    const struct focus *focus = census_focus(census, suspect->component);
+    double most = focus->chiefs[why].time;
+    /* The job gains all that one thread does while the others have nothing to do. */
+    double of_one = most > 0 ? focus_time(&census->whole) * most / focus->time[why] : 0;
+    return fmin(census->seconds, finding->saving * fmax(census->seconds, of_one));
+}
+
 void testimony_add(struct finding *finding, const struct diagnosis *diagnosis)
 {
     const struct suspect *suspect = finding->suspect;
     tell_why(finding, diagnosis);
     tell_when(finding, diagnosis->census);
+    if (diagnosis->census->pool_in_use > 0 && suspect->events.count > 0)
+        finding_note(finding, "at most %zu of the %zu threads had work at one time",
+                     diagnosis->census->pool_in_use, diagnosis->census->pool_size);
     if (directives_prune(diagnosis->directives,
                          diagnosis_focus_name(diagnosis, suspect->component)))
         finding_note(finding, "this is new: in the history it was insignificant");

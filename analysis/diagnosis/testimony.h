@@ -9,6 +9,8 @@ void testimony_add(struct finding *finding, const struct diagnosis *diagnosis);
 
 /* The process or thread with most of a suspect's work or waiting, such as "rank 3"; the caller
  * frees it. NULL where there is only one, or they have much the same. */
-char *testimony_worker(const struct census *census, const struct suspect *suspect);
+char *testimony_worker(const struct census *census, const struct finding *finding);
+/* By how much its cure could shorten a timed job, at most. */
+double testimony_seconds_saved(const struct census *census, const struct finding *finding);
 
 #endif

@@ -6,8 +6,8 @@ static const enum when excesses[] = {WHEN_FIRST_EVENTS, WHEN_OUTLYING_EVENTS, WH
 double stage_time(const struct census *census, enum hypothesis why, enum when stage)
 {
     double time = 0;
-    for (size_t i = 0; i < census->count; i++)
-        time += census->foci[i].stage == stage ? census->foci[i].time[why] : 0;
+    for (uint32_t i = 0; i < census->count; i++)
+        time += census_stage(census, i, why) == stage ? census->foci[i].time[why] : 0;
     return time;
 }
 

@@ -40,6 +40,16 @@ struct weights weights_of_cache_misses(const struct profile *profile)
     return penalties(profile, false);
 }
 
+struct weights weights_of_last_level_misses(const struct profile *profile)
+{
+    struct weights weights = weights_of_cache_misses(profile);
+    for (size_t i = 0; i < weights.width; i++) {
+        if (weights.of[i] > 0 && profile->metrics.texts[i][1] == '1')
+            weights.of[i] = 0;
+    }
+    return weights;
+}
+
 struct weights weights_of_mispredictions(const struct profile *profile)
 {
     return penalties(profile, true);

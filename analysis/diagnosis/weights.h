@@ -21,6 +21,7 @@ void weights_add(struct weights *sum, const struct weights *more, double factor)
 
 /* In cycles, as in cycles.h. */
 struct weights weights_of_cache_misses(const struct profile *profile);
+struct weights weights_of_last_level_misses(const struct profile *profile);
 struct weights weights_of_mispredictions(const struct profile *profile);
 
 /* Never negative. */

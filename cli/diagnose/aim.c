@@ -124,8 +124,11 @@ void aim_add(struct aim *aim, const struct diagnosis *diagnosis, const struct su
     bool is_io = suspect->why == IO_WAIT || suspect->why == SMALL_IO;
     aim->simulates_caches |= simulates;
     aim->simulates_branches |= simulates;
+    aim->counts_divisions |= simulates;
+    aim->separates_threads |= suspect->why != CPU_BOUND;
     aim->records_io |= is_io;
-    aim->times_system_calls |= is_io || suspect->why == SYNC_WAIT || suspect->why == SLEEPING;
+    aim->times_system_calls |=
+        simulates || is_io || suspect->why == SYNC_WAIT || suspect->why == SLEEPING;
 }
 
 static void spell_list(struct words *words, const char *key, const struct names *items)
@@ -172,6 +175,10 @@ static void spell_metrics(const struct aim *aim, struct words *words)
     }
     if (aim->simulates_branches)
         words_add(words, "--branch-sim=yes");
+    if (aim->counts_divisions)
+        words_add(words, "--count-divisions=yes");
+    if (aim->separates_threads)
+        words_add(words, "--separate-threads=yes");
     if (aim->times_system_calls)
         words_add(words, "--collect-systime=nsec");
     if (aim->records_io)

@@ -22,6 +22,8 @@ struct aim {
     bool needs_the_end;  /* or else all is in the dumps of those events */
     bool simulates_caches;
     bool simulates_branches;
+    bool counts_divisions;
+    bool separates_threads;
     bool records_io;
     bool times_system_calls;
 };

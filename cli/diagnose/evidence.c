@@ -8,6 +8,7 @@
 
 #include "analysis/diagnosis/refine.h"
 #include "analysis/diagnosis/survey.h"
+#include "analysis/diagnosis/thread_choice.h"
 #include "cli/trial_path.h"
 #include "dumps/dump_filter.h"
 #include "dumps/text.h"
@@ -18,21 +19,33 @@ struct loaded {
     struct profile profile;
     struct dump_filter filter;
     struct read_error error;
+    const struct telling_events *events;
+    struct table threads; /* empty for all */
 };
 
-static bool is_telling(const void *events, uint64_t event)
+static bool is_telling(const void *loaded, uint64_t event)
 {
-    return telling_events_have(events, event);
+    return telling_events_have(((const struct loaded *)loaded)->events, event);
 }
 
-/* Release it either way. */
-static bool load(struct loaded *loaded, const struct inquest *inquest,
-                 const struct telling_events *events, const char *path)
+static bool is_chosen(const void *loaded, uint32_t process, uint64_t thread)
 {
-    const struct query *query = &inquest->request->query;
+    const struct table *threads = &((const struct loaded *)loaded)->threads;
+    for (size_t i = 0; thread == THREAD_UNKNOWN && i < threads->count; i++) {
+        if (table_at(threads, i)->key.subject == process)
+            return true;
+    }
+    return table_find(threads, (struct key){0, process, thread}) != NOT_FOUND;
+}
+
+static bool read_profile(struct loaded *loaded, const struct query *query, const char *path)
+{
     struct profile_scope scope = evidence_scope();
-    loaded->filter = (struct dump_filter){.wants_event = is_telling, .context = events};
-    scope.filter = events->count > 0 ? &loaded->filter : NULL;
+    loaded->filter =
+        (struct dump_filter){.wants_event = loaded->events->count > 0 ? is_telling : NULL,
+                             .wants_thread = loaded->threads.count > 0 ? is_chosen : NULL,
+                             .context = loaded};
+    scope.filter = loaded->events->count > 0 || loaded->threads.count > 0 ? &loaded->filter : NULL;
     profile_init(&loaded->profile, scope);
     if (!paths_load(&loaded->profile, query->database, &path, 1, &loaded->error))
         return false;
@@ -44,6 +57,26 @@ static void release(struct loaded *loaded)
 {
     profile_release(&loaded->profile);
     dump_filter_release(&loaded->filter);
+    table_release(&loaded->threads);
+}
+
+/* With the suspect's events, and for a wait its threads. Release it either way. */
+static bool load(struct loaded *loaded, const struct inquest *inquest,
+                 const struct suspect *suspect, struct evidence *evidence)
+{
+    const struct query *query = &inquest->request->query;
+    *loaded = (struct loaded){.events = &suspect->events};
+    if (!read_profile(loaded, query, evidence->path))
+        return false;
+    if (suspect->why == CPU_BOUND || !inquest->census.is_timed || path_is_trial(evidence->path))
+        return true;
+    struct table threads = threads_of_suspect(&inquest->diagnosis, suspect, &loaded->profile);
+    if (threads.count == 0)
+        return true;
+    release(loaded);
+    loaded->threads = threads;
+    evidence->is_of_some_threads = true;
+    return read_profile(loaded, query, evidence->path);
 }
 
 static uint64_t calls_seen(const struct profile *profile, const char *name, const char *hook)
@@ -90,9 +123,9 @@ void evidence_use_rerun(struct inquest *inquest, struct suspect *suspect, struct
 {
     struct loaded loaded;
     struct evidence evidence = {&loaded.profile, run->path, run->began,
-                                run->outcome == OUTCOME_STOPPED ||
-                                    inquest->runs[0].outcome == OUTCOME_STOPPED};
-    if (!load(&loaded, inquest, &suspect->events, run->path)) {
+                                .is_partial = run->outcome == OUTCOME_STOPPED ||
+                                              inquest->runs[0].outcome == OUTCOME_STOPPED};
+    if (!load(&loaded, inquest, suspect, &evidence)) {
         if (run->outcome != OUTCOME_STOPPED) {
             run->outcome = OUTCOME_FAILED;
             run->cause = diagnosis_text(&inquest->diagnosis, "left no run that can be read: %s",
@@ -123,8 +156,8 @@ static bool use_own_events(struct inquest *inquest, struct suspect *suspect)
         request->query.metric != NULL || path_is_trial(request->paths[0]))
         return false;
     struct loaded loaded;
-    struct evidence evidence = {&loaded.profile, request->paths[0], 0, false};
-    bool is_usable = load(&loaded, inquest, &suspect->events, evidence.path) &&
+    struct evidence evidence = {&loaded.profile, request->paths[0], .made = 0};
+    bool is_usable = load(&loaded, inquest, suspect, &evidence) &&
                      loaded.filter.mixed_dump == NULL &&
                      evidence_has(&inquest->diagnosis, suspect, evidence);
     if (is_usable)
@@ -136,7 +169,7 @@ static bool use_own_events(struct inquest *inquest, struct suspect *suspect)
 void evidence_use_own(struct inquest *inquest, struct suspect *suspect)
 {
     struct diagnosis *diagnosis = &inquest->diagnosis;
-    struct evidence evidence = {&inquest->profile, inquest->request->paths[0], 0, false};
+    struct evidence evidence = {&inquest->profile, inquest->request->paths[0], .made = 0};
     size_t first = diagnosis->finding_count;
     if (use_own_events(inquest, suspect) || !evidence_has(diagnosis, suspect, evidence))
         return;
@@ -189,9 +222,9 @@ void evidence_use_history(struct inquest *inquest, struct suspect *suspect, bool
         return;
     struct loaded loaded;
     struct suspect earlier = *suspect;
-    struct evidence evidence = {&loaded.profile, former->evidence_path, former->made, false};
+    struct evidence evidence = {&loaded.profile, former->evidence_path, .made = former->made};
     earlier.events = former->events;
-    if (!load(&loaded, inquest, &earlier.events, evidence.path)) {
+    if (!load(&loaded, inquest, &earlier, &evidence)) {
         diagnosis_warn(diagnosis, "note: an earlier profile cannot be used: %s",
                        loaded.error.message);
     } else if (is_trusted ? evidence_has(diagnosis, &earlier, evidence)

@@ -78,7 +78,7 @@ static void set_place(json_t *row, const struct inquest *inquest, const struct f
     bool is_hook = id != FOCUS_ALL && id != COMPONENT_NONE;
     const struct component *component = is_hook ? &inquest->profile.components[id] : NULL;
     const char *otherwise = id == COMPONENT_NONE ? NAME_NONE : NULL;
-    char *worker = testimony_worker(&inquest->census, finding->suspect);
+    char *worker = testimony_worker(&inquest->census, finding);
     json_object_set_new(row, "component", text_or_null(is_hook ? component->name : otherwise));
     json_object_set_new(row, "hook", text_or_null(is_hook ? component->hook : NULL));
     json_object_set_new(row, "worker", taken_or_null(worker));
@@ -107,8 +107,9 @@ static json_t *json_of_finding(const struct inquest *inquest, const struct findi
     json_t *row = json_pack(
         "{ss ss sf sf}", "hypothesis", hypothesis_terms[finding->hypothesis].key, "title",
         title_of(census, finding->hypothesis), "share", finding->share, "saving", finding->saving);
-    json_object_set_new(row, "saving_seconds",
-                        number_or_null(census->is_timed ? finding->saving * census->seconds : NAN));
+    json_object_set_new(
+        row, "saving_seconds",
+        number_or_null(census->is_timed ? testimony_seconds_saved(census, finding) : NAN));
     set_place(row, inquest, finding);
     json_object_set_new(row, "when", json_string(when_terms[suspect->when].key));
     json_object_set_new(row, "when_in_words", taken_or_null(words_for_when(suspect)));

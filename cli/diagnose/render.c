@@ -58,10 +58,12 @@ static void print_finding(const struct inquest *inquest, size_t index, const jso
     print_line(stream, ITEM "%s", "When", text_at(row, "when_in_words"));
     for (size_t i = 0; i < finding->evidence.count; i++)
         print_line(stream, ITEM "%s", i == 0 ? "Evidence" : "", finding->evidence.texts[i]);
+    double saved = json_number_value(json_object_get(row, "saving_seconds"));
     if (census->is_timed)
-        print_line(stream, ITEM "at most %s, or %s of %s", "Saving",
+        print_line(stream, ITEM "at most %s%s, or %s of %s%s", "Saving",
                    phrase_share(finding->saving).text,
-                   phrase_seconds(finding->saving * census->seconds).text,
+                   census->has_busy_threads ? " of all threads' time" : "",
+                   phrase_seconds(saved).text, census->has_busy_threads ? "the job's " : "",
                    phrase_seconds(census->seconds).text);
     else
         print_line(stream, ITEM "at most %s", "Saving", phrase_share(finding->saving).text);

@@ -24,10 +24,14 @@ struct source_ring {
     char *settings; /* the pieces so far, or NULL */
 };
 
+struct occupancy {
+    uint32_t threads; /* that are inside now */
+    uint32_t most_threads;
+};
+
 struct component_state {
     struct blocking blocking; /* in its short waits */
-    uint32_t threads;         /* that are inside it now */
-    uint32_t most_threads;
+    struct occupancy inside;
 };
 
 struct image {
@@ -62,6 +66,7 @@ struct image {
     struct ledger ledger;
     struct component_state *components; /* as the ledger numbers them */
     struct blocking blocking;           /* in the short waits of them all */
+    struct occupancy in_any_hook;
     struct timeline *timeline;
     uint64_t warnings;
     uint64_t events; /* that have ended */

@@ -184,9 +184,11 @@ static void note_names(struct image *image)
         /* A call that is only counted has no place in time. */
         if (known != NULL && !known->is_untimed)
             ledger_note(&image->ledger, point->hook, "together\t%" PRIu32 "\t%s",
-                        image->components[known->component].most_threads, component);
+                        image->components[known->component].inside.most_threads, component);
         free(component);
     }
+    if (image->survey->untimed.count == 0 && image->in_any_hook.most_threads > 0)
+        ledger_note(&image->ledger, "", "together\t%" PRIu32 "\t", image->in_any_hook.most_threads);
 }
 
 void steering_stop(struct image *image)

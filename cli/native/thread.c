@@ -44,6 +44,13 @@ uint32_t thread_component(const struct timed_thread *thread)
     return payee->depth > 0 ? payee->hooks[payee->depth - 1].component : 0;
 }
 
+static void count_entry(struct occupancy *state, bool is_new)
+{
+    state->threads += is_new;
+    if (state->threads > state->most_threads)
+        state->most_threads = state->threads;
+}
+
 void thread_enter(struct timed_thread *thread, uint32_t component)
 {
     struct payee *payee = &thread->payee;
@@ -56,16 +63,15 @@ void thread_enter(struct timed_thread *thread, uint32_t component)
         hook.is_repeated = payee->hooks[i - 1].component == component;
     payee->hooks[payee->depth++] = hook;
 
-    struct component_state *state = &thread->image->components[component];
-    state->threads += !hook.is_repeated;
-    if (state->threads > state->most_threads)
-        state->most_threads = state->threads;
+    count_entry(&thread->image->components[component].inside, !hook.is_repeated);
+    count_entry(&thread->image->in_any_hook, payee->depth == 1);
 }
 
 void thread_leave(struct timed_thread *thread)
 {
     const struct ledger_hook *hook = &thread->payee.hooks[--thread->payee.depth];
-    thread->image->components[hook->component].threads -= !hook->is_repeated;
+    thread->image->components[hook->component].inside.threads -= !hook->is_repeated;
+    thread->image->in_any_hook.threads -= thread->payee.depth == 0;
 }
 
 void thread_forget_hooks(struct timed_thread *thread)

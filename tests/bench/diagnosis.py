@@ -19,8 +19,7 @@ FAULTS = {"quadratic": "match_all_pairs", "allocation": "build_candidates"}
 
 
 def diagnose_once(out: Path, job: List[Word], *options: Word) -> Tuple[float, Any]:
-    """The rerun goes to its end, so that the figure owes nothing to stopping it."""
-    sample = run_once([product.ALGPROF, "diagnose", "--json", "--to-the-end", "-o", out, *options,
+    sample = run_once([product.ALGPROF, "diagnose", "--json", "-o", out, *options,
                        "--", *job])
     return sample.seconds, json.loads(sample.output)
 

@@ -183,6 +183,39 @@ class WithoutHooks(LiveCase):
         self.assertEqual([log.read_text() for log in out.glob("*.log")], ["one two\n"] * 2)
 
 
+class Misleading(LiveCase):
+    def find(self, scenario, hypothesis, component, function):
+        result = self.diagnose(product.build("misleading.c"), scenario)
+        for finding in result["findings"]:
+            self.assertAlmostEqual(finding["saving"], finding["share"])
+        return self.assertFirst(result, hypothesis, component, function)
+
+    def test_misses_that_hide_behind_divisions(self):
+        first = self.find("divisions", "cpu_bound", "Work", "divide")
+        self.assertIn("are divisions", " ".join(first["evidence"]))
+
+    def test_misses_that_hide_behind_other_instructions(self):
+        self.find("multiplications", "cpu_bound", "Work", "multiply")
+
+    def test_small_reads_that_wait_for_their_source(self):
+        self.find("slow_source", "io_wait", "Work", "await_ticks")
+
+    def test_time_in_the_kernel_goes_to_the_function_that_calls_it(self):
+        self.find("in_the_kernel", "cpu_bound", "Work", "draw_bytes")
+
+    def test_a_pool_with_one_task_at_a_time(self):
+        for scenario in "uneven_pool", "even_pool":
+            self.find(scenario, "cpu_bound", "Work", "compute")
+            self.assertIn("at most 1 of the 4 threads", self.done.stderr)
+
+    def test_a_sleep_has_the_function_and_phase_of_the_thread_that_matters(self):
+        first = self.find("sleeps_beside_helpers", "sleeping", "(none)", "settle_down")
+        self.assertNotEqual(first["when"], "steady_state")
+
+    def test_an_imbalance_has_the_function_of_the_late_thread(self):
+        self.find("one_thread_late", "load_imbalance", "(none)", "compute")
+
+
 class Trouble(LiveCase):
     def test_a_rerun_that_fails(self):
         result = self.diagnose(*self.changing(f"{EXAMPLE} quadratic", "echo no input; exit 3"),
@@ -293,10 +326,9 @@ class BusyMachine(DiagnoseCase):
             threads = [{NONE: Spent(sync=1.5), **work}] * 2
             self.assertEqual(self.found(3.5 + 2 * stalled, threads=threads), findings)
 
-    def test_threads_that_meet_at_a_lock_though_they_take_turns(self):
-        for name, component in (("A", "A"), (NONE, NONE)):
-            threads = [{name: Spent(1, sync=0.1, stalled=0.9)}] * 2
-            self.assertEqual(self.found(2, threads=threads), [("sync_wait", component)])
+    def test_waiting_for_a_core_is_not_waiting_for_a_lock(self):
+        threads = [{"A": Spent(1, sync=0.1, stalled=0.9)}] * 2
+        self.assertNotIn(("sync_wait", "A"), self.found(2, threads=threads))
         even = [{name: Spent(1, stalled=1) for name in "AB"}] * 2
         self.assertEqual(self.found(4, threads=even), [])
 
@@ -319,6 +351,19 @@ class Threads(DiagnoseCase):
         worker = {NONE: Spent(sync=3), **dict.fromkeys("ABCDE", 0.2)}
         self.assertEqual(self.findings({NONE: Spent(0.4, sync=3.6)}, worker, worker)[0],
                          ("sync_wait", NONE, None))
+
+    def test_a_wait_that_all_threads_are_held_up_by_saves_its_own_time(self):
+        worker = dict.fromkeys("ABCDE", 0.2)
+        run = write_native(self.new_path("run"), 3.11,
+                           threads=[{NONE: Spent(0.11, io=2, sync=1)}, worker, worker])
+        first = self.assertFirst(self.of_paths(run), "io_wait", NONE, None)
+        self.assertAlmostEqual(first["share"], 2 / 4.1, places=2)
+        self.assertAlmostEqual(first["saving_seconds"], 2)
+
+    def test_threads_that_never_overlap_have_no_imbalance(self):
+        threads = [{"A": work, NONE: Spent(sync=4 - work)} for work in (2.8, 0.6, 0.6)]
+        found = self.of_paths(write_native(self.new_path("run"), 4, threads=threads))["findings"]
+        self.assertNotIn("load_imbalance", [finding["hypothesis"] for finding in found])
 
     def test_a_wait_is_placed_in_the_thread_that_waits_and_not_in_the_busiest(self):
         self.assertEqual(self.findings({"A": Spent(1, sync=0.6), "B": Spent(0.8)},
@@ -385,7 +430,14 @@ class Paths(DiagnoseCase):
         result = self.made_up({"A.execute": {"walk": (1000, 30)}, "B.execute": {"add": (1000, 0)}},
                               metrics=("Ir", "DLmr"))
         first = self.assertFirst(result, "cache_misses", "A", "walk")
-        self.assertEqual((first["share"], first["saving"]), (0.8, 0.6))
+        self.assertEqual((first["share"], first["saving"]), (0.6, 0.6))
+
+    def test_misses_that_slow_instructions_may_hide_are_no_cause(self):
+        for metric, costs in ("D1mr", (1000, 100, 0)), ("DLmr", (1000, 30, 100)):
+            result = self.made_up({"A.execute": {"walk": costs}, "B.execute": {"add": (100, 0, 0)}},
+                                  metrics=("Ir", metric, "Div"))
+            first = self.assertFirst(result, "cpu_bound", "A", "walk")
+            self.assertIn("cache misses add to the time is unknown", " ".join(first["evidence"]))
 
     def test_a_metric_that_is_not_of_the_cpu(self):
         result = self.made_up({"A.execute": {"f": 900}, "B.execute": {"g": 100}}, metrics=["Bytes"])
@@ -412,8 +464,9 @@ class Paths(DiagnoseCase):
 
     def test_a_native_run_has_no_functions(self):
         result = self.of_paths(DATA / "timelines-v1/ranks")
-        self.assertEqual(self.assertFirst(result, "load_imbalance", "Imbalanced", None)["worker"],
-                         "rank 0")
+        self.assertFirst(result, "load_imbalance", "Serial", None)
+        self.assertEqual([(one["component"], one["worker"]) for one in result["findings"]],
+                         [("Serial", "rank 0"), ("Imbalanced", "rank 0")])
         self.assertIn("a run under the profiler", " ".join(result["untested"]))
 
     def test_a_diagnosis_of_format_1(self):
