@@ -34,6 +34,7 @@ enum {
 #define UNEVEN_SPEED 0.5L   /* and some code suffers this much more from it than the rest */
 #define INTERRUPTIONS 0.03L /* of the run's CPU time, which may all fall to one component */
 #define INTERLEAVING 0.25L  /* of threads that share caches */
+#define DEFERRED_WORK 0.01L /* of the run: what malloc leaves to whoever calls it next */
 #define CONTENTION 1.5L     /* for locks, which takes system calls */
 
 static const char *name_of(const struct measurement *measurement)
@@ -170,7 +171,7 @@ static amount_t slowness_of_run(const struct measurement *measurement, struct gr
                    cost_in(growth.sample, growth.costs, FORMAT_CPU);
     amount_t new = cost_in(run, run->outline.totals, FORMAT_CPU) -
                    cost_in(run, measurement->costs, FORMAT_CPU);
-    amount_t of_others = old >= NATIVE_NANOSECONDS ? new / old - 1 : UNEVEN_SPEED;
+    amount_t of_others = old >= NATIVE_NANOSECONDS ? new / old - 1 : UNEVEN_SPEED / 2;
     return UNEVEN_SPEED + fmaxl(0, fminl(of_others, HALF_SPEED));
 }
 
@@ -223,13 +224,19 @@ static struct margin margin_of_time(const struct measurement *measurement, struc
     return (struct margin){amount, "the machine may have been busy"};
 }
 
+/* How much of the component's growth the others have lost. */
+static amount_t moved_here(const struct measurement *measurement, struct growth growth)
+{
+    amount_t own = measurement->costs[measurement->metric] - growth.baseline;
+    amount_t of_total = measurement->run->outline.totals[measurement->metric] -
+                        cost_in(growth.sample, growth.sample->outline.totals, name_of(measurement));
+    return fmaxl(0, own - fmaxl(0, of_total));
+}
+
 static struct margin margin_of_io(const struct measurement *measurement, struct growth growth)
 {
     const struct sample *run = measurement->run;
-    amount_t own = measurement->costs[measurement->metric] - growth.baseline;
-    amount_t of_total = run->outline.totals[measurement->metric] -
-                        cost_in(growth.sample, growth.sample->outline.totals, name_of(measurement));
-    amount_t moved = has_loose_io(run) ? own - fmaxl(0, of_total) : 0;
+    amount_t moved = has_loose_io(run) ? moved_here(measurement, growth) : 0;
     amount_t piecemeal = 0;
     /* A native run does not know which of its reads were of pipes. */
     if (text_equal(name_of(measurement), "reads"))
@@ -238,14 +245,16 @@ static struct margin margin_of_io(const struct measurement *measurement, struct 
                         : sample_stream_reads(run, measurement->component);
     if (piecemeal > 0 && piecemeal >= moved)
         return (struct margin){piecemeal, "a pipe is read in as many pieces as happen to arrive"};
-    return (struct margin){fmaxl(0, moved), "it may have moved here from another component"};
+    return (struct margin){moved, "it may have moved here from another component"};
 }
 
 static struct margin margin_of_threads(const struct measurement *measurement, struct growth growth)
 {
     enum metric_kind kind = metric_kind_of(name_of(measurement));
     amount_t unit = unit_cycles(measurement);
-    amount_t amount = cost_of_first_use(measurement);
+    amount_t deferred = measurement->run->outline.totals[measurement->metric] * DEFERRED_WORK;
+    amount_t amount =
+        cost_of_first_use(measurement) + fminl(moved_here(measurement, growth), deferred);
     if (kind == KIND_SYSTEM_CALLS)
         amount = FEW_CALLS * (amount_t)measurement->run->threads + growth.baseline * CONTENTION;
     else if (unit > 1 && kind != KIND_DIVISIONS)
