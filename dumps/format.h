@@ -29,6 +29,8 @@
 /* A key of the `setup` record, and its value. A run under Valgrind has none. */
 #define FORMAT_MODE "mode"
 #define FORMAT_MODE_NATIVE "native"
+/* The key for the hooks of which a native run only counted some calls, joined by "; ". */
+#define FORMAT_UNTIMED "untimed"
 /* Keys that older runs lack, so that an absent one is unknown. The features are words. */
 #define FORMAT_CPU_FEATURES "cpu-features"
 #define FORMAT_LIBC "libc"

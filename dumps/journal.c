@@ -163,7 +163,8 @@ static void merge_setup(struct profile *profile, const char *key, const char *va
 static void read_setup(struct profile *profile, struct record *record)
 {
     const char *key = record_text(record);
-    if (text_equal(key, FORMAT_LIBC) || text_equal(key, FORMAT_TUNABLES))
+    if (text_equal(key, FORMAT_LIBC) || text_equal(key, FORMAT_TUNABLES) ||
+        text_equal(key, FORMAT_UNTIMED))
         merge_setup(profile, key, record_text(record));
     else
         profile_note_setup(profile, key, record_text(record));

@@ -156,7 +156,8 @@ static void judge_metric(struct judge *judge, uint32_t component, size_t metric)
     names_add(&judge->verdict->components, finding.component);
     names_add(&judge->verdict->metrics, finding.metric);
 
-    struct measurement measurement = {run, finding.component, costs->self, metric, &limits};
+    struct measurement measurement = {judge->samples, run,    finding.component,
+                                      costs->self,    metric, &limits};
     fill_defaults(&limits, &measurement, divisor);
     finding.value = noise_own_cost(run, costs->self, metric) / divisor;
     struct assessment assessment = baseline_assess(judge->points, count, finding.value, &limits);

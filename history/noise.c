@@ -206,7 +206,9 @@ static struct margin margin_of_time(const struct measurement *measurement, struc
     const cost_t *costs = measurement->costs;
     const cost_t *totals = run->outline.totals;
     const char *metric = name_of(measurement);
-    amount_t amount = margin_of_speed(measurement, growth);
+    /* Threads that spin execute instructions for as long as they wait. */
+    bool follows_time = metric_kind_of(metric) == KIND_TIME || count_all_threads(run) > 1;
+    amount_t amount = follows_time ? margin_of_speed(measurement, growth) : 0;
     /* One thread's wait for a core or a disk can keep every other one waiting. */
     amount_t passed_on = (wait_for_core(run, totals) + cost_in(run, totals, FORMAT_IO_WAIT)) *
                          (count_all_threads(run) - 1);
@@ -238,8 +240,10 @@ static struct margin margin_of_io(const struct measurement *measurement, struct 
     const struct sample *run = measurement->run;
     amount_t moved = has_loose_io(run) ? moved_here(measurement, growth) : 0;
     amount_t piecemeal = 0;
-    /* A native run does not know which of its reads were of pipes. */
-    if (text_equal(name_of(measurement), "reads"))
+    /* A filter in a pipeline writes as often as it reads. A native run cannot tell pipes from
+     * files. */
+    if (text_equal(name_of(measurement), "reads") ||
+        (text_equal(name_of(measurement), "writes") && run->profile->process_ids.count > 1))
         piecemeal = profile_is_native(&run->outline)
                         ? PIPE_READS
                         : sample_stream_reads(run, measurement->component);
@@ -264,16 +268,53 @@ static struct margin margin_of_threads(const struct measurement *measurement, st
     return (struct margin){amount, "threads take turns differently in each run"};
 }
 
+static bool was_untimed(const struct measurement *measurement, struct growth growth,
+                        const char *component)
+{
+    return sample_is_untimed(measurement->run, component) ||
+           sample_is_untimed(growth.sample, component);
+}
+
+/* A hook that is only counted leaves its cost to whatever ran it, from a moment that varies. So it
+ * can gain what any other lost, and any other can gain what it lost. */
+static amount_t moved_by_untimed_calls(const struct measurement *measurement, struct growth growth)
+{
+    const struct sample *old = growth.sample;
+    uint32_t column = names_find(&old->outline.metrics, name_of(measurement));
+    bool is_untimed = was_untimed(measurement, growth, measurement->component);
+    amount_t lost = 0;
+    for (size_t i = 0; i < old->costs.count; i++) {
+        const struct entry *before = table_at(&old->costs, i);
+        const struct entry *now = sample_costs(measurement->run, before->key.subject);
+        const char *other = measurement->samples->components.texts[before->key.subject];
+        if (now == NULL || now->self == measurement->costs ||
+            !(is_untimed || was_untimed(measurement, growth, other)))
+            continue;
+        lost += fmaxl(0, noise_own_cost(old, before->self, column) * (1 + UNEVEN_SPEED) -
+                             noise_own_cost(measurement->run, now->self, measurement->metric));
+    }
+    return lost;
+}
+
+static struct margin margin_of_native(const struct measurement *measurement, struct growth growth)
+{
+    struct margin margin = margin_of_time(measurement, growth);
+    amount_t moved = moved_by_untimed_calls(measurement, growth);
+    return (struct margin){margin.amount + moved, moved > margin.amount
+                                                      ? "some calls were counted but not timed"
+                                                      : margin.cause};
+}
+
 struct margin noise_margin(const struct measurement *measurement, struct growth growth)
 {
     const struct limits *limits = measurement->limits;
     enum metric_kind kind = metric_kind_of(name_of(measurement));
     if (limits->has[RULE_NOISY] && limits->values[RULE_NOISY] == 0)
         return (struct margin){0};
-    if (kind == KIND_TIME && profile_is_native(&measurement->run->outline))
-        return margin_of_time(measurement, growth);
     if (kind == KIND_IO)
         return margin_of_io(measurement, growth);
+    if (profile_is_native(&measurement->run->outline))
+        return margin_of_native(measurement, growth);
     if (kind != KIND_TIME && kind != KIND_FOREIGN && measurement->run->threads > 1)
         return margin_of_threads(measurement, growth);
     return (struct margin){0};

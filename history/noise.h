@@ -16,6 +16,7 @@ amount_t noise_own_cost(const struct sample *sample, const cost_t *costs, size_t
 
 /* One component's cost in one metric of the run that is judged. */
 struct measurement {
+    const struct samples *samples;
     const struct sample *run;
     const char *component;
     const cost_t *costs; /* the component's, in every metric */

@@ -2,6 +2,7 @@
 #include "history/samples.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/setup.h"
 #include "dumps/format.h"
@@ -175,6 +176,18 @@ struct sample *samples_standard(const struct samples *samples)
     while (standard + 1 < samples_run(samples) && standard->outline.incomplete)
         standard++;
     return standard;
+}
+
+bool sample_is_untimed(const struct sample *sample, const char *component)
+{
+    const char *list = profile_setup(&sample->outline, FORMAT_UNTIMED);
+    const char *at = list != NULL ? strstr(list, component) : NULL;
+    for (; at != NULL; at = strstr(at + 1, component)) {
+        char next = at[strlen(component)];
+        if ((at == list || at[-1] == ' ') && (next == '\0' || next == ';'))
+            return true;
+    }
+    return false;
 }
 
 cost_t sample_stream_reads(const struct sample *sample, const char *component)

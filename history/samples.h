@@ -45,6 +45,8 @@ struct sample *samples_standard(const struct samples *samples);
 
 /* NULL if the sample lacks the component. */
 struct entry *sample_costs(const struct sample *sample, uint32_t component);
+/* Whether a native run only counted some of its calls, so that part of its time is elsewhere. */
+bool sample_is_untimed(const struct sample *sample, const char *component);
 /* How often the component read from pipes and sockets. The sample must be of a profile. */
 cost_t sample_stream_reads(const struct sample *sample, const char *component);
 

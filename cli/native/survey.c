@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/grid.h"
+#include "dumps/format.h"
 #include "dumps/text.h"
 
 static struct algprof_selection *keep(struct survey *survey,
@@ -82,7 +83,10 @@ static void note_untimed(const struct names *untimed, struct ledger *ledger)
     sorted.texts = memory_zeroed(sorted.count, sizeof *sorted.texts);
     memcpy(sorted.texts, untimed->texts, sorted.count * sizeof *sorted.texts);
     qsort(sorted.texts, sorted.count, sizeof *sorted.texts, by_text);
-    char *list = names_join(&sorted, ", ");
+    char *list = names_join(&sorted, "; ");
+    note(ledger, "setup\t" FORMAT_UNTIMED, "%s", list);
+    free(list);
+    list = names_join(&sorted, ", ");
     note(ledger, "warning",
          "to stay within MaxOverhead, some calls of these hooks were counted but not timed, and "
          "their cost is in whatever ran them: %s; -s native.MaxOverhead=100%% times every call",

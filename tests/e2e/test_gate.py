@@ -3,6 +3,7 @@
 
 import itertools
 import json
+import re
 from xml.etree import ElementTree
 
 from harness import product
@@ -60,6 +61,25 @@ class IdenticalCode(Gate):
 
     def test_native(self):
         self.assertPasses("--native")
+
+    def test_a_native_run_records_which_hooks_it_only_counted(self):
+        run = self.job(3000, 1, options=["--native", "-s", "MaxOverhead=0.01%"])
+        journal, = run.glob("journal.*")
+        self.assertRegex(journal.read_text(), r"\nsetup\tuntimed\t.*Read\.execute")
+
+    def test_work_may_move_between_the_components_of_a_threaded_job(self):
+        def made(read, fit):
+            run = write_run(self.new_path("run"), {"Read.execute": {"f": read},
+                                                   "Fit.execute": {"f": fit}}, events=1)
+            dump, = run.glob("callgrind.out.*")
+            dump.write_text(re.sub(r"#algprof\tcomponent\t.*\t(\d+)\n",
+                                   r"\g<0>#algprof\tthread\t2\t\1\n", dump.read_text()))
+            return run
+
+        old = made(1_000_000, 99_000_000)
+        self.assertEqual(found(self.judge(0, old, made(1_500_000, 98_500_000))),
+                         {("unconfirmed", "Read.execute", "Ir")})
+        self.judge(3, old, made(1_500_000, 99_000_000))
 
 
 class Slowdowns(Gate):
@@ -132,6 +152,20 @@ class Times(Gate):
         rules = "Metric = io_wait_ns\nAbsolute = 1G"
         self.assertEqual(self.outcome(Spent(cpu=1, io=5), rules=rules),
                          {"regression", "unconfirmed"})
+
+    def test_time_moves_between_a_hook_that_was_only_counted_and_the_others(self):
+        def made(fit, find, untimed=None):
+            run = write_native(self.new_path("run"), 2, [{"Fit": fit, "Find": find}])
+            if untimed:
+                journal, = run.glob("journal.*")
+                journal.write_text(journal.read_text().replace(
+                    "running\n", f"running\nsetup\tuntimed\tA.execute; {untimed}.execute\n"))
+            return run
+
+        self.judge(3, made(0.2, 1.8, "OtherFit"), made(1.0, 1.0))
+        self.judge(0, made(0.2, 1.8, "Fit"), made(1.0, 1.0))
+        self.judge(0, made(1.8, 0.2), made(1.0, 1.0, "Fit"))
+        self.judge(3, made(0.2, 1.8, "Fit"), made(5.0, 1.8))
 
     def test_an_idle_thread_is_no_regression(self):
         idle = [{NONE: Spent(sync=seconds)} for seconds in (2, 20)]
