@@ -86,6 +86,7 @@ static void on_thread_exit(void *thread)
     if (!algprof_lock())
         return;
     pause_counting();
+    algprof_controller_warn_open(state.controller, thread);
     algprof_thread_free(state.controller, thread);
     resume_counting();
     algprof_unlock();
@@ -168,6 +169,7 @@ static void finish(void)
 {
     if (!state.controller)
         return;
+    algprof_controller_warn_open(state.controller, NULL);
     if (!state.is_fork)
         algprof_controller_warn_unmatched(state.controller);
     /* Its destructor may be about to be unloaded. */

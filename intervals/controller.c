@@ -175,6 +175,36 @@ void algprof_thread_free(struct algprof_controller *controller, struct algprof_t
     controller->allocator.release(thread);
 }
 
+bool algprof_controller_reopen_event(struct algprof_controller *controller, uint64_t id)
+{
+    struct algprof_event_record *record = algprof_events_reopen(&controller->events, id);
+
+    if (record && controller->backend.event_begin)
+        controller->backend.event_begin(controller->backend.data, &record->event);
+    return record != NULL;
+}
+
+void algprof_thread_suspend(struct algprof_controller *controller, struct algprof_thread *thread,
+                            bool is_suspended)
+{
+    algprof_windows_suspend(&controller->windows, &thread->windows, is_suspended);
+}
+
+void algprof_thread_excuse_innermost(struct algprof_thread *thread)
+{
+    if (thread->depth > 0)
+        thread->hooks[thread->depth - 1].is_excused = true;
+}
+
+void algprof_controller_restart(struct algprof_controller *controller)
+{
+    for (struct algprof_thread *thread = controller->threads; thread; thread = thread->next)
+        for (size_t i = 0; i < thread->depth; i++)
+            thread->hooks[i].is_excused = true;
+    for (size_t i = 0; i < algprof_controller_point_count(controller); i++)
+        algprof_controller_point(controller, i)->calls = 0;
+}
+
 void algprof_controller_forked(struct algprof_controller *controller,
                                struct algprof_thread *survivor)
 {
@@ -183,8 +213,7 @@ void algprof_controller_forked(struct algprof_controller *controller,
         if (thread != survivor)
             algprof_thread_free(controller, thread);
     }
-    for (size_t i = 0; i < algprof_controller_point_count(controller); i++)
-        algprof_controller_point(controller, i)->calls = 0;
+    algprof_controller_restart(controller);
 }
 
 static bool event_window_is_open(const struct algprof_controller *controller)
@@ -223,7 +252,7 @@ bool algprof_controller_collecting(const struct algprof_controller *controller)
 {
     const struct algprof_windows *windows = &controller->windows;
 
-    return windows->algorithms > 0 || windows->one_point_intervals > 0 ||
+    return windows->algorithms > 0 || windows->one_point_intervals > 0 || windows->suspended > 0 ||
            windows->two_point_intervals > 0 || event_window_is_open(controller);
 }
 

@@ -16,6 +16,10 @@
 #include "intervals/allocator.h"
 #include "intervals/rules.h"
 
+/* From this depth on, a hook that is open further out is merged with that one. From twice this
+ * depth, a further `before` is ignored. So time stays linear if a job forgets an `after`. */
+#define ALGPROF_DEEP_NESTING 1000
+
 struct algprof_controller;
 struct algprof_thread;
 
@@ -119,7 +123,22 @@ void algprof_thread_bind(struct algprof_controller *controller, struct algprof_t
                          uint64_t id);
 void algprof_thread_unbind(struct algprof_thread *thread);
 
-/* In a forked child: frees every other thread, without a warning, and restarts the call counts. */
+/* Opens again a recently ended event with this id, under its old number. False if there is none. */
+bool algprof_controller_reopen_event(struct algprof_controller *controller, uint64_t id);
+
+/* A coroutine can be a thread of the controller. While it waits, its windows count no other. */
+void algprof_thread_suspend(struct algprof_controller *controller, struct algprof_thread *thread,
+                            bool is_suspended);
+
+/* For a thread that ends, or for all if it is NULL: warns of the hooks that have had no `after`. */
+void algprof_controller_warn_open(struct algprof_controller *controller,
+                                  const struct algprof_thread *only);
+/* Spares the innermost hook that warning. */
+void algprof_thread_excuse_innermost(struct algprof_thread *thread);
+
+/* In a forked child: restarts the call counts, and leaves the open hooks to the parent to close. */
+void algprof_controller_restart(struct algprof_controller *controller);
+/* The same, and frees every other thread, without a warning. */
 void algprof_controller_forked(struct algprof_controller *controller,
                                struct algprof_thread *survivor);
 

@@ -155,6 +155,28 @@ static void end_oldest(struct algprof_events *events, struct algprof_event_chang
     }
 }
 
+static void open_event(struct algprof_events *events, struct algprof_event_record *record)
+{
+    record->open = true;
+    if (events->open.newest) {
+        events->open.newest->event.overlapped = true;
+        record->event.overlapped = true;
+    }
+    enqueue(&events->open, record);
+    events->admitted_count += record->event.admitted;
+}
+
+struct algprof_event_record *algprof_events_reopen(struct algprof_events *events, uint64_t id)
+{
+    struct algprof_event_record *record = algprof_events_find(events, id);
+
+    if (!record || record->open)
+        return NULL;
+    dequeue(&events->ended, record);
+    open_event(events, record);
+    return record;
+}
+
 static struct algprof_event_record *begin_event(struct algprof_events *events,
                                                 const struct algprof_rules *rules,
                                                 const struct algprof_event_call *source,
@@ -168,15 +190,10 @@ static struct algprof_event_record *begin_event(struct algprof_events *events,
         end_oldest(events, change);
 
     events->spare = NULL;
-    *record = (struct algprof_event_record){.open = true};
+    *record = (struct algprof_event_record){0};
     record->event.number = ++events->last_number;
     record->event.admitted = algprof_rules_admit(rules, record->event.number);
-    if (events->open.newest) {
-        events->open.newest->event.overlapped = true;
-        record->event.overlapped = true;
-    }
-    enqueue(&events->open, record);
-    events->admitted_count += record->event.admitted;
+    open_event(events, record);
     change->begun = record;
     return record;
 }

@@ -84,6 +84,9 @@ struct algprof_event_change algprof_events_apply(struct algprof_events *events,
 struct algprof_event_record *algprof_events_copy(struct algprof_events *events,
                                                  const struct algprof_event_record *original);
 
+/* NULL unless the event with this id has recently ended. */
+struct algprof_event_record *algprof_events_reopen(struct algprof_events *events, uint64_t id);
+
 /* The open or recently ended event with this id, or NULL. */
 struct algprof_event_record *algprof_events_find(const struct algprof_events *events, uint64_t id);
 /* NULL unless exactly one event is open. */

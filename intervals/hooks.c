@@ -38,13 +38,57 @@ struct algprof_event_record *algprof_hooks_event(const struct algprof_controller
     return bound ? bound : algprof_events_sole(&controller->events);
 }
 
+static void leave_innermost(struct algprof_controller *controller, struct algprof_thread *thread)
+{
+    const struct algprof_open_hook *hook = &thread->hooks[thread->depth - 1];
+
+    if (controller->backend.leave)
+        controller->backend.leave(controller->backend.data, thread->data, &hook->point->point);
+    algprof_windows_let_go(&controller->windows, &thread->windows, hook->point, hook->hold);
+    if (hook->event)
+        hook->event->hook_count--;
+    hook->point->open_count--;
+    thread->depth--;
+}
+
+/* The innermost of the hooks below `depth` that is at this point, or NULL. */
+static struct algprof_open_hook *find_below(const struct algprof_thread *thread, size_t depth,
+                                            const struct algprof_point_record *point)
+{
+    while (depth > 0 && thread->hooks[depth - 1].point != point)
+        depth--;
+    return depth > 0 ? &thread->hooks[depth - 1] : NULL;
+}
+
+static void merge_repeats(struct algprof_controller *controller, struct algprof_thread *thread)
+{
+    for (;; leave_innermost(controller, thread)) {
+        const struct algprof_open_hook *inner = &thread->hooks[thread->depth - 1];
+        struct algprof_open_hook *outer = inner->point->open_count > 1
+                                              ? find_below(thread, thread->depth - 1, inner->point)
+                                              : NULL;
+        if (!outer)
+            return;
+        outer->merged += 1 + inner->merged;
+    }
+}
+
 void algprof_hooks_enter(struct algprof_controller *controller, struct algprof_thread *thread,
                          struct algprof_point_record *point, const struct algprof_call *call,
                          struct algprof_event_record *named)
 {
     struct algprof_event_record *event = named ? named : algprof_hooks_event(controller, thread);
-    struct algprof_open_hook *hook = &thread->hooks[thread->depth];
 
+    if (thread->depth >= ALGPROF_DEEP_NESTING) {
+        algprof_warn_too_deep(controller, &thread->hooks[thread->depth - 1]);
+        merge_repeats(controller, thread);
+    }
+    if (thread->depth == 2UL * ALGPROF_DEEP_NESTING)
+        return;
+    if (thread->depth > 0)
+        thread->hooks[thread->depth - 1].has_inner = true;
+
+    struct algprof_open_hook *hook = &thread->hooks[thread->depth];
     *hook = (struct algprof_open_hook){
         .point = point,
         .event = event,
@@ -64,19 +108,6 @@ void algprof_hooks_enter(struct algprof_controller *controller, struct algprof_t
     hook->hold = algprof_windows_open(&controller->windows, &thread->windows, point, admitted);
 }
 
-static void leave_innermost(struct algprof_controller *controller, struct algprof_thread *thread)
-{
-    const struct algprof_open_hook *hook = &thread->hooks[thread->depth - 1];
-
-    if (controller->backend.leave)
-        controller->backend.leave(controller->backend.data, thread->data, &hook->point->point);
-    algprof_windows_let_go(&controller->windows, &thread->windows, hook->point, hook->hold);
-    if (hook->event)
-        hook->event->hook_count--;
-    hook->point->open_count--;
-    thread->depth--;
-}
-
 /* Does for the hooks above `depth` what their missing `after` calls would have done. */
 static void unwind(struct algprof_controller *controller, struct algprof_thread *thread,
                    size_t depth)
@@ -92,7 +123,11 @@ void algprof_hooks_leave(struct algprof_controller *controller, struct algprof_t
                          const struct algprof_point_record *point, const struct algprof_call *call)
 {
     for (size_t depth = point->open_count ? thread->depth : 0; depth > 0; depth--) {
-        const struct algprof_open_hook *hook = &thread->hooks[depth - 1];
+        struct algprof_open_hook *hook = &thread->hooks[depth - 1];
+        if (hook->point == point && hook->merged > 0) {
+            hook->merged--;
+            return;
+        }
         if (hook->point != point || (hook->has_id && call->has_id && hook->id != call->id))
             continue;
         if (depth < thread->depth) {

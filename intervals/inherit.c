@@ -47,6 +47,7 @@ static bool inherit_hook(struct algprof_controller *controller, struct algprof_t
     struct algprof_open_hook *hook = &heir->hooks[heir->depth++];
     *hook = *original;
     hook->point = point;
+    hook->is_excused = true;
     hook->event = counterpart(controller, original->event);
     point->open_count++;
     if (hook->event)

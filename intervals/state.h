@@ -13,7 +13,10 @@ struct algprof_open_hook {
     struct algprof_event_record *event; /* in which it began, or NULL */
     bool bound;                         /* to that event, by its own id or an outer hook's */
     bool has_id;
+    bool has_inner;  /* another has been opened inside it */
+    bool is_excused; /* from the warning that it had no `after` */
     uint64_t id;
+    size_t merged; /* how many inner hooks of its point it stands for as well */
     struct algprof_hold hold;
 };
 
@@ -37,7 +40,7 @@ struct algprof_controller {
     struct algprof_thread *threads;
     bool has_executed; /* some `execute` hook has begun */
     unsigned warning_count;
-    bool warned_of_missing_end;
+    bool warned_of_missing_end, warned_of_depth;
     char message[1024];
 };
 

@@ -56,6 +56,46 @@ void algprof_warn_left_open(struct algprof_controller *controller,
     send_message(controller);
 }
 
+void algprof_controller_warn_open(struct algprof_controller *controller,
+                                  const struct algprof_thread *only)
+{
+    for (const struct algprof_thread *thread = only ? only : controller->threads; thread;
+         thread = only ? NULL : thread->next) {
+        bool is_counting = algprof_thread_attribution(controller, thread).counting;
+        for (size_t i = 0; i < thread->depth; i++) {
+            const struct algprof_open_hook *hook = &thread->hooks[i];
+            /* A job may well end inside its last hook, which then has taken no other's cost. */
+            if (hook->is_excused || !(is_counting || hook->has_inner) ||
+                hook->point->reported_open || controller->warning_count == MAX_LEFT_OPEN_WARNINGS)
+                continue;
+            hook->point->reported_open = true;
+            controller->warning_count++;
+
+            struct algprof_text text = start_message(controller);
+            add_hook(&text, hook);
+            algprof_text_add(&text, " was never closed by an 'after' call, so it lasted until its "
+                                    "thread ended");
+            send_message(controller);
+        }
+    }
+}
+
+void algprof_warn_too_deep(struct algprof_controller *controller,
+                           const struct algprof_open_hook *hook)
+{
+    if (controller->warned_of_depth)
+        return;
+    controller->warned_of_depth = true;
+
+    struct algprof_text text = start_message(controller);
+    add_hook(&text, hook);
+    algprof_text_add(&text, " is nested ");
+    algprof_text_add_number(&text, ALGPROF_DEEP_NESTING);
+    algprof_text_add(&text, " hooks deep, perhaps for lack of an 'after' call; the cost of deeper "
+                            "hooks may go to those around them");
+    send_message(controller);
+}
+
 void algprof_warn_missing_end(struct algprof_controller *controller,
                               const struct algprof_event_change *change)
 {

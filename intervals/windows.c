@@ -118,9 +118,23 @@ struct algprof_hold algprof_windows_open(struct algprof_windows *windows,
     return hold;
 }
 
+void algprof_windows_suspend(struct algprof_windows *windows, struct algprof_thread_windows *thread,
+                             bool is_suspended)
+{
+    size_t change = is_suspended - thread->is_suspended; /* 1, 0 or -1 */
+
+    thread->is_suspended = is_suspended;
+    windows->suspended += change * (thread->algorithms + thread->intervals);
+    windows->algorithms -= change * thread->algorithms;
+    windows->one_point_intervals -= change * thread->intervals;
+}
+
 void algprof_windows_let_go(struct algprof_windows *windows, struct algprof_thread_windows *thread,
                             const struct algprof_point_record *point, struct algprof_hold hold)
 {
+    bool was_suspended = thread->is_suspended;
+
+    algprof_windows_suspend(windows, thread, false);
     thread->algorithms -= hold.algorithm;
     windows->algorithms -= hold.algorithm;
     for (size_t i = 0; hold.intervals && i < point->selector_count; i++) {
@@ -133,6 +147,7 @@ void algprof_windows_let_go(struct algprof_windows *windows, struct algprof_thre
             close_interval(windows, rule->interval);
         }
     }
+    algprof_windows_suspend(windows, thread, was_suspended);
 }
 
 void algprof_windows_close(struct algprof_windows *windows,

@@ -16,6 +16,7 @@ struct algprof_thread_windows {
     size_t intervals; /* open one-point intervals */
     size_t *depths;   /* for each interval, how many of the thread's open hooks match its point */
     size_t depth_count;
+    bool is_suspended;
 };
 
 /* The windows that one open hook holds. */
@@ -32,8 +33,9 @@ struct algprof_interval_state {
 struct algprof_windows {
     const struct algprof_rules *rules;
     const struct algprof_backend *backend;
-    size_t algorithms; /* the sums over all threads */
+    size_t algorithms; /* the sums over all threads that are not suspended */
     size_t one_point_intervals;
+    size_t suspended; /* the same two, over the other threads */
     size_t two_point_intervals;
     struct algprof_interval_state *intervals;
     bool *matched;              /* for each selector */
@@ -60,6 +62,8 @@ struct algprof_hold algprof_windows_open(struct algprof_windows *windows,
 /* Closes the windows that a hook held. */
 void algprof_windows_let_go(struct algprof_windows *windows, struct algprof_thread_windows *thread,
                             const struct algprof_point_record *point, struct algprof_hold hold);
+void algprof_windows_suspend(struct algprof_windows *windows, struct algprof_thread_windows *thread,
+                             bool is_suspended);
 /* Closes the two-point intervals that end at a point. */
 void algprof_windows_close(struct algprof_windows *windows,
                            const struct algprof_point_record *point);

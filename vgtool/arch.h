@@ -42,6 +42,9 @@ const HChar *arch_undecodable_advice(Addr address);
 /* An integer or pointer argument, from 0, of the function that a thread is just entering. */
 UWord arch_argument(ThreadId tid, UInt index);
 
+/* In code of Go 1.17 or later, the address of the running goroutine's record. */
+Addr arch_goroutine(ThreadId tid);
+
 /* Code that was compiled with a stack protector reads through one. The job's own is simulated. */
 void arch_provide_thread_pointer(void);
 

@@ -47,6 +47,19 @@ const HChar *arch_undecodable_advice(Addr address)
     return NULL;
 }
 
+static UWord read_register(ThreadId tid, PtrdiffT offset)
+{
+    UWord value;
+
+    VG_(get_shadow_regs_area)(tid, (UChar *)&value, 0, offset, sizeof value);
+    return value;
+}
+
+Addr arch_goroutine(ThreadId tid)
+{
+    return read_register(tid, offsetof(VexGuestAMD64State, guest_R14));
+}
+
 UWord arch_argument(ThreadId tid, UInt index)
 {
     static const UShort offsets[] = {
@@ -54,10 +67,8 @@ UWord arch_argument(ThreadId tid, UInt index)
         offsetof(VexGuestAMD64State, guest_RDX), offsetof(VexGuestAMD64State, guest_RCX),
         offsetof(VexGuestAMD64State, guest_R8),  offsetof(VexGuestAMD64State, guest_R9),
     };
-    UWord value;
 
-    VG_(get_shadow_regs_area)(tid, (UChar *)&value, 0, offsets[index], sizeof value);
-    return value;
+    return read_register(tid, offsets[index]);
 }
 
 void arch_provide_thread_pointer(void)

@@ -12,23 +12,91 @@
 /* Keeps these events apart from any that the job reports with ids of its own. */
 #define FIRST_EVENT_ID (1ULL << 63)
 
+static ULong next_event_id = FIRST_EVENT_ID;
 static UWord open_events;
+static Bool events_last; /* until the next begins, and not only until their function returns */
 
 Bool hooked_event_is_open(void)
 {
     return open_events != 0;
 }
 
-static void call(enum algprof_call_kind kind, Name component, Name hook)
+static void tell_event(const OpenHooks *hooks, const HChar *incident)
 {
-    steering_call(thread_running,
-                  &(struct algprof_call){kind, name_text(component), name_text(hook), false, 0});
+    steering_call(
+        hooks, &(struct algprof_call){ALGPROF_CALL_INCIDENT, incident, "", true, hooks->event_id});
 }
 
-static void tell_event(const HChar *incident, ULong id)
+static void enter_event(OpenHooks *hooks)
 {
-    steering_call(thread_running,
-                  &(struct algprof_call){ALGPROF_CALL_INCIDENT, incident, "", true, id});
+    algprof_thread_bind(steering_controller, hooks->controlled, hooks->event_id);
+    hooks->is_in_event = True;
+    open_events++;
+}
+
+static void end_event(OpenHooks *hooks)
+{
+    if (!hooks->is_in_event)
+        return;
+    open_events--;
+    hooks->is_in_event = False;
+    algprof_thread_unbind(hooks->controlled);
+    tell_event(hooks, "EndEvent");
+}
+
+static void begin_event(ULong id)
+{
+    thread_choose_hooks(True);
+
+    OpenHooks *hooks = thread_running->hooks;
+    end_event(hooks);
+    hooks->event_id = id;
+    tell_event(hooks, "BeginEvent");
+    enter_event(hooks);
+}
+
+/* The Event function has turned out only to begin events, as one that reads the next does. */
+static void resume_last_event(void)
+{
+    OpenHooks *hooks = thread_running->hooks;
+
+    /* A worker's event is that of the thread which reads them. */
+    for (const Thread *thread = threads_all; thread && hooks->event_id == 0 && open_events == 0;
+         thread = thread->next)
+        hooks = thread->own_hooks;
+    if (hooks->event_id != 0 && !hooks->is_in_event &&
+        algprof_controller_reopen_event(steering_controller, hooks->event_id)) {
+        enter_event(hooks);
+        events_last = True;
+    }
+}
+
+Bool hooked_call(const struct algprof_call *call)
+{
+    thread_choose_hooks(call->kind == ALGPROF_CALL_BEFORE);
+    if (next_event_id != FIRST_EVENT_ID && call->kind == ALGPROF_CALL_BEFORE && !call->has_id &&
+        VG_(strcasecmp)(call->hook, ALGPROF_EXECUTE_HOOK) == 0)
+        resume_last_event();
+
+    Bool is_done = steering_call(thread_running->hooks, call);
+    thread_choose_hooks(False);
+    return is_done;
+}
+
+void hooked_end_lasting_event(OpenHooks *hooks)
+{
+    if (!events_last)
+        return;
+    windows_settle();
+    end_event(hooks);
+    windows_update();
+}
+
+static void call(enum algprof_call_kind kind, Name component, Name hook)
+{
+    hooked_call(&(struct algprof_call){kind, name_text(component), name_text(hook), false, 0});
+    if (kind == ALGPROF_CALL_BEFORE)
+        algprof_thread_excuse_innermost(thread_running->hooks->controlled);
 }
 
 static Name argument_or(UInt number, Name otherwise)
@@ -52,7 +120,6 @@ static Bool continues_call(const FunctionHook *hook, const FunctionHook *caller)
 
 static Activation activation_of(const FunctionHook *hook, const Function *caller)
 {
-    static ULong next_event_id = FIRST_EVENT_ID;
     Activation activation = {0};
 
     if (continues_call(hook, caller->hook))
@@ -74,14 +141,14 @@ static Bool repeats_innermost(const Activation *activation)
 {
     const Thread *thread = thread_running;
 
-    if (stack_running->activations.count == 0 || thread->hooks.count == 0 ||
+    if (stack_running->activations.count == 0 || thread->hooks->list.count == 0 ||
         activation->component == 0 || activation->event_id != 0 || activation->incident != 0)
         return False;
 
     const Activation *outer =
         &stack_running->activations.items[stack_running->activations.count - 1];
     return outer->component == activation->component && outer->hook == activation->hook &&
-           VG_(strcmp)(thread->hooks.items[thread->hooks.count - 1].component->name,
+           VG_(strcmp)(thread->hooks->list.items[thread->hooks->list.count - 1].component->name,
                        name_text(outer->component)) == 0;
 }
 
@@ -104,10 +171,8 @@ void hooked_enter(const Function *function, const Function *caller)
 
     windows_settle();
     if (activation.event_id != 0) {
-        tell_event("BeginEvent", activation.event_id);
-        algprof_thread_bind(steering_controller, thread_running->controlled, activation.event_id);
+        begin_event(activation.event_id);
         stack_running->is_in_event = True;
-        open_events++;
     }
     if (activation.incident != 0)
         call(ALGPROF_CALL_BEFORE, activation.incident, name_of(ALGPROF_INCIDENT_HOOK));
@@ -129,10 +194,10 @@ void hooked_leave(void)
     if (activation.incident != 0)
         call(ALGPROF_CALL_AFTER, activation.incident, name_of(ALGPROF_INCIDENT_HOOK));
     if (activation.event_id != 0) {
-        open_events--;
         stack_running->is_in_event = False;
-        algprof_thread_unbind(thread_running->controlled);
-        tell_event("EndEvent", activation.event_id);
+        if (!events_last)
+            end_event(thread_running->hooks);
+        thread_choose_hooks(False);
     }
     windows_update();
 }

@@ -7,6 +7,7 @@
 #define ALGPROF_VGTOOL_HOOKED_H
 
 #include "vgtool/functions.h"
+#include "vgtool/open_hooks.h"
 
 #include "pub_tool_basics.h"
 
@@ -15,7 +16,14 @@
 void hooked_enter(const Function *function, const Function *caller);
 void hooked_leave(void);
 
-/* Whether an Event function is running, on any thread. The job's own event ids then mean nothing.
+/* For a call that the running thread reports in any way. As steering_call(). */
+Bool hooked_call(const struct algprof_call *call);
+
+/* For a thread that ends: its last event may have outlasted its Event function. */
+void hooked_end_lasting_event(OpenHooks *hooks);
+
+/* Whether an event of an Event function is open, on any thread. The job's own event ids then mean
+ * nothing.
  */
 Bool hooked_event_is_open(void);
 

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/parked.h"
 
+#include "vgtool/open_hooks.h"
+
 #include "pub_tool_mallocfree.h"
 #include "pub_tool_oset.h"
 
@@ -15,6 +17,12 @@ UWord parked_watched;
 static UWord key_of(Addr sp)
 {
     return ~sp;
+}
+
+/* A goroutine's stack may move while it waits. */
+static Addr address_of(const Stack *stack)
+{
+    return stack->goroutine != 0 ? stack->goroutine : stack_code_top(stack)->sp;
 }
 
 static OSet *entries(void)
@@ -37,20 +45,27 @@ Stack *parked_at(Addr sp)
 
 void parked_remove(Stack *stack)
 {
-    UWord key = key_of(stack_code_top(stack)->sp);
+    UWord key = key_of(address_of(stack));
 
     parked_watched -= stack->watched != 0;
     VG_(OSetGen_FreeNode)(entries(), VG_(OSetGen_Remove)(entries(), &key));
 }
 
+void parked_discard(Stack *stack)
+{
+    if (stack->hooks)
+        open_hooks_free(stack->hooks);
+    stack_release(stack);
+}
+
 void parked_add(Stack *stack)
 {
-    Addr sp = stack_code_top(stack)->sp;
+    Addr sp = address_of(stack);
     Stack *overwritten = parked_at(sp);
 
     if (overwritten) {
         parked_remove(overwritten);
-        stack_release(overwritten);
+        parked_discard(overwritten);
     }
 
     Entry *entry = VG_(OSetGen_AllocNode)(entries(), sizeof *entry);
@@ -67,6 +82,7 @@ UInt parked_below(Addr sp, Stack *found[PARKED_MOST_NEIGHBOURS])
 
     VG_(OSetGen_ResetIterAt)(entries(), &key);
     while (count < PARKED_MOST_NEIGHBOURS && (entry = VG_(OSetGen_Next)(entries())))
-        found[count++] = entry->stack;
+        if (entry->stack->goroutine == 0)
+            found[count++] = entry->stack;
     return count;
 }

@@ -17,13 +17,16 @@ extern UWord parked_watched;
 void parked_add(Stack *stack);
 /* Gives it back. */
 void parked_remove(Stack *stack);
+/* Frees a stack that is neither parked nor running, and closes a coroutine's hooks. */
+void parked_discard(Stack *stack);
 
-/* The stack whose innermost return address is at `sp`, or NULL. */
+/* The stack whose innermost return address is at `sp`, or whose goroutine is there; or NULL. */
 Stack *parked_at(Addr sp);
 
 #define PARKED_MOST_NEIGHBOURS 16
 
-/* The stacks whose innermost return addresses are next at or below `sp`. Returns how many. */
+/* The stacks whose innermost return addresses are next at or below `sp`. Returns how many.
+ * Goroutines are left out, since their stacks may have moved. */
 UInt parked_below(Addr sp, Stack *found[PARKED_MOST_NEIGHBOURS]);
 
 #endif

@@ -136,6 +136,10 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt arg
         faults_before_sigaction(arguments[0], arguments[1]);
     else if (number == __NR_exit_group || (number == __NR_exit && !threads_all->next))
         asked_to_exit = True;
+    if (number == __NR_exit_group)
+        algprof_controller_warn_open(steering_controller, NULL);
+    else if (number == __NR_exit)
+        algprof_controller_warn_open(steering_controller, thread->own_hooks->controlled);
     if (options.systime_unit_ns != 0)
         systime_begin(thread);
     if (io_is_enabled)

@@ -50,7 +50,7 @@ static enum algprof_reply refuse(const HChar *request)
     return ALGPROF_REPLY_REFUSED;
 }
 
-static enum algprof_reply forward_call(const Thread *thread, const UWord *arguments)
+static enum algprof_reply forward_call(const UWord *arguments)
 {
     static HChar component[LONGEST_NAME + 1];
     static HChar hook[LONGEST_NAME + 1];
@@ -76,7 +76,7 @@ static enum algprof_reply forward_call(const Thread *thread, const UWord *argume
         (call.kind != ALGPROF_CALL_INCIDENT && !read_name(hook, arguments[3])))
         return ALGPROF_REPLY_REFUSED;
     call.has_id = call.has_id && !hooked_event_is_open();
-    return steering_call(thread, &call) ? ALGPROF_REPLY_DONE : ALGPROF_REPLY_NEEDS_MATCHES;
+    return hooked_call(&call) ? ALGPROF_REPLY_DONE : ALGPROF_REPLY_NEEDS_MATCHES;
 }
 
 static UWord get_text(UWord which, Addr buffer, SizeT size)
@@ -153,7 +153,7 @@ static Bool handle_own(Thread *thread, const UWord *arguments, UWord *result)
 {
     switch (arguments[0]) {
     case ALGPROF_REQUEST_CALL:
-        *result = forward_call(thread, arguments);
+        *result = forward_call(arguments);
         return True;
     case ALGPROF_REQUEST_HELLO:
         warming_expect_reports();
@@ -235,6 +235,8 @@ Bool requests_handle(ThreadId tid, UWord *arguments, UWord *result)
         return False;
     Thread *thread = thread_run(tid != VG_INVALID_THREADID ? tid : threads_all->tid);
     *result = 0;
+    if (arguments[0] == ALGPROF_REQUEST_CALL && threads_before_call)
+        threads_before_call();
     windows_settle();
     if (is_own)
         handled = handle_own(thread, arguments, result);

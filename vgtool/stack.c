@@ -9,6 +9,11 @@
 
 #define FIRST_CAPACITY 8 /* a job may have very many coroutines */
 
+/* A frame that is not the outermost of its function costs nothing. Its `entered` may be this, plus
+ * the number of such frames in a row that end with it, so that deep recursion is skipped at once.
+ */
+#define REPEAT (1ULL << 63)
+
 Stack *stack_running;
 Frame *stack_top;
 Bool stack_costs_matter;
@@ -87,13 +92,20 @@ static inline void start(Frame *frame)
         stack_read_other_clocks(frame);
 }
 
-static inline void stop(const Frame *frame)
+static inline void charge(const Frame *frame)
 {
-    if (--frame->arc->callee->active != 0)
-        return;
     frame->arc->inclusive[0] += metrics.now[0] - frame->entered;
     if (metrics.count > 1)
         stack_charge_other_clocks(frame);
+}
+
+/* False if it is not the outermost of its function. */
+static inline Bool stop(const Frame *frame)
+{
+    if (--frame->arc->callee->active != 0)
+        return False;
+    charge(frame);
+    return True;
 }
 
 void stack_suspend(void)
@@ -115,9 +127,31 @@ void stack_resume(Stack *stack)
     }
 }
 
+static UWord repeats_from(const Frame *frame)
+{
+    return frame->entered & REPEAT ? frame->entered - REPEAT : 0;
+}
+
+/* The frames above the highest repeat may be new. Each one below it has been looked at before. */
+void stack_charge(void)
+{
+    Frame *known = stack_top;
+
+    for (; known > stack_running->frames && !(known->entered & REPEAT); known--)
+        if (!stop(known))
+            known->entered = REPEAT;
+    for (Frame *frame = known + 1; frame <= stack_top; frame++) {
+        frame->arc->callee->active++;
+        if (frame->entered & REPEAT)
+            frame->entered += 1 + repeats_from(frame - 1);
+    }
+    for (; (known -= repeats_from(known)) > stack_running->frames; known--)
+        charge(known);
+}
+
 void stack_restart(void)
 {
-    for (Frame *frame = stack_top; frame > stack_running->frames; frame--)
+    for (Frame *frame = stack_top; (frame -= repeats_from(frame)) > stack_running->frames; frame--)
         start(frame);
 }
 
@@ -143,8 +177,8 @@ void stack_count_node(void)
     Frame *node = stack_top;
     while (!(node->flags & FRAME_NODE))
         node--;
-    if (node->flags & FRAME_UNCOUNTED)
-        node->arc->calls++;
+    arc_touch(node->arc);
+    node->arc->calls += (node->flags & FRAME_UNCOUNTED) != 0;
     node->flags &= ~FRAME_UNCOUNTED;
 }
 
@@ -193,6 +227,7 @@ static void remove_frame(Stack *stack, Frame *frame)
     for (; frame < top; frame++) {
         *frame = frame[1];
         frame->flags &= ~FRAME_LAST;
+        frame->entered &= ~REPEAT;
     }
     top->flags &= FRAME_LAST;
     if (stack == stack_running)

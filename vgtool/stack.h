@@ -26,7 +26,7 @@ typedef enum {
 typedef struct {
     Addr sp; /* where its return address is; a tail call shares its caller's */
     Arc *arc;
-    ULong entered; /* the Ir clock when it was pushed or last settled */
+    ULong entered; /* the Ir clock when it was pushed or last settled, if it is the outermost */
     UWord flags;   /* any flag sends a call from this frame the slow way; 0 above the top */
 } Frame;
 
@@ -47,7 +47,10 @@ typedef struct Stack {
     UInt toggles; /* frames of functions that --toggle-collect names */
     UInt watched; /* frames of functions that are watched in any way */
     ARRAY_OF(Activation) activations;
-    Bool is_in_event;
+    struct OpenHooks *hooks; /* a coroutine's own, or NULL */
+    Addr goroutine;          /* the Go runtime's record of it, if that is known */
+    Bool is_coroutine;
+    Bool is_in_event; /* it has a frame of an Event function */
     Bool is_released;
 } Stack;
 
@@ -71,6 +74,8 @@ Frame *stack_code_top(const Stack *stack);
 
 /* The rest is for the running stack. The clock must be up to date. */
 
+/* Charges the frames up to now. stack_restart() must follow. */
+void stack_charge(void);
 /* Makes the frames cost from now on, and touches their arcs again. */
 void stack_restart(void);
 /* Counts the call of the innermost node, if that has not been done. */

@@ -40,35 +40,17 @@ static Component *component_of(struct algprof_point *point)
     return point->backend_data;
 }
 
-void steering_place_hook(OpenHook *hook)
+static void on_enter(void *data, void *hooks, struct algprof_point *point)
 {
-    hook->stack = stack_running;
-    stack_enter_node(hook->component->node);
+    OpenHook *hook = open_hooks_push(hooks, component_of(point));
+
+    if (thread_running->is_followed)
+        open_hooks_place(hook);
 }
 
-static void on_enter(void *data, void *thread_data, struct algprof_point *point)
+static void on_leave(void *data, void *hooks, struct algprof_point *point)
 {
-    Thread *thread = thread_data;
-    OpenHook hook = {.component = component_of(point)};
-
-    for (UWord i = thread->hooks.count; i > 0 && !hook.is_repeated; i--)
-        hook.is_repeated = thread->hooks.items[i - 1].component == hook.component;
-    if (thread->is_followed)
-        steering_place_hook(&hook);
-    ARRAY_PUSH(thread->hooks) = hook;
-}
-
-void steering_leave_hook(Thread *thread)
-{
-    const OpenHook *hook = &thread->hooks.items[--thread->hooks.count];
-
-    if (hook->stack)
-        stack_leave_node(hook->stack, hook->component->node);
-}
-
-static void on_leave(void *data, void *thread_data, struct algprof_point *point)
-{
-    steering_leave_hook(thread_data);
+    open_hooks_pop(hooks);
 }
 
 static void on_event_begin(void *data, struct algprof_event *event)
@@ -151,9 +133,9 @@ static void match_component(const HChar *component)
     VG_(free)(matches);
 }
 
-Bool steering_call(const Thread *thread, const struct algprof_call *call)
+Bool steering_call(const OpenHooks *hooks, const struct algprof_call *call)
 {
-    while (algprof_controller_call(steering_controller, thread->controlled, call) ==
+    while (algprof_controller_call(steering_controller, hooks->controlled, call) ==
            ALGPROF_NEEDS_MATCHES) {
         if (!steering_has_patterns)
             return False;

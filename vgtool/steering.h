@@ -29,12 +29,7 @@ RulesResult steering_set_rules(const void *packed, SizeT size);
 extern Bool steering_has_patterns;
 
 /* False if the library must first say which patterns match the component. */
-Bool steering_call(const Thread *thread, const struct algprof_call *call);
-
-/* Puts the node of one of the running thread's hooks on its shadow stack. */
-void steering_place_hook(OpenHook *hook);
-/* Closes a thread's innermost hook. */
-void steering_leave_hook(Thread *thread);
+Bool steering_call(const OpenHooks *hooks, const struct algprof_call *call);
 
 /* A forked child has a journal of its own, which knows no component yet. */
 void steering_forked(void);

@@ -3,9 +3,11 @@
 
 #include "vgtool/counters.h"
 #include "vgtool/faults.h"
+#include "vgtool/hooked.h"
 #include "vgtool/journal.h"
 #include "vgtool/metrics.h"
 #include "vgtool/options.h"
+#include "vgtool/parked.h"
 #include "vgtool/steering.h"
 #include "vgtool/transfer.h"
 #include "vgtool/windows.h"
@@ -19,6 +21,7 @@ Thread *threads_all;
 Thread *thread_running;
 ULong threads_unseen_ticks;
 void (*threads_before_signal)(void);
+void (*threads_before_call)(void);
 
 static Thread **threads_by_tid;
 static UInt last_number;
@@ -79,6 +82,17 @@ Thread *thread_run(ThreadId tid)
         windows_update();
     }
     return thread;
+}
+
+void thread_choose_hooks(Bool will_open)
+{
+    OpenHooks *hooks = open_hooks_of(stack_running, thread_running->own_hooks, will_open);
+
+    if (LIKELY(hooks == thread_running->hooks))
+        return;
+    algprof_thread_suspend(steering_controller, thread_running->hooks->controlled, True);
+    algprof_thread_suspend(steering_controller, hooks->controlled, False);
+    thread_running->hooks = hooks;
 }
 
 void thread_start(ThreadId tid)
@@ -155,7 +169,7 @@ static void create(ThreadId parent, ThreadId tid)
                        .is_followed = options.why_translated != NULL,
                        .arrival = options.why_translated ? ARRIVAL_START : ARRIVAL_NONE,
                        .collect_switch = options.collect_atstart};
-    thread->controlled = algprof_thread_new(steering_controller, thread);
+    thread->hooks = thread->own_hooks = open_hooks_new();
     threads_all = thread;
     threads_by_tid[tid] = thread;
     thread->missed_window =
@@ -172,7 +186,7 @@ static void note_if_missed(Thread *thread)
     thread->missed_window = False;
 }
 
-/* The thread must not be running, and the controller must have let go of it. */
+/* The thread must not be running. */
 static void destroy(Thread *thread)
 {
     Thread **link = &threads_all;
@@ -182,10 +196,8 @@ static void destroy(Thread *thread)
     *link = thread->next;
     threads_by_tid[thread->tid] = NULL;
 
-    while (thread->hooks.count != 0)
-        steering_leave_hook(thread);
-    stack_release(thread->stack);
-    ARRAY_FREE(thread->hooks);
+    open_hooks_free(thread->own_hooks);
+    parked_discard(thread->stack);
     VG_(free)(thread);
 }
 
@@ -195,20 +207,20 @@ static void exit_thread(ThreadId tid)
         return;
 
     Thread *thread = thread_run(tid);
+    hooked_end_lasting_event(thread->own_hooks);
     put_aside();
     note_if_missed(thread);
-    algprof_thread_free(steering_controller, thread->controlled);
     destroy(thread);
 }
 
 void threads_forked(void)
 {
-    algprof_controller_forked(steering_controller, thread_running->controlled);
     for (Thread *thread = threads_all, *next; thread; thread = next) {
         next = thread->next;
         if (thread != thread_running)
             destroy(thread);
     }
+    algprof_controller_restart(steering_controller);
     thread_running->number = last_number = 1;
     thread_running->missed_window = False;
     VG_(memset)(&missed, 0, sizeof missed);

@@ -9,7 +9,7 @@
 #include "intervals/controller.h"
 #include "vgtool/ledger.h"
 #include "vgtool/memory.h"
-#include "vgtool/stack.h"
+#include "vgtool/open_hooks.h"
 
 #include "pub_tool_basics.h"
 
@@ -19,14 +19,6 @@ typedef struct {
     UChar *counters_base;
     ULong clock;
 } ShadowRegisters;
-
-typedef struct {
-    Component *component;
-    Stack *stack;      /* which has its node; NULL until the thread is followed */
-    Bool has_snapshot; /* for fast-forward */
-    Bool is_counted;
-    Bool is_repeated; /* the same component is open further out */
-} OpenHook;
 
 /* Where the core has put a thread, once its registers show it. */
 typedef enum {
@@ -50,8 +42,8 @@ typedef struct Thread {
     Block *stub_caller;
     Arrival arrival;
 
-    struct algprof_thread *controlled;
-    ARRAY_OF(OpenHook) hooks;
+    OpenHooks *own_hooks;
+    OpenHooks *hooks; /* those, or its coroutine's */
     UInt raw_windows;
     UInt pauses;
     Bool collect_switch; /* callgrind's */
@@ -80,8 +72,13 @@ Thread *thread_run(ThreadId tid);
 void thread_start(ThreadId tid);
 void thread_stop(void);
 
-/* If it is set, this is called before the running thread is given a signal. */
+/* If they are set, these are called before the running thread is given a signal, and before a
+ * hook or an incident that it reports is looked at. */
 extern void (*threads_before_signal)(void);
+extern void (*threads_before_call)(void);
+
+/* Brings the running thread's `hooks` up to date with its stack. */
+void thread_choose_hooks(Bool will_open);
 
 /* Makes the running thread's stack show where the core has put it, if it has moved it. */
 void thread_arrive(Thread *thread);

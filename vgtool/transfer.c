@@ -6,6 +6,7 @@
 #include "vgtool/options.h"
 #include "vgtool/parked.h"
 #include "vgtool/stack.h"
+#include "vgtool/threads.h"
 #include "vgtool/windows.h"
 
 /* A stack pointer that was loaded from somewhere, and is further than this below the innermost
@@ -100,15 +101,30 @@ static void switch_to(Stack *next)
 {
     Stack *previous = stack_running;
     Bool changes_collection = (previous->toggles == 0) != (next->toggles == 0) ||
-                              (previous->watched == 0) != (next->watched == 0);
+                              (previous->watched == 0) != (next->watched == 0) || previous->hooks ||
+                              next->hooks;
 
     if (changes_collection)
         windows_settle();
     stack_suspend();
-    parked_add(previous);
     stack_resume(next);
+    thread_choose_hooks(False);
+    parked_add(previous);
     if (changes_collection)
         windows_update();
+}
+
+static void switch_to_new_coroutine(void)
+{
+    Stack *stack = stack_new(function_node(name_of("(coroutine)")));
+
+    stack->is_coroutine = True;
+    switch_to(stack);
+}
+
+static void enter_without_call(Function *function, Addr sp, Bool counts_as_call)
+{
+    transfer_enter(arc_get_unreturning(NULL, stack_caller(NULL), function), sp, counts_as_call);
 }
 
 void transfer_resume_stack(Stack *stack)
@@ -124,12 +140,13 @@ void transfer_start_coroutine(Addr sp)
 
     for (UInt i = 0; i < count; i++) {
         Addr began_at = neighbours[i]->frames[1].sp;
-        if (began_at - sp + TRANSFER_START_UP_SLACK <= 2UL * TRANSFER_START_UP_SLACK) {
+        if (neighbours[i]->is_coroutine &&
+            began_at - sp + TRANSFER_START_UP_SLACK <= 2UL * TRANSFER_START_UP_SLACK) {
             parked_remove(neighbours[i]);
-            stack_release(neighbours[i]);
+            parked_discard(neighbours[i]);
         }
     }
-    switch_to(stack_new(function_node(name_of("(coroutine)"))));
+    switch_to_new_coroutine();
 }
 
 /* In a long chain of tail calls, each hook takes the place of the one before it. */
@@ -225,7 +242,54 @@ static void land(Block *site, Place target, Addr sp, Bool may_change_stack)
             return;
         transfer_start_coroutine(sp);
     }
-    transfer_enter(arc_get_unreturning(NULL, stack_caller(NULL), target.function), sp, True);
+    enter_without_call(target.function, sp, True);
+}
+
+/* Go's runtime moves stacks, and changes them by calls, so the stack pointer says too little. */
+
+static void leave_goroutine(Function *runtime, Addr sp)
+{
+    if (runtime->go_roles & GO_STOPS)
+        stack_running->goroutine = arch_goroutine(thread_running->tid);
+    if ((runtime->go_roles & GO_SUSPENDS) && stack_running->goroutine != 0) {
+        switch_to_new_coroutine();
+        enter_without_call(runtime, sp, False);
+    }
+}
+
+static void move_frames(Frame *call, Addr slot)
+{
+    Addr moved_by = slot - call->sp;
+
+    for (Frame *frame = call; moved_by != 0 && frame > stack_running->frames; frame--)
+        frame->sp += moved_by;
+}
+
+static void resume_goroutine(Place target, Addr sp)
+{
+    Addr goroutine = arch_goroutine(thread_running->tid);
+
+    if (stack_running->goroutine != goroutine) {
+        Stack *waiting = parked_at(goroutine);
+        transfer_leave_frames_above(stack_running->frames);
+        stack_running->goroutine = 0;
+        if (waiting)
+            transfer_resume_stack(waiting);
+        else
+            switch_to_new_coroutine();
+    }
+
+    /* It goes on after the call by which it stopped, unless it is new or has caught a panic. */
+    Frame *call = stack_top;
+    while (call > stack_running->frames && !returns_to(call, target.address))
+        call--;
+    if (call > stack_running->frames) {
+        move_frames(call, sp - ARCH_RETURN_ADDRESS_SIZE);
+        leave_through(call);
+    } else if (target.is_entry || !resume_frame(sp, target.function)) {
+        transfer_leave_frames_above(stack_running->frames);
+        enter_without_call(target.function, sp, target.is_entry);
+    }
 }
 
 void transfer_call(Arc *arc, Addr sp)
@@ -235,6 +299,7 @@ void transfer_call(Arc *arc, Addr sp)
         while (code_top()->sp == sp && code_top()->arc->is_call)
             transfer_leave();
     transfer_enter(arc_from(arc, stack_caller(arc->site)), sp, True);
+    leave_goroutine(arc->callee, sp);
 }
 
 void transfer_to(Block *site, Place target, Addr sp)
@@ -250,6 +315,8 @@ void transfer_to(Block *site, Place target, Addr sp)
         transfer_stub_caller = site;
     else if (site->ends_in_call)
         transfer_call(arc_get(site, site->function, target.function), sp);
+    else if (site->loads_stack_pointer && (site->function->go_roles & GO_RESUMES))
+        resume_goroutine(target, sp);
     else if (target.function != site->function || site->loads_stack_pointer)
         land(site, target, sp, site->loads_stack_pointer);
 }
@@ -281,16 +348,22 @@ void transfer_return(Block *site, Addr target, Addr sp)
         return;
     }
 
-    const Frame *call = first_of_tail_calls(stack_running, code_top());
-    if (returns_to(call, target)) { /* it moved its return address */
+    Frame *call = first_of_tail_calls(stack_running, code_top());
+    if (returns_to(call, target)) { /* it moved its return address, or Go the whole stack */
+        if (site->function->go_roles & GO_MOVES)
+            move_frames(call, slot);
         leave_through(call);
         return;
     }
 
     /* A jump in disguise, or the end of a handler or a coroutine. */
-    if (call->sp == slot && !is_boundary(stack_running, call))
-        leave_through(call);
     Place place = place_at(target, REACHED_BY_CALL, NULL);
+    if (call->sp == slot && !is_boundary(stack_running, call)) {
+        Bool was_put_in = !call->arc->site;
+        leave_through(call);
+        if (was_put_in && place.function == code_top()->arc->callee)
+            return;
+    }
     if (place.function)
         land(site, place, sp, True);
     else
@@ -302,7 +375,7 @@ static void start_at(Addr ip, Addr sp, Bool counts_as_call)
     Function *function = place_at(ip, REACHED_BY_CALL, NULL).function;
 
     if (function)
-        transfer_enter(arc_get_unreturning(NULL, stack_caller(NULL), function), sp, counts_as_call);
+        enter_without_call(function, sp, counts_as_call);
 }
 
 void transfer_start_thread(Addr ip, Addr sp, Bool counts_as_call)
@@ -331,6 +404,8 @@ void transfer_end_handler(Addr ip, Addr sp)
 
     while (!is_boundary(stack_running, frame))
         frame--;
+
+    Bool has_pushed = frame->sp == sp;
     if (frame != stack_running->frames) {
         if (frame->arc->site)
             transfer_stub_caller = frame->arc->site;
@@ -339,6 +414,8 @@ void transfer_end_handler(Addr ip, Addr sp)
 
     /* The handler may have changed the context that it returns to. */
     Place place = place_at(ip, REACHED_BY_JUMP, code_top()->arc->callee);
-    if (place.function && (place.function->active == 0 || sp > code_top()->sp))
+    if (place.is_entry && has_pushed) /* a call, as Go puts in to preempt a goroutine */
+        enter_without_call(place.function, sp, True);
+    else if (place.function && (place.function->active == 0 || sp > code_top()->sp))
         land(NULL, place, sp, True);
 }

@@ -37,22 +37,20 @@ static Sheet *paying_sheet(void)
 
 static void charge_code(void)
 {
-    Stack *stack = stack_running;
-
     stack_count_node();
-    stack_suspend();
+    stack_charge();
     counters_drain(paying_sheet());
     arcs_drain(paying_sheet());
-    stack_resume(stack);
+    stack_restart();
 }
 
 static void charge_hooks(const ULong *cost)
 {
-    UWord count = thread_running->hooks.count;
+    UWord count = thread_running->hooks->list.count;
     UInt calls = 0;
 
     for (UWord i = 0; i < count; i++) {
-        const OpenHook *hook = &thread_running->hooks.items[i];
+        const OpenHook *hook = &thread_running->hooks->list.items[i];
         if (hook->is_repeated)
             continue;
         Sheet *sheet = hook->component == payer.component ? payer.sheet : sheet_of(hook->component);
@@ -63,8 +61,8 @@ static void charge_hooks(const ULong *cost)
 
     /* A hook's call counts when it first has a cost of its own. */
     if (count != 0) {
-        calls = !thread_running->hooks.items[count - 1].is_counted;
-        thread_running->hooks.items[count - 1].is_counted = True;
+        calls = !thread_running->hooks->list.items[count - 1].is_counted;
+        thread_running->hooks->list.items[count - 1].is_counted = True;
         sheet_add(payer.sheet, cost_key(COST_COMPONENT, 0, 0, FIELD_CALLS), calls);
     } else {
         sheet_add_cost(payer.sheet, COST_COMPONENT, 0, cost);
@@ -77,7 +75,7 @@ static void charge_thread_and_intervals(const ULong *cost)
 {
     sheet_add_cost(payer.sheet, COST_THREAD, thread_running->number, cost);
     for (UWord i = 0; i < steering_intervals.count; i++)
-        if (algprof_thread_in_interval(steering_controller, thread_running->controlled, i))
+        if (algprof_thread_in_interval(steering_controller, thread_running->hooks->controlled, i))
             sheet_add_cost(payer.sheet, COST_INTERVAL, steering_intervals.items[i], cost);
 }
 
@@ -122,7 +120,7 @@ static Bool is_in_own_window(const Thread *thread)
 
 Bool windows_count(const Thread *thread)
 {
-    return algprof_thread_attribution(steering_controller, thread->controlled).counting ||
+    return algprof_thread_attribution(steering_controller, thread->hooks->controlled).counting ||
            is_in_own_window(thread);
 }
 
@@ -134,7 +132,7 @@ void windows_update(void)
         return;
 
     struct algprof_attribution to =
-        algprof_thread_attribution(steering_controller, thread->controlled);
+        algprof_thread_attribution(steering_controller, thread->hooks->controlled);
     Bool has_own = is_in_own_window(thread);
     Bool is_in_window = to.counting || has_own;
     Bool counting = is_in_window && thread->pauses == 0;
@@ -188,9 +186,9 @@ void windows_count_repeated_hook(void)
 void windows_interval_opened(Name text)
 {
     const Thread *thread = thread_running;
-    UWord depth = thread->hooks.count;
+    UWord depth = thread->hooks->list.count;
     Component *component =
-        depth != 0 ? thread->hooks.items[depth - 1].component : &ledger_no_component;
+        depth != 0 ? thread->hooks->list.items[depth - 1].component : &ledger_no_component;
 
     sheet_add(ledger_sheet(&ledger_general, thread->number, component),
               cost_key(COST_INTERVAL, text, 0, FIELD_CALLS), 1);

@@ -212,7 +212,9 @@ class AlgprofAuditor : public AuditorBase
     {
         if (wants_subscription_)
             subscribe();
-        end.alone(caller.c_str(), hook);
+        // Its Finalize has no end, since that is where it releases the auditors.
+        if (caller != "AuditorSvc")
+            end.alone(caller.c_str(), hook);
     }
 
     // With none set, the settings are left to `algprof run` or ALGPROF_CONFIG.

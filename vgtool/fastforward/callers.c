@@ -8,7 +8,7 @@
 #include "vgtool/fastforward/unwind.h"
 #include "vgtool/guest.h"
 #include "vgtool/parked.h"
-#include "vgtool/steering.h"
+#include "vgtool/threads.h"
 #include "vgtool/transfer.h"
 
 #include "pub_tool_machine.h"
@@ -29,17 +29,17 @@
 
 static UWord first_waiting_hook(void)
 {
-    UWord depth = thread_running->hooks.count;
+    UWord depth = thread_running->hooks->list.count;
 
-    while (depth > 0 && !thread_running->hooks.items[depth - 1].stack)
+    while (depth > 0 && !thread_running->hooks->list.items[depth - 1].stack)
         depth--;
     return depth;
 }
 
 void callers_note_hooks(History *history, Addr sp)
 {
-    for (UWord depth = VG_MIN(thread_running->hooks.count, MOST_SNAPSHOTS); depth-- > 0;) {
-        OpenHook *hook = &thread_running->hooks.items[depth];
+    for (UWord depth = VG_MIN(thread_running->hooks->list.count, MOST_SNAPSHOTS); depth-- > 0;) {
+        OpenHook *hook = &thread_running->hooks->list.items[depth];
         if (hook->stack || hook->has_snapshot)
             break;
         while (history->snapshots.count <= depth)
@@ -72,7 +72,8 @@ static UWord levels_below_hook(const History *history, const Backtrace *trace, U
 {
     UWord count = 1;
 
-    if (depth >= thread_running->hooks.count || !thread_running->hooks.items[depth].has_snapshot)
+    if (depth >= thread_running->hooks->list.count ||
+        !thread_running->hooks->list.items[depth].has_snapshot)
         return trace->levels.count;
     while (count < trace->levels.count &&
            has_lasted(&trace->levels.items[count], &history->snapshots.items[depth]))
@@ -82,9 +83,10 @@ static UWord levels_below_hook(const History *history, const Backtrace *trace, U
 
 /* The choice of a shadow stack. */
 
-static Bool has_base(const Stack *stack, Addr base)
+/* A coroutine's stack may lie in the outermost frames of a thread's. */
+static Bool has_base(const Stack *stack, Addr base, Bool is_own)
 {
-    return stack_code_top(stack) != stack->frames &&
+    return stack_code_top(stack) != stack->frames && stack->is_coroutine != is_own &&
            stack->frames[1].sp - base + BASE_SLACK <= 2UL * BASE_SLACK;
 }
 
@@ -99,6 +101,21 @@ static Place place_of(const Level *level)
     return place;
 }
 
+static Bool resume_stack_with_base(Addr base, Bool is_own)
+{
+    Stack *neighbours[PARKED_MOST_NEIGHBOURS];
+
+    if (has_base(stack_running, base, is_own))
+        return True;
+    for (UInt i = 0, count = parked_below(base + BASE_SLACK, neighbours); i < count; i++) {
+        if (has_base(neighbours[i], base, is_own)) {
+            transfer_resume_stack(neighbours[i]);
+            return True;
+        }
+    }
+    return False;
+}
+
 static void choose_stack(const History *history, const Backtrace *trace)
 {
     const Level *outermost = &trace->levels.items[0];
@@ -106,18 +123,17 @@ static void choose_stack(const History *history, const Backtrace *trace)
     Bool is_own = !trace->is_coroutine &&
                   own_base - outermost->slot <= VG_(thread_get_stack_size)(thread_running->tid);
     Addr base = is_own ? own_base : outermost->slot;
-    Stack *neighbours[PARKED_MOST_NEIGHBOURS];
 
-    if (has_base(stack_running, base))
+    if (!resume_stack_with_base(base, is_own)) {
+        transfer_start_coroutine(base);
+        stack_running->is_coroutine = !is_own;
+    } else if (!is_own && stack_running->frames[1].sp < base && stack_running->watched == 0) {
+        transfer_leave_frames_above(stack_running->frames); /* it was first seen part way down */
+    } else {
         return;
-    for (UInt i = 0, count = parked_below(base + BASE_SLACK, neighbours); i < count; i++) {
-        if (has_base(neighbours[i], base)) {
-            transfer_resume_stack(neighbours[i]);
-            return;
-        }
     }
+
     Place place = place_of(outermost);
-    transfer_start_coroutine(base);
     transfer_enter(arc_get_unreturning(NULL, stack_caller(NULL), place.function), base,
                    place.is_entry);
 }
@@ -217,14 +233,14 @@ static void adopt(const History *history, const Backtrace *trace)
         leave_ended_frames(levels, levels_below_hook(history, trace, first_waiting_hook()));
     if (levels[count - 1].kind != LEVEL_SIGNAL && !update_innermost(&levels[count - 1]))
         count--;
-    for (UWord depth = first_waiting_hook(); depth < thread_running->hooks.count; depth++) {
+    for (UWord depth = first_waiting_hook(); depth < thread_running->hooks->list.count; depth++) {
         /* A watched function that is just being entered opens its hook inside the others. */
         const Level *innermost = &levels[trace->levels.count - 1];
         UWord end = levels_below_hook(history, trace, depth);
         end -= end == trace->levels.count && place_of(innermost).is_entry;
         while (count < end)
             enter_level(&levels[count++]);
-        steering_place_hook(&thread_running->hooks.items[depth]);
+        open_hooks_place(&thread_running->hooks->list.items[depth]);
     }
     while (count < trace->levels.count)
         enter_level(&levels[count++]);
@@ -288,6 +304,9 @@ Bool callers_watch_exits(void)
 {
     const Frame *frame = stack_top;
 
+    /* Go might move the stack, or give it to another thread. */
+    if (scan_has_found_go)
+        return stack_running->watched == 0;
     for (UInt left = stack_running->watched; left != 0; frame--) {
         if (frame->arc->callee->watches == 0)
             continue;

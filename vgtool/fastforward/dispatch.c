@@ -12,9 +12,11 @@
 #include "vgtool/journal.h"
 #include "vgtool/options.h"
 #include "vgtool/parked.h"
+#include "vgtool/steering.h"
 #include "vgtool/transfer.h"
 #include "vgtool/windows.h"
 
+#include "pub_tool_machine.h"
 #include "pub_tool_threadstate.h"
 
 #include "libvex_trc_values.h"
@@ -39,7 +41,7 @@ typedef struct {
 } Runner;
 
 ULong dispatch_native_runs, dispatch_blocks_outside;
-Bool dispatch_has_followed;
+Bool dispatch_has_followed, dispatch_expects_coroutines;
 
 static Runner *runners; /* by ThreadId */
 static UInt threads_out;
@@ -65,10 +67,11 @@ static void follow(Runner *runner)
     pace_note_unwinding(&runner->pace, callers_follow(&runner->history, registers));
 }
 
-/* Anyone might resume a coroutine that is inside a watched function. */
+/* Anyone might resume a coroutine that is inside a watched function, or a hook that counts. */
 static Bool all_must_be_followed(void)
 {
-    return has_given_up || is_warming || parked_watched != 0;
+    return has_given_up || is_warming || parked_watched != 0 ||
+           (open_hooks_on_coroutines && algprof_controller_collecting(steering_controller));
 }
 
 static Bool must_be_followed(const Runner *runner)
@@ -397,6 +400,18 @@ static void before_signal(void)
         follow(&runners[thread_running->tid]);
 }
 
+/* A hook belongs to a stack, and only unwinding can tell which that is. */
+static void before_call(void)
+{
+    ThreadId tid = thread_running->tid;
+    Runner *runner = &runners[tid];
+
+    dispatch_expects_coroutines |=
+        VG_(thread_get_stack_max)(tid) - runner->guest->guest_RSP > VG_(thread_get_stack_size)(tid);
+    if (dispatch_expects_coroutines || stack_running->is_coroutine)
+        follow(runner);
+}
+
 static Bool follow_jump(Addr ip, Addr sp)
 {
     const Runner *runner = &runners[thread_running->tid];
@@ -410,6 +425,7 @@ void dispatch_init(void)
 {
     runners = VG_(calloc)("algprof.dispatch", VG_N_THREADS, sizeof *runners);
     threads_before_signal = before_signal;
+    threads_before_call = before_call;
     transfer_find_stack = follow_jump;
     windows_on_change = windows_changed;
 }

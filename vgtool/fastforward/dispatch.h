@@ -16,6 +16,8 @@ extern ULong dispatch_blocks_outside; /* that have run translated outside window
 
 /* Until some thread has had to be followed, no translation is instrumented or needs symbols. */
 extern Bool dispatch_has_followed;
+/* Then the stack pointer does not show that a thread is on its own stack. */
+extern Bool dispatch_expects_coroutines;
 
 void dispatch_init(void);
 void dispatch_forked(void);

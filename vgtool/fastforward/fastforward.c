@@ -15,6 +15,8 @@
 #include "vgtool/options.h"
 
 #include "pub_tool_libcproc.h"
+#include "pub_tool_machine.h"
+#include "pub_tool_threadstate.h"
 #include "pub_tool_vkiscnums.h"
 
 #define MADV_DONTNEED 4
@@ -159,6 +161,16 @@ static void before_replacing(Addr start, SizeT size)
     before_changing(start, size);
 }
 
+/* It has just saved its caller's stack pointer in the context that is to take the mask. */
+static Bool is_for_getcontext(Addr old_mask)
+{
+    struct vki_ucontext context;
+
+    return guest_read(&context, old_mask - offsetof(struct vki_ucontext, uc_sigmask),
+                      sizeof context) &&
+           context.uc_mcontext.rsp == VG_(get_SP)(VG_(get_running_tid)()) + sizeof(Addr);
+}
+
 void fastforward_before_syscall(UInt number, const UWord *arguments)
 {
     if (!is_on())
@@ -186,6 +198,9 @@ void fastforward_before_syscall(UInt number, const UWord *arguments)
     case __NR_mprotect:
     case __NR_pkey_mprotect:
         before_changing(arguments[0], arguments[1]);
+        break;
+    case __NR_rt_sigprocmask:
+        dispatch_expects_coroutines |= is_for_getcontext(arguments[2]);
         break;
     case __NR_prctl:
         if (arguments[0] == PR_SET_SYSCALL_USER_DISPATCH)

@@ -18,6 +18,8 @@
 
 typedef HChar Bytes __attribute__((vector_size(16), aligned(1)));
 
+Bool scan_has_found_go;
+
 static const UChar request[REQUEST_SIZE] = {0x48, 0xc1, 0xc7, 0x03, 0x48, 0xc1, 0xc7,
                                             0x0d, 0x48, 0xc1, 0xc7, 0x3d, 0x48, 0xc1,
                                             0xc7, 0x33, 0x48, 0x87, 0xdb};
@@ -132,6 +134,7 @@ static void watch_if_named(Addr entry)
 
     if (!VG_(get_fnname)(VG_(current_DiEpoch)(), entry, &name))
         return;
+    scan_has_found_go |= function_go_roles(name) == (GO_STOPS | GO_SUSPENDS);
     if (is_escape(name))
         pages_add_site(entry, SITE_ESCAPE);
     if (watches_would_match(name))

@@ -28,4 +28,7 @@ Decoded scan_decode(Addr address);
 /* The start of the instruction that has this byte, by decoding its whole function; or 0. */
 Addr scan_instruction_around(Addr address);
 
+/* Whether the search for watched functions has come across Go's runtime. */
+extern Bool scan_has_found_go;
+
 #endif

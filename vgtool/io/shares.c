@@ -84,8 +84,8 @@ void shares_add(const Payer *payer, const Operation *operation)
     batch_has_shares = True;
     operation_add_to(operation, &own->self);
     operation_add_to(operation, &own->inclusive);
-    for (UWord i = 0; i < thread->hooks.count; i++) {
-        const OpenHook *hook = &thread->hooks.items[i];
+    for (UWord i = 0; i < thread->hooks->list.count; i++) {
+        const OpenHook *hook = &thread->hooks->list.items[i];
         if (!hook->is_repeated && hook->component != payer->component)
             operation_add_to(operation, &share_of(payer, hook->component)->inclusive);
     }

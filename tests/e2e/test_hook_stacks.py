@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: MIT
+"""Open hooks follow their stack, however it is switched, moved or nested."""
+
+from harness import product
+from harness.case import Case, ScenarioCase
+
+SMALL, LARGE = 10 * 10_000, 10 * 100_000
+DEPTH = 20_000
+
+
+class Coroutines(ScenarioCase):
+    source = "hook_stacks.c"
+
+    def test_each_has_its_own_hooks(self):
+        for name in "yielding", "across_threads", "inside_the_main_stack":
+            with self.subTest(name):
+                run = self.scenario(name, settings="ProfiledAlgs = Small, Large")
+                rows = self.rows(run, "component")
+                for row, cost in ("Small.execute", SMALL), ("Large.execute", LARGE):
+                    self.assertAbout(rows[row]["inclusive"]["Ir"], cost, glue=2000)
+                    self.assertEqual(rows[row]["self"], rows[row]["inclusive"])
+                    self.assertEqual(rows[row]["calls"], 1)
+                self.assertEqual(run.journal("warning"), [])
+
+    def test_a_hook_that_waits_selects_no_other(self):
+        for name in "yielding", "across_threads", "inside_the_main_stack":
+            for selected, cost in ("Small", SMALL), ("Large", LARGE):
+                with self.subTest(name, selected=selected):
+                    run = self.scenario(name, settings=f"ProfiledAlgs = {selected}")
+                    self.assertAbout(run.total(), cost, glue=2000)
+                    self.assertEqual(list(self.rows(run, "component")), [f"{selected}.execute"])
+
+    def test_a_function_that_yields(self):
+        run = self.scenario("generators", "--function=work_and_yield")
+        self.assertAbout(run.total(), SMALL + LARGE, glue=4000)
+        self.assertEqual(self.rows(run, "component")["work_and_yield.execute"]["calls"], 2)
+
+    def test_one_with_no_hook_works_for_its_thread(self):
+        run = self.scenario("generators", settings="ProfiledAlgs = Owner")
+        self.assertEqual((run.self_cost("small"), run.self_cost("large")), (SMALL, LARGE))
+
+
+class Goroutines(Case):
+    def test_a_hook_follows_its_goroutine(self):
+        self.execute("go", "build", "-o", "job", product.PROGRAMS_DIR / "goroutines.go",
+                     env={"GOCACHE": str(product.BUILD_DIR / "tests/programs/go")})
+        everything = self.profile("./job", options=["--instr-atstart=yes"])
+        self.assertEqual(everything.callers("main.counted"),
+                         {"main.descend": 8, "main.selected": 8})
+
+        run = self.profile("./job", options=["--function=main.selected"])
+        self.assertEqual(self.rows(run, "component")["main.selected.execute"]["calls"], 8)
+        self.assertEqual(run.self_cost("main.uncounted"), 0)
+        # A turn is three instructions. One may run again after a preemption.
+        self.assertAbout(run.self_cost("main.counted"), 16 * 3_000_000, glue=1000)
+
+
+class Nesting(ScenarioCase):
+    source = "hook_stacks.c"
+
+    def test_a_missing_after_is_reported(self):
+        run = self.scenario("forgetful", settings="ProfiledAlgs = Fit, Write")
+        self.assertIn("Fit.execute was never closed", run.stderr)
+        self.assertEqual({name: row["calls"] for name, row in self.rows(run, "component").items()},
+                         {"Fit.execute": DEPTH, "Write.execute": DEPTH})
+        self.assertEqual(self.rows(run, "function", "--component=Write")["step"]["self"]["Ir"],
+                         DEPTH * 100)
+
+    def test_totals_stay_exact_beyond_the_limit(self):
+        run = self.scenario("deep", settings="ProfiledAlgs = Even")
+        self.assertEqual((run.self_cost("step"), run.self_cost("between")), (2 * DEPTH * 100, 0))
+        self.assertEqual(run.inclusive("main"), run.total())
+        self.assertEqual(len(run.journal("warning")), 1)
+        self.assertIn("nested 1000 hooks deep", run.stderr)
+
+
+class EventFunctions(ScenarioCase):
+    source = "hook_stacks.c"
+
+    def test_components_after_its_return_are_in_its_event(self):
+        for first in 0, 2:
+            run = self.scenario("reading_events", "--function=small", settings=(
+                f"ProfiledAlgs = Fit\nIgnoreFirstNEvents = {first}\n[hooks]\nEvent = next_event"))
+            rows = self.rows(run, "event")
+            self.assertEqual(sorted(map(int, rows)), list(range(first + 1, 11)))
+            for row in rows.values():
+                self.assertAbout(row["self"]["Ir"], (SMALL + LARGE) // 10)
+            self.assertEqual(run.journal("warning"), [])

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/open_hooks.h"
+
+#include "vgtool/steering.h"
+
+Bool open_hooks_on_coroutines;
+
+OpenHooks *open_hooks_new(void)
+{
+    OpenHooks *hooks = VG_(calloc)("algprof.hooks", 1, sizeof *hooks);
+
+    hooks->controlled = algprof_thread_new(steering_controller, hooks);
+    return hooks;
+}
+
+void open_hooks_free(OpenHooks *hooks)
+{
+    algprof_thread_free(steering_controller, hooks->controlled);
+    ARRAY_FREE(hooks->list);
+    VG_(free)(hooks);
+}
+
+OpenHook *open_hooks_push(OpenHooks *hooks, Component *component)
+{
+    OpenHook hook = {.component = component};
+
+    for (UWord i = hooks->list.count; i > 0 && !hook.is_repeated; i--)
+        hook.is_repeated = hooks->list.items[i - 1].component == component;
+    ARRAY_PUSH(hooks->list) = hook;
+    return &hooks->list.items[hooks->list.count - 1];
+}
+
+void open_hooks_pop(OpenHooks *hooks)
+{
+    const OpenHook *hook = &hooks->list.items[--hooks->list.count];
+
+    if (hook->stack)
+        stack_leave_node(hook->stack, hook->component->node);
+}
+
+void open_hooks_place(OpenHook *hook)
+{
+    hook->stack = stack_running;
+    stack_enter_node(hook->component->node);
+}
+
+OpenHooks *open_hooks_of(Stack *stack, OpenHooks *own, Bool will_open)
+{
+    if (will_open && stack->is_coroutine && !stack->hooks) {
+        stack->hooks = open_hooks_new();
+        open_hooks_on_coroutines = True;
+    }
+    return stack->hooks && (will_open || stack->hooks->list.count != 0 || stack->hooks->is_in_event)
+               ? stack->hooks
+               : own;
+}
