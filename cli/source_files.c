@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "cli/message.h"
+#include "dumps/inputs.h"
 #include "dumps/text.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -141,6 +142,7 @@ bool source_file_read(struct source_file *file, const struct source_files *files
     file->path = find_moved(files, name);
     if (file->path == NULL)
         file->path = text_copy(name);
+    inputs_add(file->path);
     file->problem = read_regular(file, files);
     return file->problem == NULL;
 }

@@ -70,7 +70,7 @@ static bool never_started(const struct summary *summary)
     if (process != NULL && (process->image > 1 || process->state != PROCESS_LOADING))
         return false;
     /* A job that ran may have removed the directory, or filled the disk. */
-    return claim_is_intact(summary->claim);
+    return !summary->profile.costs_lost && claim_is_intact(summary->claim);
 }
 
 static int explain_no_start(struct summary *summary)

@@ -3,6 +3,7 @@
 
 #include "dumps/format.h"
 #include "vgtool/arch.h"
+#include "vgtool/command.h"
 #include "vgtool/io/io.h"
 #include "vgtool/journal.h"
 #include "vgtool/metrics.h"
@@ -10,7 +11,9 @@
 #include "vgtool/profile.h"
 #include "vgtool/rundir.h"
 
+#include "pub_tool_libcassert.h"
 #include "pub_tool_libcfile.h"
+#include "pub_tool_libcprint.h"
 #include "pub_tool_options.h"
 #include "pub_tool_vkiscnums.h"
 
@@ -19,6 +22,24 @@ DumpTotals dump_totals;
 static Account outgoing;
 static const HChar *out_file; /* --callgrind-out-file, for this process */
 static Int last_error;
+
+/* The tool cannot call cli/destination.c, and this is its only file that the user names. */
+static void refuse_harmful_out_file(void)
+{
+    struct vg_stat status;
+    Text head = {0};
+
+    if (sr_isError(VG_(stat)(out_file, &status)) || !VKI_S_ISREG(status.mode))
+        return;
+    text_read_file(&head, out_file, sizeof FORMAT_SQLITE_MAGIC);
+    Bool is_database = VG_STREQ(text_string(&head), FORMAT_SQLITE_MAGIC);
+    text_free(&head);
+    if (!is_database && !command_names(&status))
+        return;
+    (void)VG_(fmsg)("algprof: will not write %s: it is %s\n", out_file,
+                    is_database ? "a database" : "an input");
+    VG_(exit)(1);
+}
 
 void dump_start(void)
 {
@@ -36,6 +57,8 @@ void dump_start(void)
     out_file = VG_(expand_file_name)(
         "--callgrind-out-file",
         needs_pid ? name_text(name_joined(options.out_file, '.', "pid%p")) : options.out_file);
+    if (VG_STREQ(run.origin, "start"))
+        refuse_harmful_out_file();
 }
 
 /* Callgrind gives its last dump the bare name. */

@@ -27,6 +27,7 @@ static struct {
     Text waiting;
     SizeT flush_at;
     Bool has_complained;
+    Bool is_collecting;
     UInt warnings;
 
     ULong events_ended, events_recorded;
@@ -96,6 +97,8 @@ static Int write_waiting(void)
     text_printf(&path, "%s/" FORMAT_JOURNAL_PREFIX "%s", run.directory, run.stem);
     SysRes opened = VG_(open)(text_string(&path), VKI_O_WRONLY | VKI_O_APPEND, 0);
     text_free(&path);
+    if (sr_Err(opened) == VKI_ENOENT)
+        rundir_mark_removal();
     if (sr_isError(opened))
         return (Int)sr_Err(opened);
     if (journal.header.size != 0)
@@ -151,6 +154,16 @@ void journal_end(void)
 void journal_running(void)
 {
     journal_begin("running");
+    journal_end();
+    journal_flush();
+}
+
+void journal_collecting(void)
+{
+    if (journal.is_collecting)
+        return;
+    journal.is_collecting = True;
+    journal_begin("collecting");
     journal_end();
     journal_flush();
 }

@@ -20,6 +20,8 @@ void journal_end(void);
 Bool journal_flush(void);
 
 void journal_running(void);
+/* From now on SIGKILL would lose something. Only the first call writes. */
+void journal_collecting(void);
 void journal_event_ended(void);
 ULong journal_events_ended(void);
 /* `how` is "exit", "exec" or "cut-short". */

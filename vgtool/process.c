@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/process.h"
 
+#include "vgtool/command.h"
 #include "vgtool/dump.h"
 #include "vgtool/fastforward/fastforward.h"
 #include "vgtool/faults.h"
@@ -12,7 +13,9 @@
 #include "vgtool/io/syscalls.h"
 #include "vgtool/journal.h"
 #include "vgtool/options.h"
+#include "vgtool/platform.h"
 #include "vgtool/rundir.h"
+#include "vgtool/signalled.h"
 #include "vgtool/spawn.h"
 #include "vgtool/steering.h"
 #include "vgtool/systime.h"
@@ -35,6 +38,7 @@ void process_start(void)
 {
     rundir_init();
     journal_start();
+    platform_record();
     dump_start();
     io_configure(algprof_controller_rules(steering_controller));
 }
@@ -42,6 +46,8 @@ void process_start(void)
 static void after_fork_in_parent(ThreadId tid)
 {
     run.has_forked = True;
+    text_add_number_field(journal_begin("forked"), 1);
+    journal_end();
     descriptors_forked();
 }
 
@@ -73,6 +79,8 @@ static void write_last_records(LastDump why)
     threads_warn_uncounted();
     steering_record_names();
     fastforward_record();
+    if (!VG_STREQ(run.origin, "fork"))
+        platform_record_libc();
     journal_finish(endings[why]);
     windows_update();
 }
@@ -140,10 +148,13 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt arg
         algprof_controller_warn_open(steering_controller, NULL);
     else if (number == __NR_exit)
         algprof_controller_warn_open(steering_controller, thread->own_hooks->controlled);
+    signalled_before_syscall(number, arguments);
     if (options.systime_unit_ns != 0)
         systime_begin(thread);
-    if (io_is_enabled)
+    if (io_is_enabled) {
+        journal_collecting();
         io_before_syscall(number, arguments);
+    }
 }
 
 static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argument_count,
@@ -166,6 +177,7 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argu
 
 void process_track(void)
 {
+    command_hide_secrets();
     VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
     VG_(atfork)(NULL, after_fork_in_parent, after_fork_in_child);
 }

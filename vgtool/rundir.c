@@ -3,11 +3,11 @@
 
 #include "dumps/format.h"
 #include "vgtool/arch.h"
+#include "vgtool/command.h"
 #include "vgtool/names.h"
 #include "vgtool/options.h"
 #include "vgtool/text.h"
 
-#include "pub_tool_clientstate.h"
 #include "pub_tool_libcassert.h"
 #include "pub_tool_libcfile.h"
 #include "pub_tool_libcprint.h"
@@ -42,16 +42,6 @@ static const HChar *host_name(void)
     if (name.size == 0)
         text_add(&name, "host");
     return kept(&name);
-}
-
-static const HChar *command_line(void)
-{
-    Text command = {0};
-
-    text_add(&command, VG_(args_the_exename));
-    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_client)); i++)
-        text_printf(&command, " %s", *(const HChar **)VG_(indexXA)(VG_(args_for_client), i));
-    return kept(&command);
 }
 
 static const HChar *new_id(void)
@@ -217,6 +207,15 @@ Int rundir_claim_name(void)
         text_free(&path);
     }
     return error;
+}
+
+void rundir_mark_removal(void)
+{
+    const HChar *path = name_text(name_joined(run.directory, '/', FORMAT_REMOVED_FILE));
+    SysRes opened = VG_(open)(path, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_EXCL, 0666);
+
+    if (!sr_isError(opened))
+        VG_(close)((Int)sr_Res(opened));
 }
 
 void rundir_prepare_exec(UInt dumps)

@@ -30,6 +30,9 @@ void rundir_forked(void);
  * Returns 0, or an errno. */
 Int rundir_claim_name(void);
 
+/* For a process whose journal has gone: tells readers so, if the directory is there. */
+void rundir_mark_removal(void);
+
 /* Tells a program that this one execs how to join. `dumps` is how many this process has made. */
 void rundir_prepare_exec(UInt dumps);
 

@@ -8,6 +8,7 @@
 #include "vgtool/metrics.h"
 #include "vgtool/options.h"
 #include "vgtool/parked.h"
+#include "vgtool/signalled.h"
 #include "vgtool/steering.h"
 #include "vgtool/transfer.h"
 #include "vgtool/windows.h"
@@ -132,6 +133,7 @@ static void pre_deliver_signal(ThreadId tid, Int signal, Bool alternate_stack)
 {
     Thread *thread = thread_run(tid);
 
+    signalled_handler(signal);
     if (in_generated_code && thread->is_followed)
         faults_count_up_to(VG_(get_IP)(tid));
     in_generated_code = False;

@@ -4,6 +4,7 @@
 #include "vgtool/counters.h"
 #include "vgtool/dump.h"
 #include "vgtool/events.h"
+#include "vgtool/journal.h"
 #include "vgtool/options.h"
 #include "vgtool/simulate.h"
 #include "vgtool/steering.h"
@@ -142,6 +143,8 @@ void windows_update(void)
         stack_restart();
     }
     stack_costs_matter = counting;
+    if (counting)
+        journal_collecting();
     if (has_own || windows_instrumentation)
         warming_expect_any_window();
     Bool is_warming = warming_is_on();

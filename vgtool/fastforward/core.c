@@ -2,6 +2,7 @@
 #include "vgtool/fastforward/core.h"
 
 #include "vgtool/arch.h"
+#include "vgtool/signalled.h"
 
 #include "pub_tool_libcbase.h"
 #include "pub_tool_libcfile.h"
@@ -93,6 +94,13 @@ Bool core_is_tool_code(Addr address)
 Bool core_is_translating_step;
 static Bool step_is_one_instruction, is_too_long;
 static UInt threads_waiting;
+
+/* Only here, after the tool has finished, does the core say which signal was fatal. */
+WRAP(void, vgPlain_kill_self, Int signal)
+{
+    signalled_fatal(signal);
+    real_vgPlain_kill_self(signal);
+}
 
 /* Without a translation the scheduler would make one before it called the dispatcher. */
 WRAP(Bool, vgPlain_search_transtab, Addr *translation, void *sector, void *entry, Addr address,

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/command.h"
+
+#include "intervals/secrets.h"
+#include "vgtool/options.h"
+#include "vgtool/text.h"
+
+#include "pub_tool_clientstate.h"
+#include "pub_tool_libcbase.h"
+#include "pub_tool_mallocfree.h"
+
+static Text line;
+
+static HChar **argument(Word index)
+{
+    return VG_(indexXA)(VG_(args_for_client), index);
+}
+
+void command_hide_secrets(void)
+{
+    Word count = VG_(sizeXA)(VG_(args_for_client));
+    Text all = {0};
+
+    /* With --help there is no program. */
+    text_add(&all, VG_(args_the_exename) ? VG_(args_the_exename) : "");
+    for (Word i = 0; i < count; i++) {
+        text_add_char(&all, '\0');
+        text_add(&all, *argument(i));
+    }
+
+    HChar *hidden = VG_(malloc)("algprof.command", ALGPROF_SECRETS_ROOM(all.size));
+    algprof_secrets_hide(hidden, text_string(&all), all.size);
+    text_free(&all);
+    text_add(&line, hidden);
+    for (Word i = 0; i < count; i++) {
+        hidden += VG_(strlen)(hidden) + 1;
+        *argument(i) = hidden;
+        text_printf(&line, " %s", hidden);
+    }
+}
+
+const HChar *command_line(void)
+{
+    return text_string(&line);
+}
+
+static Bool is_same_file(const HChar *path, const struct vg_stat *file)
+{
+    struct vg_stat status;
+
+    return path && !sr_isError(VG_(stat)(path, &status)) && status.dev == file->dev &&
+           status.ino == file->ino;
+}
+
+Bool command_names(const struct vg_stat *file)
+{
+    Bool found = is_same_file(VG_(args_the_exename), file) || is_same_file(options.config, file);
+
+    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_client)); i++)
+        found |= is_same_file(*argument(i), file);
+    return found;
+}
