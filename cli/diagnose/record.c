@@ -91,9 +91,14 @@ static void set_place(json_t *row, const struct inquest *inquest, const struct f
     json_object_set_new(row, "path", json_of_names(&finding->path));
 }
 
-/* Another tool's metric may be time asleep, or memory. */
-static const char *title_of(const struct census *census, enum hypothesis hypothesis)
+static const char *title_of(const struct census *census, const struct finding *finding)
 {
+    enum hypothesis hypothesis = finding->hypothesis;
+    /* A native run's sleep is all the blocking that it could not tell apart. */
+    if (hypothesis == SLEEPING && finding->suspect->evidence_path != NULL &&
+        finding->function == NULL)
+        return "Blocked, for an unknown cause";
+    /* Another tool's metric may be time asleep, or memory. */
     bool is_of_cpu = census->is_timed || names_find(&census->profile->metrics, "Ir") != NOT_FOUND;
     return hypothesis == CPU_BOUND && !is_of_cpu ? "Hot spot" : hypothesis_terms[hypothesis].title;
 }
@@ -104,9 +109,9 @@ static json_t *json_of_finding(const struct inquest *inquest, const struct findi
     const struct suspect *suspect = finding->suspect;
     const struct excess *excess = course_excess(&suspect->course, suspect->when);
     struct telling_events events = excess != NULL ? excess->telling : (struct telling_events){0};
-    json_t *row = json_pack(
-        "{ss ss sf sf}", "hypothesis", hypothesis_terms[finding->hypothesis].key, "title",
-        title_of(census, finding->hypothesis), "share", finding->share, "saving", finding->saving);
+    json_t *row =
+        json_pack("{ss ss sf sf}", "hypothesis", hypothesis_terms[finding->hypothesis].key, "title",
+                  title_of(census, finding), "share", finding->share, "saving", finding->saving);
     json_object_set_new(
         row, "saving_seconds",
         number_or_null(census->is_timed ? testimony_seconds_saved(census, finding) : NAN));

@@ -169,6 +169,8 @@ static void retire_thread(struct image *image, size_t index)
     memmove(image->threads + index, image->threads + index + 1,
             (--image->thread_count - index) * sizeof(struct timed_thread *));
     image->caller = thread;
+    if (image->ending == IMAGE_EXITED)
+        algprof_controller_warn_open(image->controller, thread->controlled);
     thread_free(thread);
     if (held_windows)
         steering_update_threads(image);

@@ -103,6 +103,8 @@ void ledger_charge(struct ledger *ledger, const struct payee *payee, uint64_t ca
     struct table *account = event != NULL && event->will_be_dumped ? &event->own : &ledger->general;
 
     for (uint32_t caller = 0; hook <= innermost; caller = hook++->component) {
+        if (hook->is_repeated && hook != innermost)
+            continue;
         struct key key = {hook->component, caller, payee->thread};
         charge_entry(table_entry(account, key), hook == innermost, hook->is_repeated, calls, costs);
         if (event != NULL)

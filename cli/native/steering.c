@@ -234,6 +234,8 @@ static void take_untimed(struct image *image, const struct ring_point *named,
     if (image->repeats == 0)
         return;
     thread_settle(thread, image->now);
+    /* The hook around them may have had no time yet, and be merged away by their `before`. */
+    thread_count_untimed(thread, 1);
     make_call(image, ALGPROF_CALL_BEFORE, named, record);
     thread_count_untimed(thread, image->repeats);
     struct algprof_point *point =

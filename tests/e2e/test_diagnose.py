@@ -235,6 +235,10 @@ class Trouble(LiveCase):
         self.assertEqual(result["findings"][0]["hypothesis"], "slow_event")
         self.assertRegex(self.done.stderr, "Alg_3.execute took .* behaves differently")
 
+    def test_a_sleep_that_the_rerun_lacks_has_no_function(self):
+        result = self.diagnose(*self.changing(f"{EXAMPLE} -s 50000 sleep", EXAMPLE))
+        self.assertIn("unknown", self.assertFirst(result, "sleeping", "Alg_3", None)["title"])
+
     def test_a_first_run_that_fails_is_not_repeated(self):
         result = self.diagnose("sh", "-c", f"{EXAMPLE} quadratic; exit 5", status=1)
         self.assertFirst(result, "cpu_bound", "Alg_3", None)

@@ -340,6 +340,12 @@ class EveryCall(NativeCase):
         self.assertEqual((self.calls(run), self.report(run, "component")["incomplete"]),
                          ({"Fit.execute": 10}, False))
 
+    def test_a_missing_after_is_reported_and_loses_no_call(self):
+        run = self.scenario("forgets_an_after", options=["-s", "native.MaxOverhead=0.01%"])
+        self.assertEqual(self.calls(run), {"Fit.execute": 5000, "Write.execute": 5000})
+        self.assertRegex(self.warnings(run), "Fit.*never closed")
+        self.assertNotRegex(self.warnings(run), "Write[^ ]* was never closed")
+
     def test_a_cleared_environment(self):
         self.assertWhole(self.in_shell('env -i LD_LIBRARY_PATH="$LD_LIBRARY_PATH" "$0" "$1"'))
 

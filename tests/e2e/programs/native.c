@@ -116,6 +116,15 @@ static void silent_threads(void)
     HOOK("Pool", "run", run_threads(work_silently, 2));
 }
 
+static void forgets_an_after(void)
+{
+    for (int i = 0; i < 5000; i++) {
+        algprof_before("Fit", "execute");
+        algprof_before("Write", "execute");
+        algprof_after("Write", "execute");
+    }
+}
+
 static void computes(void)
 {
     spin(200);
@@ -292,4 +301,5 @@ static void naps(void)
 SCENARIO_MAIN(SCENARIO(costs), SCENARIO(threads), SCENARIO(silent_threads), SCENARIO(waits),
               SCENARIO(killed), SCENARIO(flood), SCENARIO(frequent), SCENARIO(scribbles),
               SCENARIO(ten_calls), SCENARIO(as_a_daemon), SCENARIO(leaves_a_server),
-              SCENARIO(out_of_descriptors), SCENARIO(crowd), SCENARIO(computes), SCENARIO(naps))
+              SCENARIO(out_of_descriptors), SCENARIO(crowd), SCENARIO(computes), SCENARIO(naps),
+              SCENARIO(forgets_an_after))
