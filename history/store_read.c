@@ -320,6 +320,8 @@ bool store_load(struct store *store, int64_t id, struct profile *profile)
     const char *fault = sql_end(&store->sql) ? snapshot_read(&snapshot, profile) : NULL;
     if (fault != NULL)
         sql_fail(&store->sql, "cannot load trial %" PRId64 ": %s", id, fault);
+    else if (!store->sql.failed)
+        secrets_hide_in_profile(profile, NULL);
     snapshot_release(&snapshot);
     return !store->sql.failed;
 }

@@ -3,6 +3,7 @@
 
 import json
 import sqlite3
+import zlib
 
 from harness import product
 from harness.case import EVERYTHING, Case
@@ -93,6 +94,17 @@ class Secrets(Case):
             self.assertGreater(changed.rowcount, 0)
         database.close()
         self.quietly("db", "show", "--db=h.db", "1")
+
+    def test_a_warning_that_an_older_release_stored(self):
+        self.algprof("run", "--native", "-o", "run", "--", "sh", "-c", "kill $$", "Bearer a",
+                     status=None)
+        self.algprof("db", "add", "--db=h.db", "--project=p", "--experiment=e", "run")
+        with sqlite3.connect(self.directory / "h.db") as database:
+            for part, data in database.execute("SELECT part, data FROM snapshot").fetchall():
+                old = zlib.compress(zlib.decompress(data).replace(b"***", b"S3C"))
+                database.execute("UPDATE snapshot SET data = ? WHERE part = ?", (old, part))
+        database.close()
+        self.assertIn("Bearer ***", self.algprof("db", "show", "--db=h.db", "1").stderr)
 
     def test_a_diagnosis(self):
         self.quietly("diagnose", "-o", "found", "--launcher=env TOKEN=SECRET7", "--", *JOB)
