@@ -104,7 +104,8 @@ class Secrets(Case):
                 old = zlib.compress(zlib.decompress(data).replace(b"***", b"S3C"))
                 database.execute("UPDATE snapshot SET data = ? WHERE part = ?", (old, part))
         database.close()
-        self.assertIn("Bearer ***", self.algprof("db", "show", "--db=h.db", "1").stderr)
+        shown = json.loads(self.algprof("db", "show", "--db=h.db", "--json", "1").stdout)
+        self.assertIn("Bearer ***", shown["warnings"][0])
 
     def test_a_diagnosis(self):
         self.quietly("diagnose", "-o", "found", "--launcher=env TOKEN=SECRET7", "--", *JOB)
