@@ -144,6 +144,9 @@ static const char *skip_template(const char *text)
 
 const char *algprof_skip_unit(const char *text)
 {
+    /* As in operator[]. A class that begins with a bracket is closed before the next one opens. */
+    if (text[0] == '[' && text[1] == ']' && text[2 + strcspn(text + 2, "[](,\n")] != ']')
+        return text + 2;
     if (*text == '[')
         return skip_class(text);
     if (*text == '(')

@@ -32,12 +32,37 @@ static pcre2_code *compile(const char *text, uint32_t options, struct compile_er
                          &error->offset, NULL);
 }
 
+static bool is_balanced(const char *text, char opening, char closing)
+{
+    int depth = 0;
+
+    for (; *text && depth >= 0; text++)
+        depth += (*text == opening) - (*text == closing);
+    return depth == 0;
+}
+
+/* Reports print names that are no regular expressions, such as f(char**) and main.(*T).Run. */
+static bool is_function_name(const char *text)
+{
+    static const char *const marks[] = {"(", "::", "operator", ".[", "[go."};
+
+    if (*text == '*' || strchr(text, '\\') || strstr(text, "(?"))
+        return false;
+    /* A table may have cut out the middle, with half of a pair of brackets. */
+    if (strstr(text, "..."))
+        return true;
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
+        if (strstr(text, marks[i]))
+            return is_balanced(text, '(', ')') && is_balanced(text, '[', ']');
+    return false;
+}
+
 int algprof_pattern_check(const char *text, const struct algprof_source *source, const char *where)
 {
     struct compile_error error;
     PCRE2_UCHAR cause[256];
 
-    if (is_literal(text))
+    if (is_literal(text) || is_function_name(text))
         return 0;
     pcre2_code *code = compile(text, PCRE2_UTF, &error);
     if (code) {
@@ -71,8 +96,12 @@ void algprof_pattern_free(struct algprof_pattern *pattern)
 
 static int run(pcre2_code **code, const char *text, uint32_t options, const char *name)
 {
+    struct compile_error error = {0};
+
     if (!*code)
-        *code = compile(text, options, &(struct compile_error){0});
+        *code = compile(text, options, &error);
+    if (!*code && error.code != PCRE2_ERROR_HEAP_FAILED)
+        return PCRE2_ERROR_NOMATCH;
     pcre2_match_data *data = *code ? pcre2_match_data_create(1, NULL) : NULL;
     if (!data)
         return PCRE2_ERROR_NOMEMORY;
@@ -84,8 +113,10 @@ static int run(pcre2_code **code, const char *text, uint32_t options, const char
 
 int algprof_pattern_match(struct algprof_pattern *pattern, const char *name)
 {
-    if (pattern->is_literal)
-        return !strcmp(pattern->text, name);
+    bool is_same = !strcmp(pattern->text, name);
+
+    if (is_same || pattern->is_literal)
+        return is_same;
 
     int result = run(&pattern->for_characters, pattern->text, PCRE2_UTF, name);
     if (result <= PCRE2_ERROR_UTF8_ERR1 && result >= PCRE2_ERROR_UTF8_ERR21)

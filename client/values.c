@@ -88,6 +88,34 @@ static bool is_line_joiner(const char *text)
     return *text == '\n' || !*text;
 }
 
+/* Where the word ends that starts here. */
+static const char *skip_word(const char *text)
+{
+    while (*text && !strchr(",;#]\n", *text) && algprof_skip_blanks(text) == text)
+        text = algprof_skip_unit(text);
+    return text;
+}
+
+/*
+ * Whether a semicolon after an item stands for a comma, as in "A; B". In a file it starts a comment
+ * if a phrase follows it, or if it stands apart before a last word: "A ; note".
+ */
+static bool separates(const struct value *value, const char *text)
+{
+    if (*text != ';' || value->sink->plain)
+        return false;
+    if (!value->source->name)
+        return true;
+
+    struct quote quote;
+    const char *word = algprof_skip_blanks(text + 1);
+    const char *rest = algprof_skip_blanks(skip_word(word));
+    bool stands_apart = text[-1] == ' ' || text[-1] == '\t';
+    if (rest == word || (stands_apart && *rest != ';'))
+        return false;
+    return !*rest || strchr(",;#]\n", *rest) || opens_quote(word, &quote);
+}
+
 /* Whether a comment sign that touches an item starts a comment. `Alg#2` is a name. */
 static bool starts_comment(const struct value *value, const char *text)
 {
@@ -103,7 +131,8 @@ static bool starts_comment(const struct value *value, const char *text)
 
 static bool ends_item(const struct value *value, const char *text)
 {
-    return !*text || *text == '\n' || *text == ',' || (value->list && *text == value->list_end);
+    return !*text || *text == '\n' || *text == ',' || separates(value, text) ||
+           (value->list && *text == value->list_end);
 }
 
 static int deliver(struct value *value, const char *item, const char *where)
@@ -167,7 +196,7 @@ static int deliver_each(struct value *value, char *items, const char *where)
 
     for (size_t start = 0, length = strlen(items); start < length && status == 0;) {
         const char *comma = items + start;
-        while (*comma && *comma != ',')
+        while (*comma && *comma != ',' && *comma != ';')
             comma = algprof_skip_unit(comma);
         items[algprof_trim_blanks(items + start, comma) - items] = '\0';
         status = deliver(value, algprof_skip_blanks(items + start), where);
@@ -202,7 +231,7 @@ static int read_quoted(struct value *value, const char **next, struct quote quot
         /* A whole value in a shell's quotes: '["A", "B"]' or "5, 10-20". */
         struct value inner = {.source = value->source, .sink = value->sink, .in = start};
         status = read_items(&inner, &(const char *){item});
-    } else if (first && algprof_line_is_done(*next)) {
+    } else if (first && algprof_line_is_done(*next) && !separates(value, *next)) {
         status = deliver_each(value, item, start);
     } else {
         status = deliver(value, item, start);
@@ -243,7 +272,7 @@ static int read_token(struct value *value, const char **next)
     bool first = !value->started;
     struct quote quote;
 
-    value->goes_on = *text == ',' || is_line_joiner(text);
+    value->goes_on = *text == ',' || *text == ';' || is_line_joiner(text);
     if (value->goes_on) {
         ++*next;
         return 0;
@@ -267,7 +296,8 @@ static int read_items(struct value *value, const char **next)
 
     value->goes_on = true;
     while (status == 0) {
-        if (algprof_line_is_done(*next)) {
+        if (algprof_line_is_done(*next) &&
+            (value->goes_on || !separates(value, algprof_skip_blanks(*next)))) {
             *next = algprof_skip_empty_lines(*next);
             if (!continues(value, *next))
                 return value->list ? fail(value, value->list, "a list that is never closed") : 0;

@@ -79,7 +79,14 @@ static void reads_every_spelling_of_a_list(void)
         "ProfiledAlgs = \"A.* , B,\"",
         "ProfiledAlgs = A.* , B,",
         "ProfiledAlgs = A.*,B # note, with a comma",
-        "ProfiledAlgs = A.*,B; note",
+        "ProfiledAlgs = A.*,B; a note",
+        "ProfiledAlgs = A.*; B",
+        "ProfiledAlgs = A.*;B;",
+        "ProfiledAlgs = A.* ; B ; note",
+        "ProfiledAlgs = 'A.*'; 'B' # note",
+        "ProfiledAlgs = [A.*; B]",
+        "ProfiledAlgs = \"A.*; B\"",
+        "ProfiledAlgs = A.*;\n  B",
         "ProfiledAlgs = A.*\nProfiledAlgs = B",
         "ProfiledAlgs = ['A.*']\nProfiledAlgs+=['B']",
         "ProfiledAlgs = A.*\n\tB",
@@ -126,6 +133,8 @@ static void tells_patterns_from_lists(void)
         {"A<B<int, 2>, C>::f, D", "<A<B<int, 2>, C>::f><D>"},
         {"'A<B, C>, D'", "<A<B, C>><D>"},
         {"A::operator<<, A::operator>>", "<A::operator<<><A::operator>>>"},
+        {"A::operator[], f(char**), main.(*T).Run", "<A::operator[]><f(char**)><main.(*T).Run>"},
+        {"<[u8; 4] as T>::f; B", "<<[u8; 4] as T>::f><B>"},
         {"A<.*, B # A > B", "<A<.*><B>"},
         {"\n  Event\n  Incident(A|B)\n  Component, Event::f",
          "<Event><Incident(A|B)><Component><Event::f>"},
@@ -500,6 +509,19 @@ static void refuses_bad_native_settings(void)
     }
 }
 
+static void a_semicolon_drops_no_item(void)
+{
+    load("ProfiledIntervals = A.x; B.y:C.z\nDumpAfterIncident = D; E\n[hooks]\nEvent = f; g");
+    ASSERT_NUMBER(settings.intervals.count, 2);
+    ASSERT_TEXT(items_of(&settings.dump_incidents), "<D><E>");
+    ASSERT_TEXT(items_of(&settings.event_functions), "<f><g>");
+    CU_ASSERT(load("ProfiledEvents = 5; 10") == -EINVAL);
+
+    load("");
+    algprof_settings_override(&settings, "ProfiledAlgs=A; B ; My Alg", &error);
+    ASSERT_TEXT(algorithms(), "<A><B><My Alg>");
+}
+
 static void neither_needs_nor_changes_the_options_of_inih(void)
 {
     if (!&ini_max_line || !&ini_start_comment_prefixes) {
@@ -527,6 +549,6 @@ SUITE(TEST(has_the_documented_defaults), TEST(reads_every_spelling_of_a_list),
       TEST(the_command_line_reaches_the_hooks_section), TEST(errors_name_the_line_and_the_cause),
       TEST(reads_utf16_and_refuses_other_wide_text), TEST(reads_long_lines_up_to_the_size_limit),
       TEST(files_that_cannot_be_read_say_why), TEST(overrides_replace_the_value_of_the_file),
-      TEST(what_is_written_reads_back_the_same), TEST(reads_the_io_section),
-      TEST(refuses_bad_io_settings), TEST(reads_the_native_section),
+      TEST(a_semicolon_drops_no_item), TEST(what_is_written_reads_back_the_same),
+      TEST(reads_the_io_section), TEST(refuses_bad_io_settings), TEST(reads_the_native_section),
       TEST(refuses_bad_native_settings), TEST(neither_needs_nor_changes_the_options_of_inih));
