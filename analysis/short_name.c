@@ -4,72 +4,30 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/spelling.h"
 #include "dumps/memory.h"
 #include "dumps/text.h"
 #include "dumps/timers.h"
-
-#define ELLIPSIS "..."
 
 enum {
     DEEPEST_SHOWN = 3
 };
 
-/* Each is replaced, in this order, by something no longer. */
-static const struct alias {
-    const char *verbose;
-    const char *plain;
-} aliases[] = {
-    {"::__cxx11::", "::"},
-    {"std::__1::", "std::"},
-    {"[abi:cxx11]", ""},
-    {"(anonymous namespace)::", ""},
-    {"std::basic_string<char, std::char_traits<char>, std::allocator<char> >", "std::string"},
-    {"std::basic_string_view<char, std::char_traits<char> >", "std::string_view"},
-    {"std::basic_ostream<char, std::char_traits<char> >", "std::ostream"},
-    {"std::basic_istream<char, std::char_traits<char> >", "std::istream"},
-};
-
-static void replace_all(char *text, const struct alias *alias)
-{
-    char *out = text;
-    for (const char *in = text; *in != '\0';) {
-        const char *rest = text_after(in, alias->verbose);
-        if (rest != NULL)
-            out = mempcpy(out, alias->plain, strlen(alias->plain));
-        else
-            *out++ = *in;
-        in = rest != NULL ? rest : in + 1;
-    }
-    *out = '\0';
-}
-
-/* The length of what starts here and has a bracket in it that brackets nothing, or else 0. */
-static size_t symbol_length(const char *text)
-{
-    static const char *const symbols[] = {"operator<=>", "operator<<", "operator>>", "operator<",
-                                          "operator>",   "operator()", "->"};
-    for (size_t i = 0; (*text == 'o' || *text == '-') && i < COUNT_OF(symbols); i++) {
-        if (text_after(text, symbols[i]) != NULL)
-            return strlen(symbols[i]);
-    }
-    return 0;
-}
-
 /* Takes over the name, and empties the brackets that lie within `shown` others. */
 static char *collapse(char *name, const char brackets[2], size_t shown)
 {
-    char *collapsed = memory_zeroed(strlen(name) + 1, 1 + strlen(ELLIPSIS));
+    char *collapsed = memory_zeroed(strlen(name) + 1, 1 + strlen(SPELLING_ELLIPSIS));
     char *out = collapsed;
     size_t depth = 0;
     for (const char *in = name; *in != '\0';) {
-        size_t symbol = symbol_length(in);
+        size_t symbol = spelling_operator_length(in);
         size_t length = symbol != 0 ? symbol : 1;
         if (symbol == 0 && *in == brackets[1] && depth > 0)
             depth--;
         if (depth <= shown)
             out = mempcpy(out, in, length);
         if (symbol == 0 && *in == brackets[0] && depth++ == shown && in[1] != brackets[1])
-            out = stpcpy(out, ELLIPSIS);
+            out = stpcpy(out, SPELLING_ELLIPSIS);
         in += length;
     }
     free(name);
@@ -96,19 +54,19 @@ static bool continues_character(char byte)
 static char *without_middle(const char *name, size_t width)
 {
     size_t head = width / 4;
-    const char *tail = name + strlen(name) - (width - head - strlen(ELLIPSIS));
+    const char *tail = name + strlen(name) - (width - head - strlen(SPELLING_ELLIPSIS));
     while (head > 0 && continues_character(name[head]))
         head--;
     while (continues_character(*tail))
         tail++;
-    return text_format("%.*s" ELLIPSIS "%s", (int)head, name, tail);
+    return text_format("%.*s" SPELLING_ELLIPSIS "%s", (int)head, name, tail);
 }
 
 static char *short_symbol(const char *name, size_t width)
 {
     char *text = text_copy(name);
-    for (size_t i = 0; i < COUNT_OF(aliases) && strlen(name) > width; i++)
-        replace_all(text, &aliases[i]);
+    if (strlen(name) > width)
+        spelling_abbreviate(text);
     for (size_t shown = DEEPEST_SHOWN + 1; shown > 0 && strlen(text) > width; shown--)
         text = collapse(text, "<>", shown - 1);
     if (strlen(text) > width) {
@@ -129,14 +87,15 @@ static char *short_timer(const char *name, struct timer_file file, size_t width)
 {
     const char *kept = file.path;
     size_t start = (size_t)(file.path - name);
-    for (const char *at = file.path + strlen(ELLIPSIS); at < file.path + file.length; at++) {
-        if (*at == '/' && start + strlen(ELLIPSIS) + strlen(kept) > width)
+    for (const char *at = file.path + strlen(SPELLING_ELLIPSIS); at < file.path + file.length;
+         at++) {
+        if (*at == '/' && start + strlen(SPELLING_ELLIPSIS) + strlen(kept) > width)
             kept = at;
     }
     const char *bracket = memrchr(name, '[', start);
     int head = bracket != NULL ? (int)(bracket - name) : 0;
     char *place = text_format("%.*s%s%s", (int)start - head, name + head,
-                              kept > file.path ? ELLIPSIS : "", kept);
+                              kept > file.path ? SPELLING_ELLIPSIS : "", kept);
     char *symbol = text_format("%.*s", head, name);
     char *shown =
         short_symbol(symbol, strlen(place) < width / 2 ? width - strlen(place) : width / 2);

@@ -53,7 +53,7 @@ static bool are_namesakes(const struct folding *folding, uint32_t a, uint32_t b)
 
 static bool is_in_own_unit(const struct folding *folding, uint32_t function)
 {
-    return source_is_unit(profile_function(folding->profile, function).file);
+    return spelling_is_unit(profile_function(folding->profile, function).file);
 }
 
 /* Its count is 1 + the piece that stands for all with this one's object and name. */

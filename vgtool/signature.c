@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/signature.h"
 
+#include "analysis/spelling.h"
+
 #include "pub_tool_libcbase.h"
+
+#define ANONYMOUS "(anonymous namespace)::"
 
 static Bool starts_with(const HChar *text, const HChar *prefix)
 {
@@ -22,7 +26,7 @@ static SizeT find(Text *name, const HChar *wanted)
     return found ? (SizeT)(found - name->bytes) : name->size;
 }
 
-Bool signature_remove(Text *name, const HChar *unwanted)
+static Bool remove_all(Text *name, const HChar *unwanted)
 {
     SizeT size = name->size;
 
@@ -31,38 +35,41 @@ Bool signature_remove(Text *name, const HChar *unwanted)
     return name->size != size;
 }
 
-/* `suffixes` is ".isra.0.cold", or the same as " [clone .isra.0] [clone .cold]". */
-static SymbolKind kind_of_suffixes(const HChar *suffixes)
+static void set(Text *text, const HChar *string)
 {
-    static const HChar *const clones[] = {".constprop",   ".isra",   ".part",
-                                          ".lto_priv",    ".llvm",   ".localalias",
-                                          ".specialized", ".__uniq", ".argprom"};
-    SymbolKind kind = SYMBOL_ORIGINAL;
-
-    for (const HChar *dot = suffixes; (dot = VG_(strchr)(dot, '.')); dot++) {
-        Bool is_clone = VG_(isdigit)(dot[1]);
-        for (UInt i = 0; i < sizeof clones / sizeof clones[0]; i++)
-            is_clone |= starts_with(dot, clones[i]);
-        if (!is_clone)
-            return SYMBOL_PIECE;
-        kind = SYMBOL_CLONE;
-    }
-    return kind;
+    text->size = 0;
+    text_add(text, string);
 }
 
-/* The parameters are the last pair of parentheses, since only qualifiers can follow them. */
-static void remove_parameters(Text *name)
+/* For a function that changes the text in place. */
+static HChar *lend(Text *text)
+{
+    while (text->capacity <= text->size + sizeof SPELLING_REGION)
+        text_grow(text);
+    return (HChar *)text_string(text);
+}
+
+static void take_back(Text *text)
+{
+    text->size = VG_(strlen)(text->bytes);
+}
+
+/* Only qualifiers follow them. Go's main.(*T).Run and Rust's <(A,B) as T>::run have none. */
+static Bool remove_parameters(Text *name)
 {
     const HChar *last = VG_(strrchr)(text_string(name), ')');
     UInt depth = 0;
 
-    for (SizeT at = last ? last - name->bytes : 0; at > 0; at--) {
+    if (!last || VG_(strpbrk)(last, ".:>]}"))
+        return False;
+    for (SizeT at = last - name->bytes; at > 0; at--) {
         depth += (name->bytes[at] == ')') - (name->bytes[at] == '(');
         if (depth == 0) {
             name->size = at;
-            return;
+            return True;
         }
     }
+    return False;
 }
 
 static Bool is_in_identifier(HChar c)
@@ -112,34 +119,129 @@ static void remove_return_type(Text *name)
 
 static Bool remove_thunk_prefix(Text *name)
 {
-    return signature_remove(name, "non-virtual thunk to ") ||
-           signature_remove(name, "virtual thunk to ") ||
-           signature_remove(name, "covariant return thunk to ");
+    return remove_all(name, "non-virtual thunk to ") || remove_all(name, "virtual thunk to ") ||
+           remove_all(name, "covariant return thunk to ");
 }
 
-SymbolKind signature_plain_name(Text *name, const HChar *symbol)
+static void remove_tags(Text *name)
 {
-    Bool is_cxx = VG_(strchr)(symbol, '(') != NULL;
+    for (SizeT tag;
+         (tag = find(name, "[abi:")) < name->size && VG_(strchr)(name->bytes + tag, ']');)
+        cut_out(name, tag, VG_(strchr)(name->bytes + tag, ']') + 1 - name->bytes);
+}
 
-    name->size = 0;
-    text_add(name, symbol);
-    name->size = find(name, "@");
+void signature_read(Signature *signature, const HChar *symbol, const HChar *file)
+{
+    Text *printed = &signature->printed;
+    Text *plain = &signature->plain;
 
-    SizeT suffixes = find(name, is_cxx ? " [clone " : ".");
-    SymbolKind kind = kind_of_suffixes(text_string(name) + suffixes);
-    /* Other languages have dots in their names, as in Go's main.work. */
-    if (kind == SYMBOL_PIECE && !is_cxx && find(name, ".cold") == name->size)
-        return SYMBOL_ORIGINAL;
-    name->size = suffixes;
+    signature->abbreviated.size = signature->bare.size = 0;
+    set(printed, symbol);
+    struct symbol_role role = spelling_cut_suffixes(lend(printed), file);
+    signature->kind = role.is_never_entry           ? SYMBOL_PIECE
+                      : role.origin == ORIGIN_WHOLE ? SYMBOL_ORIGINAL
+                                                    : SYMBOL_CLONE;
+    set(&signature->encoded, printed->bytes);
+    spelling_decode_fortran(printed->bytes, file);
+    take_back(printed);
+    if (printed->size == signature->encoded.size)
+        signature->encoded.size = 0;
 
-    if (is_cxx) {
-        if (remove_thunk_prefix(name) && kind == SYMBOL_ORIGINAL)
-            kind = SYMBOL_THUNK;
-        remove_parameters(name);
-        for (SizeT tag;
-             (tag = find(name, "[abi:")) < name->size && VG_(strchr)(name->bytes + tag, ']');)
-            cut_out(name, tag, VG_(strchr)(name->bytes + tag, ']') + 1 - name->bytes);
-        remove_return_type(name);
+    set(plain, printed->bytes);
+    plain->size = find(plain, "@");
+    signature->is_region = find(plain, SPELLING_REGION) < plain->size;
+    signature->is_in_anonymous = find(plain, ANONYMOUS) < plain->size;
+    if (signature->is_region || !remove_parameters(plain))
+        return;
+    if (remove_thunk_prefix(plain) && signature->kind == SYMBOL_ORIGINAL)
+        signature->kind = SYMBOL_THUNK;
+    remove_tags(plain);
+    remove_return_type(plain);
+}
+
+void signature_without_anonymous(Text *to, const HChar *name)
+{
+    set(to, name);
+    remove_all(to, ANONYMOUS);
+}
+
+/* Where the bracket is closed that was opened just before `text`; or the end of the text. */
+static const HChar *closing_bracket(const HChar *text, HChar opening)
+{
+    HChar closing = VG_(strchr)("<>()[]", opening)[1];
+
+    for (UInt depth = 1; *text; text += VG_MAX(spelling_operator_length(text), 1)) {
+        depth += (*text == opening) - (*text == closing);
+        if (depth == 0)
+            break;
     }
-    return kind;
+    return text;
+}
+
+/* Those of a C++ template, and Rust's f::<T> and Go's f[T]. Rust's <T as Trait>::f has none. */
+static void remove_arguments(Text *to, const HChar *name)
+{
+    const HChar *next = name;
+
+    for (to->size = 0; *next;) {
+        const HChar *bracket = next + (starts_with(next, "::<") ? 2 : starts_with(next, " <"));
+        if (next > name && (*bracket == '<' || (*bracket == '[' && bracket[1] != ']'))) {
+            next = closing_bracket(bracket + 1, *bracket);
+            next += *next != '\0';
+            continue;
+        }
+        for (SizeT left = VG_MAX(spelling_operator_length(next), 1); left > 0; left--)
+            text_add_char(to, *next++);
+    }
+}
+
+void signature_abbreviate(Text *to, const HChar *name)
+{
+    set(to, name);
+    spelling_abbreviate(lend(to));
+    take_back(to);
+}
+
+const HChar *signature_abbreviated(Signature *signature)
+{
+    if (signature->abbreviated.size == 0)
+        signature_abbreviate(&signature->abbreviated, text_string(&signature->printed));
+    return text_string(&signature->abbreviated);
+}
+
+const HChar *signature_bare(Signature *signature)
+{
+    if (signature->bare.size == 0)
+        remove_arguments(&signature->bare, text_string(&signature->plain));
+    return text_string(&signature->bare);
+}
+
+static Bool fits_from(const HChar *shown, const HChar *name)
+{
+    HChar previous = '\0';
+
+    for (; *shown != '.' || !starts_with(shown, SPELLING_ELLIPSIS); previous = *shown++, name++)
+        if (*shown != *name || !*shown)
+            return *shown == *name;
+
+    /* Where the middle was cut out, the cut may have gone through other dots. */
+    shown += VG_(strspn)(shown, ".");
+    if ((previous == '<' && *shown == '>') || (previous == '(' && *shown == ')'))
+        return fits_from(shown, closing_bracket(name, previous));
+    while (!fits_from(shown, name))
+        if (!*name++)
+            return False;
+    return True;
+}
+
+/* The return type may have been left out. */
+Bool signature_fits(const HChar *shown, const HChar *name)
+{
+    while (!fits_from(shown, name)) {
+        name = VG_(strchr)(name, ' ');
+        if (!name)
+            return False;
+        name++;
+    }
+    return True;
 }

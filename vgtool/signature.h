@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* From the name of a symbol to the name that its programmer would give the function. */
+/* The names that a user may give a function: its programmer's, and those that reports print. */
 #ifndef ALGPROF_VGTOOL_SIGNATURE_H
 #define ALGPROF_VGTOOL_SIGNATURE_H
 
@@ -11,14 +11,34 @@ typedef enum {
     SYMBOL_ORIGINAL,
     SYMBOL_CLONE, /* a specialised copy, or a part that is called: .constprop, .isra, .part */
     SYMBOL_THUNK, /* adjusts `this`, and then goes on to the function or has a copy of it */
-    SYMBOL_PIECE, /* never stands for a call of the function: .cold, an OpenMP region */
+    SYMBOL_PIECE, /* never stands for a call of the function: .cold, GCC's OpenMP region */
 } SymbolKind;
 
-/* Sets `name` to a demangled symbol without its return type, parameters, qualifiers, ABI tags,
- * version, clone suffixes and the words for a thunk. */
-SymbolKind signature_plain_name(Text *name, const HChar *symbol);
+/* Starts as all zero, and may be used again. */
+typedef struct {
+    SymbolKind kind;
+    Bool is_region;       /* of clang's OpenMP */
+    Bool is_in_anonymous; /* namespace */
+    Text printed;         /* as in a report's JSON */
+    Text plain; /* without return type, parameters, qualifiers, tags, version or a thunk's words */
+    Text encoded;           /* a Fortran procedure's symbol without its suffixes; otherwise empty */
+    Text abbreviated, bare; /* empty until they are asked for */
+} Signature;
 
-/* Removes each occurrence of `unwanted`, and says whether there was any. */
-Bool signature_remove(Text *name, const HChar *unwanted);
+/* `symbol` is demangled, and `file` is that of its first line. */
+void signature_read(Signature *signature, const HChar *symbol, const HChar *file);
+
+/* `printed` as signature_abbreviate() makes it, and `plain` without the arguments of templates. */
+const HChar *signature_abbreviated(Signature *signature);
+const HChar *signature_bare(Signature *signature);
+
+/* Sets `to` to the name without its anonymous namespaces. */
+void signature_without_anonymous(Text *to, const HChar *name);
+/* Sets `to` as spelling_abbreviate() would. */
+void signature_abbreviate(Text *to, const HChar *name);
+
+/* Whether a table may show `name` as `shown`, in which ... stands for what is left out. Both have
+ * been abbreviated. */
+Bool signature_fits(const HChar *shown, const HChar *name);
 
 #endif

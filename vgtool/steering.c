@@ -127,7 +127,10 @@ static void match_component(const HChar *component)
         allocate(algprof_rules_matches_size(algprof_controller_rules(steering_controller)));
 
     for (UWord i = 0; i < patterns.count; i++)
-        if (patterns.items[i] && regex_matches(patterns.items[i], component))
+        if (patterns.items[i] &&
+            (regex_matches(patterns.items[i], component) ||
+             watches_select(algprof_controller_rules(steering_controller)->selectors[i].component,
+                            component)))
             matches[i / 8] |= 1 << i % 8;
     algprof_controller_set_matches(steering_controller, component, matches);
     VG_(free)(matches);

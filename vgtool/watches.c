@@ -2,89 +2,109 @@
 #include "vgtool/watches.h"
 
 #include "intervals/text.h"
+#include "vgtool/function_pattern.h"
 #include "vgtool/options.h"
-#include "vgtool/regex.h"
 
 #include "pub_tool_seqmatch.h"
 
+#define MOST_MISTAKES 4
 #define MOST_SUGGESTIONS 3
 
 typedef struct {
     struct algprof_function_rule rule;
-    Regex *regex;
+    FunctionPattern *function;
+    Map components; /* the Names of those that it has made */
     Bool matched;
 } Pattern;
 
 static ARRAY_OF(Pattern) patterns;
 static ARRAY_OF(Name) symbols_seen; /* only while there is something to look for */
 static Bool has_seen_main;
+static Signature signature; /* of the symbol in hand */
 
 void watches_add_rules(const struct algprof_rules *rules)
 {
     for (SizeT i = 0; i < rules->function_count; i++) {
-        Pattern pattern = {rules->functions[i], regex_new(rules->functions[i].pattern), False};
+        Pattern pattern = {.rule = rules->functions[i]};
         pattern.rule.pattern = name_text(name_of(pattern.rule.pattern));
+        pattern.function = function_pattern_new(pattern.rule.pattern);
         ARRAY_PUSH(patterns) = pattern;
     }
 }
 
 /* The first pattern of each kind has its way. */
-static void apply(FunctionHook *hook, const Pattern *pattern)
+static void apply(FunctionHook *hook, Pattern *pattern, Name name)
 {
     const struct algprof_function_rule *rule = &pattern->rule;
 
+    pattern->matched = True;
+    if (hook->plain_name == 0)
+        hook->plain_name = name;
     hook->is_event |= rule->kind == ALGPROF_FUNCTION_EVENT;
     hook->is_incident |= rule->kind == ALGPROF_FUNCTION_INCIDENT;
-    if (rule->kind != ALGPROF_FUNCTION_COMPONENT || hook->is_component)
+    if (rule->kind != ALGPROF_FUNCTION_COMPONENT)
         return;
 
-    Name component = regex_group(pattern->regex, "component");
-    Name hook_name = regex_group(pattern->regex, "hook");
-    hook->is_component = True;
-    hook->component = component != 0 ? component : hook->plain_name;
-    hook->hook = hook_name != 0 ? hook_name : name_of(ALGPROF_EXECUTE_HOOK);
-    hook->component_argument = rule->component_argument;
-    hook->hook_argument = rule->hook_argument;
+    if (!hook->is_component) {
+        Name component = function_pattern_group(pattern->function, "component");
+        Name hook_name = function_pattern_group(pattern->function, "hook");
+        hook->is_component = True;
+        hook->component = component != 0 ? component : name;
+        hook->hook = hook_name != 0 ? hook_name : name_of(ALGPROF_EXECUTE_HOOK);
+        hook->component_argument = rule->component_argument;
+        hook->hook_argument = rule->hook_argument;
+    }
+    *map_at(&pattern->components, hook->component) = True;
 }
 
-/* With no `hook`, only says whether any matches. */
-static Bool apply_patterns(FunctionHook *hook, const HChar *name)
+static void find_hook(Function *function, Bool has_symbol)
 {
-    Bool any = False;
+    FunctionHook hook = {.kind = signature.kind};
 
     for (UWord i = 0; i < patterns.count; i++) {
-        if (regex_matches(patterns.items[i].regex, name)) {
-            if (!hook)
-                return True;
-            any = patterns.items[i].matched = True;
-            hook->plain_name = name_of(name);
-            apply(hook, &patterns.items[i]);
-        }
+        Pattern *pattern = &patterns.items[i];
+        const HChar *name = has_symbol || function_pattern_address(pattern->function) != 0
+                                ? function_pattern_match(pattern->function, &signature)
+                                : NULL;
+        if (name)
+            apply(&hook, pattern, name_of(name));
     }
-    return any;
-}
-
-static Bool match_symbol(FunctionHook *hook, const HChar *symbol)
-{
-    static Text name;
-    SymbolKind kind = signature_plain_name(&name, symbol);
-
-    if (hook)
-        hook->kind = kind;
-    /* Nobody writes the name of a namespace that has none. */
-    return kind != SYMBOL_PIECE && (apply_patterns(hook, text_string(&name)) ||
-                                    (signature_remove(&name, "(anonymous namespace)::") &&
-                                     apply_patterns(hook, text_string(&name))));
-}
-
-static void find_hook(Function *function)
-{
-    FunctionHook hook = {0};
-
-    if (match_symbol(&hook, name_text(function->name))) {
+    if (hook.plain_name != 0) {
         function->hook = VG_(memcpy)(memory_permanent(sizeof hook), &hook, sizeof hook);
         function->watches |= WATCH_HOOK;
     }
+}
+
+Bool watches_select(const HChar *selector, const HChar *component)
+{
+    for (UWord i = 0; i < patterns.count; i++)
+        if (VG_(strcmp)(patterns.items[i].rule.pattern, selector) == 0 &&
+            (map_get(&patterns.items[i].components, name_of(component)) ||
+             function_pattern_names_component(patterns.items[i].function, component)))
+            return True;
+    return VG_(strcmp)(selector, component) == 0;
+}
+
+static const FunctionPattern *as_name(UWord watch)
+{
+    static ARRAY_OF(FunctionPattern *) names;
+
+    while (names.count <= watch) {
+        FunctionPattern *name =
+            function_pattern_of_name(options.watches.items[names.count].pattern);
+        ARRAY_PUSH(names) = name;
+    }
+    return names.items[watch];
+}
+
+/* The symbol is the one in hand. A function may call its own clone, which must not dump again. */
+static Bool watch_matches(UWord index, const HChar *symbol)
+{
+    const Watch *watch = &options.watches.items[index];
+
+    return VG_(string_match)(watch->pattern, symbol) ||
+           ((signature.kind == SYMBOL_ORIGINAL || watch->action == WATCH_TOGGLE_COLLECT) &&
+            function_pattern_is_printed(as_name(index), &signature));
 }
 
 Bool watches_exist(void)
@@ -97,83 +117,128 @@ Bool watches_may_match_addresses(void)
     for (UWord i = 0; i < options.watches.count; i++)
         if (VG_(strchr)("0*?", options.watches.items[i].pattern[0]))
             return True;
-    return False;
+    return watches_address(0) != 0;
+}
+
+Addr watches_address(UWord index)
+{
+    for (UWord i = 0; i < patterns.count; i++) {
+        Addr address = function_pattern_address(patterns.items[i].function);
+        if (address != 0 && index-- == 0)
+            return address;
+    }
+    for (UWord i = 0; i < options.watches.count; i++) {
+        Addr address = function_pattern_address(as_name(i));
+        if (address != 0 && index-- == 0)
+            return address;
+    }
+    return 0;
+}
+
+static Bool is_main(const HChar *symbol)
+{
+    return VG_(strcmp)(symbol, "main") == 0 || VG_(strcmp)(symbol, "runtime.main") == 0;
 }
 
 void watches_judge(Function *function, Bool has_symbol)
 {
+    if (!watches_exist())
+        return;
+    signature_read(&signature, name_text(function->name), name_text(function->position.file));
     for (UWord i = 0; i < options.watches.count; i++) {
         Watch *watch = &options.watches.items[i];
-        if (VG_(string_match)(watch->pattern, name_text(function->name))) {
+        if (watch_matches(i, name_text(function->name))) {
             function->watches |= watch->action;
             watch->matched = True;
         }
     }
-    if (!has_symbol || !watches_exist())
-        return;
-    ARRAY_PUSH(symbols_seen) = function->name;
-    has_seen_main |= VG_(strcmp)(name_text(function->name), "main") == 0;
     if (patterns.count != 0)
-        find_hook(function);
+        find_hook(function, has_symbol);
+    if (has_symbol) {
+        ARRAY_PUSH(symbols_seen) = function->name;
+        has_seen_main |= is_main(name_text(function->name));
+    }
 }
 
-/* `regex` is NULL for one of callgrind's patterns, which is matched with the parameters. */
-static Bool is_near(const HChar *pattern, Regex *regex, const HChar *plain_name)
+/* To the symbol in hand. `function` is NULL for one of callgrind's patterns. */
+static Bool is_near(const HChar *pattern, FunctionPattern *function)
 {
-    const HChar *last_scope = VG_(strrchr)(plain_name, ':');
+    const HChar *plain_name = text_string(&signature.plain);
 
-    if (regex ? regex_matches(regex, last_scope ? last_scope + 1 : plain_name)
-              : VG_(string_match)(pattern, plain_name))
+    if (function ? function_pattern_matches_end(function, &signature)
+                 : VG_(string_match)(pattern, plain_name))
         return True;
-    return VG_(strlen)(plain_name) <= 2 * VG_(strlen)(pattern) &&
-           algprof_text_distance(pattern, plain_name) <= 1 + VG_(strlen)(pattern) / 6;
+
+    /* The distance takes long, and is at least the difference in length. */
+    SizeT length = VG_(strlen)(pattern);
+    SizeT most = VG_MIN(1 + length / 6, MOST_MISTAKES);
+    SizeT size = signature.plain.size;
+    return (VG_(strstr)(pattern, ".*") ? size <= 2 * length
+                                       : size <= length + most && length <= size + most) &&
+           algprof_text_distance(pattern, plain_name) <= most;
 }
 
-static Bool is_near_any(const HChar *symbol)
+static Bool is_near_any(void)
 {
-    static Text name;
     Bool any = False;
 
-    signature_plain_name(&name, symbol);
     for (UWord i = 0; i < options.watches.count && !any; i++)
-        any = is_near(options.watches.items[i].pattern, NULL, text_string(&name));
+        any = is_near(options.watches.items[i].pattern, NULL);
     for (UWord i = 0; i < patterns.count && !any; i++)
-        any = is_near(patterns.items[i].rule.pattern, patterns.items[i].regex, text_string(&name));
+        any = is_near(patterns.items[i].rule.pattern, patterns.items[i].function);
     return any;
+}
+
+static Bool any_pattern_matches(const HChar *symbol, const HChar *file)
+{
+    signature_read(&signature, symbol, file);
+    for (UWord i = 0; i < options.watches.count; i++)
+        if (watch_matches(i, symbol))
+            return True;
+    for (UWord i = 0; i < patterns.count; i++)
+        if (function_pattern_match(patterns.items[i].function, &signature))
+            return True;
+    return False;
 }
 
 Bool watches_would_match(const HChar *symbol)
 {
-    for (UWord i = 0; i < options.watches.count; i++)
-        if (VG_(string_match)(options.watches.items[i].pattern, symbol))
-            return True;
-    if (patterns.count != 0 && match_symbol(NULL, symbol))
+    /* Its file is not known yet, and that says what a dot or a last underscore means. */
+    Bool depends_on_language = VG_(strchr)(symbol, '.') || symbol[VG_(strlen)(symbol) - 1] == '_';
+    if ((depends_on_language &&
+         (any_pattern_matches(symbol, ".f") || any_pattern_matches(symbol, ".go") ||
+          any_pattern_matches(symbol, ".c"))) ||
+        any_pattern_matches(symbol, ""))
         return True;
     /* If it runs it will not be judged, so this is the chance to learn from it. */
-    has_seen_main |= VG_(strcmp)(symbol, "main") == 0;
-    if (is_near_any(symbol))
+    has_seen_main |= is_main(symbol);
+    if (is_near_any())
         ARRAY_PUSH(symbols_seen) = name_of(symbol);
     return False;
 }
 
-static void advise(Text *advice, const HChar *pattern, Regex *regex)
+static void advise(Text *advice, const HChar *pattern, FunctionPattern *function)
 {
-    Text name = {0};
     UInt found = 0;
 
+    if (function && function_pattern_address(function) != 0) {
+        text_add(advice,
+                 "no function without a symbol starts there; each build has its own addresses, "
+                 "so take one from a report of this build");
+        return;
+    }
     /* The user's own code is seen after the C library's. */
     for (UWord i = symbols_seen.count; i > 0 && found < MOST_SUGGESTIONS; i--) {
         const HChar *symbol = name_text(symbols_seen.items[i - 1]);
-        if (signature_plain_name(&name, symbol) == SYMBOL_PIECE ||
-            !is_near(pattern, regex, text_string(&name)))
+        signature_read(&signature, symbol, "");
+        if (signature.kind == SYMBOL_PIECE || !is_near(pattern, function))
             continue;
-        const HChar *suggestion = regex ? text_string(&name) : symbol;
+        const HChar *suggestion = function ? text_string(&signature.plain) : symbol;
         if (!VG_(strstr)(text_string(advice), suggestion))
             text_printf(advice, "%s'%s'",
                         found++ == 0 ? "if it is misspelt, or not the whole name, try " : ", ",
                         suggestion);
     }
-    text_free(&name);
 
     if (found != 0)
         text_add(advice, ". Otherwise ");
@@ -186,12 +251,12 @@ static void advise(Text *advice, const HChar *pattern, Regex *regex)
 }
 
 static void report_one(void (*report)(const HChar *, const HChar *), const HChar *text,
-                       Bool matched, const HChar *pattern, Regex *regex)
+                       Bool matched, const HChar *pattern, FunctionPattern *function)
 {
     Text advice = {0};
 
     if (!matched)
-        advise(&advice, pattern, regex);
+        advise(&advice, pattern, function);
     report(text, matched ? NULL : text_string(&advice));
     text_free(&advice);
 }
@@ -205,6 +270,6 @@ void watches_report(void (*report)(const HChar *pattern, const HChar *advice))
     for (UWord i = 0; i < patterns.count; i++) {
         const Pattern *pattern = &patterns.items[i];
         report_one(report, pattern->rule.pattern, pattern->matched, pattern->rule.pattern,
-                   pattern->regex);
+                   pattern->function);
     }
 }

@@ -28,11 +28,17 @@ void watches_add_rules(const struct algprof_rules *rules);
 
 Bool watches_exist(void);
 Bool watches_may_match_addresses(void);
+/* Each address that is given as a function's name, as an offset in its object; then 0. */
+Addr watches_address(UWord index);
 /* Whether a function of this name would be watched if it ran. */
 Bool watches_would_match(const HChar *symbol);
 
 /* Sets a function's `watches` and `hook`. */
 void watches_judge(Function *function, Bool has_symbol);
+
+/* Whether a selector, such as an entry of ProfiledAlgs, is the component's name, or is the entry of
+ * [hooks] that made the component. Neither need match that name as a regular expression. */
+Bool watches_select(const HChar *selector, const HChar *component);
 
 /* Hands over each pattern. `advice` says why it has not matched, or is NULL if it has. */
 void watches_report(void (*report)(const HChar *pattern, const HChar *advice));

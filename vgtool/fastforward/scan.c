@@ -160,6 +160,17 @@ static void find_entries(Addr address)
          i++)
         if (function_start(entry) == 0 && watches_would_match(function_address_name(object, entry)))
             pages_add_site(entry, SITE_ENTRY);
+
+    /* Outside the unwind table, such an address may be inside an instruction, so it is not patched.
+     */
+    for (UInt i = 0; watches_address(i) != 0; i++) {
+        entry = object->bias + watches_address(i);
+        if (object->start <= entry && entry < object->end &&
+            !scan_function_around(entry, &(CodeRange){0})) {
+            pages_keep_translated(entry);
+            pages_add_site(entry, SITE_ENTRY);
+        }
+    }
 }
 
 Bool scan_is_entry(Addr address)
