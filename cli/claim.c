@@ -182,8 +182,8 @@ static bool is_same_file(const char *a, const char *b)
 /* Sets the run's id and the first choice of a name. */
 static void choose_run(struct claim *claim, const char *name)
 {
-    const char *outer_id = getenv(RUN_ID_VARIABLE);
-    const char *outer = getenv(RUN_DIRECTORY_VARIABLE);
+    const char *outer_id = getenv(FORMAT_RUN_ID_VARIABLE);
+    const char *outer = getenv(FORMAT_RUN_DIRECTORY_VARIABLE);
     if (outer_id != NULL && outer != NULL && is_same_file(name != NULL ? name : outer, outer)) {
         claim->is_shared = true;
         claim->run_id = text_copy(outer_id);

@@ -8,10 +8,6 @@
 #include "cli/mpi.h"
 #include "cli/words.h"
 
-/* How a job's descendants find its run. */
-#define RUN_ID_VARIABLE "ALGPROF_RUN_ID"
-#define RUN_DIRECTORY_VARIABLE "ALGPROF_RUN_DIR"
-
 struct claim {
     char *name;      /* as the user would write it */
     char *directory; /* absolute */

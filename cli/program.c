@@ -52,11 +52,6 @@ char *program_find(const char *name)
     return found;
 }
 
-static bool read_at(int descriptor, void *buffer, size_t size, uint64_t offset)
-{
-    return pread(descriptor, buffer, size, (off_t)offset) == (ssize_t)size;
-}
-
 union file_start {
     Elf64_Ehdr elf;
     char text[256];
@@ -137,37 +132,6 @@ int program_check(const char *name)
 int program_check_native(const char *name)
 {
     return check(name, false);
-}
-
-static bool has_section(int descriptor, const char *wanted)
-{
-    Elf64_Ehdr header;
-    Elf64_Shdr names;
-    if (!read_at(descriptor, &header, sizeof header, 0) ||
-        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
-        !read_at(descriptor, &names, sizeof names,
-                 header.e_shoff + header.e_shstrndx * sizeof names))
-        return false;
-    for (size_t i = 0; i < header.e_shnum; i++) {
-        Elf64_Shdr section;
-        char name[32] = "";
-        if (!read_at(descriptor, &section, sizeof section, header.e_shoff + i * sizeof section))
-            return false;
-        if (read_at(descriptor, name, strlen(wanted) + 1, names.sh_offset + section.sh_name) &&
-            text_equal(name, wanted))
-            return true;
-    }
-    return false;
-}
-
-bool program_has_clang_dwarf5(const char *path)
-{
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    bool has = has_section(descriptor, ".debug_str_offsets");
-    close(descriptor);
-    return has;
 }
 
 void program_hint_at_separator(const char *path)

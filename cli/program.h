@@ -3,8 +3,6 @@
 #ifndef ALGPROF_CLI_PROGRAM_H
 #define ALGPROF_CLI_PROGRAM_H
 
-#include <stdbool.h>
-
 /* The file that exec would run, which the caller frees; NULL with errno if there is none. */
 char *program_find(const char *name);
 
@@ -16,8 +14,5 @@ int program_check_native(const char *name);
 
 /* For a PATH that could not be read: if it is a program, says that its place is after "--". */
 void program_hint_at_separator(const char *path);
-
-/* Whether the ELF file has the forms of DWARF 5 that clang writes, and gcc does not. */
-bool program_has_clang_dwarf5(const char *path);
 
 #endif

@@ -11,6 +11,7 @@
 #include "cli/trial_path.h"
 #include "cli/warnings.h"
 #include "client/settings.h"
+#include "dumps/format.h"
 #include "dumps/text.h"
 #include "intervals/text.h"
 
@@ -137,7 +138,9 @@ static void warn_of_native_views(const struct query *query, struct profile *prof
 
 static void warn_of_no_inlining(const struct query *query, struct profile *profile)
 {
-    if (query->kind != NULL && query->kind->dimension == BY_INLINE && profile->inlinings.count == 0)
+    if (query->kind != NULL && query->kind->dimension == BY_INLINE &&
+        profile->inlinings.count == 0 &&
+        !warnings_include(profile, FORMAT_UNREAD_DEBUG_INFORMATION))
         profile_warn(profile, "no inlined code is recorded; that takes a program compiled with -g, "
                               "and 'algprof run --read-inline-info=yes'");
 }

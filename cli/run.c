@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 #include <valgrind/valgrind.h>
 
@@ -13,6 +14,7 @@
 #include "cli/native/preload.h"
 #include "cli/program.h"
 #include "cli/summary.h"
+#include "dumps/format.h"
 #include "dumps/text.h"
 
 struct run {
@@ -58,15 +60,29 @@ static char *double_percents(const char *path)
     return doubled;
 }
 
+/* The job may raise its limit later, when the stack can no longer move. So this is only room for
+ * it, in the 128 GiB of addresses that Valgrind has, and the tool applies the limit. */
+static unsigned long long room_for_stack(void)
+{
+    const rlim_t usual = 8ULL << 30;
+    const rlim_t most = 32ULL << 30;
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_STACK, &limit);
+    if (limit.rlim_cur == RLIM_INFINITY || limit.rlim_cur < usual)
+        return usual;
+    return limit.rlim_cur < most ? limit.rlim_cur : most;
+}
+
 static struct words valgrind_command(const struct run *run)
 {
-    /* Without fair scheduling, a thread that spins can keep the others waiting for ever. */
+    /* Valgrind runs out of mappings at about this many threads. */
     static const char *const fixed[] = {"-q", "--tool=algprof", "--trace-children=yes",
-                                        "--supervised=yes"};
+                                        "--supervised=yes", "--max-threads=7500"};
     struct words command = {0};
     words_add(&command, run->launcher);
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
         words_add(&command, fixed[i]);
+    words_add_format(&command, "--main-stacksize=%llu", room_for_stack());
     char *directory = double_percents(run->claim.directory);
     words_add_format(&command, "--run-id=%s", run->claim.run_id);
     words_add_format(&command, "--out-dir=%s", directory);
@@ -79,6 +95,12 @@ static struct words valgrind_command(const struct run *run)
     for (char **word = run->options.command; *word != NULL; word++)
         words_add(&command, *word);
     return command;
+}
+
+static void set_variable(const char *name, const char *value)
+{
+    if (setenv(name, value, 1) != 0)
+        memory_exhausted();
 }
 
 /* Only for a job that asks for the tracer, since GStreamer loads every plug-in that it can find. */
@@ -98,18 +120,41 @@ static void offer_gstreamer_tracer(void)
         getenv("GST_PLUGIN_PATH_1_0") ? "GST_PLUGIN_PATH_1_0" : "GST_PLUGIN_PATH";
     const char *old = getenv(variable);
     char *path = old && *old ? text_format("%s:%s", old, directory) : text_copy(directory);
-    if (setenv(variable, path, 1) != 0)
-        memory_exhausted();
+    set_variable(variable, path);
     free(path);
     free(directory);
 }
 
-static void prepare_environment(const struct run *run)
+/* Valgrind runs one thread at a time, so a thread that spins while it waits would use up its turn,
+ * and the count would be that of the spinning. */
+static void keep_openmp_from_spinning(void)
+{
+    static const char *const policies[] = {"OMP_WAIT_POLICY", "GOMP_SPINCOUNT", "KMP_BLOCKTIME",
+                                           "KMP_LIBRARY"};
+    for (size_t i = 0; i < COUNT_OF(policies); i++) {
+        const char *value = getenv(policies[i]);
+        if (value != NULL && value[0] != '\0')
+            return;
+    }
+    set_variable("OMP_WAIT_POLICY", "passive");
+}
+
+/* A job's counts depend on its environment, so nothing in that may differ from run to run. The tool
+ * has the run's names among its options, and gives them to the programs that it does not trace. */
+static void prepare_traced_environment(const struct run *run)
 {
     offer_gstreamer_tracer();
-    if (setenv(RUN_ID_VARIABLE, run->claim.run_id, 1) != 0 ||
-        setenv(RUN_DIRECTORY_VARIABLE, run->claim.directory, 1) != 0)
-        memory_exhausted();
+    keep_openmp_from_spinning();
+    set_variable("VALGRIND_LIB", run->tool_directory);
+    set_variable(FORMAT_RUN_ID_VARIABLE, "traced");
+    unsetenv(FORMAT_RUN_DIRECTORY_VARIABLE);
+}
+
+static void prepare_native_environment(const struct run *run)
+{
+    offer_gstreamer_tracer();
+    set_variable(FORMAT_RUN_ID_VARIABLE, run->claim.run_id);
+    set_variable(FORMAT_RUN_DIRECTORY_VARIABLE, run->claim.directory);
 }
 
 static bool shows_progress(const struct run *run)
@@ -119,9 +164,7 @@ static bool shows_progress(const struct run *run)
 
 static struct job_end supervise(const struct run *run)
 {
-    prepare_environment(run);
-    if (setenv("VALGRIND_LIB", run->tool_directory, 1) != 0)
-        memory_exhausted();
+    prepare_traced_environment(run);
     struct words command = valgrind_command(run);
     struct progress progress;
     progress_start(&progress, run->claim.directory);
@@ -134,7 +177,7 @@ static struct job_end supervise(const struct run *run)
 /* Valgrind cannot run under itself, and the enclosing run traces our children anyway. */
 static int join_enclosing_run(const struct run *run)
 {
-    if (getenv(RUN_ID_VARIABLE) == NULL) {
+    if (getenv(FORMAT_RUN_ID_VARIABLE) == NULL) {
         say("this process is under Valgrind already, which cannot run under itself; start the "
             "command directly, or give the outer Valgrind --trace-children-skip='*/algprof'");
         return STATUS_NOT_STARTED;
@@ -148,8 +191,8 @@ static int join_enclosing_run(const struct run *run)
 /* Its sidecar records our descendants already, and a second one would write them there again. */
 static bool is_inside_native_run(const struct run *run)
 {
-    const char *outer = getenv(RUN_DIRECTORY_VARIABLE);
-    if (!sidecar_is_present() || outer == NULL || getenv(RUN_ID_VARIABLE) == NULL)
+    const char *outer = getenv(FORMAT_RUN_DIRECTORY_VARIABLE);
+    if (!sidecar_is_present() || outer == NULL || getenv(FORMAT_RUN_ID_VARIABLE) == NULL)
         return false;
     char *ours = realpath(run->options.directory != NULL ? run->options.directory : outer, NULL);
     bool is_same = ours != NULL && text_equal(ours, outer);
@@ -190,7 +233,7 @@ static int run_natively(struct run *run, int *fatal_signal)
         claim_withdraw(&run->claim);
         return STATUS_NOT_STARTED;
     }
-    prepare_environment(run);
+    prepare_native_environment(run);
     struct progress progress;
     progress_start(&progress, run->claim.directory);
     struct preload preload = preload_begin();

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 
 #include "cli/message.h"
+#include "cli/warnings.h"
+#include "dumps/format.h"
 #include "dumps/inputs.h"
 #include "dumps/text.h"
 
@@ -31,6 +33,8 @@ static bool is_later(struct timespec a, struct timespec b)
 
 void source_files_date(struct source_files *files, const struct profile *profile)
 {
+    files->has_unread_debug_information =
+        warnings_include(profile, FORMAT_UNREAD_DEBUG_INFORMATION);
     for (size_t i = 0; i < profile->dump_count; i++) {
         struct stat status;
         if (stat(profile->dumps[i].path, &status) == 0 &&
@@ -136,7 +140,10 @@ bool source_file_read(struct source_file *file, const struct source_files *files
 {
     *file = (struct source_file){0};
     if (text_equal(name, NAME_UNKNOWN)) {
-        file->problem = text_copy("the code has no debug information; compile it with -g");
+        file->problem = text_copy(
+            files->has_unread_debug_information
+                ? "the code has no debug information that Valgrind can read; see the warning"
+                : "the code has no debug information; compile it with -g");
         return false;
     }
     file->path = find_moved(files, name);

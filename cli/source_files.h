@@ -20,6 +20,7 @@ enum {
 struct source_files {
     struct words directories;
     struct timespec profiled; /* 0 if it is not known */
+    bool has_unread_debug_information;
 };
 
 struct source_file {
@@ -33,7 +34,7 @@ struct source_file {
 
 /* For --source-dir. Says what is wrong, if it is no directory. */
 bool source_files_add_directory(struct source_files *files, const char *directory);
-/* Notes when the profile was made. */
+/* Notes when the profile was made, and whether Valgrind could read its lines. */
 void source_files_date(struct source_files *files, const struct profile *profile);
 void source_files_release(struct source_files *files);
 

@@ -9,15 +9,13 @@
 #include "cli/commands.h"
 #include "cli/escape.h"
 #include "cli/message.h"
-#include "cli/program.h"
 #include "cli/render.h"
 #include "cli/render_io.h"
 #include "cli/render_times.h"
 #include "cli/warnings.h"
+#include "dumps/format.h"
 #include "dumps/load.h"
 #include "dumps/text.h"
-
-#define DWARF5_CURE "build with -gdwarf-4, or build algprof for Valgrind 3.20 or later"
 
 enum {
     SUMMARY_ROWS = 8,
@@ -32,24 +30,6 @@ struct summary {
     const struct sidecar *sidecar; /* NULL under Valgrind */
     struct profile profile;
 };
-
-static bool aborts_on_clang_dwarf5(void)
-{
-    return strverscmp(VALGRIND_SDK_VERSION, "3.20") < 0;
-}
-
-/* Says so, if the program is one that this Valgrind cannot load. */
-static bool blame_dwarf5(const char *name)
-{
-    char *path = aborts_on_clang_dwarf5() ? program_find(name) : NULL;
-    bool is_cause = path != NULL && program_has_clang_dwarf5(path);
-    if (is_cause)
-        say("Valgrind " VALGRIND_SDK_VERSION " cannot read the DWARF 5 debug information that "
-            "clang wrote in %s; " DWARF5_CURE,
-            path);
-    free(path);
-    return is_cause;
-}
 
 /* The job's first process, as the program that it ran last. NULL if it has no journal. */
 static const struct process *main_process(const struct summary *summary)
@@ -83,32 +63,14 @@ static int explain_no_start(struct summary *summary)
     }
     if (end.status == STATUS_NOT_EXECUTABLE || end.status == STATUS_NOT_FOUND)
         return end.status;
-    if (main_process(summary) == NULL || !blame_dwarf5(summary->options->command[0]))
-        say("Valgrind did not start the job; its message says why. Options also reach it from "
-            "VALGRIND_OPTS and .valgrindrc");
+    say("Valgrind did not start the job; its message says why. Options also reach it from "
+        "VALGRIND_OPTS and .valgrindrc");
     return STATUS_NOT_STARTED;
 }
 
 static bool is_unfinished(const struct process *process)
 {
     return process->state == PROCESS_LOADING || process->state == PROCESS_RUNNING;
-}
-
-/* Valgrind's log goes straight to the user, so an abort shows here only as a journal that stops. */
-static void explain_aborts(const struct summary *summary)
-{
-    bool is_unexplained = false;
-    for (size_t i = 0; i < summary->profile.process_ids.count; i++) {
-        const struct process *process = &summary->profile.processes[i];
-        if (!is_unfinished(process) || kill((pid_t)process->pid, 0) == 0)
-            continue;
-        char *program = text_format("%.*s", (int)strcspn(process->command, " "), process->command);
-        is_unexplained |= process->state != PROCESS_LOADING || !blame_dwarf5(program);
-        free(program);
-    }
-    if (is_unexplained && aborts_on_clang_dwarf5())
-        say("if Valgrind spoke of \"corrupted debuginfo\", the job loaded a library with clang's "
-            "DWARF 5, which Valgrind " VALGRIND_SDK_VERSION " cannot read; " DWARF5_CURE);
 }
 
 static bool has_option(const struct summary *summary, const char *prefix)
@@ -150,6 +112,8 @@ static const char *why_nothing(const struct summary *summary)
                "alone";
     if (is_unfinished(process))
         return "the job was stopped before its first dump";
+    if (summary->end.signal != 0)
+        return "the job was killed before anything was counted";
     if (profile->seen.count == 0 && has_selector(profile, "function", false))
         return "no function matched; see the warning above";
     if (profile->seen.count == 0 && summary->sidecar != NULL)
@@ -278,8 +242,11 @@ static int final_status(const struct summary *summary)
         return STATUS_NOT_STARTED;
     }
     if (stops_early && summary->sidecar == NULL && summary->end.status == VALGRIND_GAVE_UP &&
-        claim_is_intact(summary->claim))
+        claim_is_intact(summary->claim)) {
+        if (!warnings_include(&summary->profile, FORMAT_GAVE_UP))
+            say(FORMAT_GAVE_UP "its own message above says why");
         return STATUS_NOT_STARTED;
+    }
     return summary->end.status;
 }
 
@@ -314,8 +281,6 @@ static int conclude(struct summary *summary)
     if (!is_shared)
         warnings_add_unmatched(&summary->profile, &directory, 1);
     warnings_print(&summary->profile, SUMMARY_WARNINGS);
-    if (summary->sidecar == NULL && summary->end.signal == 0 && claim_is_intact(summary->claim))
-        explain_aborts(summary);
     if (shows_costs(summary))
         print_costs(summary);
     return final_status(summary);

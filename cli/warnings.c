@@ -119,6 +119,15 @@ void warnings_add_unmatched(struct profile *profile, const char *const *paths, s
     free(seen);
 }
 
+bool warnings_include(const struct profile *profile, const char *beginning)
+{
+    for (size_t i = 0; i < profile->warnings.count; i++) {
+        if (text_after(profile->warnings.texts[i], beginning) != NULL)
+            return true;
+    }
+    return false;
+}
+
 void warnings_print(const struct profile *profile, size_t limit)
 {
     const struct names *warnings = &profile->warnings;

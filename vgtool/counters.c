@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/counters.h"
 
-#include "pub_tool_aspacemgr.h"
+#include "vgtool/memory.h"
+
 #include "pub_tool_libcassert.h"
 #include "pub_tool_libcprint.h"
 
@@ -11,20 +12,6 @@
 
 UChar *counters_base;
 static UInt highest_id;
-
-static inline void *address_in_result(SysRes result)
-{
-    return sr_isError(result) ? NULL : (void *)sr_Res(result);
-}
-
-static inline void *address_itself(void *address)
-{
-    return address;
-}
-
-/* Early SDKs return an address or NULL, and later ones a SysRes. */
-#define ADDRESS_OF(result) \
-    _Generic((result), SysRes : address_in_result, default : address_itself)(result)
 
 /* The SDK's own function for this has changed its parameters. */
 static void give_up(const HChar *why)
@@ -37,7 +24,7 @@ void counters_init(void)
 {
     SizeT flags_size = MOST_COUNTERS / BLOCKS_PER_GROUP + 128;
     SizeT size = flags_size + MOST_COUNTERS * sizeof(ULong);
-    UChar *memory = ADDRESS_OF(VG_(am_shadow_alloc)(size));
+    UChar *memory = memory_untouched(size);
 
     if (!memory)
         give_up("there is no address space for the counters: raise ulimit -v");

@@ -3,10 +3,12 @@
  * docs/internals.md is the map of this directory. */
 #include "vgtool/cache.h"
 #include "vgtool/counters.h"
+#include "vgtool/dwarf.h"
 #include "vgtool/fastforward/core.h"
 #include "vgtool/fastforward/fastforward.h"
 #include "vgtool/faults.h"
 #include "vgtool/instrument.h"
+#include "vgtool/limits.h"
 #include "vgtool/options.h"
 #include "vgtool/process.h"
 #include "vgtool/requests.h"
@@ -25,6 +27,8 @@
 static void post_clo_init(void)
 {
     options_finish();
+    limits_init();
+    dwarf_init();
     metrics_init();
     counters_init();
     instrument_init();

@@ -4,6 +4,8 @@
 #define ALGPROF_VGTOOL_MEMORY_H
 
 #include "pub_tool_basics.h"
+
+#include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcbase.h"
 #include "pub_tool_mallocfree.h"
 
@@ -11,6 +13,25 @@
 static inline void *memory_permanent(SizeT size)
 {
     return VG_(memset)(VG_(perm_malloc)(size, sizeof(UWord)), 0, size);
+}
+
+static inline void *address_in_result(SysRes result)
+{
+    return sr_isError(result) ? NULL : (void *)sr_Res(result);
+}
+
+static inline void *address_itself(void *address)
+{
+    return address;
+}
+
+/* Zeroed and never freed, and only the pages that are used take memory. It may return NULL. */
+static inline void *memory_untouched(SizeT size)
+{
+    __auto_type result = VG_(am_shadow_alloc)(size);
+
+    /* Early SDKs return an address or NULL, and later ones a SysRes. */
+    return _Generic(result, SysRes : address_in_result, default : address_itself)(result);
 }
 
 /* An array that grows. Unlike an XArray it has a type, and indexing it calls nothing. */

@@ -12,6 +12,7 @@
 #include "vgtool/io/io.h"
 #include "vgtool/io/syscalls.h"
 #include "vgtool/journal.h"
+#include "vgtool/limits.h"
 #include "vgtool/options.h"
 #include "vgtool/platform.h"
 #include "vgtool/rundir.h"
@@ -133,6 +134,7 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt arg
     Thread *thread = thread_run(tid);
 
     fastforward_before_syscall(number, arguments);
+    limits_before_syscall(number, arguments);
     spawn_before_syscall(tid, number, arguments);
     if (number == __NR_execve)
         before_exec(arguments[0]);

@@ -4,6 +4,7 @@
 #include "dumps/format.h"
 #include "vgtool/arch.h"
 #include "vgtool/command.h"
+#include "vgtool/fastforward/core.h"
 #include "vgtool/names.h"
 #include "vgtool/options.h"
 #include "vgtool/text.h"
@@ -218,6 +219,17 @@ void rundir_mark_removal(void)
         VG_(close)((Int)sr_Res(opened));
 }
 
+/* They would change the counts of a traced program. Any other may start an `algprof run`. */
+static void give_names_to_untraced(void)
+{
+    static const HChar *variables[5] = {FORMAT_RUN_ID_VARIABLE, NULL,
+                                        FORMAT_RUN_DIRECTORY_VARIABLE};
+
+    variables[1] = run.id;
+    variables[3] = run.directory;
+    core_untraced_variables = variables;
+}
+
 void rundir_prepare_exec(UInt dumps)
 {
     Text value = {0};
@@ -227,4 +239,6 @@ void rundir_prepare_exec(UInt dumps)
     options_pass_on("--run-id", run.id);
     if (run.directory)
         options_pass_on_path("--out-dir", run.directory);
+    if (run.directory && options.supervised)
+        give_names_to_untraced();
 }

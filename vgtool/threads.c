@@ -5,6 +5,7 @@
 #include "vgtool/faults.h"
 #include "vgtool/hooked.h"
 #include "vgtool/journal.h"
+#include "vgtool/limits.h"
 #include "vgtool/metrics.h"
 #include "vgtool/options.h"
 #include "vgtool/parked.h"
@@ -159,7 +160,7 @@ static void create(ThreadId parent, ThreadId tid)
     Thread *thread = VG_(malloc)("algprof.thread", sizeof *thread);
 
     if (!threads_by_tid)
-        threads_by_tid = VG_(calloc)("algprof.thread", VG_N_THREADS, sizeof(Thread *));
+        threads_by_tid = limits_table_by_thread(sizeof(Thread *));
     if (parent != VG_INVALID_THREADID)
         thread_run(parent);
 

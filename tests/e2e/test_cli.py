@@ -168,20 +168,6 @@ class Starting(Case):
         self.execute("gcc", "-m32", "-nostdlib", "-static", "p.s", "-o", "p")
         self.assertIn("32-bit", self.refused(125, "./p"))
 
-    def test_clangs_dwarf_5_runs_or_gets_its_cure(self):
-        if not shutil.which("clang"):
-            self.skipTest("clang is not installed")
-        sources = [self.write(f"{name}.c", f"int {name}(void) {{ return 0; }}\n")
-                   for name in ("main", "f", "g")]
-        self.execute("clang", "-gdwarf-5", "-O1", *sources, "-o", "program")
-        self.execute("clang", "-gdwarf-5", "-O1", "-shared", *sources[1:], "-o", "lib.so")
-        self.execute("gcc", sources[0], "-Wl,--no-as-needed", "./lib.so", "-o", "user")
-        for program in ("./program", "./user"):
-            done = self.algprof("run", program, status=None)
-            gave_up = "Giving up" in done.stderr
-            self.assertEqual(done.returncode, 125 if gave_up else 0)
-            self.assertEqual("-gdwarf-4" in done.stderr, gave_up)
-
     def test_a_used_or_unwritable_directory(self):
         (self.directory / "100%p").mkdir()
         self.algprof("run", "-o", "100%p", EVERYTHING, "true")

@@ -6,6 +6,7 @@
 
 #include "pub_tool_libcbase.h"
 #include "pub_tool_libcfile.h"
+#include "pub_tool_libcsetjmp.h"
 #include "pub_tool_libcsignal.h"
 #include "pub_tool_options.h"
 #include "pub_tool_threadstate.h"
@@ -16,6 +17,7 @@
 /* The core's own declarations, which are the same from 3.19 to 3.27. */
 
 enum {
+    VgTs_Empty = 0,
     VgTs_WaitSys = 3,
     try_fair_sched = 2,
     Vg_VgdbFull = 2,
@@ -23,8 +25,15 @@ enum {
 };
 
 typedef struct {
-    Addr words[3];
-} DiSlice;
+    ThreadId tid;
+    Int status;
+} ThreadState; /* its beginning */
+
+/* Large arguments lie on the stack one after another, so one struct can stand for several. Older
+ * cores take fewer than these, and ignore the rest. */
+typedef struct {
+    DiSlice slices[16];
+} InlineSections;
 
 extern Bool VG_(in_generated_code);
 extern Int VG_(max_signal);
@@ -32,10 +41,13 @@ extern Int VG_(clo_fair_sched);
 extern Int VG_(clo_vgdb);
 extern UInt VG_(clo_vgdb_stop_at);
 extern Word VG_(clo_valgrind_stacksize);
+extern ThreadState *VG_(threads);
 extern VexControl vex_control;
+extern const UChar zstd_decoder[] __asm__("ZSTD_decompress") __attribute__((weak));
 extern const UChar tool_code_start[] __asm__("__executable_start");
 extern const UChar tool_code_end[] __asm__("etext");
 
+ThreadState *VG_(get_ThreadState)(ThreadId tid);
 Bool VG_(is_exiting)(ThreadId tid);
 void VG_(release_BigLock)(ThreadId tid, Int status, const HChar *who);
 void VG_(force_vgdb_poll)(void);
@@ -52,6 +64,9 @@ Int VG_(DebugInfo_syms_howmany)(const DebugInfo *object);
 void VG_(DebugInfo_syms_getidx)(const DebugInfo *object, Int index, Addr *address, UInt *size,
                                 const HChar **name, const HChar ***aliases, Bool *is_text,
                                 Bool *is_ifunc, Bool *is_global);
+HChar **VG_(env_setenv)(HChar ***environment, const HChar *name, const HChar *value);
+DiImage *vgModuleLocal_img_from_local_file(const HChar *path);
+void vgModuleLocal_img_done(DiImage *image);
 
 /* Declares real_NAME and begins wrap_NAME. vgtool/build.am takes the linker's options from here. */
 #define WRAP(Result, name, ...)                               \
@@ -87,6 +102,117 @@ void core_tool_code(Addr *start, SizeT *size)
 Bool core_is_tool_code(Addr address)
 {
     return (Addr)tool_code_start <= address && address < (Addr)tool_code_end;
+}
+
+/* Limits. */
+
+#define FIRST_SLOTS 16
+
+static const CoreLimits *limits;
+static Bool is_reader_guarded;
+UInt core_most_threads;
+
+void core_watch_limits(const CoreLimits *tool_limits)
+{
+    limits = tool_limits;
+    core_most_threads = VG_N_THREADS;
+}
+
+static void exhausted(CoreResource resource)
+{
+    is_reader_guarded = False;
+    if (limits)
+        limits->exhausted(resource);
+}
+
+/* The core has a slot of 7 KiB for each thread, and goes through VG_N_THREADS of them at start-up,
+ * fork and exit. So that number starts low, and the rest of the table is untouched until needed. */
+WRAP(ThreadId, vgPlain_scheduler_init_phase1, void)
+{
+    VG_N_THREADS = VG_MIN(core_most_threads, FIRST_SLOTS);
+    return real_vgPlain_scheduler_init_phase1();
+}
+
+WRAP(ThreadId, vgPlain_alloc_ThreadState, void)
+{
+    SizeT size = (Addr)VG_(get_ThreadState)(1) - (Addr)VG_(threads);
+    ThreadState *slot = VG_(get_ThreadState)(1);
+    ThreadId tid = 1;
+
+    for (; tid < VG_N_THREADS && slot->status != VgTs_Empty; tid++)
+        slot = (ThreadState *)((HChar *)slot + size);
+    if (tid == core_most_threads)
+        exhausted(CORE_THREADS);
+    if (tid == VG_N_THREADS) {
+        /* Slot 0 is never used, so it is still as the core made it. */
+        VG_(memcpy)(slot, VG_(threads), size);
+        slot->tid = VG_N_THREADS++;
+    }
+    return real_vgPlain_alloc_ThreadState();
+}
+
+/* The job's first system call makes another table by thread. */
+WRAP(void, vgPlain_client_syscall, ThreadId tid, UInt kind)
+{
+    static UInt calls;
+
+    if (UNLIKELY(calls < 2))
+        VG_N_THREADS = calls++ == 0 ? core_most_threads : VG_MIN(core_most_threads, FIRST_SLOTS);
+    real_vgPlain_client_syscall(tid, kind);
+}
+
+/* vgdb is told how many slots to look through for threads to stop. */
+WRAP(void, remote_open, const HChar *prefix)
+{
+    UInt slots = VG_N_THREADS;
+
+    VG_N_THREADS = core_most_threads;
+    real_remote_open(prefix);
+    VG_N_THREADS = slots;
+}
+
+WRAP(const NSegment *, vgPlain_am_extend_into_adjacent_reservation_client, Addr start, SSizeT delta,
+     Bool *overflows)
+{
+    *overflows = delta < 0 && limits && !limits->lets_stack_reach(start + delta);
+    return *overflows
+               ? NULL
+               : real_vgPlain_am_extend_into_adjacent_reservation_client(start, delta, overflows);
+}
+
+WRAP(void, vgModuleLocal_am_barf_toolow, const HChar *constant)
+{
+    if (VG_(strcmp)(constant, "VG_N_SEGMENTS") == 0)
+        exhausted(CORE_MAPPINGS);
+    real_vgModuleLocal_am_barf_toolow(constant);
+}
+
+/* The core's report that it has no memory begins with this call. */
+WRAP(void, vgPlain_am_show_nsegments, Int level, const HChar *reason)
+{
+    if (VG_(strcmp)(reason, "out_of_memory") == 0)
+        exhausted(CORE_MEMORY);
+    real_vgPlain_am_show_nsegments(level, reason);
+}
+
+/* Exec. */
+
+const HChar *const *core_untraced_variables;
+static Bool is_child_traced;
+
+WRAP(Bool, vgPlain_should_we_trace_this_child, const HChar *path, const HChar **arguments)
+{
+    return is_child_traced = real_vgPlain_should_we_trace_this_child(path, arguments);
+}
+
+WRAP(HChar **, vgPlain_env_clone, HChar **given)
+{
+    HChar **environment = real_vgPlain_env_clone(given);
+    const HChar *const *next = environment && !is_child_traced ? core_untraced_variables : NULL;
+
+    for (; next && *next; next += 2)
+        VG_(env_setenv)(&environment, next[0], next[1]);
+    return environment;
 }
 
 /* Running. */
@@ -419,15 +545,6 @@ WRAP(ULong, vgPlain_di_notify_mmap, Addr address, Bool may_be_tool, Int fd)
     return 0;
 }
 
-WRAP(void, vgModuleLocal_read_debuginfo_dwarf3, void *object, DiSlice info, DiSlice types,
-     DiSlice abbreviations, DiSlice lines, DiSlice strings, DiSlice other_strings,
-     DiSlice line_strings)
-{
-    if (!reading.symbols_only)
-        real_vgModuleLocal_read_debuginfo_dwarf3(object, info, types, abbreviations, lines, strings,
-                                                 other_strings, line_strings);
-}
-
 WRAP(void, vgModuleLocal_read_callframe_info_dwarf3, void *object, DiSlice frames, Addr address,
      Bool is_eh_frame)
 {
@@ -513,4 +630,78 @@ WRAP(Bool, vgPlain_use_CF_info, UnwindRegisters *registers, Addr low, Addr high)
 Bool core_unwind(UnwindRegisters *registers, Addr low, Addr high)
 {
     return real_vgPlain_use_CF_info(registers, low, high);
+}
+
+/* Debug information. */
+
+static const CoreDwarf *dwarf;
+static VG_MINIMAL_JMP_BUF(reader_escape);
+
+void core_watch_dwarf(const CoreDwarf *tool_dwarf)
+{
+    dwarf = tool_dwarf;
+}
+
+Bool core_reads_zstd(void)
+{
+    return zstd_decoder != NULL;
+}
+
+DiImage *core_open_image(const HChar *path)
+{
+    return vgModuleLocal_img_from_local_file(path);
+}
+
+void core_close_image(DiImage *image)
+{
+    vgModuleLocal_img_done(image);
+}
+
+WRAP(void, vgModuleLocal_img_get, void *to, DiImage *image, ULong offset, SizeT size)
+{
+    real_vgModuleLocal_img_get(to, image, offset, size);
+    if (dwarf)
+        dwarf->amend(to, image, offset, size);
+}
+
+void core_read_image(void *to, DiImage *image, ULong offset, SizeT size)
+{
+    real_vgModuleLocal_img_get(to, image, offset, size);
+}
+
+/* The core ends the process if DWARF leads it outside the file. */
+WRAP(void, vgPlain_exit, Int status)
+{
+    if (is_reader_guarded)
+        VG_MINIMAL_LONGJMP(reader_escape);
+    real_vgPlain_exit(status);
+}
+
+Bool core_try_reading(void (*read)(void))
+{
+    is_reader_guarded = True;
+    if (VG_MINIMAL_SETJMP(reader_escape) != 0)
+        return is_reader_guarded = False;
+    read();
+    is_reader_guarded = False;
+    return True;
+}
+
+WRAP(void, vgModuleLocal_read_debuginfo_dwarf3, DebugInfo *object, LineSections sections)
+{
+    if (!dwarf)
+        real_vgModuleLocal_read_debuginfo_dwarf3(object, sections);
+    else if (!reading.symbols_only)
+        dwarf->read_lines(object, sections);
+}
+
+void core_read_lines(DebugInfo *object, LineSections sections)
+{
+    real_vgModuleLocal_read_debuginfo_dwarf3(object, sections);
+}
+
+WRAP(void, vgModuleLocal_new_dwarf3_reader, DebugInfo *object, InlineSections sections)
+{
+    if (!dwarf || (!reading.symbols_only && dwarf->may_read_inlined(object)))
+        real_vgModuleLocal_new_dwarf3_reader(object, sections);
 }

@@ -65,6 +65,29 @@ Bool core_expects_debugger(void);
 Bool core_is_tool_code(Addr address);
 void core_tool_code(Addr *start, SizeT *size);
 
+/* Limits. */
+
+typedef enum {
+    CORE_THREADS,
+    CORE_MAPPINGS,
+    CORE_MEMORY,
+} CoreResource;
+
+typedef struct {
+    /* Takes the place of the core's own last words, and does not return. */
+    void (*exhausted)(CoreResource resource);
+    /* Whether the main thread's stack may grow down to here. */
+    Bool (*lets_stack_reach)(Addr address);
+} CoreLimits;
+
+/* After the options are read. From then on VG_N_THREADS grows, up to core_most_threads. */
+void core_watch_limits(const CoreLimits *limits);
+extern UInt core_most_threads;
+
+/* What an exec adds to the environment of a program that is not traced: names and values in turn,
+ * and then NULL. */
+extern const HChar *const *core_untraced_variables;
+
 /* Running. These are for the `dispatch` hook. */
 
 Outcome core_run_translations(Guest *guest, Addr translation);
@@ -132,5 +155,36 @@ typedef struct {
 
 /* Steps out of one frame by the unwind tables. Reads the stack only from `low` to `high`. */
 Bool core_unwind(UnwindRegisters *registers, Addr low, Addr high);
+
+/* Debug information. */
+
+typedef struct DiImage DiImage; /* a file, with its compressed sections expanded */
+
+typedef struct {
+    DiImage *image; /* NULL for a section that the file lacks */
+    ULong offset, size;
+} DiSlice;
+
+typedef struct {
+    DiSlice info, types, abbreviations, lines, strings, other_strings, line_strings;
+} LineSections;
+
+typedef struct {
+    /* May change what the core has just read from a file. */
+    void (*amend)(void *bytes, DiImage *image, ULong offset, SizeT size);
+    /* Takes the place of core_read_lines(). */
+    void (*read_lines)(DebugInfo *object, LineSections sections);
+    /* Asked after the object's lines have been read. */
+    Bool (*may_read_inlined)(const DebugInfo *object);
+} CoreDwarf;
+
+void core_watch_dwarf(const CoreDwarf *dwarf);
+Bool core_reads_zstd(void);
+DiImage *core_open_image(const HChar *path);
+void core_close_image(DiImage *image);
+/* These two end the process at damaged data, unless core_try_reading() is there to return False. */
+void core_read_image(void *to, DiImage *image, ULong offset, SizeT size);
+void core_read_lines(DebugInfo *object, LineSections sections);
+Bool core_try_reading(void (*read)(void));
 
 #endif

@@ -10,6 +10,7 @@
 #include "vgtool/fastforward/scan.h"
 #include "vgtool/guest.h"
 #include "vgtool/journal.h"
+#include "vgtool/limits.h"
 #include "vgtool/options.h"
 #include "vgtool/parked.h"
 #include "vgtool/steering.h"
@@ -423,7 +424,7 @@ static Bool follow_jump(Addr ip, Addr sp)
 
 void dispatch_init(void)
 {
-    runners = VG_(calloc)("algprof.dispatch", VG_N_THREADS, sizeof *runners);
+    runners = limits_table_by_thread(sizeof *runners);
     threads_before_signal = before_signal;
     threads_before_call = before_call;
     transfer_find_stack = follow_jump;

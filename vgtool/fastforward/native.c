@@ -4,6 +4,7 @@
 #include "vgtool/arch.h"
 #include "vgtool/fastforward/registers.h"
 #include "vgtool/fastforward/switch.h"
+#include "vgtool/limits.h"
 #include "vgtool/text.h"
 
 #include "pub_tool_libcsignal.h"
@@ -108,7 +109,7 @@ const HChar *native_init(void)
     if (!trap_system_calls())
         return "the kernel does not allow Syscall User Dispatch, which came with Linux 5.11";
     registers_init();
-    threads = VG_(calloc)("algprof.native", VG_N_THREADS, sizeof(NativeThread *));
+    threads = limits_table_by_thread(sizeof(NativeThread *));
     return NULL;
 }
 

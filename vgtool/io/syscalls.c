@@ -5,6 +5,7 @@
 #include "vgtool/io/clock.h"
 #include "vgtool/io/paths.h"
 #include "vgtool/io/recorder.h"
+#include "vgtool/limits.h"
 
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcfile.h"
@@ -272,7 +273,7 @@ static Description *hold(const Syscall *syscall, UChar number)
 void io_before_syscall(UInt number, const UWord *arguments)
 {
     if (UNLIKELY(!under_way))
-        under_way = VG_(calloc)("algprof.io.syscalls", VG_N_THREADS, sizeof *under_way);
+        under_way = limits_table_by_thread(sizeof *under_way);
 
     Syscall *syscall = &under_way[thread_running->tid];
     if (UNLIKELY(syscall->meaning != NULL))
