@@ -14,6 +14,7 @@
 #include "client/unicode.h"
 #include "client/values.h"
 #include "dumps/memory.h"
+#include "dumps/text.h"
 
 char *text_value_join(char *text, enum text_kind kind, const char *more)
 {
@@ -115,12 +116,19 @@ static void unquote(char *text)
     }
 }
 
+struct word_sink {
+    struct algprof_source *source;
+    char **value;
+};
+
 static int add_word(void *data, const char *item, const char *where)
 {
-    char **value = data;
+    const struct word_sink *sink = data;
+    const char *rest = text_after(where, item);
+    if (rest != NULL && *rest == ';')
+        return algprof_source_fail(sink->source, where, "put quotes around a word that has a ';'");
     char *word = escape_shell(item);
-    (void)where;
-    *value = text_value_join(*value, TEXT_WORDS, word);
+    *sink->value = text_value_join(*sink->value, TEXT_WORDS, word);
     free(word);
     return 0;
 }
@@ -161,10 +169,11 @@ int text_value_read(const struct ini_entry *entry, enum text_kind kind, const ch
                     char **value)
 {
     struct algprof_source *source = entry->source;
+    struct word_sink words = {source, value};
     *value = text_copy("");
     if (kind == TEXT_WORDS && *algprof_skip_blanks(source->next) == '[')
         return algprof_value_read(source, entry->line,
-                                  &(struct algprof_item_sink){add_word, value, false});
+                                  &(struct algprof_item_sink){add_word, &words, false});
 
     int status = add_line(source, kind, value);
     while (status == 0 && (kind != TEXT_PLAIN || **value == '\0')) {

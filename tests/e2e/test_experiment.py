@@ -197,6 +197,7 @@ Webhook = $HOOK
                 (job + "ProfiledAlgs = (", "5: "),
                 (job + "Command += > log", "5: this is one command"),
                 (job + "Command += $(touch ran)", "5: this is one command"),
+                (job + "Command += [-c, a; b]", "5: put quotes around"),
                 (job + "Options = 'a", "5: a quote"),
                 (job + "Build = make ; make install", "5: this ';' could start a comment"),
                 (job + "Build = caf\udce9", "5: a control character, or an encoding")):
