@@ -4,6 +4,7 @@
 #include "vgtool/command.h"
 #include "vgtool/dump.h"
 #include "vgtool/fastforward/fastforward.h"
+#include "vgtool/fastforward/procfs.h"
 #include "vgtool/faults.h"
 #include "vgtool/flow.h"
 #include "vgtool/forecast.h"
@@ -164,6 +165,8 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argu
 {
     guest_forget_pages();
     fastforward_after_syscall(number, arguments, result);
+    if ((number == __NR_open || number == __NR_openat) && !sr_isError(result))
+        procfs_correct_maps(arguments[number == __NR_openat], (Int)sr_Res(result));
     spawn_after_syscall(number, result);
     if (io_is_enabled) {
         thread_run(tid);

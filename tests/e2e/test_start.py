@@ -68,6 +68,14 @@ class Environment(Case):
             environments.add(done.stdout)
         self.assertEqual((len(totals), len(environments)), (1, 1))
 
+    def test_the_list_of_mappings_does_not_show_the_process_id(self):
+        for mode in ("yes", "no"):
+            run = self.profile("sh", "-c", "echo $$; exec cat /proc/self/maps",
+                               options=[f"--fast-forward={mode}"])
+            pid, maps = run.stdout.split("\n", 1)
+            self.assertIn("/cat\n", maps)
+            self.assertNotIn(f"-{pid}-", maps)
+
     def spins_not(self, *command):
         self.execute(*command, "-O2", "-fopenmp", product.PROGRAMS_DIR / "idle_threads.c")
         run = self.profile("./a.out", options=["--function=step"])

@@ -27,16 +27,25 @@ static const HChar *own_file(const HChar *path)
     return VG_(strtoll10)(path, &rest) == VG_(getpid)() && *rest == '/' ? rest + 1 : NULL;
 }
 
-/* A line begins "START-END rwxp". */
-static void restore_permissions(Text *maps)
+/* A line begins "START-END rwxp". The file that Valgrind shares with vgdb has the PID in its name,
+ * which would change the counts of a job that reads this, as every Rust program does. */
+static void add_corrected(Text *maps, HChar *line)
 {
-    for (HChar *line = (HChar *)text_string(maps), *end; (end = VG_(strchr)(line, '\n'));
-         line = end + 1) {
-        const NSegment *segment = VG_(am_find_nsegment)(VG_(strtoull16)(line, NULL));
-        HChar *permissions = VG_(strchr)(line, ' ');
-        if (segment && segment->hasX && permissions && permissions + 3 < end)
+    const NSegment *segment = VG_(am_find_nsegment)(VG_(strtoull16)(line, NULL));
+    HChar *permissions = VG_(strchr)(line, ' ');
+
+    if (segment && permissions && VG_(strlen)(permissions) > 5) {
+        if (segment->hasX)
             permissions[3] = 'x';
+        if (segment->kind == SkFileV && permissions[4] == 's') {
+            permissions[4] = '\0';
+            text_add(maps, line);
+            text_add(maps, "p 00000000 00:00 0 \n");
+            return;
+        }
     }
+    text_add(maps, line);
+    text_add_char(maps, '\n');
 }
 
 /* A job may put back the protection that it has read here, so it is given a corrected copy. */
@@ -44,27 +53,42 @@ static void replace_maps(Int fd)
 {
     Int copy = (Int)ARCH_SYSCALL(__NR_memfd_create, (UWord) "algprof_maps", 0);
     Word flags = ARCH_SYSCALL(__NR_fcntl, fd, VKI_F_GETFD);
+    Text real = {0};
     Text maps = {0};
 
-    if (copy >= 0 && text_read(&maps, fd, LARGEST_MAPS) == 0) {
-        restore_permissions(&maps);
+    if (copy >= 0 && text_read(&real, fd, LARGEST_MAPS) == 0) {
+        for (HChar *line = (HChar *)text_string(&real), *end; (end = VG_(strchr)(line, '\n'));
+             line = end + 1) {
+            *end = '\0';
+            add_corrected(&maps, line);
+        }
         if (text_write(&maps, copy) == 0 && !sr_isError(VG_(dup2)(copy, fd)))
             ARCH_SYSCALL(__NR_fcntl, fd, VKI_F_SETFD, flags);
     }
     VG_(lseek)(fd, 0, VKI_SEEK_SET);
     VG_(close)(copy);
+    text_free(&real);
     text_free(&maps);
 }
 
-void procfs_opened(Addr path_address, Int fd)
+static Bool is_own_file(Addr path_address, const HChar *wanted)
 {
     HChar path[sizeof "/proc/thread-self/maps"];
     const HChar *name = guest_read_string(path, sizeof path, path_address) == GUEST_STRING_WHOLE
                             ? own_file(path)
                             : NULL;
 
-    if (name && VG_(strcmp)(name, "maps") == 0)
+    return name && VG_(strcmp)(name, wanted) == 0;
+}
+
+void procfs_correct_maps(Addr path_address, Int fd)
+{
+    if (is_own_file(path_address, "maps"))
         replace_maps(fd);
-    else if (name && VG_(strcmp)(name, "mem") == 0)
+}
+
+void procfs_opened(Addr path_address, Int fd)
+{
+    if (is_own_file(path_address, "mem"))
         pages_stop_patching();
 }

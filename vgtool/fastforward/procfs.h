@@ -7,5 +7,7 @@
 
 /* The job has opened the file whose name is at this address. */
 void procfs_opened(Addr path_address, Int fd);
+/* The same, but also for a job that is translated throughout. */
+void procfs_correct_maps(Addr path_address, Int fd);
 
 #endif

@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: MIT
 // Functions whose printed names are awkward. Each turn of burn() is two instructions.
-use std::hint::black_box;
+
+// Debian's Rust is too old for the standard library's.
+fn black_box<T>(value: T) -> T {
+    unsafe { std::arch::asm!("/* {0} */", in(reg) &value) }
+    value
+}
 
 #[inline(always)]
 fn burn(turns: u64) {
