@@ -14,6 +14,7 @@
 #define RECORDING_SECONDS 70e-9 /* what timing a hook adds inside it, and twice that outside */
 #define START_UP_SECONDS 0.01   /* to load a program, and for our first readings of its I/O */
 #define BYTE_SECONDS 0.15e-9    /* to copy from the page cache */
+#define STRAY 0.2 /* of a time, which may come in another stage than the one that is named */
 
 enum {
     READS_IN_A_WRITE = 4,
@@ -188,7 +189,7 @@ static void keep_thread_times(struct census *census, const struct crew *crew)
 }
 
 /* An event's costs are of all threads, idle ones too, so they only set bounds to what counts. */
-static void place_waits_outside_hooks(struct census *census, const struct meters *meters)
+static void find_stages_outside_hooks(struct census *census, const struct meters *meters)
 {
     static const enum dimension dimensions[] = {BY_SHARE, BY_COMPONENT};
     const struct focus *outside = &census->foci[COMPONENT_NONE];
@@ -205,12 +206,14 @@ static void place_waits_outside_hooks(struct census *census, const struct meters
     }
     for (size_t why = 0; why < WHY_COUNT; why++) {
         double in_events = times[0][why];
-        double half = outside->time[why] / 2;
-        census->stages_outside_hooks[why] =
-            why == CPU_BOUND || why == LOAD_IMBALANCE || !census->has_events ? outside->stage
-            : in_events <= half                                              ? WHEN_OUTSIDE_EVENTS
-            : times[1][why] - in_events < half                               ? WHEN_STEADY
-                                                                             : WHEN_THROUGHOUT;
+        double stray = STRAY * outside->time[why];
+        bool is_work = why == CPU_BOUND || why == LOAD_IMBALANCE;
+        bool is_steady =
+            is_work ? outside->stage == WHEN_STEADY : times[1][why] - in_events < stray;
+        census->stages_outside_hooks[why] = !census->has_events  ? outside->stage
+                                            : is_steady          ? WHEN_STEADY
+                                            : in_events <= stray ? WHEN_OUTSIDE_EVENTS
+                                                                 : WHEN_THROUGHOUT;
     }
 }
 
@@ -278,7 +281,7 @@ void census_take(struct census *census, const struct profile *profile,
     crew_allow_for_busy_cores(&crew, census);
     add_up_foci(census, &crew);
     keep_thread_times(census, &crew);
-    place_waits_outside_hooks(census, &meters);
+    find_stages_outside_hooks(census, &meters);
     free(crew.shifts);
     free(crew.hands);
 }

@@ -121,6 +121,9 @@ static void tell_why(struct finding *finding, const struct diagnosis *diagnosis)
                      census->is_timed ? phrase_seconds(focus->time[CPU_BOUND]).text : "",
                      census->is_timed ? " on the CPU" : "");
     }
+    if (suspect->why == CPU_BOUND && time < NEARLY_ALL * focus->time[CPU_BOUND])
+        finding_note(finding, "the part of that which was looked into is %s of the whole job",
+                     phrase_share(suspect->share).text);
 }
 
 static void tell_when(struct finding *finding, const struct census *census)

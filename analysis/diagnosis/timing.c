@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/diagnosis/timing.h"
 
+#include <math.h>
+
 static const enum when excesses[] = {WHEN_FIRST_EVENTS, WHEN_OUTLYING_EVENTS, WHEN_GROWING};
 
 double stage_time(const struct census *census, enum hypothesis why, enum when stage)
@@ -26,6 +28,8 @@ struct suspect suspect_for(const struct diagnosis *diagnosis, enum hypothesis wh
     suspect.events = suspect.course.typical;
     if (suspect.course.events == 0)
         suspect.when = WHEN_THROUGHOUT;
+    else if (why == CPU_BOUND && component == COMPONENT_NONE) /* start-up has other functions */
+        suspect.saving = suspect.share = fmin(share, census_share(census, suspect.course.time));
     return suspect;
 }
 

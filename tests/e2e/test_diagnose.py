@@ -212,6 +212,9 @@ class Misleading(LiveCase):
         first = self.find("sleeps_beside_helpers", "sleeping", "(none)", "settle_down")
         self.assertNotEqual(first["when"], "steady_state")
 
+    def test_a_function_of_the_events_is_not_charged_with_the_start(self):
+        self.assertLess(self.find("starts_slowly", "cpu_bound", "(none)", "compute")["share"], 0.85)
+
     def test_an_imbalance_has_the_function_of_the_late_thread(self):
         self.find("one_thread_late", "load_imbalance", "(none)", "compute")
 

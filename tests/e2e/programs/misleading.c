@@ -202,6 +202,18 @@ FUNCTION void *do_a_little(void *unused)
     return unused;
 }
 
+/* Two fifths of the work comes before the events, and none of it is in a hook. */
+static void starts_slowly(void)
+{
+    do_a_little(NULL);
+    do_a_little(NULL);
+    for (int event = 0; event < EVENTS; event++) {
+        algprof_incident("BeginEvent");
+        compute(900000);
+        algprof_incident("EndEvent");
+    }
+}
+
 static void *do_most(void *unused)
 {
     compute(36000000);
@@ -222,4 +234,4 @@ static void one_thread_late(void)
 
 SCENARIO_MAIN(SCENARIO(divisions), SCENARIO(multiplications), SCENARIO(in_the_kernel),
               SCENARIO(slow_source), SCENARIO(uneven_pool), SCENARIO(even_pool),
-              SCENARIO(sleeps_beside_helpers), SCENARIO(one_thread_late))
+              SCENARIO(sleeps_beside_helpers), SCENARIO(starts_slowly), SCENARIO(one_thread_late))
