@@ -36,12 +36,16 @@ static Int ask_checker(const HChar *path, Text *packed)
 
     const HChar *checker = name_text(name_joined(VG_(dirname)(tool), '/', CHECKER_NAME));
     const HChar *arguments[] = {checker, "check", "--packed", path, NULL};
+    /* The core's fork leaves the lowest free descriptor open, where the job would inherit it. */
+    Int leaked = (Int)sr_Res(VG_(dup)(ends[0]));
+    VG_(close)(leaked);
     Int child = VG_(fork)();
     if (child == 0) {
         VG_(dup2)(ends[1], 1);
         VG_(execv)(checker, arguments);
         VG_(exit)(1);
     }
+    VG_(close)(leaked);
     VG_(close)(ends[1]);
     text_read(packed, ends[0], LARGEST_PACKED_RULES);
     VG_(close)(ends[0]);
