@@ -16,7 +16,8 @@ COUNTED = 20_000
 TRANSLATED = "--fast-forward=no"
 # As on a processor that has no protection keys.
 PATCHES = ["--patch-code=yes", "--patch-code=no"]
-HAS_KEYS = " ospke" in open("/proc/cpuinfo").read()
+PROCESSOR = open("/proc/cpuinfo").read().split()
+HAS_KEYS = "ospke" in PROCESSOR
 
 
 class FastForwardCase(Case):
@@ -99,9 +100,8 @@ class SameResults(FastForwardCase):
                 self.assertEqual(run.inclusive("EndsInACall.execute"), 7 * 3000)
 
     def test_other_threads_see_at_once_that_an_exception_has_ended_an_event(self):
-        run = self.profile(product.build("selected_hooks.cpp"), "threads", settings=(
-            "ProfiledAlgs = tool\nProfiledEvents = 1\n"
-            "[hooks]\nEvent = failing_event\nComponent = tool"))
+        run = self.profile(product.build("selected_hooks.cpp"), "threads",
+                           settings="[hooks]\nEvent = failing_event")
         self.assertEqual(run.self_cost("tool()"), 3000)
 
     def test_the_files_of_the_io_records(self):
@@ -113,7 +113,8 @@ class SameResults(FastForwardCase):
     def test_the_io_counts(self):
         counts = []
         for mode in TRANSLATED, *PATCHES:
-            run = self.profile(self.program(), "files_in_and_out_of_windows", options=["--io", mode])
+            run = self.profile(self.program(), "files_in_and_out_of_windows",
+                               options=["--io", mode])
             row = self.rows(run, "file")[str(self.directory / "data")]["self"]
             counts.append({metric: row[metric] for metric in row if "_ns" not in metric})
         self.assertEqual(counts, [counts[0]] * 3)
@@ -196,6 +197,22 @@ class Unnoticed(FastForwardCase):
         if not HAS_KEYS:
             self.skipTest("without protection keys, the page that has the requests is translated")
         self.assertEqual(self.profile(self.program(), "float_modes").stdout, expected)
+
+    def test_avx512_registers_last_through_a_signal_and_a_window(self):
+        if "avx512f" not in PROCESSOR:
+            self.skipTest("the processor has no AVX-512")
+        run = self.profile(product.build("avx512.c"), options=["--linger=no"])
+        self.assertEqual(run.self_cost("counted"), COUNTED)
+
+    def test_a_busy_page_that_cannot_be_patched_gets_the_processors_breakpoints(self):
+        program = product.build("busy_page.c")
+        run = self.profile(program, "everywhere", options=["--function=counted", PATCHES[1]])
+        self.assertEqual(run.stdout, self.execute(program, "everywhere").stdout)
+        self.assertEqual(run.total(), 5 * 50 * COUNTED)
+        if not self.execute(program, "has_breakpoints").stdout:
+            self.skipTest("the kernel does not let this process set breakpoints")
+        # Translated, the uncounted loops alone are 250 million turns.
+        self.assertLess(self.outside(run)[1], 1_000_000)
 
     def test_its_own_breakpoints_faults_and_sigsys(self):
         self.agrees("own_traps", "native", 5)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/fastforward/dispatch.h"
 
+#include "vgtool/fastforward/breakpoints.h"
 #include "vgtool/fastforward/callers.h"
 #include "vgtool/fastforward/float_modes.h"
 #include "vgtool/fastforward/native.h"
@@ -163,6 +164,10 @@ static Outcome step(Runner *runner)
 
     dispatch_blocks_outside++;
     pace_note_step(&runner->pace);
+    if (pace_needs_breakpoints(&runner->pace) && pages_fit_breakpoints(ip)) {
+        dispatch_recall_all();
+        pages_use_breakpoints(ip);
+    }
     consider_lingering(runner);
     return core_step(thread_running->tid, runner->guest, is_short);
 }
@@ -202,6 +207,8 @@ static Next explain_stop(Runner *runner, const NativeRun *run)
     switch (run->stop) {
     case NATIVE_SITE:
         return back_up_to_site(runner->guest);
+    case NATIVE_BREAKPOINT:
+        return pages_site_at(runner->guest->guest_RIP) != 0 ? NEXT_DECIDE : NEXT_STEP;
     case NATIVE_FAULT:
         return NEXT_STEP;
     case NATIVE_SYSTEM_CALL:
@@ -216,6 +223,8 @@ static Next run_native(Runner *runner)
     ThreadId tid = thread_running->tid;
     Guest *guest = runner->guest;
 
+    for (Addr refused; (refused = breakpoints_set(tid)) != 0;)
+        pages_keep_translated(refused);
     dispatch_native_runs++;
     thread_running->has_run_unseen = True;
     thread_stop();
@@ -304,6 +313,8 @@ static Outcome run_outside(Runner *runner)
         scan_around(guest->guest_RIP);
 
         UInt site = pages_site_at(guest->guest_RIP);
+        if (site != 0)
+            runner->pace.steps_since_site = 0;
         if (stays_followed(runner, site) || runner->pace.lingers_until != 0)
             return run_translated(runner);
         if (site & SITE_REQUEST) {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/fastforward/fastforward.h"
 
+#include "vgtool/fastforward/breakpoints.h"
 #include "vgtool/fastforward/calls.h"
 #include "vgtool/fastforward/dispatch.h"
 #include "vgtool/fastforward/float_modes.h"
@@ -20,6 +21,7 @@
 #include "pub_tool_vkiscnums.h"
 
 #define MADV_DONTNEED 4
+#define PR_TASK_PERF_EVENTS_DISABLE 31
 #define MAP_TYPE 0xf
 #define PERSONALITY_QUERY 0xffffffff
 #define READ_IMPLIES_EXEC 0x400000
@@ -205,6 +207,8 @@ void fastforward_before_syscall(UInt number, const UWord *arguments)
     case __NR_prctl:
         if (arguments[0] == PR_SET_SYSCALL_USER_DISPATCH)
             dispatch_give_up("the job traps its own system calls");
+        if (arguments[0] == PR_TASK_PERF_EVENTS_DISABLE)
+            breakpoints_reset(VG_(get_running_tid)());
         break;
     case __NR_personality:
         if ((UInt)arguments[0] != PERSONALITY_QUERY && (arguments[0] & READ_IMPLIES_EXEC))

@@ -2,6 +2,7 @@
 #include "vgtool/fastforward/native.h"
 
 #include "vgtool/arch.h"
+#include "vgtool/fastforward/breakpoints.h"
 #include "vgtool/fastforward/registers.h"
 #include "vgtool/fastforward/switch.h"
 #include "vgtool/limits.h"
@@ -326,6 +327,7 @@ Bool native_prepare_thread(ThreadId tid)
     self->tid = tid;
     self->kernel_tid = (Int)ARCH_SYSCALL(__NR_gettid, 0);
     self->held_count = 0;
+    breakpoints_reset(tid);
     switch_set_for_this_thread(&self->switching);
     if (ARCH_SYSCALL(__NR_sigaltstack, (UWord)&self->switching.context.uc_stack, 0) != 0 ||
         !trap_system_calls())
@@ -403,6 +405,8 @@ static NativeRun explain_signal(NativeThread *self)
         if (self->info._sifields._pad[SIGSYS_ARCHITECTURE] == AUDIT_ARCH_X86_64)
             return (NativeRun){.stop = NATIVE_SYSTEM_CALL};
         registers->rip -= SYSCALL_SIZE;
+    } else if (self->signal == VKI_SIGTRAP && self->info.si_code == TRAP_PERF) {
+        return (NativeRun){.stop = NATIVE_BREAKPOINT, .lost_ticks = BREAKPOINT_TICKS};
     } else if (self->signal == VKI_SIGTRAP) {
         return (NativeRun){.stop = registers->trapno == TRAP_BREAKPOINT ? NATIVE_SITE
                                                                         : NATIVE_INTERRUPTED};
@@ -460,7 +464,8 @@ NativeRun native_run(ThreadId tid, Guest *guest)
         switching->context.uc_mcontext.rip = stub_sites[switching->stub] + 1;
         run.stop = NATIVE_SITE;
     }
-    ULong switching_ticks = (way == SWITCH_SIGRETURN ? trap_ticks / 3 : stub_ticks / 2) +
+    ULong switching_ticks = run.lost_ticks +
+                            (way == SWITCH_SIGRETURN ? trap_ticks / 3 : stub_ticks / 2) +
                             (self->signal != 0 ? 2 * trap_ticks / 3 : stub_ticks / 2);
     run.ticks = ticks - VG_MIN(ticks, switching_ticks);
     run.lost_ticks = switching_ticks + stub_ticks; /* the lock and the registers take as long */

@@ -23,6 +23,7 @@ typedef enum {
     NATIVE_INTERRUPTED, /* by a signal for the job, or by native_recall() */
     NATIVE_SYSTEM_CALL, /* it is just past the instruction, which has not been carried out */
     NATIVE_SITE,        /* it is one byte into a breakpoint, or into a jump to a stub */
+    NATIVE_BREAKPOINT,  /* it is at one of the processor's own */
     NATIVE_FAULT,
 } NativeStop;
 

@@ -20,11 +20,13 @@
 #define PACE_MOST_DEBT 20000000
 #define PACE_LINGER_TICKS 3000000
 #define PACE_LINGER_PER_UNWINDING 32
+#define PACE_STEPS_PER_BREAKPOINT 100
 
 typedef struct {
     ULong debt;
     ULong unwinding_ticks; /* of the last time */
     ULong lingers_until;   /* or 0 */
+    ULong steps_since_site;
 } Pace;
 
 static inline void pace_note_run(Pace *pace, ULong ticks, ULong lost_ticks)
@@ -36,6 +38,7 @@ static inline void pace_note_run(Pace *pace, ULong ticks, ULong lost_ticks)
 static inline void pace_note_step(Pace *pace)
 {
     pace->debt += PACE_STEP_TICKS;
+    pace->steps_since_site++;
 }
 
 static inline void pace_note_unwinding(Pace *pace, UWord frames)
@@ -47,6 +50,15 @@ static inline void pace_note_unwinding(Pace *pace, UWord frames)
 static inline Bool pace_is_too_slow(const Pace *pace)
 {
     return pace->debt >= PACE_MOST_DEBT;
+}
+
+/* Whether it is held up by the code around the sites, rather than by the sites themselves. */
+static inline Bool pace_needs_breakpoints(Pace *pace)
+{
+    if (!pace_is_too_slow(pace) || pace->steps_since_site < PACE_STEPS_PER_BREAKPOINT)
+        return False;
+    pace->steps_since_site = 0; /* the page may have no room, and asking takes time */
+    return True;
 }
 
 static inline void pace_linger(Pace *pace)

@@ -3,6 +3,7 @@
 
 #include "vgtool/arch.h"
 #include "vgtool/decode.h"
+#include "vgtool/fastforward/breakpoints.h"
 #include "vgtool/fastforward/native.h"
 #include "vgtool/memory.h"
 
@@ -21,6 +22,8 @@ typedef enum {
     PAGE_UNSCANNED,
     PAGE_CLEAN,
     PAGE_PATCHED,
+    PAGE_BREAKPOINTS, /* its sites have the processor's own */
+    PAGE_UNPATCHED,   /* translated, but only because of its sites */
     PAGE_TRANSLATED,
     PAGE_SHARED, /* translated whatever its protection, since another mapping may change it */
 } PageState;
@@ -91,6 +94,7 @@ static void forget_recent(void)
 static void set_state(Addr start, Addr end, PageState state)
 {
     forget_recent();
+    breakpoints_remove(start, end);
     VG_(bindRangeMap)(states, start, end - 1, state);
 }
 
@@ -179,23 +183,28 @@ static void unpatch(Addr page)
     set_state(page, page + VKI_PAGE_SIZE, PAGE_UNSCANNED);
 }
 
-void pages_keep_translated(Addr address)
+static void translate(Addr address, PageState state)
 {
     Addr page = VG_PGROUNDDN(address);
 
     if (state_at(page) == PAGE_PATCHED)
         unpatch(page);
-    else if (state_at(page) == PAGE_CLEAN)
+    else if (pages_can_run(page))
         protect(page, page + VKI_PAGE_SIZE, VKI_PROT_READ);
     if (state_at(page) != PAGE_SHARED)
-        set_state(page, page + VKI_PAGE_SIZE, PAGE_TRANSLATED);
+        set_state(page, page + VKI_PAGE_SIZE, state);
+}
+
+void pages_keep_translated(Addr address)
+{
+    translate(address, PAGE_TRANSLATED);
 }
 
 /* No thread can run the page while it is writable. */
 static void patch(Addr page)
 {
     if (key < 0 || has_stopped_patching || !protect_page(page, READ_AND_WRITE, key)) {
-        pages_keep_translated(page);
+        translate(page, PAGE_UNPATCHED);
         return;
     }
     set_state(page, page + VKI_PAGE_SIZE, PAGE_PATCHED);
@@ -217,9 +226,32 @@ Bool pages_reveal(Addr start, SizeT size)
     FOR_EACH_SITE (VG_PGROUNDDN(start), VG_PGROUNDUP(start + size)) {
         any |= site->patch_size != 0;
         if (site->patch_size != 0)
-            pages_keep_translated(site->address);
+            translate(site->address, PAGE_UNPATCHED);
     }
     return any;
+}
+
+Bool pages_fit_breakpoints(Addr address)
+{
+    Addr page = VG_PGROUNDDN(address);
+    UInt count = 0;
+
+    if (state_at(page) != PAGE_UNPATCHED)
+        return False;
+    FOR_EACH_SITE (page, page + VKI_PAGE_SIZE)
+        count++;
+    return count <= breakpoints_free();
+}
+
+void pages_use_breakpoints(Addr address)
+{
+    Addr page = VG_PGROUNDDN(address);
+
+    set_state(page, page + VKI_PAGE_SIZE, PAGE_BREAKPOINTS);
+    FOR_EACH_SITE (page, page + VKI_PAGE_SIZE)
+        breakpoints_add(site->address);
+    if (!protect(page, page + VKI_PAGE_SIZE, READ_AND_RUN))
+        pages_keep_translated(page);
 }
 
 void pages_stop_patching(void)
@@ -260,7 +292,7 @@ Bool pages_can_run(Addr address)
 {
     PageState state = look_up(address)->state;
 
-    return state == PAGE_CLEAN || state == PAGE_PATCHED;
+    return state == PAGE_CLEAN || state == PAGE_PATCHED || state == PAGE_BREAKPOINTS;
 }
 
 Bool pages_are_patched(Addr address)
@@ -319,7 +351,7 @@ void pages_forget(Addr start, SizeT size, Bool is_unmapped)
         PageState state = state_from(at, &next);
         for (Addr page = at; state == PAGE_PATCHED && page < next; page += VKI_PAGE_SIZE)
             unpatch(page);
-        if (state == PAGE_CLEAN)
+        if (state == PAGE_CLEAN || state == PAGE_BREAKPOINTS)
             protect(at, next, VKI_PROT_READ);
         if (state != PAGE_UNSCANNED && (state != PAGE_SHARED || is_unmapped))
             set_state(at, next, PAGE_UNSCANNED);

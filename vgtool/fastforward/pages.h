@@ -5,7 +5,8 @@
  * Code starts without the permission to execute, which Valgrind's translator does not need. A page
  * gets it once it has been scanned. A site is then a breakpoint or a jump, written over the code,
  * and a protection key keeps everyone from reading that page. A page that is read all the same, or
- * that cannot be given a key, gets its own bytes back and is only ever run translated.
+ * that cannot be given a key, gets its own bytes back and is run translated. If that proves slow,
+ * it may be given the processor's own breakpoints.
  */
 #ifndef ALGPROF_VGTOOL_FASTFORWARD_PAGES_H
 #define ALGPROF_VGTOOL_FASTFORWARD_PAGES_H
@@ -36,6 +37,10 @@ Bool pages_unscanned(Addr address, SizeT most, Addr *start, Addr *end);
 /* Ends a scan: lets the processor run all of the range that has not been kept from it. */
 void pages_release(Addr start, Addr end);
 void pages_keep_translated(Addr address);
+/* Whether the page is translated only for its sites, and there are breakpoints for all of them. */
+Bool pages_fit_breakpoints(Addr address);
+/* No thread may be running untranslated. */
+void pages_use_breakpoints(Addr address);
 Bool pages_can_run(Addr address);
 Bool pages_are_patched(Addr address);
 Bool pages_are_shared(Addr address);

@@ -9,7 +9,11 @@
 #include "work.h"
 
 LEAF(tool, 3000)
-LEAF(unhooked, 1000000)
+
+// On a page of its own, so that the processor runs it even where pages cannot be patched.
+extern "C" void unhooked();
+__asm__(".text\n.balign 4096\n" ASM_FUNCTION(
+    unhooked, "mov $500000, %eax; 1: dec %eax; jnz 1b; ret") ".balign 4096");
 
 static std::jmp_buf escape;
 
@@ -116,7 +120,7 @@ int main(int argc, char ** /*argv*/)
         try {
             process_event(event);
         } catch (const std::exception &) {
-            tool();
+            unhooked();
         }
     }
 }
