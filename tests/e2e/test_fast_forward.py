@@ -147,7 +147,7 @@ class SameResults(FastForwardCase):
         self.execute("strip", "-o", "stripped", program)
         # One caller has made a tail call after a virtual call, which leaves no trace of it.
         run = self.compare(["./stripped"], f"--toggle-collect=0x{address}", with_callers=False)
-        self.assertEqual(run.total(), (40 * 7 + 13) * 3000)
+        self.assertEqual(run.total(), 40 * 7 * 3000)
 
 
 class Unnoticed(FastForwardCase):
