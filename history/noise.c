@@ -32,6 +32,7 @@ enum {
 /* Margins, as parts of a cost. */
 #define HALF_SPEED 1.0L     /* a core of a shared host can be this much slower for seconds */
 #define UNEVEN_SPEED 0.5L   /* and some code suffers this much more from it than the rest */
+#define START_UP 1.5L       /* loading and page faults, which vary far more than computing does */
 #define INTERRUPTIONS 0.03L /* of the run's CPU time, which may all fall to one component */
 #define INTERLEAVING 0.25L  /* of threads that share caches */
 #define DEFERRED_WORK 0.01L /* of the run: what malloc leaves to whoever calls it next */
@@ -122,7 +123,7 @@ static amount_t floor_of_noisy(const struct measurement *measurement)
                  fabsl((amount_t)outline->totals[measurement->metric]) / NOISY_PARTS_OF_TOTAL);
 }
 
-/* What threads do between hooks depends on how they happen to meet. */
+/* What threads and processes do between hooks depends on how they happen to meet. */
 static amount_t floor_between_hooks(const struct measurement *measurement)
 {
     const struct sample *run = measurement->run;
@@ -131,6 +132,9 @@ static amount_t floor_between_hooks(const struct measurement *measurement)
         return 0;
     if (text_equal(name_of(measurement), FORMAT_WALL))
         return INFINITY;
+    if (text_equal(name_of(measurement), "reads") && profile_is_native(&run->outline) &&
+        run->profile->process_ids.count > 1)
+        return PIPE_READS;
     return kind <= KIND_DIVISIONS && run->threads > 1 ? cost_of_first_use(measurement) : 0;
 }
 
@@ -167,6 +171,9 @@ amount_t noise_floor(const struct measurement *measurement)
 static amount_t slowness_of_run(const struct measurement *measurement, struct growth growth)
 {
     const struct sample *run = measurement->run;
+    const char *hook = strrchr(measurement->component, '.');
+    if (hook == NULL || !text_equal(hook, ".execute"))
+        return START_UP;
     amount_t old = cost_in(growth.sample, growth.sample->outline.totals, FORMAT_CPU) -
                    cost_in(growth.sample, growth.costs, FORMAT_CPU);
     amount_t new = cost_in(run, run->outline.totals, FORMAT_CPU) -

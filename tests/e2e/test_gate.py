@@ -167,6 +167,12 @@ class Times(Gate):
         self.judge(0, made(1.8, 0.2), made(1.0, 1.0, "Fit"))
         self.judge(3, made(0.2, 1.8, "Fit"), made(5.0, 1.8))
 
+    def test_start_up_may_vary_more(self):
+        old, slow, slower = (write_native(self.new_path("run"), 2, [{NONE: seconds, "Fit": 1.0}])
+                             for seconds in (1.0, 2.5, 4.0))
+        self.assertIn("unconfirmed growth in (none)", self.judge(0, old, slow)["summary"])
+        self.judge(3, old, slower)
+
     def test_an_idle_thread_is_no_regression(self):
         idle = [{NONE: Spent(sync=seconds)} for seconds in (2, 20)]
         self.assertEqual(self.outcome(1.0, idle=idle), set())

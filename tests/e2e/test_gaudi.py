@@ -99,6 +99,14 @@ AuditorSvc().Auditors += [AlgprofAuditor(ProfiledAlgs=[r"A\d{1,2}"], IgnoreFirst
             self.assertEqual(rows[f"{name}.execute"]["calls"], EVENTS)
         self.assertEqual(set(self.rows(run, "event")) - {"(none)"}, set("12345"))
 
+    def test_a_job_passes_the_gate_against_itself_with_fewer_events(self):
+        for base in gaudi.SERIAL, gaudi.THREADED:
+            old, new = (self.profile(*self.command(base, **{"ApplicationMgr.EvtMax": events}),
+                                     options=["--native"], env=gaudi.environment()).directory
+                        for events in (8, 4))
+            self.assertIn("the 4 events that both runs have",
+                          self.algprof("regress", "--baseline", old, new).stdout)
+
     def test_bad_properties_give_a_warning_and_the_job_goes_on(self):
         done = self.execute(*self.command(**{"AlgprofAuditor.ProfiledAlgs": ["A("]}),
                             env=gaudi.environment())
