@@ -26,6 +26,7 @@
 
 static void post_clo_init(void)
 {
+    core_release_closed_stderr();
     options_finish();
     limits_init();
     dwarf_init();

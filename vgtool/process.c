@@ -35,9 +35,11 @@
 /* The core does not say why the process ends, so whatever did not ask to was killed. */
 static Bool asked_to_exit;
 static Bool is_in_exec;
+static Int first_user;
 
 void process_start(void)
 {
+    first_user = VG_(geteuid)();
     rundir_init();
     journal_start();
     platform_record();
@@ -115,6 +117,9 @@ static void before_exec(Addr path_address)
     }
     write_last_records(DUMP_BEFORE_EXEC);
     rundir_prepare_exec(dump_totals.parts);
+    /* The core would end the new program, since vgdb's files for this PID are another user's. */
+    if (VG_(geteuid)() != first_user)
+        options_pass_on("--vgdb", "no");
     is_in_exec = True;
 }
 

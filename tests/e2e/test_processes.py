@@ -2,6 +2,7 @@
 """Threads, fork and exec. In a script, capital letters are the work that must be collected."""
 
 import shutil
+import subprocess
 
 from harness import product
 from harness.case import EVERYTHING, ScenarioCase
@@ -129,3 +130,15 @@ class Exec(ScenarioCase):
         run = self.tool("sh", "-c", "./endings after_exec; env -i ./endings after_exec",
                         options=[EVERYTHING, "--trace-children=yes"])
         self.assertEqual(run.self_cost("after_exec"), 1_200_000)
+
+    def test_a_program_that_has_no_standard_error(self):
+        run = self.profile("sh", "-c", "./endings after_exec 2>&-", options=[EVERYTHING])
+        self.assertEqual(run.self_cost("after_exec"), 600_000)
+
+    def test_a_program_of_another_user(self):
+        as_nobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+        if subprocess.run([*as_nobody, "test", "-x", product.ALGPROF],
+                          stderr=subprocess.DEVNULL).returncode != 0:
+            self.skipTest("it takes root, and an algprof that every user may run")
+        done = self.algprof("run", "-o", "out", "--", *as_nobody, "id", "-u")
+        self.assertEqual(done.stdout, "65534\n")

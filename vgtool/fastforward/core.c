@@ -42,6 +42,7 @@ extern Int VG_(clo_vgdb);
 extern UInt VG_(clo_vgdb_stop_at);
 extern Word VG_(clo_valgrind_stacksize);
 extern ThreadState *VG_(threads);
+extern Int log_descriptor __asm__("vgPlain_log_output_sink"); /* its beginning */
 extern VexControl vex_control;
 extern const UChar zstd_decoder[] __asm__("ZSTD_decompress") __attribute__((weak));
 extern const UChar tool_code_start[] __asm__("__executable_start");
@@ -196,6 +197,12 @@ WRAP(void, vgPlain_am_show_nsegments, Int level, const HChar *reason)
 }
 
 /* Exec. */
+
+void core_release_closed_stderr(void)
+{
+    if (log_descriptor == 2)
+        log_descriptor = -1;
+}
 
 const HChar *const *core_untraced_variables;
 static Bool is_child_traced;

@@ -84,6 +84,10 @@ typedef struct {
 void core_watch_limits(const CoreLimits *limits);
 extern UInt core_most_threads;
 
+/* If a program starts with no standard error, the core keeps that descriptor for its log. It would
+ * then fail every call that is given that number, such as the dynamic linker's first open(). */
+void core_release_closed_stderr(void);
+
 /* What an exec adds to the environment of a program that is not traced: names and values in turn,
  * and then NULL. */
 extern const HChar *const *core_untraced_variables;
