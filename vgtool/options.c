@@ -215,23 +215,6 @@ void options_finish(void)
         options_pass_on("--fast-forward", "no");
 }
 
-Bool options_trace_children(void)
-{
-    static const HChar exception[] = "--trace-children-skip";
-    Bool follows = False;
-
-    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++) {
-        const HChar *argument = *(const HChar **)VG_(indexXA)(VG_(args_for_valgrind), i);
-        if (VG_(strncmp)(argument, exception, sizeof exception - 1) == 0)
-            return False;
-        if (VG_(strcmp)(argument, "--trace-children=yes") == 0)
-            follows = True;
-        else if (VG_(strcmp)(argument, "--trace-children=no") == 0)
-            follows = False;
-    }
-    return follows;
-}
-
 void options_pass_on(const HChar *name, const HChar *value)
 {
     const HChar *argument = name_text(name_joined(name, '=', value));

@@ -81,9 +81,6 @@ void options_finish(void);
 void options_print_usage(void);
 void options_print_debug_usage(void);
 
-/* Whether the core was told to follow execs, with no exception. */
-Bool options_trace_children(void);
-
 /* Gives a program that this one execs, if it is traced, the option `name=value`. */
 void options_pass_on(const HChar *name, const HChar *value);
 /* The same for an option in whose value % has a meaning. */

@@ -3,6 +3,7 @@
 
 #include "vgtool/command.h"
 #include "vgtool/dump.h"
+#include "vgtool/fastforward/core.h"
 #include "vgtool/fastforward/fastforward.h"
 #include "vgtool/fastforward/procfs.h"
 #include "vgtool/faults.h"
@@ -91,13 +92,26 @@ static void write_last_records(LastDump why)
 
 static Bool is_32_bit_program(const HChar *path)
 {
+    struct vg_stat status;
     Text start = {0};
-    Bool found = text_read_file(&start, path, EI_NIDENT) == 0 && start.size == EI_NIDENT &&
+    Bool found = !sr_isError(VG_(stat)(path, &status)) && VKI_S_ISREG(status.mode) &&
+                 text_read_file(&start, path, EI_NIDENT) == 0 && start.size == EI_NIDENT &&
                  VG_(memcmp)(start.bytes, ELFMAG, SELFMAG) == 0 &&
                  start.bytes[EI_CLASS] == ELFCLASS32;
 
     text_free(&start);
     return found;
+}
+
+/* The core would fail the exec of such a program, and with it the job. */
+static Bool can_trace(const HChar *path)
+{
+    const HChar *kind = core_is_privileged(path)  ? "setuid, setgid or has capabilities"
+                        : is_32_bit_program(path) ? "a 32-bit program"
+                                                  : NULL;
+    if (kind)
+        journal_warn("%s is %s, so it runs without being profiled", path, kind);
+    return !kind;
 }
 
 /* The core calls nothing after an exec that succeeds. `path_address` may be 0. */
@@ -106,15 +120,10 @@ static void before_exec(Addr path_address)
     static HChar path[VKI_PATH_MAX];
     struct vg_stat status;
 
-    if (guest_read_string(path, sizeof path, path_address) == GUEST_STRING_WHOLE) {
-        /* A search of PATH would otherwise leave a dump for each directory. */
-        if (sr_isError(VG_(stat)(path, &status)))
-            return;
-        if (VKI_S_ISREG(status.mode) && options_trace_children() && is_32_bit_program(path))
-            journal_warn("%s is a 32-bit program, which cannot start under algprof: let it run "
-                         "untraced with --trace-children-skip='*/%s'",
-                         path, VG_(basename)(path));
-    }
+    /* A search of PATH would otherwise leave a dump for each directory. */
+    if (guest_read_string(path, sizeof path, path_address) == GUEST_STRING_WHOLE &&
+        sr_isError(VG_(stat)(path, &status)))
+        return;
     write_last_records(DUMP_BEFORE_EXEC);
     rundir_prepare_exec(dump_totals.parts);
     /* The core would end the new program, since vgdb's files for this PID are another user's. */
@@ -188,6 +197,7 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argu
 void process_track(void)
 {
     command_hide_secrets();
+    core_can_trace = can_trace;
     VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
     VG_(atfork)(NULL, after_fork_in_parent, after_fork_in_child);
 }

@@ -142,3 +142,23 @@ class Exec(ScenarioCase):
             self.skipTest("it takes root, and an algprof that every user may run")
         done = self.algprof("run", "-o", "out", "--", *as_nobody, "id", "-u")
         self.assertEqual(done.stdout, "65534\n")
+
+    def assert_runs_without_a_profile(self, program, status, words):
+        done = self.algprof("run", "-o", "out", EVERYTHING, "--", "sh", "-c",
+                            f"{program}; echo $?; ./endings after_exec")
+        self.assertEqual(done.stdout, f"{status}\n")
+        self.assertIn(f"{program} is {words}", done.stderr)
+        self.assertNotIn("incomplete", self.algprof("report", "out").stderr + done.stderr)
+
+    def test_a_setuid_program(self):
+        shutil.copy("/bin/false", self.directory)
+        (self.directory / "false").chmod(0o4755)
+        self.assert_runs_without_a_profile("./false", 1, "setuid")
+
+    def test_a_32_bit_program(self):
+        self.write("p.s", ".globl _start\n_start: mov $1, %eax; mov $7, %ebx; int $0x80\n")
+        self.execute("gcc", "-m32", "-nostdlib", "-static", "p.s", "-o", "p")
+        if subprocess.run("./p", shell=True, cwd=self.directory,
+                          stderr=subprocess.DEVNULL).returncode != 7:
+            self.skipTest("this kernel runs no 32-bit programs")
+        self.assert_runs_without_a_profile("./p", 7, "a 32-bit program")

@@ -65,6 +65,7 @@ Int VG_(DebugInfo_syms_howmany)(const DebugInfo *object);
 void VG_(DebugInfo_syms_getidx)(const DebugInfo *object, Int index, Addr *address, UInt *size,
                                 const HChar **name, const HChar ***aliases, Bool *is_text,
                                 Bool *is_ifunc, Bool *is_global);
+Int VG_(check_executable)(Bool *is_privileged, const HChar *path, Bool allows_privileged);
 HChar **VG_(env_setenv)(HChar ***environment, const HChar *name, const HChar *value);
 DiImage *vgModuleLocal_img_from_local_file(const HChar *path);
 void vgModuleLocal_img_done(DiImage *image);
@@ -204,12 +205,23 @@ void core_release_closed_stderr(void)
         log_descriptor = -1;
 }
 
+Bool core_is_privileged(const HChar *path)
+{
+    Bool is_privileged;
+
+    VG_(check_executable)(&is_privileged, path, False);
+    return is_privileged;
+}
+
+Bool (*core_can_trace)(const HChar *path);
 const HChar *const *core_untraced_variables;
 static Bool is_child_traced;
 
 WRAP(Bool, vgPlain_should_we_trace_this_child, const HChar *path, const HChar **arguments)
 {
-    return is_child_traced = real_vgPlain_should_we_trace_this_child(path, arguments);
+    is_child_traced =
+        real_vgPlain_should_we_trace_this_child(path, arguments) && core_can_trace(path);
+    return is_child_traced;
 }
 
 WRAP(HChar **, vgPlain_env_clone, HChar **given)

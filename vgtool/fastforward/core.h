@@ -88,6 +88,11 @@ extern UInt core_most_threads;
  * then fail every call that is given that number, such as the dynamic linker's first open(). */
 void core_release_closed_stderr(void);
 
+/* Asked about each program that the core is going to trace. If it says no, the program runs as it
+ * would without Valgrind. */
+extern Bool (*core_can_trace)(const HChar *path);
+Bool core_is_privileged(const HChar *path);
+
 /* What an exec adds to the environment of a program that is not traced: names and values in turn,
  * and then NULL. */
 extern const HChar *const *core_untraced_variables;
