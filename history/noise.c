@@ -36,6 +36,7 @@ enum {
 #define INTERRUPTIONS 0.03L /* of the run's CPU time, which may all fall to one component */
 #define INTERLEAVING 0.25L  /* of threads that share caches */
 #define DEFERRED_WORK 0.01L /* of the run: what malloc leaves to whoever calls it next */
+#define SCHEDULING 1.0L     /* the work of handing out tasks, which is outside hooks */
 #define CONTENTION 1.5L     /* for locks, which takes system calls */
 
 static const char *name_of(const struct measurement *measurement)
@@ -270,8 +271,8 @@ static struct margin margin_of_threads(const struct measurement *measurement, st
         amount = FEW_CALLS * (amount_t)measurement->run->threads + growth.baseline * CONTENTION;
     else if (unit > 1 && kind != KIND_DIVISIONS)
         amount += equivalent_of_cycles(measurement) * INTERLEAVING;
-    else if (text_equal(measurement->component, NAME_NONE))
-        amount += growth.baseline * INTERLEAVING;
+    if (kind != KIND_SYSTEM_CALLS && text_equal(measurement->component, NAME_NONE))
+        amount += growth.baseline * SCHEDULING;
     return (struct margin){amount, "threads take turns differently in each run"};
 }
 
