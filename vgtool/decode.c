@@ -167,8 +167,8 @@ Bool decoded_is_division(Decoded instruction)
         return is_last_pair;
     case 0xda: /* fidiv and fidivr */
         return is_last_pair && instruction.modrm < 0xc0;
-    case 0xd9: /* fsqrt */
-        return instruction.modrm == 0xfa;
+    case 0xd9: /* fprem1, fprem and fsqrt */
+        return instruction.modrm == 0xf5 || instruction.modrm == 0xf8 || instruction.modrm == 0xfa;
     case 0x0f51: /* the square roots and divisions of SSE and AVX */
     case 0x0f5e:
     case OPCODE_VECTOR | 0x151:

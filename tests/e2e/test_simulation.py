@@ -71,7 +71,7 @@ class Simulation(ScenarioCase):
     def test_divisions_and_square_roots(self):
         run = self.scenario("divisions", EVERYTHING, "--count-divisions=yes")
         self.assertEqual(run.dumps[0].field("events"), "Ir Div")
-        self.assertCosts(run, "divide", Div=10 * 1000)
+        self.assertCosts(run, "divide", Div=12 * 1000)
 
     def test_a_long_row_of_gathers(self):
         self.assertCosts(self.scenario("gathers", "--function=gather", *CACHE), "gather",

@@ -108,7 +108,8 @@ __asm__(ASM_FUNCTION(
     "idiv %rcx; neg %eax; xor %edx, %edx; xor %eax, %eax; divsd %xmm1, %xmm0; sqrtps %xmm1, %xmm0; "
     "mulsd %xmm1, %xmm0;"
     "rsqrtps %xmm1, %xmm0; vdivpd %ymm8, %ymm9, %ymm0; vsqrtsd %xmm1, %xmm1, %xmm0; vzeroall;"
-    "fld1; fld1; fdiv %st(1); fsqrt; fidivl (%rsp); fmul %st(1); fdivp; fstp %st; ret"));
+    "fld1; fld1; fdiv %st(1); fsqrt; fidivl (%rsp); fmul %st(1); fprem; fprem1; fdivp;"
+    " fstp %st; ret"));
 
 FUNCTION void divisions(void)
 {
