@@ -97,6 +97,7 @@ Bool function_pattern_is_printed(const FunctionPattern *pattern, Signature *sign
     if (pattern->address != 0)
         return address_in(printed) == pattern->address;
     return VG_(strcmp)(pattern->name, printed) == 0 ||
+           VG_(strcmp)(pattern->text, signature->symbol) == 0 ||
            (pattern->shown && signature_fits(pattern->shown, signature_abbreviated(signature)));
 }
 

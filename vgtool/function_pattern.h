@@ -16,7 +16,7 @@ FunctionPattern *function_pattern_new(const HChar *text);
 /* The same, for a text that is no regular expression. It needs no PCRE2. */
 FunctionPattern *function_pattern_of_name(const HChar *text);
 
-/* Whether a report may print the function in this way, whole or shortened. */
+/* Whether a report may print the function in this way: whole, shortened or raw. */
 Bool function_pattern_is_printed(const FunctionPattern *pattern, Signature *signature);
 /* The name that the function is to have as a component, valid until the next call; or NULL. */
 const HChar *function_pattern_match(FunctionPattern *pattern, Signature *signature);

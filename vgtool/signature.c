@@ -136,6 +136,7 @@ void signature_read(Signature *signature, const HChar *symbol, const HChar *file
     Text *plain = &signature->plain;
 
     signature->abbreviated.size = signature->bare.size = 0;
+    signature->symbol = symbol;
     set(printed, symbol);
     struct symbol_role role = spelling_cut_suffixes(lend(printed), file);
     signature->kind = role.is_never_entry           ? SYMBOL_PIECE

@@ -16,6 +16,7 @@ typedef enum {
 
 /* Starts as all zero, and may be used again. */
 typedef struct {
+    const HChar *symbol; /* the caller's */
     SymbolKind kind;
     Bool is_region;       /* of clang's OpenMP */
     Bool is_in_anonymous; /* namespace */

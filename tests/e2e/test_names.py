@@ -19,14 +19,16 @@ class Names(Case):
                      env={**homes, "GOCACHE": str(product.BUILD_DIR / "tests/programs/go")})
 
     def printed(self):
-        """The names of the job's own functions, as the JSON has them and as the table does."""
+        """The names of the job's own functions, as in the JSON, the table and --raw."""
         run = self.profile("./job", options=[EVERYTHING])
         rows = self.report(run, "function")["rows"]
         lines = self.algprof("report", "--by", "function", "--top", "0", run.directory).stdout
         heading, *table = lines[lines.index("Self Ir"):].splitlines()[:1 + len(rows)]
         column = next(line for line in lines.splitlines() if heading in line).index("Function")
-        return {name for row, line in zip(rows, table) for name in (row["name"], line[column:])
-                if row["object"].endswith("/job") and row["calls"] > 0}
+        names = [(row, line[column:]) for row, line in zip(rows, table)]
+        names += [(row, row["name"])
+                  for row in rows + self.report(run, "function", "--raw")["rows"]]
+        return {name for row, name in names if row["object"].endswith("/job") and row["calls"] > 0}
 
     def assertAllMatch(self, names, least):
         self.assertGreaterEqual(len(names), least)
