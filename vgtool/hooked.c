@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/hooked.h"
 
+#include "intervals/rule_set.h"
 #include "vgtool/arch.h"
 #include "vgtool/guest.h"
+#include "vgtool/journal.h"
+#include "vgtool/metrics.h"
 #include "vgtool/steering.h"
 #include "vgtool/watches.h"
 #include "vgtool/windows.h"
@@ -12,9 +15,56 @@
 /* Keeps these events apart from any that the job reports with ids of its own. */
 #define FIRST_EVENT_ID (1ULL << 63)
 
+/* A gap between events is heavy if it costs so many times its event, and so many instructions.
+ * Untranslated code is only timed, so it takes several in a row to be sure. */
+#define HEAVY_GAP_RATIO 10
+#define LEAST_HEAVY_GAP 50000
+#define HEAVY_GAPS_TO_WARN 3
+
 static ULong next_event_id = FIRST_EVENT_ID;
 static UWord open_events;
 static Bool events_last; /* until the next begins, and not only until their function returns */
+
+/* What is left out between the calls of an Event function. */
+static struct {
+    ULong event_began, began;
+    const Component *component; /* that has run in this one, uncounted */
+    UInt heavy_in_a_row;
+    Bool has_warned;
+} gap;
+
+static ULong work_so_far(void)
+{
+    return metrics.now[0] + threads_unseen_ticks;
+}
+
+static Bool is_in_uncounted_gap(void)
+{
+    return gap.began != 0 && open_events == 0 && !gap.has_warned &&
+           algprof_rules_profile_events(algprof_controller_rules(steering_controller)) &&
+           !windows_count(thread_running);
+}
+
+/* Only the next event shows that the gap was not the job's end. */
+static void judge_gap(void)
+{
+    ULong cost = work_so_far() - gap.began;
+    Bool is_heavy = cost >= LEAST_HEAVY_GAP && cost / HEAVY_GAP_RATIO > gap.began - gap.event_began;
+
+    gap.heavy_in_a_row = is_heavy ? gap.heavy_in_a_row + 1 : 0;
+    if (gap.component)
+        journal_warn("%s.%s ran between two calls of the Event function, and was not counted: "
+                     "add it to ProfiledIntervals, or let Event name a function that calls it",
+                     gap.component->name, gap.component->hook);
+    else if (gap.heavy_in_a_row == HEAVY_GAPS_TO_WARN)
+        journal_warn("most of the work ran between the calls of the Event function, and was not "
+                     "counted: if that function only fetches an event, name those that process it "
+                     "as Component in [hooks]");
+    else
+        return;
+    gap.component = NULL;
+    gap.has_warned = True;
+}
 
 Bool hooked_event_is_open(void)
 {
@@ -39,6 +89,7 @@ static void end_event(OpenHooks *hooks)
     if (!hooks->is_in_event)
         return;
     open_events--;
+    gap.began = work_so_far();
     hooks->is_in_event = False;
     algprof_thread_unbind(hooks->controlled);
     tell_event(hooks, "EndEvent");
@@ -49,7 +100,10 @@ static void begin_event(ULong id)
     thread_choose_hooks(True);
 
     OpenHooks *hooks = thread_running->hooks;
+    if (gap.component || is_in_uncounted_gap())
+        judge_gap();
     end_event(hooks);
+    gap.event_began = work_so_far();
     hooks->event_id = id;
     tell_event(hooks, "BeginEvent");
     enter_event(hooks);
@@ -71,14 +125,36 @@ static void resume_last_event(void)
     }
 }
 
+static Bool is_hook(const struct algprof_call *call, const HChar *hook)
+{
+    return VG_(strcasecmp)(call->hook, hook) == 0;
+}
+
+/* A hook other than `execute` that first follows a later event, or that ends the job, is not one
+ * that processes events. */
+static void choose_event(const struct algprof_call *call)
+{
+    if (is_hook(call, "stop") || is_hook(call, "finalize")) {
+        if (!stack_running->is_in_event && thread_running->hooks->list.count == 0)
+            end_event(thread_running->hooks);
+    } else if (is_hook(call, ALGPROF_EXECUTE_HOOK) || next_event_id == FIRST_EVENT_ID + 1) {
+        resume_last_event();
+    }
+}
+
 Bool hooked_call(const struct algprof_call *call)
 {
-    thread_choose_hooks(call->kind == ALGPROF_CALL_BEFORE);
-    if (next_event_id != FIRST_EVENT_ID && call->kind == ALGPROF_CALL_BEFORE && !call->has_id &&
-        VG_(strcasecmp)(call->hook, ALGPROF_EXECUTE_HOOK) == 0)
-        resume_last_event();
+    Bool may_follow_event = next_event_id != FIRST_EVENT_ID && call->kind == ALGPROF_CALL_BEFORE &&
+                            !call->has_id && !is_hook(call, ALGPROF_INCIDENT_HOOK);
 
-    Bool is_done = steering_call(thread_running->hooks, call);
+    thread_choose_hooks(call->kind == ALGPROF_CALL_BEFORE);
+    if (may_follow_event)
+        choose_event(call);
+
+    const OpenHooks *hooks = thread_running->hooks;
+    Bool is_done = steering_call(hooks, call);
+    if (may_follow_event && is_done && !gap.component && is_in_uncounted_gap())
+        gap.component = hooks->list.items[hooks->list.count - 1].component;
     thread_choose_hooks(False);
     return is_done;
 }

@@ -86,3 +86,18 @@ class EventFunctions(ScenarioCase):
             for row in rows.values():
                 self.assertAbout(row["self"]["Ir"], (SMALL + LARGE) // 10)
             self.assertEqual(run.journal("warning"), [])
+
+    def test_a_hook_of_any_name_resumes_the_event_and_finalize_ends_it(self):
+        for first in 0, 2:
+            run = self.scenario("processing_events", settings=(
+                f"IgnoreFirstNEvents = {first}\n[hooks]\nEvent = next_event"))
+            self.assertEqual(run.self_cost("large"), (10 - first) * LARGE // 10)
+            self.assertEqual(run.journal("warning"), [])
+
+    def test_what_belongs_to_no_event_is_reported(self):
+        for name, words in (("flushing_once", "Fit.flush ran between two calls"),
+                            ("plain_events", "most of the work ran between")):
+            run = self.scenario(name, settings="[hooks]\nEvent = next_event")
+            self.assertEqual(run.self_cost("large"), 0)
+            self.assertEqual(len(run.journal("warning")), 1)
+            self.assertIn(words, run.stderr)

@@ -137,5 +137,34 @@ static void reading_events(void)
     }
 }
 
-SCENARIO_MAIN(SCENARIO(yielding), SCENARIO(across_threads), SCENARIO(inside_the_main_stack),
+static void large_in_hook(const char *hook)
+{
+    algprof_before("Fit", hook);
+    large();
+    algprof_after("Fit", hook);
+}
+
+static void processing_events(void)
+{
+    while (next_event())
+        large_in_hook("process");
+    large_in_hook("finalize");
+}
+
+static void flushing_once(void)
+{
+    for (int i = 0; next_event(); i++)
+        if (i == ROUNDS / 2)
+            large_in_hook("flush");
+}
+
+static void plain_events(void)
+{
+    while (next_event())
+        for (int i = 0; i < ROUNDS; i++)
+            large();
+}
+
+SCENARIO_MAIN(SCENARIO(processing_events), SCENARIO(flushing_once), SCENARIO(plain_events),
+              SCENARIO(yielding), SCENARIO(across_threads), SCENARIO(inside_the_main_stack),
               SCENARIO(generators), SCENARIO(deep), SCENARIO(forgetful), SCENARIO(reading_events))
