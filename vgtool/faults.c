@@ -30,24 +30,6 @@ Bool faults_are_precise(void)
            VG_(clo_px_file_backed) != VexRegUpdSpAtMemAccess;
 }
 
-IRSB *faults_instrument(IRSB *in)
-{
-    if (!faults_are_precise())
-        return in;
-
-    IRSB *out = deepCopyIRSBExceptStmts(in);
-    Addr start = 0;
-    for (Int i = 0; i < in->stmts_used; i++) {
-        const IRStmt *statement = in->stmts[i];
-        addStmtToIRSB(out, in->stmts[i]);
-        if (statement->tag == Ist_IMark && start == 0)
-            start = statement->Ist.IMark.addr;
-        else if (statement->tag == Ist_IMark && statement->Ist.IMark.addr == start)
-            addStmtToIRSB(out, IRStmt_Put(in->offsIP, mkIRExpr_HWord(start)));
-    }
-    return out;
-}
-
 void faults_count_up_to(Addr ip)
 {
     const Block *block = faults_running_block;

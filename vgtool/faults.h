@@ -9,13 +9,9 @@
 #include "vgtool/blocks.h"
 
 #include "pub_tool_basics.h"
-#include "pub_tool_tooliface.h"
 
 void faults_before_sigaction(UWord signal, Addr action);
 Bool faults_are_precise(void);
-
-/* If they are, makes each round of an unrolled loop set the program counter. VEX does not. */
-IRSB *faults_instrument(IRSB *in);
 
 /* If they are, generated code sets this at the start of each block. */
 extern Block *faults_running_block;

@@ -4,6 +4,7 @@
 #include "dumps/format.h"
 #include "vgtool/arch.h"
 #include "vgtool/fastforward/core.h"
+#include "vgtool/guest.h"
 #include "vgtool/journal.h"
 #include "vgtool/memory.h"
 #include "vgtool/options.h"
@@ -79,16 +80,27 @@ void limits_init(void)
     applies_stack_limit = options.supervised && !has_user_sized_stack();
     spare_memory = VG_(malloc)("algprof.spare", SPARE_BYTES);
     core_watch_limits(&limits);
+    core_restore_descriptor_limit();
 }
 
-/* The core keeps a new limit on the stack to itself, so an exec would lose it. */
+static void before_setting(UInt resource, Addr wanted)
+{
+    struct vki_rlimit limit;
+
+    /* The core keeps a new limit on the stack to itself, so an exec would lose it. */
+    if (resource == VKI_RLIMIT_STACK)
+        ARCH_SYSCALL(__NR_prlimit64, 0, VKI_RLIMIT_STACK, wanted);
+    else if (resource == VKI_RLIMIT_NOFILE && guest_read(&limit, wanted, sizeof limit) &&
+             limit.rlim_cur <= limit.rlim_max)
+        core_lower_descriptor_limit(limit.rlim_max);
+}
+
 void limits_before_syscall(UInt number, const UWord *arguments)
 {
-    if (number == __NR_setrlimit && (UInt)arguments[0] == VKI_RLIMIT_STACK)
-        ARCH_SYSCALL(__NR_setrlimit, VKI_RLIMIT_STACK, arguments[1]);
-    else if (number == __NR_prlimit64 && (UInt)arguments[1] == VKI_RLIMIT_STACK &&
-             (arguments[0] == 0 || (Int)arguments[0] == run.pid))
-        ARCH_SYSCALL(__NR_prlimit64, 0, VKI_RLIMIT_STACK, arguments[2]);
+    if (number == __NR_setrlimit)
+        before_setting(arguments[0], arguments[1]);
+    else if (number == __NR_prlimit64 && (arguments[0] == 0 || (Int)arguments[0] == run.pid))
+        before_setting(arguments[1], arguments[2]);
 }
 
 void *limits_table_by_thread(SizeT item_size)

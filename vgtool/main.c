@@ -6,7 +6,6 @@
 #include "vgtool/dwarf.h"
 #include "vgtool/fastforward/core.h"
 #include "vgtool/fastforward/fastforward.h"
-#include "vgtool/faults.h"
 #include "vgtool/instrument.h"
 #include "vgtool/limits.h"
 #include "vgtool/options.h"
@@ -56,7 +55,6 @@ static IRSB *instrument_all(VgCallbackClosure *closure, IRSB *superblock,
 {
     if (superblock->stmts_used > MOST_STATEMENTS && core_shorten_translation())
         return empty_superblock(superblock);
-    superblock = faults_instrument(superblock);
     return fastforward_instrument(&superblock, closure->nraddr)
                ? instrument(closure->tid, superblock, layout)
                : superblock;

@@ -3,6 +3,7 @@
 
 #include "vgtool/command.h"
 #include "vgtool/dump.h"
+#include "vgtool/exec.h"
 #include "vgtool/fastforward/core.h"
 #include "vgtool/fastforward/fastforward.h"
 #include "vgtool/fastforward/procfs.h"
@@ -24,14 +25,11 @@
 #include "vgtool/systime.h"
 #include "vgtool/windows.h"
 
-#include "pub_tool_libcfile.h"
 #include "pub_tool_libcprint.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_options.h"
 #include "pub_tool_tooliface.h"
 #include "pub_tool_vkiscnums.h"
-
-#include <elf.h>
 
 /* The core does not say why the process ends, so whatever did not ask to was killed. */
 static Bool asked_to_exit;
@@ -90,39 +88,16 @@ static void write_last_records(LastDump why)
     windows_update();
 }
 
-static Bool is_32_bit_program(const HChar *path)
-{
-    struct vg_stat status;
-    Text start = {0};
-    Bool found = !sr_isError(VG_(stat)(path, &status)) && VKI_S_ISREG(status.mode) &&
-                 text_read_file(&start, path, EI_NIDENT) == 0 && start.size == EI_NIDENT &&
-                 VG_(memcmp)(start.bytes, ELFMAG, SELFMAG) == 0 &&
-                 start.bytes[EI_CLASS] == ELFCLASS32;
-
-    text_free(&start);
-    return found;
-}
-
-/* The core would fail the exec of such a program, and with it the job. */
-static Bool can_trace(const HChar *path)
-{
-    const HChar *kind = core_is_privileged(path)  ? "setuid, setgid or has capabilities"
-                        : is_32_bit_program(path) ? "a 32-bit program"
-                                                  : NULL;
-    if (kind)
-        journal_warn("%s is %s, so it runs without being profiled", path, kind);
-    return !kind;
-}
-
 /* The core calls nothing after an exec that succeeds. `path_address` may be 0. */
-static void before_exec(Addr path_address)
+static void before_exec(Addr path_address, Addr arguments, Addr environment)
 {
     static HChar path[VKI_PATH_MAX];
-    struct vg_stat status;
 
+    core_exec_error = guest_read_string(path, sizeof path, path_address) == GUEST_STRING_WHOLE
+                          ? exec_foresee_error(path, arguments, environment)
+                          : 0;
     /* A search of PATH would otherwise leave a dump for each directory. */
-    if (guest_read_string(path, sizeof path, path_address) == GUEST_STRING_WHOLE &&
-        sr_isError(VG_(stat)(path, &status)))
+    if (core_exec_error != 0)
         return;
     write_last_records(DUMP_BEFORE_EXEC);
     rundir_prepare_exec(dump_totals.parts);
@@ -152,9 +127,9 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt arg
     limits_before_syscall(number, arguments);
     spawn_before_syscall(tid, number, arguments);
     if (number == __NR_execve)
-        before_exec(arguments[0]);
+        before_exec(arguments[0], arguments[1], arguments[2]);
     else if (number == __NR_execveat)
-        before_exec(0);
+        before_exec(0, 0, 0);
     else if (number == __NR_munmap || (number == __NR_mmap && (arguments[3] & VKI_MAP_FIXED)))
         before_unmapping(arguments[0], arguments[1]);
     else if (number == __NR_rt_sigaction)
@@ -197,7 +172,7 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argu
 void process_track(void)
 {
     command_hide_secrets();
-    core_can_trace = can_trace;
+    core_can_trace = exec_can_trace;
     VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
     VG_(atfork)(NULL, after_fork_in_parent, after_fork_in_child);
 }

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Threads, fork and exec. In a script, capital letters are the work that must be collected."""
 
+import errno
 import shutil
 import subprocess
 
@@ -130,6 +131,14 @@ class Exec(ScenarioCase):
         run = self.tool("sh", "-c", "./endings after_exec; env -i ./endings after_exec",
                         options=[EVERYTHING, "--trace-children=yes"])
         self.assertEqual(run.self_cost("after_exec"), 1_200_000)
+
+    def test_the_job_goes_on_after_an_exec_that_the_kernel_refuses(self):
+        self.write("script", "#! /bin/sh\r\n").chmod(0o755)
+        run = self.profile("perl", "-e", r"""
+            sub try { exec { $_[0] } @_; print $! + 0, " " }
+            try "./script"; try "/bin/true", "x" x 131072; try "/bin/true", ("x" x 1000) x 7000;
+            try "/bin/sh", "-c", 'echo ${#0}', "x" x 131071""")
+        self.assertEqual(run.stdout, f"{errno.ENOENT} {errno.E2BIG} {errno.E2BIG} 131071\n")
 
     def test_a_program_that_has_no_standard_error(self):
         run = self.profile("sh", "-c", "./endings after_exec 2>&-", options=[EVERYTHING])

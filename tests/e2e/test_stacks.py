@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Signal handlers and coroutines, which run on stacks of their own."""
 
+from harness import product
 from harness.case import ScenarioCase
 
 HANDLED, PAYLOAD = 200_000, 2_000_000
@@ -47,7 +48,8 @@ class Signals(ScenarioCase):
             self.assertEqual(self.scenario("resumed_registers", *options).stdout, "8\n")
 
     def test_it_resumes_a_division_by_zero(self):
-        self.assertEqual(self.scenario("resumed_division", "--function=add_and_divide").stdout, "7\n")
+        run = self.scenario("resumed_division", "--function=add_and_divide")
+        self.assertEqual(run.stdout, "7\n")
 
     def test_it_resumes_in_any_round_of_a_short_loop(self):
         run = self.scenario("resumed_loop")
@@ -123,6 +125,24 @@ class Swapcontext(ScenarioCase):
         for fiber, work, cost in [("fiber_a", "work_a", 200_000), ("fiber_b", "work_b", 600_000)]:
             self.assertEqual(run.callers(work), {fiber: 10})
             self.assertAbout(run.inclusive(fiber), cost, glue=1000)
+
+
+class MendedFaults(ScenarioCase):
+    source = "mended.c"
+
+    def assert_prints(self, name, expected):
+        self.assertEqual(self.execute(product.build(self.source), name).stdout, expected)
+        for option in f"--function={name}", "--instr-atstart=no":
+            self.assertEqual(self.scenario(name, option).stdout, expected, option)
+
+    def test_each_kind_of_instruction_does_what_it_would_with_no_fault(self):
+        self.assert_prints("instructions", "25\n")
+
+    def test_a_handler_reads_and_changes_flags_and_floating_point_registers(self):
+        self.assert_prints("emulated", f"{700 + 16 + 1}\n")
+
+    def test_the_stack_grows_for_a_handler_that_has_no_other(self):
+        self.assert_prints("at_the_end_of_the_stack", "200\n")
 
 
 class OtherSwitches(ScenarioCase):

@@ -40,6 +40,13 @@ class Limits(Case):
         run = self.job("big_frame", "--main-stacksize=67108864", script=script)
         self.assertEqual(run.total(), 1000)
 
+    def test_the_job_sets_its_limits_on_descriptors_and_passes_them_on(self):
+        show = 'sh -c "ulimit -Sn; ulimit -Hn"'
+        script = f"ulimit -Sn; ulimit -Sn 900; exec 800<&0; ulimit -n 850; ulimit -Sn 300; {show}"
+        done = self.execute("sh", "-c", 'ulimit -Sn 256; algprof run -o out bash -c "$0"', script)
+        self.assertEqual(done.stdout.split(), ["256", "300", "850"])
+        self.assertNotIn("bash:", done.stderr)
+
     def gives_up(self, cause, *arguments, **how):
         run = self.job(*arguments, status=125, **how)
         self.assertRegex(run.stderr, f"Valgrind gave up: .*{cause}")

@@ -2,12 +2,16 @@
 #include "vgtool/fastforward/core.h"
 
 #include "vgtool/arch.h"
+#include "vgtool/handler_context.h"
+#include "vgtool/restart.h"
 #include "vgtool/signalled.h"
 
 #include "pub_tool_libcbase.h"
 #include "pub_tool_libcfile.h"
+#include "pub_tool_libcproc.h"
 #include "pub_tool_libcsetjmp.h"
 #include "pub_tool_libcsignal.h"
+#include "pub_tool_machine.h"
 #include "pub_tool_options.h"
 #include "pub_tool_threadstate.h"
 #include "pub_tool_vkiscnums.h"
@@ -22,6 +26,7 @@ enum {
     try_fair_sched = 2,
     Vg_VgdbFull = 2,
     VGDB_ERROR_NEVER = 999999999,
+    N_RESERVED_FDS = 12,
 };
 
 typedef struct {
@@ -37,6 +42,7 @@ typedef struct {
 
 extern Bool VG_(in_generated_code);
 extern Int VG_(max_signal);
+extern Int VG_(fd_soft_limit), VG_(fd_hard_limit);
 extern Int VG_(clo_fair_sched);
 extern Int VG_(clo_vgdb);
 extern UInt VG_(clo_vgdb_stop_at);
@@ -199,6 +205,32 @@ WRAP(void, vgPlain_am_show_nsegments, Int level, const HChar *reason)
 
 /* Exec. */
 
+/* The core puts its own descriptors just above the soft limit, which the job could then not raise.
+ * So it is told of a higher one. */
+#define MOST_DESCRIPTORS (1UL << 17)
+static UWord first_descriptor_limit;
+
+WRAP(Int, vgPlain_getrlimit, Int resource, struct vki_rlimit *limit)
+{
+    Int result = real_vgPlain_getrlimit(resource, limit);
+
+    if (result == 0 && resource == VKI_RLIMIT_NOFILE && first_descriptor_limit == 0) {
+        first_descriptor_limit = limit->rlim_cur;
+        limit->rlim_cur = VG_MAX(limit->rlim_cur, VG_MIN(limit->rlim_max, MOST_DESCRIPTORS));
+    }
+    return result;
+}
+
+void core_restore_descriptor_limit(void)
+{
+    VG_(fd_soft_limit) = (Int)VG_MIN((UWord)VG_(fd_soft_limit), first_descriptor_limit);
+}
+
+void core_lower_descriptor_limit(UWord hard)
+{
+    VG_(fd_hard_limit) = (Int)VG_MIN((UWord)VG_(fd_hard_limit), hard);
+}
+
 void core_release_closed_stderr(void)
 {
     if (log_descriptor == 2)
@@ -211,6 +243,23 @@ Bool core_is_privileged(const HChar *path)
 
     VG_(check_executable)(&is_privileged, path, False);
     return is_privileged;
+}
+
+Int core_exec_error;
+
+WRAP(SysRes, vgPlain_pre_exec_check, const HChar *path, Int *fd, Bool allows_privileged)
+{
+    SysRes result = real_vgPlain_pre_exec_check(path, fd, allows_privileged);
+
+    if (sr_isError(result))
+        return result;
+    if (core_exec_error != 0)
+        return (SysRes){._isError = True, ._val = core_exec_error};
+    /* There is no way back from here, and the new program must start with the job's limits. */
+    VG_(setrlimit)
+    (VKI_RLIMIT_NOFILE,
+     &(struct vki_rlimit){VG_(fd_soft_limit), VG_(fd_hard_limit) + N_RESERVED_FDS});
+    return result;
 }
 
 Bool (*core_can_trace)(const HChar *path);
@@ -298,6 +347,14 @@ void core_raise_precision(VexRegisterUpdates precision)
         VG_MAX(control->iropt_register_updates_default, precision);
     vex_control = *control;
     core_discard_translations();
+}
+
+WRAP(IRSB *, do_iropt_BB, IRSB *superblock, void *specialize, void *is_precise,
+     VexRegisterUpdates precision, Addr address, VexArch architecture)
+{
+    if (precision >= VexRegUpdAllregsAtMemAccess)
+        superblock = restart_prepare(superblock, &precision);
+    return real_do_iropt_BB(superblock, specialize, is_precise, precision, address, architecture);
 }
 
 Bool core_shorten_translation(void)
@@ -455,6 +512,24 @@ WRAP(Int, vgPlain_sigaction, Int number, const vki_sigaction_toK_t *action,
         has_action[number] = True;
     }
     return 0;
+}
+
+WRAP(void, vgPlain_sigframe_create, ThreadId tid, Bool is_on_alternate_stack, Addr top,
+     const vki_siginfo_t *info, const struct vki_ucontext *context, void *handler, UInt flags,
+     const vki_sigset_t *mask, void *restorer)
+{
+    /* With this flag the core would not grow the usual stack, even if there is no other. */
+    real_vgPlain_sigframe_create(tid, is_on_alternate_stack, top, info, context, handler,
+                                 flags & ~VKI_SA_ONSTACK, mask, restorer);
+    handler_context_fill(tid, VG_(get_SP)(tid) + sizeof(Addr));
+}
+
+WRAP(void, vgPlain_sigframe_destroy, ThreadId tid, Bool has_info)
+{
+    Addr context = VG_(get_SP)(tid) + sizeof(Addr);
+
+    real_vgPlain_sigframe_destroy(tid, has_info);
+    handler_context_apply(tid, context);
 }
 
 void core_handle_signal(Int number, vki_siginfo_t *info, struct vki_ucontext *context)

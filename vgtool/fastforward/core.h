@@ -84,6 +84,11 @@ typedef struct {
 void core_watch_limits(const CoreLimits *limits);
 extern UInt core_most_threads;
 
+/* Gives the job the soft limit on descriptors that it started with. */
+void core_restore_descriptor_limit(void);
+/* The core refuses any change to the hard limit. This lowers it beforehand. */
+void core_lower_descriptor_limit(UWord hard);
+
 /* If a program starts with no standard error, the core keeps that descriptor for its log. It would
  * then fail every call that is given that number, such as the dynamic linker's first open(). */
 void core_release_closed_stderr(void);
@@ -92,6 +97,9 @@ void core_release_closed_stderr(void);
  * would without Valgrind. */
 extern Bool (*core_can_trace)(const HChar *path);
 Bool core_is_privileged(const HChar *path);
+
+/* Unless it is 0, an exec fails with this error. */
+extern Int core_exec_error;
 
 /* What an exec adds to the environment of a program that is not traced: names and values in turn,
  * and then NULL. */

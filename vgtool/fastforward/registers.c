@@ -174,6 +174,14 @@ void registers_to_guest(Guest *guest, const struct vki_sigcontext *context)
     copy_avx512(extra, area, False);
 }
 
+void registers_mark_x87(struct vki_sigcontext *context)
+{
+    XsaveArea *area = (XsaveArea *)context->fpstate;
+
+    if (area->x87_control != DEFAULT_X87_CONTROL || area->x87_status || area->x87_in_use)
+        area->components |= 1 << COMPONENT_X87;
+}
+
 void registers_from_guest(struct vki_sigcontext *context, const Guest *guest)
 {
     XsaveArea *area = (XsaveArea *)context->fpstate;
@@ -192,11 +200,10 @@ void registers_from_guest(struct vki_sigcontext *context, const Guest *guest)
     x87_from_guest(area, guest);
 
     /* Upper halves that are thought to be in use slow SSE code down on Intel's processors. */
-    Bool uses_x87 =
-        area->x87_control != DEFAULT_X87_CONTROL || area->x87_status || area->x87_in_use;
     area->components &= ~(1UL << COMPONENT_X87 | 1UL << COMPONENT_AVX | AVX512_COMPONENTS);
-    area->components |= uses_x87 << COMPONENT_X87 | 1 << COMPONENT_SSE | extra->avx512_components |
+    area->components |= 1 << COMPONENT_SSE | extra->avx512_components |
                         ((any_upper[0] | any_upper[1]) != 0) << COMPONENT_AVX;
+    registers_mark_x87(context);
     copy_avx512(extra, area, True);
 }
 

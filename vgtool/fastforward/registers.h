@@ -31,6 +31,9 @@ void registers_init(void);
 void registers_to_guest(Guest *guest, const struct vki_sigcontext *context);
 void registers_from_guest(struct vki_sigcontext *context, const Guest *guest);
 
+/* After a change to the x87 part of such an area. */
+void registers_mark_x87(struct vki_sigcontext *context);
+
 /* Adds the exception flags that translated code has just left in the processor. */
 void registers_keep_flags(Guest *guest);
 

@@ -30,15 +30,6 @@ static void use_stack(void *memory)
     REQUIRE(sigaltstack(&stack, NULL) == 0);
 }
 
-/* Valgrind does not grow the stack for an SA_ONSTACK handler, even if it is to run there. */
-FUNCTION void grow_stack(void)
-{
-    volatile char room[STACK_SIZE];
-
-    for (size_t i = sizeof room; i > 0; i -= 1024)
-        room[i - 1] = 0;
-}
-
 /* Runs `body` with handlers on the same stack, on one at a lower address, and on a higher one. */
 FUNCTION void on_each_stack(void (*body)(void))
 {
@@ -46,7 +37,6 @@ FUNCTION void on_each_stack(void (*body)(void))
     char high[STACK_SIZE];
     void *stacks[] = {NULL, low, high};
 
-    grow_stack();
     for (size_t i = 0; i < COUNT(stacks); i++) {
         use_stack(stacks[i]);
         body();
@@ -134,7 +124,6 @@ __asm__(ASM_FUNCTION(touch, ".fill 9, 1, 0x90; movb $1, (%rdi); .fill 9, 1, 0x90
 
 FUNCTION void resumed_fault(void)
 {
-    grow_stack();
     on_signal(SIGSEGV, unprotect);
     page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     for (int i = 0; i < 10; i++) {
@@ -158,7 +147,6 @@ FUNCTION void resumed_loop(void)
         PAGES = 9
     };
 
-    grow_stack();
     on_signal(SIGSEGV, unprotect);
     for (long locked = 0; locked < PAGES; locked++) {
         char *start =
@@ -173,7 +161,6 @@ FUNCTION void resumed_loop(void)
 
 FUNCTION void resumed_registers(void)
 {
-    grow_stack();
     on_signal(SIGSEGV, unprotect);
     page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     add_and_store(page, 5);
@@ -214,7 +201,6 @@ FUNCTION void timer(void)
     struct itimerval never = {{0, 0}, {0, 0}};
     long rounds = 0;
 
-    grow_stack();
     on_signal(SIGALRM, tick);
     REQUIRE(setitimer(ITIMER_REAL, &every, NULL) == 0);
     for (; ticks < 20; rounds++)
