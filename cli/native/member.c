@@ -130,7 +130,9 @@ static void note_fork(struct member *member, uint64_t time)
 void member_add_ring(struct member *member, const struct ring *ring, uint64_t start)
 {
     if (is_ring_of_fork(member, ring)) {
-        note_fork(member, start);
+        /* A child of clone() runs no fork handler, and still has its parent's time. */
+        bool is_known = ring->forked_at > member->parent->forked_at;
+        note_fork(member, is_known ? time_min(ring->forked_at, start) : start);
     } else if (!member->has_mark || member->mark != ring->image) {
         check_program(member, &(struct proc_status){0});
         if (member->has_mark)

@@ -32,7 +32,8 @@ static bool adopt(struct ring *ring, struct wire_ring *shared)
     *ring = (struct ring){.shared = shared,
                           .parent = shared->parent,
                           .thread = shared->thread,
-                          .image = shared->image};
+                          .image = shared->image,
+                          .forked_at = shared->forked_at};
     return true;
 }
 

@@ -33,6 +33,7 @@ struct ring {
     uint32_t parent;
     uint32_t thread;
     uint64_t image;
+    uint64_t forked_at;
     uint64_t taken;
 
     uint64_t *words; /* the copy */

@@ -142,7 +142,7 @@ static int hand_over(struct ring_memory memory, const struct sockaddr_un *addres
 }
 
 int algprof_channel_open(struct algprof_channel *channel, const struct algprof_sidecar *sidecar,
-                         pid_t parent)
+                         pid_t parent, uint64_t forked_at)
 {
     struct ring_memory memory = {-1, -1};
 
@@ -154,6 +154,7 @@ int algprof_channel_open(struct algprof_channel *channel, const struct algprof_s
         channel->ring->parent = (uint32_t)parent;
         channel->ring->thread = (uint32_t)syscall(SYS_gettid);
         channel->ring->image = image_mark();
+        channel->ring->forked_at = forked_at;
         failure = hand_over(memory, &sidecar->address);
     }
     if (memory.file >= 0)

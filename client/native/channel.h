@@ -36,7 +36,7 @@ void algprof_sidecar_tell_of_loss(const struct algprof_sidecar *sidecar);
 
 /* Makes a ring and hands it over. 0 or an errno. */
 int algprof_channel_open(struct algprof_channel *channel, const struct algprof_sidecar *sidecar,
-                         pid_t parent);
+                         pid_t parent, uint64_t forked_at);
 void algprof_channel_close(struct algprof_channel *channel);
 
 /* Whether a record of this size fits, and leaves `spare` words. Pads the ring's end if need be. */

@@ -24,6 +24,8 @@ static struct {
     struct algprof_sidecar sidecar;
     pthread_key_t thread_key; /* only for its destructor */
     pid_t forker;             /* the last process, this or an ancestor, that called fork */
+    uint64_t forking_at;      /* the time of that call */
+    uint64_t forked_at;       /* and of the one that made this process, or 0 */
     pid_t parent;             /* which getppid() would forget when it dies */
 } recording;
 
@@ -175,7 +177,8 @@ static int open_recorder(void)
 
     struct algprof_recorder *recorder = own.recorder;
     const struct algprof_sidecar *sidecar = &recording.sidecar;
-    int failure = algprof_channel_open(&recorder->channel, sidecar, recording.parent);
+    int failure =
+        algprof_channel_open(&recorder->channel, sidecar, recording.parent, recording.forked_at);
     if (failure)
         return failure;
     /* The ring may vanish from a child only if the pointer to it does. */
@@ -279,11 +282,13 @@ unsigned algprof_recording_features(void)
 void algprof_recording_forking(void)
 {
     recording.forker = getpid();
+    recording.forking_at = algprof_wall_time();
 }
 
 void algprof_recording_forked(void)
 {
     recording.parent = recording.forker;
+    recording.forked_at = recording.forking_at;
     own.dropped = 0;
     /* Before Linux 4.14 the kernel does not do it. */
     if (is_open())

@@ -135,6 +135,8 @@ struct wire_ring {
     /* Changes with an exec. Two copies of the library in one program make two rings for a thread,
      * with the same value here. */
     uint64_t image;
+    /* When the parent called fork, or 0. It may do much more before the child first gets a core. */
+    uint64_t forked_at;
 
     /* The job's. Records from `published` to `written` are WIRE_UNTIMED ones that still count up
      * and their names: take them only once the thread has gone. */

@@ -44,6 +44,10 @@ class NativeCase(Case):
 
 
 class Costs(NativeCase):
+    def test_a_child_has_the_hooks_that_were_open_at_its_fork(self):
+        self.assertEqual(self.column(self.scenario("forks_beside_hooks"), "component",
+                                     "bytes_written"), {"(none)": 10, "Forker.execute": 1000})
+
     def test_every_hook_is_timed_with_its_calls_and_bytes(self):
         run = self.scenario("costs")
         odd = "Odd\tname\\\n.finalize"

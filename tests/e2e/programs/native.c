@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdint.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -50,6 +51,14 @@ static void spin(long milliseconds)
 {
     for (long end = cpu_time() + milliseconds * MILLISECOND; cpu_time() < end;)
         continue;
+}
+
+static void keep_to_one_core(void)
+{
+    cpu_set_t one_core;
+    CPU_ZERO(&one_core);
+    CPU_SET(sched_getcpu(), &one_core);
+    REQUIRE(sched_setaffinity(0, sizeof one_core, &one_core) == 0);
 }
 
 /* Prints the PID, and reads a line. */
@@ -217,6 +226,25 @@ static void leaves_a_server(void)
         HOOK("Serve", "execute", rest(10));
 }
 
+/* With one core, the parent has as a rule moved on by the time that a child first runs. */
+static void forks_beside_hooks(void)
+{
+    keep_to_one_core();
+    for (int i = 0; i < 10; i++) {
+        if (fork() == 0) {
+            put(1);
+            exit(0);
+        }
+        HOOK("Later", "execute", REQUIRE(wait(NULL) > 0));
+        HOOK(
+            "Forker", "execute", if (fork() == 0) {
+                put(100);
+                exit(0);
+            });
+        REQUIRE(wait(NULL) > 0);
+    }
+}
+
 static void *call_once(void *unused)
 {
     HOOK("Fit", "execute", (void)0);
@@ -284,10 +312,7 @@ static void naps(void)
     static const char *const names[] = {"Napper", "Sleeper"};
     long blocked[2] = {0};
     pthread_t rival;
-    cpu_set_t one_core;
-    CPU_ZERO(&one_core);
-    CPU_SET(sched_getcpu(), &one_core);
-    REQUIRE(sched_setaffinity(0, sizeof one_core, &one_core) == 0);
+    keep_to_one_core();
     REQUIRE(pthread_create(&rival, NULL, stay_busy, NULL) == 0);
     for (int i = 0; i < 200; i++) {
         HOOK("Worker", "execute", spin(1));
@@ -302,4 +327,4 @@ SCENARIO_MAIN(SCENARIO(costs), SCENARIO(threads), SCENARIO(silent_threads), SCEN
               SCENARIO(killed), SCENARIO(flood), SCENARIO(frequent), SCENARIO(scribbles),
               SCENARIO(ten_calls), SCENARIO(as_a_daemon), SCENARIO(leaves_a_server),
               SCENARIO(out_of_descriptors), SCENARIO(crowd), SCENARIO(computes), SCENARIO(naps),
-              SCENARIO(forgets_an_after))
+              SCENARIO(forgets_an_after), SCENARIO(forks_beside_hooks))
