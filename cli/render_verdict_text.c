@@ -93,25 +93,56 @@ char *culprit_line(const struct finding *finding, const struct culprit *culprit)
     return line;
 }
 
-/* Those of the findings that decide the outcome, as "A" or "A and 2 more". */
-static char *name_components(const struct verdict *verdict, enum finding_kind mildest)
+/* Those of the findings of some kinds, as "A" or "A and 2 more". */
+static char *name_components(const struct verdict *verdict, enum finding_kind gravest,
+                             enum finding_kind mildest)
 {
     struct names names = {0};
-    for (size_t i = 0; i < verdict->finding_count && verdict->findings[i].kind <= mildest; i++)
-        names_add(&names, verdict->findings[i].component);
+    for (size_t i = 0; i < verdict->finding_count && verdict->findings[i].kind <= mildest; i++) {
+        if (verdict->findings[i].kind >= gravest)
+            names_add(&names, verdict->findings[i].component);
+    }
     char *text = names.count > 2 ? text_format("%s and %zu more", names.texts[0], names.count - 1)
                                  : names_join(&names, " and ");
     names_release(&names);
     return text;
 }
 
+PRINTF_LIKE(2, 3)
+static void add_doubt(struct names *doubts, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    names_add_vformat(doubts, format, arguments);
+    va_end(arguments);
+}
+
+/* What passes, but may be a slowdown all the same. */
+static void list_doubts(const struct verdict *verdict, struct names *doubts)
+{
+    char *grown = name_components(verdict, FINDING_UNCONFIRMED, FINDING_UNCONFIRMED);
+    char *appeared = name_components(verdict, FINDING_APPEARED, FINDING_APPEARED);
+    if (grown[0] != '\0')
+        add_doubt(doubts, "unconfirmed growth in %s", grown);
+    if (verdict->added_metric != NULL)
+        add_doubt(doubts, "%s appeared (%s %s in all)", appeared,
+                  format_growth(verdict->added, verdict->added_to).text, verdict->added_metric);
+    if (verdict->misses_threads)
+        add_doubt(doubts, "threads ran uncounted (set Threads = all)");
+    free(appeared);
+    free(grown);
+}
+
 static char *describe_pass(const struct verdict *verdict)
 {
     size_t count = verdict->components.count;
-    char *doubtful = name_components(verdict, FINDING_UNCONFIRMED);
+    struct names doubts = {0};
+    list_doubts(verdict, &doubts);
+    char *list = names_join(&doubts, ", and ");
     char *text = text_format("No regression in %zu component%s%s%s", count, text_plural(count),
-                             doubtful[0] != '\0' ? ", but unconfirmed growth in " : "", doubtful);
-    free(doubtful);
+                             doubts.count > 0 ? ", but " : "", list);
+    free(list);
+    names_release(&doubts);
     return text;
 }
 
@@ -133,7 +164,8 @@ static char *describe_outcome(const struct verdict *verdict)
         break;
     }
     bool has_vanished = outcome == OUTCOME_VANISHED;
-    char *names = name_components(verdict, has_vanished ? FINDING_VANISHED : FINDING_CREEP);
+    char *names = name_components(verdict, FINDING_REGRESSION,
+                                  has_vanished ? FINDING_VANISHED : FINDING_CREEP);
     char *text = text_format(has_vanished ? "Vanished: %s" : "Regression in %s", names);
     free(names);
     return text;

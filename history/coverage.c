@@ -2,10 +2,14 @@
 #include "history/coverage.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "dumps/text.h"
 #include "history/metric_kinds.h"
 #include "history/noise.h"
+
+/* A run records these only in the tool's warning. */
+#define UNCOUNTED_THREADS " started inside a window ran"
 
 static void describe_metrics(struct verdict *verdict)
 {
@@ -25,8 +29,44 @@ static void describe_metrics(struct verdict *verdict)
     }
 }
 
+/* Each is told in the first metric that the rules leave it, so only those like the first add up. */
+static void weigh_new_components(struct verdict *verdict, const struct sample *run)
+{
+    amount_t added = 0;
+    for (size_t i = 0; i < verdict->finding_count; i++) {
+        const struct finding *finding = &verdict->findings[i];
+        if (finding->kind != FINDING_APPEARED)
+            continue;
+        if (verdict->added_metric == NULL)
+            verdict->added_metric = finding->metric;
+        if (text_equal(finding->metric, verdict->added_metric))
+            added += finding->value * (finding->is_per_event ? run->events : 1);
+    }
+    if (verdict->added_metric == NULL)
+        return;
+    uint32_t metric = names_find(&run->outline.metrics, verdict->added_metric);
+    amount_t total = 0;
+    for (size_t i = 0; i < run->costs.count; i++)
+        total += table_at(&run->costs, i)->self[metric];
+    verdict->added = added;
+    verdict->added_to = total - added;
+}
+
+static bool has_uncounted_threads(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->warnings.count; i++) {
+        if (strstr(profile->warnings.texts[i], UNCOUNTED_THREADS) != NULL)
+            return true;
+    }
+    return false;
+}
+
 void coverage_describe(struct verdict *verdict, const struct sample *run, bool rules_ignore_some)
 {
+    weigh_new_components(verdict, run);
+    verdict->misses_threads = has_uncounted_threads(run->profile);
+    if (verdict->misses_threads)
+        names_add(&verdict->unjudged, "uncounted threads");
     describe_metrics(verdict);
     if (noise_knows_wait_for_core(run))
         names_add(&verdict->unjudged, "waiting for a core");

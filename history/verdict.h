@@ -63,11 +63,15 @@ struct verdict {
     int64_t trial;          /* the run's, if it is stored */
     bool is_accepted;
     bool is_incomplete;
-    size_t baselines;        /* how many runs it was compared with */
-    struct names components; /* those that were judged */
-    struct names metrics;    /* the same */
-    struct names judged;     /* in words */
-    struct names unjudged;   /* the same */
+    size_t baselines;         /* how many runs it was compared with */
+    struct names components;  /* those that were judged */
+    struct names metrics;     /* the same */
+    struct names judged;      /* in words */
+    struct names unjudged;    /* the same */
+    amount_t added;           /* the cost of the components that appeared */
+    amount_t added_to;        /* and that of the others */
+    const char *added_metric; /* NULL if none did */
+    bool misses_threads;      /* some that the run's components started were not counted */
     bool events_differ;
     uint64_t shared_events; /* how many were judged, if so */
     struct finding *findings;

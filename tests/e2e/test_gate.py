@@ -111,6 +111,20 @@ class Slowdowns(Gate):
         verdict = self.judge(0, *runs)
         self.assertEqual((verdict["summary"], verdict["judged"]), (line, ["instructions (Ir)"]))
 
+    def test_the_first_line_says_what_new_components_add(self):
+        old = {"Fit.execute": {"f": 2000}}
+        runs = [write_run(self.new_path("run"), costs, events=4) for costs in (
+            old, {**old, "Seek.execute": {"g": 99_000}, "Tag.execute": {"h": 1000}})]
+        self.assertIn("No regression in 1 component, but Seek.execute and Tag.execute appeared "
+                      "(+5000.0% Ir in all). ", self.judge(0, *runs)["summary"])
+
+    def test_the_first_line_says_that_threads_ran_uncounted(self):
+        for threads, is_said in ([], True), (["-sThreads=all"], False):
+            run = self.profile(product.build("threads.c"), "helper_in_a_hook",
+                               options=["-sProfiledAlgs=Alg", *threads]).directory
+            summary = self.judge(0, run, run)["summary"]
+            self.assertEqual("but threads ran uncounted" in summary, is_said, summary)
+
     def test_in_a_threaded_job(self):
         old = self.job(20, 4, "nothing", options=SIMULATORS)
         for slowdown, component in ("columns", "Sum.execute"), ("divide", "Scale.execute"):
