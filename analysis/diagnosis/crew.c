@@ -6,6 +6,7 @@
 
 #define TRIFLE 0.05    /* of the busiest thread's work */
 #define LIGHT_DUTY 0.5 /* of the busiest event thread's work */
+#define IDLING 0.1     /* of a thread's life, on the CPU */
 #define SATURATION 0.8 /* of the span */
 
 static bool is_in_loop(const struct census *census, uint32_t component)
@@ -129,29 +130,91 @@ static void discount_joining(struct crew *crew, const struct census *census)
     table_release(&parents);
 }
 
+static double time_in(const struct shift *shift)
+{
+    return load_of(shift->time) + shift->time[SYNC_WAIT] + shift->time[MESSAGE_WAIT] +
+           shift->stalled;
+}
+
+/* The most that any one thread has of each. */
+struct event_loop {
+    double time; /* in its hooks */
+    double load; /* likewise */
+    double life; /* of a thread that was started for it */
+};
+
+static struct event_loop measure_event_loop(struct crew *crew, const struct census *census)
+{
+    struct event_loop most = {0};
+    struct event_loop *each = memory_zeroed(crew->hand_count, sizeof *each);
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        const struct shift *shift = &crew->shifts[i];
+        struct hand *hand = &crew->hands[shift->hand];
+        if (!is_in_loop(census, shift->component))
+            continue;
+        hand->runs_events = true;
+        most.time = fmax(most.time, each[shift->hand].time += time_in(shift));
+        most.load = fmax(most.load, each[shift->hand].load += load_of(shift->time));
+        most.life = fmax(most.life, hand->thread > 1 ? hand->life : 0);
+    }
+    free(each);
+    return most;
+}
+
+/* By process, the time outside the event loop in which its first thread waits for no other. */
+static double *find_time_of_first_threads(const struct crew *crew, const struct census *census)
+{
+    double *times = memory_zeroed(census->profile->process_ids.count, sizeof *times);
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        const struct shift *shift = &crew->shifts[i];
+        const struct hand *hand = &crew->hands[shift->hand];
+        if (hand->thread == 1 && !is_in_loop(census, shift->component))
+            times[hand->process] += time_in(shift) - shift->time[SYNC_WAIT];
+    }
+    return times;
+}
+
+static void limit_waiting(struct shift *shift, struct hand *hand, double limit)
+{
+    double waited = shift->time[SYNC_WAIT] + shift->time[IO_WAIT] + shift->time[SLEEPING];
+    double left = waited > fmax(0, limit) ? fmax(0, limit) / waited : 1;
+    /* A poller must not set the pace by its sleep, nor be a peer that is short of work. */
+    if ((1 - left) * (shift->time[IO_WAIT] + shift->time[SLEEPING]) > IDLING * hand->life ||
+        (1 - left) * waited * TRIFLE > hand->time[CPU_BOUND])
+        hand->takes_part = hand->shares_work = false;
+    shift->time[SYNC_WAIT] *= left;
+    shift->time[IO_WAIT] *= left;
+    shift->time[SLEEPING] *= left;
+}
+
 /*
- * A framework's scheduler or logger does a little work and then waits for more. If it held up the
- * job, the threads that run the events would show that as waiting of their own.
+ * A scheduler, a logger or a poller does a little work and then waits for more. If it held up the
+ * job, the threads that run the events would show that as waiting of their own. So its waits count
+ * only for the time that neither they nor the first thread account for.
  */
 static void discount_serving(struct crew *crew, const struct census *census)
 {
-    bool *runs_events = memory_zeroed(crew->hand_count, sizeof *runs_events);
-    double most = 0;
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        const struct shift *shift = &crew->shifts[i];
-        if (is_in_loop(census, shift->component)) {
-            runs_events[shift->hand] = true;
-            most = fmax(most, crew->hands[shift->hand].time[CPU_BOUND]);
-        }
-    }
+    struct event_loop loop = measure_event_loop(crew, census);
+    double *of_first = find_time_of_first_threads(crew, census);
+    double longest = 0;
+    for (size_t i = 0; i < crew->hand_count; i++)
+        longest = fmax(longest, crew->hands[i].life);
     for (size_t i = 0; i < crew->shift_count; i++) {
         struct shift *shift = &crew->shifts[i];
-        const struct hand *hand = &crew->hands[shift->hand];
-        if (shift->component == COMPONENT_NONE && hand->thread > 1 && !runs_events[shift->hand] &&
-            hand->time[CPU_BOUND] < LIGHT_DUTY * most)
+        struct hand *hand = &crew->hands[shift->hand];
+        bool is_light = hand->time[CPU_BOUND] < LIGHT_DUTY * loop.load;
+        bool is_idle = hand->time[CPU_BOUND] < IDLING * (hand->life - hand->stalled);
+        if (shift->component != COMPONENT_NONE || hand->runs_events || !(is_light || is_idle))
+            continue;
+        if (hand->thread == 1) {
+            limit_waiting(shift, hand, longest - loop.time);
+            continue;
+        }
+        if (is_light)
             shift->time[SYNC_WAIT] = 0;
+        limit_waiting(shift, hand, longest - fmax(loop.time, loop.life) - of_first[hand->process]);
     }
-    free(runs_events);
+    free(of_first);
 }
 
 static double busy_time(const struct hand *hand)

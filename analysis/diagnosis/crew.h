@@ -23,6 +23,7 @@ struct hand {
     double spun;
     double life; /* all that it recorded, but for MPI's start and end */
     bool ran_hook;
+    bool runs_events;
     bool takes_part;
     bool shares_work; /* it runs some component of the event loop that another runs too */
 };

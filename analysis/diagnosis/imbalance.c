@@ -64,26 +64,40 @@ static bool has_overlapped(const struct crew *crew)
     return busy > (1 + OVERLAP) * crew->span;
 }
 
+/* A pool's threads may poll for tasks. The first thread's sleep or I/O is rather the job's own. */
+static bool may_be_spare(const struct crew *crew, const struct shift *shift, enum hypothesis why)
+{
+    const struct hand *hand = &crew->hands[shift->hand];
+    return shift->component == COMPONENT_NONE && hand->shares_work &&
+           (why == SYNC_WAIT || hand->thread > 1);
+}
+
+/* Takes up to `spare` from the team's waits of one kind outside hooks. Returns what is left of it.
+ */
+static double discount_spare_time(struct crew *crew, enum hypothesis why, double spare)
+{
+    double waited = 0;
+    for (size_t i = 0; i < crew->shift_count; i++)
+        waited += may_be_spare(crew, &crew->shifts[i], why) ? crew->shifts[i].time[why] : 0;
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        if (may_be_spare(crew, &crew->shifts[i], why))
+            crew->shifts[i].time[why] *= waited > spare ? 1 - spare / waited : 0;
+    }
+    return fmax(0, spare - waited);
+}
+
 /* Threads beyond the most that ever had work at once hold nobody up while they wait for more. */
 static void discount_spare_threads(struct crew *crew, struct census *census, struct team *team)
 {
+    static const enum hypothesis waits[] = {SYNC_WAIT, SLEEPING, IO_WAIT};
     census->pool_size = team->size;
     if (team->at_once == 0 || team->at_once >= team->size)
         return;
     census->pool_in_use = team->at_once;
     double spare = (double)(team->size - team->at_once) * team->span;
-    double waited = 0;
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        const struct shift *shift = &crew->shifts[i];
-        if (shift->component == COMPONENT_NONE && crew->hands[shift->hand].shares_work)
-            waited += shift->time[SYNC_WAIT];
-    }
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        struct shift *shift = &crew->shifts[i];
-        if (shift->component == COMPONENT_NONE && crew->hands[shift->hand].shares_work)
-            shift->time[SYNC_WAIT] *= waited > spare ? 1 - spare / waited : 0;
-    }
     team->idle -= spare;
+    for (size_t i = 0; i < COUNT_OF(waits); i++)
+        spare = discount_spare_time(crew, waits[i], spare);
 }
 
 static void compare_runners(const struct crew *crew, struct census *census, struct sharing *sharing)

@@ -64,6 +64,9 @@ static const struct {
                           PATTERNS("*sleep", "pause", "sigsuspend", "sig*wait*")},
     [SERVICE_POLLING] = {IO_WAIT, PATTERNS("libc_select"),
                          PATTERNS("select", "pselect", "poll", "ppoll")},
+    [SERVICE_CLOCK] = {CPU_BOUND, PATTERNS("clock_gettime", "gettimeofday"),
+                       PATTERNS("time", "clock_getres", "*getcpu", "*gettimeofday*",
+                                "time_syscall")},
 };
 
 static bool matches_any(const char *const *patterns, const char *text)

@@ -16,6 +16,7 @@ enum service {
     SERVICE_IO,
     SERVICE_SLEEPING,
     SERVICE_POLLING, /* with no descriptor, a way to sleep */
+    SERVICE_CLOCK,   /* no wait, and natively no system call; under Valgrind it is one */
     SERVICE_COUNT,
     SERVICE_NONE = SERVICE_COUNT
 };

@@ -18,7 +18,7 @@ static const struct clue clues[] = {
     {IO_WAIT, SERVICE_IO, NULL, "instructions in I/O"},
     {SMALL_IO, SERVICE_NONE, METRIC_SYSTEM_CALLS, "system calls"},
     {SMALL_IO, SERVICE_IO, NULL, "instructions in I/O"},
-    {SYNC_WAIT, SERVICE_LOCKING, METRIC_SYSTEM_TIME, "time blocked on locks"},
+    {SYNC_WAIT, SERVICE_LOCKING, METRIC_SYSTEM_TIME, "time blocked"},
     {SYNC_WAIT, SERVICE_LOCKING, NULL, "locking"},
     {SYNC_WAIT, SERVICE_NONE, METRIC_SYSTEM_TIME, "time in system calls"},
     {MESSAGE_WAIT, SERVICE_MESSAGES, NULL, "instructions in MPI"},

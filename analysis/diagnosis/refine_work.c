@@ -8,12 +8,15 @@
 #include "analysis/diagnosis/standing.h"
 #include "dumps/text.h"
 
-#define NEARLY_ALL 0.8
+#define NEARLY_ALL 0.99
+/* Of the native time over the longest that the counted costs can take, with and without penalties.
+ */
+#define INEXPLICABLE_FACTOR 1.5
+#define UNSIMULATED_FACTOR 4
 
 enum {
     FUNCTIONS_SHOWN = 6,
-    INEXPLICABLE_FACTOR = 10, /* of the native time over the modelled one */
-    WORST_MISS_FACTOR = 5,    /* a miss that nothing overlaps takes this many times CEst's */
+    WORST_MISS_FACTOR = 5, /* a miss that nothing overlaps takes this many times CEst's */
     DIVISION_CYCLES = 15,
     /* What these can take where each waits for the one before. */
     SLOW_DIVISION_CYCLES = 50,
@@ -49,9 +52,15 @@ static void weigh_kernel(struct work *work)
     const struct examination *examination = work->examination;
     struct weights kernel =
         weights_of_metric(examination->selection.profile, METRIC_SYSTEM_CPU_TIME);
-    double seconds = NANOSECOND * selection_weigh(examination->selection, &kernel);
+    struct ownership calls;
+    ownership_build(&calls, examination->selection, &kernel);
+    double of_clocks = 0;
+    for (size_t i = 0; i < calls.count; i++)
+        of_clocks += calls.items[i].is_owner ? calls.items[i].services[SERVICE_CLOCK] : 0;
+    double cause = examination->thresholds.of[THRESHOLD_CAUSE];
     work->is_in_kernel =
-        seconds >= examination->thresholds.of[THRESHOLD_CAUSE] * examination->seconds;
+        of_clocks < cause * calls.total && NANOSECOND * calls.total >= cause * examination->seconds;
+    ownership_release(&calls);
     if (work->is_in_kernel)
         work->weights = kernel;
 }
@@ -73,7 +82,10 @@ static void choose_weights(struct work *work)
     double simulated = missing + selection_weigh(examination->selection, &penalties[STALL_BRANCH]) +
                        DIVISION_CYCLES * selection_weigh(examination->selection, &divisions);
     double spare = fmax(0, examination->seconds / CYCLE_SECONDS - cycles);
-    work->is_inexplicable = spare > INEXPLICABLE_FACTOR * (cycles + WORST_MISS_FACTOR * simulated);
+    double longest = SLOW_INSTRUCTION_CYCLES * cycles + WORST_MISS_FACTOR * simulated;
+    work->is_inexplicable =
+        examination->seconds / CYCLE_SECONDS >
+        longest * (penalties[STALL_CACHE].width > 0 ? INEXPLICABLE_FACTOR : UNSIMULATED_FACTOR);
     double credit = examination->seconds > 0 && simulated > spare ? spare / simulated : 1;
     double credits[STALL_COUNT] = {credit, credit};
     if (work->is_inexplicable) {
@@ -281,7 +293,8 @@ static void note_doubts(const struct work *work, struct finding *finding, const 
     else if (!divides && work->stretch > STALLING_FACTOR)
         finding_note(finding,
                      "the cause is unknown: the code there takes %.1f times as long as its "
-                     "instructions and simulated penalties explain",
+                     "instructions and simulated penalties explain, and its functions' shares are "
+                     "only of those",
                      work->stretch);
 }
 
@@ -367,24 +380,35 @@ static void test_functions(const struct work *work)
         accuse_call_tree(work);
 }
 
-/* Instructions say nothing of how such time is shared, unless one function has nearly all. */
+/*
+ * Whatever takes such time can hide any stall. Instructions say nothing of how it is shared, unless
+ * one function has nearly all.
+ */
 static void accuse_place(const struct work *work)
 {
     const struct examination *examination = work->examination;
     const struct suspect *suspect = examination->suspect;
-    diagnosis_warn(examination->diagnosis,
-                   "%s took %s natively, but hardly did anything on the rerun: its time is "
-                   "spent in the kernel, or the job behaves differently from run to run",
-                   diagnosis_focus_name(examination->diagnosis, suspect->component),
-                   phrase_seconds(examination->seconds).text);
+    diagnosis_warn(
+        examination->diagnosis,
+        "%s took %s natively, which the rerun does not explain: it has slow instructions or time "
+        "in the kernel, or the job behaves differently from run to run",
+        diagnosis_focus_name(examination->diagnosis, suspect->component),
+        phrase_seconds(examination->seconds).text);
     if (suspect->is_mere_search && suspect->component == FOCUS_ALL)
         return;
     struct finding *finding = diagnosis_add_finding(examination->diagnosis, suspect);
-    finding_note(finding, "the cause is unknown: the rerun did far too little there to explain "
-                          "the time");
+    finding_note(finding, "the cause is unknown: the code there takes far longer than its "
+                          "instructions and simulated penalties explain");
     for (uint32_t i = 0; i < work->ownership.count; i++) {
-        if (part_of(work, work->left[i]) >= NEARLY_ALL)
+        double part = part_of(work, work->left[i]);
+        if (part >= NEARLY_ALL)
             examination_locate(examination, finding, &work->ownership, i, &work->weights);
+        else if (part >= examination->thresholds.of[THRESHOLD_CAUSE])
+            finding_note(
+                finding,
+                "%s has %s of the instructions there, but its share of the time is unknown",
+                examination_name(examination, work->ownership.items[i].function),
+                phrase_share(part).text);
     }
 }
 

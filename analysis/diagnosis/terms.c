@@ -10,7 +10,7 @@
 const struct term hypothesis_terms[HYPOTHESIS_COUNT] = {
     [CPU_BOUND] = {"cpu_bound", "CPU-bound"},
     [IO_WAIT] = {"io_wait", "Waiting on I/O"},
-    [SYNC_WAIT] = {"sync_wait", "Waiting on locks or other threads"},
+    [SYNC_WAIT] = {"sync_wait", "Waiting on locks, threads or processes"},
     [MESSAGE_WAIT] = {"message_wait", "Waiting on messages"},
     [SLEEPING] = {"sleeping", "Sleeping"},
     [LOAD_IMBALANCE] = {"load_imbalance", "Load imbalance"},

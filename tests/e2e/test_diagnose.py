@@ -186,6 +186,7 @@ class WithoutHooks(LiveCase):
 class Misleading(LiveCase):
     def find(self, scenario, hypothesis, component, function):
         result = self.diagnose(product.build("misleading.c"), scenario)
+        self.others = result["findings"][1:]
         for finding in result["findings"]:
             self.assertAlmostEqual(finding["saving"], finding["share"])
         return self.assertFirst(result, hypothesis, component, function)
@@ -197,6 +198,30 @@ class Misleading(LiveCase):
     def test_misses_that_hide_behind_other_instructions(self):
         self.find("multiplications", "cpu_bound", "Work", "multiply")
 
+    def test_misses_that_hide_behind_instructions_that_are_not_counted_apart(self):
+        first = self.find("sines", "cpu_bound", "Work", "take_sines")
+        self.assertIn("cause is unknown", " ".join(first["evidence"]))
+
+    def test_many_quick_instructions_do_not_get_the_time_of_a_few_slow_ones(self):
+        self.find("few_slow_instructions", "cpu_bound", "Work", None)
+        self.assertEqual([one["function"] for one in self.others if one["component"] == "Work"], [])
+
+    def test_reading_the_clock_is_not_time_in_the_kernel(self):
+        first = self.find("spins_on_the_clock", "cpu_bound", "Work", "watch_the_clock")
+        self.assertNotIn("kernel", " ".join(first["evidence"]))
+
+    def test_a_wait_for_a_child_is_not_put_down_to_locks(self):
+        result = self.diagnose(product.build("misleading.c"), "waits_for_children")
+        wait, = (one for one in result["findings"] if one["hypothesis"] == "sync_wait")
+        self.assertEqual(wait["function"], "await_child")
+        self.assertNotIn("lock", " ".join(wait["evidence"]).replace("blocked", ""))
+
+    def test_idle_threads_are_no_finding_in_a_job_that_mostly_sleeps(self):
+        for scenario, component in (("naps_beside_helpers", "Work"), ("first_thread_polls", "Work"),
+                                    ("naps_without_hooks", "(none)")):
+            self.assertEqual(self.find(scenario, "sleeping", component, "nap")["function"], "nap")
+            self.assertEqual([one for one in self.others if one["hypothesis"] != "cpu_bound"], [])
+
     def test_small_reads_that_wait_for_their_source(self):
         self.find("slow_source", "io_wait", "Work", "await_ticks")
 
@@ -204,7 +229,7 @@ class Misleading(LiveCase):
         self.find("in_the_kernel", "cpu_bound", "Work", "draw_bytes")
 
     def test_a_pool_with_one_task_at_a_time(self):
-        for scenario in "uneven_pool", "even_pool":
+        for scenario in "uneven_pool", "even_pool", "polling_pool":
             self.find(scenario, "cpu_bound", "Work", "compute")
             self.assertIn("at most 1 of the 4 threads", self.done.stderr)
 
@@ -366,6 +391,11 @@ class Threads(DiagnoseCase):
         first = self.assertFirst(self.of_paths(run), "io_wait", NONE, None)
         self.assertAlmostEqual(first["share"], 2 / 4.1, places=2)
         self.assertAlmostEqual(first["saving_seconds"], 2)
+
+    def test_a_helper_counts_while_the_first_thread_has_only_it_to_wait_for(self):
+        threads = [{NONE: Spent(0.01, sync=3), "A": 1}, {NONE: Spent(0.1, io=2.9)}]
+        self.assertFirst(self.of_paths(write_native(self.new_path("run"), 4.01, threads=threads)),
+                         "io_wait", NONE, None)
 
     def test_threads_that_never_overlap_have_no_imbalance(self):
         threads = [{"A": work, NONE: Spent(sync=4 - work)} for work in (2.8, 0.6, 0.6)]

@@ -2,6 +2,7 @@
 /* Jobs whose plainest symptom is not the cause of their time. */
 #include <algprof.h>
 #include <linux/futex.h>
+#include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdint.h>
@@ -9,6 +10,8 @@
 #include <sys/random.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "work.h"
@@ -62,6 +65,21 @@ static void multiplications(void)
     run_events(multiply);
 }
 
+FUNCTION void take_sines(void)
+{
+    long double state = 1;
+    for (uint64_t i = 0; i < 30000; i++) {
+        state += (int64_t)table[i * STRIDE % CELLS] + 1;
+        __asm__(".rept 2; fsin; .endr" : "+t"(state));
+    }
+    result = state > 0;
+}
+
+static void sines(void)
+{
+    run_events(take_sines);
+}
+
 FUNCTION void compute(long steps)
 {
     uint64_t state = result;
@@ -86,6 +104,47 @@ static void draw_and_compute(void)
 static void in_the_kernel(void)
 {
     run_events(draw_and_compute);
+}
+
+/* compute() has nine tenths of the instructions, and a small part of the time. */
+static void compute_beside_sines(void)
+{
+    compute(20000);
+    long double state = 1;
+    for (int i = 0; i < 1000; i++)
+        __asm__ volatile(".rept 16; fsin; .endr" : "+t"(state));
+}
+
+static void few_slow_instructions(void)
+{
+    run_events(compute_beside_sines);
+}
+
+FUNCTION void watch_the_clock(void)
+{
+    struct timespec start;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    do
+        clock_gettime(CLOCK_MONOTONIC, &now);
+    while ((now.tv_sec - start.tv_sec) * 1000000000 + now.tv_nsec - start.tv_nsec < 4000000);
+}
+
+static void spins_on_the_clock(void)
+{
+    run_events(watch_the_clock);
+}
+
+FUNCTION void await_child(void)
+{
+    if (fork() == 0)
+        _exit(usleep(5000));
+    REQUIRE(wait(NULL) > 0);
+}
+
+static void waits_for_children(void)
+{
+    run_events(await_child);
 }
 
 static int timer;
@@ -128,12 +187,12 @@ static void *serve(void *own_start)
 
 /* There is one task at a time. The first `in_turn` go round the pool, and the rest to one thread.
  */
-static void hand_out(int in_turn)
+static void hand_out(void *(*server)(void *), int in_turn)
 {
     sem_init(&done, 0, 0);
     for (int i = 0; i < THREADS; i++) {
         sem_init(&starts[i], 0, 0);
-        start(serve, &starts[i]);
+        start(server, &starts[i]);
     }
     for (int task = 0; task < EVENTS; task++) {
         sem_post(&starts[task < in_turn ? task % THREADS : 0]);
@@ -143,25 +202,43 @@ static void hand_out(int in_turn)
 
 static void uneven_pool(void)
 {
-    hand_out(THREADS);
+    hand_out(serve, THREADS);
 }
 
 static void even_pool(void)
 {
-    hand_out(EVENTS);
+    hand_out(serve, EVENTS);
+}
+
+static void *poll_for_tasks(void *own_start)
+{
+    while (usleep(1000) == 0) {
+        if (sem_trywait(own_start) == 0) {
+            algprof_before("Work", "execute");
+            compute(6000000);
+            algprof_after("Work", "execute");
+            sem_post(&done);
+        }
+    }
+    return NULL;
+}
+
+static void polling_pool(void)
+{
+    hand_out(poll_for_tasks, EVENTS);
 }
 
 static void *idle_on_a_futex(void *unused)
 {
     static int word;
     while (result != 0)
-        syscall(SYS_futex, &word, FUTEX_WAIT, 0, &(struct timespec){.tv_nsec = 10000000});
+        syscall(SYS_futex, &word, FUTEX_WAIT, 0, &(struct timespec){.tv_nsec = 1000000});
     return unused;
 }
 
 static void *idle_asleep(void *unused)
 {
-    while (usleep(10000) == 0) {
+    while (usleep(1000) == 0) {
     }
     return unused;
 }
@@ -191,6 +268,54 @@ static void sleeps_beside_helpers(void)
         compute(300000);
         algprof_incident("EndEvent");
     }
+}
+
+static void *idle_polling(void *unused)
+{
+    struct pollfd silence = {timerfd_create(CLOCK_MONOTONIC, 0), POLLIN, 0};
+    while (poll(&silence, 1, 1) == 0) {
+    }
+    return unused;
+}
+
+FUNCTION void nap(void)
+{
+    result += (uint64_t)usleep(8000);
+}
+
+/* The helpers compute more than the thread that matters, since they wake more often. */
+static void start_helpers(void)
+{
+    start(idle_on_a_futex, NULL);
+    start(idle_asleep, NULL);
+    start(idle_polling, NULL);
+}
+
+static void naps_beside_helpers(void)
+{
+    start_helpers();
+    run_events(nap);
+}
+
+static void naps_without_hooks(void)
+{
+    start_helpers();
+    for (int i = 0; i < EVENTS; i++)
+        nap();
+}
+
+static void *nap_in_events(void *unused)
+{
+    run_events(nap);
+    result = 0;
+    return unused;
+}
+
+static void first_thread_polls(void)
+{
+    start(nap_in_events, NULL);
+    while (result != 0)
+        usleep(1000);
 }
 
 FUNCTION void *do_a_little(void *unused)
@@ -234,4 +359,8 @@ static void one_thread_late(void)
 
 SCENARIO_MAIN(SCENARIO(divisions), SCENARIO(multiplications), SCENARIO(in_the_kernel),
               SCENARIO(slow_source), SCENARIO(uneven_pool), SCENARIO(even_pool),
-              SCENARIO(sleeps_beside_helpers), SCENARIO(starts_slowly), SCENARIO(one_thread_late))
+              SCENARIO(polling_pool), SCENARIO(sleeps_beside_helpers), SCENARIO(starts_slowly),
+              SCENARIO(one_thread_late), SCENARIO(sines), SCENARIO(few_slow_instructions),
+              SCENARIO(spins_on_the_clock), SCENARIO(waits_for_children),
+              SCENARIO(naps_beside_helpers), SCENARIO(naps_without_hooks),
+              SCENARIO(first_thread_polls))
