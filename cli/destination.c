@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/destination.h"
 
+#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -37,15 +38,20 @@ static bool is_beside(const char *path, const char *suffix, bool (*test)(const c
     return holds;
 }
 
-static bool is_database(const char *path)
+static bool starts_with(const char *path, const char *magic)
 {
     char head[sizeof FORMAT_SQLITE_MAGIC] = "";
     FILE *file = is_file(path) ? fopen(path, "re") : NULL;
     if (file == NULL)
         return false;
-    bool is_read = fread(head, 1, sizeof head, file) == sizeof head;
+    size_t size = fread(head, 1, sizeof head - 1, file);
     fclose(file);
-    return is_read && memcmp(head, FORMAT_SQLITE_MAGIC, sizeof head) == 0;
+    return size > 0 && text_after(head, magic) != NULL;
+}
+
+static bool is_database(const char *path)
+{
+    return starts_with(path, FORMAT_SQLITE_MAGIC);
 }
 
 /* SQLite would replay or delete a file of such a name, even if there is none now. */
@@ -72,6 +78,9 @@ static const char *objection_to(const char *path, const char *directory,
         return "it is a database";
     if (is_file(path) && inputs_have(path))
         return "it is an input";
+    /* No list of inputs could have all that a job runs or loads. */
+    if (starts_with(path, ELFMAG) || starts_with(path, "#!"))
+        return "it is a program or a library";
     if (belongs_to_database(path))
         return "SQLite keeps that name for the database beside it";
     if (belongs_to_record(path, directory, STUDY_RECORD_FILE) ||
@@ -131,6 +140,37 @@ static bool directory_is_safe(const char *out, const struct export_format *forma
 bool destination_is_safe(const char *out)
 {
     return file_is_safe(out, NULL);
+}
+
+bool destination_is_safe_for_dump(const char *out)
+{
+    return file_is_safe(out, &(struct export_format){0});
+}
+
+/* Whether both are one file, or will be. A device can take any number of outputs. */
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    if (stat(a, &first) == 0)
+        return S_ISREG(first.st_mode) && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+               first.st_ino == second.st_ino;
+    char *directories[] = {path_directory(a), path_directory(b)};
+    bool is_same = text_equal(path_base(a), path_base(b)) && stat(directories[0], &first) == 0 &&
+                   stat(directories[1], &second) == 0 && first.st_dev == second.st_dev &&
+                   first.st_ino == second.st_ino;
+    free(directories[0]);
+    free(directories[1]);
+    return is_same;
+}
+
+bool destination_is_safe_among(const char *const *outs, size_t index)
+{
+    for (size_t i = 0; i < index; i++) {
+        if (outs[i] != NULL && is_same_file(outs[i], outs[index]))
+            return allows(outs[index], "another output goes there");
+    }
+    return destination_is_safe(outs[index]);
 }
 
 bool destination_is_safe_for_export(const char *out, const struct export_format *format)

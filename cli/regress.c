@@ -107,7 +107,7 @@ static int check_files(const struct request *request)
     for (size_t i = 0; i < request->path_count; i++)
         inputs_add(request->paths[i]);
     for (enum format format = 0; format < FORMAT_COUNT; format++) {
-        if (request->files[format] != NULL && !destination_is_safe(request->files[format]))
+        if (request->files[format] != NULL && !destination_is_safe_among(request->files, format))
             return STATUS_USAGE;
     }
     return KEEP_GOING;
@@ -148,14 +148,16 @@ static int parse(struct request *request, int argc, char **argv)
     return check_request(request);
 }
 
-static bool write_file(const char *path, verdict_renderer *render, const struct verdict *verdict)
+static bool write_file(const struct request *request, enum format format,
+                       const struct verdict *verdict)
 {
+    const char *path = request->files[format];
     /* Again, since only now are all the files of the runs known. */
-    if (!destination_is_safe(path))
+    if (!destination_is_safe_among(request->files, format))
         return false;
     struct output output;
     if (output_open_file(&output, path))
-        render(verdict, output.stream);
+        renderers[format](verdict, output.stream);
     int error = output_finish(&output);
     if (error != 0)
         say("cannot write %s: %s", path, strerror(error));
@@ -170,7 +172,7 @@ static int tell(const struct request *request, const struct rules *rules,
     fflush(stdout);
     for (enum format format = 0; format < FORMAT_COUNT; format++) {
         if (request->files[format] != NULL)
-            is_written &= write_file(request->files[format], renderers[format], verdict);
+            is_written &= write_file(request, format, verdict);
     }
     if (!request->is_quiet)
         judging_alert(&rules->alerts, verdict);

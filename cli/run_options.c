@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/destination.h"
 #include "cli/message.h"
+#include "cli/valgrind_files.h"
 #include "dumps/inputs.h"
 #include "dumps/text.h"
 
@@ -99,28 +99,11 @@ static bool take_option(struct run_options *options, char ***argument)
     return (value != NULL && value[0] != '\0') || refuse(options, option, "needs a value");
 }
 
-/* Valgrind empties these files before the tool can object. */
-static bool log_is_safe(const char *option)
+static bool outputs_are_safe(const struct run_options *options)
 {
-    const char *path = text_after(option, "--log-file=");
-    if (path == NULL)
-        path = text_after(option, "--xml-file=");
-    return path == NULL || destination_is_safe(path);
-}
-
-static bool logs_are_safe(const struct run_options *options)
-{
-    const char *variable = getenv("VALGRIND_OPTS");
-    char *inherited = text_copy(variable != NULL && !options->is_native ? variable : "");
-    bool is_safe = true;
     inputs_add(options->settings.file);
     inputs_add_command(options->command);
-    for (size_t i = 0; is_safe && i < options->for_valgrind.count; i++)
-        is_safe = log_is_safe(options->for_valgrind.items[i]);
-    for (char *rest = inherited; is_safe && rest != NULL;)
-        is_safe = log_is_safe(strsep(&rest, " \t\n"));
-    free(inherited);
-    return is_safe;
+    return options->is_native || valgrind_files_are_safe(&options->for_valgrind);
 }
 
 bool run_options_parse(struct run_options *options, int argc, char **argv)
@@ -138,7 +121,7 @@ bool run_options_parse(struct run_options *options, int argc, char **argv)
     options->command = argument;
     if (options->wants_help)
         return true;
-    return *argument != NULL ? logs_are_safe(options)
+    return *argument != NULL ? outputs_are_safe(options)
                              : refuse(options, "the command", "to run is missing");
 }
 

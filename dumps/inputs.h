@@ -17,7 +17,10 @@ static inline struct key file_key(const struct stat *status)
 
 /* A path that is NULL, or names nothing, is ignored. */
 void inputs_add(const char *path);
-/* The files that a job's words name, as FILE or NAME=FILE. `command` ends with NULL, or is NULL. */
+/* The same for one of many names, which is looked up only once inputs_have() is called. */
+void inputs_mention(const char *path);
+/* The files that a job's words name: as FILE, NAME=FILE or -xFILE, or inside a script. `command`
+ * ends with NULL, or is NULL. */
 void inputs_add_command(char *const *command);
 bool inputs_have(const char *path);
 

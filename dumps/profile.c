@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "dumps/format.h"
+#include "dumps/inputs.h"
 #include "dumps/text.h"
 
 void profile_init(struct profile *profile, struct profile_scope scope)
@@ -156,7 +157,12 @@ void profile_charge_function(struct profile *profile, struct payer payer, uint32
 uint32_t profile_add_function(struct profile *profile, uint32_t object, uint32_t file,
                               uint32_t name)
 {
-    return table_intern(&profile->function_ids, (struct key){object, file, name});
+    size_t count = profile->function_ids.count;
+    uint32_t id = table_intern(&profile->function_ids, (struct key){object, file, name});
+    /* Whether or not this command shows the source, it must not write over it. */
+    if (id == count)
+        inputs_mention(profile_name(profile, file));
+    return id;
 }
 
 struct function profile_function(const struct profile *profile, uint32_t function)

@@ -14,6 +14,7 @@
 
 #include "client/unicode.h"
 #include "client/values.h"
+#include "dumps/inputs.h"
 #include "dumps/memory.h"
 #include "intervals/text.h"
 
@@ -84,6 +85,7 @@ bool ini_read_file(const char *path, struct ini_handler handler,
     /* One byte more shows that a file is too large, even if it is a pipe. */
     const size_t capacity = ALGPROF_SETTINGS_MAX_SIZE + 1;
     char *bytes = memory_resize(NULL, capacity, 1);
+    inputs_add(path);
     FILE *file = fopen(path, "re");
     size_t size = file != NULL ? fread(bytes, 1, capacity, file) : 0;
     bool ok = file != NULL && !ferror(file);

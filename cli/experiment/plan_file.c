@@ -11,6 +11,7 @@
 #include "client/assignment.h"
 #include "client/setting_names.h"
 #include "client/unicode.h"
+#include "dumps/inputs.h"
 #include "dumps/text.h"
 
 #define JOB_WORD "job"
@@ -214,6 +215,7 @@ bool plan_read(struct plan *plan, const char *path, struct algprof_settings_erro
               ini_read_file(path, (struct ini_handler){take_section, take_entry, finish, &reading},
                             error);
     for (struct plan_job *job = plan->jobs; ok && job < plan->jobs + plan->count; job++) {
+        inputs_add(job->values[PLAN_SETTINGS]);
         rules_init(&job->rules);
         if (job->values[PLAN_RULES] != NULL)
             ok = rules_read_file(&job->rules, job->values[PLAN_RULES], error);

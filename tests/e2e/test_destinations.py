@@ -68,6 +68,7 @@ class Destinations(Case):
         self.write("job.c", "int f;\n")
         self.write("profile", "events: Ir\nfl=job.c\nfn=f\n1 5\n")
         self.write("data", "1\n")
+        self.write("my data", "1\n")
         for name in ("scale-v1/threads", "diagnosis-v1"):
             shutil.copytree(DATA / name, self.directory / name)
         scale = ["scale", "--cores=1", "--repeat=1", "--html=OUT"]
@@ -77,7 +78,13 @@ class Destinations(Case):
                 ("data", *scale, "--", "true", "--input=data"),
                 ("data", "diagnose", "--html=OUT", "--", "true", "data"),
                 ("data", "run", "--log-file=OUT", "--", "cat", "data"),
+                ("data", "diagnose", "--html=OUT", "--", "sh", "-c", "cat <data;true"),
+                ("my data", "run", "--log-file=OUT", "--", "sh", "-c", "cat 'my data' data"),
+                ("data", "run", "--callgrind-out-file=OUT", "--", "true", "-idata"),
+                ("data", "run", "--suppressions=data", "--log-file=OUT", "--", "true"),
                 ("job.c", "report", "--html=OUT", "profile"),
+                ("job.c", "diff", "--html=OUT", "profile", "profile"),
+                ("job.c", "export", "--format=folded", "-oOUT", "profile"),
                 ("scale-v1/threads/algprof.scale", "scale", "--html=OUT", "scale-v1/threads"),
                 ("diagnosis-v1/diagnosis.json", "diagnose", "--html=OUT", "diagnosis-v1")]:
             self.assertRefused(["algprof", *words], self.names_of(name)[2])
@@ -86,6 +93,36 @@ class Destinations(Case):
         self.assertRefused(["algprof", "run", "--log-file=OUT", "--", "true"], "h.db")
         self.assertRefused(["algprof", "run", "--", "true"], "h.db",
                            env={"VALGRIND_OPTS": "-q --log-file=h.db"})
+        self.assertRefused(["algprof", "run", "--xml-file=%q{D}.db", "--", "true"], "h.db",
+                           env={"D": "h"})
+        shutil.copy(self.directory / "h.db", self.directory / "100%.7")
+        self.assertRefused(["algprof", "run", "--log-file=100%%.%p", "--", "true"], "100%.7")
+        self.algprof("run", "--log-file=%p", "--", "true")
+        self.write(".valgrindrc", "-q\r\n--algprof:log-file='h.db'\r\n")
+        self.assertRefused(["algprof", "run", "--", "true"], "h.db")
+
+    def test_programs(self):
+        shutil.copy("/bin/true", self.directory / "program")
+        self.write("script", "#!/bin/sh\n")
+        for words in WRITERS:
+            for out in ("program", "script"):
+                self.assertRefused(["algprof", *words], out)
+
+    def test_the_files_of_an_experiment(self):
+        self.write("rules.ini", "[rule]\nRelative = 1%\n")
+        self.write("settings.ini", "ProfiledAlgs = A\n")
+        for out in ("night.ini", "rules.ini", "settings.ini"):
+            self.write("night.ini", "Project = p\nRules = rules.ini\nCommand = true\n"
+                                    f"[job a]\nOptions = --log-file={out}\n"
+                                    "[job b]\nSettings = settings.ini\n")
+            self.assertRefused(["algprof", "experiment", "--db=h.db", "night.ini", "a"], out)
+
+    def test_two_outputs_in_one_file(self):
+        regress = ["algprof", "regress", "--baseline=run", "run"]
+        (self.directory / "link").symlink_to("verdict")
+        for out in ("verdict", "run/../verdict", "link"):
+            self.assertRefused([*regress, "--json=verdict", "--junit=OUT"], out)
+        self.execute(*regress, "--json=/dev/null", "--junit=/dev/null")
 
     def test_the_tool(self):
         self.write("data", "1\n")
