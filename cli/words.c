@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "dumps/names.h"
 #include "intervals/secrets.h"
@@ -43,6 +44,8 @@ struct words words_without_secrets(char *const *command)
     for (char *end = all; *command != NULL; command++)
         end = stpcpy(end, *command) + 1;
     size = algprof_secrets_hide(hidden, all, size - 1);
+    for (char **variable = environ; *variable != NULL; variable++)
+        size = algprof_secrets_hide_variable(hidden, size, *variable);
     for (const char *word = hidden; word <= hidden + size; word += strlen(word) + 1)
         words_add(&words, word);
     free(hidden);

@@ -4,9 +4,13 @@
 #include "intervals/text.h"
 
 /* Each list has a blank after each of its words. */
-#define SECRET_ENDINGS                                                                       \
-    "password passwd passphrase secret token apikey accesskey secretkey privatekey authkey " \
-    "credential credentials bearer "
+#define SECRET_ENDINGS                                                                        \
+    "password passwd passphrase passcode secret token apikey accesskey secretkey privatekey " \
+    "authkey credential credentials bearer "
+#define SHORT_NAMES \
+    "auth authz creds jwt keypass masterauth pass pw pwd requirepass sshpass storepass "
+/* Of personal access tokens. Any other PAT is a pattern. */
+#define ISSUERS "ado azure devops gh git github gitlab "
 #define KINDS_OF_KEY                                                                      \
     "access account api app auth client deploy encryption license master private secret " \
     "session signing subscription "
@@ -73,9 +77,12 @@ static enum algprof_secrecy secrecy_of_part(const char *name, struct part last)
         return ALGPROF_SECRET;
     if (is_in(last, "authorization cookie "))
         return ALGPROF_SECRET_HEADER;
-    if (is_in(last, "auth authz keypass pass pw pwd sshpass storepass ") &&
-        !is_in(before, KINDS_OF_PASS))
+    if ((is_in(last, SHORT_NAMES) && !is_in(before, KINDS_OF_PASS)) ||
+        (is_in(last, "pat ") && is_in(before, ISSUERS)))
         return ALGPROF_SECRET_UNLESS_PLAIN;
+    if (is_in(last, "secrets tokens ") ||
+        (is_alone && is_in(last, "key ") && (*name == '-' || is_upper(last.end[-1]))))
+        return ALGPROF_SECRET_UNLESS_WORD;
     if (is_in(last, "key sig signature "))
         return ALGPROF_SECRET_IN_QUERY;
     if (*name == '-' && (is_in(last, "user ") || (is_alone && is_in(last, "u "))))

@@ -9,6 +9,7 @@ enum algprof_secrecy {
     ALGPROF_NOT_SECRET,
     ALGPROF_SECRET,
     ALGPROF_SECRET_UNLESS_PLAIN, /* as a small number or a path is: --pass 2, PWD=/home */
+    ALGPROF_SECRET_UNLESS_WORD,  /* or a number or a file: --key name, --tokens 500 */
     ALGPROF_SECRET_IN_QUERY,     /* of a URL: ?key=VALUE */
     ALGPROF_SECRET_AFTER_COLON,  /* --user NAME:PASSWORD */
     ALGPROF_SECRET_HEADER,       /* Authorization: SCHEME VALUE */

@@ -7,10 +7,14 @@
 #define BLANKS " \t\r\n"
 #define QUOTES "'\""
 #define CLOSERS ",;)]}&|"
+#define SMALL_LETTERS "abcdefghijklmnopqrstuvwxyz"
 #define SCHEMES "apikey basic bearer digest negotiate ntlm oauth token "
 
 enum {
-    SHORTEST_BARE_TOKEN = 20
+    SHORTEST_BARE_TOKEN = 20,
+    LONGEST_NUMBER = 8,
+    LONGEST_EXTENSION = 5,
+    SHORTEST_KNOWN_SECRET = 6, /* so that "false" or "4096" is not hidden wherever it stands */
 };
 
 /* All zero is none. */
@@ -24,6 +28,7 @@ struct scan {
     bool is_in_lone_url; /* the whole argument is a URL, so a blank does not end it */
     char option;         /* the letter by which the program last named takes a password, or 0 */
     bool option_is_joined;
+    bool is_for_oracle; /* whose logins are USER/PASSWORD@DATABASE */
 };
 
 static bool is_one_of(char c, const char *set)
@@ -84,6 +89,13 @@ static const char *find_from(const struct scan *scan, const char *at, const char
     return find((struct span){at, scan->text.end}, set);
 }
 
+static const char *skip(const char *at, const char *set)
+{
+    while (is_one_of(*at, set))
+        at++;
+    return at;
+}
+
 static const char *skip_blanks(const char *at)
 {
     while (is_one_of(*at, BLANKS) || (at[0] == '\\' && at[1] == '\n'))
@@ -133,11 +145,30 @@ static const char *find_closing(const char *at, char quote)
     return at;
 }
 
+/* The end of \"TEXT\", as a script inside another has it, or NULL if none starts here. */
+static const char *skip_escaped_quotes(const char *start)
+{
+    const char *quote = skip(start, "\\");
+
+    if (quote == start || !is_one_of(*quote, QUOTES))
+        return NULL;
+    for (const char *at = quote + 1; *at;) {
+        const char *next = skip(at, "\\");
+        if (*next == *quote && next - at == quote - start)
+            return next + 1;
+        at = next + (*next != '\0');
+    }
+    return NULL;
+}
+
 /* One word as a shell would take it, less any quote or semicolon that closes something else. */
 static struct span word_at(const char *start, const char *stops)
 {
-    const char *at = start;
+    const char *quoted = skip_escaped_quotes(start);
+    const char *at = quoted ? quoted : start;
 
+    if (quoted && is_one_of(*at, QUOTES CLOSERS))
+        return (struct span){start, at};
     while (*at && !is_one_of(*at, stops)) {
         bool is_last = !at[1] || is_one_of(at[1], BLANKS CLOSERS);
         if (is_last && at > start && is_one_of(*at, QUOTES ";"))
@@ -171,16 +202,26 @@ static struct span joined_value(const struct scan *scan, struct span name, const
 /* In prose, a colon follows many a name that has no value. */
 static bool takes_colon(const struct scan *scan, struct span name)
 {
-    return *name.start == '-' || !before(scan, name.start) ||
+    bool is_switch =
+        before(scan, name.start) == '/' && !is_name_character(before(scan, name.start - 1));
+
+    return *name.start == '-' || is_switch || !before(scan, name.start) ||
            is_one_of(before(scan, name.start), QUOTES) ||
            is_in(word_before(scan, name.start), "-h --header ");
 }
 
-/* Of NAME=VALUE, "NAME": VALUE, NAME: VALUE or --NAME VALUE. */
+/* As --verbose and --out=FILE are. Anything else after --password is taken for its value. */
+static bool is_long_option(const char *at)
+{
+    return algprof_text_after(at, "--") && !is_name_character(*skip(at, "-_" SMALL_LETTERS));
+}
+
+/* Of NAME=VALUE, ["NAME"] = VALUE, "NAME": VALUE, NAME: VALUE or --NAME VALUE. */
 static struct span value_of(const struct scan *scan, struct span name, bool is_header)
 {
     const char *after = name.end + (name.end[0] == '\\' && is_one_of(name.end[1], QUOTES));
-    after += is_one_of(*after, QUOTES);
+    if (is_one_of(*after, QUOTES))
+        after += after[1] == ']' ? 2 : 1;
     const char *sign = skip_blanks(after);
 
     if (*sign == '=')
@@ -190,7 +231,7 @@ static struct span value_of(const struct scan *scan, struct span name, bool is_h
 
     /* A list in a script may have the option and its value: ["--token", "VALUE"] */
     const char *next = skip_gap(scan, after + (after > name.end && *after == ','));
-    if (*name.start != '-' || next == after || algprof_text_after(next, "--"))
+    if (*name.start != '-' || next == after || is_long_option(next))
         return (struct span){0};
     return value_at(scan, next);
 }
@@ -216,9 +257,29 @@ static struct span after_colon(struct span value)
     return rest;
 }
 
+/* As 2,2n, user_id, certs/host.pem and {input} are. */
+static bool is_ordinary(struct span value)
+{
+    const char *start = skip(value.start, QUOTES);
+    const char *end = value.end - (value.end > start && is_one_of(value.end[-1], QUOTES));
+    const char *dot = end;
+
+    if (end - start <= 2 || is_one_of(*start, "/.~${") ||
+        is_in((struct span){start, end}, "value "))
+        return true;
+    if (is_digit(*start) && end - start <= LONGEST_NUMBER)
+        return true;
+    if (skip(start, "-_.," SMALL_LETTERS) >= end && end - start < SHORTEST_BARE_TOKEN)
+        return true;
+    while (dot > start && is_one_of(dot[-1], SMALL_LETTERS))
+        dot--;
+    return dot > start && dot[-1] == '.' && end - dot <= LONGEST_EXTENSION;
+}
+
 static struct span named_secret(const struct scan *scan, struct span name)
 {
     enum algprof_secrecy secrecy = algprof_secrecy_of(name.start, length_of(name));
+    bool is_in_query = is_one_of(before(scan, name.start), "?&");
     struct span none = {0};
 
     if (secrecy == ALGPROF_NOT_SECRET || name.end[-1] == '.')
@@ -232,8 +293,10 @@ static struct span named_secret(const struct scan *scan, struct span name)
         if (*value.start == '/' && is_in(name, "pwd "))
             return none;
         return length_of(value) <= 2 && is_number(value) ? none : value;
+    case ALGPROF_SECRET_UNLESS_WORD:
+        return is_in_query || !is_ordinary(value) ? value : none;
     case ALGPROF_SECRET_IN_QUERY:
-        return is_one_of(before(scan, name.start), "?&") ? value : none;
+        return is_in_query ? value : none;
     case ALGPROF_SECRET_AFTER_COLON:
         return after_colon(value);
     case ALGPROF_SECRET_HEADER:
@@ -247,7 +310,7 @@ static struct span named_secret(const struct scan *scan, struct span name)
 static struct span url_password(struct scan *scan, struct span scheme)
 {
     scan->is_in_lone_url |= !before(scan, scheme.start);
-    struct span url = {scheme.end + sizeof "://" - 1, NULL};
+    struct span url = {scheme.end + (scheme.end[2] == '/' ? sizeof "://" : sizeof ":/") - 1, NULL};
     url.end = find_from(scan, url.start, scan->is_in_lone_url ? "" : BLANKS);
     bool is_web = is_in(scheme, "http https ");
     const char *slash = find(url, "/");
@@ -274,6 +337,18 @@ static struct span login_password(const struct scan *scan, struct span user)
         is_in(user, "mailto ") || algprof_text_after(password.end, "@sha256:"))
         return (struct span){0};
     return password;
+}
+
+/* Of USER/PASSWORD@DATABASE, which to any other program is a path, as actions/checkout@v4 is. */
+static struct span oracle_password(struct scan *scan, struct span user)
+{
+    scan->is_for_oracle |= is_in(user, "expdp impdp rman sqlldr sqlplus ") ||
+                           (is_in(user, "oracle ") && before(scan, user.start) == ':');
+    if (!scan->is_for_oracle || *user.end != '/' || before(scan, user.start) == '/')
+        return (struct span){0};
+
+    struct span password = {user.end + 1, find_from(scan, user.end + 1, "@" BLANKS)};
+    return *password.end == '@' ? password : (struct span){0};
 }
 
 /* Those that their issuers mark, so that they can be found. */
@@ -312,8 +387,11 @@ static struct span short_option_value(struct scan *scan, struct span name)
 /* The secret that this name is, or announces. */
 static struct span secret_of(struct scan *scan, struct span name)
 {
-    if (algprof_text_after(name.end, "://"))
+    /* A URL that was opened as a file is now part of a path, and has lost a slash. */
+    if (algprof_text_after(name.end, before(scan, name.start) == '/' ? ":/" : "://"))
         return url_password(scan, name);
+    if (*name.end == '/' && is_in(name, "hooks.slack.com "))
+        return word_at(name.end + 1, BLANKS);
     if (is_bare_token(name))
         return name;
     if (is_in(name, "bearer ") && skip_gap(scan, name.end) > name.end &&
@@ -323,6 +401,10 @@ static struct span secret_of(struct scan *scan, struct span name)
     struct span secret = short_option_value(scan, name);
     if (!secret.start)
         secret = named_secret(scan, name);
+    if (!secret.start)
+        secret = oracle_password(scan, name);
+    if (!secret.start && *name.end == ':' && algprof_text_after(name.start, "-u"))
+        secret = after_colon(value_at(scan, name.start));
     return !secret.start && *name.end == ':' ? login_password(scan, name) : secret;
 }
 
@@ -369,6 +451,41 @@ size_t algprof_secrets_hide(char *hidden, const char *text, size_t size)
     }
     *out = '\0';
     return (size_t)(out - hidden);
+}
+
+/* A short secret may be part of any word by chance, so it counts only as a whole one. */
+static bool stands_at(struct span secret, const char *at, char previous)
+{
+    for (const char *c = secret.start; c < secret.end; c++, at++)
+        if (*c != *at)
+            return false;
+    return length_of(secret) >= SHORTEST_BARE_TOKEN ||
+           (!is_name_character(previous) && !is_name_character(*at));
+}
+
+size_t algprof_secrets_hide_variable(char *text, size_t size, const char *variable)
+{
+    static const char mask[] = ALGPROF_SECRET_MASK;
+    struct span name = name_at(variable);
+    struct scan scan = {.text = {variable, variable + algprof_text_length(variable)}};
+    struct span secret =
+        *name.end == '=' && name.end > variable ? named_secret(&scan, name) : (struct span){0};
+    char *out = text;
+    char previous = '\0';
+
+    if (!secret.start)
+        return size;
+    secret.end = scan.text.end;
+    if (length_of(secret) < SHORTEST_KNOWN_SECRET)
+        return size;
+    for (const char *at = text; at < text + size;) {
+        bool is_secret = stands_at(secret, at, previous);
+        previous = *at;
+        out = is_secret ? copy(out, mask, mask + sizeof mask - 1) : copy(out, at, at + 1);
+        at += is_secret ? length_of(secret) : 1;
+    }
+    *out = '\0';
+    return (size_t)(out - text);
 }
 
 const char *algprof_secrets_url_password(const char *url, size_t *length)

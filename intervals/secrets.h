@@ -17,6 +17,10 @@
  */
 size_t algprof_secrets_hide(char *hidden, const char *text, size_t size);
 
+/* If this NAME=VALUE of an environment is a secret, hides its value in such a result, in place.
+ * Returns the new size. */
+size_t algprof_secrets_hide_variable(char *text, size_t size, const char *variable);
+
 /* Where the password is in a text that is one URL, or NULL. */
 const char *algprof_secrets_url_password(const char *url, size_t *length);
 

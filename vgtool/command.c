@@ -2,18 +2,44 @@
 #include "vgtool/command.h"
 
 #include "intervals/secrets.h"
+#include "vgtool/memory.h"
 #include "vgtool/options.h"
 #include "vgtool/text.h"
 
 #include "pub_tool_clientstate.h"
 #include "pub_tool_libcbase.h"
+#include "pub_tool_libcproc.h"
 #include "pub_tool_mallocfree.h"
 
 static Text line;
+static ARRAY_OF(const HChar *) secret_variables;
 
 static HChar **argument(Word index)
 {
     return VG_(indexXA)(VG_(args_for_client), index);
+}
+
+HChar *command_without_secrets(const HChar *text, SizeT size)
+{
+    HChar *hidden = VG_(malloc)("algprof.command", ALGPROF_SECRETS_ROOM(size));
+
+    size = algprof_secrets_hide(hidden, text, size);
+    for (UWord i = 0; i < secret_variables.count; i++)
+        size = algprof_secrets_hide_variable(hidden, size, secret_variables.items[i]);
+    return hidden;
+}
+
+/* Copies, since the job may change its own. */
+static void keep_secret_variables(void)
+{
+    for (HChar **variable = VG_(client_envp); *variable; variable++) {
+        HChar *copy = VG_(strdup)("algprof.command", *variable);
+        SizeT size = VG_(strlen)(copy);
+        if (algprof_secrets_hide_variable(copy, size, *variable) != size)
+            ARRAY_PUSH(secret_variables) = VG_(strcpy)(copy, *variable);
+        else
+            VG_(free)(copy);
+    }
 }
 
 void command_hide_secrets(void)
@@ -28,8 +54,8 @@ void command_hide_secrets(void)
         text_add(&all, *argument(i));
     }
 
-    HChar *hidden = VG_(malloc)("algprof.command", ALGPROF_SECRETS_ROOM(all.size));
-    algprof_secrets_hide(hidden, text_string(&all), all.size);
+    keep_secret_variables();
+    HChar *hidden = command_without_secrets(text_string(&all), all.size);
     text_free(&all);
     text_add(&line, hidden);
     for (Word i = 0; i < count; i++) {

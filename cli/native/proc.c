@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -15,6 +16,7 @@
 
 enum {
     SPARE_DESCRIPTORS = 128,
+    MOST_TRIES = 3,
     LONGEST_COMMAND = 64 * 1024,
 };
 
@@ -134,17 +136,49 @@ pid_t proc_parent(pid_t pid)
     return status.parent;
 }
 
-char *proc_command(pid_t pid)
+static size_t hide_environment(pid_t pid, char *text, size_t length)
+{
+    char *path = text_format("/proc/%d/environ", pid);
+    FILE *file = fopen(path, "re");
+    char *variable = NULL;
+    size_t capacity = 0;
+    while (file != NULL && getdelim(&variable, &capacity, '\0', file) > 0)
+        length = algprof_secrets_hide_variable(text, length, variable);
+    if (file != NULL)
+        fclose(file);
+    free(variable);
+    free(path);
+    return length;
+}
+
+/* Returns the length, which is 0 if the process has ended. */
+static size_t read_arguments(pid_t pid, char *hidden)
 {
     static char text[LONGEST_COMMAND];
+    static char again[LONGEST_COMMAND];
+    /* After an exec or an exit in between, the environment was not that of these arguments. */
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+        size_t size = read_once(pid, 0, "cmdline", text, sizeof text);
+        if (size == 0)
+            break;
+        size_t length = algprof_secrets_hide(hidden, text, size - (text[size - 1] == '\0'));
+        length = hide_environment(pid, hidden, length);
+        if (read_once(pid, 0, "cmdline", again, sizeof again) == size &&
+            memcmp(text, again, size) == 0)
+            return length;
+    }
+    return 0;
+}
+
+char *proc_command(pid_t pid)
+{
     static char hidden[ALGPROF_SECRETS_ROOM(LONGEST_COMMAND)];
-    size_t length = read_once(pid, 0, "cmdline", text, sizeof text);
+    size_t length = read_arguments(pid, hidden);
     /* One that has ended keeps only its name. */
     if (length == 0)
-        length = read_once(pid, 0, "comm", text, sizeof text);
+        length = read_once(pid, 0, "comm", hidden, sizeof hidden);
     if (length == 0)
         return NULL;
-    length = algprof_secrets_hide(hidden, text, length - (text[length - 1] == '\0'));
     for (size_t i = 0; i < length; i++) {
         if (hidden[i] == '\0')
             hidden[i] = ' ';

@@ -12,6 +12,7 @@
 #include "dumps/inputs.h"
 #include "dumps/load.h"
 #include "dumps/text.h"
+#include "intervals/secrets.h"
 
 #define LOG_SUFFIX ".log"
 
@@ -104,6 +105,29 @@ static struct words command_of(const struct sweep *sweep, uint32_t cores, const 
     words_add(&words, "--");
     add_filled_in(&words, &sweep->command, cores, input);
     return words;
+}
+
+char *cell_name_input(const struct sweep *sweep, size_t index)
+{
+    if (sweep->inputs.count == 0)
+        return text_copy(STUDY_DEFAULT_INPUT);
+    const char *input = sweep->inputs.items[index];
+    struct words patterns = command_of(sweep, 1, SWEEP_INPUT, ".");
+    struct words command = command_of(sweep, 1, input, ".");
+    struct words shown = words_without_secrets(command.items);
+    char *name = text_without_secrets(input);
+    bool is_secret = false;
+    for (size_t i = 0; i < shown.count; i++)
+        is_secret |=
+            strstr(patterns.items[i], SWEEP_INPUT) != NULL && strstr(shown.items[i], name) == NULL;
+    if (is_secret) {
+        free(name);
+        name = text_format(ALGPROF_SECRET_MASK "%zu", index + 1);
+    }
+    words_release(&shown);
+    words_release(&command);
+    words_release(&patterns);
+    return name;
 }
 
 char *cell_fault(const char *directory, const struct attempt *attempt)

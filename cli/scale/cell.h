@@ -18,4 +18,8 @@ char *cell_fault(const char *directory, const struct attempt *attempt);
 struct launch_end cell_run(const struct sweep *sweep, const struct attempt *attempt,
                            const char *input);
 
+/* An input as the record has it: by its number, if the command takes it as a secret. The caller
+ * frees it. */
+char *cell_name_input(const struct sweep *sweep, size_t index);
+
 #endif

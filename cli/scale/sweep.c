@@ -144,8 +144,10 @@ static struct agenda plan(const struct sweep *sweep, struct study_record *record
             size_t column = repetition % 2 == 1 ? i % width : width - 1 - i % width;
             const char *input =
                 sweep->inputs.count > 0 ? sweep->inputs.items[i / width] : STUDY_DEFAULT_INPUT;
+            char *name = cell_name_input(sweep, i / width);
             uint32_t index =
-                study_record_plan(record, sweep->cores.items[column], input, repetition);
+                study_record_plan(record, sweep->cores.items[column], name, repetition);
+            free(name);
             if (is_done(&record->attempts[index], sweep->directory)) {
                 agenda.done_before++;
                 continue;

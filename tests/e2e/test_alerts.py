@@ -123,6 +123,21 @@ class Mail(ServedCase):
         self.assertEqual(box.mails, [])
 
 
+class Secrets(ServedCase):
+    def test_no_alert_has_those_of_the_job(self):
+        box, hook = self.serve(servers.mail_server()), self.serve(servers.web_server())
+        old, new = (self.write(name, f"cmd: {name} --token SECRET1 ftp://me:SECRET2@host\n"
+                                     f"events: Ir\nfn=fit\n1 {cost}\n")
+                    for name, cost in (("old", 1_000_000), ("new", 1_100_000)))
+        rules = self.write("rules.ini", f"[alerts]\n{MAIL}MailTLS = none\n{HOOK}")
+        self.algprof("regress", "--rules", rules, "--baseline", old, new, status=3,
+                     env={"SERVER": box.address, "HOOK": hook.url})
+        (mail,), (body,) = box.mails, hook.bodies
+        for text in (f"{mail.message['Subject']} {mail.text}", str(body)):
+            self.assertIn("--token ***", text)
+            self.assertNotIn("SECRET", text)
+
+
 class Webhook(ServedCase):
     def test_the_body_has_a_text_for_chats_and_the_verdict_for_programs(self):
         hook = self.serve(servers.web_server(self.tls))

@@ -43,6 +43,34 @@ class Secrets(Case):
             self.assertIn(f"sh -c {SCRIPT} sh {HIDDEN}".replace("'c SECRET5'", "***"),
                           self.commands(out))
 
+    def test_a_secret_that_is_passed_on_from_a_variable(self):
+        script = 'export TOKEN=SECRET1; sh -c "sleep 0.1; :" "$TOKEN" "$DB_PASS"; true'
+        for out, option in (("counted", EVERYTHING), ("timed", "--native")):
+            self.quietly("run", option, "-o", out, "--", "sh", "-c", script, "SECRET2",
+                         env={"DB_PASS": "SECRET2"})
+            self.assertKept(out)
+            self.assertIn("sh -c sleep 0.1; : *** ***", str(self.commands(out)))
+
+    def test_the_names_of_files(self):
+        self.write("a?token=SECRET1", "12345")
+        self.write("a?token=SECRET2", "678")
+        self.algprof("run", "-sio.Trace=yes", "--io", "-o", "out", "--", "sh", "-c",
+                     'cat a?t* "$0" >got; true', "https://me:SECRET3@example.invalid/x")
+        self.assertKept("out")
+        rows = json.loads(self.quietly("report", "--by=file", "--json", "out").stdout)["rows"]
+        self.assertLessEqual({f"{self.directory}/a?token=***",
+                              f"{self.directory}/https:/me:***@example.invalid/x"},
+                             {row["name"] for row in rows})
+
+    def test_inputs_that_the_command_takes_as_secrets(self):
+        said = self.quietly("scale", "--cores=1", "--repeat=1", "--html=page", "-o", "study",
+                            "--inputs=SECRET1,SECRET2", "--", "true", "--token", "{input}").stderr
+        self.assertIn("input ***2", said)
+        self.assertKept("study", "page")
+        said = self.quietly("scale", "--cores=1", "--repeat=1", "-o", "other", "--inputs=500",
+                            "--", "true", "--tokens", "{input}").stderr
+        self.assertIn("input 500", said)
+
     def test_plain_valgrind_and_its_banner(self):
         done = self.execute(*product.valgrind("algprof", EVERYTHING, "--out-dir=out", "-v",
                                               "--log-file=log", "cat", "/proc/self/cmdline", "--",

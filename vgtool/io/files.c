@@ -2,6 +2,7 @@
 #include "vgtool/io/files.h"
 
 #include "dumps/format.h"
+#include "vgtool/command.h"
 #include "vgtool/io/distinct.h"
 #include "vgtool/io/shares.h"
 #include "vgtool/journal.h"
@@ -58,6 +59,11 @@ static SizeT entry_size(void)
     return sizeof(Entry) + OVERHEAD;
 }
 
+static HChar *real_path(File *file)
+{
+    return (HChar *)(file + 1);
+}
+
 static File *add_file(const HChar *path, UWord key, UWord hash)
 {
     SizeT length = VG_(strlen)(path);
@@ -68,9 +74,13 @@ static File *add_file(const HChar *path, UWord key, UWord hash)
         return &pools[FILE_OTHER];
     }
 
-    File *file = VG_(malloc)("algprof.io.file", sizeof *file + length + 1);
-    *file =
-        (File){.path = VG_(strcpy)((HChar *)(file + 1), path), .id = FILE_OF_TOOL + 1 + files.used};
+    HChar *shown = command_without_secrets(path, length);
+    SizeT more = VG_(strcmp)(shown, path) != 0 ? VG_(strlen)(shown) + 1 : 0;
+    File *file = VG_(malloc)("algprof.io.file", sizeof *file + length + 1 + more);
+    *file = (File){.path = VG_(strcpy)(real_path(file), path), .id = FILE_OF_TOOL + 1 + files.used};
+    if (more != 0)
+        file->path = VG_(strcpy)(real_path(file) + length + 1, shown);
+    VG_(free)(shown);
     *map_at(&files, key) = (UWord)file;
     memory += file_size(length);
     return file;
@@ -82,7 +92,7 @@ FileName files_find(const HChar *path)
     UWord key = hash;
 
     for (File *file; (file = (File *)map_get(&files, key)); key++)
-        if (VG_(strcmp)(file->path, path) == 0)
+        if (VG_(strcmp)(real_path(file), path) == 0)
             return (FileName){file, hash};
 
     FileKind kind = scope_judge(path);

@@ -20,7 +20,7 @@ typedef struct {
 } Sequence;
 
 typedef struct {
-    const HChar *path; /* empty unless it is FILE_NAMED */
+    const HChar *path; /* without secrets; empty unless it is FILE_NAMED */
     FileKind kind;
     UInt id; /* from 1 */
     Sequence sequence;
