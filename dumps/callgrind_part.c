@@ -7,6 +7,7 @@
 #include "dumps/dump_filter.h"
 #include "dumps/format.h"
 #include "dumps/inlining.h"
+#include "dumps/parts.h"
 #include "dumps/text.h"
 
 void part_init(struct part *part, struct profile *profile, struct source *source)
@@ -269,6 +270,7 @@ void part_finish(struct part *part)
 {
     struct profile *profile = part->profile;
     identify_process(part);
+    parts_add(profile, part->process, part->number);
     if (part_is_admitted(part)) {
         balance_threads(part);
         add_components(part, profile_add_dump(profile, dump_of(part)));

@@ -114,7 +114,7 @@ static void write_header(struct writer *writer)
     lines_text(out, "cmd: ", command[0] != '\0' ? command : NAME_UNKNOWN);
     fputs("part: 1\n\n", out->stream);
     write_caches(writer);
-    fprintf(out->stream, "desc: Trigger: export of %zu dump%s\n", profile->dump_count,
+    fprintf(out->stream, "desc: Trigger: " FORMAT_EXPORT_CAUSE "%zu dump%s\n", profile->dump_count,
             text_plural(profile->dump_count));
     if (profile->incomplete)
         fputs("desc: Warning: the run is incomplete\n", out->stream);
@@ -123,6 +123,23 @@ static void write_header(struct writer *writer)
     fputs("summary:", out->stream);
     lines_costs(out, ' ', profile->totals);
     fprintf(out->stream, "\n" FORMAT_DUMP_RECORD "\tformat\t%d\n", FORMAT_DUMP_VERSION);
+}
+
+/* So that a reader which is also given these dumps does not count them twice. */
+static void write_dumps(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    for (size_t i = 0; i < profile->dump_count; i++) {
+        const struct dump *dump = &profile->dumps[i];
+        const struct process *process = &profile->processes[dump->process];
+        if (!process_is_own(process))
+            continue;
+        fputs(FORMAT_DUMP_RECORD "\tsource", writer->out.stream);
+        lines_field(&writer->out, process->run);
+        lines_field(&writer->out, process->host);
+        fprintf(writer->out.stream, "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\n", process->pid,
+                process->image, dump->part);
+    }
 }
 
 static void write_source(struct writer *writer, struct entry *function)
@@ -240,6 +257,7 @@ void callgrind_write(const struct export_job *job, struct output *output)
     writer.next_interval = cursor_over(&profile->costs[BY_INTERVAL]);
 
     write_header(&writer);
+    write_dumps(&writer);
     for (uint32_t group = 0; group < profile->component_ids.count; group++)
         write_section(&writer, group);
     fputs("\ntotals:", output->stream);

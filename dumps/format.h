@@ -42,6 +42,7 @@
 #define FORMAT_ANY_DUMP_PREFIX "callgrind.out"
 #define FORMAT_PARTIAL_PREFIX ".partial."
 /* Starts each of algprof's records in a dump, which other readers skip as comments. */
+#define FORMAT_EXPORT_CAUSE "export of "
 #define FORMAT_DUMP_RECORD "#algprof"
 #define FORMAT_DUMP_VERSION 1
 #define FORMAT_MAX_INLINE_DEPTH 1024

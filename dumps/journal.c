@@ -7,6 +7,7 @@
 
 #include "dumps/endings.h"
 #include "dumps/format.h"
+#include "dumps/parts.h"
 #include "dumps/record.h"
 #include "dumps/text.h"
 
@@ -129,7 +130,7 @@ static void read_together(struct profile *profile, struct record *record)
 static void read_run_record(struct journal *journal, struct record *record)
 {
     if (text_equal(record->kind, "dump")) {
-        record_number(record);
+        parts_expect(journal->profile, journal->process, record_number(record));
         names_add(journal->dump_files, record_text(record));
         journal->loss_is_open = false;
     } else if (text_equal(record->kind, "lost")) {

@@ -15,6 +15,7 @@
 #include "dumps/inputs.h"
 #include "dumps/io_journal.h"
 #include "dumps/journal.h"
+#include "dumps/parts.h"
 #include "dumps/recognise.h"
 #include "dumps/study_record.h"
 #include "dumps/tau.h"
@@ -26,6 +27,8 @@ struct loader {
     uint64_t only_pid;     /* or 0 */
     struct names journals; /* their paths */
     struct names empty_files;
+    struct names exports;       /* which wait until the dumps that they may repeat have been read */
+    size_t directory_processes; /* how many were found in directories; they come first */
     struct table visited;
     struct copies copies;
     bool has_run;
@@ -48,6 +51,13 @@ static bool is_first_visit(struct loader *loader, const char *path, const struct
     return table_entry(&loader->visited, file_key(status))->count++ == 0;
 }
 
+static bool is_unvisited_file(const struct loader *loader, const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           table_find(&loader->visited, file_key(&status)) == NOT_FOUND;
+}
+
 static bool load_dump(struct loader *loader, const char *path, bool is_own)
 {
     struct stat status;
@@ -64,7 +74,45 @@ static bool load_dump(struct loader *loader, const char *path, bool is_own)
         S_ISREG(status.st_mode) ? copies_find_original(&loader->copies, path) : NULL;
     if (original != NULL && !is_own)
         profile_warn(loader->profile, "note: %s is a copy of %s, and was left out", path, original);
-    return original != NULL || file_read_profile(loader->profile, path, loader->error);
+    if (original != NULL)
+        return true;
+    if (!is_own && S_ISREG(status.st_mode) && parts_is_export(path)) {
+        names_add(&loader->exports, path);
+        return true;
+    }
+    return file_read_profile(loader->profile, path, loader->error);
+}
+
+static bool load_export(struct loader *loader, const char *path, struct names *exported)
+{
+    struct export_sources sources = parts_of_export(loader->profile, path, exported);
+    if (sources.read > 0 && sources.read < sources.count)
+        return read_error_set(loader->error,
+                              "%s is an export that holds dumps of the other PATHs, which would "
+                              "count twice; give only the one or the others",
+                              path);
+    if (sources.read > 0) {
+        profile_warn(loader->profile,
+                     "note: %s is an export of dumps that are counted already, and was left out",
+                     path);
+        return true;
+    }
+    /* They may hold different components or metrics of those dumps. */
+    if (sources.exported > 0)
+        profile_warn(loader->profile,
+                     "%s was made from the same dumps as another export, so costs may count twice",
+                     path);
+    return file_read_profile(loader->profile, path, loader->error);
+}
+
+static bool load_exports(struct loader *loader)
+{
+    struct names exported = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < loader->exports.count; i++)
+        ok = load_export(loader, loader->exports.texts[i], &exported);
+    names_release(&exported);
+    return ok;
 }
 
 static bool load_journal(struct loader *loader, const char *path, struct names *dump_files)
@@ -139,7 +187,10 @@ static bool load_other_dumps(struct loader *loader, const char *directory,
     size_t first = loader->profile->dump_count;
     for (size_t i = 0; ok && i < files->count; i++) {
         char *path = path_join(directory, files->texts[i]);
-        ok = load_dump(loader, path, true);
+        if (is_unvisited_file(loader, path) && parts_is_export(path))
+            profile_warn(loader->profile, "note: %s is an export, and was left out", path);
+        else
+            ok = load_dump(loader, path, true);
         free(path);
     }
     for (size_t i = first; ok && i < loader->profile->dump_count; i++) {
@@ -340,6 +391,8 @@ static bool finish(struct loader *loader)
             return read_error_set(loader->error, "%s:1: the file is empty", path);
         profile_warn(profile, "%s is empty, and was left out", path);
     }
+    parts_require_expected(profile);
+    parts_require_sequence(profile, loader->directory_processes);
     endings_judge(profile);
     if (loader->has_run && loader->only_pid == 0 && !profile->is_excerpt)
         require_every_process(profile);
@@ -359,15 +412,17 @@ static bool load(struct loader *loader, const char *const *paths, size_t path_co
     for (size_t i = 0; ok && i < path_count; i++)
         ok = !is_directory(paths[i]) || load_directory(loader, paths[i]);
     size_t whole_count = loader->journals.count;
+    loader->directory_processes = loader->profile->process_ids.count;
     for (size_t i = 0; ok && i < path_count; i++)
         ok = is_directory(paths[i]) || load_file(loader, paths[i]);
     /* What counts as I/O may take a look at every journal, which not every rank can afford. */
     bool wants_io = loader->only_pid == 0 || profile_keeps(loader->profile, BY_FILE);
-    ok = ok && finish(loader) &&
+    ok = ok && load_exports(loader) && finish(loader) &&
          (!wants_io ||
           io_read_journals(loader->profile, &loader->journals, whole_count, loader->error));
     names_release(&loader->journals);
     names_release(&loader->empty_files);
+    names_release(&loader->exports);
     table_release(&loader->visited);
     copies_release(&loader->copies);
     return ok;

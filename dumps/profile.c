@@ -30,6 +30,7 @@ void profile_release(struct profile *profile)
     table_release(&profile->component_ids);
     table_release(&profile->function_ids);
     table_release(&profile->inlinings);
+    table_release(&profile->parts);
     table_release(&profile->batches);
     table_release(&profile->selectors);
     table_release(&profile->seen);
@@ -172,11 +173,25 @@ struct function profile_function(const struct profile *profile, uint32_t functio
                              profile_name(profile, key.detail)};
 }
 
+static char *identity_of(const char *run, const char *host, uint64_t pid, uint64_t image)
+{
+    return text_format("%s\n%s\n%" PRIu64 "\n%" PRIu64, run, host, pid, image);
+}
+
+uint32_t profile_find_process(const struct profile *profile, const char *run, const char *host,
+                              uint64_t pid, uint64_t image)
+{
+    char *identity = identity_of(run, host, pid, image);
+    uint32_t id = names_find(&profile->process_ids, identity);
+    free(identity);
+    return id;
+}
+
 uint32_t profile_add_process(struct profile *profile, const char *run, const char *host,
                              uint64_t pid, uint64_t image)
 {
     size_t count = profile->process_ids.count;
-    char *identity = text_format("%s\n%s\n%" PRIu64 "\n%" PRIu64, run, host, pid, image);
+    char *identity = identity_of(run, host, pid, image);
     uint32_t id = names_add(&profile->process_ids, identity);
     free(identity);
     if (id < count)

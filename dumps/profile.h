@@ -118,6 +118,12 @@ struct process {
     uint64_t elapsed_ns;
 };
 
+/* Whether algprof recorded it. */
+static inline bool process_is_own(const struct process *process)
+{
+    return process->host[0] != '\0';
+}
+
 /* Processes outside MPI come after the ranks. */
 static inline uint32_t process_rank_order(const struct process *process)
 {
@@ -162,6 +168,7 @@ struct profile {
     struct user_event *user_events;
     struct table timed_threads; /* keys as in BY_THREAD; count: a bit for each of TAU's metrics */
 
+    struct table parts;     /* see parts.h */
     struct table batches;   /* subject: process; detail: a batch that some dump holds */
     struct table selectors; /* group, subject: the names of kind and text; count: its matches */
     struct table seen;      /* group, subject: the names of component and hook; count: calls */
@@ -216,6 +223,9 @@ uint32_t profile_add_function(struct profile *profile, uint32_t object, uint32_t
                               uint32_t name);
 uint32_t profile_add_process(struct profile *profile, const char *run, const char *host,
                              uint64_t pid, uint64_t image);
+/* Or NOT_FOUND. */
+uint32_t profile_find_process(const struct profile *profile, const char *run, const char *host,
+                              uint64_t pid, uint64_t image);
 /* Copies the texts. */
 uint32_t profile_add_dump(struct profile *profile, struct dump dump);
 

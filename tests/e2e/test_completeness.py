@@ -50,6 +50,21 @@ class Copies(Reports):
         self.assertEqual(report["totals"], self.read(run)["totals"])
         self.assertIn(f"note: {edited} is a copy of {dump}, and was left out", report["warnings"])
 
+    def test_an_export_beside_its_run(self):
+        run = self.copy("run-v1", "run")
+        totals = self.read(run)["totals"]
+        self.algprof("export", "--format=callgrind", "-o", "merged", run)
+        shutil.copy(self.directory / "merged", run / "callgrind.out.merged")
+        for paths in ([run], ["merged", run], ["merged", *run.glob("callgrind.out.node*")]):
+            report = self.read(*paths)
+            self.assertEqual((report["totals"], report["incomplete"]), (totals, False))
+            self.assertRegex(str(report["warnings"]), "merged is an export.* left out")
+        first, second = sorted(run.glob("callgrind.out.node*"))[:2]
+        self.assertIn("count twice", self.algprof("report", "merged", first, status=1).stderr)
+        self.algprof("export", "--format=callgrind", "-o", "first", first)
+        self.assertEqual(self.read("first", second)["totals"], self.read(first, second)["totals"])
+        self.assertIn("may count twice", str(self.read("first", "merged")["warnings"]))
+
     def test_a_packed_copy_in_another_tools_directory(self):
         text = "pid: 7\nevents: Ir\nfn=f\n1 5\ntotals: 5\n"
         self.write("callgrind.out.7", text)
@@ -107,6 +122,29 @@ class Losses(Reports, ScriptCase):
         (self.directory / "new").mkdir()
         self.assertLost("-sDumpAfterEachEvent=yes", "--", *self.script(
             "!BeginEvent A !EndEvent rename(out,old) rename(new,out) !BeginEvent B !EndEvent"))
+
+    def three_dumps(self):
+        self.algprof("run", "-o", "out", "-sDumpAfterEachEvent=yes", "--",
+                     *self.script("!BeginEvent A !EndEvent " * 3))
+        return sorted(self.directory.glob("out/callgrind.out.*"))
+
+    def test_a_dump_that_another_has_replaced(self):
+        first, _, last = self.three_dumps()
+        for replace in (shutil.copy, os.link):
+            first.unlink()
+            replace(last, first)
+            report = self.read("out")
+            self.assertTrue(report["incomplete"])
+            self.assertIn("dump 1 of process", report["warnings"][0])
+
+    def test_a_gap_in_dumps_without_their_journal(self):
+        dumps = self.three_dumps()
+        for lost in (None, *dumps[:2]):
+            loose = self.new_path("loose")
+            loose.mkdir()
+            kept = [shutil.copy(dump, loose) for dump in dumps if dump != lost]
+            self.assertEqual(self.read(loose)["incomplete"], lost is not None)
+            self.assertFalse(self.read(*kept)["incomplete"])
 
     def test_a_run_without_its_first_process(self):
         run = shutil.copytree(DATA / "run-v1", self.directory / "run")
