@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "cli/render_verdict.h"
+#include "cli/settings.h"
 #include "dumps/text.h"
 #include "history/culprits.h"
 #include "history/judge.h"
@@ -19,12 +20,14 @@ enum {
 
 bool judging_load_rules(struct rules *rules, const char *file)
 {
-    struct algprof_settings_error error;
+    struct algprof_settings_error error = {""};
     rules_init(rules);
-    if (file == NULL || rules_read_file(rules, file, &error))
-        return true;
-    say("%s", error.message);
-    return false;
+    bool ok = file == NULL || rules_read_file(rules, file, &error);
+    if (ok)
+        settings_warn(error.message);
+    else
+        say("%s", error.message);
+    return ok;
 }
 
 /* Takes over the text. */

@@ -2,20 +2,43 @@
 #include "cli/settings.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/message.h"
 #include "dumps/inputs.h"
+#include "dumps/names.h"
 #include "dumps/text.h"
+
+void settings_warn(const char *message)
+{
+    static struct names said;
+    char *lines = text_copy(message);
+    for (char *rest = lines; rest != NULL && *rest != '\0';) {
+        const char *line = strsep(&rest, "\n");
+        size_t count = said.count;
+        if (names_add(&said, line) == count)
+            say("warning: %s", line);
+    }
+    free(lines);
+}
+
+static bool is_read(int status, const struct algprof_settings_error *error)
+{
+    if (status == 0)
+        settings_warn(error->message);
+    return status == 0;
+}
 
 bool settings_load(struct algprof_settings *settings, const struct settings_source *source)
 {
     struct algprof_settings_error error;
     inputs_add(source->file);
     algprof_settings_init(settings);
-    bool ok =
-        source->file == NULL || algprof_settings_read_file(settings, source->file, &error) == 0;
+    bool ok = source->file == NULL ||
+              is_read(algprof_settings_read_file(settings, source->file, &error), &error);
     for (size_t i = 0; ok && i < source->overrides.count; i++)
-        ok = algprof_settings_override(settings, source->overrides.items[i], &error) == 0;
+        ok = is_read(algprof_settings_override(settings, source->overrides.items[i], &error),
+                     &error);
     for (size_t i = 0; ok && i < source->functions.count; i++)
         ok = algprof_settings_add_function(settings, source->functions.items[i], &error) == 0;
     if (!ok)

@@ -15,6 +15,9 @@ struct settings_source {
 /* Says what is wrong, if anything. Release the settings either way. */
 bool settings_load(struct algprof_settings *settings, const struct settings_source *source);
 
+/* Says the warnings of a file or an override that was read, each once. */
+void settings_warn(const char *message);
+
 /* As -s takes it: "Threads", or "io.Enable". The caller frees it. */
 char *settings_key(const struct algprof_setting *setting);
 

@@ -208,6 +208,16 @@ static void warn_of_failure(const struct algprof_settings_error *error)
     profiler->warn(message);
 }
 
+static void warn_of_doubts(struct algprof_settings_error *error)
+{
+    char *rest = NULL;
+
+    for (char *line = strtok_r(error->message, "\n", &rest); line;
+         line = strtok_r(NULL, "\n", &rest))
+        profiler->warn(line);
+    error->message[0] = '\0';
+}
+
 static enum algprof_route shortest_route(void)
 {
     if (profiler == &algprof_native)
@@ -325,6 +335,8 @@ static int configure(const struct algprof_settings *settings, int status,
         choose_settings();
     if (status != 0)
         warn_of_failure(error);
+    else
+        warn_of_doubts(error);
     settle_route();
     return status;
 }

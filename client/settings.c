@@ -100,8 +100,9 @@ int algprof_settings_override(struct algprof_settings *settings, const char *ass
 {
     struct algprof_source source = {.text = assignment, .next = assignment, .error = error};
     struct algprof_key key;
-    int status = algprof_assignment_key(&source, &key);
 
+    error->message[0] = '\0';
+    int status = algprof_assignment_key(&source, &key);
     if (status != 0)
         return status;
     const struct algprof_setting *setting = algprof_setting_find(ALGPROF_MAIN_SECTION, key.name);

@@ -18,7 +18,8 @@ enum {
     ALGPROF_SETTINGS_MAX_SIZE = 1024 * 1024
 };
 
-/* "FILE:LINE: cause", or "-s TEXT: cause". One line, with control characters escaped. */
+/* "FILE:LINE: cause", or "-s TEXT: cause". One line, with control characters escaped. After a file
+ * or an override has been read without failure, it has a line for each warning, or is empty. */
 struct algprof_settings_error {
     char message[1024];
 };

@@ -12,6 +12,7 @@
 enum {
     MAX_QUOTED = 120,
     MAX_FILE_NAME = 400,
+    ROOM_FOR_WARNING = 256,
     DOS_END_OF_FILE = 0x1a
 };
 
@@ -39,18 +40,45 @@ static int write_place(char *place, size_t size, const struct algprof_source *so
     return snprintf(place, size, "%s%s:%zu: ", dots, name, line);
 }
 
-int algprof_source_fail(const struct algprof_source *source, const char *where, const char *format,
-                        ...)
+__attribute__((format(printf, 4, 0))) static void
+write_message(char *out, const struct algprof_source *source, const char *where, const char *format,
+              va_list arguments)
 {
     char message[sizeof source->error->message];
     size_t used = (size_t)write_place(message, sizeof message, source, where);
+
+    vsnprintf(message + used, sizeof message - used, format, arguments);
+    algprof_escape(out, sizeof message, message);
+}
+
+int algprof_source_fail(const struct algprof_source *source, const char *where, const char *format,
+                        ...)
+{
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(message + used, sizeof message - used, format, arguments);
+    write_message(source->error->message, source, where, format, arguments);
     va_end(arguments);
-    algprof_escape(source->error->message, sizeof source->error->message, message);
     return -EINVAL;
+}
+
+void algprof_source_warn(const struct algprof_source *source, const char *where, const char *format,
+                         ...)
+{
+    char line[sizeof source->error->message];
+    char *all = source->error->message;
+    size_t used = strlen(all);
+    va_list arguments;
+
+    /* To count the lines of a long file for each of many warnings would take long. */
+    if (used > sizeof line - ROOM_FOR_WARNING)
+        return;
+    if (used > 0)
+        all[used++] = '\n';
+    va_start(arguments, format);
+    write_message(line, source, where, format, arguments);
+    va_end(arguments);
+    snprintf(all + used, sizeof line - used, "%s", line);
 }
 
 int algprof_source_fail_errno(const struct algprof_source *source, int number)
@@ -116,6 +144,7 @@ int algprof_source_decode(struct algprof_source *source, const void *bytes, size
     size_t length = 0;
     bool valid = true;
 
+    source->error->message[0] = '\0';
     /* UTF-16 grows by half at most. */
     source->text = source->next = *text = calloc(size + size / 2 + 1, 1);
     if (!*text)

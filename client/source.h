@@ -22,7 +22,10 @@ int algprof_source_decode(struct algprof_source *source, const void *bytes, size
 /* Sets the error, for the line of `where` or, if that is NULL, the whole file. Returns -EINVAL. */
 int algprof_source_fail(const struct algprof_source *source, const char *where, const char *format,
                         ...) __attribute__((format(printf, 3, 4)));
-/* The same for an errno, which it returns negated. */
+/* Adds a line to the error's message, if there is room. A later failure replaces them all. */
+void algprof_source_warn(const struct algprof_source *source, const char *where, const char *format,
+                         ...) __attribute__((format(printf, 3, 4)));
+/* Fails for an errno, which it returns negated. */
 int algprof_source_fail_errno(const struct algprof_source *source, int number);
 
 /* For "%.*s": as much of a user's text as a message should quote. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "client/comments.h"
 #include "client/lines.h"
 #include "client/setting_names.h"
 #include "client/unicode.h"
@@ -14,10 +15,11 @@ struct value {
     const struct algprof_item_sink *sink;
     const char *list; /* the opening bracket of the list being read, or NULL */
     char list_end;
-    bool started;   /* something has been read */
-    bool goes_on;   /* the last thing was a comma or a backslash, or there was nothing */
-    size_t indent;  /* of the key */
-    const char *in; /* for a value that was inside quotes, where those are in the source */
+    bool started;        /* something has been read */
+    bool goes_on;        /* the last thing was a comma or a backslash, or there was nothing */
+    bool is_split_apart; /* this line has had a " ; " between two items */
+    size_t indent;       /* of the key */
+    const char *in;      /* for a value that was inside quotes, where those are in the source */
 };
 
 struct quote {
@@ -88,30 +90,29 @@ static bool is_line_joiner(const char *text)
     return *text == '\n' || !*text;
 }
 
-/* Where the word ends that starts here. */
-static const char *skip_word(const char *text)
+static bool stands_apart(const char *sign)
 {
-    while (*text && !strchr(",;#]\n", *text) && algprof_skip_blanks(text) == text)
-        text = algprof_skip_unit(text);
-    return text;
+    return sign[-1] == ' ' || sign[-1] == '\t';
 }
 
 /*
  * Whether a semicolon after an item stands for a comma, as in "A; B". In a file it starts a comment
- * if a phrase follows it, or if it stands apart before a last word: "A ; note".
+ * if a phrase follows it, or if it stands apart before a last word, unless others have split the
+ * line in that way: "A ; note". A setting that it joins on is no comment, and is refused.
  */
 static bool separates(const struct value *value, const char *text)
 {
-    if (*text != ';' || value->sink->plain)
+    if (*text != ';')
         return false;
-    if (!value->source->name)
+    if (algprof_comment_has_setting(text) && (!stands_apart(text) || !value->source->name))
         return true;
+    if (value->sink->plain || !value->source->name)
+        return !value->sink->plain;
 
     struct quote quote;
     const char *word = algprof_skip_blanks(text + 1);
-    const char *rest = algprof_skip_blanks(skip_word(word));
-    bool stands_apart = text[-1] == ' ' || text[-1] == '\t';
-    if (rest == word || (stands_apart && *rest != ';'))
+    const char *rest = algprof_skip_blanks(algprof_skip_word(word));
+    if (rest == word || (stands_apart(text) && *rest != ';' && !value->is_split_apart))
         return false;
     return !*rest || strchr(",;#]\n", *rest) || opens_quote(word, &quote);
 }
@@ -272,6 +273,10 @@ static int read_token(struct value *value, const char **next)
     bool first = !value->started;
     struct quote quote;
 
+    if (*text == ';' && algprof_comment_has_setting(text))
+        return fail(value, text,
+                    "a ';' cannot join two settings; give each a line, or an -s, of its own");
+    value->is_split_apart |= *text == ';' && stands_apart(text);
     value->goes_on = *text == ',' || *text == ';' || is_line_joiner(text);
     if (value->goes_on) {
         ++*next;
@@ -298,6 +303,10 @@ static int read_items(struct value *value, const char **next)
     while (status == 0) {
         if (algprof_line_is_done(*next) &&
             (value->goes_on || !separates(value, algprof_skip_blanks(*next)))) {
+            const char *sign = algprof_skip_blanks(*next);
+            if (*sign == ';' && value->started && !value->in)
+                algprof_comment_check(value->source, sign, value->sink->plain);
+            value->is_split_apart = false;
             *next = algprof_skip_empty_lines(*next);
             if (!continues(value, *next))
                 return value->list ? fail(value, value->list, "a list that is never closed") : 0;

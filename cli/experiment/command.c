@@ -4,6 +4,7 @@
 #include "cli/experiment/perform.h"
 #include "cli/job.h"
 #include "cli/message.h"
+#include "cli/settings.h"
 
 struct request {
     struct experiment experiment;
@@ -104,6 +105,8 @@ static int carry_out(struct request *request, char **operands, int *interruption
         say("%s", error.message);
         return STATUS_USAGE;
     }
+    for (size_t i = 0; i < experiment->plan.warnings.count; i++)
+        settings_warn(experiment->plan.warnings.texts[i]);
     if (!choose_jobs(&experiment->plan, operands[0], operands + 1))
         return STATUS_USAGE;
     if (request->is_dry)

@@ -20,6 +20,7 @@ void plan_release(struct plan *plan)
         release_job(&plan->jobs[i]);
     release_job(&plan->common);
     alerts_release(&plan->alerts);
+    names_release(&plan->warnings);
     free(plan->jobs);
     free(plan->directory);
 }

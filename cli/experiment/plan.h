@@ -35,6 +35,7 @@ struct plan {
     struct plan_job *jobs;
     size_t count;
     struct alert_settings alerts;
+    struct names warnings; /* of each file that was read, as settings_warn() takes them */
 };
 
 /* Reads the rules too. Release the plan either way. */

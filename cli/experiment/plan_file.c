@@ -10,6 +10,7 @@
 #include "cli/experiment/text_value.h"
 #include "client/assignment.h"
 #include "client/setting_names.h"
+#include "client/setting_types.h"
 #include "client/unicode.h"
 #include "dumps/inputs.h"
 #include "dumps/text.h"
@@ -78,7 +79,25 @@ static int take_section(void *data, struct algprof_source *source, struct algpro
     return 0;
 }
 
-/* It is checked here, where an error has a line, and handed to `run` as it is written. */
+/* Not as it was written, since an -s reads a ';' otherwise than a file does. */
+static void add_override(struct plan_job *job, const struct algprof_setting *setting,
+                         struct algprof_settings *settings, bool adds)
+{
+    char *value = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&value, &size);
+    if (out == NULL)
+        memory_exhausted();
+    algprof_event_list_settle(&settings->events);
+    algprof_type_of(setting)->write((const char *)settings + setting->offset, out);
+    if (fclose(out) != 0)
+        memory_exhausted();
+    words_add_format(&job->overrides, "%s.%s%s%s", setting->section, setting->name,
+                     adds ? "+=" : "=", value);
+    free(value);
+}
+
+/* It is checked here, where an error has a line, and handed to `run`. */
 static int take_setting(struct reading *reading, const struct ini_entry *entry,
                         const struct algprof_setting *setting)
 {
@@ -91,13 +110,9 @@ static int take_setting(struct reading *reading, const struct ini_entry *entry,
     algprof_settings_init(&settings);
     source->next = entry->line;
     int status = algprof_assign(&settings, setting, source, &entry->key);
+    if (status == 0)
+        add_override(reading->job, setting, &settings, entry->key.adds);
     algprof_settings_release(&settings);
-    if (status == 0) {
-        const char *end = algprof_trim_blanks(entry->line, source->next);
-        while (end[-1] == '\n')
-            end--;
-        words_add_format(&reading->job->overrides, "%.*s", (int)(end - entry->line), entry->line);
-    }
     return status;
 }
 
@@ -215,10 +230,13 @@ bool plan_read(struct plan *plan, const char *path, struct algprof_settings_erro
               ini_read_file(path, (struct ini_handler){take_section, take_entry, finish, &reading},
                             error);
     for (struct plan_job *job = plan->jobs; ok && job < plan->jobs + plan->count; job++) {
+        names_add(&plan->warnings, error->message);
         inputs_add(job->values[PLAN_SETTINGS]);
         rules_init(&job->rules);
         if (job->values[PLAN_RULES] != NULL)
             ok = rules_read_file(&job->rules, job->values[PLAN_RULES], error);
     }
+    if (ok)
+        names_add(&plan->warnings, error->message);
     return ok;
 }

@@ -10,6 +10,7 @@
 #include <wordexp.h>
 
 #include "cli/escape.h"
+#include "client/comments.h"
 #include "client/setting_names.h"
 #include "client/unicode.h"
 #include "client/values.h"
@@ -78,6 +79,20 @@ static bool continues(const struct ini_entry *entry, const char *line, const cha
            !algprof_line_section(line, &section);
 }
 
+static void check_comment(const struct algprof_source *source, const char *sign,
+                          enum text_kind kind)
+{
+    const char *text = algprof_skip_blanks(sign + 1);
+    bool is_one_word = algprof_line_is_done(algprof_skip_word(text));
+    if (kind == TEXT_WORDS && !algprof_line_is_done(text) &&
+        (is_one_word || strchr("-./$", *text) != NULL))
+        algprof_source_warn(source, sign,
+                            "';' starts a comment, so the rest of the line is ignored; "
+                            "write sh -c '...' for two commands, or # before a comment");
+    else
+        algprof_comment_check(source, sign, true);
+}
+
 static int add_line(struct algprof_source *source, enum text_kind kind, char **value)
 {
     const char *start = algprof_skip_blanks(source->next);
@@ -86,6 +101,8 @@ static int add_line(struct algprof_source *source, enum text_kind kind, char **v
         return algprof_source_fail(source, start,
                                    "this ';' could start a comment or a command; write # for the "
                                    "one, or && for the other");
+    if (*comment == ';')
+        check_comment(source, comment, kind);
     const char *end = algprof_trim_blanks(start, comment);
     for (const char *c = start; c < end; c += algprof_printable_length(c)) {
         if (algprof_printable_length(c) == 0)

@@ -2,6 +2,7 @@
 """algprof experiment, and the examples of a nightly run."""
 
 import json
+import re
 import shutil
 import signal
 import time
@@ -178,6 +179,18 @@ Webhook = $HOOK
                      self.TEXT.replace("[job fit]", "[ Job.fit ]").replace("[experiment]\n", "")):
             with self.subTest(text):
                 self.assertEqual(self.experiment(text, "-n").stdout, plain)
+
+    def test_semicolons(self):
+        self.write("r.ini", "[rule]\nRelative = 5% ; Floor = 3\n")
+        self.write("s.ini", "DumpAfterIncident = C ; D\n")
+        done = self.experiment(HEAD + "[job a]\nCommand = true ; ./next 1\nRules = r.ini\n"
+                               "ProfiledIntervals = A.x ; the slow one\nProfiledAlgs = A ; B\n"
+                               "Settings = s.ini ; for all\n", "-n")
+        self.assertIn('ProfiledAlgs = ["A"]', done.stdout)
+        self.assertEqual(re.findall(r"warning: \S*(\w.ini:\d): ';' starts a comment", done.stderr),
+                         ["e.ini:4", "e.ini:7", "r.ini:2", "s.ini:1"])
+        for words in (["check", "s.ini"], ["run", "--native", "-c", "s.ini", "--", "true"]):
+            self.assertEqual(self.algprof(*words).stderr.count("'D' on is ignored"), 1)
 
     def test_errors_name_the_line_and_the_cause(self):
         job = HEAD + "[job a]\nCommand = true\n"

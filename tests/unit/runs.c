@@ -4,9 +4,9 @@
 #include "dumps/journal.h"
 #include "tests/unit/sample.h"
 
-#define DUMP(batch, cost)                                                                \
-    OWN_HEADER "#algprof\tbatch\t" #batch "\n#algprof\tcomponent\tA\texecute\t1\t" #cost \
-               "\nfn=f\n1 " #cost "\ntotals: " #cost "\n"
+#define DUMP(batch, cost)                                      \
+    "part: " #batch "\n" OWN_HEADER "#algprof\tbatch\t" #batch \
+    "\n#algprof\tcomponent\tA\texecute\t1\t" #cost "\nfn=f\n1 " #cost "\ntotals: " #cost "\n"
 #define TWO_EVENTS                                                   \
     JOURNAL_HEADER "component\t5\tA\texecute\n"                      \
                    "share\t1\t1\t5\t1\t10\t10\ndump\t1\t" DUMP_FILE( \
@@ -63,7 +63,8 @@ static void says_why_a_run_is_incomplete(void)
         {TWO_EVENTS "end\tcut-short\n", "cut short", false},
         {TWO_EVENTS "dump\t3\tgone\texit\nend\texit\n", "the dump gone is missing", true},
         {TWO_EVENTS "lost\texit\tdisk full\nend\texit\n", "(exit: disk full)", true},
-        {TWO_EVENTS "lost\tx\ty\ndump\t2\t" DUMP_FILE(2) "\tz\nend\texit\n", "later dump", false},
+        {JOURNAL_HEADER "lost\tx\ty\ndump\t2\t" DUMP_FILE(2) "\tz\nend\texit\n", "later dump",
+         false},
         {"", "has no journal", false},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -21,13 +21,18 @@ extern char *ini_start_comment_prefixes; /* NOLINT(readability-redundant-declara
 
 static struct algprof_settings settings;
 static struct algprof_settings_error error;
+static struct algprof_settings_error warnings;
 
 static int load_bytes(const void *bytes, size_t size)
 {
     algprof_settings_release(&settings);
     algprof_settings_init(&settings);
     error.message[0] = '\0';
-    return algprof_settings_read(&settings, "my.ini", bytes, size, &error);
+    int status = algprof_settings_read(&settings, "my.ini", bytes, size, &error);
+    warnings = status == 0 ? error : (struct algprof_settings_error){""};
+    if (status == 0)
+        error.message[0] = '\0';
+    return status;
 }
 
 static int load(const char *text)
@@ -82,7 +87,7 @@ static void reads_every_spelling_of_a_list(void)
         "ProfiledAlgs = A.*,B; a note",
         "ProfiledAlgs = A.*; B",
         "ProfiledAlgs = A.*;B;",
-        "ProfiledAlgs = A.* ; B ; note",
+        "ProfiledAlgs = A.* ; B ; a note",
         "ProfiledAlgs = 'A.*'; 'B' # note",
         "ProfiledAlgs = [A.*; B]",
         "ProfiledAlgs = \"A.*; B\"",
@@ -522,6 +527,48 @@ static void a_semicolon_drops_no_item(void)
     ASSERT_TEXT(algorithms(), "<A><B><My Alg>");
 }
 
+static void a_comment_that_could_be_meant_gives_a_warning(void)
+{
+    static const char *const cases[][3] = {
+        {"A ; B ; C", "<A><B><C>", ""},
+        {"A ; the slow one", "<A>", ""},
+        {"A ; slow, but needed\nIgnoreFirstNEvents = 2 ; warm-up", "<A>", ""},
+        {"A ;\n; B\n  C # D", "<A><C>", ""},
+        {"A ; B", "<A>", "my.ini:1: ';' starts a comment, so the text from 'B' on is ignored"},
+        {"A ;B, C # note", "<A>", "'B' on"},
+        {"['A'] ; 'My B'", "<A>", "put a comma"},
+        {"A, ; B\n C", "<A><C>", "'B' on"},
+        {"A ; B\nProfiledEvents = 1 ; 5-7", "<A>", "comment\nmy.ini:2: "},
+        {"A ; IgnoreFirstNEvents = 2", "<A>", "a line of its own"},
+        {"A; IgnoreFirst = 2", "<A>", "a line of its own"},
+    };
+
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        char text[100];
+        snprintf(text, sizeof text, "ProfiledAlgs = %s", cases[i][0]);
+        load(text);
+        ASSERT_TEXT(algorithms(), cases[i][1]);
+        if (cases[i][2][0])
+            ASSERT_CONTAINS(warnings.message, cases[i][2]);
+        else
+            ASSERT_TEXT(warnings.message, "");
+    }
+}
+
+static void a_semicolon_joins_no_settings(void)
+{
+    static const char *const lines[] = {
+        "ProfiledAlgs = A; IgnoreFirstNEvents = 2", "ProfiledAlgs=A;IgnoreFirstNEvents=2",
+        "ProfiledAlgs = ['A']; io.Enable: yes", "IgnoreFirstNEvents = 2; ProfiledAlgs = A"};
+
+    for (size_t i = 0; i < COUNT(lines); i++) {
+        CU_ASSERT(load(lines[i]) == -EINVAL);
+        ASSERT_CONTAINS(error.message, "my.ini:1: a ';' cannot join two settings");
+        load("");
+        CU_ASSERT(algprof_settings_override(&settings, lines[i], &error) == -EINVAL);
+    }
+}
+
 static void neither_needs_nor_changes_the_options_of_inih(void)
 {
     if (!&ini_max_line || !&ini_start_comment_prefixes) {
@@ -549,6 +596,7 @@ SUITE(TEST(has_the_documented_defaults), TEST(reads_every_spelling_of_a_list),
       TEST(the_command_line_reaches_the_hooks_section), TEST(errors_name_the_line_and_the_cause),
       TEST(reads_utf16_and_refuses_other_wide_text), TEST(reads_long_lines_up_to_the_size_limit),
       TEST(files_that_cannot_be_read_say_why), TEST(overrides_replace_the_value_of_the_file),
-      TEST(a_semicolon_drops_no_item), TEST(what_is_written_reads_back_the_same),
+      TEST(a_semicolon_drops_no_item), TEST(a_comment_that_could_be_meant_gives_a_warning),
+      TEST(a_semicolon_joins_no_settings), TEST(what_is_written_reads_back_the_same),
       TEST(reads_the_io_section), TEST(refuses_bad_io_settings), TEST(reads_the_native_section),
       TEST(refuses_bad_native_settings), TEST(neither_needs_nor_changes_the_options_of_inih));
