@@ -87,8 +87,9 @@
 #define FORMAT_RUN_ID_VARIABLE "ALGPROF_RUN_ID"
 #define FORMAT_RUN_DIRECTORY_VARIABLE "ALGPROF_RUN_DIR"
 
-/* The beginnings of the tool's warnings that the command's advice depends on. */
+/* The parts of the tool's warnings that the command's advice depends on. */
 #define FORMAT_GAVE_UP "Valgrind gave up: "
+#define FORMAT_UNCOUNTED_THREADS " started inside a window ran"
 #define FORMAT_UNREAD_DEBUG_INFORMATION "Valgrind cannot read the debug information of "
 
 /* For the pattern and the advice of a `selector function` record that no process matched. */

@@ -4,12 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dumps/format.h"
 #include "dumps/text.h"
 #include "history/metric_kinds.h"
 #include "history/noise.h"
-
-/* A run records these only in the tool's warning. */
-#define UNCOUNTED_THREADS " started inside a window ran"
 
 static void describe_metrics(struct verdict *verdict)
 {
@@ -55,7 +53,7 @@ static void weigh_new_components(struct verdict *verdict, const struct sample *r
 static bool has_uncounted_threads(const struct profile *profile)
 {
     for (size_t i = 0; i < profile->warnings.count; i++) {
-        if (strstr(profile->warnings.texts[i], UNCOUNTED_THREADS) != NULL)
+        if (strstr(profile->warnings.texts[i], FORMAT_UNCOUNTED_THREADS) != NULL)
             return true;
     }
     return false;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/threads.h"
 
+#include "dumps/format.h"
 #include "vgtool/counters.h"
 #include "vgtool/faults.h"
 #include "vgtool/hooked.h"
@@ -238,7 +239,7 @@ void threads_warn_uncounted(void)
     if (!missed.has_run_unseen)
         VG_(sprintf)(amount, " %llu instructions", missed.instructions);
     if (missed.threads != 0)
-        journal_warn("%u %s started inside a window ran%s uncounted: "
+        journal_warn("%u %s" FORMAT_UNCOUNTED_THREADS "%s uncounted: "
                      "set Threads = all to count every thread",
                      missed.threads, missed.threads == 1 ? "thread" : "threads", amount);
     VG_(memset)(&missed, 0, sizeof missed);
