@@ -45,7 +45,7 @@ static Arc *find_or_add(Block *site, Function *caller, Function *callee, Bool is
     arc->callee = callee;
     arc->is_call = is_call;
     arc->quick_return = is_call && callee->watches == 0 ? block_end(site) : NO_ADDRESS;
-    arc->is_watched = callee->watches != 0 || callee->go_roles != 0;
+    arc->is_watched = callee->watches != 0 || callee->roles != 0;
     *slot = arc;
     return arc;
 }

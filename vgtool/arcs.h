@@ -16,7 +16,7 @@ typedef struct Arc {
     UInt id;          /* from 1 */
     Bool is_touched;
     Bool is_call;      /* it pushed a return address; a tail call does not */
-    Bool is_watched;   /* its callee is, or is one of Go's */
+    Bool is_watched;   /* its callee is, or has a role in a runtime */
     Addr quick_return; /* the return address, unless a return does more than pop one frame */
     Function *callee;
     ULong calls; /* never more than 0 unless the arc is touched */

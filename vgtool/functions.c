@@ -5,11 +5,11 @@
 #include "vgtool/arch.h"
 #include "vgtool/eh_frame.h"
 #include "vgtool/memory.h"
+#include "vgtool/runtimes.h"
 #include "vgtool/watches.h"
 
 #include "pub_tool_debuginfo.h"
 #include "pub_tool_libcprint.h"
-#include "pub_tool_seqmatch.h"
 
 /* What is known of an unwind table entry, or of one address that has none. */
 typedef struct {
@@ -61,28 +61,14 @@ Function *function_node(Name name)
     return function_get(name, name_of(FORMAT_NODE_OBJECT), (Position){name_unknown(), 0}, 0);
 }
 
-UInt function_go_roles(const HChar *name)
-{
-    static const struct {
-        const HChar *pattern;
-        UInt roles;
-    } runtime[] = {{"runtime.mcall", GO_STOPS | GO_SUSPENDS}, {"runtime.morestack*", GO_STOPS},
-                   {"runtime.goschedImpl", GO_SUSPENDS},      {"runtime.preemptPark", GO_SUSPENDS},
-                   {"runtime.systemstack*", GO_MOVES},        {"gogo", GO_RESUMES}};
-
-    for (UInt i = 0; i < sizeof runtime / sizeof runtime[0]; i++)
-        if (VG_(string_match)(runtime[i].pattern, name))
-            return runtime[i].roles;
-    return 0;
-}
-
 static Function *code_function(Name name, const Object *object, Addr start, Bool has_symbol)
 {
     UInt known = function_count;
     Function *function = function_get(name, object->path, position_at(start), start - object->bias);
 
     if (function->id > known) {
-        function->go_roles = function_go_roles(name_text(name));
+        function->roles = runtime_roles(name_text(name));
+        runtimes_meet(name_text(name), object, start);
         watches_judge(function, has_symbol);
     }
     return function;

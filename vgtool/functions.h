@@ -13,20 +13,12 @@ typedef struct {
     UInt line; /* 0 if it is not known */
 } Position;
 
-/* What a function of Go's runtime does with a goroutine. */
-typedef enum {
-    GO_STOPS = 1,    /* it is called by one, and goes on to run on the thread's stack */
-    GO_SUSPENDS = 2, /* any thread may resume it from then on */
-    GO_RESUMES = 4,
-    GO_MOVES = 8, /* the stack may have moved by the time that it returns */
-} GoRole;
-
 /* One for each (object, file, name), even if its library is loaded again. Lives for ever. */
 typedef struct Function {
     UWord active;     /* how many frames of the running stack it has */
     UInt id;          /* from 1 */
     UChar watches;    /* a set of WatchAction */
-    UChar go_roles;   /* a set of GoRole */
+    UChar roles;      /* a set of RuntimeRole */
     Bool is_resolver; /* binds a PLT entry, then jumps to the function that was meant */
     Name name, object;
     Position position;
@@ -57,7 +49,6 @@ Place place_at(Addr address, Reached reached, Function *from);
 /* If it is set, this is called before an object's symbols are first used. */
 extern void (*functions_read_symbols)(Addr address);
 
-UInt function_go_roles(const HChar *name);
 Position position_at(Addr address);
 /* Where the symbol that covers an address begins, or 0. */
 Addr function_start(Addr address);

@@ -3,7 +3,7 @@
 
 #include "vgtool/steering.h"
 
-Bool open_hooks_on_coroutines;
+UWord open_hooks_on_coroutines;
 
 OpenHooks *open_hooks_new(void)
 {
@@ -27,6 +27,7 @@ OpenHook *open_hooks_push(OpenHooks *hooks, Component *component)
     for (UWord i = hooks->list.count; i > 0 && !hook.is_repeated; i--)
         hook.is_repeated = hooks->list.items[i - 1].component == component;
     ARRAY_PUSH(hooks->list) = hook;
+    open_hooks_on_coroutines += hooks->is_on_coroutine;
     return &hooks->list.items[hooks->list.count - 1];
 }
 
@@ -34,6 +35,7 @@ void open_hooks_pop(OpenHooks *hooks)
 {
     const OpenHook *hook = &hooks->list.items[--hooks->list.count];
 
+    open_hooks_on_coroutines -= hooks->is_on_coroutine;
     if (hook->stack)
         stack_leave_node(hook->stack, hook->component->node);
 }
@@ -44,11 +46,16 @@ void open_hooks_place(OpenHook *hook)
     stack_enter_node(hook->component->node);
 }
 
+Bool open_hooks_on(const Stack *stack)
+{
+    return stack->watched != 0 || (stack->hooks && stack->hooks->list.count != 0);
+}
+
 OpenHooks *open_hooks_of(Stack *stack, OpenHooks *own, Bool will_open)
 {
     if (will_open && stack->is_coroutine && !stack->hooks) {
         stack->hooks = open_hooks_new();
-        open_hooks_on_coroutines = True;
+        stack->hooks->is_on_coroutine = True;
     }
     return stack->hooks && (will_open || stack->hooks->list.count != 0 || stack->hooks->is_in_event)
                ? stack->hooks

@@ -24,10 +24,11 @@ typedef struct OpenHooks {
     ARRAY_OF(OpenHook) list; /* the outermost first */
     ULong event_id;          /* of the last call of an Event function, or 0 */
     Bool is_in_event;        /* that event has not ended */
+    Bool is_on_coroutine;
 } OpenHooks;
 
-/* Whether any coroutine has opened a hook. */
-extern Bool open_hooks_on_coroutines;
+/* How many are open on coroutines. */
+extern UWord open_hooks_on_coroutines;
 
 OpenHooks *open_hooks_new(void);
 /* Closes those that are left, with no dump. */
@@ -37,6 +38,9 @@ OpenHook *open_hooks_push(OpenHooks *hooks, Component *component);
 void open_hooks_pop(OpenHooks *hooks);
 /* Puts a hook's node on the running shadow stack. */
 void open_hooks_place(OpenHook *hook);
+
+/* Whether a coroutine is inside a hook or a watched function. */
+Bool open_hooks_on(const Stack *stack);
 
 /* The list that is in force while a thread, whose own list is `own`, runs on `stack`. */
 OpenHooks *open_hooks_of(Stack *stack, OpenHooks *own, Bool will_open);

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/parked.h"
 
+#include "vgtool/displaced.h"
 #include "vgtool/open_hooks.h"
+#include "vgtool/transfer.h"
 
 #include "pub_tool_mallocfree.h"
 #include "pub_tool_oset.h"
@@ -65,8 +67,9 @@ void parked_add(Stack *stack)
 
     if (overwritten) {
         parked_remove(overwritten);
-        parked_discard(overwritten);
+        displaced_add(overwritten);
     }
+    displaced_take_print(stack);
 
     Entry *entry = VG_(OSetGen_AllocNode)(entries(), sizeof *entry);
     *entry = (Entry){key_of(sp), stack};
@@ -85,4 +88,19 @@ UInt parked_below(Addr sp, Stack *found[PARKED_MOST_NEIGHBOURS])
         if (entry->stack->goroutine == 0)
             found[count++] = entry->stack;
     return count;
+}
+
+void parked_vacate(Addr base)
+{
+    Stack *neighbours[PARKED_MOST_NEIGHBOURS];
+    UInt count = parked_below(base, neighbours);
+
+    for (UInt i = 0; i < count; i++) {
+        Addr began_at = neighbours[i]->frames[1].sp;
+        if (neighbours[i]->is_coroutine &&
+            began_at - base + TRANSFER_START_UP_SLACK <= 2UL * TRANSFER_START_UP_SLACK) {
+            parked_remove(neighbours[i]);
+            displaced_add(neighbours[i]);
+        }
+    }
 }

@@ -10,13 +10,15 @@
 
 #include "pub_tool_basics.h"
 
-/* How many of them are inside a watched function. */
+/* How many of them, and of the displaced ones, are inside a watched function. */
 extern UWord parked_watched;
 
 /* Takes ownership of a suspended stack. */
 void parked_add(Stack *stack);
 /* Gives it back. */
 void parked_remove(Stack *stack);
+/* Displaces the coroutines that began at `base`. */
+void parked_vacate(Addr base);
 /* Frees a stack that is neither parked nor running, and closes a coroutine's hooks. */
 void parked_discard(Stack *stack);
 

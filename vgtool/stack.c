@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/stack.h"
 
+#include "vgtool/guest.h"
 #include "vgtool/memory.h"
 #include "vgtool/metrics.h"
 #include "vgtool/options.h"
@@ -167,6 +168,14 @@ Frame *stack_code_top(const Stack *stack)
     while (frame->flags & FRAME_NODE)
         frame--;
     return frame;
+}
+
+Bool stack_frame_seems_alive(const Frame *frame)
+{
+    Addr return_address;
+
+    return !frame->arc->is_call || (guest_read(&return_address, frame->sp, sizeof(Addr)) &&
+                                    return_address == block_end(frame->arc->site));
 }
 
 void stack_count_node(void)

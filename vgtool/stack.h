@@ -38,6 +38,12 @@ typedef struct {
     Bool is_repeat; /* of the hook around it, and so not told to the controller */
 } Activation;
 
+/* Hashes of a real stack: from `start` to `end`, and of the registers that may lie below. */
+typedef struct {
+    Addr start, end;
+    UWord above, below;
+} StackPrint;
+
 typedef struct Stack {
     Frame *frames; /* the first stands for the root, and is never popped */
     Frame *top;    /* see stack_top for the running stack */
@@ -48,7 +54,10 @@ typedef struct Stack {
     UInt watched; /* frames of functions that are watched in any way */
     ARRAY_OF(Activation) activations;
     struct OpenHooks *hooks; /* a coroutine's own, or NULL */
-    Addr goroutine;          /* the Go runtime's record of it, if that is known */
+    Addr goroutine;          /* what Go or greenlet knows it by, or 0 */
+    StackPrint print;        /* from when it was suspended */
+    struct Stack *next_displaced;
+    Bool was_copied;
     Bool is_coroutine;
     Bool is_in_event; /* it has a frame of an Event function */
     Bool is_released;
@@ -71,6 +80,9 @@ void stack_resume(Stack *stack);
 
 /* The innermost frame that is not a node. */
 Frame *stack_code_top(const Stack *stack);
+
+/* False if its return address is no longer on the real stack. */
+Bool stack_frame_seems_alive(const Frame *frame);
 
 /* The rest is for the running stack. The clock must be up to date. */
 

@@ -2,21 +2,19 @@
 #include "vgtool/transfer.h"
 
 #include "vgtool/arch.h"
+#include "vgtool/displaced.h"
 #include "vgtool/hooked.h"
 #include "vgtool/options.h"
 #include "vgtool/parked.h"
+#include "vgtool/runtimes.h"
 #include "vgtool/stack.h"
 #include "vgtool/threads.h"
 #include "vgtool/windows.h"
 
-/* A stack pointer that was loaded from somewhere, and is further than this below the innermost
- * frame, is on another stack. */
-#define LARGEST_PLAUSIBLE_FRAME 2048
-
 #define MOST_HOOKED_TAIL_CALLS 64
 
 Block *transfer_stub_caller;
-Bool (*transfer_find_stack)(Addr ip, Addr sp);
+Bool (*transfer_find_stack)(Addr ip, Addr sp, Bool only_coroutine);
 
 Function *transfer_signal_node(void)
 {
@@ -135,17 +133,7 @@ void transfer_resume_stack(Stack *stack)
 
 void transfer_start_coroutine(Addr sp)
 {
-    Stack *neighbours[PARKED_MOST_NEIGHBOURS];
-    UInt count = parked_below(sp, neighbours);
-
-    for (UInt i = 0; i < count; i++) {
-        Addr began_at = neighbours[i]->frames[1].sp;
-        if (neighbours[i]->is_coroutine &&
-            began_at - sp + TRANSFER_START_UP_SLACK <= 2UL * TRANSFER_START_UP_SLACK) {
-            parked_remove(neighbours[i]);
-            parked_discard(neighbours[i]);
-        }
-    }
+    parked_vacate(sp);
     switch_to_new_coroutine();
 }
 
@@ -188,7 +176,7 @@ void transfer_jump(Block *site, Place target)
 static Frame *find_frame(const Stack *stack, Addr sp, const Function *function)
 {
     Frame *frame = stack_code_top(stack);
-    Addr low = frame->sp - LARGEST_PLAUSIBLE_FRAME;
+    Addr low = frame->sp - TRANSFER_LARGEST_FRAME;
 
     for (Addr high = frame->sp; frame > stack->frames; frame--) {
         if (frame->flags & FRAME_NODE)
@@ -210,8 +198,10 @@ static Bool resume_frame(Addr sp, const Function *function)
     const Frame *frame = find_frame(stack_running, sp, function);
 
     if (!frame) {
+        displaced_exchange(sp);
+
         Stack *neighbours[PARKED_MOST_NEIGHBOURS];
-        UInt count = parked_below(sp + LARGEST_PLAUSIBLE_FRAME, neighbours);
+        UInt count = parked_below(sp + TRANSFER_LARGEST_FRAME, neighbours);
         for (UInt i = 0; i < count && !frame; i++)
             if ((frame = find_frame(neighbours[i], sp, function)))
                 transfer_resume_stack(neighbours[i]);
@@ -228,17 +218,22 @@ static Bool resume_frame(Addr sp, const Function *function)
 static void land(Block *site, Place target, Addr sp, Bool may_change_stack)
 {
     const Frame *top = code_top();
-    Bool within_top =
-        sp <= top->sp && (!may_change_stack || top->sp - sp < LARGEST_PLAUSIBLE_FRAME);
+    Bool within_top = sp <= top->sp && (!may_change_stack || top->sp - sp < TRANSFER_LARGEST_FRAME);
 
     if (!target.is_entry && (may_change_stack || !within_top) && resume_frame(sp, target.function))
         return;
     if (!is_boundary(stack_running, top)) {
+        /* A coroutine that began unseen must not pass for the frame that holds its stack. */
+        if (may_change_stack && !within_top && !target.is_entry && transfer_find_stack &&
+            !(stack_running->is_coroutine && find_frame(stack_running, sp, NULL)) &&
+            transfer_find_stack(target.address, sp, True))
+            return;
         if (within_top || ((!target.is_entry || !may_change_stack) && resume_frame(sp, NULL))) {
             transfer_jump(site, target);
             return;
         }
-        if (!target.is_entry && transfer_find_stack && transfer_find_stack(target.address, sp))
+        if (!target.is_entry && transfer_find_stack &&
+            transfer_find_stack(target.address, sp, False))
             return;
         transfer_start_coroutine(sp);
     }
@@ -249,9 +244,9 @@ static void land(Block *site, Place target, Addr sp, Bool may_change_stack)
 
 static void leave_goroutine(Function *runtime, Addr sp)
 {
-    if (runtime->go_roles & GO_STOPS)
+    if (runtime->roles & GO_STOPS)
         stack_running->goroutine = arch_goroutine(thread_running->tid);
-    if ((runtime->go_roles & GO_SUSPENDS) && stack_running->goroutine != 0) {
+    if ((runtime->roles & GO_SUSPENDS) && stack_running->goroutine != 0) {
         switch_to_new_coroutine();
         enter_without_call(runtime, sp, False);
     }
@@ -292,14 +287,39 @@ static void resume_goroutine(Place target, Addr sp)
     }
 }
 
+/* Greenlets share their thread's stack, and the first of each thread is never seen to start. */
+static void switch_greenlet(Arc *call, Addr sp, Addr caller_sp)
+{
+    Addr first = (Addr)thread_running->number << 47;
+    Addr target = first | arch_argument(thread_running->tid, 1); /* after the result's place */
+    Function *starter = call->site->function;
+
+    if (stack_running->goroutine == 0)
+        stack_running->goroutine = first;
+    if (starter->roles & GREENLET_STARTS) {
+        switch_to_new_coroutine();
+        stack_running->goroutine = target;
+        enter_without_call(starter, caller_sp, False);
+        transfer_enter(call, sp, False);
+    } else if (stack_running->goroutine != target) {
+        Stack *waiting = parked_at(parked_at(target) ? target : first);
+        if (waiting)
+            transfer_resume_stack(waiting);
+    }
+}
+
 void transfer_call(Arc *arc, Addr sp)
 {
     /* Code that calls and then drops the return address would pile up frames for ever. */
     if (stack_top->flags & FRAME_LAST)
         while (code_top()->sp == sp && code_top()->arc->is_call)
             transfer_leave();
+
+    Addr caller_sp = code_top()->sp;
     transfer_enter(arc_from(arc, stack_caller(arc->site)), sp, True);
     leave_goroutine(arc->callee, sp);
+    if (arc->callee->roles & GREENLET_SWITCHES)
+        switch_greenlet(arc, sp, caller_sp);
 }
 
 void transfer_to(Block *site, Place target, Addr sp)
@@ -315,7 +335,7 @@ void transfer_to(Block *site, Place target, Addr sp)
         transfer_stub_caller = site;
     else if (site->ends_in_call)
         transfer_call(arc_get(site, site->function, target.function), sp);
-    else if (site->loads_stack_pointer && (site->function->go_roles & GO_RESUMES))
+    else if (site->loads_stack_pointer && (site->function->roles & GO_RESUMES))
         resume_goroutine(target, sp);
     else if (target.function != site->function || site->loads_stack_pointer)
         land(site, target, sp, site->loads_stack_pointer);
@@ -341,6 +361,8 @@ void transfer_return(Block *site, Addr target, Addr sp)
     if (return_from_call(slot, target))
         return;
 
+    displaced_exchange(sp);
+
     Stack *parked = parked_at(slot);
     if (parked && returns_to(first_of_tail_calls(parked, stack_code_top(parked)), target)) {
         transfer_resume_stack(parked);
@@ -350,7 +372,7 @@ void transfer_return(Block *site, Addr target, Addr sp)
 
     Frame *call = first_of_tail_calls(stack_running, code_top());
     if (returns_to(call, target)) { /* it moved its return address, or Go the whole stack */
-        if (site->function->go_roles & GO_MOVES)
+        if (site->function->roles & GO_MOVES)
             move_frames(call, slot);
         leave_through(call);
         return;

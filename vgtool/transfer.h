@@ -17,6 +17,10 @@
 /* Start-up code pops a few words that it never pushed. */
 #define TRANSFER_START_UP_SLACK 64
 
+/* A stack pointer that was loaded from somewhere, and is further than this below the innermost
+ * frame, is on another stack. */
+#define TRANSFER_LARGEST_FRAME 2048
+
 /* The block that last led into the PLT. The stub is charged to it, and calls on its behalf. */
 extern Block *transfer_stub_caller;
 
@@ -44,6 +48,6 @@ Function *transfer_signal_node(void);
 
 /* If it is set, this is asked about a jump into the middle of a function on an unknown stack.
  * It returns True if it has made the shadow stack match. */
-extern Bool (*transfer_find_stack)(Addr ip, Addr sp);
+extern Bool (*transfer_find_stack)(Addr ip, Addr sp, Bool only_coroutine);
 
 #endif

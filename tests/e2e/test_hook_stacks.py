@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Open hooks follow their stack, however it is switched, moved or nested."""
 
+import shutil
+
 from harness import product
 from harness.case import Case, ScenarioCase
 
@@ -38,6 +40,52 @@ class Coroutines(ScenarioCase):
     def test_one_with_no_hook_works_for_its_thread(self):
         run = self.scenario("generators", settings="ProfiledAlgs = Owner")
         self.assertEqual((run.self_cost("small"), run.self_cost("large")), (SMALL, LARGE))
+
+
+class SharedStacks(ScenarioCase):
+    source = "shared_stack.c"
+
+    def check(self, name, *flags):
+        for selection, small, large in (("-sProfiledAlgs=Small", SMALL, 0),
+                                        ("-sProfiledAlgs=Large", 0, LARGE),
+                                        ("--function=selected", SMALL, LARGE)):
+            with self.subTest(selection):
+                run = self.scenario(name, selection, flags=flags)
+                self.assertEqual([run.self_cost(work) for work in ("small", "large", "between")],
+                                 [small, large, 0])
+                self.assertEqual(run.journal("warning"), [])
+
+    def test_arrays_in_a_frame(self):
+        self.check("in_a_frame")
+        self.check("in_a_frame", '-DTRAMPOLINE=".cfi_startproc; .cfi_undefined rip; push %rax; '
+                                 'call body; .cfi_endproc"')
+
+    def test_one_that_unwinding_cannot_find_is_reported(self):
+        run = self.scenario("in_a_frame", "--function=selected",
+                            flags=['-DTRAMPOLINE="xor %ebp, %ebp; push %rax; call body"'])
+        self.assertEqual("taken for its thread" in run.stderr, not product.is_translated)
+
+    def test_copied_in_and_out(self):
+        self.check("copied")
+        self.check("copied", '-DLEAVE="pop %rax; jmp *%rax"')
+
+
+class Greenlets(Case):
+    def test_a_hook_follows_its_greenlet(self):
+        if self.execute(product.PYTHON, "-c", "import greenlet", status=None).returncode != 0:
+            self.skipTest("greenlet is not installed")
+        job = (product.PYTHON, product.PROGRAMS_DIR / "greenlets.py",
+               product.LIB_DIR / "libalgprof.so")
+        for selection, turns in ("-sProfiledAlgs=Large", 7), ("--function=lfind", 1 + 7):
+            run = self.profile(*job, options=[selection])
+            self.assertEqual(sum(run.callers("getppid").values()), 2 * 10 * turns)
+            self.assertEqual(run.journal("warning"), [])
+
+    def test_a_version_that_cannot_be_followed_is_named(self):
+        job = self.directory / "_greenlet.old"
+        shutil.copy(product.build("hook_stacks.c"), job)
+        run = self.profile(job, "generators", options=["--function=small"])
+        self.assertIn("this version of greenlet cannot be followed", run.stderr)
 
 
 class Goroutines(Case):

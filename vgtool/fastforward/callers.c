@@ -7,6 +7,7 @@
 #include "vgtool/fastforward/switch.h"
 #include "vgtool/fastforward/unwind.h"
 #include "vgtool/guest.h"
+#include "vgtool/journal.h"
 #include "vgtool/parked.h"
 #include "vgtool/threads.h"
 #include "vgtool/transfer.h"
@@ -108,7 +109,8 @@ static Bool resume_stack_with_base(Addr base, Bool is_own)
     if (has_base(stack_running, base, is_own))
         return True;
     for (UInt i = 0, count = parked_below(base + BASE_SLACK, neighbours); i < count; i++) {
-        if (has_base(neighbours[i], base, is_own)) {
+        /* A coroutine in a hook is never resumed unseen, so this is another in its place. */
+        if (has_base(neighbours[i], base, is_own) && (is_own || !open_hooks_on(neighbours[i]))) {
             transfer_resume_stack(neighbours[i]);
             return True;
         }
@@ -116,13 +118,18 @@ static Bool resume_stack_with_base(Addr base, Bool is_own)
     return False;
 }
 
+static Bool is_on_own_stack(const History *history, const Backtrace *trace)
+{
+    return !trace->is_coroutine &&
+           history->first_sp + TRANSFER_START_UP_SLACK - trace->levels.items[0].slot <=
+               VG_(thread_get_stack_size)(thread_running->tid);
+}
+
 static void choose_stack(const History *history, const Backtrace *trace)
 {
     const Level *outermost = &trace->levels.items[0];
-    Addr own_base = history->first_sp + TRANSFER_START_UP_SLACK;
-    Bool is_own = !trace->is_coroutine &&
-                  own_base - outermost->slot <= VG_(thread_get_stack_size)(thread_running->tid);
-    Addr base = is_own ? own_base : outermost->slot;
+    Bool is_own = is_on_own_stack(history, trace);
+    Addr base = is_own ? history->first_sp + TRANSFER_START_UP_SLACK : outermost->slot;
 
     if (!resume_stack_with_base(base, is_own)) {
         transfer_start_coroutine(base);
@@ -155,15 +162,6 @@ static Bool is_frame_of(const Frame *frame, const Level *level)
            (!level->site || block_end(frame->arc->site) == block_end(level->site));
 }
 
-/* For a frame that unwinding did not get as far as. */
-static Bool seems_alive(const Frame *frame)
-{
-    Addr return_address;
-
-    return !frame->arc->is_call || (guest_read(&return_address, frame->sp, sizeof(Addr)) &&
-                                    return_address == block_end(frame->arc->site));
-}
-
 /* Returns how many levels the remaining frames stand for, which is no more than `most`. */
 static UWord leave_ended_frames(const Level *levels, UWord most)
 {
@@ -176,7 +174,7 @@ static UWord leave_ended_frames(const Level *levels, UWord most)
         if (count < most && is_frame_of(frame, &levels[count]))
             count++;
         else if (!is_tail_call(frame) &&
-                 !(count == 1 && frame->sp >= levels[0].slot && seems_alive(frame)))
+                 !(count == 1 && frame->sp >= levels[0].slot && stack_frame_seems_alive(frame)))
             break;
         kept = frame;
     }
@@ -271,12 +269,27 @@ UWord callers_follow(const History *history, UnwindRegisters registers)
     return trace->levels.count;
 }
 
-Bool callers_follow_jump(const History *history, UnwindRegisters registers)
+/* No jump goes deeper into the same stack. */
+static void warn_if_coroutine_was_missed(const History *history, const Backtrace *trace, Addr sp)
+{
+    static Bool has_warned;
+
+    if (has_warned || stack_running->is_coroutine || !is_on_own_stack(history, trace) ||
+        sp >= stack_top->sp || stack_running->nodes + stack_running->watched == 0)
+        return;
+    journal_warn("a coroutine was taken for its thread, so its hooks have the wrong costs: give "
+                 "--fast-forward=no, or an unwind table to the code at which it begins");
+    has_warned = True;
+}
+
+Bool callers_follow_jump(const History *history, UnwindRegisters registers, Bool only_coroutine)
 {
     const Backtrace *trace = unwind(registers, history->first_sp);
 
-    if (trace->levels.count == 1 && !call_before(registers.ip))
+    if ((trace->levels.count == 1 && !call_before(registers.ip)) ||
+        (only_coroutine && !trace->is_coroutine))
         return False;
+    warn_if_coroutine_was_missed(history, trace, registers.sp);
     adopt(history, trace);
     return True;
 }

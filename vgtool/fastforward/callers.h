@@ -30,8 +30,8 @@ void callers_note_hooks(History *history, Addr sp);
 /* Returns the depth of the stack. */
 UWord callers_follow(const History *history, UnwindRegisters registers);
 /* The same for a followed thread that has jumped to a stack which no shadow stack matches.
- * False if that is a new one. */
-Bool callers_follow_jump(const History *history, UnwindRegisters registers);
+ * False if that is a new one, or is not the coroutine's that is asked for. */
+Bool callers_follow_jump(const History *history, UnwindRegisters registers, Bool only_coroutine);
 
 /* Makes sure that the thread will stop when one of its watched functions has ended. False if that
  * cannot be done. */

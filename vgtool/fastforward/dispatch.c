@@ -14,7 +14,7 @@
 #include "vgtool/limits.h"
 #include "vgtool/options.h"
 #include "vgtool/parked.h"
-#include "vgtool/steering.h"
+#include "vgtool/runtimes.h"
 #include "vgtool/transfer.h"
 #include "vgtool/windows.h"
 
@@ -27,6 +27,9 @@
 #define TICKS_PER_BLOCK 32
 /* How long a translated thread makes one that is outside all windows wait for the lock. */
 #define BLOCKS_BETWEEN_LOOKS 8000
+
+/* Unwinding reads symbols, so after this many places each page of a stack counts as one. */
+#define MOST_EXACT_PLACES 32
 
 /* The core redirects calls to it, and a step would not. */
 #define VSYSCALL_PAGE 0xffffffffff600000
@@ -46,6 +49,7 @@ ULong dispatch_native_runs, dispatch_blocks_outside;
 Bool dispatch_has_followed, dispatch_expects_coroutines;
 
 static Runner *runners; /* by ThreadId */
+static Map own_places;  /* stack pointers at hooks, and whether they were on a thread's own stack */
 static UInt threads_out;
 static Bool has_given_up, is_warming;
 
@@ -69,11 +73,12 @@ static void follow(Runner *runner)
     pace_note_unwinding(&runner->pace, callers_follow(&runner->history, registers));
 }
 
-/* Anyone might resume a coroutine that is inside a watched function, or a hook that counts. */
+/* Anyone might resume a coroutine that is inside a watched function or a hook, or copy another
+ * into its place. */
 static Bool all_must_be_followed(void)
 {
-    return has_given_up || is_warming || parked_watched != 0 ||
-           (open_hooks_on_coroutines && algprof_controller_collecting(steering_controller));
+    return has_given_up || is_warming || parked_watched != 0 || open_hooks_on_coroutines != 0 ||
+           runtimes_have_greenlets;
 }
 
 static Bool must_be_followed(const Runner *runner)
@@ -412,25 +417,30 @@ static void before_signal(void)
         follow(&runners[thread_running->tid]);
 }
 
-/* A hook belongs to a stack, and only unwinding can tell which that is. */
+/* A hook belongs to a stack, and only unwinding can tell which that is. A coroutine's may even be
+ * an array in one of the thread's frames, so each new place is looked at. */
 static void before_call(void)
 {
     ThreadId tid = thread_running->tid;
     Runner *runner = &runners[tid];
+    Addr sp = runner->guest->guest_RSP;
+    UWord *is_own =
+        map_at(&own_places, own_places.used < MOST_EXACT_PLACES ? sp : sp | (VKI_PAGE_SIZE - 1));
 
     dispatch_expects_coroutines |=
-        VG_(thread_get_stack_max)(tid) - runner->guest->guest_RSP > VG_(thread_get_stack_size)(tid);
-    if (dispatch_expects_coroutines || stack_running->is_coroutine)
+        VG_(thread_get_stack_max)(tid) - sp > VG_(thread_get_stack_size)(tid);
+    if (dispatch_expects_coroutines || stack_running->is_coroutine || !*is_own)
         follow(runner);
+    *is_own = !stack_running->is_coroutine;
 }
 
-static Bool follow_jump(Addr ip, Addr sp)
+static Bool follow_jump(Addr ip, Addr sp, Bool only_coroutine)
 {
     const Runner *runner = &runners[thread_running->tid];
 
     return dispatch_native_runs != 0 &&
            callers_follow_jump(&runner->history,
-                               (UnwindRegisters){ip, sp, runner->guest->guest_RBP});
+                               (UnwindRegisters){ip, sp, runner->guest->guest_RBP}, only_coroutine);
 }
 
 void dispatch_init(void)

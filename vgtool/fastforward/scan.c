@@ -5,6 +5,7 @@
 #include "vgtool/fastforward/symbols.h"
 #include "vgtool/functions.h"
 #include "vgtool/guest.h"
+#include "vgtool/runtimes.h"
 #include "vgtool/watches.h"
 
 #include "pub_tool_debuginfo.h"
@@ -134,20 +135,22 @@ static void watch_if_named(Addr entry)
 
     if (!VG_(get_fnname)(VG_(current_DiEpoch)(), entry, &name))
         return;
-    scan_has_found_go |= function_go_roles(name) == (GO_STOPS | GO_SUSPENDS);
+    scan_has_found_go |= runtime_roles(name) == (GO_STOPS | GO_SUSPENDS);
     if (is_escape(name))
         pages_add_site(entry, SITE_ESCAPE);
-    if (watches_would_match(name))
+    if (runtime_roles(name) == GREENLET_STARTS || watches_would_match(name))
         pages_add_site(entry, SITE_ENTRY);
 }
 
 static void find_entries(Addr address)
 {
-    Object *object = watches_exist() ? object_at(address) : NULL;
+    Object *object = object_at(address);
 
-    if (!object || object->is_searched || object->end == 0)
+    if (object->is_searched || object->end == 0)
         return;
     object->is_searched = True;
+    if (!watches_exist() && !runtime_is_greenlet(object))
+        return;
 
     const DebugInfo *symbols = symbols_read_names(address);
     if (symbols)

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/fastforward/unwind.h"
 
+#include "vgtool/eh_frame.h"
 #include "vgtool/fastforward/calls.h"
 #include "vgtool/guest.h"
+#include "vgtool/transfer.h"
 
 #define RED_ZONE_SIZE 128
 #define MOST_GUARDS 3
+#define LONGEST_TRAMPOLINE 64
 #define MOST_LEVELS (1 << 22) /* against a circle of signal contexts */
 
 /* The memory that frames may be read from. */
@@ -59,6 +62,18 @@ static Bool step_out(UnwindRegisters *registers, const Level *level, Bounds boun
     return True;
 }
 
+/* For a level that has no caller. A few instructions whose unwind table says so begin either the
+ * thread or a coroutine. */
+static Bool begins_coroutine(const Level *level, Addr first_sp)
+{
+    Addr table = object_at(level->address)->eh_frame_header;
+
+    return level->is_calling && table != 0 &&
+           first_sp - level->slot + TRANSFER_START_UP_SLACK > 2UL * TRANSFER_START_UP_SLACK &&
+           level->address - function_start(level->address) < LONGEST_TRAMPOLINE &&
+           eh_frame_find(table, level->address, &(CodeRange){0});
+}
+
 static void reverse(Level *levels, UWord count)
 {
     for (UWord i = 0; i < count / 2; i++) {
@@ -79,8 +94,10 @@ static Bool unwind_to_signal(Backtrace *trace, UnwindRegisters *registers, Addr 
 
     for (;; is_stub = False, level = (Level){.is_calling = True, .address = registers->ip - 1}) {
         level.slot = registers->sp;
-        if (registers->sp == first_sp || !step_out(registers, &level, bounds))
+        if (registers->sp == first_sp || !step_out(registers, &level, bounds)) {
+            trace->is_coroutine = begins_coroutine(&level, first_sp);
             break;
+        }
         level.slot = registers->sp - ARCH_RETURN_ADDRESS_SIZE;
         level.site = call_before(registers->ip);
         if (!level.site) {

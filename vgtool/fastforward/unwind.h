@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     ARRAY_OF(Level) levels; /* from the outermost; there is at least one */
-    Bool is_coroutine;      /* the base was given a return address that no call has pushed */
+    Bool is_coroutine;      /* the base is no thread's, and no call has led to it */
     Block *stub_caller;     /* if the thread is in the PLT */
 } Backtrace;
 
