@@ -11,7 +11,13 @@
 #include "pub_tool_libcproc.h"
 #include "pub_tool_mallocfree.h"
 
+typedef struct {
+    const HChar *given;
+    const HChar *shown;
+} SecretArgument;
+
 static Text line;
+static ARRAY_OF(SecretArgument) secret_arguments;
 static ARRAY_OF(const HChar *) secret_variables;
 
 static HChar **argument(Word index)
@@ -19,7 +25,7 @@ static HChar **argument(Word index)
     return VG_(indexXA)(VG_(args_for_client), index);
 }
 
-HChar *command_without_secrets(const HChar *text, SizeT size)
+static HChar *without_secrets(const HChar *text, SizeT size)
 {
     HChar *hidden = VG_(malloc)("algprof.command", ALGPROF_SECRETS_ROOM(size));
 
@@ -55,14 +61,38 @@ void command_hide_secrets(void)
     }
 
     keep_secret_variables();
-    HChar *hidden = command_without_secrets(text_string(&all), all.size);
+    HChar *hidden = without_secrets(text_string(&all), all.size);
     text_free(&all);
     text_add(&line, hidden);
     for (Word i = 0; i < count; i++) {
         hidden += VG_(strlen)(hidden) + 1;
+        if (**argument(i) && !VG_STREQ(*argument(i), hidden))
+            ARRAY_PUSH(secret_arguments) = (SecretArgument){*argument(i), hidden};
         *argument(i) = hidden;
         text_printf(&line, " %s", hidden);
     }
+}
+
+HChar *command_path_without_secrets(const HChar *path)
+{
+    SizeT length = VG_(strlen)(path);
+    Text shown = {0};
+
+    text_add(&shown, path);
+    /* A job may try any argument as a file, and the path lacks the option that marked it. */
+    for (UWord i = 0; i < secret_arguments.count; i++) {
+        const SecretArgument *secret = &secret_arguments.items[i];
+        SizeT size = VG_(strlen)(secret->given);
+        if (size < length && path[length - size - 1] == '/' &&
+            VG_STREQ(path + length - size, secret->given)) {
+            shown.size = length - size;
+            text_add(&shown, secret->shown);
+            break;
+        }
+    }
+    HChar *hidden = without_secrets(text_string(&shown), shown.size);
+    text_free(&shown);
+    return hidden;
 }
 
 const HChar *command_line(void)

@@ -11,8 +11,8 @@
  * job's stack and its /proc/self/cmdline have been made by then. */
 void command_hide_secrets(void);
 
-/* Hides the same in any text, as algprof_secrets_hide() takes it. The caller frees the result. */
-HChar *command_without_secrets(const HChar *text, SizeT size);
+/* The same for the name of a file. The caller frees the result. */
+HChar *command_path_without_secrets(const HChar *path);
 
 /* The program and its arguments, with blanks between them. */
 const HChar *command_line(void);

@@ -55,7 +55,8 @@ class Secrets(Case):
         self.write("a?token=SECRET1", "12345")
         self.write("a?token=SECRET2", "678")
         self.algprof("run", "-sio.Trace=yes", "--io", "-o", "out", "--", "sh", "-c",
-                     'cat a?t* "$0" >got; true', "https://me:SECRET3@example.invalid/x")
+                     'cat a?t* "$0" -- --password SECRET4 >got; true',
+                     "https://me:SECRET3@example.invalid/x")
         self.assertKept("out")
         rows = json.loads(self.quietly("report", "--by=file", "--json", "out").stdout)["rows"]
         self.assertLessEqual({f"{self.directory}/a?token=***",

@@ -74,7 +74,7 @@ static File *add_file(const HChar *path, UWord key, UWord hash)
         return &pools[FILE_OTHER];
     }
 
-    HChar *shown = command_without_secrets(path, length);
+    HChar *shown = command_path_without_secrets(path);
     SizeT more = VG_(strcmp)(shown, path) != 0 ? VG_(strlen)(shown) + 1 : 0;
     File *file = VG_(malloc)("algprof.io.file", sizeof *file + length + 1 + more);
     *file = (File){.path = VG_(strcpy)(real_path(file), path), .id = FILE_OF_TOOL + 1 + files.used};
