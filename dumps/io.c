@@ -2,6 +2,7 @@
 #include "dumps/io.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "dumps/memory.h"
 #include "dumps/text.h"
@@ -101,4 +102,14 @@ void io_patterns_release(struct io_patterns *patterns)
         io_pattern_release(&patterns->items[i]);
     free(patterns->items);
     table_release(&patterns->keys);
+}
+
+uint32_t io_add_path(struct names *names, const char *path)
+{
+    if (strpbrk(path, "?@") == NULL)
+        return names_add(names, path);
+    char *shown = text_without_secrets(path);
+    uint32_t name = names_add(names, shown);
+    free(shown);
+    return name;
 }

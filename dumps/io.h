@@ -84,6 +84,9 @@ struct io_pattern *io_patterns_entry(struct io_patterns *patterns, struct key ke
 const struct io_pattern *io_patterns_find(const struct io_patterns *patterns, struct key key);
 void io_patterns_release(struct io_patterns *patterns);
 
+/* Adds a file's name. An older release left the secrets of a URL in it. */
+uint32_t io_add_path(struct names *names, const char *path);
+
 /* A process's trace, which is too large to load. See io_trace.h. */
 struct io_trace {
     const char *path;

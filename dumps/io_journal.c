@@ -215,7 +215,7 @@ static void read_file(struct io_journal *journal, struct record *record)
     if (!read_payer(journal, record, &dump, &key.group))
         return;
     const char *name = read_file_name(record);
-    key.subject = names_add(&profile->names, name);
+    key.subject = io_add_path(&profile->names, name);
     read_io_costs(journal, record, self);
     const cost_t *io = self + profile_first_io_metric(profile);
     profile_charge(profile, BY_FILE, key, (uint64_t)io[IO_READS] + (uint64_t)io[IO_WRITES], self,

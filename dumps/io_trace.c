@@ -18,7 +18,7 @@ static void define_file(struct trace_reader *reader, struct record *record)
 {
     struct key key = {.detail = record_number(record)};
     table_entry(&reader->files, key)->count =
-        names_add(&reader->profile->names, record_text(record));
+        io_add_path(&reader->profile->names, record_text(record));
 }
 
 /* False if it does not count. */

@@ -62,6 +62,10 @@ class Secrets(Case):
         self.assertLessEqual({f"{self.directory}/a?token=***",
                               f"{self.directory}/https:/me:***@example.invalid/x"},
                              {row["name"] for row in rows})
+        for path in (self.directory / "out").iterdir():  # as an older release's
+            path.write_text(path.read_text().replace("token=***", "token=SECRET5"))
+        self.quietly("report", "--by=file", "--json", "out")
+        self.quietly("export", "--format=dxt", "-o", "-", "out")
 
     def test_inputs_that_the_command_takes_as_secrets(self):
         said = self.quietly("scale", "--cores=1", "--repeat=1", "--html=page", "-o", "study",
