@@ -15,6 +15,7 @@ struct events {
     /* Whether it has only those. Otherwise it has all up to the last, so that a component which
      * now runs in more of them has grown. */
     bool is_selection;
+    bool lengths_differ;
     bool has_several_processes; /* in which one number need not mean the same event twice */
 };
 
@@ -104,6 +105,14 @@ static bool covers(const struct events *events, const struct events *shared)
     return has_all;
 }
 
+/* A job may begin to end inside its last event, as Gaudi does, while a longer one goes on. */
+static bool may_be_ending(const struct events *events, uint64_t number, const char *component)
+{
+    const char *hook = strrchr(component, '.');
+    return number == events->last && events->lengths_differ &&
+           (hook == NULL || text_equal(hook, ".stop") || text_equal(hook, ".finalize"));
+}
+
 /* By the samples' components, in the order of the sample's metrics. */
 static struct table costs_in(const struct events *events, const struct samples *samples,
                              const struct sample *sample, const struct profile *profile)
@@ -113,11 +122,11 @@ static struct table costs_in(const struct events *events, const struct samples *
     struct table costs = {.width = sample->costs.width};
     for (size_t i = 0; i < shares->count && shares->width == costs.width; i++) {
         const struct entry *share = table_at(shares, i);
+        const char *label = profile->components[share->key.group].label;
         uint32_t component =
-            sample_costs(sample, whole) != NULL
-                ? whole
-                : names_find(&samples->components, profile->components[share->key.group].label);
-        if (has_event(events, share->key.detail) && sample_costs(sample, component) != NULL)
+            sample_costs(sample, whole) != NULL ? whole : names_find(&samples->components, label);
+        if (has_event(events, share->key.detail) && sample_costs(sample, component) != NULL &&
+            !may_be_ending(events, share->key.detail, label))
             table_add(&costs, (struct key){.subject = component}, 0, share->self, share->self);
     }
     return costs;
@@ -209,8 +218,9 @@ static bool find_shared(struct events *shared, const struct samples *samples,
     size_t count = shared->collected.count;
     shared->is_selection = old.is_selection = !select_alike(standard, run);
     intersect(shared, &old);
+    shared->lengths_differ = length_of(standard) != length_of(run);
     bool differ =
-        length_of(standard) != length_of(run) ||
+        shared->lengths_differ ||
         (old.is_selection && (shared->collected.count != count || old.collected.count != count));
     table_release(&old.collected);
     return differ;

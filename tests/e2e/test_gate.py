@@ -209,6 +209,11 @@ class Events(Gate):
             self.assertAbout(round(finding["baseline"]), (4 * 12 + 2 * 3) * UNIT // 6, glue=1000)
             self.assertAbout(round(finding["value"]), (4 * 240 + 2 * 60) * UNIT // 6, glue=2000)
 
+    def test_a_job_may_begin_to_end_inside_its_last_event(self):
+        long, short = self.job(12, 1, "ending"), self.job(6, 1, "ending")
+        for old, new in (long, short), (short, long):
+            self.assertEqual(found(self.judge(0, old, new)), set())
+
     def test_selections_are_paired_by_number(self):
         first, middle, last = (self.job(8, 1, options=["-s", f"ProfiledEvents={events}"])
                                for events in ("2-4", "3-6", "7-8"))

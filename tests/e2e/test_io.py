@@ -202,7 +202,7 @@ class Limits(IoCase):
                          [700, 69_300, 2100])
         again = self.record("many", 70_000, sets=[f"io.{name}={value}" for name, value in needs])
         self.assertNotIn("warning", again.stderr)
-        self.assertEqual(sum(record[3] == "file" and "/file" in record[4]
+        self.assertEqual(sum(record[3] == "file" and "/file" in record[4][len(str(self.directory)):]
                              for record in again.journal("io-file")), 70_000)
 
     def test_the_warning_names_the_largest_need_of_any_process(self):

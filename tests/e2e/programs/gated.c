@@ -2,7 +2,7 @@
 /*
  * A small framework job for the gate: gated EVENTS THREADS [SLOWDOWN]
  * Later events cost less, the last hook costs more with each event, and a log has a line now and
- * then. A slowdown is one of: work, columns, divide, reads, sleep.
+ * then. A slowdown is one of: work, columns, divide, reads, sleep, ending.
  */
 #include <algprof.h>
 #include <fcntl.h>
@@ -89,6 +89,12 @@ static void *process(void *unused)
         HOOK("Sum", is("columns") ? sum(1, SIDE) : sum(SIDE, 1));
         HOOK("Scale", scale());
         HOOK("Fit", fit(event));
+        if (is("ending") && event == events - 1) {
+            algprof_before("Loop", "stop");
+            unit();
+            algprof_after("Loop", "stop");
+            unit();
+        }
         algprof_incident_event("EndEvent", event);
     }
     return unused;
