@@ -139,8 +139,8 @@ int main(int argc, char **argv)
         work_evenly();
     else if (fault == "lock")
         in_threads([](int) { publish(lock); });
-    else if (fault == "imbalance")
-        in_threads([](int thread) { scramble<1>(thread == 1 ? 60000000 : 8000000); });
+    else if (fault == "imbalance") // the lighter thread lasts for several of a survey's samples
+        in_threads([](int thread) { scramble<1>(thread == 1 ? 120000000 : 24000000); });
     else if (fault == "stream")
         sum_in_order();
     else if (fault == "step")
