@@ -34,7 +34,7 @@ lint-cmake:
 lint-python:
 	$(in_sources) flake8 $(lint_python)
 	$(in_sources) mypy --no-error-summary --cache-dir=$(abs_builddir)/mypy \
-		$(filter-out tests/e2e/test_%,$(lint_python))
+		$(filter-out tests/e2e/test_% tests/e2e/programs/%,$(lint_python))
 
 # Debian's eslint needs Debian's modules, which another Node.js on the PATH would not find.
 lint-script:
