@@ -16,7 +16,7 @@ static _Alignas(LINE) volatile char table[LINES][LINE], data[EVENTS][LINES][LINE
     FUNCTION void name(volatile char(*lines)[LINE]) \
     {                                               \
         for (int i = 0; i < LINES; i++)             \
-            statement;                              \
+            (statement);                            \
     }
 VISIT(produce, lines[i][0] = 1)
 VISIT(consume, (void)lines[i][0])
