@@ -17,6 +17,10 @@
 #define MOST_KEPT_WITH_HOOKS 4096
 #define MOST_KEPT_WITHOUT 256
 
+/* After so many jumps in a row that fit no stack, the job is taken for one that moves its stack
+ * pointer in other ways, as the JVM does. Searching for each of its jumps would be slow. */
+#define MOST_MISSES 16384
+
 /* A stack that fits wholly is compared with only so many others, to see if there is doubt. */
 #define MOST_RIVALS 16
 
@@ -28,7 +32,7 @@ typedef enum {
 } Fit;
 
 static Map lists; /* by the granule of the innermost return address; the newest first */
-static UWord kept[2];
+static UWord kept[2], misses;
 static Bool are_copied, has_lost_hooks;
 
 static Addr slot_of(const Stack *stack)
@@ -101,6 +105,19 @@ static void take_out(Stack *stack)
     *link = stack->next_displaced;
     parked_watched -= stack->watched != 0;
     are_copied = stack->was_copied = True;
+    misses = 0;
+}
+
+static void discard_those_without_hooks(UWord granule)
+{
+    for (Stack **link = (Stack **)map_at(&lists, granule), *stack; (stack = *link);) {
+        if (open_hooks_on(stack)) {
+            link = &stack->next_displaced;
+        } else {
+            *link = stack->next_displaced;
+            parked_discard(stack);
+        }
+    }
 }
 
 static Bool has_calls_in_place(const Stack *stack, Addr sp)
@@ -167,6 +184,10 @@ static void consider_list(Choice *best, UWord granule, Addr sp)
     StackPrint memory = {0};
     UInt rivals = 0;
 
+    if (!map_get(&lists, granule))
+        return;
+    if (!best->stack && ++misses > MOST_MISSES)
+        discard_those_without_hooks(granule);
     for (Stack *stack = (Stack *)map_get(&lists, granule); stack && rivals < MOST_RIVALS;
          stack = stack->next_displaced) {
         if (is_around(stack, sp))
