@@ -154,6 +154,8 @@ static Outcome run_translated(Runner *runner)
         registers_keep_flags(guest);
     if (outcome.action != CORE_TRANSLATE)
         runner->tolerates_floats = False;
+    else if (runner->pace.lingers_until != 0)
+        pace_note_translation(&runner->pace);
     if (outcome.action == VEX_TRC_JMP_YIELD && float_modes_decline)
         stop_lingering(runner);
     if (blocks_withheld != 0)
@@ -424,11 +426,14 @@ static void before_call(void)
     ThreadId tid = thread_running->tid;
     Runner *runner = &runners[tid];
     Addr sp = runner->guest->guest_RSP;
-    UWord *is_own =
-        map_at(&own_places, own_places.used < MOST_EXACT_PLACES ? sp : sp | (VKI_PAGE_SIZE - 1));
 
     dispatch_expects_coroutines |=
         VG_(thread_get_stack_max)(tid) - sp > VG_(thread_get_stack_size)(tid);
+    if (thread_running->is_followed)
+        return;
+
+    UWord *is_own =
+        map_at(&own_places, own_places.used < MOST_EXACT_PLACES ? sp : sp | (VKI_PAGE_SIZE - 1));
     if (dispatch_expects_coroutines || stack_running->is_coroutine || !*is_own)
         follow(runner);
     *is_own = !stack_running->is_coroutine;

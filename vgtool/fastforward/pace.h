@@ -14,6 +14,7 @@
 #include "pub_tool_basics.h"
 
 #define PACE_STEP_TICKS 1000
+#define PACE_TRANSLATION_TICKS 500000
 #define PACE_UNWINDING_TICKS 1000
 #define PACE_FRAME_TICKS 100
 #define PACE_SAVED_PER_TICK 3
@@ -39,6 +40,12 @@ static inline void pace_note_step(Pace *pace)
 {
     pace->debt += PACE_STEP_TICKS;
     pace->steps_since_site++;
+}
+
+/* Lingering pays only in code that runs again and again. */
+static inline void pace_note_translation(Pace *pace)
+{
+    pace->debt -= VG_MIN(pace->debt, PACE_TRANSLATION_TICKS);
 }
 
 static inline void pace_note_unwinding(Pace *pace, UWord frames)
