@@ -12,15 +12,40 @@
 #include "client/profiler.h"
 #include "client/session.h"
 
+/* A page that has a request with no shortcut may have to be translated, so hooks get their own. */
+__asm__(".pushsection .text, 1; .balign 4096; .popsection");
+#define HAS_PLAIN_REQUESTS __attribute__((noinline, section(".text.requests")))
+
 static _Thread_local struct algprof_settings_error last_error;
+__attribute__((used, visibility("hidden"))) void *algprof_way_in;
 
 static int route(void)
 {
     return atomic_load_explicit(&algprof_route, memory_order_acquire);
 }
 
-__attribute__((noinline)) static void call_library(const char *component, const char *hook,
-                                                   uint64_t id, unsigned long kind)
+/* `kind` is an enum algprof_request_call. False if the component's matches are needed first. */
+static inline bool call_tool(const char *component, const char *hook, uint64_t id,
+                             unsigned long kind)
+{
+    volatile uint64_t arguments[6];
+    volatile uint64_t reply;
+
+    arguments[0] = ALGPROF_REQUEST_CALL;
+    arguments[1] = kind;
+    arguments[2] = (uintptr_t)component;
+    arguments[3] = (uintptr_t)hook;
+    arguments[4] = id;
+    arguments[5] = ALGPROF_SHORTCUT_SIZE;
+    __asm__ volatile(__SPECIAL_INSTRUCTION_PREAMBLE "xchgq %%rbx, %%rbx; " ALGPROF_SHORTCUT
+                     : "=d"(reply)
+                     : "a"(arguments), "0"(ALGPROF_REPLY_DONE)
+                     : "cc", "memory");
+    return reply != ALGPROF_REPLY_NEEDS_MATCHES;
+}
+
+HAS_PLAIN_REQUESTS static void call_library(const char *component, const char *hook, uint64_t id,
+                                            unsigned long kind)
 {
     static const enum algprof_call_kind kinds[] = {
         [ALGPROF_REQUEST_CALL_BEFORE] = ALGPROF_CALL_BEFORE,
@@ -48,7 +73,7 @@ __attribute__((noinline)) static void forward(const char *component, const char 
                                               unsigned long kind)
 {
     if (component && hook &&
-        (route() != ALGPROF_ROUTE_TOOL || !algprof_tool_call(kind, component, hook, id)))
+        (route() != ALGPROF_ROUTE_TOOL || !call_tool(component, hook, id, kind)))
         call_library(component, hook, id, kind);
 }
 
@@ -95,9 +120,9 @@ static int read_string(struct algprof_settings *settings, const char *ini,
     return algprof_settings_read(settings, "<string>", ini, strlen(ini), error);
 }
 
-static int initialize(int (*read)(struct algprof_settings *, const char *,
-                                  struct algprof_settings_error *),
-                      const char *argument)
+HAS_PLAIN_REQUESTS static int initialize(int (*read)(struct algprof_settings *, const char *,
+                                                     struct algprof_settings_error *),
+                                         const char *argument)
 {
     algprof_tool_pause();
     int error_number = errno;
@@ -133,7 +158,7 @@ const char *algprof_error(void)
     return last_error.message;
 }
 
-const char *algprof_named_incident(size_t index)
+HAS_PLAIN_REQUESTS const char *algprof_named_incident(size_t index)
 {
     algprof_tool_pause();
     const char *name = algprof_session_named_incident(index);

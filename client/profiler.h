@@ -44,7 +44,7 @@ extern const struct algprof_profiler algprof_native;
 /* Writes "algprof: MESSAGE" to standard error, with control characters escaped. */
 void algprof_warn_on_stderr(const char *message);
 
-/* These three are inline, since their instructions are counted. Other tools ignore them. */
+/* These two are inline, since their instructions are counted. Other tools ignore them. */
 
 static inline void algprof_tool_pause(void)
 {
@@ -54,14 +54,6 @@ static inline void algprof_tool_pause(void)
 static inline void algprof_tool_resume(void)
 {
     VALGRIND_DO_CLIENT_REQUEST_STMT(ALGPROF_REQUEST_RESUME, 0, 0, 0, 0, 0);
-}
-
-/* `kind` is an enum algprof_request_call. False if the component's matches are needed first. */
-static inline bool algprof_tool_call(unsigned long kind, const char *component, const char *hook,
-                                     uint64_t id)
-{
-    return VALGRIND_DO_CLIENT_REQUEST_EXPR(ALGPROF_REPLY_DONE, ALGPROF_REQUEST_CALL, kind,
-                                           component, hook, id, 0) != ALGPROF_REPLY_NEEDS_MATCHES;
 }
 
 #endif

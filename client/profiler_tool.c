@@ -56,9 +56,11 @@ static bool forward(const struct algprof_call *call)
         [ALGPROF_CALL_AFTER] = ALGPROF_REQUEST_CALL_AFTER,
         [ALGPROF_CALL_INCIDENT] = ALGPROF_REQUEST_CALL_INCIDENT,
     };
+    unsigned long kind = kinds[call->kind] + (call->has_id ? ALGPROF_REQUEST_CALL_HAS_ID : 0);
 
-    return algprof_tool_call(kinds[call->kind] + (call->has_id ? ALGPROF_REQUEST_CALL_HAS_ID : 0),
-                             call->component, call->hook, call->id);
+    return VALGRIND_DO_CLIENT_REQUEST_EXPR(ALGPROF_REPLY_DONE, ALGPROF_REQUEST_CALL, kind,
+                                           call->component, call->hook, call->id,
+                                           0) != ALGPROF_REPLY_NEEDS_MATCHES;
 }
 
 static void set_matches(const char *component, const uint8_t *matches, size_t size)

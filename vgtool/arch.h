@@ -42,6 +42,9 @@ const HChar *arch_undecodable_advice(Addr address);
 /* An integer or pointer argument, from 0, of the function that a thread is just entering. */
 UWord arch_argument(ThreadId tid, UInt index);
 
+/* Moves a thread on by so many bytes of code. */
+void arch_skip(ThreadId tid, SizeT size);
+
 /* In code of Go 1.17 or later, the address of the running goroutine's record. */
 Addr arch_goroutine(ThreadId tid);
 

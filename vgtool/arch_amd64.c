@@ -71,6 +71,14 @@ UWord arch_argument(ThreadId tid, UInt index)
     return read_register(tid, offsets[index]);
 }
 
+void arch_skip(ThreadId tid, SizeT size)
+{
+    Addr next = VG_(get_IP)(tid) + size;
+
+    VG_(set_shadow_regs_area)
+    (tid, 0, offsetof(VexGuestAMD64State, guest_RIP), sizeof next, (const UChar *)&next);
+}
+
 void arch_provide_thread_pointer(void)
 {
     static UWord block[16];

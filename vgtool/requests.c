@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/requests.h"
 
+#include "vgtool/arch.h"
 #include "vgtool/dump.h"
 #include "vgtool/guest.h"
 #include "vgtool/hooked.h"
@@ -154,6 +155,8 @@ static Bool handle_own(Thread *thread, const UWord *arguments, UWord *result)
     switch (arguments[0]) {
     case ALGPROF_REQUEST_CALL:
         *result = forward_call(arguments);
+        if (arguments[5] == ALGPROF_SHORTCUT_SIZE)
+            arch_skip(thread->tid, ALGPROF_SHORTCUT_SIZE);
         return True;
     case ALGPROF_REQUEST_HELLO:
         warming_expect_reports();

@@ -9,6 +9,7 @@
 #include "vgtool/fastforward/pages.h"
 #include "vgtool/fastforward/registers.h"
 #include "vgtool/fastforward/scan.h"
+#include "vgtool/fastforward/shortcuts.h"
 #include "vgtool/guest.h"
 #include "vgtool/journal.h"
 #include "vgtool/limits.h"
@@ -167,7 +168,7 @@ static Outcome step(Runner *runner)
 {
     Addr ip = runner->guest->guest_RIP;
     Bool is_short = pages_can_run(ip) ||
-                    pages_has_site_in(ip, CORE_LONGEST_BLOCK, SITE_ENTRY | SITE_EXIT | SITE_ESCAPE);
+                    pages_site_in(ip, CORE_LONGEST_BLOCK, SITE_ENTRY | SITE_EXIT | SITE_ESCAPE);
 
     dispatch_blocks_outside++;
     pace_note_step(&runner->pace);
@@ -204,6 +205,8 @@ static Next back_up_to_site(Guest *guest)
 
 static Next explain_stop(Runner *runner, const NativeRun *run)
 {
+    if (run->stop == NATIVE_INTERRUPTED || run->stop == NATIVE_FAULT)
+        shortcut_back_up(runner->guest);
     /* These happen once for each page, and so say nothing of the pace. */
     if ((run->could_not_fetch && scan_around(run->address)) ||
         (run->could_not_read_code && pages_reveal(run->address, 1)))

@@ -36,7 +36,7 @@ static const UChar *code_for_translator(Addr address)
     static UChar copy[CORE_LONGEST_BLOCK];
     SizeT size = sizeof copy;
 
-    if (!pages_has_site_in(VG_PGROUNDDN(address), 2 * VKI_PAGE_SIZE, ~0U))
+    if (!pages_site_in(VG_PGROUNDDN(address), 2 * VKI_PAGE_SIZE, ~0U))
         return (const UChar *)address;
     if (!guest_readable(address, size))
         size = VG_MIN(size, VG_PGROUNDUP(address + 1) - address);
@@ -150,7 +150,7 @@ static void before_unmapping(Addr start, SizeT size)
 /* The kernel is about to let the pages be run. */
 static void before_changing(Addr start, SizeT size)
 {
-    if (pages_has_site_in(start, size, ~0U))
+    if (pages_site_in(start, size, ~0U))
         dispatch_recall_all();
     pages_forget(start, size, False);
 }

@@ -280,12 +280,12 @@ UInt pages_site_at(Addr address)
     return look_up(address)->kinds;
 }
 
-Bool pages_has_site_in(Addr start, SizeT size, UInt kinds)
+Addr pages_site_in(Addr start, SizeT size, UInt kinds)
 {
     FOR_EACH_SITE (start, start + size)
         if (site->kinds & kinds)
-            return True;
-    return False;
+            return site->address;
+    return 0;
 }
 
 Bool pages_can_run(Addr address)
@@ -330,7 +330,8 @@ Bool pages_unscanned(Addr address, SizeT most, Addr *start, Addr *end)
 void pages_release(Addr start, Addr end)
 {
     FOR_EACH_SITE (start, end)
-        if (state_at(site->address) == PAGE_UNSCANNED)
+        if (state_at(site->address) == PAGE_UNSCANNED &&
+            site->kinds != (SITE_REQUEST | SITE_SHORTCUT))
             patch(VG_PGROUNDDN(site->address));
     for (Addr next; start < end; start = next) {
         next = end;

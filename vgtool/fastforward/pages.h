@@ -20,6 +20,7 @@ typedef enum {
     SITE_ENTRY = 4,     /* of a watched function */
     SITE_EXIT = 8,      /* a call of one, or the place that it returns to */
     SITE_ESCAPE = 16,   /* the entry of a function that unwinds the stack, such as longjmp */
+    SITE_SHORTCUT = 32, /* a request that jumps to its stub by itself */
 } SiteKind;
 
 #define REQUEST_SIZE 19
@@ -48,8 +49,8 @@ Bool pages_are_shared(Addr address);
 void pages_add_site(Addr address, SiteKind kind);
 /* The kinds of the site at this address, or 0. */
 UInt pages_site_at(Addr address);
-/* Whether the range has a site of one of these kinds. */
-Bool pages_has_site_in(Addr start, SizeT size, UInt kinds);
+/* The first site in the range that is of one of these kinds, or 0. */
+Addr pages_site_in(Addr start, SizeT size, UInt kinds);
 
 /* Copies the job's memory, with its own bytes at each site. */
 void pages_copy(void *to, Addr from, SizeT size);

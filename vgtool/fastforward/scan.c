@@ -2,6 +2,7 @@
 #include "vgtool/fastforward/scan.h"
 
 #include "vgtool/fastforward/pages.h"
+#include "vgtool/fastforward/shortcuts.h"
 #include "vgtool/fastforward/symbols.h"
 #include "vgtool/functions.h"
 #include "vgtool/guest.h"
@@ -90,7 +91,7 @@ static void examine(Addr address)
 
     read_code(code, address, sizeof code);
     if (VG_(memcmp)(code, request, sizeof request) == 0)
-        pages_add_site(address, SITE_REQUEST);
+        pages_add_site(address, SITE_REQUEST | (shortcut_open(address) ? SITE_SHORTCUT : 0));
     if (!must_be_simulated(code[0] << 8 | code[1], code[2]))
         return;
 

@@ -24,7 +24,8 @@ enum algprof_request {
 
     /* The rest is between libalgprof and the tool, where the controller runs. */
 
-    /* (enum algprof_request_call, component, hook, event id) -> enum algprof_reply */
+    /* (enum algprof_request_call, component, hook, event id, the size of its shortcut or 0)
+     * -> enum algprof_reply */
     ALGPROF_REQUEST_CALL,
     /* Bracket the library's own work, which is not counted. Per thread; they nest. */
     ALGPROF_REQUEST_PAUSE,
@@ -42,6 +43,14 @@ enum algprof_request {
 };
 
 #define ALGPROF_PROTOCOL_VERSION 1
+
+/*
+ * To the processor a request does nothing, so untranslated code goes on into the shortcut that
+ * follows it. That jumps to the address which the tool has stored in `algprof_way_in`. No code
+ * needs to be patched. The tool skips the shortcut when it handles the request.
+ */
+#define ALGPROF_SHORTCUT "cmpq $0, algprof_way_in(%%rip); je 1f; jmp *algprof_way_in(%%rip); 1:"
+#define ALGPROF_SHORTCUT_SIZE 16
 
 enum algprof_request_call {
     ALGPROF_REQUEST_CALL_BEFORE = 0,
