@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Dict, List, Sequence
 import workloads
 from harness import gaudi, product
 from harness.product import Word
-from measure import Clock
+from measure import Clock, run_once
 
 if TYPE_CHECKING:
     from bench import Bench
@@ -37,9 +37,11 @@ def gaudi_job(bench: "Bench") -> None:
 
 def one_event(bench: "Bench") -> None:
     """one event in a hundred of a C++ event loop, whose hooks take about 50 microseconds"""
-    events = 14_000
+    events, trial = 14_000, 200_000
+    seconds_each = run_once(workloads.framework(1000, 8, trial)).seconds / (1000 * 8)
+    instructions = int(trial * 50e-6 / seconds_each)
     chosen = ",".join(str(event) for event in range(100, events + 1, 100))
-    against_native(bench, "events", workloads.framework(events, 8, 200_000),
+    against_native(bench, "events", workloads.framework(events, 8, instructions),
                    [f"-sProfiledEvents={chosen}"], 1.25)
 
 

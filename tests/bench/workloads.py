@@ -53,7 +53,7 @@ def sqlite3_with_a_report() -> List[Word]:
     """Sums 5,000 slices of a table, each by a statement of its own that must be compiled."""
     path = input_path("report.sql")
     path.write_text(SQL.format(rows=100_000) + "".join(
-        f"SELECT layer, sum(charge) FROM hit WHERE id BETWEEN {first} AND {first + 2800} "
+        f"SELECT layer, sum(charge) FROM hit WHERE id BETWEEN {first} AND {first + 5600} "
         "GROUP BY layer;\n" for first in range(0, 80_000, 16)))
     return ["/usr/bin/sqlite3", "-init", "/dev/null", ":memory:", f".read '{path}'"]
 

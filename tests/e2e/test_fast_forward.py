@@ -214,6 +214,13 @@ class Unnoticed(FastForwardCase):
         # Translated, the uncounted loops alone are 250 million turns.
         self.assertLess(self.outside(run)[1], 1_000_000)
 
+    def test_hooks_need_no_patch(self):
+        run = self.profile(*workloads.framework(5000, 10, 2000), settings="ProfiledAlgs = None",
+                           options=["--linger=no", PATCHES[1]])
+        runs, blocks = self.outside(run)
+        self.assertGreaterEqual(runs, 2 * 50_000)
+        self.assertLess(blocks, 50_000)
+
     def test_its_own_breakpoints_faults_and_sigsys(self):
         self.agrees("own_traps", "native", 5)
 
@@ -283,6 +290,14 @@ class Stress(FastForwardCase):
 
     def test_coroutines(self):
         self.switch("coroutines")
+
+    def test_no_hook_is_lost_or_repeated(self):
+        for switcher in "thread", "timer":
+            run = self.profile(product.build("switching.cpp"), "hooks", "1", "10000", switcher,
+                               options=["--linger=no"],
+                               settings="Threads = all\nProfiledAlgs = None")
+            self.assertEqual(run.journal("seen")[-1], [run.stdout.strip(), "Unselected", "execute"])
+            self.assertEqual(run.journal("warning"), [])
 
 
 class Symbols(FastForwardCase):

@@ -4,6 +4,7 @@
 //     switching WORK SEED SWITCHES thread|timer
 //
 // The windows are opened by another thread, which needs Threads = all, or by a signal handler.
+#include <algprof.h>
 #include <algprof/requests.h>
 #include <pthread.h>
 #include <sys/time.h>
@@ -17,6 +18,7 @@
 #include <condition_variable>
 #include <csignal>
 #include <cstdint>
+#include <cstdio>
 #include <mutex>
 #include <stdexcept>
 #include <string>
@@ -240,6 +242,12 @@ static void coroutines(std::uint64_t /*round*/)
         REQUIRE(sum == 55);
 }
 
+static void hooks(std::uint64_t /*round*/)
+{
+    algprof_before("Unselected", "execute");
+    algprof_after("Unselected", "execute");
+}
+
 static std::thread start_switching(bool by_timer)
 {
     if (by_timer) {
@@ -254,13 +262,15 @@ static std::thread start_switching(bool by_timer)
 
 int main(int argc, char **argv)
 {
-    static const std::array<std::pair<const char *, void (*)(std::uint64_t)>, 5> kinds = {
+    static const std::array<std::pair<const char *, void (*)(std::uint64_t)>, 6> kinds = {
         {{"floats", floats},
          {"threads", threads},
          {"signals", signals},
          {"exceptions", exceptions},
-         {"coroutines", coroutines}}};
+         {"coroutines", coroutines},
+         {"hooks", hooks}}};
     size_t chosen = 0;
+    std::uint64_t round = 0;
 
     REQUIRE(argc == 5);
     while (strcmp(kinds[chosen].first, argv[1]) != 0)
@@ -269,8 +279,9 @@ int main(int argc, char **argv)
     switches_left = strtol(argv[3], nullptr, 10);
 
     std::thread switcher = start_switching(strcmp(argv[4], "timer") == 0);
-    for (std::uint64_t round = 0; switches_left > 0; round++)
+    for (; switches_left > 0; round++)
         kinds[chosen].second(round);
+    std::printf("%lu\n", round);
     if (switcher.joinable())
         switcher.join();
     return std::signal(SIGALRM, SIG_IGN) == SIG_ERR;
