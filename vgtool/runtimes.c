@@ -3,6 +3,7 @@
 
 #include "vgtool/fastforward/core.h"
 #include "vgtool/journal.h"
+#include "vgtool/watches.h"
 
 #include "pub_tool_debuginfo.h"
 #include "pub_tool_libcbase.h"
@@ -52,6 +53,10 @@ static void refuse(const HChar *runtime)
     journal_warn("the coroutines of %s cannot be followed, so a function or hook that yields has "
                  "the wrong cost: select only code that does not yield",
                  runtime);
+    if (!watches_exist())
+        return;
+    text_add_field(journal_begin("incomplete"), "the named functions could not be followed");
+    journal_end();
 }
 
 void runtimes_meet(const HChar *function, const Object *object, Addr address)
@@ -62,6 +67,9 @@ void runtimes_meet(const HChar *function, const Object *object, Addr address)
     /* It copies a stack back only after it has switched to it. */
     if (VG_(strcmp)(function, "save_stack_buffer(stCoRoutine_t*)") == 0)
         refuse("libco's shared stacks");
+    /* Later versions add ".abi0" to this name, and keep the running goroutine in a register. */
+    if (VG_(strcmp)(function, "runtime.gogo") == 0 && watches_exist())
+        refuse("Go before 1.17");
     if (has_met_greenlet || !runtime_is_greenlet(object))
         return;
 

@@ -86,6 +86,7 @@ class Greenlets(Case):
         shutil.copy(product.build("hook_stacks.c"), job)
         run = self.profile(job, "generators", options=["--function=small"])
         self.assertIn("this version of greenlet cannot be followed", run.stderr)
+        self.assertTrue(self.report(run, "component")["incomplete"])
 
 
 class Goroutines(Case):
@@ -101,6 +102,18 @@ class Goroutines(Case):
         self.assertEqual(run.self_cost("main.uncounted"), 0)
         # A turn is three instructions. One may run again after a preemption.
         self.assertAbout(run.self_cost("main.counted"), 16 * 3_000_000, glue=1000)
+        self.assertFalse(self.report(run, "component")["incomplete"])
+
+    def test_a_version_that_cannot_be_followed_is_refused(self):
+        source = self.write("old.c", 'void gogo(void) __asm__("runtime.gogo");\n'
+                            "void gogo(void) {}\nvoid selected(void) { gogo(); }\n"
+                            "int main(void) { selected(); }\n")
+        self.execute("gcc", source, "-o", "old")
+        run = self.profile("./old", options=["--function=selected"])
+        self.assertIn("Go before 1.17 cannot be followed", run.stderr)
+        self.assertTrue(self.report(run, "component")["incomplete"])
+        self.assertEqual(self.profile("./old", options=["--instr-atstart=yes"]).journal("warning"),
+                         [])
 
 
 class Nesting(ScenarioCase):
