@@ -108,27 +108,19 @@ static char *name_components(const struct verdict *verdict, enum finding_kind gr
     return text;
 }
 
-PRINTF_LIKE(2, 3)
-static void add_doubt(struct names *doubts, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    names_add_vformat(doubts, format, arguments);
-    va_end(arguments);
-}
-
 /* What passes, but may be a slowdown all the same. */
 static void list_doubts(const struct verdict *verdict, struct names *doubts)
 {
     char *grown = name_components(verdict, FINDING_UNCONFIRMED, FINDING_UNCONFIRMED);
     char *appeared = name_components(verdict, FINDING_APPEARED, FINDING_APPEARED);
     if (grown[0] != '\0')
-        add_doubt(doubts, "unconfirmed growth in %s", grown);
+        names_add_format(doubts, "unconfirmed growth in %s", grown);
     if (verdict->added_metric != NULL)
-        add_doubt(doubts, "%s appeared (%s %s in all)", appeared,
-                  format_growth(verdict->added, verdict->added_to).text, verdict->added_metric);
+        names_add_format(doubts, "%s appeared (%s %s in all)", appeared,
+                         format_growth(verdict->added, verdict->added_to).text,
+                         verdict->added_metric);
     if (verdict->misses_threads)
-        add_doubt(doubts, "threads ran uncounted (set Threads = all)");
+        names_add_format(doubts, "threads ran uncounted (set Threads = all)");
     free(appeared);
     free(grown);
 }

@@ -61,6 +61,14 @@ void names_add_vformat(struct names *names, const char *format, va_list argument
     free(text);
 }
 
+void names_add_format(struct names *names, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    names_add_vformat(names, format, arguments);
+    va_end(arguments);
+}
+
 char *names_join(const struct names *names, const char *separator)
 {
     size_t size = 1;

@@ -21,6 +21,7 @@ uint32_t names_find(const struct names *names, const char *text);
 uint32_t names_add(struct names *names, const char *text);
 /* The set's copy of the text. */
 const char *names_keep(struct names *names, const char *text);
+void names_add_format(struct names *names, const char *format, ...) PRINTF_LIKE(2, 3);
 void names_add_vformat(struct names *names, const char *format, va_list arguments)
     PRINTF_LIKE(2, 0);
 /* All the texts, in order. The caller frees the result. */

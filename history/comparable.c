@@ -7,15 +7,6 @@
 #include "dumps/format.h"
 #include "dumps/text.h"
 
-PRINTF_LIKE(2, 3)
-static void add(struct names *names, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    names_add_vformat(names, format, arguments);
-    va_end(arguments);
-}
-
 static bool is_tolerated(const struct rules *rules, const char *key)
 {
     return names_find(&rules->tolerated, key) != NOT_FOUND;
@@ -57,9 +48,9 @@ static void compare_setup(struct comparison *comparison, const struct sample *ol
         if (text_equal(item->key, "metrics") ||
             (rules_key_is_of_caches(item->key) && simulates_caches(old) != simulates_caches(new)))
             continue;
-        add(is_obstacle(rules, item) ? &comparison->obstacles : &comparison->remarks,
-            "%s%s was %s and is %s", noun_for(item), item->key, item->values[OLD],
-            item->values[NEW]);
+        names_add_format(is_obstacle(rules, item) ? &comparison->obstacles : &comparison->remarks,
+                         "%s%s was %s and is %s", noun_for(item), item->key, item->values[OLD],
+                         item->values[NEW]);
     }
     setup_differences_release(&setup);
 }
@@ -75,10 +66,11 @@ static void compare_metrics(struct comparison *comparison, const struct sample *
     }
     char *list = names_join(&missing, " ");
     if (missing.count > 0)
-        add(is_tolerated(rules, "metrics") ? &comparison->remarks : &comparison->obstacles,
-            "the run lacks the metric%s %s", text_plural(missing.count), list);
+        names_add_format(is_tolerated(rules, "metrics") ? &comparison->remarks
+                                                        : &comparison->obstacles,
+                         "the run lacks the metric%s %s", text_plural(missing.count), list);
     if (missing.count == metrics->count)
-        add(&comparison->obstacles, "the two share no metric");
+        names_add_format(&comparison->obstacles, "the two share no metric");
     free(list);
     names_release(&missing);
 }
@@ -89,12 +81,13 @@ bool comparison_make(struct comparison *comparison, const struct sample *old,
     struct names *obstacles = &comparison->obstacles;
     *comparison = (struct comparison){0};
     if (old->outline.incomplete)
-        add(obstacles, "the baseline was cut short or is incomplete");
+        names_add_format(obstacles, "the baseline was cut short or is incomplete");
     compare_setup(comparison, old, new, rules);
     compare_metrics(comparison, old, new, rules);
     /* A run without any cost is better described by what vanished. */
     if ((old->events == 0) != (new->events == 0) && new->costs.count > 0)
-        add(obstacles, "only the %s has events", old->events == 0 ? "run" : "baseline");
+        names_add_format(obstacles, "only the %s has events",
+                         old->events == 0 ? "run" : "baseline");
     return obstacles->count == 0;
 }
 
