@@ -270,15 +270,10 @@ bool judging_send(const struct alert_settings *alerts, const struct alert *alert
 
 static char *rendered(verdict_renderer *render, const struct verdict *verdict)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (stream == NULL)
-        memory_exhausted();
+    struct text_stream text;
+    FILE *stream = text_stream_open(&text);
     render(verdict, stream);
-    if (ferror(stream) || fclose(stream) != 0)
-        memory_exhausted();
-    return text;
+    return text_stream_close(&text);
 }
 
 bool judging_alert(const struct alert_settings *alerts, const struct verdict *verdict)

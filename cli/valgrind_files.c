@@ -45,11 +45,8 @@ static void put_literally(FILE *pattern, const char *text, size_t length)
 /* A pattern, since nobody knows yet which numbers %p and %n will stand for. */
 static char *pattern_of(const char *name, const char *number)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *pattern = open_memstream(&text, &size);
-    if (pattern == NULL)
-        memory_exhausted();
+    struct text_stream text;
+    FILE *pattern = text_stream_open(&text);
     for (const char *at = name; *at != '\0'; at++) {
         const char *variable = text_after(at, "%q{");
         if (variable != NULL && strchr(variable, '}') != NULL) {
@@ -66,9 +63,7 @@ static char *pattern_of(const char *name, const char *number)
             put_literally(pattern, at, 1);
         }
     }
-    if (fclose(pattern) != 0)
-        memory_exhausted();
-    return text;
+    return text_stream_close(&text);
 }
 
 static bool output_is_safe(const char *name, bool (*is_safe)(const char *path))

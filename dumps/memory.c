@@ -57,3 +57,15 @@ char *text_format(const char *format, ...)
     va_end(arguments);
     return text;
 }
+
+FILE *text_stream_open(struct text_stream *out)
+{
+    return out->stream = checked(open_memstream(&out->text, &out->size));
+}
+
+char *text_stream_close(struct text_stream *out)
+{
+    if (ferror(out->stream) || fclose(out->stream) != 0)
+        memory_exhausted();
+    return out->text;
+}

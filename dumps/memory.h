@@ -8,6 +8,7 @@
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #define PRINTF_LIKE(format_index, first_index) \
     __attribute__((format(printf, format_index, first_index)))
@@ -24,5 +25,15 @@ char *text_copy(const char *text) __attribute__((returns_nonnull));
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
 char *text_vformat(const char *format, va_list arguments) PRINTF_LIKE(1, 0)
     __attribute__((returns_nonnull));
+
+/* A text that is written through a stream. It must stay in place until it is closed. */
+struct text_stream {
+    FILE *stream;
+    char *text;
+    size_t size;
+};
+
+FILE *text_stream_open(struct text_stream *out) __attribute__((returns_nonnull));
+char *text_stream_close(struct text_stream *out);
 
 #endif

@@ -196,11 +196,8 @@ static void write_rule(FILE *stream, const struct rule *rule)
 
 char *rules_format(const struct rules *rules)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (stream == NULL)
-        memory_exhausted();
+    struct text_stream text;
+    FILE *stream = text_stream_open(&text);
     fprintf(stream,
             "[regress]\nHistory = %zu\n"
             "# Where no rule says otherwise, counts may grow by %d%%, and times by their spread.\n",
@@ -208,7 +205,5 @@ char *rules_format(const struct rules *rules)
     write_list(stream, "Tolerate", &rules->tolerated);
     for (size_t i = 0; i < rules->count; i++)
         write_rule(stream, &rules->items[i]);
-    if (ferror(stream) || fclose(stream) != 0)
-        memory_exhausted();
-    return text;
+    return text_stream_close(&text);
 }

@@ -83,15 +83,11 @@ static int take_section(void *data, struct algprof_source *source, struct algpro
 static void add_override(struct plan_job *job, const struct algprof_setting *setting,
                          struct algprof_settings *settings, bool adds)
 {
-    char *value = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&value, &size);
-    if (out == NULL)
-        memory_exhausted();
+    struct text_stream text;
+    FILE *out = text_stream_open(&text);
     algprof_event_list_settle(&settings->events);
     algprof_type_of(setting)->write((const char *)settings + setting->offset, out);
-    if (fclose(out) != 0)
-        memory_exhausted();
+    char *value = text_stream_close(&text);
     words_add_format(&job->overrides, "%s.%s%s%s", setting->section, setting->name,
                      adds ? "+=" : "=", value);
     free(value);

@@ -18,27 +18,6 @@ enum {
     LONGEST_CHAT_TEXT = 3500,
 };
 
-struct draft {
-    FILE *stream;
-    char *text;
-    size_t size;
-};
-
-static FILE *draft_open(struct draft *draft)
-{
-    draft->stream = open_memstream(&draft->text, &draft->size);
-    if (draft->stream == NULL)
-        memory_exhausted();
-    return draft->stream;
-}
-
-static char *draft_close(struct draft *draft)
-{
-    if (ferror(draft->stream) || fclose(draft->stream) != 0)
-        memory_exhausted();
-    return draft->text;
-}
-
 /* Where UTF-8 can be cut, at `most` bytes or a little before. */
 static size_t whole_characters(const char *text, size_t most)
 {
@@ -50,8 +29,8 @@ static size_t whole_characters(const char *text, size_t most)
 
 char *message_lines(const char *text, const char *line_end)
 {
-    struct draft draft;
-    FILE *stream = draft_open(&draft);
+    struct text_stream draft;
+    FILE *stream = text_stream_open(&draft);
     while (*text != '\0') {
         size_t length = algprof_printable_length(text);
         if (*text == '\n')
@@ -62,7 +41,7 @@ char *message_lines(const char *text, const char *line_end)
             fwrite(text, 1, length, stream);
         text += length > 0 ? length : 1;
     }
-    return draft_close(&draft);
+    return text_stream_close(&draft);
 }
 
 /* A reader would decode what looks like an encoded word, and might find a line break in it. */
@@ -82,8 +61,8 @@ char *message_subject(const char *text)
     if (!needs_encoding(line))
         return line;
 
-    struct draft draft;
-    FILE *stream = draft_open(&draft);
+    struct text_stream draft;
+    FILE *stream = text_stream_open(&draft);
     for (const char *c = line; *c != '\0';) {
         fputs(c > line ? "\r\n =?UTF-8?Q?" : "=?UTF-8?Q?", stream);
         for (size_t left = whole_characters(c, BYTES_IN_WORD); left > 0; left--)
@@ -91,7 +70,7 @@ char *message_subject(const char *text)
         fputs("?=", stream);
     }
     free(line);
-    return draft_close(&draft);
+    return text_stream_close(&draft);
 }
 
 char *message_for_chat(const char *subject, const char *text)
@@ -101,8 +80,8 @@ char *message_for_chat(const char *subject, const char *text)
     char *lines = text_format("%s\n\n%s", heading, body);
     const char *end = lines + whole_characters(lines, LONGEST_CHAT_TEXT);
 
-    struct draft draft;
-    FILE *stream = draft_open(&draft);
+    struct text_stream draft;
+    FILE *stream = text_stream_open(&draft);
     fputs("```\n", stream);
     for (const char *c = lines; c < end; c++) {
         putc(*c == '`' ? '\'' : *c, stream);
@@ -114,5 +93,5 @@ char *message_for_chat(const char *subject, const char *text)
     free(lines);
     free(body);
     free(heading);
-    return draft_close(&draft);
+    return text_stream_close(&draft);
 }
