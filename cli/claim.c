@@ -171,20 +171,13 @@ static int write_settings(struct claim *claim, const char *text)
     return error;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 /* Sets the run's id and the first choice of a name. */
 static void choose_run(struct claim *claim, const char *name)
 {
     const char *outer_id = getenv(FORMAT_RUN_ID_VARIABLE);
     const char *outer = getenv(FORMAT_RUN_DIRECTORY_VARIABLE);
-    if (outer_id != NULL && outer != NULL && is_same_file(name != NULL ? name : outer, outer)) {
+    if (outer_id != NULL && outer != NULL &&
+        paths_are_one_file(name != NULL ? name : outer, outer)) {
         claim->is_shared = true;
         claim->run_id = text_copy(outer_id);
         claim->name = text_copy(outer);

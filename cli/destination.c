@@ -150,15 +150,12 @@ bool destination_is_safe_for_dump(const char *out)
 /* Whether both are one file, or will be. A device can take any number of outputs. */
 static bool is_same_file(const char *a, const char *b)
 {
-    struct stat first;
-    struct stat second;
-    if (stat(a, &first) == 0)
-        return S_ISREG(first.st_mode) && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-               first.st_ino == second.st_ino;
+    struct stat status;
+    if (stat(a, &status) == 0)
+        return S_ISREG(status.st_mode) && paths_are_one_file(a, b);
     char *directories[] = {path_directory(a), path_directory(b)};
-    bool is_same = text_equal(path_base(a), path_base(b)) && stat(directories[0], &first) == 0 &&
-                   stat(directories[1], &second) == 0 && first.st_dev == second.st_dev &&
-                   first.st_ino == second.st_ino;
+    bool is_same = text_equal(path_base(a), path_base(b)) &&
+                   paths_are_one_file(directories[0], directories[1]);
     free(directories[0]);
     free(directories[1]);
     return is_same;

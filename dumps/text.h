@@ -21,6 +21,8 @@ char *text_without_secrets(const char *text);
 const char *text_plural(uint64_t count);
 
 const char *path_base(const char *path);
+/* Whether both exist, and lead to the same file or directory. */
+bool paths_are_one_file(const char *a, const char *b);
 /* The caller frees these two. */
 char *path_directory(const char *path);
 char *path_join(const char *directory, const char *name);
