@@ -45,7 +45,7 @@ static UWord granule_of(Addr address)
     return address / TRANSFER_LARGEST_FRAME + 1;
 }
 
-static UWord hash(Addr start, SizeT size)
+static UWord hash_words(Addr start, SizeT size)
 {
     UWord result = 0;
 
@@ -56,7 +56,7 @@ static UWord hash(Addr start, SizeT size)
     return result;
 }
 
-static StackPrint print_of_memory(const Stack *stack, StackPrint known)
+static StackHashes hash_memory(const Stack *stack, StackHashes known)
 {
     Addr slot = slot_of(stack);
     Addr start = slot + ARCH_RETURN_ADDRESS_SIZE;
@@ -64,7 +64,8 @@ static StackPrint print_of_memory(const Stack *stack, StackPrint known)
 
     if (known.start == start && known.end == end)
         return known;
-    return (StackPrint){start, end, hash(start, end - start), hash(slot - BELOW, BELOW)};
+    return (StackHashes){start, end, hash_words(start, end - start),
+                         hash_words(slot - BELOW, BELOW)};
 }
 
 static Bool can_be_displaced(const Stack *stack)
@@ -72,10 +73,10 @@ static Bool can_be_displaced(const Stack *stack)
     return stack->is_coroutine && stack->goroutine == 0 && stack_code_top(stack) != stack->frames;
 }
 
-void displaced_take_print(Stack *stack)
+void displaced_note_contents(Stack *stack)
 {
     if (can_be_displaced(stack))
-        stack->print = print_of_memory(stack, (StackPrint){0});
+        stack->hashes = hash_memory(stack, (StackHashes){0});
 }
 
 void displaced_add(Stack *stack)
@@ -130,11 +131,11 @@ static Bool has_calls_in_place(const Stack *stack, Addr sp)
 
 /* Others may write to a stack that stays in its place, but not to one that has been copied out.
  * After a longjmp, the frames that it came from need not have been copied back. */
-static Fit fit_of(const Stack *stack, Addr sp, Bool is_displaced, StackPrint *memory)
+static Fit fit_of(const Stack *stack, Addr sp, Bool is_displaced, StackHashes *memory)
 {
-    *memory = print_of_memory(stack, *memory);
-    if (memory->above == stack->print.above && memory->start != memory->end)
-        return memory->below == stack->print.below ? FIT_REGISTERS : FIT_FRAMES;
+    *memory = hash_memory(stack, *memory);
+    if (memory->above == stack->hashes.above && memory->start != memory->end)
+        return memory->below == stack->hashes.below ? FIT_REGISTERS : FIT_FRAMES;
     if (is_displaced ? sp == memory->start || !open_hooks_on(stack)
                      : sp == memory->start && stack->was_copied && memory->start != memory->end)
         return FIT_NONE;
@@ -176,12 +177,12 @@ static void consider(Choice *best, Stack *stack, Fit fit, Bool is_displaced)
 
 static Bool is_around(const Stack *stack, Addr sp)
 {
-    return stack->print.start <= sp && sp <= stack->frames[1].sp;
+    return stack->hashes.start <= sp && sp <= stack->frames[1].sp;
 }
 
 static void consider_list(Choice *best, UWord granule, Addr sp)
 {
-    StackPrint memory = {0};
+    StackHashes memory = {0};
     UInt rivals = 0;
 
     if (!map_get(&lists, granule))
@@ -196,17 +197,11 @@ static void consider_list(Choice *best, UWord granule, Addr sp)
     }
 }
 
-static void displace(Stack *stack)
-{
-    parked_remove(stack);
-    displaced_add(stack);
-}
-
 void displaced_exchange(Addr sp)
 {
     Stack *parked[PARKED_MOST_NEIGHBOURS];
     UInt count = parked_below(sp + TRANSFER_LARGEST_FRAME, parked);
-    StackPrint memory = {0};
+    StackHashes memory = {0};
     Choice best = {0};
 
     for (UInt i = 0; i < count; i++) {
@@ -215,7 +210,7 @@ void displaced_exchange(Addr sp)
 
         Fit fit = fit_of(parked[i], sp, False, &memory);
         if (fit == FIT_NONE)
-            displace(parked[i]);
+            parked_displace(parked[i]);
         else if (is_around(parked[i], sp))
             consider(&best, parked[i], fit, False);
     }

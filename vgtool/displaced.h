@@ -12,7 +12,7 @@
 #include "pub_tool_basics.h"
 
 /* Notes the contents of a stack that has just been suspended. */
-void displaced_take_print(Stack *stack);
+void displaced_note_contents(Stack *stack);
 
 /* Takes ownership of a stack that is no longer parked. */
 void displaced_add(Stack *stack);

@@ -64,4 +64,9 @@ static inline void *array_with_room(void *items, UWord count, UWord *capacity, S
         (array).count = (array).capacity = 0; \
     } while (0)
 
+static inline Bool addresses_are_near(Addr a, Addr b, SizeT most_apart)
+{
+    return a - b + most_apart <= 2 * most_apart;
+}
+
 #endif

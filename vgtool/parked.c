@@ -60,16 +60,20 @@ void parked_discard(Stack *stack)
     stack_release(stack);
 }
 
+void parked_displace(Stack *stack)
+{
+    parked_remove(stack);
+    displaced_add(stack);
+}
+
 void parked_add(Stack *stack)
 {
     Addr sp = address_of(stack);
     Stack *overwritten = parked_at(sp);
 
-    if (overwritten) {
-        parked_remove(overwritten);
-        displaced_add(overwritten);
-    }
-    displaced_take_print(stack);
+    if (overwritten)
+        parked_displace(overwritten);
+    displaced_note_contents(stack);
 
     Entry *entry = VG_(OSetGen_AllocNode)(entries(), sizeof *entry);
     *entry = (Entry){key_of(sp), stack};
@@ -95,12 +99,8 @@ void parked_vacate(Addr base)
     Stack *neighbours[PARKED_MOST_NEIGHBOURS];
     UInt count = parked_below(base, neighbours);
 
-    for (UInt i = 0; i < count; i++) {
-        Addr began_at = neighbours[i]->frames[1].sp;
+    for (UInt i = 0; i < count; i++)
         if (neighbours[i]->is_coroutine &&
-            began_at - base + TRANSFER_START_UP_SLACK <= 2UL * TRANSFER_START_UP_SLACK) {
-            parked_remove(neighbours[i]);
-            displaced_add(neighbours[i]);
-        }
-    }
+            addresses_are_near(neighbours[i]->frames[1].sp, base, TRANSFER_START_UP_SLACK))
+            parked_displace(neighbours[i]);
 }

@@ -17,6 +17,8 @@ extern UWord parked_watched;
 void parked_add(Stack *stack);
 /* Gives it back. */
 void parked_remove(Stack *stack);
+/* Another has taken its memory. See displaced.h. */
+void parked_displace(Stack *stack);
 /* Displaces the coroutines that began at `base`. */
 void parked_vacate(Addr base);
 /* Frees a stack that is neither parked nor running, and closes a coroutine's hooks. */

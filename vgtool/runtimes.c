@@ -59,11 +59,11 @@ static void refuse(const HChar *runtime)
     journal_end();
 }
 
-void runtimes_meet(const HChar *function, const Object *object, Addr address)
+void runtimes_meet(const HChar *function, UInt roles, const Object *object, Addr address)
 {
     static Bool has_met_greenlet;
 
-    runtimes_have_greenlets |= (runtime_roles(function) & GREENLET_STARTS) != 0;
+    runtimes_have_greenlets |= (roles & GREENLET_STARTS) != 0;
     /* It copies a stack back only after it has switched to it. */
     if (VG_(strcmp)(function, "save_stack_buffer(stCoRoutine_t*)") == 0)
         refuse("libco's shared stacks");

@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     Addr start, end;
     UWord above, below;
-} StackPrint;
+} StackHashes;
 
 typedef struct Stack {
     Frame *frames; /* the first stands for the root, and is never popped */
@@ -55,7 +55,7 @@ typedef struct Stack {
     ARRAY_OF(Activation) activations;
     struct OpenHooks *hooks; /* a coroutine's own, or NULL */
     Addr goroutine;          /* what Go or greenlet knows it by, or 0 */
-    StackPrint print;        /* from when it was suspended */
+    StackHashes hashes;      /* from when it was suspended */
     struct Stack *next_displaced;
     Bool was_copied;
     Bool is_coroutine;

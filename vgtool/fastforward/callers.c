@@ -88,7 +88,7 @@ static UWord levels_below_hook(const History *history, const Backtrace *trace, U
 static Bool has_base(const Stack *stack, Addr base, Bool is_own)
 {
     return stack_code_top(stack) != stack->frames && stack->is_coroutine != is_own &&
-           stack->frames[1].sp - base + BASE_SLACK <= 2UL * BASE_SLACK;
+           addresses_are_near(stack->frames[1].sp, base, BASE_SLACK);
 }
 
 /* A function is being called if the thread stands at its entry, and that is of interest. */

@@ -136,10 +136,12 @@ static void watch_if_named(Addr entry)
 
     if (!VG_(get_fnname)(VG_(current_DiEpoch)(), entry, &name))
         return;
-    scan_has_found_go |= runtime_roles(name) == (GO_STOPS | GO_SUSPENDS);
+
+    UInt roles = runtime_roles(name);
+    scan_has_found_go |= roles == (GO_STOPS | GO_SUSPENDS);
     if (is_escape(name))
         pages_add_site(entry, SITE_ESCAPE);
-    if (runtime_roles(name) == GREENLET_STARTS || watches_would_match(name))
+    if (roles == GREENLET_STARTS || watches_would_match(name))
         pages_add_site(entry, SITE_ENTRY);
 }
 
