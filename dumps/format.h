@@ -41,8 +41,9 @@
 /* Without its dot, since callgrind's users also give their files this name in full. */
 #define FORMAT_ANY_DUMP_PREFIX "callgrind.out"
 #define FORMAT_PARTIAL_PREFIX ".partial."
-/* Starts each of algprof's records in a dump, which other readers skip as comments. */
+/* Starts the trigger in an export's header. */
 #define FORMAT_EXPORT_CAUSE "export of "
+/* Starts each of algprof's records in a dump, which other readers skip as comments. */
 #define FORMAT_DUMP_RECORD "#algprof"
 #define FORMAT_DUMP_VERSION 1
 #define FORMAT_MAX_INLINE_DEPTH 1024

@@ -203,7 +203,7 @@ WRAP(void, vgPlain_am_show_nsegments, Int level, const HChar *reason)
     real_vgPlain_am_show_nsegments(level, reason);
 }
 
-/* Exec. */
+/* Descriptors. */
 
 /* The core puts its own descriptors just above the soft limit, which the job could then not raise.
  * So it is told of a higher one. */
@@ -236,6 +236,8 @@ void core_release_closed_stderr(void)
     if (log_descriptor == 2)
         log_descriptor = -1;
 }
+
+/* Exec. */
 
 Bool core_is_privileged(const HChar *path)
 {

@@ -43,8 +43,8 @@ void shortcut_back_up(Guest *guest)
         return;
 
     UWord last = (guest->guest_RIP - request) / ROTATION_SIZE - 1;
+    ULong rdi = guest->guest_RDI;
     if (last < sizeof bits_so_far)
-        guest->guest_RDI = guest->guest_RDI >> bits_so_far[last] | guest->guest_RDI
-                                                                       << (64 - bits_so_far[last]);
+        guest->guest_RDI = rdi >> bits_so_far[last] | rdi << (64 - bits_so_far[last]);
     guest->guest_RIP = request;
 }
