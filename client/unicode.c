@@ -2,8 +2,6 @@
 #include "client/unicode.h"
 
 #include <stdbool.h>
-#include <stdio.h>
-#include <string.h>
 
 size_t algprof_utf8_decode(const char *text, uint32_t *code)
 {
@@ -79,13 +77,15 @@ void algprof_escape(char *escaped, size_t size, const char *text)
 
     while (*text && used + sizeof "\\xNN" <= size) {
         size_t length = algprof_printable_length(text);
-        if (length > 0) {
-            memcpy(escaped + used, text, length);
-            used += length;
-            text += length;
-        } else {
-            used += (size_t)snprintf(escaped + used, size - used, "\\x%02x", (uint8_t)*text++);
+        if (length == 0) {
+            uint8_t byte = (uint8_t)*text++;
+            escaped[used++] = '\\';
+            escaped[used++] = 'x';
+            escaped[used++] = "0123456789abcdef"[byte >> 4];
+            escaped[used++] = "0123456789abcdef"[byte & 15];
         }
+        while (length-- > 0)
+            escaped[used++] = *text++;
     }
     escaped[used] = '\0';
 }
