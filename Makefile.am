@@ -2,7 +2,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -include $(top_builddir)/config.h -I$(top_srcdir) -I$(top_srcdir)/client/include \
-	$(VALGRIND_CLIENT_CFLAGS)
+	$(VALGRIND_CLIENT_CFLAGS) $(INIH_CFLAGS) $(CUNIT_CFLAGS)
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS)
 
 # Each directory's build.am adds to these.
@@ -18,27 +18,23 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST =
 
+include nolibc/build.am
 include intervals/build.am
+include base/build.am
 include client/build.am
 include client/mpi/build.am
 include vgtool/build.am
 include dumps/build.am
 include analysis/build.am
-include analysis/replay/build.am
-include analysis/diagnosis/build.am
 include history/build.am
-include history/alerts/build.am
-include history/regress.am
+include jobs/build.am
+include sidecar/build.am
 include cli/build.am
-include cli/experiment/build.am
-include cli/native/build.am
-include cli/scale/build.am
 include cli/html/build.am
-include cli/completion/build.am
-include cli/predict/build.am
-include cli/diagnose/build.am
+include cli/commands/completion/build.am
 include examples/build.am
 include examples/faults/build.am
 include examples/parallel/build.am
 include tests/build.am
+include tests/unit/build.am
 include docs/build.am

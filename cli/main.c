@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/commands.h"
-#include "cli/json.h"
-#include "cli/message.h"
-#include "dumps/text.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "cli/common/commands.h"
+#include "cli/common/json.h"
 
 static const struct command {
     const char *name;

@@ -8,8 +8,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "client/backends/profiler.h"
 #include "client/native/calls.h"
-#include "client/profiler.h"
 #include "client/session.h"
 
 /* A page that has a request with no shortcut may have to be translated, so hooks get their own. */

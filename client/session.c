@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "client/lock.h"
-#include "client/profiler.h"
+#include "client/backends/profiler.h"
+#include "client/support/lock.h"
 
 atomic_int algprof_route = ALGPROF_ROUTE_SESSION;
 

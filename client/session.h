@@ -8,7 +8,7 @@
 
 #include <stdatomic.h>
 
-#include "client/settings.h"
+#include "client/settings/settings.h"
 #include "intervals/controller.h"
 
 /* Where a hook call must go. */

@@ -12,11 +12,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "client/unicode.h"
-#include "client/values.h"
-#include "dumps/inputs.h"
-#include "dumps/memory.h"
-#include "intervals/text.h"
+#include "base/inputs.h"
+#include "base/memory.h"
+#include "client/settings/values.h"
+#include "nolibc/text.h"
+#include "nolibc/unicode.h"
 
 struct walk {
     struct ini_handler handler;

@@ -6,9 +6,9 @@
 #ifndef ALGPROF_HISTORY_INI_FILE_H
 #define ALGPROF_HISTORY_INI_FILE_H
 
-#include "client/lines.h"
-#include "client/source.h"
-#include "dumps/names.h"
+#include "base/names.h"
+#include "client/settings/lines.h"
+#include "client/settings/source.h"
 
 /* A key, whose value is at source->next. */
 struct ini_entry {

@@ -13,8 +13,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "intervals/allocator.h"
 #include "intervals/rules.h"
+#include "nolibc/allocator.h"
 
 /* From this depth on, a hook that is open further out is merged with that one. From twice this
  * depth, a further `before` is ignored. So time stays linear if a job forgets an `after`. */

@@ -12,7 +12,7 @@
 
 #include "intervals/controller.h"
 #include "intervals/points.h"
-#include "intervals/table.h"
+#include "nolibc/table.h"
 
 enum {
     ALGPROF_MAX_OPEN_EVENTS = 1024,

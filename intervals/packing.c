@@ -8,7 +8,7 @@
  *     if a flag says so: enable, trace, scope, records, memory, inclusions, patterns, pattern...
  */
 #include "intervals/rule_set.h"
-#include "intervals/text.h"
+#include "nolibc/text.h"
 
 enum {
     PACKED_VERSION = 1,

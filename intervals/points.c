@@ -2,7 +2,7 @@
 #include "intervals/points.h"
 
 #include "intervals/rule_set.h"
-#include "intervals/text.h"
+#include "nolibc/text.h"
 
 enum {
     FIRST_CAPACITY = 64

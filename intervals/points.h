@@ -8,7 +8,7 @@
 #define ALGPROF_INTERVALS_POINTS_H
 
 #include "intervals/controller.h"
-#include "intervals/table.h"
+#include "nolibc/table.h"
 
 struct algprof_point_record {
     struct algprof_point point;

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "intervals/allocator.h"
+#include "nolibc/allocator.h"
 
 struct algprof_rules;
 

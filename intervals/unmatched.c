@@ -2,7 +2,7 @@
 #include "intervals/unmatched.h"
 
 #include "intervals/rule_set.h"
-#include "intervals/text.h"
+#include "nolibc/text.h"
 
 enum {
     MAX_OFFERS = 3,

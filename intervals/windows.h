@@ -8,7 +8,7 @@
 
 #include "intervals/controller.h"
 #include "intervals/points.h"
-#include "intervals/text.h"
+#include "nolibc/text.h"
 
 /* The windows that one thread holds. Starts zeroed. */
 struct algprof_thread_windows {

@@ -9,9 +9,9 @@ endif
 lint_units := $(filter %.c %.cpp,$(lint_files))
 lint_c := $(lint_units) $(filter %.h %.hpp,$(lint_files))
 lint_python := $(filter %.py,$(lint_files))
-lint_shell := dev .ci/run tests/with-product.in cli/completion/bash/algprof \
+lint_shell := dev .ci/run tests/with-product.in cli/commands/completion/bash/algprof \
 	$(filter %.sh,$(lint_files))
-lint_zsh := cli/completion/zsh/_algprof
+lint_zsh := cli/commands/completion/zsh/_algprof
 lint_man := $(filter docs/man/%,$(lint_files))
 lint_cmake := $(filter %CMakeLists.txt,$(lint_files))
 lint_sources := $(lint_cmake) $(lint_c) $(lint_python) $(lint_shell) $(lint_zsh) $(lint_man) \
@@ -34,7 +34,7 @@ lint-cmake:
 lint-python:
 	$(in_sources) flake8 $(lint_python)
 	$(in_sources) mypy --no-error-summary --cache-dir=$(abs_builddir)/mypy \
-		$(filter-out tests/e2e/test_% tests/e2e/programs/%,$(lint_python))
+		$(filter tests/e2e/run.py tests/e2e/harness/% tests/bench/% tests/lint/%,$(lint_python))
 
 # Debian's eslint needs Debian's modules, which another Node.js on the PATH would not find.
 lint-script:
@@ -67,7 +67,7 @@ tidy_flags = $(AM_CPPFLAGS) $(foreach name,$(target_flags),$(subst $(AM_CPPFLAGS
 	$(GSTREAMER_CFLAGS:-I%=-isystem %) $(LIBPQ_CFLAGS:-I%=-isystem %) $(MPI_CFLAGS:-I%=-isystem %)
 tidy/vgtool/%: tidy_flags = $(VGTOOL_CPPFLAGS)
 tidy/tests/e2e/% tidy/tests/bench/%: tidy_flags = $(TEST_PROGRAM_FLAGS)
-tidy/tests/e2e/programs/instruction_sizes.c: tidy_flags = $(VGTOOL_CPPFLAGS)
+tidy/tests/e2e/programs/vgtool/instruction_sizes.c: tidy_flags = $(VGTOOL_CPPFLAGS)
 TEST_PROGRAM_FLAGS = -D_GNU_SOURCE -I$(top_srcdir)/client/include $(VALGRIND_CLIENT_CFLAGS) \
 	$(MPI_CFLAGS:-I%=-isystem %)
 tidy_language = $(if $(filter %.cpp,$*),-std=c++17 -Wall -Wextra -Wshadow,-std=gnu11 $(WARNING_CFLAGS))

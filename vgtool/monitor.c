@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/monitor.h"
 
-#include "vgtool/dump.h"
-#include "vgtool/journal.h"
-#include "vgtool/options.h"
-#include "vgtool/rundir.h"
-#include "vgtool/windows.h"
+#include "vgtool/base/options.h"
+#include "vgtool/control/windows.h"
+#include "vgtool/dump/dump.h"
+#include "vgtool/journal/journal.h"
+#include "vgtool/journal/rundir.h"
 
 #include "pub_tool_gdbserver.h"
 

@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/requests.h"
 
-#include "vgtool/arch.h"
-#include "vgtool/dump.h"
-#include "vgtool/guest.h"
-#include "vgtool/hooked.h"
+#include "vgtool/base/arch.h"
+#include "vgtool/base/guest.h"
+#include "vgtool/control/controller_actions.h"
+#include "vgtool/control/hooked.h"
+#include "vgtool/control/settings_file.h"
+#include "vgtool/control/warming.h"
+#include "vgtool/control/windows.h"
+#include "vgtool/dump/dump.h"
 #include "vgtool/io/io.h"
-#include "vgtool/journal.h"
+#include "vgtool/journal/journal.h"
 #include "vgtool/monitor.h"
-#include "vgtool/settings_file.h"
-#include "vgtool/steering.h"
-#include "vgtool/warming.h"
-#include "vgtool/windows.h"
 
 #include "pub_tool_threadstate.h"
 

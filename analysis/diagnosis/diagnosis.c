@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/diagnosis/testimony.h"
+#include "analysis/diagnosis/finding_text.h"
 
 void diagnosis_release(struct diagnosis *diagnosis)
 {

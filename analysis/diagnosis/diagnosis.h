@@ -7,8 +7,8 @@
 #ifndef ALGPROF_ANALYSIS_DIAGNOSIS_DIAGNOSIS_H
 #define ALGPROF_ANALYSIS_DIAGNOSIS_DIAGNOSIS_H
 
-#include "analysis/diagnosis/course.h"
 #include "analysis/diagnosis/directives.h"
+#include "analysis/diagnosis/times/event_trend.h"
 
 enum node_state {
     NODE_UNTESTED,

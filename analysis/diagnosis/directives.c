@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "dumps/text.h"
+#include "base/text.h"
 
 static const char *keep(struct directives *directives, const char *text)
 {

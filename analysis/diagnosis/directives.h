@@ -3,7 +3,7 @@
 #ifndef ALGPROF_ANALYSIS_DIAGNOSIS_DIRECTIVES_H
 #define ALGPROF_ANALYSIS_DIAGNOSIS_DIRECTIVES_H
 
-#include "analysis/diagnosis/course.h"
+#include "analysis/diagnosis/times/event_trend.h"
 
 #define FOCUS_ALL_NAME "the whole job"
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dumps/text.h"
+#include "base/text.h"
 
 #define PATTERNS(...) ((const char *const[]){__VA_ARGS__, NULL})
 

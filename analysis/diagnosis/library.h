@@ -3,8 +3,8 @@
 #ifndef ALGPROF_ANALYSIS_DIAGNOSIS_LIBRARY_H
 #define ALGPROF_ANALYSIS_DIAGNOSIS_LIBRARY_H
 
-#include "analysis/diagnosis/terms.h"
-#include "dumps/profile.h"
+#include "analysis/diagnosis/times/terms.h"
+#include "dumps/model/profile.h"
 
 enum service {
     SERVICE_ALLOCATION,

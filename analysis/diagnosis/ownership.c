@@ -4,9 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/call_flow.h"
+#include "analysis/views/call_flow.h"
+#include "base/text.h"
 #include "dumps/format.h"
-#include "dumps/text.h"
 
 #define LARGEST_COST 0x1p62
 

@@ -7,7 +7,7 @@
 #define ALGPROF_ANALYSIS_DIAGNOSIS_OWNERSHIP_H
 
 #include "analysis/diagnosis/library.h"
-#include "analysis/diagnosis/weights.h"
+#include "analysis/diagnosis/times/weights.h"
 
 /* Some components of a profile that keeps BY_CALL and BY_SOURCE. */
 struct selection {

@@ -3,7 +3,7 @@
 #ifndef ALGPROF_ANALYSIS_DIAGNOSIS_PHRASE_H
 #define ALGPROF_ANALYSIS_DIAGNOSIS_PHRASE_H
 
-#include "analysis/diagnosis/course.h"
+#include "analysis/diagnosis/times/event_trend.h"
 
 struct phrase {
     char text[128];

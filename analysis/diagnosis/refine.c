@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/diagnosis/examination.h"
+#include "analysis/diagnosis/refinement.h"
 #include "analysis/diagnosis/survey.h"
-#include "analysis/short_name.h"
+#include "analysis/names/short_name.h"
+#include "base/text.h"
 #include "dumps/format.h"
-#include "dumps/text.h"
 
 enum {
     LONGEST_PATH = 32

@@ -2,8 +2,8 @@
 /* Which function waits, or does the uneven work; and for I/O, on which file. */
 #include <math.h>
 
-#include "analysis/diagnosis/examination.h"
 #include "analysis/diagnosis/phrase.h"
+#include "analysis/diagnosis/refinement.h"
 
 struct clue {
     enum hypothesis why;

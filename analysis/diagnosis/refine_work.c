@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/diagnosis/examination.h"
+#include "analysis/diagnosis/dominant.h"
 #include "analysis/diagnosis/phrase.h"
-#include "analysis/diagnosis/standing.h"
-#include "dumps/text.h"
+#include "analysis/diagnosis/refinement.h"
+#include "base/text.h"
 
 #define NEARLY_ALL 0.99
 /* Of the native time over the longest that the counted costs can take, with and without penalties.

@@ -4,11 +4,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/diagnosis/dominant.h"
 #include "analysis/diagnosis/phrase.h"
-#include "analysis/diagnosis/standing.h"
 #include "analysis/diagnosis/timing.h"
+#include "base/text.h"
 #include "dumps/format.h"
-#include "dumps/text.h"
 
 #define SHORT_SECONDS 0.05
 

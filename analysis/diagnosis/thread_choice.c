@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "analysis/diagnosis/survey.h"
-#include "dumps/text.h"
+#include "base/text.h"
 
 #define NOTABLE 0.25 /* of the time of the kind of thread that has most */
 #define TRIFLE 0.05  /* of the work of the busiest thread without hooks */

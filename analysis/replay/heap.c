@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/replay/heap.h"
 
-#include "dumps/memory.h"
+#include "base/memory.h"
 
 void heap_push(struct heap *heap, struct alarm alarm)
 {

@@ -6,7 +6,7 @@
 #ifndef ALGPROF_ANALYSIS_REPLAY_PHASES_H
 #define ALGPROF_ANALYSIS_REPLAY_PHASES_H
 
-#include "analysis/replay/cast.h"
+#include "analysis/replay/replay_processes.h"
 
 struct phase {
     uint64_t start;

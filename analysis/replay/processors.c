@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "dumps/memory.h"
+#include "base/memory.h"
 
 void processors_start(struct processors *processors, size_t count, size_t lane_count)
 {

@@ -11,7 +11,7 @@
 #ifndef ALGPROF_ANALYSIS_REPLAY_SCHEDULE_H
 #define ALGPROF_ANALYSIS_REPLAY_SCHEDULE_H
 
-#include "analysis/replay/cast.h"
+#include "analysis/replay/replay_processes.h"
 
 /* Only the busy part of a time needs a processor. */
 struct effort {

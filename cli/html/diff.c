@@ -6,7 +6,7 @@
 #include "cli/html/html.h"
 #include "cli/html/page.h"
 #include "cli/html/ranking.h"
-#include "cli/render_diff.h"
+#include "cli/render/diff.h"
 
 enum {
     MOST_CHANGES = 80000

@@ -4,11 +4,11 @@
 #ifndef ALGPROF_CLI_HTML_HTML_H
 #define ALGPROF_CLI_HTML_HTML_H
 
-#include "analysis/diff.h"
-#include "analysis/scaling.h"
-#include "cli/json.h"
-#include "cli/query.h"
-#include "cli/source_files.h"
+#include "analysis/diff/diff.h"
+#include "analysis/scaling/scaling.h"
+#include "cli/common/json.h"
+#include "cli/common/query.h"
+#include "cli/common/source_files.h"
 
 /* clang-format off */
 #define OPTION_HTML {"html", required_argument, NULL, 'H'}

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/short_name.h"
-#include "cli/destination.h"
-#include "cli/grid.h"
+#include "analysis/names/short_name.h"
+#include "base/grid.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "cli/common/destination.h"
 #include "cli/html/assets.h"
-#include "cli/message.h"
-#include "dumps/output.h"
-#include "dumps/text.h"
+#include "dumps/parse/output.h"
 
 enum {
     FEW_METRICS = 5,

@@ -3,9 +3,9 @@
 #ifndef ALGPROF_CLI_HTML_PAGE_H
 #define ALGPROF_CLI_HTML_PAGE_H
 
-#include "cli/json.h"
-#include "dumps/memory.h"
-#include "dumps/table.h"
+#include "base/memory.h"
+#include "base/table.h"
+#include "cli/common/json.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 

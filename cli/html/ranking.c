@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "dumps/memory.h"
+#include "base/memory.h"
 
 static int heaviest_first(const void *left, const void *right, void *context)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+#include "base/text.h"
 #include "cli/html/html.h"
 #include "cli/html/report_tables.h"
-#include "dumps/text.h"
 
 #include <stdlib.h>
 

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "cli/html/ranking.h"
 #include "cli/html/report_tables.h"
 #include "dumps/format.h"
-#include "dumps/text.h"
 
 enum {
     MOST_FUNCTIONS = 80000,

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/outliers.h"
+#include "analysis/views/outliers.h"
 #include "cli/html/ranking.h"
 #include "cli/html/report_tables.h"
 

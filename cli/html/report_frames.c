@@ -2,7 +2,7 @@
 /* The flame graph of each scope. The metrics' trees share the frames that they have in common. */
 #include <stdlib.h>
 
-#include "analysis/call_paths.h"
+#include "analysis/views/call_paths.h"
 #include "cli/html/report_tables.h"
 
 enum {

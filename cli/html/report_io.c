@@ -2,11 +2,11 @@
 /* The page's I/O, which script/report_io.js describes. Totals are of all files, kept or not. */
 #include <stdlib.h>
 
+#include "base/message.h"
+#include "cli/common/trial_path.h"
 #include "cli/html/report_tables.h"
-#include "cli/message.h"
-#include "cli/render_io.h"
-#include "cli/trial_path.h"
-#include "dumps/io_trace.h"
+#include "cli/render/io.h"
+#include "dumps/run/io_trace.h"
 
 enum {
     MOST_FILES = 1000,

@@ -3,9 +3,9 @@
 #ifndef ALGPROF_CLI_HTML_REPORT_TABLES_H
 #define ALGPROF_CLI_HTML_REPORT_TABLES_H
 
+#include "cli/common/source_files.h"
 #include "cli/html/html.h"
 #include "cli/html/scopes.h"
-#include "cli/source_files.h"
 
 void add_functions_and_calls(struct scopes *scopes);
 /* Also lists the lines that it kept. group: the file's name; detail: the line. */

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* The data of a scaling study's page. script/scaling_page.js describes it. */
+#include "cli/render/scaling.h"
+#include "base/message.h"
 #include "cli/html/html.h"
 #include "cli/html/page.h"
-#include "cli/message.h"
-#include "cli/scale/render.h"
-#include "dumps/pascal.h"
+#include "dumps/read/pascal.h"
 
 enum {
     MOST_CELLS = 20000,

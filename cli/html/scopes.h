@@ -3,7 +3,7 @@
 #ifndef ALGPROF_CLI_HTML_SCOPES_H
 #define ALGPROF_CLI_HTML_SCOPES_H
 
-#include "analysis/view.h"
+#include "analysis/views/view.h"
 #include "cli/html/page.h"
 
 #define SCOPE_WHOLE 0U

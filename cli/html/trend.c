@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dumps/text.h"
-#include "history/verdict.h"
+#include "base/text.h"
+#include "history/regress/verdict.h"
 
 enum {
     MOST_ALERTS = 5000,

@@ -3,8 +3,8 @@
 #ifndef ALGPROF_CLI_HTML_TREND_H
 #define ALGPROF_CLI_HTML_TREND_H
 
-#include "analysis/event_weights.h"
-#include "cli/db.h"
+#include "analysis/diff/event_weights.h"
+#include "cli/common/db_request.h"
 #include "cli/html/page.h"
 
 struct trend {

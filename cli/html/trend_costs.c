@@ -6,7 +6,7 @@
 
 #include "cli/html/ranking.h"
 #include "cli/html/trend.h"
-#include "cli/render_diff.h"
+#include "cli/render/diff.h"
 
 enum {
     MOST_POINTS = 100000

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/diff.h"
+#include "analysis/diff/diff.h"
 #include "cli/html/ranking.h"
 #include "cli/html/trend.h"
-#include "cli/render_diff.h"
+#include "cli/render/diff.h"
 
 enum {
     MOST_ROWS = 20000,

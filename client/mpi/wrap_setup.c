@@ -5,7 +5,7 @@
 #include "client/mpi/call.h"
 #include "client/mpi/messages.h"
 #include "client/native/waits.h"
-#include "intervals/launchers.h"
+#include "nolibc/launchers.h"
 
 static bool has_started;
 static struct communicator *whole_job; /* held, since MPI cannot be asked once it has ended */

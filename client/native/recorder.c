@@ -8,8 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "client/lock.h"
-#include "client/profiler.h"
+#include "client/backends/profiler.h"
+#include "client/support/lock.h"
 
 enum {
     /* Kept for the last records, so that a full ring still shows how its thread ended. */

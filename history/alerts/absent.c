@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The channels of a build without libcurl. */
-#include "dumps/memory.h"
+#include "base/memory.h"
 #include "history/alerts/channels.h"
 
 void alert_by_mail(const struct alert_route *route, const struct alert *alert,

@@ -5,7 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "dumps/memory.h"
+#include "base/memory.h"
 #include "history/alerts/channels.h"
 #include "history/alerts/message.h"
 #include "history/alerts/transfer.h"

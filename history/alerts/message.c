@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "client/unicode.h"
-#include "dumps/memory.h"
+#include "base/memory.h"
+#include "nolibc/unicode.h"
 
 enum {
     LONGEST_SUBJECT = 200,

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "client/unicode.h"
-#include "dumps/memory.h"
+#include "base/memory.h"
 #include "history/alerts/values.h"
+#include "nolibc/unicode.h"
 
 /* Takes over the cause, which is NULL if nothing is wrong. */
 static int fail_for(const struct algprof_source *source, const char *where, char *cause)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include <stdlib.h>
 
-#include "dumps/memory.h"
+#include "base/memory.h"
 #include "history/alerts/channels.h"
 
 struct channel {

@@ -2,8 +2,8 @@
 /* The [alerts] section, checked as far as it can be without the environment. */
 #include <stdlib.h>
 
-#include "dumps/memory.h"
-#include "dumps/text.h"
+#include "base/memory.h"
+#include "base/text.h"
 #include "history/alerts/values.h"
 
 const char *const alert_key_names[ALERT_KEY_COUNT + 1] = {

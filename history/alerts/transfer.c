@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dumps/memory.h"
+#include "base/memory.h"
 
 /* libcurl would print the answer among our own output. */
 static size_t discard(const char *bytes, size_t size, size_t count, void *unused)

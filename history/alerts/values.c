@@ -5,8 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "dumps/memory.h"
-#include "dumps/text.h"
+#include "base/memory.h"
+#include "base/text.h"
 
 #define ALPHANUMERIC "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 

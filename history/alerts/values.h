@@ -3,7 +3,7 @@
 #ifndef ALGPROF_HISTORY_ALERTS_VALUES_H
 #define ALGPROF_HISTORY_ALERTS_VALUES_H
 
-#include "history/alerts.h"
+#include "history/alerts/alerts.h"
 
 enum mail_tls {
     MAIL_STARTTLS,

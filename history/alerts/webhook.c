@@ -3,7 +3,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "dumps/memory.h"
+#include "base/memory.h"
 #include "history/alerts/channels.h"
 #include "history/alerts/message.h"
 #include "history/alerts/transfer.h"

@@ -40,10 +40,10 @@ def flatten(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
 
 @functools.lru_cache(maxsize=None)
 def end_to_end_tests() -> Dict[str, unittest.TestCase]:
-    """Names test_rules.Events.test_numbering as rules/Events/numbering."""
+    """Names intervals.test_rules.Events.test_numbering as intervals/rules/Events/numbering."""
     tests = {}
-    for path in sorted(Path(__file__).parent.glob("test_*.py")):
-        module = importlib.import_module(path.stem)
+    for path in sorted(Path(__file__).parent.glob("*/test_*.py")):
+        module = importlib.import_module(f"{path.parent.name}.{path.stem}")
         for test in flatten(unittest.defaultTestLoader.loadTestsFromModule(module)):
             tests["/".join(re.sub("^test_", "", part) for part in test.id().split("."))] = test
     return tests
@@ -99,7 +99,7 @@ def main() -> int:
     parser.add_argument("patterns", nargs="*", metavar="PATTERN", default=[""],
                         help="a regular expression that is sought in each test's name")
     patterns = parser.parse_args().patterns
-    units = [f"unit/{Path(path).name}" for path in os.environ["ALGPROF_UNIT_TESTS"].split()]
+    units = [path[len("tests/"):] for path in os.environ["ALGPROF_UNIT_TESTS"].split()]
     names = [name for name in (units or ["unit/"]) + list(end_to_end_tests())
              if any(re.search(pattern, name) for pattern in patterns)]
     if not names:

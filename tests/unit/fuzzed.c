@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "dumps/directory.h"
-#include "dumps/text.h"
+#include "base/text.h"
+#include "dumps/run/directory.h"
 #include "tests/fuzz/targets.h"
 #include "tests/unit/suite.h"
 

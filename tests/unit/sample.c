@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "dumps/load.h"
-#include "dumps/text.h"
+#include "base/text.h"
+#include "dumps/read/load.h"
 
 struct profile sample_profile;
 struct view sample_view;

@@ -3,7 +3,7 @@
 #ifndef ALGPROF_TESTS_UNIT_SAMPLE_H
 #define ALGPROF_TESTS_UNIT_SAMPLE_H
 
-#include "analysis/view.h"
+#include "analysis/views/view.h"
 #include "tests/unit/suite.h"
 
 /* The start of one of algprof's dumps, of process 7 on host h, with one metric. */

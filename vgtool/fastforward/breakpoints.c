@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/fastforward/breakpoints.h"
 
-#include "vgtool/arch.h"
+#include "vgtool/base/arch.h"
 
 #include "pub_tool_vki.h"
 #include "pub_tool_vkiscnums.h"

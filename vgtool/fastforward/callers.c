@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/fastforward/callers.h"
 
+#include "vgtool/base/guest.h"
+#include "vgtool/control/threads.h"
 #include "vgtool/fastforward/calls.h"
 #include "vgtool/fastforward/pages.h"
 #include "vgtool/fastforward/scan.h"
 #include "vgtool/fastforward/switch.h"
 #include "vgtool/fastforward/unwind.h"
-#include "vgtool/guest.h"
-#include "vgtool/journal.h"
-#include "vgtool/parked.h"
-#include "vgtool/threads.h"
-#include "vgtool/transfer.h"
+#include "vgtool/journal/journal.h"
+#include "vgtool/stacks/suspended_stacks.h"
+#include "vgtool/stacks/transfer.h"
 
 #include "pub_tool_machine.h"
 

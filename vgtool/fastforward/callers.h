@@ -7,8 +7,8 @@
 #ifndef ALGPROF_VGTOOL_FASTFORWARD_CALLERS_H
 #define ALGPROF_VGTOOL_FASTFORWARD_CALLERS_H
 
-#include "vgtool/fastforward/core.h"
-#include "vgtool/memory.h"
+#include "vgtool/base/memory.h"
+#include "vgtool/core/core.h"
 
 /* The top of the real stack as it was when a hook was opened. It later shows which frames have
  * lasted since, and costs no symbols if the hook never has a window inside it. */

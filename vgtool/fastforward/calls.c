@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/fastforward/calls.h"
 
-#include "vgtool/fastforward/core.h"
+#include "vgtool/base/guest.h"
+#include "vgtool/base/memory.h"
+#include "vgtool/core/core.h"
 #include "vgtool/fastforward/scan.h"
-#include "vgtool/guest.h"
-#include "vgtool/memory.h"
 
 #include "pub_tool_aspacemgr.h"
 

@@ -3,7 +3,7 @@
 #ifndef ALGPROF_VGTOOL_FASTFORWARD_CALLS_H
 #define ALGPROF_VGTOOL_FASTFORWARD_CALLS_H
 
-#include "vgtool/arcs.h"
+#include "vgtool/costs/arcs.h"
 
 #include "pub_tool_basics.h"
 

@@ -9,7 +9,7 @@
 #ifndef ALGPROF_VGTOOL_FASTFORWARD_DISPATCH_H
 #define ALGPROF_VGTOOL_FASTFORWARD_DISPATCH_H
 
-#include "vgtool/fastforward/core.h"
+#include "vgtool/core/core.h"
 
 extern ULong dispatch_native_runs;
 extern ULong dispatch_blocks_outside; /* that have run translated outside windows */

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/fastforward/fastforward.h"
 
+#include "vgtool/base/guest.h"
+#include "vgtool/base/options.h"
 #include "vgtool/fastforward/breakpoints.h"
 #include "vgtool/fastforward/calls.h"
 #include "vgtool/fastforward/dispatch.h"
@@ -10,10 +12,8 @@
 #include "vgtool/fastforward/procfs.h"
 #include "vgtool/fastforward/scan.h"
 #include "vgtool/fastforward/symbols.h"
-#include "vgtool/functions.h"
-#include "vgtool/guest.h"
-#include "vgtool/journal.h"
-#include "vgtool/options.h"
+#include "vgtool/journal/journal.h"
+#include "vgtool/symbols/functions.h"
 
 #include "pub_tool_libcproc.h"
 #include "pub_tool_machine.h"

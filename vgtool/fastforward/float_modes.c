@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/fastforward/float_modes.h"
 
-#include "vgtool/fastforward/registers.h"
-#include "vgtool/ir.h"
+#include "vgtool/core/registers.h"
+#include "vgtool/translate/ir.h"
 
 #define EXTRA(field) ((Int)(EXTRA_REGISTERS_OFFSET + offsetof(ExtraRegisters, field)))
 

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/fastforward/native.h"
 
-#include "vgtool/arch.h"
+#include "vgtool/base/arch.h"
+#include "vgtool/base/text.h"
+#include "vgtool/compat/limits.h"
+#include "vgtool/core/registers.h"
 #include "vgtool/fastforward/breakpoints.h"
-#include "vgtool/fastforward/registers.h"
 #include "vgtool/fastforward/switch.h"
-#include "vgtool/limits.h"
-#include "vgtool/text.h"
 
 #include "pub_tool_libcsignal.h"
 #include "pub_tool_threadstate.h"

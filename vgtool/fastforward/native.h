@@ -6,7 +6,7 @@
 #ifndef ALGPROF_VGTOOL_FASTFORWARD_NATIVE_H
 #define ALGPROF_VGTOOL_FASTFORWARD_NATIVE_H
 
-#include "vgtool/fastforward/core.h"
+#include "vgtool/core/core.h"
 
 /* Returns why this machine cannot do it, or NULL. */
 const HChar *native_init(void);

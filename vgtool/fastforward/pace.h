@@ -9,7 +9,7 @@
 #ifndef ALGPROF_VGTOOL_FASTFORWARD_PACE_H
 #define ALGPROF_VGTOOL_FASTFORWARD_PACE_H
 
-#include "vgtool/arch.h"
+#include "vgtool/base/arch.h"
 
 #include "pub_tool_basics.h"
 

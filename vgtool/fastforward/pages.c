@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/fastforward/pages.h"
 
-#include "vgtool/arch.h"
-#include "vgtool/decode.h"
+#include "vgtool/base/arch.h"
+#include "vgtool/base/decode.h"
+#include "vgtool/base/memory.h"
 #include "vgtool/fastforward/breakpoints.h"
 #include "vgtool/fastforward/native.h"
-#include "vgtool/memory.h"
 
 #include "pub_tool_oset.h"
 #include "pub_tool_rangemap.h"

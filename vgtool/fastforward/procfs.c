@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/fastforward/procfs.h"
 
-#include "vgtool/arch.h"
+#include "vgtool/base/arch.h"
+#include "vgtool/base/guest.h"
+#include "vgtool/base/text.h"
 #include "vgtool/fastforward/pages.h"
-#include "vgtool/guest.h"
-#include "vgtool/text.h"
 
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcbase.h"

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/fastforward/scan.h"
 
+#include "vgtool/base/guest.h"
 #include "vgtool/fastforward/pages.h"
 #include "vgtool/fastforward/shortcuts.h"
 #include "vgtool/fastforward/symbols.h"
-#include "vgtool/functions.h"
-#include "vgtool/guest.h"
-#include "vgtool/runtimes.h"
-#include "vgtool/watches.h"
+#include "vgtool/symbols/functions.h"
+#include "vgtool/symbols/runtimes.h"
+#include "vgtool/symbols/watches.h"
 
 #include "pub_tool_debuginfo.h"
 #include "pub_tool_libcbase.h"

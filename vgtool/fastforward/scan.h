@@ -7,8 +7,8 @@
 #ifndef ALGPROF_VGTOOL_FASTFORWARD_SCAN_H
 #define ALGPROF_VGTOOL_FASTFORWARD_SCAN_H
 
-#include "vgtool/decode.h"
-#include "vgtool/eh_frame.h"
+#include "vgtool/base/decode.h"
+#include "vgtool/symbols/eh_frame.h"
 
 #include "pub_tool_basics.h"
 

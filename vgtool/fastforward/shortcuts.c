@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/fastforward/shortcuts.h"
 
+#include "vgtool/base/guest.h"
 #include "vgtool/fastforward/native.h"
 #include "vgtool/fastforward/pages.h"
-#include "vgtool/guest.h"
 
 #include "pub_tool_libcbase.h"
 

@@ -3,7 +3,7 @@
 #ifndef ALGPROF_VGTOOL_FASTFORWARD_SHORTCUTS_H
 #define ALGPROF_VGTOOL_FASTFORWARD_SHORTCUTS_H
 
-#include "vgtool/fastforward/core.h"
+#include "vgtool/core/core.h"
 
 /* Points the shortcut after this request at the request's stub. False if there is none. */
 Bool shortcut_open(Addr request);

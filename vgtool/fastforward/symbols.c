@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/fastforward/symbols.h"
 
-#include "vgtool/guest.h"
-#include "vgtool/memory.h"
-#include "vgtool/names.h"
-#include "vgtool/text.h"
+#include "vgtool/base/guest.h"
+#include "vgtool/base/memory.h"
+#include "vgtool/base/names.h"
+#include "vgtool/base/text.h"
 
 #include "pub_tool_libcfile.h"
 

@@ -6,7 +6,7 @@
 #ifndef ALGPROF_VGTOOL_FASTFORWARD_SYMBOLS_H
 #define ALGPROF_VGTOOL_FASTFORWARD_SYMBOLS_H
 
-#include "vgtool/fastforward/core.h"
+#include "vgtool/core/core.h"
 
 /* `fd` is the job's descriptor of the file, or -1. */
 void symbols_mapped(const NSegment *segment, Int fd);

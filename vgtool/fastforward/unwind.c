@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/fastforward/unwind.h"
 
-#include "vgtool/eh_frame.h"
+#include "vgtool/base/guest.h"
 #include "vgtool/fastforward/calls.h"
-#include "vgtool/guest.h"
-#include "vgtool/transfer.h"
+#include "vgtool/stacks/transfer.h"
+#include "vgtool/symbols/eh_frame.h"
 
 #define RED_ZONE_SIZE 128
 #define MOST_GUARDS 3

@@ -3,9 +3,9 @@
 #ifndef ALGPROF_VGTOOL_FASTFORWARD_UNWIND_H
 #define ALGPROF_VGTOOL_FASTFORWARD_UNWIND_H
 
-#include "vgtool/blocks.h"
-#include "vgtool/fastforward/core.h"
-#include "vgtool/memory.h"
+#include "vgtool/base/memory.h"
+#include "vgtool/core/core.h"
+#include "vgtool/costs/blocks.h"
 
 typedef enum {
     LEVEL_BASE, /* the outermost that was found */

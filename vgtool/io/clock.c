@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/io/clock.h"
 
-#include "vgtool/arch.h"
-#include "vgtool/systime.h"
+#include "vgtool/base/arch.h"
+#include "vgtool/control/systime.h"
 
 static Bool asks_kernel;
 static ULong epoch_offset; /* of the monotonic clock */

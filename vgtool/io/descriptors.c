@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/io/descriptors.h"
 
-#include "vgtool/arch.h"
+#include "vgtool/base/arch.h"
 #include "vgtool/io/paths.h"
 
 #include "pub_tool_libcfile.h"

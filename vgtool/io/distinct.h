@@ -6,7 +6,7 @@
 #ifndef ALGPROF_VGTOOL_IO_DISTINCT_H
 #define ALGPROF_VGTOOL_IO_DISTINCT_H
 
-#include "vgtool/map.h"
+#include "vgtool/base/map.h"
 
 #include "pub_tool_basics.h"
 

@@ -2,11 +2,11 @@
 #include "vgtool/io/files.h"
 
 #include "dumps/format.h"
-#include "vgtool/command.h"
+#include "vgtool/base/command.h"
+#include "vgtool/base/options.h"
 #include "vgtool/io/distinct.h"
 #include "vgtool/io/shares.h"
-#include "vgtool/journal.h"
-#include "vgtool/options.h"
+#include "vgtool/journal/journal.h"
 
 /* What the allocator and a half-empty map or array take, beside each thing that they hold. */
 #define OVERHEAD 96

@@ -6,9 +6,9 @@
 #ifndef ALGPROF_VGTOOL_IO_FILES_H
 #define ALGPROF_VGTOOL_IO_FILES_H
 
+#include "vgtool/costs/collected.h"
 #include "vgtool/io/record.h"
 #include "vgtool/io/scope.h"
-#include "vgtool/ledger.h"
 
 #include "pub_tool_basics.h"
 

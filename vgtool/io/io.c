@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/io/io.h"
 
+#include "vgtool/base/options.h"
 #include "vgtool/io/clock.h"
 #include "vgtool/io/descriptors.h"
 #include "vgtool/io/recorder.h"
 #include "vgtool/io/shares.h"
 #include "vgtool/io/trace.h"
-#include "vgtool/journal.h"
-#include "vgtool/options.h"
+#include "vgtool/journal/journal.h"
 
 Bool io_is_enabled;
 

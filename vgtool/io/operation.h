@@ -3,7 +3,7 @@
 #ifndef ALGPROF_VGTOOL_IO_OPERATION_H
 #define ALGPROF_VGTOOL_IO_OPERATION_H
 
-#include "vgtool/text.h"
+#include "vgtool/base/text.h"
 
 #include "pub_tool_basics.h"
 

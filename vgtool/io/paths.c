@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/io/paths.h"
 
-#include "vgtool/guest.h"
-#include "vgtool/text.h"
+#include "vgtool/base/guest.h"
+#include "vgtool/base/text.h"
 
 #include "pub_tool_libcbase.h"
 #include "pub_tool_libcfile.h"

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/io/recorder.h"
 
+#include "vgtool/control/controller_actions.h"
+#include "vgtool/control/windows.h"
 #include "vgtool/io/trace.h"
-#include "vgtool/steering.h"
-#include "vgtool/windows.h"
 
 static enum algprof_io_scope scope;
 static Bool has_certain_costs; /* that do not depend on whether hooks are reported */

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/io/scope.h"
 
+#include "vgtool/base/memory.h"
+#include "vgtool/control/controller_actions.h"
 #include "vgtool/io/paths.h"
-#include "vgtool/journal.h"
-#include "vgtool/memory.h"
-#include "vgtool/regex.h"
-#include "vgtool/steering.h"
+#include "vgtool/journal/journal.h"
+#include "vgtool/symbols/regex.h"
 
 typedef ARRAY_OF(Regex *) Patterns;
 

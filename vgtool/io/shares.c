@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/io/shares.h"
 
-#include "vgtool/events.h"
-#include "vgtool/journal.h"
+#include "vgtool/costs/events.h"
+#include "vgtool/journal/journal.h"
 
 #define MOST_WAITING 256
 

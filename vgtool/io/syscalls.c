@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/io/syscalls.h"
 
-#include "vgtool/guest.h"
+#include "vgtool/base/guest.h"
+#include "vgtool/compat/limits.h"
 #include "vgtool/io/clock.h"
 #include "vgtool/io/paths.h"
 #include "vgtool/io/recorder.h"
-#include "vgtool/limits.h"
 
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcfile.h"

@@ -2,8 +2,8 @@
 #include "vgtool/io/trace.h"
 
 #include "dumps/format.h"
-#include "vgtool/journal.h"
-#include "vgtool/rundir.h"
+#include "vgtool/journal/journal.h"
+#include "vgtool/journal/rundir.h"
 
 #include "pub_tool_libcfile.h"
 

@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/diagnosis/finding_text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/diagnosis/phrase.h"
+#include "base/text.h"
+
+#define NOTABLY_BUSIER 1.1
+#define MOST_OF_A_WAIT 0.6
+#define NEARLY_ALL 0.9
+
+static bool has_other_threads(const struct profile *profile, struct worker worker)
+{
+    const struct table *threads = &profile->costs[BY_THREAD];
+    for (size_t i = 0; i < threads->count; i++) {
+        struct key key = table_at(threads, i)->key;
+        if (key.subject == worker.process && key.detail != worker.thread &&
+            key.detail != THREAD_UNKNOWN)
+            return true;
+    }
+    return false;
+}
+
+static char *name_of(const struct census *census, struct worker worker)
+{
+    const struct profile *profile = census->profile;
+    if (!census->has_busy_threads)
+        return NULL;
+    const struct process *process = &profile->processes[worker.process];
+    if (process->has_mpi_rank && worker.thread <= 1)
+        return profile_rank_count(profile) > 1 ? text_format("rank %" PRIu32, process->mpi_rank)
+                                               : NULL;
+    char *name = process->has_mpi_rank   ? text_format("rank %" PRIu32, process->mpi_rank)
+                 : process->rank != NULL ? text_format("node %s", process->rank)
+                 : census->has_busy_processes
+                     ? text_format("process %" PRIu64 " (%.*s)", process->pid,
+                                   PROCESS_QUOTED_LENGTH, process->command)
+                     : NULL;
+    if (worker.thread == THREAD_UNKNOWN || !has_other_threads(profile, worker))
+        return name;
+    char *thread = text_format("thread %" PRIu64 "%s%s", worker.thread, name != NULL ? " of " : "",
+                               name != NULL ? name : "");
+    free(name);
+    return thread;
+}
+
+char *testimony_worker(const struct census *census, const struct finding *finding)
+{
+    const struct suspect *suspect = finding->suspect;
+    const struct focus *focus = census_focus(census, suspect->component);
+    if (suspect->why == CPU_BOUND || suspect->why == LOAD_IMBALANCE) {
+        bool is_even = focus->peers > 1 && focus->busiest.time < NOTABLY_BUSIER * focus->mean;
+        /* A function that has only a part of the time may run in the other threads. */
+        double in_others = census_share(census, focus->time[CPU_BOUND] - focus->busiest.time);
+        bool may_be_elsewhere =
+            finding->share < NEARLY_ALL * suspect->share && finding->share < 2 * in_others;
+        return focus->busiest.time > 0 && !is_even && !may_be_elsewhere
+                   ? name_of(census, focus->busiest.worker)
+                   : NULL;
+    }
+    enum hypothesis wait = suspect->why == SMALL_IO ? IO_WAIT : suspect->why;
+    const struct chief *chief = &focus->chiefs[wait];
+    return chief->time > MOST_OF_A_WAIT * focus->time[wait] ? name_of(census, chief->worker) : NULL;
+}
+
+/* A time, or without times the same as a share. */
+static struct phrase amount(const struct census *census, double time)
+{
+    return census->is_timed ? phrase_seconds(time) : phrase_share(census_share(census, time));
+}
+
+static void tell_of_imbalance(struct finding *finding, const struct census *census,
+                              const struct focus *focus)
+{
+    char *busiest = testimony_worker(census, finding);
+    if (busiest != NULL && focus->mean > 0)
+        finding_note(finding, "%s has %s of it, %.1f times the mean of the %zu that share the work",
+                     busiest, amount(census, focus->busiest.time).text,
+                     focus->busiest.time / focus->mean, focus->peers);
+    finding_note(finding,
+                 "the others are idle for %s meanwhile; whether the work can be split more evenly "
+                 "is unknown",
+                 amount(census, focus->time[LOAD_IMBALANCE]).text);
+    free(busiest);
+}
+
+static void tell_why(struct finding *finding, const struct diagnosis *diagnosis)
+{
+    const struct census *census = diagnosis->census;
+    const struct suspect *suspect = finding->suspect;
+    const struct focus *focus = census_focus(census, suspect->component);
+    const char *name = suspect->component == COMPONENT_NONE && census->has_hooks
+                           ? "the code outside components"
+                           : diagnosis_focus_name(diagnosis, suspect->component);
+    /* Of all components together, a suspect has those of one stage. */
+    double time = suspect->share * focus_time(&census->whole);
+    if (suspect->why == LOAD_IMBALANCE) {
+        tell_of_imbalance(finding, census, focus);
+    } else if (suspect->why == SMALL_IO || suspect->why == IO_WAIT) {
+        if (focus->operations > 0)
+            finding_note(finding, "%s makes %s reads and writes, of %s byte%s on average", name,
+                         phrase_count(focus->operations).text,
+                         phrase_count(round(focus->bytes / focus->operations)).text,
+                         text_plural((uint64_t)round(focus->bytes / focus->operations)));
+        finding_note(finding, "I/O takes about %s there, blocked or in the kernel",
+                     amount(census, time).text);
+    } else if (suspect->why != CPU_BOUND) {
+        finding_note(finding, "%s waits for %s, and computes for %s", name,
+                     amount(census, time).text, amount(census, focus->time[CPU_BOUND]).text);
+    } else if (suspect->component == FOCUS_ALL || !census->has_hooks) {
+        if (census->is_timed)
+            finding_note(finding, "the job computes for %s of its time",
+                         phrase_share(census_share(census, focus->time[CPU_BOUND])).text);
+    } else {
+        finding_note(finding, "%s has %s of the job's %s%s%s", name,
+                     phrase_share(census_share(census, focus->time[CPU_BOUND])).text,
+                     census->is_timed ? "time: " : "cost",
+                     census->is_timed ? phrase_seconds(focus->time[CPU_BOUND]).text : "",
+                     census->is_timed ? " on the CPU" : "");
+    }
+    if (suspect->why == CPU_BOUND && time < NEARLY_ALL * focus->time[CPU_BOUND])
+        finding_note(finding, "the part of that which was looked into is %s of the whole job",
+                     phrase_share(suspect->share).text);
+}
+
+static void tell_when(struct finding *finding, const struct census *census)
+{
+    const struct suspect *suspect = finding->suspect;
+    const struct excess *excess = course_excess(&suspect->course, suspect->when);
+    if (excess == NULL)
+        return;
+    struct phrase dearest = amount(census, excess->dearest);
+    struct phrase usual = amount(census, excess->usual);
+    if (suspect->when == WHEN_GROWING)
+        finding_note(finding, "an event in the last quarter takes %s, and one in the first %s",
+                     dearest.text, usual.text);
+    else
+        finding_note(finding, "event %" PRIu64 " takes %s, and a usual one %s",
+                     excess->dearest_event, dearest.text, usual.text);
+    if (suspect->when != WHEN_GROWING && excess->events > 1)
+        finding_note(finding, "%zu of the %zu events are as far out of line", excess->events,
+                     suspect->course.events);
+}
+
+double testimony_seconds_saved(const struct census *census, const struct finding *finding)
+{
+    const struct suspect *suspect = finding->suspect;
+    enum hypothesis why = suspect->why == SMALL_IO ? IO_WAIT : suspect->why;
+    const struct focus *focus = census_focus(census, suspect->component);
+    double most = focus->chiefs[why].time;
+    /* The job gains all that one thread does while the others have nothing to do. */
+    double of_one = most > 0 ? focus_time(&census->whole) * most / focus->time[why] : 0;
+    return fmin(census->seconds, finding->saving * fmax(census->seconds, of_one));
+}
+
+void testimony_add(struct finding *finding, const struct diagnosis *diagnosis)
+{
+    const struct suspect *suspect = finding->suspect;
+    tell_why(finding, diagnosis);
+    tell_when(finding, diagnosis->census);
+    if (diagnosis->census->pool_in_use > 0 && suspect->events.count > 0)
+        finding_note(finding, "at most %zu of the %zu threads had work at one time",
+                     diagnosis->census->pool_in_use, diagnosis->census->pool_size);
+    if (directives_prune(diagnosis->directives,
+                         diagnosis_focus_name(diagnosis, suspect->component)))
+        finding_note(finding, "this is new: in the history it was insignificant");
+}

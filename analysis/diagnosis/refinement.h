@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* One suspect and its evidence, for the files that refine it. */
+#ifndef ALGPROF_ANALYSIS_DIAGNOSIS_REFINEMENT_H
+#define ALGPROF_ANALYSIS_DIAGNOSIS_REFINEMENT_H
+
+#include "analysis/diagnosis/ownership.h"
+#include "analysis/diagnosis/refine.h"
+
+enum {
+    /* Code that takes this many times as long as its instructions need is waiting for something. */
+    STALLING_FACTOR = 2
+};
+
+struct examination {
+    struct diagnosis *diagnosis;
+    const struct suspect *suspect;
+    struct thresholds thresholds;
+    struct selection selection;
+    double seconds; /* on the CPU, natively, for what the evidence holds; 0 if that is not known */
+    bool is_of_some_threads;
+};
+
+/* Gives the finding its function, its line by these weights, and the calls that lead there. */
+void examination_locate(const struct examination *examination, struct finding *finding,
+                        const struct ownership *ownership, uint32_t place,
+                        const struct weights *weights);
+/* For a sentence. */
+const char *examination_name(const struct examination *examination, uint32_t function);
+
+/* What a count in the evidence's profile is a count of: cycles, or the one metric that it has. */
+struct weights examination_base_weights(const struct examination *examination);
+
+void examine_work(const struct examination *examination);
+void examine_waiting(const struct examination *examination);
+
+#endif

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+/* How a focus's cost goes from event to event, and which few events tell its story. */
+#ifndef ALGPROF_ANALYSIS_DIAGNOSIS_TIMES_EVENT_TREND_H
+#define ALGPROF_ANALYSIS_DIAGNOSIS_TIMES_EVENT_TREND_H
+
+#include "analysis/diagnosis/times/time_breakdown.h"
+
+enum {
+    MOST_TELLING_EVENTS = 5
+};
+
+struct telling_events {
+    uint64_t numbers[MOST_TELLING_EVENTS]; /* rising */
+    size_t count;
+};
+
+/* A part of the cost that a steady job would not have. */
+struct excess {
+    double time;
+    size_t events;
+    uint64_t dearest_event;
+    double dearest; /* for growth, a usual late event */
+    double usual;   /* for growth, a usual early one */
+    struct telling_events telling;
+};
+
+struct course {
+    size_t events; /* of the job; 0 if the focus has little of its cost in them */
+    double time;   /* in them */
+    struct telling_events typical;
+    struct excess first, outlying, growth;
+};
+
+/*
+ * Of its time on the CPU, or else of all its time. Events of one number in several processes count
+ * as one.
+ */
+struct course course_of(const struct census *census, uint32_t component, bool is_of_work,
+                        const struct thresholds *thresholds);
+/* NULL unless `when` is that of an excess. */
+const struct excess *course_excess(const struct course *course, enum when when);
+
+bool telling_events_have(const struct telling_events *events, uint64_t number);
+/* The focus's CPU time in them. */
+double telling_events_work(const struct telling_events *events, const struct census *census,
+                           uint32_t component);
+
+#endif

@@ -1,0 +1,194 @@
+/* SPDX-License-Identifier: MIT */
+/* Which components keep some threads or ranks busy while their peers have nothing to do. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/diagnosis/times/thread_times.h"
+
+#define NOTABLE 0.1
+#define OVERLAP 0.05 /* of the job's span; less may be the time that handing over work takes */
+
+struct sharing {
+    double load;
+    double waited;      /* for locks, by all */
+    double most_waited; /* by the busiest */
+};
+
+struct team {
+    size_t size;
+    double idle;
+    double span;
+    size_t at_once; /* the most that were in hooks together; 0 if that is not known */
+};
+
+/* The most threads of one process that were in the hook at one time, or 0. "" is any hook. */
+static size_t most_together(const struct profile *profile, const char *name, const char *hook)
+{
+    uint32_t index =
+        table_find(&profile->together, (struct key){names_find(&profile->names, name),
+                                                    names_find(&profile->names, hook), 0});
+    return index != NOT_FOUND ? table_at(&profile->together, index)->count : 0;
+}
+
+static struct team team_of(const struct crew *crew, struct census *census)
+{
+    struct focus *whole = &census->whole;
+    struct team team = {0};
+    bool is_one_process = true;
+    for (size_t i = 0; i < crew->hand_count; i++) {
+        const struct hand *hand = &crew->hands[i];
+        if (!hand->shares_work)
+            continue;
+        team.size++;
+        is_one_process &= team.size == 1 || hand->process == whole->busiest.worker.process;
+        team.idle -= load_of(hand->time) + hand->stalled;
+        team.span = fmax(team.span, hand->life);
+        chief_consider(&whole->busiest, hand, load_of(hand->time));
+        whole->mean += load_of(hand->time);
+    }
+    whole->peers = team.size;
+    whole->mean /= fmax(1, (double)team.size);
+    team.idle += (double)team.size * team.span;
+    team.at_once = is_one_process ? most_together(census->profile, "", "") : 0;
+    return team;
+}
+
+/* Threads or processes that are busy for longer than the job lasts must have overlapped. */
+static bool has_overlapped(const struct crew *crew)
+{
+    double busy = 0;
+    for (size_t i = 0; i < crew->hand_count; i++) {
+        const struct hand *hand = &crew->hands[i];
+        busy += hand->takes_part ? load_of(hand->time) + hand->stalled : 0;
+    }
+    return busy > (1 + OVERLAP) * crew->span;
+}
+
+/* A pool's threads may poll for tasks. The first thread's sleep or I/O is rather the job's own. */
+static bool may_be_spare(const struct crew *crew, const struct shift *shift, enum hypothesis why)
+{
+    const struct hand *hand = &crew->hands[shift->hand];
+    return shift->component == COMPONENT_NONE && hand->shares_work &&
+           (why == SYNC_WAIT || hand->thread > 1);
+}
+
+/* Takes up to `spare` from the team's waits of one kind outside hooks. Returns what is left of it.
+ */
+static double discount_spare_time(struct crew *crew, enum hypothesis why, double spare)
+{
+    double waited = 0;
+    for (size_t i = 0; i < crew->shift_count; i++)
+        waited += may_be_spare(crew, &crew->shifts[i], why) ? crew->shifts[i].time[why] : 0;
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        if (may_be_spare(crew, &crew->shifts[i], why))
+            crew->shifts[i].time[why] *= waited > spare ? 1 - spare / waited : 0;
+    }
+    return fmax(0, spare - waited);
+}
+
+/* Threads beyond the most that ever had work at once hold nobody up while they wait for more. */
+static void discount_spare_threads(struct crew *crew, struct census *census, struct team *team)
+{
+    static const enum hypothesis waits[] = {SYNC_WAIT, SLEEPING, IO_WAIT};
+    census->pool_size = team->size;
+    if (team->at_once == 0 || team->at_once >= team->size)
+        return;
+    census->pool_in_use = team->at_once;
+    double spare = (double)(team->size - team->at_once) * team->span;
+    team->idle -= spare;
+    for (size_t i = 0; i < COUNT_OF(waits); i++)
+        spare = discount_spare_time(crew, waits[i], spare);
+}
+
+static void compare_runners(const struct crew *crew, struct census *census, struct sharing *sharing)
+{
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        const struct shift *shift = &crew->shifts[i];
+        const struct hand *hand = &crew->hands[shift->hand];
+        struct focus *focus = &census->foci[shift->component];
+        struct sharing *shared = &sharing[shift->component];
+        double load = load_of(shift->time);
+        if (load > focus->busiest.time)
+            shared->most_waited = shift->time[SYNC_WAIT];
+        chief_consider(&focus->busiest, hand, load);
+        if (hand->shares_work) {
+            focus->peers++;
+            shared->load += load;
+            shared->waited += shift->time[SYNC_WAIT];
+        }
+    }
+}
+
+/* Nobody is ahead at a lock: even the busiest thread waits there. At a barrier it does not. */
+static bool is_contended(const struct focus *focus, const struct sharing *sharing)
+{
+    return sharing->most_waited > NOTABLE * focus->busiest.time &&
+           sharing->load > NOTABLE * sharing->waited;
+}
+
+static double time_lost(struct focus *focus, const struct sharing *sharing,
+                        const struct census *census, const struct team *team)
+{
+    bool is_shared_out = census->has_hooks
+                             ? focus->stage == WHEN_STEADY && focus->component != COMPONENT_NONE
+                             : true;
+    size_t ranks = profile_rank_count(census->profile);
+    if (!is_shared_out || focus->peers == 0 || sharing->load < focus->busiest.time)
+        return 0;
+    const struct component *component = &census->profile->components[focus->component];
+    size_t at_once = team->at_once;
+    if (at_once > 0 && focus->peers > 1)
+        at_once = most_together(census->profile, component->name, component->hook);
+    if (focus->peers == 1)
+        focus->peers = team->size;
+    else if (focus->peers < ranks)
+        focus->peers = ranks;
+    focus->mean = sharing->load / (double)focus->peers;
+    /* No split can keep more threads busy than there were tasks for at one time. */
+    size_t usable = at_once > 0 && at_once < focus->peers ? at_once : focus->peers;
+    return fmax(0, (double)usable * focus->busiest.time - sharing->load);
+}
+
+static void discount_waiting(struct crew *crew, const bool *is_lock, double explained)
+{
+    double waited = 0;
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        const struct shift *shift = &crew->shifts[i];
+        waited +=
+            shift->time[MESSAGE_WAIT] + (is_lock[shift->component] ? 0 : shift->time[SYNC_WAIT]);
+    }
+    double left = waited > explained ? 1 - explained / waited : 0;
+    for (size_t i = 0; i < crew->shift_count; i++) {
+        struct shift *shift = &crew->shifts[i];
+        shift->time[MESSAGE_WAIT] *= left;
+        shift->time[SYNC_WAIT] *= is_lock[shift->component] ? 1 : left;
+    }
+}
+
+void crew_find_imbalance(struct crew *crew, struct census *census)
+{
+    struct sharing *sharing = memory_zeroed(census->count, sizeof *sharing);
+    bool *is_lock = memory_zeroed(census->count, sizeof *is_lock);
+    struct team team = team_of(crew, census);
+    compare_runners(crew, census, sharing);
+    discount_spare_threads(crew, census, &team);
+    if (census->is_timed && team.at_once == 0 && profile_rank_count(census->profile) == 0 &&
+        !has_overlapped(crew))
+        team.idle = 0;
+
+    double lost = 0;
+    for (size_t i = 0; i < census->count; i++) {
+        struct focus *focus = &census->foci[i];
+        is_lock[i] = is_contended(focus, &sharing[i]);
+        team.idle -= is_lock[i] ? sharing[i].waited : 0;
+        focus->time[LOAD_IMBALANCE] = time_lost(focus, &sharing[i], census, &team);
+        lost += focus->time[LOAD_IMBALANCE];
+    }
+    /* A scheduler may even out one component's imbalance with the others' work. */
+    double explained = fmax(0, fmin(lost, team.idle));
+    for (size_t i = 0; lost > 0 && i < census->count; i++)
+        census->foci[i].time[LOAD_IMBALANCE] *= explained / lost;
+    discount_waiting(crew, is_lock, explained);
+    free(is_lock);
+    free(sharing);
+}

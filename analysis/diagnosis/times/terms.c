@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/diagnosis/times/terms.h"
+
+#include <math.h>
+
+#include "base/text.h"
+
+#define EASING 0.8
+
+const struct term hypothesis_terms[HYPOTHESIS_COUNT] = {
+    [CPU_BOUND] = {"cpu_bound", "CPU-bound"},
+    [IO_WAIT] = {"io_wait", "Waiting on I/O"},
+    [SYNC_WAIT] = {"sync_wait", "Waiting on locks, threads or processes"},
+    [MESSAGE_WAIT] = {"message_wait", "Waiting on messages"},
+    [SLEEPING] = {"sleeping", "Sleeping"},
+    [LOAD_IMBALANCE] = {"load_imbalance", "Load imbalance"},
+    [SMALL_IO] = {"small_io", "Too many small I/O operations"},
+    [SLOW_INITIALISATION] = {"slow_initialisation", "Slow initialisation"},
+    [SLOW_FIRST_EVENTS] = {"slow_first_events", "Slow first events"},
+    [SLOW_EVENT] = {"slow_event", "Slow outlying events"},
+    [GROWING_COST] = {"growing_cost", "Cost that grows from event to event"},
+    [SLOW_FINALISATION] = {"slow_finalisation", "Slow finalisation"},
+    [ALLOCATION] = {"allocation", "Memory allocation"},
+    [LOCKING] = {"locking", "Locking"},
+    [STRING_FORMATTING] = {"string_formatting", "String formatting"},
+    [EXCEPTIONS] = {"exceptions", "Exceptions"},
+    [CACHE_MISSES] = {"cache_misses", "Cache misses"},
+    [BRANCH_MISPREDICTIONS] = {"branch_mispredictions", "Mispredicted branches"},
+};
+
+const struct term when_terms[WHEN_COUNT] = {
+    [WHEN_THROUGHOUT] = {"throughout", "over the whole run"},
+    [WHEN_INITIALISATION] = {"initialisation", "during initialisation"},
+    [WHEN_FIRST_EVENTS] = {"first_events", "in the first events"},
+    [WHEN_STEADY] = {"steady_state", "in the steady state"},
+    [WHEN_OUTLYING_EVENTS] = {"outlying_events", "in outlying events"},
+    [WHEN_GROWING] = {"growing", "more with each event"},
+    [WHEN_OUTSIDE_EVENTS] = {"outside_events", "outside the events"},
+    [WHEN_FINALISATION] = {"finalisation", "during finalisation"},
+};
+
+/* The first four are those of Paradyn's Performance Consultant. */
+const struct threshold_kind threshold_kinds[THRESHOLD_COUNT] = {
+    [THRESHOLD_CPU] = {"cpu", UNIT_SHARE, 0.3, "of the job's time on the CPU is CPU-bound"},
+    [THRESHOLD_IO] = {"io", UNIT_SHARE, 0.2, "in I/O is waiting on I/O"},
+    [THRESHOLD_SMALL_IO] = {"small-io", UNIT_BYTES, 4096, "bytes: fewer make an operation small"},
+    [THRESHOLD_SYNC] = {"sync", UNIT_SHARE, 0.2, "on locks, on messages or asleep is waiting"},
+    [THRESHOLD_IMBALANCE] = {"imbalance", UNIT_SHARE, 0.1, "lost to uneven work is imbalance"},
+    [THRESHOLD_SIGNIFICANT] = {"significant", UNIT_SHARE, 0.05, "is the least that is reported"},
+    [THRESHOLD_STAND_OUT] = {"stand-out", UNIT_FACTOR, 1.5, "times its peers' cost stands out"},
+    [THRESHOLD_PHASE] = {"phase", UNIT_SHARE, 0.2, "in one phase, or in a few events, is slow"},
+    [THRESHOLD_OUTLIER] = {"outlier", UNIT_FACTOR, 3, "times the upper quartile is an outlier"},
+    [THRESHOLD_GROWTH] = {"growth", UNIT_FACTOR, 2, "times the early events' cost is growth"},
+    [THRESHOLD_CAUSE] = {"cause", UNIT_SHARE, 0.25, "of a cost makes, say, allocation its cause"},
+};
+
+size_t term_with_key(const struct term *terms, size_t count, const char *key)
+{
+    size_t index = 0;
+    while (index < count && !text_equal(terms[index].key, key))
+        index++;
+    return index;
+}
+
+enum hypothesis hypothesis_of_when(enum when when)
+{
+    static const enum hypothesis hypotheses[WHEN_COUNT] = {
+        [WHEN_INITIALISATION] = SLOW_INITIALISATION, [WHEN_FIRST_EVENTS] = SLOW_FIRST_EVENTS,
+        [WHEN_OUTLYING_EVENTS] = SLOW_EVENT,         [WHEN_GROWING] = GROWING_COST,
+        [WHEN_FINALISATION] = SLOW_FINALISATION,
+    };
+    return hypotheses[when];
+}
+
+struct thresholds thresholds_default(void)
+{
+    struct thresholds thresholds;
+    for (size_t i = 0; i < THRESHOLD_COUNT; i++)
+        thresholds.of[i] = threshold_kinds[i].usual;
+    return thresholds;
+}
+
+bool threshold_admits(enum threshold threshold, double value)
+{
+    return threshold_kinds[threshold].unit == UNIT_SHARE ? value > 0 && value <= 1
+                                                         : value >= 1 && isfinite(value);
+}
+
+struct thresholds thresholds_eased(struct thresholds thresholds)
+{
+    for (size_t i = 0; i < THRESHOLD_COUNT; i++) {
+        if (threshold_kinds[i].unit == UNIT_SHARE)
+            thresholds.of[i] *= EASING;
+        else if (threshold_kinds[i].unit == UNIT_FACTOR)
+            thresholds.of[i] = 1 + (thresholds.of[i] - 1) * EASING;
+    }
+    return thresholds;
+}
+
+double threshold_of_why(const struct thresholds *thresholds, enum hypothesis why)
+{
+    return thresholds->of[why == CPU_BOUND        ? THRESHOLD_CPU
+                          : why == IO_WAIT        ? THRESHOLD_IO
+                          : why == LOAD_IMBALANCE ? THRESHOLD_IMBALANCE
+                                                  : THRESHOLD_SYNC];
+}

@@ -1,0 +1,399 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/diff/diff.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+/* One profile, while its costs are added. */
+struct adding {
+    struct diff *diff;
+    enum side side;
+    const struct profile *profile;
+    uint32_t columns[PROFILE_MAX_METRICS]; /* its number for each of the diff's metrics */
+    struct view view;
+    struct event_weights weights; /* if the diff is per event */
+    struct table *sizes;          /* of both sides; see size_key() */
+};
+
+struct profile_scope diff_scope(const struct view_kind *kind, const char *component)
+{
+    struct profile_scope scope = {view_kind_dimensions(kind) | DIMENSION_BIT(BY_SHARE), component,
+                                  .pools_none = true, .io = kind->io};
+    if (kind->dimension == BY_COMPONENT)
+        scope.dimensions |= DIMENSION_BIT(BY_FUNCTION);
+    return scope;
+}
+
+amount_t change_delta(const struct change *change, size_t metric)
+{
+    amount_t old = change->costs[OLD][metric];
+    amount_t delta = change->costs[NEW][metric] - old;
+    return fabsl(delta) < 0.5L && fabsl(delta) <= fabsl(old) * 1024 * LDBL_EPSILON ? 0 : delta;
+}
+
+bool change_percent(const struct change *change, size_t metric, double *percent)
+{
+    amount_t old = change->costs[OLD][metric];
+    *percent = old != 0 ? (double)(100 * change_delta(change, metric) / fabsl(old)) : 0;
+    return old != 0;
+}
+
+enum change_kind change_kind_of(const struct change *change, size_t metric)
+{
+    if (change->is_in[OLD] != change->is_in[NEW])
+        return change->is_in[NEW] ? CHANGE_APPEARED : CHANGE_VANISHED;
+    return change_delta(change, metric) != 0 ? CHANGE_MOVED : CHANGE_NONE;
+}
+
+bool diff_has_io(const struct diff *diff)
+{
+    return diff->first_io_metric < diff->metrics.count;
+}
+
+bool change_has_other_traffic(const struct diff *diff, const struct change *change)
+{
+    for (size_t i = IO_OPENS; diff_has_io(diff) && i <= IO_BYTES_WRITTEN; i++) {
+        if (change_delta(change, diff->first_io_metric + i) != 0)
+            return true;
+    }
+    return false;
+}
+
+enum change_kind diff_kind_of(const struct diff *diff, const struct change *change)
+{
+    enum change_kind kind = change_kind_of(change, diff->metric);
+    bool has_moved = diff->is_by_traffic && change_has_other_traffic(diff, change);
+    return kind == CHANGE_NONE && has_moved ? CHANGE_MOVED : kind;
+}
+
+static struct change new_change(size_t width)
+{
+    amount_t *costs = memory_zeroed(SIDE_COUNT * width, sizeof *costs);
+    return (struct change){.costs = {costs, costs + width}};
+}
+
+static struct change *change_for(const struct diff *diff, struct changes *changes,
+                                 struct identity identity)
+{
+    uint32_t index = names_add(&changes->keys, identity.key);
+    if (index == changes->count) {
+        changes->items = memory_extend(changes->items, changes->count++, sizeof *changes->items);
+        changes->items[index] = new_change(diff->metrics.count);
+    }
+    changes->items[index].name = identity.name;
+    changes->items[index].object = identity.object;
+    changes->items[index].place = identity.place;
+    return &changes->items[index];
+}
+
+/* The first timing also serves the metrics that have none. */
+static void add_costs(const struct adding *adding, struct change *change, const struct entry *entry,
+                      const cost_t *costs, const enum timing *timings, size_t timing_count)
+{
+    const struct event_weights *weights = &adding->weights;
+    uint32_t group = entry->key.group;
+    change->is_in[adding->side] = true;
+    change->calls[adding->side] +=
+        entry->count * event_weight(weights, group, adding->columns[0], timings[0]);
+    for (size_t i = 0; i < adding->diff->metrics.count; i++)
+        change->costs[adding->side][i] +=
+            costs[adding->columns[i]] *
+            event_weight(weights, group, adding->columns[i], timings[i < timing_count ? i : 0]);
+}
+
+/* Such a row is one event or one dump already. */
+static bool is_of_one_moment(const struct view_kind *kind)
+{
+    return kind->dimension == BY_EVENT || kind->dimension == BY_DUMP;
+}
+
+/* False if the entry is in no row. */
+static bool identify(const struct adding *adding, struct view *view, struct entry *entry,
+                     struct identity *identity)
+{
+    const struct table *table = &view->profile->costs[view->kind->dimension];
+    bool is_inclusive = adding->diff->request.of_inclusive && view->kind->has_inclusive;
+    struct key key;
+    if (!view_row_key(view, entry, &key) ||
+        (entry->count == 0 && costs_are_zero(entry->self, (is_inclusive ? 2 : 1) * table->width)))
+        return false;
+    *identity = identity_of(&adding->diff->identities, adding->side, view, key);
+    return true;
+}
+
+/* A function's metrics go together, but a file may be opened once and read in each event. */
+static size_t timed_metrics(const struct view *view)
+{
+    return view->kind->dimension == BY_FILE ? view->rows.width : 1;
+}
+
+static bool is_mixed(const struct adding *adding, const struct entry *entry, size_t metric)
+{
+    return event_weights_are_mixed(&adding->weights, entry->key.group, adding->columns[metric]);
+}
+
+/* Where `sizes` has the calls and one cost that a row has in a component, on one side. */
+static struct key size_key(const struct adding *adding, enum side side, const struct entry *entry,
+                           struct identity identity, size_t metric)
+{
+    struct names *texts = &adding->diff->identities.texts;
+    return (struct key){side, names_add(texts, adding->profile->components[entry->key.group].label),
+                        pair_of(names_add(texts, identity.key), (uint32_t)metric)};
+}
+
+static void note_sizes(const struct adding *adding, struct view *view)
+{
+    const struct table *costs = &adding->profile->costs[view->kind->dimension];
+    for (size_t i = 0; i < costs->count; i++) {
+        struct entry *entry = table_at(costs, i);
+        struct identity identity;
+        /* A file's count is of reads and writes together, which says nothing of one metric. */
+        uint64_t calls = view->kind->dimension == BY_FILE ? 0 : entry->count;
+        for (size_t metric = 0; metric < timed_metrics(view); metric++) {
+            if (is_mixed(adding, entry, metric) && identify(adding, view, entry, &identity))
+                table_add(adding->sizes, size_key(adding, adding->side, entry, identity, metric),
+                          calls, &entry->self[adding->columns[metric]],
+                          &table_inclusive(costs, entry)[adding->columns[metric]]);
+        }
+    }
+}
+
+static bool follows_events(const struct diff *diff, amount_t old, amount_t new)
+{
+    return old != 0 && old * diff->events[NEW] == new * diff->events[OLD];
+}
+
+/* Dumps do not say which of a component's rows ran in events, but two runs often can. */
+static enum timing timing_of(const struct adding *adding, const struct entry *entry,
+                             struct identity identity, bool is_inclusive, size_t metric)
+{
+    const struct entry *sizes[SIDE_COUNT];
+    if (!is_mixed(adding, entry, metric))
+        return TIMING_AS_COMPONENT;
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        uint32_t index = table_find(adding->sizes, size_key(adding, side, entry, identity, metric));
+        if (index == NOT_FOUND)
+            return TIMING_AS_COMPONENT;
+        sizes[side] = table_at(adding->sizes, index);
+    }
+    cost_t old = sizes[OLD]->self[is_inclusive];
+    cost_t new = sizes[NEW]->self[is_inclusive];
+    if (follows_events(adding->diff, sizes[OLD]->count, sizes[NEW]->count) ||
+        follows_events(adding->diff, old, new))
+        return TIMING_IN_EVENTS;
+    /* As many calls prove nothing: the one call may be that of the event loop. */
+    return old == new ? TIMING_OUTSIDE_EVENTS : TIMING_AS_COMPONENT;
+}
+
+static void add_entry(const struct adding *adding, struct changes *changes, struct view *view,
+                      struct entry *entry)
+{
+    const struct table *table = &view->profile->costs[view->kind->dimension];
+    bool is_inclusive = adding->diff->request.of_inclusive && view->kind->has_inclusive;
+    struct identity identity;
+    if (!identify(adding, view, entry, &identity))
+        return;
+    enum timing timings[PROFILE_MAX_METRICS] = {0};
+    for (size_t i = 0; i < timed_metrics(view); i++) {
+        timings[i] = timing_of(adding, entry, identity, is_inclusive, i);
+        /* Times never follow the events exactly, and are not worth a remark. */
+        bool is_time = view->kind->dimension == BY_FILE && i >= IO_READ_NS && i <= IO_META_NS;
+        adding->diff->has_estimates |= timings[i] == TIMING_AS_COMPONENT && !is_time &&
+                                       view->kind->dimension != BY_COMPONENT &&
+                                       is_mixed(adding, entry, i);
+    }
+    add_costs(adding, change_for(adding->diff, changes, identity), entry,
+              is_inclusive ? table_inclusive(table, entry) : entry->self, timings,
+              timed_metrics(view));
+}
+
+static void add_functions(struct adding *adding)
+{
+    const struct profile *profile = adding->profile;
+    const struct table *functions = &profile->costs[adding->view.kind->dimension];
+    struct changes *components = &adding->diff->rows;
+    for (size_t i = 0; i < functions->count; i++) {
+        struct entry *entry = table_at(functions, i);
+        uint32_t row = names_find(&components->keys, profile->components[entry->key.group].label);
+        if (row != NOT_FOUND)
+            add_entry(adding, &components->items[row].functions, &adding->view, entry);
+    }
+}
+
+static void add_rows(const struct adding *adding, struct view *view)
+{
+    struct diff *diff = adding->diff;
+    if (is_of_one_moment(view->kind)) {
+        for (size_t i = 0; i < view->count; i++) {
+            const struct entry *row = table_at(&view->rows, i);
+            struct identity identity = identity_of(&diff->identities, adding->side, view, row->key);
+            add_costs(adding, change_for(diff, &diff->rows, identity), row, row->self,
+                      &(enum timing){TIMING_OUTSIDE_EVENTS}, 1);
+        }
+        return;
+    }
+    const struct table *costs = &adding->profile->costs[view->kind->dimension];
+    for (size_t i = 0; i < costs->count; i++)
+        add_entry(adding, &diff->rows, view, table_at(costs, i));
+}
+
+static void begin_side(struct adding *adding, struct diff *diff, enum side side,
+                       struct table *sizes)
+{
+    const struct view_kind *kind = diff->request.kind;
+    *adding = (struct adding){
+        .diff = diff, .side = side, .profile = diff->request.profiles[side], .sizes = sizes};
+    for (size_t i = 0; i < diff->metrics.count; i++)
+        adding->columns[i] = names_find(&adding->profile->metrics, diff->metrics.texts[i]);
+    if (kind->dimension == BY_COMPONENT)
+        kind = view_kind_named(diff->request.splits_by_file ? "file" : "function");
+    view_build(&adding->view, adding->profile, kind, 0);
+    if (diff->is_per_event) {
+        event_weights_find(&adding->weights, adding->profile,
+                           setup_events_collected(adding->profile));
+        note_sizes(adding, &adding->view);
+    }
+}
+
+static void finish_side(struct adding *adding)
+{
+    struct diff *diff = adding->diff;
+    const struct table *components = &adding->profile->costs[BY_COMPONENT];
+    for (size_t i = 0; i < components->count; i++) {
+        const struct entry *entry = table_at(components, i);
+        if (view_selects(&adding->view, entry->key.group))
+            add_costs(adding, &diff->total, entry, entry->self, &(enum timing){TIMING_AS_COMPONENT},
+                      1);
+    }
+    if (diff->request.kind->dimension == BY_COMPONENT) {
+        struct view view;
+        view_build(&view, adding->profile, diff->request.kind, 0);
+        add_rows(adding, &view);
+        view_release(&view);
+        /* The only functions of a native run are its components over again. */
+        if (!profile_is_native(adding->profile) || diff->request.splits_by_file)
+            add_functions(adding);
+    } else {
+        add_rows(adding, &adding->view);
+    }
+    view_release(&adding->view);
+    event_weights_release(&adding->weights);
+}
+
+static void add_sides(struct diff *diff)
+{
+    struct adding sides[SIDE_COUNT];
+    struct table sizes = {.width = 1};
+    for (enum side side = OLD; side < SIDE_COUNT; side++)
+        begin_side(&sides[side], diff, side, &sizes);
+    for (enum side side = OLD; side < SIDE_COUNT; side++)
+        finish_side(&sides[side]);
+    table_release(&sizes);
+}
+
+static int by_size(const void *left, const void *right, void *metric_pointer)
+{
+    const struct change *a = left;
+    const struct change *b = right;
+    size_t metric = *(const size_t *)metric_pointer;
+    amount_t order = fabsl(change_delta(b, metric)) - fabsl(change_delta(a, metric));
+    if (order == 0)
+        order = b->costs[NEW][metric] - a->costs[NEW][metric];
+    return order != 0 ? (order > 0) - (order < 0) : strcmp(a->name, b->name);
+}
+
+static amount_t size_of_changes(const struct change *change, size_t first, size_t last)
+{
+    amount_t size = 0;
+    for (size_t i = first; i <= last; i++)
+        size += fabsl(change_delta(change, i));
+    return size;
+}
+
+static int by_traffic(const void *left, const void *right, void *metric_pointer)
+{
+    amount_t order = size_of_changes(right, IO_BYTES_READ, IO_BYTES_WRITTEN) -
+                     size_of_changes(left, IO_BYTES_READ, IO_BYTES_WRITTEN);
+    if (order == 0)
+        order = size_of_changes(right, IO_OPENS, IO_WRITES) -
+                size_of_changes(left, IO_OPENS, IO_WRITES);
+    return order != 0 ? (order > 0) - (order < 0) : by_size(left, right, metric_pointer);
+}
+
+static void sort(struct changes *changes, size_t metric, bool is_by_traffic)
+{
+    names_release(&changes->keys);
+    if (changes->count > 0)
+        qsort_r(changes->items, changes->count, sizeof *changes->items,
+                is_by_traffic ? by_traffic : by_size, &metric);
+    for (size_t i = 0; i < changes->count; i++)
+        sort(&changes->items[i].functions, metric, false);
+}
+
+/* With the same settings and input, an algorithm that runs in more events has really changed. */
+static bool needs_division(const struct diff *diff)
+{
+    bool is_other_job = setup_events_ended(diff->request.profiles[OLD]) !=
+                        setup_events_ended(diff->request.profiles[NEW]);
+    for (size_t i = 0; i < diff->setup.count; i++)
+        is_other_job |= diff->setup.items[i].is_setting;
+    for (enum side side = OLD; side < SIDE_COUNT; side++)
+        is_other_job |= diff->request.profiles[side]->is_excerpt;
+    return is_other_job && diff->events[OLD] != diff->events[NEW] && diff->events[OLD] != 0 &&
+           diff->events[NEW] != 0 && !is_of_one_moment(diff->request.kind);
+}
+
+bool diff_build(struct diff *diff, struct diff_request request)
+{
+    *diff = (struct diff){.request = request};
+    const struct names *old_metrics = &request.profiles[OLD]->metrics;
+    for (size_t i = 0; i < old_metrics->count; i++) {
+        if (names_find(&request.profiles[NEW]->metrics, old_metrics->texts[i]) != NOT_FOUND)
+            names_add(&diff->metrics, old_metrics->texts[i]);
+    }
+    diff->metric = request.metric != NULL ? names_find(&diff->metrics, request.metric) : 0;
+    if (diff->metric >= diff->metrics.count)
+        return false;
+    bool have_io =
+        request.profiles[OLD]->io.metric_count > 0 && request.profiles[NEW]->io.metric_count > 0;
+    diff->first_io_metric =
+        have_io ? names_find(&diff->metrics, io_metric_names[0]) : diff->metrics.count;
+    diff->is_by_traffic = have_io && diff->first_io_metric == 0 && request.metric == NULL;
+    if (diff->is_by_traffic)
+        diff->metric = IO_BYTES_READ;
+
+    setup_compare(&diff->setup, request.profiles);
+    for (enum side side = OLD; side < SIDE_COUNT; side++)
+        diff->events[side] = diff->metric < diff->first_io_metric
+                                 ? setup_events_collected(request.profiles[side])
+                                 : setup_events_of_io(request.profiles[side]);
+    identities_survey(&diff->identities, request.profiles);
+    diff->is_per_event = needs_division(diff);
+    diff->total = new_change(diff->metrics.count);
+    diff->total.name = "(total)";
+    add_sides(diff);
+    sort(&diff->rows, diff->metric, diff->is_by_traffic);
+    return true;
+}
+
+static void release_changes(struct changes *changes)
+{
+    for (size_t i = 0; i < changes->count; i++) {
+        free(changes->items[i].costs[OLD]);
+        release_changes(&changes->items[i].functions);
+    }
+    free(changes->items);
+}
+
+void diff_release(struct diff *diff)
+{
+    release_changes(&diff->rows);
+    free(diff->total.costs[OLD]);
+    names_release(&diff->metrics);
+    setup_differences_release(&diff->setup);
+    identities_release(&diff->identities);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* What to multiply a cost by, so that its part in events is per event and the rest stays whole. */
+#ifndef ALGPROF_ANALYSIS_DIFF_EVENT_WEIGHTS_H
+#define ALGPROF_ANALYSIS_DIFF_EVENT_WEIGHTS_H
+
+#include "dumps/model/profile.h"
+
+/* Holds every cost_t exactly, and a fraction of one too. */
+typedef long double amount_t;
+
+/* When a cost was spent. */
+enum timing {
+    TIMING_AS_COMPONENT, /* in the same parts as the rest of its component's */
+    TIMING_IN_EVENTS,
+    TIMING_OUTSIDE_EVENTS,
+};
+
+/* All zero leaves every cost whole. */
+struct event_weights {
+    uint64_t io_events;
+    size_t first_io_metric;
+    uint64_t events;
+    size_t width;
+    amount_t *parts; /* in events, from 0 to 1: by component, then by metric */
+};
+
+/* The profile must keep BY_SHARE, and `events` is not 0. */
+void event_weights_find(struct event_weights *weights, const struct profile *profile,
+                        uint64_t events);
+/* Whether the component ran both in events and outside them. */
+bool event_weights_are_mixed(const struct event_weights *weights, uint32_t group, size_t metric);
+amount_t event_weight(const struct event_weights *weights, uint32_t group, size_t metric,
+                      enum timing timing);
+void event_weights_release(struct event_weights *weights);
+
+#endif

@@ -1,0 +1,208 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/diff/identity.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "dumps/model/inlining.h"
+
+/* Takes over the text. */
+static const char *keep(struct identities *identities, char *text)
+{
+    const char *kept = names_keep(&identities->texts, text);
+    free(text);
+    return kept;
+}
+
+/* TAU has the source's path in a name: "f [{/build/a.c} {3,1}]". */
+static const char *without_directory(struct identities *identities, const char *name)
+{
+    const char *start = strstr(name, "[{");
+    const char *slash = start != NULL ? memrchr(start, '/', strcspn(start, "}")) : NULL;
+    if (slash == NULL)
+        return name;
+    return keep(identities, text_format("%.*s[{%s", (int)(start - name), name, slash + 1));
+}
+
+static const char *unversioned_function(struct identities *identities, const char *name)
+{
+    name = without_directory(identities, name);
+    const char *at = strchr(name, '@');
+    if (at == NULL || at == name || strpbrk(at, " (/") != NULL)
+        return name;
+    return keep(identities, text_format("%.*s", (int)(at - name), name));
+}
+
+/* Code without a symbol is named by its address. */
+static bool is_unnamed(struct function function)
+{
+    return text_after(function.name, "0x") != NULL;
+}
+
+static void survey_paths(struct identities *identities, const struct profile *profile,
+                         enum side side)
+{
+    const struct table *lines = &profile->costs[BY_LINE];
+    const struct table *files = &profile->costs[BY_FILE];
+    for (uint32_t i = 0; i < profile->function_ids.count; i++)
+        path_pairs_add(&identities->objects, side, profile_function(profile, i).object);
+    for (size_t i = 0; i < lines->count; i++)
+        path_pairs_add(&identities->files, side,
+                       profile_name(profile, table_at(lines, i)->key.subject));
+    for (size_t i = 0; i < files->count; i++)
+        path_pairs_add(&identities->data_files, side,
+                       profile_name(profile, table_at(files, i)->key.subject));
+}
+
+static void survey_function(struct identities *identities, enum side side, struct function function)
+{
+    const char *name = unversioned_function(identities, function.name);
+    uint32_t number = names_add(&identities->texts, name);
+    if (is_unnamed(function)) {
+        uint32_t object = path_pairs_number(&identities->objects, side, function.object);
+        table_intern(&identities->addresses, (struct key){side, object, number});
+        return;
+    }
+    uint64_t file = (uint64_t)names_add(&identities->texts, path_base(function.file)) + 1;
+    struct entry *home = table_entry(&identities->homes, (struct key){side, number, 0});
+    if (home->count != 0 && home->count != file)
+        names_add(&identities->ambiguous, name);
+    home->count = file;
+}
+
+void identities_survey(struct identities *identities,
+                       const struct profile *const profiles[SIDE_COUNT])
+{
+    survey_paths(identities, profiles[OLD], OLD);
+    survey_paths(identities, profiles[NEW], NEW);
+    path_pairs_match(&identities->objects, true);
+    path_pairs_match(&identities->files, false);
+    path_pairs_match(&identities->data_files, false);
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        const struct table *functions = &profiles[side]->costs[BY_FUNCTION];
+        for (size_t i = 0; i < functions->count; i++)
+            survey_function(identities, side,
+                            profile_function(profiles[side], table_at(functions, i)->key.subject));
+    }
+    for (size_t i = 0; i < identities->addresses.count; i++) {
+        struct key key = table_at(&identities->addresses, i)->key;
+        struct key across = {key.group == OLD ? NEW : OLD, key.subject, key.detail};
+        if (table_find(&identities->addresses, across) == NOT_FOUND)
+            table_intern(&identities->strangers, (struct key){key.group, key.subject, 0});
+    }
+}
+
+static bool has_strangers(const struct identities *identities, enum side side, uint32_t object)
+{
+    return table_find(&identities->strangers, (struct key){side, object, 0}) != NOT_FOUND;
+}
+
+static struct identity of_function(struct identities *identities, enum side side,
+                                   struct function function)
+{
+    const char *name = unversioned_function(identities, function.name);
+    struct identity identity = {name, function.name, function.object, NULL};
+    if (is_unnamed(function)) {
+        /* Once code has moved, an address that both sides have may be two different functions. */
+        uint32_t object = path_pairs_number(&identities->objects, side, function.object);
+        bool has_moved =
+            has_strangers(identities, OLD, object) && has_strangers(identities, NEW, object);
+        identity.key = keep(identities, text_format("%s\n%" PRIu32, has_moved ? "" : name, object));
+        if (has_moved)
+            identity.name =
+                keep(identities, text_format("(unnamed code in %s)", path_base(function.object)));
+        else if (!text_equal(function.object, NAME_UNKNOWN))
+            identity.place = path_base(function.object);
+    } else if (names_find(&identities->ambiguous, name) != NOT_FOUND) {
+        identity.key = keep(identities, text_format("%s\n%s", name, path_base(function.file)));
+        bool has_file = !text_equal(function.file, NAME_UNKNOWN);
+        identity.place = path_base(has_file ? function.file : function.object);
+    }
+    return identity;
+}
+
+/* Without the call's line, which any edit above it moves. */
+static struct identity of_inlined(struct identities *identities, enum side side,
+                                  const struct profile *profile, struct key row_key)
+{
+    struct identity identity =
+        of_function(identities, side, profile_function(profile, row_key.subject));
+    char *chain = text_copy("");
+    for (uint32_t number = (uint32_t)row_key.detail; number != INLINING_NONE;) {
+        struct inlining call = inlining_at(profile, number);
+        char *longer = text_format("%s%s in ", chain, profile_name(profile, call.function));
+        free(chain);
+        chain = longer;
+        number = call.parent;
+    }
+    identity.key = keep(identities, text_format("%s%s", chain, identity.key));
+    identity.name = keep(identities, text_format("%s%s", chain, identity.name));
+    free(chain);
+    return identity;
+}
+
+/* Processes are told apart by their order. Takes over the text. */
+static struct identity in_process(struct identities *identities, char *text, uint32_t process)
+{
+    const char *name = keep(identities, text);
+    if (process != 0 && process != NOT_FOUND)
+        name = keep(identities, text_format("%s of process %" PRIu32, name, process + 1));
+    return (struct identity){.key = name, .name = name};
+}
+
+struct identity identity_of(struct identities *identities, enum side side, struct view *view,
+                            struct key row_key)
+{
+    const struct profile *profile = view->profile;
+    if (view->kind == view_kind_named("function"))
+        return of_function(identities, side, profile_function(profile, row_key.subject));
+
+    const char *name = names_keep(&identities->texts, view_describe(view, row_key).name);
+    const char *key = name;
+    switch (view->kind->dimension) {
+    case BY_FUNCTION:
+        key = keep(identities,
+                   text_format("%" PRIu32, path_pairs_number(&identities->objects, side, name)));
+        break;
+    case BY_LINE:
+        key = profile_name(profile, row_key.subject);
+        key = keep(identities,
+                   text_format("%" PRIu32 ":%" PRIu64,
+                               path_pairs_number(&identities->files, side, key), row_key.detail));
+        break;
+    case BY_INLINE:
+        return of_inlined(identities, side, profile, row_key);
+    case BY_EVENT:
+    case BY_THREAD:
+        return in_process(identities, text_copy(name), row_key.subject);
+    case BY_FILE:
+        key = keep(identities,
+                   text_format("%" PRIu32, path_pairs_number(&identities->data_files, side, name)));
+        break;
+    case BY_DUMP:
+        if (row_key.subject == NOT_FOUND)
+            break;
+        return in_process(identities, text_format("%" PRIu64, profile->dumps[row_key.subject].part),
+                          profile->dumps[row_key.subject].process);
+    case BY_PROCESS:
+        key = name = keep(identities, text_format("%" PRIu32, row_key.subject + 1));
+        break;
+    default:
+        break;
+    }
+    return (struct identity){.key = key, .name = name};
+}
+
+void identities_release(struct identities *identities)
+{
+    names_release(&identities->texts);
+    path_pairs_release(&identities->objects);
+    path_pairs_release(&identities->files);
+    path_pairs_release(&identities->data_files);
+    table_release(&identities->homes);
+    table_release(&identities->addresses);
+    table_release(&identities->strangers);
+    names_release(&identities->ambiguous);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* C++ names that fit in a table. */
+#ifndef ALGPROF_ANALYSIS_NAMES_SHORT_NAME_H
+#define ALGPROF_ANALYSIS_NAMES_SHORT_NAME_H
+
+#include <stddef.h>
+
+enum {
+    SHORT_NAME_WIDTH = 80
+};
+
+/*
+ * Leaves out as little as it can to fit `width` bytes: the library's inner namespaces, then
+ * template arguments from the deepest, then parameters, then the middle. The caller frees it.
+ */
+char *short_name(const char *name, size_t width);
+
+#endif

@@ -1,0 +1,202 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/names/source_terms.h"
+
+#include <stdlib.h>
+
+#include "analysis/names/source_name.h"
+#include "base/text.h"
+#include "dumps/format.h"
+
+/* What is known of one of the profile's functions. */
+struct piece {
+    uint32_t name;  /* in the source */
+    uint32_t whole; /* the function that gets its costs, or NOT_FOUND so far */
+    enum origin origin;
+    bool is_nested; /* some of its inclusive cost is in that of another piece */
+};
+
+struct folding {
+    struct profile *profile;
+    struct piece *pieces;
+    size_t count;
+};
+
+static struct key key_of(const struct folding *folding, uint32_t function)
+{
+    return table_at(&folding->profile->function_ids, function)->key;
+}
+
+/* Returns whether any has another name in the source. */
+static bool name_pieces(struct folding *folding)
+{
+    struct profile *profile = folding->profile;
+    bool any = false;
+    for (uint32_t i = 0; i < folding->count; i++) {
+        struct function function = profile_function(profile, i);
+        struct piece *piece = &folding->pieces[i];
+        char *name = text_equal(function.object, FORMAT_NODE_OBJECT)
+                         ? NULL
+                         : source_name_of(function.name, function.file, &piece->origin);
+        piece->name = name ? names_add(&profile->names, name) : (uint32_t)key_of(folding, i).detail;
+        piece->whole = name ? NOT_FOUND : i;
+        any |= name != NULL;
+        free(name);
+    }
+    return any;
+}
+
+static bool are_namesakes(const struct folding *folding, uint32_t a, uint32_t b)
+{
+    return folding->pieces[a].name == folding->pieces[b].name &&
+           key_of(folding, a).group == key_of(folding, b).group;
+}
+
+static bool is_in_own_unit(const struct folding *folding, uint32_t function)
+{
+    return spelling_is_unit(profile_function(folding->profile, function).file);
+}
+
+/* Its count is 1 + the piece that stands for all with this one's object and name. */
+static struct entry *first_namesake(const struct folding *folding, struct table *firsts,
+                                    uint32_t function)
+{
+    struct entry *first = table_entry(
+        firsts, (struct key){key_of(folding, function).group, folding->pieces[function].name, 0});
+    if (first->count == 0)
+        first->count = function + 1;
+    return first;
+}
+
+/*
+ * A function's file is that of its first instruction, which may have been inlined from a header.
+ * So only the files that are compiled tell static functions apart, and a fragment goes with
+ * whichever namesake reaches it.
+ */
+static void find_wholes(struct folding *folding)
+{
+    struct profile *profile = folding->profile;
+    const struct table *calls = &profile->costs[BY_CALL];
+    struct piece *pieces = folding->pieces;
+    struct table firsts = {0};
+    for (uint32_t i = 0; i < folding->count; i++) {
+        struct entry *first = first_namesake(folding, &firsts, i);
+        uint32_t rival = (uint32_t)first->count - 1;
+        if (pieces[rival].whole == NOT_FOUND &&
+            (pieces[i].whole != NOT_FOUND ||
+             (is_in_own_unit(folding, i) && !is_in_own_unit(folding, rival))))
+            first->count = i + 1;
+    }
+    for (uint32_t i = 0; i < folding->count; i++) {
+        uint32_t first = (uint32_t)first_namesake(folding, &firsts, i)->count - 1;
+        bool is_apart = is_in_own_unit(folding, i) && is_in_own_unit(folding, first);
+        struct key key = key_of(folding, is_apart ? i : first);
+        if (pieces[i].whole == NOT_FOUND)
+            pieces[i].whole = profile_add_function(profile, key.group, key.subject, pieces[i].name);
+    }
+    table_release(&firsts);
+    /* Twice, for the cold part of a part. */
+    for (size_t i = 0; i < 2 * calls->count; i++) {
+        struct key call = table_at(calls, i % calls->count)->key;
+        uint32_t callee = (uint32_t)call.detail;
+        if (pieces[callee].origin == ORIGIN_FRAGMENT &&
+            are_namesakes(folding, call.subject, callee))
+            pieces[callee].whole = pieces[call.subject].whole;
+    }
+}
+
+/* Takes no more than there is. */
+static void deduct(cost_t *from, const cost_t *costs, size_t width)
+{
+    for (size_t i = 0; i < width; i++) {
+        if (costs[i] > 0 && from[i] > 0)
+            from[i] -= costs[i] < from[i] ? costs[i] : from[i];
+    }
+}
+
+static void deduct_from_function(struct profile *profile, uint32_t group, uint32_t function,
+                                 uint64_t calls, const cost_t *inclusive)
+{
+    struct table *functions = &profile->costs[BY_FUNCTION];
+    struct entry *entry = table_entry(functions, (struct key){group, function, 0});
+    entry->count -= calls < entry->count ? calls : entry->count;
+    if (inclusive != NULL)
+        deduct(table_inclusive(functions, entry), inclusive, functions->width);
+}
+
+static void fold_subjects(const struct folding *folding, enum dimension dimension)
+{
+    struct table *table = &folding->profile->costs[dimension];
+    struct table folded = {.width = table->width};
+    for (size_t i = 0; i < table->count; i++) {
+        struct entry *entry = table_at(table, i);
+        const struct piece *piece = &folding->pieces[entry->key.subject];
+        /* Calls are not kept by worker, so there a nested piece is taken to be so throughout. */
+        bool is_inside = (dimension != BY_INLINE && piece->origin == ORIGIN_REENTRY) ||
+                         (dimension == BY_WORKER && piece->is_nested);
+        bool is_called = piece->origin <= ORIGIN_REENTRY || dimension == BY_FUNCTION;
+        struct key key = {entry->key.group, piece->whole, entry->key.detail};
+        table_add(&folded, key, is_called ? entry->count : 0, entry->self,
+                  is_inside ? NULL : table_inclusive(table, entry));
+    }
+    table_release(table);
+    *table = folded;
+}
+
+/* A region that the function's own thread runs is taken out of the library call that ran it. */
+static bool hoist_region(const struct folding *folding, struct table *folded, struct entry *call)
+{
+    uint32_t library = folding->pieces[call->key.subject].whole;
+    struct key launch = {call->key.group, folding->pieces[call->key.detail].whole, library};
+    if (table_find(folded, launch) == NOT_FOUND)
+        return false;
+    deduct(table_entry(folded, launch)->self, call->self, folded->width);
+    deduct_from_function(folding->profile, launch.group, call->key.subject, 0, call->self);
+    return true;
+}
+
+static void fold_call(const struct folding *folding, struct table *folded, struct entry *call)
+{
+    struct piece *callee = &folding->pieces[call->key.detail];
+    struct key key = {call->key.group, folding->pieces[call->key.subject].whole, callee->whole};
+    bool is_inner = key.subject == key.detail ||
+                    (callee->origin == ORIGIN_REGION && hoist_region(folding, folded, call));
+    bool is_call =
+        callee->origin <= ORIGIN_REENTRY || (!is_inner && callee->origin != ORIGIN_REGION);
+
+    callee->is_nested |= is_inner && call->key.subject != call->key.detail;
+    if (is_inner || !is_call)
+        deduct_from_function(folding->profile, key.group, (uint32_t)call->key.detail,
+                             is_call ? 0 : call->count, is_inner ? call->self : NULL);
+    if (is_call || !is_inner)
+        table_add(folded, key, is_call ? call->count : 0,
+                  is_inner || callee->origin == ORIGIN_REENTRY ? NULL : call->self, NULL);
+}
+
+static void fold_calls(const struct folding *folding)
+{
+    struct table *calls = &folding->profile->costs[BY_CALL];
+    struct table folded = {.width = calls->width};
+    /* Those to regions go last, since they look for the others. */
+    for (size_t i = 0; i < 2 * calls->count; i++) {
+        struct entry *call = table_at(calls, i % calls->count);
+        if ((folding->pieces[call->key.detail].origin == ORIGIN_REGION) == (i >= calls->count))
+            fold_call(folding, &folded, call);
+    }
+    table_release(calls);
+    *calls = folded;
+}
+
+void source_terms_apply(struct profile *profile)
+{
+    struct folding folding = {.profile = profile, .count = profile->function_ids.count};
+    folding.pieces = memory_zeroed(folding.count, sizeof *folding.pieces);
+    if (name_pieces(&folding)) {
+        find_wholes(&folding);
+        fold_calls(&folding);
+        fold_subjects(&folding, BY_FUNCTION);
+        fold_subjects(&folding, BY_SOURCE);
+        fold_subjects(&folding, BY_WORKER);
+        fold_subjects(&folding, BY_INLINE);
+    }
+    free(folding.pieces);
+}

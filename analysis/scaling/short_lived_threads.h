@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* Threads that are started anew for each step, and so follow each other on the same cores. */
+#ifndef ALGPROF_ANALYSIS_SCALING_SHORT_LIVED_THREADS_H
+#define ALGPROF_ANALYSIS_SCALING_SHORT_LIVED_THREADS_H
+
+#include "analysis/scaling/workers.h"
+
+/*
+ * Where a region has more short-lived threads than cores, takes them in order of birth as teams
+ * that fill the cores. It leaves one team, whose busiest member has the stints of each team's
+ * busiest, and so on. The run's cores must be known.
+ */
+void relays_merge(struct measurement *run, const struct worker *workers);
+
+#endif

@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: MIT */
+#include "base/secrets.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+#define BLANKS " \t\r\n"
+#define WORD_BOUNDS BLANKS "'\"=:@,;&()"
+
+bool secrets_is_key(const char *key)
+{
+    return algprof_secrets_is_key(key);
+}
+
+char *secrets_url_password(const char *url)
+{
+    size_t length = 0;
+    const char *password = algprof_secrets_url_password(url, &length);
+    return password != NULL ? text_format("%.*s", (int)length, password) : NULL;
+}
+
+/* Takes over the text. */
+static char *hide_word(char *text, const char *word)
+{
+    for (size_t done = 0; word[0] != '\0';) {
+        const char *found = strstr(text + done, word);
+        if (found == NULL)
+            break;
+        const char *rest = found + strlen(word);
+        done = (size_t)(found - text) + 1;
+        if ((found > text && !strchr(WORD_BOUNDS, found[-1])) || !strchr(WORD_BOUNDS, *rest))
+            continue;
+        char *hidden = text_format("%.*s" SECRET_MASK "%s", (int)(found - text), text, rest);
+        free(text);
+        text = hidden;
+    }
+    return text;
+}
+
+/* As one argument, which follows an empty one. */
+static char *hide_in_url(const char *url)
+{
+    size_t size = 1 + strlen(url);
+    char *arguments = text_format("%c%s", '\0', url);
+    char *hidden = memory_zeroed(ALGPROF_SECRETS_ROOM(size), 1);
+    size = algprof_secrets_hide(hidden, arguments, size);
+    free(arguments);
+    return memmove(hidden, hidden + 1, size);
+}
+
+char *secrets_hide(const char *text, const struct names *known)
+{
+    bool is_url = text_after(text + strcspn(text, ":" BLANKS), "://") != NULL;
+    char *hidden = is_url ? hide_in_url(text) : text_without_secrets(text);
+    for (size_t i = 0; known != NULL && i < known->count; i++)
+        hidden = hide_word(hidden, known->texts[i]);
+    return hidden;
+}
+
+/* Takes over the text, which may be NULL. */
+static void learn_from_url(struct names *known, char *text)
+{
+    if (text == NULL || text[0] == '\0') {
+        free(text);
+        return;
+    }
+    names_add(known, text);
+    char *out = text;
+    for (const char *in = text; *in != '\0'; in++) {
+        *out++ = *in;
+        if (*in == '%' && isxdigit((unsigned char)in[1]) && isxdigit((unsigned char)in[2])) {
+            out[-1] = (char)strtol((char[]){in[1], in[2], '\0'}, NULL, 16);
+            in += 2;
+        }
+    }
+    *out = '\0';
+    names_add(known, text);
+    free(text);
+}
+
+void secrets_learn(struct names *known, const char *location)
+{
+    const char *variable = getenv("PGPASSWORD");
+    if (variable != NULL && variable[0] != '\0')
+        names_add(known, variable);
+    learn_from_url(known, secrets_url_password(location));
+    const char *value = strstr(location, "password=");
+    if (value != NULL) {
+        value += strlen("password=");
+        learn_from_url(known, text_format("%.*s", (int)strcspn(value, "&"), value));
+    }
+}
+
+/* A warning quotes only the start of a command, which may stop in the middle of a password. */
+static void hide_in_warnings(struct profile *profile, const struct names *known)
+{
+    struct names warnings = {0};
+    for (size_t i = 0; i < profile->warnings.count; i++) {
+        char *warning = text_copy(profile->warnings.texts[i]);
+        for (size_t j = 0; strchr(warning, '(') != NULL && j < profile->process_ids.count; j++) {
+            const char *command = profile->processes[j].command;
+            char *quoted = text_format("(%.*s)", PROCESS_QUOTED_LENGTH, command);
+            if (strstr(warning, quoted) != NULL) {
+                char *hidden = secrets_hide(command, known);
+                char *safe = text_format("(%.*s)", PROCESS_QUOTED_LENGTH, hidden);
+                warning = text_replace(warning, quoted, safe);
+                free(safe);
+                free(hidden);
+            }
+            free(quoted);
+        }
+        char *hidden = secrets_hide(warning, known);
+        names_add(&warnings, hidden);
+        free(hidden);
+        free(warning);
+    }
+    names_release(&profile->warnings);
+    profile->warnings = warnings;
+}
+
+static const char *hide_name(struct profile *profile, const char *text, const struct names *known)
+{
+    char *hidden = secrets_hide(text, known);
+    const char *kept = names_keep(&profile->names, hidden);
+    free(hidden);
+    return kept;
+}
+
+void secrets_hide_in_profile(struct profile *profile, const struct names *known)
+{
+    hide_in_warnings(profile, known);
+    for (size_t i = 0; i < profile->process_ids.count; i++)
+        profile->processes[i].command = hide_name(profile, profile->processes[i].command, known);
+    const char *command = profile_setup(profile, SETUP_COMMAND);
+    if (command != NULL)
+        profile_set_setup(profile, SETUP_COMMAND, hide_name(profile, command, known));
+}

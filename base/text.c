@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: MIT */
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "nolibc/secrets.h"
+
+bool text_equal(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+const char *text_after(const char *text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+bool text_to_number(const char *text, uint64_t *number)
+{
+    uint64_t value = 0;
+    const char *digit = text;
+    for (; *digit >= '0' && *digit <= '9'; digit++) {
+        if (__builtin_mul_overflow(value, 10, &value) ||
+            __builtin_add_overflow(value, *digit - '0', &value))
+            return false;
+    }
+    *number = value;
+    return digit != text && *digit == '\0';
+}
+
+char *text_trim(char *text)
+{
+    static const char spaces[] = " \t\r\n";
+    text += strspn(text, spaces);
+    size_t length = strlen(text);
+    while (length > 0 && strchr(spaces, text[length - 1]) != NULL)
+        length--;
+    text[length] = '\0';
+    return text;
+}
+
+char *text_replace(char *text, const char *old, const char *replacement)
+{
+    size_t done = 0;
+    for (const char *found = NULL; (found = strstr(text + done, old)) != NULL;) {
+        int before = (int)(found - text);
+        char *changed = text_format("%.*s%s%s", before, text, replacement, found + strlen(old));
+        done = (size_t)before + strlen(replacement);
+        free(text);
+        text = changed;
+    }
+    return text;
+}
+
+char *text_without_secrets(const char *text)
+{
+    char *hidden = memory_zeroed(ALGPROF_SECRETS_ROOM(strlen(text)), 1);
+    algprof_secrets_hide(hidden, text, strlen(text));
+    return hidden;
+}
+
+const char *text_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+const char *path_base(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash != NULL && slash[1] != '\0' ? slash + 1 : path;
+}
+
+bool paths_are_one_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+char *path_directory(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (slash == NULL)
+        return text_copy(".");
+    return text_format("%.*s", slash == path ? 1 : (int)(slash - path), path);
+}
+
+char *path_join(const char *directory, const char *name)
+{
+    size_t length = strlen(directory);
+    bool has_slash = length > 0 && directory[length - 1] == '/';
+    return text_format("%s%s%s", directory, has_slash ? "" : "/", name);
+}
+
+char *path_or_gzipped(char *path)
+{
+    if (path == NULL || access(path, F_OK) == 0)
+        return path;
+    char *gzipped = text_format("%s.gz", path);
+    bool exists = access(gzipped, F_OK) == 0;
+    free(exists ? path : gzipped);
+    return exists ? gzipped : path;
+}

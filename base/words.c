@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+#include "base/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/names.h"
+#include "nolibc/secrets.h"
+
+void words_add(struct words *words, const char *word)
+{
+    words_add_format(words, "%s", word);
+}
+
+void words_add_format(struct words *words, const char *format, ...)
+{
+    words->items = memory_resize(words->items, words->count + 2, sizeof *words->items);
+    va_list arguments;
+    va_start(arguments, format);
+    words->items[words->count++] = text_vformat(format, arguments);
+    va_end(arguments);
+    words->items[words->count] = NULL;
+}
+
+char *words_join_without_secrets(char *const *command)
+{
+    struct words shown = words_without_secrets(command);
+    char *line = names_join(&(struct names){.texts = shown.items, .count = shown.count}, " ");
+    words_release(&shown);
+    return line;
+}
+
+struct words words_without_secrets(char *const *command)
+{
+    struct words words = {0};
+    size_t size = 0;
+    for (size_t i = 0; command != NULL && command[i] != NULL; i++)
+        size += strlen(command[i]) + 1;
+    if (size == 0)
+        return words;
+    char *all = memory_zeroed(size, 1);
+    char *hidden = memory_zeroed(ALGPROF_SECRETS_ROOM(size), 1);
+    for (char *end = all; *command != NULL; command++)
+        end = stpcpy(end, *command) + 1;
+    size = algprof_secrets_hide(hidden, all, size - 1);
+    for (char **variable = environ; *variable != NULL; variable++)
+        size = algprof_secrets_hide_variable(hidden, size, *variable);
+    for (const char *word = hidden; word <= hidden + size; word += strlen(word) + 1)
+        words_add(&words, word);
+    free(hidden);
+    free(all);
+    return words;
+}
+
+void words_release(struct words *words)
+{
+    for (size_t i = 0; i < words->count; i++)
+        free(words->items[i]);
+    free(words->items);
+    *words = (struct words){0};
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* A list of strings that ends with NULL, as exec needs it. It owns them. All zero is empty. */
+#ifndef ALGPROF_BASE_WORDS_H
+#define ALGPROF_BASE_WORDS_H
+
+#include "base/memory.h"
+
+struct words {
+    char **items;
+    size_t count;
+};
+
+void words_add(struct words *words, const char *word);
+void words_add_format(struct words *words, const char *format, ...) PRINTF_LIKE(2, 3);
+/* A copy of a command that is fit to be shown or written. `command` ends with NULL, or is NULL. */
+struct words words_without_secrets(char *const *command);
+/* The same with blanks between the words. The caller frees it. */
+char *words_join_without_secrets(char *const *command);
+void words_release(struct words *words);
+
+#endif

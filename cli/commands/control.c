@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: MIT */
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "base/text.h"
+#include "cli/common/commands.h"
+#include "jobs/capture.h"
+#include "jobs/install.h"
+#include "jobs/processes.h"
+
+enum {
+    ANSWER_SECONDS = 30
+};
+
+static const struct action {
+    const char *name;
+    const char *help;
+} actions[] = {
+    {"status", "say what is being collected, and what has been"},
+    {"on", "collect everything, on every thread"},
+    {"off", "stop that; the windows of the job's settings still count"},
+    {"zero", "forget the costs since the last dump"},
+    {"dump", "write them, with the LABEL among the dump's causes"},
+};
+
+static void print_help(void)
+{
+    puts("usage: algprof control PID status|on|off|zero|dump [LABEL]\n\n"
+         "Steers a running job. PID is one of its processes, or 'algprof run' for all of them.\n");
+    for (size_t i = 0; i < COUNT_OF(actions); i++)
+        printf("  %-8s%s\n", actions[i].name, actions[i].help);
+}
+
+static bool is_action(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(actions); i++) {
+        if (text_equal(name, actions[i].name))
+            return true;
+    }
+    return false;
+}
+
+/* Prints the tool's lines, and returns whether it did as it was asked. */
+static bool relay_answer(pid_t pid, struct capture answer)
+{
+    bool ok = answer.succeeded;
+    bool answered = false;
+    char *rest = answer.output;
+    while (rest != NULL) {
+        const char *line = strsep(&rest, "\n");
+        const char *error = text_after(line, "error: ");
+        if (line[0] == '\0' || text_after(line, "sending command ") != NULL)
+            continue;
+        if (error != NULL || !answer.succeeded)
+            say("process %d: %s", pid, error != NULL ? error : line);
+        else
+            print_line(stdout, "%s", line);
+        ok &= error == NULL;
+        answered = true;
+    }
+    if (!answer.succeeded || !answered)
+        say("process %d did not answer. It may have ended or been stopped; and while it waits in a "
+            "system call, vgdb needs permission to use ptrace (see kernel.yama.ptrace_scope)",
+            pid);
+    return ok && answered;
+}
+
+static bool steer(const char *vgdb, pid_t pid, const char *request)
+{
+    char *prefix = process_vgdb_prefix(pid);
+    if (prefix == NULL) {
+        say("process %d takes no commands: it has only just started, or was given --vgdb=no", pid);
+        return false;
+    }
+    struct words command = {0};
+    words_add(&command, vgdb);
+    words_add_format(&command, "--pid=%d", pid);
+    words_add_format(&command, "--vgdb-prefix=%s", prefix);
+    words_add_format(&command, "--cmd-time-out=%d", ANSWER_SECONDS);
+    words_add(&command, request);
+    struct capture answer = capture_run(&command);
+    bool ok = relay_answer(pid, answer);
+    free(answer.output);
+    words_release(&command);
+    free(prefix);
+    return ok;
+}
+
+static bool steer_whole_job(const char *vgdb, pid_t supervisor, const char *request)
+{
+    size_t count = 0;
+    size_t steered = 0;
+    bool ok = true;
+    pid_t *family = process_family(supervisor, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (family[i] != getpid() && process_runs(family[i], TOOL_FILE)) {
+            ok &= steer(vgdb, family[i], request);
+            steered++;
+        }
+    }
+    if (steered == 0)
+        say("process %d is algprof, but has no job running", supervisor);
+    free(family);
+    return ok && steered > 0;
+}
+
+static bool control(const char *vgdb, pid_t pid, const char *request)
+{
+    if (process_runs(pid, TOOL_FILE))
+        return steer(vgdb, pid, request);
+    if (process_runs(pid, "algprof"))
+        return steer_whole_job(vgdb, pid, request);
+    if (errno == EACCES || errno == EPERM)
+        say("process %d belongs to another user", pid);
+    else if (errno != 0)
+        say("there is no process %d", pid);
+    else
+        say("process %d is not an algprof job; give the PID of 'algprof run', or of a process "
+            "under it",
+            pid);
+    return false;
+}
+
+int command_control(int argc, char **argv)
+{
+    uint64_t pid = 0;
+    if (argc > 1 && is_help_option(argv[1])) {
+        print_help();
+        return STATUS_OK;
+    }
+    if (argc < 3)
+        return usage_error("control", "give a PID and one of status, on, off, zero and dump");
+    if (!text_to_number(argv[1], &pid) || pid == 0 || pid > INT_MAX)
+        return usage_error("control", "'%s' is not a PID", argv[1]);
+    if (!is_action(argv[2]))
+        return usage_error("control", "'%s' is none of status, on, off, zero and dump", argv[2]);
+    if (argc > (text_equal(argv[2], "dump") ? 4 : 3))
+        return usage_error("control", "too many arguments");
+
+    char *vgdb = install_vgdb();
+    char *request = argc > 3 ? text_format("%s %s", argv[2], argv[3]) : text_copy(argv[2]);
+    bool ok = vgdb != NULL && control(vgdb, (pid_t)pid, request);
+    free(request);
+    free(vgdb);
+    return ok ? STATUS_OK : STATUS_FAILED;
+}

@@ -1,0 +1,225 @@
+/* SPDX-License-Identifier: MIT */
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analysis/diagnosis/refine.h"
+#include "analysis/diagnosis/survey.h"
+#include "base/inputs.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "cli/commands/diagnose/evidence.h"
+#include "cli/commands/diagnose/history.h"
+#include "cli/commands/diagnose/record.h"
+#include "cli/commands/diagnose/render.h"
+#include "cli/commands/diagnose/runs.h"
+#include "cli/common/commands.h"
+#include "cli/html/html.h"
+#include "dumps/parse/output.h"
+#include "jobs/job.h"
+#include "jobs/launch.h"
+
+#define PAGE_FILE "diagnosis.html"
+
+enum {
+    TRIAL_BATCHES = 10,
+    TRIAL_READS = 100,
+};
+
+/* System calls cost ten times as much on some machines as on others. 0 if it cannot be tried. */
+static double time_small_read(void)
+{
+    int file = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    double least = INFINITY;
+    char byte = 0;
+    for (int batch = 0; file >= 0 && batch < TRIAL_BATCHES; batch++) {
+        double start = launch_clock();
+        int reads = 0;
+        while (reads < TRIAL_READS && read(file, &byte, 1) == 1)
+            reads++;
+        least = fmin(least, (launch_clock() - start) / reads);
+    }
+    if (file >= 0)
+        close(file);
+    return isfinite(least) ? least : 0;
+}
+
+static bool survey(struct inquest *inquest, const char *const *paths, size_t count)
+{
+    const struct diagnose_request *request = inquest->request;
+    struct profile *profile = &inquest->profile;
+    profile_release(profile);
+    if (!query_load(&request->query, profile,
+                    inquest->survey_path != NULL ? census_scope() : evidence_scope(), paths,
+                    count) ||
+        query_metric(&request->query, profile) == NOT_FOUND)
+        return false;
+    if (profile_is_native(profile) && names_find(&profile->metrics, "Ir") != NOT_FOUND) {
+        say("a native run's times and the profiler's counts do not add up; give runs of one kind");
+        return false;
+    }
+    /* That a stopped run is incomplete has been said. */
+    bool was_stopped = inquest->run_count > 0 && inquest->runs[0].outcome == OUTCOME_STOPPED;
+    for (size_t i = 0; !was_stopped && i < profile->warnings.count; i++)
+        diagnosis_warn(&inquest->diagnosis, "%s", profile->warnings.texts[i]);
+    for (size_t i = 0; i < THRESHOLD_COUNT; i++) {
+        if (request->thresholds.of[i] > 0)
+            inquest->diagnosis.thresholds.of[i] = request->thresholds.of[i];
+    }
+    census_take(&inquest->census, profile,
+                (struct census_request){request->query.metric,
+                                        profile_is_native(profile) ? time_small_read() : 0});
+    diagnosis_survey(&inquest->diagnosis);
+    return true;
+}
+
+static int diagnose_job(struct inquest *inquest)
+{
+    int status = runs_survey(inquest);
+    if (status != KEEP_GOING)
+        return status;
+    if (!survey(inquest, (const char *const *)&inquest->survey_path, 1))
+        return STATUS_FAILED;
+    for (size_t i = 0; i < inquest->diagnosis.suspect_count; i++)
+        evidence_use_history(inquest, &inquest->diagnosis.suspects[i], false);
+    runs_refine(inquest);
+    return KEEP_GOING;
+}
+
+/* A profile keeps its command as one text, so the words are a guess. */
+static void guess_command(struct inquest *inquest)
+{
+    const char *command = profile_setup(&inquest->profile, SETUP_COMMAND);
+    char *copy = text_copy(command != NULL ? command : "");
+    for (char *rest = copy; rest != NULL;) {
+        const char *word = strsep(&rest, " ");
+        if (*word != '\0')
+            words_add(&inquest->command, word);
+    }
+    free(copy);
+}
+
+static int refuse_paths(const char *first)
+{
+    struct stat status;
+    if (stat(first, &status) == 0 && S_ISREG(status.st_mode) && access(first, X_OK) == 0)
+        say("to run %s and diagnose that, put -- before it", first);
+    return STATUS_FAILED;
+}
+
+static int diagnose_paths(struct inquest *inquest)
+{
+    const struct diagnose_request *request = inquest->request;
+    struct diagnosis *diagnosis = &inquest->diagnosis;
+    bool resumes = request->path_count == 1 && history_is_diagnosis(request->paths[0]);
+    if (resumes && request->history != NULL)
+        return usage_error("diagnose", "%s is a diagnosis, and has its own history",
+                           request->paths[0]);
+    if (resumes ? !history_resume(inquest, request->paths[0]) ||
+                      !survey(inquest, (const char *const *)&inquest->survey_path, 1)
+                : !survey(inquest, request->paths, request->path_count))
+        return refuse_paths(request->paths[0]);
+    if (!resumes)
+        guess_command(inquest);
+    for (size_t i = 0; i < diagnosis->suspect_count; i++) {
+        struct suspect *suspect = &diagnosis->suspects[i];
+        if (!inquest->census.is_timed)
+            evidence_use_own(inquest, suspect);
+        else
+            evidence_use_history(inquest, suspect, resumes);
+        if (suspect->evidence_path == NULL)
+            diagnosis_leave_untested(diagnosis, suspect,
+                                     "that takes a run under the profiler, as 'algprof diagnose "
+                                     "-- COMMAND' makes");
+    }
+    return KEEP_GOING;
+}
+
+static bool write_page(const struct inquest *inquest, const char *path, json_t *record)
+{
+    const struct diagnose_request *request = inquest->request;
+    struct html_request page = {path, &request->query, request->paths, request->path_count};
+    if (inquest->directory != NULL) {
+        page.paths = (const char *const *)&inquest->directory;
+        page.path_count = 1;
+    }
+    inputs_add_command(inquest->launcher.items);
+    inputs_add_command(inquest->command.items);
+    return html_write_diagnosis(page, record);
+}
+
+static bool keep(const struct inquest *inquest, json_t *record)
+{
+    char *page = path_join(inquest->directory, PAGE_FILE);
+    bool ok = record_write(inquest, record) && write_page(inquest, page, record);
+    if (ok)
+        say("the whole search is in %s", page);
+    free(page);
+    return ok;
+}
+
+static bool show(const struct inquest *inquest)
+{
+    const struct diagnose_request *request = inquest->request;
+    const struct names *warnings = &inquest->diagnosis.warnings;
+    json_t *record = json_of_diagnosis(inquest);
+    if (request->is_json) {
+        json_put(stdout, "", json_incref(record));
+        putchar('\n');
+    } else if (request->page == NULL || !text_equal(request->page, OUTPUT_STANDARD)) {
+        render_diagnosis(inquest, record, stdout);
+    }
+    fflush(stdout);
+    for (size_t i = 0; i < warnings->count; i++)
+        say_warning(warnings->texts[i]);
+    bool ok = inquest->directory == NULL || keep(inquest, record);
+    ok = (request->page == NULL || write_page(inquest, request->page, record)) && ok;
+    json_decref(record);
+    return ok;
+}
+
+static int perform(struct inquest *inquest)
+{
+    const struct diagnose_request *request = inquest->request;
+    if (request->history != NULL && !history_load(inquest, request->history))
+        return STATUS_FAILED;
+    int status = request->command.count > 0 ? diagnose_job(inquest) : diagnose_paths(inquest);
+    if (status != KEEP_GOING)
+        return status;
+    diagnosis_rank(&inquest->diagnosis);
+    return show(inquest) && !inquest->has_failed ? STATUS_OK : STATUS_FAILED;
+}
+
+static void inquest_release(struct inquest *inquest)
+{
+    diagnosis_release(&inquest->diagnosis);
+    directives_release(&inquest->directives);
+    census_release(&inquest->census);
+    profile_release(&inquest->profile);
+    feed_release(&inquest->feed);
+    words_release(&inquest->launcher);
+    words_release(&inquest->command);
+    free(inquest->runs);
+    free(inquest->survey_path);
+    free(inquest->directory);
+}
+
+int command_diagnose(int argc, char **argv)
+{
+    struct diagnose_request request;
+    struct inquest inquest = {.request = &request};
+    inquest.diagnosis = (struct diagnosis){&inquest.census, &inquest.directives,
+                                           .thresholds = thresholds_default()};
+    profile_init(&inquest.profile, (struct profile_scope){0});
+    int status = diagnose_request_parse(&request, argc, argv);
+    if (status == KEEP_GOING)
+        status = perform(&inquest);
+    inquest_release(&inquest);
+    diagnose_request_release(&request);
+    if (inquest.interruption != 0)
+        job_repeat_signal(inquest.interruption);
+    return status;
+}

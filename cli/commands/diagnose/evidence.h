@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* Loads the profile that can refine a suspect, and refines it if that is fit to. */
+#ifndef ALGPROF_CLI_COMMANDS_DIAGNOSE_EVIDENCE_H
+#define ALGPROF_CLI_COMMANDS_DIAGNOSE_EVIDENCE_H
+
+#include "cli/commands/diagnose/state.h"
+
+/* Also changes the run's outcome, if the job did not do what it did in the survey. */
+void evidence_use_rerun(struct inquest *inquest, struct suspect *suspect, struct past_run *run);
+
+/* The profile that was surveyed. */
+void evidence_use_own(struct inquest *inquest, struct suspect *suspect);
+
+/* That of the suspect's former self. Unless it `is_trusted`, only if the command is the same, no
+ * file of its code has changed since, and the suspect has much the same share. */
+void evidence_use_history(struct inquest *inquest, struct suspect *suspect, bool is_trusted);
+
+#endif

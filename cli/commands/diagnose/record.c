@@ -1,0 +1,218 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/commands/diagnose/record.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/diagnosis/finding_text.h"
+#include "analysis/diagnosis/phrase.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "cli/commands/diagnose/rerun_options.h"
+#include "cli/commands/diagnose/runs.h"
+#include "dumps/parse/output.h"
+
+static json_t *text_or_null(const char *text)
+{
+    return text != NULL ? json_of_text(text) : json_null();
+}
+
+/* Takes over the text. */
+static json_t *taken_or_null(char *text)
+{
+    json_t *value = text_or_null(text);
+    free(text);
+    return value;
+}
+
+static json_t *number_or_null(double number)
+{
+    return isfinite(number) ? json_real(number) : json_null();
+}
+
+static json_t *json_of_words(const struct words *words)
+{
+    struct words shown = words_without_secrets(words->items);
+    json_t *array = json_of_names(&(struct names){.texts = shown.items, .count = shown.count});
+    words_release(&shown);
+    return array;
+}
+
+static json_t *json_of_events(const struct telling_events *events)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < events->count; i++)
+        json_array_append_new(array, json_of_count(events->numbers[i]));
+    return array;
+}
+
+static char *words_for_when(const struct suspect *suspect)
+{
+    const char *title = when_terms[suspect->when].title;
+    const struct excess *excess = course_excess(&suspect->course, suspect->when);
+    if (suspect->when == WHEN_STEADY)
+        return text_format("%s of the %zu events", title, suspect->course.events);
+    if (excess == NULL || suspect->when == WHEN_GROWING)
+        return text_copy(title);
+    if (excess->events == 1)
+        return text_format("in event %" PRIu64 " of %zu", excess->dearest_event,
+                           suspect->course.events);
+    return text_format("%s: %s%s", title, phrase_events(&excess->telling, ", ").text,
+                       excess->events > excess->telling.count ? " and others" : "");
+}
+
+static char *line_for(const struct inquest *inquest, const struct finding *finding)
+{
+    struct words options = {0};
+    aim_spell_finding(&inquest->diagnosis, finding, &options);
+    char *line = runs_spell(inquest, &options);
+    words_release(&options);
+    return line;
+}
+
+static void set_place(json_t *row, const struct inquest *inquest, const struct finding *finding)
+{
+    uint32_t id = finding->suspect->component;
+    bool is_hook = id != FOCUS_ALL && id != COMPONENT_NONE;
+    const struct component *component = is_hook ? &inquest->profile.components[id] : NULL;
+    const char *otherwise = id == COMPONENT_NONE ? NAME_NONE : NULL;
+    char *worker = testimony_worker(&inquest->census, finding);
+    json_object_set_new(row, "component", text_or_null(is_hook ? component->name : otherwise));
+    json_object_set_new(row, "hook", text_or_null(is_hook ? component->hook : NULL));
+    json_object_set_new(row, "worker", taken_or_null(worker));
+    json_object_set_new(row, "function", text_or_null(finding->function));
+    json_object_set_new(row, "object", text_or_null(finding->object));
+    json_object_set_new(row, "source", text_or_null(finding->source));
+    json_object_set_new(row, "line",
+                        finding->line > 0 ? json_of_count(finding->line) : json_null());
+    json_object_set_new(row, "file", text_or_null(finding->file));
+    json_object_set_new(row, "path", json_of_names(&finding->path));
+}
+
+static const char *title_of(const struct census *census, const struct finding *finding)
+{
+    enum hypothesis hypothesis = finding->hypothesis;
+    /* A native run's sleep is all the blocking that it could not tell apart. */
+    if (hypothesis == SLEEPING && finding->suspect->evidence_path != NULL &&
+        finding->function == NULL)
+        return "Blocked, for an unknown cause";
+    /* Another tool's metric may be time asleep, or memory. */
+    bool is_of_cpu = census->is_timed || names_find(&census->profile->metrics, "Ir") != NOT_FOUND;
+    return hypothesis == CPU_BOUND && !is_of_cpu ? "Hot spot" : hypothesis_terms[hypothesis].title;
+}
+
+static json_t *json_of_finding(const struct inquest *inquest, const struct finding *finding)
+{
+    const struct census *census = &inquest->census;
+    const struct suspect *suspect = finding->suspect;
+    const struct excess *excess = course_excess(&suspect->course, suspect->when);
+    struct telling_events events = excess != NULL ? excess->telling : (struct telling_events){0};
+    json_t *row =
+        json_pack("{ss ss sf sf}", "hypothesis", hypothesis_terms[finding->hypothesis].key, "title",
+                  title_of(census, finding), "share", finding->share, "saving", finding->saving);
+    json_object_set_new(
+        row, "saving_seconds",
+        number_or_null(census->is_timed ? testimony_seconds_saved(census, finding) : NAN));
+    set_place(row, inquest, finding);
+    json_object_set_new(row, "when", json_string(when_terms[suspect->when].key));
+    json_object_set_new(row, "when_in_words", taken_or_null(words_for_when(suspect)));
+    json_object_set_new(row, "events", json_of_events(&events));
+    json_object_set_new(row, "refined", json_boolean(suspect->evidence_path != NULL));
+    json_object_set_new(row, "evidence", json_of_names(&finding->evidence));
+    json_object_set_new(row, "command", taken_or_null(line_for(inquest, finding)));
+    return row;
+}
+
+static json_t *json_of_node(const struct search_node *node)
+{
+    static const char *const states[] = {[NODE_UNTESTED] = "untested",
+                                         [NODE_TRUE] = "true",
+                                         [NODE_FALSE] = "false",
+                                         [NODE_PRUNED] = "pruned"};
+    return json_pack("{so ss ss so ss so so}", "parent",
+                     node->parent != NOT_FOUND ? json_of_count(node->parent) : json_null(),
+                     "hypothesis", hypothesis_terms[node->hypothesis].key, "title",
+                     hypothesis_terms[node->hypothesis].title, "focus", json_of_text(node->focus),
+                     "state", states[node->state], "share", number_or_null(node->share), "note",
+                     text_or_null(node->note));
+}
+
+static json_t *json_of_run(const struct past_run *run)
+{
+    static const char *const outcomes[] = {[OUTCOME_FINISHED] = "finished",
+                                           [OUTCOME_DIFFERED] = "differed",
+                                           [OUTCOME_STOPPED] = "stopped",
+                                           [OUTCOME_FAILED] = "failed"};
+    return json_pack("{so so sf ss so}", "path", json_of_text(run->path), "command",
+                     json_of_text(run->command), "seconds", run->seconds, "outcome",
+                     outcomes[run->outcome], "cause", text_or_null(run->cause));
+}
+
+static json_t *json_of_suspect(const struct diagnosis *diagnosis, const struct suspect *suspect)
+{
+    return json_pack("{so ss ss sf so so sf}", "focus",
+                     json_of_text(diagnosis_focus_name(diagnosis, suspect->component)), "why",
+                     hypothesis_terms[suspect->why].key, "when", when_terms[suspect->when].key,
+                     "share", suspect->share, "events", json_of_events(&suspect->events), "profile",
+                     text_or_null(suspect->evidence_path), "made", suspect->evidence_made);
+}
+
+/* What only a later diagnosis needs. */
+static json_t *json_of_directives(const struct inquest *inquest)
+{
+    const struct diagnosis *diagnosis = &inquest->diagnosis;
+    struct names significant = {0};
+    json_t *suspects = json_array();
+    diagnosis_list_significant(diagnosis, &significant);
+    for (size_t i = 0; i < diagnosis->suspect_count; i++)
+        json_array_append_new(suspects, json_of_suspect(diagnosis, &diagnosis->suspects[i]));
+    json_t *directives =
+        json_pack("{so so so so}", "survey", text_or_null(inquest->survey_path), "surveyed",
+                  text_or_null(profile_setup(&inquest->profile, SETUP_COMMAND)), "significant",
+                  json_of_names(&significant), "suspects", suspects);
+    names_release(&significant);
+    return directives;
+}
+
+json_t *json_of_diagnosis(const struct inquest *inquest)
+{
+    const struct diagnosis *diagnosis = &inquest->diagnosis;
+    json_t *findings = json_array();
+    json_t *search = json_array();
+    json_t *runs = json_array();
+    json_t *thresholds = json_object();
+    for (size_t i = 0; i < diagnosis->finding_count; i++)
+        json_array_append_new(findings, json_of_finding(inquest, &diagnosis->findings[i]));
+    for (size_t i = 0; i < diagnosis->node_count; i++)
+        json_array_append_new(search, json_of_node(&diagnosis->nodes[i]));
+    for (size_t i = 0; i < inquest->run_count; i++)
+        json_array_append_new(runs, json_of_run(&inquest->runs[i]));
+    for (size_t i = 0; i < THRESHOLD_COUNT; i++)
+        json_object_set_new(thresholds, threshold_kinds[i].name,
+                            json_real(diagnosis->thresholds.of[i]));
+    return json_pack(
+        "{si ss so so so so so so so so so so so}", "format", JSON_FORMAT_VERSION, "kind",
+        RECORD_KIND, "findings", findings, "untested", json_of_names(&diagnosis->untested),
+        "warnings", json_of_names(&diagnosis->warnings), "seconds",
+        number_or_null(inquest->census.is_timed ? inquest->census.seconds : NAN), "launcher",
+        json_of_words(&inquest->launcher), "command", json_of_words(&inquest->command), "directory",
+        text_or_null(inquest->directory), "runs", runs, "thresholds", thresholds, "search", search,
+        "directives", json_of_directives(inquest));
+}
+
+bool record_write(const struct inquest *inquest, const json_t *record)
+{
+    char *path = path_join(inquest->directory, FORMAT_DIAGNOSIS_FILE);
+    struct output output;
+    if (output_open_file(&output, path)) {
+        json_put(output.stream, "", json_deep_copy(record));
+        fputc('\n', output.stream);
+    }
+    int error = output_finish(&output);
+    if (error != 0)
+        say("cannot write %s: %s", path, strerror(error));
+    free(path);
+    return error == 0;
+}

@@ -1,0 +1,227 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/commands/diagnose/rerun_options.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/diagnosis/survey.h"
+#include "analysis/diagnosis/times/stages.h"
+#include "base/text.h"
+
+#define ANY_COMPONENT ".*"
+
+static bool is_word_character(char character)
+{
+    return isalnum((unsigned char)character) || character == '_';
+}
+
+static bool is_word(const char *text)
+{
+    while (is_word_character(*text) && text[1] != '\0')
+        text++;
+    return is_word_character(*text);
+}
+
+/* In hexadecimal, a character means nothing to the settings' syntax either. */
+static char *pattern_of(const char *name)
+{
+    char *pattern = memory_zeroed(strlen(name) + 1, sizeof "\\xNN");
+    char *end = pattern;
+    for (; *name != '\0'; name++) {
+        if (text_after(name, "::") != NULL) {
+            end = stpcpy(end, "::");
+            name++;
+        } else if (is_word_character(*name) || *name == '/' || *name == '-' ||
+                   (unsigned char)*name > SCHAR_MAX) {
+            *end++ = *name;
+        } else {
+            end += snprintf(end, sizeof "\\xNN", *name == '.' ? "\\." : "\\x%02x", *name);
+        }
+    }
+    return pattern;
+}
+
+static bool can_be_named(const struct component *component)
+{
+    return component->name[0] != '\0' && is_word(component->hook);
+}
+
+/* What part of the suspect's time is in hooks that the settings can name, and in `execute`. */
+static void find_parts(const struct diagnosis *diagnosis, const struct suspect *suspect,
+                       double *named, double *executed)
+{
+    const struct census *census = diagnosis->census;
+    double total = 0;
+    *named = *executed = 0;
+    for (size_t i = 0; i < census->count; i++) {
+        const struct component *component = &census->profile->components[i];
+        if (!suspect_covers(diagnosis, suspect, &census->foci[i]))
+            continue;
+        double time = focus_time(&census->foci[i]);
+        total += time;
+        *named += can_be_named(component) ? time : 0;
+        *executed +=
+            can_be_named(component) && text_equal(component->hook, HOOK_EXECUTE) ? time : 0;
+    }
+    *named /= total;
+    *executed /= total;
+}
+
+enum reach reach_for(const struct diagnosis *diagnosis, const struct suspect *suspect)
+{
+    double named = 0;
+    double executed = 0;
+    find_parts(diagnosis, suspect, &named, &executed);
+    if (suspect->events.count > 0)
+        return executed > 0.5 ? REACH_HOOKS : REACH_EVENTS;
+    return named > 0.5 ? REACH_HOOKS : REACH_EVERYTHING;
+}
+
+static void add_component(struct aim *aim, const struct suspect *suspect,
+                          const struct component *component)
+{
+    char *pattern =
+        suspect->component == FOCUS_ALL ? text_copy(ANY_COMPONENT) : pattern_of(component->name);
+    char *interval = text_format("%s.%s", pattern, component->hook);
+    /* No filter of events applies to an interval. */
+    if (suspect->events.count > 0)
+        names_add(&aim->algorithms, pattern);
+    else
+        names_add(&aim->intervals, interval);
+    free(interval);
+    free(pattern);
+}
+
+static void add_windows(struct aim *aim, const struct diagnosis *diagnosis,
+                        const struct suspect *suspect)
+{
+    const struct census *census = diagnosis->census;
+    aim->reach = reach_for(diagnosis, suspect);
+    for (size_t i = 0; aim->reach == REACH_HOOKS && i < census->count; i++) {
+        const struct component *component = &census->profile->components[i];
+        if (can_be_named(component) && suspect_covers(diagnosis, suspect, &census->foci[i]))
+            add_component(aim, suspect, component);
+    }
+    for (size_t i = 0; i < suspect->events.count; i++)
+        table_intern(&aim->events, (struct key){.detail = suspect->events.numbers[i]});
+}
+
+void aim_add(struct aim *aim, const struct diagnosis *diagnosis, const struct suspect *suspect)
+{
+    add_windows(aim, diagnosis, suspect);
+    /* A dump after the first event has what came before it, and shows that it is over. */
+    bool is_over_by_then = suspect->when == WHEN_INITIALISATION && diagnosis->census->has_events &&
+                           aim->reach == REACH_HOOKS;
+    if (is_over_by_then)
+        table_intern(&aim->events, (struct key){.detail = 1});
+    aim->needs_the_end |= suspect->events.count == 0 && !is_over_by_then;
+    bool simulates =
+        suspect->why == CPU_BOUND && !(suspect->is_mere_search && suspect->component == FOCUS_ALL);
+    bool is_io = suspect->why == IO_WAIT || suspect->why == SMALL_IO;
+    aim->simulates_caches |= simulates;
+    aim->simulates_branches |= simulates;
+    aim->counts_divisions |= simulates;
+    aim->separates_threads |= suspect->why != CPU_BOUND;
+    aim->records_io |= is_io;
+    aim->times_system_calls |=
+        simulates || is_io || suspect->why == SYNC_WAIT || suspect->why == SLEEPING;
+}
+
+static void spell_list(struct words *words, const char *key, const struct names *items)
+{
+    if (items->count == 0)
+        return;
+    char *list = names_join(items, ",");
+    words_add(words, "-s");
+    words_add_format(words, "%s=%s", key, list);
+    free(list);
+}
+
+static void spell_windows(const struct aim *aim, struct words *words)
+{
+    struct names events = {0};
+    uint32_t *order = table_order(&aim->events);
+    for (size_t i = 0; i < aim->events.count; i++) {
+        char *number = text_format("%" PRIu64, table_at(&aim->events, order[i])->key.detail);
+        names_add(&events, number);
+        free(number);
+    }
+    free(order);
+    if (aim->reach == REACH_EVERYTHING)
+        words_add(words, "--instr-atstart=yes");
+    spell_list(words, "ProfiledAlgs", &aim->algorithms);
+    spell_list(words, "ProfiledIntervals", &aim->intervals);
+    spell_list(words, "ProfiledEvents", &events);
+    names_release(&events);
+}
+
+static void spell_setting(struct words *words, bool is_wanted, const char *setting)
+{
+    if (is_wanted) {
+        words_add(words, "-s");
+        words_add(words, setting);
+    }
+}
+
+static void spell_metrics(const struct aim *aim, struct words *words)
+{
+    if (aim->simulates_caches) {
+        words_add(words, "--cache-sim=yes");
+        words_add(words, "--cache-prefetch=yes");
+    }
+    if (aim->simulates_branches)
+        words_add(words, "--branch-sim=yes");
+    if (aim->counts_divisions)
+        words_add(words, "--count-divisions=yes");
+    if (aim->separates_threads)
+        words_add(words, "--separate-threads=yes");
+    if (aim->times_system_calls)
+        words_add(words, "--collect-systime=nsec");
+    if (aim->records_io)
+        words_add(words, "--io");
+    /* The file may be a device, or under /usr. */
+    spell_setting(words, aim->records_io, "io.Include=.");
+}
+
+void aim_spell(const struct aim *aim, struct words *words)
+{
+    spell_windows(aim, words);
+    spell_setting(words, aim->events.count > 0, "DumpAfterEachEvent=yes");
+    /* Any setting also keeps the job's own from applying. */
+    spell_setting(words, true, "DumpAfterEachInterval=no");
+    spell_metrics(aim, words);
+}
+
+void aim_release(struct aim *aim)
+{
+    names_release(&aim->algorithms);
+    names_release(&aim->intervals);
+    table_release(&aim->events);
+}
+
+void aim_spell_finding(const struct diagnosis *diagnosis, const struct finding *finding,
+                       struct words *words)
+{
+    enum hypothesis why = finding->suspect->why;
+    struct aim aim = {.simulates_caches = finding->hypothesis == CACHE_MISSES,
+                      .simulates_branches = finding->hypothesis == BRANCH_MISPREDICTIONS,
+                      .records_io = why == IO_WAIT || why == SMALL_IO,
+                      .times_system_calls = why == SLEEPING};
+    /* Under Valgrind threads take turns, and ranks wait for other reasons. */
+    if (why == SYNC_WAIT || why == MESSAGE_WAIT || finding->hypothesis == LOAD_IMBALANCE) {
+        words_add(words, "--native");
+        return;
+    }
+    struct suspect suspect = *finding->suspect;
+    /* It shows against the early events. */
+    if (suspect.when == WHEN_GROWING && suspect.events.count > 0)
+        suspect.events = (struct telling_events){{2, suspect.events.numbers[0]}, 2};
+    add_windows(&aim, diagnosis, &suspect);
+    spell_windows(&aim, words);
+    spell_metrics(&aim, words);
+    aim_release(&aim);
+}

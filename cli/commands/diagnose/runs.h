@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* Running the job: once natively, and again for the suspects. */
+#ifndef ALGPROF_CLI_COMMANDS_DIAGNOSE_RUNS_H
+#define ALGPROF_CLI_COMMANDS_DIAGNOSE_RUNS_H
+
+#include "cli/commands/diagnose/state.h"
+
+/* Makes the directory and runs the job. Returns KEEP_GOING with `survey_path` set, or a status. */
+int runs_survey(struct inquest *inquest);
+/* Refines the suspects that have no evidence yet, or lists them as untested. */
+void runs_refine(struct inquest *inquest);
+
+/* The launcher, `algprof run`, the options and the command, for a shell. The caller frees it. */
+char *runs_spell(const struct inquest *inquest, const struct words *options);
+
+#endif

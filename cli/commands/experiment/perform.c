@@ -1,0 +1,284 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/commands/experiment/perform.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/escape.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "cli/commands/experiment/steps.h"
+#include "cli/commands/regress/judging.h"
+#include "cli/common/commands.h"
+#include "cli/common/json.h"
+#include "cli/render/verdict.h"
+
+struct performance {
+    struct experiment *experiment;
+    char *directory; /* of the runs, absolute */
+    int interruption;
+    int status;
+    struct words summary;
+};
+
+/* How one job has gone. */
+struct result {
+    char *failure;          /* what ended it, or NULL */
+    struct verdict gravest; /* the first with the gravest failure, or else the latest */
+    bool is_judged;
+};
+
+static void note_status(struct performance *performance, int status)
+{
+    if (status > performance->status)
+        performance->status = status;
+}
+
+/* For a message that is no verdict. */
+static bool notify(const struct alert_settings *alerts, const char *outcome, const char *subject,
+                   const char *sentence)
+{
+    char *text = text_format("%s\n", sentence);
+    char *markdown = escape_markdown(sentence);
+    char *json = text_format("{\"format\": %d, \"outcome\": \"%s\"}", JSON_FORMAT_VERSION, outcome);
+    bool is_sent = judging_send(alerts, &(struct alert){subject, text, markdown, json});
+    free(json);
+    free(markdown);
+    free(text);
+    return is_sent;
+}
+
+/* A job that no longer runs guards nothing, so people are told of that too. */
+static void report_failure(struct performance *performance, const struct plan_job *job,
+                           const char *failure)
+{
+    const struct experiment *experiment = performance->experiment;
+    note_status(performance, STATUS_FAILED);
+    words_add_format(&performance->summary, "%s: failed: %s", job->name, failure);
+    if (!experiment->sends_alerts || performance->interruption != 0)
+        return;
+    char *subject =
+        text_format("algprof: %s/%s: the job failed", job->values[PLAN_PROJECT], job->name);
+    char *sentence = text_format("The job %s failed: %s.", job->name, failure);
+    notify(plan_alerts(&experiment->plan, job), "failed", subject, sentence);
+    free(sentence);
+    free(subject);
+}
+
+/* NULL, or what went wrong, which the caller frees. */
+static char *failure_of(struct performance *performance, const char *step, struct step_end end)
+{
+    char *failure = end.failure != NULL ? text_format("%s %s", step, end.failure) : NULL;
+    if (end.interruption != 0)
+        performance->interruption = end.interruption;
+    free(end.failure);
+    return failure;
+}
+
+static char *build(struct performance *performance, const struct plan_job *job)
+{
+    if (job->values[PLAN_BUILD] == NULL)
+        return NULL;
+    if (job->name != NULL)
+        say("%s: building", job->name);
+    else
+        say("building");
+    return failure_of(performance, job->name != NULL ? "its build" : "the build", step_build(job));
+}
+
+/* A connection would not outlast a long job, and a child must not inherit it. */
+static void close_database(struct db_request *db)
+{
+    store_close(db->store);
+    db->store = NULL;
+}
+
+static void tell(const struct experiment *experiment, struct verdict *verdict)
+{
+    /* The run's directory is gone by the time that anybody reads this. */
+    if (experiment->out_directory == NULL) {
+        char *name = text_format(TRIAL_PREFIX "%" PRId64, verdict->trial);
+        verdict->run = names_keep(&verdict->texts, name);
+        free(name);
+    }
+    render_verdict_text(verdict, stdout);
+}
+
+static char *store_and_judge(struct experiment *experiment, const struct plan_job *job,
+                             const char *run, struct result *result)
+{
+    struct db_request *db = &experiment->db;
+    struct verdict verdict = {0};
+    char *failure = NULL;
+    int64_t id = 0;
+    bool is_new = false;
+    db->in = (struct experiment_name){job->values[PLAN_PROJECT], job->name};
+    db->checkout = job->values[PLAN_DIRECTORY];
+    if (!db_add_paths(db, &run, 1, &id, &is_new))
+        failure = text_copy("its run could not be stored");
+    else if (!judge_paths(db, &job->rules, &run, 1, &verdict))
+        failure = text_copy("its run could not be judged");
+    else
+        tell(experiment, &verdict);
+    fflush(stdout);
+    close_database(db);
+
+    bool is_graver = !verdict_fails(&result->gravest) ||
+                     verdict_outcome(&verdict) > verdict_outcome(&result->gravest);
+    if (failure == NULL && is_graver) {
+        verdict_release(&result->gravest);
+        result->gravest = verdict;
+        result->is_judged = true;
+    } else {
+        verdict_release(&verdict);
+    }
+    return failure;
+}
+
+/* Those of earlier nights may be there. The caller frees it. */
+static char *new_run_path(const char *directory, const char *job)
+{
+    for (uint64_t number = 1;; number++) {
+        char *path = text_format("%s/%s.%" PRIu64, directory, job, number);
+        if (access(path, F_OK) != 0)
+            return path;
+        free(path);
+    }
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status;
+    (void)type;
+    (void)place;
+    return remove(path);
+}
+
+static char *run_once(struct performance *performance, const struct plan_job *job,
+                      struct result *result)
+{
+    enum {
+        OPEN_DIRECTORIES = 8
+    };
+    char *run = new_run_path(performance->directory, job->name);
+    char *failure = failure_of(performance, "its command", step_profile(job, run));
+    if (failure == NULL)
+        failure = store_and_judge(performance->experiment, job, run, result);
+    if (failure != NULL && access(run, F_OK) == 0)
+        say("%s: the run is kept in %s", job->name, run);
+    if (failure == NULL && performance->experiment->out_directory == NULL &&
+        nftw(run, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS) != 0)
+        say("warning: cannot remove %s: %s", run, strerror(errno));
+    free(run);
+    return failure;
+}
+
+static void perform_job(struct performance *performance, const struct plan_job *job)
+{
+    const struct experiment *experiment = performance->experiment;
+    struct result result = {.failure = build(performance, job)};
+    uint64_t runs = plan_repetitions(job);
+    for (uint64_t i = 1; i <= runs && result.failure == NULL; i++) {
+        say("%s: run %" PRIu64 " of %" PRIu64, job->name, i, runs);
+        result.failure = run_once(performance, job, &result);
+    }
+    if (result.is_judged) {
+        words_add_format(&performance->summary, "%s: %s (trial %" PRId64 ")", job->name,
+                         outcome_name(verdict_outcome(&result.gravest)), result.gravest.trial);
+        note_status(performance, judging_status(&result.gravest));
+        if (experiment->sends_alerts &&
+            !judging_alert(plan_alerts(&experiment->plan, job), &result.gravest))
+            note_status(performance, STATUS_FAILED);
+    }
+    if (result.failure != NULL)
+        report_failure(performance, job, result.failure);
+    verdict_release(&result.gravest);
+    free(result.failure);
+}
+
+/* Absolute, since each job has a working directory of its own. NULL, after saying why. */
+static char *make_directory(const char *wanted)
+{
+    const char *temporary = getenv("TMPDIR");
+    char *path = wanted != NULL
+                     ? text_copy(wanted)
+                     : path_join(temporary && *temporary ? temporary : P_tmpdir, "algprof.XXXXXX");
+    bool exists =
+        wanted != NULL ? mkdir(path, 0777) == 0 || errno == EEXIST : mkdtemp(path) != NULL;
+    char *absolute = exists ? realpath(path, NULL) : NULL;
+    if (absolute == NULL)
+        say("cannot make the directory %s: %s", path, strerror(errno));
+    free(path);
+    return absolute;
+}
+
+/* What all jobs need. The database comes first, so that hours of work do not end in its absence. */
+static char *prepare(struct performance *performance)
+{
+    struct experiment *experiment = performance->experiment;
+    bool has_database = db_open(&experiment->db, STORE_CREATE);
+    close_database(&experiment->db);
+    if (!has_database)
+        return text_copy("the database could not be opened");
+    performance->directory = make_directory(experiment->out_directory);
+    if (performance->directory == NULL)
+        return text_copy("the directory for the runs could not be made");
+    return build(performance, &experiment->plan.common);
+}
+
+int experiment_perform(struct experiment *experiment, int *interruption)
+{
+    const struct plan *plan = &experiment->plan;
+    struct performance performance = {.experiment = experiment};
+    char *failure = prepare(&performance);
+    for (size_t i = 0; i < plan->count; i++) {
+        if (performance.interruption != 0)
+            words_add_format(&performance.summary, "%s: not run", plan->jobs[i].name);
+        else if (failure != NULL)
+            report_failure(&performance, &plan->jobs[i], failure);
+        else
+            perform_job(&performance, &plan->jobs[i]);
+    }
+    puts("\nSummary");
+    for (size_t i = 0; i < performance.summary.count; i++)
+        print_line(stdout, "  %s", performance.summary.items[i]);
+
+    /* It stays if a run was kept. */
+    if (performance.directory != NULL && experiment->out_directory == NULL)
+        rmdir(performance.directory);
+    words_release(&performance.summary);
+    free(performance.directory);
+    free(failure);
+    *interruption = performance.interruption;
+    return performance.interruption != 0 ? STATUS_FAILED : performance.status;
+}
+
+int experiment_test_alerts(const struct experiment *experiment)
+{
+    const struct plan *plan = &experiment->plan;
+    struct names audiences = {0};
+    int status = STATUS_OK;
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct alert_settings *alerts = plan_alerts(plan, &plan->jobs[i]);
+        char *audience = alerts_describe(alerts);
+        if (alerts_are_configured(alerts) && names_find(&audiences, audience) == NOT_FOUND) {
+            names_add(&audiences, audience);
+            if (notify(alerts, "test", "algprof: a test", "Alerts will arrive as this one has."))
+                print_line(stdout, "Sent a test to %s", audience);
+            else
+                status = STATUS_FAILED;
+        }
+        free(audience);
+    }
+    if (audiences.count == 0) {
+        say("neither the experiment nor its rules have MailTo or Webhook under [alerts]");
+        status = STATUS_USAGE;
+    }
+    names_release(&audiences);
+    return status;
+}

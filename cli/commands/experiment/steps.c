@@ -1,0 +1,221 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/commands/experiment/steps.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <wordexp.h>
+
+#include "base/message.h"
+#include "cli/commands/run/run.h"
+#include "cli/common/commands.h"
+#include "client/settings/lines.h"
+#include "jobs/job.h"
+
+enum {
+    GRACE_SECONDS = 10 /* from a signal that can be handled to one that cannot */
+};
+
+/* It is called in the child, and returns that one's status. */
+typedef int step_body(const struct plan_job *job, const char *directory);
+
+static int build(const struct plan_job *job, const char *directory)
+{
+    (void)directory;
+    execl("/bin/sh", "sh", "-ec", job->values[PLAN_BUILD], (char *)NULL);
+    say("cannot start /bin/sh: %s", strerror(errno));
+    return STATUS_NOT_STARTED;
+}
+
+/* As in a shell, NAME=VALUE before a command is for its environment. */
+static bool is_assignment(const char *word)
+{
+    const char *end = word;
+    while (algprof_is_word_character(*end))
+        end++;
+    return end > word && *end == '=';
+}
+
+/* Only now, since a pattern may be for files that the build has made. */
+static bool add_expanded(struct words *words, const char *text, bool is_command)
+{
+    wordexp_t expanded;
+    if (wordexp(text, &expanded, WRDE_NOCMD) != 0) {
+        say("cannot expand %s", text);
+        return false;
+    }
+    size_t i = 0;
+    for (; is_command && i < expanded.we_wordc && is_assignment(expanded.we_wordv[i]); i++) {
+        if (putenv(text_copy(expanded.we_wordv[i])) != 0)
+            memory_exhausted();
+    }
+    for (; i < expanded.we_wordc; i++)
+        words_add(words, expanded.we_wordv[i]);
+    wordfree(&expanded);
+    return true;
+}
+
+static bool add_run_arguments(struct words *words, const struct plan_job *job,
+                              const char *directory)
+{
+    words_add(words, "run");
+    if (job->values[PLAN_SETTINGS] != NULL)
+        words_add_format(words, "--config=%s", job->values[PLAN_SETTINGS]);
+    for (size_t i = 0; i < job->overrides.count; i++)
+        words_add_format(words, "--set=%s", job->overrides.items[i]);
+    if (job->values[PLAN_OPTIONS] != NULL && !add_expanded(words, job->values[PLAN_OPTIONS], false))
+        return false;
+    words_add_format(words, "--out-dir=%s", directory);
+    words_add(words, "--");
+    return add_expanded(words, job->values[PLAN_COMMAND], true);
+}
+
+/* Instructions alone miss a change that is slow through misses or divisions. These options go
+ * first, so that the job's own override them. */
+static void add_default_options(struct run_options *options)
+{
+    struct words all = {0};
+    words_add(&all, "--count-divisions=yes");
+    words_add(&all, "--cache-sim=yes");
+    for (size_t i = 0; i < options->for_valgrind.count; i++)
+        words_add(&all, options->for_valgrind.items[i]);
+    words_release(&options->for_valgrind);
+    options->for_valgrind = all;
+}
+
+static int profile(const struct plan_job *job, const char *directory)
+{
+    struct words words = {0};
+    /* The verdict takes the place of the table, whose hints name a directory that may not last. */
+    struct run_options options = {.no_progress = true, .shows_no_costs = true};
+    int fatal_signal = 0;
+    int status = STATUS_NOT_STARTED;
+    if (add_run_arguments(&words, job, directory) &&
+        run_options_parse(&options, (int)words.count, words.items) && *options.command != NULL) {
+        if (!options.is_native)
+            add_default_options(&options);
+        status = run_with_options(&options, &fatal_signal);
+    }
+    run_options_release(&options);
+    words_release(&words);
+    if (fatal_signal != 0)
+        job_repeat_signal(fatal_signal);
+    return status;
+}
+
+static bool enter_child(const char *directory, pid_t parent)
+{
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent)
+        return false;
+    int nothing = open("/dev/null", O_RDONLY);
+    if (nothing < 0 || dup2(nothing, STDIN_FILENO) < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0 ||
+        chdir(directory) != 0 || setenv("PWD", directory, 1) != 0) {
+        say("cannot start a command in %s: %s", directory, strerror(errno));
+        return false;
+    }
+    if (nothing != STDIN_FILENO)
+        close(nothing);
+    return true;
+}
+
+/* One that is ignored, as under nohup, would arrive all the same once it was blocked. */
+static sigset_t awaited_signals(void)
+{
+    static const int stopping[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGCHLD);
+    sigaddset(&set, SIGALRM);
+    for (size_t i = 0; i < COUNT_OF(stopping); i++) {
+        struct sigaction action;
+        if (sigaction(stopping[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&set, stopping[i]);
+    }
+    return set;
+}
+
+/* It is left a zombie, so that its id is still that of its group and of no other. */
+static bool has_ended(pid_t child)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+static struct step_end await(pid_t child, const sigset_t *awaited, uint64_t seconds)
+{
+    struct step_end end = {0};
+    bool is_stopping = false;
+    alarm((unsigned)seconds);
+    while (!has_ended(child)) {
+        int number = sigwaitinfo(awaited, NULL);
+        if (number < 0 || number == SIGCHLD)
+            continue;
+        if (number != SIGALRM)
+            end.interruption = number;
+        kill(-child, is_stopping ? SIGKILL : number == SIGALRM ? SIGTERM : number);
+        is_stopping = true;
+        alarm(GRACE_SECONDS);
+    }
+    alarm(0);
+    if (is_stopping)
+        kill(-child, SIGKILL);
+
+    int status = 0;
+    if (waitpid(child, &status, 0) < 0)
+        end.failure = text_format("was lost: %s", strerror(errno));
+    else if (end.interruption != 0)
+        end.failure = text_copy("was interrupted");
+    else if (is_stopping)
+        end.failure = text_format("was stopped at the Timeout of %" PRIu64 " s", seconds);
+    else if (WIFSIGNALED(status))
+        end.failure = text_format("died of a signal: %s", strsignal(WTERMSIG(status)));
+    else if (WEXITSTATUS(status) != 0)
+        end.failure = text_format("exited with status %d", WEXITSTATUS(status));
+    return end;
+}
+
+static struct step_end supervise(step_body *body, const struct plan_job *job, const char *directory)
+{
+    sigset_t awaited = awaited_signals();
+    sigset_t before;
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &awaited, &before);
+    fflush(stdout);
+
+    pid_t self = getpid();
+    pid_t child = fork();
+    if (child == 0) {
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        _exit(enter_child(job->values[PLAN_DIRECTORY], self) ? body(job, directory)
+                                                             : STATUS_NOT_STARTED);
+    }
+    struct step_end end = {0};
+    if (child < 0) {
+        end.failure = text_format("could not be started: %s", strerror(errno));
+    } else {
+        setpgid(child, child);
+        end = await(child, &awaited, plan_timeout(job));
+    }
+    /* This drops an alarm that rang just as the child ended. */
+    signal(SIGALRM, signal(SIGALRM, SIG_IGN));
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return end;
+}
+
+struct step_end step_build(const struct plan_job *job)
+{
+    return supervise(build, job, NULL);
+}
+
+struct step_end step_profile(const struct plan_job *job, const char *directory)
+{
+    return supervise(profile, job, directory);
+}

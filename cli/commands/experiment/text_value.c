@@ -1,0 +1,206 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/commands/experiment/text_value.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <wordexp.h>
+
+#include "base/escape.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "client/settings/comments.h"
+#include "client/settings/setting_names.h"
+#include "client/settings/values.h"
+#include "nolibc/unicode.h"
+
+char *text_value_join(char *text, enum text_kind kind, const char *more)
+{
+    if (text == NULL || text[0] == '\0') {
+        free(text);
+        return text_copy(more);
+    }
+    size_t length = strlen(text);
+    bool is_cut = text[length - 1] == '\\';
+    char *longer = text_format("%.*s%c%s", (int)(length - is_cut), text,
+                               kind == TEXT_SCRIPT && !is_cut ? '\n' : ' ', more);
+    free(text);
+    return longer;
+}
+
+/* Where a comment starts, or else the line ends. */
+static const char *comment_of(const char *start, enum text_kind kind)
+{
+    const char *end = algprof_line_end(start);
+    char quote = '\0';
+    for (const char *c = start; c < end; c++) {
+        if (*c == '\\' && quote != '\'')
+            c++;
+        else if (quote != '\0')
+            quote = (char)(*c == quote ? '\0' : quote);
+        else if ((*c == '"' || *c == '\'') && (kind != TEXT_PLAIN || c == start))
+            quote = *c;
+        else if ((*c == '#' || *c == ';') && (c == start || c[-1] == ' ' || c[-1] == '\t'))
+            return c;
+    }
+    return end;
+}
+
+/* In a command, CC=gcc is no key; but "Repetitons = 3" must be reported as one. */
+static bool sets_key(const char *line, const char *const *keys)
+{
+    struct algprof_key key;
+    if (!algprof_line_key(line, &key) || key.value == NULL)
+        return false;
+    for (; *keys != NULL; keys++) {
+        if (algprof_slice_is(key.name, *keys))
+            return true;
+    }
+    size_t length = (size_t)(key.name.end - key.name.start);
+    return algprof_setting_find(ALGPROF_MAIN_SECTION, key.name) != NULL ||
+           (*key.name.end == ' ' && memchr(key.name.start, ' ', length) == NULL);
+}
+
+static size_t indent_of(const char *text, const char *place)
+{
+    while (place > text && place[-1] != '\n')
+        place--;
+    return (size_t)(algprof_skip_blanks(place) - place);
+}
+
+static bool continues(const struct ini_entry *entry, const char *line, const char *const *keys)
+{
+    const char *text = entry->source->text;
+    struct algprof_slice section;
+    return indent_of(text, line) > indent_of(text, entry->line) && !sets_key(line, keys) &&
+           !algprof_line_section(line, &section);
+}
+
+static void check_comment(const struct algprof_source *source, const char *sign,
+                          enum text_kind kind)
+{
+    const char *text = algprof_skip_blanks(sign + 1);
+    bool is_one_word = algprof_line_is_done(algprof_skip_word(text));
+    if (kind == TEXT_WORDS && !algprof_line_is_done(text) &&
+        (is_one_word || strchr("-./$", *text) != NULL))
+        algprof_source_warn(source, sign,
+                            "';' starts a comment, so the rest of the line is ignored; "
+                            "write sh -c '...' for two commands, or # before a comment");
+    else
+        algprof_comment_check(source, sign, true);
+}
+
+static int add_line(struct algprof_source *source, enum text_kind kind, char **value)
+{
+    const char *start = algprof_skip_blanks(source->next);
+    const char *comment = comment_of(start, kind);
+    if (kind == TEXT_SCRIPT && *comment == ';')
+        return algprof_source_fail(source, start,
+                                   "this ';' could start a comment or a command; write # for the "
+                                   "one, or && for the other");
+    if (*comment == ';')
+        check_comment(source, comment, kind);
+    const char *end = algprof_trim_blanks(start, comment);
+    for (const char *c = start; c < end; c += algprof_printable_length(c)) {
+        if (algprof_printable_length(c) == 0)
+            return algprof_source_fail(source, start,
+                                       "a control character, or an encoding that is not UTF-8 "
+                                       "(Latin-1?); save the file as UTF-8");
+    }
+    char *line = text_format("%.*s", (int)(end - start), start);
+    *value = text_value_join(*value, kind, line);
+    free(line);
+    source->next = algprof_line_end(start);
+    return 0;
+}
+
+static void unquote(char *text)
+{
+    static const char *const marks[][2] = {
+        {"\"", "\""}, {"'", "'"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        size_t width = strlen(marks[i][0]);
+        char *closing =
+            strncmp(text, marks[i][0], width) == 0 ? strstr(text + width, marks[i][1]) : NULL;
+        if (closing != NULL && closing[width] == '\0') {
+            *closing = '\0';
+            memmove(text, text + width, (size_t)(closing - text) - width + 1);
+            return;
+        }
+    }
+}
+
+struct word_sink {
+    struct algprof_source *source;
+    char **value;
+};
+
+static int add_word(void *data, const char *item, const char *where)
+{
+    const struct word_sink *sink = data;
+    const char *rest = text_after(where, item);
+    if (rest != NULL && *rest == ';')
+        return algprof_source_fail(sink->source, where, "put quotes around a word that has a ';'");
+    char *word = escape_shell(item);
+    *sink->value = text_value_join(*sink->value, TEXT_WORDS, word);
+    free(word);
+    return 0;
+}
+
+/* In a child, since glibc crashes on some texts, such as ${UNSET?}. */
+static int try_expanding(const char *words)
+{
+    signal(SIGCHLD, SIG_DFL);
+    pid_t child = fork();
+    if (child == 0) {
+        wordexp_t expanded;
+        signal(SIGSEGV, SIG_DFL);
+        signal(SIGFPE, SIG_DFL);
+        prctl(PR_SET_DUMPABLE, 0);
+        _exit(wordexp(words, &expanded, WRDE_NOCMD));
+    }
+    int status = 0;
+    return child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status)
+               ? WEXITSTATUS(status)
+               : WRDE_NOSPACE;
+}
+
+static int check_words(const struct ini_entry *entry, const char *words)
+{
+    int result = try_expanding(words);
+    if (result == 0)
+        return 0;
+    return algprof_source_fail(
+        entry->source, entry->line, "%s",
+        result == WRDE_SYNTAX ? "a quote or a ${ that is never closed"
+        : result == WRDE_BADCHAR || result == WRDE_CMDSUB
+            ? "this is one command, with no | & ; < > ( ) { } or $( ) outside quotes; for more, "
+              "write sh -c '...'"
+            : "a ${...} here cannot be expanded; is its variable set?");
+}
+
+int text_value_read(const struct ini_entry *entry, enum text_kind kind, const char *const *keys,
+                    char **value)
+{
+    struct algprof_source *source = entry->source;
+    struct word_sink words = {source, value};
+    *value = text_copy("");
+    if (kind == TEXT_WORDS && *algprof_skip_blanks(source->next) == '[')
+        return algprof_value_read(source, entry->line,
+                                  &(struct algprof_item_sink){add_word, &words, false});
+
+    int status = add_line(source, kind, value);
+    while (status == 0 && (kind != TEXT_PLAIN || **value == '\0')) {
+        const char *next = algprof_skip_empty_lines(source->next);
+        bool is_cut = **value != '\0' && strchr(*value, '\0')[-1] == '\\';
+        if (*next == '\0' || !(is_cut || continues(entry, next, keys)))
+            break;
+        source->next = next;
+        status = add_line(source, kind, value);
+    }
+    unquote(*value);
+    return status == 0 && kind == TEXT_WORDS ? check_words(entry, *value) : status;
+}

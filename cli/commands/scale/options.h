@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* The command line of `algprof scale`. */
+#ifndef ALGPROF_CLI_COMMANDS_SCALE_OPTIONS_H
+#define ALGPROF_CLI_COMMANDS_SCALE_OPTIONS_H
+
+#include "cli/commands/scale/sweep.h"
+#include "cli/html/html.h"
+
+/* It borrows from the arguments, and points into itself. */
+struct scale_options {
+    struct query query;
+    int format;               /* its option's letter, or 0 for text */
+    struct html_request page; /* has the PATHs, in any format */
+    bool runs_sweep;
+    struct sweep
+        sweep; /* without one, it has the cores and inputs of the PATHs: one, or one each */
+
+    const char *sweep_option; /* one that was given, and only a sweep takes */
+    char *default_directory;
+};
+
+/* Returns an exit status, or KEEP_GOING. Release the options either way. */
+int scale_options_parse(struct scale_options *options, int argc, char **argv);
+void scale_options_release(struct scale_options *options);
+
+#endif

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/* The processes, events and components that the user chose to merge. */
+#ifndef ALGPROF_CLI_COMMON_CHOICE_H
+#define ALGPROF_CLI_COMMON_CHOICE_H
+
+#include "cli/common/query.h"
+#include "client/settings/settings.h"
+#include "dumps/run/dump_filter.h"
+#include "dumps/run/io_trace.h"
+
+struct choice {
+    struct dump_filter filter;
+    struct algprof_settings settings; /* for its list of events */
+    struct names components;
+
+    /* After choice_load_traces(). The subjects are the profile's numbers. */
+    struct table traced_processes;
+    struct table traced_components;
+};
+
+void choice_init(struct choice *choice);
+void choice_release(struct choice *choice);
+
+/* These two take lists, and return KEEP_GOING or an exit status. */
+int choice_add_processes(struct choice *choice, const struct query *query, const char *list);
+int choice_add_events(struct choice *choice, const struct query *query, const char *list);
+
+/* As query_load(), with only what was chosen, and every component kept apart. */
+bool choice_load(struct choice *choice, const struct query *query, struct profile *profile,
+                 unsigned dimensions, const char *const *paths, size_t path_count);
+
+/* The same for I/O traces, of which single operations can be chosen. */
+bool choice_load_traces(struct choice *choice, const struct query *query, struct profile *profile,
+                        const char *const *paths, size_t path_count);
+bool choice_wants_operation(void *choice, uint32_t process, const struct io_operation *operation);
+
+#endif

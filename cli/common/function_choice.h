@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* The function that a user means by a name, which may be only part of the real one. */
+#ifndef ALGPROF_CLI_COMMON_FUNCTION_CHOICE_H
+#define ALGPROF_CLI_COMMON_FUNCTION_CHOICE_H
+
+#include <stdio.h>
+
+#include "analysis/views/view.h"
+
+struct function_choice {
+    const char *name;       /* in full; the profile's */
+    struct table functions; /* subjects; several only if nothing tells them apart */
+    uint64_t calls;
+    cost_t self[PROFILE_MAX_METRICS];
+    cost_t inclusive[PROFILE_MAX_METRICS];
+};
+
+/* Looks among the functions of the scope's component; the profile must keep BY_FUNCTION. Unless
+ * the text fits just one, says which it may mean, by `metric`. Only success needs a release. */
+bool function_choose(struct function_choice *choice, const struct profile *profile,
+                     const char *text, size_t metric);
+/* One line: its name, costs and calls. */
+void function_choice_print(const struct function_choice *choice, size_t metric, FILE *stream);
+void function_choice_release(struct function_choice *choice);
+
+#endif

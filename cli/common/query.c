@@ -1,0 +1,244 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/common/query.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/names/short_name.h"
+#include "analysis/names/source_terms.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "cli/common/commands.h"
+#include "cli/common/trial_path.h"
+#include "cli/common/warnings.h"
+#include "client/settings/settings.h"
+#include "dumps/format.h"
+#include "nolibc/text.h"
+
+enum {
+    MOST_OFFERS = 3
+};
+
+struct query query_for(const char *command)
+{
+    return (struct query){.command = command, .top = QUERY_DEFAULT_ROWS};
+}
+
+int query_parse(const struct query_syntax *syntax, void *request, int argc, char **argv)
+{
+    int option = 0;
+    while ((option = getopt_long(argc, argv, syntax->letters, syntax->options, NULL)) != -1) {
+        if (option == 'h') {
+            syntax->print_help();
+            return STATUS_OK;
+        }
+        int status = syntax->take_option(request, option, argv);
+        if (status != KEEP_GOING)
+            return status;
+    }
+    return KEEP_GOING;
+}
+
+int query_refuse_choice(const struct query *query, const char *what, const char *name,
+                        struct names *choices)
+{
+    char *known = names_join(choices, " ");
+    usage_error(query->command, "there is no %s '%s'; give one of: %s", what, name, known);
+    free(known);
+    names_release(choices);
+    return STATUS_USAGE;
+}
+
+static int choose_view(struct query *query, const char *name)
+{
+    query->kind = view_kind_named(name);
+    if (query->kind != NULL)
+        return KEEP_GOING;
+    struct names views = {0};
+    for (size_t i = 0; i < view_kind_count; i++)
+        names_add(&views, view_kinds[i].name);
+    return query_refuse_choice(query, "view", name, &views);
+}
+
+int query_take_option(struct query *query, int option, char **argv)
+{
+    switch (option) {
+    case 'b':
+        return choose_view(query, optarg);
+    case 'c':
+        query->component = optarg;
+        return KEEP_GOING;
+    case QUERY_OPTION_DB:
+        query->database = optarg;
+        return KEEP_GOING;
+    case 'm':
+        query->metric = optarg;
+        return KEEP_GOING;
+    case 'r':
+        query->is_raw = true;
+        return KEEP_GOING;
+    case 't':
+        return text_to_number(optarg, &query->top)
+                   ? KEEP_GOING
+                   : usage_error(query->command, "--top needs a number, not '%s'", optarg);
+    case ':':
+        return usage_error(query->command, "%s needs a value", argv[optind - 1]);
+    default:
+        if (optopt != 0 && text_after(argv[optind - 1], "--") == NULL)
+            return usage_error(query->command, "there is no option '-%c'", optopt);
+        if (optopt != 0)
+            return usage_error(query->command, "%.*s takes no value",
+                               (int)strcspn(argv[optind - 1], "="), argv[optind - 1]);
+        return usage_error(query->command, "there is no option '%s'", argv[optind - 1]);
+    }
+}
+
+void query_print_views(void)
+{
+    puts("Views:");
+    for (size_t i = 0; i < view_kind_count; i++)
+        printf("  %-11s%s\n", view_kinds[i].name, view_kinds[i].help);
+}
+
+void query_canonicalize_settings(struct profile *profile)
+{
+    const char *text = profile_setup(profile, SETUP_SETTINGS);
+    if (text == NULL && profile_setup(profile, "algprof") == NULL)
+        return;
+    struct algprof_settings settings;
+    struct algprof_settings_error error;
+    algprof_settings_init(&settings);
+    if (text == NULL || algprof_settings_read(&settings, "", text, strlen(text), &error) == 0) {
+        char *canonical = algprof_settings_format(&settings);
+        if (canonical == NULL)
+            memory_exhausted();
+        profile_set_setup(profile, SETUP_SETTINGS, canonical);
+        free(canonical);
+    }
+    algprof_settings_release(&settings);
+}
+
+static bool is_of_code(const struct view_kind *kind)
+{
+    return kind != NULL && (kind->dimension == BY_FUNCTION || kind->dimension == BY_LINE ||
+                            kind->dimension == BY_INLINE);
+}
+
+static void warn_of_native_views(const struct query *query, struct profile *profile)
+{
+    if (is_of_code(query->kind))
+        profile_warn(profile,
+                     "a native run knows components, but no functions or lines; for those, "
+                     "run without --native, and select the dear ones with ProfiledAlgs");
+    if (profile->scope.io == IO_ALONE)
+        profile_warn(profile, "a native run counts I/O by component, as in 'report --metric "
+                              "bytes_read'; the records of each file need Valgrind, and "
+                              "'algprof run --io'");
+}
+
+static void warn_of_no_inlining(const struct query *query, struct profile *profile)
+{
+    if (query->kind != NULL && query->kind->dimension == BY_INLINE &&
+        profile->inlinings.count == 0 &&
+        !warnings_include(profile, FORMAT_UNREAD_DEBUG_INFORMATION))
+        profile_warn(profile, "no inlined code is recorded; that takes a program compiled with -g, "
+                              "and 'algprof run --read-inline-info=yes'");
+}
+
+static void warn_of_no_io(struct profile *profile)
+{
+    if (profile->scope.io == IO_ALONE && !profile->io.is_recorded)
+        profile_warn(profile, "no I/O is recorded; that takes 'algprof run --io', or Enable = true "
+                              "in the settings' [io] section. For source files use --by line");
+}
+
+void query_prepare(const struct query *query, struct profile *profile)
+{
+    query_canonicalize_settings(profile);
+    if (profile_is_native(profile)) {
+        warn_of_native_views(query, profile);
+    } else {
+        warn_of_no_inlining(query, profile);
+        warn_of_no_io(profile);
+    }
+    if (!query->is_raw)
+        source_terms_apply(profile);
+}
+
+bool query_load(const struct query *query, struct profile *profile, struct profile_scope scope,
+                const char *const *paths, size_t path_count)
+{
+    struct read_error error;
+    profile_init(profile, scope);
+    if (!paths_load(profile, query->database, paths, path_count, &error)) {
+        say("%s", error.message);
+        return false;
+    }
+    warnings_add_unmatched(profile, paths, path_count);
+    query_prepare(query, profile);
+    return true;
+}
+
+static int by_distance(const void *left, const void *right, void *wanted)
+{
+    const char *a = *(const char *const *)left;
+    const char *b = *(const char *const *)right;
+    int order = (int)algprof_text_distance(wanted, a) - (int)algprof_text_distance(wanted, b);
+    return order != 0 ? order : strcmp(a, b);
+}
+
+static void offer_components(const struct profile *profile)
+{
+    const struct table *costs = &profile->costs[BY_COMPONENT];
+    char *wanted = text_copy(profile->scope.component);
+    struct names names = {0};
+    for (size_t i = 0; i < costs->count; i++) {
+        uint32_t id = table_at(costs, i)->key.group;
+        const struct component *component = &profile->components[id];
+        if (id != COMPONENT_NONE)
+            names_add(&names, strchr(wanted, '.') != NULL ? component->label : component->name);
+    }
+
+    char offers[1024];
+    struct algprof_text text = algprof_text_start(offers, sizeof offers);
+    if (names.count > 0)
+        qsort_r(names.texts, names.count, sizeof *names.texts, by_distance, wanted);
+    for (size_t i = 0; i < names.count && i < MOST_OFFERS; i++) {
+        algprof_text_add(&text, i > 0 ? ", " : "the nearest names: ");
+        algprof_text_add(&text, names.texts[i]);
+    }
+    say("no cost was collected for a component '%s'; %s", wanted,
+        names.count > 0 ? offers : "this profile has no components");
+    names_release(&names);
+    free(wanted);
+}
+
+bool query_finds_component(const struct query *query, const struct profile *profile)
+{
+    if (view_finds_component(profile))
+        return true;
+    warnings_print(profile, query->top);
+    offer_components(profile);
+    return false;
+}
+
+uint32_t query_metric(const struct query *query, const struct profile *profile)
+{
+    uint32_t metric = query->metric != NULL ? names_find(&profile->metrics, query->metric) : 0;
+    if (metric == NOT_FOUND) {
+        char *known = names_join(&profile->metrics, " ");
+        if (profile->io.is_recorded && io_metric_named(query->metric) < IO_METRICS)
+            say("'%s' is not kept for this view, which has: %s; 'algprof report --by file' has "
+                "every metric of I/O",
+                query->metric, known);
+        else
+            say("there is no metric '%s'; this profile has: %s", query->metric, known);
+        free(known);
+    }
+    return metric;
+}
+
+char *query_shorten(const struct query *query, const char *function)
+{
+    return query->is_raw ? text_copy(function) : short_name(function, SHORT_NAME_WIDTH);
+}

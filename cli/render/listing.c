@@ -1,0 +1,195 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/render/listing.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/grid.h"
+#include "base/message.h"
+#include "base/text.h"
+
+enum {
+    TAB_WIDTH = 8,
+    FUNCTIONS_SHOWN = 3,
+};
+
+/* One file, while it is printed. */
+struct sheet {
+    const struct listing_style *style;
+    const cost_t *totals;
+    struct source_file source;
+    struct grid grid;
+    uint64_t shown; /* the last line so far */
+};
+
+static double percent_of(const struct sheet *sheet, const cost_t *costs)
+{
+    size_t metric = sheet->style->columns.metrics[0];
+    cost_t total = sheet->totals[metric];
+    return total != 0 ? 100.0 * (double)costs[metric] / (double)total : 0;
+}
+
+static char *expand_tabs(const char *text)
+{
+    char *expanded = memory_zeroed(strlen(text) + 1, TAB_WIDTH);
+    char *out = expanded;
+    for (size_t column = 0; *text != '\0'; text++) {
+        size_t width = *text == '\t' ? TAB_WIDTH - column % TAB_WIDTH : 1;
+        memset(out, *text == '\t' ? ' ' : *text, width);
+        out += width;
+        column += (*text & 0xc0) != 0x80 ? width : 0;
+    }
+    return expanded;
+}
+
+static bool has_cost(const struct sheet *sheet, const cost_t *costs)
+{
+    const struct columns *columns = &sheet->style->columns;
+    for (size_t i = 0; i < columns->count; i++) {
+        if (costs[columns->metrics[i]] != 0)
+            return true;
+    }
+    return false;
+}
+
+/* Brackets mark a cost that is also on other lines. `costs` may be NULL. */
+static void add_costs(struct sheet *sheet, const cost_t *costs, bool is_repeated)
+{
+    const struct columns *columns = &sheet->style->columns;
+    bool is_shown = costs != NULL && has_cost(sheet, costs);
+    for (size_t i = 0; i < columns->count; i++) {
+        if (is_shown)
+            grid_right(&sheet->grid, is_repeated ? "(%s)" : "%s",
+                       group_digits(costs[columns->metrics[i]]).text);
+        else
+            grid_right(&sheet->grid, "%s", "");
+    }
+    if (is_shown)
+        grid_right(&sheet->grid, is_repeated ? "(%.1f)" : "%.1f", percent_of(sheet, costs));
+    else
+        grid_right(&sheet->grid, "%s", "");
+}
+
+static void add_titles(struct sheet *sheet)
+{
+    const struct listing_style *style = sheet->style;
+    for (size_t i = 0; i < style->columns.count; i++)
+        grid_right(&sheet->grid, "%s", style->metrics->texts[style->columns.metrics[i]]);
+    grid_right(&sheet->grid, "%%");
+    grid_right(&sheet->grid, "Line");
+    grid_left(&sheet->grid, "%s", "");
+    grid_end_row(&sheet->grid);
+}
+
+static void add_line(struct sheet *sheet, uint64_t line, const cost_t *costs)
+{
+    const char *text = source_file_line(&sheet->source, line);
+    if (sheet->shown != 0 && line > sheet->shown + 1 && sheet->source.problem == NULL) {
+        add_costs(sheet, NULL, false);
+        grid_right(&sheet->grid, "...");
+        grid_left(&sheet->grid, "%s", "");
+    }
+    if (text == NULL)
+        text = sheet->source.problem == NULL ? "(beyond the end of the file)" : "";
+    char *expanded = expand_tabs(text);
+    add_costs(sheet, costs, false);
+    grid_right(&sheet->grid, "%" PRIu64, line);
+    grid_left(&sheet->grid, "%s", expanded);
+    free(expanded);
+    sheet->shown = line;
+}
+
+/* Those from `first` to `last` that the file has, and that are not there yet. */
+static void add_context(struct sheet *sheet, uint64_t first, uint64_t last)
+{
+    for (uint64_t line = first > sheet->shown ? first : sheet->shown + 1;
+         line <= last && line <= sheet->source.line_count; line++)
+        add_line(sheet, line, NULL);
+}
+
+static void add_note(struct sheet *sheet, const struct listed_cost *cost)
+{
+    add_costs(sheet, cost->costs, cost->function != NULL);
+    grid_right(&sheet->grid, "%s", "");
+    if (cost->function == NULL) {
+        grid_left(&sheet->grid, "(on no known line)");
+        return;
+    }
+    char *name = query_shorten(sheet->style->query, cost->function);
+    grid_left(&sheet->grid, "^ inlined: %s", name);
+    free(name);
+}
+
+static void add_lines(struct sheet *sheet, const struct listed_costs *lines)
+{
+    uint64_t context = sheet->style->context;
+    uint64_t owed = 0; /* the last line of the context after the latest cost */
+    const cost_t *own = NULL;
+    for (const struct listed_cost *cost = lines->items; cost < lines->items + lines->count;
+         cost++) {
+        own = cost->function == NULL ? cost->costs : own;
+        if (!has_cost(sheet, cost->costs))
+            continue;
+        if (cost->line > sheet->shown) {
+            add_context(sheet, 0, owed < cost->line ? owed : cost->line - 1);
+            add_context(sheet, cost->line > context ? cost->line - context : 0, cost->line - 1);
+            add_line(sheet, cost->line, own);
+            owed = cost->line + context;
+        }
+        if (cost->function != NULL || cost->line == 0)
+            add_note(sheet, cost);
+    }
+    add_context(sheet, 0, owed);
+}
+
+static void print_heading(const struct sheet *sheet, const struct listed_file *file, FILE *stream)
+{
+    const struct listing_style *style = sheet->style;
+    size_t metric = style->columns.metrics[0];
+    fputc('\n', stream);
+    print_line(stream, "%s: %s %s (%.1f%%)", file->name, group_digits(file->costs[metric]).text,
+               style->metrics->texts[metric], percent_of(sheet, file->costs));
+    for (size_t i = 0; i < file->functions.count && i < FUNCTIONS_SHOWN; i++) {
+        const struct listed_cost *function = &file->functions.items[i];
+        char *name = query_shorten(style->query, function->function);
+        print_line(stream, "  %s in %s", group_digits(function->costs[metric]).text, name);
+        free(name);
+    }
+    if (file->functions.count > FUNCTIONS_SHOWN)
+        fprintf(stream, "  and the rest in %zu more\n", file->functions.count - FUNCTIONS_SHOWN);
+
+    const struct source_file *source = &sheet->source;
+    const char *doubt = source_file_doubt(source, file->lines.items[file->lines.count - 1].line);
+    if (source->path != NULL && !text_equal(source->path, file->name))
+        print_line(stream, "Found as %s.", source->path);
+    if (source->problem != NULL)
+        print_line(stream, "No source: %s.", source->problem);
+    if (doubt != NULL)
+        print_line(stream, "Warning: %s.", doubt);
+}
+
+static void print_file(struct sheet sheet, const struct listed_file *file, FILE *stream)
+{
+    bool is_read = source_file_read(&sheet.source, sheet.style->sources, file->name);
+    print_heading(&sheet, file, stream);
+    if (is_read || (sheet.style->lists_without_text && !text_equal(file->name, NAME_UNKNOWN))) {
+        add_titles(&sheet);
+        add_lines(&sheet, &file->lines);
+        fputc('\n', stream);
+        grid_flush(&sheet.grid, stream);
+    }
+    source_file_release(&sheet.source);
+}
+
+void render_listing(const struct listing *listing, const struct listing_style *style, FILE *stream)
+{
+    uint64_t limit = style->query->top;
+    size_t shown = limit > 0 && limit < listing->count ? limit : listing->count;
+    for (size_t i = 0; i < shown && !ferror(stream); i++)
+        print_file((struct sheet){.style = style, .totals = listing->totals}, &listing->files[i],
+                   stream);
+    if (shown < listing->count)
+        fprintf(stream, "\nThe dearest %zu of %zu files; --top 0 shows all.\n", shown,
+                listing->count);
+}

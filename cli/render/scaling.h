@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* A study's scaling as text and as JSON. A write that fails shows in ferror(stream). */
+#ifndef ALGPROF_CLI_RENDER_SCALING_H
+#define ALGPROF_CLI_RENDER_SCALING_H
+
+#include "analysis/scaling/scaling.h"
+#include "cli/common/json.h"
+#include "cli/common/query.h"
+
+/* The diagrams are those of `region`. */
+void render_scaling_text(const struct scaling *scaling, uint32_t region, const struct query *query,
+                         FILE *stream);
+
+/* With at most so many components, here and under each cause. */
+json_t *json_of_scaling(const struct scaling *scaling, size_t most_components);
+
+#endif

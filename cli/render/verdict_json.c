@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: MIT */
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/render/diff.h"
+#include "cli/render/verdict.h"
+
+static json_t *text_or_null(const char *text)
+{
+    return text != NULL && text[0] != '\0' ? json_of_text(text) : json_null();
+}
+
+static json_t *trial_or_null(int64_t trial)
+{
+    return trial != 0 ? json_integer(trial) : json_null();
+}
+
+/* Takes over the text. */
+static json_t *json_of_sentence(char *text)
+{
+    json_t *value = json_of_text(text);
+    free(text);
+    return value;
+}
+
+static void set_amounts(json_t *object, amount_t baseline, amount_t value)
+{
+    json_object_set_new(object, "baseline", json_of_amount(baseline));
+    json_object_set_new(object, "value", json_of_amount(value));
+    json_object_set_new(object, "delta", json_of_amount(value - baseline));
+    json_object_set_new(object, "percent",
+                        baseline != 0
+                            ? json_real((double)(100 * (value - baseline) / fabsl(baseline)))
+                            : json_null());
+}
+
+static void set_culprits(json_t *object, const struct finding *finding)
+{
+    json_t *functions = json_array();
+    json_t *files = json_array();
+    for (size_t i = 0; i < finding->culprit_count; i++) {
+        const struct culprit *culprit = &finding->culprits[i];
+        json_t *item = json_pack("{so}", "name", json_of_text(culprit->name));
+        if (!finding->blames_files)
+            json_object_set_new(item, "object", json_of_text(culprit->object));
+        if (culprit->place != NULL)
+            json_object_set_new(item, "place", json_of_text(culprit->place));
+        set_amounts(item, culprit->baseline, culprit->value);
+        json_array_append_new(finding->blames_files ? files : functions, item);
+    }
+    json_object_set_new(object, "functions", functions);
+    json_object_set_new(object, "files", files);
+}
+
+static json_t *json_of_finding(const struct finding *finding)
+{
+    json_t *object = json_pack(
+        "{sssbsosososo}", "kind", finding_kind_name(finding->kind), "fails", finding_fails(finding),
+        "component", text_or_null(finding->component), "metric", text_or_null(finding->metric),
+        "message", json_of_sentence(finding_sentence(finding)), "trial",
+        trial_or_null(finding->trial));
+    if (finding_has_amounts(finding)) {
+        json_object_set_new(object, "per_event", json_boolean(finding->is_per_event));
+        set_amounts(object, finding->baseline, finding->value);
+    }
+    if (finding_is_growth(finding) || finding->kind == FINDING_UNCONFIRMED) {
+        json_object_set_new(object, "allowed", json_of_amount(finding->allowed));
+        set_culprits(object, finding);
+    }
+    return object;
+}
+
+void render_verdict_json(const struct verdict *verdict, FILE *stream)
+{
+    json_put(stream, "{\"format\": ", json_integer(JSON_FORMAT_VERSION));
+    json_put(stream, ", \"outcome\": ", json_string(outcome_name(verdict_outcome(verdict))));
+    json_put(stream, ", \"summary\": ", json_of_sentence(verdict_headline(verdict)));
+    json_put(stream, ",\n \"run\": ", json_of_text(verdict->run));
+    json_put(stream, ", \"project\": ", text_or_null(verdict->project));
+    json_put(stream, ", \"experiment\": ", text_or_null(verdict->experiment));
+    json_put(stream, ", \"trial\": ", trial_or_null(verdict->trial));
+    json_put(stream, ", \"baselines\": ", json_of_count(verdict->baselines));
+    json_put(stream, ",\n \"judged\": ", json_of_names(&verdict->judged));
+    json_put(stream, ", \"not_judged\": ", json_of_names(&verdict->unjudged));
+    json_put(stream, ", \"shared_events\": ",
+             verdict->events_differ ? json_of_count(verdict->shared_events) : json_null());
+    json_put(stream, ",\n \"metrics\": ", json_of_names(&verdict->metrics));
+    json_put(stream, ", \"components\": ", json_of_names(&verdict->components));
+    fputs(",\n \"findings\": [", stream);
+    for (size_t i = 0; i < verdict->finding_count; i++)
+        json_put(stream, i > 0 ? ",\n  " : "\n  ", json_of_finding(&verdict->findings[i]));
+    json_put(stream, "],\n \"warnings\": ", json_of_names(&verdict->notes));
+    fputs("}\n", stream);
+}

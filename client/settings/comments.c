@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+#include "client/settings/comments.h"
+
+#include <string.h>
+
+#include "client/settings/lines.h"
+#include "client/settings/setting_names.h"
+#include "nolibc/unicode.h"
+
+const char *algprof_skip_word(const char *text)
+{
+    while (*text && !strchr(",;#]\n", *text) && algprof_skip_blanks(text) == text)
+        text = algprof_skip_unit(text);
+    return text;
+}
+
+bool algprof_comment_has_setting(const char *sign)
+{
+    struct algprof_key key;
+
+    return algprof_line_key(sign + 1, &key) && key.value && algprof_setting_find(NULL, key.name);
+}
+
+/* One word and an equals sign, since each kind of file has keys of its own. */
+static bool is_assignment(const char *text)
+{
+    struct algprof_key key;
+
+    return algprof_line_key(text, &key) && key.value && key.value[-1] == '=' &&
+           algprof_skip_word(text) >= key.name.end;
+}
+
+/* As "B" and "B, C" are, and "the slow one" is not. */
+static bool is_list(const char *text)
+{
+    for (;;) {
+        if (*text == '"' || *text == '\'')
+            return true;
+        text = algprof_skip_blanks(algprof_skip_word(text));
+        if (*text != ',')
+            return algprof_line_is_done(text) || *text == ']';
+        text = algprof_skip_blanks(text + 1);
+    }
+}
+
+void algprof_comment_check(const struct algprof_source *source, const char *sign,
+                           bool wants_numbers)
+{
+    const char *text = algprof_skip_blanks(sign + 1);
+    const char *instead = NULL;
+
+    if (algprof_line_is_done(text))
+        return;
+    if (algprof_comment_has_setting(sign) || is_assignment(text))
+        instead = "give a setting a line of its own";
+    else if (is_list(text) && (!wants_numbers || (*text >= '0' && *text <= '9')))
+        instead = "put a comma before an item";
+    /* No more is quoted than a key or a name, since the rest may be a password. */
+    if (instead)
+        algprof_source_warn(source, sign,
+                            "';' starts a comment, so the text from '%.*s' on is ignored; %s, or # "
+                            "before a comment",
+                            algprof_quoted_length(text, text + strcspn(text, " \t\n=,")), text,
+                            instead);
+}

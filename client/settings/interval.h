@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* Splits an entry of ProfiledIntervals into its points. */
+#ifndef ALGPROF_CLIENT_SETTINGS_INTERVAL_H
+#define ALGPROF_CLIENT_SETTINGS_INTERVAL_H
+
+#include "client/settings/source.h"
+
+/* 0, or it fails `source` at `where`. Either way the caller releases the interval. */
+int algprof_interval_parse(struct algprof_interval *interval, const char *text,
+                           const struct algprof_source *source, const char *where);
+void algprof_interval_release(struct algprof_interval *interval);
+
+#endif

@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: MIT */
+#include "client/settings/lines.h"
+
+#include <string.h>
+
+#include "client/settings/setting_names.h"
+#include "nolibc/text.h"
+#include "nolibc/unicode.h"
+
+bool algprof_slice_is(struct algprof_slice slice, const char *word)
+{
+    for (; slice.start < slice.end; slice.start++, word++)
+        if (!*word || algprof_lower(*slice.start) != algprof_lower(*word))
+            return false;
+    return !*word;
+}
+
+bool algprof_is_word_character(char c)
+{
+    return (algprof_lower(c) >= 'a' && algprof_lower(c) <= 'z') || (c >= '0' && c <= '9') ||
+           c == '_';
+}
+
+static bool ends_line(char c)
+{
+    return c == '\n' || c == '\0';
+}
+
+const char *algprof_line_end(const char *text)
+{
+    return text + strcspn(text, "\n");
+}
+
+bool algprof_line_is_done(const char *text)
+{
+    text = algprof_skip_blanks(text);
+    return ends_line(*text) || *text == '#' || *text == ';';
+}
+
+const char *algprof_skip_empty_lines(const char *text)
+{
+    while (*text && algprof_line_is_done(text)) {
+        text = algprof_line_end(text);
+        text += *text == '\n';
+    }
+    return text;
+}
+
+/* Wider than any valid name, so that a misspelt one is reported as such. */
+static struct algprof_slice take_words(const char *text)
+{
+    struct algprof_slice words = {algprof_skip_blanks(text), algprof_skip_blanks(text)};
+
+    for (const char *c = words.start;
+         algprof_is_word_character(*c) || *c == '.' || *c == '-' || (unsigned char)*c >= 0x80;
+         c = algprof_skip_blanks(words.end))
+        words.end = c + 1;
+    return words;
+}
+
+bool algprof_line_section(const char *line, struct algprof_slice *name)
+{
+    line = algprof_skip_blanks(line);
+    if (*line != '[')
+        return false;
+    *name = take_words(line + 1);
+    line = algprof_skip_blanks(name->end);
+    return name->end > name->start && *line == ']' && algprof_line_is_done(line + 1);
+}
+
+bool algprof_line_key(const char *line, struct algprof_key *key)
+{
+    *key = (struct algprof_key){.name = take_words(line)};
+    const char *sign = algprof_skip_blanks(key->name.end);
+
+    if (key->name.end == key->name.start)
+        return false;
+    key->adds = sign[0] == '+' && sign[1] == '=';
+    if (key->adds || *sign == '=' || *sign == ':')
+        key->value = sign + 1 + key->adds;
+    if (key->adds || *sign == '=')
+        return true;
+
+    /* A colon may also be that of an interval, or of a C++ name. */
+    struct algprof_slice first = {key->name.start, key->name.start};
+    while (algprof_is_word_character(*first.end) || *first.end == '.')
+        first.end++;
+    /* "Event f" has lost its sign, but "Event" is a likely name for a component. */
+    if (algprof_setting_find(NULL, first))
+        return *sign == ':'
+                   ? sign[1] != ':'
+                   : key->name.end > first.end || algprof_setting_find(ALGPROF_MAIN_SECTION, first);
+    return *sign == ':' && algprof_skip_blanks(sign + 1) > sign + 1 &&
+           !memchr(key->name.start, '.', (size_t)(sign - key->name.start));
+}
+
+static const char *skip_character(const char *text)
+{
+    return text + (text[0] == '\\' && !ends_line(text[1]) ? 2 : 1);
+}
+
+static const char *skip_class(const char *text)
+{
+    text += text[1] == '^' ? 2 : 1;
+    /* A bracket that comes first is a member. */
+    text += *text == ']';
+    while (!ends_line(*text) && *text != ']') {
+        if (text[0] == '[' && text[1] == ':') {
+            const char *end = text + 2 + strspn(text + 2, "^abcdefghijklmnopqrstuvwxyz");
+            if (end[0] == ':' && end[1] == ']')
+                text = end + 1;
+        }
+        text = skip_character(text);
+    }
+    return text + (*text == ']');
+}
+
+/* One that is never closed stops at the end of its list or line, for PCRE2 to complain of. */
+static const char *skip_group(const char *text)
+{
+    size_t depth = 0;
+
+    do {
+        depth += *text == '(';
+        depth -= *text == ')';
+        text = *text == '[' ? skip_class(text) : skip_character(text);
+    } while (depth > 0 && !ends_line(*text) && *text != ']');
+    return text;
+}
+
+/* A C++ template's arguments. A '<' that is not closed is an ordinary character. */
+static const char *skip_template(const char *text)
+{
+    size_t depth = 0;
+
+    for (const char *c = text; !ends_line(*c) && *c != '#' && *c != ';'; c++) {
+        depth += *c == '<';
+        depth -= *c == '>';
+        if (depth == 0)
+            return c + 1;
+    }
+    return text + 1;
+}
+
+const char *algprof_skip_unit(const char *text)
+{
+    /* As in operator[]. A class that begins with a bracket is closed before the next one opens. */
+    if (text[0] == '[' && text[1] == ']' && text[2 + strcspn(text + 2, "[](,\n")] != ']')
+        return text + 2;
+    if (*text == '[')
+        return skip_class(text);
+    if (*text == '(')
+        return skip_group(text);
+    if (!strncmp(text, "operator<", strlen("operator<")))
+        return text + strlen("operator") + strspn(text + strlen("operator"), "<");
+    if (*text == '<')
+        return skip_template(text);
+    if (*text == '{') {
+        const char *end = text + 1 + strcspn(text + 1, "{}\n");
+        return *end == '}' ? end + 1 : text + 1;
+    }
+    return skip_character(text);
+}

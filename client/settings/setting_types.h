@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+/* How each type of setting is read, emptied and written. Keeps no state. */
+#ifndef ALGPROF_CLIENT_SETTINGS_SETTING_TYPES_H
+#define ALGPROF_CLIENT_SETTINGS_SETTING_TYPES_H
+
+#include <stdio.h>
+
+#include "client/settings/source.h"
+
+/* One item of a value. */
+struct algprof_item {
+    const struct algprof_setting *setting;
+    const char *text;
+    const struct algprof_source *source; /* these two are for errors */
+    const char *where;
+};
+
+/* `value` is the setting's member of struct algprof_settings. */
+struct algprof_type {
+    const char *name;
+    bool plain; /* see struct algprof_item_sink */
+    /* Adds to a list, or replaces a single value. 0, or it fails the item's source. */
+    int (*take)(void *value, const struct algprof_item *item);
+    void (*clear)(void *value); /* NULL unless it is a list */
+    void (*write)(const void *value, FILE *out);
+};
+
+const struct algprof_type *algprof_type_of(const struct algprof_setting *setting);
+
+int algprof_text_list_add_pattern(struct algprof_text_list *list, const struct algprof_item *item);
+
+/* "all" among ProfiledEvents outweighs the other entries, and leaves the list empty. */
+void algprof_event_list_settle(struct algprof_event_list *list);
+
+#endif

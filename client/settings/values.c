@@ -1,0 +1,330 @@
+/* SPDX-License-Identifier: MIT */
+#include "client/settings/values.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "client/settings/comments.h"
+#include "client/settings/lines.h"
+#include "client/settings/setting_names.h"
+#include "nolibc/unicode.h"
+
+struct value {
+    struct algprof_source *source;
+    const struct algprof_item_sink *sink;
+    const char *list; /* the opening bracket of the list being read, or NULL */
+    char list_end;
+    bool started;        /* something has been read */
+    bool goes_on;        /* the last thing was a comma or a backslash, or there was nothing */
+    bool is_split_apart; /* this line has had a " ; " between two items */
+    size_t indent;       /* of the key */
+    const char *in;      /* for a value that was inside quotes, where those are in the source */
+};
+
+struct quote {
+    const char *text; /* after the opening mark */
+    const char *closing_mark;
+    bool raw;
+};
+
+static int read_items(struct value *value, const char **next);
+
+static int fail(const struct value *value, const char *where, const char *cause)
+{
+    return algprof_source_fail(value->source, value->in ? value->in : where, "%s: %.*s", cause,
+                               algprof_quoted_length(where, algprof_line_end(where)), where);
+}
+
+static bool opens_quote(const char *text, struct quote *quote)
+{
+    /* Word processors and mail programs turn the first two pairs into the others. */
+    static const char *const marks[][2] = {
+        {"\"", "\""},         {"'", "'"},           {"\u201c", "\u201d"},
+        {"\u2018", "\u2019"}, {"\u201e", "\u201c"}, {"\u201d", "\u201d"},
+    };
+
+    quote->raw = *text == 'r' || *text == 'R';
+    text += quote->raw || *text == 'u';
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
+        if (!strncmp(text, marks[i][0], strlen(marks[i][0]))) {
+            quote->text = text + strlen(marks[i][0]);
+            quote->closing_mark = marks[i][1];
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether a bracket is followed by a quoted item, in which case it is not part of a pattern. */
+static bool opens_python_list(const char *text)
+{
+    struct quote quote;
+
+    return *text && strchr("[({", *text) && opens_quote(algprof_skip_blanks(text + 1), &quote);
+}
+
+/* Whether a value that starts here is wholly inside one pair of brackets. */
+static bool opens_list(const char *text)
+{
+    size_t depth = 0;
+
+    if (*text == '(')
+        return algprof_line_is_done(text + 1) || text[1] == ')';
+    if (*text != '[')
+        return false;
+    do {
+        depth += *text == '[';
+        depth -= *text == ']';
+        text += text[0] == '\\' && text[1] && text[1] != '\n' ? 2 : 1;
+    } while (depth > 0 && *text && *text != '\n');
+    text = algprof_skip_blanks(text);
+    return algprof_line_is_done(text + (*text == ','));
+}
+
+static bool is_line_joiner(const char *text)
+{
+    if (*text != '\\')
+        return false;
+    text = algprof_skip_blanks(text + 1);
+    return *text == '\n' || !*text;
+}
+
+static bool stands_apart(const char *sign)
+{
+    return sign[-1] == ' ' || sign[-1] == '\t';
+}
+
+/*
+ * Whether a semicolon after an item stands for a comma, as in "A; B". In a file it starts a comment
+ * if a phrase follows it, or if it stands apart before a last word, unless others have split the
+ * line in that way: "A ; note". A setting that it joins on is no comment, and is refused.
+ */
+static bool separates(const struct value *value, const char *text)
+{
+    if (*text != ';')
+        return false;
+    if (algprof_comment_has_setting(text) && (!stands_apart(text) || !value->source->name))
+        return true;
+    if (value->sink->plain || !value->source->name)
+        return !value->sink->plain;
+
+    struct quote quote;
+    const char *word = algprof_skip_blanks(text + 1);
+    const char *rest = algprof_skip_blanks(algprof_skip_word(word));
+    if (rest == word || (stands_apart(text) && *rest != ';' && !value->is_split_apart))
+        return false;
+    return !*rest || strchr(",;#]\n", *rest) || opens_quote(word, &quote);
+}
+
+/* Whether a comment sign that touches an item starts a comment. `Alg#2` is a name. */
+static bool starts_comment(const struct value *value, const char *text)
+{
+    if (*text != '#' && *text != ';')
+        return false;
+
+    const char *after = algprof_skip_blanks(text + 1);
+    /* "5;10" must be refused, and not read as 5. */
+    if (value->sink->plain)
+        return *text == '#' || *after < '0' || *after > '9';
+    return after > text + 1 || *after == '\n' || !*after;
+}
+
+static bool ends_item(const struct value *value, const char *text)
+{
+    return !*text || *text == '\n' || *text == ',' || separates(value, text) ||
+           (value->list && *text == value->list_end);
+}
+
+static int deliver(struct value *value, const char *item, const char *where)
+{
+    for (const char *c = item; *c; c += algprof_printable_length(c)) {
+        uint32_t code = 0;
+        if (!algprof_utf8_decode(c, &code))
+            return fail(value, where,
+                        "the encoding is not UTF-8 (Latin-1?); save the file as UTF-8");
+        if (!algprof_printable_length(c))
+            return fail(value, where, "a control character");
+    }
+    return *item ? value->sink->take(value->sink->data, item, value->in ? value->in : where) : 0;
+}
+
+static int read_bare(struct value *value, const char **next)
+{
+    const char *start = *next;
+    const char *end = NULL;
+
+    for (const char *c = start;;) {
+        end = algprof_skip_unit(c);
+        c = algprof_skip_blanks(end);
+        if (ends_item(value, c) ||
+            (c > end ? algprof_line_is_done(c) || is_line_joiner(c) : starts_comment(value, c)))
+            break;
+    }
+    *next = end;
+
+    char *item = strndup(start, (size_t)(end - start));
+    if (!item)
+        return algprof_source_fail_errno(value->source, ENOMEM);
+    int status = 0;
+    if (strchr(item, '"') || end[-1] == '\'' || strchr(item, '\'') != strrchr(item, '\''))
+        status = fail(value, start, "a stray quote; quotes go around a whole item");
+    else if (end[-1] == ']' && !strchr(item, '['))
+        status = fail(value, start, "a ']' that closes no list");
+    else
+        status = deliver(value, item, start);
+    free(item);
+    return status;
+}
+
+/* Python's escapes, but for those that mean something to PCRE2, which are left to it. */
+static void unescape(char *text)
+{
+    char *kept = text;
+
+    for (; *text; text++) {
+        if (text[0] == '\\' && text[1] && strchr("\\\"'", text[1]))
+            text++;
+        *kept++ = *text;
+    }
+    *kept = '\0';
+}
+
+/* A bare list in a shell's quotes: "A, B". */
+static int deliver_each(struct value *value, char *items, const char *where)
+{
+    int status = 0;
+
+    for (size_t start = 0, length = strlen(items); start < length && status == 0;) {
+        const char *comma = items + start;
+        while (*comma && *comma != ',' && *comma != ';')
+            comma = algprof_skip_unit(comma);
+        items[algprof_trim_blanks(items + start, comma) - items] = '\0';
+        status = deliver(value, algprof_skip_blanks(items + start), where);
+        start = (size_t)(comma - items) + 1;
+    }
+    return status;
+}
+
+static int read_quoted(struct value *value, const char **next, struct quote quote, bool first)
+{
+    const char *start = *next;
+    const char *end = quote.text;
+    size_t mark_length = strlen(quote.closing_mark);
+
+    for (; strncmp(end, quote.closing_mark, mark_length) != 0; end++) {
+        end += *end == '\\';
+        if (!*end || *end == '\n')
+            return fail(value, start, "a quote that is never closed");
+    }
+    *next = algprof_skip_blanks(end + mark_length);
+    if (!ends_item(value, *next) && !algprof_line_is_done(*next) && !is_line_joiner(*next))
+        return fail(value, start, "a comma is missing after the closing quote");
+
+    char *item = strndup(quote.text, (size_t)(end - quote.text));
+    if (!item)
+        return algprof_source_fail_errno(value->source, ENOMEM);
+    if (!quote.raw)
+        unescape(item);
+
+    int status = 0;
+    if (!value->in && (value->sink->plain || (!value->list && opens_python_list(item)))) {
+        /* A whole value in a shell's quotes: '["A", "B"]' or "5, 10-20". */
+        struct value inner = {.source = value->source, .sink = value->sink, .in = start};
+        status = read_items(&inner, &(const char *){item});
+    } else if (first && algprof_line_is_done(*next) && !separates(value, *next)) {
+        status = deliver_each(value, item, start);
+    } else {
+        status = deliver(value, item, start);
+    }
+    free(item);
+    return status;
+}
+
+/* Whether a line that is not empty holds more of the value. */
+static bool continues(const struct value *value, const char *line)
+{
+    size_t indent = (size_t)(algprof_skip_blanks(line) - line);
+    struct algprof_slice section;
+    struct algprof_key key;
+
+    if (!*line || algprof_line_key(line, &key))
+        return false;
+    if (algprof_line_section(line, &section))
+        return !algprof_section_find(section) && indent > value->indent;
+    return value->list || value->goes_on || indent > 0;
+}
+
+static int close_list(struct value *value, const char **next)
+{
+    const char *rest = algprof_skip_blanks(*next + 1);
+
+    value->list = NULL;
+    *next = rest;
+    if (algprof_line_is_done(rest) || is_line_joiner(rest) || *rest == ',')
+        return 0;
+    return fail(value, rest, "text after the end of the list");
+}
+
+/* Reads an item or a mark. */
+static int read_token(struct value *value, const char **next)
+{
+    const char *text = *next;
+    bool first = !value->started;
+    struct quote quote;
+
+    if (*text == ';' && algprof_comment_has_setting(text))
+        return fail(value, text,
+                    "a ';' cannot join two settings; give each a line, or an -s, of its own");
+    value->is_split_apart |= *text == ';' && stands_apart(text);
+    value->goes_on = *text == ',' || *text == ';' || is_line_joiner(text);
+    if (value->goes_on) {
+        ++*next;
+        return 0;
+    }
+    value->started = true;
+    if (value->list && *text == value->list_end)
+        return close_list(value, next);
+    if (!value->list && (opens_python_list(text) || (first && opens_list(text)))) {
+        value->list = text;
+        value->list_end = strchr("[](){}", *text)[1];
+        ++*next;
+        return 0;
+    }
+    return opens_quote(text, &quote) ? read_quoted(value, next, quote, first)
+                                     : read_bare(value, next);
+}
+
+static int read_items(struct value *value, const char **next)
+{
+    int status = 0;
+
+    value->goes_on = true;
+    while (status == 0) {
+        if (algprof_line_is_done(*next) &&
+            (value->goes_on || !separates(value, algprof_skip_blanks(*next)))) {
+            const char *sign = algprof_skip_blanks(*next);
+            if (*sign == ';' && value->started && !value->in)
+                algprof_comment_check(value->source, sign, value->sink->plain);
+            value->is_split_apart = false;
+            *next = algprof_skip_empty_lines(*next);
+            if (!continues(value, *next))
+                return value->list ? fail(value, value->list, "a list that is never closed") : 0;
+        }
+        *next = algprof_skip_blanks(*next);
+        status = read_token(value, next);
+    }
+    return status;
+}
+
+int algprof_value_read(struct algprof_source *source, const char *key_line,
+                       const struct algprof_item_sink *sink)
+{
+    struct value value = {
+        .source = source,
+        .sink = sink,
+        .indent = (size_t)(algprof_skip_blanks(key_line) - key_line),
+    };
+
+    return read_items(&value, &source->next);
+}

@@ -1,0 +1,300 @@
+/* SPDX-License-Identifier: MIT */
+#include "dumps/model/profile.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/inputs.h"
+#include "base/text.h"
+#include "dumps/format.h"
+
+void profile_init(struct profile *profile, struct profile_scope scope)
+{
+    *profile = (struct profile){.scope = scope};
+    profile->scope.dimensions |= DIMENSION_BIT(BY_COMPONENT);
+    if (profile_keeps(profile, BY_SOURCE) || profile_keeps(profile, BY_WORKER) ||
+        profile_keeps(profile, BY_CALL) || profile_keeps(profile, BY_INLINE))
+        profile->scope.dimensions |= DIMENSION_BIT(BY_FUNCTION);
+    /* Adding up the parts of a function takes the calls between them. */
+    if (profile_keeps(profile, BY_FUNCTION))
+        profile->scope.dimensions |= DIMENSION_BIT(BY_CALL);
+    profile_add_component(profile, "", "");
+}
+
+void profile_release(struct profile *profile)
+{
+    for (size_t i = 0; i < DIMENSION_COUNT; i++)
+        table_release(&profile->costs[i]);
+    table_release(&profile->component_ids);
+    table_release(&profile->function_ids);
+    table_release(&profile->inlinings);
+    table_release(&profile->parts);
+    table_release(&profile->batches);
+    table_release(&profile->selectors);
+    table_release(&profile->seen);
+    table_release(&profile->together);
+    table_release(&profile->advice);
+    table_release(&profile->setup);
+    table_release(&profile->signals);
+    names_release(&profile->names);
+    names_release(&profile->metrics);
+    names_release(&profile->process_ids);
+    names_release(&profile->warnings);
+    table_release(&profile->timed_threads);
+    names_release(&profile->user_event_names);
+    io_patterns_release(&profile->io.patterns);
+    free(profile->io.traces);
+    free(profile->user_events);
+    free(profile->components);
+    free(profile->processes);
+    free(profile->dumps);
+}
+
+static void fit_tables(struct profile *profile)
+{
+    for (size_t i = 0; i < DIMENSION_COUNT; i++) {
+        if (profile->costs[i].width != profile->metrics.count)
+            table_widen(&profile->costs[i], profile->metrics.count);
+    }
+}
+
+bool profile_append_metrics(struct profile *profile, const char *const *names, size_t count)
+{
+    bool fits = profile->metrics.count + count <= PROFILE_MAX_METRICS;
+    for (size_t i = 0; fits && i < count; i++)
+        fits = names_find(&profile->metrics, names[i]) == NOT_FOUND;
+    for (size_t i = 0; fits && i < count; i++)
+        names_add(&profile->metrics, names[i]);
+    fit_tables(profile);
+    return fits;
+}
+
+void profile_forget_metrics(struct profile *profile)
+{
+    names_release(&profile->metrics);
+    profile->metrics = (struct names){0};
+    memset(profile->totals, 0, sizeof profile->totals);
+    fit_tables(profile);
+}
+
+uint32_t profile_add_metric(struct profile *profile, const char *name)
+{
+    uint32_t metric = names_find(&profile->metrics, name);
+    /* Those of I/O must stay the last. */
+    if (metric != NOT_FOUND || profile->metrics.count == PROFILE_MAX_METRICS ||
+        profile->io.metric_count > 0)
+        return metric;
+    metric = names_add(&profile->metrics, name);
+    fit_tables(profile);
+    return metric;
+}
+
+static void match_scope(struct component *component, const char *text, bool is_none)
+{
+    const char *rest = text_after(text, is_none ? NAME_NONE : component->name);
+    component->named = rest != NULL && rest[0] == '\0';
+    component->named_in_full =
+        rest != NULL && !is_none && rest[0] == '.' && strcasecmp(rest + 1, component->hook) == 0;
+}
+
+uint32_t profile_add_component(struct profile *profile, const char *name, const char *hook)
+{
+    size_t count = profile->component_ids.count;
+    struct key key = {.group = names_add(&profile->names, name)};
+    key.subject = names_add(&profile->names, hook);
+    uint32_t id = table_intern(&profile->component_ids, key);
+    if (id < count)
+        return id;
+
+    char *label = id == COMPONENT_NONE ? text_copy(NAME_NONE) : text_format("%s.%s", name, hook);
+    struct component component = {.label = names_keep(&profile->names, label)};
+    free(label);
+    component.name = profile_name(profile, key.group);
+    component.hook = profile_name(profile, key.subject);
+    if (profile->scope.component != NULL)
+        match_scope(&component, profile->scope.component, id == COMPONENT_NONE);
+    profile->components = memory_extend(profile->components, count, sizeof component);
+    profile->components[id] = component;
+    return id;
+}
+
+void profile_match_components(struct profile *profile, const char *text)
+{
+    profile->scope.component = text;
+    for (size_t i = 0; text != NULL && i < profile->component_ids.count; i++)
+        match_scope(&profile->components[i], text, i == COMPONENT_NONE);
+}
+
+uint32_t profile_group(const struct profile *profile, uint32_t component)
+{
+    const struct component *known = &profile->components[component];
+    bool is_apart = profile->scope.pools_none || known->named || known->named_in_full;
+    return is_apart ? component : COMPONENT_POOLED;
+}
+
+void profile_charge(struct profile *profile, enum dimension dimension, struct key key,
+                    uint64_t count, const cost_t *self, const cost_t *inclusive)
+{
+    if (profile_keeps(profile, dimension))
+        table_add(&profile->costs[dimension], key, count, self, inclusive);
+}
+
+void profile_charge_function(struct profile *profile, struct payer payer, uint32_t function,
+                             uint64_t calls, const cost_t *self, const cost_t *inclusive)
+{
+    struct key key = {profile_group(profile, payer.component), function, 0};
+    profile_charge(profile, BY_FUNCTION, key, calls, self, inclusive);
+    key.detail = pair_of(payer.process, payer.thread);
+    profile_charge(profile, BY_WORKER, key, calls, self, inclusive);
+    size_t budget = profile->scope.worker_budget;
+    if (budget > 0 && profile->costs[BY_WORKER].count > budget && profile->dump_count > 0) {
+        profile->scope.dimensions &= ~DIMENSION_BIT(BY_WORKER);
+        table_release(&profile->costs[BY_WORKER]);
+    }
+}
+
+uint32_t profile_add_function(struct profile *profile, uint32_t object, uint32_t file,
+                              uint32_t name)
+{
+    size_t count = profile->function_ids.count;
+    uint32_t id = table_intern(&profile->function_ids, (struct key){object, file, name});
+    /* Whether or not this command shows the source, it must not write over it. */
+    if (id == count)
+        inputs_mention(profile_name(profile, file));
+    return id;
+}
+
+struct function profile_function(const struct profile *profile, uint32_t function)
+{
+    struct key key = table_at(&profile->function_ids, function)->key;
+    return (struct function){profile_name(profile, key.group), profile_name(profile, key.subject),
+                             profile_name(profile, key.detail)};
+}
+
+static char *identity_of(const char *run, const char *host, uint64_t pid, uint64_t image)
+{
+    return text_format("%s\n%s\n%" PRIu64 "\n%" PRIu64, run, host, pid, image);
+}
+
+uint32_t profile_find_process(const struct profile *profile, const char *run, const char *host,
+                              uint64_t pid, uint64_t image)
+{
+    char *identity = identity_of(run, host, pid, image);
+    uint32_t id = names_find(&profile->process_ids, identity);
+    free(identity);
+    return id;
+}
+
+uint32_t profile_add_process(struct profile *profile, const char *run, const char *host,
+                             uint64_t pid, uint64_t image)
+{
+    size_t count = profile->process_ids.count;
+    char *identity = identity_of(run, host, pid, image);
+    uint32_t id = names_add(&profile->process_ids, identity);
+    free(identity);
+    if (id < count)
+        return id;
+
+    profile->processes = memory_extend(profile->processes, count, sizeof *profile->processes);
+    profile->processes[id] = (struct process){
+        .host = names_keep(&profile->names, host), .command = "", .pid = pid, .image = image};
+    profile->processes[id].run = names_keep(&profile->names, run);
+    return id;
+}
+
+static uint64_t place_of(const struct profile *profile, uint32_t id)
+{
+    return pair_of(process_rank_order(&profile->processes[id]), id);
+}
+
+int profile_compare_processes(const struct profile *profile, uint32_t a, uint32_t b)
+{
+    uint64_t first = place_of(profile, a);
+    uint64_t second = place_of(profile, b);
+    return (first > second) - (first < second);
+}
+
+uint32_t profile_rank_count(const struct profile *profile)
+{
+    uint32_t count = 0;
+    for (size_t i = 0; i < profile->process_ids.count; i++) {
+        const struct process *process = &profile->processes[i];
+        if (process->has_mpi_rank && process->mpi_rank >= count)
+            count = process->mpi_rank + 1;
+    }
+    return count;
+}
+
+uint32_t profile_add_dump(struct profile *profile, struct dump dump)
+{
+    dump.path = names_keep(&profile->names, dump.path);
+    dump.causes = names_keep(&profile->names, dump.causes);
+    profile->dumps = memory_extend(profile->dumps, profile->dump_count, sizeof dump);
+    profile->dumps[profile->dump_count] = dump;
+    return (uint32_t)profile->dump_count++;
+}
+
+void profile_add_user_event(struct profile *profile, const char *name, struct user_event event)
+{
+    size_t count = profile->user_event_names.count;
+    uint32_t id = names_add(&profile->user_event_names, name);
+    if (id == count) {
+        profile->user_events = memory_extend(profile->user_events, count, sizeof event);
+        profile->user_events[id] = (struct user_event){0};
+    }
+    struct user_event *all = &profile->user_events[id];
+    if (!(event.count > 0))
+        return;
+    all->min = all->count == 0 || event.min < all->min ? event.min : all->min;
+    all->max = all->count == 0 || event.max > all->max ? event.max : all->max;
+    all->count += event.count;
+    all->mean += (event.mean - all->mean) * (event.count / all->count);
+}
+
+bool profile_is_native(const struct profile *profile)
+{
+    const char *mode = profile_setup(profile, FORMAT_MODE);
+    return mode != NULL && text_equal(mode, FORMAT_MODE_NATIVE);
+}
+
+const char *profile_setup(const struct profile *profile, const char *key)
+{
+    uint32_t index =
+        table_find(&profile->setup, (struct key){.subject = names_find(&profile->names, key)});
+    return index != NOT_FOUND ? profile_name(profile, table_at(&profile->setup, index)->count)
+                              : NULL;
+}
+
+void profile_set_setup(struct profile *profile, const char *key, const char *value)
+{
+    uint32_t name = names_add(&profile->names, value);
+    table_entry(&profile->setup, (struct key){.subject = names_add(&profile->names, key)})->count =
+        name;
+}
+
+void profile_note_setup(struct profile *profile, const char *key, const char *value)
+{
+    if (profile_setup(profile, key) == NULL)
+        profile_set_setup(profile, key, value);
+}
+
+void profile_warn(struct profile *profile, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    names_add_vformat(&profile->warnings, format, arguments);
+    va_end(arguments);
+}
+
+void profile_warn_incomplete(struct profile *profile, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *reason = text_vformat(format, arguments);
+    va_end(arguments);
+    profile_warn(profile, "the run is incomplete: %s", reason);
+    profile->incomplete = true;
+    free(reason);
+}

@@ -1,0 +1,263 @@
+/* SPDX-License-Identifier: MIT */
+#include "history/regress/judge.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "history/regress/baseline.h"
+#include "history/regress/comparable.h"
+#include "history/regress/coverage.h"
+#include "history/regress/metric_kinds.h"
+#include "history/regress/noise.h"
+
+struct earlier {
+    const struct sample *sample;
+    bool follows_gap;
+};
+
+struct judge {
+    struct verdict *verdict;
+    const struct samples *samples;
+    const struct rules *rules;
+    const struct sample *run;
+    struct earlier *history; /* the samples that the run can be compared with */
+    size_t count;
+    struct point *points;
+    bool rules_ignore_some;
+};
+
+static void check_comparable(const struct judge *judge, const struct sample *standard)
+{
+    struct comparison comparison;
+    comparison_make(&comparison, standard, judge->run, judge->rules);
+    for (size_t i = 0; i < comparison.obstacles.count; i++)
+        verdict_add_obstacle(judge->verdict, comparison.obstacles.texts[i], standard->trial);
+    for (size_t i = 0; i < comparison.remarks.count; i++)
+        verdict_note(judge->verdict, "%s", comparison.remarks.texts[i]);
+    comparison_release(&comparison);
+}
+
+static bool are_comparable(const struct sample *old, const struct sample *new,
+                           const struct rules *rules)
+{
+    struct comparison comparison;
+    bool are = comparison_make(&comparison, old, new, rules);
+    comparison_release(&comparison);
+    return are;
+}
+
+static void gather_history(struct judge *judge, const struct sample *standard)
+{
+    bool has_gap = false;
+    for (const struct sample *sample = standard; sample < judge->run; sample++) {
+        has_gap |= sample->follows_gap;
+        if (sample == standard ||
+            (!sample->has_other_events && are_comparable(standard, sample, judge->rules) &&
+             are_comparable(sample, judge->run, judge->rules))) {
+            judge->history[judge->count++] = (struct earlier){sample, has_gap};
+            has_gap = false;
+        }
+    }
+    size_t left_out = judge->samples->count - 1 - judge->count;
+    if (left_out > 0)
+        verdict_note(judge->verdict, "left out as incomplete or not comparable: %zu trial%s",
+                     left_out, text_plural(left_out));
+    judge->verdict->baselines = judge->count;
+}
+
+static void note_new_metrics(const struct judge *judge)
+{
+    const struct names *metrics = &judge->run->outline.metrics;
+    struct names lacking = {0};
+    for (size_t metric = 0; metric < metrics->count; metric++) {
+        bool is_known = false;
+        for (size_t i = 0; i < judge->count; i++)
+            is_known |= names_find(&judge->history[i].sample->outline.metrics,
+                                   metrics->texts[metric]) != NOT_FOUND;
+        if (!is_known)
+            names_add(&lacking, metrics->texts[metric]);
+    }
+    char *list = names_join(&lacking, " ");
+    if (lacking.count > 0)
+        verdict_note(judge->verdict, "the baseline lacks the metric%s %s; %s",
+                     text_plural(lacking.count), list,
+                     judge->verdict->project != NULL
+                         ? "a stored run that has a metric is the baseline for it"
+                         : "make it again with the run's options");
+    free(list);
+    names_release(&lacking);
+}
+
+/* All samples have the same events, so this only makes the amounts easier to read and to limit. */
+static bool is_per_event(const struct sample *sample, struct entry *costs)
+{
+    size_t width = sample->costs.width;
+    return sample->events != 0 && !costs_are_zero(costs->self, width) &&
+           memcmp(costs->self, table_inclusive(&sample->costs, costs), width * sizeof(cost_t)) == 0;
+}
+
+static size_t gather_points(const struct judge *judge, uint32_t component, const char *metric,
+                            amount_t divisor)
+{
+    size_t count = 0;
+    bool has_gap = false;
+    for (size_t i = 0; i < judge->count; i++) {
+        const struct sample *sample = judge->history[i].sample;
+        struct entry *costs = sample_costs(sample, component);
+        uint32_t column = names_find(&sample->outline.metrics, metric);
+        has_gap |= judge->history[i].follows_gap;
+        if (costs == NULL || column == NOT_FOUND)
+            continue;
+        judge->points[count++] = (struct point){
+            noise_own_cost(sample, costs->self, column) / divisor, sample->trial, has_gap};
+        has_gap = false;
+    }
+    return count;
+}
+
+/* A floor for every metric is meant for counts, and must not lower that of a time. */
+static void fill_defaults(struct limits *limits, const struct measurement *measurement,
+                          amount_t divisor)
+{
+    if (!limits->has[RULE_NOISY])
+        limits->values[RULE_NOISY] =
+            metric_is_noisy(measurement->run->outline.metrics.texts[measurement->metric]);
+    if (!limits->has[RULE_FLOOR] || !limits->names_metric)
+        limits->values[RULE_FLOOR] =
+            fmaxl(limits->values[RULE_FLOOR], noise_floor(measurement) / divisor);
+}
+
+static const struct sample *sample_of_trial(const struct judge *judge, int64_t trial)
+{
+    const struct earlier *earlier = judge->history;
+    while (earlier->sample->trial != trial)
+        earlier++;
+    return earlier->sample;
+}
+
+static void judge_metric(struct judge *judge, uint32_t component, size_t metric)
+{
+    static const enum finding_kind kinds[] = {[MOVEMENT_STEP] = FINDING_REGRESSION,
+                                              [MOVEMENT_CREEP] = FINDING_CREEP,
+                                              [MOVEMENT_FALL] = FINDING_IMPROVED};
+    const struct sample *run = judge->run;
+    struct entry *costs = sample_costs(run, component);
+    struct finding finding = {.component = judge->samples->components.texts[component],
+                              .metric = run->outline.metrics.texts[metric],
+                              .is_per_event = is_per_event(run, costs)};
+    amount_t divisor = finding.is_per_event ? run->events : 1;
+    struct limits limits = rules_limits(judge->rules, finding.component, finding.metric);
+    size_t count = gather_points(judge, component, finding.metric, divisor);
+    judge->rules_ignore_some |= limits.has[RULE_IGNORE] && limits.values[RULE_IGNORE] != 0;
+    if (count == 0 || limits.values[RULE_IGNORE] != 0)
+        return;
+    names_add(&judge->verdict->components, finding.component);
+    names_add(&judge->verdict->metrics, finding.metric);
+
+    struct measurement measurement = {judge->samples, run,    finding.component,
+                                      costs->self,    metric, &limits};
+    fill_defaults(&limits, &measurement, divisor);
+    finding.value = noise_own_cost(run, costs->self, metric) / divisor;
+    struct assessment assessment = baseline_assess(judge->points, count, finding.value, &limits);
+    if (assessment.movement == MOVEMENT_NONE)
+        return;
+    finding.kind = kinds[assessment.movement];
+    finding.baseline = assessment.baseline.value;
+    finding.allowed = assessment.baseline.allowed;
+    finding.trial = assessment.baseline.trial;
+    if (finding_is_growth(&finding)) {
+        const struct sample *old = sample_of_trial(judge, finding.trial);
+        struct growth growth = {finding.baseline * divisor, old, sample_costs(old, component)->self,
+                                judge->points, count};
+        struct margin margin = noise_margin(&measurement, growth);
+        if (finding.value - finding.baseline <= finding.allowed + margin.amount / divisor) {
+            finding.kind = FINDING_UNCONFIRMED;
+            finding.reason = margin.cause;
+        }
+    }
+    verdict_add(judge->verdict, finding);
+}
+
+/* The component is on one side only, which is `sample`. It is told in the first metric that counts.
+ */
+static void judge_presence(const struct judge *judge, uint32_t component,
+                           const struct sample *sample)
+{
+    struct entry *costs = sample_costs(sample, component);
+    bool is_new = sample == judge->run;
+    for (size_t i = 0; i < sample->outline.metrics.count; i++) {
+        struct finding finding = {
+            is_new ? FINDING_APPEARED : FINDING_VANISHED,
+            judge->samples->components.texts[component], sample->outline.metrics.texts[i],
+            .is_per_event = is_per_event(sample, costs), .trial = is_new ? 0 : sample->trial};
+        struct limits limits = rules_limits(judge->rules, finding.component, finding.metric);
+        /* Whether anything falls outside the hooks can be a matter of timing. */
+        if (limits.values[RULE_OPTIONAL] != 0 ||
+            (!is_new && text_equal(finding.component, NAME_NONE)))
+            return;
+        if (limits.values[RULE_IGNORE] != 0)
+            continue;
+        *(is_new ? &finding.value : &finding.baseline) =
+            (amount_t)costs->self[i] / (finding.is_per_event ? sample->events : 1);
+        verdict_add(judge->verdict, finding);
+        return;
+    }
+}
+
+static void judge_component(struct judge *judge, uint32_t component)
+{
+    const struct sample *run = judge->run;
+    size_t latest = judge->count;
+    while (latest > 0 && sample_costs(judge->history[latest - 1].sample, component) == NULL)
+        latest--;
+    if (sample_costs(run, component) == NULL) {
+        if (latest > 0)
+            judge_presence(judge, component, judge->history[latest - 1].sample);
+    } else if (latest == 0) {
+        judge_presence(judge, component, run);
+    } else {
+        for (size_t metric = 0; metric < run->outline.metrics.count; metric++)
+            judge_metric(judge, component, metric);
+    }
+}
+
+static void judge_costs(struct judge *judge, const struct sample *standard)
+{
+    const struct rules *rules = judge->rules;
+    judge->history = memory_zeroed(judge->samples->count, sizeof *judge->history);
+    judge->points = memory_zeroed(judge->samples->count, sizeof *judge->points);
+    gather_history(judge, standard);
+    for (uint32_t i = 0; i < judge->samples->components.count; i++)
+        judge_component(judge, i);
+    note_new_metrics(judge);
+    if (judge->verdict->metrics.count > 0)
+        coverage_describe(judge->verdict, judge->run, judge->rules_ignore_some);
+    if (rules->file != NULL && rules->count == 0 && !alerts_are_configured(&rules->alerts))
+        verdict_note(judge->verdict, "%s has no rule, so the default limits hold", rules->file);
+    free(judge->points);
+    free(judge->history);
+}
+
+void judge_samples(struct verdict *verdict, const struct samples *samples,
+                   const struct rules *rules)
+{
+    const struct sample *run = samples_run(samples);
+    const struct sample *standard = samples_standard(samples);
+    struct judge judge = {verdict, samples, rules, .run = run};
+
+    verdict->is_incomplete = run->outline.incomplete;
+    if (run->outline.incomplete)
+        verdict_add_obstacle(verdict, "the run was cut short or is incomplete", 0);
+    if (standard < run)
+        check_comparable(&judge, standard);
+    if (standard < run && verdict->finding_count == 0)
+        judge_costs(&judge, standard);
+    if (verdict_fails(verdict))
+        return;
+    if (run->costs.count == 0 && !verdict->events_differ)
+        verdict_add_obstacle(verdict, "the run has no costs", 0);
+    else if (standard < run && verdict->metrics.count == 0)
+        verdict_add_obstacle(verdict, "no cost that both runs have is left to judge", 0);
+}

@@ -1,0 +1,342 @@
+/* SPDX-License-Identifier: MIT */
+/* Reads the rules file, which docs/regressions.md describes. */
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "client/settings/pattern.h"
+#include "client/settings/setting_names.h"
+#include "client/settings/values.h"
+#include "history/ini_file.h"
+#include "history/regress/rules.h"
+#include "nolibc/text.h"
+#include "nolibc/unicode.h"
+
+enum {
+    LONGEST_HISTORY = 100000
+};
+
+#define LARGEST_LIMIT 1e30L
+
+enum section {
+    SECTION_NONE, /* before the first header, keys make a rule */
+    SECTION_RULE,
+    SECTION_REGRESS,
+    SECTION_ALERTS,
+};
+
+struct reader {
+    struct rules *rules;
+    enum section section;
+    const char *header; /* where the current section starts */
+    const char *alerts_header;
+    const char *counted; /* how far `line` has been counted */
+    size_t line;
+};
+
+static struct rule *current_rule(const struct reader *reader)
+{
+    return &reader->rules->items[reader->rules->count - 1];
+}
+
+static void begin_rule(struct reader *reader, const struct algprof_source *source,
+                       struct algprof_slice name)
+{
+    struct rules *rules = reader->rules;
+    for (const char *c = reader->counted ? reader->counted : source->text; c < reader->header; c++)
+        reader->line += *c == '\n';
+    reader->counted = reader->header;
+    reader->section = SECTION_RULE;
+    rules->items = memory_extend(rules->items, rules->count++, sizeof *rules->items);
+    *current_rule(reader) = (struct rule){
+        text_format("%.*s", (int)(name.end - name.start), name.start), .line = reader->line};
+}
+
+static int end_section(const struct reader *reader, const struct algprof_source *source)
+{
+    if (reader->section != SECTION_RULE)
+        return 0;
+    const struct rule *rule = current_rule(reader);
+    bool selects = rule->components.texts.count + rule->metrics.texts.count > 0;
+    if (!selects || memchr(rule->limits.has, true, sizeof rule->limits.has) != NULL)
+        return 0;
+    return algprof_source_fail(source, reader->header,
+                               "this rule sets nothing; give it a limit, such as Relative = 5%%");
+}
+
+/* Whether the header is "rule" or "rules", alone or before a name, to which it is then cut. */
+static bool names_rule(struct algprof_slice *header)
+{
+    struct algprof_slice word = {header->start, header->start};
+    while (word.end < header->end && isalpha((unsigned char)*word.end))
+        word.end++;
+    if (!algprof_slice_is(word, "rule") && !algprof_slice_is(word, "rules"))
+        return false;
+    const char *name = algprof_skip_blanks(word.end);
+    header->start = name < header->end ? name : header->end;
+    return true;
+}
+
+static int take_section(void *data, struct algprof_source *source, struct algprof_slice name)
+{
+    struct reader *reader = data;
+    int status = end_section(reader, source);
+    if (status != 0)
+        return status;
+    reader->header = source->next;
+    if (algprof_slice_is(name, "regress")) {
+        reader->section = SECTION_REGRESS;
+    } else if (algprof_slice_is(name, ALERTS_SECTION)) {
+        reader->section = SECTION_ALERTS;
+        reader->alerts_header = source->next;
+    } else if (names_rule(&name)) {
+        begin_rule(reader, source, name);
+    } else {
+        return algprof_source_fail(source, source->next,
+                                   "unknown section [%.*s]; use [rule], [rule NAME], [regress] or "
+                                   "[alerts], and name components with Component =",
+                                   algprof_quoted_length(name.start, name.end), name.start);
+    }
+    return 0;
+}
+
+static int refuse(const struct ini_entry *entry, const char *key, const char *value,
+                  const char *expected)
+{
+    return algprof_source_fail(entry->source, entry->line, "bad value '%.*s' for %s: expected %s",
+                               algprof_quoted_length(value, strchr(value, '\0')), value, key,
+                               expected);
+}
+
+static bool is_one_of(const char *text, const char *const *words)
+{
+    while (*words != NULL && !algprof_text_equal_any_case(text, *words))
+        words++;
+    return *words != NULL;
+}
+
+#define IS_ONE_OF(text, ...) is_one_of(text, (const char *const[]){__VA_ARGS__, NULL})
+
+static bool parse_switch(const char *text, amount_t *value)
+{
+    *value = IS_ONE_OF(text, "true", "yes", "on", "1");
+    return *value != 0 || IS_ONE_OF(text, "false", "no", "off", "0");
+}
+
+/* Returns what follows a decimal number, in which Python's 1_000 is 1000, or NULL. */
+static const char *parse_number(const char *text, amount_t *value)
+{
+    char digits[64];
+    size_t length = 0;
+    for (text += *text == '+'; length + 1 < sizeof digits; text++) {
+        bool is_sign = (*text == '+' || *text == '-') && length > 0;
+        if (isdigit((unsigned char)*text) || *text == '.' || algprof_lower(*text) == 'e' || is_sign)
+            digits[length++] = *text;
+        else if (*text != '_' || length == 0)
+            break;
+    }
+    digits[length] = '\0';
+    char *end = NULL;
+    *value = strtod(digits, &end);
+    return end > digits && *end == '\0' ? algprof_skip_blanks(text) : NULL;
+}
+
+static bool parse_limit(const char *text, enum rule_key key, amount_t *value)
+{
+    if (IS_ONE_OF(text, "off", "none")) {
+        *value = key == RULE_FLOOR ? 0 : INFINITY;
+        return true;
+    }
+    const char *unit = parse_number(text, value);
+    if (unit == NULL)
+        return false;
+    /* Without its sign, 0.02 might be 2% or 0.02%. */
+    if (rule_key_is_percent(key))
+        return *value <= LARGEST_LIMIT && (text_equal(unit, "%") || (!*unit && *value == 0));
+    /* An m might be milli. */
+    if (IS_ONE_OF(unit, "k", "M", "G") && *unit != 'm')
+        *value *= IS_ONE_OF(unit, "k") ? 1e3L : IS_ONE_OF(unit, "M") ? 1e6L : 1e9L;
+    else if (*unit != '\0')
+        return false;
+    return *value <= LARGEST_LIMIT;
+}
+
+static const char *expected_for(enum rule_key key)
+{
+    if (rule_key_is_switch(key))
+        return "yes or no";
+    return rule_key_is_percent(key)
+               ? "a percentage with its sign, such as 2.5%, or off"
+               : "an amount in the metric's own unit, such as 5000, 5k or 1.5M, or off";
+}
+
+static int take_limit(struct limits *limits, enum rule_key key, const struct ini_entry *entry)
+{
+    const char *name = rule_key_names[key];
+    if (limits->has[key])
+        return algprof_source_fail(entry->source, entry->line,
+                                   "this rule already has %s; start the next one with [rule]",
+                                   name);
+    char *text = NULL;
+    int status = ini_value(entry, &text);
+    limits->has[key] = true;
+    if (status == 0 && !(rule_key_is_switch(key) ? parse_switch(text, &limits->values[key])
+                                                 : parse_limit(text, key, &limits->values[key])))
+        status = refuse(entry, name, text, expected_for(key));
+    free(text);
+    return status;
+}
+
+struct pattern_sink {
+    struct patterns *patterns;
+    const struct algprof_source *source;
+    const char *options; /* of PCRE2, to go before each pattern */
+};
+
+static int take_pattern(void *data, const char *text, const char *where)
+{
+    const struct pattern_sink *sink = data;
+    struct patterns *patterns = sink->patterns;
+    size_t count = patterns->texts.count;
+    int status = algprof_pattern_check(text, sink->source, where);
+    if (status != 0 || names_add(&patterns->texts, text) < count)
+        return status;
+    patterns->compiled = memory_extend(patterns->compiled, count, sizeof(void *));
+    char *source = text_format("%s%s", sink->options, text);
+    patterns->compiled[count] = algprof_pattern_new(names_keep(&patterns->sources, source));
+    free(source);
+    if (patterns->compiled[count] == NULL)
+        memory_exhausted();
+    return 0;
+}
+
+static int take_patterns(struct rule *rule, enum rule_key key, const struct ini_entry *entry)
+{
+    struct patterns *patterns = key == RULE_METRIC ? &rule->metrics : &rule->components;
+    struct pattern_sink sink = {patterns, entry->source, key == RULE_METRIC ? "(?i)" : ""};
+    int status = algprof_value_read(entry->source, entry->line,
+                                    &(struct algprof_item_sink){take_pattern, &sink, false});
+    if (status != 0 || patterns->texts.count > 0)
+        return status;
+    return algprof_source_fail(entry->source, entry->line,
+                               "%s needs a pattern; leave it out to match everything",
+                               rule_key_names[key]);
+}
+
+static int take_rule_entry(struct rule *rule, const struct ini_entry *entry)
+{
+    size_t key = 0;
+    int status = ini_find_key(entry, rule_key_names, &key);
+    if (status != 0)
+        return status;
+    if (key < RULE_KEY_COUNT)
+        return take_limit(&rule->limits, (enum rule_key)key, entry);
+    return take_patterns(rule, (enum rule_key)key, entry);
+}
+
+static int take_history(struct rules *rules, const struct ini_entry *entry)
+{
+    char *text = NULL;
+    uint64_t count = 0;
+    int status = ini_value(entry, &text);
+    if (status == 0 && (!text_to_number(text, &count) || count < 1 || count > LONGEST_HISTORY))
+        status = refuse(entry, "History", text, "a number of trials, from 1 to 100000");
+    rules->history = count;
+    free(text);
+    return status;
+}
+
+struct tolerance_sink {
+    struct names *tolerated;
+    const struct ini_entry *entry;
+};
+
+/* Keeps the name as a run's set-up spells it. */
+static int take_tolerated(void *data, const char *text, const char *where)
+{
+    static const char *const words[] = {"settings",   "metrics",       "I1", "D1", "LL",
+                                        "cache-warm", "cache-prefetch"};
+    const struct tolerance_sink *sink = data;
+    const struct algprof_setting *setting =
+        algprof_setting_find(NULL, (struct algprof_slice){text, strchr(text, '\0')});
+    const char *name = setting != NULL ? setting->name : NULL;
+    (void)where;
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (algprof_text_equal_any_case(text, words[i]))
+            name = words[i];
+    }
+    if (name == NULL)
+        return refuse(sink->entry, "Tolerate", text,
+                      "a setting such as ProfiledEvents, or settings, metrics, I1, D1, LL, "
+                      "cache-warm or cache-prefetch");
+    names_add(sink->tolerated, name);
+    return 0;
+}
+
+static int take_tolerance(struct rules *rules, const struct ini_entry *entry)
+{
+    struct tolerance_sink sink = {&rules->tolerated, entry};
+    return algprof_value_read(entry->source, entry->line,
+                              &(struct algprof_item_sink){take_tolerated, &sink, false});
+}
+
+static int take_regress_entry(struct rules *rules, const struct ini_entry *entry)
+{
+    static const char *const keys[] = {"History", "Tolerate", NULL};
+    size_t key = 0;
+    int status = ini_find_key(entry, keys, &key);
+    if (status == 0)
+        return key == 0 ? take_history(rules, entry) : take_tolerance(rules, entry);
+    for (const char *const *name = rule_key_names; *name != NULL; name++) {
+        if (algprof_slice_is(entry->key.name, *name))
+            return algprof_source_fail(entry->source, entry->line,
+                                       "the key %s belongs in a [rule] section", *name);
+    }
+    return status;
+}
+
+static int take_entry(void *data, const struct ini_entry *entry)
+{
+    struct reader *reader = data;
+    if (reader->section == SECTION_REGRESS)
+        return take_regress_entry(reader->rules, entry);
+    if (reader->section == SECTION_ALERTS)
+        return alerts_read_entry(&reader->rules->alerts, entry);
+    if (reader->section == SECTION_NONE) {
+        reader->header = entry->line;
+        begin_rule(reader, entry->source, (struct algprof_slice){entry->line, entry->line});
+    }
+    return take_rule_entry(current_rule(reader), entry);
+}
+
+static int take_end(void *data, struct algprof_source *source)
+{
+    struct reader *reader = data;
+    int status = end_section(reader, source);
+    if (status != 0)
+        return status;
+    return alerts_read_end(&reader->rules->alerts, source, reader->alerts_header);
+}
+
+static struct ini_handler handler_for(struct reader *reader, struct rules *rules, const char *name)
+{
+    *reader = (struct reader){.rules = rules, .line = 1};
+    rules->file = text_copy(name);
+    return (struct ini_handler){take_section, take_entry, take_end, reader};
+}
+
+bool rules_read(struct rules *rules, const char *name, const void *bytes, size_t size,
+                struct algprof_settings_error *error)
+{
+    struct reader reader;
+    return ini_read(name, bytes, size, handler_for(&reader, rules, name), error);
+}
+
+bool rules_read_file(struct rules *rules, const char *path, struct algprof_settings_error *error)
+{
+    struct reader reader;
+    return ini_read_file(path, handler_for(&reader, rules, path), error);
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+/* Runs, cut down to what judging needs: their set-up, and their self costs by component. */
+#ifndef ALGPROF_HISTORY_REGRESS_SAMPLES_H
+#define ALGPROF_HISTORY_REGRESS_SAMPLES_H
+
+#include "history/store/store.h"
+
+struct sample {
+    int64_t trial;                 /* or 0 */
+    const struct profile *profile; /* borrowed; NULL for a trial */
+    struct profile outline; /* only its set-up, metrics, totals, `incomplete` and `is_excerpt` */
+    uint64_t events;        /* those that have a cost */
+    uint64_t events_ended;
+    uint64_t threads;      /* at least so many ran; 0 for a trial */
+    bool has_other_events; /* than those that are judged */
+    bool follows_gap;      /* the trials just before it were not read */
+    /* subject: a component of the set. In place of the inclusive cost is the part in events. */
+    struct table costs;
+};
+
+/* Oldest first, and at last the run that is judged. All zero is empty. */
+struct samples {
+    struct sample *items;
+    size_t count;
+    struct names components; /* Name.hook, NAME_NONE or VERDICT_WHOLE */
+};
+
+/* The profile must be loaded with culprits_scope(). */
+void samples_add_profile(struct samples *samples, const struct profile *profile);
+/*
+ * Adds the experiment's trials below `before`, unless that is 0, from the last accepted one on. Of
+ * these it takes the first few and the `newest`, so a long history costs no more than a short one.
+ */
+bool samples_add_history(struct samples *samples, struct store *store, struct experiment_name in,
+                         int64_t before, size_t newest);
+void samples_release(struct samples *samples);
+
+static inline struct sample *samples_run(const struct samples *samples)
+{
+    return &samples->items[samples->count - 1];
+}
+
+/* What the run must be comparable with: the first complete sample. The run, if it is alone. */
+struct sample *samples_standard(const struct samples *samples);
+
+/* NULL if the sample lacks the component. */
+struct entry *sample_costs(const struct sample *sample, uint32_t component);
+/* Whether a native run only counted some of its calls, so that part of its time is elsewhere. */
+bool sample_is_untimed(const struct sample *sample, const char *component);
+/* How often the component read from pipes and sockets. The sample must be of a profile. */
+cost_t sample_stream_reads(const struct sample *sample, const char *component);
+
+#endif

@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: MIT */
+/* What judging a run found. cli/render/verdict.h shows it. */
+#ifndef ALGPROF_HISTORY_REGRESS_VERDICT_H
+#define ALGPROF_HISTORY_REGRESS_VERDICT_H
+
+#include "analysis/diff/event_weights.h"
+
+#define VERDICT_WHOLE "(total)" /* the only component of a profile that has none */
+
+/* The gravest first. */
+enum finding_kind {
+    FINDING_REGRESSION,
+    FINDING_CREEP,
+    FINDING_BAD_RULE,
+    FINDING_INCOMPARABLE,
+    FINDING_VANISHED,
+    FINDING_UNCONFIRMED, /* growth that noise can explain. From here on they are no failures */
+    FINDING_IMPROVED,
+    FINDING_APPEARED,
+};
+
+/* A function whose growth explains a finding; or a file, if that is about I/O. */
+struct culprit {
+    const char *name;
+    const char *object;
+    const char *place; /* as in a diff; may be NULL */
+    amount_t baseline;
+    amount_t value;
+};
+
+/* Amounts are self costs. A text that does not apply is "". */
+struct finding {
+    enum finding_kind kind;
+    const char *component;
+    const char *metric;
+    const char *reason; /* what is wrong with a rule or a comparison, or why growth is in doubt */
+    amount_t baseline;
+    amount_t value;
+    amount_t allowed; /* growth */
+    bool is_per_event;
+    int64_t trial; /* that of the baseline, or 0 without a database */
+    struct culprit *culprits;
+    size_t culprit_count;
+    bool blames_files;
+};
+
+enum outcome {
+    OUTCOME_PASSED,
+    OUTCOME_NO_HISTORY,
+    OUTCOME_ACCEPTED, /* the run is a trial that was accepted, whatever the findings */
+    OUTCOME_VANISHED,
+    OUTCOME_INCOMPARABLE,
+    OUTCOME_BAD_RULES,
+    OUTCOME_REGRESSED,
+};
+
+/* Owns all that it points to. All zero is empty. */
+struct verdict {
+    const char *run;        /* in words */
+    const char *against;    /* in words */
+    const char *project;    /* NULL without a database */
+    const char *experiment; /* the same */
+    int64_t trial;          /* the run's, if it is stored */
+    bool is_accepted;
+    bool is_incomplete;
+    size_t baselines;         /* how many runs it was compared with */
+    struct names components;  /* those that were judged */
+    struct names metrics;     /* the same */
+    struct names judged;      /* in words */
+    struct names unjudged;    /* the same */
+    amount_t added;           /* the cost of the components that appeared */
+    amount_t added_to;        /* and that of the others */
+    const char *added_metric; /* NULL if none did */
+    bool misses_threads;      /* some that the run's components started were not counted */
+    bool events_differ;
+    uint64_t shared_events; /* how many were judged, if so */
+    struct finding *findings;
+    size_t finding_count;
+    struct names notes;
+    struct names texts;
+};
+
+/* Copies the texts, which may be NULL. */
+void verdict_add(struct verdict *verdict, struct finding finding);
+/* For a reason why the run is not comparable with this trial, or with any if that is 0. */
+void verdict_add_obstacle(struct verdict *verdict, const char *reason, int64_t trial);
+void verdict_note(struct verdict *verdict, const char *format, ...) PRINTF_LIKE(2, 3);
+/* By kind, then by metric, and then the largest change first. */
+void verdict_sort(struct verdict *verdict);
+void verdict_release(struct verdict *verdict);
+
+enum outcome verdict_outcome(const struct verdict *verdict);
+bool verdict_fails(const struct verdict *verdict);
+
+static inline bool finding_fails(const struct finding *finding)
+{
+    return finding->kind < FINDING_UNCONFIRMED;
+}
+
+static inline bool finding_is_growth(const struct finding *finding)
+{
+    return finding->kind <= FINDING_CREEP;
+}
+
+/* Otherwise it has only a reason. */
+static inline bool finding_has_amounts(const struct finding *finding)
+{
+    return finding->kind != FINDING_BAD_RULE && finding->kind != FINDING_INCOMPARABLE;
+}
+
+/* One word each, as JSON and the database have them. */
+const char *finding_kind_name(enum finding_kind kind);
+const char *outcome_name(enum outcome outcome);
+
+#endif

@@ -1,0 +1,313 @@
+/* SPDX-License-Identifier: MIT */
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "dumps/model/inlining.h"
+#include "history/store/snapshot.h"
+
+/* clang-format off */
+const struct snapshot_layout snapshot_layouts[] = {
+    [BY_COMPONENT] = {"component", .is_never_pooled = true},
+    [BY_SHARE]     = {"share", REFERS_TO_PROCESS, .is_never_pooled = true},
+    [BY_FUNCTION]  = {"function", .subject = REFERS_TO_FUNCTION},
+    [BY_LINE]      = {"line", .subject = REFERS_TO_NAME},
+    [BY_EVENT]     = {"event", .subject = REFERS_TO_PROCESS},
+    [BY_INTERVAL]  = {"interval", .subject = REFERS_TO_NAME},
+    [BY_DUMP]      = {"dump", .subject = REFERS_TO_DUMP},
+    [BY_FILE]      = {"file", REFERS_TO_NAME, .is_never_pooled = true},
+    [BY_THREAD]    = {"thread", REFERS_TO_PROCESS, .is_never_pooled = true},
+    [BY_PROCESS]   = {"process", REFERS_TO_PROCESS, .is_never_pooled = true},
+    [BY_CALL]      = {"call", REFERS_TO_FUNCTION, .detail[1] = REFERS_TO_FUNCTION},
+    [BY_SOURCE]    = {"source", REFERS_TO_FUNCTION, .detail[0] = REFERS_TO_NAME},
+    [BY_WORKER]    = {"worker", REFERS_TO_FUNCTION, .detail[0] = REFERS_TO_PROCESS},
+    [BY_INLINE]    = {"inline", REFERS_TO_FUNCTION, .detail[1] = REFERS_TO_INLINING},
+};
+/* clang-format on */
+
+struct writer {
+    const struct profile *profile;
+    struct snapshot *snapshot;
+    bool *is_name_used;
+    unsigned char *bytes;
+    size_t size;
+    size_t capacity;
+};
+
+static void put_bytes(struct writer *writer, const void *bytes, size_t size)
+{
+    if (writer->bytes == NULL || writer->size + size > writer->capacity) {
+        writer->capacity = 2 * (writer->size + size);
+        writer->bytes = memory_resize(writer->bytes, writer->capacity, 1);
+    }
+    memcpy(writer->bytes + writer->size, bytes, size);
+    writer->size += size;
+}
+
+static void put_number(struct writer *writer, uint64_t number)
+{
+    unsigned char bytes[10];
+    size_t size = 0;
+    for (; number >= 0x80; number >>= 7)
+        bytes[size++] = (unsigned char)(number | 0x80);
+    bytes[size++] = (unsigned char)number;
+    put_bytes(writer, bytes, size);
+}
+
+static void put_costs(struct writer *writer, const cost_t *costs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        put_number(writer, (uint64_t)costs[i] << 1 ^ (costs[i] < 0 ? UINT64_MAX : 0));
+}
+
+static void put_real(struct writer *writer, double real)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, &real, sizeof bits);
+    put_number(writer, bits);
+}
+
+static void put_text(struct writer *writer, const char *text)
+{
+    put_bytes(writer, text, strlen(text) + 1);
+}
+
+static void put_texts(struct writer *writer, const struct names *texts, size_t count)
+{
+    put_number(writer, count);
+    for (size_t i = 0; i < count; i++)
+        put_text(writer, texts->texts[i]);
+}
+
+static void put_reference(struct writer *writer, enum reference kind, uint64_t number)
+{
+    if (kind == REFERS_TO_NAME)
+        writer->is_name_used[number] = true;
+    put_number(writer, number);
+}
+
+static void put_name(struct writer *writer, uint64_t name)
+{
+    put_reference(writer, REFERS_TO_NAME, name);
+}
+
+static void end_part(struct writer *writer, const char *name)
+{
+    uLongf size = compressBound(writer->size);
+    unsigned char *data = memory_resize(NULL, size, 1);
+    if (compress2(data, &size, writer->bytes, writer->size, Z_BEST_SPEED) != Z_OK)
+        memory_exhausted();
+    writer->snapshot->parts[writer->snapshot->count++] =
+        (struct snapshot_part){name, data, size, writer->size};
+    writer->size = 0;
+}
+
+static void write_code(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    put_number(writer, profile->component_ids.count);
+    for (size_t i = 0; i < profile->component_ids.count; i++) {
+        put_text(writer, profile->components[i].name);
+        put_text(writer, profile->components[i].hook);
+    }
+    put_number(writer, profile->function_ids.count);
+    for (size_t i = 0; i < profile->function_ids.count; i++) {
+        struct key key = table_at(&profile->function_ids, i)->key;
+        put_name(writer, key.group);
+        put_name(writer, key.subject);
+        put_name(writer, key.detail);
+    }
+    put_number(writer, profile->inlinings.count);
+    for (uint32_t i = 1; i <= profile->inlinings.count; i++) {
+        struct inlining inlining = inlining_at(profile, i);
+        put_number(writer, inlining.parent);
+        put_name(writer, inlining.function);
+        put_name(writer, inlining.file);
+        put_number(writer, inlining.line);
+    }
+}
+
+static void write_processes(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    put_number(writer, profile->process_ids.count);
+    for (size_t i = 0; i < profile->process_ids.count; i++) {
+        const struct process *process = &profile->processes[i];
+        put_text(writer, process->run);
+        put_text(writer, process->host);
+        put_number(writer, process->pid);
+        put_number(writer, process->image);
+        put_text(writer, process->command);
+        put_text(writer, process->rank != NULL ? process->rank : "");
+        put_number(writer, process->parent);
+        put_number(writer, process->events);
+        put_number(writer, process->state);
+    }
+    put_number(writer, profile->timed_threads.count);
+    for (size_t i = 0; i < profile->timed_threads.count; i++) {
+        const struct entry *entry = table_at(&profile->timed_threads, i);
+        put_number(writer, entry->key.subject);
+        put_number(writer, entry->key.detail);
+    }
+    put_number(writer, profile->dump_count);
+    for (size_t i = 0; i < profile->dump_count; i++) {
+        put_text(writer, profile->dumps[i].path);
+        put_text(writer, profile->dumps[i].causes);
+        put_number(writer, profile->dumps[i].process);
+        put_number(writer, profile->dumps[i].part);
+    }
+}
+
+static void write_remarks(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    put_number(writer, profile->user_event_names.count);
+    for (size_t i = 0; i < profile->user_event_names.count; i++) {
+        put_text(writer, profile->user_event_names.texts[i]);
+        put_real(writer, profile->user_events[i].count);
+        put_real(writer, profile->user_events[i].mean);
+        put_real(writer, profile->user_events[i].min);
+        put_real(writer, profile->user_events[i].max);
+    }
+    put_number(writer, profile->seen.count);
+    for (size_t i = 0; i < profile->seen.count; i++) {
+        const struct entry *entry = table_at(&profile->seen, i);
+        put_name(writer, entry->key.group);
+        put_name(writer, entry->key.subject);
+        put_number(writer, entry->count);
+    }
+    put_number(writer, profile->setup.count);
+    for (size_t i = 0; i < profile->setup.count; i++) {
+        const struct entry *entry = table_at(&profile->setup, i);
+        put_text(writer, profile_name(profile, entry->key.subject));
+        put_text(writer, profile_name(profile, entry->count));
+    }
+    put_texts(writer, &profile->warnings, profile->warnings.count);
+    put_number(writer, profile->is_excerpt);
+    put_number(writer, profile->incomplete);
+    put_number(writer, profile->costs_lost);
+}
+
+/* Each list starts with its length. */
+static void write_model(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    put_texts(writer, &profile->metrics, profile_first_io_metric(profile));
+    put_number(writer, profile->io.metric_count);
+    put_costs(writer, profile->totals, profile->metrics.count);
+    write_code(writer);
+    write_processes(writer);
+    write_remarks(writer);
+    end_part(writer, SNAPSHOT_MODEL);
+}
+
+static void write_ranks(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    for (size_t i = 0; i < profile->process_ids.count; i++) {
+        if (!profile->processes[i].has_mpi_rank)
+            continue;
+        put_number(writer, i);
+        put_number(writer, profile->processes[i].mpi_rank);
+    }
+    end_part(writer, SNAPSHOT_RANKS);
+}
+
+static void write_elapsed(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    bool has_any = false;
+    for (size_t i = 0; i < profile->process_ids.count; i++) {
+        if (profile->processes[i].elapsed_ns == 0)
+            continue;
+        has_any = true;
+        put_number(writer, i);
+        put_number(writer, profile->processes[i].began_ns);
+        put_number(writer, profile->processes[i].elapsed_ns);
+    }
+    if (has_any)
+        end_part(writer, SNAPSHOT_ELAPSED);
+}
+
+static void write_costs(struct writer *writer, const struct table *costs,
+                        const struct snapshot_layout *layout)
+{
+    put_number(writer, costs->count);
+    for (size_t i = 0; i < costs->count; i++) {
+        const struct entry *entry = table_at(costs, i);
+        put_number(writer, entry->key.group);
+        put_reference(writer, layout->subject, entry->key.subject);
+        put_reference(writer, layout->detail[0], pair_first(entry->key.detail));
+        put_reference(writer, layout->detail[1], pair_second(entry->key.detail));
+        put_number(writer, entry->count);
+        put_costs(writer, entry->self, 2 * costs->width);
+    }
+    end_part(writer, layout->part);
+}
+
+static void put_tally(struct writer *writer, const struct io_tally *tally)
+{
+    put_number(writer, tally->count);
+    for (size_t i = 0; i < tally->count; i++) {
+        put_number(writer, tally->items[i].value);
+        put_number(writer, (uint64_t)tally->items[i].count);
+    }
+}
+
+static void write_patterns(struct writer *writer, const struct io_patterns *patterns)
+{
+    put_number(writer, patterns->keys.count);
+    for (size_t i = 0; i < patterns->keys.count; i++) {
+        struct key key = table_at(&patterns->keys, i)->key;
+        const struct io_pattern *pattern = io_patterns_find(patterns, key);
+        put_number(writer, key.group);
+        put_name(writer, key.subject);
+        for (size_t direction = 0; direction < IO_DIRECTIONS; direction++) {
+            const struct io_side *side = &pattern->sides[direction];
+            put_number(writer, side->end);
+            put_number(writer, side->slowest_ns);
+            put_number(writer, side->slowest_size);
+            for (size_t bin = 0; bin < IO_SIZE_BINS; bin++)
+                put_number(writer, (uint64_t)side->sizes[bin]);
+        }
+        put_tally(writer, &pattern->sizes);
+        put_tally(writer, &pattern->strides);
+    }
+    end_part(writer, SNAPSHOT_PATTERNS);
+}
+
+/* The others include the commands as they were before their passwords were hidden. */
+static void write_used_names(struct writer *writer)
+{
+    const struct names *names = &writer->profile->names;
+    put_number(writer, names->count);
+    for (size_t i = 0; i < names->count; i++)
+        put_text(writer, writer->is_name_used[i] ? names->texts[i] : "");
+    end_part(writer, SNAPSHOT_NAMES);
+}
+
+void snapshot_write(struct snapshot *snapshot, const struct profile *profile)
+{
+    *snapshot = (struct snapshot){0};
+    struct writer writer = {.profile = profile, .snapshot = snapshot};
+    writer.is_name_used = memory_zeroed(profile->names.count, sizeof *writer.is_name_used);
+    write_model(&writer);
+    if (profile_rank_count(profile) > 0)
+        write_ranks(&writer);
+    write_elapsed(&writer);
+    for (size_t i = 0; i < DIMENSION_COUNT; i++) {
+        if (profile->costs[i].count > 0)
+            write_costs(&writer, &profile->costs[i], &snapshot_layouts[i]);
+    }
+    if (profile->io.patterns.keys.count > 0)
+        write_patterns(&writer, &profile->io.patterns);
+    write_used_names(&writer);
+    free(writer.is_name_used);
+    free(writer.bytes);
+}
+
+void snapshot_release(struct snapshot *snapshot)
+{
+    for (size_t i = 0; i < snapshot->count; i++)
+        free(snapshot->parts[i].data);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* Feeds an image's records to its controller, and does what that asks. */
+#ifndef ALGPROF_SIDECAR_COSTS_CONTROLLER_ACTIONS_H
+#define ALGPROF_SIDECAR_COSTS_CONTROLLER_ACTIONS_H
+
+#include "sidecar/costs/image.h"
+
+void steering_start(struct image *image);
+/* Notes in the journal what the job reported and what matched, and frees the controller. */
+void steering_stop(struct image *image);
+
+/* Starts a forked child where its parent is now. `forker` may be NULL. */
+void steering_inherit(struct image *child, const struct image *parent,
+                      const struct timed_thread *forker);
+
+/* For a struct ring_namer, whose data is the image. */
+void steering_name(void *image, struct ring *ring, uint32_t point);
+/* Takes the ring's next record, at the image's present time. */
+void steering_take_record(struct image *image, struct source_ring *source);
+void steering_update_threads(struct image *image);
+
+#endif

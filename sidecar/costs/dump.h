@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* A native dump in callgrind's format, whose call graph is that of the components. */
+#ifndef ALGPROF_SIDECAR_COSTS_DUMP_H
+#define ALGPROF_SIDECAR_COSTS_DUMP_H
+
+#include <stdio.h>
+
+#include "sidecar/costs/process_costs.h"
+
+/* What the dumps of one image share. */
+struct dump_source {
+    const struct ledger *ledger;
+    unsigned metrics;     /* a bit for each column */
+    const char *identity; /* the fields RUN HOST PID IMAGE */
+    const char *command;
+    int pid;
+};
+
+/* A LEDGER_DUMP, read back. */
+struct spooled_dump {
+    char *causes;
+    uint64_t batch;
+    bool is_cut_short;
+    struct table account;
+};
+
+void dump_read(struct spool_reader *reader, struct spooled_dump *dump);
+void dump_release(struct spooled_dump *dump);
+void dump_write(const struct dump_source *source, const struct spooled_dump *dump, uint64_t part,
+                FILE *stream);
+
+/* Each of these puts the separator before every item. `metrics` has a bit for each that it puts. */
+void dump_put_number(FILE *stream, char separator, uint64_t number);
+void dump_put_costs(FILE *stream, char separator, unsigned metrics, const cost_t *costs);
+void dump_put_metrics(FILE *stream, char separator, unsigned metrics);
+/* A tab, and a field of a record. */
+void dump_put_field(FILE *stream, const char *text);
+
+#endif

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: MIT */
+#include "sidecar/costs/shared_state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/grid.h"
+#include "base/text.h"
+#include "dumps/format.h"
+
+static struct algprof_selection *keep(struct survey *survey,
+                                      const struct algprof_settings *settings)
+{
+    struct algprof_selection *selection = algprof_selection_new(settings);
+    if (selection == NULL)
+        memory_exhausted();
+    for (size_t i = 0; i < survey->selection_count; i++) {
+        if (text_equal(survey->selections[i]->text, selection->text)) {
+            algprof_selection_free(selection);
+            return survey->selections[i];
+        }
+    }
+    survey->selections = memory_extend(survey->selections, survey->selection_count,
+                                       sizeof(struct algprof_selection *));
+    return survey->selections[survey->selection_count++] = selection;
+}
+
+void survey_init(struct survey *survey, const struct algprof_settings *settings, bool are_given,
+                 const char *directory)
+{
+    *survey = (struct survey){
+        .settings_are_given = are_given,
+        .metrics = METRIC_BITS(NATIVE_WALL, 1) | (settings->native.cpu_time ? METRICS_OF_CPU : 0) |
+                   (settings->native.io_counts ? METRICS_OF_IO : 0),
+        .has_timeline = settings->native.timeline,
+        .timeline_room = settings->native.most_timeline,
+    };
+    spool_file_open(&survey->spool, directory);
+    keep(survey, settings);
+}
+
+void survey_release(struct survey *survey)
+{
+    for (size_t i = 0; i < survey->selection_count; i++)
+        algprof_selection_free(survey->selections[i]);
+    free(survey->selections);
+    names_release(&survey->untimed);
+    platform_release(&survey->platform);
+    spool_file_close(&survey->spool);
+}
+
+struct algprof_selection *survey_select(struct survey *survey, const char *text,
+                                        struct algprof_settings_error *error)
+{
+    struct algprof_settings settings;
+    algprof_settings_init(&settings);
+    bool is_read =
+        algprof_settings_read(&settings, "the job's settings", text, strlen(text), error) == 0;
+    struct algprof_selection *selection = is_read ? keep(survey, &settings) : NULL;
+    algprof_settings_release(&settings);
+    return selection;
+}
+
+static void PRINTF_LIKE(3, 4) note(struct ledger *ledger, const char *kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_vformat(format, arguments);
+    va_end(arguments);
+    ledger_note(ledger, text, "%s", kind);
+    free(text);
+}
+
+static int by_text(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+/* Sorted, so that ranks which agree give one warning. */
+static void note_untimed(const struct names *untimed, struct ledger *ledger)
+{
+    struct names sorted = {.count = untimed->count};
+    sorted.texts = memory_zeroed(sorted.count, sizeof *sorted.texts);
+    memcpy(sorted.texts, untimed->texts, sorted.count * sizeof *sorted.texts);
+    qsort(sorted.texts, sorted.count, sizeof *sorted.texts, by_text);
+    char *list = names_join(&sorted, "; ");
+    note(ledger, "setup\t" FORMAT_UNTIMED, "%s", list);
+    free(list);
+    list = names_join(&sorted, ", ");
+    note(ledger, "warning",
+         "to stay within MaxOverhead, some calls of these hooks were counted but not timed, and "
+         "their cost is in whatever ran them: %s; -s native.MaxOverhead=100%% times every call",
+         list);
+    free(list);
+    free(sorted.texts);
+}
+
+static void note_io(const cost_t *io, const char *fate, struct ledger *ledger)
+{
+    if (!costs_are_zero(io, IO_COUNTERS))
+        note(ledger, "warning",
+             "%s bytes in %s reads and writes fell between two readings of I/O that span several "
+             "hooks, and %s; -s native.MaxOverhead=none reads I/O at every call",
+             group_digits(io[COUNTER_BYTES_READ] + io[COUNTER_BYTES_WRITTEN]).text,
+             group_digits(io[COUNTER_READS] + io[COUNTER_WRITES]).text, fate);
+}
+
+void survey_conclude(const struct survey *survey, struct ledger *ledger)
+{
+    if (survey->dropped_calls > 0)
+        note(ledger, "incomplete",
+             "%s calls were dropped, since 'algprof run' was stopped or could not keep up, or "
+             "since a signal handler made them inside another call",
+             group_digits((int64_t)survey->dropped_calls).text);
+    if (survey->lost_rings > 0)
+        note(ledger, "incomplete",
+             "the records of %s thread%s could not be read: the job overwrote them, or its "
+             "libalgprof is of another version",
+             group_digits((int64_t)survey->lost_rings).text, text_plural(survey->lost_rings));
+    if (survey->untimed.count > 0)
+        note_untimed(&survey->untimed, ledger);
+    note_io(survey->unplaced_io, "are counted as (none)", ledger);
+    note_io(survey->omitted_io, "are left out, as not all of those were selected", ledger);
+}
+
+bool selection_is_everything(const struct algprof_selection *selection)
+{
+    return algprof_rules_profile_events(selection->rules) &&
+           !algprof_rules_filter_events(selection->rules);
+}
+
+/* A selection's callback has no argument for it. */
+static struct ledger *warned_ledger;
+
+static void warn_of_pattern(const char *message)
+{
+    ledger_note(warned_ledger, message, "warning");
+}
+
+const uint8_t *selection_match(struct algprof_selection *selection, const char *component,
+                               struct ledger *for_warnings)
+{
+    warned_ledger = for_warnings;
+    return algprof_selection_match(selection, component, warn_of_pattern);
+}
+
+struct point_role selection_role(struct algprof_selection *selection, const char *component,
+                                 const char *hook, struct ledger *for_warnings)
+{
+    const struct algprof_rules *rules = selection->rules;
+    const uint8_t *matches = selection_match(selection, component, for_warnings);
+    struct point_role role = {.is_pinned = strcasecmp(hook, ALGPROF_INCIDENT_HOOK) == 0};
+    for (size_t i = 0; i < rules->selector_count; i++) {
+        const struct algprof_rule *rule = &rules->selectors[i];
+        enum algprof_selector_kind kind = rule->selector.kind;
+        if (strcasecmp(rule->hook, hook) != 0 ||
+            !(rule->is_pattern ? matches[i / 8] >> i % 8 & 1
+                               : text_equal(rule->component, component)))
+            continue;
+        bool is_of_interval = kind == ALGPROF_SELECTOR_START || kind == ALGPROF_SELECTOR_END;
+        bool is_of_two_points = is_of_interval && !rules->intervals[rule->interval].one_point;
+        role.moves_others |= is_of_two_points || rules->all_threads;
+        role.is_pinned |= is_of_two_points || (is_of_interval && rules->dump_each_interval);
+    }
+    return role;
+}

@@ -1,0 +1,198 @@
+# SPDX-License-Identifier: MIT
+"""`algprof scale PATH...`: speed-up and efficiency from each kind of input, and their page."""
+
+import gzip
+import json
+
+from harness import product
+from harness.made_up import write_run
+from harness.timed import NONE, Spent, write_native, write_tau
+from cli.test_html import HOSTILE, PageCase
+
+PUBLISHED = product.SOURCE_DIR / "../shared/data"
+BLACKSCHOLES = [[1.0, 0.9778, 0.9397, 0.9211, 0.8579, 0.5626],
+                [1.0, 0.9859, 0.9741, 0.9580, 0.8695, 0.6586],
+                [1.0, 0.9833, 0.9697, 0.9305, 0.8733, 0.7594],
+                [1.0, 0.9944, 0.9871, 0.9761, 0.9470, 0.8625],
+                [1.0, 0.9890, 0.9856, 0.9804, 0.9604, 0.8541],
+                [1.0, 0.9967, 0.9357, 0.9891, 0.9662, 0.9186]]
+LU_ALONE = 248744666.5830078
+LU_MEAN_OF_FOUR = 51691489.40026855
+
+
+def figures(cells, *keys):
+    return [tuple(round(cell[key], 4) if isinstance(cell[key], float) else cell[key]
+                  for key in keys) for cell in cells]
+
+
+def viewer(regions):
+    """From {region: [{argument: {threads: time}} for each repetition]}."""
+    return json.dumps([{"region": region, "filename": "a.c", "executions": [
+        [{"argument": argument, "runs": [{"threads": p, "time": t} for p, t in runs.items()]}
+         for argument, runs in repetition.items()] for repetition in repetitions]}
+        for region, repetitions in regions.items()])
+
+
+class Scale(PageCase):
+    def scale(self, *arguments):
+        return json.loads(self.algprof("scale", "--json", *arguments).stdout)
+
+    def even(self, cores, seconds, name="Work"):
+        return write_native(self.new_path("run"), seconds, [{name: seconds}] * cores)
+
+    def published(self, name):
+        if not PUBLISHED.exists():
+            self.skipTest("the profiles by other tools are not beside the sources")
+        return PUBLISHED / name
+
+    def test_blackscholes(self):
+        cells = self.scale(self.published("pascal/viewer2019-blackscholes.json"))["cells"]
+        self.assertEqual(figures(cells, "cores", "efficiency"),
+                         [(2 ** i, value) for row in BLACKSCHOLES for i, value in enumerate(row)])
+        self.assertEqual([round(value, 4) for value in
+                          (cells[5]["scalability"], cells[4]["strong"], cells[4]["weak"])],
+                         [0.0960, -0.2953, -0.1993])
+
+    def test_published_files_with_regions_alone_and_with_ranks(self):
+        freqmine = self.scale(self.published("pascal/viewer2019-freqmine.json"))
+        self.assertEqual((freqmine["cells"], len(freqmine["components"])), ([], 7))
+        self.assertEqual(figures(self.scale(self.published("tau/matmult-scaling"))["cells"],
+                                 "cores", "speedup"),
+                         [(cores, round(4453569 / mean, 4)) for cores, mean in
+                          ((1, 4453569), (2, 4434717.5), (4, 5225033.75), (8, 9529362.625))])
+        self.assertEqual(self.scale(self.published("tau/matmult-threads"))["cores"], [4])
+
+    def test_nas_lu_goes_by_the_mean_inclusive_time(self):
+        trials = [[LU_ALONE], [LU_MEAN_OF_FOUR + off for off in (3e5, -1e5, -1e5, -1e5)]]
+        directories = [write_tau(self.new_path("tau"), [{"applu": (t, t)} for t in times])
+                       for times in trials]
+        xml = self.write("lu.xml", "<Trials>" + "".join(
+            "<Onetrial Metric='time'><Pprof>" + "".join(
+                f"<nodeID>{node}</nodeID><contextID>0</contextID><threadID>0</threadID>"
+                f"<instrumentedobj><funname>applu</funname><inclutime>{time!r}</inclutime>"
+                "<exclutime>5</exclutime></instrumentedobj>" for node, time in enumerate(times))
+            + "</Pprof></Onetrial>" for times in trials) + "</Trials>")
+        for paths in (directories, [xml]):
+            report = self.scale(*paths)
+            for cells in (report["cells"], report["components"][0]["cells"]):
+                self.assertEqual(figures(cells, "cores", "speedup"), [(1, 1), (4, 4.8121)])
+
+    def test_the_analyzers_json(self):
+        def run(seconds, *spans):
+            return {"start_time": 100, "stop_time": 100 + seconds,
+                    "regions": {"1": [[thread, 100, 100 + span] for thread, span in spans]}}
+
+        text = json.dumps({
+            "config": {"arguments": ["small", "large"], "data_descriptor": {
+                "keys": ["input", "cores", "repetitions"],
+                "extras": {"regions": {"values": ["thread_id", "start_time", "stop_time"]}}}},
+            "data": {"1;2;0": run(10), "1;1;0": run(20), "0;1;1": run(12, (1, 6)),
+                     "0;1;0": run(8, (1, 6)), "0;2;0": run(8, (1, 2), (1, 2), (2, 3)),
+                     "0;2;1": run(6, (1, 4))}})
+        path = self.directory / "pascal.json.gz"
+        path.write_bytes(gzip.compress(text.encode()))
+        report = self.scale(path)
+        self.assertEqual(
+            figures(report["cells"], "input", "cores", "efficiency", "scalability", "strong",
+                    "weak"),
+            [("small", 1, 1, 0, -0.25, 0), ("small", 2, 0.75, 0.25, None, None),
+             ("large", 1, 1, None, 0, None), ("large", 2, 1, None, None, None)])
+        self.assertEqual(report["cells"][1]["spread"]["efficiency"], {"min": 0.5, "max": 1})
+        self.assertEqual(figures([report["cells"][1]["overhead"]], "gap", "unexplained"), [(2, 2)])
+        self.assertIn("times alone", report["warnings"][0])
+        self.assertEqual(report["components"][0]["name"], "region 1")
+        self.assertEqual(figures(report["components"][0]["cells"], "speedup"), [(1,), (1.5,)])
+
+    def test_pascals_numbers_may_be_quoted_or_have_a_point(self):
+        path = self.write("v.json", viewer({"0, 0": [{"a": {"1": "8", 2.0: 5}}]}))
+        self.assertEqual(figures(self.scale(path)["cells"], "cores", "speedup"), [(1, 1), (2, 1.6)])
+
+    def test_equal_cores_are_repetitions(self):
+        runs = [self.even(2, 5), self.even(1, 8), self.even(2, 4), self.even(2, 8)]
+        cell = self.scale(*runs, runs[0])["cells"][1]
+        self.assertEqual(figures([cell], "cores", "repetitions", "seconds", "speedup"),
+                         [(2, 3, 5, 1.6)])
+        self.assertEqual(cell["spread"]["speedup"], {"min": 1, "max": 2})
+        self.assertRegex(self.algprof("scale", "--component", "Work", *runs).stdout,
+                         r"of Work.execute\n(.*\n){2} +2 +3 +5.000 +1.6000 +0.8000 +4.000 to 8.000")
+
+    def test_cores_and_inputs_by_hand(self):
+        runs = [self.even(1, seconds) for seconds in (8, 4, 30, 10)]
+        report = self.scale("--cores", "1,4,1,4", "--inputs", "s,s,l,l", *runs)
+        self.assertEqual(figures(report["cells"], "input", "cores", "speedup"),
+                         [("s", 1, 1), ("s", 4, 2), ("l", 1, 1), ("l", 4, 3)])
+
+    def test_idle_threads_are_no_cores(self):
+        helper = {NONE: Spent(cpu=0.01, io=3.99)}
+        run = write_native(self.new_path("run"), 4, ranks=[
+            [{NONE: 4}, helper, {NONE: Spent(sync=4)}], [{NONE: Spent(p2p=4)}, helper]])
+        self.assertEqual(self.scale(run)["cores"], [2])
+
+    def test_without_one_core_the_fewest_are_the_baseline(self):
+        report = self.scale(self.even(2, 6), self.even(8, 2))
+        self.assertEqual(figures(report["cells"], "speedup", "efficiency", "baseline_cores"),
+                         [(2, 1, 2), (6, 0.75, 2)])
+        self.assertIn("no run on one core", report["warnings"][0])
+
+    def test_stored_trials(self):
+        runs = [write_native(self.new_path("run"), seconds, ranks=[[{"Work": work}]] * ranks)
+                for ranks, seconds, work in ((1, 9, 8), (2, 6, 4))]
+        for run in runs:
+            self.algprof("db", "add", "--project", "p", "--experiment", "e", run)
+        self.assertEqual(figures(self.scale("trial:1", "trial:2")["cells"], "cores", "speedup"),
+                         [(1, 1), (2, 1.5)])
+
+    def test_bad_input_is_named(self):
+        run = self.even(1, 1)
+        newer = self.directory / "newer"
+        newer.mkdir()
+        self.write("newer/algprof.scale", "algprof-scale\t2\nend\n")
+        faults = [
+            (1, "has no elapsed time, but: Ir",
+             [write_run(self.new_path("run"), {"A.x": {"f": 1}})]),
+            (1, "cut.json:1:", [self.write("cut.json", '[{"region": ')]),
+            (1, "not PaScal's JSON", [self.write("other.json", "{}")]),
+            (1, "run 1 of 'a' in repetition 1 of (whole job) has a time that is missing, negative",
+             [self.write("minus.json", viewer({"0, 0": [{"a": {1: -1}}]}))]),
+            (1, "out of range", [self.write("zero.json", viewer({"0, 0": [{"a": {0: 1}}]}))]),
+            (1, "version 2", [newer]),
+            (1, "component 'Nothing'", ["--component", "Nothing", run]),
+            (1, "holds JSON", ["--html", "other.json", run]),
+            (2, "one item for each", ["--cores", "1,2", run]),
+            (2, "numbers from 1", ["--cores", "0", run]),
+            (2, "follows --", ["--repeat", "2", run]),
+        ]
+        for status, words, arguments in faults:
+            with self.subTest(words):
+                self.assertIn(words, self.algprof("scale", *arguments, status=status).stderr)
+
+    def test_the_page(self):
+        name = HOSTILE[0]
+        runs = [self.even(1, 8, name), self.even(2, 5, name), self.even(1, 20, name),
+                write_native(self.new_path("run"), 11, [{name: 11}, {name: 9}])]
+        inputs = ",".join([HOSTILE[2]] * 2 + ["large"] * 2)
+        with self.tab() as tab:
+            tab.open(self.page("scale", "--inputs", inputs, *runs))
+            self.assertEqual(tab.rows("#efficiency"),
+                             [[HOSTILE[2], "1.000", "0.800"], ["large", "1.000", "0.909"]])
+            self.assertEqual(tab.rows("#scalability"), [["→ large", "0.000", "+0.109"]])
+            self.assertEqual(tab.each("#strong td"), ["-0.200", "-0.091"])
+            self.assertEqual(tab.each("#weak td"), ["-0.091"])
+            light = tab.each("#strong td", "getComputedStyle(node).backgroundColor")
+            tab.prefer("dark")
+            dark = tab.each("#strong td", "getComputedStyle(node).backgroundColor")
+            self.assertEqual(len({*light, *dark}), 4)
+
+            tab.evaluate("document.querySelector('#efficiency td').focus()")
+            tab.press("ArrowRight", "ArrowDown", "ArrowDown")
+            self.assertEqual(tab.each("#efficiency [role=status]"),
+                             ["2 cores, large: 11 s, a speed-up of 1.82"])
+            tab.press("2")
+            self.assertEqual(tab.rows("#regions")[1], [f"{name}.execute", "20 s", "11 s", "0.909"])
+            tab.press("3")
+            self.assertEqual(tab.rows("#blamed-rows"),
+                             [[f"{name}.execute", "Load imbalance", "1 s", "9.1%"]])
+            tab.click("#overhead-cells a", "2 cores")
+            self.assertEqual(tab.rows("#cause-rows")[4], ["Extra work", "1 s", "20.0%"])
+            tab.press("4")
+            self.assertEqual(len(tab.rows("#run-rows")), 4)

@@ -1,0 +1,233 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/control/windows.h"
+
+#include "vgtool/base/options.h"
+#include "vgtool/control/controller_actions.h"
+#include "vgtool/control/warming.h"
+#include "vgtool/costs/counters.h"
+#include "vgtool/costs/events.h"
+#include "vgtool/dump/dump.h"
+#include "vgtool/journal/journal.h"
+#include "vgtool/translate/simulate.h"
+
+Bool windows_instrumentation;
+void (*windows_on_change)(Bool is_in_window, Bool is_warming);
+
+static ULong settled_at[METRIC_LIMIT];
+
+/* Who pays for what the running thread does now. */
+static struct {
+    Bool counting;
+    Account *account;
+    Event *event;
+    Component *component;
+    Sheet *sheet; /* NULL until it is needed */
+} payer;
+
+static Sheet *sheet_of(Component *component)
+{
+    return ledger_sheet(payer.account, thread_running->number, component);
+}
+
+static Sheet *paying_sheet(void)
+{
+    if (!payer.sheet)
+        payer.sheet = sheet_of(payer.component);
+    return payer.sheet;
+}
+
+static void charge_code(void)
+{
+    stack_count_node();
+    stack_charge();
+    counters_drain(paying_sheet());
+    arcs_drain(paying_sheet());
+    stack_restart();
+}
+
+static void charge_hooks(const ULong *cost)
+{
+    UWord count = thread_running->hooks->list.count;
+    UInt calls = 0;
+
+    for (UWord i = 0; i < count; i++) {
+        const OpenHook *hook = &thread_running->hooks->list.items[i];
+        if (hook->is_repeated)
+            continue;
+        Sheet *sheet = hook->component == payer.component ? payer.sheet : sheet_of(hook->component);
+        sheet_add_cost(sheet, COST_COMPONENT, 0, cost);
+        if (payer.event)
+            event_charge(payer.event, hook->component, 0, NULL, cost);
+    }
+
+    /* A hook's call counts when it first has a cost of its own. */
+    if (count != 0) {
+        calls = !thread_running->hooks->list.items[count - 1].is_counted;
+        thread_running->hooks->list.items[count - 1].is_counted = True;
+        sheet_add(payer.sheet, cost_key(COST_COMPONENT, 0, 0, FIELD_CALLS), calls);
+    } else {
+        sheet_add_cost(payer.sheet, COST_COMPONENT, 0, cost);
+    }
+    if (payer.event)
+        event_charge(payer.event, payer.component, calls, cost, count == 0 ? cost : NULL);
+}
+
+static void charge_thread_and_intervals(const ULong *cost)
+{
+    sheet_add_cost(payer.sheet, COST_THREAD, thread_running->number, cost);
+    for (UWord i = 0; i < steering_intervals.count; i++)
+        if (algprof_thread_in_interval(steering_controller, thread_running->hooks->controlled, i))
+            sheet_add_cost(payer.sheet, COST_INTERVAL, steering_intervals.items[i], cost);
+}
+
+void windows_settle(void)
+{
+    static ULong cost[METRIC_LIMIT];
+    ULong any = 0;
+
+    for (UInt i = 0; i < metrics.count; i++) {
+        cost[i] = metrics.now[i] - settled_at[i];
+        settled_at[i] = metrics.now[i];
+        any |= cost[i];
+    }
+    if (any != 0 && payer.counting) {
+        charge_code();
+        charge_hooks(cost);
+        charge_thread_and_intervals(cost);
+    } else if (any != 0) {
+        thread_running->uncounted += cost[0];
+    }
+    payer.sheet = NULL;
+}
+
+/* The windows that the controller does not know of. */
+static Bool has_own_window(const Thread *thread)
+{
+    const Stack *stack = thread == thread_running ? stack_running : thread->stack;
+
+    return thread->raw_windows != 0 ||
+           (windows_instrumentation && thread->collect_switch != (stack->toggles != 0));
+}
+
+static Bool is_in_own_window(const Thread *thread)
+{
+    if (!algprof_rules_all_threads(algprof_controller_rules(steering_controller)))
+        return has_own_window(thread);
+    for (thread = threads_all; thread; thread = thread->next)
+        if (has_own_window(thread))
+            return True;
+    return False;
+}
+
+Bool windows_count(const Thread *thread)
+{
+    return algprof_thread_attribution(steering_controller, thread->hooks->controlled).counting ||
+           is_in_own_window(thread);
+}
+
+void windows_update(void)
+{
+    const Thread *thread = thread_running;
+
+    if (!thread)
+        return;
+
+    struct algprof_attribution to =
+        algprof_thread_attribution(steering_controller, thread->hooks->controlled);
+    Bool has_own = is_in_own_window(thread);
+    Bool is_in_window = to.counting || has_own;
+    Bool counting = is_in_window && thread->pauses == 0;
+    if (counting && !payer.counting) {
+        counters_drain(NULL);
+        arcs_drain(NULL);
+        stack_restart();
+    }
+    stack_costs_matter = counting;
+    if (counting)
+        journal_collecting();
+    if (has_own || windows_instrumentation)
+        warming_expect_any_window();
+    Bool is_warming = warming_is_on();
+    simulate_enable(counting || is_warming);
+
+    payer.counting = counting;
+    payer.event = to.event ? to.event->backend_data : NULL;
+    payer.account = payer.event ? payer.event->account : &ledger_general;
+    payer.component = to.point ? to.point->backend_data : &ledger_no_component;
+    payer.sheet = NULL;
+    if (windows_on_change)
+        windows_on_change(is_in_window, is_warming);
+}
+
+WindowsPayer windows_payer(void)
+{
+    return (WindowsPayer){payer.counting, payer.component,
+                          payer.event ? payer.event->controlled->number : 0};
+}
+
+void windows_charge(const Block *block, UInt instruction, Metric metric, ULong amount)
+{
+    UInt column = metrics.column[metric];
+
+    metrics.now[column] += amount;
+    if (payer.counting)
+        sheet_add(paying_sheet(),
+                  cost_key(COST_INSTRUCTION, block->id, instruction, FIELD_OF_COLUMN(column)),
+                  amount);
+}
+
+void windows_count_repeated_hook(void)
+{
+    payer.component->point->calls++;
+    if (!payer.counting)
+        return;
+    sheet_add(paying_sheet(), cost_key(COST_COMPONENT, 0, 0, FIELD_CALLS), 1);
+    if (payer.event)
+        event_charge(payer.event, payer.component, 1, NULL, NULL);
+}
+
+void windows_interval_opened(Name text)
+{
+    const Thread *thread = thread_running;
+    UWord depth = thread->hooks->list.count;
+    Component *component =
+        depth != 0 ? thread->hooks->list.items[depth - 1].component : &ledger_no_component;
+
+    sheet_add(ledger_sheet(&ledger_general, thread->number, component),
+              cost_key(COST_INTERVAL, text, 0, FIELD_CALLS), 1);
+}
+
+static void dump_for(const HChar *option, const Function *function)
+{
+    dump_now(name_text(name_joined(option, '=', name_text(function->name))), NULL);
+}
+
+/* Only the outermost call acts, as in callgrind. `own_frames` is 1 while it is on the stack. */
+static Bool is_inner_call(const Function *function, UInt own_frames)
+{
+    return function->active > own_frames ||
+           ((function->watches & ~WATCH_HOOK) == WATCH_TOGGLE_COLLECT &&
+            stack_running->toggles > own_frames);
+}
+
+void windows_function_entered(const Function *function)
+{
+    if (is_inner_call(function, 1))
+        return;
+    windows_settle();
+    if (function->watches & WATCH_DUMP_BEFORE)
+        dump_for("--dump-before", function);
+    if (function->watches & WATCH_ZERO_BEFORE)
+        dump_zero();
+    windows_update();
+}
+
+void windows_function_left(const Function *function)
+{
+    if (is_inner_call(function, 0))
+        return;
+    windows_settle();
+    if (function->watches & WATCH_DUMP_AFTER)
+        dump_for("--dump-after", function);
+    windows_update();
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Whether the running thread is counted, and who pays. Generated code is the same inside a window
+ * and outside, so a switch retranslates nothing: it only decides where the counts go.
+ *
+ * Whatever may change the answer, or move the ledger, stands between windows_settle() and
+ * windows_update().
+ */
+#ifndef ALGPROF_VGTOOL_CONTROL_WINDOWS_H
+#define ALGPROF_VGTOOL_CONTROL_WINDOWS_H
+
+#include "vgtool/base/metrics.h"
+#include "vgtool/control/threads.h"
+
+#include "pub_tool_basics.h"
+
+/* Callgrind's process-wide switch. */
+extern Bool windows_instrumentation;
+
+/* If it is set, windows_update() tells this whether a window covers the running thread, and
+ * whether the simulators must see all threads. */
+extern void (*windows_on_change)(Bool is_in_window, Bool is_warming);
+
+/* Moves the costs so far into the ledger, if they are being collected. */
+void windows_settle(void);
+void windows_update(void);
+
+/* Whether some window covers the thread. */
+Bool windows_count(const Thread *thread);
+
+/* A cost that does not follow from the block's having run, such as a cache miss. */
+void windows_charge(const Block *block, UInt instruction, Metric metric, ULong amount);
+
+/* Counts one more call of the innermost hook. */
+void windows_count_repeated_hook(void);
+
+/* Notes that an entry of ProfiledIntervals has opened. */
+void windows_interval_opened(Name text);
+
+/* For the functions that an option names; just after their frame was pushed or popped. */
+void windows_function_entered(const Function *function);
+void windows_function_left(const Function *function);
+
+/* Who pays for what the running thread does, or would inside a window. */
+typedef struct {
+    Bool is_counting;
+    Component *component;
+    ULong event; /* its number, or 0 */
+} WindowsPayer;
+
+WindowsPayer windows_payer(void);
+
+#endif

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The edges of the call graph, and what they have cost since they were last drained. */
+#ifndef ALGPROF_VGTOOL_COSTS_ARCS_H
+#define ALGPROF_VGTOOL_COSTS_ARCS_H
+
+#include "vgtool/costs/blocks.h"
+#include "vgtool/costs/collected.h"
+
+#include "pub_tool_basics.h"
+
+/* One for each (site, caller, callee). Lives for ever. With one metric it fills one cache line. */
+typedef struct Arc {
+    Block *site; /* the block whose last instruction leads to the callee, or NULL */
+    Function *caller;
+    struct Arc *twin; /* what arc_from() last gave */
+    UInt id;          /* from 1 */
+    Bool is_touched;
+    Bool is_call;      /* it pushed a return address; a tail call does not */
+    Bool is_watched;   /* its callee is, or has a role in a runtime */
+    Addr quick_return; /* the return address, unless a return does more than pop one frame */
+    Function *callee;
+    ULong calls; /* never more than 0 unless the arc is touched */
+    ULong inclusive[];
+} Arc;
+
+Arc *arc_get(Block *site, Function *caller, Function *callee);
+/* The same for a frame that no instruction of the caller pushed, and no return will pop. */
+Arc *arc_get_unreturning(Block *site, Function *caller, Function *callee);
+/* The arc that is like `arc`, but from another caller. */
+Arc *arc_from(Arc *arc, Function *caller);
+Arc *arc_by_id(UInt id);
+
+/* The arcs that may hold a cost; there is room for all. An arc must be touched before it is given
+ * any. */
+extern Arc **arcs_touched, **arcs_touched_end;
+
+static inline void arc_touch(Arc *arc)
+{
+    if (!arc->is_touched) {
+        arc->is_touched = True;
+        *arcs_touched_end++ = arc;
+    }
+}
+
+/* Zeroes and untouches the touched arcs, and first adds them to a sheet, unless that is NULL. */
+void arcs_drain(Sheet *sheet);
+
+/* Moves the costs of the touched arcs out of `node` to the functions that made those calls. */
+void arcs_hand_back(const Function *node, Function *anchor);
+
+#endif

@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/costs/blocks.h"
+
+#include "vgtool/base/memory.h"
+#include "vgtool/costs/counters.h"
+#include "vgtool/symbols/inlining.h"
+
+static ARRAY_OF(Block *) blocks; /* by id - 1 */
+
+static UWord hash_shape(const Block *shape, const Instruction *instructions)
+{
+    UWord hash = shape->address * 31 + (UWord)shape->origin;
+
+    for (UInt i = 0; i < shape->length; i++)
+        hash = hash * 33 + instructions[i].size + instructions[i].is_continued;
+    return hash | 1UL << 63;
+}
+
+static Bool has_shape(const Block *block, const Block *shape, const Instruction *instructions)
+{
+    return block->address == shape->address && block->function == shape->function &&
+           block->origin == shape->origin && block->kind == shape->kind &&
+           block->length == shape->length && block->ends_in_call == shape->ends_in_call &&
+           block->loads_stack_pointer == shape->loads_stack_pointer &&
+           VG_(memcmp)(block->instructions, instructions, shape->length * sizeof(Instruction)) == 0;
+}
+
+Block *block_get(const Block *shape, const Instruction *instructions)
+{
+    Object *object = object_at(shape->address);
+    UWord key = hash_shape(shape, instructions);
+    Block **slot;
+
+    for (; *(slot = (Block **)map_at(&object->blocks, key)); key++)
+        if (has_shape(*slot, shape, instructions))
+            return *slot;
+
+    SizeT size = shape->length * sizeof(Instruction);
+    Block *block = memory_permanent(sizeof *block + size);
+    *block = *shape;
+    VG_(memcpy)(block->instructions, instructions, size);
+    block->bias = object->bias;
+    block->provenance = NULL;
+    ARRAY_PUSH(blocks) = block;
+    block->id = blocks.count;
+    counters_reserve(block->id);
+    *slot = block;
+    return block;
+}
+
+static Block *stub_use(Addr address, UInt length, const Instruction *instructions, Block *caller)
+{
+    Block shape = {.address = address,
+                   .function = caller->function,
+                   .origin = caller,
+                   .kind = BLOCK_STUB_USE,
+                   .length = length};
+
+    return block_get(&shape, instructions);
+}
+
+Block *block_stub_use(const Block *stub, Block *caller)
+{
+    return stub_use(stub->address, stub->length, stub->instructions, caller);
+}
+
+Block *block_stub_bypass(Addr address, const Stub *stub, Block *caller)
+{
+    Instruction instructions[STUB_MAX_LENGTH];
+
+    VG_(memset)(instructions, 0, sizeof instructions);
+    for (UInt i = 0; i < stub->length; i++)
+        instructions[i].size = stub->sizes[i];
+    return stub_use(address, stub->length, instructions, caller);
+}
+
+Block *block_jump(Block *origin, Addr target)
+{
+    Block shape = {
+        .address = target, .function = origin->function, .origin = origin, .kind = BLOCK_JUMP};
+
+    return block_get(&shape, origin->instructions);
+}
+
+Block *block_by_id(UInt id)
+{
+    return blocks.items[id - 1];
+}
+
+Addr block_end(const Block *block)
+{
+    Addr end = block->address;
+
+    for (UInt i = 0; i < block->length; i++)
+        end += block->instructions[i].size;
+    return end;
+}
+
+const Provenance *block_provenance(Block *block)
+{
+    if (block->provenance)
+        return block->provenance;
+
+    UInt count = block->kind == BLOCK_JUMP ? 1 : block->length;
+    Addr address = block->address;
+    block->provenance = memory_permanent(count * sizeof(Provenance));
+    for (UInt i = 0; i < count; i++) {
+        Position position = position_at(address);
+        if (position.line == 0)
+            position.file = block->function->position.file;
+        block->provenance[i] = (Provenance){position, inlining_at(address)};
+        if (i + 1 < count)
+            address += block->instructions[i].size;
+    }
+    return block->provenance;
+}
+
+void blocks_unload(Object *object)
+{
+    for (MapEntry *entry = NULL; (entry = map_next(&object->blocks, entry));) {
+        Block *block = (Block *)entry->value;
+        if (block->kind == BLOCK_CODE || block->kind == BLOCK_JUMP)
+            block_provenance(block);
+    }
+}

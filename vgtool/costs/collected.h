@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The costs that have been collected and not yet dumped. */
+#ifndef ALGPROF_VGTOOL_COSTS_COLLECTED_H
+#define ALGPROF_VGTOOL_COSTS_COLLECTED_H
+
+#include "vgtool/base/map.h"
+#include "vgtool/base/memory.h"
+#include "vgtool/base/metrics.h"
+#include "vgtool/base/tally.h"
+#include "vgtool/symbols/functions.h"
+
+#include "pub_tool_basics.h"
+
+/* A (component, hook). Lives for ever. */
+typedef struct {
+    UInt id; /* 0 for cost outside any hook */
+    const HChar *name, *hook;
+    struct algprof_point *point;
+    Function *node;
+    Bool is_in_journal;
+} Component;
+
+extern Component ledger_no_component;
+
+/* Every cost is one number under a key, which says what the number is of. */
+typedef enum {
+    COST_COMPONENT = 1, /* (0, field): its calls and inclusive cost */
+    COST_THREAD,        /* (number, field) */
+    COST_INTERVAL,      /* (its text's Name, field) */
+    COST_BLOCK,         /* (id): how often it ran */
+    COST_INSTRUCTION,   /* (block id, instruction, field): what does not follow from that */
+    COST_ARC,           /* (id, field) */
+} CostKind;
+
+/* A field is a count of calls or openings, or a column of metrics.h. */
+#define FIELD_CALLS 0
+#define FIELD_OF_COLUMN(column) (1 + (column))
+
+typedef UWord CostKey;
+
+static inline CostKey cost_key(CostKind kind, UInt id, UInt instruction, UInt field)
+{
+    return (UWord)kind << 48 | (UWord)id << 16 | instruction << 8 | field;
+}
+
+static inline CostKind cost_kind(CostKey key)
+{
+    return (CostKind)(key >> 48);
+}
+
+static inline UInt cost_id(CostKey key)
+{
+    return (UInt)(key >> 16);
+}
+
+static inline UInt cost_instruction(CostKey key)
+{
+    return (UChar)(key >> 8);
+}
+
+static inline UInt cost_field(CostKey key)
+{
+    return (UChar)key;
+}
+
+/* How often each of some blocks with consecutive ids ran. */
+#define BLOCKS_PER_GROUP 16
+typedef struct {
+    ULong runs[BLOCKS_PER_GROUP];
+} BlockGroup;
+
+/* One component's costs. */
+typedef struct {
+    UInt thread; /* 0 unless threads are kept apart */
+    Component *component;
+    Tally costs;
+    /* Blocks come in whole groups, which are quicker to add, until sheet_ungroup(). */
+    Tally group_numbers;
+    ARRAY_OF(BlockGroup) groups; /* in the order of their numbers there */
+} Sheet;
+
+/* Costs that will go into one dump. A zeroed Account is empty. */
+typedef struct {
+    Map sheets;
+    /* The journal's names for what is here: its own first, then those of what was merged in. */
+    ARRAY_OF(ULong) batches;
+} Account;
+
+/* For whatever does not belong to an event that will have a dump of its own. */
+extern Account ledger_general;
+
+/* The sheet lives until its account is merged or cleared. */
+Sheet *ledger_sheet(Account *account, UInt thread, Component *component);
+
+static inline void sheet_add(Sheet *sheet, CostKey key, ULong amount)
+{
+    if (amount != 0)
+        tally_add(&sheet->costs, key, amount);
+}
+
+/* Adds a whole cost, column by column. */
+static inline void sheet_add_cost(Sheet *sheet, CostKind kind, UInt id, const ULong *cost)
+{
+    for (UInt i = 0; i < metrics.count; i++)
+        sheet_add(sheet, cost_key(kind, id, 0, FIELD_OF_COLUMN(i)), cost[i]);
+}
+
+/* The group that begins with the block `first`. The pointer holds until the next call. */
+static inline BlockGroup *sheet_group(Sheet *sheet, UInt first)
+{
+    UInt at = tally_position(&sheet->group_numbers, first / BLOCKS_PER_GROUP + 1);
+
+    if (UNLIKELY(at == sheet->groups.count))
+        ARRAY_PUSH(sheet->groups) = (BlockGroup){{0}};
+    return &sheet->groups.items[at];
+}
+
+/* Moves the groups into `costs`, as COST_BLOCK. */
+void sheet_ungroup(Sheet *sheet);
+
+/* Adds its self cost to `total`. */
+void sheet_add_up(const Sheet *sheet, ULong *total);
+void ledger_add_up(const Account *account, ULong *total);
+
+/* Leaves `from` empty. */
+void ledger_merge(Account *to, Account *from);
+void ledger_clear(Account *account);
+
+#endif

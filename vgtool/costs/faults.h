@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A block is counted at its end, so one that faults is not. Registers are precise once the job has
+ * a handler for faults, and then the part that ran is counted too.
+ */
+#ifndef ALGPROF_VGTOOL_COSTS_FAULTS_H
+#define ALGPROF_VGTOOL_COSTS_FAULTS_H
+
+#include "vgtool/costs/blocks.h"
+
+#include "pub_tool_basics.h"
+
+void faults_before_sigaction(UWord signal, Addr action);
+Bool faults_are_precise(void);
+
+/* If they are, generated code sets this at the start of each block. */
+extern Block *faults_running_block;
+
+/* Counts the instructions of that block that come before `ip`. */
+void faults_count_up_to(Addr ip);
+
+#endif

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What decides which variants of library code the job runs. */
+#ifndef ALGPROF_VGTOOL_JOURNAL_PLATFORM_H
+#define ALGPROF_VGTOOL_JOURNAL_PLATFORM_H
+
+/* Adds the processor and the tunables to the journal, before the job can change its environment. */
+void platform_record(void);
+/* The C library is not yet mapped when a program starts, so call this late. */
+void platform_record_libc(void);
+
+#endif

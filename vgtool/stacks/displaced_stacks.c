@@ -1,0 +1,229 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/stacks/displaced_stacks.h"
+
+#include "vgtool/base/arch.h"
+#include "vgtool/base/guest.h"
+#include "vgtool/base/map.h"
+#include "vgtool/control/open_hooks.h"
+#include "vgtool/journal/journal.h"
+#include "vgtool/stacks/suspended_stacks.h"
+#include "vgtool/stacks/transfer.h"
+
+/* Bytes on each side of the innermost return address. Many switches push registers below it. */
+#define MOST_ABOVE 4096UL
+#define BELOW (6 * sizeof(Addr))
+
+/* Until the job has shown that it copies any stack back. */
+#define MOST_KEPT_WITH_HOOKS 4096
+#define MOST_KEPT_WITHOUT 256
+
+/* After so many jumps in a row that fit no stack, the job is taken for one that moves its stack
+ * pointer in other ways, as the JVM does. Searching for each of its jumps would be slow. */
+#define MOST_MISSES 16384
+
+/* A stack that fits wholly is compared with only so many others, to see if there is doubt. */
+#define MOST_RIVALS 16
+
+typedef enum {
+    FIT_NONE,
+    FIT_CALLS, /* its return addresses are in place */
+    FIT_FRAMES,
+    FIT_REGISTERS,
+} Fit;
+
+static Map lists; /* by the granule of the innermost return address; the newest first */
+static UWord kept[2], misses;
+static Bool are_copied, has_lost_hooks;
+
+static Addr slot_of(const Stack *stack)
+{
+    return stack_code_top(stack)->sp;
+}
+
+static UWord granule_of(Addr address)
+{
+    return address / TRANSFER_LARGEST_FRAME + 1;
+}
+
+static UWord hash_words(Addr start, SizeT size)
+{
+    UWord result = 0;
+
+    if (size == 0 || !guest_page_is_readable(start) || !guest_page_is_readable(start + size - 1))
+        return 0;
+    for (SizeT i = 0; i < size / sizeof(UWord); i++)
+        result = (result ^ result >> 29 ^ ((const UWord *)start)[i]) * 0x9e3779b97f4a7c15UL;
+    return result;
+}
+
+static StackHashes hash_memory(const Stack *stack, StackHashes known)
+{
+    Addr slot = slot_of(stack);
+    Addr start = slot + ARCH_RETURN_ADDRESS_SIZE;
+    Addr end = VG_MAX(start, VG_MIN(stack->frames[1].sp, start + MOST_ABOVE));
+
+    if (known.start == start && known.end == end)
+        return known;
+    return (StackHashes){start, end, hash_words(start, end - start),
+                         hash_words(slot - BELOW, BELOW)};
+}
+
+static Bool can_be_displaced(const Stack *stack)
+{
+    return stack->is_coroutine && stack->goroutine == 0 && stack_code_top(stack) != stack->frames;
+}
+
+void displaced_note_contents(Stack *stack)
+{
+    if (can_be_displaced(stack))
+        stack->hashes = hash_memory(stack, (StackHashes){0});
+}
+
+void displaced_add(Stack *stack)
+{
+    Bool has_hooks = open_hooks_on(stack);
+    UWord most = has_hooks ? MOST_KEPT_WITH_HOOKS : MOST_KEPT_WITHOUT;
+
+    if (!can_be_displaced(stack) || (kept[has_hooks] >= most && !are_copied)) {
+        has_lost_hooks |= has_hooks;
+        parked_discard(stack);
+        return;
+    }
+
+    Stack **list = (Stack **)map_at(&lists, granule_of(slot_of(stack)));
+    kept[has_hooks]++;
+    parked_watched += stack->watched != 0;
+    stack->next_displaced = *list;
+    *list = stack;
+}
+
+static void take_out(Stack *stack)
+{
+    Stack **link = (Stack **)map_at(&lists, granule_of(slot_of(stack)));
+
+    while (*link != stack)
+        link = &(*link)->next_displaced;
+    *link = stack->next_displaced;
+    parked_watched -= stack->watched != 0;
+    are_copied = stack->was_copied = True;
+    misses = 0;
+}
+
+static void discard_those_without_hooks(UWord granule)
+{
+    for (Stack **link = (Stack **)map_at(&lists, granule), *stack; (stack = *link);) {
+        if (open_hooks_on(stack)) {
+            link = &stack->next_displaced;
+        } else {
+            *link = stack->next_displaced;
+            parked_discard(stack);
+        }
+    }
+}
+
+static Bool has_calls_in_place(const Stack *stack, Addr sp)
+{
+    for (const Frame *frame = stack->top; frame > stack->frames; frame--)
+        if (frame->sp >= sp && !stack_frame_seems_alive(frame))
+            return False;
+    return True;
+}
+
+/* Others may write to a stack that stays in its place, but not to one that has been copied out.
+ * After a longjmp, the frames that it came from need not have been copied back. */
+static Fit fit_of(const Stack *stack, Addr sp, Bool is_displaced, StackHashes *memory)
+{
+    *memory = hash_memory(stack, *memory);
+    if (memory->above == stack->hashes.above && memory->start != memory->end)
+        return memory->below == stack->hashes.below ? FIT_REGISTERS : FIT_FRAMES;
+    if (is_displaced ? sp == memory->start || !open_hooks_on(stack)
+                     : sp == memory->start && stack->was_copied && memory->start != memory->end)
+        return FIT_NONE;
+    return has_calls_in_place(stack, sp) ? FIT_CALLS : FIT_NONE;
+}
+
+static const Component *innermost_hook(const Stack *stack)
+{
+    const OpenHooks *hooks = stack->hooks;
+
+    return hooks && hooks->list.count != 0 ? hooks->list.items[hooks->list.count - 1].component
+                                           : NULL;
+}
+
+static void warn_once(const HChar *cause)
+{
+    static Bool has_warned;
+
+    if (!has_warned)
+        journal_warn("coroutines that share one stack %s, so their hooks' costs may be mixed up",
+                     cause);
+    has_warned = True;
+}
+
+typedef struct {
+    Stack *stack;
+    Fit fit;
+    Bool is_displaced, is_in_doubt;
+} Choice;
+
+static void consider(Choice *best, Stack *stack, Fit fit, Bool is_displaced)
+{
+    if (fit > best->fit)
+        *best = (Choice){stack, fit, is_displaced, False};
+    else if (fit == best->fit && fit != FIT_NONE && is_displaced && innermost_hook(stack) &&
+             innermost_hook(best->stack))
+        best->is_in_doubt |= innermost_hook(stack) != innermost_hook(best->stack);
+}
+
+static Bool is_around(const Stack *stack, Addr sp)
+{
+    return stack->hashes.start <= sp && sp <= stack->frames[1].sp;
+}
+
+static void consider_list(Choice *best, UWord granule, Addr sp)
+{
+    StackHashes memory = {0};
+    UInt rivals = 0;
+
+    if (!map_get(&lists, granule))
+        return;
+    if (!best->stack && ++misses > MOST_MISSES)
+        discard_those_without_hooks(granule);
+    for (Stack *stack = (Stack *)map_get(&lists, granule); stack && rivals < MOST_RIVALS;
+         stack = stack->next_displaced) {
+        if (is_around(stack, sp))
+            consider(best, stack, fit_of(stack, sp, True, &memory), True);
+        rivals += best->fit == FIT_REGISTERS;
+    }
+}
+
+void displaced_exchange(Addr sp)
+{
+    Stack *parked[PARKED_MOST_NEIGHBOURS];
+    UInt count = parked_below(sp + TRANSFER_LARGEST_FRAME, parked);
+    StackHashes memory = {0};
+    Choice best = {0};
+
+    for (UInt i = 0; i < count; i++) {
+        if (!can_be_displaced(parked[i]) || sp > parked[i]->frames[1].sp)
+            continue;
+
+        Fit fit = fit_of(parked[i], sp, False, &memory);
+        if (fit == FIT_NONE)
+            parked_displace(parked[i]);
+        else if (is_around(parked[i], sp))
+            consider(&best, parked[i], fit, False);
+    }
+    consider_list(&best, granule_of(sp), sp);
+    consider_list(&best, granule_of(sp - TRANSFER_LARGEST_FRAME), sp);
+
+    if (best.is_in_doubt)
+        warn_once("look the same while they are in different hooks");
+    if (!best.is_displaced)
+        return;
+    if (has_lost_hooks)
+        warn_once("are too many to follow");
+    take_out(best.stack);
+    parked_vacate(best.stack->frames[1].sp);
+    parked_add(best.stack);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The shadow stacks of suspended coroutines whose memory another has taken. Most are finished, but
+ * some runtimes copy the stacks of all their coroutines in and out of one range. A stack that has
+ * been copied back is known by its contents.
+ */
+#ifndef ALGPROF_VGTOOL_STACKS_DISPLACED_STACKS_H
+#define ALGPROF_VGTOOL_STACKS_DISPLACED_STACKS_H
+
+#include "vgtool/stacks/stack.h"
+
+#include "pub_tool_basics.h"
+
+/* Notes the contents of a stack that has just been suspended. */
+void displaced_note_contents(Stack *stack);
+
+/* Takes ownership of a stack that is no longer parked. */
+void displaced_add(Stack *stack);
+
+/* A switch has arrived at `sp`. Makes the parked stacks there those that are really in memory. */
+void displaced_exchange(Addr sp);
+
+#endif

@@ -1,0 +1,217 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/stacks/flow.h"
+
+#include "vgtool/base/arch.h"
+#include "vgtool/base/metrics.h"
+#include "vgtool/costs/counters.h"
+#include "vgtool/stacks/stack.h"
+#include "vgtool/stacks/transfer.h"
+
+#include "pub_tool_libcassert.h"
+#include "pub_tool_libcbase.h"
+
+#define NOINLINE __attribute__((noinline))
+
+/* Where a site went, the last time that it went to this address. One table for all sites serves
+ * a virtual call with many targets as well as one with a single target. */
+typedef struct {
+    const Block *site;
+    Addr target;
+    Arc *arc;       /* NULL if the stack is not concerned */
+    UWord stub_use; /* the counter of the stub that led there, or 0 */
+} Route;
+
+#define ROUTE_COUNT (1 << 12)
+
+static Route routes[ROUTE_COUNT] __attribute__((aligned(sizeof(Route))));
+
+static inline Route *route_of(const Block *site, Addr target)
+{
+    return &routes[((Addr)site / 8 ^ target / 16 ^ target / 4096) % ROUTE_COUNT];
+}
+
+void flow_forget_targets(void)
+{
+    VG_(memset)(routes, 0, sizeof routes);
+}
+
+static inline void push(Arc *arc, Addr sp, ULong clock)
+{
+    Frame *frame = ++stack_top;
+
+    frame->sp = sp;
+    frame->arc = arc;
+    frame->entered = clock;
+    arc->callee->active++;
+    if (UNLIKELY(metrics.count > 1))
+        stack_read_other_clocks(frame);
+}
+
+static inline void pop(ULong clock)
+{
+    const Frame *frame = stack_top--;
+    Arc *arc = frame->arc;
+    Bool is_outermost = --arc->callee->active == 0;
+
+    arc->inclusive[0] += (clock - frame->entered) & -(ULong)is_outermost;
+    if (UNLIKELY(metrics.count > 1) && is_outermost)
+        stack_charge_other_clocks(frame);
+}
+
+/* Whether a call along this arc needs no more than push(). */
+static inline Bool is_plain(const Arc *arc)
+{
+    return (stack_top->flags | arc->is_watched) == 0;
+}
+
+static NOINLINE void call_slowly(Arc *arc, Addr sp, ULong clock)
+{
+    metrics.now[0] = clock;
+    transfer_call(arc, sp);
+}
+
+static inline void call(Arc *arc, Addr sp, ULong clock)
+{
+    if (UNLIKELY(!is_plain(arc))) {
+        call_slowly(arc, sp, clock);
+        return;
+    }
+    arc_touch(arc);
+    arc->calls++;
+    push(arc, sp, clock);
+}
+
+static NOINLINE void tail_call_slowly(const Arc *arc, Addr sp, ULong clock)
+{
+    metrics.now[0] = clock;
+    transfer_to(arc->site, (Place){.function = arc->callee, .is_entry = True}, sp);
+}
+
+static inline void tail_call(Arc *arc, Addr sp, ULong clock)
+{
+    if (UNLIKELY(!is_plain(arc) || sp != stack_top->sp)) {
+        tail_call_slowly(arc, sp, clock);
+        return;
+    }
+    arc_touch(arc);
+    arc->calls++;
+    if (arc->callee->active == 0)
+        push(arc, sp, clock);
+}
+
+void flow_call(Arc *arc, Addr sp, ULong clock)
+{
+    call(arc, sp, clock);
+}
+
+void flow_tail_call(Arc *arc, Addr sp, ULong clock)
+{
+    tail_call(arc, sp, clock);
+}
+
+static inline void follow(const Route *route, Addr sp, ULong clock)
+{
+    if (!route->arc)
+        transfer_stub_caller = (Block *)route->site;
+    else if (route->arc->is_call)
+        call(route->arc, sp, clock);
+    else
+        tail_call(route->arc, sp, clock);
+}
+
+static NOINLINE void find_route(Block *site, Addr target, Addr sp, ULong clock, UInt stub_use)
+{
+    Function *caller = site->function;
+    tl_assert(caller);
+
+    Reached reached = site->ends_in_call || stub_use != 0 ? REACHED_BY_CALL : REACHED_BY_JUMP;
+    Place place = place_at(target, reached, caller);
+    Bool stays = place.function == caller && !site->ends_in_call;
+    Route route = {site, target, NULL, stub_use};
+
+    if (place.function && !stays)
+        route.arc = arc_get(site, caller, place.function);
+    if (!caller->is_resolver && (!place.function || site->ends_in_call ||
+                                 (stays ? !site->loads_stack_pointer : place.is_entry)))
+        *route_of(site, target) = route;
+
+    metrics.now[0] = clock;
+    transfer_to(site, place, sp);
+}
+
+void flow_transfer(Block *site, Addr target, Addr sp, ULong clock)
+{
+    const Route *route = route_of(site, target);
+
+    if (LIKELY(route->site == site && route->target == target))
+        follow(route, sp, clock);
+    else
+        find_route(site, target, sp, clock, 0);
+}
+
+static UInt count_stub(const Block *stub)
+{
+    UInt id = block_stub_use(stub, transfer_stub_caller)->id;
+
+    counters_increment(id);
+    return id;
+}
+
+void flow_leave_stub(Block *stub, Addr target, Addr sp, ULong clock)
+{
+    Block *site = transfer_stub_caller;
+    const Route *route = route_of(site, target);
+
+    if (LIKELY(route->site == site && route->target == target && route->stub_use != 0 &&
+               route->arc)) {
+        counters_increment(route->stub_use);
+        follow(route, sp, clock);
+    } else {
+        find_route(site, target, sp, clock, count_stub(stub));
+    }
+}
+
+void flow_leave_stub_for_resolver(Block *stub, Addr target, Addr sp, ULong clock)
+{
+    Place place = place_at(target, REACHED_BY_CALL, NULL);
+
+    count_stub(stub);
+    if (place.function)
+        place.function->is_resolver = True;
+    metrics.now[0] = clock;
+    transfer_to(transfer_stub_caller, place, sp + ARCH_RESOLVER_ARGUMENTS_SIZE);
+}
+
+static NOINLINE void return_slowly(Block *site, Addr target, Addr sp, ULong clock)
+{
+    Addr slot = sp - ARCH_RETURN_ADDRESS_SIZE;
+
+    /* Tail calls end with the call that they continued. */
+    for (const Frame *frame = stack_top; frame->sp == slot && is_plain(frame->arc); frame--) {
+        if (frame->flags != 0)
+            break;
+        if (frame->arc->quick_return == target) {
+            while (stack_top >= frame)
+                pop(clock);
+            return;
+        }
+    }
+    metrics.now[0] = clock;
+    transfer_return(site, target, sp);
+}
+
+void flow_return(Block *site, Addr target, Addr sp, ULong clock)
+{
+    const Frame *frame = stack_top;
+
+    if (LIKELY(frame->sp == sp - ARCH_RETURN_ADDRESS_SIZE && frame->arc->quick_return == target))
+        pop(clock);
+    else
+        return_slowly(site, target, sp, clock);
+}
+
+void flow_count_jump(Block *site, Addr target)
+{
+    if (place_at(target, REACHED_BY_JUMP, site->function).function == site->function)
+        counters_increment(block_jump(site, target)->id);
+}

@@ -1,0 +1,299 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/stacks/stack.h"
+
+#include "vgtool/base/guest.h"
+#include "vgtool/base/memory.h"
+#include "vgtool/base/metrics.h"
+#include "vgtool/base/options.h"
+
+#include "pub_tool_libcassert.h"
+
+#define FIRST_CAPACITY 8 /* a job may have very many coroutines */
+
+/* A frame that is not the outermost of its function costs nothing. Its `entered` may be this, plus
+ * the number of such frames in a row that end with it, so that deep recursion is skipped at once.
+ */
+#define REPEAT (1ULL << 63)
+
+Stack *stack_running;
+Frame *stack_top;
+Bool stack_costs_matter;
+
+static SizeT readings_size(UWord frames)
+{
+    return frames * (metrics.count - 1) * sizeof(ULong);
+}
+
+static ULong *readings_of(const Stack *stack, const Frame *frame)
+{
+    return &stack->readings[(frame - stack->frames) * (metrics.count - 1)];
+}
+
+static void set_capacity(Stack *stack, UWord capacity)
+{
+    stack->frames = VG_(realloc)("algprof.stack", stack->frames, capacity * sizeof(Frame));
+    VG_(memset)(&stack->frames[stack->capacity], 0, (capacity - stack->capacity) * sizeof(Frame));
+    if (metrics.count > 1)
+        stack->readings = VG_(realloc)("algprof.stack", stack->readings, readings_size(capacity));
+    if (stack->capacity != 0)
+        stack->frames[stack->capacity - 1].flags &= ~FRAME_LAST;
+    stack->frames[capacity - 1].flags = FRAME_LAST;
+    stack->capacity = capacity;
+}
+
+Stack *stack_new(Function *root)
+{
+    Stack *stack = VG_(calloc)("algprof.stack", 1, sizeof *stack);
+
+    set_capacity(stack, FIRST_CAPACITY);
+    stack->top = stack->frames;
+    stack->top->sp = ~(Addr)0;
+    stack->top->arc = arc_get_unreturning(NULL, root, root);
+    return stack;
+}
+
+void stack_release(Stack *stack)
+{
+    stack->is_released = True;
+    if (stack->nodes != 0)
+        return;
+    if (stack->readings)
+        VG_(free)(stack->readings);
+    ARRAY_FREE(stack->activations);
+    VG_(free)(stack->frames);
+    VG_(free)(stack);
+}
+
+void stack_read_other_clocks(const Frame *frame)
+{
+    ULong *restrict readings = readings_of(stack_running, frame);
+    const UWord count = metrics.count - 1;
+
+#pragma GCC unroll 8
+    for (UWord i = 0; i < count; i++)
+        readings[i] = metrics.now[i + 1];
+}
+
+void stack_charge_other_clocks(const Frame *frame)
+{
+    const ULong *readings = readings_of(stack_running, frame);
+    ULong *restrict inclusive = frame->arc->inclusive;
+    const UWord count = metrics.count - 1;
+
+#pragma GCC unroll 8
+    for (UWord i = 0; i < count; i++)
+        inclusive[i + 1] += metrics.now[i + 1] - readings[i];
+}
+
+static inline void start(Frame *frame)
+{
+    arc_touch(frame->arc);
+    frame->entered = metrics.now[0];
+    if (metrics.count > 1)
+        stack_read_other_clocks(frame);
+}
+
+static inline void charge(const Frame *frame)
+{
+    frame->arc->inclusive[0] += metrics.now[0] - frame->entered;
+    if (metrics.count > 1)
+        stack_charge_other_clocks(frame);
+}
+
+/* False if it is not the outermost of its function. */
+static inline Bool stop(const Frame *frame)
+{
+    if (--frame->arc->callee->active != 0)
+        return False;
+    charge(frame);
+    return True;
+}
+
+void stack_suspend(void)
+{
+    for (const Frame *frame = stack_top; frame > stack_running->frames; frame--)
+        stop(frame);
+    stack_running->top = stack_top;
+    stack_running = NULL;
+    stack_top = NULL;
+}
+
+void stack_resume(Stack *stack)
+{
+    stack_running = stack;
+    stack_top = stack->top;
+    for (Frame *frame = stack_top; frame > stack->frames; frame--) {
+        frame->arc->callee->active++;
+        start(frame);
+    }
+}
+
+static UWord repeats_from(const Frame *frame)
+{
+    return frame->entered & REPEAT ? frame->entered - REPEAT : 0;
+}
+
+/* The frames above the highest repeat may be new. Each one below it has been looked at before. */
+void stack_charge(void)
+{
+    Frame *known = stack_top;
+
+    for (; known > stack_running->frames && !(known->entered & REPEAT); known--)
+        if (!stop(known))
+            known->entered = REPEAT;
+    for (Frame *frame = known + 1; frame <= stack_top; frame++) {
+        frame->arc->callee->active++;
+        if (frame->entered & REPEAT)
+            frame->entered += 1 + repeats_from(frame - 1);
+    }
+    for (; (known -= repeats_from(known)) > stack_running->frames; known--)
+        charge(known);
+}
+
+void stack_restart(void)
+{
+    for (Frame *frame = stack_top; (frame -= repeats_from(frame)) > stack_running->frames; frame--)
+        start(frame);
+}
+
+static Frame *top_of(const Stack *stack)
+{
+    return stack == stack_running ? stack_top : stack->top;
+}
+
+Frame *stack_code_top(const Stack *stack)
+{
+    Frame *frame = top_of(stack);
+
+    while (frame->flags & FRAME_NODE)
+        frame--;
+    return frame;
+}
+
+Bool stack_frame_seems_alive(const Frame *frame)
+{
+    Addr return_address;
+
+    return !frame->arc->is_call || (guest_read(&return_address, frame->sp, sizeof(Addr)) &&
+                                    return_address == block_end(frame->arc->site));
+}
+
+void stack_count_node(void)
+{
+    if (stack_running->nodes == 0)
+        return;
+
+    Frame *node = stack_top;
+    while (!(node->flags & FRAME_NODE))
+        node--;
+    arc_touch(node->arc);
+    node->arc->calls += (node->flags & FRAME_UNCOUNTED) != 0;
+    node->flags &= ~FRAME_UNCOUNTED;
+}
+
+static Function *caller_above(const Frame *frame, const Block *site)
+{
+    return site && !(frame->flags & FRAME_NODE) ? site->function : frame->arc->callee;
+}
+
+Function *stack_caller(const Block *site)
+{
+    return caller_above(stack_top, site);
+}
+
+void stack_push(Arc *arc, Addr sp)
+{
+    if (stack_top->flags & FRAME_LAST) {
+        UWord depth = stack_top - stack_running->frames;
+        set_capacity(stack_running, 2 * stack_running->capacity);
+        stack_top = stack_running->frames + depth;
+    }
+    stack_top++;
+    stack_top->sp = sp;
+    stack_top->arc = arc;
+    arc->callee->active++;
+    stack_running->watched += arc->callee->watches != 0;
+    if (arc->callee->watches & WATCH_TOGGLE_COLLECT)
+        stack_running->toggles++;
+    start(stack_top);
+}
+
+void stack_enter_node(Function *node)
+{
+    stack_push(arc_get_unreturning(NULL, stack_caller(NULL), node), stack_top->sp);
+    stack_top->flags |= FRAME_NODE | FRAME_UNCOUNTED;
+    stack_running->nodes++;
+}
+
+/* Closes the gap that `frame` leaves. FRAME_LAST belongs to the slot, and stays. */
+static void remove_frame(Stack *stack, Frame *frame)
+{
+    Frame *top = top_of(stack);
+
+    if (metrics.count > 1)
+        (void)VG_(memmove)(readings_of(stack, frame), readings_of(stack, frame + 1),
+                           readings_size(top - frame));
+    for (; frame < top; frame++) {
+        *frame = frame[1];
+        frame->flags &= ~FRAME_LAST;
+        frame->entered &= ~REPEAT;
+    }
+    top->flags &= FRAME_LAST;
+    if (stack == stack_running)
+        stack_top--;
+    else
+        stack->top--;
+}
+
+/* The anchor is about to return, so it was not the frame that survives: it ran inside the nodes. */
+static void sink_nodes_below(Frame *anchor)
+{
+    Arc *call = anchor->arc;
+    Function *innermost = stack_top->arc->callee;
+
+    if (stack_costs_matter)
+        arcs_hand_back(innermost, call->callee);
+    anchor->arc = arc_from(call, innermost);
+    arc_touch(anchor->arc);
+    stop(anchor);
+
+    remove_frame(stack_running, anchor);
+    anchor->arc = arc_get_unreturning(call->site, call->caller, anchor->arc->callee);
+    arc_touch(anchor->arc);
+    for (Frame *node = anchor; node <= stack_top; node++)
+        node->sp = anchor[-1].sp;
+}
+
+Function *stack_pop(void)
+{
+    Frame *frame = stack_code_top(stack_running);
+    Function *function = frame->arc->callee;
+
+    tl_assert(frame > stack_running->frames);
+    if (frame == stack_top)
+        stop(stack_top--);
+    else
+        sink_nodes_below(frame);
+    stack_running->watched -= function->watches != 0;
+    if (function->watches & WATCH_TOGGLE_COLLECT)
+        stack_running->toggles--;
+    return function;
+}
+
+void stack_leave_node(Stack *stack, const Function *node)
+{
+    Frame *frame = top_of(stack);
+
+    while (frame->arc->callee != node)
+        frame--;
+    if (stack == stack_running)
+        frame->arc->callee->active--;
+    remove_frame(stack, frame);
+    if (frame <= top_of(stack)) {
+        frame->arc = arc_from(frame->arc, caller_above(frame - 1, frame->arc->site));
+        arc_touch(frame->arc);
+    }
+    stack->nodes--;
+    if (stack->is_released)
+        stack_release(stack);
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What a transfer of control between functions does to the shadow stacks, in full generality:
+ * tail calls, exceptions, longjmp, coroutines and signals. flow.h has the common cases, done
+ * faster.
+ *
+ * `site` is the block that was left, and `sp` the stack pointer on arrival. The clock must be up to
+ * date.
+ */
+#ifndef ALGPROF_VGTOOL_STACKS_TRANSFER_H
+#define ALGPROF_VGTOOL_STACKS_TRANSFER_H
+
+#include "vgtool/stacks/stack.h"
+
+#include "pub_tool_basics.h"
+
+/* Start-up code pops a few words that it never pushed. */
+#define TRANSFER_START_UP_SLACK 64
+
+/* A stack pointer that was loaded from somewhere, and is further than this below the innermost
+ * frame, is on another stack. */
+#define TRANSFER_LARGEST_FRAME 2048
+
+/* The block that last led into the PLT. The stub is charged to it, and calls on its behalf. */
+extern Block *transfer_stub_caller;
+
+/* A call or a jump, as the site says. */
+void transfer_to(Block *site, Place target, Addr sp);
+/* `arc` is from the function of its site, even if a node is making the calls. */
+void transfer_call(Arc *arc, Addr sp);
+void transfer_return(Block *site, Addr target, Addr sp);
+
+/* The core moves a thread about between blocks, and these follow it. */
+void transfer_start_thread(Addr ip, Addr sp, Bool counts_as_call);
+void transfer_interrupt(Addr ip, Addr sp);
+void transfer_start_handler(Addr ip, Addr sp);
+void transfer_end_handler(Addr ip, Addr sp);
+
+/* The parts of all that, for catching up with a thread that has run unseen. */
+void transfer_enter(Arc *arc, Addr sp, Bool counts_as_call);
+void transfer_leave(void);
+void transfer_leave_frames_above(const Frame *frame);
+/* A jump that leaves the stack pointer within the innermost frame. */
+void transfer_jump(Block *site, Place target);
+void transfer_resume_stack(Stack *stack);
+void transfer_start_coroutine(Addr sp);
+Function *transfer_signal_node(void);
+
+/* If it is set, this is asked about a jump into the middle of a function on an unknown stack.
+ * It returns True if it has made the shadow stack match. */
+extern Bool (*transfer_find_stack)(Addr ip, Addr sp, Bool only_coroutine);
+
+#endif

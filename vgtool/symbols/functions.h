@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Which function an address belongs to. Each instruction has one, whoever reaches it and how. */
+#ifndef ALGPROF_VGTOOL_SYMBOLS_FUNCTIONS_H
+#define ALGPROF_VGTOOL_SYMBOLS_FUNCTIONS_H
+
+#include "vgtool/base/names.h"
+#include "vgtool/symbols/objects.h"
+
+#include "pub_tool_basics.h"
+
+typedef struct {
+    Name file;
+    UInt line; /* 0 if it is not known */
+} Position;
+
+/* One for each (object, file, name), even if its library is loaded again. Lives for ever. */
+typedef struct Function {
+    UWord active;     /* how many frames of the running stack it has */
+    UInt id;          /* from 1 */
+    UChar watches;    /* a set of WatchAction */
+    UChar roles;      /* a set of RuntimeRole */
+    Bool is_resolver; /* binds a PLT entry, then jumps to the function that was meant */
+    Name name, object;
+    Position position;
+    Addr offset;                     /* where it begins, in its file's addresses */
+    const struct FunctionHook *hook; /* with WATCH_HOOK */
+    struct Function *next_with_name;
+} Function;
+
+/* An address, seen as part of a function. */
+typedef struct {
+    Function *function; /* NULL in a PLT stub, which belongs to whoever calls it */
+    Bool is_entry;
+    Addr start, end; /* a range around the address that is all this function's; may be empty */
+    Addr address;
+} Place;
+
+typedef enum {
+    REACHED_BY_CALL,
+    REACHED_BY_JUMP,
+} Reached;
+
+/*
+ * Code that has no symbol is judged by how it is first reached: a call starts a function, and a
+ * jump may continue the function `from`, which may be NULL.
+ */
+Place place_at(Addr address, Reached reached, Function *from);
+
+/* If it is set, this is called before an object's symbols are first used. */
+extern void (*functions_read_symbols)(Addr address);
+
+Position position_at(Addr address);
+/* Where the symbol that covers an address begins, or 0. */
+Addr function_start(Addr address);
+/* The name of a function that has no symbol; valid until the next call. */
+const HChar *function_address_name(const Object *object, Addr start);
+
+/* The function that is named by this address. */
+Function *function_unnamed(Addr start);
+/* A node of the call graph that is not code. */
+Function *function_node(Name name);
+
+/* Frees what this module keeps in an object. */
+void functions_forget(Object *object);
+
+#endif

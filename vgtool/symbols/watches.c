@@ -1,0 +1,275 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/symbols/watches.h"
+
+#include "nolibc/text.h"
+#include "vgtool/base/options.h"
+#include "vgtool/symbols/function_pattern.h"
+
+#include "pub_tool_seqmatch.h"
+
+#define MOST_MISTAKES 4
+#define MOST_SUGGESTIONS 3
+
+typedef struct {
+    struct algprof_function_rule rule;
+    FunctionPattern *function;
+    Map components; /* the Names of those that it has made */
+    Bool matched;
+} Pattern;
+
+static ARRAY_OF(Pattern) patterns;
+static ARRAY_OF(Name) symbols_seen; /* only while there is something to look for */
+static Bool has_seen_main;
+static Signature signature; /* of the symbol in hand */
+
+void watches_add_rules(const struct algprof_rules *rules)
+{
+    for (SizeT i = 0; i < rules->function_count; i++) {
+        Pattern pattern = {.rule = rules->functions[i]};
+        pattern.rule.pattern = name_text(name_of(pattern.rule.pattern));
+        pattern.function = function_pattern_new(pattern.rule.pattern);
+        ARRAY_PUSH(patterns) = pattern;
+    }
+}
+
+/* The first pattern of each kind has its way. */
+static void apply(FunctionHook *hook, Pattern *pattern, Name name)
+{
+    const struct algprof_function_rule *rule = &pattern->rule;
+
+    pattern->matched = True;
+    if (hook->plain_name == 0)
+        hook->plain_name = name;
+    hook->is_event |= rule->kind == ALGPROF_FUNCTION_EVENT;
+    hook->is_incident |= rule->kind == ALGPROF_FUNCTION_INCIDENT;
+    if (rule->kind != ALGPROF_FUNCTION_COMPONENT)
+        return;
+
+    if (!hook->is_component) {
+        Name component = function_pattern_group(pattern->function, "component");
+        Name hook_name = function_pattern_group(pattern->function, "hook");
+        hook->is_component = True;
+        hook->component = component != 0 ? component : name;
+        hook->hook = hook_name != 0 ? hook_name : name_of(ALGPROF_EXECUTE_HOOK);
+        hook->component_argument = rule->component_argument;
+        hook->hook_argument = rule->hook_argument;
+    }
+    *map_at(&pattern->components, hook->component) = True;
+}
+
+static void find_hook(Function *function, Bool has_symbol)
+{
+    FunctionHook hook = {.kind = signature.kind};
+
+    for (UWord i = 0; i < patterns.count; i++) {
+        Pattern *pattern = &patterns.items[i];
+        const HChar *name = has_symbol || function_pattern_address(pattern->function) != 0
+                                ? function_pattern_match(pattern->function, &signature)
+                                : NULL;
+        if (name)
+            apply(&hook, pattern, name_of(name));
+    }
+    if (hook.plain_name != 0) {
+        function->hook = VG_(memcpy)(memory_permanent(sizeof hook), &hook, sizeof hook);
+        function->watches |= WATCH_HOOK;
+    }
+}
+
+Bool watches_select(const HChar *selector, const HChar *component)
+{
+    for (UWord i = 0; i < patterns.count; i++)
+        if (VG_(strcmp)(patterns.items[i].rule.pattern, selector) == 0 &&
+            (map_get(&patterns.items[i].components, name_of(component)) ||
+             function_pattern_names_component(patterns.items[i].function, component)))
+            return True;
+    return VG_(strcmp)(selector, component) == 0;
+}
+
+static const FunctionPattern *as_name(UWord watch)
+{
+    static ARRAY_OF(FunctionPattern *) names;
+
+    while (names.count <= watch) {
+        FunctionPattern *name =
+            function_pattern_of_name(options.watches.items[names.count].pattern);
+        ARRAY_PUSH(names) = name;
+    }
+    return names.items[watch];
+}
+
+/* The symbol is the one in hand. A function may call its own clone, which must not dump again. */
+static Bool watch_matches(UWord index, const HChar *symbol)
+{
+    const Watch *watch = &options.watches.items[index];
+
+    return VG_(string_match)(watch->pattern, symbol) ||
+           ((signature.kind == SYMBOL_ORIGINAL || watch->action == WATCH_TOGGLE_COLLECT) &&
+            function_pattern_is_printed(as_name(index), &signature));
+}
+
+Bool watches_exist(void)
+{
+    return options.watches.count + patterns.count != 0;
+}
+
+Bool watches_may_match_addresses(void)
+{
+    for (UWord i = 0; i < options.watches.count; i++)
+        if (VG_(strchr)("0*?", options.watches.items[i].pattern[0]))
+            return True;
+    return watches_address(0) != 0;
+}
+
+Addr watches_address(UWord index)
+{
+    for (UWord i = 0; i < patterns.count; i++) {
+        Addr address = function_pattern_address(patterns.items[i].function);
+        if (address != 0 && index-- == 0)
+            return address;
+    }
+    for (UWord i = 0; i < options.watches.count; i++) {
+        Addr address = function_pattern_address(as_name(i));
+        if (address != 0 && index-- == 0)
+            return address;
+    }
+    return 0;
+}
+
+static Bool is_main(const HChar *symbol)
+{
+    return VG_(strcmp)(symbol, "main") == 0 || VG_(strcmp)(symbol, "runtime.main") == 0;
+}
+
+void watches_judge(Function *function, Bool has_symbol)
+{
+    if (!watches_exist())
+        return;
+    signature_read(&signature, name_text(function->name), name_text(function->position.file));
+    for (UWord i = 0; i < options.watches.count; i++) {
+        Watch *watch = &options.watches.items[i];
+        if (watch_matches(i, name_text(function->name))) {
+            function->watches |= watch->action;
+            watch->matched = True;
+        }
+    }
+    if (patterns.count != 0)
+        find_hook(function, has_symbol);
+    if (has_symbol) {
+        ARRAY_PUSH(symbols_seen) = function->name;
+        has_seen_main |= is_main(name_text(function->name));
+    }
+}
+
+/* To the symbol in hand. `function` is NULL for one of callgrind's patterns. */
+static Bool is_near(const HChar *pattern, FunctionPattern *function)
+{
+    const HChar *plain_name = text_string(&signature.plain);
+
+    if (function ? function_pattern_matches_end(function, &signature)
+                 : VG_(string_match)(pattern, plain_name))
+        return True;
+
+    /* The distance takes long, and is at least the difference in length. */
+    SizeT length = VG_(strlen)(pattern);
+    SizeT most = VG_MIN(1 + length / 6, MOST_MISTAKES);
+    SizeT size = signature.plain.size;
+    return (VG_(strstr)(pattern, ".*") ? size <= 2 * length
+                                       : size <= length + most && length <= size + most) &&
+           algprof_text_distance(pattern, plain_name) <= most;
+}
+
+static Bool is_near_any(void)
+{
+    Bool any = False;
+
+    for (UWord i = 0; i < options.watches.count && !any; i++)
+        any = is_near(options.watches.items[i].pattern, NULL);
+    for (UWord i = 0; i < patterns.count && !any; i++)
+        any = is_near(patterns.items[i].rule.pattern, patterns.items[i].function);
+    return any;
+}
+
+static Bool any_pattern_matches(const HChar *symbol, const HChar *file)
+{
+    signature_read(&signature, symbol, file);
+    for (UWord i = 0; i < options.watches.count; i++)
+        if (watch_matches(i, symbol))
+            return True;
+    for (UWord i = 0; i < patterns.count; i++)
+        if (function_pattern_match(patterns.items[i].function, &signature))
+            return True;
+    return False;
+}
+
+Bool watches_would_match(const HChar *symbol)
+{
+    /* Its file is not known yet, and that says what a dot or a last underscore means. */
+    Bool depends_on_language = VG_(strchr)(symbol, '.') || symbol[VG_(strlen)(symbol) - 1] == '_';
+    if ((depends_on_language &&
+         (any_pattern_matches(symbol, ".f") || any_pattern_matches(symbol, ".go") ||
+          any_pattern_matches(symbol, ".c"))) ||
+        any_pattern_matches(symbol, ""))
+        return True;
+    /* If it runs it will not be judged, so this is the chance to learn from it. */
+    has_seen_main |= is_main(symbol);
+    if (is_near_any())
+        ARRAY_PUSH(symbols_seen) = name_of(symbol);
+    return False;
+}
+
+static void advise(Text *advice, const HChar *pattern, FunctionPattern *function)
+{
+    UInt found = 0;
+
+    if (function && function_pattern_address(function) != 0) {
+        text_add(advice,
+                 "no function without a symbol starts there; each build has its own addresses, "
+                 "so take one from a report of this build");
+        return;
+    }
+    /* The user's own code is seen after the C library's. */
+    for (UWord i = symbols_seen.count; i > 0 && found < MOST_SUGGESTIONS; i--) {
+        const HChar *symbol = name_text(symbols_seen.items[i - 1]);
+        signature_read(&signature, symbol, "");
+        if (signature.kind == SYMBOL_PIECE || !is_near(pattern, function))
+            continue;
+        const HChar *suggestion = function ? text_string(&signature.plain) : symbol;
+        if (!VG_(strstr)(text_string(advice), suggestion))
+            text_printf(advice, "%s'%s'",
+                        found++ == 0 ? "if it is misspelt, or not the whole name, try " : ", ",
+                        suggestion);
+    }
+
+    if (found != 0)
+        text_add(advice, ". Otherwise ");
+    if (has_seen_main)
+        text_add(advice,
+                 "it was probably inlined (mark it noinline), or else is misspelt or never called");
+    else
+        text_add(advice, "the program is stripped, so install its symbols; a function may also be "
+                         "inlined, or misspelt");
+}
+
+static void report_one(void (*report)(const HChar *, const HChar *), const HChar *text,
+                       Bool matched, const HChar *pattern, FunctionPattern *function)
+{
+    Text advice = {0};
+
+    if (!matched)
+        advise(&advice, pattern, function);
+    report(text, matched ? NULL : text_string(&advice));
+    text_free(&advice);
+}
+
+void watches_report(void (*report)(const HChar *pattern, const HChar *advice))
+{
+    for (UWord i = 0; i < options.watches.count; i++) {
+        const Watch *watch = &options.watches.items[i];
+        report_one(report, watch->option, watch->matched, watch->pattern, NULL);
+    }
+    for (UWord i = 0; i < patterns.count; i++) {
+        const Pattern *pattern = &patterns.items[i];
+        report_one(report, pattern->rule.pattern, pattern->matched, pattern->rule.pattern,
+                   pattern->function);
+    }
+}

@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/translate/instrument.h"
+
+#include "vgtool/base/options.h"
+#include "vgtool/control/threads.h"
+#include "vgtool/costs/faults.h"
+#include "vgtool/stacks/transfer.h"
+#include "vgtool/translate/exits.h"
+#include "vgtool/translate/ir.h"
+#include "vgtool/translate/simulate.h"
+
+#include "pub_tool_options.h"
+
+void instrument_set_defaults(void)
+{
+    /* Only the stack pointer need be exact at each memory access, as in callgrind. */
+    VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdSpAtMemAccess;
+    VG_(clo_px_file_backed) = VexRegUpdSpAtMemAccess;
+}
+
+void instrument_init(void)
+{
+    /* Chasing runs some instructions speculatively, and hides calls inside superblocks. */
+    VG_(clo_vex_control).guest_chase = False;
+    /* An unrolled loop has lost its jumps, and runs one instruction at several places. */
+    if (options.cache_sim || options.branch_sim || options.collect_jumps)
+        VG_(clo_vex_control).iropt_unroll_thresh = 0;
+}
+
+/* Whether a jump that is not taken leaves the superblock too, or goes round its unrolled loop. */
+static Bool jumps_either_way(const Segment *segment)
+{
+    const IRSB *in = segment->superblock;
+    Int next = segment->end + 1;
+
+    if (!segment_exit(segment) || segment_exit(segment)->Ist.Exit.jk != Ijk_Boring)
+        return False;
+    while (next < in->stmts_used && in->stmts[next]->tag == Ist_NoOp)
+        next++;
+    if (next == in->stmts_used)
+        return in->jumpkind == Ijk_Boring;
+    return in->stmts[next]->tag == Ist_IMark &&
+           in->stmts[next]->Ist.IMark.addr < segment->next_instruction;
+}
+
+/* VEX sets the program counter before a conditional jump, although every way out of the superblock
+ * sets it again, and in a loop it is right already. Returns that statement, or -1. */
+static Int find_dead_store(const Segment *segment)
+{
+    const IRSB *in = segment->superblock;
+
+    if (!jumps_either_way(segment))
+        return -1;
+    for (Int i = segment->end - 1; i >= segment->first; i--) {
+        const IRStmt *statement = in->stmts[i];
+        if (statement->tag == Ist_Put && statement->Ist.Put.offset == in->offsIP)
+            return i;
+        if (statement->tag != Ist_IMark && statement->tag != Ist_NoOp &&
+            (statement->tag != Ist_WrTmp || statement->Ist.WrTmp.data->tag == Iex_Load))
+            break;
+    }
+    return -1;
+}
+
+static void emit_segment(Emitter *emitter, Simulation *simulation)
+{
+    const Segment *segment = emitter->segment;
+    IRStmt *const *statements = segment->superblock->stmts;
+    Int dead_store = find_dead_store(segment);
+    UWord access = 0;
+
+    if (faults_are_precise() && !segment->is_empty)
+        ir_store(emitter->out, ir_pointer(&faults_running_block), ir_pointer(segment->block));
+    for (Int i = segment->first; i < segment->end; i++) {
+        if (i != dead_store)
+            addStmtToIRSB(emitter->out, statements[i]);
+        for (; access < segment->accesses.count && segment->accesses.items[access].statement == i;
+             access++)
+            simulate_access(simulation, segment->block, &segment->accesses.items[access]);
+    }
+
+    /* Counting comes last, so that a fault leaves the counters and the clock in step. */
+    if (segment->is_empty)
+        return;
+    if (segment->block->kind == BLOCK_CODE)
+        emit_count(emitter, segment->block, ir_word(1));
+    emit_advance_clock(emitter, segment->instructions);
+    simulate_segment_end(simulation, segment);
+}
+
+static Bool is_plain_jump(const IRSB *superblock, Int first)
+{
+    for (Int i = first; i < superblock->stmts_used; i++)
+        if (superblock->stmts[i]->tag == Ist_Exit)
+            return False;
+    return superblock->jumpkind == Ijk_Boring;
+}
+
+IRSB *instrument(ThreadId tid, IRSB *in, const VexGuestLayout *layout)
+{
+    static Segment segment;
+    Emitter emitter = {.out = deepCopyIRSBExceptStmts(in),
+                       .shadow_offset = layout->total_sizeB,
+                       .segment = &segment};
+    Simulation simulation = {.emitter = &emitter};
+    Int first = 0;
+
+    /* What comes before the first instruction is the core's own. */
+    for (; first < in->stmts_used && in->stmts[first]->tag != Ist_IMark; first++)
+        addStmtToIRSB(emitter.out, in->stmts[first]);
+    if (first == in->stmts_used)
+        return emitter.out;
+
+    /* The core translates before it says who runs. */
+    thread_arrive(thread_run(tid));
+
+    Addr address = in->stmts[first]->Ist.IMark.addr;
+    Place place = place_at(address, REACHED_BY_JUMP, stack_code_top(stack_running)->arc->callee);
+    if (!place.function && (!transfer_stub_caller || !is_plain_jump(in, first)))
+        place = (Place){.function = function_unnamed(address)};
+
+    segment_start(&segment, in, first, layout->offset_SP, place);
+    Forecast *forecast = exits_prepare(&emitter, address);
+    for (segment_read_next(&segment); !segment_is_last(&segment); segment_read_next(&segment)) {
+        emit_segment(&emitter, &simulation);
+        if (segment_exit(&segment)) {
+            exits_follow_side(&emitter, segment_exit(&segment));
+            addStmtToIRSB(emitter.out, in->stmts[segment.end]);
+        }
+    }
+    emit_segment(&emitter, &simulation);
+    exits_follow_final(&emitter, forecast);
+    return emitter.out;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Where the hot indirect transfers go: returns, virtual calls, switches and calls through the PLT.
+ *
+ * The core sends all of these through one table lookup and one indirect jump, which the processor
+ * often mispredicts. So a block that ends in one first watches its targets, and once it has proved
+ * hot has itself translated again, with a direct exit to the commonest. That wins back most of what
+ * counting costs. It happens once to a block, and has nothing to do with windows.
+ */
+#ifndef ALGPROF_VGTOOL_TRANSLATE_JUMP_TARGETS_H
+#define ALGPROF_VGTOOL_TRANSLATE_JUMP_TARGETS_H
+
+#include "pub_tool_basics.h"
+
+#define FORECAST_TARGETS 2
+
+typedef struct Forecast {
+    UWord runs_left; /* to watch */
+    Addr targets[FORECAST_TARGETS];
+    UInt votes[FORECAST_TARGETS];
+    struct Forecast *next_settled;
+} Forecast;
+
+/* For the superblock that begins at this address. Lives for ever. */
+Forecast *forecast_at(Addr address);
+
+static inline Bool forecast_is_settled(const Forecast *forecast)
+{
+    return forecast->runs_left == 0;
+}
+
+/* For generated code to call, while the forecast is not settled. */
+void forecast_watch(Forecast *forecast, Addr target);
+
+/* The commonest target for `rank` 0, and so on; 0 if it is not settled, or too rare to test for. */
+Addr forecast_target(const Forecast *forecast, UInt rank);
+
+/* Zeroes the targets that lie in code which has gone, so generated code must test them in place. */
+void forecasts_forget(Addr start, Addr end);
+
+#endif
