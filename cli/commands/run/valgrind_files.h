@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The files that Valgrind's options name. It empties its logs before the tool can object. */
-#ifndef ALGPROF_CLI_VALGRIND_FILES_H
-#define ALGPROF_CLI_VALGRIND_FILES_H
+#ifndef ALGPROF_CLI_COMMANDS_RUN_VALGRIND_FILES_H
+#define ALGPROF_CLI_COMMANDS_RUN_VALGRIND_FILES_H
 
 #include <stdbool.h>
 
