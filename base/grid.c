@@ -84,16 +84,16 @@ static void print_markdown(const struct grid *grid, FILE *stream)
 static void print_row(const struct grid *grid, const struct grid_cell *cells, const int *widths,
                       FILE *stream)
 {
-    int owed = 0; /* blanks, which are written only if text follows */
+    int pending = 0; /* blanks, which are written only if text follows */
     for (size_t i = 0; i < grid->columns; i++) {
         int length = characters_in(cells[i].text);
         int padding = length < widths[i] ? widths[i] - length : 0;
-        owed += cells[i].is_left ? 0 : padding;
+        pending += cells[i].is_left ? 0 : padding;
         if (length > 0) {
-            fprintf(stream, "%*s%s", owed, "", cells[i].text);
-            owed = 0;
+            fprintf(stream, "%*s%s", pending, "", cells[i].text);
+            pending = 0;
         }
-        owed += GAP + (cells[i].is_left ? padding : 0);
+        pending += GAP + (cells[i].is_left ? padding : 0);
     }
     fputc('\n', stream);
 }

@@ -35,7 +35,7 @@ static bool follow(const struct event *event, struct line line, struct track *tr
     return true;
 }
 
-/* Tries the line through every pair of clusters in the outer layers, so busy events are dear. */
+/* Tries the line through every pair of clusters in the outer layers, so busy events are costly. */
 static void find_tracks(struct component *self, struct event *event)
 {
     const struct layer *first = &event->layers[0];

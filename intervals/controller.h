@@ -144,10 +144,11 @@ void algprof_controller_forked(struct algprof_controller *controller,
 
 /*
  * Makes a controller that has had no call what `parent` would be after algprof_controller_forked():
- * with its open events and intervals, and in `heir` the open hooks of `forker`, which may be NULL.
- * Both must have the same rules. False without memory.
+ * with its open events and intervals, and in `child_thread` the open hooks of `forker`, which may
+ * be NULL. Both must have the same rules. False without memory.
  */
-bool algprof_controller_inherit(struct algprof_controller *controller, struct algprof_thread *heir,
+bool algprof_controller_inherit(struct algprof_controller *controller,
+                                struct algprof_thread *child_thread,
                                 const struct algprof_controller *parent,
                                 const struct algprof_thread *forker);
 

@@ -4,7 +4,8 @@
 #include "intervals/rule_set.h"
 #include "intervals/state.h"
 
-static bool inherit_events(struct algprof_controller *controller, const struct algprof_thread *heir,
+static bool inherit_events(struct algprof_controller *controller,
+                           const struct algprof_thread *child_thread,
                            const struct algprof_controller *parent,
                            const struct algprof_thread *forker)
 {
@@ -17,7 +18,7 @@ static bool inherit_events(struct algprof_controller *controller, const struct a
             return false;
         struct algprof_event_record *record = algprof_events_copy(&controller->events, original);
         if (forker && original->starter == forker)
-            record->starter = heir;
+            record->starter = child_thread;
         if (backend->event_begin)
             backend->event_begin(backend->data, &record->event);
     }
@@ -35,16 +36,17 @@ static struct algprof_event_record *counterpart(const struct algprof_controller 
     return record;
 }
 
-static bool inherit_hook(struct algprof_controller *controller, struct algprof_thread *heir,
+static bool inherit_hook(struct algprof_controller *controller, struct algprof_thread *child_thread,
                          const struct algprof_open_hook *original)
 {
     struct algprof_point_record *point = algprof_points_copy(&controller->points, original->point);
 
-    if (!point || !algprof_hooks_reserve(controller, heir) ||
-        !algprof_windows_reserve(&controller->windows, &controller->allocator, &heir->windows))
+    if (!point || !algprof_hooks_reserve(controller, child_thread) ||
+        !algprof_windows_reserve(&controller->windows, &controller->allocator,
+                                 &child_thread->windows))
         return false;
 
-    struct algprof_open_hook *hook = &heir->hooks[heir->depth++];
+    struct algprof_open_hook *hook = &child_thread->hooks[child_thread->depth++];
     *hook = *original;
     hook->point = point;
     hook->is_excused = true;
@@ -53,20 +55,21 @@ static bool inherit_hook(struct algprof_controller *controller, struct algprof_t
     if (hook->event)
         hook->event->hook_count++;
     if (controller->backend.enter)
-        controller->backend.enter(controller->backend.data, heir->data, &point->point);
-    hook->hold =
-        algprof_windows_open(&controller->windows, &heir->windows, point, original->hold.algorithm);
+        controller->backend.enter(controller->backend.data, child_thread->data, &point->point);
+    hook->hold = algprof_windows_open(&controller->windows, &child_thread->windows, point,
+                                      original->hold.algorithm);
     return true;
 }
 
-bool algprof_controller_inherit(struct algprof_controller *controller, struct algprof_thread *heir,
+bool algprof_controller_inherit(struct algprof_controller *controller,
+                                struct algprof_thread *child_thread,
                                 const struct algprof_controller *parent,
                                 const struct algprof_thread *forker)
 {
-    if (!inherit_events(controller, heir, parent, forker))
+    if (!inherit_events(controller, child_thread, parent, forker))
         return false;
     for (size_t i = 0; forker && i < forker->depth; i++)
-        if (!inherit_hook(controller, heir, &forker->hooks[i]))
+        if (!inherit_hook(controller, child_thread, &forker->hooks[i]))
             return false;
 
     /* Last, since an inherited hook may have opened one that has closed since. */

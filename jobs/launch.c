@@ -120,17 +120,17 @@ struct family {
     double until; /* when they are killed */
 };
 
-static void stop_family(struct family *family, pid_t child)
+static void stop_descendants(struct family *family, pid_t child)
 {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    family->members = process_family(child, &family->count);
+    family->members = process_with_descendants(child, &family->count);
     family->until = launch_clock() + GRACE_SECONDS;
     for (size_t i = 0; i < family->count; i++)
         kill(family->members[i], SIGTERM);
 }
 
 /* Once our child has gone, the rest are ours, or their parents' who are. */
-static void await_family(struct family *family, const sigset_t *awaited)
+static void await_descendants(struct family *family, const sigset_t *awaited)
 {
     for (size_t i = 1; i < family->count; i++) {
         siginfo_t info;
@@ -167,7 +167,7 @@ static void look(const struct launch *launch, pid_t child, struct family *family
     end->had_enough =
         !end->is_late && launch->has_enough != NULL && launch->has_enough(launch->context);
     if (end->is_late || end->had_enough)
-        stop_family(family, child);
+        stop_descendants(family, child);
 }
 
 static struct launch_end await(const struct launch *launch, pid_t child, const sigset_t *awaited)
@@ -196,7 +196,7 @@ static struct launch_end await(const struct launch *launch, pid_t child, const s
         end.failure = text_format("died of a signal: %s", strsignal(WTERMSIG(status)));
     else if (WEXITSTATUS(status) != 0)
         end.failure = text_format("exited with status %d", WEXITSTATUS(status));
-    await_family(&family, awaited);
+    await_descendants(&family, awaited);
     return end;
 }
 

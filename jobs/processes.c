@@ -57,7 +57,7 @@ static bool descends_from(pid_t pid, pid_t ancestor)
     return pid == ancestor;
 }
 
-pid_t *process_family(pid_t pid, size_t *count)
+pid_t *process_with_descendants(pid_t pid, size_t *count)
 {
     struct names entries = {0};
     directory_list("/proc", "", &entries);

@@ -12,7 +12,7 @@
 bool process_runs(pid_t pid, const char *file_name);
 
 /* The process itself and then its descendants. The caller frees the array. */
-pid_t *process_family(pid_t pid, size_t *count);
+pid_t *process_with_descendants(pid_t pid, size_t *count);
 
 /* How the names of its gdbserver's files start, which the caller frees; NULL if it has none. */
 char *process_vgdb_prefix(pid_t pid);

@@ -10,141 +10,142 @@ enum {
     PLATFORM_LOOKS = 2 /* the first may come before the C library is mapped */
 };
 
-static struct timed_thread *add_task(struct member *member, pid_t id, uint64_t start)
+static struct timed_thread *add_task(struct job_process *process, pid_t id, uint64_t start)
 {
-    member->tasks = memory_resize(member->tasks, member->task_count + 1, sizeof *member->tasks);
-    struct task *task = &member->tasks[member->task_count++];
-    *task = (struct task){.thread = image_add_thread(member_image(member), id, start)};
-    proc_thread_open(&task->proc, member->pid, id);
+    process->tasks = memory_resize(process->tasks, process->task_count + 1, sizeof *process->tasks);
+    struct task *task = &process->tasks[process->task_count++];
+    *task = (struct task){.thread = image_add_thread(job_process_image(process), id, start)};
+    proc_thread_open(&task->proc, process->pid, id);
     return task->thread;
 }
 
-static void add_image(struct member *member, char *command, uint64_t start)
+static void add_image(struct job_process *process, char *command, uint64_t start)
 {
-    member->images = memory_extend(member->images, member->image_count, sizeof(struct image *));
-    member->images[member->image_count++] = image_new(member->survey, command, start);
-    member->has_mark = false;
-    add_task(member, member->pid, start);
+    process->images = memory_extend(process->images, process->image_count, sizeof(struct image *));
+    process->images[process->image_count++] = image_new(process->shared, command, start);
+    process->has_mark = false;
+    add_task(process, process->pid, start);
 }
 
-static void end_image(struct member *member, uint64_t missed_at, enum image_ending ending)
+static void end_image(struct job_process *process, uint64_t missed_at, enum image_ending ending)
 {
-    while (member->task_count > 0)
-        proc_thread_close(&member->tasks[--member->task_count].proc);
-    image_end(member_image(member), missed_at, ending);
+    while (process->task_count > 0)
+        proc_thread_close(&process->tasks[--process->task_count].proc);
+    image_end(job_process_image(process), missed_at, ending);
 }
 
-static void rename_image(struct member *member, char *command)
+static void rename_image(struct job_process *process, char *command)
 {
-    free(member_image(member)->command);
-    member_image(member)->command = command;
+    free(job_process_image(process)->command);
+    job_process_image(process)->command = command;
 }
 
-struct member *member_new(struct survey *survey, pid_t pid, char *command, uint64_t start)
+struct job_process *job_process_new(struct shared_state *shared, pid_t pid, char *command,
+                                    uint64_t start)
 {
-    struct member *member = memory_zeroed(1, sizeof *member);
-    *member = (struct member){.survey = survey, .pid = pid};
-    proc_file_open(&member->stat, pid, 0, "stat");
-    add_image(member, command, start);
-    return member;
+    struct job_process *process = memory_zeroed(1, sizeof *process);
+    *process = (struct job_process){.shared = shared, .pid = pid};
+    proc_file_open(&process->stat, pid, 0, "stat");
+    add_image(process, command, start);
+    return process;
 }
 
-struct member *member_new_child(struct survey *survey, pid_t pid, struct member *parent,
-                                uint64_t start)
+struct job_process *job_process_new_child(struct shared_state *shared, pid_t pid,
+                                          struct job_process *parent, uint64_t start)
 {
-    struct member *member =
-        member_new(survey, pid,
-                   text_copy(parent != NULL ? member_image(parent)->command : NAME_UNKNOWN), start);
+    struct job_process *process = job_process_new(
+        shared, pid, text_copy(parent != NULL ? job_process_image(parent)->command : NAME_UNKNOWN),
+        start);
     struct proc_status status = {0};
     /* Before the command, so that an exec between the two is not missed. */
-    proc_read_status(&member->stat, &status);
+    proc_read_status(&process->stat, &status);
     char *command = proc_command(pid);
     if (command != NULL)
-        rename_image(member, command);
-    member->layout = status.layout;
-    member->parent = parent;
-    return member;
+        rename_image(process, command);
+    process->layout = status.layout;
+    process->parent = parent;
+    return process;
 }
 
-void member_free(struct member *member)
+void job_process_free(struct job_process *process)
 {
-    member_end(member, 0, IMAGE_EXITED);
-    member_advance(member, NEVER);
-    for (size_t i = 0; i < member->image_count; i++)
-        image_free(member->images[i]);
-    free(member->images);
-    free(member->tasks);
-    free(member);
+    job_process_end(process, 0, IMAGE_EXITED);
+    job_process_advance(process, NEVER);
+    for (size_t i = 0; i < process->image_count; i++)
+        image_free(process->images[i]);
+    free(process->images);
+    free(process->tasks);
+    free(process);
 }
 
-static void note_exec(struct member *member)
+static void note_exec(struct job_process *process)
 {
-    struct image *old = member_image(member);
-    char *command = proc_command(member->pid);
-    member->platform_looks = 0;
+    struct image *old = job_process_image(process);
+    char *command = proc_command(process->pid);
+    process->platform_looks = 0;
     if (command == NULL)
         command = text_copy(old->command);
     /* Whether we see a child before its exec is chance, and must not decide how it is named. */
-    if (member->image_count == 1 && !member->has_mark && member->parent != NULL &&
-        member->layout == member->parent->layout && old->last_thread_number == 1) {
-        rename_image(member, command);
+    if (process->image_count == 1 && !process->has_mark && process->parent != NULL &&
+        process->layout == process->parent->layout && old->last_thread_number == 1) {
+        rename_image(process, command);
         return;
     }
-    end_image(member, 0, IMAGE_REPLACED);
-    add_image(member, command, old->end);
-    member_image(member)->predecessor = old;
+    end_image(process, 0, IMAGE_REPLACED);
+    add_image(process, command, old->end);
+    job_process_image(process)->predecessor = old;
 }
 
 /* False if it has gone. */
-static bool check_program(struct member *member, struct proc_status *status)
+static bool check_program(struct job_process *process, struct proc_status *status)
 {
-    if (!proc_read_status(&member->stat, status))
+    if (!proc_read_status(&process->stat, status))
         return false;
-    if (status->layout != 0 && member->layout != 0 && status->layout != member->layout)
-        note_exec(member);
+    if (status->layout != 0 && process->layout != 0 && status->layout != process->layout)
+        note_exec(process);
     if (status->layout != 0)
-        member->layout = status->layout;
-    if (status->layout != 0 && member->platform_looks++ < PLATFORM_LOOKS &&
-        platform_look_at(&member->survey->platform, member->pid))
-        member->platform_looks = PLATFORM_LOOKS;
+        process->layout = status->layout;
+    if (status->layout != 0 && process->platform_looks++ < PLATFORM_LOOKS &&
+        platform_look_at(&process->shared->platform, process->pid))
+        process->platform_looks = PLATFORM_LOOKS;
     return true;
 }
 
 /* A child has its parent's mark until it execs. */
-static bool is_ring_of_fork(const struct member *member, const struct ring *ring)
+static bool is_ring_of_fork(const struct job_process *process, const struct ring *ring)
 {
-    const struct member *parent = member->parent;
-    return !member->has_mark && member->image_count == 1 && parent != NULL && parent->has_mark &&
+    const struct job_process *parent = process->parent;
+    return !process->has_mark && process->image_count == 1 && parent != NULL && parent->has_mark &&
            parent->mark == ring->image;
 }
 
 /* It may have got to an exec already, which the next sample will then find. */
-static void note_fork(struct member *member, uint64_t time)
+static void note_fork(struct job_process *process, uint64_t time)
 {
-    member->forked_from = member_image(member->parent);
-    member->forked_at = time;
-    member->layout = member->parent->layout;
-    rename_image(member, text_copy(member->forked_from->command));
+    process->forked_from = job_process_image(process->parent);
+    process->forked_at = time;
+    process->layout = process->parent->layout;
+    rename_image(process, text_copy(process->forked_from->command));
 }
 
-void member_add_ring(struct member *member, const struct ring *ring, uint64_t start)
+void job_process_add_ring(struct job_process *process, const struct ring *ring, uint64_t start)
 {
-    if (is_ring_of_fork(member, ring)) {
+    if (is_ring_of_fork(process, ring)) {
         /* A child of clone() runs no fork handler, and still has its parent's time. */
-        bool is_known = ring->forked_at > member->parent->forked_at;
-        note_fork(member, is_known ? time_min(ring->forked_at, start) : start);
-    } else if (!member->has_mark || member->mark != ring->image) {
-        check_program(member, &(struct proc_status){0});
-        if (member->has_mark)
-            note_exec(member);
+        bool is_known = ring->forked_at > process->parent->forked_at;
+        note_fork(process, is_known ? time_min(ring->forked_at, start) : start);
+    } else if (!process->has_mark || process->mark != ring->image) {
+        check_program(process, &(struct proc_status){0});
+        if (process->has_mark)
+            note_exec(process);
     }
-    member->has_mark = true;
-    member->mark = ring->image;
+    process->has_mark = true;
+    process->mark = ring->image;
 
-    pid_t id = proc_translate_thread(member->pid, (pid_t)ring->thread);
-    struct timed_thread *thread = image_find_thread(member_image(member), id);
-    image_add_ring(member_image(member), ring,
-                   thread != NULL ? thread : add_task(member, id, start));
+    pid_t id = proc_translate_thread(process->pid, (pid_t)ring->thread);
+    struct timed_thread *thread = image_find_thread(job_process_image(process), id);
+    image_add_ring(job_process_image(process), ring,
+                   thread != NULL ? thread : add_task(process, id, start));
 }
 
 /* One that has ended may have done so long ago, but lived at least as long as it computed. */
@@ -162,93 +163,93 @@ static void sample_task(struct task *task, bool has_ended)
     meter_add_sample(&task->thread->meter, last);
 }
 
-static void find_threads(struct member *member, uint64_t start)
+static void find_threads(struct job_process *process, uint64_t start)
 {
     struct pid_list ids = {0};
-    proc_list_threads(member->pid, &ids);
+    proc_list_threads(process->pid, &ids);
     for (size_t i = 0; i < ids.count; i++) {
-        if (ids.items[i] == member->pid ||
-            image_find_thread(member_image(member), ids.items[i]) != NULL)
+        if (ids.items[i] == process->pid ||
+            image_find_thread(job_process_image(process), ids.items[i]) != NULL)
             continue;
-        add_task(member, ids.items[i], start);
-        sample_task(&member->tasks[member->task_count - 1], false);
+        add_task(process, ids.items[i], start);
+        sample_task(&process->tasks[process->task_count - 1], false);
     }
     free(ids.items);
 }
 
-void member_sample(struct member *member, uint64_t start)
+void job_process_sample(struct job_process *process, uint64_t start)
 {
     struct proc_status status;
-    member->is_missing = !check_program(member, &status);
-    if (member->is_missing)
+    process->is_missing = !check_program(process, &status);
+    if (process->is_missing)
         return;
     /* A first thread that has ended is still counted, until the process is reaped. */
     size_t known = status.first_thread_has_ended;
-    for (size_t i = 0; i < member->task_count; i++) {
-        struct task *task = &member->tasks[i];
-        sample_task(task, status.first_thread_has_ended && task->thread->id == member->pid);
+    for (size_t i = 0; i < process->task_count; i++) {
+        struct task *task = &process->tasks[i];
+        sample_task(task, status.first_thread_has_ended && task->thread->id == process->pid);
         known += !task->is_missing;
     }
     if (status.threads > known)
-        find_threads(member, start);
+        find_threads(process, start);
 }
 
 /*
  * Only the end of the job's first process is reported to us as it comes. A child that records ends
  * at its last sign of life, or each of many that leave by _exit() would gain a sampling period.
  */
-static uint64_t latest_end(const struct member *member, uint64_t missed_at)
+static uint64_t latest_end(const struct job_process *process, uint64_t missed_at)
 {
-    return member->parent_pid != 0 && member->has_mark ? 0 : missed_at;
+    return process->parent_pid != 0 && process->has_mark ? 0 : missed_at;
 }
 
-void member_end_missing(struct member *member, uint64_t missed_at)
+void job_process_end_missing(struct job_process *process, uint64_t missed_at)
 {
     size_t kept = 0;
-    if (member->is_missing)
-        member_end(member, missed_at, IMAGE_EXITED);
-    for (size_t i = 0; i < member->task_count; i++) {
-        struct task *task = &member->tasks[i];
+    if (process->is_missing)
+        job_process_end(process, missed_at, IMAGE_EXITED);
+    for (size_t i = 0; i < process->task_count; i++) {
+        struct task *task = &process->tasks[i];
         if (task->is_missing) {
             image_end_thread(task->thread, missed_at);
             proc_thread_close(&task->proc);
         } else {
-            member->tasks[kept++] = *task;
+            process->tasks[kept++] = *task;
         }
     }
-    member->task_count = kept;
+    process->task_count = kept;
 }
 
-void member_end(struct member *member, uint64_t missed_at, enum image_ending ending)
+void job_process_end(struct job_process *process, uint64_t missed_at, enum image_ending ending)
 {
-    if (member->has_gone)
+    if (process->has_gone)
         return;
-    end_image(member, latest_end(member, missed_at), ending);
-    proc_file_close(&member->stat);
-    member->has_gone = true;
+    end_image(process, latest_end(process, missed_at), ending);
+    proc_file_close(&process->stat);
+    process->has_gone = true;
 }
 
-void member_follow_fork(struct member *member)
+void job_process_follow_fork(struct job_process *process)
 {
-    const struct image *parent = member->forked_from;
+    const struct image *parent = process->forked_from;
     const struct timed_thread *forker = NULL;
-    if (member->parent->forked_from != NULL)
-        member_follow_fork(member->parent);
-    member_advance(member->parent, member->forked_at);
-    pid_t id = member->forker != 0 ? member->forker : member->parent->pid;
+    if (process->parent->forked_from != NULL)
+        job_process_follow_fork(process->parent);
+    job_process_advance(process->parent, process->forked_at);
+    pid_t id = process->forker != 0 ? process->forker : process->parent->pid;
     for (size_t i = 0; i < parent->thread_count; i++) {
         if (parent->threads[i]->id == id)
             forker = parent->threads[i];
     }
-    if (member->finished_images == 0 && member->images[0]->thread_count > 0)
-        steering_inherit(member->images[0], parent, forker);
-    member->forked_from = NULL;
+    if (process->finished_images == 0 && process->images[0]->thread_count > 0)
+        controller_actions_inherit(process->images[0], parent, forker);
+    process->forked_from = NULL;
 }
 
-void member_advance(struct member *member, uint64_t time)
+void job_process_advance(struct job_process *process, uint64_t time)
 {
-    for (; member->finished_images < member->image_count; member->finished_images++) {
-        struct image *image = member->images[member->finished_images];
+    for (; process->finished_images < process->image_count; process->finished_images++) {
+        struct image *image = process->images[process->finished_images];
         image_advance(image, time);
         if (image->end > time || image->end == NEVER || image->stays_open)
             return;

@@ -12,12 +12,12 @@ struct task {
     bool is_missing;
 };
 
-struct member {
-    struct survey *survey;
+struct job_process {
+    struct shared_state *shared;
     pid_t pid;
-    pid_t parent_pid;      /* 0 for the job's first process */
-    struct member *parent; /* or NULL */
-    struct image **images; /* at least one, in order */
+    pid_t parent_pid;           /* 0 for the job's first process */
+    struct job_process *parent; /* or NULL */
+    struct image **images;      /* at least one, in order */
     size_t image_count;
     size_t finished_images;
 
@@ -40,29 +40,30 @@ struct member {
 };
 
 /* Takes over the command. */
-struct member *member_new(struct survey *survey, pid_t pid, char *command, uint64_t start);
+struct job_process *job_process_new(struct shared_state *shared, pid_t pid, char *command,
+                                    uint64_t start);
 /* `parent` may be NULL. */
-struct member *member_new_child(struct survey *survey, pid_t pid, struct member *parent,
-                                uint64_t start);
-void member_free(struct member *member);
+struct job_process *job_process_new_child(struct shared_state *shared, pid_t pid,
+                                          struct job_process *parent, uint64_t start);
+void job_process_free(struct job_process *process);
 
-static inline struct image *member_image(const struct member *member)
+static inline struct image *job_process_image(const struct job_process *process)
 {
-    return member->images[member->image_count - 1];
+    return process->images[process->image_count - 1];
 }
 
 /* Takes over the ring, whose thread began no later than `start`. */
-void member_add_ring(struct member *member, const struct ring *ring, uint64_t start);
+void job_process_add_ring(struct job_process *process, const struct ring *ring, uint64_t start);
 
 /* Samples each thread. One that is new is given `start`, and one that has gone is only marked. */
-void member_sample(struct member *member, uint64_t start);
+void job_process_sample(struct job_process *process, uint64_t start);
 /* Ends what is marked, which can have no more rings on their way. */
-void member_end_missing(struct member *member, uint64_t missed_at);
-void member_end(struct member *member, uint64_t missed_at, enum image_ending ending);
+void job_process_end_missing(struct job_process *process, uint64_t missed_at);
+void job_process_end(struct job_process *process, uint64_t missed_at, enum image_ending ending);
 
 /* Brings the parent up to the fork, and starts from there. */
-void member_follow_fork(struct member *member);
+void job_process_follow_fork(struct job_process *process);
 /* Works out the costs up to this time, and finishes the images that had ended by then. */
-void member_advance(struct member *member, uint64_t time);
+void job_process_advance(struct job_process *process, uint64_t time);
 
 #endif

@@ -8,76 +8,78 @@
 /* What comes or goes between two samples is given the time between them, up to this. */
 #define LONGEST_GUESS SECOND
 
-static struct member *find_member(const struct family *family, pid_t pid)
+static struct job_process *find_process(const struct process_tree *tree, pid_t pid)
 {
-    uint32_t index = table_find(&family->by_pid, (struct key){.detail = (uint64_t)pid});
-    return index != NOT_FOUND ? family->members[table_at(&family->by_pid, index)->count] : NULL;
+    uint32_t index = table_find(&tree->by_pid, (struct key){.detail = (uint64_t)pid});
+    return index != NOT_FOUND ? tree->processes[table_at(&tree->by_pid, index)->count] : NULL;
 }
 
-static uint64_t guess_start(const struct family *family)
+static uint64_t guess_start(const struct process_tree *tree)
 {
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
-    return time_max(family->sampled_at, now - time_min(now, LONGEST_GUESS));
+    return time_max(tree->sampled_at, now - time_min(now, LONGEST_GUESS));
 }
 
-static struct member *add_member(struct family *family, struct member *member)
+static struct job_process *add_process(struct process_tree *tree, struct job_process *process)
 {
-    const size_t size = sizeof(struct member *);
-    table_entry(&family->by_pid, (struct key){.detail = (uint64_t)member->pid})->count =
-        family->member_count;
-    family->members = memory_extend(family->members, family->member_count, size);
-    family->members[family->member_count++] = member;
-    family->unfinished = memory_resize(family->unfinished, family->unfinished_count + 1, size);
-    return family->unfinished[family->unfinished_count++] = member;
+    const size_t size = sizeof(struct job_process *);
+    table_entry(&tree->by_pid, (struct key){.detail = (uint64_t)process->pid})->count =
+        tree->process_count;
+    tree->processes = memory_extend(tree->processes, tree->process_count, size);
+    tree->processes[tree->process_count++] = process;
+    tree->unfinished = memory_resize(tree->unfinished, tree->unfinished_count + 1, size);
+    return tree->unfinished[tree->unfinished_count++] = process;
 }
 
-static struct member *add_child(struct family *family, pid_t pid, pid_t parent, uint64_t start)
+static struct job_process *add_child(struct process_tree *tree, pid_t pid, pid_t parent,
+                                     uint64_t start)
 {
-    struct member *child =
-        member_new_child(family->survey, pid, find_member(family, parent), start);
-    child->parent_pid = parent > 0 ? parent : family->members[0]->pid;
-    return add_member(family, child);
+    struct job_process *child =
+        job_process_new_child(tree->shared, pid, find_process(tree, parent), start);
+    child->parent_pid = parent > 0 ? parent : tree->processes[0]->pid;
+    return add_process(tree, child);
 }
 
-void family_start(struct family *family, struct survey *survey, pid_t pid, char *command)
+void process_tree_start(struct process_tree *tree, struct shared_state *shared, pid_t pid,
+                        char *command)
 {
-    *family = (struct family){.survey = survey, .sampled_at = clock_ns(CLOCK_MONOTONIC)};
-    proc_file_open(&family->total_io, pid, 0, "io");
-    add_member(family, member_new(survey, pid, command, family->sampled_at));
+    *tree = (struct process_tree){.shared = shared, .sampled_at = clock_ns(CLOCK_MONOTONIC)};
+    proc_file_open(&tree->total_io, pid, 0, "io");
+    add_process(tree, job_process_new(shared, pid, command, tree->sampled_at));
 }
 
-void family_release(struct family *family)
+void process_tree_release(struct process_tree *tree)
 {
-    for (size_t i = 0; i < family->member_count; i++)
-        member_free(family->members[i]);
-    if (family->member_count > 0)
-        proc_file_close(&family->total_io);
-    free(family->members);
-    free(family->unfinished);
-    table_release(&family->by_pid);
+    for (size_t i = 0; i < tree->process_count; i++)
+        job_process_free(tree->processes[i]);
+    if (tree->process_count > 0)
+        proc_file_close(&tree->total_io);
+    free(tree->processes);
+    free(tree->unfinished);
+    table_release(&tree->by_pid);
 }
 
-static void find_children(struct family *family, const struct member *member,
+static void find_children(struct process_tree *tree, const struct job_process *process,
                           const struct task *task)
 {
     struct pid_list children = {0};
     proc_list_children(&task->proc, &children);
     for (size_t i = 0; i < children.count; i++) {
-        struct member *child = find_member(family, children.items[i]);
+        struct job_process *child = find_process(tree, children.items[i]);
         if ((child == NULL || child->has_gone) && proc_parent(children.items[i]) != 0)
-            child = add_child(family, children.items[i], member->pid, guess_start(family));
+            child = add_child(tree, children.items[i], process->pid, guess_start(tree));
         if (child != NULL && child->forker == 0)
             child->forker = task->thread->id;
     }
     free(children.items);
 }
 
-void family_add_process(struct family *family, pid_t pid)
+void process_tree_add_process(struct process_tree *tree, pid_t pid)
 {
-    const struct member *member = find_member(family, pid);
-    pid_t parent = member == NULL || member->has_gone ? proc_parent(pid) : 0;
+    const struct job_process *process = find_process(tree, pid);
+    pid_t parent = process == NULL || process->has_gone ? proc_parent(pid) : 0;
     if (parent != 0)
-        add_child(family, pid, parent, guess_start(family));
+        add_child(tree, pid, parent, guess_start(tree));
 }
 
 static void ignore_name(void *data, struct ring *ring, uint32_t point)
@@ -88,7 +90,7 @@ static void ignore_name(void *data, struct ring *ring, uint32_t point)
 }
 
 /* No later than this did the ring's thread begin. */
-static uint64_t latest_start(const struct family *family, struct ring *ring)
+static uint64_t latest_start(const struct process_tree *tree, struct ring *ring)
 {
     struct ring_record first;
     ring_drain(ring, (struct ring_namer){.named = ignore_name});
@@ -97,88 +99,88 @@ static uint64_t latest_start(const struct family *family, struct ring *ring)
         return clock_ns(CLOCK_MONOTONIC);
     ring_peek(ring, &first);
     return time_max(time - time_min(time, (uint64_t)first.counters.cpu),
-                    family->members[0]->images[0]->start);
+                    tree->processes[0]->images[0]->start);
 }
 
 /* In a namespace of its own, the ring's number for the parent is not ours. */
-static pid_t parent_of(const struct family *family, pid_t pid, const struct ring *ring)
+static pid_t parent_of(const struct process_tree *tree, pid_t pid, const struct ring *ring)
 {
-    pid_t parent = find_member(family, (pid_t)ring->parent) == NULL ? proc_parent(pid) : 0;
+    pid_t parent = find_process(tree, (pid_t)ring->parent) == NULL ? proc_parent(pid) : 0;
     return parent != 0 ? parent : (pid_t)ring->parent;
 }
 
-void family_add_ring(struct family *family, pid_t pid, struct ring *ring)
+void process_tree_add_ring(struct process_tree *tree, pid_t pid, struct ring *ring)
 {
-    uint64_t start = latest_start(family, ring);
-    struct member *member = find_member(family, pid);
-    if (member == NULL || member->has_gone)
-        member = add_child(family, pid, parent_of(family, pid, ring), start);
-    member_add_ring(member, ring, start);
+    uint64_t start = latest_start(tree, ring);
+    struct job_process *process = find_process(tree, pid);
+    if (process == NULL || process->has_gone)
+        process = add_child(tree, pid, parent_of(tree, pid, ring), start);
+    job_process_add_ring(process, ring, start);
 
-    const struct member *parent = member->forked_from != NULL ? member->parent : NULL;
+    const struct job_process *parent = process->forked_from != NULL ? process->parent : NULL;
     for (size_t i = 0;
-         parent != NULL && member->forker == 0 && parent->task_count > 1 && i < parent->task_count;
+         parent != NULL && process->forker == 0 && parent->task_count > 1 && i < parent->task_count;
          i++)
-        find_children(family, parent, &parent->tasks[i]);
+        find_children(tree, parent, &parent->tasks[i]);
 }
 
-size_t family_drain(struct family *family)
+size_t process_tree_drain(struct process_tree *tree)
 {
     size_t most = 0;
-    for (size_t i = 0; i < family->unfinished_count; i++)
-        most = time_max(most, image_drain(member_image(family->unfinished[i])));
+    for (size_t i = 0; i < tree->unfinished_count; i++)
+        most = time_max(most, image_drain(job_process_image(tree->unfinished[i])));
     return most;
 }
 
-void family_sample(struct family *family)
+void process_tree_sample(struct process_tree *tree)
 {
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
-    for (size_t i = 0; i < family->unfinished_count; i++) {
-        struct member *member = family->unfinished[i];
-        if (!member->has_gone)
-            member_sample(member, guess_start(family));
-        for (size_t task = 0; task < member->task_count; task++) {
-            if (member->tasks[task].proc.has_run)
-                find_children(family, member, &member->tasks[task]);
+    for (size_t i = 0; i < tree->unfinished_count; i++) {
+        struct job_process *process = tree->unfinished[i];
+        if (!process->has_gone)
+            job_process_sample(process, guess_start(tree));
+        for (size_t task = 0; task < process->task_count; task++) {
+            if (process->tasks[task].proc.has_run)
+                find_children(tree, process, &process->tasks[task]);
         }
     }
-    family->missed_at = time_min(clock_ns(CLOCK_MONOTONIC), family->sampled_at + LONGEST_GUESS);
-    family->sampled_at = now;
+    tree->missed_at = time_min(clock_ns(CLOCK_MONOTONIC), tree->sampled_at + LONGEST_GUESS);
+    tree->sampled_at = now;
 }
 
-void family_end_missing(struct family *family)
+void process_tree_end_missing(struct process_tree *tree)
 {
-    for (size_t i = 0; i < family->unfinished_count; i++)
-        member_end_missing(family->unfinished[i], family->missed_at);
+    for (size_t i = 0; i < tree->unfinished_count; i++)
+        job_process_end_missing(tree->unfinished[i], tree->missed_at);
 }
 
-void family_advance(struct family *family, uint64_t time)
+void process_tree_advance(struct process_tree *tree, uint64_t time)
 {
     /* Before any parent goes past its forks. */
-    for (size_t i = 0; i < family->unfinished_count; i++) {
-        struct member *member = family->unfinished[i];
-        if (member->forked_from != NULL && member->forked_at <= time)
-            member_follow_fork(member);
+    for (size_t i = 0; i < tree->unfinished_count; i++) {
+        struct job_process *process = tree->unfinished[i];
+        if (process->forked_from != NULL && process->forked_at <= time)
+            job_process_follow_fork(process);
     }
     size_t kept = 0;
-    for (size_t i = 0; i < family->unfinished_count; i++) {
-        struct member *member = family->unfinished[i];
-        if (member->forked_from == NULL)
-            member_advance(member, time);
-        if (member->finished_images < member->image_count)
-            family->unfinished[kept++] = member;
+    for (size_t i = 0; i < tree->unfinished_count; i++) {
+        struct job_process *process = tree->unfinished[i];
+        if (process->forked_from == NULL)
+            job_process_advance(process, time);
+        if (process->finished_images < process->image_count)
+            tree->unfinished[kept++] = process;
     }
-    family->unfinished_count = kept;
+    tree->unfinished_count = kept;
 }
 
 /* What no sample saw: short lives, and the last moments of the others. */
-static struct counters find_rest(const struct family *family, struct counters total)
+static struct counters find_rest(const struct process_tree *tree, struct counters total)
 {
     struct counters rest = {0};
-    for (size_t i = 0; i < family->member_count; i++) {
-        const struct member *member = family->members[i];
-        for (size_t image = 0; image < member->image_count; image++)
-            counters_add(&total, member->images[image]->charged, -1);
+    for (size_t i = 0; i < tree->process_count; i++) {
+        const struct job_process *process = tree->processes[i];
+        for (size_t image = 0; image < process->image_count; image++)
+            counters_add(&total, process->images[image]->charged, -1);
     }
     counter_advance(&rest.cpu, total.cpu);
     for (size_t i = 0; i < IO_COUNTERS; i++)
@@ -186,57 +188,57 @@ static struct counters find_rest(const struct family *family, struct counters to
     return rest;
 }
 
-enum survivors family_survivors(const struct family *family)
+enum survivors process_tree_survivors(const struct process_tree *tree)
 {
     enum survivors survivors = SURVIVORS_NONE;
-    for (size_t i = 0; i < family->unfinished_count; i++) {
-        if (family->unfinished[i]->task_count == 0)
+    for (size_t i = 0; i < tree->unfinished_count; i++) {
+        if (tree->unfinished[i]->task_count == 0)
             continue;
-        if (image_has_calls(member_image(family->unfinished[i])))
+        if (image_has_calls(job_process_image(tree->unfinished[i])))
             return SURVIVORS_CALLING;
         survivors = SURVIVORS_SILENT;
     }
     return survivors;
 }
 
-static void end_survivor(struct member *member, uint64_t job_end)
+static void end_survivor(struct job_process *process, uint64_t job_end)
 {
-    struct image *image = member_image(member);
+    struct image *image = job_process_image(process);
     /* The time for which we waited in case it made calls is not the job's. */
-    for (size_t i = 0; i < member->task_count; i++)
-        member->tasks[i].thread->seen_at = time_min(member->tasks[i].thread->seen_at, job_end);
-    member_end(member, job_end, IMAGE_EXITED);
+    for (size_t i = 0; i < process->task_count; i++)
+        process->tasks[i].thread->seen_at = time_min(process->tasks[i].thread->seen_at, job_end);
+    job_process_end(process, job_end, IMAGE_EXITED);
     bool has_calls = image_has_calls(image);
     char *text =
         text_format("%sprocess %d (%.*s) outlived the job, and %s",
-                    has_calls ? "" : "note: ", member->pid, PROCESS_QUOTED_LENGTH, image->command,
+                    has_calls ? "" : "note: ", process->pid, PROCESS_QUOTED_LENGTH, image->command,
                     has_calls ? "its later calls are missing; have the job wait for it"
                               : "is recorded only up to the job's end");
-    ledger_note(&image->ledger, text, has_calls ? "incomplete" : "warning");
+    process_costs_note(&image->process_costs, text, has_calls ? "incomplete" : "warning");
     free(text);
 }
 
-void family_finish(struct family *family, uint64_t job_end, bool was_killed, cost_t cpu)
+void process_tree_finish(struct process_tree *tree, uint64_t job_end, bool was_killed, cost_t cpu)
 {
-    struct member *first = family->members[0];
-    struct image *last = member_image(first);
+    struct job_process *first = tree->processes[0];
+    struct image *last = job_process_image(first);
     struct counters total = {.cpu = cpu};
-    proc_read_io(&family->total_io, total.io);
-    member_end(first, job_end, IMAGE_EXITED);
+    proc_read_io(&tree->total_io, total.io);
+    job_process_end(first, job_end, IMAGE_EXITED);
     last->ending = was_killed ? IMAGE_CUT_SHORT : IMAGE_EXITED;
-    for (size_t i = 0; i < family->unfinished_count; i++) {
-        if (family->unfinished[i]->task_count > 0)
-            end_survivor(family->unfinished[i], job_end);
-        member_end(family->unfinished[i], job_end, IMAGE_EXITED);
+    for (size_t i = 0; i < tree->unfinished_count; i++) {
+        if (tree->unfinished[i]->task_count > 0)
+            end_survivor(tree->unfinished[i], job_end);
+        job_process_end(tree->unfinished[i], job_end, IMAGE_EXITED);
     }
 
     /* It takes what is known only of the whole. */
     last->stays_open = true;
-    family_advance(family, NEVER);
+    process_tree_advance(tree, NEVER);
     if (first->finished_images < first->image_count) {
-        struct counters rest = find_rest(family, total);
+        struct counters rest = find_rest(tree, total);
         image_finish(last, &rest);
         first->finished_images++;
     }
-    survey_conclude(family->survey, &last->ledger);
+    shared_state_conclude(tree->shared, &last->process_costs);
 }

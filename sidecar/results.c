@@ -16,7 +16,7 @@
 
 struct results {
     const struct claim *claim;
-    const struct survey *survey;
+    const struct shared_state *shared;
     size_t process_count;
     char *host;
     uint64_t clock_offset; /* from CLOCK_MONOTONIC to the time since 1970 */
@@ -43,16 +43,16 @@ static void note_error(struct results *results, int error)
  * What MPI told a program holds for those that replace it and descend from it, but not for the copy
  * of mpirun that it replaced. Otherwise the launcher's word holds.
  */
-static void find_rank(struct timeline_owner *owner, const struct member *own, size_t image,
+static void find_rank(struct timeline_owner *owner, const struct job_process *own, size_t image,
                       const struct claim *claim)
 {
     owner->has_rank = claim->rank.has_number;
     owner->rank = (uint32_t)claim->rank.number;
-    for (const struct member *member = own; member != NULL; member = member->parent) {
-        for (size_t i = 0; i < (member == own ? image + 1 : member->image_count); i++) {
-            if (member->images[i]->has_rank) {
+    for (const struct job_process *process = own; process != NULL; process = process->parent) {
+        for (size_t i = 0; i < (process == own ? image + 1 : process->image_count); i++) {
+            if (process->images[i]->has_rank) {
                 owner->has_rank = true;
-                owner->rank = member->images[i]->rank;
+                owner->rank = process->images[i]->rank;
                 return;
             }
         }
@@ -86,14 +86,14 @@ static void put_record(FILE *journal, const char *start, const char *text)
     fputc('\n', journal);
 }
 
-static void put_header(const struct files *files, const struct member *member)
+static void put_header(const struct files *files, const struct job_process *process)
 {
     const struct image *image = files->image;
     FILE *journal = files->journal;
-    const char *origin = member->parent_pid != 0 ? "fork" : "start";
+    const char *origin = process->parent_pid != 0 ? "fork" : "start";
     fprintf(journal, FORMAT_JOURNAL_MAGIC "\t%d\nprocess%s\t%d\t%s\n", FORMAT_JOURNAL_VERSION,
-            files->source.identity, member->parent_pid,
-            image != member->images[0] ? "exec" : origin);
+            files->source.identity, process->parent_pid,
+            image != process->images[0] ? "exec" : origin);
     put_record(journal, "command", image->command);
     if (files->owner.has_rank)
         fprintf(journal, "rank\t%" PRIu32 "\n", files->owner.rank);
@@ -101,19 +101,19 @@ static void put_header(const struct files *files, const struct member *member)
             image->start + files->results->clock_offset, image->end - image->start);
     put_record(journal, "setup\talgprof", PACKAGE_VERSION);
     put_record(journal, "setup\t" FORMAT_MODE, FORMAT_MODE_NATIVE);
-    if (member->parent_pid == 0 && image == member->images[0]) {
-        platform_write(&image->survey->platform, journal);
+    if (process->parent_pid == 0 && image == process->images[0]) {
+        platform_write(&image->shared->platform, journal);
         fprintf(journal, "forked\t%zu\n", files->results->process_count - 1);
     }
-    if (image->survey->settings_are_given)
+    if (image->shared->settings_are_given)
         put_record(journal, "setup\tsettings", image->selection->text);
     fputs("metrics", journal);
     dump_put_metrics(journal, '\t', files->source.metrics);
     fputs("\nrunning\n", journal);
-    for (size_t i = 1; i < image->ledger.component_count; i++) {
+    for (size_t i = 1; i < image->process_costs.component_count; i++) {
         fprintf(journal, "component\t%zu", i);
-        dump_put_field(journal, image->ledger.components[i].name);
-        put_record(journal, "", image->ledger.components[i].hook);
+        dump_put_field(journal, image->process_costs.components[i].name);
+        put_record(journal, "", image->process_costs.components[i].hook);
     }
 }
 
@@ -122,10 +122,10 @@ static void put_share(const struct files *files, struct spool_reader *reader)
     enum {
         LEADING = 4 /* the batch, event, component and calls */
     };
-    cost_t fields[LEADING + LEDGER_ENTRY_COSTS];
+    cost_t fields[LEADING + ENTRY_COSTS];
     for (size_t i = 0; i < LEADING; i++)
         fields[i] = (cost_t)spool_number(reader);
-    spool_sparse(reader, fields + LEADING, LEDGER_ENTRY_COSTS);
+    spool_sparse(reader, fields + LEADING, ENTRY_COSTS);
     unsigned costs = files->source.metrics | files->source.metrics << NATIVE_METRICS;
     fputs_unlocked("share", files->journal);
     dump_put_costs(files->journal, '\t', METRIC_BITS(0, LEADING) | costs << LEADING, fields);
@@ -154,11 +154,11 @@ static void put_history(struct files *files)
 {
     static const char *const endings[] = {
         [IMAGE_EXITED] = "exit", [IMAGE_REPLACED] = "exec", [IMAGE_CUT_SHORT] = "cut-short"};
-    struct spool_reader reader = {.spool = &files->image->ledger.spool};
-    for (uint64_t item = 0; (item = spool_number(&reader)) != LEDGER_END;) {
-        if (item == LEDGER_LINE)
+    struct spool_reader reader = {.spool = &files->image->process_costs.spool};
+    for (uint64_t item = 0; (item = spool_number(&reader)) != SPOOL_END;) {
+        if (item == SPOOL_LINE)
             fputs(spool_text(&reader), files->journal);
-        else if (item == LEDGER_SHARE)
+        else if (item == SPOOL_SHARE)
             put_share(files, &reader);
         else
             put_dump(files, &reader);
@@ -170,25 +170,25 @@ static void put_history(struct files *files)
     spool_reader_release(&reader);
 }
 
-static void write_image(struct results *results, const struct member *member, size_t index)
+static void write_image(struct results *results, const struct job_process *process, size_t index)
 {
-    const struct image *image = member->images[index];
+    const struct image *image = process->images[index];
     struct files files = {.results = results,
                           .image = image,
                           .owner = {.run = results->claim->run_id,
                                     .host = results->host,
-                                    .pid = (uint64_t)member->pid,
+                                    .pid = (uint64_t)process->pid,
                                     .image = index + 1}};
-    find_rank(&files.owner, member, index, results->claim);
+    find_rank(&files.owner, process, index, results->claim);
     char *suffix = create_journal(&files);
     char *run = escape_record_field(files.owner.run);
     char *identity =
-        text_format("\t%s\t%s\t%d\t%" PRIu64, run, results->host, member->pid, files.owner.image);
+        text_format("\t%s\t%s\t%d\t%" PRIu64, run, results->host, process->pid, files.owner.image);
     files.owner.file_suffix = suffix;
-    files.source = (struct dump_source){&image->ledger, results->survey->metrics, identity,
-                                        image->command, member->pid};
+    files.source = (struct dump_source){&image->process_costs, results->shared->metrics, identity,
+                                        image->command, process->pid};
     if (files.journal != NULL) {
-        put_header(&files, member);
+        put_header(&files, process);
         put_history(&files);
         bool failed = fflush(files.journal) != 0 || ferror(files.journal);
         if (fclose(files.journal) != 0 || failed)
@@ -201,18 +201,18 @@ static void write_image(struct results *results, const struct member *member, si
     free(suffix);
 }
 
-bool results_write(const struct family *family, const struct claim *claim)
+bool results_write(const struct process_tree *tree, const struct claim *claim)
 {
     struct results results = {
         .claim = claim,
-        .survey = family->survey,
-        .process_count = family->member_count,
+        .shared = tree->shared,
+        .process_count = tree->process_count,
         .host = directory_host(),
         .clock_offset = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC),
     };
-    for (size_t i = 0; i < family->member_count; i++) {
-        for (size_t image = 0; image < family->members[i]->image_count; image++)
-            write_image(&results, family->members[i], image);
+    for (size_t i = 0; i < tree->process_count; i++) {
+        for (size_t image = 0; image < tree->processes[i]->image_count; image++)
+            write_image(&results, tree->processes[i], image);
     }
     if (results.error != 0)
         say("cannot write all of the run in %s: %s", claim->directory, strerror(results.error));

@@ -6,6 +6,6 @@
 #include "jobs/claim.h"
 #include "sidecar/process_tree.h"
 
-bool results_write(const struct family *family, const struct claim *claim);
+bool results_write(const struct process_tree *tree, const struct claim *claim);
 
 #endif

@@ -41,9 +41,9 @@ struct sidecar {
     const struct claim *claim;
     struct features features;
     struct listener listener;
-    struct board board;
-    struct survey survey;
-    struct family family;
+    struct discovery discovery;
+    struct shared_state shared;
+    struct process_tree tree;
     char *marker; /* the path of the file that says that we have yet to write */
     char *loss_file;
     bool has_run;
@@ -90,7 +90,7 @@ struct sidecar *sidecar_new(const struct algprof_settings *settings, bool are_gi
         return NULL;
     }
     features_probe(&sidecar->features, settings);
-    survey_init(&sidecar->survey, settings, are_given, sidecar->listener.directory);
+    shared_state_init(&sidecar->shared, settings, are_given, sidecar->listener.directory);
     char *value = text_format("%u:%" PRIu64 ":%s",
                               sidecar->features.bits | (are_given ? WIRE_SETTINGS_GIVEN : 0),
                               settings->native.most_overhead, sidecar->listener.path);
@@ -98,7 +98,7 @@ struct sidecar *sidecar_new(const struct algprof_settings *settings, bool are_gi
     if (setenv(WIRE_VARIABLE, value, 1) != 0 ||
         setenv(WIRE_LOSS_VARIABLE, sidecar->loss_file, 1) != 0)
         memory_exhausted();
-    board_open(&sidecar->board, value);
+    discovery_open(&sidecar->discovery, value);
     free(value);
     return sidecar;
 }
@@ -107,11 +107,11 @@ void sidecar_free(struct sidecar *sidecar)
 {
     unsetenv(WIRE_VARIABLE);
     unsetenv(WIRE_LOSS_VARIABLE);
-    board_close(&sidecar->board);
+    discovery_close(&sidecar->discovery);
     if (!sidecar->has_run)
         unlink(sidecar->marker);
-    family_release(&sidecar->family);
-    survey_release(&sidecar->survey);
+    process_tree_release(&sidecar->tree);
+    shared_state_release(&sidecar->shared);
     listener_close(&sidecar->listener);
     features_release(&sidecar->features);
     free(sidecar->loss_file);
@@ -123,7 +123,7 @@ void sidecar_watch(struct sidecar *sidecar, pid_t job, char *const *command)
 {
     proc_raise_limit();
     sidecar->advanced_to = clock_ns(CLOCK_MONOTONIC) - HOLD_BACK;
-    family_start(&sidecar->family, &sidecar->survey, job, words_join_without_secrets(command));
+    process_tree_start(&sidecar->tree, &sidecar->shared, job, words_join_without_secrets(command));
 }
 
 static void receive_rings(struct sidecar *sidecar)
@@ -133,9 +133,9 @@ static void receive_rings(struct sidecar *sidecar)
         if (offer.sender > 0 &&
             (offer.descriptor >= 0 ? ring_open(&ring, offer.descriptor)
                                    : ring_attach(&ring, offer.segment, offer.sender)))
-            family_add_ring(&sidecar->family, offer.sender, &ring);
+            process_tree_add_ring(&sidecar->tree, offer.sender, &ring);
         else
-            sidecar->survey.lost_rings++;
+            sidecar->shared.lost_rings++;
         if (offer.descriptor >= 0)
             close(offer.descriptor);
     }
@@ -144,33 +144,33 @@ static void receive_rings(struct sidecar *sidecar)
 static void sample(struct sidecar *sidecar)
 {
     uint64_t before = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    family_sample(&sidecar->family);
+    process_tree_sample(&sidecar->tree);
     uint64_t cost = clock_ns(CLOCK_THREAD_CPUTIME_ID) - before;
     receive_rings(sidecar);
-    family_end_missing(&sidecar->family);
+    process_tree_end_missing(&sidecar->tree);
     sidecar->sampling_cost =
         (sidecar->sampling_cost * (COSTS_AVERAGED - 1) + cost) / COSTS_AVERAGED;
     /* Waking up is most of our cost, and a longer job has samples enough. */
     uint64_t least = ++sidecar->samples < CLOSE_SAMPLES ? USUAL_PAUSE : LONGEST_PAUSE;
     uint64_t period = time_max(least, sidecar->sampling_cost * PERIODS_PER_SAMPLING_COST);
-    sidecar->next_sample = sidecar->family.sampled_at + time_min(period, LONGEST_SAMPLING_PERIOD);
+    sidecar->next_sample = sidecar->tree.sampled_at + time_min(period, LONGEST_SAMPLING_PERIOD);
 }
 
 void sidecar_work(struct sidecar *sidecar, int descriptor)
 {
-    struct family *family = &sidecar->family;
+    struct process_tree *tree = &sidecar->tree;
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
     receive_rings(sidecar);
     if (now >= sidecar->next_sample)
         sample(sidecar);
-    if (family_drain(family) > BUSY_WORDS)
+    if (process_tree_drain(tree) > BUSY_WORDS)
         sidecar->busy_until = now + BUSY_SPELL;
     bool is_busy = now < sidecar->busy_until;
-    uint64_t settled = time_min(now - time_min(now, HOLD_BACK), family->sampled_at);
+    uint64_t settled = time_min(now - time_min(now, HOLD_BACK), tree->sampled_at);
     /* In a burst the rings come first, or they would fill while we work off the copies. */
     bool is_behind = is_busy && sidecar->advanced_to + BUSY_SLICE < settled;
     sidecar->advanced_to = is_behind ? sidecar->advanced_to + BUSY_SLICE : settled;
-    family_advance(family, sidecar->advanced_to);
+    process_tree_advance(tree, sidecar->advanced_to);
     if (is_behind)
         return;
 
@@ -183,7 +183,7 @@ void sidecar_work(struct sidecar *sidecar, int descriptor)
 
 struct progress_counts sidecar_progress(const struct sidecar *sidecar)
 {
-    return (struct progress_counts){sidecar->survey.events, sidecar->survey.dumps};
+    return (struct progress_counts){sidecar->shared.events, sidecar->shared.dumps};
 }
 
 static cost_t nanoseconds_of(struct timeval time)
@@ -194,15 +194,15 @@ static cost_t nanoseconds_of(struct timeval time)
 /* A daemon's parent may end before any sample has found its child. */
 static enum survivors find_survivors(struct sidecar *sidecar)
 {
-    if (family_survivors(&sidecar->family) == SURVIVORS_NONE) {
+    if (process_tree_survivors(&sidecar->tree) == SURVIVORS_NONE) {
         struct pid_list processes = {0};
-        board_list_processes(&sidecar->board, &processes);
+        discovery_list_processes(&sidecar->discovery, &processes);
         receive_rings(sidecar);
         for (size_t i = 0; i < processes.count; i++)
-            family_add_process(&sidecar->family, processes.items[i]);
+            process_tree_add_process(&sidecar->tree, processes.items[i]);
         free(processes.items);
     }
-    return family_survivors(&sidecar->family);
+    return process_tree_survivors(&sidecar->tree);
 }
 
 static void await_survivors(struct sidecar *sidecar)
@@ -219,20 +219,20 @@ void sidecar_finish(struct sidecar *sidecar, bool was_killed, const struct rusag
     sidecar->has_run = true;
     receive_rings(sidecar);
     sample(sidecar);
-    uint64_t job_end = sidecar->family.missed_at;
+    uint64_t job_end = sidecar->tree.missed_at;
     if (!was_killed)
         await_survivors(sidecar);
     listener_refuse(&sidecar->listener);
     receive_rings(sidecar);
-    if (board_has_losses(&sidecar->board))
+    if (discovery_has_losses(&sidecar->discovery))
         mknod(sidecar->loss_file, S_IFREG | DEFFILEMODE, 0);
-    family_finish(&sidecar->family, job_end, was_killed,
-                  nanoseconds_of(usage->ru_utime) + nanoseconds_of(usage->ru_stime));
+    process_tree_finish(&sidecar->tree, job_end, was_killed,
+                        nanoseconds_of(usage->ru_utime) + nanoseconds_of(usage->ru_stime));
 }
 
 void sidecar_write(struct sidecar *sidecar)
 {
-    sidecar->has_written = results_write(&sidecar->family, sidecar->claim);
+    sidecar->has_written = results_write(&sidecar->tree, sidecar->claim);
     if (sidecar->has_written)
         unlink(sidecar->marker);
 }

@@ -35,7 +35,7 @@ static void post_clo_init(void)
     if (options.cache_sim)
         cache_init();
     windows_instrumentation = options.instr_atstart;
-    steering_init();
+    controller_init();
     settings_file_load();
     fastforward_init();
     process_start();

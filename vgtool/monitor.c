@@ -27,9 +27,9 @@ static void print_status(const HChar *rest)
     Bool collecting = False;
     UInt threads = 0;
 
-    ledger_add_up(&ledger_general, waiting);
+    collected_add_up(&collected_general, waiting);
     for (const Event *event = events_open; event; event = event->next)
-        ledger_add_up(&event->own, waiting);
+        collected_add_up(&event->own, waiting);
     for (const Thread *thread = threads_all; thread; thread = thread->next, threads++)
         collecting |= windows_count(thread);
 

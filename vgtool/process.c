@@ -43,7 +43,7 @@ void process_start(void)
     journal_start();
     platform_record();
     dump_start();
-    io_configure(algprof_controller_rules(steering_controller));
+    io_configure(algprof_controller_rules(controller));
 }
 
 static void after_fork_in_parent(ThreadId tid)
@@ -64,7 +64,7 @@ static void after_fork_in_child(ThreadId tid)
     journal_start();
     journal_running();
     dump_start();
-    steering_forked();
+    controller_forked();
     descriptors_forked();
     io_forked();
     threads_forked();
@@ -80,7 +80,7 @@ static void write_last_records(LastDump why)
         windows_settle();
     dump_last(why);
     threads_warn_uncounted();
-    steering_record_names();
+    controller_record_names();
     fastforward_record();
     if (!VG_STREQ(run.origin, "fork"))
         platform_record_libc();
@@ -113,7 +113,7 @@ static void before_unmapping(Addr start, SizeT size)
     for (Object *object; (object = object_take(start, size));) {
         blocks_unload(object);
         functions_forget(object);
-        forecasts_forget(object->start, object->end);
+        jump_targets_forget(object->start, object->end);
         object_free(object);
         flow_forget_targets();
     }
@@ -137,9 +137,9 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt arg
     else if (number == __NR_exit_group || (number == __NR_exit && !threads_all->next))
         asked_to_exit = True;
     if (number == __NR_exit_group)
-        algprof_controller_warn_open(steering_controller, NULL);
+        algprof_controller_warn_open(controller, NULL);
     else if (number == __NR_exit)
-        algprof_controller_warn_open(steering_controller, thread->own_hooks->controlled);
+        algprof_controller_warn_open(controller, thread->own_hooks->controlled);
     signalled_before_syscall(number, arguments);
     if (options.systime_unit_ns != 0)
         systime_begin(thread);
@@ -181,11 +181,11 @@ void process_track(void)
 static void say_farewell(void)
 {
     if (!run.has_forked) {
-        steering_warn_unmatched();
+        controller_warn_unmatched();
         if (dump_totals.instructions == 0 && dump_totals.lost == 0 && !io_has_records())
             journal_tell(
                 "%s",
-                algprof_controller_point_count(steering_controller) != 0
+                algprof_controller_point_count(controller) != 0
                     ? "nothing was collected: the settings selected none of what the job reported"
                     : "nothing was collected, since no window opened: link the job with "
                       "libalgprof, or use --instr-atstart=yes or --toggle-collect");

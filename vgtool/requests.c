@@ -102,11 +102,11 @@ static enum algprof_reply set_rules(Addr packed, SizeT size, Addr settings, Size
     RulesResult result = RULES_MALFORMED;
 
     if (is_buffer(packed, size) && is_buffer(settings, settings_size))
-        result = steering_set_rules((const void *)packed, size);
+        result = controller_set_rules((const void *)packed, size);
     if (result != RULES_SET)
         return result == RULES_BUSY ? ALGPROF_REPLY_BUSY : refuse("rules");
 
-    io_configure(algprof_controller_rules(steering_controller));
+    io_configure(algprof_controller_rules(controller));
     has_settings = True;
     settings_in_force.size = 0;
     for (SizeT i = 0; i < settings_size; i++)
@@ -124,9 +124,9 @@ static enum algprof_reply set_matches(Addr name, Addr matches, SizeT size)
     static HChar component[LONGEST_NAME + 1];
 
     if (!read_name(component, name) || !is_buffer(matches, size) ||
-        size != algprof_rules_matches_size(algprof_controller_rules(steering_controller)))
+        size != algprof_rules_matches_size(algprof_controller_rules(controller)))
         return refuse("matches");
-    algprof_controller_set_matches(steering_controller, component, (const uint8_t *)matches);
+    algprof_controller_set_matches(controller, component, (const uint8_t *)matches);
     return ALGPROF_REPLY_DONE;
 }
 
@@ -190,7 +190,7 @@ static Bool handle_own(Thread *thread, const UWord *arguments, UWord *result)
         *result = set_matches(arguments[1], arguments[2], arguments[3]);
         return True;
     case ALGPROF_REQUEST_IS_CONFIGURED:
-        *result = settings_file_is_in_force && steering_has_patterns;
+        *result = settings_file_is_in_force && controller_has_patterns;
         return True;
     case ALGPROF_REQUEST_WARN:
         warn_on_request(arguments[1]);

@@ -56,10 +56,10 @@ uint32_t diagnosis_add_node(struct diagnosis *diagnosis, struct search_node node
 
 const char *diagnosis_focus_name(const struct diagnosis *diagnosis, uint32_t component)
 {
-    const struct census *census = diagnosis->census;
-    return component == FOCUS_ALL || !census->has_hooks
+    const struct time_breakdown *breakdown = diagnosis->breakdown;
+    return component == FOCUS_ALL || !breakdown->has_hooks
                ? FOCUS_ALL_NAME
-               : census->profile->components[component].label;
+               : breakdown->profile->components[component].label;
 }
 
 struct thresholds diagnosis_thresholds_for(const struct diagnosis *diagnosis, uint32_t component)
@@ -71,9 +71,9 @@ struct thresholds diagnosis_thresholds_for(const struct diagnosis *diagnosis, ui
 
 void diagnosis_list_significant(const struct diagnosis *diagnosis, struct names *names)
 {
-    const struct census *census = diagnosis->census;
-    for (uint32_t i = 0; i < census->count; i++) {
-        if (census_share(census, focus_time(&census->foci[i])) >=
+    const struct time_breakdown *breakdown = diagnosis->breakdown;
+    for (uint32_t i = 0; i < breakdown->count; i++) {
+        if (breakdown_share(breakdown, focus_time(&breakdown->focuses[i])) >=
             diagnosis->thresholds.of[THRESHOLD_SIGNIFICANT])
             names_add(names, diagnosis_focus_name(diagnosis, i));
     }
@@ -95,7 +95,7 @@ struct finding *diagnosis_add_finding(struct diagnosis *diagnosis, const struct 
     struct finding *finding = &diagnosis->findings[diagnosis->finding_count++];
     *finding = (struct finding){suspect, hypothesis_of_suspect(suspect), .share = suspect->share,
                                 .saving = suspect->saving};
-    testimony_add(finding, diagnosis);
+    finding_text_add(finding, diagnosis);
     return finding;
 }
 

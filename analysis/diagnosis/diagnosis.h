@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A search for bottlenecks, after Paradyn's Performance Consultant. survey.h tests the whole job
- * and names suspects, and refine.h turns each suspect into findings. A diagnosis borrows its census
- * and directives, and owns all else. Every share is of the census's time.
+ * and names suspects, and refine.h turns each suspect into findings. A diagnosis borrows its
+ * breakdown and directives, and owns all else. Every share is of the breakdown's time.
  */
 #ifndef ALGPROF_ANALYSIS_DIAGNOSIS_DIAGNOSIS_H
 #define ALGPROF_ANALYSIS_DIAGNOSIS_DIAGNOSIS_H
@@ -34,10 +34,10 @@ struct suspect {
     enum when when;
     double share;
     double saving;
-    struct course course;
-    struct telling_events events; /* none stands for all that it does */
-    bool is_mere_search;          /* the survey found nothing: only a refinement can */
-    const struct former *former;  /* as which the history knows it, or NULL */
+    struct event_trend trend;
+    struct telling_events events;          /* none stands for all that it does */
+    bool is_mere_search;                   /* the survey found nothing: only a refinement can */
+    const struct earlier_suspect *earlier; /* as which the history knows it, or NULL */
     uint32_t node;
     const char *evidence_path; /* of the profile that refined it, or NULL */
     double evidence_made;
@@ -59,7 +59,7 @@ struct finding {
 };
 
 struct diagnosis {
-    const struct census *census;
+    const struct time_breakdown *breakdown;
     const struct directives *directives;
     struct thresholds thresholds;
     struct search_node *nodes;
@@ -87,10 +87,10 @@ static inline enum node_state node_state_of(bool holds)
 
 /* Name.hook, or words for the whole job. */
 const char *diagnosis_focus_name(const struct diagnosis *diagnosis, uint32_t component);
-/* The thresholds for this focus, which are lower if it is a former bottleneck. */
+/* The thresholds for this focus, which are lower if it is a earlier bottleneck. */
 struct thresholds diagnosis_thresholds_for(const struct diagnosis *diagnosis, uint32_t component);
 
-/* Adds the names of the foci that have a significant share. */
+/* Adds the names of the focuses that have a significant share. */
 void diagnosis_list_significant(const struct diagnosis *diagnosis, struct names *names);
 
 /* With the suspect's share and the survey's evidence. Valid until the next is added. */

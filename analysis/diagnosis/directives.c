@@ -11,18 +11,19 @@ static const char *keep(struct directives *directives, const char *text)
     return text != NULL ? names_keep(&directives->texts, text) : NULL;
 }
 
-void directives_add(struct directives *directives, struct former former)
+void directives_add(struct directives *directives, struct earlier_suspect earlier)
 {
-    former.focus = names_keep(&directives->significant, former.focus);
-    former.evidence_path = keep(directives, former.evidence_path);
-    former.command = keep(directives, former.command);
-    directives->formers = memory_extend(directives->formers, directives->count, sizeof former);
-    directives->formers[directives->count++] = former;
+    earlier.focus = names_keep(&directives->significant, earlier.focus);
+    earlier.evidence_path = keep(directives, earlier.evidence_path);
+    earlier.command = keep(directives, earlier.command);
+    directives->earlier_suspects =
+        memory_extend(directives->earlier_suspects, directives->count, sizeof earlier);
+    directives->earlier_suspects[directives->count++] = earlier;
 }
 
 void directives_release(struct directives *directives)
 {
-    free(directives->formers);
+    free(directives->earlier_suspects);
     names_release(&directives->significant);
     names_release(&directives->texts);
 }
@@ -30,7 +31,7 @@ void directives_release(struct directives *directives)
 bool directives_name(const struct directives *directives, const char *focus)
 {
     for (size_t i = 0; i < directives->count; i++) {
-        if (text_equal(directives->formers[i].focus, focus))
+        if (text_equal(directives->earlier_suspects[i].focus, focus))
             return true;
     }
     return false;
@@ -39,8 +40,8 @@ bool directives_name(const struct directives *directives, const char *focus)
 bool directives_suspect(const struct directives *directives, enum hypothesis why)
 {
     for (size_t i = 0; i < directives->count; i++) {
-        enum hypothesis former = directives->formers[i].why;
-        if (former == why || (former == SMALL_IO && why == IO_WAIT))
+        enum hypothesis earlier = directives->earlier_suspects[i].why;
+        if (earlier == why || (earlier == SMALL_IO && why == IO_WAIT))
             return true;
     }
     return false;
@@ -52,15 +53,17 @@ bool directives_prune(const struct directives *directives, const char *focus)
            names_find(&directives->significant, focus) == NOT_FOUND;
 }
 
-const struct former *directives_match(const struct directives *directives, struct former wanted)
+const struct earlier_suspect *directives_match(const struct directives *directives,
+                                               struct earlier_suspect wanted)
 {
-    const struct former *best = NULL;
+    const struct earlier_suspect *best = NULL;
     for (size_t i = 0; i < directives->count; i++) {
-        const struct former *former = &directives->formers[i];
-        if (text_equal(former->focus, wanted.focus) && former->why == wanted.why &&
-            former->when == wanted.when &&
-            (best == NULL || fabs(former->share - wanted.share) < fabs(best->share - wanted.share)))
-            best = former;
+        const struct earlier_suspect *earlier = &directives->earlier_suspects[i];
+        if (text_equal(earlier->focus, wanted.focus) && earlier->why == wanted.why &&
+            earlier->when == wanted.when &&
+            (best == NULL ||
+             fabs(earlier->share - wanted.share) < fabs(best->share - wanted.share)))
+            best = earlier;
     }
     return best;
 }

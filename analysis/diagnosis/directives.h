@@ -8,7 +8,7 @@
 #define FOCUS_ALL_NAME "the whole job"
 
 /* A suspect of an earlier search. */
-struct former {
+struct earlier_suspect {
     const char *focus; /* as diagnosis_focus_name() has it */
     enum hypothesis why;
     enum when when;
@@ -21,20 +21,21 @@ struct former {
 
 struct directives {
     bool are_given;
-    struct former *formers;
+    struct earlier_suspect *earlier_suspects;
     size_t count;
-    struct names significant; /* the foci that were, bottlenecks or not. All others are pruned */
+    struct names significant; /* the focuses that were, bottlenecks or not. All others are pruned */
     struct names texts;
 };
 
 /* Copies the texts. */
-void directives_add(struct directives *directives, struct former former);
+void directives_add(struct directives *directives, struct earlier_suspect earlier);
 void directives_release(struct directives *directives);
 
 bool directives_name(const struct directives *directives, const char *focus);
 bool directives_suspect(const struct directives *directives, enum hypothesis why);
 bool directives_prune(const struct directives *directives, const char *focus);
-/* The former suspect of this kind whose share is nearest; NULL if there is none. */
-const struct former *directives_match(const struct directives *directives, struct former wanted);
+/* The earlier suspect of this kind whose share is nearest; NULL if there is none. */
+const struct earlier_suspect *directives_match(const struct directives *directives,
+                                               struct earlier_suspect wanted);
 
 #endif

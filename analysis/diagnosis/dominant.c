@@ -7,7 +7,7 @@
 
 #define LONG_TAIL 0.2 /* of all the cost */
 
-static int dearest_first(const void *left, const void *right)
+static int costliest_first(const void *left, const void *right)
 {
     const struct ranked *a = left;
     const struct ranked *b = right;
@@ -18,7 +18,7 @@ static int dearest_first(const void *left, const void *right)
 
 void ranked_sort(struct ranked *items, size_t count)
 {
-    qsort(items, count, sizeof *items, dearest_first);
+    qsort(items, count, sizeof *items, costliest_first);
 }
 
 static double sum_of(const struct ranked *items, size_t count)
@@ -43,31 +43,31 @@ static double weighted_median(const struct ranked *items, size_t count)
 /* Whatever stands out must do so from the first item beyond the few. */
 static double floor_of(const struct ranked *items, size_t count)
 {
-    return count > MOST_STANDING ? items[MOST_STANDING].cost : 0;
+    return count > MOST_DOMINANT ? items[MOST_DOMINANT].cost : 0;
 }
 
-size_t standing_alone(const struct ranked *items, size_t count, double factor)
+size_t dominant_alone(const struct ranked *items, size_t count, double factor)
 {
     double floor = floor_of(items, count);
     /* Against a long tail, a few that are alike still stand out. */
-    bool has_tail = count > MOST_STANDING && sum_of(items + MOST_STANDING, count - MOST_STANDING) >=
+    bool has_tail = count > MOST_DOMINANT && sum_of(items + MOST_DOMINANT, count - MOST_DOMINANT) >=
                                                  LONG_TAIL * sum_of(items, count);
-    size_t standing = 0;
-    for (; standing < count && standing < MOST_STANDING; standing++) {
-        double usual = has_tail ? 0 : weighted_median(items + standing + 1, count - standing - 1);
-        if (items[standing].cost <= factor * fmax(floor, usual))
+    size_t dominant = 0;
+    for (; dominant < count && dominant < MOST_DOMINANT; dominant++) {
+        double usual = has_tail ? 0 : weighted_median(items + dominant + 1, count - dominant - 1);
+        if (items[dominant].cost <= factor * fmax(floor, usual))
             break;
     }
-    return standing;
+    return dominant;
 }
 
-size_t standing_among_peers(const struct ranked *items, size_t count, double factor)
+size_t dominant_among_peers(const struct ranked *items, size_t count, double factor)
 {
     if (count < 2)
         return 0;
     double usual = fmax(floor_of(items, count), items[count / 2].cost);
-    size_t standing = 0;
-    while (standing < count && items[standing].cost > factor * usual)
-        standing++;
-    return standing;
+    size_t dominant = 0;
+    while (dominant < count && items[dominant].cost > factor * usual)
+        dominant++;
+    return dominant;
 }

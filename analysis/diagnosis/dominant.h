@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 enum {
-    MOST_STANDING = 5 /* more than this many are no longer a few */
+    MOST_DOMINANT = 5 /* more than this many are no longer a few */
 };
 
 struct ranked {
@@ -16,15 +16,15 @@ struct ranked {
     double cost;
 };
 
-/* The dearest first. */
+/* The costliest first. */
 void ranked_sort(struct ranked *items, size_t count);
 
 /*
  * These take a sorted list, and return how many of its first stand out by `factor`.
- * In the first, each must be dearer than the item that most of the remaining cost is in. In the
+ * In the first, each must be costlier than the item that most of the remaining cost is in. In the
  * second they stand out together, from the median of the others; that suits items of one kind.
  */
-size_t standing_alone(const struct ranked *items, size_t count, double factor);
-size_t standing_among_peers(const struct ranked *items, size_t count, double factor);
+size_t dominant_alone(const struct ranked *items, size_t count, double factor);
+size_t dominant_among_peers(const struct ranked *items, size_t count, double factor);
 
 #endif

@@ -24,10 +24,10 @@ static bool has_other_threads(const struct profile *profile, struct worker worke
     return false;
 }
 
-static char *name_of(const struct census *census, struct worker worker)
+static char *name_of(const struct time_breakdown *breakdown, struct worker worker)
 {
-    const struct profile *profile = census->profile;
-    if (!census->has_busy_threads)
+    const struct profile *profile = breakdown->profile;
+    if (!breakdown->has_busy_threads)
         return NULL;
     const struct process *process = &profile->processes[worker.process];
     if (process->has_mpi_rank && worker.thread <= 1)
@@ -35,7 +35,7 @@ static char *name_of(const struct census *census, struct worker worker)
                                                : NULL;
     char *name = process->has_mpi_rank   ? text_format("rank %" PRIu32, process->mpi_rank)
                  : process->rank != NULL ? text_format("node %s", process->rank)
-                 : census->has_busy_processes
+                 : breakdown->has_busy_processes
                      ? text_format("process %" PRIu64 " (%.*s)", process->pid,
                                    PROCESS_QUOTED_LENGTH, process->command)
                      : NULL;
@@ -47,58 +47,61 @@ static char *name_of(const struct census *census, struct worker worker)
     return thread;
 }
 
-char *testimony_worker(const struct census *census, const struct finding *finding)
+char *finding_text_worker(const struct time_breakdown *breakdown, const struct finding *finding)
 {
     const struct suspect *suspect = finding->suspect;
-    const struct focus *focus = census_focus(census, suspect->component);
+    const struct focus *focus = breakdown_focus(breakdown, suspect->component);
     if (suspect->why == CPU_BOUND || suspect->why == LOAD_IMBALANCE) {
         bool is_even = focus->peers > 1 && focus->busiest.time < NOTABLY_BUSIER * focus->mean;
         /* A function that has only a part of the time may run in the other threads. */
-        double in_others = census_share(census, focus->time[CPU_BOUND] - focus->busiest.time);
+        double in_others = breakdown_share(breakdown, focus->time[CPU_BOUND] - focus->busiest.time);
         bool may_be_elsewhere =
             finding->share < NEARLY_ALL * suspect->share && finding->share < 2 * in_others;
         return focus->busiest.time > 0 && !is_even && !may_be_elsewhere
-                   ? name_of(census, focus->busiest.worker)
+                   ? name_of(breakdown, focus->busiest.worker)
                    : NULL;
     }
     enum hypothesis wait = suspect->why == SMALL_IO ? IO_WAIT : suspect->why;
-    const struct chief *chief = &focus->chiefs[wait];
-    return chief->time > MOST_OF_A_WAIT * focus->time[wait] ? name_of(census, chief->worker) : NULL;
+    const struct top_thread *top_thread = &focus->top_threads[wait];
+    return top_thread->time > MOST_OF_A_WAIT * focus->time[wait]
+               ? name_of(breakdown, top_thread->worker)
+               : NULL;
 }
 
 /* A time, or without times the same as a share. */
-static struct phrase amount(const struct census *census, double time)
+static struct phrase amount(const struct time_breakdown *breakdown, double time)
 {
-    return census->is_timed ? phrase_seconds(time) : phrase_share(census_share(census, time));
+    return breakdown->is_timed ? phrase_seconds(time)
+                               : phrase_share(breakdown_share(breakdown, time));
 }
 
-static void tell_of_imbalance(struct finding *finding, const struct census *census,
+static void tell_of_imbalance(struct finding *finding, const struct time_breakdown *breakdown,
                               const struct focus *focus)
 {
-    char *busiest = testimony_worker(census, finding);
+    char *busiest = finding_text_worker(breakdown, finding);
     if (busiest != NULL && focus->mean > 0)
         finding_note(finding, "%s has %s of it, %.1f times the mean of the %zu that share the work",
-                     busiest, amount(census, focus->busiest.time).text,
+                     busiest, amount(breakdown, focus->busiest.time).text,
                      focus->busiest.time / focus->mean, focus->peers);
     finding_note(finding,
                  "the others are idle for %s meanwhile; whether the work can be split more evenly "
                  "is unknown",
-                 amount(census, focus->time[LOAD_IMBALANCE]).text);
+                 amount(breakdown, focus->time[LOAD_IMBALANCE]).text);
     free(busiest);
 }
 
 static void tell_why(struct finding *finding, const struct diagnosis *diagnosis)
 {
-    const struct census *census = diagnosis->census;
+    const struct time_breakdown *breakdown = diagnosis->breakdown;
     const struct suspect *suspect = finding->suspect;
-    const struct focus *focus = census_focus(census, suspect->component);
-    const char *name = suspect->component == COMPONENT_NONE && census->has_hooks
+    const struct focus *focus = breakdown_focus(breakdown, suspect->component);
+    const char *name = suspect->component == COMPONENT_NONE && breakdown->has_hooks
                            ? "the code outside components"
                            : diagnosis_focus_name(diagnosis, suspect->component);
     /* Of all components together, a suspect has those of one stage. */
-    double time = suspect->share * focus_time(&census->whole);
+    double time = suspect->share * focus_time(&breakdown->whole);
     if (suspect->why == LOAD_IMBALANCE) {
-        tell_of_imbalance(finding, census, focus);
+        tell_of_imbalance(finding, breakdown, focus);
     } else if (suspect->why == SMALL_IO || suspect->why == IO_WAIT) {
         if (focus->operations > 0)
             finding_note(finding, "%s makes %s reads and writes, of %s byte%s on average", name,
@@ -106,64 +109,65 @@ static void tell_why(struct finding *finding, const struct diagnosis *diagnosis)
                          phrase_count(round(focus->bytes / focus->operations)).text,
                          text_plural((uint64_t)round(focus->bytes / focus->operations)));
         finding_note(finding, "I/O takes about %s there, blocked or in the kernel",
-                     amount(census, time).text);
+                     amount(breakdown, time).text);
     } else if (suspect->why != CPU_BOUND) {
         finding_note(finding, "%s waits for %s, and computes for %s", name,
-                     amount(census, time).text, amount(census, focus->time[CPU_BOUND]).text);
-    } else if (suspect->component == FOCUS_ALL || !census->has_hooks) {
-        if (census->is_timed)
+                     amount(breakdown, time).text, amount(breakdown, focus->time[CPU_BOUND]).text);
+    } else if (suspect->component == FOCUS_ALL || !breakdown->has_hooks) {
+        if (breakdown->is_timed)
             finding_note(finding, "the job computes for %s of its time",
-                         phrase_share(census_share(census, focus->time[CPU_BOUND])).text);
+                         phrase_share(breakdown_share(breakdown, focus->time[CPU_BOUND])).text);
     } else {
         finding_note(finding, "%s has %s of the job's %s%s%s", name,
-                     phrase_share(census_share(census, focus->time[CPU_BOUND])).text,
-                     census->is_timed ? "time: " : "cost",
-                     census->is_timed ? phrase_seconds(focus->time[CPU_BOUND]).text : "",
-                     census->is_timed ? " on the CPU" : "");
+                     phrase_share(breakdown_share(breakdown, focus->time[CPU_BOUND])).text,
+                     breakdown->is_timed ? "time: " : "cost",
+                     breakdown->is_timed ? phrase_seconds(focus->time[CPU_BOUND]).text : "",
+                     breakdown->is_timed ? " on the CPU" : "");
     }
     if (suspect->why == CPU_BOUND && time < NEARLY_ALL * focus->time[CPU_BOUND])
         finding_note(finding, "the part of that which was looked into is %s of the whole job",
                      phrase_share(suspect->share).text);
 }
 
-static void tell_when(struct finding *finding, const struct census *census)
+static void tell_when(struct finding *finding, const struct time_breakdown *breakdown)
 {
     const struct suspect *suspect = finding->suspect;
-    const struct excess *excess = course_excess(&suspect->course, suspect->when);
+    const struct excess *excess = event_trend_excess(&suspect->trend, suspect->when);
     if (excess == NULL)
         return;
-    struct phrase dearest = amount(census, excess->dearest);
-    struct phrase usual = amount(census, excess->usual);
+    struct phrase costliest = amount(breakdown, excess->costliest);
+    struct phrase usual = amount(breakdown, excess->usual);
     if (suspect->when == WHEN_GROWING)
         finding_note(finding, "an event in the last quarter takes %s, and one in the first %s",
-                     dearest.text, usual.text);
+                     costliest.text, usual.text);
     else
         finding_note(finding, "event %" PRIu64 " takes %s, and a usual one %s",
-                     excess->dearest_event, dearest.text, usual.text);
+                     excess->costliest_event, costliest.text, usual.text);
     if (suspect->when != WHEN_GROWING && excess->events > 1)
         finding_note(finding, "%zu of the %zu events are as far out of line", excess->events,
-                     suspect->course.events);
+                     suspect->trend.events);
 }
 
-double testimony_seconds_saved(const struct census *census, const struct finding *finding)
+double finding_text_seconds_saved(const struct time_breakdown *breakdown,
+                                  const struct finding *finding)
 {
     const struct suspect *suspect = finding->suspect;
     enum hypothesis why = suspect->why == SMALL_IO ? IO_WAIT : suspect->why;
-    const struct focus *focus = census_focus(census, suspect->component);
-    double most = focus->chiefs[why].time;
+    const struct focus *focus = breakdown_focus(breakdown, suspect->component);
+    double most = focus->top_threads[why].time;
     /* The job gains all that one thread does while the others have nothing to do. */
-    double of_one = most > 0 ? focus_time(&census->whole) * most / focus->time[why] : 0;
-    return fmin(census->seconds, finding->saving * fmax(census->seconds, of_one));
+    double of_one = most > 0 ? focus_time(&breakdown->whole) * most / focus->time[why] : 0;
+    return fmin(breakdown->seconds, finding->saving * fmax(breakdown->seconds, of_one));
 }
 
-void testimony_add(struct finding *finding, const struct diagnosis *diagnosis)
+void finding_text_add(struct finding *finding, const struct diagnosis *diagnosis)
 {
     const struct suspect *suspect = finding->suspect;
     tell_why(finding, diagnosis);
-    tell_when(finding, diagnosis->census);
-    if (diagnosis->census->pool_in_use > 0 && suspect->events.count > 0)
+    tell_when(finding, diagnosis->breakdown);
+    if (diagnosis->breakdown->pool_in_use > 0 && suspect->events.count > 0)
         finding_note(finding, "at most %zu of the %zu threads had work at one time",
-                     diagnosis->census->pool_in_use, diagnosis->census->pool_size);
+                     diagnosis->breakdown->pool_in_use, diagnosis->breakdown->pool_size);
     if (directives_prune(diagnosis->directives,
                          diagnosis_focus_name(diagnosis, suspect->component)))
         finding_note(finding, "this is new: in the history it was insignificant");

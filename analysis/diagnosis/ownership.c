@@ -87,10 +87,10 @@ static void take_over(struct builder *builder, uint32_t place, const struct flow
     for (enum service i = 0; i < SERVICE_COUNT; i++) {
         struct library_call call = builder->roles[arc->callee].service == i
                                        ? (struct library_call){callee->function, callee->own}
-                                       : callee->dearest_of[i];
+                                       : callee->costliest_of[i];
         call.cost *= callee->services[i] > 0 ? part : 0;
-        if (call.cost > caller->dearest_of[i].cost)
-            caller->dearest_of[i] = call;
+        if (call.cost > caller->costliest_of[i].cost)
+            caller->costliest_of[i] = call;
         caller->services[i] += part * callee->services[i];
     }
 
@@ -178,14 +178,14 @@ uint64_t selection_calls(struct selection selection, uint32_t function)
     return calls;
 }
 
-struct source_line selection_dearest_line(struct selection selection, uint32_t function,
-                                          const struct weights *weights, bool with_calls)
+struct source_line selection_costliest_line(struct selection selection, uint32_t function,
+                                            const struct weights *weights, bool with_calls)
 {
     const struct table *lines = &selection.profile->costs[BY_SOURCE];
     struct table ids = {0};
     double *costs = memory_zeroed(lines->count, sizeof *costs);
     double most = 0;
-    struct source_line dearest = {0};
+    struct source_line costliest = {0};
     for (size_t i = 0; i < lines->count; i++) {
         struct entry *entry = table_at(lines, i);
         uint64_t place = entry->key.detail;
@@ -196,11 +196,11 @@ struct source_line selection_dearest_line(struct selection selection, uint32_t f
                      (with_calls ? weigh(weights, table_inclusive(lines, entry)) : 0);
         if (costs[id] > most) {
             most = costs[id];
-            dearest = (struct source_line){profile_name(selection.profile, pair_first(place)),
-                                           pair_second(place)};
+            costliest = (struct source_line){profile_name(selection.profile, pair_first(place)),
+                                             pair_second(place)};
         }
     }
     free(costs);
     table_release(&ids);
-    return dearest;
+    return costliest;
 }

@@ -27,10 +27,10 @@ struct owner {
     double own;
     double inclusive;
     double services[SERVICE_COUNT]; /* parts of `own` */
-    struct library_call dearest_of[SERVICE_COUNT];
-    uint32_t library_callee; /* the dearest, as an index; or NOT_FOUND */
+    struct library_call costliest_of[SERVICE_COUNT];
+    uint32_t library_callee; /* the costliest, as an index; or NOT_FOUND */
     double library_cost;     /* of the calls to it */
-    uint32_t caller;         /* the dearest, likewise */
+    uint32_t caller;         /* the costliest, likewise */
     double caller_cost;
 };
 
@@ -57,8 +57,8 @@ struct source_line {
     uint32_t line;
 };
 
-/* A function's dearest line, with or without the calls that are made from it. */
-struct source_line selection_dearest_line(struct selection selection, uint32_t function,
-                                          const struct weights *weights, bool with_calls);
+/* A function's costliest line, with or without the calls that are made from it. */
+struct source_line selection_costliest_line(struct selection selection, uint32_t function,
+                                            const struct weights *weights, bool with_calls);
 
 #endif

@@ -16,7 +16,7 @@ enum {
 
 struct profile_scope evidence_scope(void)
 {
-    struct profile_scope scope = census_scope();
+    struct profile_scope scope = breakdown_scope();
     scope.dimensions |= DIMENSION_BIT(BY_CALL) | DIMENSION_BIT(BY_SOURCE) | DIMENSION_BIT(BY_FILE);
     scope.keeps_call_lines = true;
     return scope;
@@ -26,11 +26,11 @@ struct profile_scope evidence_scope(void)
 static struct selection selection_of(const struct diagnosis *diagnosis,
                                      const struct suspect *suspect, const struct profile *profile)
 {
-    const struct census *census = diagnosis->census;
+    const struct time_breakdown *breakdown = diagnosis->breakdown;
     struct names covered = {0};
-    for (size_t i = 0; i < census->count; i++) {
-        if (suspect_covers(diagnosis, suspect, &census->foci[i]))
-            names_add(&covered, census->profile->components[i].label);
+    for (size_t i = 0; i < breakdown->count; i++) {
+        if (suspect_covers(diagnosis, suspect, &breakdown->focuses[i]))
+            names_add(&covered, breakdown->profile->components[i].label);
     }
     bool *components = memory_zeroed(profile->component_ids.count, sizeof *components);
     for (size_t i = 0; i < profile->component_ids.count; i++)
@@ -50,61 +50,61 @@ static double calls_in(struct selection selection)
     return calls;
 }
 
-static double native_seconds(const struct examination *examination, struct evidence evidence)
+static double native_seconds(const struct refinement *refinement, struct evidence evidence)
 {
-    const struct suspect *suspect = examination->suspect;
-    const struct census *census = examination->diagnosis->census;
-    if (!census->is_timed)
+    const struct suspect *suspect = refinement->suspect;
+    const struct time_breakdown *breakdown = refinement->diagnosis->breakdown;
+    if (!breakdown->is_timed)
         return 0;
     double seconds = 0;
     double calls = 0;
-    for (size_t i = 0; i < census->count; i++) {
-        const struct focus *focus = &census->foci[i];
-        if (!suspect_covers(examination->diagnosis, suspect, focus))
+    for (size_t i = 0; i < breakdown->count; i++) {
+        const struct focus *focus = &breakdown->focuses[i];
+        if (!suspect_covers(refinement->diagnosis, suspect, focus))
             continue;
         calls += (double)focus->calls;
         seconds += focus->time[CPU_BOUND];
     }
     if (suspect->events.count > 0 && suspect->component != FOCUS_ALL && !evidence.is_partial) {
-        const struct focus *focus = &census->foci[suspect->component];
-        return telling_events_work(&suspect->events, census, suspect->component) *
+        const struct focus *focus = &breakdown->focuses[suspect->component];
+        return telling_events_work(&suspect->events, breakdown, suspect->component) *
                focus->time[CPU_BOUND] / focus->cpu;
     }
-    if (course_excess(&suspect->course, suspect->when) != NULL)
+    if (event_trend_excess(&suspect->trend, suspect->when) != NULL)
         return 0;
     if (calls > 0 && (suspect->events.count > 0 || !evidence.is_partial))
-        return seconds * calls_in(examination->selection) / calls;
+        return seconds * calls_in(refinement->selection) / calls;
     return evidence.is_partial ? 0 : seconds;
 }
 
-static struct examination examination_of(const struct diagnosis *diagnosis,
-                                         const struct suspect *suspect, struct evidence evidence)
+static struct refinement refinement_of(const struct diagnosis *diagnosis,
+                                       const struct suspect *suspect, struct evidence evidence)
 {
-    struct examination examination = {(struct diagnosis *)diagnosis,
-                                      suspect,
-                                      diagnosis_thresholds_for(diagnosis, suspect->component),
-                                      selection_of(diagnosis, suspect, evidence.profile),
-                                      0,
-                                      evidence.is_of_some_threads};
-    examination.seconds = native_seconds(&examination, evidence);
-    return examination;
+    struct refinement refinement = {(struct diagnosis *)diagnosis,
+                                    suspect,
+                                    diagnosis_thresholds_for(diagnosis, suspect->component),
+                                    selection_of(diagnosis, suspect, evidence.profile),
+                                    0,
+                                    evidence.is_of_some_threads};
+    refinement.seconds = native_seconds(&refinement, evidence);
+    return refinement;
 }
 
-static void examination_release(struct examination *examination)
+static void refinement_release(struct refinement *refinement)
 {
-    free((void *)examination->selection.components);
+    free((void *)refinement->selection.components);
 }
 
-struct weights examination_base_weights(const struct examination *examination)
+struct weights refinement_base_weights(const struct refinement *refinement)
 {
-    const struct profile *profile = examination->selection.profile;
-    const struct census *census = examination->diagnosis->census;
+    const struct profile *profile = refinement->selection.profile;
+    const struct time_breakdown *breakdown = refinement->diagnosis->breakdown;
     struct weights weights = weights_of_metric(profile, "Ir");
     uint32_t instructions = names_find(&profile->metrics, "Ir");
-    if (profile == census->profile &&
-        (instructions == NOT_FOUND || census->work.of[instructions] == 0)) {
+    if (profile == breakdown->profile &&
+        (instructions == NOT_FOUND || breakdown->work.of[instructions] == 0)) {
         weights = (struct weights){0};
-        weights_add(&weights, &census->work, 1 / CYCLE_SECONDS);
+        weights_add(&weights, &breakdown->work, 1 / CYCLE_SECONDS);
     }
     return weights;
 }
@@ -114,12 +114,12 @@ bool evidence_has(const struct diagnosis *diagnosis, const struct suspect *suspe
 {
     if (profile_is_native(evidence.profile))
         return false;
-    struct examination examination = examination_of(diagnosis, suspect, evidence);
-    struct weights weights = examination_base_weights(&examination);
-    bool has = selection_weigh(examination.selection, &weights) > 0 ||
+    struct refinement refinement = refinement_of(diagnosis, suspect, evidence);
+    struct weights weights = refinement_base_weights(&refinement);
+    bool has = selection_weigh(refinement.selection, &weights) > 0 ||
                (suspect->why != CPU_BOUND && evidence.profile->io.is_recorded &&
-                evidence.profile == diagnosis->census->profile);
-    examination_release(&examination);
+                evidence.profile == diagnosis->breakdown->profile);
+    refinement_release(&refinement);
     return has;
 }
 
@@ -138,21 +138,20 @@ bool evidence_suffices(const struct diagnosis *diagnosis, const struct suspect *
     if (suspect->why != CPU_BOUND || has_causes ||
         (suspect->is_mere_search && suspect->component == FOCUS_ALL))
         return true;
-    struct examination examination = examination_of(diagnosis, suspect, evidence);
-    struct weights weights = examination_base_weights(&examination);
-    bool stalls = examination.seconds > STALLING_FACTOR * CYCLE_SECONDS *
-                                            selection_weigh(examination.selection, &weights);
-    examination_release(&examination);
+    struct refinement refinement = refinement_of(diagnosis, suspect, evidence);
+    struct weights weights = refinement_base_weights(&refinement);
+    bool stalls = refinement.seconds >
+                  STALLING_FACTOR * CYCLE_SECONDS * selection_weigh(refinement.selection, &weights);
+    refinement_release(&refinement);
     return !stalls;
 }
 
-const char *examination_name(const struct examination *examination, uint32_t function)
+const char *refinement_name(const struct refinement *refinement, uint32_t function)
 {
-    char *name = short_name(profile_function(examination->selection.profile, function).name,
+    char *name = short_name(profile_function(refinement->selection.profile, function).name,
                             SHORT_NAME_WIDTH);
     /* Without the version of a symbol. */
-    const char *kept =
-        diagnosis_text(examination->diagnosis, "%.*s", (int)strcspn(name, "@"), name);
+    const char *kept = diagnosis_text(refinement->diagnosis, "%.*s", (int)strcspn(name, "@"), name);
     free(name);
     return kept;
 }
@@ -164,7 +163,7 @@ static const char *known(struct diagnosis *diagnosis, const char *text)
                : NULL;
 }
 
-/* From the component's node, or else from the root, by the dearest caller of each. */
+/* From the component's node, or else from the root, by the costliest caller of each. */
 static void trace_path(struct finding *finding, const struct profile *profile,
                        const struct ownership *ownership, uint32_t place)
 {
@@ -182,16 +181,16 @@ static void trace_path(struct finding *finding, const struct profile *profile,
         names_add(&finding->path, names[--count]);
 }
 
-void examination_locate(const struct examination *examination, struct finding *finding,
-                        const struct ownership *ownership, uint32_t place,
-                        const struct weights *weights)
+void refinement_locate(const struct refinement *refinement, struct finding *finding,
+                       const struct ownership *ownership, uint32_t place,
+                       const struct weights *weights)
 {
-    struct diagnosis *diagnosis = examination->diagnosis;
+    struct diagnosis *diagnosis = refinement->diagnosis;
     const struct owner *owner = &ownership->items[place];
-    const struct profile *profile = examination->selection.profile;
+    const struct profile *profile = refinement->selection.profile;
     struct function function = profile_function(profile, owner->function);
-    struct source_line line = selection_dearest_line(examination->selection, owner->function,
-                                                     weights, owner->self < owner->own / 2);
+    struct source_line line = selection_costliest_line(refinement->selection, owner->function,
+                                                       weights, owner->self < owner->own / 2);
     finding->function = diagnosis_text(diagnosis, "%s", function.name);
     finding->object = known(diagnosis, function.object);
     finding->source = known(diagnosis, line.file != NULL ? line.file : function.file);
@@ -202,12 +201,12 @@ void examination_locate(const struct examination *examination, struct finding *f
 void diagnosis_refine(struct diagnosis *diagnosis, struct suspect *suspect,
                       struct evidence evidence)
 {
-    struct examination examination = examination_of(diagnosis, suspect, evidence);
+    struct refinement refinement = refinement_of(diagnosis, suspect, evidence);
     suspect->evidence_path = diagnosis_text(diagnosis, "%s", evidence.path);
     suspect->evidence_made = evidence.made;
     if (suspect->why == CPU_BOUND)
-        examine_work(&examination);
+        refine_work(&refinement);
     else
-        examine_waiting(&examination);
-    examination_release(&examination);
+        refine_waiting(&refinement);
+    refinement_release(&refinement);
 }

@@ -21,7 +21,7 @@ struct evidence {
     bool is_of_some_threads; /* but its I/O by file is of all */
 };
 
-/* What such a profile must be loaded with. It includes census_scope(). */
+/* What such a profile must be loaded with. It includes breakdown_scope(). */
 struct profile_scope evidence_scope(void);
 
 /* Whether it has any cost of the suspect. */

@@ -5,7 +5,7 @@
 #include "analysis/diagnosis/phrase.h"
 #include "analysis/diagnosis/refinement.h"
 
-struct clue {
+struct sign {
     enum hypothesis why;
     enum service service;
     const char *metric; /* NULL for the cost itself */
@@ -13,7 +13,7 @@ struct clue {
 };
 
 /* The best first. Under Valgrind threads take turns, so one that natively waits may never block. */
-static const struct clue clues[] = {
+static const struct sign signs[] = {
     {IO_WAIT, SERVICE_NONE, METRIC_SYSTEM_TIME, "time in system calls"},
     {IO_WAIT, SERVICE_IO, NULL, "instructions in I/O"},
     {SMALL_IO, SERVICE_NONE, METRIC_SYSTEM_CALLS, "system calls"},
@@ -27,12 +27,12 @@ static const struct clue clues[] = {
     {LOAD_IMBALANCE, SERVICE_NONE, NULL, "work"},
 };
 
-static double cost_of(const struct owner *owner, const struct clue *clue, enum hypothesis why)
+static double cost_of(const struct owner *owner, const struct sign *sign, enum hypothesis why)
 {
     if (!owner->is_owner)
         return 0;
-    if (clue->service != SERVICE_NONE)
-        return owner->services[clue->service];
+    if (sign->service != SERVICE_NONE)
+        return owner->services[sign->service];
     /* Waiting for the peers is the effect, not the cause. */
     if (why == LOAD_IMBALANCE)
         return fmax(0, owner->own - owner->services[SERVICE_MESSAGES] -
@@ -46,57 +46,57 @@ static double cost_of(const struct owner *owner, const struct clue *clue, enum h
 
 /* The library function through which most of the owner's `cost` goes, or NOT_FOUND. */
 static uint32_t main_callee(const struct ownership *ownership, const struct owner *owner,
-                            const struct clue *clue, double cost)
+                            const struct sign *sign, double cost)
 {
-    if (clue->service != SERVICE_NONE) {
-        const struct library_call *call = &owner->dearest_of[clue->service];
+    if (sign->service != SERVICE_NONE) {
+        const struct library_call *call = &owner->costliest_of[sign->service];
         return call->cost > cost / 2 ? call->function : NOT_FOUND;
     }
-    /* The dearest call may be among those that the clue leaves out. */
+    /* The costliest call may be among those that the sign leaves out. */
     return owner->library_callee != NOT_FOUND && owner->library_cost > owner->own - cost / 2
                ? ownership->items[owner->library_callee].function
                : NOT_FOUND;
 }
 
-static bool follow(const struct examination *examination, struct finding *finding,
-                   const struct clue *clue)
+static bool follow(const struct refinement *refinement, struct finding *finding,
+                   const struct sign *sign)
 {
-    const struct suspect *suspect = examination->suspect;
-    struct weights weights = clue->metric != NULL
-                                 ? weights_of_metric(examination->selection.profile, clue->metric)
-                                 : examination_base_weights(examination);
+    const struct suspect *suspect = refinement->suspect;
+    struct weights weights = sign->metric != NULL
+                                 ? weights_of_metric(refinement->selection.profile, sign->metric)
+                                 : refinement_base_weights(refinement);
     struct ownership ownership;
-    ownership_build(&ownership, examination->selection, &weights);
-    uint32_t dearest = NOT_FOUND;
+    ownership_build(&ownership, refinement->selection, &weights);
+    uint32_t costliest = NOT_FOUND;
     double most = 0;
     double total = 0;
     for (uint32_t i = 0; i < ownership.count; i++) {
-        double cost = cost_of(&ownership.items[i], clue, suspect->why);
+        double cost = cost_of(&ownership.items[i], sign, suspect->why);
         total += cost;
         if (cost > most) {
             most = cost;
-            dearest = i;
+            costliest = i;
         }
     }
-    if (dearest != NOT_FOUND) {
-        const struct owner *owner = &ownership.items[dearest];
-        const char *name = examination_name(examination, owner->function);
+    if (costliest != NOT_FOUND) {
+        const struct owner *owner = &ownership.items[costliest];
+        const char *name = refinement_name(refinement, owner->function);
         uint32_t callee =
-            suspect->why != LOAD_IMBALANCE ? main_callee(&ownership, owner, clue, most) : NOT_FOUND;
-        examination_locate(examination, finding, &ownership, dearest, &weights);
+            suspect->why != LOAD_IMBALANCE ? main_callee(&ownership, owner, sign, most) : NOT_FOUND;
+        refinement_locate(refinement, finding, &ownership, costliest, &weights);
         finding_note(finding, "%s has %s of the %s there%s%s", name,
-                     phrase_share(most / total).text, clue->noun,
+                     phrase_share(most / total).text, sign->noun,
                      callee != NOT_FOUND ? ", mostly through " : "",
-                     callee != NOT_FOUND ? examination_name(examination, callee) : "");
-        if (clue->why == SYNC_WAIT && clue->metric == NULL)
+                     callee != NOT_FOUND ? refinement_name(refinement, callee) : "");
+        if (sign->why == SYNC_WAIT && sign->metric == NULL)
             finding_note(finding, "no thread blocked there under the profiler, so whether these "
                                   "are the locks that they wait for is unknown");
-        diagnosis_add_node(examination->diagnosis,
+        diagnosis_add_node(refinement->diagnosis,
                            (struct search_node){suspect->node, suspect->why, name, NODE_TRUE,
                                                 suspect->saving * most / total, NULL});
     }
     ownership_release(&ownership);
-    return dearest != NOT_FOUND;
+    return costliest != NOT_FOUND;
 }
 
 static double traffic_of(const cost_t *io, enum hypothesis why)
@@ -106,21 +106,21 @@ static double traffic_of(const cost_t *io, enum hypothesis why)
                : (double)io[IO_READ_NS] + (double)io[IO_WRITE_NS] + (double)io[IO_META_NS];
 }
 
-static void find_file(const struct examination *examination, struct finding *finding)
+static void find_file(const struct refinement *refinement, struct finding *finding)
 {
-    const struct profile *profile = examination->selection.profile;
+    const struct profile *profile = refinement->selection.profile;
     const struct table *files = &profile->costs[BY_FILE];
     struct table sums = {.width = IO_MAIN_METRICS};
     for (size_t i = 0; profile->io.metric_count > 0 && i < files->count; i++) {
         const struct entry *entry = table_at(files, i);
-        if (examination->selection.components[entry->key.group])
+        if (refinement->selection.components[entry->key.group])
             table_add(&sums, (struct key){.subject = entry->key.subject}, 0,
                       entry->self + profile_first_io_metric(profile), NULL);
     }
     /* Files are recorded for all threads together, and an idle one may be blocked on its own. */
     struct weights system_time = weights_of_metric(profile, METRIC_SYSTEM_TIME);
-    double limit = examination->is_of_some_threads
-                       ? 2 * selection_weigh(examination->selection, &system_time)
+    double limit = refinement->is_of_some_threads
+                       ? 2 * selection_weigh(refinement->selection, &system_time)
                        : INFINITY;
     const struct entry *busiest = NULL;
     double most = 0;
@@ -136,28 +136,28 @@ static void find_file(const struct examination *examination, struct finding *fin
         }
     }
     if (busiest != NULL) {
-        struct diagnosis *diagnosis = examination->diagnosis;
+        struct diagnosis *diagnosis = refinement->diagnosis;
         finding->file =
             diagnosis_text(diagnosis, "%s", profile_name(profile, busiest->key.subject));
         finding_note(finding, "%s of %s on %s", phrase_share(most / total).text,
                      finding->hypothesis == SMALL_IO ? "the operations are" : "the time in I/O is",
                      finding->file);
         diagnosis_add_node(diagnosis,
-                           (struct search_node){examination->suspect->node, finding->hypothesis,
+                           (struct search_node){refinement->suspect->node, finding->hypothesis,
                                                 finding->file, NODE_TRUE,
                                                 finding->saving * most / total, NULL});
     }
     table_release(&sums);
 }
 
-void examine_waiting(const struct examination *examination)
+void refine_waiting(const struct refinement *refinement)
 {
-    enum hypothesis why = examination->suspect->why;
-    struct finding *finding = diagnosis_add_finding(examination->diagnosis, examination->suspect);
+    enum hypothesis why = refinement->suspect->why;
+    struct finding *finding = diagnosis_add_finding(refinement->diagnosis, refinement->suspect);
     if (why == IO_WAIT || why == SMALL_IO)
-        find_file(examination, finding);
-    for (size_t i = 0; i < COUNT_OF(clues); i++) {
-        if (clues[i].why == why && follow(examination, finding, &clues[i]))
+        find_file(refinement, finding);
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        if (signs[i].why == why && follow(refinement, finding, &signs[i]))
             return;
     }
     finding_note(finding,

@@ -33,7 +33,7 @@ static const enum hypothesis stall_hypotheses[STALL_COUNT] = {CACHE_MISSES, BRAN
 static const char *const stall_nouns[STALL_COUNT] = {"cache misses", "mispredicted branches"};
 
 struct work {
-    const struct examination *examination;
+    const struct refinement *refinement;
     struct weights weights;
     struct ownership ownership;
     struct weights stall_weights[STALL_COUNT]; /* parts of those */
@@ -49,17 +49,17 @@ struct work {
 
 static void weigh_kernel(struct work *work)
 {
-    const struct examination *examination = work->examination;
+    const struct refinement *refinement = work->refinement;
     struct weights kernel =
-        weights_of_metric(examination->selection.profile, METRIC_SYSTEM_CPU_TIME);
+        weights_of_metric(refinement->selection.profile, METRIC_SYSTEM_CPU_TIME);
     struct ownership calls;
-    ownership_build(&calls, examination->selection, &kernel);
+    ownership_build(&calls, refinement->selection, &kernel);
     double of_clocks = 0;
     for (size_t i = 0; i < calls.count; i++)
         of_clocks += calls.items[i].is_owner ? calls.items[i].services[SERVICE_CLOCK] : 0;
-    double cause = examination->thresholds.of[THRESHOLD_CAUSE];
+    double cause = refinement->thresholds.of[THRESHOLD_CAUSE];
     work->is_in_kernel =
-        of_clocks < cause * calls.total && NANOSECOND * calls.total >= cause * examination->seconds;
+        of_clocks < cause * calls.total && NANOSECOND * calls.total >= cause * refinement->seconds;
     ownership_release(&calls);
     if (work->is_in_kernel)
         work->weights = kernel;
@@ -68,25 +68,25 @@ static void weigh_kernel(struct work *work)
 /* The penalties are crude, so they are fitted to the native time that the instructions leave. */
 static void choose_weights(struct work *work)
 {
-    const struct examination *examination = work->examination;
-    const struct profile *profile = examination->selection.profile;
+    const struct refinement *refinement = work->refinement;
+    const struct profile *profile = refinement->selection.profile;
     struct weights penalties[STALL_COUNT] = {weights_of_cache_misses(profile),
                                              weights_of_mispredictions(profile)};
     struct weights divisions = weights_of_metric(profile, METRIC_DIVISIONS);
-    work->weights = examination_base_weights(examination);
+    work->weights = refinement_base_weights(refinement);
     uint32_t instructions = names_find(&profile->metrics, "Ir");
     if (instructions == NOT_FOUND || work->weights.of[instructions] == 0)
         return;
-    double cycles = selection_weigh(examination->selection, &work->weights);
-    double missing = selection_weigh(examination->selection, &penalties[STALL_CACHE]);
-    double simulated = missing + selection_weigh(examination->selection, &penalties[STALL_BRANCH]) +
-                       DIVISION_CYCLES * selection_weigh(examination->selection, &divisions);
-    double spare = fmax(0, examination->seconds / CYCLE_SECONDS - cycles);
+    double cycles = selection_weigh(refinement->selection, &work->weights);
+    double missing = selection_weigh(refinement->selection, &penalties[STALL_CACHE]);
+    double simulated = missing + selection_weigh(refinement->selection, &penalties[STALL_BRANCH]) +
+                       DIVISION_CYCLES * selection_weigh(refinement->selection, &divisions);
+    double spare = fmax(0, refinement->seconds / CYCLE_SECONDS - cycles);
     double longest = SLOW_INSTRUCTION_CYCLES * cycles + WORST_MISS_FACTOR * simulated;
     work->is_inexplicable =
-        examination->seconds / CYCLE_SECONDS >
+        refinement->seconds / CYCLE_SECONDS >
         longest * (penalties[STALL_CACHE].width > 0 ? INEXPLICABLE_FACTOR : UNSIMULATED_FACTOR);
-    double credit = examination->seconds > 0 && simulated > spare ? spare / simulated : 1;
+    double credit = refinement->seconds > 0 && simulated > spare ? spare / simulated : 1;
     double credits[STALL_COUNT] = {credit, credit};
     if (work->is_inexplicable) {
         weigh_kernel(work);
@@ -99,24 +99,24 @@ static void choose_weights(struct work *work)
         weights_add(&work->weights, &penalties[i], credits[i]);
     }
     /* Without times, shares are of CEst, which has no divisions. */
-    if (examination->diagnosis->census->is_timed)
+    if (refinement->diagnosis->breakdown->is_timed)
         weights_add(&work->weights, &divisions, DIVISION_CYCLES * credit);
 }
 
 static void share_out(const struct work *work, struct ownership *ownership, struct weights weights)
 {
     if (weights.width > 0)
-        ownership_build(ownership, work->examination->selection, &weights);
+        ownership_build(ownership, work->refinement->selection, &weights);
 }
 
-static void work_start(struct work *work, const struct examination *examination)
+static void work_start(struct work *work, const struct refinement *refinement)
 {
-    const struct profile *profile = examination->selection.profile;
-    *work = (struct work){examination, .first_finding = examination->diagnosis->finding_count};
+    const struct profile *profile = refinement->selection.profile;
+    *work = (struct work){refinement, .first_finding = refinement->diagnosis->finding_count};
     choose_weights(work);
-    ownership_build(&work->ownership, examination->selection, &work->weights);
+    ownership_build(&work->ownership, refinement->selection, &work->weights);
     work->total = work->ownership.total;
-    work->stretch = fmax(1, examination->seconds / CYCLE_SECONDS / fmax(1, work->total));
+    work->stretch = fmax(1, refinement->seconds / CYCLE_SECONDS / fmax(1, work->total));
     for (size_t i = 0; i < STALL_COUNT; i++)
         share_out(work, &work->stalls[i], work->stall_weights[i]);
     share_out(work, &work->instructions, weights_of_metric(profile, "Ir"));
@@ -127,7 +127,7 @@ static void work_start(struct work *work, const struct examination *examination)
         const struct owner *owner = &work->ownership.items[i];
         work->left[i] = owner->is_owner ? owner->own : 0;
         /* A native run's time on the CPU leaves MPI out. */
-        if (owner->is_owner && examination->diagnosis->census->is_timed) {
+        if (owner->is_owner && refinement->diagnosis->breakdown->is_timed) {
             work->left[i] -= owner->services[SERVICE_MESSAGES];
             work->total -= owner->services[SERVICE_MESSAGES];
         }
@@ -152,23 +152,23 @@ static double part_of(const struct work *work, double cost)
 
 static double share_of(const struct work *work, double cost)
 {
-    return work->examination->suspect->share * part_of(work, cost);
+    return work->refinement->suspect->share * part_of(work, cost);
 }
 
 static uint32_t add_node(const struct work *work, struct search_node node, double cost)
 {
     node.share = node.state != NODE_UNTESTED ? share_of(work, cost) : NAN;
-    return diagnosis_add_node(work->examination->diagnosis, node);
+    return diagnosis_add_node(work->refinement->diagnosis, node);
 }
 
 static struct finding *add_finding(const struct work *work, uint32_t place, double cost,
                                    const struct weights *weights)
 {
-    const struct examination *examination = work->examination;
-    struct finding *finding = diagnosis_add_finding(examination->diagnosis, examination->suspect);
+    const struct refinement *refinement = work->refinement;
+    struct finding *finding = diagnosis_add_finding(refinement->diagnosis, refinement->suspect);
     finding->share = share_of(work, cost);
     finding->saving *= part_of(work, cost);
-    examination_locate(examination, finding, &work->ownership, place, weights);
+    refinement_locate(refinement, finding, &work->ownership, place, weights);
     if (work->is_in_kernel)
         finding_note(finding, "the cost there is the kernel's time in system calls");
     return finding;
@@ -176,10 +176,10 @@ static struct finding *add_finding(const struct work *work, uint32_t place, doub
 
 static void test_service(struct work *work, enum service service)
 {
-    const struct examination *examination = work->examination;
-    const double *thresholds = examination->thresholds.of;
+    const struct refinement *refinement = work->refinement;
+    const double *thresholds = refinement->thresholds.of;
     const struct owner *owners = work->ownership.items;
-    uint32_t dearest = NOT_FOUND;
+    uint32_t costliest = NOT_FOUND;
     size_t callers = 0;
     double cost = 0;
     for (uint32_t i = 0; i < work->ownership.count; i++) {
@@ -187,13 +187,14 @@ static void test_service(struct work *work, enum service service)
             continue;
         callers++;
         cost += owners[i].services[service];
-        if (dearest == NOT_FOUND || owners[i].services[service] > owners[dearest].services[service])
-            dearest = i;
+        if (costliest == NOT_FOUND ||
+            owners[i].services[service] > owners[costliest].services[service])
+            costliest = i;
     }
     bool holds = cost > 0 && (part_of(work, cost) >= thresholds[THRESHOLD_CAUSE] ||
                               share_of(work, cost) >= 2 * thresholds[THRESHOLD_SIGNIFICANT]);
     add_node(work,
-             (struct search_node){examination->suspect->node, hypothesis_of_service(service),
+             (struct search_node){refinement->suspect->node, hypothesis_of_service(service),
                                   "all its callers", .state = node_state_of(holds)},
              cost);
     if (!holds)
@@ -201,16 +202,16 @@ static void test_service(struct work *work, enum service service)
 
     for (size_t i = 0; i < work->ownership.count; i++)
         work->left[i] = fmax(0, work->left[i] - owners[i].services[service]);
-    const struct owner *owner = &owners[dearest];
-    struct finding *finding = add_finding(work, dearest, cost, &work->weights);
+    const struct owner *owner = &owners[costliest];
+    struct finding *finding = add_finding(work, costliest, cost, &work->weights);
     finding->hypothesis = hypothesis_of_service(service);
     finding_note(finding, "%s of the cost there is in such calls, from %zu function%s",
                  phrase_share(part_of(work, cost)).text, callers, text_plural(callers));
-    const struct library_call *call = &owner->dearest_of[service];
-    finding_note(finding, "%s makes %s of that%s%s", examination_name(examination, owner->function),
+    const struct library_call *call = &owner->costliest_of[service];
+    finding_note(finding, "%s makes %s of that%s%s", refinement_name(refinement, owner->function),
                  phrase_share(owner->services[service] / cost).text,
                  call->cost > 0 ? ", most of all through " : "",
-                 call->cost > 0 ? examination_name(examination, call->function) : "");
+                 call->cost > 0 ? refinement_name(refinement, call->function) : "");
 }
 
 /*
@@ -219,7 +220,7 @@ static void test_service(struct work *work, enum service service)
  */
 static bool stall_is_shown(const struct work *work, const struct owner *owner, enum stall stall)
 {
-    double least = work->examination->thresholds.of[THRESHOLD_CAUSE] * owner->own;
+    double least = work->refinement->thresholds.of[THRESHOLD_CAUSE] * owner->own;
     bool hides_easily =
         stall == STALL_CACHE && ownership_own(&work->last_level, owner->function) < least;
     double slowest = ownership_own(&work->instructions, owner->function) *
@@ -231,9 +232,9 @@ static bool stall_is_shown(const struct work *work, const struct owner *owner, e
 /* The greatest that is large enough for a cause, or STALL_COUNT. */
 static enum stall test_stalls(const struct work *work, const struct owner *owner, uint32_t node)
 {
-    const struct examination *examination = work->examination;
+    const struct refinement *refinement = work->refinement;
     enum stall greatest = STALL_COUNT;
-    double least = examination->thresholds.of[THRESHOLD_CAUSE] * owner->own;
+    double least = refinement->thresholds.of[THRESHOLD_CAUSE] * owner->own;
     double most = least;
     for (enum stall i = 0; i < STALL_COUNT; i++) {
         double cost = ownership_own(&work->stalls[i], owner->function);
@@ -243,7 +244,7 @@ static enum stall test_stalls(const struct work *work, const struct owner *owner
                                 : NULL;
         add_node(work,
                  (struct search_node){
-                     node, stall_hypotheses[i], examination_name(examination, owner->function),
+                     node, stall_hypotheses[i], refinement_name(refinement, owner->function),
                      doubt == NULL ? node_state_of(cost >= least) : NODE_UNTESTED, .note = doubt},
                  cost);
         if (cost >= most) {
@@ -256,31 +257,31 @@ static enum stall test_stalls(const struct work *work, const struct owner *owner
 
 static void note_calls(const struct work *work, struct finding *finding, uint32_t place)
 {
-    const struct examination *examination = work->examination;
+    const struct refinement *refinement = work->refinement;
     const struct owner *owner = &work->ownership.items[place];
-    const char *name = examination_name(examination, owner->function);
-    uint64_t calls = selection_calls(examination->selection, owner->function);
+    const char *name = refinement_name(refinement, owner->function);
+    uint64_t calls = selection_calls(refinement->selection, owner->function);
     finding_note(finding, "%s has %s of the cost there%s%s%s", name,
                  phrase_share(part_of(work, owner->own)).text, calls > 0 ? ", in " : "",
                  calls > 0 ? phrase_count((double)calls).text : "",
                  calls > 1   ? " profiled calls"
                  : calls > 0 ? " profiled call"
                              : "");
-    if (work->left[place] < (1 - examination->thresholds.of[THRESHOLD_SIGNIFICANT]) * owner->own)
+    if (work->left[place] < (1 - refinement->thresholds.of[THRESHOLD_SIGNIFICANT]) * owner->own)
         finding_note(finding, "%s of that is in library calls that are counted apart",
                      phrase_share(1 - work->left[place] / owner->own).text);
     else if (owner->library_callee != NOT_FOUND && owner->library_cost > owner->own / 4)
         finding_note(
             finding, "%s of that is in its calls to %s",
             phrase_share(owner->library_cost / owner->own).text,
-            examination_name(examination, work->ownership.items[owner->library_callee].function));
+            refinement_name(refinement, work->ownership.items[owner->library_callee].function));
 }
 
 /* For a function of which no stall is shown to be the cause. `stall` is one that may be. */
 static void note_doubts(const struct work *work, struct finding *finding, const struct owner *owner,
                         enum stall stall)
 {
-    double least = work->examination->thresholds.of[THRESHOLD_CAUSE] * owner->own;
+    double least = work->refinement->thresholds.of[THRESHOLD_CAUSE] * owner->own;
     double instructions = ownership_own(&work->instructions, owner->function);
     double divisions = ownership_own(&work->divisions, owner->function);
     bool divides = DIVISION_CYCLES * divisions >= least;
@@ -306,7 +307,7 @@ static void accuse_function(const struct work *work, uint32_t place, uint32_t no
     double stalled =
         is_shown ? fmin(work->left[place], ownership_own(&work->stalls[stall], owner->function))
                  : 0;
-    bool is_cause = is_shown && hypothesis_of_when(work->examination->suspect->when) == CPU_BOUND;
+    bool is_cause = is_shown && hypothesis_of_when(work->refinement->suspect->when) == CPU_BOUND;
     struct finding *finding = add_finding(work, place, is_cause ? stalled : work->left[place],
                                           is_cause ? &work->stall_weights[stall] : &work->weights);
     if (is_cause)
@@ -322,37 +323,37 @@ static void accuse_function(const struct work *work, uint32_t place, uint32_t no
 /* The deepest function that most of the cost goes through. */
 static void accuse_call_tree(const struct work *work)
 {
-    const struct examination *examination = work->examination;
+    const struct refinement *refinement = work->refinement;
     const struct owner *owners = work->ownership.items;
     uint32_t place = 0;
     while (place < work->ownership.count &&
            (!owners[place].is_owner || owners[place].inclusive < work->ownership.total / 2))
         place++;
-    struct finding *finding = diagnosis_add_finding(examination->diagnosis, examination->suspect);
+    struct finding *finding = diagnosis_add_finding(refinement->diagnosis, refinement->suspect);
     if (place == work->ownership.count) {
         finding_note(finding, "the cost is spread over many functions, none of which stands out");
         return;
     }
-    const char *name = examination_name(examination, owners[place].function);
-    examination_locate(examination, finding, &work->ownership, place, &work->weights);
+    const char *name = refinement_name(refinement, owners[place].function);
+    refinement_locate(refinement, finding, &work->ownership, place, &work->weights);
     finding_note(finding, "%s of the cost there is below %s, in functions of which none stands out",
                  phrase_share(owners[place].inclusive / work->ownership.total).text, name);
     add_node(work,
-             (struct search_node){examination->suspect->node, CPU_BOUND, name, NODE_TRUE,
+             (struct search_node){refinement->suspect->node, CPU_BOUND, name, NODE_TRUE,
                                   .note = "with all that it calls"},
              owners[place].inclusive);
 }
 
 static bool has_findings(const struct work *work)
 {
-    return work->examination->diagnosis->finding_count > work->first_finding;
+    return work->refinement->diagnosis->finding_count > work->first_finding;
 }
 
 static void test_functions(const struct work *work)
 {
-    const struct examination *examination = work->examination;
-    const double *thresholds = examination->thresholds.of;
-    bool needs_finding = !examination->suspect->is_mere_search;
+    const struct refinement *refinement = work->refinement;
+    const double *thresholds = refinement->thresholds.of;
+    bool needs_finding = !refinement->suspect->is_mere_search;
     struct ranked *ranked = memory_zeroed(work->ownership.count, sizeof *ranked);
     size_t count = 0;
     for (uint32_t i = 0; i < work->ownership.count; i++) {
@@ -360,16 +361,16 @@ static void test_functions(const struct work *work)
             ranked[count++] = (struct ranked){i, work->left[i]};
     }
     ranked_sort(ranked, count);
-    size_t standing = standing_alone(ranked, count, thresholds[THRESHOLD_STAND_OUT]);
+    size_t dominant = dominant_alone(ranked, count, thresholds[THRESHOLD_STAND_OUT]);
     for (size_t i = 0; i < count && i < FUNCTIONS_SHOWN; i++) {
         bool is_significant = share_of(work, ranked[i].cost) >= thresholds[THRESHOLD_SIGNIFICANT];
         bool is_most = part_of(work, ranked[i].cost) >= thresholds[THRESHOLD_CAUSE];
-        bool holds = (i < standing && is_significant) ||
+        bool holds = (i < dominant && is_significant) ||
                      (needs_finding && is_most && (is_significant || !has_findings(work)));
         uint32_t function = work->ownership.items[ranked[i].id].function;
         uint32_t node = add_node(work,
-                                 (struct search_node){examination->suspect->node, CPU_BOUND,
-                                                      examination_name(examination, function),
+                                 (struct search_node){refinement->suspect->node, CPU_BOUND,
+                                                      refinement_name(refinement, function),
                                                       .state = node_state_of(holds)},
                                  ranked[i].cost);
         if (holds)
@@ -386,36 +387,36 @@ static void test_functions(const struct work *work)
  */
 static void accuse_place(const struct work *work)
 {
-    const struct examination *examination = work->examination;
-    const struct suspect *suspect = examination->suspect;
+    const struct refinement *refinement = work->refinement;
+    const struct suspect *suspect = refinement->suspect;
     diagnosis_warn(
-        examination->diagnosis,
+        refinement->diagnosis,
         "%s took %s natively, which the rerun does not explain: it has slow instructions or time "
         "in the kernel, or the job behaves differently from run to run",
-        diagnosis_focus_name(examination->diagnosis, suspect->component),
-        phrase_seconds(examination->seconds).text);
+        diagnosis_focus_name(refinement->diagnosis, suspect->component),
+        phrase_seconds(refinement->seconds).text);
     if (suspect->is_mere_search && suspect->component == FOCUS_ALL)
         return;
-    struct finding *finding = diagnosis_add_finding(examination->diagnosis, suspect);
+    struct finding *finding = diagnosis_add_finding(refinement->diagnosis, suspect);
     finding_note(finding, "the cause is unknown: the code there takes far longer than its "
                           "instructions and simulated penalties explain");
     for (uint32_t i = 0; i < work->ownership.count; i++) {
         double part = part_of(work, work->left[i]);
         if (part >= NEARLY_ALL)
-            examination_locate(examination, finding, &work->ownership, i, &work->weights);
-        else if (part >= examination->thresholds.of[THRESHOLD_CAUSE])
+            refinement_locate(refinement, finding, &work->ownership, i, &work->weights);
+        else if (part >= refinement->thresholds.of[THRESHOLD_CAUSE])
             finding_note(
                 finding,
                 "%s has %s of the instructions there, but its share of the time is unknown",
-                examination_name(examination, work->ownership.items[i].function),
+                refinement_name(refinement, work->ownership.items[i].function),
                 phrase_share(part).text);
     }
 }
 
 static void test_causes(struct work *work)
 {
-    const struct suspect *suspect = work->examination->suspect;
-    bool is_timed = work->examination->diagnosis->census->is_timed;
+    const struct suspect *suspect = work->refinement->suspect;
+    bool is_timed = work->refinement->diagnosis->breakdown->is_timed;
     /* The survey knows waiting better, where it can. */
     for (enum service service = 0; service < (is_timed ? SERVICE_MESSAGES : SERVICE_IO); service++)
         test_service(work, service);
@@ -424,10 +425,10 @@ static void test_causes(struct work *work)
         test_functions(work);
 }
 
-void examine_work(const struct examination *examination)
+void refine_work(const struct refinement *refinement)
 {
     struct work work;
-    work_start(&work, examination);
+    work_start(&work, refinement);
     if (work.is_inexplicable && !work.is_in_kernel)
         accuse_place(&work);
     else

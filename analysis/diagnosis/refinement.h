@@ -11,7 +11,7 @@ enum {
     STALLING_FACTOR = 2
 };
 
-struct examination {
+struct refinement {
     struct diagnosis *diagnosis;
     const struct suspect *suspect;
     struct thresholds thresholds;
@@ -21,16 +21,16 @@ struct examination {
 };
 
 /* Gives the finding its function, its line by these weights, and the calls that lead there. */
-void examination_locate(const struct examination *examination, struct finding *finding,
-                        const struct ownership *ownership, uint32_t place,
-                        const struct weights *weights);
+void refinement_locate(const struct refinement *refinement, struct finding *finding,
+                       const struct ownership *ownership, uint32_t place,
+                       const struct weights *weights);
 /* For a sentence. */
-const char *examination_name(const struct examination *examination, uint32_t function);
+const char *refinement_name(const struct refinement *refinement, uint32_t function);
 
 /* What a count in the evidence's profile is a count of: cycles, or the one metric that it has. */
-struct weights examination_base_weights(const struct examination *examination);
+struct weights refinement_base_weights(const struct refinement *refinement);
 
-void examine_work(const struct examination *examination);
-void examine_waiting(const struct examination *examination);
+void refine_work(const struct refinement *refinement);
+void refine_waiting(const struct refinement *refinement);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The first step of a diagnosis: why, where and when, from the census alone. */
+/* The first step of a diagnosis: why, where and when, from the breakdown alone. */
 #ifndef ALGPROF_ANALYSIS_DIAGNOSIS_SURVEY_H
 #define ALGPROF_ANALYSIS_DIAGNOSIS_SURVEY_H
 
@@ -8,7 +8,7 @@
 /* Adds the nodes that it tests, and the suspects. */
 void diagnosis_survey(struct diagnosis *diagnosis);
 
-/* Whether a component of the census is part of the suspect. */
+/* Whether a component of the breakdown is part of the suspect. */
 bool suspect_covers(const struct diagnosis *diagnosis, const struct suspect *suspect,
                     const struct focus *focus);
 

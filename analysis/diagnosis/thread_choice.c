@@ -8,8 +8,8 @@
 #include "analysis/diagnosis/survey.h"
 #include "base/text.h"
 
-#define NOTABLE 0.25 /* of the time of the kind of thread that has most */
-#define TRIFLE 0.05  /* of the work of the busiest thread without hooks */
+#define NOTABLE 0.25    /* of the time of the kind of thread that has most */
+#define NEGLIGIBLE 0.05 /* of the work of the busiest thread without hooks */
 
 enum role {
     ROLE_FIRST,
@@ -37,20 +37,20 @@ static char *kind_of(const struct process *process)
                                  : text_copy(process->command);
 }
 
-static double time_in(const struct thread_time *part, const struct suspect *suspect,
-                      const struct census *census)
+static double time_in(const struct counted_time *part, const struct suspect *suspect,
+                      const struct time_breakdown *breakdown)
 {
     if (suspect->why != LOAD_IMBALANCE)
         return part->time[suspect->why == SMALL_IO ? IO_WAIT : suspect->why];
-    struct worker busiest = census_focus(census, suspect->component)->busiest.worker;
+    struct worker busiest = breakdown_focus(breakdown, suspect->component)->busiest.worker;
     return part->worker.process == busiest.process && part->worker.thread == busiest.thread;
 }
 
 static void weigh_survey(struct choice *choice, const struct diagnosis *diagnosis,
                          const struct suspect *suspect)
 {
-    const struct census *census = diagnosis->census;
-    const struct profile *survey = census->profile;
+    const struct time_breakdown *breakdown = diagnosis->breakdown;
+    const struct profile *survey = breakdown->profile;
     uint32_t *kinds = memory_zeroed(survey->process_ids.count, sizeof *kinds);
     for (size_t i = 0; i < survey->process_ids.count; i++) {
         char *kind = kind_of(&survey->processes[i]);
@@ -58,14 +58,14 @@ static void weigh_survey(struct choice *choice, const struct diagnosis *diagnosi
         free(kind);
     }
     choice->times = memory_zeroed(choice->kinds.count + 1, sizeof *choice->times);
-    for (size_t i = 0; i < census->thread_time_count; i++) {
-        const struct thread_time *part = &census->thread_times[i];
-        if (!suspect_covers(diagnosis, suspect, &census->foci[part->component]))
+    for (size_t i = 0; i < breakdown->counted_time_count; i++) {
+        const struct counted_time *part = &breakdown->counted_times[i];
+        if (!suspect_covers(diagnosis, suspect, &breakdown->focuses[part->component]))
             continue;
         enum role role = role_of(part->worker.thread, part->ran_hook);
         double *own = &choice->times[kinds[part->worker.process]][role];
-        *own += time_in(part, suspect, census);
-        choice->times[choice->kinds.count][role] += time_in(part, suspect, census);
+        *own += time_in(part, suspect, breakdown);
+        choice->times[choice->kinds.count][role] += time_in(part, suspect, breakdown);
         choice->most = fmax(choice->most, *own);
     }
     free(kinds);
@@ -114,7 +114,9 @@ struct table threads_of_suspect(const struct diagnosis *diagnosis, const struct 
         const struct entry *thread = table_at(&choice.threads, i);
         enum role role = role_of(thread->key.detail, thread->count > 0);
         /* An imbalance is about the busiest thread, and no wait is about an idle helper. */
-        double least = suspect->why == LOAD_IMBALANCE ? 1 : role == ROLE_WITHOUT_HOOKS ? TRIFLE : 0;
+        double least = suspect->why == LOAD_IMBALANCE ? 1
+                       : role == ROLE_WITHOUT_HOOKS   ? NEGLIGIBLE
+                                                      : 0;
         if (is_like[i] && (double)thread->self[0] >= least * (double)most[role])
             table_intern(&chosen, thread->key);
     }

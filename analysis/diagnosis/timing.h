@@ -13,12 +13,14 @@ enum when suspect_greatest_excess(const struct suspect *suspect);
 /* What part of its time in events that is. */
 double suspect_excess_part(const struct suspect *suspect, enum when when);
 /* Gives it the time and the events of that excess. */
-void suspect_move_to(struct suspect *suspect, const struct census *census, enum when when);
+void suspect_move_to(struct suspect *suspect, const struct time_breakdown *breakdown,
+                     enum when when);
 /* Also cuts its share down to that excess alone. */
-void suspect_narrow(struct suspect *suspect, const struct census *census, enum when when);
+void suspect_narrow(struct suspect *suspect, const struct time_breakdown *breakdown,
+                    enum when when);
 
 /* The time of this kind in the components of one stage. */
-double stage_time(const struct census *census, enum hypothesis why, enum when stage);
+double stage_time(const struct time_breakdown *breakdown, enum hypothesis why, enum when stage);
 /* Adds a node below `parent` for each phase of the suspect's focus. `held` is the one that does. */
 void timing_add_nodes(struct diagnosis *diagnosis, const struct suspect *suspect, uint32_t parent,
                       enum when held);

@@ -371,7 +371,7 @@ bool diff_build(struct diff *diff, struct diff_request request)
         diff->events[side] = diff->metric < diff->first_io_metric
                                  ? setup_events_collected(request.profiles[side])
                                  : setup_events_of_io(request.profiles[side]);
-    identities_survey(&diff->identities, request.profiles);
+    identities_prepare(&diff->identities, request.profiles);
     diff->is_per_event = needs_division(diff);
     diff->total = new_change(diff->metrics.count);
     diff->total.name = "(total)";

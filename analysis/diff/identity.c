@@ -41,8 +41,8 @@ static bool is_unnamed(struct function function)
     return text_after(function.name, "0x") != NULL;
 }
 
-static void survey_paths(struct identities *identities, const struct profile *profile,
-                         enum side side)
+static void collect_paths(struct identities *identities, const struct profile *profile,
+                          enum side side)
 {
     const struct table *lines = &profile->costs[BY_LINE];
     const struct table *files = &profile->costs[BY_FILE];
@@ -56,7 +56,8 @@ static void survey_paths(struct identities *identities, const struct profile *pr
                        profile_name(profile, table_at(files, i)->key.subject));
 }
 
-static void survey_function(struct identities *identities, enum side side, struct function function)
+static void collect_function(struct identities *identities, enum side side,
+                             struct function function)
 {
     const char *name = unversioned_function(identities, function.name);
     uint32_t number = names_add(&identities->texts, name);
@@ -72,31 +73,31 @@ static void survey_function(struct identities *identities, enum side side, struc
     home->count = file;
 }
 
-void identities_survey(struct identities *identities,
-                       const struct profile *const profiles[SIDE_COUNT])
+void identities_prepare(struct identities *identities,
+                        const struct profile *const profiles[SIDE_COUNT])
 {
-    survey_paths(identities, profiles[OLD], OLD);
-    survey_paths(identities, profiles[NEW], NEW);
+    collect_paths(identities, profiles[OLD], OLD);
+    collect_paths(identities, profiles[NEW], NEW);
     path_pairs_match(&identities->objects, true);
     path_pairs_match(&identities->files, false);
     path_pairs_match(&identities->data_files, false);
     for (enum side side = OLD; side < SIDE_COUNT; side++) {
         const struct table *functions = &profiles[side]->costs[BY_FUNCTION];
         for (size_t i = 0; i < functions->count; i++)
-            survey_function(identities, side,
-                            profile_function(profiles[side], table_at(functions, i)->key.subject));
+            collect_function(identities, side,
+                             profile_function(profiles[side], table_at(functions, i)->key.subject));
     }
     for (size_t i = 0; i < identities->addresses.count; i++) {
         struct key key = table_at(&identities->addresses, i)->key;
         struct key across = {key.group == OLD ? NEW : OLD, key.subject, key.detail};
         if (table_find(&identities->addresses, across) == NOT_FOUND)
-            table_intern(&identities->strangers, (struct key){key.group, key.subject, 0});
+            table_intern(&identities->one_sided, (struct key){key.group, key.subject, 0});
     }
 }
 
-static bool has_strangers(const struct identities *identities, enum side side, uint32_t object)
+static bool has_one_sided(const struct identities *identities, enum side side, uint32_t object)
 {
-    return table_find(&identities->strangers, (struct key){side, object, 0}) != NOT_FOUND;
+    return table_find(&identities->one_sided, (struct key){side, object, 0}) != NOT_FOUND;
 }
 
 static struct identity of_function(struct identities *identities, enum side side,
@@ -108,7 +109,7 @@ static struct identity of_function(struct identities *identities, enum side side
         /* Once code has moved, an address that both sides have may be two different functions. */
         uint32_t object = path_pairs_number(&identities->objects, side, function.object);
         bool has_moved =
-            has_strangers(identities, OLD, object) && has_strangers(identities, NEW, object);
+            has_one_sided(identities, OLD, object) && has_one_sided(identities, NEW, object);
         identity.key = keep(identities, text_format("%s\n%" PRIu32, has_moved ? "" : name, object));
         if (has_moved)
             identity.name =
@@ -203,6 +204,6 @@ void identities_release(struct identities *identities)
     path_pairs_release(&identities->data_files);
     table_release(&identities->homes);
     table_release(&identities->addresses);
-    table_release(&identities->strangers);
+    table_release(&identities->one_sided);
     names_release(&identities->ambiguous);
 }

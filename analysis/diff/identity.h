@@ -18,7 +18,7 @@ struct identities {
     struct table homes;     /* group: side; subject: a function's name; count: its file's + 1 */
     struct names ambiguous; /* names that one side has in several files */
     struct table addresses; /* group: side; subject: object; detail: the name of unnamed code */
-    struct table strangers; /* group: side; subject: an object with an address only on that side */
+    struct table one_sided; /* group: side; subject: an object with an address only on that side */
 };
 
 /* The texts last as long as the identities. */
@@ -29,8 +29,8 @@ struct identity {
     const char *place;  /* the file or object that tells it from its namesakes, or NULL */
 };
 
-void identities_survey(struct identities *identities,
-                       const struct profile *const profiles[SIDE_COUNT]);
+void identities_prepare(struct identities *identities,
+                        const struct profile *const profiles[SIDE_COUNT]);
 struct identity identity_of(struct identities *identities, enum side side, struct view *view,
                             struct key row_key);
 void identities_release(struct identities *identities);

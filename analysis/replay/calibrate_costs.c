@@ -14,13 +14,14 @@ enum {
 /* The time of one hop, or NAN unless the call was waiting for just this when it set out. */
 static double hop_time(const struct schedule *schedule, const struct link *link)
 {
-    const struct gate *gate = &schedule->gates[link->gate];
-    const struct leg *leg = &schedule->legs[link->leg];
-    bool is_typical = gate->kind == GATE_MESSAGE ||
-                      (gate->kind == GATE_COLLECTIVE && !leg->is_setup && !gate->is_incomplete);
-    if (!link_is_await(link) || !is_typical || gate->opened < leg->ready)
+    const struct sync_point *sync_point = &schedule->sync_points[link->sync_point];
+    const struct step *step = &schedule->steps[link->step];
+    bool is_typical =
+        sync_point->kind == SYNC_POINT_MESSAGE || (sync_point->kind == SYNC_POINT_COLLECTIVE &&
+                                                   !step->is_setup && !sync_point->is_incomplete);
+    if (!link_is_await(link) || !is_typical || sync_point->opened < step->ready)
         return NAN;
-    return (leg->exit - gate->opened) / gate->hops;
+    return (step->exit - sync_point->opened) / sync_point->hops;
 }
 
 static int ascending(const void *left, const void *right)
@@ -48,7 +49,7 @@ static struct network fit_network(const struct schedule *schedule)
     double most_bytes = 0;
     size_t count = 0;
     for (size_t i = 0; i < schedule->link_count; i++) {
-        double bytes = schedule->gates[schedule->links[i].gate].bytes;
+        double bytes = schedule->sync_points[schedule->links[i].sync_point].bytes;
         double time = hop_time(schedule, &schedule->links[i]);
         if (!isnan(time) && bytes <= SMALL_BYTES)
             values[count++] = time;
@@ -58,7 +59,7 @@ static struct network fit_network(const struct schedule *schedule)
     struct network network = {.latency = middle_mean(values, count)};
     count = 0;
     for (size_t i = 0; i < schedule->link_count; i++) {
-        double bytes = schedule->gates[schedule->links[i].gate].bytes;
+        double bytes = schedule->sync_points[schedule->links[i].sync_point].bytes;
         double time = hop_time(schedule, &schedule->links[i]);
         if (!isnan(time) && bytes > SMALL_BYTES && bytes >= most_bytes / LARGE_DIVISOR)
             values[count++] = fmax(0, time - network.latency) / bytes;
@@ -70,31 +71,32 @@ static struct network fit_network(const struct schedule *schedule)
 
 static void split_call(struct schedule *schedule, uint32_t index)
 {
-    const struct groups *links = &schedule->links_by_leg;
-    struct leg *leg = &schedule->legs[index];
-    double arrival = leg->entry;
+    const struct groups *links = &schedule->links_by_step;
+    struct step *step = &schedule->steps[index];
+    double arrival = step->entry;
     double bytes = 0;
     for (uint32_t i = links->first[index]; i < links->first[index + 1]; i++) {
         struct link *link = schedule_link(schedule, links, i);
-        const struct gate *gate = &schedule->gates[link->gate];
+        const struct sync_point *sync_point = &schedule->sync_points[link->sync_point];
         if (!link_is_await(link))
             continue;
-        link->transit = fmin(leg->exit - gate->opened,
-                             TRANSIT_SLACK * network_transit(schedule->network, gate));
-        arrival = fmax(arrival, gate->opened + link->transit);
-        bytes += gate->hops * gate->bytes;
+        link->transit = fmin(step->exit - sync_point->opened,
+                             TRANSIT_SLACK * network_transit(schedule->network, sync_point));
+        arrival = fmax(arrival, sync_point->opened + link->transit);
+        bytes += sync_point->hops * sync_point->bytes;
     }
-    double own = fmax(0, leg->exit - arrival);
-    double wall = effort_time(leg->call);
-    double busy = wall > 0 ? own * (leg->call.busy / wall) : 0;
-    leg->call = (struct effort){busy, own - busy};
+    double own = fmax(0, step->exit - arrival);
+    double wall = effort_time(step->call);
+    double busy = wall > 0 ? own * (step->call.busy / wall) : 0;
+    step->call = (struct effort){busy, own - busy};
     /* A large message that was there in good time is only copied once it is asked for. */
-    leg->copying = fmin(own, fmax(0, bytes * schedule->network.per_byte - (arrival - leg->ready)));
+    step->copying =
+        fmin(own, fmax(0, bytes * schedule->network.per_byte - (arrival - step->ready)));
 }
 
 void calibrate_costs(struct schedule *schedule)
 {
     schedule->network = fit_network(schedule);
-    for (uint32_t i = 0; i < schedule->leg_count; i++)
+    for (uint32_t i = 0; i < schedule->step_count; i++)
         split_call(schedule, i);
 }

@@ -18,11 +18,12 @@ struct activities {
     size_t count;
 };
 
-bool span_is_active(const struct span *span, const struct member *member, const bool *waits)
+bool span_is_active(const struct span *span, const struct replay_process *replayed,
+                    const bool *waits)
 {
     if (span->is_call)
-        return span->end <= member->end;
-    return span->start < member->end && span->component != COMPONENT_NONE &&
+        return span->end <= replayed->end;
+    return span->start < replayed->end && span->component != COMPONENT_NONE &&
            !waits[span->component];
 }
 
@@ -57,17 +58,17 @@ static uint32_t most_at_once(struct activities *list)
     return (uint32_t)most;
 }
 
-static void list_activities(const struct member *member, const bool *waits, struct activities *work,
-                            struct activities *lives)
+static void list_activities(const struct replay_process *replayed, const bool *waits,
+                            struct activities *work, struct activities *lives)
 {
-    const struct recorded_process *process = member->process;
+    const struct recorded_process *process = replayed->process;
     for (uint32_t i = 0; i < process->thread_count; i++) {
         const struct recorded_thread *thread = &process->threads[i];
         size_t before = work->count;
         for (size_t at = 0; at < thread->span_count; at++) {
             const struct span *span = &thread->spans[at];
-            uint64_t end = span->end < member->end ? span->end : member->end;
-            if (span_is_active(span, member, waits))
+            uint64_t end = span->end < replayed->end ? span->end : replayed->end;
+            if (span_is_active(span, replayed, waits))
                 add_activity(work, (struct activity){span->start - process->start,
                                                      end - process->start, i, span->component});
         }
@@ -174,18 +175,18 @@ static void find_phases(struct phases *phases, const struct activities *work,
     free(sweep.phase_of_thread);
 }
 
-struct phases phases_infer(const struct member *member, const bool *waits)
+struct phases phases_infer(const struct replay_process *replayed, const bool *waits)
 {
     struct activities work = {0};
     struct activities lives = {0};
-    list_activities(member, waits, &work, &lives);
+    list_activities(replayed, waits, &work, &lives);
     struct phases phases = {.active_threads = (uint32_t)lives.count, .team = 1};
     if (lives.count > 1) {
         /* A main thread that only runs between the others' hooks has no core of its own. */
         phases.team = most_at_once(&work);
         if (phases.team == 1)
             phases.team = most_at_once(&lives);
-        find_phases(&phases, &work, member->process);
+        find_phases(&phases, &work, replayed->process);
     }
     free(work.items);
     free(lives.items);

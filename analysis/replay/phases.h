@@ -24,8 +24,9 @@ struct phases {
 };
 
 /* `waits` is as for schedule_build(). */
-bool span_is_active(const struct span *span, const struct member *member, const bool *waits);
+bool span_is_active(const struct span *span, const struct replay_process *replayed,
+                    const bool *waits);
 /* The caller frees the items. */
-struct phases phases_infer(const struct member *member, const bool *waits);
+struct phases phases_infer(const struct replay_process *replayed, const bool *waits);
 
 #endif

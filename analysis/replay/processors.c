@@ -6,13 +6,13 @@
 
 #include "base/memory.h"
 
-void processors_start(struct processors *processors, size_t count, size_t lane_count)
+void processors_start(struct processors *processors, size_t count, size_t thread_count)
 {
     *processors = (struct processors){
         .items = memory_zeroed(count, sizeof *processors->items),
         .count = count,
-        .requests = memory_zeroed(lane_count, sizeof *processors->requests),
-        .lane_count = lane_count,
+        .requests = memory_zeroed(thread_count, sizeof *processors->requests),
+        .thread_count = thread_count,
     };
 }
 
@@ -22,13 +22,13 @@ void processors_release(struct processors *processors)
         free(processors->items[i].jobs.items);
     free(processors->items);
     free(processors->requests);
-    free(processors->agenda.items);
+    free(processors->pending.items);
 }
 
-void processors_request(struct processors *processors, uint32_t lane, double time, struct job job)
+void processors_request(struct processors *processors, uint32_t thread, double time, struct job job)
 {
-    processors->requests[lane] = job;
-    heap_push(&processors->agenda, (struct alarm){.time = time, .subject = lane});
+    processors->requests[thread] = job;
+    heap_push(&processors->pending, (struct alarm){.time = time, .subject = thread});
 }
 
 static double slowdown(const struct processor *processor)
@@ -50,31 +50,31 @@ static void set_alarm(struct processors *processors, uint32_t index)
     if (processor->jobs.count == 0)
         return;
     double left = fmax(0, processor->jobs.items[0].time - processor->service);
-    heap_push(&processors->agenda,
+    heap_push(&processors->pending,
               (struct alarm){processor->time + left * slowdown(processor),
-                             (uint32_t)processors->lane_count + index, processor->changes});
+                             (uint32_t)processors->thread_count + index, processor->changes});
 }
 
-static void start_job(struct processors *processors, uint32_t lane, double time)
+static void start_job(struct processors *processors, uint32_t thread, double time)
 {
-    struct job job = processors->requests[lane];
+    struct job job = processors->requests[thread];
     struct processor *processor = &processors->items[job.processor];
     catch_up(processor, time);
     processor->load += job.threads;
     heap_push(&processor->jobs,
-              (struct alarm){processor->service + job.cpu_time, lane, job.threads});
+              (struct alarm){processor->service + job.cpu_time, thread, job.threads});
     set_alarm(processors, job.processor);
 }
 
 bool processors_finish_job(struct processors *processors, struct alarm *done)
 {
-    while (processors->agenda.count > 0) {
-        struct alarm alarm = heap_pop(&processors->agenda);
-        if (alarm.subject < processors->lane_count) {
+    while (processors->pending.count > 0) {
+        struct alarm alarm = heap_pop(&processors->pending);
+        if (alarm.subject < processors->thread_count) {
             start_job(processors, alarm.subject, alarm.time);
             continue;
         }
-        uint32_t index = alarm.subject - (uint32_t)processors->lane_count;
+        uint32_t index = alarm.subject - (uint32_t)processors->thread_count;
         struct processor *processor = &processors->items[index];
         if (alarm.detail != processor->changes)
             continue;

@@ -17,7 +17,7 @@ struct what_if {
     struct component_list spread;
     bool is_cpu_only; /* time off the CPU goes away */
 
-    /* For each member, a number below the number of members; NULL gives each thread a core. */
+    /* For each process, a number below the number of processes; NULL gives each thread a core. */
     const uint32_t *processors;
     uint32_t cores; /* of each of those; 0 is as many as its largest team */
 
@@ -25,10 +25,10 @@ struct what_if {
     struct network network;
 };
 
-/* In nanoseconds. The time that this takes is about linear in the number of legs. */
+/* In nanoseconds. The time that this takes is about linear in the number of steps. */
 double replay(const struct schedule *schedule, const struct what_if *what_if);
 
-/* The work of each leg once components have been moved and spread. The caller frees it. */
+/* The work of each step once components have been moved and spread. The caller frees it. */
 struct effort *shifted_work(const struct schedule *schedule, const struct what_if *what_if);
 
 #endif

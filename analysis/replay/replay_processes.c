@@ -14,8 +14,8 @@ static uint64_t length_of(const struct recorded_process *process)
 /* By rank, and then the likeliest to be the job itself, not its wrapper or its helper. */
 static int by_claim(const void *left, const void *right)
 {
-    const struct recorded_process *a = ((const struct member *)left)->process;
-    const struct recorded_process *b = ((const struct member *)right)->process;
+    const struct recorded_process *a = ((const struct replay_process *)left)->process;
+    const struct recorded_process *b = ((const struct replay_process *)right)->process;
     const int orders[] = {
         COMPARE(b->has_rank, a->has_rank),
         COMPARE(a->rank, b->rank),
@@ -30,30 +30,32 @@ static int by_claim(const void *left, const void *right)
     return COMPARE(a, b);
 }
 
-static void choose_members(struct cast *cast, const struct recording *recording, uint64_t pid)
+static void choose_members(struct replay_processes *processes, const struct recording *recording,
+                           uint64_t pid)
 {
     size_t count = 0;
-    cast->members = memory_zeroed(recording->count, sizeof *cast->members);
+    processes->items = memory_zeroed(recording->count, sizeof *processes->items);
     for (size_t i = 0; i < recording->count; i++) {
         const struct recorded_process *process = &recording->processes[i];
         if (process->start <= process->end && (pid == 0 || process->pid == pid))
-            cast->members[count++] = (struct member){.process = process, .end = process->end};
+            processes->items[count++] =
+                (struct replay_process){.process = process, .end = process->end};
     }
-    qsort(cast->members, count, sizeof *cast->members, by_claim);
+    qsort(processes->items, count, sizeof *processes->items, by_claim);
     for (size_t i = 0; i < count; i++) {
-        const struct recorded_process *process = cast->members[i].process;
-        if (i == 0 ||
-            (process->has_rank && process->rank != cast->members[cast->count - 1].process->rank))
-            cast->members[cast->count++] = cast->members[i];
+        const struct recorded_process *process = processes->items[i].process;
+        if (i == 0 || (process->has_rank &&
+                       process->rank != processes->items[processes->count - 1].process->rank))
+            processes->items[processes->count++] = processes->items[i];
         else if (process->has_hooks || process->transfer_count > 0)
-            cast->left_out++;
+            processes->left_out++;
     }
 }
 
-static void count_ranks(struct cast *cast, const struct recorded_process *process)
+static void count_ranks(struct replay_processes *processes, const struct recorded_process *process)
 {
-    if (process->rank >= cast->job_size)
-        cast->job_size = (uint64_t)process->rank + 1;
+    if (process->rank >= processes->job_size)
+        processes->job_size = (uint64_t)process->rank + 1;
     for (size_t i = 0; i < process->thread_count; i++) {
         const struct recorded_thread *thread = &process->threads[i];
         for (size_t at = 0; at < thread->transfer_count; at++) {
@@ -61,8 +63,8 @@ static void count_ranks(struct cast *cast, const struct recorded_process *proces
             uint64_t least = transfer->tag;
             if (transfer->kind <= TRANSFER_RECEIVE)
                 least = transfer->peer != NOT_FOUND ? transfer->peer + 1 : 0;
-            if (least > cast->job_size)
-                cast->job_size = least;
+            if (least > processes->job_size)
+                processes->job_size = least;
         }
     }
 }
@@ -89,60 +91,61 @@ static struct anchor anchor_of(const struct recorded_process *process)
 }
 
 /* Clocks may be unrelated, but the ranks leave such a call together. Others start at 0. */
-static void align_starts(struct cast *cast)
+static void align_starts(struct replay_processes *processes)
 {
     struct anchor first = {.end = UINT64_MAX};
     double longest = 0;
-    for (size_t i = 0; i < cast->count; i++) {
-        struct member *member = &cast->members[i];
-        struct anchor anchor = anchor_of(member->process);
+    for (size_t i = 0; i < processes->count; i++) {
+        struct replay_process *replayed = &processes->items[i];
+        struct anchor anchor = anchor_of(replayed->process);
         if (first.end == UINT64_MAX)
             first = anchor;
         bool is_anchored = anchor.end != UINT64_MAX && anchor.communicator == first.communicator;
-        member->delay = is_anchored ? -(double)(anchor.end - member->process->start) : INFINITY;
-        longest = fmax(longest, -member->delay);
+        replayed->delay = is_anchored ? -(double)(anchor.end - replayed->process->start) : INFINITY;
+        longest = fmax(longest, -replayed->delay);
     }
-    for (size_t i = 0; i < cast->count; i++) {
-        struct member *member = &cast->members[i];
-        member->delay = isinf(member->delay) ? 0 : longest + member->delay;
+    for (size_t i = 0; i < processes->count; i++) {
+        struct replay_process *replayed = &processes->items[i];
+        replayed->delay = isinf(replayed->delay) ? 0 : longest + replayed->delay;
     }
 }
 
 /* Beyond the first cut nobody knows what the others waited for, so all stop there. */
-static void stop_at_first_cut(struct cast *cast)
+static void stop_at_first_cut(struct replay_processes *processes)
 {
     double horizon = INFINITY;
-    for (size_t i = 0; i < cast->count; i++) {
-        const struct recorded_process *process = cast->members[i].process;
+    for (size_t i = 0; i < processes->count; i++) {
+        const struct recorded_process *process = processes->items[i].process;
         uint64_t end = process->whole_till < process->end ? process->whole_till : process->end;
         double time =
-            cast->members[i].delay + (end > process->start ? (double)(end - process->start) : 0);
+            processes->items[i].delay + (end > process->start ? (double)(end - process->start) : 0);
         if (process->cut != CUT_NONE && time < horizon) {
             horizon = time;
-            cast->cut = process->cut;
+            processes->cut = process->cut;
         }
     }
-    for (size_t i = 0; i < cast->count; i++) {
-        struct member *member = &cast->members[i];
-        double length = fmax(0, horizon - member->delay);
-        if (length < (double)length_of(member->process))
-            member->end = member->process->start + (uint64_t)length;
+    for (size_t i = 0; i < processes->count; i++) {
+        struct replay_process *replayed = &processes->items[i];
+        double length = fmax(0, horizon - replayed->delay);
+        if (length < (double)length_of(replayed->process))
+            replayed->end = replayed->process->start + (uint64_t)length;
     }
 }
 
-void cast_choose(struct cast *cast, const struct recording *recording, uint64_t pid)
+void replay_processes_choose(struct replay_processes *processes, const struct recording *recording,
+                             uint64_t pid)
 {
-    *cast = (struct cast){0};
-    choose_members(cast, recording, pid);
-    for (size_t i = 0; i < cast->count; i++) {
-        count_ranks(cast, cast->members[i].process);
-        cast->lacks_cpu_time |= !cast->members[i].process->has_cpu_time;
+    *processes = (struct replay_processes){0};
+    choose_members(processes, recording, pid);
+    for (size_t i = 0; i < processes->count; i++) {
+        count_ranks(processes, processes->items[i].process);
+        processes->lacks_cpu_time |= !processes->items[i].process->has_cpu_time;
     }
-    align_starts(cast);
-    stop_at_first_cut(cast);
+    align_starts(processes);
+    stop_at_first_cut(processes);
 }
 
-void cast_release(struct cast *cast)
+void replay_processes_release(struct replay_processes *processes)
 {
-    free(cast->members);
+    free(processes->items);
 }

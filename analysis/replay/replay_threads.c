@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Turns a process into lanes. With one active thread it is one lane. With several, each has a lane
- * that runs only in the phases in which it is active. One more, the *spine*, runs the time between
- * the phases, opens each, and within it stands for the threads of the team that have nothing to do.
+ * Turns a process into threads. With one active thread it is one thread. With several, each has a
+ * thread that runs only in the phases in which it is active. One more, the *spine*, runs the time
+ * between the phases, opens each, and within it stands for the threads of the team that have
+ * nothing to do.
  */
 #include <math.h>
 #include <stdlib.h>
@@ -14,44 +15,45 @@
 
 struct builder {
     struct schedule *schedule;
-    const struct member *member;
-    uint32_t member_index;
+    const struct replay_process *replayed;
+    uint32_t replayed_index;
     const bool *waits;
-    struct postings *postings;
+    struct pending_transfers *pending_transfers;
     struct phases phases;
-    uint32_t first_gate; /* each phase has one for its start, and one for its end */
+    uint32_t first_sync_point; /* each phase has one for its start, and one for its end */
 
     uint64_t now;
-    struct effort work; /* of the leg that is being made */
+    struct effort work; /* of the step that is being made */
     size_t next_transfer;
 };
 
-static void start_lane(struct builder *builder)
+static void start_thread(struct builder *builder)
 {
     struct schedule *schedule = builder->schedule;
-    schedule->lanes = memory_extend(schedule->lanes, schedule->lane_count, sizeof *schedule->lanes);
-    schedule->lanes[schedule->lane_count++] = (struct lane){
-        .member = builder->member_index,
-        .first_leg = (uint32_t)schedule->leg_count,
-        .start = builder->member->delay,
+    schedule->threads =
+        memory_extend(schedule->threads, schedule->thread_count, sizeof *schedule->threads);
+    schedule->threads[schedule->thread_count++] = (struct replay_thread){
+        .replayed = builder->replayed_index,
+        .first_step = (uint32_t)schedule->step_count,
+        .start = builder->replayed->delay,
     };
-    builder->now = builder->member->process->start;
+    builder->now = builder->replayed->process->start;
     builder->next_transfer = 0;
 }
 
-static uint32_t end_leg(struct builder *builder, uint32_t workers)
+static uint32_t end_step(struct builder *builder, uint32_t workers)
 {
     struct schedule *schedule = builder->schedule;
-    schedule->legs = memory_extend(schedule->legs, schedule->leg_count, sizeof *schedule->legs);
-    schedule->legs[schedule->leg_count] = (struct leg){
+    schedule->steps = memory_extend(schedule->steps, schedule->step_count, sizeof *schedule->steps);
+    schedule->steps[schedule->step_count] = (struct step){
         .work = builder->work,
-        .lane = (uint32_t)schedule->lane_count - 1,
+        .thread = (uint32_t)schedule->thread_count - 1,
         .workers = workers,
-        .giver = NOT_FOUND,
-        .taker = NOT_FOUND,
+        .source = NOT_FOUND,
+        .target = NOT_FOUND,
     };
     builder->work = (struct effort){0};
-    return (uint32_t)schedule->leg_count++;
+    return (uint32_t)schedule->step_count++;
 }
 
 /* Nothing is known of the time up to then. */
@@ -65,10 +67,11 @@ static void pass_until(struct builder *builder, uint64_t time, bool is_busy)
 
 static struct effort take_span(struct builder *builder, const struct span *span)
 {
-    uint64_t end = span->end < builder->member->end ? span->end : builder->member->end;
+    uint64_t end = span->end < builder->replayed->end ? span->end : builder->replayed->end;
     pass_until(builder, span->start, false);
     double wall = (double)(end - builder->now);
-    double busy = builder->member->process->has_cpu_time ? fmin(wall, (double)span->cpu_ns) : wall;
+    double busy =
+        builder->replayed->process->has_cpu_time ? fmin(wall, (double)span->cpu_ns) : wall;
     builder->now = end;
     return (struct effort){busy, wall - busy};
 }
@@ -83,27 +86,28 @@ static void add_work(struct builder *builder, const struct span *span, uint32_t 
     schedule->pieces =
         memory_extend(schedule->pieces, schedule->piece_count, sizeof *schedule->pieces);
     schedule->pieces[schedule->piece_count++] = (struct piece){
-        effort, effort_time(builder->work), (uint32_t)schedule->leg_count, component};
+        effort, effort_time(builder->work), (uint32_t)schedule->step_count, component};
 }
 
 static void add_call(struct builder *builder, const struct recorded_thread *thread, size_t at)
 {
     struct effort effort = take_span(builder, &thread->spans[at]);
-    uint32_t leg = end_leg(builder, 1);
-    builder->schedule->legs[leg].call = effort;
-    builder->schedule->legs[leg].is_mpi = true;
-    builder->schedule->legs[leg].is_setup =
-        thread->spans[at].start == builder->member->process->first_call ||
-        thread->spans[at].start == builder->member->process->last_call;
+    uint32_t step = end_step(builder, 1);
+    builder->schedule->steps[step].call = effort;
+    builder->schedule->steps[step].is_mpi = true;
+    builder->schedule->steps[step].is_setup =
+        thread->spans[at].start == builder->replayed->process->first_call ||
+        thread->spans[at].start == builder->replayed->process->last_call;
 
-    struct postings *postings = builder->postings;
+    struct pending_transfers *pending_transfers = builder->pending_transfers;
     for (; builder->next_transfer < thread->transfer_count; builder->next_transfer++) {
         const struct transfer *transfer = &thread->transfers[builder->next_transfer];
         if (transfer->span > at)
             break;
-        postings->items = memory_extend(postings->items, postings->count, sizeof *postings->items);
-        postings->items[postings->count++] = (struct posting){
-            transfer, builder->member->process->rank, leg, thread->spans[at].start};
+        pending_transfers->items = memory_extend(pending_transfers->items, pending_transfers->count,
+                                                 sizeof *pending_transfers->items);
+        pending_transfers->items[pending_transfers->count++] = (struct pending_transfer){
+            transfer, builder->replayed->process->rank, step, thread->spans[at].start};
     }
 }
 
@@ -112,7 +116,7 @@ static size_t active_length(const struct builder *builder, const struct recorded
 {
     size_t length = thread->span_count;
     while (length > 0 &&
-           !span_is_active(&thread->spans[length - 1], builder->member, builder->waits))
+           !span_is_active(&thread->spans[length - 1], builder->replayed, builder->waits))
         length--;
     return length;
 }
@@ -120,24 +124,24 @@ static size_t active_length(const struct builder *builder, const struct recorded
 /* Before MPI_Init and after MPI_Finalize, time outside hooks is each process's own. */
 static bool is_fixed(const struct builder *builder, const struct span *span)
 {
-    const struct recorded_process *process = builder->member->process;
+    const struct recorded_process *process = builder->replayed->process;
     bool is_outside_mpi = process->first_call <= process->last_call &&
                           (span->start < process->first_call || span->start >= process->last_call);
     return builder->waits[span->component] || (span->component == COMPONENT_NONE && is_outside_mpi);
 }
 
-static void add_only_lane(struct builder *builder)
+static void add_only_thread(struct builder *builder)
 {
-    const struct member *member = builder->member;
-    const struct recorded_thread *thread = &member->process->threads[0];
-    for (size_t i = 0; i < member->process->thread_count; i++) {
-        if (active_length(builder, &member->process->threads[i]) > 0)
-            thread = &member->process->threads[i];
+    const struct replay_process *replayed = builder->replayed;
+    const struct recorded_thread *thread = &replayed->process->threads[0];
+    for (size_t i = 0; i < replayed->process->thread_count; i++) {
+        if (active_length(builder, &replayed->process->threads[i]) > 0)
+            thread = &replayed->process->threads[i];
     }
-    start_lane(builder);
+    start_thread(builder);
     for (size_t at = 0; at < thread->span_count; at++) {
         const struct span *span = &thread->spans[at];
-        if (span->is_call ? span->end > member->end : span->start >= member->end)
+        if (span->is_call ? span->end > replayed->end : span->start >= replayed->end)
             break;
         if (span->is_call)
             add_call(builder, thread, at);
@@ -145,21 +149,21 @@ static void add_only_lane(struct builder *builder)
             add_work(builder, span, is_fixed(builder, span) ? FIXED : span->component);
     }
     /* A call that a cut left unfinished may have been a wait for the others. */
-    if (member->end == member->process->end)
-        pass_until(builder, member->end, false);
-    end_leg(builder, 1);
+    if (replayed->end == replayed->process->end)
+        pass_until(builder, replayed->end, false);
+    end_step(builder, 1);
 }
 
-static uint32_t start_gate(const struct builder *builder, size_t phase)
+static uint32_t start_sync_point(const struct builder *builder, size_t phase)
 {
-    return builder->first_gate + 2 * (uint32_t)phase;
+    return builder->first_sync_point + 2 * (uint32_t)phase;
 }
 
 static void end_phase(struct builder *builder, size_t phase, uint32_t workers)
 {
-    uint32_t leg = end_leg(builder, workers);
-    schedule_add_signal(builder->schedule, leg, start_gate(builder, phase) + 1);
-    schedule_add_await(builder->schedule, leg, start_gate(builder, phase) + 1);
+    uint32_t step = end_step(builder, workers);
+    schedule_add_signal(builder->schedule, step, start_sync_point(builder, phase) + 1);
+    schedule_add_await(builder->schedule, step, start_sync_point(builder, phase) + 1);
 }
 
 static size_t phase_at(const struct phases *phases, uint64_t time)
@@ -181,13 +185,13 @@ static size_t add_phase(struct builder *builder, const struct recorded_thread *t
 {
     size_t index = phase_at(&builder->phases, thread->spans[first].start);
     const struct phase *phase = &builder->phases.items[index];
-    schedule_add_await(builder->schedule, end_leg(builder, 0), start_gate(builder, index));
+    schedule_add_await(builder->schedule, end_step(builder, 0), start_sync_point(builder, index));
     builder->now = phase->start;
 
     size_t next = first;
     for (size_t at = first; at < thread->span_count && thread->spans[at].start <= phase->end;
          at++) {
-        if (!span_is_active(&thread->spans[at], builder->member, builder->waits))
+        if (!span_is_active(&thread->spans[at], builder->replayed, builder->waits))
             continue;
         for (; next < at; next++)
             add_work(builder, &thread->spans[next], FIXED);
@@ -201,14 +205,14 @@ static size_t add_phase(struct builder *builder, const struct recorded_thread *t
     return next;
 }
 
-static void add_thread_lane(struct builder *builder, const struct recorded_thread *thread)
+static void add_thread_thread(struct builder *builder, const struct recorded_thread *thread)
 {
     size_t length = active_length(builder, thread);
     if (length == 0)
         return;
-    start_lane(builder);
+    start_thread(builder);
     for (size_t at = 0; at < length;) {
-        bool is_active = span_is_active(&thread->spans[at], builder->member, builder->waits);
+        bool is_active = span_is_active(&thread->spans[at], builder->replayed, builder->waits);
         at = is_active ? add_phase(builder, thread, at) : at + 1;
     }
 }
@@ -217,44 +221,47 @@ static void add_spine(struct builder *builder)
 {
     struct schedule *schedule = builder->schedule;
     uint32_t team = builder->phases.team;
-    builder->first_gate = (uint32_t)schedule->gate_count;
-    start_lane(builder);
+    builder->first_sync_point = (uint32_t)schedule->sync_point_count;
+    start_thread(builder);
     for (size_t i = 0; i < builder->phases.count; i++) {
         const struct phase *phase = &builder->phases.items[i];
-        uint32_t start = schedule_add_gate(schedule, (struct gate){.kind = GATE_OF_THREADS});
-        schedule_add_gate(schedule, (struct gate){.kind = GATE_OF_THREADS, .is_barrier = true});
+        uint32_t start =
+            schedule_add_sync_point(schedule, (struct sync_point){.kind = SYNC_POINT_OF_THREADS});
+        schedule_add_sync_point(
+            schedule, (struct sync_point){.kind = SYNC_POINT_OF_THREADS, .is_barrier = true});
         pass_until(builder, phase->start, true);
-        schedule_add_signal(schedule, end_leg(builder, 1), start);
+        schedule_add_signal(schedule, end_step(builder, 1), start);
         end_phase(builder, i, team > phase->threads ? team - phase->threads : 0);
         builder->now = phase->end;
     }
-    pass_until(builder, builder->member->end, true);
-    end_leg(builder, 1);
+    pass_until(builder, builder->replayed->end, true);
+    end_step(builder, 1);
     schedule->phases += builder->phases.count;
     schedule->doubts.active_time += builder->phases.active_time;
     schedule->doubts.covered_time += builder->phases.covered_time;
 }
 
-uint32_t lanes_add(struct schedule *schedule, const struct member *member, uint32_t index,
-                   const bool *waits, struct postings *postings)
+uint32_t replay_threads_add(struct schedule *schedule, const struct replay_process *replayed,
+                            uint32_t index, const bool *waits,
+                            struct pending_transfers *pending_transfers)
 {
     struct builder builder = {
         .schedule = schedule,
-        .member = member,
-        .member_index = index,
+        .replayed = replayed,
+        .replayed_index = index,
         .waits = waits,
-        .postings = postings,
-        .phases = phases_infer(member, waits),
+        .pending_transfers = pending_transfers,
+        .phases = phases_infer(replayed, waits),
     };
     bool is_threaded = builder.phases.active_threads > 1;
     if (is_threaded)
         add_spine(&builder);
     else
-        add_only_lane(&builder);
-    double length = (double)(builder.now - member->process->start);
-    schedule->measured = fmax(schedule->measured, member->delay + length);
-    for (size_t i = 0; is_threaded && i < member->process->thread_count; i++)
-        add_thread_lane(&builder, &member->process->threads[i]);
+        add_only_thread(&builder);
+    double length = (double)(builder.now - replayed->process->start);
+    schedule->measured = fmax(schedule->measured, replayed->delay + length);
+    for (size_t i = 0; is_threaded && i < replayed->process->thread_count; i++)
+        add_thread_thread(&builder, &replayed->process->threads[i]);
     free(builder.phases.items);
     return builder.phases.team;
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    BUDGET = 50000000, /* components times the legs and links of the schedule */
+    BUDGET = 50000000, /* components times the steps and links of the schedule */
     LEAST_RANKED = 10,
 };
 
@@ -46,7 +46,7 @@ void savings_rank(struct savings *savings, const struct schedule *schedule,
 {
     *savings = (struct savings){0};
     list_components(savings, schedule, base->is_cpu_only);
-    size_t most = LEAST_RANKED + BUDGET / (schedule->leg_count + schedule->link_count + 1);
+    size_t most = LEAST_RANKED + BUDGET / (schedule->step_count + schedule->link_count + 1);
     if (!ranks_all && savings->count > most) {
         savings->left_out = savings->count - most;
         savings->most_left_out = savings->rows[most].work;

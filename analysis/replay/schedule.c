@@ -3,11 +3,12 @@
 
 #include <stdlib.h>
 
-uint32_t schedule_add_gate(struct schedule *schedule, struct gate gate)
+uint32_t schedule_add_sync_point(struct schedule *schedule, struct sync_point sync_point)
 {
-    schedule->gates = memory_extend(schedule->gates, schedule->gate_count, sizeof gate);
-    schedule->gates[schedule->gate_count] = gate;
-    return (uint32_t)schedule->gate_count++;
+    schedule->sync_points =
+        memory_extend(schedule->sync_points, schedule->sync_point_count, sizeof sync_point);
+    schedule->sync_points[schedule->sync_point_count] = sync_point;
+    return (uint32_t)schedule->sync_point_count++;
 }
 
 static void add_link(struct schedule *schedule, struct link link)
@@ -16,15 +17,15 @@ static void add_link(struct schedule *schedule, struct link link)
     schedule->links[schedule->link_count++] = link;
 }
 
-void schedule_add_signal(struct schedule *schedule, uint32_t leg, uint32_t gate)
+void schedule_add_signal(struct schedule *schedule, uint32_t step, uint32_t sync_point)
 {
-    schedule->gates[gate].signals++;
-    add_link(schedule, (struct link){.leg = leg, .gate = gate, .is_signal = true});
+    schedule->sync_points[sync_point].signals++;
+    add_link(schedule, (struct link){.step = step, .sync_point = sync_point, .is_signal = true});
 }
 
-void schedule_add_await(struct schedule *schedule, uint32_t leg, uint32_t gate)
+void schedule_add_await(struct schedule *schedule, uint32_t step, uint32_t sync_point)
 {
-    add_link(schedule, (struct link){.leg = leg, .gate = gate});
+    add_link(schedule, (struct link){.step = step, .sync_point = sync_point});
 }
 
 static void release_groups(struct groups *groups)
@@ -49,14 +50,14 @@ static void regroup(const struct schedule *schedule, struct groups *groups, size
         groups->items[--groups->first[group_of(schedule, i)]] = (uint32_t)i;
 }
 
-static uint32_t leg_of_link(const struct schedule *schedule, size_t link)
+static uint32_t step_of_link(const struct schedule *schedule, size_t link)
 {
-    return schedule->links[link].leg;
+    return schedule->links[link].step;
 }
 
-static uint32_t gate_of_link(const struct schedule *schedule, size_t link)
+static uint32_t sync_point_of_link(const struct schedule *schedule, size_t link)
 {
-    return schedule->links[link].gate;
+    return schedule->links[link].sync_point;
 }
 
 static uint32_t component_of_piece(const struct schedule *schedule, size_t piece)
@@ -66,46 +67,47 @@ static uint32_t component_of_piece(const struct schedule *schedule, size_t piece
 
 void schedule_index_links(struct schedule *schedule)
 {
-    regroup(schedule, &schedule->links_by_leg, schedule->leg_count, schedule->link_count,
-            leg_of_link);
-    regroup(schedule, &schedule->links_by_gate, schedule->gate_count, schedule->link_count,
-            gate_of_link);
+    regroup(schedule, &schedule->links_by_step, schedule->step_count, schedule->link_count,
+            step_of_link);
+    regroup(schedule, &schedule->links_by_sync_point, schedule->sync_point_count,
+            schedule->link_count, sync_point_of_link);
 }
 
-void schedule_build(struct schedule *schedule, const struct cast *cast, const bool *waits,
-                    size_t component_count)
+void schedule_build(struct schedule *schedule, const struct replay_processes *processes,
+                    const bool *waits, size_t component_count)
 {
     *schedule = (struct schedule){
         .component_count = component_count,
-        .teams = memory_zeroed(cast->count, sizeof *schedule->teams),
-        .member_count = cast->count,
+        .teams = memory_zeroed(processes->count, sizeof *schedule->teams),
+        .replayed_count = processes->count,
     };
-    struct postings postings = {0};
-    for (uint32_t i = 0; i < cast->count; i++) {
-        schedule->teams[i] = lanes_add(schedule, &cast->members[i], i, waits, &postings);
+    struct pending_transfers pending_transfers = {0};
+    for (uint32_t i = 0; i < processes->count; i++) {
+        schedule->teams[i] =
+            replay_threads_add(schedule, &processes->items[i], i, waits, &pending_transfers);
         schedule->workers += schedule->teams[i];
     }
-    messages_pair_off(schedule, &postings);
-    free(postings.items);
+    messages_pair_off(schedule, &pending_transfers);
+    free(pending_transfers.items);
     regroup(schedule, &schedule->pieces_by_component, component_count, schedule->piece_count,
             component_of_piece);
 
     calibrate_times(schedule);
     handshakes_infer(schedule);
     calibrate_costs(schedule);
-    handovers_find(schedule);
+    work_moves_find(schedule);
 }
 
 void schedule_release(struct schedule *schedule)
 {
-    free(schedule->lanes);
-    free(schedule->legs);
+    free(schedule->threads);
+    free(schedule->steps);
     free(schedule->pieces);
-    free(schedule->gates);
+    free(schedule->sync_points);
     free(schedule->links);
     free(schedule->teams);
-    release_groups(&schedule->links_by_leg);
-    release_groups(&schedule->links_by_gate);
+    release_groups(&schedule->links_by_step);
+    release_groups(&schedule->links_by_sync_point);
     release_groups(&schedule->pieces_by_component);
 }
 

@@ -2,9 +2,10 @@
 /*
  * A recording as a graph that can be replayed. docs/predicting.md describes the model.
  *
- * A *lane* is a thread: a series of *legs*, each some work and then one call. A call *signals* some
- * *gates* as it is entered, and *awaits* others. A gate opens when it has all its signals, so a
- * message is a gate with one signal, and a barrier one that all its members signal and await.
+ * A *thread* is a thread: a series of *steps*, each some work and then one call. A call *signals*
+ * some *sync points* as it is entered, and *awaits* others. A sync point opens when it has all its
+ * signals, so a message is a sync point with one signal, and a barrier one that all its processes
+ * signal and await.
  *
  * Times are nanoseconds, on one axis for all the processes.
  */
@@ -30,51 +31,51 @@ static inline void effort_add(struct effort *sum, struct effort effort, double f
     sum->idle += effort.idle * factor;
 }
 
-struct lane {
-    uint32_t member;
-    uint32_t first_leg; /* its legs end where those of the next lane begin */
+struct replay_thread {
+    uint32_t replayed;
+    uint32_t first_step; /* its steps end where those of the next thread begin */
     double start;
 };
 
-struct leg {
+struct step {
     struct effort work;
     struct effort call; /* at first all of it; once calibrated, what is left after the waiting */
     double copying;     /* of that, what goes with the bandwidth */
-    uint32_t lane;
-    /* How many workers could take on more work here. A leg stands for several where they idle. */
+    uint32_t thread;
+    /* How many workers could take on more work here. A step stands for several where they idle. */
     uint32_t workers;
 
     /* As they were recorded. */
     double entry;
-    double ready; /* the call had been entered, and the last of its gates was open */
+    double ready; /* the call had been entered, and the last of its sync points was open */
     double exit;
 
-    uint32_t giver; /* the first leg from here on that a peer waited for, or NOT_FOUND */
-    uint32_t taker; /* in a giver: the leg in whose call the peer waited */
-    bool is_last;   /* in a giver: none came to that gate later */
+    uint32_t source; /* the first step from here on that a peer waited for, or NOT_FOUND */
+    uint32_t target; /* in a source: the step in whose call the peer waited */
+    bool is_last;    /* in a source: none came to that sync point later */
     bool is_mpi;
     bool is_setup; /* the first or last call of a rank, so MPI_Init or MPI_Finalize */
 };
 
-/* Part of a leg's work. */
+/* Part of a step's work. */
 struct piece {
     struct effort effort;
-    double end; /* from the start of the leg */
-    uint32_t leg;
+    double end; /* from the start of the step */
+    uint32_t step;
     uint32_t component;
 };
 
-enum gate_kind {
-    GATE_OF_THREADS,
-    GATE_MESSAGE,
-    GATE_COLLECTIVE,
-    GATE_HANDSHAKE, /* a send that waited for its receiver */
+enum sync_point_kind {
+    SYNC_POINT_OF_THREADS,
+    SYNC_POINT_MESSAGE,
+    SYNC_POINT_COLLECTIVE,
+    SYNC_POINT_HANDSHAKE, /* a send that waited for its receiver */
 };
 
-struct gate {
-    enum gate_kind kind;
+struct sync_point {
+    enum sync_point_kind kind;
     bool is_barrier;
-    bool is_incomplete; /* a collective that some of its members are not known to have called */
+    bool is_incomplete; /* a collective that some of its processes are not known to have called */
     uint32_t signals;
     double hops;
     double bytes;
@@ -82,8 +83,8 @@ struct gate {
 };
 
 struct link {
-    uint32_t leg;
-    uint32_t gate;
+    uint32_t step;
+    uint32_t sync_point;
     bool is_signal;
     bool is_broken; /* an await that can never be met */
     double transit; /* in an await, as recorded */
@@ -111,24 +112,24 @@ struct doubts {
 };
 
 struct schedule {
-    struct lane *lanes;
-    size_t lane_count;
-    struct leg *legs;
-    size_t leg_count;
+    struct replay_thread *threads;
+    size_t thread_count;
+    struct step *steps;
+    size_t step_count;
     struct piece *pieces;
     size_t piece_count;
-    struct gate *gates;
-    size_t gate_count;
+    struct sync_point *sync_points;
+    size_t sync_point_count;
     struct link *links;
     size_t link_count;
 
-    struct groups links_by_leg;
-    struct groups links_by_gate;
+    struct groups links_by_step;
+    struct groups links_by_sync_point;
     struct groups pieces_by_component;
     size_t component_count;
 
-    uint32_t *teams; /* for each member of the cast, how many threads work side by side */
-    size_t member_count;
+    uint32_t *teams; /* for each process of the processes, how many threads work side by side */
+    size_t replayed_count;
     uint32_t workers; /* their sum */
     uint64_t phases;  /* inferred among threads */
     uint64_t messages;
@@ -139,29 +140,29 @@ struct schedule {
 };
 
 /* A transfer, with what pairs it with others. */
-struct posting {
+struct pending_transfer {
     const struct transfer *transfer;
     uint32_t rank;
-    uint32_t leg;
+    uint32_t step;
     uint64_t time; /* on its process's clock */
 };
 
-struct postings {
-    struct posting *items;
+struct pending_transfers {
+    struct pending_transfer *items;
     size_t count;
 };
 
 /* `waits` has a flag for each component: its own time in a thread is waiting, not work. */
-void schedule_build(struct schedule *schedule, const struct cast *cast, const bool *waits,
-                    size_t component_count);
+void schedule_build(struct schedule *schedule, const struct replay_processes *processes,
+                    const bool *waits, size_t component_count);
 void schedule_release(struct schedule *schedule);
 /* All the work of a component that can be moved. */
 struct effort schedule_work_of(const struct schedule *schedule, uint32_t component);
 
-static inline uint32_t schedule_lane_end(const struct schedule *schedule, size_t lane)
+static inline uint32_t schedule_thread_end(const struct schedule *schedule, size_t thread)
 {
-    return lane + 1 < schedule->lane_count ? schedule->lanes[lane + 1].first_leg
-                                           : (uint32_t)schedule->leg_count;
+    return thread + 1 < schedule->thread_count ? schedule->threads[thread + 1].first_step
+                                               : (uint32_t)schedule->step_count;
 }
 
 static inline struct link *schedule_link(const struct schedule *schedule,
@@ -175,26 +176,27 @@ static inline bool link_is_await(const struct link *link)
     return !link->is_signal && !link->is_broken;
 }
 
-static inline double network_transit(struct network network, const struct gate *gate)
+static inline double network_transit(struct network network, const struct sync_point *sync_point)
 {
-    return gate->hops * (network.latency + gate->bytes * network.per_byte);
+    return sync_point->hops * (network.latency + sync_point->bytes * network.per_byte);
 }
 
 /* The rest is for the stages of schedule_build(), which are declared in their order. */
-uint32_t schedule_add_gate(struct schedule *schedule, struct gate gate);
-void schedule_add_signal(struct schedule *schedule, uint32_t leg, uint32_t gate);
-void schedule_add_await(struct schedule *schedule, uint32_t leg, uint32_t gate);
+uint32_t schedule_add_sync_point(struct schedule *schedule, struct sync_point sync_point);
+void schedule_add_signal(struct schedule *schedule, uint32_t step, uint32_t sync_point);
+void schedule_add_await(struct schedule *schedule, uint32_t step, uint32_t sync_point);
 void schedule_index_links(struct schedule *schedule);
 
-/* Adds the lanes of one process, and returns the size of its team. */
-uint32_t lanes_add(struct schedule *schedule, const struct member *member, uint32_t index,
-                   const bool *waits, struct postings *postings);
-void messages_pair_off(struct schedule *schedule, struct postings *postings);
+/* Adds the threads of one process, and returns the size of its team. */
+uint32_t replay_threads_add(struct schedule *schedule, const struct replay_process *replayed,
+                            uint32_t index, const bool *waits,
+                            struct pending_transfers *pending_transfers);
+void messages_pair_off(struct schedule *schedule, struct pending_transfers *pending_transfers);
 /* Finds when each call was entered and left, and breaks the awaits that cannot be met. */
 void calibrate_times(struct schedule *schedule);
 void handshakes_infer(struct schedule *schedule);
 /* Fits the network, and splits each call into waiting, transit and its own cost. */
 void calibrate_costs(struct schedule *schedule);
-void handovers_find(struct schedule *schedule);
+void work_moves_find(struct schedule *schedule);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Takes components' work out of the legs that did it, and puts it into others. */
+/* Takes components' work out of the steps that did it, and puts it into others. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -12,49 +12,49 @@ static const struct piece *piece_at(const struct schedule *schedule, uint32_t in
 
 /* The work of the peer that held everybody up moves for better or worse. Others merely came later
  * than somebody else, perhaps by chance, so theirs moves only if it fits into the difference. */
-static bool is_handed_over(const struct schedule *schedule, uint32_t giver, double amount)
+static bool is_handed_over(const struct schedule *schedule, uint32_t source, double amount)
 {
-    const struct leg *leg = &schedule->legs[giver];
-    return leg->is_last || amount < leg->entry - schedule->legs[leg->taker].entry;
+    const struct step *step = &schedule->steps[source];
+    return step->is_last || amount < step->entry - schedule->steps[step->target].entry;
 }
 
 static void move_component(const struct schedule *schedule, uint32_t component, struct effort *work,
-                           struct effort *gifts)
+                           struct effort *moved)
 {
     const uint32_t *first = schedule->pieces_by_component.first;
     uint32_t end = first[component + 1];
-    /* The pieces that go with one giver follow each other. */
+    /* The pieces that go with one source follow each other. */
     for (uint32_t from = first[component], to = from; from < end; from = to) {
-        uint32_t giver = schedule->legs[piece_at(schedule, from)->leg].giver;
+        uint32_t source = schedule->steps[piece_at(schedule, from)->step].source;
         struct effort sum = {0};
-        for (; to < end && schedule->legs[piece_at(schedule, to)->leg].giver == giver; to++)
+        for (; to < end && schedule->steps[piece_at(schedule, to)->step].source == source; to++)
             effort_add(&sum, piece_at(schedule, to)->effort, 1);
-        if (giver == NOT_FOUND || !is_handed_over(schedule, giver, effort_time(sum)))
+        if (source == NOT_FOUND || !is_handed_over(schedule, source, effort_time(sum)))
             continue;
         for (uint32_t i = from; i < to; i++)
-            effort_add(&work[piece_at(schedule, i)->leg], piece_at(schedule, i)->effort, -1);
-        effort_add(&gifts[giver], sum, 1);
+            effort_add(&work[piece_at(schedule, i)->step], piece_at(schedule, i)->effort, -1);
+        effort_add(&moved[source], sum, 1);
     }
 }
 
 static void move_components(const struct schedule *schedule, struct component_list components,
                             struct effort *work)
 {
-    struct effort *gifts = memory_zeroed(schedule->leg_count, sizeof *gifts);
+    struct effort *moved = memory_zeroed(schedule->step_count, sizeof *moved);
     for (size_t i = 0; i < components.count; i++)
-        move_component(schedule, components.items[i], work, gifts);
-    for (size_t i = 0; i < schedule->leg_count; i++) {
-        struct effort gift = gifts[i];
-        uint32_t taker = schedule->legs[i].taker;
-        if (taker == NOT_FOUND)
+        move_component(schedule, components.items[i], work, moved);
+    for (size_t i = 0; i < schedule->step_count; i++) {
+        struct effort gift = moved[i];
+        uint32_t target = schedule->steps[i].target;
+        if (target == NOT_FOUND)
             continue;
         /* Idle threads take one gift each, side by side. */
-        if (schedule->legs[taker].workers == 1)
-            effort_add(&work[taker], gift, 1);
-        else if (effort_time(gift) > effort_time(work[taker]))
-            work[taker] = gift;
+        if (schedule->steps[target].workers == 1)
+            effort_add(&work[target], gift, 1);
+        else if (effort_time(gift) > effort_time(work[target]))
+            work[target] = gift;
     }
-    free(gifts);
+    free(moved);
 }
 
 struct deposit {
@@ -89,9 +89,9 @@ static struct pool fill_pool(const struct schedule *schedule, struct component_l
     for (size_t at = 0; at < components.count; at++) {
         for (uint32_t i = first[components.items[at]]; i < first[components.items[at] + 1]; i++) {
             const struct piece *piece = piece_at(schedule, i);
-            const struct leg *leg = &schedule->legs[piece->leg];
-            deposit(&pool, leg->entry - effort_time(leg->work) + piece->end, piece->effort);
-            effort_add(&work[piece->leg], piece->effort, -1);
+            const struct step *step = &schedule->steps[piece->step];
+            deposit(&pool, step->entry - effort_time(step->work) + piece->end, piece->effort);
+            effort_add(&work[piece->step], piece->effort, -1);
         }
     }
     qsort(pool.deposits, pool.count, sizeof *pool.deposits, by_time);
@@ -113,18 +113,18 @@ static size_t last_deposit(const struct pool *pool, size_t from, double time)
 
 /* Before each call, a worker does its share of all the work that was done, anywhere, by the time
  * that call could return. So work stays between the same barriers and messages. */
-static void share_out(const struct schedule *schedule, uint32_t lane, const struct pool *pool,
+static void share_out(const struct schedule *schedule, uint32_t thread, const struct pool *pool,
                       struct effort *work)
 {
     double share = 1.0 / schedule->workers;
-    uint32_t end = schedule_lane_end(schedule, lane);
+    uint32_t end = schedule_thread_end(schedule, thread);
     size_t done = 0;
-    for (uint32_t at = schedule->lanes[lane].first_leg; at < end; at++) {
-        const struct leg *leg = &schedule->legs[at];
-        const uint32_t *links = &schedule->links_by_leg.first[at];
+    for (uint32_t at = schedule->threads[thread].first_step; at < end; at++) {
+        const struct step *step = &schedule->steps[at];
+        const uint32_t *links = &schedule->links_by_step.first[at];
         bool ends_process = at + 1 == end && links[0] == links[1];
-        size_t due = last_deposit(pool, done, ends_process ? INFINITY : leg->ready);
-        if (leg->workers > 0) {
+        size_t due = last_deposit(pool, done, ends_process ? INFINITY : step->ready);
+        if (step->workers > 0) {
             struct effort sum = pool->deposits[due].effort;
             effort_add(&sum, pool->deposits[done].effort, -1);
             effort_add(&work[at], sum, share);
@@ -135,15 +135,15 @@ static void share_out(const struct schedule *schedule, uint32_t lane, const stru
 
 struct effort *shifted_work(const struct schedule *schedule, const struct what_if *what_if)
 {
-    struct effort *work = memory_resize(NULL, schedule->leg_count, sizeof *work);
-    for (size_t i = 0; i < schedule->leg_count; i++)
-        work[i] = schedule->legs[i].work;
+    struct effort *work = memory_resize(NULL, schedule->step_count, sizeof *work);
+    for (size_t i = 0; i < schedule->step_count; i++)
+        work[i] = schedule->steps[i].work;
     if (what_if->moved.count > 0)
         move_components(schedule, what_if->moved, work);
     if (what_if->spread.count > 0) {
         struct pool pool = fill_pool(schedule, what_if->spread, work);
-        for (uint32_t lane = 0; lane < schedule->lane_count; lane++)
-            share_out(schedule, lane, &pool, work);
+        for (uint32_t thread = 0; thread < schedule->thread_count; thread++)
+            share_out(schedule, thread, &pool, work);
         free(pool.deposits);
     }
     return work;

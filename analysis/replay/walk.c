@@ -7,16 +7,16 @@ void walk_start(struct walk *walk, const struct schedule *schedule)
 {
     *walk = (struct walk){
         .schedule = schedule,
-        .walkers = memory_zeroed(schedule->lane_count, sizeof *walk->walkers),
-        .passages = memory_zeroed(schedule->gate_count, sizeof *walk->passages),
-        .shut = memory_zeroed(schedule->leg_count, sizeof *walk->shut),
-        .runnable = memory_zeroed(schedule->lane_count, sizeof *walk->runnable),
+        .walkers = memory_zeroed(schedule->thread_count, sizeof *walk->walkers),
+        .sync_states = memory_zeroed(schedule->sync_point_count, sizeof *walk->sync_states),
+        .shut = memory_zeroed(schedule->step_count, sizeof *walk->shut),
+        .runnable = memory_zeroed(schedule->thread_count, sizeof *walk->runnable),
     };
     for (size_t i = 0; i < schedule->link_count; i++)
-        walk->shut[schedule->links[i].leg] += link_is_await(&schedule->links[i]);
-    for (uint32_t i = 0; i < schedule->lane_count; i++) {
-        walk->walkers[i].leg = schedule->lanes[i].first_leg;
-        walk->walkers[i].time = schedule->lanes[i].start;
+        walk->shut[schedule->links[i].step] += link_is_await(&schedule->links[i]);
+    for (uint32_t i = 0; i < schedule->thread_count; i++) {
+        walk->walkers[i].step = schedule->threads[i].first_step;
+        walk->walkers[i].time = schedule->threads[i].start;
         walk_wake(walk, i);
     }
 }
@@ -24,46 +24,46 @@ void walk_start(struct walk *walk, const struct schedule *schedule)
 void walk_release(struct walk *walk)
 {
     free(walk->walkers);
-    free(walk->passages);
+    free(walk->sync_states);
     free(walk->shut);
     free(walk->runnable);
 }
 
-void walk_wake(struct walk *walk, uint32_t lane)
+void walk_wake(struct walk *walk, uint32_t thread)
 {
-    walk->walkers[lane].is_blocked = false;
-    walk->runnable[walk->runnable_count++] = lane;
+    walk->walkers[thread].is_blocked = false;
+    walk->runnable[walk->runnable_count++] = thread;
 }
 
-static void open_gate(struct walk *walk, uint32_t gate)
+static void open_sync_point(struct walk *walk, uint32_t sync_point)
 {
     const struct schedule *schedule = walk->schedule;
-    const struct groups *links = &schedule->links_by_gate;
-    for (uint32_t i = links->first[gate]; i < links->first[gate + 1]; i++) {
+    const struct groups *links = &schedule->links_by_sync_point;
+    for (uint32_t i = links->first[sync_point]; i < links->first[sync_point + 1]; i++) {
         const struct link *link = schedule_link(schedule, links, i);
-        if (!link_is_await(link) || --walk->shut[link->leg] > 0)
+        if (!link_is_await(link) || --walk->shut[link->step] > 0)
             continue;
-        uint32_t lane = schedule->legs[link->leg].lane;
-        if (walk->walkers[lane].is_blocked && walk->walkers[lane].leg == link->leg)
-            walk_wake(walk, lane);
+        uint32_t thread = schedule->steps[link->step].thread;
+        if (walk->walkers[thread].is_blocked && walk->walkers[thread].step == link->step)
+            walk_wake(walk, thread);
     }
 }
 
-bool walk_enter(struct walk *walk, uint32_t lane)
+bool walk_enter(struct walk *walk, uint32_t thread)
 {
-    struct walker *walker = &walk->walkers[lane];
-    const struct groups *links = &walk->schedule->links_by_leg;
-    for (uint32_t i = links->first[walker->leg]; i < links->first[walker->leg + 1]; i++) {
+    struct walker *walker = &walk->walkers[thread];
+    const struct groups *links = &walk->schedule->links_by_step;
+    for (uint32_t i = links->first[walker->step]; i < links->first[walker->step + 1]; i++) {
         const struct link *link = schedule_link(walk->schedule, links, i);
-        struct passage *passage = &walk->passages[link->gate];
+        struct sync_state *sync_state = &walk->sync_states[link->sync_point];
         if (!link->is_signal)
             continue;
-        if (walker->time > passage->time)
-            passage->time = walker->time;
-        passage->signals++;
-        if (walk_is_open(walk, link->gate))
-            open_gate(walk, link->gate);
+        if (walker->time > sync_state->time)
+            sync_state->time = walker->time;
+        sync_state->signals++;
+        if (walk_is_open(walk, link->sync_point))
+            open_sync_point(walk, link->sync_point);
     }
-    walker->is_blocked = walk->shut[walker->leg] > 0;
+    walker->is_blocked = walk->shut[walker->step] > 0;
     return !walker->is_blocked;
 }

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds, for the work of each leg, the peer that waited for it in the recording. */
+/* Finds, for the work of each step, the peer that waited for it in the recording. */
 #include <stdlib.h>
 
 #include "analysis/replay/schedule.h"
 
 struct arrival {
     double time;
-    uint32_t leg;
+    uint32_t step;
 };
 
 struct arrivals {
@@ -20,86 +20,88 @@ static int by_time(const void *left, const void *right)
     const struct arrival *b = right;
     if (a->time != b->time)
         return a->time < b->time ? -1 : 1;
-    return (a->leg > b->leg) - (a->leg < b->leg);
+    return (a->step > b->step) - (a->step < b->step);
 }
 
-/* Only those awaits count that were held up by this gate longer than by any other. */
-static void list_arrivals(const struct schedule *schedule, uint32_t gate, struct arrivals *givers,
-                          struct arrivals *takers)
+/* Only those awaits count that were held up by this sync point longer than by any other. */
+static void list_arrivals(const struct schedule *schedule, uint32_t sync_point,
+                          struct arrivals *sources, struct arrivals *targets)
 {
-    const struct groups *links = &schedule->links_by_gate;
-    givers->count = takers->count = 0;
-    for (uint32_t i = links->first[gate]; i < links->first[gate + 1]; i++) {
+    const struct groups *links = &schedule->links_by_sync_point;
+    sources->count = targets->count = 0;
+    for (uint32_t i = links->first[sync_point]; i < links->first[sync_point + 1]; i++) {
         const struct link *link = schedule_link(schedule, links, i);
-        const struct leg *leg = &schedule->legs[link->leg];
-        struct arrival arrival = {leg->entry, link->leg};
+        const struct step *step = &schedule->steps[link->step];
+        struct arrival arrival = {step->entry, link->step};
         if (link->is_signal)
-            givers->items[givers->count++] = arrival;
-        else if (!link->is_broken && leg->workers > 0 && leg->ready == schedule->gates[gate].opened)
-            takers->items[takers->count++] = arrival;
+            sources->items[sources->count++] = arrival;
+        else if (!link->is_broken && step->workers > 0 &&
+                 step->ready == schedule->sync_points[sync_point].opened)
+            targets->items[targets->count++] = arrival;
     }
-    qsort(givers->items, givers->count, sizeof *givers->items, by_time);
-    qsort(takers->items, takers->count, sizeof *takers->items, by_time);
+    qsort(sources->items, sources->count, sizeof *sources->items, by_time);
+    qsort(targets->items, targets->count, sizeof *targets->items, by_time);
 }
 
 /* The last to come gives to the first, the second last to the second, and so on. */
-static void pair_off(struct schedule *schedule, const struct arrivals *givers,
-                     const struct arrivals *takers)
+static void pair_off(struct schedule *schedule, const struct arrivals *sources,
+                     const struct arrivals *targets)
 {
     size_t next = 0;
     uint32_t taken = 0;
-    for (size_t i = givers->count; i-- > 0 && next < takers->count;) {
-        struct leg *giver = &schedule->legs[givers->items[i].leg];
-        const struct leg *taker = &schedule->legs[takers->items[next].leg];
-        if (giver->entry <= taker->entry)
+    for (size_t i = sources->count; i-- > 0 && next < targets->count;) {
+        struct step *source = &schedule->steps[sources->items[i].step];
+        const struct step *target = &schedule->steps[targets->items[next].step];
+        if (source->entry <= target->entry)
             break;
         bool waited_longer =
-            giver->taker == NOT_FOUND || taker->entry < schedule->legs[giver->taker].entry;
-        if (waited_longer && giver->lane != taker->lane) {
-            giver->taker = takers->items[next].leg;
-            giver->is_last = i + 1 == givers->count;
+            source->target == NOT_FOUND || target->entry < schedule->steps[source->target].entry;
+        if (waited_longer && source->thread != target->thread) {
+            source->target = targets->items[next].step;
+            source->is_last = i + 1 == sources->count;
         }
-        if (++taken == taker->workers) {
+        if (++taken == target->workers) {
             taken = 0;
             next++;
         }
     }
 }
 
-static bool has_barrier(const struct schedule *schedule, uint32_t leg)
+static bool has_barrier(const struct schedule *schedule, uint32_t step)
 {
-    const struct groups *links = &schedule->links_by_leg;
-    for (uint32_t i = links->first[leg]; i < links->first[leg + 1]; i++) {
-        if (schedule->gates[schedule_link(schedule, links, i)->gate].is_barrier)
+    const struct groups *links = &schedule->links_by_step;
+    for (uint32_t i = links->first[step]; i < links->first[step + 1]; i++) {
+        if (schedule->sync_points[schedule_link(schedule, links, i)->sync_point].is_barrier)
             return true;
     }
     return false;
 }
 
-/* What a lane did before it was itself held up, or before a barrier, held up nobody later. */
-static void find_givers(struct schedule *schedule, uint32_t lane)
+/* What a thread did before it was itself held up, or before a barrier, held up nobody later. */
+static void find_sources(struct schedule *schedule, uint32_t thread)
 {
-    uint32_t giver = NOT_FOUND;
-    for (uint32_t at = schedule_lane_end(schedule, lane); at-- > schedule->lanes[lane].first_leg;) {
-        struct leg *leg = &schedule->legs[at];
-        if (leg->taker != NOT_FOUND)
-            giver = at;
-        else if (leg->ready > leg->entry || has_barrier(schedule, at))
-            giver = NOT_FOUND;
-        leg->giver = giver;
+    uint32_t source = NOT_FOUND;
+    for (uint32_t at = schedule_thread_end(schedule, thread);
+         at-- > schedule->threads[thread].first_step;) {
+        struct step *step = &schedule->steps[at];
+        if (step->target != NOT_FOUND)
+            source = at;
+        else if (step->ready > step->entry || has_barrier(schedule, at))
+            source = NOT_FOUND;
+        step->source = source;
     }
 }
 
-void handovers_find(struct schedule *schedule)
+void work_moves_find(struct schedule *schedule)
 {
-    struct arrivals givers = {memory_resize(NULL, schedule->link_count, sizeof *givers.items), 0};
-    struct arrivals takers = {memory_resize(NULL, schedule->link_count, sizeof *takers.items), 0};
-    for (uint32_t gate = 0; gate < schedule->gate_count; gate++) {
-        list_arrivals(schedule, gate, &givers, &takers);
-        pair_off(schedule, &givers, &takers);
+    struct arrivals sources = {memory_resize(NULL, schedule->link_count, sizeof *sources.items), 0};
+    struct arrivals targets = {memory_resize(NULL, schedule->link_count, sizeof *targets.items), 0};
+    for (uint32_t sync_point = 0; sync_point < schedule->sync_point_count; sync_point++) {
+        list_arrivals(schedule, sync_point, &sources, &targets);
+        pair_off(schedule, &sources, &targets);
     }
-    free(givers.items);
-    free(takers.items);
-    for (uint32_t lane = 0; lane < schedule->lane_count; lane++)
-        find_givers(schedule, lane);
+    free(sources.items);
+    free(targets.items);
+    for (uint32_t thread = 0; thread < schedule->thread_count; thread++)
+        find_sources(schedule, thread);
 }

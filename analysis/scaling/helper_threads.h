@@ -6,9 +6,9 @@
 #include "dumps/model/study.h"
 
 /*
- * Returns a copy of `parallel` with stints of its own, which the caller frees. In those, the work
- * that a region has lost since `alone` is its own again, on the threads that ran no hook, as far as
- * the work outside hooks has grown.
+ * Returns a copy of `parallel` with self times of its own, which the caller frees. In those, the
+ * work that a region has lost since `alone` is its own again, on the threads that ran no hook, as
+ * far as the work outside hooks has grown.
  */
 struct measurement helpers_credit(const struct measurement *alone,
                                   const struct measurement *parallel, size_t region_count);

@@ -54,8 +54,8 @@ static void add_mpi_setup(struct builder *builder)
     for (uint32_t i = 0; i < builder->run->worker_count; i++) {
         double seconds = builder->workers[i].mpi_setup;
         if (seconds > 0)
-            measurement_add_stint(builder->run,
-                                  (struct stint){REGION_MPI_SETUP, i, least, seconds - least, 0});
+            measurement_add_self_time(
+                builder->run, (struct self_time){REGION_MPI_SETUP, i, least, seconds - least, 0});
     }
 }
 
@@ -63,12 +63,12 @@ void builder_drop_hookless_threads(struct builder *builder)
 {
     struct measurement *run = builder->run;
     size_t kept = 0;
-    for (size_t i = 0; i < run->stint_count; i++) {
-        const struct worker *worker = &builder->workers[run->stints[i].worker];
+    for (size_t i = 0; i < run->self_time_count; i++) {
+        const struct worker *worker = &builder->workers[run->self_times[i].worker];
         if (worker->is_main || worker->ran_hook)
-            run->stints[kept++] = run->stints[i];
+            run->self_times[kept++] = run->self_times[i];
     }
-    run->stint_count = kept;
+    run->self_time_count = kept;
 }
 
 void builder_finish_workers(struct builder *builder, double seconds)
@@ -77,5 +77,5 @@ void builder_finish_workers(struct builder *builder, double seconds)
     add_mpi_setup(builder);
     if (builder->run->cores == 0)
         builder->run->cores = workers_count_cores(builder->workers, builder->run);
-    relays_merge(builder->run, builder->workers);
+    short_lived_threads_merge(builder->run, builder->workers);
 }

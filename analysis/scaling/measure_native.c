@@ -30,25 +30,25 @@ static double seconds_of(const cost_t *costs, uint32_t metric)
 }
 
 /* A thread with no hooks that is blocked in I/O may be a helper in poll(), so that is not work. */
-static struct stint divide_time(const cost_t *costs, double wall, struct clocks clocks,
-                                bool ran_hook)
+static struct self_time divide_time(const cost_t *costs, double wall, struct clocks clocks,
+                                    bool ran_hook)
 {
     double sync = seconds_of(costs, clocks.sync);
     double io = seconds_of(costs, clocks.io);
     double setup = seconds_of(costs, clocks.setup);
     double mpi = seconds_of(costs, clocks.point_to_point) + seconds_of(costs, clocks.collective);
     double computing = fmax(0, wall - sync - io - setup - mpi);
-    struct stint stint = {.work = computing, .waiting = sync + mpi};
-    *(ran_hook ? &stint.work : &stint.stalled) += io;
+    struct self_time self_time = {.work = computing, .waiting = sync + mpi};
+    *(ran_hook ? &self_time.work : &self_time.stalled) += io;
     if (clocks.cpu == NOT_FOUND || computing == 0)
-        return stint;
+        return self_time;
 
     /* MPI mostly sleeps as it starts, and spins as it waits, when it may lose the CPU as well. */
     double off_cpu = fmax(0, wall - seconds_of(costs, clocks.cpu) - sync - io - setup);
     double lost = off_cpu * computing / (computing + mpi);
-    stint.work -= lost;
-    *(clocks.sync != NOT_FOUND ? &stint.stalled : &stint.waiting) += lost;
-    return stint;
+    self_time.work -= lost;
+    *(clocks.sync != NOT_FOUND ? &self_time.stalled : &self_time.waiting) += lost;
+    return self_time;
 }
 
 static uint32_t region_of_component(struct builder *builder, uint32_t component)
@@ -63,15 +63,16 @@ static void return_unseen_work(struct builder *builder, double seconds)
 {
     struct measurement *run = builder->run;
     double stalled = 0;
-    for (size_t i = 0; i < run->stint_count; i++)
-        stalled += builder->workers[run->stints[i].worker].ran_hook ? 0 : run->stints[i].stalled;
-    for (size_t i = 0; stalled > 0 && i < run->stint_count; i++) {
-        struct stint *stint = &run->stints[i];
-        if (builder->workers[stint->worker].ran_hook)
+    for (size_t i = 0; i < run->self_time_count; i++)
+        stalled +=
+            builder->workers[run->self_times[i].worker].ran_hook ? 0 : run->self_times[i].stalled;
+    for (size_t i = 0; stalled > 0 && i < run->self_time_count; i++) {
+        struct self_time *self_time = &run->self_times[i];
+        if (builder->workers[self_time->worker].ran_hook)
             continue;
-        double work = stint->stalled * fmin(1, seconds / stalled);
-        stint->work += work;
-        stint->stalled -= work;
+        double work = self_time->stalled * fmin(1, seconds / stalled);
+        self_time->work += work;
+        self_time->stalled -= work;
     }
 }
 
@@ -93,16 +94,16 @@ static void read_threads(struct builder *builder)
         uint32_t id = builder_worker(builder, entry->key.subject, entry->key.detail);
         struct worker *worker = &builder->workers[id];
         double wall = seconds_of(entry->self, builder->metric);
-        struct stint stint = divide_time(entry->self, wall, clocks, worker->ran_hook);
-        stint.region = region_of_component(builder, entry->key.group);
-        stint.worker = id;
-        measurement_add_stint(builder->run, stint);
+        struct self_time self_time = divide_time(entry->self, wall, clocks, worker->ran_hook);
+        self_time.region = region_of_component(builder, entry->key.group);
+        self_time.worker = id;
+        measurement_add_self_time(builder->run, self_time);
 
         worker->seconds += wall;
         worker->mpi_setup += seconds_of(entry->self, clocks.setup);
-        if (stint.region != REGION_NONE)
+        if (self_time.region != REGION_NONE)
             builder_add_inclusive(
-                builder, stint.region,
+                builder, self_time.region,
                 fmax(wall, seconds_of(table_inclusive(threads, entry), builder->metric)));
     }
     if (unseen > 0)

@@ -59,23 +59,23 @@ static void read_timer(struct builder *builder, struct entry *entry)
     double unit = unit_of(profile->metrics.texts[builder->metric]);
     double self = fmax(0, (double)entry->self[builder->metric] * unit);
     double whole = fmax(self, (double)inclusive[builder->metric] * unit);
-    struct stint stint = {.region = study_region(builder->study, name),
-                          .worker = builder_worker(builder, pair_first(entry->key.detail),
-                                                   pair_second(entry->key.detail))};
-    builder_add_inclusive(builder, stint.region, whole);
+    struct self_time self_time = {.region = study_region(builder->study, name),
+                                  .worker = builder_worker(builder, pair_first(entry->key.detail),
+                                                           pair_second(entry->key.detail))};
+    builder_add_inclusive(builder, self_time.region, whole);
 
-    struct worker *worker = &builder->workers[stint.worker];
+    struct worker *worker = &builder->workers[self_time.worker];
     worker->seconds = fmax(worker->seconds, whole);
     if (text_equal(name, TAU_ROOT))
-        stint.region = REGION_NONE;
+        self_time.region = REGION_NONE;
     else
         worker->ran_hook = true;
     if (is_mpi_setup(name)) {
         worker->mpi_setup += self;
         return;
     }
-    *(is_wait(name) ? &stint.waiting : &stint.work) = self;
-    measurement_add_stint(builder->run, stint);
+    *(is_wait(name) ? &self_time.waiting : &self_time.work) = self;
+    measurement_add_self_time(builder->run, self_time);
 }
 
 /* The mean over the processes, of each one's longest thread. */
@@ -85,8 +85,8 @@ static double mean_process_seconds(const struct builder *builder)
     double *selves = memory_zeroed(run->worker_count, sizeof *selves);
     double *longest = memory_zeroed(run->worker_count, sizeof *longest);
     struct table processes = {0};
-    for (size_t i = 0; i < run->stint_count; i++)
-        selves[run->stints[i].worker] += run->stints[i].work + run->stints[i].waiting;
+    for (size_t i = 0; i < run->self_time_count; i++)
+        selves[run->self_times[i].worker] += run->self_times[i].work + run->self_times[i].waiting;
     for (size_t i = 0; i < run->worker_count; i++) {
         const struct worker *worker = &builder->workers[i];
         uint32_t at = table_intern(&processes, (struct key){.subject = worker->process});

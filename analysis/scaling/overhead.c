@@ -16,7 +16,7 @@
 #define UNDIVIDED 0.8    /* one with this much of the one-core work repeats all of it */
 #define GROWN 1.1        /* work that has grown by less is never taken for spinning */
 #define MOSTLY 4         /* times as long asleep as at work, in a region that only sleeps */
-#define LEEWAY 0.02      /* of the run's time, by which claims may exceed the idleness */
+#define TOLERANCE 0.02   /* of the run's time, by which claims may exceed the idleness */
 #define NEGLIGIBLE 5e-10 /* rounding */
 
 const struct cause_name cause_names[CAUSE_COUNT] = {
@@ -45,19 +45,19 @@ struct usage {
     uint32_t waiters;
 };
 
-struct account {
+struct region_overhead {
     uint32_t region;
     bool sleeps; /* even on one core, so all its time counts as work */
     struct usage alone;
     struct usage parallel;
-    const struct stint *stints; /* in the parallel run, the most work first */
-    size_t stint_count;
+    const struct self_time *self_times; /* in the parallel run, the most work first */
+    size_t self_time_count;
     struct claim claim;
     double causes[CAUSE_COUNT];
 };
 
-struct ledger {
-    struct account *accounts; /* by region, until they are sorted */
+struct run_overhead {
+    struct region_overhead *regions; /* by region, until they are sorted */
     size_t count;
     double cores;
     double seconds;
@@ -80,56 +80,58 @@ static int by_seconds(const void *a, const void *b)
 
 static int by_region_and_work(const void *a, const void *b)
 {
-    const struct stint *left = a;
-    const struct stint *right = b;
+    const struct self_time *left = a;
+    const struct self_time *right = b;
     int order = descending(right->region, left->region);
     return order != 0 ? order : descending(left->work, right->work);
 }
 
 /* On one core a hook has nobody to wait for, unless another thread fills the time. */
-static void find_sleepers(struct ledger *ledger, const struct measurement *alone)
+static void find_sleepers(struct run_overhead *run_overhead, const struct measurement *alone)
 {
-    struct usage *usages = memory_zeroed(ledger->count, sizeof *usages);
-    double idle = alone->seconds * (1 + LEEWAY);
-    for (size_t i = 0; i < alone->stint_count; i++) {
-        const struct stint *stint = &alone->stints[i];
-        usages[stint->region].work += stint->work;
-        usages[stint->region].waiting += stint->waiting + stint->stalled;
-        idle -= stint->work;
+    struct usage *usages = memory_zeroed(run_overhead->count, sizeof *usages);
+    double idle = alone->seconds * (1 + TOLERANCE);
+    for (size_t i = 0; i < alone->self_time_count; i++) {
+        const struct self_time *self_time = &alone->self_times[i];
+        usages[self_time->region].work += self_time->work;
+        usages[self_time->region].waiting += self_time->waiting + self_time->stalled;
+        idle -= self_time->work;
     }
-    for (size_t i = REGION_FIRST_NAMED; i < ledger->count; i++) {
+    for (size_t i = REGION_FIRST_NAMED; i < run_overhead->count; i++) {
         double asleep = usages[i].waiting;
-        ledger->accounts[i].sleeps =
-            asleep > MOSTLY * usages[i].work && asleep > LEEWAY * alone->seconds && asleep <= idle;
-        idle -= ledger->accounts[i].sleeps ? asleep : 0;
+        run_overhead->regions[i].sleeps = asleep > MOSTLY * usages[i].work &&
+                                          asleep > TOLERANCE * alone->seconds && asleep <= idle;
+        idle -= run_overhead->regions[i].sleeps ? asleep : 0;
     }
     free(usages);
 }
 
 /* The caller frees them. */
-static struct stint *sorted_stints(const struct ledger *ledger, const struct measurement *run)
+static struct self_time *sorted_self_times(const struct run_overhead *run_overhead,
+                                           const struct measurement *run)
 {
-    struct stint *stints = memory_zeroed(run->stint_count, sizeof *stints);
-    for (size_t i = 0; i < run->stint_count; i++) {
-        struct stint stint = run->stints[i];
-        if (ledger->accounts[stint.region].sleeps)
-            stint = (struct stint){stint.region, stint.worker,
-                                   stint.work + stint.waiting + stint.stalled, 0, 0};
-        stints[i] = stint;
+    struct self_time *self_times = memory_zeroed(run->self_time_count, sizeof *self_times);
+    for (size_t i = 0; i < run->self_time_count; i++) {
+        struct self_time self_time = run->self_times[i];
+        if (run_overhead->regions[self_time.region].sleeps)
+            self_time =
+                (struct self_time){self_time.region, self_time.worker,
+                                   self_time.work + self_time.waiting + self_time.stalled, 0, 0};
+        self_times[i] = self_time;
     }
-    qsort(stints, run->stint_count, sizeof *stints, by_region_and_work);
-    return stints;
+    qsort(self_times, run->self_time_count, sizeof *self_times, by_region_and_work);
+    return self_times;
 }
 
 /* By worker. A helper thread, or a main thread that only joins, waits without costing a core. */
-static bool *find_busiest(const struct measurement *run, const struct stint *stints)
+static bool *find_busiest(const struct measurement *run, const struct self_time *self_times)
 {
     struct region_time *loads = memory_zeroed(run->worker_count, sizeof *loads);
     bool *is_busy = memory_zeroed(run->worker_count, sizeof *is_busy);
     for (uint32_t i = 0; i < run->worker_count; i++)
         loads[i].region = i;
-    for (size_t i = 0; i < run->stint_count; i++)
-        loads[stints[i].worker].seconds += stints[i].work;
+    for (size_t i = 0; i < run->self_time_count; i++)
+        loads[self_times[i].worker].seconds += self_times[i].work;
     qsort(loads, run->worker_count, sizeof *loads, by_seconds);
     for (size_t i = 0; i < run->worker_count && i < run->cores; i++)
         is_busy[loads[i].region] = true;
@@ -137,15 +139,15 @@ static bool *find_busiest(const struct measurement *run, const struct stint *sti
     return is_busy;
 }
 
-static void add_usage(struct usage *usage, const struct stint *stint, bool is_busy)
+static void add_usage(struct usage *usage, const struct self_time *self_time, bool is_busy)
 {
-    usage->work += stint->work;
+    usage->work += self_time->work;
     if (!is_busy)
         return;
-    usage->waiting += stint->waiting;
-    usage->stalled += stint->stalled;
+    usage->waiting += self_time->waiting;
+    usage->stalled += self_time->stalled;
     usage->least_waiting =
-        usage->waiters++ == 0 ? stint->waiting : fmin(usage->least_waiting, stint->waiting);
+        usage->waiters++ == 0 ? self_time->waiting : fmin(usage->least_waiting, self_time->waiting);
 }
 
 static double share_of(double part, double whole)
@@ -153,65 +155,66 @@ static double share_of(double part, double whole)
     return whole > 0 ? fmin(1, fmax(0, part) / whole) : 0;
 }
 
-static void enter_alone(struct ledger *ledger, const struct measurement *run)
+static void enter_alone(struct run_overhead *run_overhead, const struct measurement *run)
 {
-    struct stint *stints = sorted_stints(ledger, run);
-    bool *is_busy = find_busiest(run, stints);
+    struct self_time *self_times = sorted_self_times(run_overhead, run);
+    bool *is_busy = find_busiest(run, self_times);
     struct usage all = {0};
-    for (size_t i = 0; i < run->stint_count; i++) {
-        add_usage(&ledger->accounts[stints[i].region].alone, &stints[i], is_busy[stints[i].worker]);
-        add_usage(&all, &stints[i], is_busy[stints[i].worker]);
+    for (size_t i = 0; i < run->self_time_count; i++) {
+        add_usage(&run_overhead->regions[self_times[i].region].alone, &self_times[i],
+                  is_busy[self_times[i].worker]);
+        add_usage(&all, &self_times[i], is_busy[self_times[i].worker]);
     }
     /* Waiting for another thread of the job left the core busy. */
     double idle = run->seconds - all.work - all.stalled;
-    for (size_t i = 0; i < ledger->count; i++)
-        ledger->accounts[i].alone.waiting *= share_of(idle, all.waiting);
+    for (size_t i = 0; i < run_overhead->count; i++)
+        run_overhead->regions[i].alone.waiting *= share_of(idle, all.waiting);
     free(is_busy);
-    free(stints);
+    free(self_times);
 }
 
 static double longest_life(const struct measurement *run)
 {
     double *lives = memory_zeroed(run->worker_count, sizeof *lives);
     double longest = 0;
-    for (size_t i = 0; i < run->stint_count; i++) {
-        const struct stint *stint = &run->stints[i];
-        lives[stint->worker] += stint->work + stint->waiting + stint->stalled;
-        longest = fmax(longest, lives[stint->worker]);
+    for (size_t i = 0; i < run->self_time_count; i++) {
+        const struct self_time *self_time = &run->self_times[i];
+        lives[self_time->worker] += self_time->work + self_time->waiting + self_time->stalled;
+        longest = fmax(longest, lives[self_time->worker]);
     }
     free(lives);
     return longest;
 }
 
-static void enter_parallel(struct ledger *ledger, const struct measurement *run,
-                           const struct stint *stints)
+static void enter_parallel(struct run_overhead *run_overhead, const struct measurement *run,
+                           const struct self_time *self_times)
 {
-    bool *is_busy = find_busiest(run, stints);
+    bool *is_busy = find_busiest(run, self_times);
     struct usage all = {0};
-    for (size_t i = 0; i < run->stint_count; i++) {
-        struct account *account = &ledger->accounts[stints[i].region];
-        if (account->stint_count++ == 0)
-            account->stints = &stints[i];
-        add_usage(&account->parallel, &stints[i], is_busy[stints[i].worker]);
-        add_usage(&all, &stints[i], is_busy[stints[i].worker]);
+    for (size_t i = 0; i < run->self_time_count; i++) {
+        struct region_overhead *entry = &run_overhead->regions[self_times[i].region];
+        if (entry->self_time_count++ == 0)
+            entry->self_times = &self_times[i];
+        add_usage(&entry->parallel, &self_times[i], is_busy[self_times[i].worker]);
+        add_usage(&all, &self_times[i], is_busy[self_times[i].worker]);
     }
-    ledger->idle = fmax(0, run->seconds - all.work / ledger->cores);
-    ledger->unseen = fmax(0, run->seconds - longest_life(run));
+    run_overhead->idle = fmax(0, run->seconds - all.work / run_overhead->cores);
+    run_overhead->unseen = fmax(0, run->seconds - longest_life(run));
     free(is_busy);
 }
 
 /* As if no worker had more work than `ceiling`. */
-static struct claim claim_of(const struct account *account, double cores, double ceiling)
+static struct claim claim_of(const struct region_overhead *entry, double cores, double ceiling)
 {
-    if (account->stint_count == 0)
+    if (entry->self_time_count == 0)
         return (struct claim){0};
-    double most = fmin(account->stints[0].work, ceiling);
+    double most = fmin(entry->self_times[0].work, ceiling);
     double least = most;
     double sum = 0;
     double takers = 0;
     double taken = 0;
-    for (size_t i = 0; i < account->stint_count; i++) {
-        double work = fmin(account->stints[i].work, ceiling);
+    for (size_t i = 0; i < entry->self_time_count; i++) {
+        double work = fmin(entry->self_times[i].work, ceiling);
         sum += work;
         if (work >= SLIGHT * most) {
             least = work;
@@ -220,11 +223,11 @@ static struct claim claim_of(const struct account *account, double cores, double
         }
     }
     struct claim claim = {.uneven = fmax(0, most - sum / cores),
-                          .spun = (account->parallel.work - sum) / cores,
+                          .spun = (entry->parallel.work - sum) / cores,
                           .is_one_worker = takers == 1};
-    if (takers == 1 || least >= UNDIVIDED * account->alone.work ||
-        account->region == REGION_MPI_SETUP) {
-        double undivided = fmin(taken / takers, account->alone.work);
+    if (takers == 1 || least >= UNDIVIDED * entry->alone.work ||
+        entry->region == REGION_MPI_SETUP) {
+        double undivided = fmin(taken / takers, entry->alone.work);
         double copies = fmin(takers, cores);
         claim.repeated = undivided * (copies - 1) / cores;
         claim.serial = fmin(claim.uneven, undivided * (1 - copies / cores));
@@ -234,13 +237,13 @@ static struct claim claim_of(const struct account *account, double cores, double
 }
 
 /* The ceiling under which the workers have just the one-core work between them, or each. */
-static double ceiling_of(const struct account *account)
+static double ceiling_of(const struct region_overhead *entry)
 {
-    double left = account->alone.work;
-    if (account->claim.repeated > 0)
+    double left = entry->alone.work;
+    if (entry->claim.repeated > 0)
         return left;
-    for (size_t above = account->stint_count; above > 0; above--) {
-        double work = account->stints[above - 1].work;
+    for (size_t above = entry->self_time_count; above > 0; above--) {
+        double work = entry->self_times[above - 1].work;
         if (work * (double)above >= left)
             return left / (double)above;
         left -= work;
@@ -248,9 +251,9 @@ static double ceiling_of(const struct account *account)
     return INFINITY;
 }
 
-static double growth_of(const struct account *account)
+static double growth_of(const struct region_overhead *entry)
 {
-    return account->parallel.work / fmax(account->alone.work, NEGLIGIBLE);
+    return entry->parallel.work / fmax(entry->alone.work, NEGLIGIBLE);
 }
 
 static int by_growth(const void *a, const void *b)
@@ -267,112 +270,114 @@ static double shortfall_of(struct claim claim)
  * Where workers should have been idle and were not, either they were spinning, which shows as work
  * that has grown, or the regions ran side by side. It is the former if that growth covers it.
  */
-static void find_spinners(struct ledger *ledger)
+static void find_spinners(struct run_overhead *run_overhead)
 {
-    double room = ledger->idle + LEEWAY * ledger->seconds;
+    double room = run_overhead->idle + TOLERANCE * run_overhead->seconds;
     double shortfall = -room;
-    for (size_t i = 0; i < ledger->count; i++)
-        shortfall += shortfall_of(ledger->accounts[i].claim);
-    qsort(ledger->accounts, ledger->count, sizeof *ledger->accounts, by_growth);
+    for (size_t i = 0; i < run_overhead->count; i++)
+        shortfall += shortfall_of(run_overhead->regions[i].claim);
+    qsort(run_overhead->regions, run_overhead->count, sizeof *run_overhead->regions, by_growth);
 
     size_t spinners = 0;
-    for (; shortfall > 0 && spinners < ledger->count; spinners++) {
-        struct account *account = &ledger->accounts[spinners];
-        if (growth_of(account) < GROWN)
+    for (; shortfall > 0 && spinners < run_overhead->count; spinners++) {
+        struct region_overhead *entry = &run_overhead->regions[spinners];
+        if (growth_of(entry) < GROWN)
             break;
-        if (account->region == REGION_MPI_SETUP)
+        if (entry->region == REGION_MPI_SETUP)
             continue;
-        shortfall -= shortfall_of(account->claim);
-        account->claim = claim_of(account, ledger->cores, ceiling_of(account));
-        shortfall += shortfall_of(account->claim);
+        shortfall -= shortfall_of(entry->claim);
+        entry->claim = claim_of(entry, run_overhead->cores, ceiling_of(entry));
+        shortfall += shortfall_of(entry->claim);
     }
-    for (size_t i = 0; i < ledger->count; i++)
-        room += ledger->accounts[i].claim.spun - ledger->accounts[i].claim.serial;
+    for (size_t i = 0; i < run_overhead->count; i++)
+        room += run_overhead->regions[i].claim.spun - run_overhead->regions[i].claim.serial;
     for (size_t i = 0; room < 0 && i < spinners; i++)
-        ledger->accounts[i].claim = claim_of(&ledger->accounts[i], ledger->cores, INFINITY);
+        run_overhead->regions[i].claim =
+            claim_of(&run_overhead->regions[i], run_overhead->cores, INFINITY);
 }
 
 static int by_serial_claim(const void *a, const void *b)
 {
-    return descending(((const struct account *)a)->claim.serial,
-                      ((const struct account *)b)->claim.serial);
+    return descending(((const struct region_overhead *)a)->claim.serial,
+                      ((const struct region_overhead *)b)->claim.serial);
 }
 
 /*
  * Serial claims go first, and the longest of them first, since of regions that run side by side it
  * sets the pace. Returns how much was paid from real idleness.
  */
-static double pay_claims(struct ledger *ledger)
+static double pay_claims(struct run_overhead *run_overhead)
 {
     double spun = 0;
     double uneven = 0;
-    for (size_t i = 0; i < ledger->count; i++) {
-        spun += ledger->accounts[i].claim.spun;
-        uneven += ledger->accounts[i].claim.uneven;
+    for (size_t i = 0; i < run_overhead->count; i++) {
+        spun += run_overhead->regions[i].claim.spun;
+        uneven += run_overhead->regions[i].claim.uneven;
     }
-    qsort(ledger->accounts, ledger->count, sizeof *ledger->accounts, by_serial_claim);
+    qsort(run_overhead->regions, run_overhead->count, sizeof *run_overhead->regions,
+          by_serial_claim);
     double paid = 0;
-    for (size_t i = 0; i < ledger->count; i++) {
-        struct account *account = &ledger->accounts[i];
-        double payment = fmin(account->claim.serial, ledger->idle + spun - paid);
-        account->causes[CAUSE_UNPARALLELISED] = account->claim.repeated + payment;
+    for (size_t i = 0; i < run_overhead->count; i++) {
+        struct region_overhead *entry = &run_overhead->regions[i];
+        double payment = fmin(entry->claim.serial, run_overhead->idle + spun - paid);
+        entry->causes[CAUSE_UNPARALLELISED] = entry->claim.repeated + payment;
         paid += payment;
     }
-    double rate = share_of(ledger->idle + spun - paid, uneven);
+    double rate = share_of(run_overhead->idle + spun - paid, uneven);
     paid += rate * uneven;
-    double spin_rate = share_of(paid - ledger->idle, spun);
-    for (size_t i = 0; i < ledger->count; i++) {
-        struct account *account = &ledger->accounts[i];
-        struct claim claim = account->claim;
-        account->causes[CAUSE_EXTRA_WORK] =
-            (account->parallel.work - account->alone.work) / ledger->cores - claim.repeated -
+    double spin_rate = share_of(paid - run_overhead->idle, spun);
+    for (size_t i = 0; i < run_overhead->count; i++) {
+        struct region_overhead *entry = &run_overhead->regions[i];
+        struct claim claim = entry->claim;
+        entry->causes[CAUSE_EXTRA_WORK] =
+            (entry->parallel.work - entry->alone.work) / run_overhead->cores - claim.repeated -
             spin_rate * claim.spun;
         /* One worker's claim beyond the one-core time is for waiting on its extra work. */
-        account->causes[claim.is_one_worker ? CAUSE_EXTRA_WORK : CAUSE_IMBALANCE] +=
+        entry->causes[claim.is_one_worker ? CAUSE_EXTRA_WORK : CAUSE_IMBALANCE] +=
             rate * claim.uneven;
     }
-    return fmin(paid, ledger->idle);
+    return fmin(paid, run_overhead->idle);
 }
 
-static double new_waiting(const struct account *account, double cores)
+static double new_waiting(const struct region_overhead *entry, double cores)
 {
-    return fmax(0, account->parallel.waiting - account->alone.waiting) / cores;
+    return fmax(0, entry->parallel.waiting - entry->alone.waiting) / cores;
 }
 
 /* The part of it that every core has, and so cannot be waiting for the busiest. */
-static double common_waiting(const struct account *account, double cores)
+static double common_waiting(const struct region_overhead *entry, double cores)
 {
-    bool is_common = account->parallel.waiters >= cores && account->region != REGION_NONE;
-    return is_common ? fmin(account->parallel.least_waiting, new_waiting(account, cores)) : 0;
+    bool is_common = entry->parallel.waiters >= cores && entry->region != REGION_NONE;
+    return is_common ? fmin(entry->parallel.least_waiting, new_waiting(entry, cores)) : 0;
 }
 
-static void settle_waiting(struct ledger *ledger, double paid)
+static void settle_waiting(struct run_overhead *run_overhead, double paid)
 {
     double recorded = 0;
     double waiting = 0;
     double common = 0;
     double stalled = 0;
-    for (size_t i = 0; i < ledger->count; i++) {
-        recorded += ledger->accounts[i].parallel.waiting / ledger->cores;
-        stalled += ledger->accounts[i].parallel.stalled / ledger->cores;
-        waiting += new_waiting(&ledger->accounts[i], ledger->cores);
-        common += common_waiting(&ledger->accounts[i], ledger->cores);
+    for (size_t i = 0; i < run_overhead->count; i++) {
+        recorded += run_overhead->regions[i].parallel.waiting / run_overhead->cores;
+        stalled += run_overhead->regions[i].parallel.stalled / run_overhead->cores;
+        waiting += new_waiting(&run_overhead->regions[i], run_overhead->cores);
+        common += common_waiting(&run_overhead->regions[i], run_overhead->cores);
     }
     /* Claims are paid first from the time before a thread began or after it had ended, then from
      * the waiting, and last from the stalls. */
-    double absent = fmax(0, ledger->idle - stalled - recorded - ledger->unseen);
-    double left = fmin(waiting - fmax(0, paid - absent), ledger->idle - stalled - paid);
-    double stall_rate = share_of(ledger->idle - paid, stalled);
+    double absent = fmax(0, run_overhead->idle - stalled - recorded - run_overhead->unseen);
+    double left = fmin(waiting - fmax(0, paid - absent), run_overhead->idle - stalled - paid);
+    double stall_rate = share_of(run_overhead->idle - paid, stalled);
     double common_rate = share_of(left, common);
     double other_rate = share_of(left - common, waiting - common);
-    for (size_t i = 0; i < ledger->count; i++) {
-        struct account *account = &ledger->accounts[i];
-        double own_common = common_waiting(account, ledger->cores);
-        account->causes[CAUSE_SYNCHRONISATION] =
+    for (size_t i = 0; i < run_overhead->count; i++) {
+        struct region_overhead *entry = &run_overhead->regions[i];
+        double own_common = common_waiting(entry, run_overhead->cores);
+        entry->causes[CAUSE_SYNCHRONISATION] =
             common_rate * own_common +
-            other_rate * (new_waiting(account, ledger->cores) - own_common);
-        account->causes[CAUSE_UNEXPLAINED] =
-            (stall_rate * account->parallel.stalled - account->alone.stalled) / ledger->cores;
+            other_rate * (new_waiting(entry, run_overhead->cores) - own_common);
+        entry->causes[CAUSE_UNEXPLAINED] =
+            (stall_rate * entry->parallel.stalled - entry->alone.stalled) / run_overhead->cores;
     }
 }
 
@@ -380,29 +385,31 @@ static void settle_waiting(struct ledger *ledger, double paid)
 static void add_pair(struct overhead *overhead, size_t region_count, struct run_pair pair,
                      double weight)
 {
-    struct ledger ledger = {.accounts = memory_zeroed(region_count, sizeof *ledger.accounts),
-                            .count = region_count,
-                            .cores = pair.parallel->cores,
-                            .seconds = pair.parallel->seconds};
-    find_sleepers(&ledger, pair.alone);
-    enter_alone(&ledger, pair.alone);
-    struct stint *stints = sorted_stints(&ledger, pair.parallel);
-    enter_parallel(&ledger, pair.parallel, stints);
+    struct run_overhead run_overhead = {
+        .regions = memory_zeroed(region_count, sizeof *run_overhead.regions),
+        .count = region_count,
+        .cores = pair.parallel->cores,
+        .seconds = pair.parallel->seconds};
+    find_sleepers(&run_overhead, pair.alone);
+    enter_alone(&run_overhead, pair.alone);
+    struct self_time *self_times = sorted_self_times(&run_overhead, pair.parallel);
+    enter_parallel(&run_overhead, pair.parallel, self_times);
     for (uint32_t i = 0; i < region_count; i++) {
-        ledger.accounts[i].region = i;
-        ledger.accounts[i].claim = claim_of(&ledger.accounts[i], ledger.cores, INFINITY);
+        run_overhead.regions[i].region = i;
+        run_overhead.regions[i].claim =
+            claim_of(&run_overhead.regions[i], run_overhead.cores, INFINITY);
     }
-    find_spinners(&ledger);
-    settle_waiting(&ledger, pay_claims(&ledger));
+    find_spinners(&run_overhead);
+    settle_waiting(&run_overhead, pay_claims(&run_overhead));
 
-    overhead->gap += weight * (ledger.seconds - pair.alone->seconds / ledger.cores);
+    overhead->gap += weight * (run_overhead.seconds - pair.alone->seconds / run_overhead.cores);
     for (size_t i = 0; i < region_count; i++) {
-        const struct account *account = &ledger.accounts[i];
+        const struct region_overhead *entry = &run_overhead.regions[i];
         for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
-            overhead->regions[cause][account->region].seconds += weight * account->causes[cause];
+            overhead->regions[cause][entry->region].seconds += weight * entry->causes[cause];
     }
-    free(stints);
-    free(ledger.accounts);
+    free(self_times);
+    free(run_overhead.regions);
 }
 
 static void rank_regions(struct overhead *overhead, enum cause cause, size_t region_count)
@@ -430,7 +437,7 @@ void overhead_build(struct overhead *overhead, const struct study *study,
             helpers_credit(pairs[i].alone, pairs[i].parallel, study->regions.count);
         add_pair(overhead, study->regions.count, (struct run_pair){pairs[i].alone, &parallel},
                  1 / (double)pair_count);
-        free(parallel.stints);
+        free(parallel.self_times);
     }
 
     double rest = overhead->gap;

@@ -38,7 +38,7 @@ struct run_pair {
     const struct measurement *parallel;
 };
 
-/* The mean over the pairs, whose runs must all have stints. */
+/* The mean over the pairs, whose runs must all have self times. */
 void overhead_build(struct overhead *overhead, const struct study *study,
                     const struct run_pair *pairs, size_t pair_count);
 void overhead_release(struct overhead *overhead);

@@ -179,7 +179,7 @@ static void rank_regions(struct scaling *scaling)
     free(weights);
 }
 
-/* The two whose mean time is the median, which may be the same. False if one lacks stints. */
+/* The two whose mean time is the median, which may be the same. False if one lacks self times. */
 static bool find_middle(const struct point *point, const struct measurement *middle[2])
 {
     size_t size = sizeof(const struct measurement *);
@@ -189,7 +189,7 @@ static bool find_middle(const struct point *point, const struct measurement *mid
     middle[0] = runs[(point->run_count - 1) / 2];
     middle[1] = runs[point->run_count / 2];
     free(runs);
-    return middle[0]->stint_count > 0 && middle[1]->stint_count > 0;
+    return middle[0]->self_time_count > 0 && middle[1]->self_time_count > 0;
 }
 
 static void add_overhead(struct scaling *scaling, struct point *point)
@@ -247,15 +247,15 @@ static void warn_of_point(struct study *study, const struct point *point)
 /* What the study as a whole cannot tell. */
 static void warn_of_limits(const struct scaling *scaling, struct study *study)
 {
-    bool lacks_stints = false;
+    bool lacks_self_times = false;
     for (size_t i = 0; i < study->run_count; i++)
-        lacks_stints |= study->runs[i].stint_count == 0;
+        lacks_self_times |= study->runs[i].self_time_count == 0;
     if (scaling->core_count == 1)
         study_warn(study, "all the runs are on %" PRIu32 " core%s; --cores can say otherwise",
                    scaling->cores[0], text_plural(scaling->cores[0]));
     if (scaling->region_count > 0 && scaling->regions[0] != REGION_JOB)
         study_warn(study, "note: only regions were timed, and not the whole job");
-    else if (lacks_stints)
+    else if (lacks_self_times)
         study_warn(study, "note: the runs have times alone, so the overhead is not split among "
                           "causes; that takes native runs or TAU profiles");
     else if (scaling->region_count == 1)

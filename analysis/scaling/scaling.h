@@ -20,7 +20,7 @@ struct summary {
 };
 
 /* Changes of efficiency, from a cell to its neighbour. */
-enum step {
+enum grid_step {
     STEP_SCALABILITY, /* the next input */
     STEP_STRONG,      /* the next number of cores */
     STEP_WEAK,        /* both */

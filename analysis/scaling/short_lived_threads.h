@@ -7,9 +7,9 @@
 
 /*
  * Where a region has more short-lived threads than cores, takes them in order of birth as teams
- * that fill the cores. It leaves one team, whose busiest member has the stints of each team's
+ * that fill the cores. It leaves one team, whose busiest member has the self times of each team's
  * busiest, and so on. The run's cores must be known.
  */
-void relays_merge(struct measurement *run, const struct worker *workers);
+void short_lived_threads_merge(struct measurement *run, const struct worker *workers);
 
 #endif

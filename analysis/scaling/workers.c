@@ -7,7 +7,7 @@
 #include "base/table.h"
 
 #define SLIGHT 0.05 /* of the busiest thread's load */
-#define LEEWAY 1.02
+#define TOLERANCE 1.02
 
 struct load {
     double work;
@@ -26,19 +26,20 @@ static struct load *loads_of(const struct worker *workers, const struct measurem
 {
     struct load *loads = memory_zeroed(run->worker_count, sizeof *loads);
     struct table users = {0}; /* group: rank; subject: region */
-    for (size_t i = 0; i < run->stint_count; i++) {
-        const struct stint *stint = &run->stints[i];
-        bool is_hook = stint->region >= REGION_FIRST_NAMED;
-        struct load *load = &loads[stint->worker];
-        load->work += stint->work + (is_hook ? stint->stalled : 0);
-        load->active += stint->work + (is_hook ? stint->waiting + stint->stalled : 0);
-        table_entry(&users, (struct key){workers[stint->worker].rank, stint->region, 0})->count++;
+    for (size_t i = 0; i < run->self_time_count; i++) {
+        const struct self_time *self_time = &run->self_times[i];
+        bool is_hook = self_time->region >= REGION_FIRST_NAMED;
+        struct load *load = &loads[self_time->worker];
+        load->work += self_time->work + (is_hook ? self_time->stalled : 0);
+        load->active += self_time->work + (is_hook ? self_time->waiting + self_time->stalled : 0);
+        table_entry(&users, (struct key){workers[self_time->worker].rank, self_time->region, 0})
+            ->count++;
     }
-    for (size_t i = 0; i < run->stint_count; i++) {
-        const struct stint *stint = &run->stints[i];
-        struct key key = {workers[stint->worker].rank, stint->region, 0};
-        loads[stint->worker].shares_hook |=
-            stint->region >= REGION_FIRST_NAMED && table_entry(&users, key)->count > 1;
+    for (size_t i = 0; i < run->self_time_count; i++) {
+        const struct self_time *self_time = &run->self_times[i];
+        struct key key = {workers[self_time->worker].rank, self_time->region, 0};
+        loads[self_time->worker].shares_hook |=
+            self_time->region >= REGION_FIRST_NAMED && table_entry(&users, key)->count > 1;
     }
     table_release(&users);
     return loads;
@@ -58,7 +59,7 @@ static uint32_t cores_of(const struct team *team, double seconds)
     if (team->members <= 1)
         return 1;
     bool only_leads = team->leader != NULL && !team->leader->shares_hook &&
-                      team->leader->work + team->busiest_other <= seconds * LEEWAY;
+                      team->leader->work + team->busiest_other <= seconds * TOLERANCE;
     return team->members - only_leads;
 }
 

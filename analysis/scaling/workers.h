@@ -20,7 +20,7 @@ struct worker {
 /*
  * Each rank has a core for each of its threads that takes part in the work, and at least one. Not
  * among them are threads that hardly ran, such as MPI's helpers, nor a main thread that only works
- * while the others do not. `workers` are those of the run's stints.
+ * while the others do not. `workers` are those of the run's self times.
  */
 uint32_t workers_count_cores(const struct worker *workers, const struct measurement *run);
 

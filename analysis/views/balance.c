@@ -8,7 +8,7 @@
 
 #define SLIGHT 0.05 /* of the busiest process's work */
 
-struct survey {
+struct worker_costs {
     const struct view *view;
     enum worker_kind kind;
     struct table threads;   /* subject: process; detail: thread. Costs: those in the view */
@@ -81,9 +81,9 @@ static void mark_helpers(const struct profile *profile, struct activity *activit
     table_release(&leaders);
 }
 
-static void find_workers(struct survey *survey)
+static void find_workers(struct worker_costs *split)
 {
-    const struct profile *profile = survey->view->profile;
+    const struct profile *profile = split->view->profile;
     const struct table *costs = &profile->costs[BY_THREAD];
     struct activity greatest = {0};
     struct activity *activities = NULL;
@@ -97,72 +97,73 @@ static void find_workers(struct survey *survey)
         if (activities != NULL &&
             (activities[entry->key.subject].is_helper || entry->key.detail == THREAD_UNKNOWN))
             continue;
-        const cost_t *self = view_selects(survey->view, entry->key.group) ? entry->self : NULL;
+        const cost_t *self = view_selects(split->view, entry->key.group) ? entry->self : NULL;
         struct key process = {.subject = entry->key.subject};
-        size_t known = survey->threads.count;
-        table_add(&survey->threads, (struct key){0, process.subject, entry->key.detail}, 0, self,
+        size_t known = split->threads.count;
+        table_add(&split->threads, (struct key){0, process.subject, entry->key.detail}, 0, self,
                   NULL);
-        table_add(&survey->processes, process, survey->threads.count - known, self, NULL);
+        table_add(&split->processes, process, split->threads.count - known, self, NULL);
     }
     free(activities);
 }
 
 /* A dump has the functions of all its threads together, unless threads are dumped separately. */
-static bool mixes_threads(const struct survey *survey)
+static bool mixes_threads(const struct worker_costs *split)
 {
-    const struct table *costs = &survey->view->profile->costs[BY_WORKER];
-    for (size_t i = 0; survey->view->kind->dimension == BY_FUNCTION && i < costs->count; i++) {
+    const struct table *costs = &split->view->profile->costs[BY_WORKER];
+    for (size_t i = 0; split->view->kind->dimension == BY_FUNCTION && i < costs->count; i++) {
         uint64_t worker = table_at(costs, i)->key.detail;
-        uint32_t process = table_find(&survey->processes, (struct key){0, pair_first(worker), 0});
+        uint32_t process = table_find(&split->processes, (struct key){0, pair_first(worker), 0});
         if (pair_second(worker) == THREAD_UNKNOWN && process != NOT_FOUND &&
-            table_at(&survey->processes, process)->count > 1)
+            table_at(&split->processes, process)->count > 1)
             return true;
     }
     return false;
 }
 
-static const struct table *workers_of(const struct survey *survey)
+static const struct table *workers_of(const struct worker_costs *split)
 {
-    return survey->kind == WORKER_THREAD ? &survey->threads : &survey->processes;
+    return split->kind == WORKER_THREAD ? &split->threads : &split->processes;
 }
 
-static uint32_t find_worker(const struct survey *survey, uint32_t process, uint64_t thread)
+static uint32_t find_worker(const struct worker_costs *split, uint32_t process, uint64_t thread)
 {
-    return table_find(workers_of(survey),
-                      (struct key){0, process, survey->kind == WORKER_THREAD ? thread : 0});
+    return table_find(workers_of(split),
+                      (struct key){0, process, split->kind == WORKER_THREAD ? thread : 0});
 }
 
-static void add_share(struct survey *survey, struct key row, uint32_t worker, struct entry *entry)
+static void add_share(struct worker_costs *split, struct key row, uint32_t worker,
+                      struct entry *entry)
 {
-    struct key key = {table_find(&survey->view->rows, row), worker, 0};
+    struct key key = {table_find(&split->view->rows, row), worker, 0};
     if (key.group != NOT_FOUND && worker != NOT_FOUND)
-        table_add(&survey->shares, key, 0, entry->self, table_inclusive(&survey->shares, entry));
+        table_add(&split->shares, key, 0, entry->self, table_inclusive(&split->shares, entry));
 }
 
-static void share_components(struct survey *survey)
+static void share_components(struct worker_costs *split)
 {
-    const struct profile *profile = survey->view->profile;
+    const struct profile *profile = split->view->profile;
     bool is_native = profile_is_native(profile);
     const struct table *costs =
-        &profile->costs[survey->kind == WORKER_THREAD || is_native ? BY_THREAD : BY_PROCESS];
+        &profile->costs[split->kind == WORKER_THREAD || is_native ? BY_THREAD : BY_PROCESS];
     for (size_t i = 0; i < costs->count; i++) {
         struct entry *entry = table_at(costs, i);
         if (is_native && entry->key.detail == THREAD_UNKNOWN)
             continue;
-        add_share(survey, (struct key){.group = entry->key.group},
-                  find_worker(survey, entry->key.subject, entry->key.detail), entry);
+        add_share(split, (struct key){.group = entry->key.group},
+                  find_worker(split, entry->key.subject, entry->key.detail), entry);
     }
 }
 
-static void share_functions(struct survey *survey)
+static void share_functions(struct worker_costs *split)
 {
     /* A process with one thread need not say which it is. */
     struct table sole_threads = {0};
-    for (size_t i = 0; i < survey->threads.count; i++) {
-        struct key key = table_at(&survey->threads, i)->key;
+    for (size_t i = 0; i < split->threads.count; i++) {
+        struct key key = table_at(&split->threads, i)->key;
         table_entry(&sole_threads, (struct key){.subject = key.subject})->count = key.detail;
     }
-    const struct table *costs = &survey->view->profile->costs[BY_WORKER];
+    const struct table *costs = &split->view->profile->costs[BY_WORKER];
     for (size_t i = 0; i < costs->count; i++) {
         struct entry *entry = table_at(costs, i);
         uint32_t process = pair_first(entry->key.detail);
@@ -170,9 +171,9 @@ static void share_functions(struct survey *survey)
         if (thread == THREAD_UNKNOWN)
             thread = table_entry(&sole_threads, (struct key){.subject = process})->count;
         struct key row;
-        if (view_row_key(survey->view, entry, &row))
-            add_share(survey, (struct key){row.group, row.subject, 0},
-                      find_worker(survey, process, thread), entry);
+        if (view_row_key(split->view, entry, &row))
+            add_share(split, (struct key){row.group, row.subject, 0},
+                      find_worker(split, process, thread), entry);
     }
     table_release(&sole_threads);
 }
@@ -197,12 +198,12 @@ static void close_ranges(struct range *ranges, size_t count, size_t present, siz
 }
 
 /* As the view does with its rows, but within what this worker cost. */
-static void settle_inclusive(const struct survey *survey, struct entry *share)
+static void settle_inclusive(const struct worker_costs *split, struct entry *share)
 {
-    const cost_t *limits = table_at(workers_of(survey), share->key.subject)->self;
-    cost_t *inclusive = table_inclusive(&survey->shares, share);
-    for (size_t i = 0; i < survey->shares.width; i++) {
-        if (view_repeats_self(survey->view))
+    const cost_t *limits = table_at(workers_of(split), share->key.subject)->self;
+    cost_t *inclusive = table_inclusive(&split->shares, share);
+    for (size_t i = 0; i < split->shares.width; i++) {
+        if (view_repeats_self(split->view))
             inclusive[i] = share->self[i];
         else if (inclusive[i] > limits[i])
             inclusive[i] = limits[i];
@@ -210,14 +211,14 @@ static void settle_inclusive(const struct survey *survey, struct entry *share)
 }
 
 /* Where the threads' inclusive costs do not add up to a component's, some were not known. */
-static void find_unsplit(struct balance *balance, const struct survey *survey)
+static void find_unsplit(struct balance *balance, const struct worker_costs *split)
 {
-    const struct table *rows = &survey->view->rows;
+    const struct table *rows = &split->view->rows;
     size_t width = balance->width;
     cost_t *sums = memory_zeroed(rows->count * width, sizeof *sums);
-    for (size_t i = 0; i < survey->shares.count; i++) {
-        struct entry *share = table_at(&survey->shares, i);
-        costs_add(sums + share->key.group * width, table_inclusive(&survey->shares, share), width);
+    for (size_t i = 0; i < split->shares.count; i++) {
+        struct entry *share = table_at(&split->shares, i);
+        costs_add(sums + share->key.group * width, table_inclusive(&split->shares, share), width);
     }
     for (size_t i = 0; i < rows->count; i++)
         balance->lacks_inclusive[i] =
@@ -226,14 +227,14 @@ static void find_unsplit(struct balance *balance, const struct survey *survey)
     free(sums);
 }
 
-static void measure(struct balance *balance, const struct survey *survey)
+static void measure(struct balance *balance, const struct worker_costs *split)
 {
-    const struct table *workers = workers_of(survey);
-    size_t rows = survey->view->rows.count;
-    size_t stride = 2 * survey->shares.width;
-    *balance = (struct balance){.kind = survey->kind,
+    const struct table *workers = workers_of(split);
+    size_t rows = split->view->rows.count;
+    size_t stride = 2 * split->shares.width;
+    *balance = (struct balance){.kind = split->kind,
                                 .workers = workers->count,
-                                .width = survey->shares.width,
+                                .width = split->shares.width,
                                 .ranges = memory_zeroed(rows * stride, sizeof(struct range)),
                                 .lacks_inclusive = memory_zeroed(rows, sizeof(bool))};
     for (size_t i = 0; i < workers->count; i++)
@@ -241,18 +242,18 @@ static void measure(struct balance *balance, const struct survey *survey)
     close_ranges(balance->totals, balance->width, workers->count, workers->count);
 
     size_t *present = memory_zeroed(rows, sizeof *present);
-    for (size_t i = 0; i < survey->shares.count; i++) {
-        struct entry *share = table_at(&survey->shares, i);
+    for (size_t i = 0; i < split->shares.count; i++) {
+        struct entry *share = table_at(&split->shares, i);
         size_t row = share->key.group;
-        settle_inclusive(survey, share);
+        settle_inclusive(split, share);
         widen_ranges(balance->ranges + row * stride, share->self, stride, present[row]++ == 0);
     }
     for (size_t row = 0; row < rows; row++)
         close_ranges(balance->ranges + row * stride, stride, present[row], workers->count);
     free(present);
-    if (survey->kind == WORKER_THREAD && survey->view->kind->dimension == BY_COMPONENT &&
-        !profile_is_native(survey->view->profile))
-        find_unsplit(balance, survey);
+    if (split->kind == WORKER_THREAD && split->view->kind->dimension == BY_COMPONENT &&
+        !profile_is_native(split->view->profile))
+        find_unsplit(balance, split);
 }
 
 bool balance_build(struct balance *balance, const struct view *view, enum worker_kind wanted)
@@ -265,18 +266,18 @@ bool balance_build(struct balance *balance, const struct view *view, enum worker
         return false;
 
     struct table empty = {.width = view->rows.width};
-    struct survey survey = {view, wanted, empty, empty, empty};
-    find_workers(&survey);
-    if (survey.threads.count == survey.processes.count || mixes_threads(&survey))
-        survey.kind = WORKER_PROCESS;
+    struct worker_costs split = {view, wanted, empty, empty, empty};
+    find_workers(&split);
+    if (split.threads.count == split.processes.count || mixes_threads(&split))
+        split.kind = WORKER_PROCESS;
     if (view->kind->dimension == BY_COMPONENT)
-        share_components(&survey);
+        share_components(&split);
     else
-        share_functions(&survey);
-    measure(balance, &survey);
-    table_release(&survey.threads);
-    table_release(&survey.processes);
-    table_release(&survey.shares);
+        share_functions(&split);
+    measure(balance, &split);
+    table_release(&split.threads);
+    table_release(&split.processes);
+    table_release(&split.shares);
     return true;
 }
 

@@ -28,50 +28,51 @@ struct branch {
     uint32_t vertex;
 };
 
-struct grower {
+struct builder {
     struct call_paths *paths;
     const struct profile *profile;
     struct call_flow flow; /* self costs and flows are used up as the tree grows */
     struct table ids;      /* group: parent; subject and detail: the frame's kind and number */
-    struct branch *heap;   /* the dearest first */
+    struct branch *heap;   /* the costliest first */
     size_t heap_count;
     size_t heap_room;
     size_t nodes_left;
     size_t steps_left;
 };
 
-static void push(struct grower *grower, struct branch branch)
+static void push(struct builder *builder, struct branch branch)
 {
     if (branch.amount == 0)
         return;
-    if (grower->heap_count == grower->heap_room)
-        grower->heap = memory_extend(grower->heap, grower->heap_room++, sizeof branch);
-    size_t at = grower->heap_count++;
-    for (; at > 0 && grower->heap[(at - 1) / 2].amount < branch.amount; at = (at - 1) / 2)
-        grower->heap[at] = grower->heap[(at - 1) / 2];
-    grower->heap[at] = branch;
+    if (builder->heap_count == builder->heap_room)
+        builder->heap = memory_extend(builder->heap, builder->heap_room++, sizeof branch);
+    size_t at = builder->heap_count++;
+    for (; at > 0 && builder->heap[(at - 1) / 2].amount < branch.amount; at = (at - 1) / 2)
+        builder->heap[at] = builder->heap[(at - 1) / 2];
+    builder->heap[at] = branch;
 }
 
-static struct branch pop(struct grower *grower)
+static struct branch pop(struct builder *builder)
 {
-    struct branch *heap = grower->heap;
-    struct branch dearest = heap[0];
-    struct branch last = heap[--grower->heap_count];
+    struct branch *heap = builder->heap;
+    struct branch costliest = heap[0];
+    struct branch last = heap[--builder->heap_count];
     size_t at = 0;
-    for (size_t child = 1; child < grower->heap_count; at = child, child = 2 * at + 1) {
-        child += child + 1 < grower->heap_count && heap[child + 1].amount > heap[child].amount;
+    for (size_t child = 1; child < builder->heap_count; at = child, child = 2 * at + 1) {
+        child += child + 1 < builder->heap_count && heap[child + 1].amount > heap[child].amount;
         if (heap[child].amount <= last.amount)
             break;
         heap[at] = heap[child];
     }
     heap[at] = last;
-    return dearest;
+    return costliest;
 }
 
-static uint32_t add_node(struct grower *grower, struct key key, const char *name, uint32_t function)
+static uint32_t add_node(struct builder *builder, struct key key, const char *name,
+                         uint32_t function)
 {
-    struct call_paths *paths = grower->paths;
-    uint32_t id = table_intern(&grower->ids, key);
+    struct call_paths *paths = builder->paths;
+    uint32_t id = table_intern(&builder->ids, key);
     if (id < paths->count)
         return id;
     uint32_t depth = id > 0 ? paths->nodes[key.group].depth + 1 : 0;
@@ -81,38 +82,39 @@ static uint32_t add_node(struct grower *grower, struct key key, const char *name
     return id;
 }
 
-static void omit(struct grower *grower, uint32_t parent, cost_t amount)
+static void omit(struct builder *builder, uint32_t parent, cost_t amount)
 {
     if (amount == 0)
         return;
     uint32_t id =
-        add_node(grower, (struct key){parent, FRAME_OMITTED, 0}, CALL_PATHS_OMITTED, NOT_FOUND);
-    grower->paths->nodes[id].self += amount;
-    grower->paths->omitted += amount;
+        add_node(builder, (struct key){parent, FRAME_OMITTED, 0}, CALL_PATHS_OMITTED, NOT_FOUND);
+    builder->paths->nodes[id].self += amount;
+    builder->paths->omitted += amount;
 }
 
 /* Shares are taken from what other paths have left, so each function's costs add up exactly. */
-static void divide(struct grower *grower, uint32_t node, struct flow_vertex *vertex, cost_t amount)
+static void divide(struct builder *builder, uint32_t node, struct flow_vertex *vertex,
+                   cost_t amount)
 {
     wide_cost_t weights = vertex->total;
     bool takes_all = amount == vertex->total;
     cost_t whole = vertex->total;
     vertex->total -= amount;
     cost_t self = take_share(&amount, vertex->self, &weights);
-    grower->paths->is_estimated |= !takes_all && vertex->self != 0 && vertex->self != whole;
+    builder->paths->is_estimated |= !takes_all && vertex->self != 0 && vertex->self != whole;
     vertex->self -= self;
-    grower->paths->nodes[node].self += self;
+    builder->paths->nodes[node].self += self;
 
     uint32_t next = vertex->first_arc;
-    for (; next != NOT_FOUND && amount > 0 && grower->steps_left > 0; grower->steps_left--) {
-        struct flow_arc *arc = &grower->flow.arcs[next];
+    for (; next != NOT_FOUND && amount > 0 && builder->steps_left > 0; builder->steps_left--) {
+        struct flow_arc *arc = &builder->flow.arcs[next];
         cost_t share = take_share(&amount, arc->flow, &weights);
-        grower->paths->is_estimated |= !takes_all && arc->flow != 0 && arc->flow != whole;
+        builder->paths->is_estimated |= !takes_all && arc->flow != 0 && arc->flow != whole;
         arc->flow -= share;
-        push(grower, (struct branch){share, node, arc->callee});
+        push(builder, (struct branch){share, node, arc->callee});
         next = arc->next;
     }
-    omit(grower, node, amount);
+    omit(builder, node, amount);
 }
 
 static bool is_code(struct function function)
@@ -120,51 +122,51 @@ static bool is_code(struct function function)
     return !text_equal(function.object, FORMAT_NODE_OBJECT);
 }
 
-static void grow(struct grower *grower, struct branch branch)
+static void grow(struct builder *builder, struct branch branch)
 {
-    struct flow_vertex *vertex = &grower->flow.vertices[branch.vertex];
+    struct flow_vertex *vertex = &builder->flow.vertices[branch.vertex];
     struct key key = {branch.parent, FRAME_FUNCTION, vertex->function};
-    if (table_find(&grower->ids, key) == NOT_FOUND) {
-        if (grower->nodes_left == 0 ||
-            grower->paths->nodes[branch.parent].depth + 1 >= CALL_PATHS_MAX_DEPTH) {
-            omit(grower, branch.parent, branch.amount);
+    if (table_find(&builder->ids, key) == NOT_FOUND) {
+        if (builder->nodes_left == 0 ||
+            builder->paths->nodes[branch.parent].depth + 1 >= CALL_PATHS_MAX_DEPTH) {
+            omit(builder, branch.parent, branch.amount);
             return;
         }
-        grower->nodes_left--;
+        builder->nodes_left--;
     }
-    struct function function = profile_function(grower->profile, vertex->function);
+    struct function function = profile_function(builder->profile, vertex->function);
     uint32_t node =
-        add_node(grower, key, function.name, is_code(function) ? vertex->function : NOT_FOUND);
-    divide(grower, node, vertex, branch.amount);
+        add_node(builder, key, function.name, is_code(function) ? vertex->function : NOT_FOUND);
+    divide(builder, node, vertex, branch.amount);
 }
 
 /* The node below which a component's paths start. */
-static uint32_t stem(struct grower *grower, uint32_t group, bool needs_frame)
+static uint32_t stem(struct builder *builder, uint32_t group, bool needs_frame)
 {
     if (!needs_frame || group == COMPONENT_NONE || group == COMPONENT_POOLED)
         return 0;
-    return add_node(grower, (struct key){0, FRAME_COMPONENT, group},
-                    grower->profile->components[group].label, NOT_FOUND);
+    return add_node(builder, (struct key){0, FRAME_COMPONENT, group},
+                    builder->profile->components[group].label, NOT_FOUND);
 }
 
 /* algprof's dumps have the component in the call graph. Other profiles need a frame for it. */
-static void plant_roots(struct grower *grower)
+static void plant_roots(struct builder *builder)
 {
-    const struct call_flow *flow = &grower->flow;
+    const struct call_flow *flow = &builder->flow;
     struct table framed = {0};
     for (size_t i = 0; i < flow->vertex_count; i++) {
         const struct flow_vertex *vertex = &flow->vertices[i];
-        struct function function = profile_function(grower->profile, vertex->function);
+        struct function function = profile_function(builder->profile, vertex->function);
         if (vertex->group != COMPONENT_POOLED && vertex->total > 0 && !is_code(function) &&
-            text_equal(function.name, grower->profile->components[vertex->group].label))
+            text_equal(function.name, builder->profile->components[vertex->group].label))
             table_intern(&framed, (struct key){.group = vertex->group});
     }
     for (uint32_t i = 0; i < flow->vertex_count; i++) {
         const struct flow_vertex *vertex = &flow->vertices[i];
         bool needs_frame = table_find(&framed, (struct key){.group = vertex->group}) == NOT_FOUND;
         if (vertex->as_root > 0)
-            push(grower,
-                 (struct branch){vertex->as_root, stem(grower, vertex->group, needs_frame), i});
+            push(builder,
+                 (struct branch){vertex->as_root, stem(builder, vertex->group, needs_frame), i});
     }
     table_release(&framed);
 }
@@ -201,21 +203,22 @@ static void sum_and_link(struct call_paths *paths)
 void call_paths_build(struct call_paths *paths, const struct profile *profile, size_t metric,
                       uint32_t component, size_t max_nodes)
 {
-    struct grower grower = {.paths = paths, .profile = profile, .nodes_left = max_nodes};
-    call_flow_build(&grower.flow, profile, metric, component != CALL_PATHS_ALL ? &component : NULL);
-    grower.steps_left = STEPS_PER_ITEM * (max_nodes + grower.flow.arc_count);
-    *paths = (struct call_paths){.is_estimated = grower.flow.is_adjusted,
-                                 .negative = grower.flow.negative};
+    struct builder builder = {.paths = paths, .profile = profile, .nodes_left = max_nodes};
+    call_flow_build(&builder.flow, profile, metric,
+                    component != CALL_PATHS_ALL ? &component : NULL);
+    builder.steps_left = STEPS_PER_ITEM * (max_nodes + builder.flow.arc_count);
+    *paths = (struct call_paths){.is_estimated = builder.flow.is_adjusted,
+                                 .negative = builder.flow.negative};
 
-    add_node(&grower, (struct key){NOT_FOUND, FRAME_ROOT, 0}, "all", NOT_FOUND);
-    plant_roots(&grower);
-    while (grower.heap_count > 0)
-        grow(&grower, pop(&grower));
+    add_node(&builder, (struct key){NOT_FOUND, FRAME_ROOT, 0}, "all", NOT_FOUND);
+    plant_roots(&builder);
+    while (builder.heap_count > 0)
+        grow(&builder, pop(&builder));
     sum_and_link(paths);
 
-    call_flow_release(&grower.flow);
-    table_release(&grower.ids);
-    free(grower.heap);
+    call_flow_release(&builder.flow);
+    table_release(&builder.ids);
+    free(builder.heap);
 }
 
 void call_paths_release(struct call_paths *paths)

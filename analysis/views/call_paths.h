@@ -17,7 +17,7 @@ enum {
 #define CALL_PATHS_ALL (UINT32_MAX - 1) /* in place of a component */
 
 /*
- * The profile must keep BY_CALL, and the component apart. The tree has the `max_nodes` dearest
+ * The profile must keep BY_CALL, and the component apart. The tree has the `max_nodes` costliest
  * paths, and below each at most one more node for the calls that did not fit. Every component but
  * COMPONENT_NONE that the profile keeps apart is a node on the paths to its costs.
  */

@@ -138,7 +138,7 @@ static void distribute(struct listing *listing, const struct profile *profile, s
                                  number, profile_name(profile, pair_first(key.detail)), sum->self});
 }
 
-static int dearest_first(const cost_t *a, const cost_t *b, const size_t *metric)
+static int costliest_first(const cost_t *a, const cost_t *b, const size_t *metric)
 {
     return (a[*metric] < b[*metric]) - (a[*metric] > b[*metric]);
 }
@@ -151,7 +151,7 @@ static int by_line(const void *left, const void *right, void *metric)
         return a->line < b->line ? -1 : 1;
     if (a->function == NULL || b->function == NULL)
         return (a->function != NULL) - (b->function != NULL);
-    int order = dearest_first(a->costs, b->costs, metric);
+    int order = costliest_first(a->costs, b->costs, metric);
     return order != 0 ? order : strcmp(a->function, b->function);
 }
 
@@ -159,7 +159,7 @@ static int by_cost(const void *left, const void *right, void *metric)
 {
     const struct listed_file *a = left;
     const struct listed_file *b = right;
-    int order = dearest_first(a->costs, b->costs, metric);
+    int order = costliest_first(a->costs, b->costs, metric);
     return order != 0 ? order : strcmp(a->name, b->name);
 }
 

@@ -24,7 +24,7 @@ struct listed_file {
     /* In order. A line's own cost has no function. After it come the functions that were inlined
      * there, whose costs are counted on their own lines. */
     struct listed_costs lines;
-    struct listed_costs functions; /* whose code it is part of; the dearest first */
+    struct listed_costs functions; /* whose code it is part of; the costliest first */
 };
 
 struct listing_request {
@@ -36,7 +36,7 @@ struct listing_request {
 
 /* Borrows the profile. */
 struct listing {
-    struct listed_file *files; /* the dearest first */
+    struct listed_file *files; /* the costliest first */
     size_t count;
     cost_t totals[PROFILE_MAX_METRICS]; /* of the profile or its component, listed or not */
     struct table sums;

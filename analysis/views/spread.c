@@ -46,12 +46,12 @@ static struct spread *measure(const struct sample *sample, size_t metric, size_t
     for (size_t i = 0; i < sample->shares->width; i++)
         rank(spread, sample, i, i < first_io ? sample->collected : sample->count);
 
-    size_t dearest = 0;
-    while (cost_at(sample, dearest, metric) != spread->max[metric])
-        dearest++;
-    struct key key = table_at(sample->shares, sample->indices[dearest])->key;
-    spread->dearest_event = key.detail;
-    spread->dearest_process = key.subject;
+    size_t costliest = 0;
+    while (cost_at(sample, costliest, metric) != spread->max[metric])
+        costliest++;
+    struct key key = table_at(sample->shares, sample->indices[costliest])->key;
+    spread->costliest_event = key.detail;
+    spread->costliest_process = key.subject;
     return spread;
 }
 

@@ -11,8 +11,8 @@ struct spread {
     cost_t median[PROFILE_MAX_METRICS]; /* of an even number: the middle two's mean, rounded down */
     cost_t p95[PROFILE_MAX_METRICS];    /* the least that 95% of the events do not exceed */
     cost_t max[PROFILE_MAX_METRICS];
-    uint64_t dearest_event; /* by the chosen metric; the first to be recorded, if several tie */
-    uint32_t dearest_process;
+    uint64_t costliest_event; /* by the chosen metric; the first to be recorded, if several tie */
+    uint32_t costliest_process;
 };
 
 /* All zero is empty. */

@@ -31,7 +31,7 @@ struct row {
     const cost_t *inclusive;
     struct field fields[ROW_MAX_FIELDS]; /* named by the kind */
     const struct spread *spread;         /* NULL unless this is a component that had events */
-    const char *dearest_process;         /* that of the spread's dearest event */
+    const char *costliest_process;       /* that of the spread's costliest event */
     const struct io_pattern *pattern;    /* NULL unless this is a file */
 };
 
@@ -89,7 +89,7 @@ void view_build(struct view *view, const struct profile *profile, const struct v
 /* The same from a table that stands in for that of the kind's dimension. */
 void view_build_from(struct view *view, const struct profile *profile, const struct view_kind *kind,
                      const struct table *costs, size_t metric);
-/* Puts the dearest first, also where rows follow their keys. */
+/* Puts the costliest first, also where rows follow their keys. */
 void view_sort_by_cost(struct view *view);
 /* Of a view with I/O: puts first the rows that moved most bytes, then those with most calls. */
 void view_sort_by_traffic(struct view *view);

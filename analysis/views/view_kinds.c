@@ -55,7 +55,7 @@ static void describe_component(struct view *view, struct key key, struct row *ro
     row->fields[1].text = component->hook;
     row->spread = spreads_find(&view->spreads, key.group);
     if (row->spread != NULL)
-        row->dearest_process = process_label(view, row->spread->dearest_process);
+        row->costliest_process = process_label(view, row->spread->costliest_process);
 }
 
 static bool is_code(const struct profile *profile, struct key *key)

@@ -27,13 +27,13 @@ struct request {
 static void print_help(void)
 {
     printf("usage: algprof annotate [--function NAME] [--file NAME] [--component NAME] PATH...\n\n"
-           "Shows source lines with their self costs, the dearest file first.\n\n"
+           "Shows source lines with their self costs, the costliest file first.\n\n"
            "  --function NAME   only the cost of this function; part of its name will do\n"
            "  --file NAME       only the files whose path ends so\n"
            "  --component NAME  only the self cost of this component, or Component.hook\n"
            "  --metric NAME     show this metric, or 'all'; may be repeated (default: the first)\n"
            "  --context N       lines around each that has a cost, or 'all' (default: %d)\n"
-           "  --top N           show the dearest N files; 0 is all (default: %d)\n"
+           "  --top N           show the costliest N files; 0 is all (default: %d)\n"
            "  --source-dir DIR  where the sources are now; may be repeated\n"
            "  --db DATABASE     where a PATH such as trial:7 is stored; see 'algprof db'\n"
            "  --raw             functions as the compiler made and named them, unshortened\n",

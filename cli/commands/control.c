@@ -69,7 +69,7 @@ static bool relay_answer(pid_t pid, struct capture answer)
     return ok && answered;
 }
 
-static bool steer(const char *vgdb, pid_t pid, const char *request)
+static bool control_process(const char *vgdb, pid_t pid, const char *request)
 {
     char *prefix = process_vgdb_prefix(pid);
     if (prefix == NULL) {
@@ -90,30 +90,30 @@ static bool steer(const char *vgdb, pid_t pid, const char *request)
     return ok;
 }
 
-static bool steer_whole_job(const char *vgdb, pid_t supervisor, const char *request)
+static bool control_whole_job(const char *vgdb, pid_t supervisor, const char *request)
 {
     size_t count = 0;
-    size_t steered = 0;
+    size_t controlled = 0;
     bool ok = true;
-    pid_t *family = process_family(supervisor, &count);
+    pid_t *family = process_with_descendants(supervisor, &count);
     for (size_t i = 0; i < count; i++) {
         if (family[i] != getpid() && process_runs(family[i], TOOL_FILE)) {
-            ok &= steer(vgdb, family[i], request);
-            steered++;
+            ok &= control_process(vgdb, family[i], request);
+            controlled++;
         }
     }
-    if (steered == 0)
+    if (controlled == 0)
         say("process %d is algprof, but has no job running", supervisor);
     free(family);
-    return ok && steered > 0;
+    return ok && controlled > 0;
 }
 
 static bool control(const char *vgdb, pid_t pid, const char *request)
 {
     if (process_runs(pid, TOOL_FILE))
-        return steer(vgdb, pid, request);
+        return control_process(vgdb, pid, request);
     if (process_runs(pid, "algprof"))
-        return steer_whole_job(vgdb, pid, request);
+        return control_whole_job(vgdb, pid, request);
     if (errno == EACCES || errno == EPERM)
         say("process %d belongs to another user", pid);
     else if (errno != 0)

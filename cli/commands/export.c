@@ -35,7 +35,7 @@ static void print_help(void)
            "  --component NAME  only the self cost of this component, or Component.hook;\n"
            "                    may be repeated\n"
            "  --metric NAME     only this metric (default: all, or the first for call paths)\n"
-           "  --max-paths N     keep the N dearest call paths (default: %d)\n"
+           "  --max-paths N     keep the N costliest call paths (default: %d)\n"
            "  --db DATABASE     where a PATH such as trial:7 is stored; see 'algprof db'\n"
            "  --raw             functions as the compiler made and named them\n\n"
            "Formats:\n",

@@ -33,7 +33,7 @@ static void print_help(void)
            "  --callees NAME    what it calls\n"
            "  --file PATH       the whole I/O record of this file; part of its path will do\n"
            "  --metric NAME     order the rows by this metric (default: the first)\n"
-           "  --top N           as text, show the dearest N rows; 0 is all (default: %d)\n"
+           "  --top N           as text, show the costliest N rows; 0 is all (default: %d)\n"
            "  --over WORKER     mean, minimum and maximum over the threads or the processes\n"
            "  --db DATABASE     where a PATH such as trial:7 is stored; see 'algprof db'\n"
            "  --raw             functions as the compiler made and named them, unshortened\n"

@@ -129,7 +129,7 @@ static void warn_of_native_views(const struct query *query, struct profile *prof
     if (is_of_code(query->kind))
         profile_warn(profile,
                      "a native run knows components, but no functions or lines; for those, "
-                     "run without --native, and select the dear ones with ProfiledAlgs");
+                     "run without --native, and select the costly ones with ProfiledAlgs");
     if (profile->scope.io == IO_ALONE)
         profile_warn(profile, "a native run counts I/O by component, as in 'report --metric "
                               "bytes_read'; the records of each file need Valgrind, and "

@@ -72,7 +72,7 @@ static void add_rows(struct code_writer *writer, enum dimension dimension, size_
     for (size_t scope = SCOPE_WHOLE + 1; scope < slices.count; scope++)
         cut += add_scope(writer, &slices, scope, quota) > quota;
     if (cut > 0)
-        page_omit(page, "In %zu component%s, all but the %zu dearest %s", cut, text_plural(cut),
+        page_omit(page, "In %zu component%s, all but the %zu costliest %s", cut, text_plural(cut),
                   quota, noun);
     slices_release(&slices);
 }

@@ -19,7 +19,7 @@ struct quoter {
     size_t bytes;
 };
 
-/* The lines of one file that have a cost, the dearest first. */
+/* The lines of one file that have a cost, the costliest first. */
 struct wanted {
     uint32_t *lines;
     size_t count;

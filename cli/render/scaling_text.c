@@ -87,8 +87,8 @@ static void print_cells(const struct scaling *scaling, const struct cell *cells,
 }
 
 /* STEP_COUNT stands for the efficiency itself. A diagram with nothing in it is left out. */
-static void print_diagram(const struct scaling *scaling, const struct cell *cells, enum step step,
-                          FILE *stream)
+static void print_diagram(const struct scaling *scaling, const struct cell *cells,
+                          enum grid_step step, FILE *stream)
 {
     static const char *const titles[] = {
         "Scalability: the change of efficiency on going to the next input",
@@ -208,7 +208,7 @@ void render_scaling_text(const struct scaling *scaling, uint32_t region, const s
                region == REGION_JOB ? "the whole job" : scaling->study->regions.texts[region]);
     print_cells(scaling, cells, stream);
     print_diagram(scaling, cells, STEP_COUNT, stream);
-    for (enum step step = 0; step < STEP_COUNT; step++)
+    for (enum grid_step step = 0; step < STEP_COUNT; step++)
         print_diagram(scaling, cells, step, stream);
     if (query->component != NULL)
         return;

@@ -134,6 +134,6 @@ void render_times(struct view *view, size_t limit, FILE *stream)
     }
     grid_flush(&grid, stream);
     if (limit < view->count)
-        fprintf(stream, "The dearest %zu of %s rows; 'report --top 0' shows all.\n", limit,
+        fprintf(stream, "The costliest %zu of %s rows; 'report --top 0' shows all.\n", limit,
                 group_digits((int64_t)view->count).text);
 }

@@ -34,18 +34,18 @@ static void set_amounts(json_t *object, amount_t baseline, amount_t value)
                             : json_null());
 }
 
-static void set_culprits(json_t *object, const struct finding *finding)
+static void set_growth_causes(json_t *object, const struct finding *finding)
 {
     json_t *functions = json_array();
     json_t *files = json_array();
-    for (size_t i = 0; i < finding->culprit_count; i++) {
-        const struct culprit *culprit = &finding->culprits[i];
-        json_t *item = json_pack("{so}", "name", json_of_text(culprit->name));
+    for (size_t i = 0; i < finding->growth_cause_count; i++) {
+        const struct growth_cause *growth_cause = &finding->growth_causes[i];
+        json_t *item = json_pack("{so}", "name", json_of_text(growth_cause->name));
         if (!finding->blames_files)
-            json_object_set_new(item, "object", json_of_text(culprit->object));
-        if (culprit->place != NULL)
-            json_object_set_new(item, "place", json_of_text(culprit->place));
-        set_amounts(item, culprit->baseline, culprit->value);
+            json_object_set_new(item, "object", json_of_text(growth_cause->object));
+        if (growth_cause->place != NULL)
+            json_object_set_new(item, "place", json_of_text(growth_cause->place));
+        set_amounts(item, growth_cause->baseline, growth_cause->value);
         json_array_append_new(finding->blames_files ? files : functions, item);
     }
     json_object_set_new(object, "functions", functions);
@@ -65,7 +65,7 @@ static json_t *json_of_finding(const struct finding *finding)
     }
     if (finding_is_growth(finding) || finding->kind == FINDING_UNCONFIRMED) {
         json_object_set_new(object, "allowed", json_of_amount(finding->allowed));
-        set_culprits(object, finding);
+        set_growth_causes(object, finding);
     }
     return object;
 }

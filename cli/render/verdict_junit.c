@@ -91,8 +91,8 @@ static void add_finding(struct suite *suite, const struct finding *finding)
         test->output = add_child(test->node, "system-out");
     xmlNode *details = fails ? test->failure : test->output;
     add_line(details, sentence);
-    for (size_t i = 0; i < finding->culprit_count; i++)
-        add_line(details, culprit_line(finding, &finding->culprits[i]));
+    for (size_t i = 0; i < finding->growth_cause_count; i++)
+        add_line(details, growth_cause_line(finding, &finding->growth_causes[i]));
 }
 
 static void add_cases(struct suite *suite, xmlNode *parent, const char *class_name)

@@ -14,7 +14,7 @@
 /* What keeps a merge request's comment short. */
 enum {
     MARKDOWN_ROWS = 10,
-    MARKDOWN_CULPRITS = 3,
+    MARKDOWN_GROWTH_CAUSES = 3,
     MARKDOWN_LINE_BYTES = 300,
 };
 
@@ -75,31 +75,32 @@ char *finding_sentence(const struct finding *finding)
     return whole;
 }
 
-static char *culprit_name(const struct finding *finding, const struct culprit *culprit)
+static char *growth_cause_name(const struct finding *finding,
+                               const struct growth_cause *growth_cause)
 {
-    return finding->blames_files
-               ? text_copy(culprit->name)
-               : name_with_place(short_name(culprit->name, SHORT_NAME_WIDTH), culprit->place);
+    return finding->blames_files ? text_copy(growth_cause->name)
+                                 : name_with_place(short_name(growth_cause->name, SHORT_NAME_WIDTH),
+                                                   growth_cause->place);
 }
 
-char *culprit_line(const struct finding *finding, const struct culprit *culprit)
+char *growth_cause_line(const struct finding *finding, const struct growth_cause *growth_cause)
 {
-    char *name = culprit_name(finding, culprit);
+    char *name = growth_cause_name(finding, growth_cause);
     char *line = text_format("%12s  %s (from %s to %s)",
-                             format_amount(culprit->value - culprit->baseline, true).text, name,
-                             format_amount(culprit->baseline, false).text,
-                             format_amount(culprit->value, false).text);
+                             format_amount(growth_cause->value - growth_cause->baseline, true).text,
+                             name, format_amount(growth_cause->baseline, false).text,
+                             format_amount(growth_cause->value, false).text);
     free(name);
     return line;
 }
 
 /* Those of the findings of some kinds, as "A" or "A and 2 more". */
-static char *name_components(const struct verdict *verdict, enum finding_kind gravest,
+static char *name_components(const struct verdict *verdict, enum finding_kind worst,
                              enum finding_kind mildest)
 {
     struct names names = {0};
     for (size_t i = 0; i < verdict->finding_count && verdict->findings[i].kind <= mildest; i++) {
-        if (verdict->findings[i].kind >= gravest)
+        if (verdict->findings[i].kind >= worst)
             names_add(&names, verdict->findings[i].component);
     }
     char *text = names.count > 2 ? text_format("%s and %zu more", names.texts[0], names.count - 1)
@@ -212,8 +213,8 @@ static void print_finding(FILE *stream, const struct finding *finding)
     char *sentence = finding_sentence(finding);
     print_line(stream, "%s: %s", finding_kind_name(finding->kind), sentence);
     free(sentence);
-    for (size_t i = 0; i < finding->culprit_count; i++) {
-        char *line = culprit_line(finding, &finding->culprits[i]);
+    for (size_t i = 0; i < finding->growth_cause_count; i++) {
+        char *line = growth_cause_line(finding, &finding->growth_causes[i]);
         print_line(stream, "%s", line);
         free(line);
     }
@@ -254,11 +255,11 @@ static void put_markdown(FILE *stream, const char *before, char *text, const cha
 static void add_growth_row(struct grid *grid, const struct finding *finding)
 {
     struct names functions = {0};
-    for (size_t i = 0; i < finding->culprit_count && i < MARKDOWN_CULPRITS; i++) {
-        const struct culprit *culprit = &finding->culprits[i];
-        char *name = culprit_name(finding, culprit);
-        char *item = text_format("%s %s", name,
-                                 format_amount(culprit->value - culprit->baseline, true).text);
+    for (size_t i = 0; i < finding->growth_cause_count && i < MARKDOWN_GROWTH_CAUSES; i++) {
+        const struct growth_cause *growth_cause = &finding->growth_causes[i];
+        char *name = growth_cause_name(finding, growth_cause);
+        char *item = text_format(
+            "%s %s", name, format_amount(growth_cause->value - growth_cause->baseline, true).text);
         names_add(&functions, item);
         free(item);
         free(name);

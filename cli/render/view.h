@@ -9,7 +9,7 @@
 
 /* One line: the totals, and what they were made of. */
 void render_headline(const struct view *view, FILE *stream);
-/* The dearest `limit` rows, or all for 0, by the view's metric. May reorder the view. */
+/* The costliest `limit` rows, or all for 0, by the view's metric. May reorder the view. */
 void render_text(struct view *view, size_t limit, FILE *stream);
 /* The same rows' self cost in the other metrics, if there are any. */
 void render_other_metrics(struct view *view, size_t limit, FILE *stream);

@@ -75,8 +75,8 @@ static void put_spread(FILE *stream, const struct row *row, size_t width)
     put_costs(stream, spread->median, width);
     put_costs(stream, spread->p95, width);
     put_costs(stream, spread->max, width);
-    fprintf(stream, ",%" PRIu64, spread->dearest_event);
-    put_text(stream, ",", row->dearest_process);
+    fprintf(stream, ",%" PRIu64, spread->costliest_event);
+    put_text(stream, ",", row->costliest_process);
 }
 
 static void put_ranges(FILE *stream, const struct range *ranges, size_t width)

@@ -29,8 +29,8 @@ static json_t *spread_value(const struct writer *writer, const struct row *row)
     json_object_set_new(object, "median", costs_value(writer, spread->median));
     json_object_set_new(object, "p95", costs_value(writer, spread->p95));
     json_object_set_new(object, "max", costs_value(writer, spread->max));
-    json_object_set_new(object, "dearest_event", json_of_count(spread->dearest_event));
-    json_object_set_new(object, "dearest_process", json_of_text(row->dearest_process));
+    json_object_set_new(object, "dearest_event", json_of_count(spread->costliest_event));
+    json_object_set_new(object, "dearest_process", json_of_text(row->costliest_process));
     return object;
 }
 

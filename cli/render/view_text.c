@@ -137,7 +137,7 @@ static void add_titles(struct grid *grid, const struct view *view, const struct 
     if (layout->spread) {
         grid_right(grid, "Median");
         grid_right(grid, "95th");
-        grid_right(grid, "Dearest");
+        grid_right(grid, "Costliest");
         grid_left(grid, "event");
     }
     if (layout->io)
@@ -169,7 +169,7 @@ static void add_spread(struct grid *grid, const struct view *view, const struct 
     add_cost(grid, view, spread->median[view->metric]);
     add_cost(grid, view, spread->p95[view->metric]);
     add_cost(grid, view, spread->max[view->metric]);
-    grid_left(grid, "#%" PRIu64, spread->dearest_event);
+    grid_left(grid, "#%" PRIu64, spread->costliest_event);
 }
 
 static void add_shortened(struct grid *grid, const char *name, size_t width)
@@ -248,7 +248,7 @@ void render_text(struct view *view, size_t limit, FILE *stream)
     }
     grid_flush(&grid, stream);
     if (shown < view->count)
-        fprintf(stream, "The dearest %zu of %s rows; 'report --top 0' shows all.\n", shown,
+        fprintf(stream, "The costliest %zu of %s rows; 'report --top 0' shows all.\n", shown,
                 group_digits((int64_t)view->count).text);
 }
 

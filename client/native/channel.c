@@ -19,7 +19,7 @@ enum {
 };
 
 /* NULL if there is none. The sidecar may have gone, and its PID be another's. */
-static struct wire_board *map_board(void)
+static struct wire_discovery *map_discovery(void)
 {
     struct rlimit limit;
     struct stat status;
@@ -30,16 +30,16 @@ static struct wire_board *map_board(void)
         return NULL;
     snprintf(path, sizeof path, "/proc/%u/fd/%u", (uint32_t)limit.rlim_cur,
              (uint16_t)(limit.rlim_cur >> 32));
-    if (stat(path, &status) != 0 || status.st_size != sizeof(struct wire_board))
+    if (stat(path, &status) != 0 || status.st_size != sizeof(struct wire_discovery))
         return NULL;
 
     int file = open(path, O_RDWR | O_CLOEXEC);
     if (file < 0)
         return NULL;
-    struct wire_board *board =
-        mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    struct wire_discovery *discovery =
+        mmap(NULL, sizeof *discovery, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
-    return board != MAP_FAILED && board->magic == WIRE_MAGIC ? board : NULL;
+    return discovery != MAP_FAILED && discovery->magic == WIRE_MAGIC ? discovery : NULL;
 }
 
 bool algprof_sidecar_find(struct algprof_sidecar *sidecar)
@@ -47,9 +47,9 @@ bool algprof_sidecar_find(struct algprof_sidecar *sidecar)
     char *text = secure_getenv(WIRE_VARIABLE);
     const char *loss_file = secure_getenv(WIRE_LOSS_VARIABLE);
 
-    sidecar->board = map_board();
-    if (!text && sidecar->board)
-        text = sidecar->board->sidecar;
+    sidecar->discovery = map_discovery();
+    if (!text && sidecar->discovery)
+        text = sidecar->discovery->sidecar;
     if (!text)
         return false;
     snprintf(sidecar->loss_file, sizeof sidecar->loss_file, "%s", loss_file ? loss_file : "");
@@ -68,8 +68,8 @@ void algprof_sidecar_tell_of_loss(const struct algprof_sidecar *sidecar)
 {
     int error_number = errno;
 
-    if (sidecar->board)
-        sidecar->board->has_losses = true;
+    if (sidecar->discovery)
+        sidecar->discovery->has_losses = true;
     mknod(sidecar->loss_file, S_IFREG | DEFFILEMODE, 0);
     errno = error_number;
 }

@@ -12,13 +12,13 @@
 
 #include "client/native/wire.h"
 
-/* What the environment or the board says. */
+/* What the environment or the discovery says. */
 struct algprof_sidecar {
     unsigned features;
     uint64_t most_overhead;
     struct sockaddr_un address;
-    struct wire_board *board; /* or NULL */
-    char loss_file[PATH_MAX]; /* or empty */
+    struct wire_discovery *discovery; /* or NULL */
+    char loss_file[PATH_MAX];         /* or empty */
 };
 
 /* The positions are copies, since memory that others can write must not steer the job. */

@@ -7,7 +7,7 @@ enum {
     SAVING_NS = 500000000, /* so that a burst of calls, or a small job, is timed in full */
     FIRST_GUESS_NS = 100,
     LEAST_CALLS = 64, /* of a hook that counts as frequent */
-    MOST_NESTING = 8, /* hooks that each are cheap enough may be too dear inside one another */
+    MOST_NESTING = 8, /* hooks that each are cheap enough may be too costly inside one another */
 };
 
 void algprof_governor_start(struct algprof_governor *governor, uint64_t most_overhead, uint64_t now)
@@ -43,7 +43,7 @@ static void shed(const struct algprof_governor *governor, struct algprof_hooks *
 {
     double excess = (double)governor->spent_ns - 0.75 * earned;
     /* The hooks below this cost a quarter of the budget between them, at most. */
-    double trifle = earned / 4 / hooks->count;
+    double negligible = earned / 4 / hooks->count;
 
     /* What the rare hooks cost passes by itself, and is no reason to give up others. */
     for (struct algprof_hook *hook = hooks->first; hook; hook = hook->next)
@@ -55,7 +55,7 @@ static void shed(const struct algprof_governor *governor, struct algprof_hooks *
             break;
         for (struct algprof_hook *hook = hooks->first; hook; hook = hook->next)
             if (hook->calls >= LEAST_CALLS &&
-                (double)(hook->timing_ns + hook->watching_ns) > trifle)
+                (double)(hook->timing_ns + hook->watching_ns) > negligible)
                 excess -= economise(hook, 1.0 / divisor);
     }
 }

@@ -25,12 +25,12 @@
 /*
  * A job may clear its environment, but its limits are still inherited, and Linux has ignored
  * RLIMIT_LOCKS since 2.4.25. So that soft limit is this tag, plus the sidecar's descriptor for a
- * struct wire_board times 2^32, plus the sidecar's PID.
+ * struct wire_discovery times 2^32, plus the sidecar's PID.
  */
 #define WIRE_LIMIT_TAG (UINT64_C(0x6170) << 48)
 #define WIRE_LIMIT_TAG_MASK (UINT64_MAX << 48)
 
-struct wire_board {
+struct wire_discovery {
     uint64_t magic;
     char sidecar[256];           /* as in WIRE_VARIABLE */
     _Atomic uint32_t has_losses; /* for a process that may no longer make the file */

@@ -14,8 +14,8 @@ struct path_node {
     /* NOT_FOUND unless this is code: for the root, components, "(thread)" and omitted calls. */
     uint32_t function;
     uint32_t parent;       /* NOT_FOUND for the root; otherwise it comes before this node */
-    uint32_t first_child;  /* the dearest, or NOT_FOUND */
-    uint32_t next_sibling; /* the next dearest, or NOT_FOUND */
+    uint32_t first_child;  /* the costliest, or NOT_FOUND */
+    uint32_t next_sibling; /* the next costliest, or NOT_FOUND */
     uint32_t depth;
     cost_t self;
     cost_t total;
@@ -29,7 +29,7 @@ struct call_paths {
     cost_t negative;   /* the negative self costs, which are left out */
 };
 
-/* The node after this one, depth first and dearest first, or NOT_FOUND. */
+/* The node after this one, depth first and costliest first, or NOT_FOUND. */
 static inline uint32_t path_tree_next(const struct call_paths *paths, uint32_t id)
 {
     if (paths->nodes[id].first_child != NOT_FOUND)

@@ -141,12 +141,12 @@ void profile_charge(struct profile *profile, enum dimension dimension, struct ke
         table_add(&profile->costs[dimension], key, count, self, inclusive);
 }
 
-void profile_charge_function(struct profile *profile, struct payer payer, uint32_t function,
+void profile_charge_function(struct profile *profile, struct entry_owner owner, uint32_t function,
                              uint64_t calls, const cost_t *self, const cost_t *inclusive)
 {
-    struct key key = {profile_group(profile, payer.component), function, 0};
+    struct key key = {profile_group(profile, owner.component), function, 0};
     profile_charge(profile, BY_FUNCTION, key, calls, self, inclusive);
-    key.detail = pair_of(payer.process, payer.thread);
+    key.detail = pair_of(owner.process, owner.thread);
     profile_charge(profile, BY_WORKER, key, calls, self, inclusive);
     size_t budget = profile->scope.worker_budget;
     if (budget > 0 && profile->costs[BY_WORKER].count > budget && profile->dump_count > 0) {

@@ -245,7 +245,7 @@ struct function profile_function(const struct profile *profile, uint32_t functio
 uint32_t profile_group(const struct profile *profile, uint32_t component);
 
 /* Where a reader has got to. */
-struct payer {
+struct entry_owner {
     uint32_t component;
     uint32_t process;
     uint32_t thread;
@@ -255,7 +255,7 @@ struct payer {
 void profile_charge(struct profile *profile, enum dimension dimension, struct key key,
                     uint64_t count, const cost_t *self, const cost_t *inclusive);
 /* Adds to BY_FUNCTION and BY_WORKER, if they are kept. Either array may be NULL. */
-void profile_charge_function(struct profile *profile, struct payer payer, uint32_t function,
+void profile_charge_function(struct profile *profile, struct entry_owner owner, uint32_t function,
                              uint64_t calls, const cost_t *self, const cost_t *inclusive);
 
 #define SETUP_COMMAND "command"

@@ -26,7 +26,7 @@ void study_drop_last(struct study *study)
 {
     struct measurement *run = &study->runs[--study->run_count];
     free(run->timings);
-    free(run->stints);
+    free(run->self_times);
 }
 
 void study_release(struct study *study)
@@ -79,8 +79,8 @@ void study_warn(struct study *study, const char *format, ...)
     va_end(arguments);
 }
 
-void measurement_add_stint(struct measurement *run, struct stint stint)
+void measurement_add_self_time(struct measurement *run, struct self_time self_time)
 {
-    run->stints = memory_extend(run->stints, run->stint_count, sizeof *run->stints);
-    run->stints[run->stint_count++] = stint;
+    run->self_times = memory_extend(run->self_times, run->self_time_count, sizeof *run->self_times);
+    run->self_times[run->self_time_count++] = self_time;
 }

@@ -33,7 +33,7 @@ struct region_time {
 };
 
 /* How one worker, which is a thread of any process, spent its self time in one region. */
-struct stint {
+struct self_time {
     uint32_t region;
     uint32_t worker;
     double work;    /* computing, or doing I/O */
@@ -52,8 +52,8 @@ struct measurement {
 
     struct region_time *timings; /* at most one for each region */
     size_t timing_count;
-    struct stint *stints; /* none if the source has only times */
-    size_t stint_count;
+    struct self_time *self_times; /* none if the source has only times */
+    size_t self_time_count;
     size_t worker_count;
 };
 
@@ -76,7 +76,7 @@ struct measurement *study_add(struct study *study, const char *path, const char 
 void study_drop_last(struct study *study);
 /* Leaves out a time that is not positive. */
 void measurement_add_timing(struct measurement *run, uint32_t region, double seconds);
-void measurement_add_stint(struct measurement *run, struct stint stint);
+void measurement_add_self_time(struct measurement *run, struct self_time self_time);
 /* A region's number, which is never one of the first, whatever the name. */
 uint32_t study_region(struct study *study, const char *name);
 

@@ -130,7 +130,7 @@ static uint32_t current_function(struct body *body)
 static void add_to_function(struct body *body, uint32_t function, uint64_t calls,
                             const cost_t *self, const cost_t *inclusive)
 {
-    profile_charge_function(body->part->profile, part_payer(body->part), function, calls, self,
+    profile_charge_function(body->part->profile, part_owner(body->part), function, calls, self,
                             inclusive);
 }
 

@@ -245,16 +245,16 @@ static void identify_process(struct part *part)
         process->command = part->command;
 }
 
-struct payer part_payer(struct part *part)
+struct entry_owner part_owner(struct part *part)
 {
     if (part->process == NOT_FOUND)
         identify_process(part);
-    return (struct payer){part->component, part->process, (uint32_t)part->thread};
+    return (struct entry_owner){part->component, part->process, (uint32_t)part->thread};
 }
 
 static struct dump dump_of(struct part *part)
 {
-    return (struct dump){part->source->path, part->causes, part_payer(part).process, part->number,
+    return (struct dump){part->source->path, part->causes, part_owner(part).process, part->number,
                          part->thread};
 }
 

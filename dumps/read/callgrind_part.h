@@ -41,7 +41,7 @@ void part_init(struct part *part, struct profile *profile, struct source *source
 /* Call once the part's metrics are known, and before any cost. */
 void part_begin_costs(struct part *part);
 /* Who has the costs of the current section. */
-struct payer part_payer(struct part *part);
+struct entry_owner part_owner(struct part *part);
 /* Whether the scope's filter lets it in. Ask no sooner than the first cost. */
 bool part_is_admitted(struct part *part);
 /* Adds self cost to the current section. */

@@ -168,7 +168,7 @@ static void read_titles(struct timers *timers)
     /* No cost depends on the metadata, so a fault in it is no error. */
     const char *xml = strstr(line, "<metadata>");
     struct metadata metadata = {.profile = timers->profile,
-                                .process = &timers->profile->processes[timers->payer.process]};
+                                .process = &timers->profile->processes[timers->owner.process]};
     if (xml != NULL)
         xml_read_text(xml, (struct xml_handler){.close = take_metadata, .context = &metadata});
 }

@@ -34,11 +34,11 @@ uint32_t timers_parse_id(struct source *source, const char *text)
     return 0;
 }
 
-static struct payer find_payer(struct profile *profile, const char *run,
-                               const struct timers_place *place)
+static struct entry_owner find_owner(struct profile *profile, const char *run,
+                                     const struct timers_place *place)
 {
     if (place == NULL)
-        return (struct payer){.process = profile_add_process(profile, run, "", 0, 1)};
+        return (struct entry_owner){.process = profile_add_process(profile, run, "", 0, 1)};
     char *rank = place->context == 0
                      ? text_format("%" PRIu32, place->node)
                      : text_format("%" PRIu32 ".%" PRIu32, place->node, place->context);
@@ -47,12 +47,12 @@ static struct payer find_payer(struct profile *profile, const char *run,
     profile->processes[process].rank = names_keep(&profile->names, rank);
     free(identity);
     free(rank);
-    return (struct payer){.process = process, .thread = place->thread + 1};
+    return (struct entry_owner){.process = process, .thread = place->thread + 1};
 }
 
 static struct dump dump_of(const struct timers *timers)
 {
-    return (struct dump){timers->source->path, "", timers->payer.process, 1, THREAD_UNKNOWN};
+    return (struct dump){timers->source->path, "", timers->owner.process, 1, THREAD_UNKNOWN};
 }
 
 bool timers_begin(struct timers *timers, struct profile *profile, struct source *source,
@@ -61,10 +61,10 @@ bool timers_begin(struct timers *timers, struct profile *profile, struct source 
     *timers = (struct timers){.profile = profile,
                               .source = source,
                               .metric = profile_add_metric(profile, metric),
-                              .payer = find_payer(profile, run, place)};
+                              .owner = find_owner(profile, run, place)};
     if (timers->metric == NOT_FOUND)
         return source_fail(source, "more than %d metrics", PROFILE_MAX_METRICS);
-    struct key thread = {.subject = timers->payer.process, .detail = timers->payer.thread};
+    struct key thread = {.subject = timers->owner.process, .detail = timers->owner.thread};
     uint64_t *metrics = &table_entry(&profile->timed_threads, thread)->count;
     uint64_t earlier = *metrics;
     *metrics |= UINT64_C(1) << timers->metric;
@@ -213,7 +213,7 @@ static void add_flat(struct timers *timers, const struct timer *timer)
     uint32_t function = add_function(profile, name, &line);
     uint32_t file = table_at(&profile->function_ids, function)->key.subject;
     uint32_t group = profile_group(profile, COMPONENT_NONE);
-    profile_charge_function(profile, timers->payer, function, calls_of(timers, timer), self,
+    profile_charge_function(profile, timers->owner, function, calls_of(timers, timer), self,
                             inclusive);
     if (own != 0) {
         profile_charge(profile, BY_INLINE, (struct key){group, function, INLINING_NONE}, 0, self,
@@ -256,15 +256,15 @@ void timers_end(struct timers *timers)
     if (!timers->is_admitted)
         return;
     struct profile *profile = timers->profile;
-    struct payer payer = timers->payer;
+    struct entry_owner owner = timers->owner;
     cost_t sum[PROFILE_MAX_METRICS] = {0};
     sum[timers->metric] = timers->sum;
     uint32_t dump = profile_add_dump(profile, dump_of(timers));
     uint32_t group = profile_group(profile, COMPONENT_NONE);
     profile_charge(profile, BY_DUMP, (struct key){group, dump, 0}, 0, sum, NULL);
     profile_charge(profile, BY_COMPONENT, (struct key){COMPONENT_NONE, 0, 0}, 0, sum, sum);
-    profile_charge(profile, BY_PROCESS, (struct key){COMPONENT_NONE, payer.process, 0}, 0, sum,
+    profile_charge(profile, BY_PROCESS, (struct key){COMPONENT_NONE, owner.process, 0}, 0, sum,
                    sum);
-    profile_charge(profile, BY_THREAD, (struct key){COMPONENT_NONE, payer.process, payer.thread}, 0,
+    profile_charge(profile, BY_THREAD, (struct key){COMPONENT_NONE, owner.process, owner.thread}, 0,
                    sum, sum);
 }

@@ -27,7 +27,7 @@ struct timers {
     struct profile *profile;
     struct source *source;
     uint32_t metric;
-    struct payer payer;
+    struct entry_owner owner;
     bool is_first_metric; /* the thread's other metrics repeat its calls and user events */
     bool is_admitted;     /* by the scope's filter */
     struct names throttled;

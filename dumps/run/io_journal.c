@@ -133,7 +133,7 @@ static void read_io_costs(struct io_journal *journal, struct record *record, cos
 }
 
 /* Reads BATCH UNSURE ID. False if the record does not count. */
-static bool read_payer(struct io_journal *journal, struct record *record, uint32_t *dump,
+static bool read_owner(struct io_journal *journal, struct record *record, uint32_t *dump,
                        uint32_t *component)
 {
     uint32_t batch = table_find(&journal->batches, (struct key){.detail = record_number(record)});
@@ -152,7 +152,7 @@ static void read_share(struct io_journal *journal, struct record *record)
     cost_t inclusive[PROFILE_MAX_METRICS];
     uint32_t dump = 0;
     uint32_t component = 0;
-    if (!read_payer(journal, record, &dump, &component))
+    if (!read_owner(journal, record, &dump, &component))
         return;
     uint64_t event = record_number(record);
     uint64_t thread = record_number(record);
@@ -212,7 +212,7 @@ static void read_file(struct io_journal *journal, struct record *record)
     cost_t self[PROFILE_MAX_METRICS];
     uint32_t dump = 0;
     struct key key = {0};
-    if (!read_payer(journal, record, &dump, &key.group))
+    if (!read_owner(journal, record, &dump, &key.group))
         return;
     const char *name = read_file_name(record);
     key.subject = io_add_path(&profile->names, name);

@@ -187,7 +187,7 @@ static void read_elapsed(struct process *process, struct record *record)
 }
 
 /* How far the process got, and how it ended. False for any other record. */
-static bool read_course(struct journal *journal, struct process *process, struct record *record)
+static bool read_progress(struct journal *journal, struct process *process, struct record *record)
 {
     if (text_equal(record->kind, "running")) {
         journal->state = PROCESS_RUNNING;
@@ -240,7 +240,7 @@ static void read_history(struct journal *journal, struct record *record)
         read_together(profile, record);
     else if (text_equal(kind, "io-batch"))
         profile->io.is_recorded = true;
-    else if (!read_course(journal, process, record) && journal->dump_files != NULL)
+    else if (!read_progress(journal, process, record) && journal->dump_files != NULL)
         read_run_record(journal, record);
 }
 

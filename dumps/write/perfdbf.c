@@ -10,7 +10,7 @@
 struct writer {
     xmlTextWriter *xml;
     struct output *output;
-    struct timer_sheet sheet;
+    struct timer_table timers;
     uint32_t metric;
 };
 
@@ -76,7 +76,7 @@ static void write_rows(struct writer *writer, const char *element, const struct 
     for (size_t i = 0; i < rows->count; i++)
         whole += table_at(rows, i)->self[writer->metric];
     for (size_t i = 0; i < rows->count; i++) {
-        struct sheet_row row = timer_sheet_row(&writer->sheet, rows, i, writer->metric);
+        struct timer_row row = timer_table_row(&writer->timers, rows, i, writer->metric);
         begin(writer, element);
         begin(writer, "funname");
         end_with_text(writer, row.name);
@@ -104,13 +104,13 @@ static void write_level(struct writer *writer, const char *name, const char *lev
 /* A profile knows nothing of the database's ids, the time or the problem's size. */
 static void write_heading(struct writer *writer)
 {
-    const struct timer_sheet *sheet = &writer->sheet;
+    const struct timer_table *timers = &writer->timers;
     uint32_t threads = 1;
-    for (size_t i = 0; i < sheet->thread_count; i++)
-        threads += sheet->threads[i].place.thread == threads;
+    for (size_t i = 0; i < timers->thread_count; i++)
+        threads += timers->threads[i].place.thread == threads;
     begin(writer, "ComputationModel");
     write_level(writer, "node", "Top", "sum",
-                sheet->threads[sheet->thread_count - 1].place.node + 1);
+                timers->threads[timers->thread_count - 1].place.node + 1);
     write_level(writer, "context", "Secondary", "contextPnode", 1);
     write_level(writer, "thread", "Lowest", "threadPcontext", threads);
     end(writer);
@@ -120,22 +120,22 @@ static void write_heading(struct writer *writer)
     end(writer);
     begin(writer, "Trialtime");
     end_with_text(writer, "");
-    number(writer, "FunAmt", sheet->timers.count, 0);
+    number(writer, "FunAmt", timers->timers.count, 0);
     number(writer, "UserEventAmt", 0, 0);
     number(writer, "ProblemSize", 0, 0);
 }
 
 static void write_trial(struct writer *writer, const char *metric)
 {
-    const struct timer_sheet *sheet = &writer->sheet;
+    const struct timer_table *timers = &writer->timers;
     char *name = export_escape(metric, NULL);
     begin(writer, "Onetrial");
     attribute(writer, "Metric", name);
     free(name);
     write_heading(writer);
     begin(writer, "Pprof");
-    for (size_t i = 0; i < sheet->thread_count; i++) {
-        const struct sheet_thread *thread = &sheet->threads[i];
+    for (size_t i = 0; i < timers->thread_count; i++) {
+        const struct timer_table_thread *thread = &timers->threads[i];
         number(writer, "nodeID", thread->place.node, 0);
         number(writer, "contextID", thread->place.context, 0);
         number(writer, "threadID", thread->place.thread, 0);
@@ -143,10 +143,10 @@ static void write_trial(struct writer *writer, const char *metric)
     }
     end(writer);
     begin(writer, "totalfunsummary");
-    write_rows(writer, "totalfunction", &sheet->totals, 1);
+    write_rows(writer, "totalfunction", &timers->totals, 1);
     end(writer);
     begin(writer, "meanfunsummary");
-    write_rows(writer, "meanfunction", &sheet->totals, sheet->thread_count);
+    write_rows(writer, "meanfunction", &timers->totals, timers->thread_count);
     end(writer);
     end(writer);
 }
@@ -157,7 +157,7 @@ void perfdbf_write(const struct export_job *job, struct output *output)
     struct writer writer = {.xml = buffer ? xmlNewTextWriter(buffer) : NULL, .output = output};
     if (writer.xml == NULL)
         memory_exhausted();
-    timer_sheet_build(&writer.sheet, job->profile);
+    timer_table_build(&writer.timers, job->profile);
     check(&writer, xmlTextWriterSetIndent(writer.xml, 1));
     check(&writer, xmlTextWriterStartDocument(writer.xml, NULL, "UTF-8", NULL));
     begin(&writer, "Trials");
@@ -167,5 +167,5 @@ void perfdbf_write(const struct export_job *job, struct output *output)
     }
     check(&writer, xmlTextWriterEndDocument(writer.xml));
     xmlFreeTextWriter(writer.xml);
-    timer_sheet_release(&writer.sheet);
+    timer_table_release(&writer.timers);
 }

@@ -44,11 +44,11 @@ static void write_metadata(FILE *stream, const struct profile *profile, uint32_t
     fputs("</metadata>\n", stream);
 }
 
-static void write_timers(FILE *stream, const struct timer_sheet *sheet, const struct table *rows,
+static void write_timers(FILE *stream, const struct timer_table *timers, const struct table *rows,
                          uint32_t metric)
 {
     for (size_t i = 0; i < rows->count; i++) {
-        struct sheet_row row = timer_sheet_row(sheet, rows, i, metric);
+        struct timer_row row = timer_table_row(timers, rows, i, metric);
         fprintf(stream, "\"%s\" %" PRIu64 " %" PRIu64 " %" PRId64 " %" PRId64 " 0 %s\n", row.name,
                 row.calls > 0 ? row.calls : 1, row.calls_made, row.exclusive, row.inclusive,
                 row.calls > 0 ? "GROUP=\"TAU_DEFAULT\"" : TAU_UNCALLED);
@@ -63,13 +63,13 @@ static bool splits_word_or_path(const char *text, const char *at)
 }
 
 static void write_metric(const struct export_job *job, struct output *output,
-                         const struct timer_sheet *sheet, uint32_t metric)
+                         const struct timer_table *timers, uint32_t metric)
 {
     char *name = export_escape(job->profile->metrics.texts[metric], splits_word_or_path);
     char *directory =
         job->metric_count > 1 ? text_format(TAU_METRIC_DIRECTORY "%s/", name) : text_copy("");
-    for (size_t i = 0; i < sheet->thread_count; i++) {
-        const struct sheet_thread *thread = &sheet->threads[i];
+    for (size_t i = 0; i < timers->thread_count; i++) {
+        const struct timer_table_thread *thread = &timers->threads[i];
         char *file = text_format("%sprofile.%" PRIu32 ".0.%" PRIu32, directory, thread->place.node,
                                  thread->place.thread);
         if (output_next_file(output, file)) {
@@ -78,7 +78,7 @@ static void write_metric(const struct export_job *job, struct output *output,
                     "# Name Calls Subrs Excl Incl ProfileCalls # ",
                     thread->rows.count, name);
             write_metadata(output->stream, job->profile, thread->process, name);
-            write_timers(output->stream, sheet, &thread->rows, metric);
+            write_timers(output->stream, timers, &thread->rows, metric);
         }
         free(file);
     }
@@ -88,11 +88,11 @@ static void write_metric(const struct export_job *job, struct output *output,
 
 void tau_write(const struct export_job *job, struct output *output)
 {
-    struct timer_sheet sheet;
-    timer_sheet_build(&sheet, job->profile);
+    struct timer_table timers;
+    timer_table_build(&timers, job->profile);
     for (size_t i = 0; i < job->metric_count; i++)
-        write_metric(job, output, &sheet, job->metrics[i]);
-    timer_sheet_release(&sheet);
+        write_metric(job, output, &timers, job->metrics[i]);
+    timer_table_release(&timers);
 }
 
 /* `metric` is a metric's subdirectory, or NULL. */

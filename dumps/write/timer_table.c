@@ -13,7 +13,7 @@ enum {
 };
 
 struct builder {
-    struct timer_sheet *sheet;
+    struct timer_table *timers;
     const struct profile *profile;
     struct table functions; /* over all components; in the order of the timers */
     struct table namesakes; /* subject: name; count: the functions that have it */
@@ -48,7 +48,7 @@ static void name_timer(struct builder *builder, const struct entry *entry)
     while (((unsigned char)name[length] & 0xc0) == 0x80)
         length--;
 
-    struct names *timers = &builder->sheet->timers;
+    struct names *timers = &builder->timers->timers;
     size_t count = timers->count;
     if (name[length] == '\0')
         names_add(timers, name);
@@ -81,13 +81,13 @@ static void add_timers(struct builder *builder)
     for (uint32_t timer = 0; timer < builder->functions.count; timer++) {
         struct entry *entry = table_at(&builder->functions, timer);
         name_timer(builder, entry);
-        table_add(&builder->sheet->totals, (struct key){entry->key.subject, timer, 0}, entry->count,
-                  entry->self, table_inclusive(&builder->functions, entry));
+        table_add(&builder->timers->totals, (struct key){entry->key.subject, timer, 0},
+                  entry->count, entry->self, table_inclusive(&builder->functions, entry));
     }
     const struct table *calls = &profile->costs[BY_CALL];
     for (size_t i = 0; i < calls->count; i++) {
         const struct entry *call = table_at(calls, i);
-        table_add(&builder->sheet->made, (struct key){.subject = call->key.subject}, call->count,
+        table_add(&builder->timers->made, (struct key){.subject = call->key.subject}, call->count,
                   NULL, NULL);
     }
 }
@@ -96,8 +96,8 @@ static void add_timers(struct builder *builder)
 static int by_worker(const void *left, const void *right, void *context)
 {
     const struct profile *profile = context;
-    const struct sheet_thread *a = left;
-    const struct sheet_thread *b = right;
+    const struct timer_table_thread *a = left;
+    const struct timer_table_thread *b = right;
     const char *first = profile->processes[a->process].rank;
     const char *second = profile->processes[b->process].rank;
     int order = strverscmp(first != NULL ? first : "", second != NULL ? second : "");
@@ -108,16 +108,16 @@ static int by_worker(const void *left, const void *right, void *context)
     return (a->place.thread > b->place.thread) - (a->place.thread < b->place.thread);
 }
 
-static void add_thread(struct timer_sheet *sheet, uint32_t process, uint32_t thread)
+static void add_thread(struct timer_table *timers, uint32_t process, uint32_t thread)
 {
-    sheet->threads = memory_extend(sheet->threads, sheet->thread_count, sizeof *sheet->threads);
-    sheet->threads[sheet->thread_count++] = (struct sheet_thread){
-        .place.thread = thread, .process = process, .rows.width = sheet->totals.width};
+    timers->threads = memory_extend(timers->threads, timers->thread_count, sizeof *timers->threads);
+    timers->threads[timers->thread_count++] = (struct timer_table_thread){
+        .place.thread = thread, .process = process, .rows.width = timers->totals.width};
 }
 
 static void add_threads(struct builder *builder)
 {
-    struct timer_sheet *sheet = builder->sheet;
+    struct timer_table *timers = builder->timers;
     const struct table *costs = &builder->profile->costs[BY_WORKER];
     struct table workers = {0};
     for (size_t i = 0; i < costs->count; i++) {
@@ -127,14 +127,14 @@ static void add_threads(struct builder *builder)
         if (timer == NOT_FOUND)
             continue;
         uint32_t id = table_intern(&workers, (struct key){.detail = worker});
-        if (id == sheet->thread_count)
-            add_thread(sheet, pair_first(worker), pair_second(worker));
-        table_add(&sheet->threads[id].rows, (struct key){.subject = timer}, entry->count,
+        if (id == timers->thread_count)
+            add_thread(timers, pair_first(worker), pair_second(worker));
+        table_add(&timers->threads[id].rows, (struct key){.subject = timer}, entry->count,
                   entry->self, table_inclusive(costs, entry));
     }
     table_release(&workers);
-    if (sheet->thread_count == 0)
-        add_thread(sheet, NOT_FOUND, 0);
+    if (timers->thread_count == 0)
+        add_thread(timers, NOT_FOUND, 0);
 }
 
 /* A row's part of what the rows from it on should add up to, in proportion to what they do. */
@@ -152,25 +152,25 @@ static cost_t rescale(cost_t value, cost_t *sum, cost_t *wanted)
 }
 
 /* Source terms give exact calls and inclusive costs by function, but not by worker. */
-static void match_totals(struct timer_sheet *sheet)
+static void match_totals(struct timer_table *timers)
 {
-    size_t width = sheet->totals.width;
+    size_t width = timers->totals.width;
     /* By timer, the calls and then the inclusive costs: as the rows have them, and as wanted. */
     struct table sums = {.width = width + 1};
-    for (size_t pass = 0; pass < 2 * sheet->thread_count; pass++) {
-        const struct table *rows = &sheet->threads[pass % sheet->thread_count].rows;
+    for (size_t pass = 0; pass < 2 * timers->thread_count; pass++) {
+        const struct table *rows = &timers->threads[pass % timers->thread_count].rows;
         for (size_t i = 0; i < rows->count; i++) {
             struct entry *row = table_at(rows, i);
-            struct entry *total = table_at(&sheet->totals, row->key.subject);
+            struct entry *total = table_at(&timers->totals, row->key.subject);
             cost_t *sum = table_entry(&sums, row->key)->self;
             cost_t *wanted = sum + sums.width;
             cost_t *inclusive = table_inclusive(rows, row);
             cost_t calls = (cost_t)row->count;
-            if (pass < sheet->thread_count) {
+            if (pass < timers->thread_count) {
                 costs_add(sum, &calls, 1);
                 costs_add(sum + 1, inclusive, width);
                 wanted[0] = (cost_t)total->count;
-                memcpy(wanted + 1, table_inclusive(&sheet->totals, total), width * sizeof *wanted);
+                memcpy(wanted + 1, table_inclusive(&timers->totals, total), width * sizeof *wanted);
                 continue;
             }
             row->count = (uint64_t)rescale(calls, sum, wanted);
@@ -182,12 +182,12 @@ static void match_totals(struct timer_sheet *sheet)
     table_release(&sums);
 }
 
-static void number_threads(struct timer_sheet *sheet, const struct profile *profile)
+static void number_threads(struct timer_table *timers, const struct profile *profile)
 {
-    struct sheet_thread *threads = sheet->threads;
-    qsort_r(threads, sheet->thread_count, sizeof *threads, by_worker, (void *)profile);
+    struct timer_table_thread *threads = timers->threads;
+    qsort_r(threads, timers->thread_count, sizeof *threads, by_worker, (void *)profile);
     struct timers_place place = {0};
-    for (size_t i = 0; i < sheet->thread_count; i++) {
+    for (size_t i = 0; i < timers->thread_count; i++) {
         if (i > 0 && threads[i].process != threads[i - 1].process)
             place = (struct timers_place){.node = place.node + 1};
         threads[i].place = place;
@@ -195,42 +195,42 @@ static void number_threads(struct timer_sheet *sheet, const struct profile *prof
     }
 }
 
-void timer_sheet_build(struct timer_sheet *sheet, const struct profile *profile)
+void timer_table_build(struct timer_table *timers, const struct profile *profile)
 {
-    *sheet = (struct timer_sheet){.totals.width = profile->metrics.count};
-    struct builder builder = {sheet, profile, {.width = profile->metrics.count}, {0}};
+    *timers = (struct timer_table){.totals.width = profile->metrics.count};
+    struct builder builder = {timers, profile, {.width = profile->metrics.count}, {0}};
     add_timers(&builder);
     add_threads(&builder);
-    match_totals(sheet);
-    number_threads(sheet, profile);
+    match_totals(timers);
+    number_threads(timers, profile);
     table_release(&builder.functions);
     table_release(&builder.namesakes);
 }
 
-struct sheet_row timer_sheet_row(const struct timer_sheet *sheet, const struct table *rows,
+struct timer_row timer_table_row(const struct timer_table *timers, const struct table *rows,
                                  size_t index, uint32_t metric)
 {
     struct entry *entry = table_at(rows, index);
     uint32_t timer = entry->key.subject;
-    const struct entry *total = table_at(&sheet->totals, timer);
-    uint32_t made = table_find(&sheet->made, (struct key){.subject = total->key.group});
-    uint64_t calls_made = made != NOT_FOUND ? table_at(&sheet->made, made)->count : 0;
+    const struct entry *total = table_at(&timers->totals, timer);
+    uint32_t made = table_find(&timers->made, (struct key){.subject = total->key.group});
+    uint64_t calls_made = made != NOT_FOUND ? table_at(&timers->made, made)->count : 0;
     if (entry->count < total->count)
         calls_made = (uint64_t)((long double)calls_made * entry->count / total->count);
-    return (struct sheet_row){.timer = timer,
-                              .name = sheet->timers.texts[timer],
+    return (struct timer_row){.timer = timer,
+                              .name = timers->timers.texts[timer],
                               .calls = entry->count,
                               .calls_made = calls_made,
                               .exclusive = entry->self[metric],
                               .inclusive = table_inclusive(rows, entry)[metric]};
 }
 
-void timer_sheet_release(struct timer_sheet *sheet)
+void timer_table_release(struct timer_table *timers)
 {
-    for (size_t i = 0; i < sheet->thread_count; i++)
-        table_release(&sheet->threads[i].rows);
-    free(sheet->threads);
-    names_release(&sheet->timers);
-    table_release(&sheet->totals);
-    table_release(&sheet->made);
+    for (size_t i = 0; i < timers->thread_count; i++)
+        table_release(&timers->threads[i].rows);
+    free(timers->threads);
+    names_release(&timers->timers);
+    table_release(&timers->totals);
+    table_release(&timers->made);
 }

@@ -9,21 +9,21 @@
 
 #include "dumps/read/timers.h"
 
-struct sheet_thread {
+struct timer_table_thread {
     struct timers_place place;
     uint32_t process;  /* NOT_FOUND in an empty profile */
     struct table rows; /* subject: timer */
 };
 
-struct timer_sheet {
+struct timer_table {
     struct names timers; /* escaped, and each of one function */
     struct table totals; /* in the order of the timers; group: function */
     struct table made;   /* subject: function; count: the calls that it made */
-    struct sheet_thread *threads;
+    struct timer_table_thread *threads;
     size_t thread_count;
 };
 
-struct sheet_row {
+struct timer_row {
     uint32_t timer;
     const char *name;
     uint64_t calls;
@@ -33,10 +33,10 @@ struct sheet_row {
 };
 
 /* The profile must keep BY_WORKER. */
-void timer_sheet_build(struct timer_sheet *sheet, const struct profile *profile);
+void timer_table_build(struct timer_table *timers, const struct profile *profile);
 /* `rows` is a thread's, or the totals. */
-struct sheet_row timer_sheet_row(const struct timer_sheet *sheet, const struct table *rows,
+struct timer_row timer_table_row(const struct timer_table *timers, const struct table *rows,
                                  size_t index, uint32_t metric);
-void timer_sheet_release(struct timer_sheet *sheet);
+void timer_table_release(struct timer_table *timers);
 
 #endif

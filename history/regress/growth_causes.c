@@ -8,11 +8,11 @@
 #include "base/text.h"
 
 enum {
-    MOST_CULPRITS = 5,
-    SMALLEST_PART = 100, /* of the largest culprit's growth */
+    MOST_GROWTH_CAUSES = 5,
+    SMALLEST_PART = 100, /* of the largest growth cause's growth */
 };
 
-struct profile_scope culprits_scope(void)
+struct profile_scope growth_causes_scope(void)
 {
     struct profile_scope scope = diff_scope(view_kind_named("component"), NULL);
     /* Only so does a run have all the I/O metrics that a trial has. */
@@ -23,8 +23,8 @@ struct profile_scope culprits_scope(void)
 
 static int by_growth(const void *left, const void *right)
 {
-    const struct culprit *a = left;
-    const struct culprit *b = right;
+    const struct growth_cause *a = left;
+    const struct growth_cause *b = right;
     amount_t order = (b->value - b->baseline) - (a->value - a->baseline);
     return order != 0 ? (order > 0) - (order < 0) : strcmp(a->name, b->name);
 }
@@ -40,29 +40,29 @@ static void explain(struct verdict *verdict, struct finding *finding, const stru
     /* Functions have costs for the whole run, but a finding may be per event, and of only some. */
     amount_t scales[] = {scale_to(finding->baseline, row->costs[OLD][metric]),
                          scale_to(finding->value, row->costs[NEW][metric])};
-    struct culprit *culprits = memory_zeroed(row->functions.count, sizeof *culprits);
+    struct growth_cause *growth_causes = memory_zeroed(row->functions.count, sizeof *growth_causes);
     size_t count = 0;
     for (size_t i = 0; i < row->functions.count; i++) {
         const struct change *function = &row->functions.items[i];
-        struct culprit culprit = {function->name, function->object, function->place,
-                                  function->costs[OLD][metric] * scales[OLD],
-                                  function->costs[NEW][metric] * scales[NEW]};
-        if (culprit.value > culprit.baseline)
-            culprits[count++] = culprit;
+        struct growth_cause growth_cause = {function->name, function->object, function->place,
+                                            function->costs[OLD][metric] * scales[OLD],
+                                            function->costs[NEW][metric] * scales[NEW]};
+        if (growth_cause.value > growth_cause.baseline)
+            growth_causes[count++] = growth_cause;
     }
-    qsort(culprits, count, sizeof *culprits, by_growth);
+    qsort(growth_causes, count, sizeof *growth_causes, by_growth);
 
-    finding->culprits = culprits;
-    for (struct culprit *next = culprits; next < culprits + count; next++) {
+    finding->growth_causes = growth_causes;
+    for (struct growth_cause *next = growth_causes; next < growth_causes + count; next++) {
         amount_t growth = next->value - next->baseline;
-        if (finding->culprit_count == MOST_CULPRITS ||
-            growth * SMALLEST_PART < culprits->value - culprits->baseline)
+        if (finding->growth_cause_count == MOST_GROWTH_CAUSES ||
+            growth * SMALLEST_PART < growth_causes->value - growth_causes->baseline)
             break;
         next->name = names_keep(&verdict->texts, next->name);
         next->object = names_keep(&verdict->texts, next->object != NULL ? next->object : "");
         if (next->place != NULL)
             next->place = names_keep(&verdict->texts, next->place);
-        finding->culprit_count++;
+        finding->growth_cause_count++;
     }
 }
 
@@ -86,8 +86,8 @@ static void explain_all(struct verdict *verdict, int64_t trial, struct diff_requ
     diff_release(&diff);
 }
 
-void culprits_find(struct verdict *verdict, int64_t trial, const struct profile *old,
-                   const struct profile *run)
+void growth_causes_find(struct verdict *verdict, int64_t trial, const struct profile *old,
+                        const struct profile *run)
 {
     struct diff_request request = {.profiles = {old, run}, .kind = view_kind_named("component")};
     bool has_io = false;

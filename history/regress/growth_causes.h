@@ -6,10 +6,10 @@
 #include "history/regress/verdict.h"
 
 /* What both profiles must be loaded with. */
-struct profile_scope culprits_scope(void);
+struct profile_scope growth_causes_scope(void);
 
 /* For each growth that was measured from this trial, whose profile `old` is. */
-void culprits_find(struct verdict *verdict, int64_t trial, const struct profile *old,
-                   const struct profile *run);
+void growth_causes_find(struct verdict *verdict, int64_t trial, const struct profile *old,
+                        const struct profile *run);
 
 #endif

@@ -25,7 +25,7 @@ struct samples {
     struct names components; /* Name.hook, NAME_NONE or VERDICT_WHOLE */
 };
 
-/* The profile must be loaded with culprits_scope(). */
+/* The profile must be loaded with growth_causes_scope(). */
 void samples_add_profile(struct samples *samples, const struct profile *profile);
 /*
  * Adds the experiment's trials below `before`, unless that is 0, from the last accepted one on. Of

@@ -58,7 +58,7 @@ void verdict_sort(struct verdict *verdict)
 void verdict_release(struct verdict *verdict)
 {
     for (size_t i = 0; i < verdict->finding_count; i++)
-        free(verdict->findings[i].culprits);
+        free(verdict->findings[i].growth_causes);
     free(verdict->findings);
     names_release(&verdict->components);
     names_release(&verdict->metrics);
@@ -70,20 +70,20 @@ void verdict_release(struct verdict *verdict)
 
 enum outcome verdict_outcome(const struct verdict *verdict)
 {
-    enum finding_kind gravest = FINDING_APPEARED;
+    enum finding_kind worst = FINDING_APPEARED;
     for (size_t i = 0; i < verdict->finding_count; i++) {
-        if (verdict->findings[i].kind < gravest)
-            gravest = verdict->findings[i].kind;
+        if (verdict->findings[i].kind < worst)
+            worst = verdict->findings[i].kind;
     }
-    if (gravest >= FINDING_UNCONFIRMED)
+    if (worst >= FINDING_UNCONFIRMED)
         return verdict->baselines > 0 ? OUTCOME_PASSED : OUTCOME_NO_HISTORY;
     if (verdict->is_accepted)
         return OUTCOME_ACCEPTED;
-    if (gravest <= FINDING_CREEP)
+    if (worst <= FINDING_CREEP)
         return OUTCOME_REGRESSED;
-    if (gravest == FINDING_BAD_RULE)
+    if (worst == FINDING_BAD_RULE)
         return OUTCOME_BAD_RULES;
-    return gravest == FINDING_VANISHED ? OUTCOME_VANISHED : OUTCOME_INCOMPARABLE;
+    return worst == FINDING_VANISHED ? OUTCOME_VANISHED : OUTCOME_INCOMPARABLE;
 }
 
 bool verdict_fails(const struct verdict *verdict)

@@ -7,7 +7,7 @@
 
 #define VERDICT_WHOLE "(total)" /* the only component of a profile that has none */
 
-/* The gravest first. */
+/* The worst first. */
 enum finding_kind {
     FINDING_REGRESSION,
     FINDING_CREEP,
@@ -20,7 +20,7 @@ enum finding_kind {
 };
 
 /* A function whose growth explains a finding; or a file, if that is about I/O. */
-struct culprit {
+struct growth_cause {
     const char *name;
     const char *object;
     const char *place; /* as in a diff; may be NULL */
@@ -39,8 +39,8 @@ struct finding {
     amount_t allowed; /* growth */
     bool is_per_event;
     int64_t trial; /* that of the baseline, or 0 without a database */
-    struct culprit *culprits;
-    size_t culprit_count;
+    struct growth_cause *growth_causes;
+    size_t growth_cause_count;
     bool blames_files;
 };
 

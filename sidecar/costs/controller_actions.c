@@ -17,7 +17,8 @@ struct known_point {
 static struct known_point *known_point(struct image *image, struct algprof_point *point)
 {
     if (point->backend_data == NULL) {
-        uint32_t id = ledger_add_component(&image->ledger, point->component, point->hook);
+        uint32_t id =
+            process_costs_add_component(&image->process_costs, point->component, point->hook);
         image->components = memory_extend(image->components, id, sizeof *image->components);
         image->components[id] = (struct component_state){0};
         timeline_name(image->timeline, id, point->component, point->hook);
@@ -27,7 +28,7 @@ static struct known_point *known_point(struct image *image, struct algprof_point
     return point->backend_data;
 }
 
-void steering_update_threads(struct image *image)
+void controller_actions_update_threads(struct image *image)
 {
     for (size_t i = 0; i < image->thread_count; i++)
         thread_update(image->threads[i], image->now);
@@ -51,26 +52,26 @@ static void on_leave(void *data, void *thread, struct algprof_point *point)
 static void on_event_begin(void *data, struct algprof_event *event)
 {
     struct image *image = data;
-    event->backend_data = ledger_begin_event(
-        &image->ledger, event, event->admitted && image->selection->rules->dump_each_event);
+    event->backend_data = process_costs_begin_event(
+        &image->process_costs, event, event->admitted && image->selection->rules->dump_each_event);
     image->others_moved = true;
 }
 
 static void on_event_end(void *data, struct algprof_event *event)
 {
     struct image *image = data;
-    steering_update_threads(image);
-    ledger_end_event(&image->ledger, event->backend_data);
+    controller_actions_update_threads(image);
+    process_costs_end_event(&image->process_costs, event->backend_data);
     image->events++;
-    image->survey->events++;
+    image->shared->events++;
 }
 
 static void on_interval_open(void *data, size_t interval)
 {
     struct image *image = data;
     if (image->repeats > 0)
-        ledger_count_opening(&image->ledger, image->intervals[interval],
-                             thread_component(image->caller), image->repeats);
+        process_costs_count_opening(&image->process_costs, image->intervals[interval],
+                                    thread_component(image->caller), image->repeats);
 }
 
 static void on_dump(void *data, const char *causes, struct algprof_event *event)
@@ -78,8 +79,8 @@ static void on_dump(void *data, const char *causes, struct algprof_event *event)
     struct image *image = data;
     for (size_t i = 0; i < image->thread_count; i++)
         thread_settle(image->threads[i], image->now);
-    ledger_dump(&image->ledger, causes, event != NULL ? event->backend_data : NULL);
-    image->survey->dumps++;
+    process_costs_dump(&image->process_costs, causes, event != NULL ? event->backend_data : NULL);
+    image->shared->dumps++;
 }
 
 static void on_warn(void *data, const char *message)
@@ -89,19 +90,20 @@ static void on_warn(void *data, const char *message)
     };
     struct image *image = data;
     if (image->warnings++ <= MOST_WARNINGS)
-        ledger_note(&image->ledger,
-                    image->warnings <= MOST_WARNINGS ? message : "further warnings are left out",
-                    "warning");
+        process_costs_note(&image->process_costs,
+                           image->warnings <= MOST_WARNINGS ? message
+                                                            : "further warnings are left out",
+                           "warning");
 }
 
-void steering_name(void *image, struct ring *ring, uint32_t point)
+void controller_actions_name(void *image, struct ring *ring, uint32_t point)
 {
     struct image *owner = image;
     struct ring_point *named = &ring->points[point];
     if (named->component == NULL)
         return;
     struct point_role role =
-        selection_role(owner->selection, named->component, named->hook, &owner->ledger);
+        selection_role(owner->selection, named->component, named->hook, &owner->process_costs);
     named->moves_others = role.moves_others;
     ring_pin(ring, point, role.is_pinned);
 }
@@ -121,17 +123,17 @@ static bool select_by(struct image *image, struct algprof_selection *selection)
     image->interval_count = rules->interval_count;
     image->intervals = memory_resize(image->intervals, rules->interval_count, sizeof(uint32_t));
     for (size_t i = 0; i < rules->interval_count; i++)
-        image->intervals[i] = names_add(&image->ledger.intervals, rules->intervals[i].text);
+        image->intervals[i] = names_add(&image->process_costs.intervals, rules->intervals[i].text);
 
     for (size_t i = 0; i < image->source_count; i++) {
         for (uint32_t point = 0; point < image->sources[i]->ring.point_count; point++)
-            steering_name(image, &image->sources[i]->ring, point);
+            controller_actions_name(image, &image->sources[i]->ring, point);
     }
-    steering_update_threads(image);
+    controller_actions_update_threads(image);
     return true;
 }
 
-void steering_start(struct image *image)
+void controller_actions_start(struct image *image)
 {
     const struct algprof_backend backend = {
         .data = image,
@@ -145,12 +147,12 @@ void steering_start(struct image *image)
     };
     image->components = memory_zeroed(1, sizeof *image->components);
     image->controller = algprof_controller_new(&algprof_heap, &backend);
-    if (image->controller == NULL || !select_by(image, image->survey->selections[0]))
+    if (image->controller == NULL || !select_by(image, image->shared->selections[0]))
         memory_exhausted();
 }
 
-void steering_inherit(struct image *child, const struct image *parent,
-                      const struct timed_thread *forker)
+void controller_actions_inherit(struct image *child, const struct image *parent,
+                                const struct timed_thread *forker)
 {
     struct timed_thread *thread = child->threads[0];
     child->now = child->start;
@@ -162,9 +164,9 @@ void steering_inherit(struct image *child, const struct image *parent,
                                     forker != NULL ? forker->controlled : NULL))
         memory_exhausted();
     /* Their calls were the parent's. */
-    for (size_t i = 0; i < thread->payee.depth; i++)
-        thread->payee.hooks[i].is_counted = true;
-    steering_update_threads(child);
+    for (size_t i = 0; i < thread->owner.depth; i++)
+        thread->owner.hooks[i].is_counted = true;
+    controller_actions_update_threads(child);
 }
 
 static void note_names(struct image *image)
@@ -172,26 +174,28 @@ static void note_names(struct image *image)
     const struct algprof_rules *rules = image->selection->rules;
     for (size_t i = 0; i < rules->selector_count; i++) {
         struct algprof_selector selector = rules->selectors[i].selector;
-        ledger_note(&image->ledger, selector.text, "selector\t%s\t%d",
-                    algprof_selector_kind_name(selector.kind),
-                    algprof_controller_selector_matched(image->controller, i));
+        process_costs_note(&image->process_costs, selector.text, "selector\t%s\t%d",
+                           algprof_selector_kind_name(selector.kind),
+                           algprof_controller_selector_matched(image->controller, i));
     }
     for (size_t i = 0; i < algprof_controller_point_count(image->controller); i++) {
         const struct algprof_point *point = algprof_controller_point(image->controller, i);
         char *component = escape_record_field(point->component);
-        ledger_note(&image->ledger, point->hook, "seen\t%" PRIu64 "\t%s", point->calls, component);
+        process_costs_note(&image->process_costs, point->hook, "seen\t%" PRIu64 "\t%s",
+                           point->calls, component);
         const struct known_point *known = point->backend_data;
         /* A call that is only counted has no place in time. */
         if (known != NULL && !known->is_untimed)
-            ledger_note(&image->ledger, point->hook, "together\t%" PRIu32 "\t%s",
-                        image->components[known->component].inside.most_threads, component);
+            process_costs_note(&image->process_costs, point->hook, "together\t%" PRIu32 "\t%s",
+                               image->components[known->component].inside.most_threads, component);
         free(component);
     }
-    if (image->survey->untimed.count == 0 && image->in_any_hook.most_threads > 0)
-        ledger_note(&image->ledger, "", "together\t%" PRIu32 "\t", image->in_any_hook.most_threads);
+    if (image->shared->untimed.count == 0 && image->in_any_hook.most_threads > 0)
+        process_costs_note(&image->process_costs, "", "together\t%" PRIu32 "\t",
+                           image->in_any_hook.most_threads);
 }
 
-void steering_stop(struct image *image)
+void controller_actions_stop(struct image *image)
 {
     note_names(image);
     for (size_t i = 0; i < algprof_controller_point_count(image->controller); i++)
@@ -208,19 +212,19 @@ static void make_call(struct image *image, enum algprof_call_kind kind,
     const struct algprof_call call = {kind, point->component, point->hook,
                                       (record->fields & WIRE_HAS_ID) != 0, record->id};
     struct timed_thread *thread = image->caller;
-    size_t depth = thread->payee.depth;
+    size_t depth = thread->owner.depth;
     enum algprof_outcome outcome = ALGPROF_NEEDS_MATCHES;
     while ((outcome = algprof_controller_call(image->controller, thread->controlled, &call)) !=
            ALGPROF_DONE) {
         if (outcome == ALGPROF_NO_MEMORY ||
             !algprof_controller_set_matches(
                 image->controller, call.component,
-                selection_match(image->selection, call.component, &image->ledger)))
+                selection_match(image->selection, call.component, &image->process_costs)))
             memory_exhausted();
     }
-    bool closed_others = thread->payee.depth + 1 < depth;
+    bool closed_others = thread->owner.depth + 1 < depth;
     if (image->others_moved || point->moves_others || closed_others)
-        steering_update_threads(image);
+        controller_actions_update_threads(image);
     else
         thread_update(thread, image->now);
 }
@@ -244,7 +248,7 @@ static void take_untimed(struct image *image, const struct ring_point *named,
     struct known_point *known = known_point(image, point);
     if (!known->is_untimed && thread->is_counting) {
         char *label = text_format("%s.%s", point->component, point->hook);
-        names_add(&image->survey->untimed, label);
+        names_add(&image->shared->untimed, label);
         free(label);
         known->is_untimed = true;
     }
@@ -254,7 +258,7 @@ static void take_untimed(struct image *image, const struct ring_point *named,
 static void use_settings(struct image *image, const char *text)
 {
     struct algprof_settings_error error;
-    struct algprof_selection *selection = survey_select(image->survey, text, &error);
+    struct algprof_selection *selection = shared_state_select(image->shared, text, &error);
     bool is_first = algprof_controller_point_count(image->controller) == 0;
     if (selection == NULL)
         on_warn(image, error.message);
@@ -263,7 +267,7 @@ static void use_settings(struct image *image, const char *text)
                        "stay in force");
     /* What was timed while the job had not yet said what it wants. */
     if (is_first && !image->times_everything)
-        ledger_zero(&image->ledger);
+        process_costs_zero(&image->process_costs);
 }
 
 static void take_settings(struct image *image, struct source_ring *source,
@@ -276,7 +280,7 @@ static void take_settings(struct image *image, struct source_ring *source,
     source->settings = record->subject == 1 ? text : NULL;
     if (source->settings != NULL)
         return;
-    if (!image->survey->settings_are_given)
+    if (!image->shared->settings_are_given)
         use_settings(image, text);
     free(text);
 }
@@ -301,13 +305,13 @@ static void take_note(struct image *image, struct source_ring *source,
         break;
     case WIRE_WAIT:
         thread->wait = NATIVE_MPI + record->subject;
-        image->survey->metrics |= METRICS_OF_MPI;
+        image->shared->metrics |= METRICS_OF_MPI;
         break;
     case WIRE_WAITED:
         thread->wait = NATIVE_WALL;
         break;
     case WIRE_MESSAGE:
-        timeline_add_message(image->timeline, thread->payee.thread, record->rest);
+        timeline_add_message(image->timeline, thread->owner.thread, record->rest);
         break;
     default:
         break;
@@ -333,7 +337,7 @@ static void choose_ring(struct source_ring *source, bool is_call)
     source->has_called |= is_call;
 }
 
-void steering_take_record(struct image *image, struct source_ring *source)
+void controller_actions_take_record(struct image *image, struct source_ring *source)
 {
     static const enum algprof_call_kind kinds[] = {[WIRE_BEFORE] = ALGPROF_CALL_BEFORE,
                                                    [WIRE_AFTER] = ALGPROF_CALL_AFTER,
@@ -347,7 +351,7 @@ void steering_take_record(struct image *image, struct source_ring *source)
     if (record.kind == WIRE_GAP)
         enter_gap(image, source->thread);
     if ((record.fields & WIRE_HAS_INSTRUCTIONS) != 0)
-        image->survey->metrics |= METRIC_BITS(NATIVE_INSTRUCTIONS, 1);
+        image->shared->metrics |= METRIC_BITS(NATIVE_INSTRUCTIONS, 1);
     if ((record.fields & WIRE_HAS_TIME) != 0)
         thread_settle_at_record(source->thread, image->now, &source->ring, &record);
     if (is_call)

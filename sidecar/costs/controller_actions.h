@@ -5,18 +5,18 @@
 
 #include "sidecar/costs/image.h"
 
-void steering_start(struct image *image);
+void controller_actions_start(struct image *image);
 /* Notes in the journal what the job reported and what matched, and frees the controller. */
-void steering_stop(struct image *image);
+void controller_actions_stop(struct image *image);
 
 /* Starts a forked child where its parent is now. `forker` may be NULL. */
-void steering_inherit(struct image *child, const struct image *parent,
-                      const struct timed_thread *forker);
+void controller_actions_inherit(struct image *child, const struct image *parent,
+                                const struct timed_thread *forker);
 
 /* For a struct ring_namer, whose data is the image. */
-void steering_name(void *image, struct ring *ring, uint32_t point);
+void controller_actions_name(void *image, struct ring *ring, uint32_t point);
 /* Takes the ring's next record, at the image's present time. */
-void steering_take_record(struct image *image, struct source_ring *source);
-void steering_update_threads(struct image *image);
+void controller_actions_take_record(struct image *image, struct source_ring *source);
+void controller_actions_update_threads(struct image *image);
 
 #endif

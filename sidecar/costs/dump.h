@@ -9,19 +9,19 @@
 
 /* What the dumps of one image share. */
 struct dump_source {
-    const struct ledger *ledger;
+    const struct process_costs *process_costs;
     unsigned metrics;     /* a bit for each column */
     const char *identity; /* the fields RUN HOST PID IMAGE */
     const char *command;
     int pid;
 };
 
-/* A LEDGER_DUMP, read back. */
+/* A SPOOL_DUMP, read back. */
 struct spooled_dump {
     char *causes;
     uint64_t batch;
     bool is_cut_short;
-    struct table account;
+    struct table cost_table;
 };
 
 void dump_read(struct spool_reader *reader, struct spooled_dump *dump);

@@ -7,21 +7,21 @@
 #include "dumps/model/profile.h"
 #include "sidecar/costs/controller_actions.h"
 
-struct image *image_new(struct survey *survey, char *command, uint64_t start)
+struct image *image_new(struct shared_state *shared, char *command, uint64_t start)
 {
     struct image *image = memory_zeroed(1, sizeof *image);
-    *image = (struct image){.survey = survey, .start = start, .end = NEVER, .now = start};
+    *image = (struct image){.shared = shared, .start = start, .end = NEVER, .now = start};
     image->command = command;
-    ledger_init(&image->ledger, &survey->spool);
-    if (survey->has_timeline)
-        image->timeline = timeline_new(&survey->timeline_room);
-    steering_start(image);
+    process_costs_init(&image->process_costs, &shared->spool);
+    if (shared->has_timeline)
+        image->timeline = timeline_new(&shared->timeline_room);
+    controller_actions_start(image);
     return image;
 }
 
 void image_free(struct image *image)
 {
-    ledger_release(&image->ledger);
+    process_costs_release(&image->process_costs);
     timeline_free(image->timeline);
     free(image->command);
     free(image);
@@ -47,7 +47,7 @@ struct timed_thread *image_add_thread(struct image *image, pid_t id, uint64_t st
 
 static struct ring_namer namer_for(struct image *image)
 {
-    return (struct ring_namer){steering_name, image};
+    return (struct ring_namer){controller_actions_name, image};
 }
 
 void image_end_thread(struct timed_thread *thread, uint64_t missed_at)
@@ -85,7 +85,7 @@ void image_add_ring(struct image *image, const struct ring *ring, struct timed_t
         memory_resize(image->sources, image->source_count + 1, sizeof(struct source_ring *));
     image->sources[image->source_count++] = source;
     for (uint32_t point = 0; point < ring->point_count; point++)
-        steering_name(image, &source->ring, point);
+        controller_actions_name(image, &source->ring, point);
 }
 
 bool image_has_calls(const struct image *image)
@@ -131,7 +131,7 @@ static void merge_until(struct image *image, uint64_t limit)
          (time = ring_next_time(&image->sources[0]->ring)) <= limit && time != NEVER;) {
         /* A straggler has to take the present as it finds it. */
         image->now = time_max(image->now, time);
-        steering_take_record(image, image->sources[0]);
+        controller_actions_take_record(image, image->sources[0]);
         if (image->source_count > 1)
             sift_down(image->sources, image->source_count, 0);
     }
@@ -143,8 +143,8 @@ static void remove_sources(struct image *image, const struct timed_thread *threa
         struct source_ring *source = image->sources[i - 1];
         if (source->thread != thread)
             continue;
-        image->survey->dropped_calls += source->ring.dropped;
-        image->survey->lost_rings += source->ring.is_damaged;
+        image->shared->dropped_calls += source->ring.dropped;
+        image->shared->lost_rings += source->ring.is_damaged;
         if (source->ring.dropped > 0 || source->ring.is_damaged)
             timeline_break(image->timeline);
         ring_release(&source->ring);
@@ -161,10 +161,10 @@ static void retire_thread(struct image *image, size_t index)
     image->now = time_max(image->now, thread->end);
     thread_settle_at_end(thread);
     counters_add(&image->charged, meter_kernel_counts(&thread->meter), 1);
-    if (thread->payee.thread == 1)
+    if (thread->owner.thread == 1)
         image->last_meter = thread->meter;
 
-    bool held_windows = thread->payee.depth > 0;
+    bool held_windows = thread->owner.depth > 0;
     remove_sources(image, thread);
     memmove(image->threads + index, image->threads + index + 1,
             (--image->thread_count - index) * sizeof(struct timed_thread *));
@@ -173,7 +173,7 @@ static void retire_thread(struct image *image, size_t index)
         algprof_controller_warn_open(image->controller, thread->controlled);
     thread_free(thread);
     if (held_windows)
-        steering_update_threads(image);
+        controller_actions_update_threads(image);
 }
 
 static size_t first_to_end(const struct image *image)
@@ -223,8 +223,8 @@ static void charge_rest(struct image *image, const struct counters *rest)
     bool is_slight =
         costs_are_zero(rest->io, IO_COUNTERS) &&
         (uint64_t)rest->cpu < time_max(image->end - image->start, SECOND) / SLIGHT_PARTS;
-    ledger_charge(&image->ledger, &(struct payee){.thread = is_slight ? 1 : THREAD_UNKNOWN}, 0,
-                  costs);
+    process_costs_charge(&image->process_costs,
+                         &(struct cost_owner){.thread = is_slight ? 1 : THREAD_UNKNOWN}, 0, costs);
 }
 
 void image_finish(struct image *image, const struct counters *rest)
@@ -235,8 +235,9 @@ void image_finish(struct image *image, const struct counters *rest)
     image_advance(image, NEVER);
     if (rest != NULL && image->times_everything)
         charge_rest(image, rest);
-    ledger_close(&image->ledger, causes[image->ending], image->ending == IMAGE_CUT_SHORT);
-    steering_stop(image);
+    process_costs_close(&image->process_costs, causes[image->ending],
+                        image->ending == IMAGE_CUT_SHORT);
+    controller_actions_stop(image);
     free(image->threads);
     free(image->sources);
     image->threads = NULL;

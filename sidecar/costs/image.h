@@ -35,7 +35,7 @@ struct component_state {
 };
 
 struct image {
-    struct survey *survey;
+    struct shared_state *shared;
     char *command;
     uint64_t start;
     uint64_t end; /* NEVER until all its threads have gone */
@@ -57,14 +57,14 @@ struct image {
     struct algprof_controller *controller;
     struct algprof_selection *selection;
     bool times_everything;
-    uint32_t *intervals; /* the ledger's number for each of the selection's */
+    uint32_t *intervals; /* the process costs's number for each of the selection's */
     size_t interval_count;
     struct timed_thread *caller; /* during a call */
     uint64_t repeats;            /* how many calls that stands for */
     bool others_moved;           /* it may have changed who pays for other threads */
 
-    struct ledger ledger;
-    struct component_state *components; /* as the ledger numbers them */
+    struct process_costs process_costs;
+    struct component_state *components; /* as the process costs numbers them */
     struct blocking blocking;           /* in the short waits of them all */
     struct occupancy in_any_hook;
     struct timeline *timeline;
@@ -73,7 +73,7 @@ struct image {
 };
 
 /* Takes over the command. */
-struct image *image_new(struct survey *survey, char *command, uint64_t start);
+struct image *image_new(struct shared_state *shared, char *command, uint64_t start);
 void image_free(struct image *image);
 
 /* Of those that have not gone, or NULL. */

@@ -6,26 +6,26 @@
 
 #include "base/escape.h"
 
-struct ledger_event {
-    struct ledger_event *next;
-    struct ledger_event **link;
+struct open_event {
+    struct open_event *next;
+    struct open_event **link;
     const struct algprof_event *controlled;
     bool will_be_dumped;
-    struct table own;    /* its account, if it will be dumped */
+    struct table own;    /* its cost table, if it will be dumped */
     struct table shares; /* group: component */
 };
 
-void ledger_init(struct ledger *ledger, struct spool_file *file)
+void process_costs_init(struct process_costs *process_costs, struct spool_file *file)
 {
-    *ledger = (struct ledger){
+    *process_costs = (struct process_costs){
         .spool = {.file = file}, .general = {.width = NATIVE_METRICS}, .batch = 1, .last_batch = 1};
-    ledger_add_component(ledger, "", "");
+    process_costs_add_component(process_costs, "", "");
 }
 
-static void free_events(struct ledger_event **list)
+static void free_events(struct open_event **list)
 {
     while (*list != NULL) {
-        struct ledger_event *event = *list;
+        struct open_event *event = *list;
         *list = event->next;
         table_release(&event->own);
         table_release(&event->shares);
@@ -33,34 +33,37 @@ static void free_events(struct ledger_event **list)
     }
 }
 
-static void free_accounts(struct ledger *ledger)
+static void free_cost_tables(struct process_costs *process_costs)
 {
-    free_events(&ledger->open_events);
-    free_events(&ledger->spare_events);
-    table_release(&ledger->general);
+    free_events(&process_costs->open_events);
+    free_events(&process_costs->spare_events);
+    table_release(&process_costs->general);
 }
 
-void ledger_release(struct ledger *ledger)
+void process_costs_release(struct process_costs *process_costs)
 {
-    for (size_t i = 0; i < ledger->component_count; i++) {
-        free(ledger->components[i].name);
-        free(ledger->components[i].hook);
+    for (size_t i = 0; i < process_costs->component_count; i++) {
+        free(process_costs->components[i].name);
+        free(process_costs->components[i].hook);
     }
-    free(ledger->components);
-    free_accounts(ledger);
-    names_release(&ledger->intervals);
-    spool_release(&ledger->spool);
+    free(process_costs->components);
+    free_cost_tables(process_costs);
+    names_release(&process_costs->intervals);
+    spool_release(&process_costs->spool);
 }
 
-uint32_t ledger_add_component(struct ledger *ledger, const char *name, const char *hook)
+uint32_t process_costs_add_component(struct process_costs *process_costs, const char *name,
+                                     const char *hook)
 {
-    size_t id = ledger->component_count++;
-    ledger->components = memory_extend(ledger->components, id, sizeof *ledger->components);
-    ledger->components[id] = (struct ledger_component){text_copy(name), text_copy(hook)};
+    size_t id = process_costs->component_count++;
+    process_costs->components =
+        memory_extend(process_costs->components, id, sizeof *process_costs->components);
+    process_costs->components[id] = (struct component_name){text_copy(name), text_copy(hook)};
     return (uint32_t)id;
 }
 
-void ledger_note(struct ledger *ledger, const char *text, const char *format, ...)
+void process_costs_note(struct process_costs *process_costs, const char *text, const char *format,
+                        ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -68,8 +71,8 @@ void ledger_note(struct ledger *ledger, const char *text, const char *format, ..
     va_end(arguments);
     char *field = escape_record_field(text);
     char *line = text_format("%s\t%s\n", start, field);
-    spool_add_number(&ledger->spool, LEDGER_LINE);
-    spool_add_text(&ledger->spool, line);
+    spool_add_number(&process_costs->spool, SPOOL_LINE);
+    spool_add_text(&process_costs->spool, line);
     free(line);
     free(field);
     free(start);
@@ -93,48 +96,50 @@ static void charge_entry(struct entry *entry, bool is_innermost, bool is_repeate
         add(entry->self + NATIVE_METRICS, costs);
 }
 
-void ledger_charge(struct ledger *ledger, const struct payee *payee, uint64_t calls,
-                   const cost_t *costs)
+void process_costs_charge(struct process_costs *process_costs, const struct cost_owner *owner,
+                          uint64_t calls, const cost_t *costs)
 {
-    static const struct ledger_hook outside = {0};
-    const struct ledger_hook *hook = payee->depth > 0 ? payee->hooks : &outside;
-    const struct ledger_hook *innermost = payee->depth > 0 ? hook + payee->depth - 1 : hook;
-    struct ledger_event *event = payee->event;
-    struct table *account = event != NULL && event->will_be_dumped ? &event->own : &ledger->general;
+    static const struct open_hook outside = {0};
+    const struct open_hook *hook = owner->depth > 0 ? owner->hooks : &outside;
+    const struct open_hook *innermost = owner->depth > 0 ? hook + owner->depth - 1 : hook;
+    struct open_event *event = owner->event;
+    struct table *cost_table =
+        event != NULL && event->will_be_dumped ? &event->own : &process_costs->general;
 
     for (uint32_t caller = 0; hook <= innermost; caller = hook++->component) {
         if (hook->is_repeated && hook != innermost)
             continue;
-        struct key key = {hook->component, caller, payee->thread};
-        charge_entry(table_entry(account, key), hook == innermost, hook->is_repeated, calls, costs);
+        struct key key = {hook->component, caller, owner->thread};
+        charge_entry(table_entry(cost_table, key), hook == innermost, hook->is_repeated, calls,
+                     costs);
         if (event != NULL)
             charge_entry(table_entry(&event->shares, (struct key){.group = hook->component}),
                          hook == innermost, hook->is_repeated, calls, costs);
     }
-    for (size_t i = 0; i < payee->interval_count; i++) {
-        struct key key = {innermost->component, LEDGER_INTERVAL, payee->intervals[i]};
-        add(table_entry(account, key)->self, costs);
+    for (size_t i = 0; i < owner->interval_count; i++) {
+        struct key key = {innermost->component, SUBJECT_INTERVAL, owner->intervals[i]};
+        add(table_entry(cost_table, key)->self, costs);
     }
 }
 
-void ledger_count_opening(struct ledger *ledger, uint32_t interval, uint32_t component,
-                          uint64_t times)
+void process_costs_count_opening(struct process_costs *process_costs, uint32_t interval,
+                                 uint32_t component, uint64_t times)
 {
-    table_entry(&ledger->general, (struct key){component, LEDGER_INTERVAL, interval})->count +=
-        times;
+    table_entry(&process_costs->general, (struct key){component, SUBJECT_INTERVAL, interval})
+        ->count += times;
 }
 
-void ledger_zero(struct ledger *ledger)
+void process_costs_zero(struct process_costs *process_costs)
 {
-    table_release(&ledger->general);
+    table_release(&process_costs->general);
 }
 
-struct ledger_event *ledger_begin_event(struct ledger *ledger, const struct algprof_event *event,
-                                        bool will_be_dumped)
+struct open_event *process_costs_begin_event(struct process_costs *process_costs,
+                                             const struct algprof_event *event, bool will_be_dumped)
 {
-    struct ledger_event *begun = ledger->spare_events;
+    struct open_event *begun = process_costs->spare_events;
     if (begun != NULL) {
-        ledger->spare_events = begun->next;
+        process_costs->spare_events = begun->next;
     } else {
         begun = memory_zeroed(1, sizeof *begun);
         begun->own.width = NATIVE_METRICS;
@@ -142,100 +147,104 @@ struct ledger_event *ledger_begin_event(struct ledger *ledger, const struct algp
     }
     begun->controlled = event;
     begun->will_be_dumped = will_be_dumped;
-    begun->next = ledger->open_events;
-    begun->link = &ledger->open_events;
+    begun->next = process_costs->open_events;
+    begun->link = &process_costs->open_events;
     if (begun->next != NULL)
         begun->next->link = &begun->next;
-    ledger->open_events = begun;
+    process_costs->open_events = begun;
     return begun;
 }
 
 static void spool_entry(struct spool *spool, const struct entry *entry)
 {
     spool_add_number(spool, entry->count);
-    spool_add_sparse(spool, entry->self, LEDGER_ENTRY_COSTS);
+    spool_add_sparse(spool, entry->self, ENTRY_COSTS);
 }
 
-static void spool_shares(struct ledger *ledger, struct ledger_event *event, uint64_t batch)
+static void spool_shares(struct process_costs *process_costs, struct open_event *event,
+                         uint64_t batch)
 {
     for (size_t i = 0; i < event->shares.count; i++) {
         const struct entry *share = table_at(&event->shares, i);
-        spool_add_number(&ledger->spool, LEDGER_SHARE);
-        spool_add_number(&ledger->spool, batch);
-        spool_add_number(&ledger->spool, event->controlled->number);
-        spool_add_number(&ledger->spool, share->key.group);
-        spool_entry(&ledger->spool, share);
+        spool_add_number(&process_costs->spool, SPOOL_SHARE);
+        spool_add_number(&process_costs->spool, batch);
+        spool_add_number(&process_costs->spool, event->controlled->number);
+        spool_add_number(&process_costs->spool, share->key.group);
+        spool_entry(&process_costs->spool, share);
     }
     table_clear(&event->shares);
 }
 
-static void move_to_general(struct ledger *ledger, struct ledger_event *event)
+static void move_to_general(struct process_costs *process_costs, struct open_event *event)
 {
-    spool_shares(ledger, event, ledger->batch);
+    spool_shares(process_costs, event, process_costs->batch);
     for (size_t i = 0; i < event->own.count; i++) {
         struct entry *entry = table_at(&event->own, i);
-        table_add(&ledger->general, entry->key, entry->count, entry->self,
+        table_add(&process_costs->general, entry->key, entry->count, entry->self,
                   table_inclusive(&event->own, entry));
     }
     table_release(&event->own);
 }
 
-void ledger_end_event(struct ledger *ledger, struct ledger_event *event)
+void process_costs_end_event(struct process_costs *process_costs, struct open_event *event)
 {
-    move_to_general(ledger, event);
+    move_to_general(process_costs, event);
     *event->link = event->next;
     if (event->next != NULL)
         event->next->link = event->link;
-    event->next = ledger->spare_events;
-    ledger->spare_events = event;
+    event->next = process_costs->spare_events;
+    process_costs->spare_events = event;
 }
 
-static void spool_dump(struct spool *spool, struct table *account, const char *causes,
+static void spool_dump(struct spool *spool, struct table *cost_table, const char *causes,
                        uint64_t batch, bool is_cut_short)
 {
-    spool_add_number(spool, LEDGER_DUMP);
+    spool_add_number(spool, SPOOL_DUMP);
     spool_add_text(spool, causes);
     spool_add_number(spool, batch);
     spool_add_number(spool, is_cut_short);
-    spool_add_number(spool, account->count);
-    uint32_t *order = table_order(account);
-    for (size_t i = 0; i < account->count; i++) {
-        const struct entry *entry = table_at(account, order[i]);
+    spool_add_number(spool, cost_table->count);
+    uint32_t *order = table_order(cost_table);
+    for (size_t i = 0; i < cost_table->count; i++) {
+        const struct entry *entry = table_at(cost_table, order[i]);
         spool_add_number(spool, entry->key.group);
         spool_add_number(spool, entry->key.subject);
         spool_add_number(spool, entry->key.detail);
         spool_entry(spool, entry);
     }
     free(order);
-    table_release(account);
+    table_release(cost_table);
 }
 
 /* An event that overlaps others keeps its costs for its own dump, unless there will be none. */
-static bool keeps_its_costs(const struct ledger_event *event)
+static bool keeps_its_costs(const struct open_event *event)
 {
     return event->will_be_dumped && event->controlled->overlapped;
 }
 
-void ledger_dump(struct ledger *ledger, const char *causes, struct ledger_event *ended)
+void process_costs_dump(struct process_costs *process_costs, const char *causes,
+                        struct open_event *ended)
 {
     if (ended != NULL && keeps_its_costs(ended)) {
-        spool_shares(ledger, ended, ++ledger->last_batch);
-        spool_dump(&ledger->spool, &ended->own, causes, ledger->last_batch, false);
+        spool_shares(process_costs, ended, ++process_costs->last_batch);
+        spool_dump(&process_costs->spool, &ended->own, causes, process_costs->last_batch, false);
         return;
     }
-    for (struct ledger_event *event = ledger->open_events; event != NULL; event = event->next) {
+    for (struct open_event *event = process_costs->open_events; event != NULL;
+         event = event->next) {
         if (!keeps_its_costs(event))
-            move_to_general(ledger, event);
+            move_to_general(process_costs, event);
     }
-    spool_dump(&ledger->spool, &ledger->general, causes, ledger->batch, false);
-    ledger->batch = ++ledger->last_batch;
+    spool_dump(&process_costs->spool, &process_costs->general, causes, process_costs->batch, false);
+    process_costs->batch = ++process_costs->last_batch;
 }
 
-void ledger_close(struct ledger *ledger, const char *causes, bool is_cut_short)
+void process_costs_close(struct process_costs *process_costs, const char *causes, bool is_cut_short)
 {
-    for (struct ledger_event *event = ledger->open_events; event != NULL; event = event->next)
-        move_to_general(ledger, event);
-    if (ledger->general.count > 0)
-        spool_dump(&ledger->spool, &ledger->general, causes, ledger->batch, is_cut_short);
-    free_accounts(ledger);
+    for (struct open_event *event = process_costs->open_events; event != NULL; event = event->next)
+        move_to_general(process_costs, event);
+    if (process_costs->general.count > 0)
+        spool_dump(&process_costs->spool, &process_costs->general, causes, process_costs->batch,
+                   is_cut_short);
+    free_cost_tables(process_costs);
 }

@@ -13,80 +13,85 @@
 #include "sidecar/input/metrics.h"
 
 /*
- * An account's key has a component as its group. The subject is the component that called it, and
- * the detail a thread; or the subject is this, and the detail one of the ledger's intervals.
+ * An cost table's key has a component as its group. The subject is the component that called it,
+ * and the detail a thread; or the subject is this, and the detail one of the process costs's
+ * intervals.
  */
-#define LEDGER_INTERVAL UINT32_MAX
+#define SUBJECT_INTERVAL UINT32_MAX
 
-#define LEDGER_ENTRY_COSTS (2 * (size_t)NATIVE_METRICS) /* self, then inclusive */
+#define ENTRY_COSTS (2 * (size_t)NATIVE_METRICS) /* self, then inclusive */
 
 /* Each item of the spool starts with one of these. An entry is a count, and sparse costs. */
-enum ledger_item {
-    LEDGER_END,
-    LEDGER_LINE,  /* a journal's record, as text */
-    LEDGER_SHARE, /* BATCH EVENT COMPONENT, and an entry */
-    LEDGER_DUMP,  /* CAUSES BATCH CUT-SHORT COUNT, and so many keys with entries, in order */
+enum spool_item {
+    SPOOL_END,
+    SPOOL_LINE,  /* a journal's record, as text */
+    SPOOL_SHARE, /* BATCH EVENT COMPONENT, and an entry */
+    SPOOL_DUMP,  /* CAUSES BATCH CUT-SHORT COUNT, and so many keys with entries, in order */
 };
 
-struct ledger_component {
+struct component_name {
     char *name;
     char *hook;
 };
 
-struct ledger_hook {
+struct open_hook {
     uint32_t component;
     bool is_repeated; /* further out, where its inclusive cost is counted */
     bool is_counted;
 };
 
-struct ledger_event;
+struct open_event;
 
 /* Who pays. */
-struct payee {
+struct cost_owner {
     uint32_t thread;
-    struct ledger_hook *hooks; /* outermost first */
+    struct open_hook *hooks; /* outermost first */
     size_t depth;
-    struct ledger_event *event; /* or NULL */
+    struct open_event *event; /* or NULL */
     uint32_t *intervals;
     size_t interval_count;
 };
 
-struct ledger {
+struct process_costs {
     struct spool spool;
-    struct ledger_component *components; /* the first is for cost outside any hook */
+    struct component_name *components; /* the first is for cost outside any hook */
     size_t component_count;
     struct names intervals;
 
     struct table general;
-    uint64_t batch; /* of the general account */
+    uint64_t batch; /* of the general cost table */
     uint64_t last_batch;
-    struct ledger_event *open_events;
-    struct ledger_event *spare_events;
+    struct open_event *open_events;
+    struct open_event *spare_events;
 };
 
-void ledger_init(struct ledger *ledger, struct spool_file *file);
-void ledger_release(struct ledger *ledger);
+void process_costs_init(struct process_costs *process_costs, struct spool_file *file);
+void process_costs_release(struct process_costs *process_costs);
 
-uint32_t ledger_add_component(struct ledger *ledger, const char *name, const char *hook);
+uint32_t process_costs_add_component(struct process_costs *process_costs, const char *name,
+                                     const char *hook);
 /* Adds a record to the journal. Only `text`, its last field, is escaped. */
-void ledger_note(struct ledger *ledger, const char *text, const char *format, ...)
-    PRINTF_LIKE(3, 4);
+void process_costs_note(struct process_costs *process_costs, const char *text, const char *format,
+                        ...) PRINTF_LIKE(3, 4);
 
 /* `costs` has NATIVE_METRICS items. */
-void ledger_charge(struct ledger *ledger, const struct payee *payee, uint64_t calls,
-                   const cost_t *costs);
-void ledger_count_opening(struct ledger *ledger, uint32_t interval, uint32_t component,
-                          uint64_t times);
+void process_costs_charge(struct process_costs *process_costs, const struct cost_owner *owner,
+                          uint64_t calls, const cost_t *costs);
+void process_costs_count_opening(struct process_costs *process_costs, uint32_t interval,
+                                 uint32_t component, uint64_t times);
 /* Forgets the costs outside events that are in no dump yet. */
-void ledger_zero(struct ledger *ledger);
+void process_costs_zero(struct process_costs *process_costs);
 
-struct ledger_event *ledger_begin_event(struct ledger *ledger, const struct algprof_event *event,
-                                        bool will_be_dumped);
-void ledger_end_event(struct ledger *ledger, struct ledger_event *event);
+struct open_event *process_costs_begin_event(struct process_costs *process_costs,
+                                             const struct algprof_event *event,
+                                             bool will_be_dumped);
+void process_costs_end_event(struct process_costs *process_costs, struct open_event *event);
 
 /* `ended` is the event whose end is among the causes, or NULL. */
-void ledger_dump(struct ledger *ledger, const char *causes, struct ledger_event *ended);
-/* Dumps all that is left, if anything is. The ledger takes no more costs. */
-void ledger_close(struct ledger *ledger, const char *causes, bool is_cut_short);
+void process_costs_dump(struct process_costs *process_costs, const char *causes,
+                        struct open_event *ended);
+/* Dumps all that is left, if anything is. The process costs takes no more costs. */
+void process_costs_close(struct process_costs *process_costs, const char *causes,
+                         bool is_cut_short);
 
 #endif

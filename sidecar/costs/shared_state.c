@@ -8,66 +8,67 @@
 #include "base/text.h"
 #include "dumps/format.h"
 
-static struct algprof_selection *keep(struct survey *survey,
+static struct algprof_selection *keep(struct shared_state *shared,
                                       const struct algprof_settings *settings)
 {
     struct algprof_selection *selection = algprof_selection_new(settings);
     if (selection == NULL)
         memory_exhausted();
-    for (size_t i = 0; i < survey->selection_count; i++) {
-        if (text_equal(survey->selections[i]->text, selection->text)) {
+    for (size_t i = 0; i < shared->selection_count; i++) {
+        if (text_equal(shared->selections[i]->text, selection->text)) {
             algprof_selection_free(selection);
-            return survey->selections[i];
+            return shared->selections[i];
         }
     }
-    survey->selections = memory_extend(survey->selections, survey->selection_count,
+    shared->selections = memory_extend(shared->selections, shared->selection_count,
                                        sizeof(struct algprof_selection *));
-    return survey->selections[survey->selection_count++] = selection;
+    return shared->selections[shared->selection_count++] = selection;
 }
 
-void survey_init(struct survey *survey, const struct algprof_settings *settings, bool are_given,
-                 const char *directory)
+void shared_state_init(struct shared_state *shared, const struct algprof_settings *settings,
+                       bool are_given, const char *directory)
 {
-    *survey = (struct survey){
+    *shared = (struct shared_state){
         .settings_are_given = are_given,
         .metrics = METRIC_BITS(NATIVE_WALL, 1) | (settings->native.cpu_time ? METRICS_OF_CPU : 0) |
                    (settings->native.io_counts ? METRICS_OF_IO : 0),
         .has_timeline = settings->native.timeline,
         .timeline_room = settings->native.most_timeline,
     };
-    spool_file_open(&survey->spool, directory);
-    keep(survey, settings);
+    spool_file_open(&shared->spool, directory);
+    keep(shared, settings);
 }
 
-void survey_release(struct survey *survey)
+void shared_state_release(struct shared_state *shared)
 {
-    for (size_t i = 0; i < survey->selection_count; i++)
-        algprof_selection_free(survey->selections[i]);
-    free(survey->selections);
-    names_release(&survey->untimed);
-    platform_release(&survey->platform);
-    spool_file_close(&survey->spool);
+    for (size_t i = 0; i < shared->selection_count; i++)
+        algprof_selection_free(shared->selections[i]);
+    free(shared->selections);
+    names_release(&shared->untimed);
+    platform_release(&shared->platform);
+    spool_file_close(&shared->spool);
 }
 
-struct algprof_selection *survey_select(struct survey *survey, const char *text,
-                                        struct algprof_settings_error *error)
+struct algprof_selection *shared_state_select(struct shared_state *shared, const char *text,
+                                              struct algprof_settings_error *error)
 {
     struct algprof_settings settings;
     algprof_settings_init(&settings);
     bool is_read =
         algprof_settings_read(&settings, "the job's settings", text, strlen(text), error) == 0;
-    struct algprof_selection *selection = is_read ? keep(survey, &settings) : NULL;
+    struct algprof_selection *selection = is_read ? keep(shared, &settings) : NULL;
     algprof_settings_release(&settings);
     return selection;
 }
 
-static void PRINTF_LIKE(3, 4) note(struct ledger *ledger, const char *kind, const char *format, ...)
+static void PRINTF_LIKE(3, 4)
+    note(struct process_costs *process_costs, const char *kind, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     char *text = text_vformat(format, arguments);
     va_end(arguments);
-    ledger_note(ledger, text, "%s", kind);
+    process_costs_note(process_costs, text, "%s", kind);
     free(text);
 }
 
@@ -77,17 +78,17 @@ static int by_text(const void *left, const void *right)
 }
 
 /* Sorted, so that ranks which agree give one warning. */
-static void note_untimed(const struct names *untimed, struct ledger *ledger)
+static void note_untimed(const struct names *untimed, struct process_costs *process_costs)
 {
     struct names sorted = {.count = untimed->count};
     sorted.texts = memory_zeroed(sorted.count, sizeof *sorted.texts);
     memcpy(sorted.texts, untimed->texts, sorted.count * sizeof *sorted.texts);
     qsort(sorted.texts, sorted.count, sizeof *sorted.texts, by_text);
     char *list = names_join(&sorted, "; ");
-    note(ledger, "setup\t" FORMAT_UNTIMED, "%s", list);
+    note(process_costs, "setup\t" FORMAT_UNTIMED, "%s", list);
     free(list);
     list = names_join(&sorted, ", ");
-    note(ledger, "warning",
+    note(process_costs, "warning",
          "to stay within MaxOverhead, some calls of these hooks were counted but not timed, and "
          "their cost is in whatever ran them: %s; -s native.MaxOverhead=100%% times every call",
          list);
@@ -95,32 +96,32 @@ static void note_untimed(const struct names *untimed, struct ledger *ledger)
     free(sorted.texts);
 }
 
-static void note_io(const cost_t *io, const char *fate, struct ledger *ledger)
+static void note_io(const cost_t *io, const char *fate, struct process_costs *process_costs)
 {
     if (!costs_are_zero(io, IO_COUNTERS))
-        note(ledger, "warning",
+        note(process_costs, "warning",
              "%s bytes in %s reads and writes fell between two readings of I/O that span several "
              "hooks, and %s; -s native.MaxOverhead=none reads I/O at every call",
              group_digits(io[COUNTER_BYTES_READ] + io[COUNTER_BYTES_WRITTEN]).text,
              group_digits(io[COUNTER_READS] + io[COUNTER_WRITES]).text, fate);
 }
 
-void survey_conclude(const struct survey *survey, struct ledger *ledger)
+void shared_state_conclude(const struct shared_state *shared, struct process_costs *process_costs)
 {
-    if (survey->dropped_calls > 0)
-        note(ledger, "incomplete",
+    if (shared->dropped_calls > 0)
+        note(process_costs, "incomplete",
              "%s calls were dropped, since 'algprof run' was stopped or could not keep up, or "
              "since a signal handler made them inside another call",
-             group_digits((int64_t)survey->dropped_calls).text);
-    if (survey->lost_rings > 0)
-        note(ledger, "incomplete",
+             group_digits((int64_t)shared->dropped_calls).text);
+    if (shared->lost_rings > 0)
+        note(process_costs, "incomplete",
              "the records of %s thread%s could not be read: the job overwrote them, or its "
              "libalgprof is of another version",
-             group_digits((int64_t)survey->lost_rings).text, text_plural(survey->lost_rings));
-    if (survey->untimed.count > 0)
-        note_untimed(&survey->untimed, ledger);
-    note_io(survey->unplaced_io, "are counted as (none)", ledger);
-    note_io(survey->omitted_io, "are left out, as not all of those were selected", ledger);
+             group_digits((int64_t)shared->lost_rings).text, text_plural(shared->lost_rings));
+    if (shared->untimed.count > 0)
+        note_untimed(&shared->untimed, process_costs);
+    note_io(shared->unplaced_io, "are counted as (none)", process_costs);
+    note_io(shared->omitted_io, "are left out, as not all of those were selected", process_costs);
 }
 
 bool selection_is_everything(const struct algprof_selection *selection)
@@ -130,22 +131,22 @@ bool selection_is_everything(const struct algprof_selection *selection)
 }
 
 /* A selection's callback has no argument for it. */
-static struct ledger *warned_ledger;
+static struct process_costs *warned_process_costs;
 
 static void warn_of_pattern(const char *message)
 {
-    ledger_note(warned_ledger, message, "warning");
+    process_costs_note(warned_process_costs, message, "warning");
 }
 
 const uint8_t *selection_match(struct algprof_selection *selection, const char *component,
-                               struct ledger *for_warnings)
+                               struct process_costs *for_warnings)
 {
-    warned_ledger = for_warnings;
+    warned_process_costs = for_warnings;
     return algprof_selection_match(selection, component, warn_of_pattern);
 }
 
 struct point_role selection_role(struct algprof_selection *selection, const char *component,
-                                 const char *hook, struct ledger *for_warnings)
+                                 const char *hook, struct process_costs *for_warnings)
 {
     const struct algprof_rules *rules = selection->rules;
     const uint8_t *matches = selection_match(selection, component, for_warnings);

@@ -7,7 +7,7 @@
 #include "sidecar/costs/platform.h"
 #include "sidecar/costs/process_costs.h"
 
-struct survey {
+struct shared_state {
     /* Each distinct one. A process starts with the first. */
     struct algprof_selection **selections;
     size_t selection_count;
@@ -29,15 +29,15 @@ struct survey {
 };
 
 /* The spool goes in the directory. */
-void survey_init(struct survey *survey, const struct algprof_settings *settings, bool are_given,
-                 const char *directory);
-void survey_release(struct survey *survey);
+void shared_state_init(struct shared_state *shared, const struct algprof_settings *settings,
+                       bool are_given, const char *directory);
+void shared_state_release(struct shared_state *shared);
 
 /* For a job's own settings. NULL, with the cause in `error`, if they cannot be read. */
-struct algprof_selection *survey_select(struct survey *survey, const char *text,
-                                        struct algprof_settings_error *error);
+struct algprof_selection *shared_state_select(struct shared_state *shared, const char *text,
+                                              struct algprof_settings_error *error);
 /* Adds the warnings to a journal. */
-void survey_conclude(const struct survey *survey, struct ledger *ledger);
+void shared_state_conclude(const struct shared_state *shared, struct process_costs *process_costs);
 
 /* Whether nothing is selected, so that all is timed. */
 bool selection_is_everything(const struct algprof_selection *selection);
@@ -49,9 +49,9 @@ struct point_role {
 };
 
 struct point_role selection_role(struct algprof_selection *selection, const char *component,
-                                 const char *hook, struct ledger *for_warnings);
+                                 const char *hook, struct process_costs *for_warnings);
 /* As algprof_selection_match(). */
 const uint8_t *selection_match(struct algprof_selection *selection, const char *component,
-                               struct ledger *for_warnings);
+                               struct process_costs *for_warnings);
 
 #endif

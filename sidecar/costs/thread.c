@@ -21,7 +21,7 @@ struct timed_thread *thread_new(struct image *image, pid_t id, uint32_t number, 
                                     .meter = {.clock = start, .blocked_mark = (cost_t)start},
                                     .seen_at = start,
                                     .end = NEVER,
-                                    .payee = {.thread = number},
+                                    .owner = {.thread = number},
                                     .stretch_start = start};
     add_to_controller(thread);
     thread_update(thread, start);
@@ -33,15 +33,15 @@ void thread_free(struct timed_thread *thread)
     if (thread->image->controller != NULL)
         algprof_thread_free(thread->image->controller, thread->controlled);
     meter_release(&thread->meter);
-    free(thread->payee.hooks);
-    free(thread->payee.intervals);
+    free(thread->owner.hooks);
+    free(thread->owner.intervals);
     free(thread);
 }
 
 uint32_t thread_component(const struct timed_thread *thread)
 {
-    const struct payee *payee = &thread->payee;
-    return payee->depth > 0 ? payee->hooks[payee->depth - 1].component : 0;
+    const struct cost_owner *owner = &thread->owner;
+    return owner->depth > 0 ? owner->hooks[owner->depth - 1].component : 0;
 }
 
 static void count_entry(struct occupancy *state, bool is_new)
@@ -53,25 +53,25 @@ static void count_entry(struct occupancy *state, bool is_new)
 
 void thread_enter(struct timed_thread *thread, uint32_t component)
 {
-    struct payee *payee = &thread->payee;
-    if (payee->depth == thread->hook_capacity) {
-        thread->hook_capacity = 2 * (payee->depth + 1);
-        payee->hooks = memory_resize(payee->hooks, thread->hook_capacity, sizeof *payee->hooks);
+    struct cost_owner *owner = &thread->owner;
+    if (owner->depth == thread->hook_capacity) {
+        thread->hook_capacity = 2 * (owner->depth + 1);
+        owner->hooks = memory_resize(owner->hooks, thread->hook_capacity, sizeof *owner->hooks);
     }
-    struct ledger_hook hook = {.component = component};
-    for (size_t i = payee->depth; i > 0 && !hook.is_repeated; i--)
-        hook.is_repeated = payee->hooks[i - 1].component == component;
-    payee->hooks[payee->depth++] = hook;
+    struct open_hook hook = {.component = component};
+    for (size_t i = owner->depth; i > 0 && !hook.is_repeated; i--)
+        hook.is_repeated = owner->hooks[i - 1].component == component;
+    owner->hooks[owner->depth++] = hook;
 
     count_entry(&thread->image->components[component].inside, !hook.is_repeated);
-    count_entry(&thread->image->in_any_hook, payee->depth == 1);
+    count_entry(&thread->image->in_any_hook, owner->depth == 1);
 }
 
 void thread_leave(struct timed_thread *thread)
 {
-    const struct ledger_hook *hook = &thread->payee.hooks[--thread->payee.depth];
+    const struct open_hook *hook = &thread->owner.hooks[--thread->owner.depth];
     thread->image->components[hook->component].inside.threads -= !hook->is_repeated;
-    thread->image->in_any_hook.threads -= thread->payee.depth == 0;
+    thread->image->in_any_hook.threads -= thread->owner.depth == 0;
 }
 
 void thread_forget_hooks(struct timed_thread *thread)
@@ -84,26 +84,26 @@ void thread_forget_hooks(struct timed_thread *thread)
 static bool has_same_intervals(const struct timed_thread *thread)
 {
     const struct image *image = thread->image;
-    const struct payee *payee = &thread->payee;
+    const struct cost_owner *owner = &thread->owner;
     size_t count = 0;
     for (size_t i = 0; i < image->interval_count; i++) {
         if (algprof_thread_in_interval(image->controller, thread->controlled, i) &&
-            (count == payee->interval_count || payee->intervals[count++] != image->intervals[i]))
+            (count == owner->interval_count || owner->intervals[count++] != image->intervals[i]))
             return false;
     }
-    return count == payee->interval_count;
+    return count == owner->interval_count;
 }
 
 static void list_intervals(struct timed_thread *thread)
 {
     const struct image *image = thread->image;
-    struct payee *payee = &thread->payee;
-    payee->intervals =
-        memory_resize(payee->intervals, image->interval_count, sizeof *payee->intervals);
-    payee->interval_count = 0;
+    struct cost_owner *owner = &thread->owner;
+    owner->intervals =
+        memory_resize(owner->intervals, image->interval_count, sizeof *owner->intervals);
+    owner->interval_count = 0;
     for (size_t i = 0; i < image->interval_count; i++) {
         if (algprof_thread_in_interval(image->controller, thread->controlled, i))
-            payee->intervals[payee->interval_count++] = image->intervals[i];
+            owner->intervals[owner->interval_count++] = image->intervals[i];
     }
 }
 
@@ -113,13 +113,13 @@ void thread_update(struct timed_thread *thread, uint64_t time)
     struct algprof_attribution to =
         algprof_thread_attribution(image->controller, thread->controlled);
     bool is_counting = to.counting || image->times_everything;
-    struct ledger_event *event = to.event != NULL ? to.event->backend_data : NULL;
+    struct open_event *event = to.event != NULL ? to.event->backend_data : NULL;
     bool same_intervals = has_same_intervals(thread);
-    if (is_counting == thread->is_counting && event == thread->payee.event && same_intervals)
+    if (is_counting == thread->is_counting && event == thread->owner.event && same_intervals)
         return;
     thread_settle(thread, time);
     thread->is_counting = is_counting;
-    thread->payee.event = event;
+    thread->owner.event = event;
     if (!same_intervals)
         list_intervals(thread);
 }
@@ -139,26 +139,26 @@ static void note_unread(struct timed_thread *thread, uint32_t component)
 /* Takes the I/O out of the costs, since any of several components may have done it. */
 static void set_io_aside(struct timed_thread *thread, cost_t *costs)
 {
-    struct survey *survey = thread->image->survey;
+    struct shared_state *shared = thread->image->shared;
     cost_t io[NATIVE_METRICS] = {0};
     memcpy(io + NATIVE_IO, costs + NATIVE_IO, IO_COUNTERS * sizeof *io);
     memset(costs + NATIVE_IO, 0, IO_COUNTERS * sizeof *io);
     if (thread->unread.all_count) {
-        struct payee nobody = thread->payee;
+        struct cost_owner nobody = thread->owner;
         nobody.depth = 0;
-        ledger_charge(&thread->image->ledger, &nobody, 0, io);
-        costs_add(survey->unplaced_io, io + NATIVE_IO, IO_COUNTERS);
+        process_costs_charge(&thread->image->process_costs, &nobody, 0, io);
+        costs_add(shared->unplaced_io, io + NATIVE_IO, IO_COUNTERS);
     } else if (thread->unread.some_count) {
-        costs_add(survey->omitted_io, io + NATIVE_IO, IO_COUNTERS);
+        costs_add(shared->omitted_io, io + NATIVE_IO, IO_COUNTERS);
     }
 }
 
 /* A hook's call counts when it is first collected. */
-static uint64_t count_call(struct payee *payee)
+static uint64_t count_call(struct cost_owner *owner)
 {
-    if (payee->depth == 0 || payee->hooks[payee->depth - 1].is_counted)
+    if (owner->depth == 0 || owner->hooks[owner->depth - 1].is_counted)
         return 0;
-    payee->hooks[payee->depth - 1].is_counted = true;
+    owner->hooks[owner->depth - 1].is_counted = true;
     return 1;
 }
 
@@ -202,7 +202,8 @@ static void charge(struct timed_thread *thread, const struct ring_record *record
         split_blocked(thread, record, blocked, costs);
     thread->meter.blocking = (struct blocking){0};
     if (thread->is_counting)
-        ledger_charge(&image->ledger, &thread->payee, count_call(&thread->payee), costs);
+        process_costs_charge(&image->process_costs, &thread->owner, count_call(&thread->owner),
+                             costs);
 }
 
 void thread_settle(struct timed_thread *thread, uint64_t time)
@@ -219,7 +220,7 @@ static void end_stretch(struct timed_thread *thread)
 {
     const struct meter *meter = &thread->meter;
     timeline_add(thread->image->timeline,
-                 &(struct stretch){.thread = thread->payee.thread,
+                 &(struct stretch){.thread = thread->owner.thread,
                                    .component = thread_component(thread),
                                    .start = thread->stretch_start,
                                    .end = meter->clock,
@@ -250,6 +251,6 @@ void thread_settle_at_end(struct timed_thread *thread)
 void thread_count_untimed(struct timed_thread *thread, uint64_t calls)
 {
     static const cost_t nothing[NATIVE_METRICS];
-    if (thread->is_counting && count_call(&thread->payee) > 0)
-        ledger_charge(&thread->image->ledger, &thread->payee, calls, nothing);
+    if (thread->is_counting && count_call(&thread->owner) > 0)
+        process_costs_charge(&thread->image->process_costs, &thread->owner, calls, nothing);
 }

@@ -17,7 +17,7 @@ struct timed_thread {
     uint64_t end;     /* NEVER until it has gone */
 
     bool is_counting;
-    struct payee payee;
+    struct cost_owner owner;
     size_t hook_capacity;
     enum native_metric wait; /* the metric of the wait that it is in; otherwise NATIVE_WALL */
 
@@ -46,7 +46,7 @@ void thread_leave(struct timed_thread *thread);
 /* Leaves all of them. */
 void thread_forget_hooks(struct timed_thread *thread);
 
-/* Asks the controller who pays from now on. If that changes, the last payer pays up to `time`. */
+/* Asks the controller who pays from now on. If that changes, the last owner pays up to `time`. */
 void thread_update(struct timed_thread *thread, uint64_t time);
 /* Each of these charges the costs so far. */
 void thread_settle(struct timed_thread *thread, uint64_t time);

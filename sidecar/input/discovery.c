@@ -6,15 +6,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static rlim_t limit_for(const struct board *board)
+static rlim_t limit_for(const struct discovery *discovery)
 {
-    return WIRE_LIMIT_TAG | (uint64_t)board->descriptor << 32 | (uint64_t)getpid();
+    return WIRE_LIMIT_TAG | (uint64_t)discovery->descriptor << 32 | (uint64_t)getpid();
 }
 
 /* Sealed, since memory that can shrink would let one process end the others with SIGBUS. */
-static struct wire_board *map(int descriptor)
+static struct wire_discovery *map(int descriptor)
 {
-    const size_t size = sizeof(struct wire_board);
+    const size_t size = sizeof(struct wire_discovery);
     if (descriptor < 0 || descriptor > UINT16_MAX || ftruncate(descriptor, (off_t)size) != 0 ||
         fcntl(descriptor, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) != 0)
         return NULL;
@@ -22,37 +22,37 @@ static struct wire_board *map(int descriptor)
     return shared != MAP_FAILED ? shared : NULL;
 }
 
-void board_open(struct board *board, const char *address)
+void discovery_open(struct discovery *discovery, const char *address)
 {
-    board->descriptor = memfd_create("algprof-board", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    board->shared = map(board->descriptor);
-    if (board->shared == NULL)
+    discovery->descriptor = memfd_create("algprof-board", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    discovery->shared = map(discovery->descriptor);
+    if (discovery->shared == NULL)
         return;
-    board->shared->magic = WIRE_MAGIC;
-    snprintf(board->shared->sidecar, sizeof board->shared->sidecar, "%s", address);
-    getrlimit(RLIMIT_LOCKS, &board->limit);
-    setrlimit(RLIMIT_LOCKS, &(struct rlimit){limit_for(board), board->limit.rlim_max});
+    discovery->shared->magic = WIRE_MAGIC;
+    snprintf(discovery->shared->sidecar, sizeof discovery->shared->sidecar, "%s", address);
+    getrlimit(RLIMIT_LOCKS, &discovery->limit);
+    setrlimit(RLIMIT_LOCKS, &(struct rlimit){limit_for(discovery), discovery->limit.rlim_max});
 }
 
-void board_close(struct board *board)
+void discovery_close(struct discovery *discovery)
 {
-    if (board->shared != NULL) {
-        setrlimit(RLIMIT_LOCKS, &board->limit);
-        munmap(board->shared, sizeof *board->shared);
+    if (discovery->shared != NULL) {
+        setrlimit(RLIMIT_LOCKS, &discovery->limit);
+        munmap(discovery->shared, sizeof *discovery->shared);
     }
-    if (board->descriptor >= 0)
-        close(board->descriptor);
+    if (discovery->descriptor >= 0)
+        close(discovery->descriptor);
 }
 
-bool board_has_losses(const struct board *board)
+bool discovery_has_losses(const struct discovery *discovery)
 {
-    return board->shared != NULL && board->shared->has_losses;
+    return discovery->shared != NULL && discovery->shared->has_losses;
 }
 
-void board_list_processes(const struct board *board, struct pid_list *processes)
+void discovery_list_processes(const struct discovery *discovery, struct pid_list *processes)
 {
     pid_t self = getpid();
-    rlim_t ours = limit_for(board);
+    rlim_t ours = limit_for(discovery);
     size_t kept = processes->count;
     proc_list_processes(processes);
     for (size_t i = kept; i < processes->count; i++) {

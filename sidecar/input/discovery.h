@@ -8,18 +8,18 @@
 #include "client/native/wire.h"
 #include "sidecar/input/proc.h"
 
-struct board {
-    struct wire_board *shared; /* NULL where the system allows none */
+struct discovery {
+    struct wire_discovery *shared; /* NULL where the system allows none */
     int descriptor;
     struct rlimit limit; /* RLIMIT_LOCKS as it was */
 };
 
 /* Sets this process's limit, for the job to inherit. `address` is as in WIRE_VARIABLE. */
-void board_open(struct board *board, const char *address);
-void board_close(struct board *board);
+void discovery_open(struct discovery *discovery, const char *address);
+void discovery_close(struct discovery *discovery);
 
-bool board_has_losses(const struct board *board);
+bool discovery_has_losses(const struct discovery *discovery);
 /* Adds the processes that have inherited the limit, whoever their parents are by now. */
-void board_list_processes(const struct board *board, struct pid_list *processes);
+void discovery_list_processes(const struct discovery *discovery, struct pid_list *processes);
 
 #endif

@@ -146,7 +146,7 @@ def dumps(bench: Bench) -> None:
     without, after = bench.measure("500 dumps", {
         kind: under("algprof", workloads.requests(kind, 500), EVERYTHING)
         for kind in ("dumps", "dumps-after-start-up")}, Clock.OWN).values()
-    bench.judge("times as dear", after.seconds / without.seconds, "at most", 1.5)
+    bench.judge("times as costly", after.seconds / without.seconds, "at most", 1.5)
 
 
 def large_binary(bench: Bench) -> None:

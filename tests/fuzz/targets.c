@@ -229,13 +229,13 @@ static bool fuzz_experiment(const char *bytes, size_t size)
     return is_read;
 }
 
-static void predict(const struct cast *cast, size_t component_count)
+static void predict(const struct replay_processes *processes, size_t component_count)
 {
     struct schedule schedule;
     struct savings savings;
     bool *waits = memory_zeroed(component_count, sizeof *waits);
-    uint32_t *processors = memory_zeroed(cast->count, sizeof *processors);
-    schedule_build(&schedule, cast, waits, component_count);
+    uint32_t *processors = memory_zeroed(processes->count, sizeof *processors);
+    schedule_build(&schedule, processes, waits, component_count);
     /* No call is shorter than it was, so a replay that ends early got stuck. */
     PROMISE(replay(&schedule, &(struct what_if){0}) >= schedule.measured * 0.999 - 1);
     struct what_if crowded = {.processors = processors, .has_network = true, .network = {1, 1}};
@@ -261,10 +261,10 @@ static bool fuzz_timeline(const char *bytes, size_t size)
     profile_init(&profile, (struct profile_scope){0});
     bool is_read = recording_load(&recording, &profile, scratch, &error);
     if (is_read) {
-        struct cast cast;
-        cast_choose(&cast, &recording, 0);
-        predict(&cast, profile.component_ids.count);
-        cast_release(&cast);
+        struct replay_processes processes;
+        replay_processes_choose(&processes, &recording, 0);
+        predict(&processes, profile.component_ids.count);
+        replay_processes_release(&processes);
     }
     PROMISE(is_read || text_after(error.message, scratch) != NULL);
     recording_release(&recording);

@@ -10,9 +10,9 @@
 #include "vgtool/symbols/regex.h"
 #include "vgtool/symbols/watches.h"
 
-struct algprof_controller *steering_controller;
-IntervalNames steering_intervals;
-Bool steering_has_patterns;
+struct algprof_controller *controller;
+IntervalNames controller_intervals;
+Bool controller_has_patterns;
 
 static ARRAY_OF(Component *) components;
 static ARRAY_OF(Regex *) patterns; /* by selector; NULL for an incident */
@@ -55,7 +55,7 @@ static void on_leave(void *data, void *hooks, struct algprof_point *point)
 
 static void on_event_begin(void *data, struct algprof_event *event)
 {
-    const struct algprof_rules *rules = algprof_controller_rules(steering_controller);
+    const struct algprof_rules *rules = algprof_controller_rules(controller);
 
     event->backend_data =
         event_begin(event, event->admitted && algprof_rules_dump_each_event(rules));
@@ -68,7 +68,7 @@ static void on_event_end(void *data, struct algprof_event *event)
 
 static void on_interval_open(void *data, size_t interval)
 {
-    windows_interval_opened(steering_intervals.items[interval]);
+    windows_interval_opened(controller_intervals.items[interval]);
 }
 
 static void on_dump(void *data, const char *causes, struct algprof_event *event)
@@ -85,7 +85,7 @@ static void on_warn(void *data, const char *message)
         journal_warn("%s", message);
 }
 
-void steering_init(void)
+void controller_init(void)
 {
     static const struct algprof_backend backend = {
         .enter = on_enter,
@@ -97,25 +97,25 @@ void steering_init(void)
         .warn = on_warn,
     };
 
-    steering_controller = algprof_controller_new(&allocator, &backend);
-    steering_has_patterns = regex_init();
+    controller = algprof_controller_new(&allocator, &backend);
+    controller_has_patterns = regex_init();
 }
 
-RulesResult steering_set_rules(const void *packed, SizeT size)
+RulesResult controller_set_rules(const void *packed, SizeT size)
 {
     struct algprof_rules *rules = algprof_rules_unpack(&allocator, packed, size);
 
     if (!rules)
         return RULES_MALFORMED;
-    if (!algprof_controller_set_rules(steering_controller, rules)) {
+    if (!algprof_controller_set_rules(controller, rules)) {
         algprof_rules_free(&allocator, rules);
         return RULES_BUSY;
     }
-    steering_intervals.count = 0;
+    controller_intervals.count = 0;
     for (SizeT i = 0; i < algprof_rules_interval_count(rules); i++)
-        ARRAY_PUSH(steering_intervals) = name_of(algprof_rules_interval_text(rules, i));
+        ARRAY_PUSH(controller_intervals) = name_of(algprof_rules_interval_text(rules, i));
     patterns.count = 0;
-    for (SizeT i = 0; steering_has_patterns && i < rules->selector_count; i++)
+    for (SizeT i = 0; controller_has_patterns && i < rules->selector_count; i++)
         ARRAY_PUSH(patterns) =
             rules->selectors[i].is_pattern ? regex_new(rules->selectors[i].component) : NULL;
     return RULES_SET;
@@ -123,31 +123,29 @@ RulesResult steering_set_rules(const void *packed, SizeT size)
 
 static void match_component(const HChar *component)
 {
-    uint8_t *matches =
-        allocate(algprof_rules_matches_size(algprof_controller_rules(steering_controller)));
+    uint8_t *matches = allocate(algprof_rules_matches_size(algprof_controller_rules(controller)));
 
     for (UWord i = 0; i < patterns.count; i++)
         if (patterns.items[i] &&
             (regex_matches(patterns.items[i], component) ||
-             watches_select(algprof_controller_rules(steering_controller)->selectors[i].component,
+             watches_select(algprof_controller_rules(controller)->selectors[i].component,
                             component)))
             matches[i / 8] |= 1 << i % 8;
-    algprof_controller_set_matches(steering_controller, component, matches);
+    algprof_controller_set_matches(controller, component, matches);
     VG_(free)(matches);
 }
 
-Bool steering_call(const OpenHooks *hooks, const struct algprof_call *call)
+Bool controller_call(const OpenHooks *hooks, const struct algprof_call *call)
 {
-    while (algprof_controller_call(steering_controller, hooks->controlled, call) ==
-           ALGPROF_NEEDS_MATCHES) {
-        if (!steering_has_patterns)
+    while (algprof_controller_call(controller, hooks->controlled, call) == ALGPROF_NEEDS_MATCHES) {
+        if (!controller_has_patterns)
             return False;
         match_component(call->component);
     }
     return True;
 }
 
-void steering_forked(void)
+void controller_forked(void)
 {
     for (UWord i = 0; i < components.count; i++)
         components.items[i]->is_in_journal = False;
@@ -174,20 +172,20 @@ static void record_function_pattern(const HChar *pattern, const HChar *advice)
     journal_end();
 }
 
-void steering_record_names(void)
+void controller_record_names(void)
 {
-    const struct algprof_rules *rules = algprof_controller_rules(steering_controller);
+    const struct algprof_rules *rules = algprof_controller_rules(controller);
 
     for (SizeT i = 0; i < algprof_rules_selector_count(rules); i++) {
         struct algprof_selector selector = algprof_rules_selector(rules, i);
         begin_selector(algprof_selector_kind_name(selector.kind),
-                       algprof_controller_selector_matched(steering_controller, i), selector.text);
+                       algprof_controller_selector_matched(controller, i), selector.text);
         journal_end();
     }
     watches_report(record_function_pattern);
 
-    for (SizeT i = 0; i < algprof_controller_point_count(steering_controller); i++) {
-        const struct algprof_point *point = algprof_controller_point(steering_controller, i);
+    for (SizeT i = 0; i < algprof_controller_point_count(controller); i++) {
+        const struct algprof_point *point = algprof_controller_point(controller, i);
         Text *record = journal_begin("seen");
         text_add_number_field(record, point->calls);
         text_add_field(record, point->component);
@@ -202,10 +200,10 @@ static void tell_if_unmatched(const HChar *pattern, const HChar *advice)
         journal_tell("warning: " FORMAT_UNMATCHED_FUNCTION, pattern, advice);
 }
 
-void steering_warn_unmatched(void)
+void controller_warn_unmatched(void)
 {
     is_reporting_unmatched = True;
-    algprof_controller_warn_unmatched(steering_controller);
+    algprof_controller_warn_unmatched(controller);
     is_reporting_unmatched = False;
     watches_report(tell_if_unmatched);
 }

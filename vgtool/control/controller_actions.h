@@ -9,13 +9,13 @@
 
 #include "pub_tool_basics.h"
 
-extern struct algprof_controller *steering_controller;
+extern struct algprof_controller *controller;
 
 /* The text of each entry of ProfiledIntervals. */
 typedef ARRAY_OF(Name) IntervalNames;
-extern IntervalNames steering_intervals;
+extern IntervalNames controller_intervals;
 
-void steering_init(void);
+void controller_init(void);
 
 typedef enum {
     RULES_SET,
@@ -23,20 +23,20 @@ typedef enum {
     RULES_BUSY,
 } RulesResult;
 
-RulesResult steering_set_rules(const void *packed, SizeT size);
+RulesResult controller_set_rules(const void *packed, SizeT size);
 
 /* Whether the tool matches components itself. */
-extern Bool steering_has_patterns;
+extern Bool controller_has_patterns;
 
 /* False if the library must first say which patterns match the component. */
-Bool steering_call(const OpenHooks *hooks, const struct algprof_call *call);
+Bool controller_call(const OpenHooks *hooks, const struct algprof_call *call);
 
 /* A forked child has a journal of its own, which knows no component yet. */
-void steering_forked(void);
+void controller_forked(void);
 
 /* Writes the names that the job has reported, and which patterns have matched, to the journal. */
-void steering_record_names(void);
+void controller_record_names(void);
 /* Tells the user of each pattern that has never matched. */
-void steering_warn_unmatched(void);
+void controller_warn_unmatched(void);
 
 #endif

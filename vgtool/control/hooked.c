@@ -41,7 +41,7 @@ static ULong work_so_far(void)
 static Bool is_in_uncounted_gap(void)
 {
     return gap.began != 0 && open_events == 0 && !gap.has_warned &&
-           algprof_rules_profile_events(algprof_controller_rules(steering_controller)) &&
+           algprof_rules_profile_events(algprof_controller_rules(controller)) &&
            !windows_count(thread_running);
 }
 
@@ -73,13 +73,13 @@ Bool hooked_event_is_open(void)
 
 static void tell_event(const OpenHooks *hooks, const HChar *incident)
 {
-    steering_call(
+    controller_call(
         hooks, &(struct algprof_call){ALGPROF_CALL_INCIDENT, incident, "", true, hooks->event_id});
 }
 
 static void enter_event(OpenHooks *hooks)
 {
-    algprof_thread_bind(steering_controller, hooks->controlled, hooks->event_id);
+    algprof_thread_bind(controller, hooks->controlled, hooks->event_id);
     hooks->is_in_event = True;
     open_events++;
 }
@@ -119,7 +119,7 @@ static void resume_last_event(void)
          thread = thread->next)
         hooks = thread->own_hooks;
     if (hooks->event_id != 0 && !hooks->is_in_event &&
-        algprof_controller_reopen_event(steering_controller, hooks->event_id)) {
+        algprof_controller_reopen_event(controller, hooks->event_id)) {
         enter_event(hooks);
         events_last = True;
     }
@@ -152,7 +152,7 @@ Bool hooked_call(const struct algprof_call *call)
         choose_event(call);
 
     const OpenHooks *hooks = thread_running->hooks;
-    Bool is_done = steering_call(hooks, call);
+    Bool is_done = controller_call(hooks, call);
     if (may_follow_event && is_done && !gap.component && is_in_uncounted_gap())
         gap.component = hooks->list.items[hooks->list.count - 1].component;
     thread_choose_hooks(False);
@@ -212,7 +212,7 @@ static Activation activation_of(const FunctionHook *hook, const Function *caller
     return activation;
 }
 
-/* Recursion changes no payer, and would otherwise settle the whole stack at each level. */
+/* Recursion changes no owner, and would otherwise settle the whole stack at each level. */
 static Bool repeats_innermost(const Activation *activation)
 {
     const Thread *thread = thread_running;

@@ -16,7 +16,7 @@
 void hooked_enter(const Function *function, const Function *caller);
 void hooked_leave(void);
 
-/* For a call that the running thread reports in any way. As steering_call(). */
+/* For a call that the running thread reports in any way. As controller_call(). */
 Bool hooked_call(const struct algprof_call *call);
 
 /* For a thread that ends: its last event may have outlasted its Event function. */

@@ -9,13 +9,13 @@ OpenHooks *open_hooks_new(void)
 {
     OpenHooks *hooks = VG_(calloc)("algprof.hooks", 1, sizeof *hooks);
 
-    hooks->controlled = algprof_thread_new(steering_controller, hooks);
+    hooks->controlled = algprof_thread_new(controller, hooks);
     return hooks;
 }
 
 void open_hooks_free(OpenHooks *hooks)
 {
-    algprof_thread_free(steering_controller, hooks->controlled);
+    algprof_thread_free(controller, hooks->controlled);
     ARRAY_FREE(hooks->list);
     VG_(free)(hooks);
 }

@@ -86,13 +86,13 @@ static void load_rules(const HChar *path, Bool can_be_read_again)
     else if (can_be_read_again && ask_checker(path, &packed) == CHECKER_FOUND_FAULT << 8)
         fail();
     settings_file_is_in_force =
-        packed.size != 0 && steering_set_rules(packed.bytes, packed.size) == RULES_SET;
+        packed.size != 0 && controller_set_rules(packed.bytes, packed.size) == RULES_SET;
     if (settings_file_is_in_force && packed.size <= LARGEST_PASSED_ON)
         pass_on(&packed);
     text_free(&packed);
 
-    const struct algprof_rules *rules = algprof_controller_rules(steering_controller);
-    if (steering_has_patterns) {
+    const struct algprof_rules *rules = algprof_controller_rules(controller);
+    if (controller_has_patterns) {
         watches_add_rules(rules);
     } else if (rules->function_count != 0) {
         (void)VG_(fmsg)(

@@ -93,8 +93,8 @@ void thread_choose_hooks(Bool will_open)
 
     if (LIKELY(hooks == thread_running->hooks))
         return;
-    algprof_thread_suspend(steering_controller, thread_running->hooks->controlled, True);
-    algprof_thread_suspend(steering_controller, hooks->controlled, False);
+    algprof_thread_suspend(controller, thread_running->hooks->controlled, True);
+    algprof_thread_suspend(controller, hooks->controlled, False);
     thread_running->hooks = hooks;
 }
 
@@ -201,7 +201,7 @@ static void destroy(Thread *thread)
     threads_by_tid[thread->tid] = NULL;
 
     open_hooks_free(thread->own_hooks);
-    parked_discard(thread->stack);
+    suspended_discard(thread->stack);
     VG_(free)(thread);
 }
 
@@ -224,7 +224,7 @@ void threads_forked(void)
         if (thread != thread_running)
             destroy(thread);
     }
-    algprof_controller_restart(steering_controller);
+    algprof_controller_restart(controller);
     thread_running->number = last_number = 1;
     thread_running->missed_window = False;
     VG_(memset)(&missed, 0, sizeof missed);

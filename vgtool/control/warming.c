@@ -44,6 +44,6 @@ Bool warming_is_on(void)
     if ((!options.cache_sim && !options.branch_sim) || options.cache_warm == CACHE_WARM_NO)
         return False;
     return options.cache_warm == CACHE_WARM_YES ||
-           !windows_follow_events(algprof_controller_rules(steering_controller)) ||
-           algprof_controller_nears_admitted_event(steering_controller);
+           !windows_follow_events(algprof_controller_rules(controller)) ||
+           algprof_controller_nears_admitted_event(controller);
 }

@@ -18,30 +18,30 @@ static ULong settled_at[METRIC_LIMIT];
 /* Who pays for what the running thread does now. */
 static struct {
     Bool counting;
-    Account *account;
+    DumpCosts *dump_costs;
     Event *event;
     Component *component;
-    Sheet *sheet; /* NULL until it is needed */
-} payer;
+    ComponentCosts *component_costs; /* NULL until it is needed */
+} owner;
 
-static Sheet *sheet_of(Component *component)
+static ComponentCosts *costs_of(Component *component)
 {
-    return ledger_sheet(payer.account, thread_running->number, component);
+    return collected_component(owner.dump_costs, thread_running->number, component);
 }
 
-static Sheet *paying_sheet(void)
+static ComponentCosts *current_costs(void)
 {
-    if (!payer.sheet)
-        payer.sheet = sheet_of(payer.component);
-    return payer.sheet;
+    if (!owner.component_costs)
+        owner.component_costs = costs_of(owner.component);
+    return owner.component_costs;
 }
 
 static void charge_code(void)
 {
     stack_count_node();
     stack_charge();
-    counters_drain(paying_sheet());
-    arcs_drain(paying_sheet());
+    counters_drain(current_costs());
+    arcs_drain(current_costs());
     stack_restart();
 }
 
@@ -54,30 +54,32 @@ static void charge_hooks(const ULong *cost)
         const OpenHook *hook = &thread_running->hooks->list.items[i];
         if (hook->is_repeated)
             continue;
-        Sheet *sheet = hook->component == payer.component ? payer.sheet : sheet_of(hook->component);
-        sheet_add_cost(sheet, COST_COMPONENT, 0, cost);
-        if (payer.event)
-            event_charge(payer.event, hook->component, 0, NULL, cost);
+        ComponentCosts *component_costs =
+            hook->component == owner.component ? owner.component_costs : costs_of(hook->component);
+        costs_add_cost(component_costs, COST_COMPONENT, 0, cost);
+        if (owner.event)
+            event_charge(owner.event, hook->component, 0, NULL, cost);
     }
 
     /* A hook's call counts when it first has a cost of its own. */
     if (count != 0) {
         calls = !thread_running->hooks->list.items[count - 1].is_counted;
         thread_running->hooks->list.items[count - 1].is_counted = True;
-        sheet_add(payer.sheet, cost_key(COST_COMPONENT, 0, 0, FIELD_CALLS), calls);
+        costs_add(owner.component_costs, cost_key(COST_COMPONENT, 0, 0, FIELD_CALLS), calls);
     } else {
-        sheet_add_cost(payer.sheet, COST_COMPONENT, 0, cost);
+        costs_add_cost(owner.component_costs, COST_COMPONENT, 0, cost);
     }
-    if (payer.event)
-        event_charge(payer.event, payer.component, calls, cost, count == 0 ? cost : NULL);
+    if (owner.event)
+        event_charge(owner.event, owner.component, calls, cost, count == 0 ? cost : NULL);
 }
 
 static void charge_thread_and_intervals(const ULong *cost)
 {
-    sheet_add_cost(payer.sheet, COST_THREAD, thread_running->number, cost);
-    for (UWord i = 0; i < steering_intervals.count; i++)
-        if (algprof_thread_in_interval(steering_controller, thread_running->hooks->controlled, i))
-            sheet_add_cost(payer.sheet, COST_INTERVAL, steering_intervals.items[i], cost);
+    costs_add_cost(owner.component_costs, COST_THREAD, thread_running->number, cost);
+    for (UWord i = 0; i < controller_intervals.count; i++)
+        if (algprof_thread_in_interval(controller, thread_running->hooks->controlled, i))
+            costs_add_cost(owner.component_costs, COST_INTERVAL, controller_intervals.items[i],
+                           cost);
 }
 
 void windows_settle(void)
@@ -90,14 +92,14 @@ void windows_settle(void)
         settled_at[i] = metrics.now[i];
         any |= cost[i];
     }
-    if (any != 0 && payer.counting) {
+    if (any != 0 && owner.counting) {
         charge_code();
         charge_hooks(cost);
         charge_thread_and_intervals(cost);
     } else if (any != 0) {
         thread_running->uncounted += cost[0];
     }
-    payer.sheet = NULL;
+    owner.component_costs = NULL;
 }
 
 /* The windows that the controller does not know of. */
@@ -111,7 +113,7 @@ static Bool has_own_window(const Thread *thread)
 
 static Bool is_in_own_window(const Thread *thread)
 {
-    if (!algprof_rules_all_threads(algprof_controller_rules(steering_controller)))
+    if (!algprof_rules_all_threads(algprof_controller_rules(controller)))
         return has_own_window(thread);
     for (thread = threads_all; thread; thread = thread->next)
         if (has_own_window(thread))
@@ -121,7 +123,7 @@ static Bool is_in_own_window(const Thread *thread)
 
 Bool windows_count(const Thread *thread)
 {
-    return algprof_thread_attribution(steering_controller, thread->hooks->controlled).counting ||
+    return algprof_thread_attribution(controller, thread->hooks->controlled).counting ||
            is_in_own_window(thread);
 }
 
@@ -133,11 +135,11 @@ void windows_update(void)
         return;
 
     struct algprof_attribution to =
-        algprof_thread_attribution(steering_controller, thread->hooks->controlled);
+        algprof_thread_attribution(controller, thread->hooks->controlled);
     Bool has_own = is_in_own_window(thread);
     Bool is_in_window = to.counting || has_own;
     Bool counting = is_in_window && thread->pauses == 0;
-    if (counting && !payer.counting) {
+    if (counting && !owner.counting) {
         counters_drain(NULL);
         arcs_drain(NULL);
         stack_restart();
@@ -150,19 +152,19 @@ void windows_update(void)
     Bool is_warming = warming_is_on();
     simulate_enable(counting || is_warming);
 
-    payer.counting = counting;
-    payer.event = to.event ? to.event->backend_data : NULL;
-    payer.account = payer.event ? payer.event->account : &ledger_general;
-    payer.component = to.point ? to.point->backend_data : &ledger_no_component;
-    payer.sheet = NULL;
+    owner.counting = counting;
+    owner.event = to.event ? to.event->backend_data : NULL;
+    owner.dump_costs = owner.event ? owner.event->dump_costs : &collected_general;
+    owner.component = to.point ? to.point->backend_data : &collected_no_component;
+    owner.component_costs = NULL;
     if (windows_on_change)
         windows_on_change(is_in_window, is_warming);
 }
 
-WindowsPayer windows_payer(void)
+CostOwner windows_cost_owner(void)
 {
-    return (WindowsPayer){payer.counting, payer.component,
-                          payer.event ? payer.event->controlled->number : 0};
+    return (CostOwner){owner.counting, owner.component,
+                       owner.event ? owner.event->controlled->number : 0};
 }
 
 void windows_charge(const Block *block, UInt instruction, Metric metric, ULong amount)
@@ -170,20 +172,20 @@ void windows_charge(const Block *block, UInt instruction, Metric metric, ULong a
     UInt column = metrics.column[metric];
 
     metrics.now[column] += amount;
-    if (payer.counting)
-        sheet_add(paying_sheet(),
+    if (owner.counting)
+        costs_add(current_costs(),
                   cost_key(COST_INSTRUCTION, block->id, instruction, FIELD_OF_COLUMN(column)),
                   amount);
 }
 
 void windows_count_repeated_hook(void)
 {
-    payer.component->point->calls++;
-    if (!payer.counting)
+    owner.component->point->calls++;
+    if (!owner.counting)
         return;
-    sheet_add(paying_sheet(), cost_key(COST_COMPONENT, 0, 0, FIELD_CALLS), 1);
-    if (payer.event)
-        event_charge(payer.event, payer.component, 1, NULL, NULL);
+    costs_add(current_costs(), cost_key(COST_COMPONENT, 0, 0, FIELD_CALLS), 1);
+    if (owner.event)
+        event_charge(owner.event, owner.component, 1, NULL, NULL);
 }
 
 void windows_interval_opened(Name text)
@@ -191,9 +193,9 @@ void windows_interval_opened(Name text)
     const Thread *thread = thread_running;
     UWord depth = thread->hooks->list.count;
     Component *component =
-        depth != 0 ? thread->hooks->list.items[depth - 1].component : &ledger_no_component;
+        depth != 0 ? thread->hooks->list.items[depth - 1].component : &collected_no_component;
 
-    sheet_add(ledger_sheet(&ledger_general, thread->number, component),
+    costs_add(collected_component(&collected_general, thread->number, component),
               cost_key(COST_INTERVAL, text, 0, FIELD_CALLS), 1);
 }
 

@@ -3,7 +3,7 @@
  * Whether the running thread is counted, and who pays. Generated code is the same inside a window
  * and outside, so a switch retranslates nothing: it only decides where the counts go.
  *
- * Whatever may change the answer, or move the ledger, stands between windows_settle() and
+ * Whatever may change the answer, or move the collected costs, stands between windows_settle() and
  * windows_update().
  */
 #ifndef ALGPROF_VGTOOL_CONTROL_WINDOWS_H
@@ -21,7 +21,7 @@ extern Bool windows_instrumentation;
  * whether the simulators must see all threads. */
 extern void (*windows_on_change)(Bool is_in_window, Bool is_warming);
 
-/* Moves the costs so far into the ledger, if they are being collected. */
+/* Moves the costs so far into the collected costs, if they are being collected. */
 void windows_settle(void);
 void windows_update(void);
 
@@ -46,8 +46,8 @@ typedef struct {
     Bool is_counting;
     Component *component;
     ULong event; /* its number, or 0 */
-} WindowsPayer;
+} CostOwner;
 
-WindowsPayer windows_payer(void);
+CostOwner windows_cost_owner(void);
 
 #endif

@@ -43,7 +43,7 @@ static inline void arc_touch(Arc *arc)
 }
 
 /* Zeroes and untouches the touched arcs, and first adds them to a sheet, unless that is NULL. */
-void arcs_drain(Sheet *sheet);
+void arcs_drain(ComponentCosts *component_costs);
 
 /* Moves the costs of the touched arcs out of `node` to the functions that made those calls. */
 void arcs_hand_back(const Function *node, Function *anchor);

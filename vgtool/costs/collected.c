@@ -3,10 +3,10 @@
 
 #include "vgtool/base/options.h"
 
-Component ledger_no_component = {.name = "", .hook = ""};
-Account ledger_general;
+Component collected_no_component = {.name = "", .hook = ""};
+DumpCosts collected_general;
 
-Sheet *ledger_sheet(Account *account, UInt thread, Component *component)
+ComponentCosts *collected_component(DumpCosts *dump_costs, UInt thread, Component *component)
 {
     static ULong last_batch;
 
@@ -14,70 +14,72 @@ Sheet *ledger_sheet(Account *account, UInt thread, Component *component)
         thread = 0;
 
     UWord key = (UWord)thread << 32 | (component->id + 1);
-    Sheet **sheet = (Sheet **)map_at(&account->sheets, key);
-    if (!*sheet) {
-        *sheet = VG_(malloc)("algprof.sheet", sizeof **sheet);
-        **sheet = (Sheet){.thread = thread, .component = component};
-        if (account->batches.count == 0)
-            ARRAY_PUSH(account->batches) = ++last_batch;
+    ComponentCosts **component_costs = (ComponentCosts **)map_at(&dump_costs->by_component, key);
+    if (!*component_costs) {
+        *component_costs = VG_(malloc)("algprof.sheet", sizeof **component_costs);
+        **component_costs = (ComponentCosts){.thread = thread, .component = component};
+        if (dump_costs->batches.count == 0)
+            ARRAY_PUSH(dump_costs->batches) = ++last_batch;
     }
-    return *sheet;
+    return *component_costs;
 }
 
-static void free_groups(Sheet *sheet)
+static void free_groups(ComponentCosts *component_costs)
 {
-    tally_free(&sheet->group_numbers);
-    ARRAY_FREE(sheet->groups);
+    tally_free(&component_costs->group_numbers);
+    ARRAY_FREE(component_costs->groups);
 }
 
-void sheet_ungroup(Sheet *sheet)
+void costs_ungroup(ComponentCosts *component_costs)
 {
-    for (UWord at = 0; at < sheet->groups.count; at++) {
-        UInt first = (sheet->group_numbers.entries[at].key - 1) * BLOCKS_PER_GROUP;
+    for (UWord at = 0; at < component_costs->groups.count; at++) {
+        UInt first = (component_costs->group_numbers.entries[at].key - 1) * BLOCKS_PER_GROUP;
         for (UInt i = 0; i < BLOCKS_PER_GROUP; i++)
-            sheet_add(sheet, cost_key(COST_BLOCK, first + i, 0, 0),
-                      sheet->groups.items[at].runs[i]);
+            costs_add(component_costs, cost_key(COST_BLOCK, first + i, 0, 0),
+                      component_costs->groups.items[at].runs[i]);
     }
-    free_groups(sheet);
+    free_groups(component_costs);
 }
 
-void sheet_add_up(const Sheet *sheet, ULong *total)
+void costs_add_up(const ComponentCosts *component_costs, ULong *total)
 {
-    for (UInt i = 0; i < sheet->costs.count; i++) {
-        const TallyEntry *entry = &sheet->costs.entries[i];
+    for (UInt i = 0; i < component_costs->costs.count; i++) {
+        const TallyEntry *entry = &component_costs->costs.entries[i];
         if (cost_kind(entry->key) == COST_THREAD)
             total[cost_field(entry->key) - FIELD_OF_COLUMN(0)] += entry->sum;
     }
 }
 
-void ledger_add_up(const Account *account, ULong *total)
+void collected_add_up(const DumpCosts *dump_costs, ULong *total)
 {
-    for (MapEntry *entry = NULL; (entry = map_next(&account->sheets, entry));)
-        sheet_add_up((const Sheet *)entry->value, total);
+    for (MapEntry *entry = NULL; (entry = map_next(&dump_costs->by_component, entry));)
+        costs_add_up((const ComponentCosts *)entry->value, total);
 }
 
-void ledger_merge(Account *to, Account *from)
+void collected_merge(DumpCosts *to, DumpCosts *from)
 {
     for (UWord i = 0; i < from->batches.count; i++)
         ARRAY_PUSH(to->batches) = from->batches.items[i];
     /* Sheets arrive in hash order, and would pile up in a map that grew meanwhile. */
-    map_reserve(&to->sheets, from->sheets.used);
-    for (MapEntry *entry = NULL; (entry = map_next(&from->sheets, entry));) {
-        Sheet *sheet = (Sheet *)entry->value;
-        sheet_ungroup(sheet);
-        tally_merge(&ledger_sheet(to, sheet->thread, sheet->component)->costs, &sheet->costs);
+    map_reserve(&to->by_component, from->by_component.used);
+    for (MapEntry *entry = NULL; (entry = map_next(&from->by_component, entry));) {
+        ComponentCosts *component_costs = (ComponentCosts *)entry->value;
+        costs_ungroup(component_costs);
+        tally_merge(
+            &collected_component(to, component_costs->thread, component_costs->component)->costs,
+            &component_costs->costs);
     }
-    ledger_clear(from);
+    collected_clear(from);
 }
 
-void ledger_clear(Account *account)
+void collected_clear(DumpCosts *dump_costs)
 {
-    for (MapEntry *entry = NULL; (entry = map_next(&account->sheets, entry));) {
-        Sheet *sheet = (Sheet *)entry->value;
-        tally_free(&sheet->costs);
-        free_groups(sheet);
-        VG_(free)(sheet);
+    for (MapEntry *entry = NULL; (entry = map_next(&dump_costs->by_component, entry));) {
+        ComponentCosts *component_costs = (ComponentCosts *)entry->value;
+        tally_free(&component_costs->costs);
+        free_groups(component_costs);
+        VG_(free)(component_costs);
     }
-    map_free(&account->sheets);
-    ARRAY_FREE(account->batches);
+    map_free(&dump_costs->by_component);
+    ARRAY_FREE(dump_costs->batches);
 }

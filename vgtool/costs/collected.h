@@ -20,7 +20,7 @@ typedef struct {
     Bool is_in_journal;
 } Component;
 
-extern Component ledger_no_component;
+extern Component collected_no_component;
 
 /* Every cost is one number under a key, which says what the number is of. */
 typedef enum {
@@ -74,56 +74,57 @@ typedef struct {
     UInt thread; /* 0 unless threads are kept apart */
     Component *component;
     Tally costs;
-    /* Blocks come in whole groups, which are quicker to add, until sheet_ungroup(). */
+    /* Blocks come in whole groups, which are quicker to add, until costs_ungroup(). */
     Tally group_numbers;
     ARRAY_OF(BlockGroup) groups; /* in the order of their numbers there */
-} Sheet;
+} ComponentCosts;
 
-/* Costs that will go into one dump. A zeroed Account is empty. */
+/* Costs that will go into one dump. A zeroed DumpCosts is empty. */
 typedef struct {
-    Map sheets;
+    Map by_component;
     /* The journal's names for what is here: its own first, then those of what was merged in. */
     ARRAY_OF(ULong) batches;
-} Account;
+} DumpCosts;
 
 /* For whatever does not belong to an event that will have a dump of its own. */
-extern Account ledger_general;
+extern DumpCosts collected_general;
 
 /* The sheet lives until its account is merged or cleared. */
-Sheet *ledger_sheet(Account *account, UInt thread, Component *component);
+ComponentCosts *collected_component(DumpCosts *dump_costs, UInt thread, Component *component);
 
-static inline void sheet_add(Sheet *sheet, CostKey key, ULong amount)
+static inline void costs_add(ComponentCosts *component_costs, CostKey key, ULong amount)
 {
     if (amount != 0)
-        tally_add(&sheet->costs, key, amount);
+        tally_add(&component_costs->costs, key, amount);
 }
 
 /* Adds a whole cost, column by column. */
-static inline void sheet_add_cost(Sheet *sheet, CostKind kind, UInt id, const ULong *cost)
+static inline void costs_add_cost(ComponentCosts *component_costs, CostKind kind, UInt id,
+                                  const ULong *cost)
 {
     for (UInt i = 0; i < metrics.count; i++)
-        sheet_add(sheet, cost_key(kind, id, 0, FIELD_OF_COLUMN(i)), cost[i]);
+        costs_add(component_costs, cost_key(kind, id, 0, FIELD_OF_COLUMN(i)), cost[i]);
 }
 
 /* The group that begins with the block `first`. The pointer holds until the next call. */
-static inline BlockGroup *sheet_group(Sheet *sheet, UInt first)
+static inline BlockGroup *costs_group(ComponentCosts *component_costs, UInt first)
 {
-    UInt at = tally_position(&sheet->group_numbers, first / BLOCKS_PER_GROUP + 1);
+    UInt at = tally_position(&component_costs->group_numbers, first / BLOCKS_PER_GROUP + 1);
 
-    if (UNLIKELY(at == sheet->groups.count))
-        ARRAY_PUSH(sheet->groups) = (BlockGroup){{0}};
-    return &sheet->groups.items[at];
+    if (UNLIKELY(at == component_costs->groups.count))
+        ARRAY_PUSH(component_costs->groups) = (BlockGroup){{0}};
+    return &component_costs->groups.items[at];
 }
 
 /* Moves the groups into `costs`, as COST_BLOCK. */
-void sheet_ungroup(Sheet *sheet);
+void costs_ungroup(ComponentCosts *component_costs);
 
 /* Adds its self cost to `total`. */
-void sheet_add_up(const Sheet *sheet, ULong *total);
-void ledger_add_up(const Account *account, ULong *total);
+void costs_add_up(const ComponentCosts *component_costs, ULong *total);
+void collected_add_up(const DumpCosts *dump_costs, ULong *total);
 
 /* Leaves `from` empty. */
-void ledger_merge(Account *to, Account *from);
-void ledger_clear(Account *account);
+void collected_merge(DumpCosts *to, DumpCosts *from);
+void collected_clear(DumpCosts *dump_costs);
 
 #endif

@@ -38,6 +38,6 @@ void counters_init(void);
 void counters_reserve(UInt id);
 
 /* Zeroes the counters, and first adds them to a sheet, unless that is NULL. */
-void counters_drain(Sheet *sheet);
+void counters_drain(ComponentCosts *component_costs);
 
 #endif

@@ -16,7 +16,7 @@ Event *event_begin(const struct algprof_event *controlled, Bool will_be_dumped)
     else
         event = memory_permanent(sizeof *event);
     event->controlled = controlled;
-    event->account = will_be_dumped ? &event->own : &ledger_general;
+    event->dump_costs = will_be_dumped ? &event->own : &collected_general;
 
     event->next = events_open;
     event->link = &events_open;
@@ -29,8 +29,8 @@ Event *event_begin(const struct algprof_event *controlled, Bool will_be_dumped)
 void event_end(Event *event)
 {
     event_write_shares(event);
-    if (event->own.sheets.used != 0)
-        ledger_merge(&ledger_general, &event->own);
+    if (event->own.by_component.used != 0)
+        collected_merge(&collected_general, &event->own);
     journal_event_ended();
 
     *event->link = event->next;
@@ -93,7 +93,7 @@ void event_write_shares(Event *event)
         events_define_component(share->component);
 
         Text *record = journal_begin("share");
-        text_add_number_field(record, event->account->batches.items[0]);
+        text_add_number_field(record, event->dump_costs->batches.items[0]);
         text_add_number_field(record, event->controlled->number);
         text_add_number_field(record, share->component->id);
         text_add_number_field(record, share->calls);
@@ -108,6 +108,6 @@ void events_zero(void)
 {
     for (Event *event = events_open; event; event = event->next) {
         forget_shares(event);
-        ledger_clear(&event->own);
+        collected_clear(&event->own);
     }
 }

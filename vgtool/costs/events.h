@@ -15,8 +15,8 @@ typedef struct {
 
 typedef struct Event {
     const struct algprof_event *controlled;
-    Account *account; /* `own`, or the general one */
-    Account own;
+    DumpCosts *dump_costs; /* `own`, or the general one */
+    DumpCosts own;
     ARRAY_OF(Share) shares;
     ARRAY_OF(ULong) costs; /* self, then inclusive, share by share */
     Map share_numbers;     /* by component id + 1 */

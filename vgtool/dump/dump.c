@@ -19,7 +19,7 @@
 
 DumpTotals dump_totals;
 
-static Account outgoing;
+static DumpCosts outgoing;
 static const HChar *out_file; /* --callgrind-out-file, for this process */
 static Int last_error;
 
@@ -87,30 +87,31 @@ static Bool is_special_file(const HChar *path)
     return out_file && !sr_isError(VG_(stat)(path, &status)) && !VKI_S_ISREG(status.mode);
 }
 
-static Int write_directly(const HChar *path, const ProfileHeader *header, Sheet **sheets,
-                          UWord count)
+static Int write_directly(const HChar *path, const ProfileHeader *header,
+                          ComponentCosts **by_component, UWord count)
 {
     SysRes opened = VG_(open)(path, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_TRUNC, 0666);
 
     if (sr_isError(opened))
         return (Int)sr_Err(opened);
 
-    Int error = profile_write((Int)sr_Res(opened), header, sheets, count);
+    Int error = profile_write((Int)sr_Res(opened), header, by_component, count);
     /* A network file system may say only now that it is full. */
     Int close_error = (Int)-ARCH_SYSCALL(__NR_close, sr_Res(opened), 0);
     return error != 0 ? error : close_error;
 }
 
 /* Readers take a truncated profile without complaint, so none may ever bear the real name. */
-static Int write_whole(const HChar *path, const ProfileHeader *header, Sheet **sheets, UWord count)
+static Int write_whole(const HChar *path, const ProfileHeader *header,
+                       ComponentCosts **by_component, UWord count)
 {
     if (is_special_file(path)) /* such as /dev/null, which must not be replaced */
-        return write_directly(path, header, sheets, count);
+        return write_directly(path, header, by_component, count);
 
     Text partial = {0};
     text_printf(&partial, "%s/" FORMAT_PARTIAL_PREFIX "%s.%d", VG_(dirname)(path), run.host,
                 run.pid);
-    Int error = write_directly(text_string(&partial), header, sheets, count);
+    Int error = write_directly(text_string(&partial), header, by_component, count);
     if (error == 0)
         error = (Int)-ARCH_SYSCALL(__NR_rename, (UWord)text_string(&partial), (UWord)path);
     if (error != 0)
@@ -144,18 +145,19 @@ static void record_lost(const HChar *causes, Int error, Bool is_last)
 }
 
 /* Writes one file, and empties its sheets if that succeeds. */
-static Int write_file(const ProfileHeader *header, Sheet **sheets, UWord count, Bool is_last)
+static Int write_file(const ProfileHeader *header, ComponentCosts **by_component, UWord count,
+                      Bool is_last)
 {
     Text path = {0};
     Int error = make_path(&path, header, is_last);
 
     if (error == 0)
-        error = write_whole(text_string(&path), header, sheets, count);
+        error = write_whole(text_string(&path), header, by_component, count);
     if (error == 0) {
         record_written(header, text_string(&path));
         dump_totals.instructions += header->total[0];
         for (UWord i = 0; i < count; i++)
-            tally_free(&sheets[i]->costs);
+            tally_free(&by_component[i]->costs);
     }
     text_free(&path);
     return error;
@@ -163,8 +165,8 @@ static Int write_file(const ProfileHeader *header, Sheet **sheets, UWord count, 
 
 static Int by_thread_and_component(const void *left_pointer, const void *right_pointer)
 {
-    const Sheet *left = *(Sheet *const *)left_pointer;
-    const Sheet *right = *(Sheet *const *)right_pointer;
+    const ComponentCosts *left = *(ComponentCosts *const *)left_pointer;
+    const ComponentCosts *right = *(ComponentCosts *const *)right_pointer;
 
     if (left->thread != right->thread)
         return left->thread < right->thread ? -1 : 1;
@@ -173,32 +175,33 @@ static Int by_thread_and_component(const void *left_pointer, const void *right_p
 
 static Bool write_outgoing(ProfileHeader header, Bool is_last)
 {
-    ARRAY_OF(Sheet *) sheets = {0};
+    ARRAY_OF(ComponentCosts *) by_component = {0};
     Bool wrote_some = False;
     Int error = 0;
 
-    for (MapEntry *entry = NULL; (entry = map_next(&outgoing.sheets, entry));)
-        if (((Sheet *)entry->value)->costs.count != 0)
-            ARRAY_PUSH(sheets) = (Sheet *)entry->value;
-    if (sheets.count == 0)
-        ARRAY_PUSH(sheets) = ledger_sheet(&outgoing, 1, &ledger_no_component);
-    VG_(ssort)(sheets.items, sheets.count, sizeof(Sheet *), by_thread_and_component);
+    for (MapEntry *entry = NULL; (entry = map_next(&outgoing.by_component, entry));)
+        if (((ComponentCosts *)entry->value)->costs.count != 0)
+            ARRAY_PUSH(by_component) = (ComponentCosts *)entry->value;
+    if (by_component.count == 0)
+        ARRAY_PUSH(by_component) = collected_component(&outgoing, 1, &collected_no_component);
+    VG_(ssort)
+    (by_component.items, by_component.count, sizeof(ComponentCosts *), by_thread_and_component);
 
     header.part = dump_totals.parts + 1;
-    header.account = &outgoing;
-    for (UWord first = 0, end = 0; first < sheets.count && error == 0; first = end) {
-        header.thread = sheets.items[first]->thread;
+    header.dump_costs = &outgoing;
+    for (UWord first = 0, end = 0; first < by_component.count && error == 0; first = end) {
+        header.thread = by_component.items[first]->thread;
         VG_(memset)(header.total, 0, sizeof header.total);
-        for (; end < sheets.count && sheets.items[end]->thread == header.thread; end++)
-            sheet_add_up(sheets.items[end], header.total);
-        error = write_file(&header, &sheets.items[first], end - first, is_last);
+        for (; end < by_component.count && by_component.items[end]->thread == header.thread; end++)
+            costs_add_up(by_component.items[end], header.total);
+        error = write_file(&header, &by_component.items[first], end - first, is_last);
         wrote_some |= error == 0;
     }
-    ARRAY_FREE(sheets);
+    ARRAY_FREE(by_component);
 
     dump_totals.parts += wrote_some;
     if (error == 0) {
-        ledger_clear(&outgoing);
+        collected_clear(&outgoing);
         io_commit(header.part);
     } else {
         record_lost(header.causes, error, is_last);
@@ -212,19 +215,19 @@ static Bool write_outgoing(ProfileHeader header, Bool is_last)
 static void gather(Bool everything)
 {
     for (Event *event = events_open; event; event = event->next) {
-        if (everything || event->account != &event->own || !event->controlled->overlapped) {
+        if (everything || event->dump_costs != &event->own || !event->controlled->overlapped) {
             event_write_shares(event);
-            ledger_merge(&outgoing, &event->own);
+            collected_merge(&outgoing, &event->own);
         }
     }
-    ledger_merge(&outgoing, &ledger_general);
+    collected_merge(&outgoing, &collected_general);
 }
 
 Bool dump_now(const HChar *causes, Event *ended)
 {
-    if (ended && ended->controlled->overlapped && ended->account == &ended->own) {
+    if (ended && ended->controlled->overlapped && ended->dump_costs == &ended->own) {
         event_write_shares(ended);
-        ledger_merge(&outgoing, &ended->own);
+        collected_merge(&outgoing, &ended->own);
     } else {
         gather(False);
     }
@@ -241,7 +244,7 @@ void dump_last(LastDump why)
     ULong total[METRIC_LIMIT] = {0};
 
     gather(True);
-    ledger_add_up(&outgoing, total);
+    collected_add_up(&outgoing, total);
     if (total[0] != 0)
         write_outgoing((ProfileHeader){.causes = causes[why], .cut_short = why == DUMP_CUT_SHORT},
                        why != DUMP_BEFORE_EXEC);
@@ -252,6 +255,6 @@ void dump_zero(void)
 {
     events_zero();
     io_zero();
-    ledger_clear(&ledger_general);
-    ledger_clear(&outgoing);
+    collected_clear(&collected_general);
+    collected_clear(&outgoing);
 }

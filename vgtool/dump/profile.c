@@ -88,11 +88,11 @@ static const Function *function_of(CostKey key)
     return NULL;
 }
 
-static void sort_items(Writer *writer, const Sheet *sheet)
+static void sort_items(Writer *writer, const ComponentCosts *component_costs)
 {
     writer->items.count = 0;
-    for (UInt i = 0; i < sheet->costs.count; i++) {
-        const TallyEntry *entry = &sheet->costs.entries[i];
+    for (UInt i = 0; i < component_costs->costs.count; i++) {
+        const TallyEntry *entry = &component_costs->costs.entries[i];
         ARRAY_PUSH(writer->items) = (Item){function_of(entry->key), entry->key, entry->sum};
     }
     VG_(ssort)(writer->items.items, writer->items.count, sizeof(Item), by_function);
@@ -231,18 +231,20 @@ static void write_calls(Writer *writer, const Item *end)
     writer->calls.count = 0;
 }
 
-static void write_jump(Writer *writer, const Sheet *sheet, Block *jump, ULong followed)
+static void write_jump(Writer *writer, const ComponentCosts *component_costs, Block *jump,
+                       ULong followed)
 {
     Block *origin = jump->origin;
     ULong executed = 0;
 
     if (origin->instructions[origin->length - 1].is_conditional_branch)
-        executed = tally_get(&sheet->costs, cost_key(COST_BLOCK, origin->id, 0, 0));
+        executed = tally_get(&component_costs->costs, cost_key(COST_BLOCK, origin->id, 0, 0));
     lines_add_jump(&writer->lines, locate(origin, origin->length - 1), locate(jump, 0), followed,
                    executed);
 }
 
-static void write_function(Writer *writer, const Sheet *sheet, const Item *first, const Item *end)
+static void write_function(Writer *writer, const ComponentCosts *component_costs, const Item *first,
+                           const Item *end)
 {
     const Item *item = first;
     ULong fields[1 + METRIC_LIMIT];
@@ -255,12 +257,13 @@ static void write_function(Writer *writer, const Sheet *sheet, const Item *first
             add_call(writer, item);
         item = gather_fields(item, end, fields);
         if (cost_kind(key) == COST_BLOCK && block_by_id(cost_id(key))->kind == BLOCK_JUMP)
-            write_jump(writer, sheet, block_by_id(cost_id(key)), fields[0]);
+            write_jump(writer, component_costs, block_by_id(cost_id(key)), fields[0]);
     }
     write_calls(writer, end);
 }
 
-static void write_record(Text *text, const Sheet *sheet, CostKey key, const ULong *fields)
+static void write_record(Text *text, const ComponentCosts *component_costs, CostKey key,
+                         const ULong *fields)
 {
     if (cost_kind(key) == COST_THREAD) {
         text_printf(text, FORMAT_DUMP_RECORD "\tthread\t%u", cost_id(key));
@@ -269,8 +272,8 @@ static void write_record(Text *text, const Sheet *sheet, CostKey key, const ULon
         text_add_field(text, name_text(cost_id(key)));
     } else {
         text_add(text, "\n" FORMAT_DUMP_RECORD "\tcomponent");
-        text_add_field(text, sheet->component->name);
-        text_add_field(text, sheet->component->hook);
+        text_add_field(text, component_costs->component->name);
+        text_add_field(text, component_costs->component->hook);
     }
     for (UInt i = cost_kind(key) == COST_THREAD ? FIELD_OF_COLUMN(0) : FIELD_CALLS;
          i <= metrics.count; i++)
@@ -278,27 +281,27 @@ static void write_record(Text *text, const Sheet *sheet, CostKey key, const ULon
     text_add_char(text, '\n');
 }
 
-static void write_sheet(Writer *writer, Sheet *sheet)
+static void write_component_costs(Writer *writer, ComponentCosts *component_costs)
 {
     ULong fields[1 + METRIC_LIMIT];
 
-    sheet_ungroup(sheet);
-    sort_items(writer, sheet);
+    costs_ungroup(component_costs);
+    sort_items(writer, component_costs);
     const Item *item = writer->items.items;
     const Item *end = item + writer->items.count;
     /* An interval may have opened here and cost nothing, but the section must still begin. */
     if (item < end && cost_kind(item->key) != COST_COMPONENT)
-        write_record(&writer->lines.text, sheet, cost_key(COST_COMPONENT, 0, 0, 0),
+        write_record(&writer->lines.text, component_costs, cost_key(COST_COMPONENT, 0, 0, 0),
                      (ULong[1 + METRIC_LIMIT]){0});
     while (item < end && writer->error == 0) {
         const Item *first = item;
         if (first->function) {
             while (item < end && item->function == first->function)
                 item++;
-            write_function(writer, sheet, first, item);
+            write_function(writer, component_costs, first, item);
         } else {
             item = gather_fields(item, end, fields);
-            write_record(&writer->lines.text, sheet, first->key, fields);
+            write_record(&writer->lines.text, component_costs, first->key, fields);
         }
         if (writer->lines.text.size >= BUFFER_SIZE)
             writer->error = text_write(&writer->lines.text, writer->fd);
@@ -353,13 +356,15 @@ static void write_identity(Text *text, const ProfileHeader *header)
                 FORMAT_DUMP_VERSION);
     text_add_field(text, run.id);
     text_printf(text, "\t%s\t%d\t%u\n", run.host, run.pid, run.image);
-    for (UWord i = 0; i < header->account->batches.count; i++)
-        text_printf(text, FORMAT_DUMP_RECORD "\tbatch\t%llu\n", header->account->batches.items[i]);
+    for (UWord i = 0; i < header->dump_costs->batches.count; i++)
+        text_printf(text, FORMAT_DUMP_RECORD "\tbatch\t%llu\n",
+                    header->dump_costs->batches.items[i]);
     if (header->cut_short)
         text_add(text, FORMAT_DUMP_RECORD "\tcut-short\n");
 }
 
-Int profile_write(Int fd, const ProfileHeader *header, Sheet *const *sheets, UWord count)
+Int profile_write(Int fd, const ProfileHeader *header, ComponentCosts *const *by_component,
+                  UWord count)
 {
     Writer writer = {.fd = fd};
 
@@ -368,7 +373,7 @@ Int profile_write(Int fd, const ProfileHeader *header, Sheet *const *sheets, UWo
     write_header(&writer.lines.text, header);
     write_identity(&writer.lines.text, header);
     for (UWord i = 0; i < count && writer.error == 0; i++)
-        write_sheet(&writer, sheets[i]);
+        write_component_costs(&writer, by_component[i]);
     write_total(&writer.lines.text, "\ntotals:", writer.total);
     if (writer.error == 0)
         writer.error = text_write(&writer.lines.text, fd);

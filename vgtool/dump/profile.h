@@ -13,11 +13,12 @@ typedef struct {
     Bool cut_short;
     UInt part;
     UInt thread; /* 0 unless threads are kept apart */
-    const Account *account;
+    const DumpCosts *dump_costs;
     ULong total[METRIC_LIMIT];
 } ProfileHeader;
 
 /* Returns 0, or an errno. */
-Int profile_write(Int fd, const ProfileHeader *header, Sheet *const *sheets, UWord count);
+Int profile_write(Int fd, const ProfileHeader *header, ComponentCosts *const *by_component,
+                  UWord count);
 
 #endif

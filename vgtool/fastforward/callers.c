@@ -104,11 +104,11 @@ static Place place_of(const Level *level)
 
 static Bool resume_stack_with_base(Addr base, Bool is_own)
 {
-    Stack *neighbours[PARKED_MOST_NEIGHBOURS];
+    Stack *neighbours[SUSPENDED_MOST_NEIGHBOURS];
 
     if (has_base(stack_running, base, is_own))
         return True;
-    for (UInt i = 0, count = parked_below(base + BASE_SLACK, neighbours); i < count; i++) {
+    for (UInt i = 0, count = suspended_below(base + BASE_SLACK, neighbours); i < count; i++) {
         /* A coroutine in a hook is never resumed unseen, so this is another in its place. */
         if (has_base(neighbours[i], base, is_own) && (is_own || !open_hooks_on(neighbours[i]))) {
             transfer_resume_stack(neighbours[i]);

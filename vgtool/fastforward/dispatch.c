@@ -78,7 +78,7 @@ static void follow(Runner *runner)
  * into its place. */
 static Bool all_must_be_followed(void)
 {
-    return has_given_up || is_warming || parked_watched != 0 || open_hooks_on_coroutines != 0 ||
+    return has_given_up || is_warming || suspended_watched != 0 || open_hooks_on_coroutines != 0 ||
            runtimes_have_greenlets;
 }
 

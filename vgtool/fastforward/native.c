@@ -49,13 +49,13 @@ typedef enum {
     IN_CORE,
     OUT,       /* from before it lets go of the lock */
     RETURNING, /* until it has the lock again */
-} Whereabouts;
+} Location;
 
 typedef struct {
     Switch switching; /* first, since the GS base points at it */
     ThreadId tid;
     Int kernel_tid;
-    volatile Whereabouts whereabouts;
+    volatile Location location;
     volatile Bool is_recalled, has_signal;
     Int signal; /* that brought it back, or 0 */
     vki_siginfo_t info;
@@ -204,13 +204,13 @@ void native_signal(Int number, vki_siginfo_t *info, struct vki_ucontext *context
     NativeThread *self = this_thread();
     Addr ip = context->uc_mcontext.rip;
 
-    if (!self || self->whereabouts == IN_CORE) {
+    if (!self || self->location == IN_CORE) {
         signal_in_core(self, number, info, context);
     } else if (core_is_tool_code(ip) && !switch_is_leaving(ip) &&
                !is_from_processor(number, info)) {
         hold_and_block(self, info, context);
     } else {
-        self->whereabouts = RETURNING;
+        self->location = RETURNING;
         self->switching.has_job_mask = False;
         self->signal = number;
         self->info = *info;
@@ -303,14 +303,14 @@ static ULong usual_ticks(Switch *switching, SwitchWay way)
 /* A signal gives the first context, of the form that sigreturn accepts. */
 static void probe(NativeThread *self)
 {
-    self->whereabouts = OUT;
+    self->location = OUT;
     switch_out(&self->switching, SWITCH_PROBE);
     if (trap_ticks == 0) {
         trap_ticks = usual_ticks(&self->switching, SWITCH_SIGRETURN);
         stub_ticks = usual_ticks(&self->switching, SWITCH_JUMP);
     }
     self->switching.has_job_mask = False;
-    self->whereabouts = IN_CORE;
+    self->location = IN_CORE;
 }
 
 Bool native_prepare_thread(ThreadId tid)
@@ -340,7 +340,7 @@ void native_forked(void)
 {
     for (ThreadId tid = 1; tid <= highest_tid; tid++) {
         if (threads[tid]) {
-            threads[tid]->whereabouts = IN_CORE;
+            threads[tid]->location = IN_CORE;
             threads[tid]->held_count = 0;
             threads[tid]->kernel_tid = 0;
         }
@@ -349,7 +349,7 @@ void native_forked(void)
 
 Bool native_is_out(ThreadId tid)
 {
-    return threads[tid] && threads[tid]->whereabouts == OUT;
+    return threads[tid] && threads[tid]->location == OUT;
 }
 
 __attribute__((target("general-regs-only"))) static void ask_to_return(NativeThread *thread)
@@ -374,7 +374,7 @@ __attribute__((target("general-regs-only"))) Bool native_interrupt(void)
     for (ThreadId tid = 1; tid <= highest_tid; tid++) {
         if (native_is_out(tid))
             ask_to_return(threads[tid]);
-        any |= threads[tid] && threads[tid]->whereabouts != IN_CORE;
+        any |= threads[tid] && threads[tid]->location != IN_CORE;
     }
     return any;
 }
@@ -449,13 +449,13 @@ NativeRun native_run(ThreadId tid, Guest *guest)
 
     if (self->has_signal)
         return run;
-    self->whereabouts = OUT;
+    self->location = OUT;
     core_release_lock(tid);
 
     UWord tool_fs = switch_swap_fs(guest->guest_FS_CONST);
     ULong ticks = time_switch(switching, way);
     guest->guest_FS_CONST = switch_swap_fs(tool_fs);
-    self->whereabouts = RETURNING;
+    self->location = RETURNING;
 
     if (self->signal != 0) {
         run = explain_signal(self);
@@ -471,7 +471,7 @@ NativeRun native_run(ThreadId tid, Guest *guest)
     run.lost_ticks = switching_ticks + stub_ticks; /* the lock and the registers take as long */
 
     core_acquire_lock(tid);
-    self->whereabouts = IN_CORE;
+    self->location = IN_CORE;
     if (self->is_recalled)
         discard_recall(self);
     registers_to_guest(guest, &switching->context.uc_mcontext);

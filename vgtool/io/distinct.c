@@ -25,7 +25,7 @@ static void halve(Distinct *distinct)
 
 void distinct_add(Distinct *distinct, UWord hash)
 {
-    distinct->sightings++;
+    distinct->additions++;
     if (is_sampled(distinct, hash))
         map_at(&distinct->sample, hash != 0 ? hash : 1);
     if (distinct->sample.used > LARGEST_SAMPLE)
@@ -38,7 +38,7 @@ ULong distinct_at_most(const Distinct *distinct)
 
     if (distinct->halvings != 0)
         estimate += estimate * MARGIN_PERCENT / 100;
-    return estimate < distinct->sightings ? estimate : distinct->sightings;
+    return estimate < distinct->additions ? estimate : distinct->additions;
 }
 
 void distinct_clear(Distinct *distinct)

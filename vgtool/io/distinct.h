@@ -13,7 +13,7 @@
 typedef struct {
     Map sample;
     UInt halvings;
-    ULong sightings;
+    ULong additions;
 } Distinct;
 
 void distinct_add(Distinct *distinct, UWord hash);

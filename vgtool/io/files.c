@@ -31,7 +31,7 @@ static ULong memory;
 /* What found no room. */
 static Distinct lost_files, lost_entries;
 static SizeT longest_lost_path;
-static ULong reported_sightings;
+static ULong reported_additions;
 
 void files_configure(const struct algprof_io_rules *rules)
 {
@@ -145,7 +145,7 @@ static void report_limit(const HChar *setting, ULong limit, ULong needed, Bool i
     text_add_number_field(record, needed);
     text_add_number_field(record, is_unsure);
     journal_end();
-    if (!options.supervised && reported_sightings == 0)
+    if (!options.supervised && reported_additions == 0)
         journal_tell("warning: " FORMAT_IO_LIMIT, setting, limit, setting, needed);
 }
 
@@ -153,14 +153,14 @@ static void report_limits(Bool is_unsure)
 {
     ULong more_files = distinct_at_most(&lost_files);
 
-    if (lost_entries.sightings == reported_sightings)
+    if (lost_entries.additions == reported_additions)
         return;
     report_limit("MaxRecords", most_records, files.used + more_files, is_unsure);
     report_limit("MaxMemory", most_memory,
                  memory + more_files * file_size(longest_lost_path) +
                      distinct_at_most(&lost_entries) * entry_size(),
                  is_unsure);
-    reported_sightings = lost_entries.sightings;
+    reported_additions = lost_entries.additions;
 }
 
 void files_write(ULong batch, Bool is_unsure)
@@ -206,7 +206,7 @@ void files_forget(void)
     memory = 0;
     distinct_clear(&lost_files);
     distinct_clear(&lost_entries);
-    reported_sightings = 0;
+    reported_additions = 0;
     for (FileKind kind = FILE_OTHER; kind <= FILE_OF_TOOL; kind++)
         pools[kind] = (File){.path = "", .kind = kind, .id = kind};
     files_generation++;

@@ -15,7 +15,7 @@ void recorder_configure(enum algprof_io_scope chosen)
 
 void recorder_settle_scope(void)
 {
-    if (scope != ALGPROF_IO_AUTO || algprof_controller_point_count(steering_controller) == 0)
+    if (scope != ALGPROF_IO_AUTO || algprof_controller_point_count(controller) == 0)
         return;
     scope = ALGPROF_IO_WINDOWS;
     /* What start-up touched will not be shown, so it must not use up the limits. */
@@ -28,14 +28,14 @@ Bool recorder_is_unsure(void)
     return scope == ALGPROF_IO_AUTO && !has_certain_costs;
 }
 
-Bool recorder_find_payer(Payer *payer)
+Bool recorder_find_owner(IoOwner *owner)
 {
-    WindowsPayer current = windows_payer();
+    CostOwner current = windows_cost_owner();
 
     recorder_settle_scope();
-    *payer = (Payer){thread_running, current.component, current.event};
+    *owner = (IoOwner){thread_running, current.component, current.event};
     if (!current.is_counting && scope == ALGPROF_IO_AUTO)
-        payer->component = NULL;
+        owner->component = NULL;
     /* While it is paused, the thread is doing libalgprof's work. */
     return thread_running->pauses == 0 && (current.is_counting || scope != ALGPROF_IO_WINDOWS);
 }
@@ -46,11 +46,11 @@ static void charge(const Call *call, FileName name, const Operation *operation)
 
     if (name.file->kind == FILE_OF_TOOL)
         return;
-    has_certain_costs |= call->payer.component != NULL;
-    record_add(files_record(name, call->payer.component, &file), operation);
-    shares_add(&call->payer, operation);
+    has_certain_costs |= call->owner.component != NULL;
+    record_add(files_record(name, call->owner.component, &file), operation);
+    shares_add(&call->owner, operation);
     if (UNLIKELY(trace_is_enabled) && operation->moves_data)
-        trace_add(file, &call->payer, operation, call->began);
+        trace_add(file, &call->owner, operation, call->began);
 }
 
 static void compare_with_last(Operation *operation, const Sequence *sequence, ULong block_size)

@@ -12,7 +12,7 @@
 #define AT_OWN_OFFSET (~0ULL)
 
 typedef struct {
-    Payer payer;
+    IoOwner owner;
     Bool is_in_scope;
     ULong began, duration;
 } Call;
@@ -24,7 +24,7 @@ void recorder_settle_scope(void);
 Bool recorder_is_unsure(void);
 
 /* For the running thread. */
-Bool recorder_find_payer(Payer *payer);
+Bool recorder_find_owner(IoOwner *owner);
 
 /* `description` may be NULL. */
 void recorder_access(const Call *call, Description *description, Int fd, Direction direction,

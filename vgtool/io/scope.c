@@ -13,7 +13,7 @@ static Patterns included, excluded;
 
 void scope_configure(const struct algprof_io_rules *rules)
 {
-    if (rules->pattern_count != 0 && !steering_has_patterns) {
+    if (rules->pattern_count != 0 && !controller_has_patterns) {
         journal_warn("Include and Exclude are ignored: they need a tool that was built with "
                      "PCRE2's static library");
         return;

@@ -57,37 +57,37 @@ Bool shares_write(void)
     return batch_has_shares;
 }
 
-static IoShare *share_of(const Payer *payer, Component *component)
+static IoShare *share_of(const IoOwner *owner, Component *component)
 {
-    UInt thread = payer->thread->number;
-    UWord key = (payer->event << 40 ^ (UWord)thread << 24 ^ (UWord)component) | 1UL << 63;
+    UInt thread = owner->thread->number;
+    UWord key = (owner->event << 40 ^ (UWord)thread << 24 ^ (UWord)component) | 1UL << 63;
 
     if (UNLIKELY(waiting_count == MOST_WAITING))
         shares_write();
     for (UWord *number;; key++) {
         if (*(number = map_at(&numbers, key)) == 0) {
-            waiting[waiting_count] = (IoShare){payer->event, thread, component, {{0}}, {{0}}};
+            waiting[waiting_count] = (IoShare){owner->event, thread, component, {{0}}, {{0}}};
             *number = ++waiting_count;
         }
         IoShare *share = &waiting[*number - 1];
-        if (share->event == payer->event && share->thread == thread &&
+        if (share->event == owner->event && share->thread == thread &&
             share->component == component)
             return share;
     }
 }
 
-void shares_add(const Payer *payer, const Operation *operation)
+void shares_add(const IoOwner *owner, const Operation *operation)
 {
-    const Thread *thread = payer->thread;
-    IoShare *own = share_of(payer, payer->component);
+    const Thread *thread = owner->thread;
+    IoShare *own = share_of(owner, owner->component);
 
     batch_has_shares = True;
     operation_add_to(operation, &own->self);
     operation_add_to(operation, &own->inclusive);
     for (UWord i = 0; i < thread->hooks->list.count; i++) {
         const OpenHook *hook = &thread->hooks->list.items[i];
-        if (!hook->is_repeated && hook->component != payer->component)
-            operation_add_to(operation, &share_of(payer, hook->component)->inclusive);
+        if (!hook->is_repeated && hook->component != owner->component)
+            operation_add_to(operation, &share_of(owner, hook->component)->inclusive);
     }
 }
 

@@ -14,9 +14,9 @@ typedef struct {
      * any process of the run reports one. */
     Component *component;
     ULong event; /* its number, or 0 */
-} Payer;
+} IoOwner;
 
-void shares_add(const Payer *payer, const Operation *operation);
+void shares_add(const IoOwner *owner, const Operation *operation);
 
 /* Forgets what has not been written. What has been counts only if its batch is committed. */
 void shares_start_batch(ULong batch);

@@ -291,7 +291,7 @@ void io_before_syscall(UInt number, const UWord *arguments)
     syscall->arguments = arguments;
     syscall->description = hold(syscall, syscall->meaning->fd);
     syscall->out_description = hold(syscall, syscall->meaning->out_fd);
-    syscall->call.is_in_scope = recorder_find_payer(&syscall->call.payer);
+    syscall->call.is_in_scope = recorder_find_owner(&syscall->call.owner);
     syscall->call.began = io_clock_now();
 }
 

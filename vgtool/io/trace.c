@@ -69,9 +69,9 @@ static void define(File *file, const Component *component)
     }
 }
 
-void trace_add(File *file, const Payer *payer, const Operation *operation, ULong began)
+void trace_add(File *file, const IoOwner *owner, const Operation *operation, ULong began)
 {
-    const Component *component = payer->component;
+    const Component *component = owner->component;
 
     if (has_ended || !run.directory || (file->kind != FILE_NAMED && file->kind != FILE_OTHER))
         return;
@@ -82,10 +82,10 @@ void trace_add(File *file, const Payer *payer, const Operation *operation, ULong
                             operation->size,
                             began,
                             operation->duration,
-                            payer->thread->number,
+                            owner->thread->number,
                             component == NULL,
                             component ? component->id : 0,
-                            payer->event};
+                            owner->event};
     text_add(&waiting, operation->direction == IO_READ ? "read" : "write");
     for (UInt i = 0; i < sizeof fields / sizeof fields[0]; i++)
         text_add_number_field(&waiting, fields[i]);

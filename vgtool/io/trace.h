@@ -10,7 +10,7 @@
 
 extern Bool trace_is_enabled;
 
-void trace_add(File *file, const Payer *payer, const Operation *operation, ULong began);
+void trace_add(File *file, const IoOwner *owner, const Operation *operation, ULong began);
 void trace_flush(void);
 void trace_forked(void);
 

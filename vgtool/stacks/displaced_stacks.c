@@ -22,7 +22,7 @@
 #define MOST_MISSES 16384
 
 /* A stack that fits wholly is compared with only so many others, to see if there is doubt. */
-#define MOST_RIVALS 16
+#define MOST_TIES 16
 
 typedef enum {
     FIT_NONE,
@@ -86,13 +86,13 @@ void displaced_add(Stack *stack)
 
     if (!can_be_displaced(stack) || (kept[has_hooks] >= most && !are_copied)) {
         has_lost_hooks |= has_hooks;
-        parked_discard(stack);
+        suspended_discard(stack);
         return;
     }
 
     Stack **list = (Stack **)map_at(&lists, granule_of(slot_of(stack)));
     kept[has_hooks]++;
-    parked_watched += stack->watched != 0;
+    suspended_watched += stack->watched != 0;
     stack->next_displaced = *list;
     *list = stack;
 }
@@ -104,7 +104,7 @@ static void take_out(Stack *stack)
     while (*link != stack)
         link = &(*link)->next_displaced;
     *link = stack->next_displaced;
-    parked_watched -= stack->watched != 0;
+    suspended_watched -= stack->watched != 0;
     are_copied = stack->was_copied = True;
     misses = 0;
 }
@@ -116,7 +116,7 @@ static void discard_those_without_hooks(UWord granule)
             link = &stack->next_displaced;
         } else {
             *link = stack->next_displaced;
-            parked_discard(stack);
+            suspended_discard(stack);
         }
     }
 }
@@ -183,36 +183,36 @@ static Bool is_around(const Stack *stack, Addr sp)
 static void consider_list(Choice *best, UWord granule, Addr sp)
 {
     StackHashes memory = {0};
-    UInt rivals = 0;
+    UInt ties = 0;
 
     if (!map_get(&lists, granule))
         return;
     if (!best->stack && ++misses > MOST_MISSES)
         discard_those_without_hooks(granule);
-    for (Stack *stack = (Stack *)map_get(&lists, granule); stack && rivals < MOST_RIVALS;
+    for (Stack *stack = (Stack *)map_get(&lists, granule); stack && ties < MOST_TIES;
          stack = stack->next_displaced) {
         if (is_around(stack, sp))
             consider(best, stack, fit_of(stack, sp, True, &memory), True);
-        rivals += best->fit == FIT_REGISTERS;
+        ties += best->fit == FIT_REGISTERS;
     }
 }
 
 void displaced_exchange(Addr sp)
 {
-    Stack *parked[PARKED_MOST_NEIGHBOURS];
-    UInt count = parked_below(sp + TRANSFER_LARGEST_FRAME, parked);
+    Stack *suspended[SUSPENDED_MOST_NEIGHBOURS];
+    UInt count = suspended_below(sp + TRANSFER_LARGEST_FRAME, suspended);
     StackHashes memory = {0};
     Choice best = {0};
 
     for (UInt i = 0; i < count; i++) {
-        if (!can_be_displaced(parked[i]) || sp > parked[i]->frames[1].sp)
+        if (!can_be_displaced(suspended[i]) || sp > suspended[i]->frames[1].sp)
             continue;
 
-        Fit fit = fit_of(parked[i], sp, False, &memory);
+        Fit fit = fit_of(suspended[i], sp, False, &memory);
         if (fit == FIT_NONE)
-            parked_displace(parked[i]);
-        else if (is_around(parked[i], sp))
-            consider(&best, parked[i], fit, False);
+            suspended_displace(suspended[i]);
+        else if (is_around(suspended[i], sp))
+            consider(&best, suspended[i], fit, False);
     }
     consider_list(&best, granule_of(sp), sp);
     consider_list(&best, granule_of(sp - TRANSFER_LARGEST_FRAME), sp);
@@ -224,6 +224,6 @@ void displaced_exchange(Addr sp)
     if (has_lost_hooks)
         warn_once("are too many to follow");
     take_out(best.stack);
-    parked_vacate(best.stack->frames[1].sp);
-    parked_add(best.stack);
+    suspended_displace_at(best.stack->frames[1].sp);
+    suspended_add(best.stack);
 }

@@ -14,10 +14,11 @@
 /* Notes the contents of a stack that has just been suspended. */
 void displaced_note_contents(Stack *stack);
 
-/* Takes ownership of a stack that is no longer parked. */
+/* Takes ownership of a stack that is no longer suspended. */
 void displaced_add(Stack *stack);
 
-/* A switch has arrived at `sp`. Makes the parked stacks there those that are really in memory. */
+/* A switch has arrived at `sp`. Makes the suspended stacks there those that are really in memory.
+ */
 void displaced_exchange(Addr sp);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct {
     Stack *stack;
 } Entry;
 
-UWord parked_watched;
+UWord suspended_watched;
 
 /* An OSet can only be walked upwards. */
 static UWord key_of(Addr sp)
@@ -37,7 +37,7 @@ static OSet *entries(void)
     return set;
 }
 
-Stack *parked_at(Addr sp)
+Stack *suspended_at(Addr sp)
 {
     UWord key = key_of(sp);
     const Entry *entry = VG_(OSetGen_Lookup)(entries(), &key);
@@ -45,62 +45,62 @@ Stack *parked_at(Addr sp)
     return entry ? entry->stack : NULL;
 }
 
-void parked_remove(Stack *stack)
+void suspended_remove(Stack *stack)
 {
     UWord key = key_of(address_of(stack));
 
-    parked_watched -= stack->watched != 0;
+    suspended_watched -= stack->watched != 0;
     VG_(OSetGen_FreeNode)(entries(), VG_(OSetGen_Remove)(entries(), &key));
 }
 
-void parked_discard(Stack *stack)
+void suspended_discard(Stack *stack)
 {
     if (stack->hooks)
         open_hooks_free(stack->hooks);
     stack_release(stack);
 }
 
-void parked_displace(Stack *stack)
+void suspended_displace(Stack *stack)
 {
-    parked_remove(stack);
+    suspended_remove(stack);
     displaced_add(stack);
 }
 
-void parked_add(Stack *stack)
+void suspended_add(Stack *stack)
 {
     Addr sp = address_of(stack);
-    Stack *overwritten = parked_at(sp);
+    Stack *overwritten = suspended_at(sp);
 
     if (overwritten)
-        parked_displace(overwritten);
+        suspended_displace(overwritten);
     displaced_note_contents(stack);
 
     Entry *entry = VG_(OSetGen_AllocNode)(entries(), sizeof *entry);
     *entry = (Entry){key_of(sp), stack};
-    parked_watched += stack->watched != 0;
+    suspended_watched += stack->watched != 0;
     VG_(OSetGen_Insert)(entries(), entry);
 }
 
-UInt parked_below(Addr sp, Stack *found[PARKED_MOST_NEIGHBOURS])
+UInt suspended_below(Addr sp, Stack *found[SUSPENDED_MOST_NEIGHBOURS])
 {
     UWord key = key_of(sp);
     const Entry *entry;
     UInt count = 0;
 
     VG_(OSetGen_ResetIterAt)(entries(), &key);
-    while (count < PARKED_MOST_NEIGHBOURS && (entry = VG_(OSetGen_Next)(entries())))
+    while (count < SUSPENDED_MOST_NEIGHBOURS && (entry = VG_(OSetGen_Next)(entries())))
         if (entry->stack->goroutine == 0)
             found[count++] = entry->stack;
     return count;
 }
 
-void parked_vacate(Addr base)
+void suspended_displace_at(Addr base)
 {
-    Stack *neighbours[PARKED_MOST_NEIGHBOURS];
-    UInt count = parked_below(base, neighbours);
+    Stack *neighbours[SUSPENDED_MOST_NEIGHBOURS];
+    UInt count = suspended_below(base, neighbours);
 
     for (UInt i = 0; i < count; i++)
         if (neighbours[i]->is_coroutine &&
             addresses_are_near(neighbours[i]->frames[1].sp, base, TRANSFER_START_UP_SLACK))
-            parked_displace(neighbours[i]);
+            suspended_displace(neighbours[i]);
 }

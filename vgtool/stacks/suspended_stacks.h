@@ -11,26 +11,26 @@
 #include "pub_tool_basics.h"
 
 /* How many of them, and of the displaced ones, are inside a watched function. */
-extern UWord parked_watched;
+extern UWord suspended_watched;
 
 /* Takes ownership of a suspended stack. */
-void parked_add(Stack *stack);
+void suspended_add(Stack *stack);
 /* Gives it back. */
-void parked_remove(Stack *stack);
+void suspended_remove(Stack *stack);
 /* Another has taken its memory. See displaced.h. */
-void parked_displace(Stack *stack);
+void suspended_displace(Stack *stack);
 /* Displaces the coroutines that began at `base`. */
-void parked_vacate(Addr base);
-/* Frees a stack that is neither parked nor running, and closes a coroutine's hooks. */
-void parked_discard(Stack *stack);
+void suspended_displace_at(Addr base);
+/* Frees a stack that is neither suspended nor running, and closes a coroutine's hooks. */
+void suspended_discard(Stack *stack);
 
 /* The stack whose innermost return address is at `sp`, or whose goroutine is there; or NULL. */
-Stack *parked_at(Addr sp);
+Stack *suspended_at(Addr sp);
 
-#define PARKED_MOST_NEIGHBOURS 16
+#define SUSPENDED_MOST_NEIGHBOURS 16
 
 /* The stacks whose innermost return addresses are next at or below `sp`. Returns how many.
  * Goroutines are left out, since their stacks may have moved. */
-UInt parked_below(Addr sp, Stack *found[PARKED_MOST_NEIGHBOURS]);
+UInt suspended_below(Addr sp, Stack *found[SUSPENDED_MOST_NEIGHBOURS]);
 
 #endif

@@ -107,7 +107,7 @@ static void switch_to(Stack *next)
     stack_suspend();
     stack_resume(next);
     thread_choose_hooks(False);
-    parked_add(previous);
+    suspended_add(previous);
     if (changes_collection)
         windows_update();
 }
@@ -127,13 +127,13 @@ static void enter_without_call(Function *function, Addr sp, Bool counts_as_call)
 
 void transfer_resume_stack(Stack *stack)
 {
-    parked_remove(stack);
+    suspended_remove(stack);
     switch_to(stack);
 }
 
 void transfer_start_coroutine(Addr sp)
 {
-    parked_vacate(sp);
+    suspended_displace_at(sp);
     switch_to_new_coroutine();
 }
 
@@ -200,8 +200,8 @@ static Bool resume_frame(Addr sp, const Function *function)
     if (!frame) {
         displaced_exchange(sp);
 
-        Stack *neighbours[PARKED_MOST_NEIGHBOURS];
-        UInt count = parked_below(sp + TRANSFER_LARGEST_FRAME, neighbours);
+        Stack *neighbours[SUSPENDED_MOST_NEIGHBOURS];
+        UInt count = suspended_below(sp + TRANSFER_LARGEST_FRAME, neighbours);
         for (UInt i = 0; i < count && !frame; i++)
             if ((frame = find_frame(neighbours[i], sp, function)))
                 transfer_resume_stack(neighbours[i]);
@@ -265,7 +265,7 @@ static void resume_goroutine(Place target, Addr sp)
     Addr goroutine = arch_goroutine(thread_running->tid);
 
     if (stack_running->goroutine != goroutine) {
-        Stack *waiting = parked_at(goroutine);
+        Stack *waiting = suspended_at(goroutine);
         transfer_leave_frames_above(stack_running->frames);
         stack_running->goroutine = 0;
         if (waiting)
@@ -302,7 +302,7 @@ static void switch_greenlet(Arc *call, Addr sp, Addr caller_sp)
         enter_without_call(starter, caller_sp, False);
         transfer_enter(call, sp, False);
     } else if (stack_running->goroutine != target) {
-        Stack *waiting = parked_at(parked_at(target) ? target : first);
+        Stack *waiting = suspended_at(suspended_at(target) ? target : first);
         if (waiting)
             transfer_resume_stack(waiting);
     }
@@ -363,9 +363,10 @@ void transfer_return(Block *site, Addr target, Addr sp)
 
     displaced_exchange(sp);
 
-    Stack *parked = parked_at(slot);
-    if (parked && returns_to(first_of_tail_calls(parked, stack_code_top(parked)), target)) {
-        transfer_resume_stack(parked);
+    Stack *suspended = suspended_at(slot);
+    if (suspended &&
+        returns_to(first_of_tail_calls(suspended, stack_code_top(suspended)), target)) {
+        transfer_resume_stack(suspended);
         return_from_call(slot, target);
         return;
     }

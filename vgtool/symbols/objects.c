@@ -116,6 +116,6 @@ void object_free(Object *object)
     map_free(&object->ranges);
     map_free(&object->places);
     map_free(&object->blocks);
-    map_free(&object->forecasts);
+    map_free(&object->all_jumps);
     VG_(free)(object);
 }

@@ -87,7 +87,7 @@ static Bool find_bypass(const Segment *segment, Addr target, Stub *stub)
            !place_at(target, REACHED_BY_JUMP, segment->place.function).function;
 }
 
-Forecast *exits_prepare(Emitter *emitter, Addr address)
+JumpTargets *exits_prepare(Emitter *emitter, Addr address)
 {
     const Segment *segment = emitter->segment;
     const IRSB *in = segment->superblock;
@@ -99,31 +99,30 @@ Forecast *exits_prepare(Emitter *emitter, Addr address)
         (in->next->tag == Iex_Const && !find_bypass(segment, constant_of(in->next), &stub)))
         return NULL;
 
-    Forecast *forecast = forecast_at(address);
-    if (!forecast_is_settled(forecast)) {
+    JumpTargets *jumps = jump_targets_at(address);
+    if (!jump_targets_are_known(jumps)) {
         addStmtToIRSB(out, IRStmt_Put(ARCH_DISCARD_START_OFFSET, ir_word(address)));
         addStmtToIRSB(out, IRStmt_Put(ARCH_DISCARD_SIZE_OFFSET, ir_word(1)));
-        exit_if(
-            emitter,
-            ir_binop(out, Iop_CmpEQ64, ir_load(out, ir_pointer(&forecast->runs_left)), ir_word(0)),
-            Ijk_InvalICache, address);
+        exit_if(emitter,
+                ir_binop(out, Iop_CmpEQ64, ir_load(out, ir_pointer(&jumps->runs_left)), ir_word(0)),
+                Ijk_InvalICache, address);
     }
-    return forecast;
+    return jumps;
 }
 
-static void watch(const Emitter *emitter, Forecast *forecast, IRExpr *target)
+static void watch(const Emitter *emitter, JumpTargets *jumps, IRExpr *target)
 {
-    IR_CALL(emitter->out, NULL, forecast_watch, mkIRExprVec_2(ir_pointer(forecast), target));
+    IR_CALL(emitter->out, NULL, jump_targets_watch, mkIRExprVec_2(ir_pointer(jumps), target));
 }
 
 /* What depends on the function at the target must stop holding when its library is unloaded. */
-static IRExpr *compare_with_forecast(IRSB *out, IROp comparison, IRExpr *target,
-                                     const Forecast *forecast, UInt rank)
+static IRExpr *compare_with_targets(IRSB *out, IROp comparison, IRExpr *target,
+                                    const JumpTargets *jumps, UInt rank)
 {
-    return ir_binop(out, comparison, target, ir_load(out, ir_pointer(&forecast->targets[rank])));
+    return ir_binop(out, comparison, target, ir_load(out, ir_pointer(&jumps->targets[rank])));
 }
 
-static void go_through_stub(Emitter *emitter, Addr address, Forecast *forecast)
+static void go_through_stub(Emitter *emitter, Addr address, JumpTargets *jumps)
 {
     Block *site = emitter->segment->block;
     IRSB *out = emitter->out;
@@ -132,17 +131,16 @@ static void go_through_stub(Emitter *emitter, Addr address, Forecast *forecast)
     go_to(emitter, address, (Place){0}, NULL);
     arch_decode_stub(address, &stub);
     IRExpr *target = ir_load(out, ir_word(stub.table_entry));
-    if (!forecast_is_settled(forecast)) {
-        watch(emitter, forecast, target);
+    if (!jump_targets_are_known(jumps)) {
+        watch(emitter, jumps, target);
         return;
     }
 
-    Addr expected = forecast_target(forecast, 0);
+    Addr expected = jump_target_by_rank(jumps, 0);
     Place place = expected != 0 ? place_at(expected, REACHED_BY_CALL, NULL) : (Place){0};
     if (!place.function)
         return;
-    exit_if(emitter, compare_with_forecast(out, Iop_CmpNE64, target, forecast, 0), Ijk_Boring,
-            address);
+    exit_if(emitter, compare_with_targets(out, Iop_CmpNE64, target, jumps, 0), Ijk_Boring, address);
     emit_count(emitter, block_stub_bypass(address, &stub, site), ir_word(1));
     emit_advance_clock(emitter, stub.length);
     if (site->ends_in_call || place.function != site->function)
@@ -150,22 +148,21 @@ static void go_through_stub(Emitter *emitter, Addr address, Forecast *forecast)
     out->next = ir_word(expected);
 }
 
-static void go_indirectly(Emitter *emitter, IRExpr *target, Forecast *forecast)
+static void go_indirectly(Emitter *emitter, IRExpr *target, JumpTargets *jumps)
 {
     const Segment *segment = emitter->segment;
     IRSB *out = emitter->out;
     Bool is_jump = !segment->block->ends_in_call;
     IRExpr *leaves = NULL;
 
-    if (forecast && !forecast_is_settled(forecast))
-        watch(emitter, forecast, target);
+    if (jumps && !jump_targets_are_known(jumps))
+        watch(emitter, jumps, target);
     for (UInt rank = 0;
-         forecast && !(is_jump && segment->loads_stack_pointer) && rank < FORECAST_TARGETS;
-         rank++) {
-        Addr expected = forecast_target(forecast, rank);
+         jumps && !(is_jump && segment->loads_stack_pointer) && rank < JUMP_TARGETS_KEPT; rank++) {
+        Addr expected = jump_target_by_rank(jumps, rank);
         if (expected == 0)
             continue;
-        IRExpr *as_expected = compare_with_forecast(out, Iop_CmpEQ64, target, forecast, rank);
+        IRExpr *as_expected = compare_with_targets(out, Iop_CmpEQ64, target, jumps, rank);
         go_to(emitter, expected, place_from(segment, expected), as_expected);
         exit_if(emitter, as_expected, Ijk_Boring, expected);
     }
@@ -179,15 +176,15 @@ static void go_indirectly(Emitter *emitter, IRExpr *target, Forecast *forecast)
     IR_CALL(out, leaves, flow_transfer, arguments(emitter, segment->block, target));
 }
 
-static void go_back(Emitter *emitter, IRExpr *target, Forecast *forecast)
+static void go_back(Emitter *emitter, IRExpr *target, JumpTargets *jumps)
 {
     IRSB *out = emitter->out;
 
     IR_CALL(out, NULL, flow_return, arguments(emitter, emitter->segment->block, target));
-    if (!forecast_is_settled(forecast))
-        watch(emitter, forecast, target);
-    for (UInt rank = 0; rank < FORECAST_TARGETS; rank++) {
-        Addr expected = forecast_target(forecast, rank);
+    if (!jump_targets_are_known(jumps))
+        watch(emitter, jumps, target);
+    for (UInt rank = 0; rank < JUMP_TARGETS_KEPT; rank++) {
+        Addr expected = jump_target_by_rank(jumps, rank);
         if (expected != 0)
             exit_if(emitter, ir_binop(out, Iop_CmpEQ64, target, ir_word(expected)), Ijk_Boring,
                     expected);
@@ -218,7 +215,7 @@ static Bool calls_next_instruction(const Segment *segment, Addr target)
            is_within(&segment->place, target);
 }
 
-void exits_follow_final(Emitter *emitter, Forecast *forecast)
+void exits_follow_final(Emitter *emitter, JumpTargets *jumps)
 {
     const Segment *segment = emitter->segment;
     IRJumpKind kind = segment->superblock->jumpkind;
@@ -232,15 +229,15 @@ void exits_follow_final(Emitter *emitter, Forecast *forecast)
         if (options.systime_unit_ns != 0)
             ir_store(emitter->out, ir_pointer(&systime_block), ir_pointer(segment->block));
     } else if (kind == Ijk_Ret) {
-        go_back(emitter, target, forecast);
+        go_back(emitter, target, jumps);
     } else if (kind != Ijk_Boring && kind != Ijk_Call && kind != Ijk_NoRedir) {
         return;
     } else if (segment->block->kind == BLOCK_STUB) {
         leave_stub(emitter, target);
     } else if (target->tag != Iex_Const) {
-        go_indirectly(emitter, target, forecast);
-    } else if (forecast) {
-        go_through_stub(emitter, constant_of(target), forecast);
+        go_indirectly(emitter, target, jumps);
+    } else if (jumps) {
+        go_through_stub(emitter, constant_of(target), jumps);
     } else if (!calls_next_instruction(segment, constant_of(target))) {
         go_to(emitter, constant_of(target), place_from(segment, constant_of(target)), NULL);
     }

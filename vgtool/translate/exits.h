@@ -12,9 +12,9 @@
  * Comes before the superblock's first instruction, which is at `address`. Returns the forecast for
  * its final exit, or NULL if it needs none.
  */
-Forecast *exits_prepare(Emitter *emitter, Addr address);
+JumpTargets *exits_prepare(Emitter *emitter, Addr address);
 
 void exits_follow_side(Emitter *emitter, const IRStmt *exit);
-void exits_follow_final(Emitter *emitter, Forecast *forecast);
+void exits_follow_final(Emitter *emitter, JumpTargets *jumps);
 
 #endif

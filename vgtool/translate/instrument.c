@@ -120,7 +120,7 @@ IRSB *instrument(ThreadId tid, IRSB *in, const VexGuestLayout *layout)
         place = (Place){.function = function_unnamed(address)};
 
     segment_start(&segment, in, first, layout->offset_SP, place);
-    Forecast *forecast = exits_prepare(&emitter, address);
+    JumpTargets *jumps = exits_prepare(&emitter, address);
     for (segment_read_next(&segment); !segment_is_last(&segment); segment_read_next(&segment)) {
         emit_segment(&emitter, &simulation);
         if (segment_exit(&segment)) {
@@ -129,6 +129,6 @@ IRSB *instrument(ThreadId tid, IRSB *in, const VexGuestLayout *layout)
         }
     }
     emit_segment(&emitter, &simulation);
-    exits_follow_final(&emitter, forecast);
+    exits_follow_final(&emitter, jumps);
     return emitter.out;
 }

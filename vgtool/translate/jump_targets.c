@@ -9,72 +9,72 @@
 #define RUNS_TO_WATCH 20000
 #endif
 
-static Forecast *settled;
+static JumpTargets *settled;
 
-Forecast *forecast_at(Addr address)
+JumpTargets *jump_targets_at(Addr address)
 {
-    Forecast **forecast = (Forecast **)map_at(&object_at(address)->forecasts, address);
+    JumpTargets **jumps = (JumpTargets **)map_at(&object_at(address)->all_jumps, address);
 
-    if (!*forecast) {
-        *forecast = memory_permanent(sizeof(Forecast));
-        (*forecast)->runs_left = RUNS_TO_WATCH;
+    if (!*jumps) {
+        *jumps = memory_permanent(sizeof(JumpTargets));
+        (*jumps)->runs_left = RUNS_TO_WATCH;
     }
-    return *forecast;
+    return *jumps;
 }
 
 /* Misra and Gries's count of the frequent items in a stream. */
-static void vote(Forecast *forecast, Addr target)
+static void vote(JumpTargets *jumps, Addr target)
 {
-    for (UInt i = 0; i < FORECAST_TARGETS; i++) {
-        if (forecast->targets[i] == target) {
-            forecast->votes[i]++;
+    for (UInt i = 0; i < JUMP_TARGETS_KEPT; i++) {
+        if (jumps->targets[i] == target) {
+            jumps->votes[i]++;
             return;
         }
     }
-    for (UInt i = 0; i < FORECAST_TARGETS; i++) {
-        if (forecast->votes[i] == 0) {
-            forecast->targets[i] = target;
-            forecast->votes[i] = 1;
+    for (UInt i = 0; i < JUMP_TARGETS_KEPT; i++) {
+        if (jumps->votes[i] == 0) {
+            jumps->targets[i] = target;
+            jumps->votes[i] = 1;
             return;
         }
     }
-    for (UInt i = 0; i < FORECAST_TARGETS; i++)
-        forecast->votes[i]--;
+    for (UInt i = 0; i < JUMP_TARGETS_KEPT; i++)
+        jumps->votes[i]--;
 }
 
-static void settle(Forecast *forecast)
+static void settle(JumpTargets *jumps)
 {
-    if (forecast->votes[1] > forecast->votes[0]) {
-        Forecast old = *forecast;
-        for (UInt i = 0; i < FORECAST_TARGETS; i++) {
-            forecast->targets[i] = old.targets[1 - i];
-            forecast->votes[i] = old.votes[1 - i];
+    if (jumps->votes[1] > jumps->votes[0]) {
+        JumpTargets old = *jumps;
+        for (UInt i = 0; i < JUMP_TARGETS_KEPT; i++) {
+            jumps->targets[i] = old.targets[1 - i];
+            jumps->votes[i] = old.votes[1 - i];
         }
     }
-    forecast->next_settled = settled;
-    settled = forecast;
+    jumps->next_settled = settled;
+    settled = jumps;
 }
 
-void forecast_watch(Forecast *forecast, Addr target)
+void jump_targets_watch(JumpTargets *jumps, Addr target)
 {
-    if (forecast_is_settled(forecast))
+    if (jump_targets_are_known(jumps))
         return;
-    vote(forecast, target);
-    if (--forecast->runs_left == 0)
-        settle(forecast);
+    vote(jumps, target);
+    if (--jumps->runs_left == 0)
+        settle(jumps);
 }
 
-Addr forecast_target(const Forecast *forecast, UInt rank)
+Addr jump_target_by_rank(const JumpTargets *jumps, UInt rank)
 {
-    return forecast_is_settled(forecast) && forecast->votes[rank] >= RUNS_TO_WATCH / 16
-               ? forecast->targets[rank]
+    return jump_targets_are_known(jumps) && jumps->votes[rank] >= RUNS_TO_WATCH / 16
+               ? jumps->targets[rank]
                : 0;
 }
 
-void forecasts_forget(Addr start, Addr end)
+void jump_targets_forget(Addr start, Addr end)
 {
-    for (Forecast *forecast = settled; forecast; forecast = forecast->next_settled)
-        for (UInt i = 0; i < FORECAST_TARGETS; i++)
-            if (start <= forecast->targets[i] && forecast->targets[i] < end)
-                forecast->targets[i] = 0;
+    for (JumpTargets *jumps = settled; jumps; jumps = jumps->next_settled)
+        for (UInt i = 0; i < JUMP_TARGETS_KEPT; i++)
+            if (start <= jumps->targets[i] && jumps->targets[i] < end)
+                jumps->targets[i] = 0;
 }

@@ -12,30 +12,30 @@
 
 #include "pub_tool_basics.h"
 
-#define FORECAST_TARGETS 2
+#define JUMP_TARGETS_KEPT 2
 
-typedef struct Forecast {
+typedef struct JumpTargets {
     UWord runs_left; /* to watch */
-    Addr targets[FORECAST_TARGETS];
-    UInt votes[FORECAST_TARGETS];
-    struct Forecast *next_settled;
-} Forecast;
+    Addr targets[JUMP_TARGETS_KEPT];
+    UInt votes[JUMP_TARGETS_KEPT];
+    struct JumpTargets *next_settled;
+} JumpTargets;
 
 /* For the superblock that begins at this address. Lives for ever. */
-Forecast *forecast_at(Addr address);
+JumpTargets *jump_targets_at(Addr address);
 
-static inline Bool forecast_is_settled(const Forecast *forecast)
+static inline Bool jump_targets_are_known(const JumpTargets *jumps)
 {
-    return forecast->runs_left == 0;
+    return jumps->runs_left == 0;
 }
 
 /* For generated code to call, while the forecast is not settled. */
-void forecast_watch(Forecast *forecast, Addr target);
+void jump_targets_watch(JumpTargets *jumps, Addr target);
 
 /* The commonest target for `rank` 0, and so on; 0 if it is not settled, or too rare to test for. */
-Addr forecast_target(const Forecast *forecast, UInt rank);
+Addr jump_target_by_rank(const JumpTargets *jumps, UInt rank);
 
 /* Zeroes the targets that lie in code which has gone, so generated code must test them in place. */
-void forecasts_forget(Addr start, Addr end);
+void jump_targets_forget(Addr start, Addr end);
 
 #endif

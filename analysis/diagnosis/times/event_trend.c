@@ -57,9 +57,10 @@ static bool is_of(const struct entry *share, uint32_t component)
 }
 
 /* An event in which the component did not run costs nothing. */
-static struct series series_of(const struct census *census, uint32_t component, bool is_of_work)
+static struct series series_of(const struct time_breakdown *breakdown, uint32_t component,
+                               bool is_of_work)
 {
-    const struct table *shares = &census->profile->costs[BY_SHARE];
+    const struct table *shares = &breakdown->profile->costs[BY_SHARE];
     struct series series = {memory_zeroed(shares->count, sizeof *series.in_order), NULL, 0, 0};
     struct table events = {0};
     for (size_t i = 0; i < shares->count; i++) {
@@ -67,8 +68,8 @@ static struct series series_of(const struct census *census, uint32_t component, 
         struct point *point =
             &series.in_order[table_intern(&events, (struct key){.detail = share->key.detail})];
         double time = !is_of(share, component) ? 0
-                      : is_of_work             ? census_work(census, share->self)
-                                               : weigh(&census->elapsed, share->self);
+                      : is_of_work             ? breakdown_work(breakdown, share->self)
+                                               : weigh(&breakdown->elapsed, share->self);
         point->event = share->key.detail;
         point->time += time;
         series.time += time;
@@ -133,7 +134,7 @@ static struct telling_events typical_events(const struct series *series)
 }
 
 /* Outliers that follow on from the first event are warming up. */
-static void find_outliers(struct course *course, const struct series *series, double factor)
+static void find_outliers(struct event_trend *trend, const struct series *series, double factor)
 {
     if (series->count < FEWEST_FOR_OUTLIERS)
         return;
@@ -147,9 +148,9 @@ static void find_outliers(struct course *course, const struct series *series, do
     for (size_t i = series->count; i > 0 && series->by_time[i - 1].time > limit; i--) {
         struct point point = series->by_time[i - 1];
         bool is_first = warming > 0 && point.event <= series->in_order[warming - 1].event;
-        struct excess *excess = is_first ? &course->first : &course->outlying;
+        struct excess *excess = is_first ? &trend->first : &trend->outlying;
         /* A hiccup of the machine is no company for a real one. */
-        if (point.time < excess->dearest / DWARFING_FACTOR)
+        if (point.time < excess->costliest / DWARFING_FACTOR)
             continue;
         if (excess->events++ == 0)
             *excess = (struct excess){0, 1, point.event, point.time, usual, {{0}, 0}};
@@ -157,8 +158,8 @@ static void find_outliers(struct course *course, const struct series *series, do
         tell(&excess->telling, point, &spent[is_first]);
     }
     /* Many are a kind of event, and part of the steady state. */
-    if (course->outlying.events > 1 + series->count / EVENTS_FOR_EACH_OUTLIER)
-        course->outlying = (struct excess){0};
+    if (trend->outlying.events > 1 + series->count / EVENTS_FOR_EACH_OUTLIER)
+        trend->outlying = (struct excess){0};
 }
 
 static struct point median_of(const struct point *points, size_t count)
@@ -193,58 +194,59 @@ static struct excess growth_of(const struct series *series, double factor)
 }
 
 /* Where events without ids overlap, most of the cost is in none of them. */
-static bool are_events_kept_apart(const struct census *census, uint32_t component)
+static bool are_events_kept_apart(const struct time_breakdown *breakdown, uint32_t component)
 {
-    const struct table *shares = &census->profile->costs[BY_SHARE];
+    const struct table *shares = &breakdown->profile->costs[BY_SHARE];
     double in_events = 0;
     double in_loop = 0;
     for (size_t i = 0; i < shares->count; i++) {
         const struct entry *share = table_at(shares, i);
-        in_events += is_of(share, component) ? weigh(&census->work, share->self) : 0;
+        in_events += is_of(share, component) ? weigh(&breakdown->work, share->self) : 0;
     }
-    for (uint32_t i = 0; i < census->count; i++) {
-        if (census->foci[i].stage == WHEN_STEADY && (component == FOCUS_ALL || component == i))
-            in_loop += census->foci[i].cpu;
+    for (uint32_t i = 0; i < breakdown->count; i++) {
+        if (breakdown->focuses[i].stage == WHEN_STEADY &&
+            (component == FOCUS_ALL || component == i))
+            in_loop += breakdown->focuses[i].cpu;
     }
     return in_events >= in_loop / 2;
 }
 
-struct course course_of(const struct census *census, uint32_t component, bool is_of_work,
-                        const struct thresholds *thresholds)
+struct event_trend event_trend_of(const struct time_breakdown *breakdown, uint32_t component,
+                                  bool is_of_work, const struct thresholds *thresholds)
 {
-    struct course course = {0};
-    struct series series = series_of(census, component, is_of_work);
-    if (series.time > 0 && are_events_kept_apart(census, component)) {
-        course.events = series.count;
-        course.time = series.time;
-        course.typical = typical_events(&series);
-        course.growth = growth_of(&series, thresholds->of[THRESHOLD_GROWTH]);
+    struct event_trend trend = {0};
+    struct series series = series_of(breakdown, component, is_of_work);
+    if (series.time > 0 && are_events_kept_apart(breakdown, component)) {
+        trend.events = series.count;
+        trend.time = series.time;
+        trend.typical = typical_events(&series);
+        trend.growth = growth_of(&series, thresholds->of[THRESHOLD_GROWTH]);
         /* The last events of a steep rise are not outliers. */
-        if (course.growth.time == 0)
-            find_outliers(&course, &series, thresholds->of[THRESHOLD_OUTLIER]);
+        if (trend.growth.time == 0)
+            find_outliers(&trend, &series, thresholds->of[THRESHOLD_OUTLIER]);
     }
     free(series.in_order);
     free(series.by_time);
-    return course;
+    return trend;
 }
 
-const struct excess *course_excess(const struct course *course, enum when when)
+const struct excess *event_trend_excess(const struct event_trend *trend, enum when when)
 {
-    return when == WHEN_FIRST_EVENTS      ? &course->first
-           : when == WHEN_OUTLYING_EVENTS ? &course->outlying
-           : when == WHEN_GROWING         ? &course->growth
+    return when == WHEN_FIRST_EVENTS      ? &trend->first
+           : when == WHEN_OUTLYING_EVENTS ? &trend->outlying
+           : when == WHEN_GROWING         ? &trend->growth
                                           : NULL;
 }
 
-double telling_events_work(const struct telling_events *events, const struct census *census,
-                           uint32_t component)
+double telling_events_work(const struct telling_events *events,
+                           const struct time_breakdown *breakdown, uint32_t component)
 {
-    const struct table *shares = &census->profile->costs[BY_SHARE];
+    const struct table *shares = &breakdown->profile->costs[BY_SHARE];
     double work = 0;
     for (size_t i = 0; i < shares->count; i++) {
         const struct entry *share = table_at(shares, i);
         if (is_of(share, component) && telling_events_have(events, share->key.detail))
-            work += census_work(census, share->self);
+            work += breakdown_work(breakdown, share->self);
     }
     return work;
 }

@@ -18,13 +18,13 @@ struct telling_events {
 struct excess {
     double time;
     size_t events;
-    uint64_t dearest_event;
-    double dearest; /* for growth, a usual late event */
-    double usual;   /* for growth, a usual early one */
+    uint64_t costliest_event;
+    double costliest; /* for growth, a usual late event */
+    double usual;     /* for growth, a usual early one */
     struct telling_events telling;
 };
 
-struct course {
+struct event_trend {
     size_t events; /* of the job; 0 if the focus has little of its cost in them */
     double time;   /* in them */
     struct telling_events typical;
@@ -35,14 +35,14 @@ struct course {
  * Of its time on the CPU, or else of all its time. Events of one number in several processes count
  * as one.
  */
-struct course course_of(const struct census *census, uint32_t component, bool is_of_work,
-                        const struct thresholds *thresholds);
+struct event_trend event_trend_of(const struct time_breakdown *breakdown, uint32_t component,
+                                  bool is_of_work, const struct thresholds *thresholds);
 /* NULL unless `when` is that of an excess. */
-const struct excess *course_excess(const struct course *course, enum when when);
+const struct excess *event_trend_excess(const struct event_trend *trend, enum when when);
 
 bool telling_events_have(const struct telling_events *events, uint64_t number);
 /* The focus's CPU time in them. */
-double telling_events_work(const struct telling_events *events, const struct census *census,
-                           uint32_t component);
+double telling_events_work(const struct telling_events *events,
+                           const struct time_breakdown *breakdown, uint32_t component);
 
 #endif

@@ -30,91 +30,98 @@ static size_t most_together(const struct profile *profile, const char *name, con
     return index != NOT_FOUND ? table_at(&profile->together, index)->count : 0;
 }
 
-static struct team team_of(const struct crew *crew, struct census *census)
+static struct team team_of(const struct thread_times *thread_times,
+                           struct time_breakdown *breakdown)
 {
-    struct focus *whole = &census->whole;
+    struct focus *whole = &breakdown->whole;
     struct team team = {0};
     bool is_one_process = true;
-    for (size_t i = 0; i < crew->hand_count; i++) {
-        const struct hand *hand = &crew->hands[i];
-        if (!hand->shares_work)
+    for (size_t i = 0; i < thread_times->thread_count; i++) {
+        const struct thread_time *thread = &thread_times->threads[i];
+        if (!thread->shares_work)
             continue;
         team.size++;
-        is_one_process &= team.size == 1 || hand->process == whole->busiest.worker.process;
-        team.idle -= load_of(hand->time) + hand->stalled;
-        team.span = fmax(team.span, hand->life);
-        chief_consider(&whole->busiest, hand, load_of(hand->time));
-        whole->mean += load_of(hand->time);
+        is_one_process &= team.size == 1 || thread->process == whole->busiest.worker.process;
+        team.idle -= load_of(thread->time) + thread->stalled;
+        team.span = fmax(team.span, thread->life);
+        top_thread_consider(&whole->busiest, thread, load_of(thread->time));
+        whole->mean += load_of(thread->time);
     }
     whole->peers = team.size;
     whole->mean /= fmax(1, (double)team.size);
     team.idle += (double)team.size * team.span;
-    team.at_once = is_one_process ? most_together(census->profile, "", "") : 0;
+    team.at_once = is_one_process ? most_together(breakdown->profile, "", "") : 0;
     return team;
 }
 
 /* Threads or processes that are busy for longer than the job lasts must have overlapped. */
-static bool has_overlapped(const struct crew *crew)
+static bool has_overlapped(const struct thread_times *thread_times)
 {
     double busy = 0;
-    for (size_t i = 0; i < crew->hand_count; i++) {
-        const struct hand *hand = &crew->hands[i];
-        busy += hand->takes_part ? load_of(hand->time) + hand->stalled : 0;
+    for (size_t i = 0; i < thread_times->thread_count; i++) {
+        const struct thread_time *thread = &thread_times->threads[i];
+        busy += thread->takes_part ? load_of(thread->time) + thread->stalled : 0;
     }
-    return busy > (1 + OVERLAP) * crew->span;
+    return busy > (1 + OVERLAP) * thread_times->span;
 }
 
 /* A pool's threads may poll for tasks. The first thread's sleep or I/O is rather the job's own. */
-static bool may_be_spare(const struct crew *crew, const struct shift *shift, enum hypothesis why)
+static bool may_be_spare(const struct thread_times *thread_times, const struct component_time *part,
+                         enum hypothesis why)
 {
-    const struct hand *hand = &crew->hands[shift->hand];
-    return shift->component == COMPONENT_NONE && hand->shares_work &&
-           (why == SYNC_WAIT || hand->thread > 1);
+    const struct thread_time *thread = &thread_times->threads[part->thread];
+    return part->component == COMPONENT_NONE && thread->shares_work &&
+           (why == SYNC_WAIT || thread->number > 1);
 }
 
 /* Takes up to `spare` from the team's waits of one kind outside hooks. Returns what is left of it.
  */
-static double discount_spare_time(struct crew *crew, enum hypothesis why, double spare)
+static double discount_spare_time(struct thread_times *thread_times, enum hypothesis why,
+                                  double spare)
 {
     double waited = 0;
-    for (size_t i = 0; i < crew->shift_count; i++)
-        waited += may_be_spare(crew, &crew->shifts[i], why) ? crew->shifts[i].time[why] : 0;
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        if (may_be_spare(crew, &crew->shifts[i], why))
-            crew->shifts[i].time[why] *= waited > spare ? 1 - spare / waited : 0;
+    for (size_t i = 0; i < thread_times->part_count; i++)
+        waited += may_be_spare(thread_times, &thread_times->parts[i], why)
+                      ? thread_times->parts[i].time[why]
+                      : 0;
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        if (may_be_spare(thread_times, &thread_times->parts[i], why))
+            thread_times->parts[i].time[why] *= waited > spare ? 1 - spare / waited : 0;
     }
     return fmax(0, spare - waited);
 }
 
 /* Threads beyond the most that ever had work at once hold nobody up while they wait for more. */
-static void discount_spare_threads(struct crew *crew, struct census *census, struct team *team)
+static void discount_spare_threads(struct thread_times *thread_times,
+                                   struct time_breakdown *breakdown, struct team *team)
 {
     static const enum hypothesis waits[] = {SYNC_WAIT, SLEEPING, IO_WAIT};
-    census->pool_size = team->size;
+    breakdown->pool_size = team->size;
     if (team->at_once == 0 || team->at_once >= team->size)
         return;
-    census->pool_in_use = team->at_once;
+    breakdown->pool_in_use = team->at_once;
     double spare = (double)(team->size - team->at_once) * team->span;
     team->idle -= spare;
     for (size_t i = 0; i < COUNT_OF(waits); i++)
-        spare = discount_spare_time(crew, waits[i], spare);
+        spare = discount_spare_time(thread_times, waits[i], spare);
 }
 
-static void compare_runners(const struct crew *crew, struct census *census, struct sharing *sharing)
+static void compare_runners(const struct thread_times *thread_times,
+                            struct time_breakdown *breakdown, struct sharing *sharing)
 {
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        const struct shift *shift = &crew->shifts[i];
-        const struct hand *hand = &crew->hands[shift->hand];
-        struct focus *focus = &census->foci[shift->component];
-        struct sharing *shared = &sharing[shift->component];
-        double load = load_of(shift->time);
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        const struct component_time *part = &thread_times->parts[i];
+        const struct thread_time *thread = &thread_times->threads[part->thread];
+        struct focus *focus = &breakdown->focuses[part->component];
+        struct sharing *shared = &sharing[part->component];
+        double load = load_of(part->time);
         if (load > focus->busiest.time)
-            shared->most_waited = shift->time[SYNC_WAIT];
-        chief_consider(&focus->busiest, hand, load);
-        if (hand->shares_work) {
+            shared->most_waited = part->time[SYNC_WAIT];
+        top_thread_consider(&focus->busiest, thread, load);
+        if (thread->shares_work) {
             focus->peers++;
             shared->load += load;
-            shared->waited += shift->time[SYNC_WAIT];
+            shared->waited += part->time[SYNC_WAIT];
         }
     }
 }
@@ -127,18 +134,18 @@ static bool is_contended(const struct focus *focus, const struct sharing *sharin
 }
 
 static double time_lost(struct focus *focus, const struct sharing *sharing,
-                        const struct census *census, const struct team *team)
+                        const struct time_breakdown *breakdown, const struct team *team)
 {
-    bool is_shared_out = census->has_hooks
+    bool is_shared_out = breakdown->has_hooks
                              ? focus->stage == WHEN_STEADY && focus->component != COMPONENT_NONE
                              : true;
-    size_t ranks = profile_rank_count(census->profile);
+    size_t ranks = profile_rank_count(breakdown->profile);
     if (!is_shared_out || focus->peers == 0 || sharing->load < focus->busiest.time)
         return 0;
-    const struct component *component = &census->profile->components[focus->component];
+    const struct component *component = &breakdown->profile->components[focus->component];
     size_t at_once = team->at_once;
     if (at_once > 0 && focus->peers > 1)
-        at_once = most_together(census->profile, component->name, component->hook);
+        at_once = most_together(breakdown->profile, component->name, component->hook);
     if (focus->peers == 1)
         focus->peers = team->size;
     else if (focus->peers < ranks)
@@ -149,46 +156,47 @@ static double time_lost(struct focus *focus, const struct sharing *sharing,
     return fmax(0, (double)usable * focus->busiest.time - sharing->load);
 }
 
-static void discount_waiting(struct crew *crew, const bool *is_lock, double explained)
+static void discount_waiting(struct thread_times *thread_times, const bool *is_lock,
+                             double explained)
 {
     double waited = 0;
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        const struct shift *shift = &crew->shifts[i];
-        waited +=
-            shift->time[MESSAGE_WAIT] + (is_lock[shift->component] ? 0 : shift->time[SYNC_WAIT]);
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        const struct component_time *part = &thread_times->parts[i];
+        waited += part->time[MESSAGE_WAIT] + (is_lock[part->component] ? 0 : part->time[SYNC_WAIT]);
     }
     double left = waited > explained ? 1 - explained / waited : 0;
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        struct shift *shift = &crew->shifts[i];
-        shift->time[MESSAGE_WAIT] *= left;
-        shift->time[SYNC_WAIT] *= is_lock[shift->component] ? 1 : left;
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        struct component_time *part = &thread_times->parts[i];
+        part->time[MESSAGE_WAIT] *= left;
+        part->time[SYNC_WAIT] *= is_lock[part->component] ? 1 : left;
     }
 }
 
-void crew_find_imbalance(struct crew *crew, struct census *census)
+void thread_times_find_imbalance(struct thread_times *thread_times,
+                                 struct time_breakdown *breakdown)
 {
-    struct sharing *sharing = memory_zeroed(census->count, sizeof *sharing);
-    bool *is_lock = memory_zeroed(census->count, sizeof *is_lock);
-    struct team team = team_of(crew, census);
-    compare_runners(crew, census, sharing);
-    discount_spare_threads(crew, census, &team);
-    if (census->is_timed && team.at_once == 0 && profile_rank_count(census->profile) == 0 &&
-        !has_overlapped(crew))
+    struct sharing *sharing = memory_zeroed(breakdown->count, sizeof *sharing);
+    bool *is_lock = memory_zeroed(breakdown->count, sizeof *is_lock);
+    struct team team = team_of(thread_times, breakdown);
+    compare_runners(thread_times, breakdown, sharing);
+    discount_spare_threads(thread_times, breakdown, &team);
+    if (breakdown->is_timed && team.at_once == 0 && profile_rank_count(breakdown->profile) == 0 &&
+        !has_overlapped(thread_times))
         team.idle = 0;
 
     double lost = 0;
-    for (size_t i = 0; i < census->count; i++) {
-        struct focus *focus = &census->foci[i];
+    for (size_t i = 0; i < breakdown->count; i++) {
+        struct focus *focus = &breakdown->focuses[i];
         is_lock[i] = is_contended(focus, &sharing[i]);
         team.idle -= is_lock[i] ? sharing[i].waited : 0;
-        focus->time[LOAD_IMBALANCE] = time_lost(focus, &sharing[i], census, &team);
+        focus->time[LOAD_IMBALANCE] = time_lost(focus, &sharing[i], breakdown, &team);
         lost += focus->time[LOAD_IMBALANCE];
     }
     /* A scheduler may even out one component's imbalance with the others' work. */
     double explained = fmax(0, fmin(lost, team.idle));
-    for (size_t i = 0; lost > 0 && i < census->count; i++)
-        census->foci[i].time[LOAD_IMBALANCE] *= explained / lost;
-    discount_waiting(crew, is_lock, explained);
+    for (size_t i = 0; lost > 0 && i < breakdown->count; i++)
+        breakdown->focuses[i].time[LOAD_IMBALANCE] *= explained / lost;
+    discount_waiting(thread_times, is_lock, explained);
     free(is_lock);
     free(sharing);
 }

@@ -8,61 +8,62 @@
 #define DOUBT 0.5     /* of a thread's wait for a core */
 
 /* A wait for a core can hide the spinning, and then they are taken to do as most libraries do. */
-static bool ranks_spin(const struct crew *crew)
+static bool ranks_spin(const struct thread_times *thread_times)
 {
     double waited = 0;
     double spun = 0;
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        const struct shift *shift = &crew->shifts[i];
-        waited += shift->time[MESSAGE_WAIT];
-        spun += shift->time[MESSAGE_WAIT] > 0 ? shift->spun + shift->stalled : 0;
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        const struct component_time *part = &thread_times->parts[i];
+        waited += part->time[MESSAGE_WAIT];
+        spun += part->time[MESSAGE_WAIT] > 0 ? part->spun + part->stalled : 0;
     }
     return spun > SPINNING * waited;
 }
 
 /* A rank that spins is taken to have had as much of a core outside MPI as inside. */
-void crew_separate_spinning(struct crew *crew, struct census *census)
+void thread_times_separate_spinning(struct thread_times *thread_times,
+                                    struct time_breakdown *breakdown)
 {
-    crew->spins = ranks_spin(crew);
-    for (size_t i = 0; crew->spins && i < crew->shift_count; i++) {
-        struct shift *shift = &crew->shifts[i];
-        double waited = shift->time[MESSAGE_WAIT];
-        double ready = shift->time[CPU_BOUND] + shift->stalled;
+    thread_times->spins = ranks_spin(thread_times);
+    for (size_t i = 0; thread_times->spins && i < thread_times->part_count; i++) {
+        struct component_time *part = &thread_times->parts[i];
+        double waited = part->time[MESSAGE_WAIT];
+        double ready = part->time[CPU_BOUND] + part->stalled;
         if (waited == 0)
             continue;
-        double on_core = (shift->time[CPU_BOUND] + shift->spun) / (ready + waited);
-        double hidden = fmax(0, shift->time[CPU_BOUND] - on_core * ready);
-        shift->time[CPU_BOUND] -= hidden;
-        census->foci[shift->component].cpu -= hidden;
-        shift->stalled += hidden;
-        shift->spun += hidden;
+        double on_core = (part->time[CPU_BOUND] + part->spun) / (ready + waited);
+        double hidden = fmax(0, part->time[CPU_BOUND] - on_core * ready);
+        part->time[CPU_BOUND] -= hidden;
+        breakdown->focuses[part->component].cpu -= hidden;
+        part->stalled += hidden;
+        part->spun += hidden;
     }
 }
 
 /* A rank that spins in MPI is off the CPU there only for want of a core. */
-static double time_without_core(const struct hand *hand)
+static double time_without_core(const struct thread_time *thread)
 {
-    return hand->stalled + hand->time[MESSAGE_WAIT] - hand->spun;
+    return thread->stalled + thread->time[MESSAGE_WAIT] - thread->spun;
 }
 
 /* While any rank has no core, the others come to wait for it. */
-static void discount_messages(struct crew *crew)
+static void discount_messages(struct thread_times *thread_times)
 {
     double longest = 0;
-    for (size_t i = 0; i < crew->hand_count; i++) {
-        const struct hand *hand = &crew->hands[i];
-        longest = fmax(longest, hand->time[MESSAGE_WAIT] > 0 ? time_without_core(hand) : 0);
+    for (size_t i = 0; i < thread_times->thread_count; i++) {
+        const struct thread_time *thread = &thread_times->threads[i];
+        longest = fmax(longest, thread->time[MESSAGE_WAIT] > 0 ? time_without_core(thread) : 0);
     }
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        struct shift *shift = &crew->shifts[i];
-        const struct hand *hand = &crew->hands[shift->hand];
-        if (shift->time[MESSAGE_WAIT] == 0)
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        struct component_time *part = &thread_times->parts[i];
+        const struct thread_time *thread = &thread_times->threads[part->thread];
+        if (part->time[MESSAGE_WAIT] == 0)
             continue;
-        double needless = hand->time[MESSAGE_WAIT] - hand->spun + longest;
-        double part = shift->time[MESSAGE_WAIT] / hand->time[MESSAGE_WAIT];
-        double discount = fmin(shift->time[MESSAGE_WAIT], part * needless);
-        shift->time[MESSAGE_WAIT] -= discount;
-        shift->stalled += discount;
+        double needless = thread->time[MESSAGE_WAIT] - thread->spun + longest;
+        double share = part->time[MESSAGE_WAIT] / thread->time[MESSAGE_WAIT];
+        double discount = fmin(part->time[MESSAGE_WAIT], share * needless);
+        part->time[MESSAGE_WAIT] -= discount;
+        part->stalled += discount;
     }
 }
 
@@ -70,23 +71,25 @@ static void discount_messages(struct crew *crew)
  * Outside hooks, a thread starts, ends and waits for others that may have no core. And the few
  * samples there can pass off its own wait for one as blocking.
  */
-static void discount_outside_hooks(struct crew *crew)
+static void discount_outside_hooks(struct thread_times *thread_times)
 {
     static const enum hypothesis waits[] = {SYNC_WAIT, SLEEPING};
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        struct shift *shift = &crew->shifts[i];
-        for (size_t j = 0; shift->component == COMPONENT_NONE && j < COUNT_OF(waits); j++) {
-            double discount = fmin(shift->time[waits[j]], DOUBT * crew->hands[shift->hand].stalled);
-            shift->time[waits[j]] -= discount;
-            shift->stalled += discount;
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        struct component_time *part = &thread_times->parts[i];
+        for (size_t j = 0; part->component == COMPONENT_NONE && j < COUNT_OF(waits); j++) {
+            double discount =
+                fmin(part->time[waits[j]], DOUBT * thread_times->threads[part->thread].stalled);
+            part->time[waits[j]] -= discount;
+            part->stalled += discount;
         }
     }
 }
 
-void crew_allow_for_busy_cores(struct crew *crew, const struct census *census)
+void thread_times_allow_for_busy_cores(struct thread_times *thread_times,
+                                       const struct time_breakdown *breakdown)
 {
-    if (crew->spins)
-        discount_messages(crew);
-    if (census->has_hooks)
-        discount_outside_hooks(crew);
+    if (thread_times->spins)
+        discount_messages(thread_times);
+    if (breakdown->has_hooks)
+        discount_outside_hooks(thread_times);
 }

@@ -31,48 +31,48 @@ static uint32_t first_appearance(const struct profile *profile, uint32_t compone
                                                    names_find(&profile->names, named->hook), 0});
 }
 
-static void assign_by_order(struct census *census)
+static void assign_by_order(struct time_breakdown *breakdown)
 {
-    const struct profile *profile = census->profile;
+    const struct profile *profile = breakdown->profile;
     uint32_t loop = NOT_FOUND;
-    for (uint32_t i = COMPONENT_NONE + 1; i < census->count; i++) {
-        if (census->foci[i].stage == WHEN_STEADY && first_appearance(profile, i) < loop)
+    for (uint32_t i = COMPONENT_NONE + 1; i < breakdown->count; i++) {
+        if (breakdown->focuses[i].stage == WHEN_STEADY && first_appearance(profile, i) < loop)
             loop = first_appearance(profile, i);
     }
-    for (uint32_t i = COMPONENT_NONE + 1; i < census->count; i++) {
+    for (uint32_t i = COMPONENT_NONE + 1; i < breakdown->count; i++) {
         uint32_t place = first_appearance(profile, i);
-        if (census->foci[i].stage != WHEN_THROUGHOUT)
+        if (breakdown->focuses[i].stage != WHEN_THROUGHOUT)
             continue;
         /* With nothing else for a loop, any hook may be it. */
         if (loop == NOT_FOUND)
-            census->foci[i].stage = WHEN_STEADY;
+            breakdown->focuses[i].stage = WHEN_STEADY;
         else if (place == NOT_FOUND ||
                  table_at(&profile->seen, place)->count > profile->process_ids.count)
-            census->foci[i].stage = census->has_events ? WHEN_OUTSIDE_EVENTS : WHEN_STEADY;
+            breakdown->focuses[i].stage = breakdown->has_events ? WHEN_OUTSIDE_EVENTS : WHEN_STEADY;
         else
-            census->foci[i].stage = place < loop ? WHEN_INITIALISATION : WHEN_FINALISATION;
+            breakdown->focuses[i].stage = place < loop ? WHEN_INITIALISATION : WHEN_FINALISATION;
     }
 }
 
-void stages_assign(struct census *census)
+void stages_assign(struct time_breakdown *breakdown)
 {
-    const struct table *shares = &census->profile->costs[BY_SHARE];
-    double *in_events = memory_zeroed(census->count, sizeof *in_events);
+    const struct table *shares = &breakdown->profile->costs[BY_SHARE];
+    double *in_events = memory_zeroed(breakdown->count, sizeof *in_events);
     for (size_t i = 0; i < shares->count; i++) {
         const struct entry *share = table_at(shares, i);
-        in_events[share->key.group] += weigh(&census->work, share->self);
+        in_events[share->key.group] += weigh(&breakdown->work, share->self);
     }
-    census->has_events = shares->count > 0;
-    census->whole.stage = census->has_events ? WHEN_STEADY : WHEN_THROUGHOUT;
-    for (uint32_t i = 0; i < census->count; i++) {
-        struct focus *focus = &census->foci[i];
+    breakdown->has_events = shares->count > 0;
+    breakdown->whole.stage = breakdown->has_events ? WHEN_STEADY : WHEN_THROUGHOUT;
+    for (uint32_t i = 0; i < breakdown->count; i++) {
+        struct focus *focus = &breakdown->focuses[i];
         if (in_events[i] > focus->cpu / 2)
             focus->stage = WHEN_STEADY;
         else if (i != COMPONENT_NONE)
-            focus->stage = stage_by_name(census->profile->components[i].hook);
-        else if (census->has_events)
+            focus->stage = stage_by_name(breakdown->profile->components[i].hook);
+        else if (breakdown->has_events)
             focus->stage = WHEN_OUTSIDE_EVENTS;
     }
-    assign_by_order(census);
+    assign_by_order(breakdown);
     free(in_events);
 }

@@ -8,6 +8,6 @@
 #define HOOK_EXECUTE "execute"
 
 /* Sets `has_events` and each focus's stage. It needs their CPU time. */
-void stages_assign(struct census *census);
+void stages_assign(struct time_breakdown *breakdown);
 
 #endif

@@ -4,136 +4,145 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define TRIFLE 0.05    /* of the busiest thread's work */
-#define LIGHT_DUTY 0.5 /* of the busiest event thread's work */
-#define IDLING 0.1     /* of a thread's life, on the CPU */
-#define SATURATION 0.8 /* of the span */
+#define NEGLIGIBLE 0.05 /* of the busiest thread's work */
+#define LIGHT_DUTY 0.5  /* of the busiest event thread's work */
+#define IDLING 0.1      /* of a thread's life, on the CPU */
+#define SATURATION 0.8  /* of the span */
 
-static bool is_in_loop(const struct census *census, uint32_t component)
+static bool is_in_loop(const struct time_breakdown *breakdown, uint32_t component)
 {
-    return component != COMPONENT_NONE && census->foci[component].stage == WHEN_STEADY;
+    return component != COMPONENT_NONE && breakdown->focuses[component].stage == WHEN_STEADY;
 }
 
 /* mpirun and its daemons, where they are inside the run. */
-static bool is_launcher(const struct hand *hand, const struct profile *profile, bool has_ranks)
+static bool is_launcher(const struct thread_time *thread, const struct profile *profile,
+                        bool has_ranks)
 {
-    return has_ranks && !hand->ran_hook && !profile->processes[hand->process].has_mpi_rank;
+    return has_ranks && !thread->ran_hook && !profile->processes[thread->process].has_mpi_rank;
 }
 
-static void note_who_is_busy(const struct crew *crew, struct census *census, double least)
+static void note_who_is_busy(const struct thread_times *thread_times,
+                             struct time_breakdown *breakdown, double least)
 {
-    const struct hand *first = NULL;
-    for (size_t i = 0; i < crew->hand_count; i++) {
-        const struct hand *hand = &crew->hands[i];
-        if (!hand->takes_part || (!hand->ran_hook && hand->time[CPU_BOUND] < least))
+    const struct thread_time *first = NULL;
+    for (size_t i = 0; i < thread_times->thread_count; i++) {
+        const struct thread_time *thread = &thread_times->threads[i];
+        if (!thread->takes_part || (!thread->ran_hook && thread->time[CPU_BOUND] < least))
             continue;
-        census->has_busy_threads |= first != NULL;
-        first = first != NULL ? first : hand;
-        census->has_busy_processes |= hand->process != first->process;
+        breakdown->has_busy_threads |= first != NULL;
+        first = first != NULL ? first : thread;
+        breakdown->has_busy_processes |= thread->process != first->process;
     }
 }
 
-static void choose_who_takes_part(struct crew *crew, struct census *census)
+static void choose_who_takes_part(struct thread_times *thread_times,
+                                  struct time_breakdown *breakdown)
 {
-    bool has_ranks = profile_rank_count(census->profile) > 0;
+    bool has_ranks = profile_rank_count(breakdown->profile) > 0;
     double most = 0;
-    for (size_t i = 0; i < crew->hand_count; i++) {
-        if (!is_launcher(&crew->hands[i], census->profile, has_ranks))
-            most = fmax(most, crew->hands[i].time[CPU_BOUND]);
+    for (size_t i = 0; i < thread_times->thread_count; i++) {
+        if (!is_launcher(&thread_times->threads[i], breakdown->profile, has_ranks))
+            most = fmax(most, thread_times->threads[i].time[CPU_BOUND]);
     }
-    for (size_t i = 0; i < crew->hand_count; i++) {
-        struct hand *hand = &crew->hands[i];
-        bool works =
-            hand->time[CPU_BOUND] >= TRIFLE * most || (!census->has_hooks && hand->thread <= 1);
-        hand->takes_part =
-            hand->ran_hook || (works && !is_launcher(hand, census->profile, has_ranks));
+    for (size_t i = 0; i < thread_times->thread_count; i++) {
+        struct thread_time *thread = &thread_times->threads[i];
+        bool works = thread->time[CPU_BOUND] >= NEGLIGIBLE * most ||
+                     (!breakdown->has_hooks && thread->number <= 1);
+        thread->takes_part =
+            thread->ran_hook || (works && !is_launcher(thread, breakdown->profile, has_ranks));
     }
-    note_who_is_busy(crew, census, TRIFLE * most);
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        struct shift *shift = &crew->shifts[i];
-        const struct hand *hand = &crew->hands[shift->hand];
-        if (hand->takes_part)
+    note_who_is_busy(thread_times, breakdown, NEGLIGIBLE * most);
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        struct component_time *part = &thread_times->parts[i];
+        const struct thread_time *thread = &thread_times->threads[part->thread];
+        if (thread->takes_part)
             continue;
-        double work = is_launcher(hand, census->profile, has_ranks) ? 0 : shift->time[CPU_BOUND];
-        *shift = (struct shift){shift->component, shift->hand, .time[CPU_BOUND] = work};
+        double work =
+            is_launcher(thread, breakdown->profile, has_ranks) ? 0 : part->time[CPU_BOUND];
+        *part = (struct component_time){part->component, part->thread, .time[CPU_BOUND] = work};
     }
 }
 
-static void find_who_shares_components(struct crew *crew, const struct census *census)
+static void find_who_shares_components(struct thread_times *thread_times,
+                                       const struct time_breakdown *breakdown)
 {
-    size_t *runners = memory_zeroed(census->count, sizeof *runners);
-    for (size_t i = 0; i < crew->shift_count; i++)
-        runners[crew->shifts[i].component]++;
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        const struct shift *shift = &crew->shifts[i];
-        crew->hands[shift->hand].shares_work |=
-            is_in_loop(census, shift->component) && runners[shift->component] > 1;
+    size_t *runners = memory_zeroed(breakdown->count, sizeof *runners);
+    for (size_t i = 0; i < thread_times->part_count; i++)
+        runners[thread_times->parts[i].component]++;
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        const struct component_time *part = &thread_times->parts[i];
+        thread_times->threads[part->thread].shares_work |=
+            is_in_loop(breakdown, part->component) && runners[part->component] > 1;
     }
     free(runners);
 }
 
-static void note_event_threads(const struct crew *crew, struct census *census)
+static void note_event_threads(const struct thread_times *thread_times,
+                               struct time_breakdown *breakdown)
 {
-    size_t *workers = memory_zeroed(census->profile->process_ids.count, sizeof *workers);
-    for (size_t i = 0; i < crew->hand_count; i++) {
-        const struct hand *hand = &crew->hands[i];
-        census->has_event_threads |= hand->shares_work && ++workers[hand->process] > 1;
+    size_t *workers = memory_zeroed(breakdown->profile->process_ids.count, sizeof *workers);
+    for (size_t i = 0; i < thread_times->thread_count; i++) {
+        const struct thread_time *thread = &thread_times->threads[i];
+        breakdown->has_event_threads |= thread->shares_work && ++workers[thread->process] > 1;
     }
     free(workers);
 }
 
 /* Without hooks, the ranks are peers, or else the busier threads of the busiest process. */
-static void guess_who_shares_work(struct crew *crew, const struct census *census)
+static void guess_who_shares_work(struct thread_times *thread_times,
+                                  const struct time_breakdown *breakdown)
 {
-    const struct hand *busiest = crew->hands;
-    for (size_t i = 0; i < crew->hand_count; i++) {
-        if (crew->hands[i].takes_part &&
-            (!busiest->takes_part || crew->hands[i].time[CPU_BOUND] > busiest->time[CPU_BOUND]))
-            busiest = &crew->hands[i];
+    const struct thread_time *busiest = thread_times->threads;
+    for (size_t i = 0; i < thread_times->thread_count; i++) {
+        if (thread_times->threads[i].takes_part &&
+            (!busiest->takes_part ||
+             thread_times->threads[i].time[CPU_BOUND] > busiest->time[CPU_BOUND]))
+            busiest = &thread_times->threads[i];
     }
-    bool has_ranks = profile_rank_count(census->profile) > 0;
-    for (size_t i = 0; i < crew->hand_count; i++) {
-        struct hand *hand = &crew->hands[i];
-        bool is_idle = hand->time[CPU_BOUND] < busiest->time[CPU_BOUND] / 2;
-        bool is_rank = has_ranks || census->profile->processes[hand->process].rank != NULL;
+    bool has_ranks = profile_rank_count(breakdown->profile) > 0;
+    for (size_t i = 0; i < thread_times->thread_count; i++) {
+        struct thread_time *thread = &thread_times->threads[i];
+        bool is_idle = thread->time[CPU_BOUND] < busiest->time[CPU_BOUND] / 2;
+        bool is_rank = has_ranks || breakdown->profile->processes[thread->process].rank != NULL;
         if (is_rank)
-            hand->shares_work = hand->takes_part && (!census->is_timed || hand->thread > 1 ||
-                                                     !is_idle || hand->time[MESSAGE_WAIT] > 0);
+            thread->shares_work =
+                thread->takes_part && (!breakdown->is_timed || thread->number > 1 || !is_idle ||
+                                       thread->time[MESSAGE_WAIT] > 0);
         else
-            hand->shares_work = hand->takes_part && hand->process == busiest->process &&
-                                (hand->thread > 1 || !is_idle);
+            thread->shares_work = thread->takes_part && thread->process == busiest->process &&
+                                  (thread->number > 1 || !is_idle);
     }
 }
 
 /* A first thread that does not share the work is taken to wait for those that it started. */
-static void discount_joining(struct crew *crew, const struct census *census)
+static void discount_joining(struct thread_times *thread_times,
+                             const struct time_breakdown *breakdown)
 {
     struct table parents = {0};
-    for (size_t i = 0; i < census->profile->process_ids.count; i++)
-        table_intern(&parents, (struct key){.detail = census->profile->processes[i].parent});
-    size_t *hands_in = memory_zeroed(census->profile->process_ids.count, sizeof *hands_in);
-    for (size_t i = 0; i < crew->hand_count; i++)
-        hands_in[crew->hands[i].process] += crew->hands[i].takes_part;
+    for (size_t i = 0; i < breakdown->profile->process_ids.count; i++)
+        table_intern(&parents, (struct key){.detail = breakdown->profile->processes[i].parent});
+    size_t *threads_in = memory_zeroed(breakdown->profile->process_ids.count, sizeof *threads_in);
+    for (size_t i = 0; i < thread_times->thread_count; i++)
+        threads_in[thread_times->threads[i].process] += thread_times->threads[i].takes_part;
 
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        struct shift *shift = &crew->shifts[i];
-        struct hand *hand = &crew->hands[shift->hand];
-        struct key pid = {.detail = census->profile->processes[hand->process].pid};
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        struct component_time *part = &thread_times->parts[i];
+        struct thread_time *thread = &thread_times->threads[part->thread];
+        struct key pid = {.detail = breakdown->profile->processes[thread->process].pid};
         bool is_parent = table_find(&parents, pid) != NOT_FOUND;
-        bool is_alone = hands_in[hand->process] == 1;
+        bool is_alone = threads_in[thread->process] == 1;
         /* A thread that is alone in its process and waits for a lock waits for another process. */
-        bool joins = hand->shares_work ? is_alone && is_parent : !is_alone || is_parent;
-        if (hand->thread == 1 && joins && !is_in_loop(census, shift->component))
-            shift->time[SYNC_WAIT] = 0;
+        bool joins = thread->shares_work ? is_alone && is_parent : !is_alone || is_parent;
+        if (thread->number == 1 && joins && !is_in_loop(breakdown, part->component))
+            part->time[SYNC_WAIT] = 0;
     }
-    free(hands_in);
+    free(threads_in);
     table_release(&parents);
 }
 
-static double time_in(const struct shift *shift)
+static double time_in(const struct component_time *part)
 {
-    return load_of(shift->time) + shift->time[SYNC_WAIT] + shift->time[MESSAGE_WAIT] +
-           shift->stalled;
+    return load_of(part->time) + part->time[SYNC_WAIT] + part->time[MESSAGE_WAIT] + part->stalled;
 }
 
 /* The most that any one thread has of each. */
@@ -143,48 +152,50 @@ struct event_loop {
     double life; /* of a thread that was started for it */
 };
 
-static struct event_loop measure_event_loop(struct crew *crew, const struct census *census)
+static struct event_loop measure_event_loop(struct thread_times *thread_times,
+                                            const struct time_breakdown *breakdown)
 {
     struct event_loop most = {0};
-    struct event_loop *each = memory_zeroed(crew->hand_count, sizeof *each);
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        const struct shift *shift = &crew->shifts[i];
-        struct hand *hand = &crew->hands[shift->hand];
-        if (!is_in_loop(census, shift->component))
+    struct event_loop *each = memory_zeroed(thread_times->thread_count, sizeof *each);
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        const struct component_time *part = &thread_times->parts[i];
+        struct thread_time *thread = &thread_times->threads[part->thread];
+        if (!is_in_loop(breakdown, part->component))
             continue;
-        hand->runs_events = true;
-        most.time = fmax(most.time, each[shift->hand].time += time_in(shift));
-        most.load = fmax(most.load, each[shift->hand].load += load_of(shift->time));
-        most.life = fmax(most.life, hand->thread > 1 ? hand->life : 0);
+        thread->runs_events = true;
+        most.time = fmax(most.time, each[part->thread].time += time_in(part));
+        most.load = fmax(most.load, each[part->thread].load += load_of(part->time));
+        most.life = fmax(most.life, thread->number > 1 ? thread->life : 0);
     }
     free(each);
     return most;
 }
 
 /* By process, the time outside the event loop in which its first thread waits for no other. */
-static double *find_time_of_first_threads(const struct crew *crew, const struct census *census)
+static double *find_time_of_first_threads(const struct thread_times *thread_times,
+                                          const struct time_breakdown *breakdown)
 {
-    double *times = memory_zeroed(census->profile->process_ids.count, sizeof *times);
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        const struct shift *shift = &crew->shifts[i];
-        const struct hand *hand = &crew->hands[shift->hand];
-        if (hand->thread == 1 && !is_in_loop(census, shift->component))
-            times[hand->process] += time_in(shift) - shift->time[SYNC_WAIT];
+    double *times = memory_zeroed(breakdown->profile->process_ids.count, sizeof *times);
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        const struct component_time *part = &thread_times->parts[i];
+        const struct thread_time *thread = &thread_times->threads[part->thread];
+        if (thread->number == 1 && !is_in_loop(breakdown, part->component))
+            times[thread->process] += time_in(part) - part->time[SYNC_WAIT];
     }
     return times;
 }
 
-static void limit_waiting(struct shift *shift, struct hand *hand, double limit)
+static void limit_waiting(struct component_time *part, struct thread_time *thread, double limit)
 {
-    double waited = shift->time[SYNC_WAIT] + shift->time[IO_WAIT] + shift->time[SLEEPING];
+    double waited = part->time[SYNC_WAIT] + part->time[IO_WAIT] + part->time[SLEEPING];
     double left = waited > fmax(0, limit) ? fmax(0, limit) / waited : 1;
     /* A poller must not set the pace by its sleep, nor be a peer that is short of work. */
-    if ((1 - left) * (shift->time[IO_WAIT] + shift->time[SLEEPING]) > IDLING * hand->life ||
-        (1 - left) * waited * TRIFLE > hand->time[CPU_BOUND])
-        hand->takes_part = hand->shares_work = false;
-    shift->time[SYNC_WAIT] *= left;
-    shift->time[IO_WAIT] *= left;
-    shift->time[SLEEPING] *= left;
+    if ((1 - left) * (part->time[IO_WAIT] + part->time[SLEEPING]) > IDLING * thread->life ||
+        (1 - left) * waited * NEGLIGIBLE > thread->time[CPU_BOUND])
+        thread->takes_part = thread->shares_work = false;
+    part->time[SYNC_WAIT] *= left;
+    part->time[IO_WAIT] *= left;
+    part->time[SLEEPING] *= left;
 }
 
 /*
@@ -192,34 +203,36 @@ static void limit_waiting(struct shift *shift, struct hand *hand, double limit)
  * job, the threads that run the events would show that as waiting of their own. So its waits count
  * only for the time that neither they nor the first thread account for.
  */
-static void discount_serving(struct crew *crew, const struct census *census)
+static void discount_serving(struct thread_times *thread_times,
+                             const struct time_breakdown *breakdown)
 {
-    struct event_loop loop = measure_event_loop(crew, census);
-    double *of_first = find_time_of_first_threads(crew, census);
+    struct event_loop loop = measure_event_loop(thread_times, breakdown);
+    double *of_first = find_time_of_first_threads(thread_times, breakdown);
     double longest = 0;
-    for (size_t i = 0; i < crew->hand_count; i++)
-        longest = fmax(longest, crew->hands[i].life);
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        struct shift *shift = &crew->shifts[i];
-        struct hand *hand = &crew->hands[shift->hand];
-        bool is_light = hand->time[CPU_BOUND] < LIGHT_DUTY * loop.load;
-        bool is_idle = hand->time[CPU_BOUND] < IDLING * (hand->life - hand->stalled);
-        if (shift->component != COMPONENT_NONE || hand->runs_events || !(is_light || is_idle))
+    for (size_t i = 0; i < thread_times->thread_count; i++)
+        longest = fmax(longest, thread_times->threads[i].life);
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        struct component_time *part = &thread_times->parts[i];
+        struct thread_time *thread = &thread_times->threads[part->thread];
+        bool is_light = thread->time[CPU_BOUND] < LIGHT_DUTY * loop.load;
+        bool is_idle = thread->time[CPU_BOUND] < IDLING * (thread->life - thread->stalled);
+        if (part->component != COMPONENT_NONE || thread->runs_events || !(is_light || is_idle))
             continue;
-        if (hand->thread == 1) {
-            limit_waiting(shift, hand, longest - loop.time);
+        if (thread->number == 1) {
+            limit_waiting(part, thread, longest - loop.time);
             continue;
         }
         if (is_light)
-            shift->time[SYNC_WAIT] = 0;
-        limit_waiting(shift, hand, longest - fmax(loop.time, loop.life) - of_first[hand->process]);
+            part->time[SYNC_WAIT] = 0;
+        limit_waiting(part, thread,
+                      longest - fmax(loop.time, loop.life) - of_first[thread->process]);
     }
     free(of_first);
 }
 
-static double busy_time(const struct hand *hand)
+static double busy_time(const struct thread_time *thread)
 {
-    return hand->time[CPU_BOUND] + hand->time[SLEEPING] + hand->stalled;
+    return thread->time[CPU_BOUND] + thread->time[SLEEPING] + thread->stalled;
 }
 
 /*
@@ -227,54 +240,58 @@ static double busy_time(const struct hand *hand)
  * were cut. But where they wait inside its own components, they may be waiting for its locks.
  * Without hooks, so may those that do about as much as it does.
  */
-static void discount_behind_pacemaker(struct crew *crew, const struct census *census)
+static void discount_behind_pacemaker(struct thread_times *thread_times,
+                                      const struct time_breakdown *breakdown)
 {
-    const struct hand *pacemaker = NULL;
-    for (size_t i = 0; i < crew->hand_count; i++) {
-        const struct hand *hand = &crew->hands[i];
-        if (hand->takes_part && busy_time(hand) >= SATURATION * crew->span &&
-            (pacemaker == NULL || hand->time[CPU_BOUND] > pacemaker->time[CPU_BOUND]))
-            pacemaker = hand;
+    const struct thread_time *pacemaker = NULL;
+    for (size_t i = 0; i < thread_times->thread_count; i++) {
+        const struct thread_time *thread = &thread_times->threads[i];
+        if (thread->takes_part && busy_time(thread) >= SATURATION * thread_times->span &&
+            (pacemaker == NULL || thread->time[CPU_BOUND] > pacemaker->time[CPU_BOUND]))
+            pacemaker = thread;
     }
     if (pacemaker == NULL)
         return;
-    bool *is_its_own = memory_zeroed(census->count, sizeof *is_its_own);
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        const struct shift *shift = &crew->shifts[i];
-        if (&crew->hands[shift->hand] == pacemaker && shift->component != COMPONENT_NONE)
-            is_its_own[shift->component] = load_of(shift->time) >= TRIFLE * busy_time(pacemaker);
+    bool *is_its_own = memory_zeroed(breakdown->count, sizeof *is_its_own);
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        const struct component_time *part = &thread_times->parts[i];
+        if (&thread_times->threads[part->thread] == pacemaker && part->component != COMPONENT_NONE)
+            is_its_own[part->component] = load_of(part->time) >= NEGLIGIBLE * busy_time(pacemaker);
     }
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        struct shift *shift = &crew->shifts[i];
-        const struct hand *hand = &crew->hands[shift->hand];
-        if (hand == pacemaker)
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        struct component_time *part = &thread_times->parts[i];
+        const struct thread_time *thread = &thread_times->threads[part->thread];
+        if (thread == pacemaker)
             continue;
-        if (hand->time[MESSAGE_WAIT] > pacemaker->time[MESSAGE_WAIT])
-            shift->time[MESSAGE_WAIT] *= pacemaker->time[MESSAGE_WAIT] / hand->time[MESSAGE_WAIT];
-        bool is_its_like = !census->has_hooks && hand->process == pacemaker->process &&
-                           hand->time[CPU_BOUND] >= SATURATION * pacemaker->time[CPU_BOUND];
-        if (is_its_own[shift->component] || is_its_like)
+        if (thread->time[MESSAGE_WAIT] > pacemaker->time[MESSAGE_WAIT])
+            part->time[MESSAGE_WAIT] *= pacemaker->time[MESSAGE_WAIT] / thread->time[MESSAGE_WAIT];
+        bool is_its_like = !breakdown->has_hooks && thread->process == pacemaker->process &&
+                           thread->time[CPU_BOUND] >= SATURATION * pacemaker->time[CPU_BOUND];
+        if (is_its_own[part->component] || is_its_like)
             continue;
-        shift->time[SYNC_WAIT] = 0;
-        if (!hand->shares_work)
-            shift->time[IO_WAIT] = shift->time[SLEEPING] = 0;
+        part->time[SYNC_WAIT] = 0;
+        if (!thread->shares_work)
+            part->time[IO_WAIT] = part->time[SLEEPING] = 0;
     }
     free(is_its_own);
 }
 
-void crew_discount_idleness(struct crew *crew, struct census *census)
+void thread_times_discount_idleness(struct thread_times *thread_times,
+                                    struct time_breakdown *breakdown)
 {
-    choose_who_takes_part(crew, census);
-    if (census->has_hooks)
-        find_who_shares_components(crew, census);
+    choose_who_takes_part(thread_times, breakdown);
+    if (breakdown->has_hooks)
+        find_who_shares_components(thread_times, breakdown);
     else
-        guess_who_shares_work(crew, census);
-    note_event_threads(crew, census);
-    for (size_t i = 0; i < crew->hand_count; i++)
-        crew->span = fmax(crew->span, crew->hands[i].takes_part ? crew->hands[i].life : 0);
-    if (census->is_timed) {
-        discount_joining(crew, census);
-        discount_serving(crew, census);
-        discount_behind_pacemaker(crew, census);
+        guess_who_shares_work(thread_times, breakdown);
+    note_event_threads(thread_times, breakdown);
+    for (size_t i = 0; i < thread_times->thread_count; i++)
+        thread_times->span =
+            fmax(thread_times->span,
+                 thread_times->threads[i].takes_part ? thread_times->threads[i].life : 0);
+    if (breakdown->is_timed) {
+        discount_joining(thread_times, breakdown);
+        discount_serving(thread_times, breakdown);
+        discount_behind_pacemaker(thread_times, breakdown);
     }
 }

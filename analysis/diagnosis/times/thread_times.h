@@ -1,23 +1,24 @@
 /* SPDX-License-Identifier: MIT */
-/* The threads of a census, and which of their waiting holds up the job. For census.c alone. */
+/* The threads of a breakdown, and which of their waiting holds up the job. For breakdown.c alone.
+ */
 #ifndef ALGPROF_ANALYSIS_DIAGNOSIS_TIMES_THREAD_TIMES_H
 #define ALGPROF_ANALYSIS_DIAGNOSIS_TIMES_THREAD_TIMES_H
 
 #include "analysis/diagnosis/times/time_breakdown.h"
 
 /* One thread's time in one component. */
-struct shift {
+struct component_time {
     uint32_t component;
-    uint32_t hand;
+    uint32_t thread;
     double time[WHY_COUNT];
     double stalled;
     double spun; /* on the CPU, of its time in MPI */
     double blocked_in_io;
 };
 
-struct hand {
+struct thread_time {
     uint32_t process;
-    uint64_t thread;
+    uint64_t number;
     double time[WHY_COUNT];
     double stalled;
     double spun;
@@ -28,12 +29,12 @@ struct hand {
     bool shares_work; /* it runs some component of the event loop that another runs too */
 };
 
-struct crew {
-    struct shift *shifts;
-    size_t shift_count;
-    struct hand *hands;
-    size_t hand_count;
-    double span; /* the longest life of a hand that takes part */
+struct thread_times {
+    struct component_time *parts;
+    size_t part_count;
+    struct thread_time *threads;
+    size_t thread_count;
+    double span; /* the longest life of a thread that takes part */
     bool spins;  /* in MPI, as most libraries do */
 };
 
@@ -43,19 +44,24 @@ static inline double load_of(const double time[WHY_COUNT])
     return time[CPU_BOUND] + time[IO_WAIT] + time[SLEEPING];
 }
 
-static inline void chief_consider(struct chief *chief, const struct hand *hand, double time)
+static inline void top_thread_consider(struct top_thread *top_thread,
+                                       const struct thread_time *thread, double time)
 {
-    if (time > chief->time)
-        *chief = (struct chief){{hand->process, hand->thread}, time};
+    if (time > top_thread->time)
+        *top_thread = (struct top_thread){{thread->process, thread->number}, time};
 }
 
-/* Tells work from spinning in MPI. Until then, a shift's work is the most that it can be. */
-void crew_separate_spinning(struct crew *crew, struct census *census);
-/* Decides who takes part, and takes from the shifts what holds nobody up. */
-void crew_discount_idleness(struct crew *crew, struct census *census);
-/* Sets each focus's peers and imbalance, and takes from the shifts the waiting that it explains. */
-void crew_find_imbalance(struct crew *crew, struct census *census);
+/* Tells work from spinning in MPI. Until then, a part's work is the most that it can be. */
+void thread_times_separate_spinning(struct thread_times *thread_times,
+                                    struct time_breakdown *breakdown);
+/* Decides who takes part, and takes from the parts what holds nobody up. */
+void thread_times_discount_idleness(struct thread_times *thread_times,
+                                    struct time_breakdown *breakdown);
+/* Sets each focus's peers and imbalance, and takes from the parts the waiting that it explains. */
+void thread_times_find_imbalance(struct thread_times *thread_times,
+                                 struct time_breakdown *breakdown);
 /* Takes from the waits that are left what a shortage of cores added. */
-void crew_allow_for_busy_cores(struct crew *crew, const struct census *census);
+void thread_times_allow_for_busy_cores(struct thread_times *thread_times,
+                                       const struct time_breakdown *breakdown);
 
 #endif

@@ -54,15 +54,15 @@ static struct weights estimated_seconds(const struct profile *profile, const cha
     return seconds;
 }
 
-static struct meters meters_of(struct census *census, const char *metric)
+static struct meters meters_of(struct time_breakdown *breakdown, const char *metric)
 {
-    const struct profile *profile = census->profile;
+    const struct profile *profile = breakdown->profile;
     struct meters meters = {.reads = weights_of_metric(profile, io_metric_names[IO_READS]),
                             .writes = weights_of_metric(profile, io_metric_names[IO_WRITES]),
                             .bytes = weights_of_metric(profile, io_metric_names[IO_BYTES_READ])};
     struct weights written = weights_of_metric(profile, io_metric_names[IO_BYTES_WRITTEN]);
     weights_add(&meters.bytes, &written, 1);
-    if (census->is_timed) {
+    if (breakdown->is_timed) {
         meters.wall = seconds_of(profile, FORMAT_WALL, "");
         meters.cpu = seconds_of(profile, FORMAT_CPU, "");
         meters.sync = seconds_of(profile, FORMAT_SYNC_WAIT, "");
@@ -75,30 +75,30 @@ static struct meters meters_of(struct census *census, const char *metric)
     }
     if (meters.cpu.width == 0)
         meters.cpu = meters.wall;
-    census->work = meters.cpu;
-    census->elapsed = census->outside_mpi = meters.wall;
-    weights_add(&census->outside_mpi, &meters.messages, -1);
+    breakdown->work = meters.cpu;
+    breakdown->elapsed = breakdown->outside_mpi = meters.wall;
+    weights_add(&breakdown->outside_mpi, &meters.messages, -1);
     return meters;
 }
 
-/* Adds to the focus what a shift does not hold. */
-static struct shift shift_of(const struct census *census, const struct meters *meters,
-                             const struct entry *entry, struct focus *focus)
+/* Adds to the focus what a part does not hold. */
+static struct component_time component_time_of(const struct time_breakdown *breakdown,
+                                               const struct meters *meters,
+                                               const struct entry *entry, struct focus *focus)
 {
     const cost_t *costs = entry->self;
     double setup = weigh(&meters->setup, costs);
     double cpu = weigh(&meters->cpu, costs);
-    struct shift shift = {entry->key.group, .time[SYNC_WAIT] = weigh(&meters->sync, costs),
-                          .time[IO_WAIT] = weigh(&meters->io, costs),
-                          .time[SLEEPING] = weigh(&meters->sleep, costs),
-                          .time[MESSAGE_WAIT] = weigh(&meters->messages, costs)};
-    double rest =
-        fmax(0, weigh(&meters->wall, costs) - setup - shift.time[SYNC_WAIT] - shift.time[IO_WAIT] -
-                    shift.time[SLEEPING] - shift.time[MESSAGE_WAIT]);
+    struct component_time part = {entry->key.group, .time[SYNC_WAIT] = weigh(&meters->sync, costs),
+                                  .time[IO_WAIT] = weigh(&meters->io, costs),
+                                  .time[SLEEPING] = weigh(&meters->sleep, costs),
+                                  .time[MESSAGE_WAIT] = weigh(&meters->messages, costs)};
+    double rest = fmax(0, weigh(&meters->wall, costs) - setup - part.time[SYNC_WAIT] -
+                              part.time[IO_WAIT] - part.time[SLEEPING] - part.time[MESSAGE_WAIT]);
     /* Processes too short to be seen leave their CPU time, and no wall time. */
     double work = entry->key.detail == THREAD_UNKNOWN ? cpu : fmin(cpu, rest);
-    shift.stalled = fmax(0, rest - work);
-    shift.spun = fmin(cpu - work, shift.time[MESSAGE_WAIT]);
+    part.stalled = fmax(0, rest - work);
+    part.spun = fmin(cpu - work, part.time[MESSAGE_WAIT]);
 
     /* I/O that the page cache serves never blocks, and shows only as time in the kernel. */
     double reads = weigh(&meters->reads, costs);
@@ -107,15 +107,15 @@ static struct shift shift_of(const struct census *census, const struct meters *m
     double in_kernel =
         COLD_CALL_FACTOR * meters->operation_seconds * (reads + READS_IN_A_WRITE * writes) +
         BYTE_SECONDS * bytes;
-    if (census->is_timed)
+    if (breakdown->is_timed)
         in_kernel = fmin(in_kernel, work);
-    shift.blocked_in_io = shift.time[IO_WAIT];
-    shift.time[IO_WAIT] += in_kernel;
-    shift.time[CPU_BOUND] = census->is_timed ? work - in_kernel : work;
+    part.blocked_in_io = part.time[IO_WAIT];
+    part.time[IO_WAIT] += in_kernel;
+    part.time[CPU_BOUND] = breakdown->is_timed ? work - in_kernel : work;
     focus->cpu += work;
     focus->operations += reads + writes;
     focus->bytes += bytes;
-    return shift;
+    return part;
 }
 
 /* A dump need not say which thread had a component's cost. */
@@ -129,79 +129,85 @@ static const struct table *finest_table(const struct profile *profile)
     return &profile->costs[BY_PROCESS];
 }
 
-static void read_shifts(struct crew *crew, struct census *census, const struct meters *meters)
+static void read_component_times(struct thread_times *thread_times,
+                                 struct time_breakdown *breakdown, const struct meters *meters)
 {
-    const struct table *threads = finest_table(census->profile);
+    const struct table *threads = finest_table(breakdown->profile);
     struct table ids = {0};
-    crew->shifts = memory_zeroed(threads->count, sizeof *crew->shifts);
-    crew->hands = memory_zeroed(threads->count, sizeof *crew->hands);
+    thread_times->parts = memory_zeroed(threads->count, sizeof *thread_times->parts);
+    thread_times->threads = memory_zeroed(threads->count, sizeof *thread_times->threads);
     for (size_t i = 0; i < threads->count; i++) {
         const struct entry *entry = table_at(threads, i);
-        struct shift shift = shift_of(census, meters, entry, &census->foci[entry->key.group]);
-        census->mpi_setup += weigh(&meters->setup, entry->self);
-        shift.hand = table_intern(&ids, (struct key){0, entry->key.subject, entry->key.detail});
-        crew->shifts[crew->shift_count++] = shift;
-        crew->hands[shift.hand].process = entry->key.subject;
-        crew->hands[shift.hand].thread = entry->key.detail;
-        crew->hands[shift.hand].ran_hook |= shift.component != COMPONENT_NONE;
-        census->has_hooks |= shift.component != COMPONENT_NONE;
+        struct component_time part =
+            component_time_of(breakdown, meters, entry, &breakdown->focuses[entry->key.group]);
+        breakdown->mpi_setup += weigh(&meters->setup, entry->self);
+        part.thread = table_intern(&ids, (struct key){0, entry->key.subject, entry->key.detail});
+        thread_times->parts[thread_times->part_count++] = part;
+        thread_times->threads[part.thread].process = entry->key.subject;
+        thread_times->threads[part.thread].number = entry->key.detail;
+        thread_times->threads[part.thread].ran_hook |= part.component != COMPONENT_NONE;
+        breakdown->has_hooks |= part.component != COMPONENT_NONE;
     }
-    crew->hand_count = ids.count;
+    thread_times->thread_count = ids.count;
     table_release(&ids);
 }
 
-static void add_up_hands(struct crew *crew)
+static void add_up_threads(struct thread_times *thread_times)
 {
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        const struct shift *shift = &crew->shifts[i];
-        struct hand *hand = &crew->hands[shift->hand];
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        const struct component_time *part = &thread_times->parts[i];
+        struct thread_time *thread = &thread_times->threads[part->thread];
         for (size_t why = 0; why < WHY_COUNT; why++) {
-            hand->time[why] += shift->time[why];
-            hand->life += shift->time[why];
+            thread->time[why] += part->time[why];
+            thread->life += part->time[why];
         }
-        hand->stalled += shift->stalled;
-        hand->spun += shift->spun;
-        hand->life += shift->stalled;
+        thread->stalled += part->stalled;
+        thread->spun += part->spun;
+        thread->life += part->stalled;
     }
 }
 
-static void add_shift(struct focus *focus, const struct shift *shift, const struct hand *hand)
+static void add_component_time(struct focus *focus, const struct component_time *part,
+                               const struct thread_time *thread)
 {
     for (size_t why = 0; why < WHY_COUNT; why++) {
-        focus->time[why] += shift->time[why];
-        chief_consider(&focus->chiefs[why], hand, shift->time[why]);
+        focus->time[why] += part->time[why];
+        top_thread_consider(&focus->top_threads[why], thread, part->time[why]);
     }
-    focus->blocked_in_io += fmin(shift->blocked_in_io, shift->time[IO_WAIT]);
+    focus->blocked_in_io += fmin(part->blocked_in_io, part->time[IO_WAIT]);
 }
 
-static void keep_thread_times(struct census *census, const struct crew *crew)
+static void keep_thread_times(struct time_breakdown *breakdown,
+                              const struct thread_times *thread_times)
 {
-    census->thread_time_count = crew->shift_count;
-    census->thread_times = memory_zeroed(crew->shift_count, sizeof *census->thread_times);
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        const struct shift *shift = &crew->shifts[i];
-        const struct hand *hand = &crew->hands[shift->hand];
-        struct thread_time *kept = &census->thread_times[i];
-        *kept = (struct thread_time){
-            shift->component, {hand->process, hand->thread}, .ran_hook = hand->ran_hook};
-        memcpy(kept->time, shift->time, sizeof kept->time);
+    breakdown->counted_time_count = thread_times->part_count;
+    breakdown->counted_times =
+        memory_zeroed(thread_times->part_count, sizeof *breakdown->counted_times);
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        const struct component_time *part = &thread_times->parts[i];
+        const struct thread_time *thread = &thread_times->threads[part->thread];
+        struct counted_time *kept = &breakdown->counted_times[i];
+        *kept = (struct counted_time){
+            part->component, {thread->process, thread->number}, .ran_hook = thread->ran_hook};
+        memcpy(kept->time, part->time, sizeof kept->time);
     }
 }
 
 /* An event's costs are of all threads, idle ones too, so they only set bounds to what counts. */
-static void find_stages_outside_hooks(struct census *census, const struct meters *meters)
+static void find_stages_outside_hooks(struct time_breakdown *breakdown, const struct meters *meters)
 {
     static const enum dimension dimensions[] = {BY_SHARE, BY_COMPONENT};
-    const struct focus *outside = &census->foci[COMPONENT_NONE];
+    const struct focus *outside = &breakdown->focuses[COMPONENT_NONE];
     double times[COUNT_OF(dimensions)][WHY_COUNT] = {{0}};
     for (size_t i = 0; i < COUNT_OF(dimensions); i++) {
-        const struct table *costs = &census->profile->costs[dimensions[i]];
+        const struct table *costs = &breakdown->profile->costs[dimensions[i]];
         for (size_t j = 0; j < costs->count; j++) {
             if (table_at(costs, j)->key.group != COMPONENT_NONE)
                 continue;
-            struct shift shift = shift_of(census, meters, table_at(costs, j), &(struct focus){0});
+            struct component_time part =
+                component_time_of(breakdown, meters, table_at(costs, j), &(struct focus){0});
             for (size_t why = 0; why < WHY_COUNT; why++)
-                times[i][why] += shift.time[why];
+                times[i][why] += part.time[why];
         }
     }
     for (size_t why = 0; why < WHY_COUNT; why++) {
@@ -210,47 +216,50 @@ static void find_stages_outside_hooks(struct census *census, const struct meters
         bool is_work = why == CPU_BOUND || why == LOAD_IMBALANCE;
         bool is_steady =
             is_work ? outside->stage == WHEN_STEADY : times[1][why] - in_events < stray;
-        census->stages_outside_hooks[why] = !census->has_events  ? outside->stage
-                                            : is_steady          ? WHEN_STEADY
-                                            : in_events <= stray ? WHEN_OUTSIDE_EVENTS
-                                                                 : WHEN_THROUGHOUT;
+        breakdown->stages_outside_hooks[why] = !breakdown->has_events ? outside->stage
+                                               : is_steady            ? WHEN_STEADY
+                                               : in_events <= stray   ? WHEN_OUTSIDE_EVENTS
+                                                                      : WHEN_THROUGHOUT;
     }
 }
 
-static void add_up_foci(struct census *census, const struct crew *crew)
+static void add_up_focuses(struct time_breakdown *breakdown,
+                           const struct thread_times *thread_times)
 {
-    const struct table *components = &census->profile->costs[BY_COMPONENT];
-    for (size_t i = 0; i < crew->shift_count; i++) {
-        const struct shift *shift = &crew->shifts[i];
-        add_shift(&census->foci[shift->component], shift, &crew->hands[shift->hand]);
-        census->stalled += shift->stalled;
+    const struct table *components = &breakdown->profile->costs[BY_COMPONENT];
+    for (size_t i = 0; i < thread_times->part_count; i++) {
+        const struct component_time *part = &thread_times->parts[i];
+        add_component_time(&breakdown->focuses[part->component], part,
+                           &thread_times->threads[part->thread]);
+        breakdown->stalled += part->stalled;
     }
-    double *outside = &census->foci[COMPONENT_NONE].time[CPU_BOUND];
-    if (census->is_timed && census->has_hooks)
+    double *outside = &breakdown->focuses[COMPONENT_NONE].time[CPU_BOUND];
+    if (breakdown->is_timed && breakdown->has_hooks)
         *outside = fmax(0, *outside - START_UP_SECONDS);
     for (size_t i = 0; i < components->count; i++) {
-        struct focus *focus = &census->foci[table_at(components, i)->key.group];
+        struct focus *focus = &breakdown->focuses[table_at(components, i)->key.group];
         focus->calls = table_at(components, i)->count;
-        double recording = census->is_timed ? RECORDING_SECONDS * (double)focus->calls : 0;
+        double recording = breakdown->is_timed ? RECORDING_SECONDS * (double)focus->calls : 0;
         focus->time[CPU_BOUND] = fmax(0, focus->time[CPU_BOUND] - recording);
         *outside = fmax(0, *outside - 2 * recording);
     }
-    for (size_t i = 0; i < census->count; i++) {
-        const struct focus *focus = &census->foci[i];
+    for (size_t i = 0; i < breakdown->count; i++) {
+        const struct focus *focus = &breakdown->focuses[i];
         for (size_t why = 0; why < WHY_COUNT; why++)
-            census->whole.time[why] += focus->time[why];
-        census->whole.cpu += focus->cpu;
-        census->whole.operations += focus->operations;
-        census->whole.bytes += focus->bytes;
-        census->whole.blocked_in_io += focus->blocked_in_io;
-        census->whole.calls += focus->calls;
+            breakdown->whole.time[why] += focus->time[why];
+        breakdown->whole.cpu += focus->cpu;
+        breakdown->whole.operations += focus->operations;
+        breakdown->whole.bytes += focus->bytes;
+        breakdown->whole.blocked_in_io += focus->blocked_in_io;
+        breakdown->whole.calls += focus->calls;
     }
-    for (size_t i = 0; census->is_timed && i < crew->hand_count; i++)
-        census->seconds = fmax(census->seconds, crew->hands[i].life - crew->hands[i].stalled);
-    census->seconds = fmin(census->seconds, focus_time(&census->whole));
+    for (size_t i = 0; breakdown->is_timed && i < thread_times->thread_count; i++)
+        breakdown->seconds = fmax(breakdown->seconds,
+                                  thread_times->threads[i].life - thread_times->threads[i].stalled);
+    breakdown->seconds = fmin(breakdown->seconds, focus_time(&breakdown->whole));
 }
 
-struct profile_scope census_scope(void)
+struct profile_scope breakdown_scope(void)
 {
     return (struct profile_scope){.dimensions = DIMENSION_BIT(BY_SHARE) | DIMENSION_BIT(BY_THREAD) |
                                                 DIMENSION_BIT(BY_PROCESS),
@@ -258,66 +267,68 @@ struct profile_scope census_scope(void)
                                   .io = IO_BESIDE};
 }
 
-void census_take(struct census *census, const struct profile *profile,
-                 struct census_request request)
+void breakdown_make(struct time_breakdown *breakdown, const struct profile *profile,
+                    struct breakdown_request request)
 {
-    *census = (struct census){profile, .is_timed = profile_is_native(profile),
-                              .count = profile->component_ids.count, .whole.component = FOCUS_ALL};
-    census->foci = memory_zeroed(census->count, sizeof *census->foci);
-    for (uint32_t i = 0; i < census->count; i++)
-        census->foci[i].component = i;
+    *breakdown = (struct time_breakdown){profile, .is_timed = profile_is_native(profile),
+                                         .count = profile->component_ids.count,
+                                         .whole.component = FOCUS_ALL};
+    breakdown->focuses = memory_zeroed(breakdown->count, sizeof *breakdown->focuses);
+    for (uint32_t i = 0; i < breakdown->count; i++)
+        breakdown->focuses[i].component = i;
 
-    struct meters meters = meters_of(census, request.metric);
+    struct meters meters = meters_of(breakdown, request.metric);
     meters.operation_seconds =
         request.operation_seconds > 0 ? request.operation_seconds : USUAL_OPERATION_SECONDS;
 
-    struct crew crew = {0};
-    read_shifts(&crew, census, &meters);
-    stages_assign(census);
-    crew_separate_spinning(&crew, census);
-    add_up_hands(&crew);
-    crew_discount_idleness(&crew, census);
-    crew_find_imbalance(&crew, census);
-    crew_allow_for_busy_cores(&crew, census);
-    add_up_foci(census, &crew);
-    keep_thread_times(census, &crew);
-    find_stages_outside_hooks(census, &meters);
-    free(crew.shifts);
-    free(crew.hands);
+    struct thread_times thread_times = {0};
+    read_component_times(&thread_times, breakdown, &meters);
+    stages_assign(breakdown);
+    thread_times_separate_spinning(&thread_times, breakdown);
+    add_up_threads(&thread_times);
+    thread_times_discount_idleness(&thread_times, breakdown);
+    thread_times_find_imbalance(&thread_times, breakdown);
+    thread_times_allow_for_busy_cores(&thread_times, breakdown);
+    add_up_focuses(breakdown, &thread_times);
+    keep_thread_times(breakdown, &thread_times);
+    find_stages_outside_hooks(breakdown, &meters);
+    free(thread_times.parts);
+    free(thread_times.threads);
 }
 
-void census_release(struct census *census)
+void breakdown_release(struct time_breakdown *breakdown)
 {
-    free(census->foci);
-    free(census->thread_times);
+    free(breakdown->focuses);
+    free(breakdown->counted_times);
 }
 
-const struct focus *census_focus(const struct census *census, uint32_t component)
+const struct focus *breakdown_focus(const struct time_breakdown *breakdown, uint32_t component)
 {
-    return component == FOCUS_ALL ? &census->whole : &census->foci[component];
+    return component == FOCUS_ALL ? &breakdown->whole : &breakdown->focuses[component];
 }
 
-const struct focus *census_find(const struct census *census, const char *label)
+const struct focus *breakdown_find(const struct time_breakdown *breakdown, const char *label)
 {
-    for (size_t i = 0; i < census->count; i++) {
-        if (text_equal(census->profile->components[i].label, label))
-            return &census->foci[i];
+    for (size_t i = 0; i < breakdown->count; i++) {
+        if (text_equal(breakdown->profile->components[i].label, label))
+            return &breakdown->focuses[i];
     }
     return NULL;
 }
 
-double census_work(const struct census *census, const cost_t *costs)
+double breakdown_work(const struct time_breakdown *breakdown, const cost_t *costs)
 {
-    double elapsed = weigh(&census->elapsed, costs);
-    double cpu = weigh(&census->work, costs);
-    return elapsed > 0 ? cpu * weigh(&census->outside_mpi, costs) / elapsed : cpu;
+    double elapsed = weigh(&breakdown->elapsed, costs);
+    double cpu = weigh(&breakdown->work, costs);
+    return elapsed > 0 ? cpu * weigh(&breakdown->outside_mpi, costs) / elapsed : cpu;
 }
 
-enum when census_stage(const struct census *census, uint32_t component, enum hypothesis why)
+enum when breakdown_stage(const struct time_breakdown *breakdown, uint32_t component,
+                          enum hypothesis why)
 {
     return component == COMPONENT_NONE
-               ? census->stages_outside_hooks[why == SMALL_IO ? IO_WAIT : why]
-               : census->foci[component].stage;
+               ? breakdown->stages_outside_hooks[why == SMALL_IO ? IO_WAIT : why]
+               : breakdown->focuses[component].stage;
 }
 
 double focus_time(const struct focus *focus)
@@ -328,8 +339,8 @@ double focus_time(const struct focus *focus)
     return sum;
 }
 
-double census_share(const struct census *census, double time)
+double breakdown_share(const struct time_breakdown *breakdown, double time)
 {
-    double total = focus_time(&census->whole);
+    double total = focus_time(&breakdown->whole);
     return total > 0 ? fmin(1, time / total) : 0;
 }

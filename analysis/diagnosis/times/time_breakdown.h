@@ -18,13 +18,13 @@ struct worker {
 };
 
 /* The thread that has most of some time. */
-struct chief {
+struct top_thread {
     struct worker worker;
     double time;
 };
 
 /* What counts of one thread's time in one component. */
-struct thread_time {
+struct counted_time {
     uint32_t component;
     struct worker worker;
     bool ran_hook; /* this one or another */
@@ -42,13 +42,13 @@ struct focus {
     double blocked_in_io; /* the rest of its IO_WAIT is the kernel's time for the calls */
     uint64_t calls;
 
-    size_t peers;         /* the threads or ranks that ran it, or could have */
-    struct chief busiest; /* by load */
+    size_t peers;              /* the threads or ranks that ran it, or could have */
+    struct top_thread busiest; /* by load */
     double mean;
-    struct chief chiefs[WHY_COUNT]; /* of one component's times */
+    struct top_thread top_threads[WHY_COUNT]; /* of one component's times */
 };
 
-struct census {
+struct time_breakdown {
     const struct profile *profile;
     bool is_timed; /* or else the seconds are estimates, good only for comparing with each other */
     bool has_hooks;
@@ -59,11 +59,11 @@ struct census {
     struct weights work;        /* seconds on the CPU */
     struct weights elapsed;     /* and those off it too */
     struct weights outside_mpi; /* the part of those */
-    struct focus *foci;         /* by component */
+    struct focus *focuses;      /* by component */
     size_t count;
     struct focus whole;
-    struct thread_time *thread_times;
-    size_t thread_time_count;
+    struct counted_time *counted_times;
+    size_t counted_time_count;
     enum when stages_outside_hooks[WHY_COUNT]; /* a wait there need not come when the work does */
     size_t pool_size;                          /* the threads that share the components */
     size_t pool_in_use; /* the most that were in hooks at once; 0 if that is all, or not known */
@@ -72,27 +72,28 @@ struct census {
     double mpi_setup; /* left out */
 };
 
-struct census_request {
+struct breakdown_request {
     const char *metric;       /* for a profile without times; NULL chooses one */
     double operation_seconds; /* what a small read from the page cache takes; 0 guesses */
 };
 
 /* What the profile must be loaded with. */
-struct profile_scope census_scope(void);
+struct profile_scope breakdown_scope(void);
 /* It borrows the profile. */
-void census_take(struct census *census, const struct profile *profile,
-                 struct census_request request);
-void census_release(struct census *census);
+void breakdown_make(struct time_breakdown *breakdown, const struct profile *profile,
+                    struct breakdown_request request);
+void breakdown_release(struct time_breakdown *breakdown);
 
-const struct focus *census_focus(const struct census *census, uint32_t component);
+const struct focus *breakdown_focus(const struct time_breakdown *breakdown, uint32_t component);
 /* By Name.hook. NULL if there is none. */
-const struct focus *census_find(const struct census *census, const char *label);
+const struct focus *breakdown_find(const struct time_breakdown *breakdown, const char *label);
 /* The seconds on the CPU in some costs, without MPI's spinning. */
-double census_work(const struct census *census, const cost_t *costs);
+double breakdown_work(const struct time_breakdown *breakdown, const cost_t *costs);
 /* When a focus has most of its time of this kind. */
-enum when census_stage(const struct census *census, uint32_t component, enum hypothesis why);
+enum when breakdown_stage(const struct time_breakdown *breakdown, uint32_t component,
+                          enum hypothesis why);
 double focus_time(const struct focus *focus);
 /* What part of the job's time this is. */
-double census_share(const struct census *census, double time);
+double breakdown_share(const struct time_breakdown *breakdown, double time);
 
 #endif

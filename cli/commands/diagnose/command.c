@@ -47,13 +47,13 @@ static double time_small_read(void)
     return isfinite(least) ? least : 0;
 }
 
-static bool survey(struct inquest *inquest, const char *const *paths, size_t count)
+static bool survey(struct diagnose_state *state, const char *const *paths, size_t count)
 {
-    const struct diagnose_request *request = inquest->request;
-    struct profile *profile = &inquest->profile;
+    const struct diagnose_request *request = state->request;
+    struct profile *profile = &state->profile;
     profile_release(profile);
     if (!query_load(&request->query, profile,
-                    inquest->survey_path != NULL ? census_scope() : evidence_scope(), paths,
+                    state->survey_path != NULL ? breakdown_scope() : evidence_scope(), paths,
                     count) ||
         query_metric(&request->query, profile) == NOT_FOUND)
         return false;
@@ -62,42 +62,42 @@ static bool survey(struct inquest *inquest, const char *const *paths, size_t cou
         return false;
     }
     /* That a stopped run is incomplete has been said. */
-    bool was_stopped = inquest->run_count > 0 && inquest->runs[0].outcome == OUTCOME_STOPPED;
+    bool was_stopped = state->run_count > 0 && state->runs[0].outcome == OUTCOME_STOPPED;
     for (size_t i = 0; !was_stopped && i < profile->warnings.count; i++)
-        diagnosis_warn(&inquest->diagnosis, "%s", profile->warnings.texts[i]);
+        diagnosis_warn(&state->diagnosis, "%s", profile->warnings.texts[i]);
     for (size_t i = 0; i < THRESHOLD_COUNT; i++) {
         if (request->thresholds.of[i] > 0)
-            inquest->diagnosis.thresholds.of[i] = request->thresholds.of[i];
+            state->diagnosis.thresholds.of[i] = request->thresholds.of[i];
     }
-    census_take(&inquest->census, profile,
-                (struct census_request){request->query.metric,
-                                        profile_is_native(profile) ? time_small_read() : 0});
-    diagnosis_survey(&inquest->diagnosis);
+    breakdown_make(&state->breakdown, profile,
+                   (struct breakdown_request){request->query.metric,
+                                              profile_is_native(profile) ? time_small_read() : 0});
+    diagnosis_survey(&state->diagnosis);
     return true;
 }
 
-static int diagnose_job(struct inquest *inquest)
+static int diagnose_job(struct diagnose_state *state)
 {
-    int status = runs_survey(inquest);
+    int status = runs_survey(state);
     if (status != KEEP_GOING)
         return status;
-    if (!survey(inquest, (const char *const *)&inquest->survey_path, 1))
+    if (!survey(state, (const char *const *)&state->survey_path, 1))
         return STATUS_FAILED;
-    for (size_t i = 0; i < inquest->diagnosis.suspect_count; i++)
-        evidence_use_history(inquest, &inquest->diagnosis.suspects[i], false);
-    runs_refine(inquest);
+    for (size_t i = 0; i < state->diagnosis.suspect_count; i++)
+        evidence_use_history(state, &state->diagnosis.suspects[i], false);
+    runs_refine(state);
     return KEEP_GOING;
 }
 
 /* A profile keeps its command as one text, so the words are a guess. */
-static void guess_command(struct inquest *inquest)
+static void guess_command(struct diagnose_state *state)
 {
-    const char *command = profile_setup(&inquest->profile, SETUP_COMMAND);
+    const char *command = profile_setup(&state->profile, SETUP_COMMAND);
     char *copy = text_copy(command != NULL ? command : "");
     for (char *rest = copy; rest != NULL;) {
         const char *word = strsep(&rest, " ");
         if (*word != '\0')
-            words_add(&inquest->command, word);
+            words_add(&state->command, word);
     }
     free(copy);
 }
@@ -110,26 +110,26 @@ static int refuse_paths(const char *first)
     return STATUS_FAILED;
 }
 
-static int diagnose_paths(struct inquest *inquest)
+static int diagnose_paths(struct diagnose_state *state)
 {
-    const struct diagnose_request *request = inquest->request;
-    struct diagnosis *diagnosis = &inquest->diagnosis;
+    const struct diagnose_request *request = state->request;
+    struct diagnosis *diagnosis = &state->diagnosis;
     bool resumes = request->path_count == 1 && history_is_diagnosis(request->paths[0]);
     if (resumes && request->history != NULL)
         return usage_error("diagnose", "%s is a diagnosis, and has its own history",
                            request->paths[0]);
-    if (resumes ? !history_resume(inquest, request->paths[0]) ||
-                      !survey(inquest, (const char *const *)&inquest->survey_path, 1)
-                : !survey(inquest, request->paths, request->path_count))
+    if (resumes ? !history_resume(state, request->paths[0]) ||
+                      !survey(state, (const char *const *)&state->survey_path, 1)
+                : !survey(state, request->paths, request->path_count))
         return refuse_paths(request->paths[0]);
     if (!resumes)
-        guess_command(inquest);
+        guess_command(state);
     for (size_t i = 0; i < diagnosis->suspect_count; i++) {
         struct suspect *suspect = &diagnosis->suspects[i];
-        if (!inquest->census.is_timed)
-            evidence_use_own(inquest, suspect);
+        if (!state->breakdown.is_timed)
+            evidence_use_own(state, suspect);
         else
-            evidence_use_history(inquest, suspect, resumes);
+            evidence_use_history(state, suspect, resumes);
         if (suspect->evidence_path == NULL)
             diagnosis_leave_untested(diagnosis, suspect,
                                      "that takes a run under the profiler, as 'algprof diagnose "
@@ -138,88 +138,88 @@ static int diagnose_paths(struct inquest *inquest)
     return KEEP_GOING;
 }
 
-static bool write_page(const struct inquest *inquest, const char *path, json_t *record)
+static bool write_page(const struct diagnose_state *state, const char *path, json_t *record)
 {
-    const struct diagnose_request *request = inquest->request;
+    const struct diagnose_request *request = state->request;
     struct html_request page = {path, &request->query, request->paths, request->path_count};
-    if (inquest->directory != NULL) {
-        page.paths = (const char *const *)&inquest->directory;
+    if (state->directory != NULL) {
+        page.paths = (const char *const *)&state->directory;
         page.path_count = 1;
     }
-    inputs_add_command(inquest->launcher.items);
-    inputs_add_command(inquest->command.items);
+    inputs_add_command(state->launcher.items);
+    inputs_add_command(state->command.items);
     return html_write_diagnosis(page, record);
 }
 
-static bool keep(const struct inquest *inquest, json_t *record)
+static bool keep(const struct diagnose_state *state, json_t *record)
 {
-    char *page = path_join(inquest->directory, PAGE_FILE);
-    bool ok = record_write(inquest, record) && write_page(inquest, page, record);
+    char *page = path_join(state->directory, PAGE_FILE);
+    bool ok = record_write(state, record) && write_page(state, page, record);
     if (ok)
         say("the whole search is in %s", page);
     free(page);
     return ok;
 }
 
-static bool show(const struct inquest *inquest)
+static bool show(const struct diagnose_state *state)
 {
-    const struct diagnose_request *request = inquest->request;
-    const struct names *warnings = &inquest->diagnosis.warnings;
-    json_t *record = json_of_diagnosis(inquest);
+    const struct diagnose_request *request = state->request;
+    const struct names *warnings = &state->diagnosis.warnings;
+    json_t *record = json_of_diagnosis(state);
     if (request->is_json) {
         json_put(stdout, "", json_incref(record));
         putchar('\n');
     } else if (request->page == NULL || !text_equal(request->page, OUTPUT_STANDARD)) {
-        render_diagnosis(inquest, record, stdout);
+        render_diagnosis(state, record, stdout);
     }
     fflush(stdout);
     for (size_t i = 0; i < warnings->count; i++)
         say_warning(warnings->texts[i]);
-    bool ok = inquest->directory == NULL || keep(inquest, record);
-    ok = (request->page == NULL || write_page(inquest, request->page, record)) && ok;
+    bool ok = state->directory == NULL || keep(state, record);
+    ok = (request->page == NULL || write_page(state, request->page, record)) && ok;
     json_decref(record);
     return ok;
 }
 
-static int perform(struct inquest *inquest)
+static int perform(struct diagnose_state *state)
 {
-    const struct diagnose_request *request = inquest->request;
-    if (request->history != NULL && !history_load(inquest, request->history))
+    const struct diagnose_request *request = state->request;
+    if (request->history != NULL && !history_load(state, request->history))
         return STATUS_FAILED;
-    int status = request->command.count > 0 ? diagnose_job(inquest) : diagnose_paths(inquest);
+    int status = request->command.count > 0 ? diagnose_job(state) : diagnose_paths(state);
     if (status != KEEP_GOING)
         return status;
-    diagnosis_rank(&inquest->diagnosis);
-    return show(inquest) && !inquest->has_failed ? STATUS_OK : STATUS_FAILED;
+    diagnosis_rank(&state->diagnosis);
+    return show(state) && !state->has_failed ? STATUS_OK : STATUS_FAILED;
 }
 
-static void inquest_release(struct inquest *inquest)
+static void diagnose_state_release(struct diagnose_state *state)
 {
-    diagnosis_release(&inquest->diagnosis);
-    directives_release(&inquest->directives);
-    census_release(&inquest->census);
-    profile_release(&inquest->profile);
-    feed_release(&inquest->feed);
-    words_release(&inquest->launcher);
-    words_release(&inquest->command);
-    free(inquest->runs);
-    free(inquest->survey_path);
-    free(inquest->directory);
+    diagnosis_release(&state->diagnosis);
+    directives_release(&state->directives);
+    breakdown_release(&state->breakdown);
+    profile_release(&state->profile);
+    saved_stdin_release(&state->saved_stdin);
+    words_release(&state->launcher);
+    words_release(&state->command);
+    free(state->runs);
+    free(state->survey_path);
+    free(state->directory);
 }
 
 int command_diagnose(int argc, char **argv)
 {
     struct diagnose_request request;
-    struct inquest inquest = {.request = &request};
-    inquest.diagnosis = (struct diagnosis){&inquest.census, &inquest.directives,
-                                           .thresholds = thresholds_default()};
-    profile_init(&inquest.profile, (struct profile_scope){0});
+    struct diagnose_state state = {.request = &request};
+    state.diagnosis =
+        (struct diagnosis){&state.breakdown, &state.directives, .thresholds = thresholds_default()};
+    profile_init(&state.profile, (struct profile_scope){0});
     int status = diagnose_request_parse(&request, argc, argv);
     if (status == KEEP_GOING)
-        status = perform(&inquest);
-    inquest_release(&inquest);
+        status = perform(&state);
+    diagnose_state_release(&state);
     diagnose_request_release(&request);
-    if (inquest.interruption != 0)
-        job_repeat_signal(inquest.interruption);
+    if (state.interruption != 0)
+        job_repeat_signal(state.interruption);
     return status;
 }

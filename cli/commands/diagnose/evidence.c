@@ -61,16 +61,16 @@ static void release(struct loaded *loaded)
 }
 
 /* With the suspect's events, and for a wait its threads. Release it either way. */
-static bool load(struct loaded *loaded, const struct inquest *inquest,
+static bool load(struct loaded *loaded, const struct diagnose_state *state,
                  const struct suspect *suspect, struct evidence *evidence)
 {
-    const struct query *query = &inquest->request->query;
+    const struct query *query = &state->request->query;
     *loaded = (struct loaded){.events = &suspect->events};
     if (!read_profile(loaded, query, evidence->path))
         return false;
-    if (suspect->why == CPU_BOUND || !inquest->census.is_timed || path_is_trial(evidence->path))
+    if (suspect->why == CPU_BOUND || !state->breakdown.is_timed || path_is_trial(evidence->path))
         return true;
-    struct table threads = threads_of_suspect(&inquest->diagnosis, suspect, &loaded->profile);
+    struct table threads = threads_of_suspect(&state->diagnosis, suspect, &loaded->profile);
     if (threads.count == 0)
         return true;
     release(loaded);
@@ -98,12 +98,12 @@ static const struct entry *first_unlike(const struct profile *from, const struct
     return NULL;
 }
 
-static void compare_with_survey(struct inquest *inquest, const struct profile *rerun,
+static void compare_with_survey(struct diagnose_state *state, const struct profile *rerun,
                                 struct past_run *run)
 {
-    const struct profile *survey = &inquest->profile;
+    const struct profile *survey = &state->profile;
     if (run->outcome != OUTCOME_FINISHED || survey->incomplete ||
-        inquest->runs[0].outcome != OUTCOME_FINISHED)
+        state->runs[0].outcome != OUTCOME_FINISHED)
         return;
     const struct entry *unlike = first_unlike(survey, rerun);
     const struct profile *from = unlike != NULL ? survey : rerun;
@@ -114,34 +114,34 @@ static void compare_with_survey(struct inquest *inquest, const struct profile *r
     const char *hook = profile_name(from, unlike->key.subject);
     run->outcome = OUTCOME_DIFFERED;
     run->cause = diagnosis_text(
-        &inquest->diagnosis,
+        &state->diagnosis,
         "behaved differently from the first run: %s.%s came %" PRIu64 " times, not %" PRIu64, name,
         hook, calls_seen(rerun, name, hook), calls_seen(survey, name, hook));
 }
 
-void evidence_use_rerun(struct inquest *inquest, struct suspect *suspect, struct past_run *run)
+void evidence_use_rerun(struct diagnose_state *state, struct suspect *suspect, struct past_run *run)
 {
     struct loaded loaded;
     struct evidence evidence = {&loaded.profile, run->path, run->began,
                                 .is_partial = run->outcome == OUTCOME_STOPPED ||
-                                              inquest->runs[0].outcome == OUTCOME_STOPPED};
-    if (!load(&loaded, inquest, suspect, &evidence)) {
+                                              state->runs[0].outcome == OUTCOME_STOPPED};
+    if (!load(&loaded, state, suspect, &evidence)) {
         if (run->outcome != OUTCOME_STOPPED) {
             run->outcome = OUTCOME_FAILED;
-            run->cause = diagnosis_text(&inquest->diagnosis, "left no run that can be read: %s",
+            run->cause = diagnosis_text(&state->diagnosis, "left no run that can be read: %s",
                                         loaded.error.message);
-            inquest->has_failed = true;
+            state->has_failed = true;
         }
     } else {
-        compare_with_survey(inquest, &loaded.profile, run);
+        compare_with_survey(state, &loaded.profile, run);
         evidence.is_partial |= run->outcome == OUTCOME_DIFFERED;
-        if (evidence_has(&inquest->diagnosis, suspect, evidence)) {
-            diagnosis_refine(&inquest->diagnosis, suspect, evidence);
+        if (evidence_has(&state->diagnosis, suspect, evidence)) {
+            diagnosis_refine(&state->diagnosis, suspect, evidence);
         } else if (run->outcome == OUTCOME_FINISHED) {
             run->outcome = OUTCOME_DIFFERED;
             run->cause = diagnosis_text(
-                &inquest->diagnosis, "behaved differently from the first run: %s did nothing %s",
-                diagnosis_focus_name(&inquest->diagnosis, suspect->component),
+                &state->diagnosis, "behaved differently from the first run: %s did nothing %s",
+                diagnosis_focus_name(&state->diagnosis, suspect->component),
                 suspect->events.count > 0 ? "in the same events" : "at all");
         }
     }
@@ -149,29 +149,28 @@ void evidence_use_rerun(struct inquest *inquest, struct suspect *suspect, struct
 }
 
 /* Functions are kept by dump, so only a dump for each event can tell an outlier's from the rest. */
-static bool use_own_events(struct inquest *inquest, struct suspect *suspect)
+static bool use_own_events(struct diagnose_state *state, struct suspect *suspect)
 {
-    const struct diagnose_request *request = inquest->request;
-    if (course_excess(&suspect->course, suspect->when) == NULL || request->path_count != 1 ||
+    const struct diagnose_request *request = state->request;
+    if (event_trend_excess(&suspect->trend, suspect->when) == NULL || request->path_count != 1 ||
         request->query.metric != NULL || path_is_trial(request->paths[0]))
         return false;
     struct loaded loaded;
     struct evidence evidence = {&loaded.profile, request->paths[0], .made = 0};
-    bool is_usable = load(&loaded, inquest, suspect, &evidence) &&
-                     loaded.filter.mixed_dump == NULL &&
-                     evidence_has(&inquest->diagnosis, suspect, evidence);
+    bool is_usable = load(&loaded, state, suspect, &evidence) && loaded.filter.mixed_dump == NULL &&
+                     evidence_has(&state->diagnosis, suspect, evidence);
     if (is_usable)
-        diagnosis_refine(&inquest->diagnosis, suspect, evidence);
+        diagnosis_refine(&state->diagnosis, suspect, evidence);
     release(&loaded);
     return is_usable;
 }
 
-void evidence_use_own(struct inquest *inquest, struct suspect *suspect)
+void evidence_use_own(struct diagnose_state *state, struct suspect *suspect)
 {
-    struct diagnosis *diagnosis = &inquest->diagnosis;
-    struct evidence evidence = {&inquest->profile, inquest->request->paths[0], .made = 0};
+    struct diagnosis *diagnosis = &state->diagnosis;
+    struct evidence evidence = {&state->profile, state->request->paths[0], .made = 0};
     size_t first = diagnosis->finding_count;
-    if (use_own_events(inquest, suspect) || !evidence_has(diagnosis, suspect, evidence))
+    if (use_own_events(state, suspect) || !evidence_has(diagnosis, suspect, evidence))
         return;
     diagnosis_refine(diagnosis, suspect, evidence);
     bool is_of_few = suspect->when == WHEN_FIRST_EVENTS || suspect->when == WHEN_OUTLYING_EVENTS;
@@ -202,37 +201,37 @@ static bool code_has_changed(const struct profile *profile, double since)
     return has_changed || unchanged == 0;
 }
 
-static bool is_much_the_same(const struct inquest *inquest, const struct suspect *suspect)
+static bool is_much_the_same(const struct diagnose_state *state, const struct suspect *suspect)
 {
-    const struct former *former = suspect->former;
-    const char *command = profile_setup(&inquest->profile, SETUP_COMMAND);
-    return former->command != NULL && command != NULL && text_equal(former->command, command) &&
-           suspect->share < LIKE * former->share && former->share < LIKE * suspect->share &&
+    const struct earlier_suspect *earlier = suspect->earlier;
+    const char *command = profile_setup(&state->profile, SETUP_COMMAND);
+    return earlier->command != NULL && command != NULL && text_equal(earlier->command, command) &&
+           suspect->share < LIKE * earlier->share && earlier->share < LIKE * suspect->share &&
            /* Other outliers may have other causes. */
            (suspect->when != WHEN_OUTLYING_EVENTS ||
-            telling_events_have(&former->events, suspect->course.outlying.dearest_event));
+            telling_events_have(&earlier->events, suspect->trend.outlying.costliest_event));
 }
 
-void evidence_use_history(struct inquest *inquest, struct suspect *suspect, bool is_trusted)
+void evidence_use_history(struct diagnose_state *state, struct suspect *suspect, bool is_trusted)
 {
-    struct diagnosis *diagnosis = &inquest->diagnosis;
-    const struct former *former = suspect->former;
-    if (former == NULL || former->evidence_path == NULL ||
-        (!is_trusted && !is_much_the_same(inquest, suspect)))
+    struct diagnosis *diagnosis = &state->diagnosis;
+    const struct earlier_suspect *earlier = suspect->earlier;
+    if (earlier == NULL || earlier->evidence_path == NULL ||
+        (!is_trusted && !is_much_the_same(state, suspect)))
         return;
     struct loaded loaded;
-    struct suspect earlier = *suspect;
-    struct evidence evidence = {&loaded.profile, former->evidence_path, .made = former->made};
-    earlier.events = former->events;
-    if (!load(&loaded, inquest, &earlier, &evidence)) {
+    struct suspect as_before = *suspect;
+    struct evidence evidence = {&loaded.profile, earlier->evidence_path, .made = earlier->made};
+    as_before.events = earlier->events;
+    if (!load(&loaded, state, &as_before, &evidence)) {
         diagnosis_warn(diagnosis, "note: an earlier profile cannot be used: %s",
                        loaded.error.message);
-    } else if (is_trusted ? evidence_has(diagnosis, &earlier, evidence)
-                          : evidence_suffices(diagnosis, &earlier, evidence) &&
-                                !code_has_changed(&loaded.profile, former->made)) {
+    } else if (is_trusted ? evidence_has(diagnosis, &as_before, evidence)
+                          : evidence_suffices(diagnosis, &as_before, evidence) &&
+                                !code_has_changed(&loaded.profile, earlier->made)) {
         size_t first = diagnosis->finding_count;
         evidence.is_partial = loaded.profile.incomplete;
-        suspect->events = former->events;
+        suspect->events = earlier->events;
         diagnosis_refine(diagnosis, suspect, evidence);
         for (size_t i = first; !is_trusted && i < diagnosis->finding_count; i++)
             finding_note(&diagnosis->findings[i],

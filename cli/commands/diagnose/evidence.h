@@ -6,13 +6,14 @@
 #include "cli/commands/diagnose/state.h"
 
 /* Also changes the run's outcome, if the job did not do what it did in the survey. */
-void evidence_use_rerun(struct inquest *inquest, struct suspect *suspect, struct past_run *run);
+void evidence_use_rerun(struct diagnose_state *state, struct suspect *suspect,
+                        struct past_run *run);
 
 /* The profile that was surveyed. */
-void evidence_use_own(struct inquest *inquest, struct suspect *suspect);
+void evidence_use_own(struct diagnose_state *state, struct suspect *suspect);
 
-/* That of the suspect's former self. Unless it `is_trusted`, only if the command is the same, no
+/* That of the suspect's earlier self. Unless it `is_trusted`, only if the command is the same, no
  * file of its code has changed since, and the suspect has much the same share. */
-void evidence_use_history(struct inquest *inquest, struct suspect *suspect, bool is_trusted);
+void evidence_use_history(struct diagnose_state *state, struct suspect *suspect, bool is_trusted);
 
 #endif

@@ -109,28 +109,28 @@ static char *present_path(const struct earlier *earlier, const json_t *value)
 static bool read_suspect(struct directives *directives, const struct earlier *earlier, json_t *row,
                          const char *command)
 {
-    struct former former = {.command = command};
+    struct earlier_suspect suspect = {.command = command};
     const char *why = NULL;
     const char *when = NULL;
     json_t *events = NULL;
     json_error_t error;
-    if (json_unpack_ex(row, &error, 0, "{ss ss ss sF so sF}", "focus", &former.focus, "why", &why,
-                       "when", &when, "share", &former.share, "events", &events, "made",
-                       &former.made) != 0)
+    if (json_unpack_ex(row, &error, 0, "{ss ss ss sF so sF}", "focus", &suspect.focus, "why", &why,
+                       "when", &when, "share", &suspect.share, "events", &events, "made",
+                       &suspect.made) != 0)
         return refuse(earlier, error.text);
-    former.why = term_with_key(hypothesis_terms, HYPOTHESIS_COUNT, why);
-    former.when = term_with_key(when_terms, WHEN_COUNT, when);
+    suspect.why = term_with_key(hypothesis_terms, HYPOTHESIS_COUNT, why);
+    suspect.when = term_with_key(when_terms, WHEN_COUNT, when);
     for (size_t i = 0; i < json_array_size(events) && i < MOST_TELLING_EVENTS; i++)
-        former.events.numbers[former.events.count++] =
+        suspect.events.numbers[suspect.events.count++] =
             (uint64_t)json_integer_value(json_array_get(events, i));
     char *path = present_path(earlier, json_object_get(row, "profile"));
-    former.evidence_path = path;
-    directives_add(directives, former);
+    suspect.evidence_path = path;
+    directives_add(directives, suspect);
     free(path);
     return true;
 }
 
-static bool read_directives(struct inquest *inquest, const struct earlier *earlier)
+static bool read_directives(struct diagnose_state *state, const struct earlier *earlier)
 {
     json_t *directives = json_object_get(earlier->record, "directives");
     json_t *suspects = json_object_get(directives, "suspects");
@@ -140,17 +140,17 @@ static bool read_directives(struct inquest *inquest, const struct earlier *earli
         return refuse(earlier, "its directives are missing");
     for (size_t i = 0; i < json_array_size(significant); i++) {
         const char *focus = json_string_value(json_array_get(significant, i));
-        names_add(&inquest->directives.significant, focus != NULL ? focus : "");
+        names_add(&state->directives.significant, focus != NULL ? focus : "");
     }
     for (enum threshold i = 0; i < THRESHOLD_COUNT; i++) {
         double value = json_number_value(json_object_get(
             json_object_get(earlier->record, "thresholds"), threshold_kinds[i].name));
         if (threshold_admits(i, value))
-            inquest->diagnosis.thresholds.of[i] = value;
+            state->diagnosis.thresholds.of[i] = value;
     }
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(suspects); i++)
-        ok = read_suspect(&inquest->directives, earlier, json_array_get(suspects, i), command);
+        ok = read_suspect(&state->directives, earlier, json_array_get(suspects, i), command);
     return ok;
 }
 
@@ -181,44 +181,44 @@ static double time_made(const char *database, const char *path)
 }
 
 /* Its bottlenecks are what a survey of it finds. */
-static bool load_profile(struct inquest *inquest, const char *path)
+static bool load_profile(struct diagnose_state *state, const char *path)
 {
-    const struct query *query = &inquest->request->query;
+    const struct query *query = &state->request->query;
     struct profile profile;
-    bool ok = query_load(query, &profile, census_scope(), &path, 1);
+    bool ok = query_load(query, &profile, breakdown_scope(), &path, 1);
     if (ok) {
-        struct census census;
-        census_take(&census, &profile, (struct census_request){0});
-        struct diagnosis past = {&census, &(struct directives){0}, inquest->diagnosis.thresholds,
+        struct time_breakdown breakdown;
+        breakdown_make(&breakdown, &profile, (struct breakdown_request){0});
+        struct diagnosis past = {&breakdown, &(struct directives){0}, state->diagnosis.thresholds,
                                  .nodes = NULL};
         diagnosis_survey(&past);
-        diagnosis_list_significant(&past, &inquest->directives.significant);
+        diagnosis_list_significant(&past, &state->directives.significant);
         char *absolute = path_is_trial(path) ? text_copy(path) : realpath(path, NULL);
         double made = time_made(query->database, path);
         for (size_t i = 0; i < past.suspect_count; i++) {
             const struct suspect *suspect = &past.suspects[i];
-            directives_add(&inquest->directives,
-                           (struct former){diagnosis_focus_name(&past, suspect->component),
-                                           suspect->why, suspect->when, suspect->share,
-                                           .evidence_path = census.is_timed ? NULL : absolute,
-                                           .command = profile_setup(&profile, SETUP_COMMAND),
-                                           .made = made});
+            directives_add(&state->directives,
+                           (struct earlier_suspect){
+                               diagnosis_focus_name(&past, suspect->component), suspect->why,
+                               suspect->when, suspect->share,
+                               .evidence_path = breakdown.is_timed ? NULL : absolute,
+                               .command = profile_setup(&profile, SETUP_COMMAND), .made = made});
         }
         free(absolute);
         diagnosis_release(&past);
-        census_release(&census);
+        breakdown_release(&breakdown);
     }
     profile_release(&profile);
     return ok;
 }
 
-bool history_load(struct inquest *inquest, const char *path)
+bool history_load(struct diagnose_state *state, const char *path)
 {
-    inquest->directives.are_given = true;
+    state->directives.are_given = true;
     if (!history_is_diagnosis(path))
-        return load_profile(inquest, path);
+        return load_profile(state, path);
     struct earlier earlier;
-    bool ok = earlier_open(&earlier, path) && read_directives(inquest, &earlier);
+    bool ok = earlier_open(&earlier, path) && read_directives(state, &earlier);
     earlier_close(&earlier);
     return ok;
 }
@@ -231,28 +231,28 @@ static void read_words(struct words *words, const json_t *array)
     }
 }
 
-static void read_runs(struct inquest *inquest, const struct earlier *earlier)
+static void read_runs(struct diagnose_state *state, const struct earlier *earlier)
 {
     const json_t *runs = json_object_get(earlier->record, "runs");
     for (size_t i = 0; i < json_array_size(runs); i++) {
         const json_t *run = json_array_get(runs, i);
         const char *cause = json_string_value(json_object_get(run, "cause"));
         if (cause != NULL)
-            diagnosis_warn(&inquest->diagnosis, "run %zu of the job %s", i + 1, cause);
+            diagnosis_warn(&state->diagnosis, "run %zu of the job %s", i + 1, cause);
     }
 }
 
-bool history_resume(struct inquest *inquest, const char *path)
+bool history_resume(struct diagnose_state *state, const char *path)
 {
     struct earlier earlier;
-    bool ok = earlier_open(&earlier, path) && read_directives(inquest, &earlier);
+    bool ok = earlier_open(&earlier, path) && read_directives(state, &earlier);
     if (ok) {
-        read_words(&inquest->launcher, json_object_get(earlier.record, "launcher"));
-        read_words(&inquest->command, json_object_get(earlier.record, "command"));
-        read_runs(inquest, &earlier);
-        inquest->survey_path = present_path(
+        read_words(&state->launcher, json_object_get(earlier.record, "launcher"));
+        read_words(&state->command, json_object_get(earlier.record, "command"));
+        read_runs(state, &earlier);
+        state->survey_path = present_path(
             &earlier, json_object_get(json_object_get(earlier.record, "directives"), "survey"));
-        ok = inquest->survey_path != NULL ||
+        ok = state->survey_path != NULL ||
              refuse(&earlier, "it ran no job, so diagnose the profiles that it was made from");
     }
     earlier_close(&earlier);

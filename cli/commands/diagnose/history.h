@@ -9,10 +9,10 @@
 bool history_is_diagnosis(const char *path);
 
 /*
- * Both set the inquest's directives and thresholds, and are false after saying what is wrong.
+ * Both set the state's directives and thresholds, and are false after saying what is wrong.
  * The second is for showing a diagnosis again: it also sets what that one ran, and how it went.
  */
-bool history_load(struct inquest *inquest, const char *path);
-bool history_resume(struct inquest *inquest, const char *path);
+bool history_load(struct diagnose_state *state, const char *path);
+bool history_resume(struct diagnose_state *state, const char *path);
 
 #endif

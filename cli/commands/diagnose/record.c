@@ -51,34 +51,35 @@ static json_t *json_of_events(const struct telling_events *events)
 static char *words_for_when(const struct suspect *suspect)
 {
     const char *title = when_terms[suspect->when].title;
-    const struct excess *excess = course_excess(&suspect->course, suspect->when);
+    const struct excess *excess = event_trend_excess(&suspect->trend, suspect->when);
     if (suspect->when == WHEN_STEADY)
-        return text_format("%s of the %zu events", title, suspect->course.events);
+        return text_format("%s of the %zu events", title, suspect->trend.events);
     if (excess == NULL || suspect->when == WHEN_GROWING)
         return text_copy(title);
     if (excess->events == 1)
-        return text_format("in event %" PRIu64 " of %zu", excess->dearest_event,
-                           suspect->course.events);
+        return text_format("in event %" PRIu64 " of %zu", excess->costliest_event,
+                           suspect->trend.events);
     return text_format("%s: %s%s", title, phrase_events(&excess->telling, ", ").text,
                        excess->events > excess->telling.count ? " and others" : "");
 }
 
-static char *line_for(const struct inquest *inquest, const struct finding *finding)
+static char *line_for(const struct diagnose_state *state, const struct finding *finding)
 {
     struct words options = {0};
-    aim_spell_finding(&inquest->diagnosis, finding, &options);
-    char *line = runs_spell(inquest, &options);
+    rerun_options_spell_finding(&state->diagnosis, finding, &options);
+    char *line = runs_spell(state, &options);
     words_release(&options);
     return line;
 }
 
-static void set_place(json_t *row, const struct inquest *inquest, const struct finding *finding)
+static void set_place(json_t *row, const struct diagnose_state *state,
+                      const struct finding *finding)
 {
     uint32_t id = finding->suspect->component;
     bool is_hook = id != FOCUS_ALL && id != COMPONENT_NONE;
-    const struct component *component = is_hook ? &inquest->profile.components[id] : NULL;
+    const struct component *component = is_hook ? &state->profile.components[id] : NULL;
     const char *otherwise = id == COMPONENT_NONE ? NAME_NONE : NULL;
-    char *worker = testimony_worker(&inquest->census, finding);
+    char *worker = finding_text_worker(&state->breakdown, finding);
     json_object_set_new(row, "component", text_or_null(is_hook ? component->name : otherwise));
     json_object_set_new(row, "hook", text_or_null(is_hook ? component->hook : NULL));
     json_object_set_new(row, "worker", taken_or_null(worker));
@@ -91,7 +92,7 @@ static void set_place(json_t *row, const struct inquest *inquest, const struct f
     json_object_set_new(row, "path", json_of_names(&finding->path));
 }
 
-static const char *title_of(const struct census *census, const struct finding *finding)
+static const char *title_of(const struct time_breakdown *breakdown, const struct finding *finding)
 {
     enum hypothesis hypothesis = finding->hypothesis;
     /* A native run's sleep is all the blocking that it could not tell apart. */
@@ -99,29 +100,30 @@ static const char *title_of(const struct census *census, const struct finding *f
         finding->function == NULL)
         return "Blocked, for an unknown cause";
     /* Another tool's metric may be time asleep, or memory. */
-    bool is_of_cpu = census->is_timed || names_find(&census->profile->metrics, "Ir") != NOT_FOUND;
+    bool is_of_cpu =
+        breakdown->is_timed || names_find(&breakdown->profile->metrics, "Ir") != NOT_FOUND;
     return hypothesis == CPU_BOUND && !is_of_cpu ? "Hot spot" : hypothesis_terms[hypothesis].title;
 }
 
-static json_t *json_of_finding(const struct inquest *inquest, const struct finding *finding)
+static json_t *json_of_finding(const struct diagnose_state *state, const struct finding *finding)
 {
-    const struct census *census = &inquest->census;
+    const struct time_breakdown *breakdown = &state->breakdown;
     const struct suspect *suspect = finding->suspect;
-    const struct excess *excess = course_excess(&suspect->course, suspect->when);
+    const struct excess *excess = event_trend_excess(&suspect->trend, suspect->when);
     struct telling_events events = excess != NULL ? excess->telling : (struct telling_events){0};
     json_t *row =
         json_pack("{ss ss sf sf}", "hypothesis", hypothesis_terms[finding->hypothesis].key, "title",
-                  title_of(census, finding), "share", finding->share, "saving", finding->saving);
+                  title_of(breakdown, finding), "share", finding->share, "saving", finding->saving);
     json_object_set_new(
         row, "saving_seconds",
-        number_or_null(census->is_timed ? testimony_seconds_saved(census, finding) : NAN));
-    set_place(row, inquest, finding);
+        number_or_null(breakdown->is_timed ? finding_text_seconds_saved(breakdown, finding) : NAN));
+    set_place(row, state, finding);
     json_object_set_new(row, "when", json_string(when_terms[suspect->when].key));
     json_object_set_new(row, "when_in_words", taken_or_null(words_for_when(suspect)));
     json_object_set_new(row, "events", json_of_events(&events));
     json_object_set_new(row, "refined", json_boolean(suspect->evidence_path != NULL));
     json_object_set_new(row, "evidence", json_of_names(&finding->evidence));
-    json_object_set_new(row, "command", taken_or_null(line_for(inquest, finding)));
+    json_object_set_new(row, "command", taken_or_null(line_for(state, finding)));
     return row;
 }
 
@@ -160,35 +162,35 @@ static json_t *json_of_suspect(const struct diagnosis *diagnosis, const struct s
 }
 
 /* What only a later diagnosis needs. */
-static json_t *json_of_directives(const struct inquest *inquest)
+static json_t *json_of_directives(const struct diagnose_state *state)
 {
-    const struct diagnosis *diagnosis = &inquest->diagnosis;
+    const struct diagnosis *diagnosis = &state->diagnosis;
     struct names significant = {0};
     json_t *suspects = json_array();
     diagnosis_list_significant(diagnosis, &significant);
     for (size_t i = 0; i < diagnosis->suspect_count; i++)
         json_array_append_new(suspects, json_of_suspect(diagnosis, &diagnosis->suspects[i]));
     json_t *directives =
-        json_pack("{so so so so}", "survey", text_or_null(inquest->survey_path), "surveyed",
-                  text_or_null(profile_setup(&inquest->profile, SETUP_COMMAND)), "significant",
+        json_pack("{so so so so}", "survey", text_or_null(state->survey_path), "surveyed",
+                  text_or_null(profile_setup(&state->profile, SETUP_COMMAND)), "significant",
                   json_of_names(&significant), "suspects", suspects);
     names_release(&significant);
     return directives;
 }
 
-json_t *json_of_diagnosis(const struct inquest *inquest)
+json_t *json_of_diagnosis(const struct diagnose_state *state)
 {
-    const struct diagnosis *diagnosis = &inquest->diagnosis;
+    const struct diagnosis *diagnosis = &state->diagnosis;
     json_t *findings = json_array();
     json_t *search = json_array();
     json_t *runs = json_array();
     json_t *thresholds = json_object();
     for (size_t i = 0; i < diagnosis->finding_count; i++)
-        json_array_append_new(findings, json_of_finding(inquest, &diagnosis->findings[i]));
+        json_array_append_new(findings, json_of_finding(state, &diagnosis->findings[i]));
     for (size_t i = 0; i < diagnosis->node_count; i++)
         json_array_append_new(search, json_of_node(&diagnosis->nodes[i]));
-    for (size_t i = 0; i < inquest->run_count; i++)
-        json_array_append_new(runs, json_of_run(&inquest->runs[i]));
+    for (size_t i = 0; i < state->run_count; i++)
+        json_array_append_new(runs, json_of_run(&state->runs[i]));
     for (size_t i = 0; i < THRESHOLD_COUNT; i++)
         json_object_set_new(thresholds, threshold_kinds[i].name,
                             json_real(diagnosis->thresholds.of[i]));
@@ -196,15 +198,15 @@ json_t *json_of_diagnosis(const struct inquest *inquest)
         "{si ss so so so so so so so so so so so}", "format", JSON_FORMAT_VERSION, "kind",
         RECORD_KIND, "findings", findings, "untested", json_of_names(&diagnosis->untested),
         "warnings", json_of_names(&diagnosis->warnings), "seconds",
-        number_or_null(inquest->census.is_timed ? inquest->census.seconds : NAN), "launcher",
-        json_of_words(&inquest->launcher), "command", json_of_words(&inquest->command), "directory",
-        text_or_null(inquest->directory), "runs", runs, "thresholds", thresholds, "search", search,
-        "directives", json_of_directives(inquest));
+        number_or_null(state->breakdown.is_timed ? state->breakdown.seconds : NAN), "launcher",
+        json_of_words(&state->launcher), "command", json_of_words(&state->command), "directory",
+        text_or_null(state->directory), "runs", runs, "thresholds", thresholds, "search", search,
+        "directives", json_of_directives(state));
 }
 
-bool record_write(const struct inquest *inquest, const json_t *record)
+bool record_write(const struct diagnose_state *state, const json_t *record)
 {
-    char *path = path_join(inquest->directory, FORMAT_DIAGNOSIS_FILE);
+    char *path = path_join(state->directory, FORMAT_DIAGNOSIS_FILE);
     struct output output;
     if (output_open_file(&output, path)) {
         json_put(output.stream, "", json_deep_copy(record));

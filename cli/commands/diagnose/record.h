@@ -8,8 +8,8 @@
 
 #define RECORD_KIND "diagnosis"
 
-json_t *json_of_diagnosis(const struct inquest *inquest);
-/* Into the inquest's directory. False after saying why not. */
-bool record_write(const struct inquest *inquest, const json_t *record);
+json_t *json_of_diagnosis(const struct diagnose_state *state);
+/* Into the state's directory. False after saying why not. */
+bool record_write(const struct diagnose_state *state, const json_t *record);
 
 #endif

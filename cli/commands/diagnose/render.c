@@ -20,9 +20,10 @@ static const char *text_at(const json_t *row, const char *key)
     return json_string_value(json_object_get(row, key));
 }
 
-static void print_place(const struct inquest *inquest, const struct finding *finding, FILE *stream)
+static void print_place(const struct diagnose_state *state, const struct finding *finding,
+                        FILE *stream)
 {
-    const struct query *query = &inquest->request->query;
+    const struct query *query = &state->request->query;
     if (finding->file != NULL)
         print_line(stream, ITEM "%s", "File", finding->file);
     if (finding->function == NULL)
@@ -42,29 +43,29 @@ static void print_place(const struct inquest *inquest, const struct finding *fin
     }
 }
 
-static void print_finding(const struct inquest *inquest, size_t index, const json_t *row,
+static void print_finding(const struct diagnose_state *state, size_t index, const json_t *row,
                           FILE *stream)
 {
-    const struct census *census = &inquest->census;
-    const struct finding *finding = &inquest->diagnosis.findings[index];
-    const char *focus = diagnosis_focus_name(&inquest->diagnosis, finding->suspect->component);
+    const struct time_breakdown *breakdown = &state->breakdown;
+    const struct finding *finding = &state->diagnosis.findings[index];
+    const char *focus = diagnosis_focus_name(&state->diagnosis, finding->suspect->component);
     const char *worker = text_at(row, "worker");
     print_line(stream, "%zu. %s: %s of the job's %s", index + 1, text_at(row, "title"),
-               phrase_share(finding->share).text, census->is_timed ? "time" : "cost");
+               phrase_share(finding->share).text, breakdown->is_timed ? "time" : "cost");
     print_line(stream, ITEM "%s%s%s", "Where",
                text_equal(focus, NAME_NONE) ? "outside any component" : focus,
                worker != NULL ? ", most of all in " : "", worker != NULL ? worker : "");
-    print_place(inquest, finding, stream);
+    print_place(state, finding, stream);
     print_line(stream, ITEM "%s", "When", text_at(row, "when_in_words"));
     for (size_t i = 0; i < finding->evidence.count; i++)
         print_line(stream, ITEM "%s", i == 0 ? "Evidence" : "", finding->evidence.texts[i]);
     double saved = json_number_value(json_object_get(row, "saving_seconds"));
-    if (census->is_timed)
+    if (breakdown->is_timed)
         print_line(stream, ITEM "at most %s%s, or %s of %s%s", "Saving",
                    phrase_share(finding->saving).text,
-                   census->has_busy_threads ? " of all threads' time" : "",
-                   phrase_seconds(saved).text, census->has_busy_threads ? "the job's " : "",
-                   phrase_seconds(census->seconds).text);
+                   breakdown->has_busy_threads ? " of all threads' time" : "",
+                   phrase_seconds(saved).text, breakdown->has_busy_threads ? "the job's " : "",
+                   phrase_seconds(breakdown->seconds).text);
     else
         print_line(stream, ITEM "at most %s", "Saving", phrase_share(finding->saving).text);
     print_line(stream, ITEM "%s", "To see it", text_at(row, "command"));
@@ -73,11 +74,12 @@ static void print_finding(const struct inquest *inquest, size_t index, const jso
 /* The components, or without hooks the functions that were tested. The caller frees them. */
 static struct ranked *rank_places(const struct diagnosis *diagnosis, size_t *count)
 {
-    const struct census *census = diagnosis->census;
-    struct ranked *ranked = memory_zeroed(census->count + diagnosis->node_count, sizeof *ranked);
-    for (uint32_t i = 0; census->has_hooks && i < census->count; i++)
-        ranked[(*count)++] = (struct ranked){i, census_share(census, focus_time(&census->foci[i]))};
-    for (uint32_t i = 0; !census->has_hooks && i < diagnosis->node_count; i++) {
+    const struct time_breakdown *breakdown = diagnosis->breakdown;
+    struct ranked *ranked = memory_zeroed(breakdown->count + diagnosis->node_count, sizeof *ranked);
+    for (uint32_t i = 0; breakdown->has_hooks && i < breakdown->count; i++)
+        ranked[(*count)++] =
+            (struct ranked){i, breakdown_share(breakdown, focus_time(&breakdown->focuses[i]))};
+    for (uint32_t i = 0; !breakdown->has_hooks && i < diagnosis->node_count; i++) {
         const struct search_node *node = &diagnosis->nodes[i];
         if (node->hypothesis == CPU_BOUND && node->state == NODE_FALSE &&
             node->parent != NOT_FOUND && diagnosis->nodes[node->parent].parent != NOT_FOUND)
@@ -90,12 +92,12 @@ static struct ranked *rank_places(const struct diagnosis *diagnosis, size_t *cou
 /* A few that are alike may still be all of the cost. */
 static void print_nothing(const struct diagnosis *diagnosis, FILE *stream)
 {
-    bool has_hooks = diagnosis->census->has_hooks;
+    bool has_hooks = diagnosis->breakdown->has_hooks;
     size_t count = 0;
     struct ranked *ranked = rank_places(diagnosis, &count);
     fputs("Nothing stands out.", stream);
     if (count > 0)
-        fprintf(stream, " The dearest %s are:", has_hooks ? "components" : "functions");
+        fprintf(stream, " The costliest %s are:", has_hooks ? "components" : "functions");
     fputc('\n', stream);
     for (size_t i = 0; i < count && i < PLACES_SHOWN; i++)
         print_line(stream, "%6s  %s", phrase_share(ranked[i].cost).text,
@@ -104,16 +106,16 @@ static void print_nothing(const struct diagnosis *diagnosis, FILE *stream)
     free(ranked);
 }
 
-void render_diagnosis(const struct inquest *inquest, const json_t *record, FILE *stream)
+void render_diagnosis(const struct diagnose_state *state, const json_t *record, FILE *stream)
 {
-    const struct diagnosis *diagnosis = &inquest->diagnosis;
-    uint64_t top = inquest->request->query.top;
+    const struct diagnosis *diagnosis = &state->diagnosis;
+    uint64_t top = state->request->query.top;
     size_t shown = top > 0 && top < diagnosis->finding_count ? top : diagnosis->finding_count;
     if (shown == 0)
         print_nothing(diagnosis, stream);
     for (size_t i = 0; i < shown; i++) {
         fputs(i > 0 ? "\n" : "", stream);
-        print_finding(inquest, i, json_array_get(json_object_get(record, "findings"), i), stream);
+        print_finding(state, i, json_array_get(json_object_get(record, "findings"), i), stream);
     }
     if (shown < diagnosis->finding_count)
         fprintf(stream, "\n%zu more; --top 0 shows all\n", diagnosis->finding_count - shown);

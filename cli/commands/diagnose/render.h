@@ -7,7 +7,7 @@
 
 #include "cli/commands/diagnose/state.h"
 
-/* `record` is the inquest's JSON. */
-void render_diagnosis(const struct inquest *inquest, const json_t *record, FILE *stream);
+/* `record` is the state's JSON. */
+void render_diagnosis(const struct diagnose_state *state, const json_t *record, FILE *stream);
 
 #endif

@@ -54,14 +54,14 @@ static bool can_be_named(const struct component *component)
 static void find_parts(const struct diagnosis *diagnosis, const struct suspect *suspect,
                        double *named, double *executed)
 {
-    const struct census *census = diagnosis->census;
+    const struct time_breakdown *breakdown = diagnosis->breakdown;
     double total = 0;
     *named = *executed = 0;
-    for (size_t i = 0; i < census->count; i++) {
-        const struct component *component = &census->profile->components[i];
-        if (!suspect_covers(diagnosis, suspect, &census->foci[i]))
+    for (size_t i = 0; i < breakdown->count; i++) {
+        const struct component *component = &breakdown->profile->components[i];
+        if (!suspect_covers(diagnosis, suspect, &breakdown->focuses[i]))
             continue;
-        double time = focus_time(&census->foci[i]);
+        double time = focus_time(&breakdown->focuses[i]);
         total += time;
         *named += can_be_named(component) ? time : 0;
         *executed +=
@@ -71,17 +71,17 @@ static void find_parts(const struct diagnosis *diagnosis, const struct suspect *
     *executed /= total;
 }
 
-enum reach reach_for(const struct diagnosis *diagnosis, const struct suspect *suspect)
+enum extent extent_for(const struct diagnosis *diagnosis, const struct suspect *suspect)
 {
     double named = 0;
     double executed = 0;
     find_parts(diagnosis, suspect, &named, &executed);
     if (suspect->events.count > 0)
-        return executed > 0.5 ? REACH_HOOKS : REACH_EVENTS;
-    return named > 0.5 ? REACH_HOOKS : REACH_EVERYTHING;
+        return executed > 0.5 ? EXTENT_HOOKS : EXTENT_EVENTS;
+    return named > 0.5 ? EXTENT_HOOKS : EXTENT_EVERYTHING;
 }
 
-static void add_component(struct aim *aim, const struct suspect *suspect,
+static void add_component(struct rerun_options *options, const struct suspect *suspect,
                           const struct component *component)
 {
     char *pattern =
@@ -89,45 +89,46 @@ static void add_component(struct aim *aim, const struct suspect *suspect,
     char *interval = text_format("%s.%s", pattern, component->hook);
     /* No filter of events applies to an interval. */
     if (suspect->events.count > 0)
-        names_add(&aim->algorithms, pattern);
+        names_add(&options->algorithms, pattern);
     else
-        names_add(&aim->intervals, interval);
+        names_add(&options->intervals, interval);
     free(interval);
     free(pattern);
 }
 
-static void add_windows(struct aim *aim, const struct diagnosis *diagnosis,
+static void add_windows(struct rerun_options *options, const struct diagnosis *diagnosis,
                         const struct suspect *suspect)
 {
-    const struct census *census = diagnosis->census;
-    aim->reach = reach_for(diagnosis, suspect);
-    for (size_t i = 0; aim->reach == REACH_HOOKS && i < census->count; i++) {
-        const struct component *component = &census->profile->components[i];
-        if (can_be_named(component) && suspect_covers(diagnosis, suspect, &census->foci[i]))
-            add_component(aim, suspect, component);
+    const struct time_breakdown *breakdown = diagnosis->breakdown;
+    options->extent = extent_for(diagnosis, suspect);
+    for (size_t i = 0; options->extent == EXTENT_HOOKS && i < breakdown->count; i++) {
+        const struct component *component = &breakdown->profile->components[i];
+        if (can_be_named(component) && suspect_covers(diagnosis, suspect, &breakdown->focuses[i]))
+            add_component(options, suspect, component);
     }
     for (size_t i = 0; i < suspect->events.count; i++)
-        table_intern(&aim->events, (struct key){.detail = suspect->events.numbers[i]});
+        table_intern(&options->events, (struct key){.detail = suspect->events.numbers[i]});
 }
 
-void aim_add(struct aim *aim, const struct diagnosis *diagnosis, const struct suspect *suspect)
+void rerun_options_add(struct rerun_options *options, const struct diagnosis *diagnosis,
+                       const struct suspect *suspect)
 {
-    add_windows(aim, diagnosis, suspect);
+    add_windows(options, diagnosis, suspect);
     /* A dump after the first event has what came before it, and shows that it is over. */
-    bool is_over_by_then = suspect->when == WHEN_INITIALISATION && diagnosis->census->has_events &&
-                           aim->reach == REACH_HOOKS;
+    bool is_over_by_then = suspect->when == WHEN_INITIALISATION &&
+                           diagnosis->breakdown->has_events && options->extent == EXTENT_HOOKS;
     if (is_over_by_then)
-        table_intern(&aim->events, (struct key){.detail = 1});
-    aim->needs_the_end |= suspect->events.count == 0 && !is_over_by_then;
+        table_intern(&options->events, (struct key){.detail = 1});
+    options->needs_the_end |= suspect->events.count == 0 && !is_over_by_then;
     bool simulates =
         suspect->why == CPU_BOUND && !(suspect->is_mere_search && suspect->component == FOCUS_ALL);
     bool is_io = suspect->why == IO_WAIT || suspect->why == SMALL_IO;
-    aim->simulates_caches |= simulates;
-    aim->simulates_branches |= simulates;
-    aim->counts_divisions |= simulates;
-    aim->separates_threads |= suspect->why != CPU_BOUND;
-    aim->records_io |= is_io;
-    aim->times_system_calls |=
+    options->simulates_caches |= simulates;
+    options->simulates_branches |= simulates;
+    options->counts_divisions |= simulates;
+    options->separates_threads |= suspect->why != CPU_BOUND;
+    options->records_io |= is_io;
+    options->times_system_calls |=
         simulates || is_io || suspect->why == SYNC_WAIT || suspect->why == SLEEPING;
 }
 
@@ -141,20 +142,20 @@ static void spell_list(struct words *words, const char *key, const struct names 
     free(list);
 }
 
-static void spell_windows(const struct aim *aim, struct words *words)
+static void spell_windows(const struct rerun_options *options, struct words *words)
 {
     struct names events = {0};
-    uint32_t *order = table_order(&aim->events);
-    for (size_t i = 0; i < aim->events.count; i++) {
-        char *number = text_format("%" PRIu64, table_at(&aim->events, order[i])->key.detail);
+    uint32_t *order = table_order(&options->events);
+    for (size_t i = 0; i < options->events.count; i++) {
+        char *number = text_format("%" PRIu64, table_at(&options->events, order[i])->key.detail);
         names_add(&events, number);
         free(number);
     }
     free(order);
-    if (aim->reach == REACH_EVERYTHING)
+    if (options->extent == EXTENT_EVERYTHING)
         words_add(words, "--instr-atstart=yes");
-    spell_list(words, "ProfiledAlgs", &aim->algorithms);
-    spell_list(words, "ProfiledIntervals", &aim->intervals);
+    spell_list(words, "ProfiledAlgs", &options->algorithms);
+    spell_list(words, "ProfiledIntervals", &options->intervals);
     spell_list(words, "ProfiledEvents", &events);
     names_release(&events);
 }
@@ -167,50 +168,51 @@ static void spell_setting(struct words *words, bool is_wanted, const char *setti
     }
 }
 
-static void spell_metrics(const struct aim *aim, struct words *words)
+static void spell_metrics(const struct rerun_options *options, struct words *words)
 {
-    if (aim->simulates_caches) {
+    if (options->simulates_caches) {
         words_add(words, "--cache-sim=yes");
         words_add(words, "--cache-prefetch=yes");
     }
-    if (aim->simulates_branches)
+    if (options->simulates_branches)
         words_add(words, "--branch-sim=yes");
-    if (aim->counts_divisions)
+    if (options->counts_divisions)
         words_add(words, "--count-divisions=yes");
-    if (aim->separates_threads)
+    if (options->separates_threads)
         words_add(words, "--separate-threads=yes");
-    if (aim->times_system_calls)
+    if (options->times_system_calls)
         words_add(words, "--collect-systime=nsec");
-    if (aim->records_io)
+    if (options->records_io)
         words_add(words, "--io");
     /* The file may be a device, or under /usr. */
-    spell_setting(words, aim->records_io, "io.Include=.");
+    spell_setting(words, options->records_io, "io.Include=.");
 }
 
-void aim_spell(const struct aim *aim, struct words *words)
+void rerun_options_spell(const struct rerun_options *options, struct words *words)
 {
-    spell_windows(aim, words);
-    spell_setting(words, aim->events.count > 0, "DumpAfterEachEvent=yes");
+    spell_windows(options, words);
+    spell_setting(words, options->events.count > 0, "DumpAfterEachEvent=yes");
     /* Any setting also keeps the job's own from applying. */
     spell_setting(words, true, "DumpAfterEachInterval=no");
-    spell_metrics(aim, words);
+    spell_metrics(options, words);
 }
 
-void aim_release(struct aim *aim)
+void rerun_options_release(struct rerun_options *options)
 {
-    names_release(&aim->algorithms);
-    names_release(&aim->intervals);
-    table_release(&aim->events);
+    names_release(&options->algorithms);
+    names_release(&options->intervals);
+    table_release(&options->events);
 }
 
-void aim_spell_finding(const struct diagnosis *diagnosis, const struct finding *finding,
-                       struct words *words)
+void rerun_options_spell_finding(const struct diagnosis *diagnosis, const struct finding *finding,
+                                 struct words *words)
 {
     enum hypothesis why = finding->suspect->why;
-    struct aim aim = {.simulates_caches = finding->hypothesis == CACHE_MISSES,
-                      .simulates_branches = finding->hypothesis == BRANCH_MISPREDICTIONS,
-                      .records_io = why == IO_WAIT || why == SMALL_IO,
-                      .times_system_calls = why == SLEEPING};
+    struct rerun_options options = {.simulates_caches = finding->hypothesis == CACHE_MISSES,
+                                    .simulates_branches =
+                                        finding->hypothesis == BRANCH_MISPREDICTIONS,
+                                    .records_io = why == IO_WAIT || why == SMALL_IO,
+                                    .times_system_calls = why == SLEEPING};
     /* Under Valgrind threads take turns, and ranks wait for other reasons. */
     if (why == SYNC_WAIT || why == MESSAGE_WAIT || finding->hypothesis == LOAD_IMBALANCE) {
         words_add(words, "--native");
@@ -220,8 +222,8 @@ void aim_spell_finding(const struct diagnosis *diagnosis, const struct finding *
     /* It shows against the early events. */
     if (suspect.when == WHEN_GROWING && suspect.events.count > 0)
         suspect.events = (struct telling_events){{2, suspect.events.numbers[0]}, 2};
-    add_windows(&aim, diagnosis, &suspect);
-    spell_windows(&aim, words);
-    spell_metrics(&aim, words);
-    aim_release(&aim);
+    add_windows(&options, diagnosis, &suspect);
+    spell_windows(&options, words);
+    spell_metrics(&options, words);
+    rerun_options_release(&options);
 }

@@ -7,15 +7,15 @@
 #include "base/words.h"
 
 /* The settings cannot mix these, so each takes a run of its own. */
-enum reach {
-    REACH_HOOKS,
-    REACH_EVENTS,
-    REACH_EVERYTHING,
+enum extent {
+    EXTENT_HOOKS,
+    EXTENT_EVENTS,
+    EXTENT_EVERYTHING,
 };
 
 /* All zero is empty. */
-struct aim {
-    enum reach reach;
+struct rerun_options {
+    enum extent extent;
     struct names algorithms; /* patterns */
     struct names intervals;
     struct table events; /* as details */
@@ -28,15 +28,16 @@ struct aim {
     bool times_system_calls;
 };
 
-enum reach reach_for(const struct diagnosis *diagnosis, const struct suspect *suspect);
-/* The suspects of an aim must have one reach. */
-void aim_add(struct aim *aim, const struct diagnosis *diagnosis, const struct suspect *suspect);
+enum extent extent_for(const struct diagnosis *diagnosis, const struct suspect *suspect);
+/* The suspects of an rerun must have one reach. */
+void rerun_options_add(struct rerun_options *options, const struct diagnosis *diagnosis,
+                       const struct suspect *suspect);
 /* Adds the options. */
-void aim_spell(const struct aim *aim, struct words *words);
-void aim_release(struct aim *aim);
+void rerun_options_spell(const struct rerun_options *options, struct words *words);
+void rerun_options_release(struct rerun_options *options);
 
 /* Adds the options of the run that would show a user this finding. */
-void aim_spell_finding(const struct diagnosis *diagnosis, const struct finding *finding,
-                       struct words *words);
+void rerun_options_spell_finding(const struct diagnosis *diagnosis, const struct finding *finding,
+                                 struct words *words);
 
 #endif

@@ -33,20 +33,20 @@ static void add_all(struct words *words, const struct words *more)
         words_add(words, more->items[i]);
 }
 
-char *runs_spell(const struct inquest *inquest, const struct words *options)
+char *runs_spell(const struct diagnose_state *state, const struct words *options)
 {
     struct words words = {0};
-    add_all(&words, &inquest->launcher);
+    add_all(&words, &state->launcher);
     words_add(&words, "algprof");
     words_add(&words, "run");
     add_all(&words, options);
     words_add(&words, "--");
-    add_all(&words, &inquest->command);
-    if (inquest->command.count == 0)
+    add_all(&words, &state->command);
+    if (state->command.count == 0)
         words_add(&words, "COMMAND");
     char *line = words_quote(&words);
     words_release(&words);
-    char *input = inquest->feed.name != NULL ? escape_shell(inquest->feed.name) : NULL;
+    char *input = state->saved_stdin.name != NULL ? escape_shell(state->saved_stdin.name) : NULL;
     char *whole = input != NULL ? text_format("%s < %s", line, input) : text_copy(line);
     free(input);
     free(line);
@@ -60,7 +60,7 @@ static double time_of_day(void)
     return (double)now.tv_sec + (double)now.tv_nsec * NANOSECOND;
 }
 
-static struct launch_end launch_logged(struct inquest *inquest, struct launch *launch,
+static struct launch_end launch_logged(struct diagnose_state *state, struct launch *launch,
                                        const char *path)
 {
     char *log = text_format("%s.log", path);
@@ -68,11 +68,11 @@ static struct launch_end launch_logged(struct inquest *inquest, struct launch *l
     launch->log = launch_open_log(log);
     if (launch->log < 0) {
         end.failure = text_format("could not write %s: %s", log, strerror(errno));
-    } else if (!feed_begin(&inquest->feed, inquest->directory, &launch->input)) {
+    } else if (!saved_stdin_begin(&state->saved_stdin, state->directory, &launch->input)) {
         end.failure = text_copy("could not be given its input");
     } else {
         end = launch_and_wait(launch);
-        if (!feed_end(&inquest->feed) && end.failure == NULL)
+        if (!saved_stdin_end(&state->saved_stdin) && end.failure == NULL)
             end.failure = text_copy("had an input that could not be kept");
         if (end.failure != NULL && end.interruption == 0 && !end.is_late)
             launch_show_log(launch->log, log);
@@ -83,45 +83,45 @@ static struct launch_end launch_logged(struct inquest *inquest, struct launch *l
     return end;
 }
 
-static void judge(struct inquest *inquest, struct past_run *run, struct launch_end end)
+static void judge(struct diagnose_state *state, struct past_run *run, struct launch_end end)
 {
-    inquest->interruption = end.interruption;
+    state->interruption = end.interruption;
     if (end.interruption != 0 || end.is_late) {
         run->outcome = OUTCOME_STOPPED;
         run->cause =
             end.interruption != 0 ? "was interrupted" : "was stopped to keep to the budget";
     } else if (end.failure != NULL) {
         run->outcome = OUTCOME_FAILED;
-        run->cause = diagnosis_text(&inquest->diagnosis, "%s", end.failure);
-        inquest->has_failed = true;
+        run->cause = diagnosis_text(&state->diagnosis, "%s", end.failure);
+        state->has_failed = true;
     }
 }
 
-static struct past_run *run_job(struct inquest *inquest, const char *name,
+static struct past_run *run_job(struct diagnose_state *state, const char *name,
                                 const struct words *options, double deadline)
 {
-    struct diagnosis *diagnosis = &inquest->diagnosis;
-    char *line = runs_spell(inquest, options);
-    struct past_run run = {diagnosis_text(diagnosis, "%s/%s", inquest->directory, name),
+    struct diagnosis *diagnosis = &state->diagnosis;
+    char *line = runs_spell(state, options);
+    struct past_run run = {diagnosis_text(diagnosis, "%s/%s", state->directory, name),
                            diagnosis_text(diagnosis, "%s", line), .began = time_of_day()};
     free(line);
     struct launch launch = {.deadline = deadline};
-    add_all(&launch.command, &inquest->launcher);
+    add_all(&launch.command, &state->launcher);
     launch_add_run(&launch.command);
     add_all(&launch.command, options);
     launch_add_path(&launch.command, "-o", run.path);
     words_add(&launch.command, "--");
-    add_all(&launch.command, &inquest->command);
+    add_all(&launch.command, &state->command);
 
     double start = launch_clock();
-    struct launch_end end = launch_logged(inquest, &launch, run.path);
+    struct launch_end end = launch_logged(state, &launch, run.path);
     run.seconds = launch_clock() - start;
-    judge(inquest, &run, end);
+    judge(state, &run, end);
     free(end.failure);
     words_release(&launch.command);
-    inquest->runs = memory_extend(inquest->runs, inquest->run_count, sizeof run);
-    inquest->runs[inquest->run_count] = run;
-    return &inquest->runs[inquest->run_count++];
+    state->runs = memory_extend(state->runs, state->run_count, sizeof run);
+    state->runs[state->run_count] = run;
+    return &state->runs[state->run_count++];
 }
 
 static bool holds(const char *directory, const char *name)
@@ -132,9 +132,9 @@ static bool holds(const char *directory, const char *name)
     return exists;
 }
 
-static bool make_directory(struct inquest *inquest)
+static bool make_directory(struct diagnose_state *state)
 {
-    const char *given = inquest->request->directory;
+    const char *given = state->request->directory;
     char *name =
         given != NULL ? text_copy(given) : text_format("algprof.diagnosis.%ld", (long)getpid());
     if (!directory_make(name) || access(name, W_OK | X_OK) != 0)
@@ -146,102 +146,101 @@ static bool make_directory(struct inquest *inquest)
             name);
     else if (holds(name, FORMAT_RUN_FILE))
         say("%s holds a run; choose another directory with -o", name);
-    else if (!holds(name, ".") || (inquest->directory = realpath(name, NULL)) == NULL)
+    else if (!holds(name, ".") || (state->directory = realpath(name, NULL)) == NULL)
         say("cannot use %s: %s", name, strerror(errno));
     free(name);
-    return inquest->directory != NULL;
+    return state->directory != NULL;
 }
 
-int runs_survey(struct inquest *inquest)
+int runs_survey(struct diagnose_state *state)
 {
-    const struct diagnose_request *request = inquest->request;
+    const struct diagnose_request *request = state->request;
     if (mpi_rank_find().job[0] != '\0')
         return usage_error("diagnose", "a rank cannot run twice, so start diagnose once, and give "
                                        "it the launcher: --launcher 'mpirun -n 4'");
-    add_all(&inquest->launcher, &request->launcher);
-    add_all(&inquest->command, &request->command);
-    const struct words *first =
-        inquest->launcher.count > 0 ? &inquest->launcher : &inquest->command;
-    if (program_check_native(first->items[0]) != 0 || !make_directory(inquest))
+    add_all(&state->launcher, &request->launcher);
+    add_all(&state->command, &request->command);
+    const struct words *first = state->launcher.count > 0 ? &state->launcher : &state->command;
+    if (program_check_native(first->items[0]) != 0 || !make_directory(state))
         return STATUS_FAILED;
     /* Its selection would hide the rest of the job. */
     unsetenv("ALGPROF_CONFIG");
 
     double start = launch_clock();
-    inquest->deadline = request->budget > 0 ? start + request->budget : 0;
+    state->deadline = request->budget > 0 ? start + request->budget : 0;
     say("this will run the job more than once, so it must be safe to repeat%s",
         request->budget > 0 ? ", and to stop if the budget runs out" : "");
-    say("its output goes to logs in %s", inquest->directory);
+    say("its output goes to logs in %s", state->directory);
     say("run 1: timing the whole job natively");
     struct words options = {0};
     words_add(&options, "--native");
     words_add(&options, "-s");
     words_add(&options, "native.MaxOverhead=10%");
     const struct past_run *run = run_job(
-        inquest, SURVEY, &options, request->budget > 0 ? start + SURVEY_PART * request->budget : 0);
+        state, SURVEY, &options, request->budget > 0 ? start + SURVEY_PART * request->budget : 0);
     words_release(&options);
-    inquest->survey_path = text_copy(run->path);
+    state->survey_path = text_copy(run->path);
     if (run->outcome == OUTCOME_FINISHED)
         return KEEP_GOING;
     if (!holds(run->path, FORMAT_RUN_FILE)) {
         say("the job %s, and left nothing to diagnose", run->cause);
         return STATUS_FAILED;
     }
-    diagnosis_warn(&inquest->diagnosis,
+    diagnosis_warn(&state->diagnosis,
                    "the job %s after %s; the findings are of what it did until then", run->cause,
                    phrase_seconds(run->seconds).text);
-    names_add(&inquest->diagnosis.untested,
-              diagnosis_text(&inquest->diagnosis, "The rest of the job (it %s)", run->cause));
+    names_add(&state->diagnosis.untested,
+              diagnosis_text(&state->diagnosis, "The rest of the job (it %s)", run->cause));
     return KEEP_GOING;
 }
 
 /* NULL if it may go ahead. */
-static const char *obstacle_to_rerun(const struct inquest *inquest)
+static const char *obstacle_to_rerun(const struct diagnose_state *state)
 {
-    if (inquest->interruption != 0)
+    if (state->interruption != 0)
         return "the diagnosis was interrupted";
-    if (inquest->has_failed)
+    if (state->has_failed)
         return "the job failed, so it was not run again";
-    if (inquest->deadline > 0 &&
-        launch_clock() + START_UP_SECONDS + WINDING_UP_SECONDS > inquest->deadline)
+    if (state->deadline > 0 &&
+        launch_clock() + START_UP_SECONDS + WINDING_UP_SECONDS > state->deadline)
         return "the budget was spent";
     return NULL;
 }
 
-static void announce(const struct inquest *inquest, const struct words *options)
+static void announce(const struct diagnose_state *state, const struct words *options)
 {
     struct words words = {0};
     words_add(&words, "algprof");
     words_add(&words, "run");
     add_all(&words, options);
     char *text = words_quote(&words);
-    say("run %zu: %s", inquest->run_count + 1, text);
+    say("run %zu: %s", state->run_count + 1, text);
     free(text);
     words_release(&words);
 }
 
 /* Returns why any of the chosen suspects is still unrefined. */
-static const char *rerun(struct inquest *inquest, const bool *is_chosen)
+static const char *rerun(struct diagnose_state *state, const bool *is_chosen)
 {
-    struct diagnosis *diagnosis = &inquest->diagnosis;
-    struct aim aim = {0};
+    struct diagnosis *diagnosis = &state->diagnosis;
+    struct rerun_options wanted = {0};
     struct words options = {0};
     for (size_t i = 0; i < diagnosis->suspect_count; i++) {
         if (is_chosen[i])
-            aim_add(&aim, diagnosis, &diagnosis->suspects[i]);
+            rerun_options_add(&wanted, diagnosis, &diagnosis->suspects[i]);
     }
-    aim_spell(&aim, &options);
-    bool needs_the_end = aim.needs_the_end;
-    aim_release(&aim);
-    announce(inquest, &options);
+    rerun_options_spell(&wanted, &options);
+    bool needs_the_end = wanted.needs_the_end;
+    rerun_options_release(&wanted);
+    announce(state, &options);
     struct past_run *run =
-        run_job(inquest, diagnosis_text(diagnosis, "rerun%zu", inquest->run_count), &options,
-                inquest->deadline > 0 ? inquest->deadline - WINDING_UP_SECONDS : 0);
+        run_job(state, diagnosis_text(diagnosis, "rerun%zu", state->run_count), &options,
+                state->deadline > 0 ? state->deadline - WINDING_UP_SECONDS : 0);
     words_release(&options);
 
     for (size_t i = 0; i < diagnosis->suspect_count && run->outcome != OUTCOME_FAILED; i++) {
         if (is_chosen[i])
-            evidence_use_rerun(inquest, &diagnosis->suspects[i], run);
+            evidence_use_rerun(state, &diagnosis->suspects[i], run);
     }
     if (run->outcome == OUTCOME_FINISHED)
         return NULL;
@@ -256,26 +255,26 @@ static const char *rerun(struct inquest *inquest, const bool *is_chosen)
         run->outcome != OUTCOME_DIFFERED ? ", so files that the job writes may be cut short" : "");
     return run->outcome == OUTCOME_FAILED     ? "the rerun failed"
            : run->outcome == OUTCOME_DIFFERED ? "the job behaved differently on the rerun"
-           : inquest->interruption != 0       ? "the rerun was interrupted"
+           : state->interruption != 0         ? "the rerun was interrupted"
                                               : "the budget was spent";
 }
 
-void runs_refine(struct inquest *inquest)
+void runs_refine(struct diagnose_state *state)
 {
-    struct diagnosis *diagnosis = &inquest->diagnosis;
+    struct diagnosis *diagnosis = &state->diagnosis;
     size_t count = diagnosis->suspect_count;
     bool *is_done = memory_zeroed(count, sizeof *is_done);
     for (size_t first = 0; first < count; first++) {
         if (is_done[first] || diagnosis->suspects[first].evidence_path != NULL)
             continue;
         bool *is_chosen = memory_zeroed(count, sizeof *is_chosen);
-        enum reach reach = reach_for(diagnosis, &diagnosis->suspects[first]);
+        enum extent extent = extent_for(diagnosis, &diagnosis->suspects[first]);
         for (size_t i = first; i < count; i++)
             is_chosen[i] = diagnosis->suspects[i].evidence_path == NULL &&
-                           reach_for(diagnosis, &diagnosis->suspects[i]) == reach;
-        const char *obstacle = obstacle_to_rerun(inquest);
+                           extent_for(diagnosis, &diagnosis->suspects[i]) == extent;
+        const char *obstacle = obstacle_to_rerun(state);
         if (obstacle == NULL)
-            obstacle = rerun(inquest, is_chosen);
+            obstacle = rerun(state, is_chosen);
         for (size_t i = first; i < count; i++) {
             if (is_chosen[i] && diagnosis->suspects[i].evidence_path == NULL)
                 diagnosis_leave_untested(diagnosis, &diagnosis->suspects[i], obstacle);

@@ -6,11 +6,11 @@
 #include "cli/commands/diagnose/state.h"
 
 /* Makes the directory and runs the job. Returns KEEP_GOING with `survey_path` set, or a status. */
-int runs_survey(struct inquest *inquest);
+int runs_survey(struct diagnose_state *state);
 /* Refines the suspects that have no evidence yet, or lists them as untested. */
-void runs_refine(struct inquest *inquest);
+void runs_refine(struct diagnose_state *state);
 
 /* The launcher, `algprof run`, the options and the command, for a shell. The caller frees it. */
-char *runs_spell(const struct inquest *inquest, const struct words *options);
+char *runs_spell(const struct diagnose_state *state, const struct words *options);
 
 #endif

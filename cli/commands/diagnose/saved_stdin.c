@@ -47,66 +47,66 @@ static _Noreturn void copy(int replay, int job)
 }
 
 /* It copies as the job reads, since a pipe that nobody writes to may never end. */
-static bool start_copier(struct feed *feed, const char *directory)
+static bool start_copier(struct saved_stdin *saved_stdin, const char *directory)
 {
     char *path = path_join(directory, "input.XXXXXX");
     int ends[2];
-    feed->replay = mkostemp(path, O_CLOEXEC);
-    bool ok = feed->replay >= 0 && unlink(path) == 0 && pipe2(ends, O_CLOEXEC) == 0 &&
-              (feed->copier = fork()) >= 0;
+    saved_stdin->replay = mkostemp(path, O_CLOEXEC);
+    bool ok = saved_stdin->replay >= 0 && unlink(path) == 0 && pipe2(ends, O_CLOEXEC) == 0 &&
+              (saved_stdin->copier = fork()) >= 0;
     if (!ok)
         say("cannot keep the standard input in %s: %s", directory, strerror(errno));
     free(path);
     if (!ok)
         return false;
-    if (feed->copier == 0) {
+    if (saved_stdin->copier == 0) {
         close(ends[0]);
-        copy(feed->replay, ends[1]);
+        copy(saved_stdin->replay, ends[1]);
     }
     close(ends[1]);
-    feed->pipe = ends[0];
+    saved_stdin->pipe = ends[0];
     return true;
 }
 
-bool feed_begin(struct feed *feed, const char *directory, int *input)
+bool saved_stdin_begin(struct saved_stdin *saved_stdin, const char *directory, int *input)
 {
     struct stat status;
-    if (!feed->is_started) {
-        *feed = (struct feed){.is_started = true, .replay = -1};
+    if (!saved_stdin->is_started) {
+        *saved_stdin = (struct saved_stdin){.is_started = true, .replay = -1};
         bool is_open = fstat(STDIN_FILENO, &status) == 0;
         if (is_open && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))) {
-            bool ok = start_copier(feed, directory);
-            *input = feed->pipe;
+            bool ok = start_copier(saved_stdin, directory);
+            *input = saved_stdin->pipe;
             return ok;
         }
         if (is_open && S_ISREG(status.st_mode)) {
-            feed->replay = STDIN_FILENO;
-            feed->start = lseek(STDIN_FILENO, 0, SEEK_CUR);
-            feed->name = realpath("/proc/self/fd/0", NULL);
+            saved_stdin->replay = STDIN_FILENO;
+            saved_stdin->start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+            saved_stdin->name = realpath("/proc/self/fd/0", NULL);
         }
     }
-    *input = feed->replay;
-    if (feed->replay < 0 || lseek(feed->replay, feed->start, SEEK_SET) >= 0)
+    *input = saved_stdin->replay;
+    if (saved_stdin->replay < 0 || lseek(saved_stdin->replay, saved_stdin->start, SEEK_SET) >= 0)
         return true;
     say("cannot read the standard input again: %s", strerror(errno));
     return false;
 }
 
-bool feed_end(struct feed *feed)
+bool saved_stdin_end(struct saved_stdin *saved_stdin)
 {
-    if (feed->copier <= 0)
+    if (saved_stdin->copier <= 0)
         return true;
-    kill(feed->copier, SIGKILL);
-    waitpid(feed->copier, NULL, 0);
-    close(feed->pipe);
-    feed->copier = 0;
+    kill(saved_stdin->copier, SIGKILL);
+    waitpid(saved_stdin->copier, NULL, 0);
+    close(saved_stdin->pipe);
+    saved_stdin->copier = 0;
     struct stat status;
-    return fstat(feed->replay, &status) == 0 && (status.st_mode & S_IRUSR) != 0;
+    return fstat(saved_stdin->replay, &status) == 0 && (status.st_mode & S_IRUSR) != 0;
 }
 
-void feed_release(struct feed *feed)
+void saved_stdin_release(struct saved_stdin *saved_stdin)
 {
-    if (feed->replay > STDIN_FILENO)
-        close(feed->replay);
-    free(feed->name);
+    if (saved_stdin->replay > STDIN_FILENO)
+        close(saved_stdin->replay);
+    free(saved_stdin->name);
 }

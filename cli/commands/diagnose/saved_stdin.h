@@ -7,7 +7,7 @@
 #include <sys/types.h>
 
 /* All zero is unused. */
-struct feed {
+struct saved_stdin {
     bool is_started;
     int replay; /* a file that has the input from `start` on, or -1 */
     off_t start;
@@ -18,9 +18,9 @@ struct feed {
 
 /* The descriptor for the next run, or -1 for none. What the first reads of a pipe is kept in a
  * file in `directory`, which has no name. False after saying why not. */
-bool feed_begin(struct feed *feed, const char *directory, int *input);
+bool saved_stdin_begin(struct saved_stdin *saved_stdin, const char *directory, int *input);
 /* False, after saying so, if the input could not be kept for another run. */
-bool feed_end(struct feed *feed);
-void feed_release(struct feed *feed);
+bool saved_stdin_end(struct saved_stdin *saved_stdin);
+void saved_stdin_release(struct saved_stdin *saved_stdin);
 
 #endif

@@ -24,21 +24,21 @@ struct past_run {
     const char *cause; /* unless it finished */
 };
 
-struct inquest {
+struct diagnose_state {
     const struct diagnose_request *request;
     struct words launcher;
     struct words command; /* empty if it is not known */
     char *directory;      /* absolute; NULL if there is none */
     char *survey_path;    /* likewise */
     double deadline;      /* by launch_clock(); 0 is none */
-    struct feed feed;
+    struct saved_stdin saved_stdin;
     struct past_run *runs; /* the survey is the first */
     size_t run_count;
     bool has_failed;
     int interruption;
 
-    struct profile profile; /* that the census is of */
-    struct census census;
+    struct profile profile; /* that the breakdown is of */
+    struct time_breakdown breakdown;
     struct directives directives;
     struct diagnosis diagnosis;
 };

@@ -28,8 +28,8 @@ struct performance {
 
 /* How one job has gone. */
 struct result {
-    char *failure;          /* what ended it, or NULL */
-    struct verdict gravest; /* the first with the gravest failure, or else the latest */
+    char *failure;        /* what ended it, or NULL */
+    struct verdict worst; /* the first with the worst failure, or else the latest */
     bool is_judged;
 };
 
@@ -128,11 +128,11 @@ static char *store_and_judge(struct experiment *experiment, const struct plan_jo
     fflush(stdout);
     close_database(db);
 
-    bool is_graver = !verdict_fails(&result->gravest) ||
-                     verdict_outcome(&verdict) > verdict_outcome(&result->gravest);
-    if (failure == NULL && is_graver) {
-        verdict_release(&result->gravest);
-        result->gravest = verdict;
+    bool is_worse = !verdict_fails(&result->worst) ||
+                    verdict_outcome(&verdict) > verdict_outcome(&result->worst);
+    if (failure == NULL && is_worse) {
+        verdict_release(&result->worst);
+        result->worst = verdict;
         result->is_judged = true;
     } else {
         verdict_release(&verdict);
@@ -189,15 +189,15 @@ static void perform_job(struct performance *performance, const struct plan_job *
     }
     if (result.is_judged) {
         words_add_format(&performance->summary, "%s: %s (trial %" PRId64 ")", job->name,
-                         outcome_name(verdict_outcome(&result.gravest)), result.gravest.trial);
-        note_status(performance, judging_status(&result.gravest));
+                         outcome_name(verdict_outcome(&result.worst)), result.worst.trial);
+        note_status(performance, judging_status(&result.worst));
         if (experiment->sends_alerts &&
-            !judging_alert(plan_alerts(&experiment->plan, job), &result.gravest))
+            !judging_alert(plan_alerts(&experiment->plan, job), &result.worst))
             note_status(performance, STATUS_FAILED);
     }
     if (result.failure != NULL)
         report_failure(performance, job, result.failure);
-    verdict_release(&result.gravest);
+    verdict_release(&result.worst);
     free(result.failure);
 }
 

@@ -7,28 +7,29 @@
 
 #define NOTABLE_SHARE 0.05
 
-static void doubt_the_cast(struct prediction *prediction)
+static void doubt_the_processes(struct prediction *prediction)
 {
-    const struct cast *cast = &prediction->cast;
+    const struct replay_processes *processes = &prediction->processes;
     struct profile *profile = &prediction->profile;
-    if (cast->cut != CUT_NONE)
+    if (processes->cut != CUT_NONE)
         profile_warn_incomplete(
             profile, "only the first %s is replayed, since %s",
             prediction_time(prediction->schedule.measured).text,
-            cast->cut == CUT_BY_LIMIT
+            processes->cut == CUT_BY_LIMIT
                 ? "a timeline reached its limit; raise it with -s native.MaxTimeline=SIZE"
                 : "the recording dropped calls after that");
-    if (cast->job_size > cast->count)
+    if (processes->job_size > processes->count)
         profile_warn_incomplete(profile,
                                 "only %zu of the job's %" PRIu64
                                 " ranks %s replayed; waits for the others are kept as measured",
-                                cast->count, cast->job_size, cast->count == 1 ? "is" : "are");
-    if (cast->left_out > 0)
+                                processes->count, processes->job_size,
+                                processes->count == 1 ? "is" : "are");
+    if (processes->left_out > 0)
         profile_warn(
             profile,
             "%zu other process%s left out, since only MPI shows how processes wait for each "
             "other; --process chooses one",
-            cast->left_out, cast->left_out == 1 ? " is" : "es are");
+            processes->left_out, processes->left_out == 1 ? " is" : "es are");
 }
 
 static void doubt_the_messages(struct prediction *prediction)
@@ -50,11 +51,11 @@ static void doubt_the_messages(struct prediction *prediction)
                      doubts->impossible_waits, text_plural(doubts->impossible_waits));
 
     double kept = 0;
-    for (size_t i = 0; i < schedule->leg_count; i++) {
-        const struct leg *leg = &schedule->legs[i];
-        kept += leg->is_setup ? 0 : effort_time(leg->call) - leg->copying;
+    for (size_t i = 0; i < schedule->step_count; i++) {
+        const struct step *step = &schedule->steps[i];
+        kept += step->is_setup ? 0 : effort_time(step->call) - step->copying;
     }
-    double share = share_of(kept, schedule->measured * (double)schedule->member_count);
+    double share = share_of(kept, schedule->measured * (double)schedule->replayed_count);
     if (share > NOTABLE_SHARE)
         profile_warn(profile,
                      "%.0f%% of the ranks' time is in MPI calls, and not explained by a late peer "
@@ -69,15 +70,15 @@ static void doubt_the_peers(struct prediction *prediction)
     struct profile *profile = &prediction->profile;
     bool has_network = schedule->messages + schedule->collectives > 0;
     bool has_hooks = false;
-    for (size_t i = 0; i < prediction->cast.count; i++)
-        has_hooks |= prediction->cast.members[i].process->has_hooks;
+    for (size_t i = 0; i < prediction->processes.count; i++)
+        has_hooks |= prediction->processes.items[i].process->has_hooks;
 
     if (!has_hooks)
         profile_warn(profile, "note: the job called no hooks, so all its work is " NAME_NONE);
     if (schedule->workers == 1)
         profile_warn(profile, "only one thread at a time is known to have run hooks or MPI, so "
                               "there is no peer to take any work");
-    else if (!has_network && schedule->member_count > 1)
+    else if (!has_network && schedule->replayed_count > 1)
         profile_warn(profile, "the ranks exchanged no messages, so they are taken as independent");
     if (!has_network && (!isnan(request->latency) || !isnan(request->per_byte)))
         profile_warn(profile, "there are no messages for --latency or --bandwidth to change");
@@ -108,7 +109,7 @@ static void doubt_the_work(struct prediction *prediction)
         }
     }
     double share = share_of(all.idle, effort_time(all));
-    if (prediction->cast.lacks_cpu_time)
+    if (prediction->processes.lacks_cpu_time)
         profile_warn(&prediction->profile,
                      "note: no CPU time was recorded, so sleeping and I/O count as computing");
     if (share > NOTABLE_SHARE && !prediction->request->is_cpu_only)
@@ -122,7 +123,7 @@ static void doubt_the_work(struct prediction *prediction)
 
 void prediction_add_caveats(struct prediction *prediction)
 {
-    doubt_the_cast(prediction);
+    doubt_the_processes(prediction);
     doubt_the_messages(prediction);
     doubt_the_peers(prediction);
     doubt_the_work(prediction);

@@ -42,20 +42,20 @@ static bool load(struct prediction *prediction)
         say("%s", error.message);
         return false;
     }
-    cast_choose(&prediction->cast, &prediction->recording, request->pid);
+    replay_processes_choose(&prediction->processes, &prediction->recording, request->pid);
     if (prediction->recording.count == 0)
         say("%s has no timeline. To record one, give 'algprof run --native -s native.Timeline=yes' "
             "a job that calls hooks or MPI",
             request->path);
-    else if (prediction->cast.count == 0 && request->pid != 0)
+    else if (prediction->processes.count == 0 && request->pid != 0)
         say("%s has no timeline of a process %" PRIu64
             "; the files are named " FORMAT_TIMELINE_PREFIX "HOST.PID.IMAGE",
             request->path, request->pid);
-    else if (prediction->cast.count == 0)
+    else if (prediction->processes.count == 0)
         say("the timelines in %s are empty: the job called no hook and no MPI, or MaxTimeline is "
             "too small",
             request->path);
-    return prediction->cast.count > 0;
+    return prediction->processes.count > 0;
 }
 
 /* A text is tried as a component first, and then as Component.hook. */
@@ -126,16 +126,16 @@ static struct component_list list_marked(struct prediction *prediction, const bo
 static uint32_t *place_members(const struct prediction *prediction)
 {
     const struct predict_request *request = prediction->request;
-    const struct cast *cast = &prediction->cast;
+    const struct replay_processes *processes = &prediction->processes;
     if (request->processors == 0 && request->place_count == 0)
         return NULL;
-    uint32_t *processors = memory_zeroed(cast->count, sizeof *processors);
+    uint32_t *processors = memory_zeroed(processes->count, sizeof *processors);
     struct table numbers = {0};
-    for (size_t i = 0; i < cast->count; i++) {
+    for (size_t i = 0; i < processes->count; i++) {
         uint64_t place =
             request->place_count > 0
-                ? request->places[cast->members[i].process->rank % request->place_count]
-                : i * request->processors / cast->count;
+                ? request->places[processes->items[i].process->rank % request->place_count]
+                : i * request->processors / processes->count;
         processors[i] = table_intern(&numbers, (struct key){.detail = place});
     }
     table_release(&numbers);
@@ -155,7 +155,7 @@ static void replay_changes(struct prediction *prediction, const struct roles *ro
         .is_cpu_only = request->is_cpu_only,
         .processors = processors,
         /* A single process has all the processors to itself. */
-        .cores = prediction->cast.count == 1 ? (uint32_t)request->processors : 0,
+        .cores = prediction->processes.count == 1 ? (uint32_t)request->processors : 0,
         .has_network = !isnan(request->latency) || !isnan(request->per_byte),
         .network.latency = isnan(request->latency) ? recorded.latency : request->latency,
         .network.per_byte = isnan(request->per_byte) ? recorded.per_byte : request->per_byte,
@@ -169,12 +169,12 @@ static void replay_changes(struct prediction *prediction, const struct roles *ro
 static int check_places(const struct prediction *prediction)
 {
     size_t places = prediction->request->place_count;
-    if (places > 0 && prediction->cast.count == 1)
+    if (places > 0 && prediction->processes.count == 1)
         return usage_error("predict",
                            "--place is for several ranks; --processors works on threads");
-    if (places > prediction->cast.job_size)
+    if (places > prediction->processes.job_size)
         return usage_error("predict", "--place has %zu entries, but the job had %" PRIu64 " ranks",
-                           places, prediction->cast.job_size);
+                           places, prediction->processes.job_size);
     return KEEP_GOING;
 }
 
@@ -182,7 +182,7 @@ static void predict(struct prediction *prediction, const struct roles *roles)
 {
     const struct predict_request *request = prediction->request;
     struct schedule *schedule = &prediction->schedule;
-    schedule_build(schedule, &prediction->cast, roles->waits,
+    schedule_build(schedule, &prediction->processes, roles->waits,
                    prediction->profile.component_ids.count);
     struct what_if base = {.is_cpu_only = request->is_cpu_only};
     prediction->replayed = replay(schedule, &(struct what_if){0});
@@ -219,7 +219,7 @@ int command_predict(int argc, char **argv)
     free(roles.spreads);
     free(prediction.savings.rows);
     schedule_release(&prediction.schedule);
-    cast_release(&prediction.cast);
+    replay_processes_release(&prediction.processes);
     recording_release(&prediction.recording);
     profile_release(&prediction.profile);
     predict_request_release(&request);

@@ -12,7 +12,7 @@ struct prediction {
     const struct predict_request *request;
     struct profile profile; /* for its components and warnings */
     struct recording recording;
-    struct cast cast;
+    struct replay_processes processes;
     struct schedule schedule;
 
     double replayed;        /* with nothing changed */

@@ -56,7 +56,7 @@ void prediction_print_json(const struct prediction *prediction, FILE *stream)
     json_put(stream, ", \"replayed_ns\": ", json_of_time(prediction->replayed));
     json_put(stream, ", \"model_error\": ", json_real(prediction_error(prediction)));
     json_put(stream, ", \"baseline_ns\": ", json_of_time(prediction->baseline));
-    json_put(stream, ",\n \"processes\": ", json_of_count(schedule->member_count));
+    json_put(stream, ",\n \"processes\": ", json_of_count(schedule->replayed_count));
     json_put(stream, ", \"workers\": ", json_of_count(schedule->workers));
     json_put(stream, ", \"phases\": ", json_of_count(schedule->phases));
     json_put(stream, ", \"messages\": ", json_of_count(schedule->messages));

@@ -29,11 +29,12 @@ static double percent(double share)
 static void print_job(const struct prediction *prediction, FILE *stream)
 {
     const struct schedule *schedule = &prediction->schedule;
-    const struct recorded_process *first = prediction->cast.members[0].process;
+    const struct recorded_process *first = prediction->processes.items[0].process;
     if (first->has_rank)
-        fprintf(stream, "%zu rank%s, %s message%s, %s collective%s", schedule->member_count,
-                text_plural(schedule->member_count), group_digits((int64_t)schedule->messages).text,
-                text_plural(schedule->messages), group_digits((int64_t)schedule->collectives).text,
+        fprintf(stream, "%zu rank%s, %s message%s, %s collective%s", schedule->replayed_count,
+                text_plural(schedule->replayed_count),
+                group_digits((int64_t)schedule->messages).text, text_plural(schedule->messages),
+                group_digits((int64_t)schedule->collectives).text,
                 text_plural(schedule->collectives));
     else
         fprintf(stream, "Process %" PRIu64, first->pid);

@@ -48,7 +48,7 @@ static void note_warnings(struct verdict *verdict, const char *prefix,
 static bool load_run(struct verdict *verdict, const struct query *query, struct profile *run,
                      const char *const *paths, size_t path_count)
 {
-    if (!query_load(query, run, culprits_scope(), paths, path_count))
+    if (!query_load(query, run, growth_causes_scope(), paths, path_count))
         return false;
     verdict->run =
         keep(verdict, path_count > 1 ? text_format("%s and %zu more", paths[0], path_count - 1)
@@ -134,7 +134,7 @@ bool judge_paths_against(const struct db_request *db, const char *baseline,
     struct query query = query_in(db);
     struct profile old = {0};
     struct profile run = {0};
-    bool ok = query_load(&query, &old, culprits_scope(), &baseline, 1) &&
+    bool ok = query_load(&query, &old, growth_causes_scope(), &baseline, 1) &&
               load_run(verdict, &query, &run, paths, path_count);
     if (ok) {
         struct samples samples = {0};
@@ -144,7 +144,7 @@ bool judge_paths_against(const struct db_request *db, const char *baseline,
         samples_add_profile(&samples, &run);
         judge(verdict, &samples, rules, NULL);
         samples_release(&samples);
-        culprits_find(verdict, 0, &old, &run);
+        growth_causes_find(verdict, 0, &old, &run);
     }
     profile_release(&run);
     profile_release(&old);
@@ -201,7 +201,8 @@ static bool judge_by_history(struct db_request *db, const struct rules *rules,
 }
 
 /* The verdict stands even if a trial cannot be loaded. */
-static void find_culprits(struct db_request *db, const struct profile *run, struct verdict *verdict)
+static void find_growth_causes(struct db_request *db, const struct profile *run,
+                               struct verdict *verdict)
 {
     struct query query = query_in(db);
     struct table done = {0};
@@ -211,8 +212,8 @@ static void find_culprits(struct db_request *db, const struct profile *run, stru
         if (table_entry(&done, (struct key){.detail = (uint64_t)trial})->count++ > 0)
             continue;
         struct profile old = {0};
-        if (db_load(db, &query, trial, &old, culprits_scope()))
-            culprits_find(verdict, trial, &old, run);
+        if (db_load(db, &query, trial, &old, growth_causes_scope()))
+            growth_causes_find(verdict, trial, &old, run);
         profile_release(&old);
     }
     table_release(&done);
@@ -251,7 +252,7 @@ bool judge_paths(struct db_request *db, const struct rules *rules, const char *c
               db_find_paths(db, paths, path_count, &verdict->trial) &&
               judge_by_history(db, rules, &run, verdict);
     if (ok)
-        find_culprits(db, &run, verdict);
+        find_growth_causes(db, &run, verdict);
     if (ok && verdict->trial != 0)
         record(db, rules, verdict);
     profile_release(&run);

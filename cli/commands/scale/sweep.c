@@ -27,7 +27,7 @@ struct planned_run {
     const char *input; /* with the secrets that the record lacks */
 };
 
-struct agenda {
+struct work_list {
     struct planned_run *items;
     size_t count;
     size_t done_before;
@@ -134,9 +134,9 @@ static bool is_done(const struct attempt *attempt, const char *directory)
  * A whole grid for each repetition, with the cores in turn upwards and downwards, so that a machine
  * that warms up or gets busier favours none of them.
  */
-static struct agenda plan(const struct sweep *sweep, struct study_record *record)
+static struct work_list plan(const struct sweep *sweep, struct study_record *record)
 {
-    struct agenda agenda = {0};
+    struct work_list work_list = {0};
     size_t width = sweep->cores.count;
     size_t cells = width * (sweep->inputs.count > 0 ? sweep->inputs.count : 1);
     for (uint32_t repetition = 1; repetition <= sweep->repetitions; repetition++) {
@@ -149,24 +149,25 @@ static struct agenda plan(const struct sweep *sweep, struct study_record *record
                 study_record_plan(record, sweep->cores.items[column], name, repetition);
             free(name);
             if (is_done(&record->attempts[index], sweep->directory)) {
-                agenda.done_before++;
+                work_list.done_before++;
                 continue;
             }
             record->attempts[index].state = ATTEMPT_PLANNED;
-            agenda.items = memory_extend(agenda.items, agenda.count, sizeof *agenda.items);
-            agenda.items[agenda.count++] = (struct planned_run){index, input};
+            work_list.items =
+                memory_extend(work_list.items, work_list.count, sizeof *work_list.items);
+            work_list.items[work_list.count++] = (struct planned_run){index, input};
         }
     }
-    return agenda;
+    return work_list;
 }
 
 static void warn_of_oversubscription(const struct sweep *sweep, struct study_record *record,
-                                     const struct agenda *agenda)
+                                     const struct work_list *work_list)
 {
     struct processors processors = processors_available();
     uint32_t most = 0;
-    for (size_t i = 0; i < agenda->count; i++) {
-        uint32_t cores = record->attempts[agenda->items[i].attempt].cores;
+    for (size_t i = 0; i < work_list->count; i++) {
+        uint32_t cores = record->attempts[work_list->items[i].attempt].cores;
         most = cores > most ? cores : most;
     }
     if (most <= processors.count)
@@ -190,15 +191,16 @@ static bool save(const struct study_record *record, const char *directory)
 }
 
 static void make_attempt(const struct sweep *sweep, struct study_record *record,
-                         const struct agenda *agenda, size_t step)
+                         const struct work_list *work_list, size_t step)
 {
-    struct attempt *attempt = &record->attempts[agenda->items[step].attempt];
+    struct attempt *attempt = &record->attempts[work_list->items[step].attempt];
     char *cell = cell_describe(record, attempt);
     char *name = cell_free_name(sweep->directory, attempt);
     attempt->name = names_keep(&record->texts, name);
-    say("[%zu/%zu] %s", agenda->done_before + step + 1, agenda->done_before + agenda->count, cell);
+    say("[%zu/%zu] %s", work_list->done_before + step + 1,
+        work_list->done_before + work_list->count, cell);
 
-    struct launch_end end = cell_run(sweep, attempt, agenda->items[step].input);
+    struct launch_end end = cell_run(sweep, attempt, work_list->items[step].input);
     /* Even a job that exits with 0 then may not have done all its work. */
     if (end.interruption != 0) {
         say("interrupted; the same command resumes, with -o %s", sweep->directory);
@@ -216,18 +218,18 @@ static void make_attempt(const struct sweep *sweep, struct study_record *record,
 
 static int work_through(const struct sweep *sweep, struct study_record *record, size_t *failures)
 {
-    struct agenda agenda = plan(sweep, record);
-    if (agenda.done_before > 0)
-        say("resuming: %zu of %zu runs are in %s already", agenda.done_before,
-            agenda.done_before + agenda.count, sweep->directory);
-    warn_of_oversubscription(sweep, record, &agenda);
-    bool is_saved = agenda.count == 0 || save(record, sweep->directory);
-    for (size_t step = 0; is_saved && step < agenda.count; step++) {
-        make_attempt(sweep, record, &agenda, step);
-        *failures += record->attempts[agenda.items[step].attempt].state == ATTEMPT_FAILED;
+    struct work_list work_list = plan(sweep, record);
+    if (work_list.done_before > 0)
+        say("resuming: %zu of %zu runs are in %s already", work_list.done_before,
+            work_list.done_before + work_list.count, sweep->directory);
+    warn_of_oversubscription(sweep, record, &work_list);
+    bool is_saved = work_list.count == 0 || save(record, sweep->directory);
+    for (size_t step = 0; is_saved && step < work_list.count; step++) {
+        make_attempt(sweep, record, &work_list, step);
+        *failures += record->attempts[work_list.items[step].attempt].state == ATTEMPT_FAILED;
         is_saved = save(record, sweep->directory);
     }
-    free(agenda.items);
+    free(work_list.items);
     return is_saved ? KEEP_GOING : STATUS_FAILED;
 }
 

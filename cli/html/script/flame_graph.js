@@ -200,7 +200,7 @@ class FlameGraph {
 }
 
 /**
- * @param {Frame[]} frames the root first; each one's children with the dearest first
+ * @param {Frame[]} frames the root first; each one's children with the costliest first
  * @param {(frame: Frame) => import("./dom.js").Child[]} describe
  */
 export function flameGraph(frames, describe) {

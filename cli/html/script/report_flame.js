@@ -12,7 +12,7 @@ import { badge, note, panel } from "./widgets.js";
 const OBJECT_COLOURS = 5;
 
 /**
- * The dearest of the run, so that each has one colour in every component.
+ * The costliest of the run, so that each has one colour in every component.
  * @param {Report} report
  */
 function colouredObjects(report) {

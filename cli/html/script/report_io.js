@@ -138,7 +138,7 @@ function recordFacts(io, record) {
  * @param {string} id
  * @param {IoRecord[]} rows
  */
-function payerTable(io, id, rows) {
+function ownerTable(io, id, rows) {
     return rows.some(({ name }) => name !== "(none)") && table({ id, rows, length: 10,
         sortBy: "Bytes read",
         columns: [{ title: "Component", style: "name", text: ({ name }) => name },
@@ -178,14 +178,14 @@ export function ioSection(report) {
         html("h3", {}, "Accesses by size"), sizeHistogram(current),
         ...offsetChart(report, io.traces[current.file]),
         scopeIndex === 0 &&
-            payerTable(io, "io-parts", io.parts.filter(({ file }) => file === current.file)));
+            ownerTable(io, "io-parts", io.parts.filter(({ file }) => file === current.file)));
     if (record && current.file === chosen)
         record.classList.add("target");
     return [
         tiles(ioColumns(io).map(({ title, number }) =>
             ({ label: title, value: grouped(number(whole)) }))),
         panel("io-sizes", report.heading("All accesses by size"), sizeHistogram(whole),
-            scopeIndex === 0 && payerTable(io, "io-components", io.components.slice(1))),
+            scopeIndex === 0 && ownerTable(io, "io-components", io.components.slice(1))),
         panel("io-files", report.heading("Files"), table({
             id: "io-file-table", rows: files, length: 10, search: "Search files",
             isCurrent: (row) => row === current,

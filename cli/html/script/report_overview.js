@@ -55,7 +55,7 @@ function componentsPanel({ data, metric, scopeIndex }) {
             { title: "Inclusive", number: (row) => scopes[row].inclusive[metric] },
             { title: "Calls", number: (row) => scopes[row].calls },
             perEvent("Median event", "median"),
-            perEvent("Dearest event", "max"),
+            perEvent("Costliest event", "max"),
             perEvent("Outliers", "outliers"),
         ],
     }));
@@ -68,7 +68,7 @@ export function overviewSection(report) {
         totalTiles(report),
         report.data.scopes.length > 1 && componentsPanel(report),
         eventsPanel(report),
-        panel("dearest", report.heading("Dearest functions"),
-            functionTable(report, { id: "dearest-table", length: 10 })),
+        panel("costliest", report.heading("Costliest functions"),
+            functionTable(report, { id: "costliest-table", length: 10 })),
     ];
 }

@@ -30,7 +30,7 @@ function sumLinesBy(report, rows, keys) {
  * Undefined if there is none.
  * @param {Map<number, number>} sums
  */
-function dearestKey(sums) {
+function costliestKey(sums) {
     return [...sums].sort((a, b) => b[1] - a[1]).map(([key]) => key).shift();
 }
 
@@ -99,7 +99,7 @@ function filesPanel({ data: { texts }, total }, costs, current) {
 }
 
 /**
- * Opens at the dearest line of the chosen function, or else of the dearest file that has text.
+ * Opens at the costliest line of the chosen function, or else of the costliest file that has text.
  * @param {Report} report
  */
 export function sourceSection(report) {
@@ -112,9 +112,9 @@ export function sourceSection(report) {
         .map(({ name }) => name));
     const [name] = [
         chosenIndex("file", texts.length, -1),
-        dearestKey(sumLinesBy(report, ofFunction, lines.file)),
-        dearestKey(new Map([...fileCosts].filter(([key]) => readable.has(key)))),
-        dearestKey(fileCosts),
+        costliestKey(sumLinesBy(report, ofFunction, lines.file)),
+        costliestKey(new Map([...fileCosts].filter(([key]) => readable.has(key)))),
+        costliestKey(fileCosts),
     ].filter((key) => key !== undefined && fileCosts.has(key));
     const file = files.find((item) => item.name === name);
     if (!file)
@@ -124,7 +124,7 @@ export function sourceSection(report) {
     const byLine = (some) =>
         sumLinesBy(report, some.filter((row) => lines.file[row] === name), lines.line);
     const costs = byLine(rows);
-    const target = dearestKey(byLine(ofFunction)) || dearestKey(costs);
+    const target = costliestKey(byLine(ofFunction)) || costliestKey(costs);
     return [html("div", { class: "split narrow-first" },
         filesPanel(report, fileCosts, file.name),
         panel("source", report.heading(baseName(texts[file.name])), note(texts[file.name]),

@@ -172,8 +172,8 @@ class WithoutHooks(LiveCase):
         self.assertEqual((self.out / "survey.log").read_text(),
                          (self.out / "rerun1.log").read_text())
         full = self.callgrind(*command, stdin=query)
-        dearest = self.report(full, "function")["rows"][0]["name"]
-        self.assertEqual(result["findings"][0]["function"], dearest)
+        costliest = self.report(full, "function")["rows"][0]["name"]
+        self.assertEqual(result["findings"][0]["function"], costliest)
 
     def test_a_file_as_input_is_read_by_each_run(self):
         words = self.write("words", "one two\n")
@@ -375,9 +375,9 @@ class Threads(DiagnoseCase):
                 for finding in self.of_paths(run)["findings"]]
 
     def test_a_scheduler_that_waits_for_its_workers_is_no_finding(self):
-        worker = {"Dear": 3, **dict.fromkeys("ABCDE", 0.2)}
+        worker = {"Costly": 3, **dict.fromkeys("ABCDE", 0.2)}
         self.assertEqual(self.findings({NONE: Spent(0.4, sync=3.6)}, worker, worker),
-                         [("cpu_bound", "Dear", None)])
+                         [("cpu_bound", "Costly", None)])
 
     def test_workers_that_wait_outside_hooks_are_one(self):
         worker = {NONE: Spent(sync=3), **dict.fromkeys("ABCDE", 0.2)}

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The pages of --html, as Chromium shows them. To start it is dear, so each test does a lot."""
+"""The pages of --html, as Chromium shows them. To start it is costly, so each test does a lot."""
 
 import contextlib
 import json
@@ -106,9 +106,9 @@ class Report(PageCase):
 
             tab.click("#components a", "Fit.execute")
             tab.press("ArrowDown", "Enter")
-            self.assertEqual((tab.focused(), tab.each("#dearest h2 small")),
+            self.assertEqual((tab.focused(), tab.each("#costliest h2 small")),
                              ("Seq.execute", ["Seq.execute"]))
-            self.assertEqual(tab.rows("#dearest")[0][:2], ["work_a", "700,000"])
+            self.assertEqual(tab.rows("#costliest")[0][:2], ["work_a", "700,000"])
             tab.press("[", "Tab", "End", *["ArrowLeft"] * 3)
             self.assertRegex(tab.each(".readout")[0], r"^Event 4: 60\d,\d{3} Ir, an outlier$")
 

@@ -345,7 +345,7 @@ static void *do_most(void *unused)
     return unused;
 }
 
-/* The function of the four threads that finish early is dearer than that of the late one. */
+/* The function of the four threads that finish early is costlier than that of the late one. */
 static void one_thread_late(void)
 {
     pthread_t threads[THREADS + 1];

@@ -114,7 +114,7 @@ static void the_spread_ranks_inclusive_costs(void)
         ASSERT_NUMBER(spread->median[0], cases[i][1]);
         ASSERT_NUMBER(spread->p95[0], cases[i][2]);
         ASSERT_NUMBER(spread->max[0] / 10, cases[i][0]);
-        ASSERT_NUMBER(spread->dearest_event, 2);
+        ASSERT_NUMBER(spread->costliest_event, 2);
     }
 }
 

@@ -83,7 +83,7 @@ static void names_the_file_and_line_of_each_fault(void)
         {FORMAT_RUN_FILE, "algprof-run\t2\nid\trun\n", "algprof.run:1: run format version 2"},
         {FORMAT_RUN_FILE, "algprof-run\t1\n", "algprof.run:1: the file is truncated"},
         {JOURNAL_FILE, "algprof-journal\t9\n", ".001:1: journal format version 9"},
-        {JOURNAL_FILE, "dear diary\n", ".001:1: this is not one of algprof's journals"},
+        {JOURNAL_FILE, "costly diary\n", ".001:1: this is not one of algprof's journals"},
         {JOURNAL_FILE, JOURNAL_HEADER "share\t1\t1\t8\t1\t1\t1\n", ".001:6: component 8 was never"},
         {JOURNAL_FILE, JOURNAL_HEADER "share\t1\t1\t0\t1\tx\t1\n", ".001:6: the share record has"},
         {DUMP_FILE(2), "", "00000002:1: the file is empty"},
