@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/escape.h"
+#include "base/status.h"
 #include "base/text.h"
-#include "cli/common/commands.h"
 
 /* Takes over the text. */
 static void write_line(FILE *stream, const char *prefix, char *text)

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Applies the rules of nolibc/secrets.h to texts and profiles, and also hides the passwords that
- * are known. The caller frees each text that is returned.
+ * Applies the rules of nolibc/secrets.h to texts, and also hides the passwords that are known.
+ * The caller frees each text that is returned.
  */
 #ifndef ALGPROF_BASE_SECRETS_H
 #define ALGPROF_BASE_SECRETS_H
 
-#include "dumps/model/profile.h"
+#include "base/names.h"
 #include "nolibc/secrets.h"
 
 #define SECRET_MASK ALGPROF_SECRET_MASK
@@ -20,7 +20,5 @@ void secrets_learn(struct names *known, const char *location);
 /* A text that starts as a URL is all one URL. Also hides any whole word that is in `known`, which
  * may be NULL. */
 char *secrets_hide(const char *text, const struct names *known);
-/* In its commands and warnings. Its set of names keeps the old texts. */
-void secrets_hide_in_profile(struct profile *profile, const struct names *known);
 
 #endif

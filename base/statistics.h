@@ -3,7 +3,10 @@
 #ifndef ALGPROF_BASE_STATISTICS_H
 #define ALGPROF_BASE_STATISTICS_H
 
-#include "analysis/diff/event_weights.h"
+#include <stddef.h>
+
+/* Holds every cost_t exactly, and a fraction of one too. */
+typedef long double amount_t;
 
 struct quartiles {
     amount_t median;

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/common/commands.h"
+#include "base/status.h"
 
 static _Noreturn void become(const struct words *command, int output)
 {

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "base/message.h"
-#include "cli/common/commands.h"
+#include "base/status.h"
 
 /* What the job is to inherit from our parent. */
 struct inherited {

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "base/message.h"
-#include "cli/common/commands.h"
+#include "base/status.h"
 #include "jobs/processes.h"
 
 #define LOOK_SECONDS 0.1

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "base/message.h"
+#include "base/status.h"
 #include "base/text.h"
-#include "cli/common/commands.h"
 
 enum {
     MOST_INTERPRETERS = 4 /* as in Linux */

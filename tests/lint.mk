@@ -18,11 +18,14 @@ lint_sources := $(lint_cmake) $(lint_c) $(lint_python) $(lint_shell) $(lint_zsh)
 	$(filter %.ac %.am %.m4 %.mk %.S %.js %.css %.sql,$(lint_files))
 in_sources = cd $(abs_top_srcdir) &&
 
-lint: lint-format lint-shell lint-cmake lint-python lint-script lint-yaml lint-man lint-spdx lint-dist \
-	$(lint_units:%=tidy/%)
+lint: lint-format lint-includes lint-shell lint-cmake lint-python lint-script lint-yaml lint-man \
+	lint-spdx lint-dist $(lint_units:%=tidy/%)
 
 lint-format:
 	$(in_sources) clang-format --dry-run --Werror $(lint_c)
+
+lint-includes:
+	$(in_sources) /usr/bin/python3 tests/lint/includes.py $(lint_files)
 
 lint-shell:
 	$(in_sources) shellcheck $(lint_shell)

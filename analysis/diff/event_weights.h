@@ -3,10 +3,8 @@
 #ifndef ALGPROF_ANALYSIS_DIFF_EVENT_WEIGHTS_H
 #define ALGPROF_ANALYSIS_DIFF_EVENT_WEIGHTS_H
 
+#include "base/statistics.h"
 #include "dumps/model/profile.h"
-
-/* Holds every cost_t exactly, and a fraction of one too. */
-typedef long double amount_t;
 
 /* When a cost was spent. */
 enum timing {

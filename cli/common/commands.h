@@ -3,16 +3,7 @@
 #ifndef ALGPROF_CLI_COMMON_COMMANDS_H
 #define ALGPROF_CLI_COMMON_COMMANDS_H
 
-enum status {
-    STATUS_OK = 0,
-    STATUS_FAILED = 1,
-    STATUS_USAGE = 2, /* or bad settings */
-    STATUS_REGRESSION = 3,
-    /* `run` leaves the low numbers to the job. */
-    STATUS_NOT_STARTED = 125,
-    STATUS_NOT_EXECUTABLE = 126,
-    STATUS_NOT_FOUND = 127,
-};
+#include "base/status.h"
 
 int command_annotate(int argc, char **argv);
 int command_check(int argc, char **argv);

@@ -4,11 +4,12 @@
 
 #include "base/message.h"
 #include "base/secrets.h"
+#include "base/status.h"
 #include "base/text.h"
-#include "cli/common/commands.h"
 #include "cli/common/db_request.h"
 #include "cli/common/provenance.h"
 #include "cli/common/warnings.h"
+#include "history/store/profile_secrets.h"
 
 struct db_request db_request_for(const char *command)
 {
@@ -134,7 +135,7 @@ static bool candidate_load(struct candidate *candidate, const struct db_request 
 
     struct names known = {0};
     secrets_learn(&known, database_location(request->location));
-    secrets_hide_in_profile(&candidate->profile, &known);
+    profile_hide_secrets(&candidate->profile, &known);
     names_release(&known);
     gather_metadata(request, candidate);
     if (request->label != NULL && request->label[0] != '\0')

@@ -2,8 +2,8 @@
 #include "cli/common/over.h"
 
 #include "base/message.h"
+#include "base/status.h"
 #include "base/text.h"
-#include "cli/common/commands.h"
 #include "cli/common/query.h"
 
 enum {

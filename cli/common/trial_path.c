@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/secrets.h"
 #include "base/text.h"
 #include "dumps/read/load.h"
 #include "dumps/run/dump_filter.h"
+#include "history/store/profile_secrets.h"
 
 const char *database_location(const char *given)
 {
@@ -160,7 +160,7 @@ bool paths_load(struct profile *profile, const char *database, const char *const
         profile_load(profile, files, file_count, error) &&
         (trials.count == 0 || load_trials(profile, database_location(database), &trials, error));
     if (ok)
-        secrets_hide_in_profile(profile, NULL);
+        profile_hide_secrets(profile, NULL);
     names_release(&trials);
     free(files);
     return ok;

@@ -14,6 +14,7 @@
 
 #include "client/backends/profiler.h"
 #include "client/support/lock.h"
+#include "client/support/warn.h"
 
 static struct {
     struct algprof_controller *controller;

@@ -41,9 +41,6 @@ extern const struct algprof_profiler algprof_callgrind;
 /* The controller runs in the sidecar of `algprof run --native`, and the library records for it. */
 extern const struct algprof_profiler algprof_native;
 
-/* Writes "algprof: MESSAGE" to standard error, with control characters escaped. */
-void algprof_warn_on_stderr(const char *message);
-
 /* These two are inline, since their instructions are counted. Other tools ignore them. */
 
 static inline void algprof_tool_pause(void)

@@ -8,8 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "client/backends/profiler.h"
 #include "client/support/lock.h"
+#include "client/support/warn.h"
 
 enum {
     /* Kept for the last records, so that a full ring still shows how its thread ended. */

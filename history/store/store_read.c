@@ -6,6 +6,7 @@
 
 #include "base/secrets.h"
 #include "base/text.h"
+#include "history/store/profile_secrets.h"
 #include "history/store/store_state.h"
 #include "history/store/trial_rows.h"
 
@@ -321,7 +322,7 @@ bool store_load(struct store *store, int64_t id, struct profile *profile)
     if (fault != NULL)
         sql_fail(&store->sql, "cannot load trial %" PRId64 ": %s", id, fault);
     else if (!store->sql.failed)
-        secrets_hide_in_profile(profile, NULL);
+        profile_hide_secrets(profile, NULL);
     snapshot_release(&snapshot);
     return !store->sql.failed;
 }

@@ -2,8 +2,8 @@
 #include "cli/commands/db/arguments.h"
 
 #include "base/message.h"
+#include "base/status.h"
 #include "base/text.h"
-#include "cli/common/commands.h"
 
 static int take_option(void *request, int option, char **argv)
 {

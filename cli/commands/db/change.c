@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/message.h"
+#include "base/status.h"
 #include "cli/commands/db/arguments.h"
-#include "cli/common/commands.h"
 #include "cli/common/json.h"
 
 /* Whoever adds a run again to name it should know that this did not work. */

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/message.h"
+#include "base/status.h"
 #include "base/text.h"
-#include "cli/common/commands.h"
 #include "cli/html/html.h"
 #include "cli/html/trend.h"
 

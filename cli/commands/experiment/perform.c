@@ -11,10 +11,10 @@
 
 #include "base/escape.h"
 #include "base/message.h"
+#include "base/status.h"
 #include "base/text.h"
 #include "cli/commands/experiment/steps.h"
 #include "cli/commands/regress/judging.h"
-#include "cli/common/commands.h"
 #include "cli/common/json.h"
 #include "cli/render/verdict.h"
 

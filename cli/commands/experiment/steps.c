@@ -13,8 +13,8 @@
 #include <wordexp.h>
 
 #include "base/message.h"
+#include "base/status.h"
 #include "cli/commands/run/run.h"
-#include "cli/common/commands.h"
 #include "client/settings/lines.h"
 #include "jobs/job.h"
 

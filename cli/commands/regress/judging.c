@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "base/message.h"
+#include "base/status.h"
 #include "base/text.h"
-#include "cli/common/commands.h"
 #include "cli/common/settings.h"
 #include "cli/render/verdict.h"
 #include "history/regress/growth_causes.h"

@@ -8,8 +8,8 @@
 
 #include "base/escape.h"
 #include "base/message.h"
+#include "base/status.h"
 #include "base/text.h"
-#include "cli/common/commands.h"
 #include "cli/common/warnings.h"
 #include "cli/render/io.h"
 #include "cli/render/times.h"

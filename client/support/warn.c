@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "client/backends/profiler.h"
+#include "client/support/warn.h"
 
 #include <errno.h>
 #include <signal.h>

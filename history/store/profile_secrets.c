@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+#include "history/store/profile_secrets.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/secrets.h"
+#include "base/text.h"
+
+/* A warning quotes only the start of a command, which may stop in the middle of a password. */
+static void hide_in_warnings(struct profile *profile, const struct names *known)
+{
+    struct names warnings = {0};
+    for (size_t i = 0; i < profile->warnings.count; i++) {
+        char *warning = text_copy(profile->warnings.texts[i]);
+        for (size_t j = 0; strchr(warning, '(') != NULL && j < profile->process_ids.count; j++) {
+            const char *command = profile->processes[j].command;
+            char *quoted = text_format("(%.*s)", PROCESS_QUOTED_LENGTH, command);
+            if (strstr(warning, quoted) != NULL) {
+                char *hidden = secrets_hide(command, known);
+                char *safe = text_format("(%.*s)", PROCESS_QUOTED_LENGTH, hidden);
+                warning = text_replace(warning, quoted, safe);
+                free(safe);
+                free(hidden);
+            }
+            free(quoted);
+        }
+        char *hidden = secrets_hide(warning, known);
+        names_add(&warnings, hidden);
+        free(hidden);
+        free(warning);
+    }
+    names_release(&profile->warnings);
+    profile->warnings = warnings;
+}
+
+static const char *hide_name(struct profile *profile, const char *text, const struct names *known)
+{
+    char *hidden = secrets_hide(text, known);
+    const char *kept = names_keep(&profile->names, hidden);
+    free(hidden);
+    return kept;
+}
+
+void profile_hide_secrets(struct profile *profile, const struct names *known)
+{
+    hide_in_warnings(profile, known);
+    for (size_t i = 0; i < profile->process_ids.count; i++)
+        profile->processes[i].command = hide_name(profile, profile->processes[i].command, known);
+    const char *command = profile_setup(profile, SETUP_COMMAND);
+    if (command != NULL)
+        profile_set_setup(profile, SETUP_COMMAND, hide_name(profile, command, known));
+}
