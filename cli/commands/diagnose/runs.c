@@ -14,7 +14,6 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "cli/commands/diagnose/evidence.h"
-#include "cli/commands/diagnose/record.h"
 #include "cli/commands/diagnose/rerun_options.h"
 #include "dumps/format.h"
 #include "dumps/run/directory.h"

@@ -3,7 +3,7 @@
 #ifndef ALGPROF_CLI_COMMANDS_SCALE_CELL_H
 #define ALGPROF_CLI_COMMANDS_SCALE_CELL_H
 
-#include "cli/commands/scale/sweep.h"
+#include "cli/commands/scale/sweep_plan.h"
 #include "dumps/run/study_record.h"
 #include "jobs/launch.h"
 

@@ -11,6 +11,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/commands/scale/cell.h"
+#include "cli/commands/scale/sweep.h"
 #include "cli/common/trial_path.h"
 #include "cli/common/warnings.h"
 #include "dumps/format.h"

@@ -3,26 +3,8 @@
 #ifndef ALGPROF_CLI_COMMANDS_SCALE_SWEEP_H
 #define ALGPROF_CLI_COMMANDS_SCALE_SWEEP_H
 
-#include "cli/common/settings.h"
+#include "cli/commands/scale/sweep_plan.h"
 #include "dumps/run/study_record.h"
-
-#define SWEEP_CORES "{cores}"
-#define SWEEP_INPUT "{input}"
-
-struct core_counts {
-    uint32_t *items;
-    size_t count;
-};
-
-struct sweep {
-    const char *directory;
-    struct core_counts cores;
-    struct words inputs; /* perhaps none */
-    uint32_t repetitions;
-    struct words launcher;
-    struct settings_source settings;
-    struct words command;
-};
 
 /*
  * Runs what the directory does not have yet. Returns an exit status if there is nothing to report
