@@ -6,7 +6,7 @@
 #ifndef ALGPROF_VGTOOL_CONTROL_HOOKED_H
 #define ALGPROF_VGTOOL_CONTROL_HOOKED_H
 
-#include "vgtool/control/open_hooks.h"
+#include "vgtool/stacks/open_hooks.h"
 #include "vgtool/symbols/functions.h"
 
 #include "pub_tool_basics.h"

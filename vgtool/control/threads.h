@@ -8,8 +8,8 @@
 
 #include "intervals/controller.h"
 #include "vgtool/base/memory.h"
-#include "vgtool/control/open_hooks.h"
 #include "vgtool/costs/collected.h"
+#include "vgtool/stacks/open_hooks.h"
 
 #include "pub_tool_basics.h"
 

@@ -4,8 +4,8 @@
 #include "vgtool/base/arch.h"
 #include "vgtool/base/guest.h"
 #include "vgtool/base/map.h"
-#include "vgtool/control/open_hooks.h"
 #include "vgtool/journal/journal.h"
+#include "vgtool/stacks/open_hooks.h"
 #include "vgtool/stacks/suspended_stacks.h"
 #include "vgtool/stacks/transfer.h"
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/stacks/suspended_stacks.h"
 
-#include "vgtool/control/open_hooks.h"
 #include "vgtool/stacks/displaced_stacks.h"
+#include "vgtool/stacks/open_hooks.h"
 #include "vgtool/stacks/transfer.h"
 
 #include "pub_tool_mallocfree.h"

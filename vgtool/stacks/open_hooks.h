@@ -4,8 +4,8 @@
  * has opened a hook. A coroutine that is in no hook works for its thread's, as a function would.
  * The controller sees each list as a thread.
  */
-#ifndef ALGPROF_VGTOOL_CONTROL_OPEN_HOOKS_H
-#define ALGPROF_VGTOOL_CONTROL_OPEN_HOOKS_H
+#ifndef ALGPROF_VGTOOL_STACKS_OPEN_HOOKS_H
+#define ALGPROF_VGTOOL_STACKS_OPEN_HOOKS_H
 
 #include "intervals/controller.h"
 #include "vgtool/costs/collected.h"

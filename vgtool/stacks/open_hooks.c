@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "vgtool/control/open_hooks.h"
+#include "vgtool/stacks/open_hooks.h"
 
 #include "vgtool/control/controller_actions.h"
 
