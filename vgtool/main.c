@@ -1,17 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* algprof, a Valgrind tool that profiles only the parts of a job that its user names.
- * docs/internals.md is the map of this directory. */
+ * docs/internals.md is the map of these folders. */
 #include "vgtool/base/options.h"
 #include "vgtool/compat/limits.h"
 #include "vgtool/control/controller_actions.h"
+#include "vgtool/control/hooked.h"
 #include "vgtool/control/settings_file.h"
+#include "vgtool/control/threads.h"
 #include "vgtool/control/windows.h"
 #include "vgtool/core/core.h"
 #include "vgtool/costs/cache.h"
 #include "vgtool/costs/counters.h"
+#include "vgtool/dump/dump.h"
 #include "vgtool/fastforward/fastforward.h"
+#include "vgtool/io/io.h"
 #include "vgtool/process.h"
 #include "vgtool/requests.h"
+#include "vgtool/stacks/transfer.h"
 #include "vgtool/symbols/dwarf.h"
 #include "vgtool/translate/instrument.h"
 
@@ -60,6 +65,21 @@ static IRSB *instrument_all(VgCallbackClosure *closure, IRSB *superblock,
                : superblock;
 }
 
+/* How the lower folders reach those that they may not include. */
+static void set_callbacks(void)
+{
+    transfer_callbacks = (TransferCallbacks){
+        .hook_entered = hooked_enter,
+        .hook_left = hooked_leave,
+        .function_entered = windows_function_entered,
+        .function_left = windows_function_left,
+        .before_switch = windows_settle,
+        .after_switch = windows_update,
+    };
+    dump_on_written = io_commit;
+    dump_on_zero = io_zero;
+}
+
 static void pre_clo_init(void)
 {
     VG_(details_name)("algprof");
@@ -75,6 +95,7 @@ static void pre_clo_init(void)
     VG_(needs_client_requests)(requests_handle);
     instrument_set_defaults();
     fastforward_set_defaults();
+    set_callbacks();
     threads_track();
     process_track();
 }

@@ -8,7 +8,9 @@
 #include "vgtool/compat/limits.h"
 #include "vgtool/compat/spawn.h"
 #include "vgtool/control/controller_actions.h"
+#include "vgtool/control/settings_file.h"
 #include "vgtool/control/systime.h"
+#include "vgtool/control/threads.h"
 #include "vgtool/control/windows.h"
 #include "vgtool/core/core.h"
 #include "vgtool/costs/faults.h"
@@ -40,7 +42,7 @@ void process_start(void)
 {
     first_user = VG_(geteuid)();
     rundir_init();
-    journal_start();
+    journal_start(settings_file_bytes);
     platform_record();
     dump_start();
     io_configure(algprof_controller_rules(controller));
@@ -61,7 +63,7 @@ static void after_fork_in_child(ThreadId tid)
     windows_settle();
     dump_zero();
     rundir_forked();
-    journal_start();
+    journal_start(settings_file_bytes);
     journal_running();
     dump_start();
     controller_forked();
@@ -173,6 +175,7 @@ void process_track(void)
 {
     command_hide_secrets();
     core_can_trace = exec_can_trace;
+    core_on_fatal_signal = signalled_fatal;
     VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
     VG_(atfork)(NULL, after_fork_in_parent, after_fork_in_child);
 }

@@ -6,6 +6,7 @@
 #include "vgtool/control/controller_actions.h"
 #include "vgtool/control/hooked.h"
 #include "vgtool/control/settings_file.h"
+#include "vgtool/control/threads.h"
 #include "vgtool/control/warming.h"
 #include "vgtool/control/windows.h"
 #include "vgtool/dump/dump.h"

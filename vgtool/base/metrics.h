@@ -43,6 +43,13 @@ typedef struct {
 
 extern Metrics metrics;
 
+/* What generated code finds in the first shadow of the registers. It is written whenever a thread
+ * starts to run, so it is of no matter that the core copies it and rolls it back. */
+typedef struct {
+    UChar *counters_base;
+    ULong clock;
+} ShadowRegisters;
+
 /* Chooses the columns, from the options. */
 void metrics_init(void);
 

@@ -3,7 +3,6 @@
 
 #include "dumps/format.h"
 #include "intervals/rule_set.h"
-#include "vgtool/control/windows.h"
 #include "vgtool/costs/events.h"
 #include "vgtool/dump/dump.h"
 #include "vgtool/journal/journal.h"
@@ -68,7 +67,11 @@ static void on_event_end(void *data, struct algprof_event *event)
 
 static void on_interval_open(void *data, size_t interval)
 {
-    windows_interval_opened(controller_intervals.items[interval]);
+    Component *component = open_hooks_innermost(thread_running->hooks);
+
+    costs_add(collected_component(&collected_general, thread_running->number,
+                                  component ? component : &collected_no_component),
+              cost_key(COST_INTERVAL, controller_intervals.items[interval], 0, FIELD_CALLS), 1);
 }
 
 static void on_dump(void *data, const char *causes, struct algprof_event *event)

@@ -5,7 +5,7 @@
 
 #include "intervals/controller.h"
 #include "vgtool/base/memory.h"
-#include "vgtool/control/threads.h"
+#include "vgtool/stacks/thread.h"
 
 #include "pub_tool_basics.h"
 

@@ -154,7 +154,7 @@ Bool hooked_call(const struct algprof_call *call)
     const OpenHooks *hooks = thread_running->hooks;
     Bool is_done = controller_call(hooks, call);
     if (may_follow_event && is_done && !gap.component && is_in_uncounted_gap())
-        gap.component = hooks->list.items[hooks->list.count - 1].component;
+        gap.component = open_hooks_innermost(hooks);
     thread_choose_hooks(False);
     return is_done;
 }
@@ -215,17 +215,16 @@ static Activation activation_of(const FunctionHook *hook, const Function *caller
 /* Recursion changes no owner, and would otherwise settle the whole stack at each level. */
 static Bool repeats_innermost(const Activation *activation)
 {
-    const Thread *thread = thread_running;
+    const Component *innermost = open_hooks_innermost(thread_running->hooks);
 
-    if (stack_running->activations.count == 0 || thread->hooks->list.count == 0 ||
-        activation->component == 0 || activation->event_id != 0 || activation->incident != 0)
+    if (stack_running->activations.count == 0 || !innermost || activation->component == 0 ||
+        activation->event_id != 0 || activation->incident != 0)
         return False;
 
     const Activation *outer =
         &stack_running->activations.items[stack_running->activations.count - 1];
     return outer->component == activation->component && outer->hook == activation->hook &&
-           VG_(strcmp)(thread->hooks->list.items[thread->hooks->list.count - 1].component->name,
-                       name_text(outer->component)) == 0;
+           VG_(strcmp)(innermost->name, name_text(outer->component)) == 0;
 }
 
 static Bool is_silent(const Activation *activation)

@@ -3,7 +3,7 @@
 #ifndef ALGPROF_VGTOOL_CONTROL_SYSTIME_H
 #define ALGPROF_VGTOOL_CONTROL_SYSTIME_H
 
-#include "vgtool/control/threads.h"
+#include "vgtool/stacks/thread.h"
 
 #include "pub_tool_basics.h"
 #include "pub_tool_vki.h"

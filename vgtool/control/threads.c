@@ -20,9 +20,6 @@
 #include "pub_tool_threadstate.h"
 #include "pub_tool_tooliface.h"
 
-Thread *threads_all;
-Thread *thread_running;
-ULong threads_unseen_ticks;
 void (*threads_before_signal)(void);
 void (*threads_before_call)(void);
 
@@ -85,17 +82,6 @@ Thread *thread_run(ThreadId tid)
         windows_update();
     }
     return thread;
-}
-
-void thread_choose_hooks(Bool will_open)
-{
-    OpenHooks *hooks = open_hooks_of(stack_running, thread_running->own_hooks, will_open);
-
-    if (LIKELY(hooks == thread_running->hooks))
-        return;
-    algprof_thread_suspend(controller, thread_running->hooks->controlled, True);
-    algprof_thread_suspend(controller, hooks->controlled, False);
-    thread_running->hooks = hooks;
 }
 
 void thread_start(ThreadId tid)
@@ -173,7 +159,7 @@ static void create(ThreadId parent, ThreadId tid)
                        .is_followed = options.why_translated != NULL,
                        .arrival = options.why_translated ? ARRIVAL_START : ARRIVAL_NONE,
                        .collect_switch = options.collect_atstart};
-    thread->hooks = thread->own_hooks = open_hooks_new();
+    thread->hooks = thread->own_hooks = open_hooks_new(controller);
     threads_all = thread;
     threads_by_tid[tid] = thread;
     thread->missed_window =

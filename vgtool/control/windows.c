@@ -4,13 +4,13 @@
 #include "vgtool/base/options.h"
 #include "vgtool/control/controller_actions.h"
 #include "vgtool/control/warming.h"
+#include "vgtool/costs/cache.h"
 #include "vgtool/costs/counters.h"
 #include "vgtool/costs/events.h"
 #include "vgtool/dump/dump.h"
 #include "vgtool/journal/journal.h"
-#include "vgtool/translate/simulate.h"
 
-Bool windows_instrumentation;
+Bool windows_instrumentation, windows_are_simulating;
 void (*windows_on_change)(Bool is_in_window, Bool is_warming);
 
 static ULong settled_at[METRIC_LIMIT];
@@ -150,7 +150,8 @@ void windows_update(void)
     if (has_own || windows_instrumentation)
         warming_expect_any_window();
     Bool is_warming = warming_is_on();
-    simulate_enable(counting || is_warming);
+    windows_are_simulating = counting || is_warming;
+    cache_enable(windows_are_simulating);
 
     owner.counting = counting;
     owner.event = to.event ? to.event->backend_data : NULL;
@@ -186,17 +187,6 @@ void windows_count_repeated_hook(void)
     costs_add(current_costs(), cost_key(COST_COMPONENT, 0, 0, FIELD_CALLS), 1);
     if (owner.event)
         event_charge(owner.event, owner.component, 1, NULL, NULL);
-}
-
-void windows_interval_opened(Name text)
-{
-    const Thread *thread = thread_running;
-    UWord depth = thread->hooks->list.count;
-    Component *component =
-        depth != 0 ? thread->hooks->list.items[depth - 1].component : &collected_no_component;
-
-    costs_add(collected_component(&collected_general, thread->number, component),
-              cost_key(COST_INTERVAL, text, 0, FIELD_CALLS), 1);
 }
 
 static void dump_for(const HChar *option, const Function *function)

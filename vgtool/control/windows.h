@@ -10,12 +10,14 @@
 #define ALGPROF_VGTOOL_CONTROL_WINDOWS_H
 
 #include "vgtool/base/metrics.h"
-#include "vgtool/control/threads.h"
+#include "vgtool/stacks/thread.h"
 
 #include "pub_tool_basics.h"
 
 /* Callgrind's process-wide switch. */
 extern Bool windows_instrumentation;
+/* While this is off, the simulators keep their contents and see nothing. */
+extern Bool windows_are_simulating;
 
 /* If it is set, windows_update() tells this whether a window covers the running thread, and
  * whether the simulators must see all threads. */
@@ -33,9 +35,6 @@ void windows_charge(const Block *block, UInt instruction, Metric metric, ULong a
 
 /* Counts one more call of the innermost hook. */
 void windows_count_repeated_hook(void);
-
-/* Notes that an entry of ProfiledIntervals has opened. */
-void windows_interval_opened(Name text);
 
 /* For the functions that an option names; just after their frame was pushed or popped. */
 void windows_function_entered(const Function *function);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * All that the tool uses of Valgrind beyond its SDK. The linker's --wrap sends some of the core's
- * own calls here, so Valgrind itself is unchanged. Until core_attach(), they all go straight on.
+ * own calls here, so Valgrind itself is unchanged. Without core_hooks, most go straight on.
  */
 #ifndef ALGPROF_VGTOOL_CORE_CORE_H
 #define ALGPROF_VGTOOL_CORE_CORE_H
@@ -57,9 +57,10 @@ typedef struct {
     void (*unwinding)(Addr address);
 } CoreHooks;
 
+extern const CoreHooks *core_hooks; /* NULL without fast-forward */
+
 /* Before the options are read. */
 void core_set_defaults(void);
-void core_attach(const CoreHooks *hooks);
 /* Whether the options say that gdb will set breakpoints, which only translations can hold. */
 Bool core_expects_debugger(void);
 Bool core_is_tool_code(Addr address);
@@ -131,6 +132,8 @@ void core_forked(void);
 
 #define SIGNAL_BIT(number) (1UL << ((number)-1))
 
+/* Called when the process is about to die of a signal, after the tool has finished. */
+extern void (*core_on_fatal_signal)(Int signal);
 /* The signal that the core keeps for itself, and that the job cannot block. */
 Int core_own_signal(void);
 /* What a thread blocks while it runs Valgrind's code: all but faults and SIGSYS. */

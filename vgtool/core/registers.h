@@ -3,7 +3,7 @@
 #ifndef ALGPROF_VGTOOL_CORE_REGISTERS_H
 #define ALGPROF_VGTOOL_CORE_REGISTERS_H
 
-#include "vgtool/control/threads.h"
+#include "vgtool/base/metrics.h"
 #include "vgtool/core/core.h"
 
 #define DEFAULT_MXCSR 0x1f80

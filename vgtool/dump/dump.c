@@ -7,7 +7,6 @@
 #include "vgtool/base/metrics.h"
 #include "vgtool/base/options.h"
 #include "vgtool/dump/profile.h"
-#include "vgtool/io/io.h"
 #include "vgtool/journal/journal.h"
 #include "vgtool/journal/rundir.h"
 
@@ -18,6 +17,8 @@
 #include "pub_tool_vkiscnums.h"
 
 DumpTotals dump_totals;
+void (*dump_on_written)(UInt part);
+void (*dump_on_zero)(void);
 
 static DumpCosts outgoing;
 static const HChar *out_file; /* --callgrind-out-file, for this process */
@@ -202,7 +203,7 @@ static Bool write_outgoing(ProfileHeader header, Bool is_last)
     dump_totals.parts += wrote_some;
     if (error == 0) {
         collected_clear(&outgoing);
-        io_commit(header.part);
+        dump_on_written(header.part);
     } else {
         record_lost(header.causes, error, is_last);
     }
@@ -248,13 +249,13 @@ void dump_last(LastDump why)
     if (total[0] != 0)
         write_outgoing((ProfileHeader){.causes = causes[why], .cut_short = why == DUMP_CUT_SHORT},
                        why != DUMP_BEFORE_EXEC);
-    io_commit(0);
+    dump_on_written(0);
 }
 
 void dump_zero(void)
 {
     events_zero();
-    io_zero();
+    dump_on_zero();
     collected_clear(&collected_general);
     collected_clear(&outgoing);
 }

@@ -28,6 +28,10 @@ void dump_last(LastDump why);
 /* Forgets every cost that has not been written. */
 void dump_zero(void);
 
+/* For costs that are kept elsewhere. `part` is the dump's number, or 0 after the last. */
+extern void (*dump_on_written)(UInt part);
+extern void (*dump_on_zero)(void);
+
 typedef struct {
     UInt parts; /* the number of the last dump, counted on across an exec for callgrind's names */
     UInt lost;

@@ -121,7 +121,7 @@ static Bool resume_stack_with_base(Addr base, Bool is_own)
 static Bool is_on_own_stack(const History *history, const Backtrace *trace)
 {
     return !trace->is_coroutine &&
-           history->first_sp + TRANSFER_START_UP_SLACK - trace->levels.items[0].slot <=
+           history->first_sp + STACK_START_UP_SLACK - trace->levels.items[0].slot <=
                VG_(thread_get_stack_size)(thread_running->tid);
 }
 
@@ -129,7 +129,7 @@ static void choose_stack(const History *history, const Backtrace *trace)
 {
     const Level *outermost = &trace->levels.items[0];
     Bool is_own = is_on_own_stack(history, trace);
-    Addr base = is_own ? history->first_sp + TRANSFER_START_UP_SLACK : outermost->slot;
+    Addr base = is_own ? history->first_sp + STACK_START_UP_SLACK : outermost->slot;
 
     if (!resume_stack_with_base(base, is_own)) {
         transfer_start_coroutine(base);

@@ -4,6 +4,7 @@
 #include "vgtool/base/guest.h"
 #include "vgtool/base/options.h"
 #include "vgtool/compat/limits.h"
+#include "vgtool/control/threads.h"
 #include "vgtool/control/windows.h"
 #include "vgtool/core/registers.h"
 #include "vgtool/fastforward/breakpoints.h"

@@ -108,7 +108,7 @@ void fastforward_init(void)
         return;
     pages_init(options.patch_code);
     dispatch_init();
-    core_attach(&hooks);
+    core_hooks = &hooks;
     native_on_code_read = reveal_byte;
     guest_patches = &patches;
     functions_read_symbols = symbols_read;

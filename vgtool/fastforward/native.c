@@ -2,6 +2,7 @@
 #include "vgtool/fastforward/native.h"
 
 #include "vgtool/base/arch.h"
+#include "vgtool/base/memory.h"
 #include "vgtool/base/text.h"
 #include "vgtool/compat/limits.h"
 #include "vgtool/core/registers.h"

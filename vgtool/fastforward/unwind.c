@@ -69,7 +69,7 @@ static Bool begins_coroutine(const Level *level, Addr first_sp)
     Addr table = object_at(level->address)->eh_frame_header;
 
     return level->is_calling && table != 0 &&
-           !addresses_are_near(first_sp, level->slot, TRANSFER_START_UP_SLACK) &&
+           !addresses_are_near(first_sp, level->slot, STACK_START_UP_SLACK) &&
            level->address - function_start(level->address) < LONGEST_TRAMPOLINE &&
            eh_frame_find(table, level->address, &(CodeRange){0});
 }

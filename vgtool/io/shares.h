@@ -3,8 +3,8 @@
 #ifndef ALGPROF_VGTOOL_IO_SHARES_H
 #define ALGPROF_VGTOOL_IO_SHARES_H
 
-#include "vgtool/control/threads.h"
 #include "vgtool/io/operation.h"
+#include "vgtool/stacks/thread.h"
 
 #include "pub_tool_basics.h"
 

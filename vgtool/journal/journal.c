@@ -6,7 +6,6 @@
 #include "vgtool/base/arch.h"
 #include "vgtool/base/metrics.h"
 #include "vgtool/base/options.h"
-#include "vgtool/control/settings_file.h"
 #include "vgtool/journal/rundir.h"
 
 #include "pub_tool_libcfile.h"
@@ -24,6 +23,7 @@
 static struct {
     Text header; /* made once the name is claimed, since it says which image this is */
     Bool has_header;
+    Text *settings;
     Text waiting;
     SizeT flush_at;
     Bool has_complained;
@@ -71,9 +71,9 @@ static void make_header(Text *text)
         if (options.cache_prefetch)
             text_add(text, "setup\tcache-prefetch\tyes\n");
     }
-    if (settings_file_bytes) {
+    if (journal.settings) {
         text_add(text, "setup\tsettings");
-        text_add_field(text, text_string(settings_file_bytes));
+        text_add_field(text, text_string(journal.settings));
         text_add_char(text, '\n');
     }
     text_add(text, "metrics");
@@ -130,11 +130,12 @@ Bool journal_flush(void)
     return error == 0;
 }
 
-void journal_start(void)
+void journal_start(Text *settings)
 {
     text_free(&journal.header);
     text_free(&journal.waiting);
     VG_(memset)(&journal, 0, sizeof journal);
+    journal.settings = settings;
     journal_flush();
 }
 

@@ -10,8 +10,8 @@
 
 #include "pub_tool_basics.h"
 
-/* Starts a journal: at the beginning, and again in a forked child. */
-void journal_start(void);
+/* Starts a journal: at the beginning, and again in a forked child. `settings` may be NULL. */
+void journal_start(Text *settings);
 
 /* Add the record's fields to the text, then call journal_end(). */
 Text *journal_begin(const HChar *record);

@@ -7,7 +7,6 @@
 #include "vgtool/journal/journal.h"
 #include "vgtool/stacks/open_hooks.h"
 #include "vgtool/stacks/suspended_stacks.h"
-#include "vgtool/stacks/transfer.h"
 
 /* Bytes on each side of the innermost return address. Many switches push registers below it. */
 #define MOST_ABOVE 4096UL
@@ -42,7 +41,7 @@ static Addr slot_of(const Stack *stack)
 
 static UWord granule_of(Addr address)
 {
-    return address / TRANSFER_LARGEST_FRAME + 1;
+    return address / STACK_LARGEST_FRAME + 1;
 }
 
 static UWord hash_words(Addr start, SizeT size)
@@ -73,17 +72,12 @@ static Bool can_be_displaced(const Stack *stack)
     return stack->is_coroutine && stack->goroutine == 0 && stack_code_top(stack) != stack->frames;
 }
 
-void displaced_note_contents(Stack *stack)
-{
-    if (can_be_displaced(stack))
-        stack->hashes = hash_memory(stack, (StackHashes){0});
-}
-
-void displaced_add(Stack *stack)
+static void displace(Stack *stack)
 {
     Bool has_hooks = open_hooks_on(stack);
     UWord most = has_hooks ? MOST_KEPT_WITH_HOOKS : MOST_KEPT_WITHOUT;
 
+    suspended_remove(stack);
     if (!can_be_displaced(stack) || (kept[has_hooks] >= most && !are_copied)) {
         has_lost_hooks |= has_hooks;
         suspended_discard(stack);
@@ -95,6 +89,28 @@ void displaced_add(Stack *stack)
     suspended_watched += stack->watched != 0;
     stack->next_displaced = *list;
     *list = stack;
+}
+
+void displaced_suspend(Stack *stack)
+{
+    Stack *overwritten = suspended_at(suspended_address(stack));
+
+    if (overwritten)
+        displace(overwritten);
+    if (can_be_displaced(stack))
+        stack->hashes = hash_memory(stack, (StackHashes){0});
+    suspended_add(stack);
+}
+
+void displaced_clear_base(Addr base)
+{
+    Stack *neighbours[SUSPENDED_MOST_NEIGHBOURS];
+    UInt count = suspended_below(base, neighbours);
+
+    for (UInt i = 0; i < count; i++)
+        if (neighbours[i]->is_coroutine &&
+            addresses_are_near(neighbours[i]->frames[1].sp, base, STACK_START_UP_SLACK))
+            displace(neighbours[i]);
 }
 
 static void take_out(Stack *stack)
@@ -142,14 +158,6 @@ static Fit fit_of(const Stack *stack, Addr sp, Bool is_displaced, StackHashes *m
     return has_calls_in_place(stack, sp) ? FIT_CALLS : FIT_NONE;
 }
 
-static const Component *innermost_hook(const Stack *stack)
-{
-    const OpenHooks *hooks = stack->hooks;
-
-    return hooks && hooks->list.count != 0 ? hooks->list.items[hooks->list.count - 1].component
-                                           : NULL;
-}
-
 static void warn_once(const HChar *cause)
 {
     static Bool has_warned;
@@ -170,9 +178,10 @@ static void consider(Choice *best, Stack *stack, Fit fit, Bool is_displaced)
 {
     if (fit > best->fit)
         *best = (Choice){stack, fit, is_displaced, False};
-    else if (fit == best->fit && fit != FIT_NONE && is_displaced && innermost_hook(stack) &&
-             innermost_hook(best->stack))
-        best->is_in_doubt |= innermost_hook(stack) != innermost_hook(best->stack);
+    else if (fit == best->fit && fit != FIT_NONE && is_displaced &&
+             open_hooks_innermost(stack->hooks) && open_hooks_innermost(best->stack->hooks))
+        best->is_in_doubt |=
+            open_hooks_innermost(stack->hooks) != open_hooks_innermost(best->stack->hooks);
 }
 
 static Bool is_around(const Stack *stack, Addr sp)
@@ -200,7 +209,7 @@ static void consider_list(Choice *best, UWord granule, Addr sp)
 void displaced_exchange(Addr sp)
 {
     Stack *suspended[SUSPENDED_MOST_NEIGHBOURS];
-    UInt count = suspended_below(sp + TRANSFER_LARGEST_FRAME, suspended);
+    UInt count = suspended_below(sp + STACK_LARGEST_FRAME, suspended);
     StackHashes memory = {0};
     Choice best = {0};
 
@@ -210,12 +219,12 @@ void displaced_exchange(Addr sp)
 
         Fit fit = fit_of(suspended[i], sp, False, &memory);
         if (fit == FIT_NONE)
-            suspended_displace(suspended[i]);
+            displace(suspended[i]);
         else if (is_around(suspended[i], sp))
             consider(&best, suspended[i], fit, False);
     }
     consider_list(&best, granule_of(sp), sp);
-    consider_list(&best, granule_of(sp - TRANSFER_LARGEST_FRAME), sp);
+    consider_list(&best, granule_of(sp - STACK_LARGEST_FRAME), sp);
 
     if (best.is_in_doubt)
         warn_once("look the same while they are in different hooks");
@@ -224,6 +233,6 @@ void displaced_exchange(Addr sp)
     if (has_lost_hooks)
         warn_once("are too many to follow");
     take_out(best.stack);
-    suspended_displace_at(best.stack->frames[1].sp);
-    suspended_add(best.stack);
+    displaced_clear_base(best.stack->frames[1].sp);
+    displaced_suspend(best.stack);
 }

@@ -11,11 +11,11 @@
 
 #include "pub_tool_basics.h"
 
-/* Notes the contents of a stack that has just been suspended. */
-void displaced_note_contents(Stack *stack);
+/* Adds a stack to the suspended ones, and displaces any that was in its memory. */
+void displaced_suspend(Stack *stack);
 
-/* Takes ownership of a stack that is no longer suspended. */
-void displaced_add(Stack *stack);
+/* Displaces the coroutines that began at `base`. */
+void displaced_clear_base(Addr base);
 
 /* A switch has arrived at `sp`. Makes the suspended stacks there those that are really in memory.
  */

@@ -1,21 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/stacks/open_hooks.h"
 
-#include "vgtool/control/controller_actions.h"
-
 UWord open_hooks_on_coroutines;
 
-OpenHooks *open_hooks_new(void)
+OpenHooks *open_hooks_new(struct algprof_controller *controller)
 {
     OpenHooks *hooks = VG_(calloc)("algprof.hooks", 1, sizeof *hooks);
 
+    hooks->controller = controller;
     hooks->controlled = algprof_thread_new(controller, hooks);
     return hooks;
 }
 
 void open_hooks_free(OpenHooks *hooks)
 {
-    algprof_thread_free(controller, hooks->controlled);
+    algprof_thread_free(hooks->controller, hooks->controlled);
     ARRAY_FREE(hooks->list);
     VG_(free)(hooks);
 }
@@ -54,7 +53,7 @@ Bool open_hooks_on(const Stack *stack)
 OpenHooks *open_hooks_of(Stack *stack, OpenHooks *own, Bool will_open)
 {
     if (will_open && stack->is_coroutine && !stack->hooks) {
-        stack->hooks = open_hooks_new();
+        stack->hooks = open_hooks_new(own->controller);
         stack->hooks->is_on_coroutine = True;
     }
     return stack->hooks && (will_open || stack->hooks->list.count != 0 || stack->hooks->is_in_event)

@@ -20,6 +20,7 @@ typedef struct {
 } OpenHook;
 
 typedef struct OpenHooks {
+    struct algprof_controller *controller;
     struct algprof_thread *controlled;
     ARRAY_OF(OpenHook) list; /* the outermost first */
     ULong event_id;          /* of the last call of an Event function, or 0 */
@@ -30,7 +31,7 @@ typedef struct OpenHooks {
 /* How many are open on coroutines. */
 extern UWord open_hooks_on_coroutines;
 
-OpenHooks *open_hooks_new(void);
+OpenHooks *open_hooks_new(struct algprof_controller *controller);
 /* Closes those that are left, with no dump. */
 void open_hooks_free(OpenHooks *hooks);
 
@@ -38,6 +39,13 @@ OpenHook *open_hooks_push(OpenHooks *hooks, Component *component);
 void open_hooks_pop(OpenHooks *hooks);
 /* Puts a hook's node on the running shadow stack. */
 void open_hooks_place(OpenHook *hook);
+
+/* NULL if there is no list, or it is empty. */
+static inline Component *open_hooks_innermost(const OpenHooks *hooks)
+{
+    return hooks && hooks->list.count != 0 ? hooks->list.items[hooks->list.count - 1].component
+                                           : NULL;
+}
 
 /* Whether a coroutine is inside a hook or a watched function. */
 Bool open_hooks_on(const Stack *stack);

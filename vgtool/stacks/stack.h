@@ -17,6 +17,13 @@
 
 #include "pub_tool_basics.h"
 
+/* Start-up code pops a few words that it never pushed. */
+#define STACK_START_UP_SLACK 64
+
+/* A stack pointer that was loaded from somewhere, and is further than this below the innermost
+ * frame, is on another stack. */
+#define STACK_LARGEST_FRAME 2048
+
 typedef enum {
     FRAME_NODE = 1,
     FRAME_UNCOUNTED = 2, /* a node whose call is counted once it is known where it rests */

@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/stacks/suspended_stacks.h"
 
-#include "vgtool/stacks/displaced_stacks.h"
 #include "vgtool/stacks/open_hooks.h"
-#include "vgtool/stacks/transfer.h"
 
 #include "pub_tool_mallocfree.h"
 #include "pub_tool_oset.h"
@@ -21,20 +19,19 @@ static UWord key_of(Addr sp)
     return ~sp;
 }
 
-/* A goroutine's stack may move while it waits. */
-static Addr address_of(const Stack *stack)
-{
-    return stack->goroutine != 0 ? stack->goroutine : stack_code_top(stack)->sp;
-}
-
 static OSet *entries(void)
 {
     static OSet *set;
 
     if (!set)
-        set = VG_(OSetGen_Create)(offsetof(Entry, key), NULL, VG_(malloc), "algprof.parked",
+        set = VG_(OSetGen_Create)(offsetof(Entry, key), NULL, VG_(malloc), "algprof.suspended",
                                   VG_(free));
     return set;
+}
+
+Addr suspended_address(const Stack *stack)
+{
+    return stack->goroutine != 0 ? stack->goroutine : stack_code_top(stack)->sp;
 }
 
 Stack *suspended_at(Addr sp)
@@ -47,7 +44,7 @@ Stack *suspended_at(Addr sp)
 
 void suspended_remove(Stack *stack)
 {
-    UWord key = key_of(address_of(stack));
+    UWord key = key_of(suspended_address(stack));
 
     suspended_watched -= stack->watched != 0;
     VG_(OSetGen_FreeNode)(entries(), VG_(OSetGen_Remove)(entries(), &key));
@@ -60,23 +57,11 @@ void suspended_discard(Stack *stack)
     stack_release(stack);
 }
 
-void suspended_displace(Stack *stack)
-{
-    suspended_remove(stack);
-    displaced_add(stack);
-}
-
 void suspended_add(Stack *stack)
 {
-    Addr sp = address_of(stack);
-    Stack *overwritten = suspended_at(sp);
-
-    if (overwritten)
-        suspended_displace(overwritten);
-    displaced_note_contents(stack);
-
     Entry *entry = VG_(OSetGen_AllocNode)(entries(), sizeof *entry);
-    *entry = (Entry){key_of(sp), stack};
+
+    *entry = (Entry){key_of(suspended_address(stack)), stack};
     suspended_watched += stack->watched != 0;
     VG_(OSetGen_Insert)(entries(), entry);
 }
@@ -92,15 +77,4 @@ UInt suspended_below(Addr sp, Stack *found[SUSPENDED_MOST_NEIGHBOURS])
         if (entry->stack->goroutine == 0)
             found[count++] = entry->stack;
     return count;
-}
-
-void suspended_displace_at(Addr base)
-{
-    Stack *neighbours[SUSPENDED_MOST_NEIGHBOURS];
-    UInt count = suspended_below(base, neighbours);
-
-    for (UInt i = 0; i < count; i++)
-        if (neighbours[i]->is_coroutine &&
-            addresses_are_near(neighbours[i]->frames[1].sp, base, TRANSFER_START_UP_SLACK))
-            suspended_displace(neighbours[i]);
 }

@@ -13,14 +13,13 @@
 /* How many of them, and of the displaced ones, are inside a watched function. */
 extern UWord suspended_watched;
 
-/* Takes ownership of a suspended stack. */
+/* Where a stack is filed. A goroutine's may move while it waits, so that goes by the goroutine. */
+Addr suspended_address(const Stack *stack);
+
+/* Takes ownership. No other stack may be at its address. */
 void suspended_add(Stack *stack);
 /* Gives it back. */
 void suspended_remove(Stack *stack);
-/* Another has taken its memory. See displaced.h. */
-void suspended_displace(Stack *stack);
-/* Displaces the coroutines that began at `base`. */
-void suspended_displace_at(Addr base);
 /* Frees a stack that is neither suspended nor running, and closes a coroutine's hooks. */
 void suspended_discard(Stack *stack);
 

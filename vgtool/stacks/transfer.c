@@ -3,16 +3,15 @@
 
 #include "vgtool/base/arch.h"
 #include "vgtool/base/options.h"
-#include "vgtool/control/hooked.h"
-#include "vgtool/control/threads.h"
-#include "vgtool/control/windows.h"
 #include "vgtool/stacks/displaced_stacks.h"
 #include "vgtool/stacks/stack.h"
 #include "vgtool/stacks/suspended_stacks.h"
+#include "vgtool/stacks/thread.h"
 #include "vgtool/symbols/runtimes.h"
 
 #define MOST_HOOKED_TAIL_CALLS 64
 
+TransferCallbacks transfer_callbacks;
 Block *transfer_stub_caller;
 Bool (*transfer_find_stack)(Addr ip, Addr sp, Bool only_coroutine);
 
@@ -39,12 +38,13 @@ static Bool is_boundary(const Stack *stack, const Frame *frame)
 void transfer_enter(Arc *arc, Addr sp, Bool counts_as_call)
 {
     if (arc->callee->watches & WATCH_HOOK) {
-        hooked_enter(counts_as_call ? arc->callee : NULL, code_top()->arc->callee);
+        transfer_callbacks.hook_entered(counts_as_call ? arc->callee : NULL,
+                                        code_top()->arc->callee);
         arc = arc_from(arc, stack_caller(arc->site));
     }
     stack_push(arc, sp);
     if (arc->callee->watches & ~WATCH_HOOK)
-        windows_function_entered(arc->callee);
+        transfer_callbacks.function_entered(arc->callee);
     arc->calls += counts_as_call;
 }
 
@@ -53,9 +53,9 @@ void transfer_leave(void)
     const Function *function = stack_pop();
 
     if (function->watches & WATCH_HOOK)
-        hooked_leave();
+        transfer_callbacks.hook_left();
     if (function->watches & ~WATCH_HOOK)
-        windows_function_left(function);
+        transfer_callbacks.function_left(function);
 }
 
 static UWord frames_above(const Frame *frame)
@@ -103,13 +103,13 @@ static void switch_to(Stack *next)
                               next->hooks;
 
     if (changes_collection)
-        windows_settle();
+        transfer_callbacks.before_switch();
     stack_suspend();
     stack_resume(next);
     thread_choose_hooks(False);
-    suspended_add(previous);
+    displaced_suspend(previous);
     if (changes_collection)
-        windows_update();
+        transfer_callbacks.after_switch();
 }
 
 static void switch_to_new_coroutine(void)
@@ -133,7 +133,7 @@ void transfer_resume_stack(Stack *stack)
 
 void transfer_start_coroutine(Addr sp)
 {
-    suspended_displace_at(sp);
+    displaced_clear_base(sp);
     switch_to_new_coroutine();
 }
 
@@ -176,7 +176,7 @@ void transfer_jump(Block *site, Place target)
 static Frame *find_frame(const Stack *stack, Addr sp, const Function *function)
 {
     Frame *frame = stack_code_top(stack);
-    Addr low = frame->sp - TRANSFER_LARGEST_FRAME;
+    Addr low = frame->sp - STACK_LARGEST_FRAME;
 
     for (Addr high = frame->sp; frame > stack->frames; frame--) {
         if (frame->flags & FRAME_NODE)
@@ -201,7 +201,7 @@ static Bool resume_frame(Addr sp, const Function *function)
         displaced_exchange(sp);
 
         Stack *neighbours[SUSPENDED_MOST_NEIGHBOURS];
-        UInt count = suspended_below(sp + TRANSFER_LARGEST_FRAME, neighbours);
+        UInt count = suspended_below(sp + STACK_LARGEST_FRAME, neighbours);
         for (UInt i = 0; i < count && !frame; i++)
             if ((frame = find_frame(neighbours[i], sp, function)))
                 transfer_resume_stack(neighbours[i]);
@@ -218,7 +218,7 @@ static Bool resume_frame(Addr sp, const Function *function)
 static void land(Block *site, Place target, Addr sp, Bool may_change_stack)
 {
     const Frame *top = code_top();
-    Bool within_top = sp <= top->sp && (!may_change_stack || top->sp - sp < TRANSFER_LARGEST_FRAME);
+    Bool within_top = sp <= top->sp && (!may_change_stack || top->sp - sp < STACK_LARGEST_FRAME);
 
     if (!target.is_entry && (may_change_stack || !within_top) && resume_frame(sp, target.function))
         return;
@@ -403,7 +403,7 @@ static void start_at(Addr ip, Addr sp, Bool counts_as_call)
 
 void transfer_start_thread(Addr ip, Addr sp, Bool counts_as_call)
 {
-    start_at(ip, sp + TRANSFER_START_UP_SLACK, counts_as_call);
+    start_at(ip, sp + STACK_START_UP_SLACK, counts_as_call);
 }
 
 void transfer_interrupt(Addr ip, Addr sp)

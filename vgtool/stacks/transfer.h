@@ -14,12 +14,20 @@
 
 #include "pub_tool_basics.h"
 
-/* Start-up code pops a few words that it never pushed. */
-#define TRANSFER_START_UP_SLACK 64
+/* The transfers that may change what is counted. All must be set before the job starts. */
+typedef struct {
+    /* For a function that [hooks] names: before its frame is pushed, and after it is popped. */
+    void (*hook_entered)(const Function *function, const Function *caller);
+    void (*hook_left)(void);
+    /* For one that an option names: after its frame is pushed or popped. */
+    void (*function_entered)(const Function *function);
+    void (*function_left)(const Function *function);
+    /* Around a change of stack, if either is inside such a function or a hook. */
+    void (*before_switch)(void);
+    void (*after_switch)(void);
+} TransferCallbacks;
 
-/* A stack pointer that was loaded from somewhere, and is further than this below the innermost
- * frame, is on another stack. */
-#define TRANSFER_LARGEST_FRAME 2048
+extern TransferCallbacks transfer_callbacks;
 
 /* The block that last led into the PLT. The stub is charged to it, and calls on its behalf. */
 extern Block *transfer_stub_caller;

@@ -69,7 +69,8 @@ static Function *code_function(Name name, const Object *object, Addr start, Bool
     if (function->id > known) {
         function->roles = runtime_roles(name_text(name));
         runtimes_meet(name_text(name), function->roles, object, start);
-        watches_judge(function, has_symbol);
+        function->watches =
+            watches_judge(name, function->position.file, has_symbol, &function->hook);
     }
     return function;
 }

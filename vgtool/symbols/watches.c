@@ -2,6 +2,7 @@
 #include "vgtool/symbols/watches.h"
 
 #include "nolibc/text.h"
+#include "vgtool/base/map.h"
 #include "vgtool/base/options.h"
 #include "vgtool/symbols/function_pattern.h"
 
@@ -57,7 +58,7 @@ static void apply(FunctionHook *hook, Pattern *pattern, Name name)
     *map_at(&pattern->components, hook->component) = True;
 }
 
-static void find_hook(Function *function, Bool has_symbol)
+static const FunctionHook *find_hook(Bool has_symbol)
 {
     FunctionHook hook = {.kind = signature.kind};
 
@@ -69,10 +70,9 @@ static void find_hook(Function *function, Bool has_symbol)
         if (name)
             apply(&hook, pattern, name_of(name));
     }
-    if (hook.plain_name != 0) {
-        function->hook = VG_(memcpy)(memory_permanent(sizeof hook), &hook, sizeof hook);
-        function->watches |= WATCH_HOOK;
-    }
+    if (hook.plain_name == 0)
+        return NULL;
+    return VG_(memcpy)(memory_permanent(sizeof hook), &hook, sizeof hook);
 }
 
 Bool watches_select(const HChar *selector, const HChar *component)
@@ -140,24 +140,26 @@ static Bool is_main(const HChar *symbol)
     return VG_(strcmp)(symbol, "main") == 0 || VG_(strcmp)(symbol, "runtime.main") == 0;
 }
 
-void watches_judge(Function *function, Bool has_symbol)
+UChar watches_judge(Name name, Name file, Bool has_symbol, const FunctionHook **hook)
 {
+    UChar actions = 0;
+
     if (!watches_exist())
-        return;
-    signature_read(&signature, name_text(function->name), name_text(function->position.file));
+        return 0;
+    signature_read(&signature, name_text(name), name_text(file));
     for (UWord i = 0; i < options.watches.count; i++) {
         Watch *watch = &options.watches.items[i];
-        if (watch_matches(i, name_text(function->name))) {
-            function->watches |= watch->action;
+        if (watch_matches(i, name_text(name))) {
+            actions |= watch->action;
             watch->matched = True;
         }
     }
-    if (patterns.count != 0)
-        find_hook(function, has_symbol);
+    *hook = find_hook(has_symbol);
     if (has_symbol) {
-        ARRAY_PUSH(symbols_seen) = function->name;
-        has_seen_main |= is_main(name_text(function->name));
+        ARRAY_PUSH(symbols_seen) = name;
+        has_seen_main |= is_main(name_text(name));
     }
+    return *hook ? actions | WATCH_HOOK : actions;
 }
 
 /* To the symbol in hand. `function` is NULL for one of callgrind's patterns. */

@@ -7,7 +7,7 @@
 #define ALGPROF_VGTOOL_SYMBOLS_WATCHES_H
 
 #include "intervals/rule_set.h"
-#include "vgtool/symbols/functions.h"
+#include "vgtool/base/names.h"
 #include "vgtool/symbols/signature.h"
 
 #include "pub_tool_basics.h"
@@ -33,8 +33,8 @@ Addr watches_address(UWord index);
 /* Whether a function of this name would be watched if it ran. */
 Bool watches_would_match(const HChar *symbol);
 
-/* Sets a function's `watches` and `hook`. */
-void watches_judge(Function *function, Bool has_symbol);
+/* Returns a function's set of WatchAction. With WATCH_HOOK, it also sets `hook`. */
+UChar watches_judge(Name name, Name file, Bool has_symbol, const FunctionHook **hook);
 
 /* Whether a selector, such as an entry of ProfiledAlgs, is the component's name, or is the entry of
  * [hooks] that made the component. Neither need match that name as a regular expression. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/translate/emitter.h"
 
-#include "vgtool/control/threads.h"
+#include "vgtool/base/metrics.h"
 #include "vgtool/costs/counters.h"
 #include "vgtool/translate/ir.h"
 

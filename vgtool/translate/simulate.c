@@ -11,14 +11,6 @@
 /* An access's time is the Ir clock at the start of its superblock, then its number within that. */
 #define ACCESS_NUMBER_BITS 12
 
-static Bool enabled;
-
-void simulate_enable(Bool on)
-{
-    enabled = on;
-    cache_enable(on);
-}
-
 /* An instruction and the size of its access, in one argument: each costs generated code a move. */
 static IRExpr *ir_source(const Block *block, UInt instruction, UInt size)
 {
@@ -73,7 +65,7 @@ static void on_write(UWord source, Addr address)
 
 static void on_guarded_access(UWord source, Addr address, UWord is_write)
 {
-    if (!enabled)
+    if (!windows_are_simulating)
         return;
     charge(source, is_write ? METRIC_DW : METRIC_DR);
     (is_write ? on_write : on_read)(source, address);
@@ -81,13 +73,13 @@ static void on_guarded_access(UWord source, Addr address, UWord is_write)
 
 static void on_conditional_branch(UWord source, Addr branch, UWord taken)
 {
-    if (enabled && predictor_misses_conditional(branch, taken))
+    if (windows_are_simulating && predictor_misses_conditional(branch, taken))
         charge(source, METRIC_BCM);
 }
 
 static void on_indirect_branch(UWord source, Addr branch, Addr target)
 {
-    if (enabled && predictor_misses_indirect(branch, target))
+    if (windows_are_simulating && predictor_misses_indirect(branch, target))
         charge(source, METRIC_BIM);
 }
 

@@ -7,9 +7,6 @@
 
 #include "pub_tool_basics.h"
 
-/* While they are off, the simulators keep their contents and see nothing. */
-void simulate_enable(Bool on);
-
 /* For one superblock. All but `emitter` starts zeroed. */
 typedef struct {
     Emitter *emitter;

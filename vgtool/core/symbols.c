@@ -1,0 +1,250 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The core's reading of symbols and debug information. It reads an object when it has been told of
+ * all its mappings, and looks at each. So it is told late, and is shown them as they were. */
+#include "vgtool/core/wrap.h"
+
+#include "pub_tool_libcbase.h"
+#include "pub_tool_libcfile.h"
+#include "pub_tool_libcsetjmp.h"
+
+/* Large arguments lie on the stack one after another, so one struct can stand for several. Older
+ * cores take fewer than these, and ignore the rest. */
+typedef struct {
+    DiSlice slices[16];
+} InlineSections;
+
+extern const UChar zstd_decoder[] __asm__("ZSTD_decompress") __attribute__((weak));
+SysRes VG_(am_mmap_file_float_valgrind)(SizeT size, UInt protection, Int fd, Off64T offset);
+void VG_(di_notify_munmap)(Addr start, SizeT size);
+Bool VG_(lookup_symbol_SLOW)(DiEpoch epoch, const HChar *sonames, const HChar *name, Addr *address);
+Int VG_(DebugInfo_syms_howmany)(const DebugInfo *object);
+void VG_(DebugInfo_syms_getidx)(const DebugInfo *object, Int index, Addr *address, UInt *size,
+                                const HChar **name, const HChar ***aliases, Bool *is_text,
+                                Bool *is_ifunc, Bool *is_global);
+DiImage *vgModuleLocal_img_from_local_file(const HChar *path);
+void vgModuleLocal_img_done(DiImage *image);
+
+static struct {
+    const NSegment *segment; /* NULL unless the core is being told of it */
+    ObjectFile file;
+    Bool symbols_only;
+} reading;
+
+/* A file that has gone is read from the tool's mapping. A directory stands in for it meanwhile. */
+
+static Bool has_gone(const HChar *path)
+{
+    return reading.file.contents && VG_(strcmp)(path, reading.file.path) == 0;
+}
+
+WRAP(SysRes, vgPlain_stat, const HChar *path, struct vg_stat *status)
+{
+    return real_vgPlain_stat(has_gone(path) ? "/proc/self/exe" : path, status);
+}
+
+WRAP(SysRes, vgPlain_open, const HChar *path, Int flags, Int mode)
+{
+    return real_vgPlain_open(has_gone(path) ? "/proc/self" : path, flags, mode);
+}
+
+WRAP(Int, vgPlain_fstat, Int fd, struct vg_stat *status)
+{
+    Int error = real_vgPlain_fstat(fd, status);
+
+    if (reading.file.contents && error == 0 && VKI_S_ISDIR(status->mode))
+        status->size = (Long)reading.file.size;
+    return error;
+}
+
+WRAP(SysRes, vgPlain_pread, Int fd, void *to, Int count, OffT offset)
+{
+    SysRes result = real_vgPlain_pread(fd, to, count, offset);
+
+    if (!reading.file.contents || sr_Err(result) != VKI_EISDIR)
+        return result;
+    SizeT size = VG_MIN((SizeT)count, reading.file.size - offset);
+    VG_(memcpy)(to, reading.file.contents + offset, size);
+    return (SysRes){._val = size};
+}
+
+WRAP(const NSegment *, vgPlain_am_find_nsegment, Addr address)
+{
+    if (UNLIKELY(reading.segment != NULL) && address == reading.segment->start)
+        return reading.segment;
+    return real_vgPlain_am_find_nsegment(address);
+}
+
+WRAP(const HChar *, vgPlain_am_get_filename, const NSegment *segment)
+{
+    return segment == reading.segment ? reading.file.path : real_vgPlain_am_get_filename(segment);
+}
+
+WRAP(ULong, vgPlain_di_notify_mmap, Addr address, Bool may_be_tool, Int fd)
+{
+    if (!core_hooks)
+        return real_vgPlain_di_notify_mmap(address, may_be_tool, fd);
+    core_hooks->mapped(real_vgPlain_am_find_nsegment(address), fd);
+    return 0;
+}
+
+WRAP(void, vgModuleLocal_read_callframe_info_dwarf3, void *object, DiSlice frames, Addr address,
+     Bool is_eh_frame)
+{
+    if (!reading.symbols_only)
+        real_vgModuleLocal_read_callframe_info_dwarf3(object, frames, address, is_eh_frame);
+}
+
+static const DebugInfo *find_object(const HChar *path)
+{
+    const DebugInfo *object = NULL;
+
+    while ((object = VG_(next_DebugInfo)(object)))
+        if (VG_(strcmp)(VG_(DebugInfo_get_filename)(object), path) == 0)
+            break;
+    return object;
+}
+
+const DebugInfo *core_read_object(ObjectFile file, const Mapping *mappings, UWord count,
+                                  Bool symbols_only)
+{
+    Bool is_read = False;
+
+    reading.file = file;
+    reading.symbols_only = symbols_only;
+
+    SysRes opened = wrap_vgPlain_open(file.path, VKI_O_RDONLY, 0);
+    Int fd = sr_isError(opened) ? -1 : (Int)sr_Res(opened);
+    for (UWord i = 0; fd >= 0 && i < count && !is_read; i++) {
+        reading.segment = &mappings[i].segment;
+        is_read = real_vgPlain_di_notify_mmap(reading.segment->start, True,
+                                              mappings[i].is_by_job ? fd : -1) != 0;
+    }
+    reading.segment = NULL;
+    VG_(close)(fd);
+
+    /* Later cores put off the rest until a line is asked for, and by then the file may be gone. */
+    const DebugInfo *object = is_read ? find_object(file.path) : NULL;
+    if (object)
+        (void)VG_(get_linenum)(VG_(current_DiEpoch)(), VG_(DebugInfo_get_text_avma)(object),
+                               &(UInt){0});
+    reading.file.contents = NULL;
+    reading.symbols_only = False;
+    return object;
+}
+
+void core_discard_object(const DebugInfo *object)
+{
+    VG_(di_notify_munmap)(VG_(DebugInfo_get_text_avma)(object), 1);
+}
+
+void core_each_function(const DebugInfo *object, void (*visit)(Addr entry))
+{
+    for (Int i = VG_(DebugInfo_syms_howmany)(object); i > 0; i--) {
+        Addr entry;
+        Bool is_text;
+        VG_(DebugInfo_syms_getidx)(object, i - 1, &entry, NULL, NULL, NULL, &is_text, NULL, NULL);
+        if (is_text)
+            visit(entry);
+    }
+}
+
+Addr core_find_symbol(const HChar *name)
+{
+    Addr address;
+
+    return VG_(lookup_symbol_SLOW)(VG_(current_DiEpoch)(), "*", name, &address) ? address : 0;
+}
+
+Addr core_map_file(Int fd, SizeT size)
+{
+    SysRes result = VG_(am_mmap_file_float_valgrind)(size, VKI_PROT_READ, fd, 0);
+
+    return sr_isError(result) ? 0 : sr_Res(result);
+}
+
+WRAP(Bool, vgPlain_use_CF_info, UnwindRegisters *registers, Addr low, Addr high)
+{
+    if (core_hooks)
+        core_hooks->unwinding(registers->ip);
+    return real_vgPlain_use_CF_info(registers, low, high);
+}
+
+Bool core_unwind(UnwindRegisters *registers, Addr low, Addr high)
+{
+    return real_vgPlain_use_CF_info(registers, low, high);
+}
+
+/* Debug information. */
+
+Bool core_reader_is_guarded;
+static const CoreDwarf *dwarf;
+static VG_MINIMAL_JMP_BUF(reader_escape);
+
+void core_watch_dwarf(const CoreDwarf *tool_dwarf)
+{
+    dwarf = tool_dwarf;
+}
+
+Bool core_reads_zstd(void)
+{
+    return zstd_decoder != NULL;
+}
+
+DiImage *core_open_image(const HChar *path)
+{
+    return vgModuleLocal_img_from_local_file(path);
+}
+
+void core_close_image(DiImage *image)
+{
+    vgModuleLocal_img_done(image);
+}
+
+WRAP(void, vgModuleLocal_img_get, void *to, DiImage *image, ULong offset, SizeT size)
+{
+    real_vgModuleLocal_img_get(to, image, offset, size);
+    if (dwarf)
+        dwarf->amend(to, image, offset, size);
+}
+
+void core_read_image(void *to, DiImage *image, ULong offset, SizeT size)
+{
+    real_vgModuleLocal_img_get(to, image, offset, size);
+}
+
+/* The core ends the process if DWARF leads it outside the file. */
+WRAP(void, vgPlain_exit, Int status)
+{
+    if (core_reader_is_guarded)
+        VG_MINIMAL_LONGJMP(reader_escape);
+    real_vgPlain_exit(status);
+}
+
+Bool core_try_reading(void (*read)(void))
+{
+    core_reader_is_guarded = True;
+    if (VG_MINIMAL_SETJMP(reader_escape) != 0)
+        return core_reader_is_guarded = False;
+    read();
+    core_reader_is_guarded = False;
+    return True;
+}
+
+WRAP(void, vgModuleLocal_read_debuginfo_dwarf3, DebugInfo *object, LineSections sections)
+{
+    if (!dwarf)
+        real_vgModuleLocal_read_debuginfo_dwarf3(object, sections);
+    else if (!reading.symbols_only)
+        dwarf->read_lines(object, sections);
+}
+
+void core_read_lines(DebugInfo *object, LineSections sections)
+{
+    real_vgModuleLocal_read_debuginfo_dwarf3(object, sections);
+}
+
+WRAP(void, vgModuleLocal_new_dwarf3_reader, DebugInfo *object, InlineSections sections)
+{
+    if (!dwarf || (!reading.symbols_only && dwarf->may_read_inlined(object)))
+        real_vgModuleLocal_new_dwarf3_reader(object, sections);
+}
