@@ -25,17 +25,6 @@ size_t algprof_utf8_decode(const char *text, uint32_t *code)
     return *code < smallest[length] || *code > 0x10ffff || is_surrogate ? 0 : length;
 }
 
-size_t algprof_utf8_encode(uint32_t code, char *text)
-{
-    static const unsigned char first_byte[] = {0, 0, 0xc0, 0xe0, 0xf0};
-    size_t length = 1U + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-
-    for (size_t i = length - 1; i > 0; i--, code >>= 6)
-        text[i] = (char)(0x80 | (code & 0x3f));
-    text[0] = (char)(first_byte[length] | code);
-    return length;
-}
-
 size_t algprof_printable_length(const char *text)
 {
     uint32_t code = 0;

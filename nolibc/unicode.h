@@ -8,8 +8,6 @@
 
 /* The length of the character at `text`, or 0 if that is not UTF-8. */
 size_t algprof_utf8_decode(const char *text, uint32_t *code);
-/* Writes at most 4 bytes, and returns how many. */
-size_t algprof_utf8_encode(uint32_t code, char *text);
 
 /* The same as decoding, but 0 also for a control character other than a tab. */
 size_t algprof_printable_length(const char *text);

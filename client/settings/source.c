@@ -2,6 +2,7 @@
 #include "client/settings/source.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -94,26 +95,6 @@ static bool starts_with(const unsigned char *bytes, size_t size, const char *mar
     return size >= mark_size && !memcmp(bytes, mark, mark_size);
 }
 
-/* Converts as far as the input is valid, and returns whether all of it was. */
-static bool convert_utf16(const unsigned char *bytes, size_t size, char *text, size_t *length)
-{
-    bool big_endian = bytes[0] == 0xfe || bytes[0] == 0;
-    uint32_t high = 0;
-
-    for (size_t i = 0; i + 1 < size; i += 2) {
-        uint32_t code = (uint32_t)bytes[i + !big_endian] << 8 | bytes[i + big_endian];
-        bool is_low = code >= 0xdc00 && code <= 0xdfff;
-        if (is_low != (high != 0))
-            return false;
-        if (is_low)
-            code = 0x10000 + ((high - 0xd800) << 10) + (code - 0xdc00);
-        high = code >= 0xd800 && code <= 0xdbff ? code : 0;
-        if (!high)
-            *length += algprof_utf8_encode(code, text + *length);
-    }
-    return !high && size % 2 == 0;
-}
-
 static size_t unify_line_ends(char *text, size_t length)
 {
     size_t kept = 0;
@@ -130,39 +111,38 @@ static size_t unify_line_ends(char *text, size_t length)
     return kept;
 }
 
-static bool is_utf16(const unsigned char *bytes, size_t size)
-{
-    /* Without a byte-order mark, settings that start in ASCII show it by every other byte. */
-    return starts_with(bytes, size, "\xff\xfe", 2) || starts_with(bytes, size, "\xfe\xff", 2) ||
-           (size >= 4 && !bytes[0] != !bytes[1] && !bytes[0] == !bytes[2] &&
-            !bytes[1] == !bytes[3]);
-}
-
 int algprof_source_decode(struct algprof_source *source, const void *bytes, size_t size,
                           char **text)
 {
-    size_t length = 0;
-    bool valid = true;
+    size_t room = size + size / 2; /* UTF-16 grows by half at most */
+    char *end = calloc(room + 1, 1);
+    size_t unconverted = 0;
 
     source->error->message[0] = '\0';
-    /* UTF-16 grows by half at most. */
-    source->text = source->next = *text = calloc(size + size / 2 + 1, 1);
+    source->text = source->next = *text = end;
     if (!*text)
         return algprof_source_fail_errno(source, ENOMEM);
     if (starts_with(bytes, size, "\xff\xfe\0\0", 4) || starts_with(bytes, size, "\0\0\xfe\xff", 4))
         return algprof_source_fail(source, *text, "the encoding is UTF-32; save the file as UTF-8");
-    if (is_utf16(bytes, size)) {
-        valid = convert_utf16(bytes, size, *text, &length);
+
+    bool is_big_endian = starts_with(bytes, size, "\xfe\xff", 2);
+    if (is_big_endian || starts_with(bytes, size, "\xff\xfe", 2)) {
+        iconv_t converter = iconv_open("UTF-8", is_big_endian ? "UTF-16BE" : "UTF-16LE");
+        if ((intptr_t)converter == -1)
+            return algprof_source_fail(
+                source, NULL, "iconv cannot convert UTF-16 on this system; save the file as UTF-8");
+        unconverted = size;
+        iconv(converter, &(char *){(char *)bytes}, &unconverted, &end, &room);
+        iconv_close(converter);
     } else if (size > 0) {
-        memcpy(*text, bytes, size);
-        length = size;
+        end = mempcpy(end, bytes, size);
     }
 
-    length = unify_line_ends(*text, length);
+    size_t length = unify_line_ends(*text, (size_t)(end - *text));
     if (strlen(*text) < length)
         return algprof_source_fail(source, *text + strlen(*text),
-                                   "a NUL byte: this is not text in the encoding UTF-8 or UTF-16");
-    if (!valid)
+                                   "a NUL byte: this is not UTF-8 text; save the file as UTF-8");
+    if (unconverted > 0)
         return algprof_source_fail(source, *text + length,
                                    "the UTF-16 encoding is broken; save the file as UTF-8");
     return 0;

@@ -13,8 +13,9 @@ struct algprof_source {
 };
 
 /*
- * Decodes UTF-8 or UTF-16 with any kind of line end, and starts `source` on the result, which the
- * caller frees, even on failure. Bytes that are not UTF-8 are kept: in a comment they do no harm.
+ * Decodes UTF-8, or UTF-16 with a byte-order mark, with any kind of line end. Starts `source` on
+ * the result, which the caller frees, even on failure. Bytes that are not UTF-8 are kept: in a
+ * comment they do no harm.
  */
 int algprof_source_decode(struct algprof_source *source, const void *bytes, size_t size,
                           char **text);

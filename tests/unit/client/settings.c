@@ -332,11 +332,14 @@ static void reads_utf16_and_refuses_other_wide_text(void)
 
     for (size_t i = 0; i < COUNT(wide); i++)
         swapped[i] = (uint16_t)(wide[i] << 8 | wide[i] >> 8);
-    for (size_t skip = 0; skip <= 1; skip++) {
-        load_bytes(wide + skip, size - 2 * skip);
+    const uint16_t *const orders[] = {wide, swapped};
+    for (size_t i = 0; i < COUNT(orders); i++) {
+        load_bytes(orders[i], size);
         ASSERT_TEXT(algorithms(), "<\u00e9\U0001f600>");
-        load_bytes(swapped + skip, size - 2 * skip);
-        ASSERT_TEXT(algorithms(), "<\u00e9\U0001f600>");
+        /* Without the byte-order mark. */
+        load_bytes(orders[i] + 1, size - sizeof *wide);
+        ASSERT_TEXT(error.message,
+                    "my.ini:1: a NUL byte: this is not UTF-8 text; save the file as UTF-8");
     }
     load_bytes(wide, size - 6);
     ASSERT_CONTAINS(error.message, ":1: the UTF-16 encoding is broken");
