@@ -2,7 +2,7 @@
 #include "intervals/controller.h"
 
 #include "intervals/hooks.h"
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 #include "intervals/state.h"
 #include "intervals/warnings.h"
 
@@ -279,4 +279,18 @@ struct algprof_point *algprof_controller_point(const struct algprof_controller *
 bool algprof_controller_selector_matched(const struct algprof_controller *controller, size_t index)
 {
     return controller->windows.matched[index];
+}
+
+void algprof_controller_warn_open(struct algprof_controller *controller,
+                                  const struct algprof_thread *only)
+{
+    for (const struct algprof_thread *thread = only ? only : controller->threads; thread;
+         thread = only ? NULL : thread->next)
+        algprof_warn_never_closed(controller, thread,
+                                  algprof_thread_attribution(controller, thread).counting);
+}
+
+void algprof_controller_warn_unmatched(struct algprof_controller *controller)
+{
+    algprof_warn_unmatched(controller);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "intervals/events.h"
 
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 
 static void enqueue(struct algprof_event_queue *queue, struct algprof_event_record *record)
 {

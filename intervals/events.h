@@ -10,7 +10,6 @@
 #ifndef ALGPROF_INTERVALS_EVENTS_H
 #define ALGPROF_INTERVALS_EVENTS_H
 
-#include "intervals/controller.h"
 #include "intervals/points.h"
 #include "nolibc/table.h"
 

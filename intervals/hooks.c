@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "intervals/hooks.h"
 
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 #include "intervals/warnings.h"
 
 enum {

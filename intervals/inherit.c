@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* A fork, for an owner that stands outside the job and so gets no copy of the parent's memory. */
+#include "intervals/controller.h"
 #include "intervals/hooks.h"
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 #include "intervals/state.h"
 
 static bool inherit_events(struct algprof_controller *controller,

@@ -7,7 +7,7 @@
  *     if a flag says so: function count, (kind, pattern, component argument, hook argument)...,
  *     if a flag says so: enable, trace, scope, records, memory, inclusions, patterns, pattern...
  */
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 #include "nolibc/text.h"
 
 enum {

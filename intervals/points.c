@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "intervals/points.h"
 
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 #include "nolibc/text.h"
 
 enum {

@@ -7,7 +7,7 @@
 #ifndef ALGPROF_INTERVALS_POINTS_H
 #define ALGPROF_INTERVALS_POINTS_H
 
-#include "intervals/controller.h"
+#include "intervals/calls.h"
 #include "nolibc/table.h"
 
 struct algprof_point_record {

@@ -1,39 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 
 size_t algprof_rules_matches_size(const struct algprof_rules *rules)
 {
     return (rules->selector_count + 7) / 8;
-}
-
-size_t algprof_rules_interval_count(const struct algprof_rules *rules)
-{
-    return rules->interval_count;
-}
-
-const char *algprof_rules_interval_text(const struct algprof_rules *rules, size_t interval)
-{
-    return rules->intervals[interval].text;
-}
-
-bool algprof_rules_dump_each_event(const struct algprof_rules *rules)
-{
-    return rules->dump_each_event;
-}
-
-bool algprof_rules_all_threads(const struct algprof_rules *rules)
-{
-    return rules->all_threads;
-}
-
-size_t algprof_rules_selector_count(const struct algprof_rules *rules)
-{
-    return rules->selector_count;
-}
-
-struct algprof_selector algprof_rules_selector(const struct algprof_rules *rules, size_t index)
-{
-    return rules->selectors[index].selector;
 }
 
 const char *algprof_selector_kind_name(enum algprof_selector_kind kind)

@@ -3,7 +3,6 @@
 #ifndef ALGPROF_INTERVALS_STATE_H
 #define ALGPROF_INTERVALS_STATE_H
 
-#include "intervals/controller.h"
 #include "intervals/events.h"
 #include "intervals/points.h"
 #include "intervals/windows.h"

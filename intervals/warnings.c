@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "intervals/warnings.h"
 
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 #include "intervals/unmatched.h"
 
 enum {
@@ -56,27 +56,23 @@ void algprof_warn_left_open(struct algprof_controller *controller,
     send_message(controller);
 }
 
-void algprof_controller_warn_open(struct algprof_controller *controller,
-                                  const struct algprof_thread *only)
+void algprof_warn_never_closed(struct algprof_controller *controller,
+                               const struct algprof_thread *thread, bool is_counting)
 {
-    for (const struct algprof_thread *thread = only ? only : controller->threads; thread;
-         thread = only ? NULL : thread->next) {
-        bool is_counting = algprof_thread_attribution(controller, thread).counting;
-        for (size_t i = 0; i < thread->depth; i++) {
-            const struct algprof_open_hook *hook = &thread->hooks[i];
-            /* A job may well end inside its last hook, which then has taken no other's cost. */
-            if (hook->is_excused || !(is_counting || hook->has_inner) ||
-                hook->point->reported_open || controller->warning_count == MAX_LEFT_OPEN_WARNINGS)
-                continue;
-            hook->point->reported_open = true;
-            controller->warning_count++;
+    for (size_t i = 0; i < thread->depth; i++) {
+        const struct algprof_open_hook *hook = &thread->hooks[i];
+        /* A job may well end inside its last hook, which then has taken no other's cost. */
+        if (hook->is_excused || !(is_counting || hook->has_inner) || hook->point->reported_open ||
+            controller->warning_count == MAX_LEFT_OPEN_WARNINGS)
+            continue;
+        hook->point->reported_open = true;
+        controller->warning_count++;
 
-            struct algprof_text text = start_message(controller);
-            add_hook(&text, hook);
-            algprof_text_add(&text, " was never closed by an 'after' call, so it lasted until its "
-                                    "thread ended");
-            send_message(controller);
-        }
+        struct algprof_text text = start_message(controller);
+        add_hook(&text, hook);
+        algprof_text_add(&text, " was never closed by an 'after' call, so it lasted until its "
+                                "thread ended");
+        send_message(controller);
     }
 }
 
@@ -118,17 +114,17 @@ void algprof_warn_missing_end(struct algprof_controller *controller,
     send_message(controller);
 }
 
-void algprof_controller_warn_unmatched(struct algprof_controller *controller)
+void algprof_warn_unmatched(struct algprof_controller *controller)
 {
     const bool *matched = controller->windows.matched;
-    size_t count = algprof_controller_point_count(controller);
+    size_t count = controller->points.by_name.count;
     struct algprof_seen_name *seen =
         algprof_allocate_array(&controller->allocator, count, sizeof *seen);
 
     if (!seen)
         count = 0;
     for (size_t i = 0; i < count; i++) {
-        const struct algprof_point *point = algprof_controller_point(controller, i);
+        const struct algprof_point *point = &controller->points.records[i]->point;
         seen[i] = (struct algprof_seen_name){point->component, point->hook};
     }
     for (size_t i = 0; i < controller->rules->selector_count; i++) {

@@ -16,6 +16,10 @@ void algprof_warn_left_open(struct algprof_controller *controller,
                             const struct algprof_thread *thread, size_t depth,
                             const struct algprof_event *event);
 
+/* The thread is ending, with any hooks that it still has open. */
+void algprof_warn_never_closed(struct algprof_controller *controller,
+                               const struct algprof_thread *thread, bool is_counting);
+
 /* The hook is nested at ALGPROF_DEEP_NESTING or deeper. */
 void algprof_warn_too_deep(struct algprof_controller *controller,
                            const struct algprof_open_hook *hook);
@@ -23,5 +27,7 @@ void algprof_warn_too_deep(struct algprof_controller *controller,
 /* An event was ended though no EndEvent came. */
 void algprof_warn_missing_end(struct algprof_controller *controller,
                               const struct algprof_event_change *change);
+
+void algprof_warn_unmatched(struct algprof_controller *controller);
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "intervals/windows.h"
 
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 
 /* Holds the words of one cause, and a number. */
 enum {

@@ -6,7 +6,6 @@
 #ifndef ALGPROF_INTERVALS_WINDOWS_H
 #define ALGPROF_INTERVALS_WINDOWS_H
 
-#include "intervals/controller.h"
 #include "intervals/points.h"
 #include "nolibc/text.h"
 

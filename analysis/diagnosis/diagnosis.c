@@ -4,8 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/diagnosis/finding_text.h"
-
 void diagnosis_release(struct diagnosis *diagnosis)
 {
     for (size_t i = 0; i < diagnosis->finding_count; i++) {
@@ -77,42 +75,6 @@ void diagnosis_list_significant(const struct diagnosis *diagnosis, struct names 
             diagnosis->thresholds.of[THRESHOLD_SIGNIFICANT])
             names_add(names, diagnosis_focus_name(diagnosis, i));
     }
-}
-
-/* One slow event also leaves other threads and ranks idle, but that is its effect. */
-static enum hypothesis hypothesis_of_suspect(const struct suspect *suspect)
-{
-    bool is_of_few = suspect->when == WHEN_OUTLYING_EVENTS || suspect->when == WHEN_FIRST_EVENTS;
-    return suspect->why == CPU_BOUND || (suspect->why == LOAD_IMBALANCE && is_of_few)
-               ? hypothesis_of_when(suspect->when)
-               : suspect->why;
-}
-
-struct finding *diagnosis_add_finding(struct diagnosis *diagnosis, const struct suspect *suspect)
-{
-    diagnosis->findings =
-        memory_extend(diagnosis->findings, diagnosis->finding_count, sizeof *diagnosis->findings);
-    struct finding *finding = &diagnosis->findings[diagnosis->finding_count++];
-    *finding = (struct finding){suspect, hypothesis_of_suspect(suspect), .share = suspect->share,
-                                .saving = suspect->saving};
-    finding_text_add(finding, diagnosis);
-    return finding;
-}
-
-void diagnosis_leave_untested(struct diagnosis *diagnosis, const struct suspect *suspect,
-                              const char *reason)
-{
-    const char *focus = diagnosis_focus_name(diagnosis, suspect->component);
-    diagnosis_add_node(diagnosis, (struct search_node){suspect->node, suspect->why, "its functions",
-                                                       NODE_UNTESTED, NAN,
-                                                       diagnosis_text(diagnosis, "%s", reason)});
-    names_add(&diagnosis->untested, diagnosis_text(diagnosis, "%s: the functions of %s, %s (%s)",
-                                                   hypothesis_terms[suspect->why].title, focus,
-                                                   when_terms[suspect->when].title, reason));
-    /* That a program without hooks is CPU-bound is something; that all its components are is not.
-     */
-    if (!suspect->is_mere_search || suspect->component != FOCUS_ALL)
-        diagnosis_add_finding(diagnosis, suspect);
 }
 
 static int greatest_first(const void *left, const void *right)

@@ -93,12 +93,7 @@ struct thresholds diagnosis_thresholds_for(const struct diagnosis *diagnosis, ui
 /* Adds the names of the focuses that have a significant share. */
 void diagnosis_list_significant(const struct diagnosis *diagnosis, struct names *names);
 
-/* With the suspect's share and the survey's evidence. Valid until the next is added. */
-struct finding *diagnosis_add_finding(struct diagnosis *diagnosis, const struct suspect *suspect);
 void finding_note(struct finding *finding, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Keeps what the survey found of a suspect that is not refined, and lists it as untested. */
-void diagnosis_leave_untested(struct diagnosis *diagnosis, const struct suspect *suspect,
-                              const char *reason);
 /* Puts the greatest share first. */
 void diagnosis_rank(struct diagnosis *diagnosis);
 

@@ -5,13 +5,6 @@
 
 #include "analysis/diagnosis/diagnosis.h"
 
-/* The metrics of --collect-systime. */
-#define METRIC_SYSTEM_CALLS "sysCount"
-#define METRIC_SYSTEM_TIME "sysTime"
-#define METRIC_SYSTEM_CPU_TIME "sysCpuTime"
-/* That of --count-divisions. */
-#define METRIC_DIVISIONS "Div"
-
 /* A profile with functions, of the job that was surveyed or that very one. */
 struct evidence {
     const struct profile *profile; /* with the suspect's events alone, if it names any */

@@ -2,6 +2,7 @@
 /* Which function waits, or does the uneven work; and for I/O, on which file. */
 #include <math.h>
 
+#include "analysis/diagnosis/findings.h"
 #include "analysis/diagnosis/phrase.h"
 #include "analysis/diagnosis/refinement.h"
 

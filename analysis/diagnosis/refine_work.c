@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/diagnosis/dominant.h"
+#include "analysis/diagnosis/findings.h"
 #include "analysis/diagnosis/phrase.h"
 #include "analysis/diagnosis/refinement.h"
 #include "base/text.h"

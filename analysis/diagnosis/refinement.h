@@ -3,8 +3,15 @@
 #ifndef ALGPROF_ANALYSIS_DIAGNOSIS_REFINEMENT_H
 #define ALGPROF_ANALYSIS_DIAGNOSIS_REFINEMENT_H
 
+#include "analysis/diagnosis/diagnosis.h"
 #include "analysis/diagnosis/ownership.h"
-#include "analysis/diagnosis/refine.h"
+
+/* The metrics of --collect-systime. */
+#define METRIC_SYSTEM_CALLS "sysCount"
+#define METRIC_SYSTEM_TIME "sysTime"
+#define METRIC_SYSTEM_CPU_TIME "sysCpuTime"
+/* That of --count-divisions. */
+#define METRIC_DIVISIONS "Div"
 
 enum {
     /* Code that takes this many times as long as its instructions need is waiting for something. */

@@ -14,8 +14,8 @@ static void add_selectors(struct profile *profile, const struct algprof_settings
     struct algprof_selection *selection = algprof_selection_new(settings);
     if (selection == NULL)
         memory_exhausted();
-    for (size_t i = 0; i < algprof_rules_selector_count(selection->rules); i++) {
-        struct algprof_selector selector = algprof_rules_selector(selection->rules, i);
+    for (size_t i = 0; i < selection->rules->selector_count; i++) {
+        struct algprof_selector selector = selection->rules->selectors[i].selector;
         struct key key = {0};
         key.group = names_add(&profile->names, algprof_selector_kind_name(selector.kind));
         key.subject = names_add(&profile->names, selector.text);

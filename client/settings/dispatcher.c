@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "client/settings/lines.h"
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 
 #define EXPECTED "expected a function and its arguments, such as run_hook(_, component, hook)"
 

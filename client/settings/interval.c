@@ -7,7 +7,7 @@
 
 #include "client/settings/lines.h"
 #include "client/settings/pattern.h"
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 #include "nolibc/text.h"
 #include "nolibc/unicode.h"
 

@@ -5,7 +5,7 @@
 
 #include "client/settings/pattern.h"
 #include "client/settings/settings.h"
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 
 /* Owns its members. One thread at a time may use it. */
 struct algprof_selection {

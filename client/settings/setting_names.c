@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 #include "nolibc/text.h"
 
 #define SETTING(section, name, type, member, default_text, help)   \

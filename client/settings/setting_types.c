@@ -9,7 +9,7 @@
 #include "client/settings/dispatcher.h"
 #include "client/settings/interval.h"
 #include "client/settings/pattern.h"
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 #include "nolibc/text.h"
 #include "nolibc/unicode.h"
 

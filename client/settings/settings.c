@@ -11,7 +11,7 @@
 #include "client/settings/ini_file.h"
 #include "client/settings/setting_names.h"
 #include "client/settings/setting_types.h"
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 
 void algprof_settings_init(struct algprof_settings *settings)
 {

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
+#include "history/store/facts.h"
+
 #include <stdlib.h>
 
-#include "history/store/store.h"
+#include "base/memory.h"
 
 void facts_set(struct facts *facts, const char *key, const char *value)
 {

@@ -5,18 +5,21 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "history/store/store.h"
+
+enum {
+    SCHEMA_VERSION = 1
+};
 
 static bool finds_schema(struct sql *sql)
 {
     if (sql_number(sql, sql->driver->count_schemas, NO_VALUES) == 0)
         return false;
     int64_t version = sql_number(sql, "SELECT max(version) FROM algprof_schema", NO_VALUES);
-    if (version > STORE_SCHEMA_VERSION)
+    if (version > SCHEMA_VERSION)
         sql_fail(sql,
                  "its schema is version %" PRId64 ", but algprof " PACKAGE_VERSION
                  " knows only up to version %d; use a newer algprof",
-                 version, STORE_SCHEMA_VERSION);
+                 version, SCHEMA_VERSION);
     else if (version < 1)
         sql_fail(sql, "the table algprof_schema holds no version");
     return true;
@@ -42,7 +45,7 @@ bool schema_create(struct sql *sql)
         sql_script(sql, script);
         free(script);
         sql_run(sql, "INSERT INTO algprof_schema VALUES (?, ?)",
-                VALUES(sql_integer(STORE_SCHEMA_VERSION), sql_text("algprof " PACKAGE_VERSION)));
+                VALUES(sql_integer(SCHEMA_VERSION), sql_text("algprof " PACKAGE_VERSION)));
     }
     return sql_end(sql);
 }

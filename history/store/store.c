@@ -7,6 +7,7 @@
 #include "analysis/diff/setup.h"
 #include "history/store/fingerprint.h"
 #include "history/store/schema.h"
+#include "history/store/store.h"
 #include "history/store/store_state.h"
 #include "history/store/trial_rows.h"
 
@@ -135,7 +136,7 @@ bool store_add(struct store *store, struct new_trial trial, int64_t *id, bool *i
     *is_new = *id == 0;
     if (*is_new) {
         *id = insert_trial(sql, trial, fingerprint.text);
-        trial_rows_insert(sql, *id, trial, &snapshot);
+        trial_rows_insert(sql, *id, trial.profile, trial.metadata, &snapshot);
     }
     snapshot_release(&snapshot);
     return sql_end(sql);

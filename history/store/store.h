@@ -12,10 +12,7 @@
 
 #include "dumps/model/profile.h"
 #include "dumps/parse/source.h"
-
-enum {
-    STORE_SCHEMA_VERSION = 1
-};
+#include "history/store/facts.h"
 
 struct store;
 
@@ -32,17 +29,6 @@ struct store *store_open(const char *location, enum store_access access, struct 
 void store_close(struct store *store);
 /* The location, fit to be shown. */
 const char *store_name(const struct store *store);
-
-/* Texts by key, in order of arrival. It keeps copies. All zero is empty. */
-struct facts {
-    struct names keys;
-    char **values;
-};
-
-void facts_set(struct facts *facts, const char *key, const char *value);
-/* NULL if there is none. */
-const char *facts_get(const struct facts *facts, const char *key);
-void facts_release(struct facts *facts);
 
 #define META_COMMIT "commit"
 #define META_BRANCH "branch"

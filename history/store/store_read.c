@@ -7,6 +7,7 @@
 #include "base/secrets.h"
 #include "base/text.h"
 #include "history/store/profile_secrets.h"
+#include "history/store/store.h"
 #include "history/store/store_state.h"
 #include "history/store/trial_rows.h"
 

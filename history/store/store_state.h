@@ -4,7 +4,6 @@
 #define ALGPROF_HISTORY_STORE_STORE_STATE_H
 
 #include "history/store/sql.h"
-#include "history/store/store.h"
 
 struct store {
     struct sql sql;

@@ -158,12 +158,12 @@ static void insert_shares(struct inserter *inserter)
     table_release(&events);
 }
 
-void trial_rows_insert(struct sql *sql, int64_t id, struct new_trial trial,
-                       const struct snapshot *snapshot)
+void trial_rows_insert(struct sql *sql, int64_t id, const struct profile *profile,
+                       const struct facts *metadata, const struct snapshot *snapshot)
 {
-    const struct table *costs = trial.profile->costs;
-    struct inserter inserter = {trial.profile, sql_integer(id), .batch.sql = sql};
-    insert_remarks(&inserter, trial.metadata);
+    const struct table *costs = profile->costs;
+    struct inserter inserter = {profile, sql_integer(id), .batch.sql = sql};
+    insert_remarks(&inserter, metadata);
     insert_subjects(&inserter);
     insert_shares(&inserter);
     insert_costs(&inserter, "function_cost", &costs[BY_FUNCTION], add_function);

@@ -3,7 +3,7 @@
 #ifndef ALGPROF_SIDECAR_COSTS_CONTROLLER_ACTIONS_H
 #define ALGPROF_SIDECAR_COSTS_CONTROLLER_ACTIONS_H
 
-#include "sidecar/costs/image.h"
+#include "sidecar/costs/thread.h"
 
 void controller_actions_start(struct image *image);
 /* Notes in the journal what the job reported and what matched, and frees the controller. */

@@ -7,7 +7,7 @@
 #ifndef ALGPROF_SIDECAR_COSTS_METER_H
 #define ALGPROF_SIDECAR_COSTS_METER_H
 
-#include "sidecar/input/blocking.h"
+#include "sidecar/input/proc.h"
 #include "sidecar/input/ring.h"
 
 /* Starts as all zero but for the clock and `blocked_mark`, which are the thread's start. */

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sidecar/costs/image.h"
-
 static void add_to_controller(struct timed_thread *thread)
 {
     thread->controlled = algprof_thread_new(thread->image->controller, thread);

@@ -3,10 +3,7 @@
 #ifndef ALGPROF_SIDECAR_COSTS_THREAD_H
 #define ALGPROF_SIDECAR_COSTS_THREAD_H
 
-#include "sidecar/costs/meter.h"
-#include "sidecar/costs/shared_state.h"
-
-struct image;
+#include "sidecar/costs/image_state.h"
 
 struct timed_thread {
     struct image *image;

@@ -6,7 +6,15 @@
 #ifndef ALGPROF_SIDECAR_INPUT_BLOCKING_H
 #define ALGPROF_SIDECAR_INPUT_BLOCKING_H
 
-#include "sidecar/input/proc.h"
+#include "sidecar/input/metrics.h"
+
+enum activity {
+    ACTIVITY_RUNNING, /* or waiting for a core */
+    ACTIVITY_SYNC_WAIT,
+    ACTIVITY_IO_WAIT,
+    ACTIVITY_OTHER_WAIT,
+    ACTIVITY_COUNT
+};
 
 /* What the samples of some stretches of time found. Starts as all zero. */
 struct blocking {

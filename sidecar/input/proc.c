@@ -12,7 +12,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "nolibc/secrets.h"
-#include "sidecar/input/blocking.h"
 
 enum {
     SPARE_DESCRIPTORS = 128,

@@ -5,15 +5,7 @@
 
 #include <sys/types.h>
 
-#include "sidecar/input/metrics.h"
-
-enum activity {
-    ACTIVITY_RUNNING, /* or waiting for a core */
-    ACTIVITY_SYNC_WAIT,
-    ACTIVITY_IO_WAIT,
-    ACTIVITY_OTHER_WAIT,
-    ACTIVITY_COUNT
-};
+#include "sidecar/input/blocking.h"
 
 struct sample {
     uint64_t time;

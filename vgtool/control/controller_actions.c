@@ -2,7 +2,7 @@
 #include "vgtool/control/controller_actions.h"
 
 #include "dumps/format.h"
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 #include "vgtool/costs/events.h"
 #include "vgtool/dump/dump.h"
 #include "vgtool/journal/journal.h"
@@ -56,8 +56,7 @@ static void on_event_begin(void *data, struct algprof_event *event)
 {
     const struct algprof_rules *rules = algprof_controller_rules(controller);
 
-    event->backend_data =
-        event_begin(event, event->admitted && algprof_rules_dump_each_event(rules));
+    event->backend_data = event_begin(event, event->admitted && rules->dump_each_event);
 }
 
 static void on_event_end(void *data, struct algprof_event *event)
@@ -115,8 +114,8 @@ RulesResult controller_set_rules(const void *packed, SizeT size)
         return RULES_BUSY;
     }
     controller_intervals.count = 0;
-    for (SizeT i = 0; i < algprof_rules_interval_count(rules); i++)
-        ARRAY_PUSH(controller_intervals) = name_of(algprof_rules_interval_text(rules, i));
+    for (SizeT i = 0; i < rules->interval_count; i++)
+        ARRAY_PUSH(controller_intervals) = name_of(rules->intervals[i].text);
     patterns.count = 0;
     for (SizeT i = 0; controller_has_patterns && i < rules->selector_count; i++)
         ARRAY_PUSH(patterns) =
@@ -179,8 +178,8 @@ void controller_record_names(void)
 {
     const struct algprof_rules *rules = algprof_controller_rules(controller);
 
-    for (SizeT i = 0; i < algprof_rules_selector_count(rules); i++) {
-        struct algprof_selector selector = algprof_rules_selector(rules, i);
+    for (SizeT i = 0; i < rules->selector_count; i++) {
+        struct algprof_selector selector = rules->selectors[i].selector;
         begin_selector(algprof_selector_kind_name(selector.kind),
                        algprof_controller_selector_matched(controller, i), selector.text);
         journal_end();

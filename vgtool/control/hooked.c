@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/control/hooked.h"
 
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 #include "vgtool/base/arch.h"
 #include "vgtool/base/guest.h"
 #include "vgtool/base/metrics.h"

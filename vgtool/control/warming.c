@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/control/warming.h"
 
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 #include "vgtool/base/options.h"
 #include "vgtool/control/controller_actions.h"
 

@@ -113,7 +113,7 @@ static Bool has_own_window(const Thread *thread)
 
 static Bool is_in_own_window(const Thread *thread)
 {
-    if (!algprof_rules_all_threads(algprof_controller_rules(controller)))
+    if (!algprof_controller_rules(controller)->all_threads)
         return has_own_window(thread);
     for (thread = threads_all; thread; thread = thread->next)
         if (has_own_window(thread))

@@ -6,7 +6,7 @@
 #ifndef ALGPROF_VGTOOL_IO_IO_H
 #define ALGPROF_VGTOOL_IO_IO_H
 
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 
 #include "pub_tool_basics.h"
 

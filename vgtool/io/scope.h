@@ -3,7 +3,7 @@
 #ifndef ALGPROF_VGTOOL_IO_SCOPE_H
 #define ALGPROF_VGTOOL_IO_SCOPE_H
 
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 
 #include "pub_tool_basics.h"
 

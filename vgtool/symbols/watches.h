@@ -6,7 +6,7 @@
 #ifndef ALGPROF_VGTOOL_SYMBOLS_WATCHES_H
 #define ALGPROF_VGTOOL_SYMBOLS_WATCHES_H
 
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 #include "vgtool/base/names.h"
 #include "vgtool/symbols/signature.h"
 

@@ -72,21 +72,9 @@ struct time_breakdown {
     double mpi_setup; /* left out */
 };
 
-struct breakdown_request {
-    const char *metric;       /* for a profile without times; NULL chooses one */
-    double operation_seconds; /* what a small read from the page cache takes; 0 guesses */
-};
-
-/* What the profile must be loaded with. */
-struct profile_scope breakdown_scope(void);
-/* It borrows the profile. */
-void breakdown_make(struct time_breakdown *breakdown, const struct profile *profile,
-                    struct breakdown_request request);
 void breakdown_release(struct time_breakdown *breakdown);
 
 const struct focus *breakdown_focus(const struct time_breakdown *breakdown, uint32_t component);
-/* By Name.hook. NULL if there is none. */
-const struct focus *breakdown_find(const struct time_breakdown *breakdown, const char *label);
 /* The seconds on the CPU in some costs, without MPI's spinning. */
 double breakdown_work(const struct time_breakdown *breakdown, const cost_t *costs);
 /* When a focus has most of its time of this kind. */

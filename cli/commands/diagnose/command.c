@@ -6,8 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/diagnosis/findings.h"
 #include "analysis/diagnosis/refine.h"
 #include "analysis/diagnosis/survey.h"
+#include "analysis/diagnosis/times/make_breakdown.h"
 #include "base/inputs.h"
 #include "base/message.h"
 #include "base/text.h"

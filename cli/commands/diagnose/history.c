@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "analysis/diagnosis/survey.h"
+#include "analysis/diagnosis/times/make_breakdown.h"
 #include "base/inputs.h"
 #include "base/message.h"
 #include "base/text.h"

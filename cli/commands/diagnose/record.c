@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/diagnosis/finding_text.h"
+#include "analysis/diagnosis/findings.h"
 #include "analysis/diagnosis/phrase.h"
 #include "base/message.h"
 #include "base/text.h"
@@ -79,7 +79,7 @@ static void set_place(json_t *row, const struct diagnose_state *state,
     bool is_hook = id != FOCUS_ALL && id != COMPONENT_NONE;
     const struct component *component = is_hook ? &state->profile.components[id] : NULL;
     const char *otherwise = id == COMPONENT_NONE ? NAME_NONE : NULL;
-    char *worker = finding_text_worker(&state->breakdown, finding);
+    char *worker = finding_worker(&state->breakdown, finding);
     json_object_set_new(row, "component", text_or_null(is_hook ? component->name : otherwise));
     json_object_set_new(row, "hook", text_or_null(is_hook ? component->hook : NULL));
     json_object_set_new(row, "worker", taken_or_null(worker));
@@ -116,7 +116,7 @@ static json_t *json_of_finding(const struct diagnose_state *state, const struct 
                   title_of(breakdown, finding), "share", finding->share, "saving", finding->saving);
     json_object_set_new(
         row, "saving_seconds",
-        number_or_null(breakdown->is_timed ? finding_text_seconds_saved(breakdown, finding) : NAN));
+        number_or_null(breakdown->is_timed ? finding_seconds_saved(breakdown, finding) : NAN));
     set_place(row, state, finding);
     json_object_set_new(row, "when", json_string(when_terms[suspect->when].key));
     json_object_set_new(row, "when_in_words", taken_or_null(words_for_when(suspect)));

@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "analysis/diagnosis/findings.h"
 #include "analysis/diagnosis/phrase.h"
 #include "base/escape.h"
 #include "base/message.h"

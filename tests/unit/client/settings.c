@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "client/settings/dispatcher.h"
-#include "intervals/rule_set.h"
+#include "intervals/rules.h"
 #include "tests/unit/suite.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/diagnosis/finding_text.h"
+#include "analysis/diagnosis/findings.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -47,7 +47,7 @@ static char *name_of(const struct time_breakdown *breakdown, struct worker worke
     return thread;
 }
 
-char *finding_text_worker(const struct time_breakdown *breakdown, const struct finding *finding)
+char *finding_worker(const struct time_breakdown *breakdown, const struct finding *finding)
 {
     const struct suspect *suspect = finding->suspect;
     const struct focus *focus = breakdown_focus(breakdown, suspect->component);
@@ -78,7 +78,7 @@ static struct phrase amount(const struct time_breakdown *breakdown, double time)
 static void tell_of_imbalance(struct finding *finding, const struct time_breakdown *breakdown,
                               const struct focus *focus)
 {
-    char *busiest = finding_text_worker(breakdown, finding);
+    char *busiest = finding_worker(breakdown, finding);
     if (busiest != NULL && focus->mean > 0)
         finding_note(finding, "%s has %s of it, %.1f times the mean of the %zu that share the work",
                      busiest, amount(breakdown, focus->busiest.time).text,
@@ -148,8 +148,7 @@ static void tell_when(struct finding *finding, const struct time_breakdown *brea
                      suspect->trend.events);
 }
 
-double finding_text_seconds_saved(const struct time_breakdown *breakdown,
-                                  const struct finding *finding)
+double finding_seconds_saved(const struct time_breakdown *breakdown, const struct finding *finding)
 {
     const struct suspect *suspect = finding->suspect;
     enum hypothesis why = suspect->why == SMALL_IO ? IO_WAIT : suspect->why;
@@ -160,7 +159,7 @@ double finding_text_seconds_saved(const struct time_breakdown *breakdown,
     return fmin(breakdown->seconds, finding->saving * fmax(breakdown->seconds, of_one));
 }
 
-void finding_text_add(struct finding *finding, const struct diagnosis *diagnosis)
+static void add_measurements(struct finding *finding, const struct diagnosis *diagnosis)
 {
     const struct suspect *suspect = finding->suspect;
     tell_why(finding, diagnosis);
@@ -171,4 +170,40 @@ void finding_text_add(struct finding *finding, const struct diagnosis *diagnosis
     if (directives_prune(diagnosis->directives,
                          diagnosis_focus_name(diagnosis, suspect->component)))
         finding_note(finding, "this is new: in the history it was insignificant");
+}
+
+/* One slow event also leaves other threads and ranks idle, but that is its effect. */
+static enum hypothesis hypothesis_of_suspect(const struct suspect *suspect)
+{
+    bool is_of_few = suspect->when == WHEN_OUTLYING_EVENTS || suspect->when == WHEN_FIRST_EVENTS;
+    return suspect->why == CPU_BOUND || (suspect->why == LOAD_IMBALANCE && is_of_few)
+               ? hypothesis_of_when(suspect->when)
+               : suspect->why;
+}
+
+struct finding *diagnosis_add_finding(struct diagnosis *diagnosis, const struct suspect *suspect)
+{
+    diagnosis->findings =
+        memory_extend(diagnosis->findings, diagnosis->finding_count, sizeof *diagnosis->findings);
+    struct finding *finding = &diagnosis->findings[diagnosis->finding_count++];
+    *finding = (struct finding){suspect, hypothesis_of_suspect(suspect), .share = suspect->share,
+                                .saving = suspect->saving};
+    add_measurements(finding, diagnosis);
+    return finding;
+}
+
+void diagnosis_leave_untested(struct diagnosis *diagnosis, const struct suspect *suspect,
+                              const char *reason)
+{
+    const char *focus = diagnosis_focus_name(diagnosis, suspect->component);
+    diagnosis_add_node(diagnosis, (struct search_node){suspect->node, suspect->why, "its functions",
+                                                       NODE_UNTESTED, NAN,
+                                                       diagnosis_text(diagnosis, "%s", reason)});
+    names_add(&diagnosis->untested, diagnosis_text(diagnosis, "%s: the functions of %s, %s (%s)",
+                                                   hypothesis_terms[suspect->why].title, focus,
+                                                   when_terms[suspect->when].title, reason));
+    /* It is worth saying that a program without hooks is CPU-bound, but not that all of a
+     * framework's components are. */
+    if (!suspect->is_mere_search || suspect->component != FOCUS_ALL)
+        diagnosis_add_finding(diagnosis, suspect);
 }
