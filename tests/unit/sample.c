@@ -15,11 +15,16 @@ struct view sample_view;
 static char *directory;
 static struct names files;
 
-static const char *keep(char **slot, char *text)
+const char *sample_text(const char *format, ...)
 {
-    free(*slot);
-    *slot = text;
-    return text;
+    static struct names texts;
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_vformat(format, arguments);
+    va_end(arguments);
+    const char *kept = names_keep(&texts, text);
+    free(text);
+    return kept;
 }
 
 static void remove_all(void)
@@ -30,13 +35,12 @@ static void remove_all(void)
 
 const char *sample_path(const char *name)
 {
-    static char *path;
     if (directory == NULL) {
         const char *parent = getenv("TMPDIR");
         directory = path_join(parent != NULL ? parent : "/tmp", "algprof-sample-XXXXXX");
         REQUIRE(mkdtemp(directory) != NULL && atexit(remove_all) == 0);
     }
-    return keep(&path, path_join(directory, name));
+    return sample_text("%s/%s", directory, name);
 }
 
 void sample_clear(void)
@@ -52,6 +56,15 @@ void sample_write(const char *name, const char *text)
     REQUIRE(file != NULL);
     bool written = fputs(text, file) >= 0;
     REQUIRE(fclose(file) == 0 && written);
+}
+
+void sample_read(struct profile *profile, struct profile_scope scope)
+{
+    struct read_error error;
+    const char *path = sample_path("");
+    profile_release(profile);
+    profile_init(profile, scope);
+    REQUIRE(ASSERT_TEXT(profile_load(profile, &path, 1, &error) ? "" : error.message, ""));
 }
 
 const char *sample_load(const char *path, const char *view, const char *component)
@@ -76,12 +89,11 @@ void sample_show(const char *view, const char *component)
 
 const char *sample_rows(void)
 {
-    static char *text;
-    keep(&text, text_copy(""));
+    const char *text = "";
     for (size_t i = 0; i < sample_view.count; i++) {
         struct row row = view_row(&sample_view, i);
-        keep(&text, text_format("%s%s%s=%" PRIu64 "/%" PRId64 "/%" PRId64, text, i > 0 ? " " : "",
-                                row.name, row.calls, row.self[0], row.inclusive[0]));
+        text = sample_text("%s%s%s=%" PRIu64 "/%" PRId64 "/%" PRId64, text, i > 0 ? " " : "",
+                           row.name, row.calls, row.self[0], row.inclusive[0]);
     }
     return text;
 }
@@ -98,9 +110,8 @@ struct row sample_row(const char *name)
 
 const char *sample_warnings(void)
 {
-    static char *text;
-    keep(&text, text_copy(""));
+    const char *text = "";
     for (size_t i = 0; i < sample_profile.warnings.count; i++)
-        keep(&text, text_format("%s%s\n", text, sample_profile.warnings.texts[i]));
+        text = sample_text("%s%s\n", text, sample_profile.warnings.texts[i]);
     return text;
 }

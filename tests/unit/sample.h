@@ -20,12 +20,17 @@
 extern struct profile sample_profile;
 extern struct view sample_view;
 
+/* A text that lasts until the program ends. */
+const char *sample_text(const char *format, ...) PRINTF_LIKE(1, 2);
+
 /* Removes the files written so far. */
 void sample_clear(void);
 void sample_write(const char *name, const char *text);
-/* The path of a file in the sample's directory. Valid until the next call. */
+/* The path of a file in the sample's directory. */
 const char *sample_path(const char *name);
 
+/* Loads the sample's directory in place of what the profile held. An error ends the test. */
+void sample_read(struct profile *profile, struct profile_scope scope);
 /* Loads a path and builds a view of it. Returns the reader's error, or "". */
 const char *sample_load(const char *path, const char *view, const char *component);
 /* The same for the sample's whole directory, where an error ends the test. */

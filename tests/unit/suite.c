@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -43,6 +44,15 @@ bool suite_assert_number(uint64_t actual, uint64_t expected, const char *file, u
 
     (void)snprintf(message, sizeof message, "got %" PRIu64 ", expected %" PRIu64, actual, expected);
     return CU_assertImplementation(actual == expected, line, message, file, "", CU_FALSE);
+}
+
+bool suite_assert_close(double actual, double expected, const char *file, unsigned line)
+{
+    char message[MESSAGE_SIZE];
+    bool holds = fabs(actual - expected) <= 1e-6;
+
+    (void)snprintf(message, sizeof message, "got %.9g, expected %.9g", actual, expected);
+    return CU_assertImplementation(holds, line, message, file, "", CU_FALSE);
 }
 
 /* False if the test failed. */

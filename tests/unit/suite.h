@@ -37,6 +37,8 @@ const char *suite_source_path(const char *relative);
 #define ASSERT_TEXT(actual, expected) suite_assert_text(actual, expected, true, __FILE__, __LINE__)
 #define ASSERT_CONTAINS(actual, part) suite_assert_text(actual, part, false, __FILE__, __LINE__)
 #define ASSERT_NUMBER(actual, expected) suite_assert_number(actual, expected, __FILE__, __LINE__)
+/* For floating point: they may differ by a millionth. NaN fails. */
+#define ASSERT_CLOSE(actual, expected) suite_assert_close(actual, expected, __FILE__, __LINE__)
 
 /* Ends the test if the condition is false, in a way that static analysis can follow. */
 #define REQUIRE(condition)            \
@@ -51,5 +53,6 @@ const char *suite_source_path(const char *relative);
 bool suite_assert_text(const char *actual, const char *expected, bool whole, const char *file,
                        unsigned line);
 bool suite_assert_number(uint64_t actual, uint64_t expected, const char *file, unsigned line);
+bool suite_assert_close(double actual, double expected, const char *file, unsigned line);
 
 #endif
