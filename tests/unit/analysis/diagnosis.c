@@ -5,6 +5,7 @@
 #include "analysis/diagnosis/dominant.h"
 #include "analysis/diagnosis/refine.h"
 #include "analysis/diagnosis/survey.h"
+#include "analysis/diagnosis/times/make_breakdown.h"
 #include "tests/unit/sample.h"
 
 #define NATIVE_METRICS "wall_ns\tcpu_ns\tsync_wait_ns\tio_wait_ns\tsleep_ns"
@@ -203,7 +204,7 @@ static void uneven_work_is_a_problem_from_a_tenth_of_the_time(void)
     ASSERT_TEXT(suspects_if_idle_for(9), "");
     ASSERT_TEXT(suspects_if_idle_for(11), "load_imbalance A.execute throughout 11%");
     ASSERT_CLOSE(breakdown.whole.time[SYNC_WAIT], 0);
-    ASSERT_NUMBER(breakdown_find(&breakdown, "A.execute")->busiest.worker.thread, 1);
+    ASSERT_NUMBER(breakdown.whole.busiest.worker.thread, 1);
 }
 
 static void the_main_threads_wait_for_the_others_is_left_out(void)

@@ -23,7 +23,7 @@ enum {
 #define SEND(to, tag, bytes) "send\t" #to "\t" #tag "\t1\t" #bytes "\n" CALL(0)
 #define RECEIVE(from, tag, bytes, ms) "receive\t" #from "\t" #tag "\t1\t" #bytes "\n" CALL(ms)
 #define BARRIER(ranks, ms) "all-to-all\t0\t" #ranks "\t1\t0\n" CALL(ms)
-#define BROADCAST(root, ms) "one-to-all\t" #root "\t2\t1\t0\n" CALL(ms)
+#define BROADCAST(root, ms) "one-to-all\t" #root "\t3\t1\t0\n" CALL(ms)
 #define THREAD(number) "thread\t" #number "\nat\t0\n"
 
 static struct recording recording;
@@ -173,11 +173,11 @@ static void the_second_last_gives_its_work_only_if_it_fits(void)
 
 static void a_broadcast_waits_only_for_its_root(void)
 {
-    RECORD_RANKS(DO_F(2) BROADCAST(0, 0) DO_G(9), DO_F(6) BROADCAST(0, 0) DO_G(1));
+    RECORD_RANKS(DO_F(2) BROADCAST(0, 0), DO_G(1) BROADCAST(0, 1) DO_G(9), DO_F(6) BROADCAST(0, 0));
     ASSERT_CLOSE(unchanged(), 2 + 9);
-    RECORD_RANKS(DO_F(6) BROADCAST(0, 0), DO_G(2) BROADCAST(0, 4) DO_G(1));
+    /* Three ranks take two hops. */
     ASSERT_CLOSE(time_if((struct what_if){.has_network = true, .network.latency = 3 * MS}),
-                 6 + 3 + 1);
+                 2 + 2 * 3 + 9);
 }
 
 static void the_network_is_fitted_to_the_messages_that_were_awaited(void)
