@@ -8,7 +8,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "nolibc/unicode.h"
 
 #define SHELL_SAFE "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%"
 
@@ -18,33 +17,28 @@ static bool overrides_direction(uint32_t code)
     return (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
 }
 
-static char *escape_bytes(const char *text, bool controls_too)
+static bool acts_on_terminal(const struct algprof_character *character)
 {
-    char *escaped = memory_zeroed(strlen(text) + 1, strlen("\\xNN"));
-    char *out = escaped;
-    while (*text != '\0') {
-        uint32_t code = 0;
-        size_t length = algprof_utf8_decode(text, &code);
-        bool is_control =
-            algprof_printable_length(text) == 0 || code == '\t' || overrides_direction(code);
-        if (length == 0 || (controls_too && is_control)) {
-            out += sprintf(out, "\\x%02x", (unsigned char)*text++);
-        } else {
-            out = mempcpy(out, text, length);
-            text += length;
-        }
-    }
+    uint32_t code = character->code;
+    return algprof_is_control(code) || overrides_direction(code);
+}
+
+char *escape_by(struct algprof_escaping escaping, const char *text)
+{
+    size_t size = ALGPROF_ESCAPED_SIZE(strlen(text));
+    char *escaped = memory_resize(NULL, size, 1);
+    algprof_escape_by(&escaping, escaped, size, text);
     return escaped;
 }
 
 char *escape_utf8(const char *text)
 {
-    return escape_bytes(text, false);
+    return escape_by((struct algprof_escaping){0}, text);
 }
 
 char *escape_terminal(const char *text)
 {
-    return escape_bytes(text, true);
+    return escape_by((struct algprof_escaping){.is_unsafe = acts_on_terminal}, text);
 }
 
 static char *enclose(const char *text, char quote, const char *inner_quote)
@@ -114,17 +108,12 @@ char *escape_shell_argument(const char *text)
     return is_plain ? text_copy(text) : escape_shell(text);
 }
 
+static bool is_ascii_control(const struct algprof_character *character)
+{
+    return character->code < ' ' || character->code == 0x7f;
+}
+
 char *escape_record_field(const char *text)
 {
-    char *field = memory_zeroed(strlen(text) + 1, strlen("\\xNN"));
-    char *out = field;
-    for (const unsigned char *at = (const unsigned char *)text; *at != '\0'; at++) {
-        if (*at == '\\')
-            out = stpcpy(out, "\\\\");
-        else if (*at < ' ' || *at == '\x7f')
-            out += sprintf(out, "\\x%02x", *at);
-        else
-            *out++ = (char)*at;
-    }
-    return field;
+    return escape_by((struct algprof_escaping){is_ascii_control, .is_record_field = true}, text);
 }

@@ -3,6 +3,10 @@
 #ifndef ALGPROF_BASE_ESCAPE_H
 #define ALGPROF_BASE_ESCAPE_H
 
+#include "nolibc/unicode.h"
+
+/* With \xNN for each byte that `escaping` chooses. */
+char *escape_by(struct algprof_escaping escaping, const char *text);
 /* Valid UTF-8, with \xNN for each byte that is not part of it. */
 char *escape_utf8(const char *text);
 /* The same, and \xNN for control characters too. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/escape.h"
+#include "nolibc/unicode.h"
 
 enum {
     GAP = 2,
@@ -66,7 +67,7 @@ static int characters_in(const char *text)
 {
     int count = 0;
     for (; *text != '\0'; text++)
-        count += (*text & 0xc0) != 0x80;
+        count += !algprof_utf8_continues(*text);
     return count;
 }
 

@@ -46,15 +46,14 @@ char *text_trim(char *text)
 
 char *text_replace(char *text, const char *old, const char *replacement)
 {
-    size_t done = 0;
-    for (const char *found = NULL; (found = strstr(text + done, old)) != NULL;) {
-        int before = (int)(found - text);
-        char *changed = text_format("%.*s%s%s", before, text, replacement, found + strlen(old));
-        done = (size_t)before + strlen(replacement);
-        free(text);
-        text = changed;
-    }
-    return text;
+    struct text_stream changed;
+    FILE *stream = text_stream_open(&changed);
+    const char *rest = text;
+    for (const char *found = NULL; (found = strstr(rest, old)) != NULL; rest = found + strlen(old))
+        fprintf(stream, "%.*s%s", (int)(found - rest), rest, replacement);
+    fputs(rest, stream);
+    free(text);
+    return text_stream_close(&changed);
 }
 
 char *text_without_secrets(const char *text)

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "nolibc/unicode.h"
 
-#include <stdbool.h>
-
 size_t algprof_utf8_decode(const char *text, uint32_t *code)
 {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -17,7 +15,7 @@ size_t algprof_utf8_decode(const char *text, uint32_t *code)
     size_t length = 2U + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
     *code &= 0x7fU >> length;
     for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
+        if (!algprof_utf8_continues(text[i]))
             return 0;
         *code = *code << 6 | (bytes[i] & 0x3f);
     }
@@ -25,12 +23,23 @@ size_t algprof_utf8_decode(const char *text, uint32_t *code)
     return *code < smallest[length] || *code > 0x10ffff || is_surrogate ? 0 : length;
 }
 
+size_t algprof_utf8_cut(const char *text, size_t most)
+{
+    size_t length = 0;
+
+    while (length < most && text[length])
+        length++;
+    while (length > 0 && algprof_utf8_continues(text[length]))
+        length--;
+    return length;
+}
+
 size_t algprof_printable_length(const char *text)
 {
     uint32_t code = 0;
     size_t length = algprof_utf8_decode(text, &code);
 
-    return (code < ' ' && code != '\t') || (code >= 0x7f && code < 0xa0) ? 0 : length;
+    return algprof_is_control(code) && code != '\t' ? 0 : length;
 }
 
 static size_t blank_length(const char *text)
@@ -60,21 +69,47 @@ const char *algprof_trim_blanks(const char *start, const char *end)
     return trimmed;
 }
 
-void algprof_escape(char *escaped, size_t size, const char *text)
+/* How many bytes may stand for themselves. The rest of an escaped character is then not UTF-8. */
+static size_t plain_length(const struct algprof_escaping *escaping, const char *text,
+                           const char *at)
+{
+    struct algprof_character character = {(uint8_t)*at, at, text};
+    size_t length = escaping->is_record_field ? 1 : algprof_utf8_decode(at, &character.code);
+
+    if (length == 0 || (escaping->is_unsafe && escaping->is_unsafe(&character)))
+        return 0;
+    return escaping->is_reserved && escaping->is_reserved(&character) ? 0 : length;
+}
+
+size_t algprof_escape_by(const struct algprof_escaping *escaping, char *escaped, size_t size,
+                         const char *text)
 {
     size_t used = 0;
 
-    while (*text && used + sizeof "\\xNN" <= size) {
-        size_t length = algprof_printable_length(text);
+    for (const char *at = text; *at && used + sizeof "\\xNN" <= size;) {
+        size_t length = plain_length(escaping, text, at);
         if (length == 0) {
-            uint8_t byte = (uint8_t)*text++;
+            uint8_t byte = (uint8_t)*at++;
             escaped[used++] = '\\';
             escaped[used++] = 'x';
             escaped[used++] = "0123456789abcdef"[byte >> 4];
             escaped[used++] = "0123456789abcdef"[byte & 15];
+        } else if (*at == '\\' && escaping->is_record_field) {
+            escaped[used++] = '\\';
         }
         while (length-- > 0)
-            escaped[used++] = *text++;
+            escaped[used++] = *at++;
     }
     escaped[used] = '\0';
+    return used;
+}
+
+static bool is_unprintable(const struct algprof_character *character)
+{
+    return algprof_is_control(character->code) && character->code != '\t';
+}
+
+void algprof_escape(char *escaped, size_t size, const char *text)
+{
+    algprof_escape_by(&(struct algprof_escaping){.is_unsafe = is_unprintable}, escaped, size, text);
 }

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "dumps/read/timers.h"
 #include "nolibc/spelling.h"
+#include "nolibc/unicode.h"
 
 enum {
     DEEPEST_SHOWN = 3
@@ -45,21 +46,15 @@ static size_t return_type_length(const char *name)
     return blank != NULL && blank + 1 < name + end ? (size_t)(blank + 1 - name) : 0;
 }
 
-static bool continues_character(char byte)
-{
-    return (byte & 0xc0) == 0x80;
-}
-
 /* The end says most. */
 static char *without_middle(const char *name, size_t width)
 {
     size_t head = width / 4;
     const char *tail = name + strlen(name) - (width - head - strlen(SPELLING_ELLIPSIS));
-    while (head > 0 && continues_character(name[head]))
-        head--;
-    while (continues_character(*tail))
+    while (algprof_utf8_continues(*tail))
         tail++;
-    return text_format("%.*s" SPELLING_ELLIPSIS "%s", (int)head, name, tail);
+    return text_format("%.*s" SPELLING_ELLIPSIS "%s", (int)algprof_utf8_cut(name, head), name,
+                       tail);
 }
 
 static char *short_symbol(const char *name, size_t width)

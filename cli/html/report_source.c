@@ -2,9 +2,9 @@
 /* The text of the lines that have a cost, and of those around them. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli/html/report_tables.h"
+#include "nolibc/unicode.h"
 
 enum {
     LINES_AROUND = 5,
@@ -28,9 +28,7 @@ struct wanted {
 
 static json_t *line_value(struct quoter *quoter, const char *text)
 {
-    size_t length = strnlen(text, LONGEST_LINE);
-    while (length > 0 && ((unsigned char)text[length] & 0xc0) == 0x80) /* inside a character */
-        length--;
+    size_t length = algprof_utf8_cut(text, LONGEST_LINE);
     char *shown = text_format("%.*s%s", (int)length, text, text[length] != '\0' ? " ..." : "");
     json_t *value = json_of_text(shown);
     quoter->bytes += json_string_length(value) + BYTES_FOR_A_NUMBER;

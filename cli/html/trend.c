@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "history/regress/verdict.h"
+#include "nolibc/unicode.h"
 
 enum {
     MOST_ALERTS = 5000,
@@ -24,11 +25,9 @@ bool trend_shows(const struct trend *trend, const char *component)
 
 static void add_text(struct html_page *page, json_t *columns, const char *name, const char *text)
 {
-    int length = text != NULL ? (int)strnlen(text, LONGEST_TEXT) : 0;
-    bool is_cut = length > 0 && text[length] != '\0';
-    while (is_cut && length > 0 && ((unsigned char)text[length] & 0xc0) == 0x80)
-        length--;
-    char *kept = text_format("%.*s%s", length, text != NULL ? text : "", is_cut ? "..." : "");
+    const char *whole = text != NULL ? text : "";
+    int length = (int)algprof_utf8_cut(whole, LONGEST_TEXT);
+    char *kept = text_format("%.*s%s", length, whole, whole[length] != '\0' ? "..." : "");
     column_add(columns, name, page_text(page, kept));
     free(kept);
 }

@@ -8,6 +8,7 @@
 #include "base/grid.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "nolibc/unicode.h"
 
 enum {
     TAB_WIDTH = 8,
@@ -38,7 +39,7 @@ static char *expand_tabs(const char *text)
         size_t width = *text == '\t' ? TAB_WIDTH - column % TAB_WIDTH : 1;
         memset(out, *text == '\t' ? ' ' : *text, width);
         out += width;
-        column += (*text & 0xc0) != 0x80 ? width : 0;
+        column += algprof_utf8_continues(*text) ? 0 : width;
     }
     return expanded;
 }

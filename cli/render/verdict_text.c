@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/names/short_name.h"
 #include "base/escape.h"
@@ -10,6 +11,7 @@
 #include "base/text.h"
 #include "cli/render/diff.h"
 #include "cli/render/verdict.h"
+#include "nolibc/unicode.h"
 
 /* What keeps a merge request's comment short. */
 enum {
@@ -241,8 +243,8 @@ void render_verdict_text(const struct verdict *verdict, FILE *stream)
 /* Takes over the text. */
 static void put_markdown(FILE *stream, const char *before, char *text, const char *after)
 {
-    int length = 0;
-    while (text[length] != '\0' && (length < MARKDOWN_LINE_BYTES || (text[length] & 0xc0) == 0x80))
+    int length = (int)strnlen(text, MARKDOWN_LINE_BYTES);
+    while (algprof_utf8_continues(text[length]))
         length++;
     char *cut = text_format("%.*s%s", length, text, text[length] != '\0' ? "..." : "");
     char *escaped = escape_markdown(cut);

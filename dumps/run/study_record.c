@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/escape.h"
 #include "base/inputs.h"
 #include "base/text.h"
 #include "dumps/model/study.h"
@@ -115,17 +116,17 @@ bool study_record_read(struct study_record *record, const char *directory, struc
     return ok;
 }
 
+static bool is_below_space(const struct algprof_character *character)
+{
+    return character->code < ' ';
+}
+
 static void put_field(FILE *stream, const char *text)
 {
-    fputc('\t', stream);
-    for (; *text != '\0'; text++) {
-        if (*text == '\\')
-            fputs("\\\\", stream);
-        else if ((unsigned char)*text < ' ')
-            fprintf(stream, "\\x%02x", (unsigned char)*text);
-        else
-            fputc(*text, stream);
-    }
+    char *field =
+        escape_by((struct algprof_escaping){is_below_space, .is_record_field = true}, text);
+    fprintf(stream, "\t%s", field);
+    free(field);
 }
 
 static void put_line(FILE *stream, const char *kind, const char *text)

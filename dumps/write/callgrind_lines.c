@@ -31,7 +31,7 @@ void lines_release(struct callgrind_lines *out)
 }
 
 static void put(struct callgrind_lines *out, const char *prefix, const char *text,
-                reserved_test *is_reserved)
+                algprof_escape_test *is_reserved)
 {
     char *escaped = export_escape(text, is_reserved);
     fprintf(out->stream, "%s%s", prefix, escaped);
@@ -44,10 +44,9 @@ void lines_text(struct callgrind_lines *out, const char *prefix, const char *tex
     fputc('\n', out->stream);
 }
 
-static bool is_space(const char *text, const char *at)
+static bool is_space(const struct algprof_character *character)
 {
-    (void)text;
-    return *at == ' ';
+    return character->code == ' ';
 }
 
 void lines_events(struct callgrind_lines *out)
@@ -143,10 +142,9 @@ void lines_self(struct callgrind_lines *out, uint32_t file, uint32_t line, const
     lines_costs(out, ' ', costs);
 }
 
-static bool is_backslash(const char *text, const char *at)
+static bool is_backslash(const struct algprof_character *character)
 {
-    (void)text;
-    return *at == '\\';
+    return character->code == '\\';
 }
 
 void lines_field(struct callgrind_lines *out, const char *text)

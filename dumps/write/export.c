@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "dumps/write/export.h"
 
-#include <libxml/chvalid.h>
-#include <libxml/parserInternals.h>
-#include <string.h>
+#include "base/escape.h"
 
 const struct export_format export_formats[] = {
     {.name = "callgrind",
@@ -41,36 +39,17 @@ const struct export_format export_formats[] = {
 
 const size_t export_format_count = COUNT_OF(export_formats);
 
-/* The length of the character at `text`, or 0 if it must be escaped. */
-static size_t plain_length(const char *text)
+static bool is_unsafe(const struct algprof_character *character)
 {
-    xmlChar shortest[4];
-    int length = (int)strnlen(text, sizeof shortest);
-    int code = xmlGetUTF8Char((const xmlChar *)text, &length);
-    if (code < ' ' || (code >= 0x7f && code < 0xa0) || !xmlIsCharQ(code))
-        return 0;
-    /* The decoder lets overlong forms and stray continuation bytes through. */
-    bool is_valid = code < 0x80 ? length == 1
-                                : xmlCopyCharMultiByte(shortest, code) == length &&
-                                      memcmp(shortest, text, (size_t)length) == 0;
-    return is_valid ? (size_t)length : 0;
+    uint32_t code = character->code;
+    bool is_at_edge = character->at == character->text || character->at[1] == '\0';
+    bool is_barred_from_xml = code == 0xfffe || code == 0xffff;
+    return algprof_is_control(code) || is_barred_from_xml || (code == ' ' && is_at_edge);
 }
 
-char *export_escape(const char *text, reserved_test *is_reserved)
+char *export_escape(const char *text, algprof_escape_test *is_reserved)
 {
-    char *escaped = memory_zeroed(strlen(text) + 1, strlen("\\xNN"));
-    char *out = escaped;
-    for (const char *at = text; *at != '\0';) {
-        size_t length = plain_length(at);
-        bool is_edge_space = *at == ' ' && (at == text || at[1] == '\0');
-        if (length == 0 || is_edge_space || (is_reserved != NULL && is_reserved(text, at))) {
-            out += sprintf(out, "\\x%02x", (unsigned char)*at++);
-        } else {
-            out = mempcpy(out, at, length);
-            at += length;
-        }
-    }
-    return escaped;
+    return escape_by((struct algprof_escaping){is_unsafe, .is_reserved = is_reserved}, text);
 }
 
 const char *export_command(const struct profile *profile)

@@ -7,6 +7,7 @@
 #include "dumps/model/profile.h"
 #include "dumps/parse/output.h"
 #include "dumps/run/io_trace.h"
+#include "nolibc/unicode.h"
 
 /* For a format that holds the I/O traces, which are read as it is written. */
 struct export_trace {
@@ -47,14 +48,11 @@ void speedscope_write(const struct export_job *job, struct output *output);
 void tau_write(const struct export_job *job, struct output *output);
 bool tau_list_files(const char *directory, struct names *files);
 
-/* Whether the character at `at` would mean something to a format. */
-typedef bool reserved_test(const char *text, const char *at);
-
 /*
  * The text with \xNN for each byte that is reserved, a control character, a space at either end, or
  * not UTF-8 that XML allows. `is_reserved` may be NULL. The caller frees the result.
  */
-char *export_escape(const char *text, reserved_test *is_reserved);
+char *export_escape(const char *text, algprof_escape_test *is_reserved);
 
 /* The command that was profiled, or "". */
 const char *export_command(const struct profile *profile);

@@ -8,11 +8,12 @@
 
 /* flamegraph.pl takes a line that ends in two numbers for a difference, and inferno a line that
  * starts with "# " for a comment. */
-static bool is_reserved(const char *text, const char *at)
+static bool is_reserved(const struct algprof_character *character)
 {
+    const char *at = character->at;
     if (*at == ' ')
         return at[1 + strspn(at + 1, "0123456789.")] == '\0';
-    return *at == ';' || (*at == '#' && at == text);
+    return *at == ';' || (*at == '#' && at == character->text);
 }
 
 static void write_path(FILE *stream, const struct path_node *nodes, char **frames, uint32_t id)

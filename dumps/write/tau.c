@@ -56,10 +56,9 @@ static void write_timers(FILE *stream, const struct timer_table *timers, const s
     fputs("0 aggregates\n", stream);
 }
 
-static bool splits_word_or_path(const char *text, const char *at)
+static bool splits_word_or_path(const struct algprof_character *character)
 {
-    (void)text;
-    return *at == ' ' || *at == '/';
+    return character->code == ' ' || character->code == '/';
 }
 
 static void write_metric(const struct export_job *job, struct output *output,

@@ -20,14 +20,15 @@ struct builder {
 };
 
 /* TAU joins the timers of a call path with " => ". */
-static bool is_arrow(const char *text, const char *at)
+static bool is_arrow(const struct algprof_character *character)
 {
-    return *at == '>' && at - text >= 2 && at[-1] == '=' && at[-2] == ' ';
+    const char *at = character->at;
+    return *at == '>' && at - character->text >= 2 && at[-1] == '=' && at[-2] == ' ';
 }
 
-static bool is_arrow_or_tag(const char *text, const char *at)
+static bool is_arrow_or_tag(const struct algprof_character *character)
 {
-    return *at == '[' || is_arrow(text, at);
+    return character->code == '[' || is_arrow(character);
 }
 
 /* Namesakes get their place, or else a number. pprof would drop a place in TAU's own [{}]. */
@@ -44,9 +45,7 @@ static void name_timer(struct builder *builder, const struct entry *entry)
     bool is_mistakable =
         timers_repeat_another(plain) && !costs_are_zero(entry->self, builder->functions.width);
     char *name = export_escape(plain, is_mistakable ? is_arrow_or_tag : is_arrow);
-    size_t length = strnlen(name, LONGEST_NAME);
-    while (((unsigned char)name[length] & 0xc0) == 0x80)
-        length--;
+    size_t length = algprof_utf8_cut(name, LONGEST_NAME);
 
     struct names *timers = &builder->timers->timers;
     size_t count = timers->count;

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/escape.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "nolibc/unicode.h"
 
 enum {
@@ -18,30 +20,15 @@ enum {
     LONGEST_CHAT_TEXT = 3500,
 };
 
-/* Where UTF-8 can be cut, at `most` bytes or a little before. */
-static size_t whole_characters(const char *text, size_t most)
+static bool is_unprintable(const struct algprof_character *character)
 {
-    size_t length = strnlen(text, most);
-    while (((unsigned char)text[length] & 0xc0) == 0x80)
-        length--;
-    return length;
+    return algprof_printable_length(character->at) == 0 && character->code != '\n';
 }
 
 char *message_lines(const char *text, const char *line_end)
 {
-    struct text_stream draft;
-    FILE *stream = text_stream_open(&draft);
-    while (*text != '\0') {
-        size_t length = algprof_printable_length(text);
-        if (*text == '\n')
-            fputs(line_end, stream);
-        else if (length == 0)
-            fprintf(stream, "\\x%02x", (unsigned char)*text);
-        else
-            fwrite(text, 1, length, stream);
-        text += length > 0 ? length : 1;
-    }
-    return text_stream_close(&draft);
+    char *lines = escape_by((struct algprof_escaping){.is_unsafe = is_unprintable}, text);
+    return text_replace(lines, "\n", line_end);
 }
 
 /* A reader would decode what looks like an encoded word, and might find a line break in it. */
@@ -57,7 +44,7 @@ static bool needs_encoding(const char *text)
 char *message_subject(const char *text)
 {
     char *line = message_lines(text, " ");
-    line[whole_characters(line, LONGEST_SUBJECT)] = '\0';
+    line[algprof_utf8_cut(line, LONGEST_SUBJECT)] = '\0';
     if (!needs_encoding(line))
         return line;
 
@@ -65,7 +52,7 @@ char *message_subject(const char *text)
     FILE *stream = text_stream_open(&draft);
     for (const char *c = line; *c != '\0';) {
         fputs(c > line ? "\r\n =?UTF-8?Q?" : "=?UTF-8?Q?", stream);
-        for (size_t left = whole_characters(c, BYTES_IN_WORD); left > 0; left--)
+        for (size_t left = algprof_utf8_cut(c, BYTES_IN_WORD); left > 0; left--)
             fprintf(stream, "=%02X", (unsigned char)*c++);
         fputs("?=", stream);
     }
@@ -78,7 +65,7 @@ char *message_for_chat(const char *subject, const char *text)
     char *heading = message_lines(subject, " ");
     char *body = message_lines(text, "\n");
     char *lines = text_format("%s\n\n%s", heading, body);
-    const char *end = lines + whole_characters(lines, LONGEST_CHAT_TEXT);
+    const char *end = lines + algprof_utf8_cut(lines, LONGEST_CHAT_TEXT);
 
     struct text_stream draft;
     FILE *stream = text_stream_open(&draft);

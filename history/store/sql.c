@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/escape.h"
 #include "base/secrets.h"
 #include "base/text.h"
 
@@ -16,36 +17,14 @@ static bool is_escape(const char *text)
     return text[0] == '\\' && text[1] == 'x' && strspn(text + 2, HEX_DIGITS) >= 2;
 }
 
-/* 0 for what RFC 3629 forbids, such as a surrogate or a longer form than need be. */
-static size_t utf8_length(const unsigned char *text)
+static bool begins_escape(const struct algprof_character *character)
 {
-    if (text[0] < 0xc2 || text[0] > 0xf4)
-        return text[0] < 0x80;
-    size_t length = 2 + (text[0] >= 0xe0) + (text[0] >= 0xf0);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-    }
-    unsigned head = (unsigned)text[0] << 8 | text[1];
-    bool is_overlong = (head >= 0xe080 && head < 0xe0a0) || (head >= 0xf080 && head < 0xf090);
-    bool is_surrogate = head >= 0xeda0 && head <= 0xedbf;
-    return is_overlong || is_surrogate || head >= 0xf490 ? 0 : length;
+    return is_escape(character->at);
 }
 
 static char *encode(const char *text)
 {
-    char *encoded = memory_resize(NULL, strlen(text) + 1, ESCAPE_LENGTH);
-    char *out = encoded;
-    while (*text != '\0') {
-        size_t length = utf8_length((const unsigned char *)text);
-        if (length == 0 || is_escape(text))
-            out += sprintf(out, "\\x%02x", (unsigned char)*text++);
-        else
-            while (length-- > 0)
-                *out++ = *text++;
-    }
-    *out = '\0';
-    return encoded;
+    return escape_by((struct algprof_escaping){.is_reserved = begins_escape}, text);
 }
 
 static void decode(char *text)

@@ -10,6 +10,8 @@
 
 #include <linux/errno.h>
 
+#include "nolibc/unicode.h"
+
 #define LARGEST_WRITE (1 << 30)
 #define RLIMIT_FILE_SIZE 1 /* the SDK has no name for it */
 
@@ -69,17 +71,22 @@ void text_add_printable(Text *text, const HChar *string)
         text->size--;
 }
 
+static bool is_unsafe_in_field(const struct algprof_character *character)
+{
+    const HChar *at = character->at;
+
+    return is_control(*at) || (*at == ' ' && at[1] == '\0');
+}
+
 void text_add_field(Text *text, const HChar *string)
 {
+    static const struct algprof_escaping escaping = {is_unsafe_in_field, .is_record_field = true};
+    SizeT room = ALGPROF_ESCAPED_SIZE(VG_(strlen)(string));
+
     text_add_char(text, '\t');
-    for (; *string; string++) {
-        if (*string == '\\')
-            text_add(text, "\\\\");
-        else if (is_control(*string) || (*string == ' ' && string[1] == '\0'))
-            text_printf(text, "\\x%02x", (UInt)*string);
-        else
-            text_add_char(text, *string);
-    }
+    while (text->capacity - text->size < room)
+        text_grow(text);
+    text->size += algprof_escape_by(&escaping, text->bytes + text->size, room, string);
 }
 
 void text_add_number_field(Text *text, ULong number)
