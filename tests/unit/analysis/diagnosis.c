@@ -188,12 +188,11 @@ static void a_slow_start_or_end_is_known_by_the_name_of_its_hook(void)
     ASSERT_TEXT(suspects(), "cpu_bound A.initialize initialisation 21%");
 }
 
-/* Two threads run A and then B, for 50 seconds. The second waits for the first in between. */
+/* Two threads run A and then B, for 50 seconds. The second waits for the first at the end of A. */
 static const char *suspects_if_idle_for(double seconds)
 {
     spend("A", "execute", 1, (struct times){.cpu = 25});
-    spend("A", "execute", 2, (struct times){.cpu = 25 - seconds});
-    spend("", "", 2, (struct times){.sync = seconds});
+    spend("A", "execute", 2, (struct times){.cpu = 25 - seconds, .sync = seconds});
     spend("B", "execute", 1, (struct times){.cpu = 25});
     spend("B", "execute", 2, (struct times){.cpu = 25});
     return suspects();
