@@ -9,6 +9,7 @@ from typing import Any, Dict, Sequence
 from harness import product
 from harness.case import EVERYTHING, Case
 from harness.product import Word
+from harness.samples import OWN, published
 
 SETTINGS = ("-s", "ProfiledAlgs=.*", "-s", "ProfiledIntervals=Fitter.initialize")
 VIEWS = ("component", "function", "inlined", "line", "object", "event", "interval", "dump",
@@ -151,16 +152,19 @@ class Files(DiffCase):
     def test_large_counts_stay_exact(self) -> None:
         self.assertEqual(self.moved(f"fn=f\n1 {2**62}\n", f"fn=f\n1 {2**62 + 1}\n"), {"f": 1})
 
-    def test_other_writers_files_equal_themselves(self) -> None:
-        data = product.SOURCE_DIR.parent / "shared/data"
-        if not data.is_dir():
-            self.skipTest(f"{data} is missing")
-        for path in [*data.glob("callgrind/*.out"), data / "tau/cpi-mpi-callpath"]:
+    def assertEqualThemselves(self, data: Path, tau: str, pprofs_total: int) -> None:
+        for path in [*(data / "callgrind").iterdir(), data / "tau" / tau]:
             with self.subTest(path.name):
                 diff = self.diff("--by", "function", path, path)
                 self.assertEqual({row["status"] for row in diff["rows"]}, {"unchanged"})
         diff = self.diff(data / "callgrind/pprof-cpu.out", data / "callgrind/pprof-cpu.out")
-        self.assertEqual(list(diff["totals"]["old"].values()), [1120])
+        self.assertEqual(list(diff["totals"]["old"].values()), [pprofs_total])
+
+    def test_other_writers_files_equal_themselves(self) -> None:
+        self.assertEqualThemselves(OWN, "call-paths", 1000)
+
+    def test_published_files_equal_themselves(self) -> None:
+        self.assertEqualThemselves(published(), "cpi-mpi-callpath", 1120)
 
     def test_names_stay_text(self) -> None:
         names = ["a|b", "</script><img src=x>", "\x1b[2J", "[link](x) *`", "\udcff"]

@@ -4,12 +4,11 @@
 import gzip
 import json
 
-from harness import product
 from harness.made_up import write_run
+from harness.samples import OWN, published
 from harness.timed import NONE, Spent, write_native, write_tau
 from cli.test_html import HOSTILE, PageCase
 
-PUBLISHED = product.SOURCE_DIR / "../shared/data"
 BLACKSCHOLES = [[1.0, 0.9778, 0.9397, 0.9211, 0.8579, 0.5626],
                 [1.0, 0.9859, 0.9741, 0.9580, 0.8695, 0.6586],
                 [1.0, 0.9833, 0.9697, 0.9305, 0.8733, 0.7594],
@@ -40,13 +39,32 @@ class Scale(PageCase):
     def even(self, cores, seconds, name="Work"):
         return write_native(self.new_path("run"), seconds, [{name: seconds}] * cores)
 
-    def published(self, name):
-        if not PUBLISHED.exists():
-            self.skipTest("the profiles by other tools are not beside the sources")
-        return PUBLISHED / name
+    def test_both_of_pascals_formats_give_the_same_grid(self):
+        grid = [("small", 1, 1), ("small", 2, 8 / 5 / 2), ("small", 4, 8 / 4 / 4),
+                ("large", 1, 1), ("large", 2, 36 / 20 / 2), ("large", 4, 36 / 12 / 4)]
+        for name, region in (("viewer", "job.c:20-29"), ("analyzer", "region 1")):
+            with self.subTest(name):
+                report = self.scale(OWN / f"pascal/{name}.json")
+                self.assertEqual(figures(report["cells"], "input", "cores", "efficiency"), grid)
+                # 0.9 - 0.8, 0.5 - 0.8 and 0.75 - 0.8
+                self.assertEqual(figures(report["cells"], "scalability", "strong", "weak")[1],
+                                 (0.1, -0.3, -0.05))
+                self.assertEqual([(row["name"], row["cells"][1]["seconds"])
+                                  for row in report["components"]], [(region, 5 / 2)])
+
+    def test_a_file_may_time_only_regions(self):
+        report = self.scale(OWN / "pascal/viewer-regions.json")
+        self.assertEqual(report["cells"], [])
+        self.assertEqual([(row["name"], row["cells"][0]["seconds"]) for row in report["components"]],
+                         [("job.c:20-29", 8 / 2), ("job.c:10-19", 8 / 4)])
+
+    def test_taus_nodes_and_threads_are_cores(self):
+        self.assertEqual(figures(self.scale(OWN / "tau/ranks")["cells"], "cores", "speedup"),
+                         [(1, 1), (2, 1000 / 500), (4, 1000 / 400)])
+        self.assertEqual(self.scale(OWN / "tau/threads")["cores"], [2])
 
     def test_blackscholes(self):
-        cells = self.scale(self.published("pascal/viewer2019-blackscholes.json"))["cells"]
+        cells = self.scale(published("pascal/viewer2019-blackscholes.json"))["cells"]
         self.assertEqual(figures(cells, "cores", "efficiency"),
                          [(2 ** i, value) for row in BLACKSCHOLES for i, value in enumerate(row)])
         self.assertEqual([round(value, 4) for value in
@@ -54,13 +72,13 @@ class Scale(PageCase):
                          [0.0960, -0.2953, -0.1993])
 
     def test_published_files_with_regions_alone_and_with_ranks(self):
-        freqmine = self.scale(self.published("pascal/viewer2019-freqmine.json"))
+        freqmine = self.scale(published("pascal/viewer2019-freqmine.json"))
         self.assertEqual((freqmine["cells"], len(freqmine["components"])), ([], 7))
-        self.assertEqual(figures(self.scale(self.published("tau/matmult-scaling"))["cells"],
+        self.assertEqual(figures(self.scale(published("tau/matmult-scaling"))["cells"],
                                  "cores", "speedup"),
                          [(cores, round(4453569 / mean, 4)) for cores, mean in
                           ((1, 4453569), (2, 4434717.5), (4, 5225033.75), (8, 9529362.625))])
-        self.assertEqual(self.scale(self.published("tau/matmult-threads"))["cores"], [4])
+        self.assertEqual(self.scale(published("tau/matmult-threads"))["cores"], [4])
 
     def test_nas_lu_goes_by_the_mean_inclusive_time(self):
         trials = [[LU_ALONE], [LU_MEAN_OF_FOUR + off for off in (3e5, -1e5, -1e5, -1e5)]]

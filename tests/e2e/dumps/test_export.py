@@ -14,11 +14,11 @@ from xml.etree import ElementTree
 from harness import browser, product, wellformed
 from harness.product import Word
 from harness.profile import Dump
+from harness.samples import OWN, published
 from harness.script import UNIT, ScriptCase, work_in
 
 # tests/data/README.md has the script that it ran.
 RUN = product.SOURCE_DIR / "tests/data/run-v1"
-SHARED = product.SOURCE_DIR.parent / "shared/data"
 READABLE = ["callgrind", "tau", "xml"]
 FORMATS = [*READABLE, "folded", "speedscope"]
 Stacks = Dict[Tuple[str, ...], int]
@@ -128,15 +128,19 @@ class ReadBack(ExportCase):
                              {"Dw": run.total("Dw")})
         self.assertEqual(sum(self.stacks("--metric=Dw", run.directory).values()), run.total("Dw"))
 
-    def test_other_tools_files(self) -> None:
-        if not SHARED.is_dir():
-            self.skipTest(f"{SHARED} is absent")
-        for path in [*SHARED.glob("callgrind/*"), SHARED / "tau/perfdbf-xml/pprof.xml",
-                     *(first.parent for first in SHARED.glob("tau/**/profile.0.0.0"))]:
+    def assertAllReadBack(self, data: Path, *more: Path) -> None:
+        for path in [*(data / "callgrind").iterdir(), *more,
+                     *(first.parent for first in data.glob("tau/**/profile.0.0.0"))]:
             self.assertReadsBack(path)
             report = self.read(path)
             self.assertEqual(sum(self.stacks(path).values()),
                              report["totals"][report["metrics"][0]], path)
+
+    def test_other_tools_formats(self) -> None:
+        self.assertAllReadBack(OWN, OWN / "cachegrind/new.out", OWN / "tau/perfdbf.xml")
+
+    def test_other_tools_published_files(self) -> None:
+        self.assertAllReadBack(published(), published("tau/perfdbf-xml/pprof.xml"))
 
     def test_negative_and_huge_costs(self) -> None:
         self.assertReadsBack(self.write("in", graph(

@@ -12,8 +12,8 @@ from xml.etree import ElementTree
 
 from harness import product
 from harness.case import Case
+from harness.samples import OWN, published
 
-PUBLISHED = product.SOURCE_DIR / "../shared/data"
 CALLGRIND = b"events: Ir\nfn=f\n1 5\nfn=g\n2 7\n"
 ROOT = ".TAU application"
 
@@ -47,11 +47,6 @@ class Reading(Case):
         done = self.algprof("report", self.put("bad", data), status=1)
         self.assertRegex(done.stderr, rf"^algprof: \S*bad:\d+: .*{cause}.*\n$")
         self.assertEqual(done.stdout, "")
-
-    def published(self, name):
-        if not PUBLISHED.exists():
-            self.skipTest("the profiles by other tools are not beside the sources")
-        return PUBLISHED / name
 
 
 class Habits(Reading):
@@ -200,14 +195,14 @@ pyprof2calltree.convert(profile.getstats(), "calltree.out")
                 ("matmult-scaling/ranks1", 1, 4453569), ("matmult-scaling/ranks2", 2, 4434717.5),
                 ("matmult-scaling/ranks4", 4, 5225033.75),
                 ("matmult-scaling/ranks8", 8, 9529362.625)):
-            report = self.read(self.published(f"tau/{name}"), "--over", "thread")
+            report = self.read(published(f"tau/{name}"), "--over", "thread")
             self.assertEqual(report["workers"]["count"], files)
             self.assertEqual(report["named"][ROOT]["per_worker"]["inclusive"]["mean"]["TIME"], mean)
             self.assertEqual(report["totals"]["TIME"], mean * files)
             self.assertEqual(report["warnings"], [])
 
     def test_tau_metadata_and_user_events(self):
-        report = self.read(self.published("tau/cpi-mpi-callpath"), view="process")
+        report = self.read(published("tau/cpi-mpi-callpath"), view="process")
         row = report["named"]["0"]
         self.assertEqual((row["host"], row["pid"], row["command"]),
                          ("nid01045", 17214, "./cpi-mpi"))
@@ -215,7 +210,7 @@ pyprof2calltree.convert(profile.getstats(), "calltree.out")
                        "max": 8}, report["user_events"])
 
     def test_published_xml_agrees_with_its_own_summaries(self):
-        path = self.published("tau/perfdbf-xml/pprof.xml")
+        path = published("tau/perfdbf-xml/pprof.xml")
         report, tree = self.read(path), ElementTree.parse(path)
         self.assertEqual((report["workers"]["count"], len(report["rows"])), (2, 39))
         self.assertEqual(len(report["user_events"]), 3)
@@ -250,21 +245,35 @@ pyprof2calltree.convert(profile.getstats(), "calltree.out")
 
 
 class Cuts(Reading):
-    def test_every_cut_of_xdebugs_files_is_an_error(self):
-        for name in ("xdebug-2.6.out", "xdebug-old-appended.out"):
-            lines = self.published(f"callgrind/{name}").read_text().splitlines(keepends=True)
-            # The last line is blank, and the first may be.
-            for count in range(2, len(lines) - 1):
-                self.assertRefused("".join(lines[:count]), "truncated")
+    def assertEveryCutIsRefused(self, path):
+        lines = path.read_text().splitlines(keepends=True)
+        self.assertGreater(len(lines), 20)
+        # The last line is blank, and the first may be.
+        for count in range(2, len(lines) - 1):
+            self.assertRefused("".join(lines[:count]), "truncated")
 
-    def test_an_earlier_profile_that_did_not_end_is_a_warning(self):
-        report = self.read(self.published("callgrind/xdebug-old-appended.out"))
+    def test_every_cut_of_xdebugs_files_is_an_error(self):
+        for name in ("xdebug-2.out", "xdebug-3.out", "xdebug-appended.out"):
+            self.assertEveryCutIsRefused(OWN / "callgrind" / name)
+
+    def test_every_cut_of_xdebugs_published_files_is_an_error(self):
+        for name in ("xdebug-2.6.out", "xdebug-old-appended.out"):
+            self.assertEveryCutIsRefused(published(f"callgrind/{name}"))
+
+    def test_a_published_profile_that_did_not_end_is_a_warning(self):
+        report = self.read(published("callgrind/xdebug-old-appended.out"))
         self.assertEqual(list(report["totals"].values()), [1227, 624, 0, 0])
         self.assertRegex("".join(report["warnings"]), "out:39: .*before this line has no summary:$")
 
+    def assertLastLineMayBeMissing(self, path):
+        self.assertEqual(self.read(self.put("p", path.read_text()[:-1]))["warnings"], [])
+
     def test_xdebugs_last_blank_line_may_be_missing(self):
-        whole = self.published("callgrind/xdebug-2.6.out").read_text()
-        self.assertEqual(self.read(self.put("p", whole[:-1]))["warnings"], [])
+        for name in ("xdebug-2.out", "xdebug-3.out"):
+            self.assertLastLineMayBeMissing(OWN / "callgrind" / name)
+
+    def test_xdebugs_published_file_may_lack_its_last_blank_line(self):
+        self.assertLastLineMayBeMissing(published("callgrind/xdebug-2.6.out"))
 
     def test_a_summary_above_the_sum(self):
         def text(summary, end=""):
@@ -294,22 +303,33 @@ class Cuts(Reading):
         cut = self.put("cut", path.read_text().rpartition("\npart:")[0])
         self.assertIn("not that of the program's end", self.read(cut)["warnings"][0])
 
-    def test_pprof_does_not_end_with_a_blank_line(self):
-        path = self.published("callgrind/pprof-cpu.out")
+    def assertMayNotEndWithABlankLine(self, path):
         self.assertEqual(self.read(path)["warnings"], [])
         self.assertRefused(path.read_text().rpartition("ob=")[0], "truncated")
 
+    def test_pprof_does_not_end_with_a_blank_line(self):
+        self.assertMayNotEndWithABlankLine(OWN / "callgrind/pprof-cpu.out")
+
+    def test_pprofs_published_file_does_not_end_with_a_blank_line(self):
+        self.assertMayNotEndWithABlankLine(published("callgrind/pprof-cpu.out"))
+
 
 class Gzip(Reading):
+    def assertSameWhenPacked(self, path):
+        packed = self.put("in/data.bin", gzip.compress(path.read_bytes()))
+        report = self.read(packed.parent)
+        report["warnings"] = [text.replace(str(packed), str(path)) for text in report["warnings"]]
+        self.assertEqual(report, self.read(path))
+
+    def test_each_format_under_another_name(self):
+        for path in (*(OWN / "callgrind").iterdir(), *(OWN / "cachegrind").iterdir(),
+                     OWN / "tau/perfdbf.xml", OWN / "tau/sampled/profile.0.0.0"):
+            self.assertSameWhenPacked(path)
+
     def test_published_files_under_other_names(self):
-        for path in (*self.published("callgrind").iterdir(),
-                     self.published("tau/perfdbf-xml/pprof.xml"),
-                     self.published("tau/matmult-sampled/profile.0.0.0")):
-            packed = self.put("in/data.bin", gzip.compress(path.read_bytes()))
-            report = self.read(packed.parent)
-            report["warnings"] = [text.replace(str(packed), str(path))
-                                  for text in report["warnings"]]
-            self.assertEqual(report, self.read(path))
+        for path in (*published("callgrind").iterdir(), published("tau/perfdbf-xml/pprof.xml"),
+                     published("tau/matmult-sampled/profile.0.0.0")):
+            self.assertSameWhenPacked(path)
 
     def test_a_run_directory(self):
         original = product.SOURCE_DIR / "tests/data/run-v1"
