@@ -8,6 +8,7 @@
 #include "base/message.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "client/settings/setting_types.h"
 
 void settings_warn(const char *message)
 {

@@ -4,6 +4,7 @@
 #define ALGPROF_CLI_COMMON_SETTINGS_H
 
 #include "base/words.h"
+#include "client/settings/setting_names.h"
 #include "client/settings/settings.h"
 
 struct settings_source {

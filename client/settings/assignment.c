@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "client/settings/assignment.h"
 
-#include "client/settings/setting_names.h"
 #include "client/settings/setting_types.h"
 #include "client/settings/values.h"
 #include "nolibc/unicode.h"

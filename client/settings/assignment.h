@@ -3,7 +3,8 @@
 #ifndef ALGPROF_CLIENT_SETTINGS_ASSIGNMENT_H
 #define ALGPROF_CLIENT_SETTINGS_ASSIGNMENT_H
 
-#include "client/settings/lines.h"
+#include "client/settings/setting_names.h"
+#include "client/settings/settings_struct.h"
 #include "client/settings/source.h"
 
 /* Finds the key of the line at source->next. 0, or it fails the source. */

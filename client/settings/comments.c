@@ -18,7 +18,8 @@ bool algprof_comment_has_setting(const char *sign)
 {
     struct algprof_key key;
 
-    return algprof_line_key(sign + 1, &key) && key.value && algprof_setting_find(NULL, key.name);
+    return algprof_line_key(sign + 1, &key) && strncmp(key.value - 1, "::", 2) != 0 &&
+           algprof_setting_find(NULL, key.name);
 }
 
 /* One word and an equals sign, since each kind of file has keys of its own. */
@@ -26,7 +27,7 @@ static bool is_assignment(const char *text)
 {
     struct algprof_key key;
 
-    return algprof_line_key(text, &key) && key.value && key.value[-1] == '=' &&
+    return algprof_line_key(text, &key) && key.value[-1] == '=' &&
            algprof_skip_word(text) >= key.name.end;
 }
 

@@ -3,6 +3,8 @@
 #ifndef ALGPROF_CLIENT_SETTINGS_COMMENTS_H
 #define ALGPROF_CLIENT_SETTINGS_COMMENTS_H
 
+#include <stdbool.h>
+
 #include "client/settings/source.h"
 
 /* Where the word ends that starts here. */

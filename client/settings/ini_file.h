@@ -3,6 +3,7 @@
 #ifndef ALGPROF_CLIENT_SETTINGS_INI_FILE_H
 #define ALGPROF_CLIENT_SETTINGS_INI_FILE_H
 
+#include "client/settings/settings_struct.h"
 #include "client/settings/source.h"
 
 /* Reads all of `source` into `settings`. 0, or it fails the source. */

@@ -3,6 +3,7 @@
 #ifndef ALGPROF_CLIENT_SETTINGS_INTERVAL_H
 #define ALGPROF_CLIENT_SETTINGS_INTERVAL_H
 
+#include "client/settings/settings_struct.h"
 #include "client/settings/source.h"
 
 /* 0, or it fails `source` at `where`. Either way the caller releases the interval. */

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "client/settings/setting_names.h"
 #include "nolibc/text.h"
 #include "nolibc/unicode.h"
 
@@ -78,20 +77,7 @@ bool algprof_line_key(const char *line, struct algprof_key *key)
     key->adds = sign[0] == '+' && sign[1] == '=';
     if (key->adds || *sign == '=' || *sign == ':')
         key->value = sign + 1 + key->adds;
-    if (key->adds || *sign == '=')
-        return true;
-
-    /* A colon may also be that of an interval, or of a C++ name. */
-    struct algprof_slice first = {key->name.start, key->name.start};
-    while (algprof_is_word_character(*first.end) || *first.end == '.')
-        first.end++;
-    /* "Event f" has lost its sign, but "Event" is a likely name for a component. */
-    if (algprof_setting_find(NULL, first))
-        return *sign == ':'
-                   ? sign[1] != ':'
-                   : key->name.end > first.end || algprof_setting_find(ALGPROF_MAIN_SECTION, first);
-    return *sign == ':' && algprof_skip_blanks(sign + 1) > sign + 1 &&
-           !memchr(key->name.start, '.', (size_t)(sign - key->name.start));
+    return key->value;
 }
 
 static const char *skip_character(const char *text)

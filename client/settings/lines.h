@@ -31,7 +31,7 @@ const char *algprof_skip_empty_lines(const char *text);
 
 /* Whether the line is "[name]". */
 bool algprof_line_section(const char *line, struct algprof_slice *name);
-/* Whether the line starts with a key. If it does not, `key` holds its first words. */
+/* Whether the line starts with words and a sign. If it does not, `key` holds its first words. */
 bool algprof_line_key(const char *line, struct algprof_key *key);
 
 /* Skips a character of a pattern or, as a whole, an escape or anything in brackets of any kind. */

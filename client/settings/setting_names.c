@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "client/settings/settings_struct.h"
 #include "intervals/rules.h"
 #include "nolibc/text.h"
 

@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+#include "client/settings/setting_names.h"
+#include "client/settings/settings_struct.h"
 #include "client/settings/source.h"
 
 /* One item of a value. */
@@ -26,6 +28,9 @@ struct algprof_type {
 };
 
 const struct algprof_type *algprof_type_of(const struct algprof_setting *setting);
+
+/* What a value of this type looks like, for help text: "PATTERN,...", "true|false", "N". */
+const char *algprof_setting_type_name(enum algprof_setting_type type);
 
 int algprof_text_list_add_pattern(struct algprof_text_list *list, const struct algprof_item *item);
 

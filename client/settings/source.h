@@ -3,7 +3,17 @@
 #ifndef ALGPROF_CLIENT_SETTINGS_SOURCE_H
 #define ALGPROF_CLIENT_SETTINGS_SOURCE_H
 
-#include "client/settings/settings.h"
+#include <stddef.h>
+
+enum {
+    ALGPROF_SETTINGS_MAX_SIZE = 1024 * 1024
+};
+
+/* "FILE:LINE: cause", or "-s TEXT: cause". One line, with control characters escaped. After a file
+ * or an override has been read without failure, it has a line for each warning, or is empty. */
+struct algprof_settings_error {
+    char message[1024];
+};
 
 struct algprof_source {
     const char *name; /* of the file; NULL for an override, which is named by its text */

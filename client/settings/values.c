@@ -241,6 +241,25 @@ static int read_quoted(struct value *value, const char **next, struct quote quot
     return status;
 }
 
+bool algprof_value_ends_before(const char *line, struct algprof_key *key)
+{
+    bool has_sign = algprof_line_key(line, key);
+    struct algprof_slice first = {key->name.start, key->name.start};
+
+    if (has_sign && key->value[-1] == '=')
+        return true;
+    while (algprof_is_word_character(*first.end) || *first.end == '.')
+        first.end++;
+    /* A colon may also be that of an interval, or of a C++ name. */
+    if (!algprof_setting_find(NULL, first))
+        return has_sign && algprof_skip_blanks(key->value) > key->value &&
+               !memchr(key->name.start, '.', (size_t)(key->value - key->name.start));
+    if (has_sign)
+        return *key->value != ':';
+    /* "Event f" has lost its sign, but "Event" is a likely name for a component. */
+    return key->name.end > first.end || algprof_setting_find(ALGPROF_MAIN_SECTION, first);
+}
+
 /* Whether a line that is not empty holds more of the value. */
 static bool continues(const struct value *value, const char *line)
 {
@@ -248,7 +267,7 @@ static bool continues(const struct value *value, const char *line)
     struct algprof_slice section;
     struct algprof_key key;
 
-    if (!*line || algprof_line_key(line, &key))
+    if (!*line || algprof_value_ends_before(line, &key))
         return false;
     if (algprof_line_section(line, &section))
         return !algprof_section_find(section) && indent > value->indent;

@@ -3,6 +3,7 @@
 #ifndef ALGPROF_CLIENT_SETTINGS_VALUES_H
 #define ALGPROF_CLIENT_SETTINGS_VALUES_H
 
+#include "client/settings/lines.h"
 #include "client/settings/source.h"
 
 struct algprof_item_sink {
@@ -19,5 +20,8 @@ struct algprof_item_sink {
  */
 int algprof_value_read(struct algprof_source *source, const char *key_line,
                        const struct algprof_item_sink *sink);
+
+/* Whether a further line reads as a key, even one without its sign, and not as more items. */
+bool algprof_value_ends_before(const char *line, struct algprof_key *key);
 
 #endif

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/commands/completion/help.h"
 #include "cli/common/settings.h"
+#include "client/settings/setting_types.h"
 
 /* What the words before the cursor's have said. */
 struct line {

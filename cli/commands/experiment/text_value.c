@@ -53,7 +53,7 @@ static const char *comment_of(const char *start, enum text_kind kind)
 static bool sets_key(const char *line, const char *const *keys)
 {
     struct algprof_key key;
-    if (!algprof_line_key(line, &key) || key.value == NULL)
+    if (!algprof_value_ends_before(line, &key) || key.value == NULL)
         return false;
     for (; *keys != NULL; keys++) {
         if (algprof_slice_is(key.name, *keys))
