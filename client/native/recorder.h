@@ -8,8 +8,8 @@
 
 #include "client/native/channel.h"
 #include "client/native/clocks.h"
-#include "client/native/governor.h"
 #include "client/native/io_watch.h"
+#include "client/native/overhead_limit.h"
 
 enum {
     ALGPROF_TIMED_RECORD_WORDS = 10 /* with every field */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "client/native/governor.h"
+#include "client/native/overhead_limit.h"
 
 #include "client/native/wire.h"
 

@@ -4,8 +4,8 @@
  * the hooks that are shortest for what they cost, and stops watching their I/O or, if that is not
  * enough, timing them.
  */
-#ifndef ALGPROF_CLIENT_NATIVE_GOVERNOR_H
-#define ALGPROF_CLIENT_NATIVE_GOVERNOR_H
+#ifndef ALGPROF_CLIENT_NATIVE_OVERHEAD_LIMIT_H
+#define ALGPROF_CLIENT_NATIVE_OVERHEAD_LIMIT_H
 
 #include "client/native/budget.h"
 #include "client/native/hooks.h"
