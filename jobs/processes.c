@@ -61,16 +61,16 @@ pid_t *process_with_descendants(pid_t pid, size_t *count)
 {
     struct names entries = {0};
     directory_list("/proc", "", &entries);
-    pid_t *family = memory_zeroed(entries.count + 1, sizeof *family);
-    family[0] = pid;
+    pid_t *tree = memory_zeroed(entries.count + 1, sizeof *tree);
+    tree[0] = pid;
     *count = 1;
     for (size_t i = 0; i < entries.count; i++) {
         uint64_t other = 0;
         if (text_to_number(entries.texts[i], &other) && descends_from((pid_t)other, pid))
-            family[(*count)++] = (pid_t)other;
+            tree[(*count)++] = (pid_t)other;
     }
     names_release(&entries);
-    return family;
+    return tree;
 }
 
 /* The job's TMPDIR or --vgdb-prefix may differ from ours, but it has one of the files mapped. */

@@ -181,7 +181,7 @@ void process_track(void)
 }
 
 /* What `algprof run` would say, as far as one process can know it. */
-static void say_farewell(void)
+static void print_summary(void)
 {
     if (!run.has_forked) {
         controller_warn_unmatched();
@@ -204,5 +204,5 @@ void process_finish(Int exit_code)
 {
     write_last_records(asked_to_exit ? DUMP_AT_EXIT : DUMP_CUT_SHORT);
     if (!options.supervised && run.parent_pid == 0)
-        say_farewell();
+        print_summary();
 }

@@ -63,7 +63,7 @@ const char *diagnosis_focus_name(const struct diagnosis *diagnosis, uint32_t com
 struct thresholds diagnosis_thresholds_for(const struct diagnosis *diagnosis, uint32_t component)
 {
     return directives_name(diagnosis->directives, diagnosis_focus_name(diagnosis, component))
-               ? thresholds_eased(diagnosis->thresholds)
+               ? thresholds_lowered(diagnosis->thresholds)
                : diagnosis->thresholds;
 }
 

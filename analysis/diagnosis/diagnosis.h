@@ -35,7 +35,7 @@ struct suspect {
     double share;
     double saving;
     struct event_trend trend;
-    struct telling_events events;          /* none stands for all that it does */
+    struct key_events events;              /* none stands for all that it does */
     bool is_mere_search;                   /* the survey found nothing: only a refinement can */
     const struct earlier_suspect *earlier; /* as which the history knows it, or NULL */
     uint32_t node;
@@ -87,7 +87,7 @@ static inline enum node_state node_state_of(bool holds)
 
 /* Name.hook, or words for the whole job. */
 const char *diagnosis_focus_name(const struct diagnosis *diagnosis, uint32_t component);
-/* The thresholds for this focus, which are lower if it is a earlier bottleneck. */
+/* The thresholds for this focus, which are lower if it was an earlier bottleneck. */
 struct thresholds diagnosis_thresholds_for(const struct diagnosis *diagnosis, uint32_t component);
 
 /* Adds the names of the focuses that have a significant share. */

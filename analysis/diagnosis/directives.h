@@ -13,7 +13,7 @@ struct earlier_suspect {
     enum hypothesis why;
     enum when when;
     double share;
-    struct telling_events events;
+    struct key_events events;
     const char *evidence_path; /* of the profile that refined it, or NULL */
     const char *command;       /* of that profile, or NULL */
     double made;               /* when that was made, in seconds since 1970 */

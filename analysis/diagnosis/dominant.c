@@ -40,7 +40,7 @@ static double weighted_median(const struct ranked *items, size_t count)
     return 0;
 }
 
-/* Whatever stands out must do so from the first item beyond the few. */
+/* Whatever stands out must also exceed the sixth costliest by the factor, so at most five do. */
 static double floor_of(const struct ranked *items, size_t count)
 {
     return count > MOST_DOMINANT ? items[MOST_DOMINANT].cost : 0;

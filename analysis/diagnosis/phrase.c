@@ -36,7 +36,7 @@ struct phrase phrase_count(double count)
     return scaled(count, units, count < 9999.5 ? 1 : COUNT_OF(units));
 }
 
-struct phrase phrase_events(const struct telling_events *events, const char *separator)
+struct phrase phrase_events(const struct key_events *events, const char *separator)
 {
     struct phrase phrase = {""};
     size_t length = 0;

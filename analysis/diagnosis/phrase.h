@@ -13,6 +13,6 @@ struct phrase phrase_share(double share);     /* 48% */
 struct phrase phrase_seconds(double seconds); /* 1.2 ms */
 struct phrase phrase_count(double count);     /* 3.4 million */
 /* The numbers alone. */
-struct phrase phrase_events(const struct telling_events *events, const char *separator);
+struct phrase phrase_events(const struct key_events *events, const char *separator);
 
 #endif

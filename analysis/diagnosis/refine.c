@@ -63,7 +63,7 @@ static double native_seconds(const struct refinement *refinement, struct evidenc
     }
     if (suspect->events.count > 0 && suspect->component != FOCUS_ALL && !evidence.is_partial) {
         const struct focus *focus = &breakdown->focuses[suspect->component];
-        return telling_events_work(&suspect->events, breakdown, suspect->component) *
+        return key_events_work(&suspect->events, breakdown, suspect->component) *
                focus->time[CPU_BOUND] / focus->cpu;
     }
     if (event_trend_excess(&suspect->trend, suspect->when) != NULL)

@@ -300,7 +300,7 @@ static void note_doubts(const struct work *work, struct finding *finding, const 
                      work->stretch);
 }
 
-static void accuse_function(const struct work *work, uint32_t place, uint32_t node)
+static void report_function(const struct work *work, uint32_t place, uint32_t node)
 {
     const struct owner *owner = &work->ownership.items[place];
     enum stall stall = test_stalls(work, owner, node);
@@ -322,7 +322,7 @@ static void accuse_function(const struct work *work, uint32_t place, uint32_t no
 }
 
 /* The deepest function that most of the cost goes through. */
-static void accuse_call_tree(const struct work *work)
+static void report_call_tree(const struct work *work)
 {
     const struct refinement *refinement = work->refinement;
     const struct owner *owners = work->ownership.items;
@@ -375,18 +375,18 @@ static void test_functions(const struct work *work)
                                                       .state = node_state_of(holds)},
                                  ranked[i].cost);
         if (holds)
-            accuse_function(work, ranked[i].id, node);
+            report_function(work, ranked[i].id, node);
     }
     free(ranked);
     if (needs_finding && !has_findings(work))
-        accuse_call_tree(work);
+        report_call_tree(work);
 }
 
 /*
  * Whatever takes such time can hide any stall. Instructions say nothing of how it is shared, unless
  * one function has nearly all.
  */
-static void accuse_place(const struct work *work)
+static void report_place(const struct work *work)
 {
     const struct refinement *refinement = work->refinement;
     const struct suspect *suspect = refinement->suspect;
@@ -431,7 +431,7 @@ void refine_work(const struct refinement *refinement)
     struct work work;
     work_start(&work, refinement);
     if (work.is_inexplicable && !work.is_in_kernel)
-        accuse_place(&work);
+        report_place(&work);
     else
         test_causes(&work);
     work_release(&work);

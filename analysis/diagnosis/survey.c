@@ -16,7 +16,7 @@ enum {
     FOCUSES_SHOWN = 8,
     FEW_TO_NAME = 3, /* of the focuses that wait, whether or not they are alike */
     FEWEST_SMALL_OPERATIONS = 100,
-    /* Waiting that is a third of the work is the better account of both. */
+    /* Waiting that is a third of the work explains both better. */
     WORK_FOR_A_WAIT = 3,
 };
 
@@ -56,6 +56,7 @@ static bool is_among(const struct ranked *ranked, size_t count, uint32_t id)
     return count > 0;
 }
 
+/* From all other components or, in the event loop, from the median of those with the same hook. */
 static bool stands_out(const struct diagnosis *diagnosis, enum hypothesis why, uint32_t component)
 {
     const struct time_breakdown *breakdown = diagnosis->breakdown;
@@ -107,7 +108,7 @@ static bool takes_over_work(const struct suspect *suspect, const struct focus *f
            WORK_FOR_A_WAIT * focus->time[suspect->why] >= focus->time[CPU_BOUND];
 }
 
-static void accuse_of_waiting(const struct hypothesis_test *test, struct suspect suspect)
+static void suspect_of_waiting(const struct hypothesis_test *test, struct suspect suspect)
 {
     struct diagnosis *diagnosis = test->diagnosis;
     const struct focus *focus = breakdown_focus(diagnosis->breakdown, suspect.component);
@@ -142,7 +143,7 @@ static void test_waiting(const struct hypothesis_test *test, struct suspect susp
                                    focus->time[test->why] > focus_time(focus) / 2 &&
                                    stands_out(diagnosis, WHY_COUNT, suspect.component);
     if (holds)
-        accuse_of_waiting(test, suspect);
+        suspect_of_waiting(test, suspect);
     else
         add_focus_node(test, &suspect, false, "it does not stand out");
 }
@@ -321,8 +322,8 @@ static void test_whole(const struct hypothesis_test *test, double share)
         test_phases(test);
         search_the_rest(test);
     } else if (saving_from(diagnosis, test->first_suspect, WHEN_COUNT) < share / 2) {
-        accuse_of_waiting(test, suspect_for(diagnosis, test->why, FOCUS_ALL,
-                                            costliest_stage(diagnosis->breakdown, test->why)));
+        suspect_of_waiting(test, suspect_for(diagnosis, test->why, FOCUS_ALL,
+                                             costliest_stage(diagnosis->breakdown, test->why)));
     }
 }
 
@@ -345,7 +346,7 @@ static void test_why(struct diagnosis *diagnosis, enum hypothesis why)
 {
     const struct time_breakdown *breakdown = diagnosis->breakdown;
     struct thresholds thresholds = directives_suspect(diagnosis->directives, why)
-                                       ? thresholds_eased(diagnosis->thresholds)
+                                       ? thresholds_lowered(diagnosis->thresholds)
                                        : diagnosis->thresholds;
     double share = breakdown_share(breakdown, breakdown->whole.time[why]);
     double threshold = threshold_of_why(&thresholds, why);

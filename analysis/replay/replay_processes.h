@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The processes of a recording that are replayed together: one for each rank, or else just one.
- * A processes borrows from the recording.
+ * They borrow from the recording.
  */
 #ifndef ALGPROF_ANALYSIS_REPLAY_REPLAY_PROCESSES_H
 #define ALGPROF_ANALYSIS_REPLAY_REPLAY_PROCESSES_H
@@ -23,7 +23,7 @@ struct replay_processes {
     bool lacks_cpu_time;
 };
 
-/* A `pid` of 0 leaves the choice to this. The processes may be empty. */
+/* A `pid` of 0 leaves the choice to this. There may be none. */
 void replay_processes_choose(struct replay_processes *processes, const struct recording *recording,
                              uint64_t pid);
 void replay_processes_release(struct replay_processes *processes);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Turns a process into threads. With one active thread it is one thread. With several, each has a
- * thread that runs only in the phases in which it is active. One more, the *spine*, runs the time
+ * Makes the replay threads of a process. If it had several active threads, each is replayed only
+ * in the phases in which it was active. One more, the *coordinator*, runs the time
  * between the phases, opens each, and within it stands for the threads of the team that have
  * nothing to do.
  */
@@ -217,7 +217,7 @@ static void add_thread_thread(struct builder *builder, const struct recorded_thr
     }
 }
 
-static void add_spine(struct builder *builder)
+static void add_coordinator(struct builder *builder)
 {
     struct schedule *schedule = builder->schedule;
     uint32_t team = builder->phases.team;
@@ -255,7 +255,7 @@ uint32_t replay_threads_add(struct schedule *schedule, const struct replay_proce
     };
     bool is_threaded = builder.phases.active_threads > 1;
     if (is_threaded)
-        add_spine(&builder);
+        add_coordinator(&builder);
     else
         add_only_thread(&builder);
     double length = (double)(builder.now - replayed->process->start);

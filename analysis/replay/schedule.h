@@ -2,9 +2,9 @@
 /*
  * A recording as a graph that can be replayed. docs/predicting.md describes the model.
  *
- * A *thread* is a thread: a series of *steps*, each some work and then one call. A call *signals*
+ * A thread is a series of *steps*, each some work and then one call. A call *signals*
  * some *sync points* as it is entered, and *awaits* others. A sync point opens when it has all its
- * signals, so a message is a sync point with one signal, and a barrier one that all its processes
+ * signals, so a message is a sync point with one signal, and a barrier is one that all its members
  * signal and await.
  *
  * Times are nanoseconds, on one axis for all the processes.
@@ -75,7 +75,7 @@ enum sync_point_kind {
 struct sync_point {
     enum sync_point_kind kind;
     bool is_barrier;
-    bool is_incomplete; /* a collective that some of its processes are not known to have called */
+    bool is_incomplete; /* a collective that some of its members are not known to have called */
     uint32_t signals;
     double hops;
     double bytes;
@@ -128,7 +128,7 @@ struct schedule {
     struct groups pieces_by_component;
     size_t component_count;
 
-    uint32_t *teams; /* for each process of the processes, how many threads work side by side */
+    uint32_t *teams; /* for each process, how many threads work side by side */
     size_t replayed_count;
     uint32_t workers; /* their sum */
     uint64_t phases;  /* inferred among threads */

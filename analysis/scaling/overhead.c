@@ -2,7 +2,7 @@
 /*
  * Each core has the run's whole time, which is work or idleness. So the gap is the growth of the
  * work plus the idleness, both for each core. How a region's work lies on the workers says how much
- * idleness it would cause: its claim. Claims are paid from the idleness that there really was, and
+ * idleness to expect from it. The real idleness is put down to those expected losses first, and
  * only the waiting that is left over is synchronisation.
  */
 #include "analysis/scaling/overhead.h"
@@ -16,7 +16,7 @@
 #define UNDIVIDED 0.8    /* one with this much of the one-core work repeats all of it */
 #define GROWN 1.1        /* work that has grown by less is never taken for spinning */
 #define MOSTLY 4         /* times as long asleep as at work, in a region that only sleeps */
-#define TOLERANCE 0.02   /* of the run's time, by which claims may exceed the idleness */
+#define TOLERANCE 0.02   /* of the run's time, by which expected losses may exceed the idleness */
 #define NEGLIGIBLE 5e-10 /* rounding */
 
 const struct cause_name cause_names[CAUSE_COUNT] = {
@@ -28,7 +28,7 @@ const struct cause_name cause_names[CAUSE_COUNT] = {
 };
 
 /* What follows from how a region's work lies on the workers. These are times for each core. */
-struct claim {
+struct expected_loss {
     double repeated; /* work that further workers do again */
     double serial;   /* idleness while it runs undivided */
     double uneven;   /* any further idleness until its slowest worker has done */
@@ -52,7 +52,7 @@ struct region_overhead {
     struct usage parallel;
     const struct self_time *self_times; /* in the parallel run, the most work first */
     size_t self_time_count;
-    struct claim claim;
+    struct expected_loss expected;
     double causes[CAUSE_COUNT];
 };
 
@@ -87,9 +87,9 @@ static int by_region_and_work(const void *a, const void *b)
 }
 
 /* On one core a hook has nobody to wait for, unless another thread fills the time. */
-static void find_sleepers(struct run_overhead *run_overhead, const struct measurement *alone)
+static void find_sleepers(struct run_overhead *whole, const struct measurement *alone)
 {
-    struct usage *usages = memory_zeroed(run_overhead->count, sizeof *usages);
+    struct usage *usages = memory_zeroed(whole->count, sizeof *usages);
     double idle = alone->seconds * (1 + TOLERANCE);
     for (size_t i = 0; i < alone->self_time_count; i++) {
         const struct self_time *self_time = &alone->self_times[i];
@@ -97,23 +97,23 @@ static void find_sleepers(struct run_overhead *run_overhead, const struct measur
         usages[self_time->region].waiting += self_time->waiting + self_time->stalled;
         idle -= self_time->work;
     }
-    for (size_t i = REGION_FIRST_NAMED; i < run_overhead->count; i++) {
+    for (size_t i = REGION_FIRST_NAMED; i < whole->count; i++) {
         double asleep = usages[i].waiting;
-        run_overhead->regions[i].sleeps = asleep > MOSTLY * usages[i].work &&
-                                          asleep > TOLERANCE * alone->seconds && asleep <= idle;
-        idle -= run_overhead->regions[i].sleeps ? asleep : 0;
+        whole->regions[i].sleeps = asleep > MOSTLY * usages[i].work &&
+                                   asleep > TOLERANCE * alone->seconds && asleep <= idle;
+        idle -= whole->regions[i].sleeps ? asleep : 0;
     }
     free(usages);
 }
 
 /* The caller frees them. */
-static struct self_time *sorted_self_times(const struct run_overhead *run_overhead,
+static struct self_time *sorted_self_times(const struct run_overhead *whole,
                                            const struct measurement *run)
 {
     struct self_time *self_times = memory_zeroed(run->self_time_count, sizeof *self_times);
     for (size_t i = 0; i < run->self_time_count; i++) {
         struct self_time self_time = run->self_times[i];
-        if (run_overhead->regions[self_time.region].sleeps)
+        if (whole->regions[self_time.region].sleeps)
             self_time =
                 (struct self_time){self_time.region, self_time.worker,
                                    self_time.work + self_time.waiting + self_time.stalled, 0, 0};
@@ -155,20 +155,20 @@ static double share_of(double part, double whole)
     return whole > 0 ? fmin(1, fmax(0, part) / whole) : 0;
 }
 
-static void enter_alone(struct run_overhead *run_overhead, const struct measurement *run)
+static void enter_alone(struct run_overhead *whole, const struct measurement *run)
 {
-    struct self_time *self_times = sorted_self_times(run_overhead, run);
+    struct self_time *self_times = sorted_self_times(whole, run);
     bool *is_busy = find_busiest(run, self_times);
     struct usage all = {0};
     for (size_t i = 0; i < run->self_time_count; i++) {
-        add_usage(&run_overhead->regions[self_times[i].region].alone, &self_times[i],
+        add_usage(&whole->regions[self_times[i].region].alone, &self_times[i],
                   is_busy[self_times[i].worker]);
         add_usage(&all, &self_times[i], is_busy[self_times[i].worker]);
     }
     /* Waiting for another thread of the job left the core busy. */
     double idle = run->seconds - all.work - all.stalled;
-    for (size_t i = 0; i < run_overhead->count; i++)
-        run_overhead->regions[i].alone.waiting *= share_of(idle, all.waiting);
+    for (size_t i = 0; i < whole->count; i++)
+        whole->regions[i].alone.waiting *= share_of(idle, all.waiting);
     free(is_busy);
     free(self_times);
 }
@@ -186,28 +186,29 @@ static double longest_life(const struct measurement *run)
     return longest;
 }
 
-static void enter_parallel(struct run_overhead *run_overhead, const struct measurement *run,
+static void enter_parallel(struct run_overhead *whole, const struct measurement *run,
                            const struct self_time *self_times)
 {
     bool *is_busy = find_busiest(run, self_times);
     struct usage all = {0};
     for (size_t i = 0; i < run->self_time_count; i++) {
-        struct region_overhead *entry = &run_overhead->regions[self_times[i].region];
+        struct region_overhead *entry = &whole->regions[self_times[i].region];
         if (entry->self_time_count++ == 0)
             entry->self_times = &self_times[i];
         add_usage(&entry->parallel, &self_times[i], is_busy[self_times[i].worker]);
         add_usage(&all, &self_times[i], is_busy[self_times[i].worker]);
     }
-    run_overhead->idle = fmax(0, run->seconds - all.work / run_overhead->cores);
-    run_overhead->unseen = fmax(0, run->seconds - longest_life(run));
+    whole->idle = fmax(0, run->seconds - all.work / whole->cores);
+    whole->unseen = fmax(0, run->seconds - longest_life(run));
     free(is_busy);
 }
 
 /* As if no worker had more work than `ceiling`. */
-static struct claim claim_of(const struct region_overhead *entry, double cores, double ceiling)
+static struct expected_loss expected_of(const struct region_overhead *entry, double cores,
+                                        double ceiling)
 {
     if (entry->self_time_count == 0)
-        return (struct claim){0};
+        return (struct expected_loss){0};
     double most = fmin(entry->self_times[0].work, ceiling);
     double least = most;
     double sum = 0;
@@ -222,25 +223,25 @@ static struct claim claim_of(const struct region_overhead *entry, double cores, 
             taken += work;
         }
     }
-    struct claim claim = {.uneven = fmax(0, most - sum / cores),
-                          .spun = (entry->parallel.work - sum) / cores,
-                          .is_one_worker = takers == 1};
+    struct expected_loss expected = {.uneven = fmax(0, most - sum / cores),
+                                     .spun = (entry->parallel.work - sum) / cores,
+                                     .is_one_worker = takers == 1};
     if (takers == 1 || least >= UNDIVIDED * entry->alone.work ||
         entry->region == REGION_MPI_SETUP) {
         double undivided = fmin(taken / takers, entry->alone.work);
         double copies = fmin(takers, cores);
-        claim.repeated = undivided * (copies - 1) / cores;
-        claim.serial = fmin(claim.uneven, undivided * (1 - copies / cores));
-        claim.uneven -= claim.serial;
+        expected.repeated = undivided * (copies - 1) / cores;
+        expected.serial = fmin(expected.uneven, undivided * (1 - copies / cores));
+        expected.uneven -= expected.serial;
     }
-    return claim;
+    return expected;
 }
 
 /* The ceiling under which the workers have just the one-core work between them, or each. */
 static double ceiling_of(const struct region_overhead *entry)
 {
     double left = entry->alone.work;
-    if (entry->claim.repeated > 0)
+    if (entry->expected.repeated > 0)
         return left;
     for (size_t above = entry->self_time_count; above > 0; above--) {
         double work = entry->self_times[above - 1].work;
@@ -261,82 +262,80 @@ static int by_growth(const void *a, const void *b)
     return descending(growth_of(a), growth_of(b));
 }
 
-static double shortfall_of(struct claim claim)
+static double shortfall_of(struct expected_loss expected)
 {
-    return claim.serial + claim.uneven - claim.spun;
+    return expected.serial + expected.uneven - expected.spun;
 }
 
 /*
  * Where workers should have been idle and were not, either they were spinning, which shows as work
  * that has grown, or the regions ran side by side. It is the former if that growth covers it.
  */
-static void find_spinners(struct run_overhead *run_overhead)
+static void find_spinners(struct run_overhead *whole)
 {
-    double room = run_overhead->idle + TOLERANCE * run_overhead->seconds;
+    double room = whole->idle + TOLERANCE * whole->seconds;
     double shortfall = -room;
-    for (size_t i = 0; i < run_overhead->count; i++)
-        shortfall += shortfall_of(run_overhead->regions[i].claim);
-    qsort(run_overhead->regions, run_overhead->count, sizeof *run_overhead->regions, by_growth);
+    for (size_t i = 0; i < whole->count; i++)
+        shortfall += shortfall_of(whole->regions[i].expected);
+    qsort(whole->regions, whole->count, sizeof *whole->regions, by_growth);
 
     size_t spinners = 0;
-    for (; shortfall > 0 && spinners < run_overhead->count; spinners++) {
-        struct region_overhead *entry = &run_overhead->regions[spinners];
+    for (; shortfall > 0 && spinners < whole->count; spinners++) {
+        struct region_overhead *entry = &whole->regions[spinners];
         if (growth_of(entry) < GROWN)
             break;
         if (entry->region == REGION_MPI_SETUP)
             continue;
-        shortfall -= shortfall_of(entry->claim);
-        entry->claim = claim_of(entry, run_overhead->cores, ceiling_of(entry));
-        shortfall += shortfall_of(entry->claim);
+        shortfall -= shortfall_of(entry->expected);
+        entry->expected = expected_of(entry, whole->cores, ceiling_of(entry));
+        shortfall += shortfall_of(entry->expected);
     }
-    for (size_t i = 0; i < run_overhead->count; i++)
-        room += run_overhead->regions[i].claim.spun - run_overhead->regions[i].claim.serial;
+    for (size_t i = 0; i < whole->count; i++)
+        room += whole->regions[i].expected.spun - whole->regions[i].expected.serial;
     for (size_t i = 0; room < 0 && i < spinners; i++)
-        run_overhead->regions[i].claim =
-            claim_of(&run_overhead->regions[i], run_overhead->cores, INFINITY);
+        whole->regions[i].expected = expected_of(&whole->regions[i], whole->cores, INFINITY);
 }
 
-static int by_serial_claim(const void *a, const void *b)
+static int by_serial_loss(const void *a, const void *b)
 {
-    return descending(((const struct region_overhead *)a)->claim.serial,
-                      ((const struct region_overhead *)b)->claim.serial);
+    return descending(((const struct region_overhead *)a)->expected.serial,
+                      ((const struct region_overhead *)b)->expected.serial);
 }
 
 /*
- * Serial claims go first, and the longest of them first, since of regions that run side by side it
- * sets the pace. Returns how much was paid from real idleness.
+ * Serial losses go first, and the longest of them first, since of regions that run side by side it
+ * sets the pace. Returns how much of the real idleness they explain.
  */
-static double pay_claims(struct run_overhead *run_overhead)
+static double explain_idleness(struct run_overhead *whole)
 {
     double spun = 0;
     double uneven = 0;
-    for (size_t i = 0; i < run_overhead->count; i++) {
-        spun += run_overhead->regions[i].claim.spun;
-        uneven += run_overhead->regions[i].claim.uneven;
+    for (size_t i = 0; i < whole->count; i++) {
+        spun += whole->regions[i].expected.spun;
+        uneven += whole->regions[i].expected.uneven;
     }
-    qsort(run_overhead->regions, run_overhead->count, sizeof *run_overhead->regions,
-          by_serial_claim);
-    double paid = 0;
-    for (size_t i = 0; i < run_overhead->count; i++) {
-        struct region_overhead *entry = &run_overhead->regions[i];
-        double payment = fmin(entry->claim.serial, run_overhead->idle + spun - paid);
-        entry->causes[CAUSE_UNPARALLELISED] = entry->claim.repeated + payment;
-        paid += payment;
+    qsort(whole->regions, whole->count, sizeof *whole->regions, by_serial_loss);
+    double explained = 0;
+    for (size_t i = 0; i < whole->count; i++) {
+        struct region_overhead *entry = &whole->regions[i];
+        double part = fmin(entry->expected.serial, whole->idle + spun - explained);
+        entry->causes[CAUSE_UNPARALLELISED] = entry->expected.repeated + part;
+        explained += part;
     }
-    double rate = share_of(run_overhead->idle + spun - paid, uneven);
-    paid += rate * uneven;
-    double spin_rate = share_of(paid - run_overhead->idle, spun);
-    for (size_t i = 0; i < run_overhead->count; i++) {
-        struct region_overhead *entry = &run_overhead->regions[i];
-        struct claim claim = entry->claim;
+    double rate = share_of(whole->idle + spun - explained, uneven);
+    explained += rate * uneven;
+    double spin_rate = share_of(explained - whole->idle, spun);
+    for (size_t i = 0; i < whole->count; i++) {
+        struct region_overhead *entry = &whole->regions[i];
+        struct expected_loss expected = entry->expected;
         entry->causes[CAUSE_EXTRA_WORK] =
-            (entry->parallel.work - entry->alone.work) / run_overhead->cores - claim.repeated -
-            spin_rate * claim.spun;
-        /* One worker's claim beyond the one-core time is for waiting on its extra work. */
-        entry->causes[claim.is_one_worker ? CAUSE_EXTRA_WORK : CAUSE_IMBALANCE] +=
-            rate * claim.uneven;
+            (entry->parallel.work - entry->alone.work) / whole->cores - expected.repeated -
+            spin_rate * expected.spun;
+        /* One worker's loss beyond the one-core time is for waiting on its extra work. */
+        entry->causes[expected.is_one_worker ? CAUSE_EXTRA_WORK : CAUSE_IMBALANCE] +=
+            rate * expected.uneven;
     }
-    return fmin(paid, run_overhead->idle);
+    return fmin(explained, whole->idle);
 }
 
 static double new_waiting(const struct region_overhead *entry, double cores)
@@ -351,33 +350,32 @@ static double common_waiting(const struct region_overhead *entry, double cores)
     return is_common ? fmin(entry->parallel.least_waiting, new_waiting(entry, cores)) : 0;
 }
 
-static void settle_waiting(struct run_overhead *run_overhead, double paid)
+static void settle_waiting(struct run_overhead *whole, double explained)
 {
     double recorded = 0;
     double waiting = 0;
     double common = 0;
     double stalled = 0;
-    for (size_t i = 0; i < run_overhead->count; i++) {
-        recorded += run_overhead->regions[i].parallel.waiting / run_overhead->cores;
-        stalled += run_overhead->regions[i].parallel.stalled / run_overhead->cores;
-        waiting += new_waiting(&run_overhead->regions[i], run_overhead->cores);
-        common += common_waiting(&run_overhead->regions[i], run_overhead->cores);
+    for (size_t i = 0; i < whole->count; i++) {
+        recorded += whole->regions[i].parallel.waiting / whole->cores;
+        stalled += whole->regions[i].parallel.stalled / whole->cores;
+        waiting += new_waiting(&whole->regions[i], whole->cores);
+        common += common_waiting(&whole->regions[i], whole->cores);
     }
-    /* Claims are paid first from the time before a thread began or after it had ended, then from
-     * the waiting, and last from the stalls. */
-    double absent = fmax(0, run_overhead->idle - stalled - recorded - run_overhead->unseen);
-    double left = fmin(waiting - fmax(0, paid - absent), run_overhead->idle - stalled - paid);
-    double stall_rate = share_of(run_overhead->idle - paid, stalled);
+    /* Expected losses explain first the time before a thread began or after it had ended, then the
+     * waiting, and last the stalls. */
+    double absent = fmax(0, whole->idle - stalled - recorded - whole->unseen);
+    double left = fmin(waiting - fmax(0, explained - absent), whole->idle - stalled - explained);
+    double stall_rate = share_of(whole->idle - explained, stalled);
     double common_rate = share_of(left, common);
     double other_rate = share_of(left - common, waiting - common);
-    for (size_t i = 0; i < run_overhead->count; i++) {
-        struct region_overhead *entry = &run_overhead->regions[i];
-        double own_common = common_waiting(entry, run_overhead->cores);
+    for (size_t i = 0; i < whole->count; i++) {
+        struct region_overhead *entry = &whole->regions[i];
+        double own_common = common_waiting(entry, whole->cores);
         entry->causes[CAUSE_SYNCHRONISATION] =
-            common_rate * own_common +
-            other_rate * (new_waiting(entry, run_overhead->cores) - own_common);
+            common_rate * own_common + other_rate * (new_waiting(entry, whole->cores) - own_common);
         entry->causes[CAUSE_UNEXPLAINED] =
-            (stall_rate * entry->parallel.stalled - entry->alone.stalled) / run_overhead->cores;
+            (stall_rate * entry->parallel.stalled - entry->alone.stalled) / whole->cores;
     }
 }
 
@@ -385,31 +383,29 @@ static void settle_waiting(struct run_overhead *run_overhead, double paid)
 static void add_pair(struct overhead *overhead, size_t region_count, struct run_pair pair,
                      double weight)
 {
-    struct run_overhead run_overhead = {
-        .regions = memory_zeroed(region_count, sizeof *run_overhead.regions),
-        .count = region_count,
-        .cores = pair.parallel->cores,
-        .seconds = pair.parallel->seconds};
-    find_sleepers(&run_overhead, pair.alone);
-    enter_alone(&run_overhead, pair.alone);
-    struct self_time *self_times = sorted_self_times(&run_overhead, pair.parallel);
-    enter_parallel(&run_overhead, pair.parallel, self_times);
+    struct run_overhead whole = {.regions = memory_zeroed(region_count, sizeof *whole.regions),
+                                 .count = region_count,
+                                 .cores = pair.parallel->cores,
+                                 .seconds = pair.parallel->seconds};
+    find_sleepers(&whole, pair.alone);
+    enter_alone(&whole, pair.alone);
+    struct self_time *self_times = sorted_self_times(&whole, pair.parallel);
+    enter_parallel(&whole, pair.parallel, self_times);
     for (uint32_t i = 0; i < region_count; i++) {
-        run_overhead.regions[i].region = i;
-        run_overhead.regions[i].claim =
-            claim_of(&run_overhead.regions[i], run_overhead.cores, INFINITY);
+        whole.regions[i].region = i;
+        whole.regions[i].expected = expected_of(&whole.regions[i], whole.cores, INFINITY);
     }
-    find_spinners(&run_overhead);
-    settle_waiting(&run_overhead, pay_claims(&run_overhead));
+    find_spinners(&whole);
+    settle_waiting(&whole, explain_idleness(&whole));
 
-    overhead->gap += weight * (run_overhead.seconds - pair.alone->seconds / run_overhead.cores);
+    overhead->gap += weight * (whole.seconds - pair.alone->seconds / whole.cores);
     for (size_t i = 0; i < region_count; i++) {
-        const struct region_overhead *entry = &run_overhead.regions[i];
+        const struct region_overhead *entry = &whole.regions[i];
         for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
             overhead->regions[cause][entry->region].seconds += weight * entry->causes[cause];
     }
     free(self_times);
-    free(run_overhead.regions);
+    free(whole.regions);
 }
 
 static void rank_regions(struct overhead *overhead, enum cause cause, size_t region_count)

@@ -95,16 +95,16 @@ static bool control_whole_job(const char *vgdb, pid_t supervisor, const char *re
     size_t count = 0;
     size_t controlled = 0;
     bool ok = true;
-    pid_t *family = process_with_descendants(supervisor, &count);
+    pid_t *tree = process_with_descendants(supervisor, &count);
     for (size_t i = 0; i < count; i++) {
-        if (family[i] != getpid() && process_runs(family[i], TOOL_FILE)) {
-            ok &= control_process(vgdb, family[i], request);
+        if (tree[i] != getpid() && process_runs(tree[i], TOOL_FILE)) {
+            ok &= control_process(vgdb, tree[i], request);
             controlled++;
         }
     }
     if (controlled == 0)
         say("process %d is algprof, but has no job running", supervisor);
-    free(family);
+    free(tree);
     return ok && controlled > 0;
 }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Steers stock callgrind. Two things that its manual does not say were observed in version 3.19:
+ * Controls stock callgrind. Two things that its manual does not say were observed in version 3.19:
  *
  * - A start or stop switches every thread's collection back on. Collection is therefore toggled
  *   only under the lock, where no other thread can start or stop.

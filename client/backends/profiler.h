@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The library's back ends: one for each profiler that it can steer. Outside a profiler there is
+ * The library's back ends: one for each profiler that it can control. Outside a profiler there is
  * none. All functions but `is_running` are called with the library's lock held.
  */
 #ifndef ALGPROF_CLIENT_BACKENDS_PROFILER_H

@@ -52,7 +52,7 @@ static struct algprof_stamp take_readings(struct algprof_recorder *recorder,
     if (recorder->io.is_open &&
         algprof_io_watch_pass(&recorder->io, &recorder->hooks, hook,
                               is_before ? &hook->inside : &hook->following, stamp.instant.wall,
-                              &recorder->governor.spent_ns)) {
+                              &recorder->limit.spent_ns)) {
         stamp.io = &recorder->io.counters.last;
         if (is_before)
             stamp.instant = algprof_clocks_read(&recorder->clocks);
@@ -90,10 +90,10 @@ static bool time_call(struct algprof_recorder *recorder, struct algprof_hook *ho
         hook->open_untimed = 0;
         return !stamp.io && !stamp.queued;
     }
-    /* Only now is the hook's time known, by which the governor judges it. */
+    /* Only now is the hook's time known, by which the limit judges it. */
     hook->ran_ns += now - hook->began;
     if (!hook->is_untimed && may_go_untimed(recorder, hook, call))
-        algprof_governor_charge(&recorder->governor, &recorder->hooks, hook, now);
+        algprof_overhead_limit_charge(&recorder->limit, &recorder->hooks, hook, now);
     return !stamp.io && !stamp.queued;
 }
 
@@ -134,7 +134,7 @@ void algprof_record_call(const struct algprof_call *call)
     } else {
         uint64_t began = algprof_wall_time();
         if (record(recorder, call))
-            algprof_cost_learn(&recorder->governor.call_ns, algprof_wall_time() - began);
+            algprof_cost_learn(&recorder->limit.call_ns, algprof_wall_time() - began);
         recorder->timed_calls = 0;
     }
     algprof_recorder_give_back();

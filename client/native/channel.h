@@ -12,7 +12,7 @@
 
 #include "client/native/wire.h"
 
-/* What the environment or the discovery says. */
+/* What the environment or struct wire_discovery says. */
 struct algprof_sidecar {
     unsigned features;
     uint64_t most_overhead;
@@ -21,7 +21,7 @@ struct algprof_sidecar {
     char loss_file[PATH_MAX];         /* or empty */
 };
 
-/* The positions are copies, since memory that others can write must not steer the job. */
+/* The positions are copies, since memory that others can write must not control the job. */
 struct algprof_channel {
     struct wire_ring *ring; /* NULL while it is closed */
     uint64_t published;

@@ -33,7 +33,7 @@ struct algprof_hook {
     struct algprof_stretch inside;
     struct algprof_stretch following;
 
-    /* The governor's. The times are those since its last review. */
+    /* The limit's. The times are those since its last review. */
     bool is_untimed;
     bool is_unwatched;
     uint64_t calls;

@@ -10,9 +10,10 @@ enum {
     MOST_NESTING = 8, /* hooks that each are cheap enough may be too costly inside one another */
 };
 
-void algprof_governor_start(struct algprof_governor *governor, uint64_t most_overhead, uint64_t now)
+void algprof_overhead_limit_start(struct algprof_overhead_limit *limit, uint64_t most_overhead,
+                                  uint64_t now)
 {
-    *governor = (struct algprof_governor){
+    *limit = (struct algprof_overhead_limit){
         .has_limit = most_overhead < WIRE_WHOLE_TIME,
         .budget = algprof_budget_start((double)most_overhead / WIRE_WHOLE_TIME, SAVING_NS, now),
         .call_ns = FIRST_GUESS_NS,
@@ -38,10 +39,10 @@ static double economise(struct algprof_hook *hook, double share)
     return (double)saved;
 }
 
-static void shed(const struct algprof_governor *governor, struct algprof_hooks *hooks,
+static void shed(const struct algprof_overhead_limit *limit, struct algprof_hooks *hooks,
                  double earned)
 {
-    double excess = (double)governor->spent_ns - 0.75 * earned;
+    double excess = (double)limit->spent_ns - 0.75 * earned;
     /* The hooks below this cost a quarter of the budget between them, at most. */
     double negligible = earned / 4 / hooks->count;
 
@@ -51,7 +52,7 @@ static void shed(const struct algprof_governor *governor, struct algprof_hooks *
             excess -= (double)(hook->timing_ns + hook->watching_ns);
 
     for (uint32_t divisor = 1; divisor <= WIRE_WHOLE_TIME && excess > 0; divisor *= 2) {
-        if (governor->budget.share * divisor > MOST_NESTING)
+        if (limit->budget.share * divisor > MOST_NESTING)
             break;
         for (struct algprof_hook *hook = hooks->first; hook; hook = hook->next)
             if (hook->calls >= LEAST_CALLS &&
@@ -60,17 +61,17 @@ static void shed(const struct algprof_governor *governor, struct algprof_hooks *
     }
 }
 
-void algprof_governor_review(struct algprof_governor *governor, struct algprof_hooks *hooks,
-                             uint64_t now)
+void algprof_overhead_limit_review(struct algprof_overhead_limit *limit,
+                                   struct algprof_hooks *hooks, uint64_t now)
 {
-    governor->budget.balance_ns -= (double)governor->spent_ns;
-    double earned = algprof_budget_earn(&governor->budget, now);
+    limit->budget.balance_ns -= (double)limit->spent_ns;
+    double earned = algprof_budget_earn(&limit->budget, now);
 
-    if (governor->budget.balance_ns < 0) {
-        shed(governor, hooks, earned);
-        governor->budget.balance_ns = 0;
+    if (limit->budget.balance_ns < 0) {
+        shed(limit, hooks, earned);
+        limit->budget.balance_ns = 0;
     }
-    governor->spent_ns = 0;
+    limit->spent_ns = 0;
     for (struct algprof_hook *hook = hooks->first; hook; hook = hook->next)
         hook->ran_ns = hook->timing_ns = hook->watching_ns = 0;
 }

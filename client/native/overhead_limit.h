@@ -14,7 +14,7 @@ enum {
     ALGPROF_SPENT_NS_PER_REVIEW = 1000000
 };
 
-struct algprof_governor {
+struct algprof_overhead_limit {
     bool has_limit;
     struct algprof_budget budget;
     uint64_t call_ns;  /* what a timed call costs, less any reading of I/O */
@@ -22,20 +22,20 @@ struct algprof_governor {
 };
 
 /* `most_overhead` is as in WIRE_VARIABLE. */
-void algprof_governor_start(struct algprof_governor *governor, uint64_t most_overhead,
-                            uint64_t now);
-void algprof_governor_review(struct algprof_governor *governor, struct algprof_hooks *hooks,
-                             uint64_t now);
+void algprof_overhead_limit_start(struct algprof_overhead_limit *limit, uint64_t most_overhead,
+                                  uint64_t now);
+void algprof_overhead_limit_review(struct algprof_overhead_limit *limit,
+                                   struct algprof_hooks *hooks, uint64_t now);
 
 /* For each timed pair of calls that could have gone untimed. */
-static inline void algprof_governor_charge(struct algprof_governor *governor,
-                                           struct algprof_hooks *hooks, struct algprof_hook *hook,
-                                           uint64_t now)
+static inline void algprof_overhead_limit_charge(struct algprof_overhead_limit *limit,
+                                                 struct algprof_hooks *hooks,
+                                                 struct algprof_hook *hook, uint64_t now)
 {
-    hook->timing_ns += 2 * governor->call_ns;
-    governor->spent_ns += 2 * governor->call_ns;
-    if (governor->spent_ns >= ALGPROF_SPENT_NS_PER_REVIEW && governor->has_limit)
-        algprof_governor_review(governor, hooks, now);
+    hook->timing_ns += 2 * limit->call_ns;
+    limit->spent_ns += 2 * limit->call_ns;
+    if (limit->spent_ns >= ALGPROF_SPENT_NS_PER_REVIEW && limit->has_limit)
+        algprof_overhead_limit_review(limit, hooks, now);
 }
 
 #endif

@@ -186,7 +186,7 @@ static int open_recorder(void)
         madvise(recorder->channel.ring, sizeof *recorder->channel.ring, MADV_DONTFORK);
 
     algprof_clocks_open(&recorder->clocks, sidecar->features);
-    algprof_governor_start(&recorder->governor, sidecar->most_overhead, algprof_wall_time());
+    algprof_overhead_limit_start(&recorder->limit, sidecar->most_overhead, algprof_wall_time());
     if (sidecar->features & WIRE_USE_IO)
         algprof_io_watch_open(&recorder->io, sidecar->most_overhead, algprof_wall_time());
     stamp_fully(recorder, WIRE_START);
@@ -202,7 +202,7 @@ static bool is_open(void)
 }
 
 /* Runs `work` unseen by the job: with no signal, no cancellation and no change to errno. */
-static void discreetly(void (*work)(void))
+static void run_undisturbed(void (*work)(void))
 {
     int error_number = errno;
     int cancel_state = 0;
@@ -258,7 +258,7 @@ static void end_thread(void)
 static void on_thread_exit(void *unused)
 {
     (void)unused;
-    discreetly(end_thread);
+    run_undisturbed(end_thread);
 }
 
 bool algprof_recording_start(void)
@@ -269,7 +269,7 @@ bool algprof_recording_start(void)
     recording.is_on = algprof_sidecar_find(&recording.sidecar) &&
                       pthread_key_create(&recording.thread_key, on_thread_exit) == 0;
     if (recording.is_on)
-        discreetly(begin_thread);
+        run_undisturbed(begin_thread);
     errno = error_number;
     return recording.is_on;
 }
@@ -293,20 +293,20 @@ void algprof_recording_forked(void)
     /* Before Linux 4.14 the kernel does not do it. */
     if (is_open())
         memset(own.recorder, 0, sizeof *own.recorder);
-    discreetly(begin_thread);
+    run_undisturbed(begin_thread);
 }
 
 void algprof_recording_finish(void)
 {
     if (!own.is_busy)
-        discreetly(say_last_words);
+        run_undisturbed(say_last_words);
 }
 
 /* Tries again after twice as many calls each time, so that failing costs next to nothing. */
 static bool begin_late(void)
 {
     if (recording.is_on && (own.dropped & (own.dropped - 1)) == 0)
-        discreetly(begin_thread);
+        run_undisturbed(begin_thread);
     if (!is_open() && own.dropped++ == 0)
         algprof_sidecar_tell_of_loss(&recording.sidecar);
     return is_open();

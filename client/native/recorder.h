@@ -18,7 +18,7 @@ enum {
 struct algprof_recorder {
     struct algprof_channel channel;
     struct algprof_clocks clocks;
-    struct algprof_governor governor;
+    struct algprof_overhead_limit limit;
     struct algprof_io_watch io;
     bool has_gap; /* that the ring does not show yet */
     bool has_id;

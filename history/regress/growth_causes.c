@@ -9,7 +9,7 @@
 
 enum {
     MOST_GROWTH_CAUSES = 5,
-    SMALLEST_PART = 100, /* of the largest growth cause's growth */
+    SMALLEST_PART = 100, /* of the largest growth */
 };
 
 struct profile_scope growth_causes_scope(void)

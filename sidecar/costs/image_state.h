@@ -55,14 +55,14 @@ struct image {
     struct algprof_controller *controller;
     struct algprof_selection *selection;
     bool times_everything;
-    uint32_t *intervals; /* the process costs's number for each of the selection's */
+    uint32_t *intervals; /* for each of the selection's, its number in process_costs */
     size_t interval_count;
     struct timed_thread *caller; /* during a call */
     uint64_t repeats;            /* how many calls that stands for */
-    bool others_moved;           /* it may have changed who pays for other threads */
+    bool others_moved;           /* it may have changed the owner of other threads' costs */
 
     struct process_costs process_costs;
-    struct component_state *components; /* as the process costs numbers them */
+    struct component_state *components; /* numbered as in process_costs */
     struct blocking blocking;           /* in the short waits of them all */
     struct occupancy in_any_hook;
     struct timeline *timeline;

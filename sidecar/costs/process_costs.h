@@ -13,9 +13,8 @@
 #include "sidecar/input/metrics.h"
 
 /*
- * An cost table's key has a component as its group. The subject is the component that called it,
- * and the detail a thread; or the subject is this, and the detail one of the process costs's
- * intervals.
+ * A cost table's key has a component as its group. The subject is the component that called it,
+ * and the detail a thread; or the subject is this, and the detail the number of an interval.
  */
 #define SUBJECT_INTERVAL UINT32_MAX
 
@@ -42,7 +41,7 @@ struct open_hook {
 
 struct open_event;
 
-/* Who pays. */
+/* What a thread's costs are charged to. */
 struct cost_owner {
     uint32_t thread;
     struct open_hook *hooks; /* outermost first */
@@ -90,7 +89,7 @@ void process_costs_end_event(struct process_costs *process_costs, struct open_ev
 /* `ended` is the event whose end is among the causes, or NULL. */
 void process_costs_dump(struct process_costs *process_costs, const char *causes,
                         struct open_event *ended);
-/* Dumps all that is left, if anything is. The process costs takes no more costs. */
+/* Dumps all that is left, if anything is. No cost may be added after this. */
 void process_costs_close(struct process_costs *process_costs, const char *causes,
                          bool is_cut_short);
 

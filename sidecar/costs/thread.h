@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* One thread of a program: its open hooks, who pays for it now, and the charging of its time. */
+/* One thread of a program: its open hooks, the owner of its costs, and the charging of its time. */
 #ifndef ALGPROF_SIDECAR_COSTS_THREAD_H
 #define ALGPROF_SIDECAR_COSTS_THREAD_H
 
@@ -43,7 +43,7 @@ void thread_leave(struct timed_thread *thread);
 /* Leaves all of them. */
 void thread_forget_hooks(struct timed_thread *thread);
 
-/* Asks the controller who pays from now on. If that changes, the last owner pays up to `time`. */
+/* Asks the controller for the owner of its costs. The old owner is charged up to `time`. */
 void thread_update(struct timed_thread *thread, uint64_t time);
 /* Each of these charges the costs so far. */
 void thread_settle(struct timed_thread *thread, uint64_t time);

@@ -24,7 +24,7 @@ static struct wire_discovery *map(int descriptor)
 
 void discovery_open(struct discovery *discovery, const char *address)
 {
-    discovery->descriptor = memfd_create("algprof-board", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    discovery->descriptor = memfd_create("algprof-discovery", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     discovery->shared = map(discovery->descriptor);
     if (discovery->shared == NULL)
         return;

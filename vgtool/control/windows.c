@@ -15,13 +15,13 @@ void (*windows_on_change)(Bool is_in_window, Bool is_warming);
 
 static ULong settled_at[METRIC_LIMIT];
 
-/* Who pays for what the running thread does now. */
+/* What the running thread's costs are charged to now. */
 static struct {
     Bool counting;
     DumpCosts *dump_costs;
     Event *event;
     Component *component;
-    ComponentCosts *component_costs; /* NULL until it is needed */
+    ComponentCosts *costs; /* NULL until it is needed */
 } owner;
 
 static ComponentCosts *costs_of(Component *component)
@@ -31,9 +31,9 @@ static ComponentCosts *costs_of(Component *component)
 
 static ComponentCosts *current_costs(void)
 {
-    if (!owner.component_costs)
-        owner.component_costs = costs_of(owner.component);
-    return owner.component_costs;
+    if (!owner.costs)
+        owner.costs = costs_of(owner.component);
+    return owner.costs;
 }
 
 static void charge_code(void)
@@ -54,9 +54,9 @@ static void charge_hooks(const ULong *cost)
         const OpenHook *hook = &thread_running->hooks->list.items[i];
         if (hook->is_repeated)
             continue;
-        ComponentCosts *component_costs =
-            hook->component == owner.component ? owner.component_costs : costs_of(hook->component);
-        costs_add_cost(component_costs, COST_COMPONENT, 0, cost);
+        ComponentCosts *costs =
+            hook->component == owner.component ? owner.costs : costs_of(hook->component);
+        costs_add_cost(costs, COST_COMPONENT, 0, cost);
         if (owner.event)
             event_charge(owner.event, hook->component, 0, NULL, cost);
     }
@@ -65,9 +65,9 @@ static void charge_hooks(const ULong *cost)
     if (count != 0) {
         calls = !thread_running->hooks->list.items[count - 1].is_counted;
         thread_running->hooks->list.items[count - 1].is_counted = True;
-        costs_add(owner.component_costs, cost_key(COST_COMPONENT, 0, 0, FIELD_CALLS), calls);
+        costs_add(owner.costs, cost_key(COST_COMPONENT, 0, 0, FIELD_CALLS), calls);
     } else {
-        costs_add_cost(owner.component_costs, COST_COMPONENT, 0, cost);
+        costs_add_cost(owner.costs, COST_COMPONENT, 0, cost);
     }
     if (owner.event)
         event_charge(owner.event, owner.component, calls, cost, count == 0 ? cost : NULL);
@@ -75,11 +75,10 @@ static void charge_hooks(const ULong *cost)
 
 static void charge_thread_and_intervals(const ULong *cost)
 {
-    costs_add_cost(owner.component_costs, COST_THREAD, thread_running->number, cost);
+    costs_add_cost(owner.costs, COST_THREAD, thread_running->number, cost);
     for (UWord i = 0; i < controller_intervals.count; i++)
         if (algprof_thread_in_interval(controller, thread_running->hooks->controlled, i))
-            costs_add_cost(owner.component_costs, COST_INTERVAL, controller_intervals.items[i],
-                           cost);
+            costs_add_cost(owner.costs, COST_INTERVAL, controller_intervals.items[i], cost);
 }
 
 void windows_settle(void)
@@ -99,7 +98,7 @@ void windows_settle(void)
     } else if (any != 0) {
         thread_running->uncounted += cost[0];
     }
-    owner.component_costs = NULL;
+    owner.costs = NULL;
 }
 
 /* The windows that the controller does not know of. */
@@ -157,7 +156,7 @@ void windows_update(void)
     owner.event = to.event ? to.event->backend_data : NULL;
     owner.dump_costs = owner.event ? owner.event->dump_costs : &collected_general;
     owner.component = to.point ? to.point->backend_data : &collected_no_component;
-    owner.component_costs = NULL;
+    owner.costs = NULL;
     if (windows_on_change)
         windows_on_change(is_in_window, is_warming);
 }

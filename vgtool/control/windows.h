@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Whether the running thread is counted, and who pays. Generated code is the same inside a window
- * and outside, so a switch retranslates nothing: it only decides where the counts go.
+ * Whether the running thread is counted, and for which component and event. Generated code is the
+ * same inside a window and outside, so a switch retranslates nothing: it only decides where the
+ * counts go.
  *
  * Whatever may change the answer, or move the collected costs, stands between windows_settle() and
  * windows_update().
@@ -23,7 +24,7 @@ extern Bool windows_are_simulating;
  * whether the simulators must see all threads. */
 extern void (*windows_on_change)(Bool is_in_window, Bool is_warming);
 
-/* Moves the costs so far into the collected costs, if they are being collected. */
+/* Charges the costs so far to their owner, if they are being collected. */
 void windows_settle(void);
 void windows_update(void);
 
@@ -40,7 +41,7 @@ void windows_count_repeated_hook(void);
 void windows_function_entered(const Function *function);
 void windows_function_left(const Function *function);
 
-/* Who pays for what the running thread does, or would inside a window. */
+/* What the running thread's costs are charged to, or would be inside a window. */
 typedef struct {
     Bool is_counting;
     Component *component;

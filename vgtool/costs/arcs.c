@@ -80,13 +80,13 @@ static void zero(Arc *arc)
         arc->inclusive[i] = 0;
 }
 
-void arcs_drain(ComponentCosts *component_costs)
+void arcs_drain(ComponentCosts *costs)
 {
     for (Arc **touched = arcs_touched; touched < arcs_touched_end; touched++) {
         Arc *arc = *touched;
-        if (component_costs) {
-            costs_add(component_costs, cost_key(COST_ARC, arc->id, 0, FIELD_CALLS), arc->calls);
-            costs_add_cost(component_costs, COST_ARC, arc->id, arc->inclusive);
+        if (costs) {
+            costs_add(costs, cost_key(COST_ARC, arc->id, 0, FIELD_CALLS), arc->calls);
+            costs_add_cost(costs, COST_ARC, arc->id, arc->inclusive);
         }
         zero(arc);
         arc->is_touched = False;

@@ -42,8 +42,8 @@ static inline void arc_touch(Arc *arc)
     }
 }
 
-/* Zeroes and untouches the touched arcs, and first adds them to a sheet, unless that is NULL. */
-void arcs_drain(ComponentCosts *component_costs);
+/* Zeroes and untouches the touched arcs, and first adds them to `costs`, unless that is NULL. */
+void arcs_drain(ComponentCosts *costs);
 
 /* Moves the costs of the touched arcs out of `node` to the functions that made those calls. */
 void arcs_hand_back(const Function *node, Function *anchor);

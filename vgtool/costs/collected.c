@@ -14,37 +14,37 @@ ComponentCosts *collected_component(DumpCosts *dump_costs, UInt thread, Componen
         thread = 0;
 
     UWord key = (UWord)thread << 32 | (component->id + 1);
-    ComponentCosts **component_costs = (ComponentCosts **)map_at(&dump_costs->by_component, key);
-    if (!*component_costs) {
-        *component_costs = VG_(malloc)("algprof.sheet", sizeof **component_costs);
-        **component_costs = (ComponentCosts){.thread = thread, .component = component};
+    ComponentCosts **costs = (ComponentCosts **)map_at(&dump_costs->by_component, key);
+    if (!*costs) {
+        *costs = VG_(malloc)("algprof.costs", sizeof **costs);
+        **costs = (ComponentCosts){.thread = thread, .component = component};
         if (dump_costs->batches.count == 0)
             ARRAY_PUSH(dump_costs->batches) = ++last_batch;
     }
-    return *component_costs;
+    return *costs;
 }
 
-static void free_groups(ComponentCosts *component_costs)
+static void free_groups(ComponentCosts *costs)
 {
-    tally_free(&component_costs->group_numbers);
-    ARRAY_FREE(component_costs->groups);
+    tally_free(&costs->group_numbers);
+    ARRAY_FREE(costs->groups);
 }
 
-void costs_ungroup(ComponentCosts *component_costs)
+void costs_ungroup(ComponentCosts *costs)
 {
-    for (UWord at = 0; at < component_costs->groups.count; at++) {
-        UInt first = (component_costs->group_numbers.entries[at].key - 1) * BLOCKS_PER_GROUP;
+    for (UWord at = 0; at < costs->groups.count; at++) {
+        UInt first = (costs->group_numbers.entries[at].key - 1) * BLOCKS_PER_GROUP;
         for (UInt i = 0; i < BLOCKS_PER_GROUP; i++)
-            costs_add(component_costs, cost_key(COST_BLOCK, first + i, 0, 0),
-                      component_costs->groups.items[at].runs[i]);
+            costs_add(costs, cost_key(COST_BLOCK, first + i, 0, 0),
+                      costs->groups.items[at].runs[i]);
     }
-    free_groups(component_costs);
+    free_groups(costs);
 }
 
-void costs_add_up(const ComponentCosts *component_costs, ULong *total)
+void costs_add_up(const ComponentCosts *costs, ULong *total)
 {
-    for (UInt i = 0; i < component_costs->costs.count; i++) {
-        const TallyEntry *entry = &component_costs->costs.entries[i];
+    for (UInt i = 0; i < costs->sums.count; i++) {
+        const TallyEntry *entry = &costs->sums.entries[i];
         if (cost_kind(entry->key) == COST_THREAD)
             total[cost_field(entry->key) - FIELD_OF_COLUMN(0)] += entry->sum;
     }
@@ -60,14 +60,12 @@ void collected_merge(DumpCosts *to, DumpCosts *from)
 {
     for (UWord i = 0; i < from->batches.count; i++)
         ARRAY_PUSH(to->batches) = from->batches.items[i];
-    /* Sheets arrive in hash order, and would pile up in a map that grew meanwhile. */
+    /* Components arrive in hash order, and would pile up in a map that grew meanwhile. */
     map_reserve(&to->by_component, from->by_component.used);
     for (MapEntry *entry = NULL; (entry = map_next(&from->by_component, entry));) {
-        ComponentCosts *component_costs = (ComponentCosts *)entry->value;
-        costs_ungroup(component_costs);
-        tally_merge(
-            &collected_component(to, component_costs->thread, component_costs->component)->costs,
-            &component_costs->costs);
+        ComponentCosts *costs = (ComponentCosts *)entry->value;
+        costs_ungroup(costs);
+        tally_merge(&collected_component(to, costs->thread, costs->component)->sums, &costs->sums);
     }
     collected_clear(from);
 }
@@ -75,10 +73,10 @@ void collected_merge(DumpCosts *to, DumpCosts *from)
 void collected_clear(DumpCosts *dump_costs)
 {
     for (MapEntry *entry = NULL; (entry = map_next(&dump_costs->by_component, entry));) {
-        ComponentCosts *component_costs = (ComponentCosts *)entry->value;
-        tally_free(&component_costs->costs);
-        free_groups(component_costs);
-        VG_(free)(component_costs);
+        ComponentCosts *costs = (ComponentCosts *)entry->value;
+        tally_free(&costs->sums);
+        free_groups(costs);
+        VG_(free)(costs);
     }
     map_free(&dump_costs->by_component);
     ARRAY_FREE(dump_costs->batches);

@@ -73,7 +73,7 @@ typedef struct {
 typedef struct {
     UInt thread; /* 0 unless threads are kept apart */
     Component *component;
-    Tally costs;
+    Tally sums;
     /* Blocks come in whole groups, which are quicker to add, until costs_ungroup(). */
     Tally group_numbers;
     ARRAY_OF(BlockGroup) groups; /* in the order of their numbers there */
@@ -89,38 +89,37 @@ typedef struct {
 /* For whatever does not belong to an event that will have a dump of its own. */
 extern DumpCosts collected_general;
 
-/* The sheet lives until its account is merged or cleared. */
+/* The result lives until `dump_costs` is merged or cleared. */
 ComponentCosts *collected_component(DumpCosts *dump_costs, UInt thread, Component *component);
 
-static inline void costs_add(ComponentCosts *component_costs, CostKey key, ULong amount)
+static inline void costs_add(ComponentCosts *costs, CostKey key, ULong amount)
 {
     if (amount != 0)
-        tally_add(&component_costs->costs, key, amount);
+        tally_add(&costs->sums, key, amount);
 }
 
 /* Adds a whole cost, column by column. */
-static inline void costs_add_cost(ComponentCosts *component_costs, CostKind kind, UInt id,
-                                  const ULong *cost)
+static inline void costs_add_cost(ComponentCosts *costs, CostKind kind, UInt id, const ULong *cost)
 {
     for (UInt i = 0; i < metrics.count; i++)
-        costs_add(component_costs, cost_key(kind, id, 0, FIELD_OF_COLUMN(i)), cost[i]);
+        costs_add(costs, cost_key(kind, id, 0, FIELD_OF_COLUMN(i)), cost[i]);
 }
 
 /* The group that begins with the block `first`. The pointer holds until the next call. */
-static inline BlockGroup *costs_group(ComponentCosts *component_costs, UInt first)
+static inline BlockGroup *costs_group(ComponentCosts *costs, UInt first)
 {
-    UInt at = tally_position(&component_costs->group_numbers, first / BLOCKS_PER_GROUP + 1);
+    UInt at = tally_position(&costs->group_numbers, first / BLOCKS_PER_GROUP + 1);
 
-    if (UNLIKELY(at == component_costs->groups.count))
-        ARRAY_PUSH(component_costs->groups) = (BlockGroup){{0}};
-    return &component_costs->groups.items[at];
+    if (UNLIKELY(at == costs->groups.count))
+        ARRAY_PUSH(costs->groups) = (BlockGroup){{0}};
+    return &costs->groups.items[at];
 }
 
-/* Moves the groups into `costs`, as COST_BLOCK. */
-void costs_ungroup(ComponentCosts *component_costs);
+/* Moves the groups into `sums`, as COST_BLOCK. */
+void costs_ungroup(ComponentCosts *costs);
 
 /* Adds its self cost to `total`. */
-void costs_add_up(const ComponentCosts *component_costs, ULong *total);
+void costs_add_up(const ComponentCosts *costs, ULong *total);
 void collected_add_up(const DumpCosts *dump_costs, ULong *total);
 
 /* Leaves `from` empty. */

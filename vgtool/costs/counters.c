@@ -39,12 +39,12 @@ void counters_reserve(UInt id)
     highest_id = id;
 }
 
-static inline void drain_group(UInt first, ComponentCosts *component_costs)
+static inline void drain_group(UInt first, ComponentCosts *costs)
 {
     ULong *restrict counts = (ULong *)(counters_base + counters_count_offset(first));
 
-    if (component_costs) {
-        ULong *restrict sums = costs_group(component_costs, first)->runs;
+    if (costs) {
+        ULong *restrict sums = costs_group(costs, first)->runs;
 #pragma GCC unroll 16
         for (UInt i = 0; i < BLOCKS_PER_GROUP; i++)
             sums[i] += counts[i];
@@ -54,7 +54,7 @@ static inline void drain_group(UInt first, ComponentCosts *component_costs)
         counts[i] = 0;
 }
 
-void counters_drain(ComponentCosts *component_costs)
+void counters_drain(ComponentCosts *costs)
 {
     const UInt words = highest_id / (BLOCKS_PER_GROUP * sizeof(UWord)) + 1;
     UWord *flags = (UWord *)counters_base;
@@ -68,7 +68,7 @@ void counters_drain(ComponentCosts *component_costs)
         while (set != 0) {
             UInt byte = __builtin_clzl(set) / 8;
             set &= ~0UL >> 8 >> 8 * byte;
-            drain_group((word * sizeof(UWord) + byte) * BLOCKS_PER_GROUP, component_costs);
+            drain_group((word * sizeof(UWord) + byte) * BLOCKS_PER_GROUP, costs);
         }
     }
 }

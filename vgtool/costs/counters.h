@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The counters that generated code increments, one for each block, whether or not anything is
- * being collected. They are shared by all threads and components, and emptied when the one that
- * pays changes. A flag for each group of counters makes that cost follow what ran, not what exists.
+ * being collected. They are shared by all threads and components, and emptied when the cost's
+ * owner changes. A flag for each group of counters makes that cost follow what ran, not what
+ * exists.
  */
 #ifndef ALGPROF_VGTOOL_COSTS_COUNTERS_H
 #define ALGPROF_VGTOOL_COSTS_COUNTERS_H
@@ -37,7 +38,7 @@ void counters_init(void);
 /* Ids must be given in rising order. The base never moves. */
 void counters_reserve(UInt id);
 
-/* Zeroes the counters, and first adds them to a sheet, unless that is NULL. */
-void counters_drain(ComponentCosts *component_costs);
+/* Zeroes the counters, and first adds them to `costs`, unless that is NULL. */
+void counters_drain(ComponentCosts *costs);
 
 #endif

@@ -32,7 +32,7 @@ void event_end(Event *event);
 void event_charge(Event *event, Component *component, UInt calls, const ULong *self,
                   const ULong *inclusive);
 
-/* To be called before the event's account is merged, since a share names its batch. */
+/* To be called before the event's costs are merged, since a share names its batch. */
 void event_write_shares(Event *event);
 /* Forgets what the open events have cost. */
 void events_zero(void);

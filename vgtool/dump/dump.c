@@ -89,30 +89,30 @@ static Bool is_special_file(const HChar *path)
 }
 
 static Int write_directly(const HChar *path, const ProfileHeader *header,
-                          ComponentCosts **by_component, UWord count)
+                          ComponentCosts **components, UWord count)
 {
     SysRes opened = VG_(open)(path, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_TRUNC, 0666);
 
     if (sr_isError(opened))
         return (Int)sr_Err(opened);
 
-    Int error = profile_write((Int)sr_Res(opened), header, by_component, count);
+    Int error = profile_write((Int)sr_Res(opened), header, components, count);
     /* A network file system may say only now that it is full. */
     Int close_error = (Int)-ARCH_SYSCALL(__NR_close, sr_Res(opened), 0);
     return error != 0 ? error : close_error;
 }
 
 /* Readers take a truncated profile without complaint, so none may ever bear the real name. */
-static Int write_whole(const HChar *path, const ProfileHeader *header,
-                       ComponentCosts **by_component, UWord count)
+static Int write_whole(const HChar *path, const ProfileHeader *header, ComponentCosts **components,
+                       UWord count)
 {
     if (is_special_file(path)) /* such as /dev/null, which must not be replaced */
-        return write_directly(path, header, by_component, count);
+        return write_directly(path, header, components, count);
 
     Text partial = {0};
     text_printf(&partial, "%s/" FORMAT_PARTIAL_PREFIX "%s.%d", VG_(dirname)(path), run.host,
                 run.pid);
-    Int error = write_directly(text_string(&partial), header, by_component, count);
+    Int error = write_directly(text_string(&partial), header, components, count);
     if (error == 0)
         error = (Int)-ARCH_SYSCALL(__NR_rename, (UWord)text_string(&partial), (UWord)path);
     if (error != 0)
@@ -145,20 +145,20 @@ static void record_lost(const HChar *causes, Int error, Bool is_last)
                      is_last ? "its costs are lost" : "its costs will go into the next dump");
 }
 
-/* Writes one file, and empties its sheets if that succeeds. */
-static Int write_file(const ProfileHeader *header, ComponentCosts **by_component, UWord count,
+/* Writes one file, and empties those costs if that succeeds. */
+static Int write_file(const ProfileHeader *header, ComponentCosts **components, UWord count,
                       Bool is_last)
 {
     Text path = {0};
     Int error = make_path(&path, header, is_last);
 
     if (error == 0)
-        error = write_whole(text_string(&path), header, by_component, count);
+        error = write_whole(text_string(&path), header, components, count);
     if (error == 0) {
         record_written(header, text_string(&path));
         dump_totals.instructions += header->total[0];
         for (UWord i = 0; i < count; i++)
-            tally_free(&by_component[i]->costs);
+            tally_free(&components[i]->sums);
     }
     text_free(&path);
     return error;
@@ -176,29 +176,29 @@ static Int by_thread_and_component(const void *left_pointer, const void *right_p
 
 static Bool write_outgoing(ProfileHeader header, Bool is_last)
 {
-    ARRAY_OF(ComponentCosts *) by_component = {0};
+    ARRAY_OF(ComponentCosts *) components = {0};
     Bool wrote_some = False;
     Int error = 0;
 
     for (MapEntry *entry = NULL; (entry = map_next(&outgoing.by_component, entry));)
-        if (((ComponentCosts *)entry->value)->costs.count != 0)
-            ARRAY_PUSH(by_component) = (ComponentCosts *)entry->value;
-    if (by_component.count == 0)
-        ARRAY_PUSH(by_component) = collected_component(&outgoing, 1, &collected_no_component);
+        if (((ComponentCosts *)entry->value)->sums.count != 0)
+            ARRAY_PUSH(components) = (ComponentCosts *)entry->value;
+    if (components.count == 0)
+        ARRAY_PUSH(components) = collected_component(&outgoing, 1, &collected_no_component);
     VG_(ssort)
-    (by_component.items, by_component.count, sizeof(ComponentCosts *), by_thread_and_component);
+    (components.items, components.count, sizeof(ComponentCosts *), by_thread_and_component);
 
     header.part = dump_totals.parts + 1;
     header.dump_costs = &outgoing;
-    for (UWord first = 0, end = 0; first < by_component.count && error == 0; first = end) {
-        header.thread = by_component.items[first]->thread;
+    for (UWord first = 0, end = 0; first < components.count && error == 0; first = end) {
+        header.thread = components.items[first]->thread;
         VG_(memset)(header.total, 0, sizeof header.total);
-        for (; end < by_component.count && by_component.items[end]->thread == header.thread; end++)
-            costs_add_up(by_component.items[end], header.total);
-        error = write_file(&header, &by_component.items[first], end - first, is_last);
+        for (; end < components.count && components.items[end]->thread == header.thread; end++)
+            costs_add_up(components.items[end], header.total);
+        error = write_file(&header, &components.items[first], end - first, is_last);
         wrote_some |= error == 0;
     }
-    ARRAY_FREE(by_component);
+    ARRAY_FREE(components);
 
     dump_totals.parts += wrote_some;
     if (error == 0) {

@@ -10,7 +10,8 @@
 
 #define BUFFER_SIZE (256 * 1024UL)
 
-/* One number of a sheet. Sorted, those of a function are together, and so are those of an arc. */
+/* One number of a component's costs. Sorted, those of a function are together, and so are those of
+ * an arc. */
 typedef struct {
     const Function *function; /* NULL for what belongs to none */
     CostKey key;
@@ -88,11 +89,11 @@ static const Function *function_of(CostKey key)
     return NULL;
 }
 
-static void sort_items(Writer *writer, const ComponentCosts *component_costs)
+static void sort_items(Writer *writer, const ComponentCosts *costs)
 {
     writer->items.count = 0;
-    for (UInt i = 0; i < component_costs->costs.count; i++) {
-        const TallyEntry *entry = &component_costs->costs.entries[i];
+    for (UInt i = 0; i < costs->sums.count; i++) {
+        const TallyEntry *entry = &costs->sums.entries[i];
         ARRAY_PUSH(writer->items) = (Item){function_of(entry->key), entry->key, entry->sum};
     }
     VG_(ssort)(writer->items.items, writer->items.count, sizeof(Item), by_function);
@@ -231,19 +232,18 @@ static void write_calls(Writer *writer, const Item *end)
     writer->calls.count = 0;
 }
 
-static void write_jump(Writer *writer, const ComponentCosts *component_costs, Block *jump,
-                       ULong followed)
+static void write_jump(Writer *writer, const ComponentCosts *costs, Block *jump, ULong followed)
 {
     Block *origin = jump->origin;
     ULong executed = 0;
 
     if (origin->instructions[origin->length - 1].is_conditional_branch)
-        executed = tally_get(&component_costs->costs, cost_key(COST_BLOCK, origin->id, 0, 0));
+        executed = tally_get(&costs->sums, cost_key(COST_BLOCK, origin->id, 0, 0));
     lines_add_jump(&writer->lines, locate(origin, origin->length - 1), locate(jump, 0), followed,
                    executed);
 }
 
-static void write_function(Writer *writer, const ComponentCosts *component_costs, const Item *first,
+static void write_function(Writer *writer, const ComponentCosts *costs, const Item *first,
                            const Item *end)
 {
     const Item *item = first;
@@ -257,13 +257,12 @@ static void write_function(Writer *writer, const ComponentCosts *component_costs
             add_call(writer, item);
         item = gather_fields(item, end, fields);
         if (cost_kind(key) == COST_BLOCK && block_by_id(cost_id(key))->kind == BLOCK_JUMP)
-            write_jump(writer, component_costs, block_by_id(cost_id(key)), fields[0]);
+            write_jump(writer, costs, block_by_id(cost_id(key)), fields[0]);
     }
     write_calls(writer, end);
 }
 
-static void write_record(Text *text, const ComponentCosts *component_costs, CostKey key,
-                         const ULong *fields)
+static void write_record(Text *text, const ComponentCosts *costs, CostKey key, const ULong *fields)
 {
     if (cost_kind(key) == COST_THREAD) {
         text_printf(text, FORMAT_DUMP_RECORD "\tthread\t%u", cost_id(key));
@@ -272,8 +271,8 @@ static void write_record(Text *text, const ComponentCosts *component_costs, Cost
         text_add_field(text, name_text(cost_id(key)));
     } else {
         text_add(text, "\n" FORMAT_DUMP_RECORD "\tcomponent");
-        text_add_field(text, component_costs->component->name);
-        text_add_field(text, component_costs->component->hook);
+        text_add_field(text, costs->component->name);
+        text_add_field(text, costs->component->hook);
     }
     for (UInt i = cost_kind(key) == COST_THREAD ? FIELD_OF_COLUMN(0) : FIELD_CALLS;
          i <= metrics.count; i++)
@@ -281,27 +280,27 @@ static void write_record(Text *text, const ComponentCosts *component_costs, Cost
     text_add_char(text, '\n');
 }
 
-static void write_component_costs(Writer *writer, ComponentCosts *component_costs)
+static void write_component(Writer *writer, ComponentCosts *costs)
 {
     ULong fields[1 + METRIC_LIMIT];
 
-    costs_ungroup(component_costs);
-    sort_items(writer, component_costs);
+    costs_ungroup(costs);
+    sort_items(writer, costs);
     const Item *item = writer->items.items;
     const Item *end = item + writer->items.count;
     /* An interval may have opened here and cost nothing, but the section must still begin. */
     if (item < end && cost_kind(item->key) != COST_COMPONENT)
-        write_record(&writer->lines.text, component_costs, cost_key(COST_COMPONENT, 0, 0, 0),
+        write_record(&writer->lines.text, costs, cost_key(COST_COMPONENT, 0, 0, 0),
                      (ULong[1 + METRIC_LIMIT]){0});
     while (item < end && writer->error == 0) {
         const Item *first = item;
         if (first->function) {
             while (item < end && item->function == first->function)
                 item++;
-            write_function(writer, component_costs, first, item);
+            write_function(writer, costs, first, item);
         } else {
             item = gather_fields(item, end, fields);
-            write_record(&writer->lines.text, component_costs, first->key, fields);
+            write_record(&writer->lines.text, costs, first->key, fields);
         }
         if (writer->lines.text.size >= BUFFER_SIZE)
             writer->error = text_write(&writer->lines.text, writer->fd);
@@ -363,7 +362,7 @@ static void write_identity(Text *text, const ProfileHeader *header)
         text_add(text, FORMAT_DUMP_RECORD "\tcut-short\n");
 }
 
-Int profile_write(Int fd, const ProfileHeader *header, ComponentCosts *const *by_component,
+Int profile_write(Int fd, const ProfileHeader *header, ComponentCosts *const *components,
                   UWord count)
 {
     Writer writer = {.fd = fd};
@@ -373,7 +372,7 @@ Int profile_write(Int fd, const ProfileHeader *header, ComponentCosts *const *by
     write_header(&writer.lines.text, header);
     write_identity(&writer.lines.text, header);
     for (UWord i = 0; i < count && writer.error == 0; i++)
-        write_component_costs(&writer, by_component[i]);
+        write_component(&writer, components[i]);
     write_total(&writer.lines.text, "\ntotals:", writer.total);
     if (writer.error == 0)
         writer.error = text_write(&writer.lines.text, fd);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Writes sheets as one callgrind-format file. docs/formats.md has what algprof adds to the format.
+/* Writes costs as one callgrind-format file. docs/formats.md has what algprof adds to the format.
  */
 #ifndef ALGPROF_VGTOOL_DUMP_PROFILE_H
 #define ALGPROF_VGTOOL_DUMP_PROFILE_H
@@ -18,7 +18,7 @@ typedef struct {
 } ProfileHeader;
 
 /* Returns 0, or an errno. */
-Int profile_write(Int fd, const ProfileHeader *header, ComponentCosts *const *by_component,
+Int profile_write(Int fd, const ProfileHeader *header, ComponentCosts *const *components,
                   UWord count);
 
 #endif

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A thread that stops very often is faster translated. Each stop adds its cost to the thread's
- * debt, and each stretch of untranslated code pays some back. At the limit the thread lingers in
- * translated code for a while, and then tries again.
+ * lost time, and each stretch of untranslated code wins some back. At the limit the thread lingers
+ * in translated code for a while, and then tries again.
  *
  * The figures are ticks, of which there are two or three to the nanosecond.
  */
@@ -18,13 +18,13 @@
 #define PACE_UNWINDING_TICKS 1000
 #define PACE_FRAME_TICKS 100
 #define PACE_SAVED_PER_TICK 3
-#define PACE_MOST_DEBT 20000000
+#define PACE_MOST_LOST 20000000
 #define PACE_LINGER_TICKS 3000000
 #define PACE_LINGER_PER_UNWINDING 32
 #define PACE_STEPS_PER_BREAKPOINT 100
 
 typedef struct {
-    ULong debt;
+    ULong lost;
     ULong unwinding_ticks; /* of the last time */
     ULong lingers_until;   /* or 0 */
     ULong steps_since_site;
@@ -32,31 +32,31 @@ typedef struct {
 
 static inline void pace_note_run(Pace *pace, ULong ticks, ULong lost_ticks)
 {
-    pace->debt = VG_MIN(pace->debt, PACE_MOST_DEBT) + lost_ticks;
-    pace->debt -= VG_MIN(pace->debt, PACE_SAVED_PER_TICK * ticks);
+    pace->lost = VG_MIN(pace->lost, PACE_MOST_LOST) + lost_ticks;
+    pace->lost -= VG_MIN(pace->lost, PACE_SAVED_PER_TICK * ticks);
 }
 
 static inline void pace_note_step(Pace *pace)
 {
-    pace->debt += PACE_STEP_TICKS;
+    pace->lost += PACE_STEP_TICKS;
     pace->steps_since_site++;
 }
 
-/* Lingering pays only in code that runs again and again. */
+/* Lingering helps only in code that runs again and again. */
 static inline void pace_note_translation(Pace *pace)
 {
-    pace->debt -= VG_MIN(pace->debt, PACE_TRANSLATION_TICKS);
+    pace->lost -= VG_MIN(pace->lost, PACE_TRANSLATION_TICKS);
 }
 
 static inline void pace_note_unwinding(Pace *pace, UWord frames)
 {
     pace->unwinding_ticks = PACE_UNWINDING_TICKS + frames * PACE_FRAME_TICKS;
-    pace->debt += pace->unwinding_ticks;
+    pace->lost += pace->unwinding_ticks;
 }
 
 static inline Bool pace_is_too_slow(const Pace *pace)
 {
-    return pace->debt >= PACE_MOST_DEBT;
+    return pace->lost >= PACE_MOST_LOST;
 }
 
 /* Whether it is held up by the code around the sites, rather than by the sites themselves. */

@@ -38,7 +38,7 @@ extern UWord files_generation;
 void files_configure(const struct algprof_io_rules *rules);
 FileName files_find(const HChar *path);
 
-/* The record to add to, and the file that it is of. For a NULL component see Owner. */
+/* The record to add to, and the file that it is of. For a NULL component see IoOwner. */
 Record *files_record(FileName name, Component *component, File **file);
 
 /* Each of these empties the records. The last also forgets which files had one, and must

@@ -116,6 +116,6 @@ void object_free(Object *object)
     map_free(&object->ranges);
     map_free(&object->places);
     map_free(&object->blocks);
-    map_free(&object->all_jumps);
+    map_free(&object->jump_targets);
     VG_(free)(object);
 }

@@ -18,7 +18,7 @@ typedef struct Object {
     Map ranges;           /* for functions.c, by the start of an unwind table entry */
     Map places;           /* for functions.c, by address where there is no such entry */
     Map blocks;           /* for blocks.c */
-    Map all_jumps;        /* for forecast.c */
+    Map jump_targets;     /* for jump_targets.c */
     Bool has_symbols;     /* they have been asked for */
     Bool is_searched;     /* for watched functions */
     struct Object *next;

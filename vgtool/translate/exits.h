@@ -9,8 +9,8 @@
 #include "pub_tool_basics.h"
 
 /*
- * Comes before the superblock's first instruction, which is at `address`. Returns the forecast for
- * its final exit, or NULL if it needs none.
+ * Comes before the superblock's first instruction, which is at `address`. Returns the jump targets
+ * for its final exit, or NULL if it needs none.
  */
 JumpTargets *exits_prepare(Emitter *emitter, Addr address);
 

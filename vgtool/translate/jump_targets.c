@@ -13,7 +13,7 @@ static JumpTargets *settled;
 
 JumpTargets *jump_targets_at(Addr address)
 {
-    JumpTargets **jumps = (JumpTargets **)map_at(&object_at(address)->all_jumps, address);
+    JumpTargets **jumps = (JumpTargets **)map_at(&object_at(address)->jump_targets, address);
 
     if (!*jumps) {
         *jumps = memory_permanent(sizeof(JumpTargets));

@@ -29,10 +29,10 @@ static inline Bool jump_targets_are_known(const JumpTargets *jumps)
     return jumps->runs_left == 0;
 }
 
-/* For generated code to call, while the forecast is not settled. */
+/* For generated code to call, until the targets are known. */
 void jump_targets_watch(JumpTargets *jumps, Addr target);
 
-/* The commonest target for `rank` 0, and so on; 0 if it is not settled, or too rare to test for. */
+/* The commonest target for `rank` 0, and so on; 0 if that is not known, or too rare to test for. */
 Addr jump_target_by_rank(const JumpTargets *jumps, UInt rank);
 
 /* Zeroes the targets that lie in code which has gone, so generated code must test them in place. */

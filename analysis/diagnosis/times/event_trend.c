@@ -81,7 +81,7 @@ static struct series series_of(const struct time_breakdown *breakdown, uint32_t 
     return series;
 }
 
-bool telling_events_have(const struct telling_events *events, uint64_t number)
+bool key_events_have(const struct key_events *events, uint64_t number)
 {
     for (size_t i = 0; i < events->count; i++) {
         if (events->numbers[i] == number)
@@ -91,10 +91,10 @@ bool telling_events_have(const struct telling_events *events, uint64_t number)
 }
 
 /* `spent` is the time of those that it has already. */
-static void tell(struct telling_events *events, struct point point, double *spent)
+static void add_key_event(struct key_events *events, struct point point, double *spent)
 {
-    if (events->count == MOST_TELLING_EVENTS || (events->count > 0 && *spent > ENOUGH_SECONDS) ||
-        telling_events_have(events, point.event))
+    if (events->count == MOST_KEY_EVENTS || (events->count > 0 && *spent > ENOUGH_SECONDS) ||
+        key_events_have(events, point.event))
         return;
     size_t place = events->count++;
     for (; place > 0 && events->numbers[place - 1] > point.event; place--)
@@ -114,18 +114,18 @@ static double weighted_quantile(const struct series *series, double quantile)
 }
 
 /* Early ones, in case the rerun has to be stopped; but not the first, which warms everything up. */
-static struct telling_events typical_events(const struct series *series)
+static struct key_events typical_events(const struct series *series)
 {
-    static const double quantiles[MOST_TELLING_EVENTS] = {0.5, 0.3, 0.7, 0.1, 0.9};
-    struct telling_events events = {0};
+    static const double quantiles[MOST_KEY_EVENTS] = {0.5, 0.3, 0.7, 0.1, 0.9};
+    struct key_events events = {0};
     double spent = 0;
-    for (size_t i = 0; i < MOST_TELLING_EVENTS; i++) {
+    for (size_t i = 0; i < MOST_KEY_EVENTS; i++) {
         double wanted = weighted_quantile(series, quantiles[i]);
         for (size_t j = 1; j < series->count + (events.count == 0); j++) {
             struct point point = series->in_order[j % series->count];
             if (point.time <= LIKE * wanted && LIKE * point.time >= wanted &&
-                !telling_events_have(&events, point.event)) {
-                tell(&events, point, &spent);
+                !key_events_have(&events, point.event)) {
+                add_key_event(&events, point, &spent);
                 break;
             }
         }
@@ -155,7 +155,7 @@ static void find_outliers(struct event_trend *trend, const struct series *series
         if (excess->events++ == 0)
             *excess = (struct excess){0, 1, point.event, point.time, usual, {{0}, 0}};
         excess->time += point.time - usual;
-        tell(&excess->telling, point, &spent[is_first]);
+        add_key_event(&excess->key_events, point, &spent[is_first]);
     }
     /* Many are a kind of event, and part of the steady state. */
     if (trend->outlying.events > 1 + series->count / EVENTS_FOR_EACH_OUTLIER)
@@ -238,14 +238,14 @@ const struct excess *event_trend_excess(const struct event_trend *trend, enum wh
                                           : NULL;
 }
 
-double telling_events_work(const struct telling_events *events,
-                           const struct time_breakdown *breakdown, uint32_t component)
+double key_events_work(const struct key_events *events, const struct time_breakdown *breakdown,
+                       uint32_t component)
 {
     const struct table *shares = &breakdown->profile->costs[BY_SHARE];
     double work = 0;
     for (size_t i = 0; i < shares->count; i++) {
         const struct entry *share = table_at(shares, i);
-        if (is_of(share, component) && telling_events_have(events, share->key.detail))
+        if (is_of(share, component) && key_events_have(events, share->key.detail))
             work += breakdown_work(breakdown, share->self);
     }
     return work;

@@ -86,7 +86,7 @@ bool threshold_admits(enum threshold threshold, double value)
                                                          : value >= 1 && isfinite(value);
 }
 
-struct thresholds thresholds_eased(struct thresholds thresholds)
+struct thresholds thresholds_lowered(struct thresholds thresholds)
 {
     for (size_t i = 0; i < THRESHOLD_COUNT; i++) {
         if (threshold_kinds[i].unit == UNIT_SHARE)

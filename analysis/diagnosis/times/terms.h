@@ -92,8 +92,8 @@ struct thresholds {
 
 struct thresholds thresholds_default(void);
 bool threshold_admits(enum threshold threshold, double value);
-/* A little lower, so that a earlier bottleneck that is near one does not come and go. */
-struct thresholds thresholds_eased(struct thresholds thresholds);
+/* A little lower, so that an earlier bottleneck near a threshold does not come and go. */
+struct thresholds thresholds_lowered(struct thresholds thresholds);
 /* The share of a job's time from which one of the first WHY_COUNT hypotheses holds. */
 double threshold_of_why(const struct thresholds *thresholds, enum hypothesis why);
 

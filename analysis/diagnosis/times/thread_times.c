@@ -240,33 +240,33 @@ static double busy_time(const struct thread_time *thread)
  * were cut. But where they wait inside its own components, they may be waiting for its locks.
  * Without hooks, so may those that do about as much as it does.
  */
-static void discount_behind_pacemaker(struct thread_times *thread_times,
-                                      const struct time_breakdown *breakdown)
+static void discount_behind_busiest(struct thread_times *thread_times,
+                                    const struct time_breakdown *breakdown)
 {
-    const struct thread_time *pacemaker = NULL;
+    const struct thread_time *busiest = NULL;
     for (size_t i = 0; i < thread_times->thread_count; i++) {
         const struct thread_time *thread = &thread_times->threads[i];
         if (thread->takes_part && busy_time(thread) >= SATURATION * thread_times->span &&
-            (pacemaker == NULL || thread->time[CPU_BOUND] > pacemaker->time[CPU_BOUND]))
-            pacemaker = thread;
+            (busiest == NULL || thread->time[CPU_BOUND] > busiest->time[CPU_BOUND]))
+            busiest = thread;
     }
-    if (pacemaker == NULL)
+    if (busiest == NULL)
         return;
     bool *is_its_own = memory_zeroed(breakdown->count, sizeof *is_its_own);
     for (size_t i = 0; i < thread_times->part_count; i++) {
         const struct component_time *part = &thread_times->parts[i];
-        if (&thread_times->threads[part->thread] == pacemaker && part->component != COMPONENT_NONE)
-            is_its_own[part->component] = load_of(part->time) >= NEGLIGIBLE * busy_time(pacemaker);
+        if (&thread_times->threads[part->thread] == busiest && part->component != COMPONENT_NONE)
+            is_its_own[part->component] = load_of(part->time) >= NEGLIGIBLE * busy_time(busiest);
     }
     for (size_t i = 0; i < thread_times->part_count; i++) {
         struct component_time *part = &thread_times->parts[i];
         const struct thread_time *thread = &thread_times->threads[part->thread];
-        if (thread == pacemaker)
+        if (thread == busiest)
             continue;
-        if (thread->time[MESSAGE_WAIT] > pacemaker->time[MESSAGE_WAIT])
-            part->time[MESSAGE_WAIT] *= pacemaker->time[MESSAGE_WAIT] / thread->time[MESSAGE_WAIT];
-        bool is_its_like = !breakdown->has_hooks && thread->process == pacemaker->process &&
-                           thread->time[CPU_BOUND] >= SATURATION * pacemaker->time[CPU_BOUND];
+        if (thread->time[MESSAGE_WAIT] > busiest->time[MESSAGE_WAIT])
+            part->time[MESSAGE_WAIT] *= busiest->time[MESSAGE_WAIT] / thread->time[MESSAGE_WAIT];
+        bool is_its_like = !breakdown->has_hooks && thread->process == busiest->process &&
+                           thread->time[CPU_BOUND] >= SATURATION * busiest->time[CPU_BOUND];
         if (is_its_own[part->component] || is_its_like)
             continue;
         part->time[SYNC_WAIT] = 0;
@@ -292,6 +292,6 @@ void thread_times_discount_idleness(struct thread_times *thread_times,
     if (breakdown->is_timed) {
         discount_joining(thread_times, breakdown);
         discount_serving(thread_times, breakdown);
-        discount_behind_pacemaker(thread_times, breakdown);
+        discount_behind_busiest(thread_times, breakdown);
     }
 }

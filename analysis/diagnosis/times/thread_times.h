@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* The threads of a breakdown, and which of their waiting holds up the job. For breakdown.c alone.
+/* Each thread's times while a breakdown is made, and which of its waiting holds up the job.
  */
 #ifndef ALGPROF_ANALYSIS_DIAGNOSIS_TIMES_THREAD_TIMES_H
 #define ALGPROF_ANALYSIS_DIAGNOSIS_TIMES_THREAD_TIMES_H
 
 #include "analysis/diagnosis/times/time_breakdown.h"
 
-/* One thread's time in one component. */
+/* One thread's time in one component: a *part* of that thread's time. */
 struct component_time {
     uint32_t component;
     uint32_t thread;

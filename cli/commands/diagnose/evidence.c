@@ -19,13 +19,13 @@ struct loaded {
     struct profile profile;
     struct dump_filter filter;
     struct read_error error;
-    const struct telling_events *events;
+    const struct key_events *events;
     struct table threads; /* empty for all */
 };
 
-static bool is_telling(const void *loaded, uint64_t event)
+static bool is_key(const void *loaded, uint64_t event)
 {
-    return telling_events_have(((const struct loaded *)loaded)->events, event);
+    return key_events_have(((const struct loaded *)loaded)->events, event);
 }
 
 static bool is_chosen(const void *loaded, uint32_t process, uint64_t thread)
@@ -42,7 +42,7 @@ static bool read_profile(struct loaded *loaded, const struct query *query, const
 {
     struct profile_scope scope = evidence_scope();
     loaded->filter =
-        (struct dump_filter){.wants_event = loaded->events->count > 0 ? is_telling : NULL,
+        (struct dump_filter){.wants_event = loaded->events->count > 0 ? is_key : NULL,
                              .wants_thread = loaded->threads.count > 0 ? is_chosen : NULL,
                              .context = loaded};
     scope.filter = loaded->events->count > 0 || loaded->threads.count > 0 ? &loaded->filter : NULL;
@@ -209,7 +209,7 @@ static bool is_much_the_same(const struct diagnose_state *state, const struct su
            suspect->share < LIKE * earlier->share && earlier->share < LIKE * suspect->share &&
            /* Other outliers may have other causes. */
            (suspect->when != WHEN_OUTLYING_EVENTS ||
-            telling_events_have(&earlier->events, suspect->trend.outlying.costliest_event));
+            key_events_have(&earlier->events, suspect->trend.outlying.costliest_event));
 }
 
 void evidence_use_history(struct diagnose_state *state, struct suspect *suspect, bool is_trusted)

@@ -12,8 +12,8 @@ void evidence_use_rerun(struct diagnose_state *state, struct suspect *suspect,
 /* The profile that was surveyed. */
 void evidence_use_own(struct diagnose_state *state, struct suspect *suspect);
 
-/* That of the suspect's earlier self. Unless it `is_trusted`, only if the command is the same, no
- * file of its code has changed since, and the suspect has much the same share. */
+/* Uses the profile from an earlier diagnosis. Unless it `is_trusted`, only if the command is the
+ * same, no file of its code has changed since, and the suspect has much the same share. */
 void evidence_use_history(struct diagnose_state *state, struct suspect *suspect, bool is_trusted);
 
 #endif

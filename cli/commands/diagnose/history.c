@@ -121,7 +121,7 @@ static bool read_suspect(struct directives *directives, const struct earlier *ea
         return refuse(earlier, error.text);
     suspect.why = term_with_key(hypothesis_terms, HYPOTHESIS_COUNT, why);
     suspect.when = term_with_key(when_terms, WHEN_COUNT, when);
-    for (size_t i = 0; i < json_array_size(events) && i < MOST_TELLING_EVENTS; i++)
+    for (size_t i = 0; i < json_array_size(events) && i < MOST_KEY_EVENTS; i++)
         suspect.events.numbers[suspect.events.count++] =
             (uint64_t)json_integer_value(json_array_get(events, i));
     char *path = present_path(earlier, json_object_get(row, "profile"));

@@ -40,7 +40,7 @@ static json_t *json_of_words(const struct words *words)
     return array;
 }
 
-static json_t *json_of_events(const struct telling_events *events)
+static json_t *json_of_events(const struct key_events *events)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < events->count; i++)
@@ -59,8 +59,8 @@ static char *words_for_when(const struct suspect *suspect)
     if (excess->events == 1)
         return text_format("in event %" PRIu64 " of %zu", excess->costliest_event,
                            suspect->trend.events);
-    return text_format("%s: %s%s", title, phrase_events(&excess->telling, ", ").text,
-                       excess->events > excess->telling.count ? " and others" : "");
+    return text_format("%s: %s%s", title, phrase_events(&excess->key_events, ", ").text,
+                       excess->events > excess->key_events.count ? " and others" : "");
 }
 
 static char *line_for(const struct diagnose_state *state, const struct finding *finding)
@@ -110,7 +110,7 @@ static json_t *json_of_finding(const struct diagnose_state *state, const struct 
     const struct time_breakdown *breakdown = &state->breakdown;
     const struct suspect *suspect = finding->suspect;
     const struct excess *excess = event_trend_excess(&suspect->trend, suspect->when);
-    struct telling_events events = excess != NULL ? excess->telling : (struct telling_events){0};
+    struct key_events events = excess != NULL ? excess->key_events : (struct key_events){0};
     json_t *row =
         json_pack("{ss ss sf sf}", "hypothesis", hypothesis_terms[finding->hypothesis].key, "title",
                   title_of(breakdown, finding), "share", finding->share, "saving", finding->saving);

@@ -221,7 +221,7 @@ void rerun_options_spell_finding(const struct diagnosis *diagnosis, const struct
     struct suspect suspect = *finding->suspect;
     /* It shows against the early events. */
     if (suspect.when == WHEN_GROWING && suspect.events.count > 0)
-        suspect.events = (struct telling_events){{2, suspect.events.numbers[0]}, 2};
+        suspect.events = (struct key_events){{2, suspect.events.numbers[0]}, 2};
     add_windows(&options, diagnosis, &suspect);
     spell_windows(&options, words);
     spell_metrics(&options, words);

@@ -29,7 +29,7 @@ struct rerun_options {
 };
 
 enum extent extent_for(const struct diagnosis *diagnosis, const struct suspect *suspect);
-/* The suspects of an rerun must have one reach. */
+/* All the suspects of a rerun must have the same extent. */
 void rerun_options_add(struct rerun_options *options, const struct diagnosis *diagnosis,
                        const struct suspect *suspect);
 /* Adds the options. */
