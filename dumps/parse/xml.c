@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "base/text.h"
 #include "dumps/model/limits.h"
 
@@ -33,9 +34,7 @@ struct xml {
     xmlParserCtxt *parser;
     unsigned depth;
     size_t undigested; /* bytes given to the parser since it last reported anything */
-    char *text;
-    size_t length;
-    size_t capacity;
+    struct buffer text;
 };
 
 char *xml_attribute(const struct xml_tag *tag, const char *name)
@@ -74,7 +73,7 @@ static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, c
     (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
     struct xml *xml = context;
     struct xml_tag tag = {(const char *)name, xml->depth++, (size_t)attribute_count, attributes};
-    xml->length = 0;
+    xml->text.size = 0;
     if (!note_progress(xml))
         return;
     if (xml->depth > LIMIT_XML_DEPTH)
@@ -87,29 +86,22 @@ static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, 
 {
     (void)prefix, (void)uri;
     struct xml *xml = context;
-    xml->text[xml->length] = '\0';
-    xml->length = 0;
+    buffer_add(&xml->text, "", 1);
+    xml->text.size = 0;
     xml->depth--;
     if (note_progress(xml))
-        xml->handler.close(xml->handler.context, (const char *)name, xml->text);
+        xml->handler.close(xml->handler.context, (const char *)name, (char *)xml->text.bytes);
 }
 
 static void on_text(void *context, const xmlChar *text, int size)
 {
     struct xml *xml = context;
-    size_t length = xml->length + (size_t)size;
     if (!note_progress(xml))
         return;
-    if (length > (size_t)LIMIT_LINE_MIB << 20) {
+    if (xml->text.size + (size_t)size > (size_t)LIMIT_LINE_MIB << 20)
         source_fail(xml->source, "the text is longer than %d MiB", LIMIT_LINE_MIB);
-        return;
-    }
-    if (length >= xml->capacity) {
-        xml->capacity = 2 * length;
-        xml->text = memory_resize(xml->text, xml->capacity, 1);
-    }
-    memcpy(xml->text + xml->length, text, (size_t)size);
-    xml->length = length;
+    else
+        buffer_add(&xml->text, text, (size_t)size);
 }
 
 static void on_comment(void *context, const xmlChar *text)
@@ -175,8 +167,7 @@ static void begin(struct xml *xml, struct source *source, struct xml_handler han
                               .reference = on_entity,
                               .entityDecl = on_entity_declaration,
                               .attributeDecl = on_attribute_declaration};
-    *xml = (struct xml){
-        .source = source, .handler = handler, .text = memory_zeroed(1, 1), .capacity = 1};
+    *xml = (struct xml){.source = source, .handler = handler};
     xml->parser = xmlCreatePushParserCtxt(&handlers, xml, NULL, 0, NULL);
     if (xml->parser == NULL)
         memory_exhausted();
@@ -205,7 +196,7 @@ static void end(struct xml *xml)
     /* The parser makes a document of its own accord to hold declarations. */
     xmlFreeDoc(xml->parser->myDoc);
     xmlFreeParserCtxt(xml->parser);
-    free(xml->text);
+    free(xml->text.bytes);
 }
 
 void xml_read(struct source *source, struct xml_handler handler)

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "base/buffer.h"
 #include "dumps/model/inlining.h"
 #include "history/store/snapshot.h"
 
@@ -29,20 +30,8 @@ struct writer {
     const struct profile *profile;
     struct snapshot *snapshot;
     bool *is_name_used;
-    unsigned char *bytes;
-    size_t size;
-    size_t capacity;
+    struct buffer part;
 };
-
-static void put_bytes(struct writer *writer, const void *bytes, size_t size)
-{
-    if (writer->bytes == NULL || writer->size + size > writer->capacity) {
-        writer->capacity = 2 * (writer->size + size);
-        writer->bytes = memory_resize(writer->bytes, writer->capacity, 1);
-    }
-    memcpy(writer->bytes + writer->size, bytes, size);
-    writer->size += size;
-}
 
 static void put_number(struct writer *writer, uint64_t number)
 {
@@ -51,7 +40,7 @@ static void put_number(struct writer *writer, uint64_t number)
     for (; number >= 0x80; number >>= 7)
         bytes[size++] = (unsigned char)(number | 0x80);
     bytes[size++] = (unsigned char)number;
-    put_bytes(writer, bytes, size);
+    buffer_add(&writer->part, bytes, size);
 }
 
 static void put_costs(struct writer *writer, const cost_t *costs, size_t count)
@@ -69,7 +58,7 @@ static void put_real(struct writer *writer, double real)
 
 static void put_text(struct writer *writer, const char *text)
 {
-    put_bytes(writer, text, strlen(text) + 1);
+    buffer_add(&writer->part, text, strlen(text) + 1);
 }
 
 static void put_texts(struct writer *writer, const struct names *texts, size_t count)
@@ -93,13 +82,13 @@ static void put_name(struct writer *writer, uint64_t name)
 
 static void end_part(struct writer *writer, const char *name)
 {
-    uLongf size = compressBound(writer->size);
+    uLongf size = compressBound(writer->part.size);
     unsigned char *data = memory_resize(NULL, size, 1);
-    if (compress2(data, &size, writer->bytes, writer->size, Z_BEST_SPEED) != Z_OK)
+    if (compress2(data, &size, writer->part.bytes, writer->part.size, Z_BEST_SPEED) != Z_OK)
         memory_exhausted();
     writer->snapshot->parts[writer->snapshot->count++] =
-        (struct snapshot_part){name, data, size, writer->size};
-    writer->size = 0;
+        (struct snapshot_part){name, data, size, writer->part.size};
+    writer->part.size = 0;
 }
 
 static void write_code(struct writer *writer)
@@ -303,7 +292,7 @@ void snapshot_write(struct snapshot *snapshot, const struct profile *profile)
         write_patterns(&writer, &profile->io.patterns);
     write_used_names(&writer);
     free(writer.is_name_used);
-    free(writer.bytes);
+    free(writer.part.bytes);
 }
 
 void snapshot_release(struct snapshot *snapshot)

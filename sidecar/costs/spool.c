@@ -42,30 +42,29 @@ void spool_file_close(struct spool_file *file)
 static void move_to_file(struct spool *spool)
 {
     struct spool_file *file = spool->file;
-    file->is_full = pwrite(file->descriptor, spool->bytes, spool->size, (off_t)file->size) !=
-                    (ssize_t)spool->size;
+    file->is_full = pwrite(file->descriptor, spool->tail.bytes, spool->tail.size,
+                           (off_t)file->size) != (ssize_t)spool->tail.size;
     if (file->is_full)
         return;
     spool->chunks = memory_extend(spool->chunks, spool->chunk_count, sizeof *spool->chunks);
-    spool->chunks[spool->chunk_count++] = (struct spool_chunk){file->size, spool->size};
-    file->size += spool->size;
-    spool->size = 0;
+    spool->chunks[spool->chunk_count++] = (struct spool_chunk){file->size, spool->tail.size};
+    file->size += spool->tail.size;
+    spool->tail.size = 0;
 }
 
 static void make_room(struct spool *spool, size_t size)
 {
-    if (spool->size >= CHUNK_SIZE && !spool->file->is_full)
+    if (spool->tail.size >= CHUNK_SIZE && !spool->file->is_full)
         move_to_file(spool);
-    if (spool->size + size > spool->capacity) {
-        spool->capacity = 2 * (spool->size + size);
-        spool->bytes = memory_resize(spool->bytes, spool->capacity, 1);
-    }
+    buffer_reserve(&spool->tail, size);
 }
 
-static inline void reserve(struct spool *spool, size_t size)
+/* Returns where the bytes go. */
+static inline unsigned char *reserve(struct spool *spool, size_t size)
 {
-    if (spool->size + size > spool->capacity)
+    if (!buffer_has_room(&spool->tail, size))
         make_room(spool, size);
+    return spool->tail.bytes + spool->tail.size;
 }
 
 static unsigned char *put_number(unsigned char *out, uint64_t number)
@@ -78,8 +77,8 @@ static unsigned char *put_number(unsigned char *out, uint64_t number)
 
 void spool_add_number(struct spool *spool, uint64_t number)
 {
-    reserve(spool, LONGEST_NUMBER);
-    spool->size = (size_t)(put_number(spool->bytes + spool->size, number) - spool->bytes);
+    unsigned char *out = put_number(reserve(spool, LONGEST_NUMBER), number);
+    spool->tail.size = (size_t)(out - spool->tail.bytes);
 }
 
 /* A bit for each that is not 0, and then those. */
@@ -88,25 +87,23 @@ void spool_add_sparse(struct spool *spool, const int64_t *numbers, size_t count)
     uint64_t present = 0;
     for (size_t i = 0; i < count; i++)
         present |= (uint64_t)(numbers[i] != 0) << i;
-    reserve(spool, (count + 1) * LONGEST_NUMBER);
-    unsigned char *out = put_number(spool->bytes + spool->size, present);
+    unsigned char *out = put_number(reserve(spool, (count + 1) * LONGEST_NUMBER), present);
     for (; present != 0; present &= present - 1)
         out = put_number(out, (uint64_t)numbers[__builtin_ctzll(present)]);
-    spool->size = (size_t)(out - spool->bytes);
+    spool->tail.size = (size_t)(out - spool->tail.bytes);
 }
 
 void spool_add_text(struct spool *spool, const char *text)
 {
     size_t size = strlen(text) + 1;
-    reserve(spool, size);
-    memcpy(spool->bytes + spool->size, text, size);
-    spool->size += size;
+    memcpy(reserve(spool, size), text, size);
+    spool->tail.size += size;
 }
 
 void spool_release(struct spool *spool)
 {
     free(spool->chunks);
-    free(spool->bytes);
+    free(spool->tail.bytes);
     *spool = (struct spool){.file = spool->file};
 }
 
@@ -118,10 +115,10 @@ static bool has_more(struct spool_reader *reader)
     if (reader->error != 0 || reader->next_chunk > spool->chunk_count)
         return false;
     if (reader->next_chunk++ == spool->chunk_count) {
-        if (spool->size == 0)
+        if (spool->tail.size == 0)
             return false;
-        reader->at = spool->bytes;
-        reader->end = spool->bytes + spool->size;
+        reader->at = spool->tail.bytes;
+        reader->end = spool->tail.bytes + spool->tail.size;
         return true;
     }
 

@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/buffer.h"
+
 /* Shared by any number of spools. */
 struct spool_file {
     int descriptor; /* negative if there is none */
@@ -22,9 +24,7 @@ struct spool {
     struct spool_file *file;
     struct spool_chunk *chunks;
     size_t chunk_count;
-    unsigned char *bytes; /* those after the chunks */
-    size_t size;
-    size_t capacity;
+    struct buffer tail; /* what follows the chunks */
 };
 
 void spool_file_open(struct spool_file *file, const char *directory);

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "base/escape.h"
 #include "base/message.h"
 #include "base/text.h"
@@ -22,9 +23,7 @@ enum {
 
 struct timeline {
     size_t *room;
-    char *text;
-    size_t length;
-    size_t capacity;
+    struct buffer text;
 
     /* As a reader will have them after the text so far. 0 is none. */
     uint32_t thread;
@@ -51,24 +50,8 @@ void timeline_free(struct timeline *timeline)
     if (timeline == NULL)
         return;
     *timeline->room += timeline->charged;
-    free(timeline->text);
+    free(timeline->text.bytes);
     free(timeline);
-}
-
-static bool append(struct timeline *timeline, const char *text, size_t length)
-{
-    if (length > timeline->capacity - timeline->length) {
-        /* Pages beyond the length are never touched. */
-        size_t capacity = 2 * timeline->length + length;
-        char *larger = realloc(timeline->text, capacity);
-        if (larger == NULL)
-            return false;
-        timeline->text = larger;
-        timeline->capacity = capacity;
-    }
-    memcpy(timeline->text + timeline->length, text, length);
-    timeline->length += length;
-    return true;
 }
 
 static void cut(struct timeline *timeline, const char *reason, uint64_t time)
@@ -82,7 +65,7 @@ static bool keep(struct timeline *timeline, const char *text, size_t length)
 {
     if (timeline->cut != NULL)
         return false;
-    if (length > *timeline->room || !append(timeline, text, length)) {
+    if (length > *timeline->room || !buffer_try_add(&timeline->text, text, length)) {
         cut(timeline, FORMAT_CUT_BY_LIMIT, timeline->latest);
         return false;
     }
@@ -159,7 +142,7 @@ static void add_after_cut(struct timeline *timeline, const struct stretch *stret
     char entry[LONGEST_ENTRY];
     timeline->now = 0;
     if (!is_open || stretch->component >= timeline->lost_name ||
-        !append(timeline, entry, put_stretch(timeline, entry, stretch)))
+        !buffer_try_add(&timeline->text, entry, put_stretch(timeline, entry, stretch)))
         timeline->whole_till = stretch->start;
 }
 
@@ -212,8 +195,8 @@ static void write_records(const struct timeline *timeline, const struct timeline
         fprintf(stream, "rank\t%" PRIu32 "\n", owner->rank);
     if (timeline->cut != NULL)
         fprintf(stream, "cut\t%s\t%" PRIu64 "\n", timeline->cut, timeline->whole_till);
-    if (timeline->length > 0)
-        (void)fwrite(timeline->text, 1, timeline->length, stream);
+    if (timeline->text.size > 0)
+        (void)fwrite(timeline->text.bytes, 1, timeline->text.size, stream);
     fputs("end\n", stream);
 }
 

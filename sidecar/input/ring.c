@@ -136,43 +136,40 @@ static bool check_record(struct ring *ring, uint64_t *record, uint64_t now)
     return check_rest(ring, heading, record + rest, heading.words - rest);
 }
 
-static void reserve(struct ring *ring, size_t words)
+static uint64_t *reserve(struct ring *ring, size_t words)
 {
-    if (ring->first > 0 && ring->first >= ring->count - ring->first) {
-        memmove(ring->words, ring->words + ring->first, (ring->count - ring->first) * WORD);
-        ring->count -= ring->first;
+    size_t waiting = ring->copy.size - ring->first;
+    if (ring->first > 0 && ring->first >= waiting) {
+        memmove(ring->copy.bytes, ring_next_words(ring), waiting);
+        ring->copy.size = waiting;
         ring->first = 0;
     }
-    if (ring->count + words > ring->capacity) {
-        ring->capacity = 2 * (ring->count + words);
-        ring->words = memory_resize(ring->words, ring->capacity, WORD);
-    }
+    return buffer_reserve(&ring->copy, words * WORD);
 }
 
 /* Takes words that do not go round the end. The copy ends with the last sound record. */
 static void take_words(struct ring *ring, size_t words, struct ring_namer namer)
 {
-    reserve(ring, words);
-    memcpy(ring->words + ring->count, ring->shared->words + ring->taken % WIRE_RING_WORDS,
-           words * WORD);
+    uint64_t *record = reserve(ring, words);
+    memcpy(record, ring->shared->words + ring->taken % WIRE_RING_WORDS, words * WORD);
     ring->taken += words;
     atomic_store_explicit(&ring->shared->taken, ring->taken, memory_order_release);
 
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
-    for (size_t end = ring->count + words; ring->count < end;) {
-        struct wire_heading heading = heading_at(ring->words + ring->count);
+    for (const uint64_t *end = record + words; record < end;) {
+        struct wire_heading heading = heading_at(record);
         if (heading.kind == WIRE_PADDING) {
             ring->is_damaged = ring->taken % WIRE_RING_WORDS != 0;
             return;
         }
-        if (heading.words > end - ring->count ||
-            !check_record(ring, ring->words + ring->count, now)) {
+        if (heading.words > end - record || !check_record(ring, record, now)) {
             ring->is_damaged = true;
             return;
         }
         if (heading.kind == WIRE_NAME)
             namer.named(namer.data, ring, heading.subject);
-        ring->count += heading.words;
+        record += heading.words;
+        ring->copy.size += heading.words * WORD;
     }
 }
 
@@ -189,7 +186,7 @@ static size_t drain_until(struct ring *ring, uint64_t end, struct ring_namer nam
 
 size_t ring_drain(struct ring *ring, struct ring_namer namer)
 {
-    if (ring->shared == NULL || ring->count - ring->first > MOST_WAITING_WORDS)
+    if (ring->shared == NULL || (ring->copy.size - ring->first) / WORD > MOST_WAITING_WORDS)
         return 0;
     return drain_until(ring, atomic_load_explicit(&ring->shared->published, memory_order_acquire),
                        namer);
@@ -216,7 +213,7 @@ void ring_release(struct ring *ring)
         free(ring->points[i].hook);
     }
     free(ring->points);
-    free(ring->words);
+    free(ring->copy.bytes);
 }
 
 void ring_pin(struct ring *ring, uint32_t point, bool is_pinned)
@@ -227,7 +224,7 @@ void ring_pin(struct ring *ring, uint32_t point, bool is_pinned)
 
 void ring_peek(const struct ring *ring, struct ring_record *record)
 {
-    const uint64_t *word = ring->words + ring->first;
+    const uint64_t *word = ring_next_words(ring);
     struct wire_heading heading = heading_at(word++);
     record->kind = heading.kind;
     record->fields = heading.fields;
@@ -252,5 +249,5 @@ void ring_peek(const struct ring *ring, struct ring_record *record)
 void ring_take(struct ring *ring, struct ring_record *record)
 {
     ring_peek(ring, record);
-    ring->first += heading_at(ring->words + ring->first).words;
+    ring->first += heading_at(ring_next_words(ring)).words * WORD;
 }

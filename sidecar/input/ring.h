@@ -8,6 +8,7 @@
 
 #include <sys/types.h>
 
+#include "base/buffer.h"
 #include "client/native/wire.h"
 #include "sidecar/input/metrics.h"
 
@@ -36,10 +37,8 @@ struct ring {
     uint64_t forked_at;
     uint64_t taken;
 
-    uint64_t *words; /* the copy */
-    size_t first;
-    size_t count;
-    size_t capacity;
+    struct buffer copy;
+    size_t first; /* the offset in it of the next record */
     struct ring_point *points;
     size_t point_count;
 
@@ -68,16 +67,21 @@ void ring_release(struct ring *ring);
 
 void ring_pin(struct ring *ring, uint32_t point, bool is_pinned);
 
+static inline const uint64_t *ring_next_words(const struct ring *ring)
+{
+    return (const void *)(ring->copy.bytes + ring->first);
+}
+
 /* That of the next record: 0 if it follows the last at once, and NEVER if there is none. */
 static inline uint64_t ring_next_time(const struct ring *ring)
 {
-    if (ring->first == ring->count)
+    if (ring->first == ring->copy.size)
         return NEVER;
     union {
         uint64_t word;
         struct wire_heading heading;
-    } first = {ring->words[ring->first]};
-    return (first.heading.fields & WIRE_HAS_TIME) != 0 ? ring->words[ring->first + 1] : 0;
+    } first = {ring_next_words(ring)[0]};
+    return (first.heading.fields & WIRE_HAS_TIME) != 0 ? ring_next_words(ring)[1] : 0;
 }
 
 /* There must be a next record. */

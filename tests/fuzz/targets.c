@@ -421,7 +421,7 @@ static void check_point(void *data, struct ring *ring, uint32_t point)
 
 static void check_record(const struct ring *ring, const struct ring_record *record)
 {
-    const char *end = (const char *)(ring->words + ring->first);
+    const char *end = (const char *)ring_next_words(ring);
     const char *rest = record->rest;
     PROMISE(record->kind <= WIRE_MESSAGE && rest <= end && record->counters.cpu >= 0);
     if (record->kind >= WIRE_BEFORE && record->kind <= WIRE_UNTIMED)
@@ -452,7 +452,7 @@ static bool fuzz_ring(const char *bytes, size_t size)
     for (uint64_t time = 0, last = 0; (time = ring_next_time(&ring)) != NEVER;) {
         struct ring_record record;
         ring_take(&ring, &record);
-        PROMISE(ring.first <= ring.count && (time == 0 || time >= last));
+        PROMISE(ring.first <= ring.copy.size && (time == 0 || time >= last));
         check_record(&ring, &record);
         last = time_max(last, time);
     }
