@@ -10,18 +10,24 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static amount_t quartile(const amount_t *sorted, size_t count, size_t which)
+void amounts_sort(amount_t *values, size_t count)
 {
-    size_t index = (count - 1) * which / 4;
-    size_t quarters = (count - 1) * which % 4;
-    if (quarters == 0)
-        return sorted[index];
-    return sorted[index] + (sorted[index + 1] - sorted[index]) * quarters / 4;
+    qsort(values, count, sizeof *values, ascending);
+}
+
+amount_t percentile(const amount_t *sorted, size_t count, size_t percent, enum between between)
+{
+    const amount_t *lower = &sorted[(count - 1) * percent / 100];
+    amount_t fraction = (amount_t)((count - 1) * percent % 100) / 100;
+    if (fraction == 0 || between == BETWEEN_LOWER)
+        return lower[0];
+    return between == BETWEEN_HIGHER ? lower[1] : lower[0] + (lower[1] - lower[0]) * fraction;
 }
 
 struct quartiles quartiles_of(amount_t *values, size_t count)
 {
-    qsort(values, count, sizeof *values, ascending);
-    return (struct quartiles){quartile(values, count, 2),
-                              quartile(values, count, 3) - quartile(values, count, 1)};
+    amounts_sort(values, count);
+    amount_t lower = percentile(values, count, 25, BETWEEN_LINEAR);
+    amount_t upper = percentile(values, count, 75, BETWEEN_LINEAR);
+    return (struct quartiles){percentile(values, count, 50, BETWEEN_LINEAR), upper - lower};
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/replay/schedule.h"
+#include "base/statistics.h"
 
 enum {
     SMALL_BYTES = 1024, /* these show the latency */
@@ -24,28 +25,21 @@ static double hop_time(const struct schedule *schedule, const struct link *link)
     return (step->exit - sync_point->opened) / sync_point->hops;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* An error in the clocks' offset lengthens one direction and shortens the other, so a mean serves
  * better than a median. This one leaves out the top and bottom quarters. */
-static double middle_mean(double *values, size_t count)
+static double middle_mean(amount_t *values, size_t count)
 {
-    qsort(values, count, sizeof *values, ascending);
+    amounts_sort(values, count);
     size_t trimmed = count / 4;
     double sum = 0;
     for (size_t i = trimmed; i < count - trimmed; i++)
-        sum += values[i];
+        sum += (double)values[i];
     return count > 0 ? sum / (double)(count - 2 * trimmed) : 0;
 }
 
 static struct network fit_network(const struct schedule *schedule)
 {
-    double *values = memory_zeroed(schedule->link_count, sizeof *values);
+    amount_t *values = memory_zeroed(schedule->link_count, sizeof *values);
     double most_bytes = 0;
     size_t count = 0;
     for (size_t i = 0; i < schedule->link_count; i++) {

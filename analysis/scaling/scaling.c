@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/statistics.h"
 #include "base/table.h"
 #include "base/text.h"
 
@@ -27,11 +28,6 @@ static int by_run_time(const void *a, const void *b)
 {
     return ORDER((*(const struct measurement *const *)a)->seconds,
                  (*(const struct measurement *const *)b)->seconds);
-}
-
-static int ascending(const void *a, const void *b)
-{
-    return ORDER(*(const double *)a, *(const double *)b);
 }
 
 static void find_cores(struct scaling *scaling)
@@ -77,10 +73,13 @@ static struct summary summarise(const double *values, size_t count)
 {
     if (count == 0)
         return (struct summary){NAN, NAN, NAN};
-    double *sorted = memcpy(memory_zeroed(count, sizeof *sorted), values, count * sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, ascending);
-    struct summary summary = {(sorted[(count - 1) / 2] + sorted[count / 2]) / 2, sorted[0],
-                              sorted[count - 1]};
+    amount_t *sorted = memory_zeroed(count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = values[i];
+    amounts_sort(sorted, count);
+    double lower = (double)percentile(sorted, count, 50, BETWEEN_LOWER);
+    double higher = (double)percentile(sorted, count, 50, BETWEEN_HIGHER);
+    struct summary summary = {(lower + higher) / 2, (double)sorted[0], (double)sorted[count - 1]};
     free(sorted);
     return summary;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/statistics.h"
 
 enum {
     FEWEST_COSTS = 5,
@@ -12,26 +13,19 @@ enum {
     PERCENT_ALLOWED = 10,
 };
 
-static int ascending(const void *left, const void *right)
-{
-    long double a = *(const long double *)left;
-    long double b = *(const long double *)right;
-    return (a > b) - (a < b);
-}
-
 struct usual_range usual_range_of(const struct table *series, size_t metric)
 {
     size_t last = series->count - 1;
-    long double *costs = memory_zeroed(series->count, sizeof *costs); /* so no sum overflows */
+    amount_t *costs = memory_zeroed(series->count, sizeof *costs); /* so no sum overflows */
     for (size_t i = 0; i <= last; i++)
         costs[i] = table_at(series, i)->self[metric];
-    qsort(costs, series->count, sizeof *costs, ascending);
+    amounts_sort(costs, series->count);
 
-    long double median = floorl((costs[last / 2] + costs[series->count / 2]) / 2);
-    long double lower = costs[last / 4];
-    long double upper = costs[last - last / 4];
-    long double reach = QUARTILE_RANGES_ALLOWED * (upper - lower);
-    long double margin =
+    amount_t median = floorl(percentile(costs, series->count, 50, BETWEEN_LINEAR));
+    amount_t lower = percentile(costs, series->count, 25, BETWEEN_LOWER);
+    amount_t upper = percentile(costs, series->count, 75, BETWEEN_HIGHER);
+    amount_t reach = QUARTILE_RANGES_ALLOWED * (upper - lower);
+    amount_t margin =
         series->count < FEWEST_COSTS ? INFINITY : floorl(fabsl(median) * PERCENT_ALLOWED / 100);
     struct usual_range range = {
         .median = (cost_t)median,

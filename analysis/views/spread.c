@@ -17,6 +17,7 @@ static cost_t cost_at(const struct sample *sample, size_t index, size_t metric)
     return table_at(sample->shares, sample->indices[index])->self[sample->first_cost + metric];
 }
 
+/* Not amounts_sort(): each event has a cost in each metric, and integers sort much faster. */
 static int compare_costs(const void *left, const void *right)
 {
     cost_t a = *(const cost_t *)left;

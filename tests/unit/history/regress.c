@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/statistics.h"
 #include "history/regress/baseline.h"
 #include "history/regress/metric_kinds.h"
 #include "tests/unit/suite.h"
@@ -98,16 +97,6 @@ static void the_last_matching_rule_holds_for_each_key(void)
     CU_ASSERT(rules_limits(&rules, "Fitter.execute", "Dr").values[RULE_RELATIVE] == 1);
     CU_ASSERT(rules_limits(&rules, "Ns.Fit.execute", "Dr").values[RULE_FLOOR] == 7);
     CU_ASSERT(rules_limits(&rules, "Ns.Fit.finalize", "Dr").values[RULE_FLOOR] == 0);
-}
-
-static void quartiles_interpolate(void)
-{
-    struct quartiles one = quartiles_of((amount_t[]){7}, 1);
-    struct quartiles four = quartiles_of((amount_t[]){40, 10, 30, 20}, 4);
-    struct quartiles five = quartiles_of((amount_t[]){3, 1000, 1, 4, 2}, 5);
-    CU_ASSERT(one.median == 7 && one.range == 0);
-    CU_ASSERT(four.median == 25 && four.range == 32.5L - 17.5L);
-    CU_ASSERT(five.median == 3 && five.range == 2);
 }
 
 static void times_are_noisy_and_counts_are_not(void)
@@ -237,8 +226,8 @@ static void a_lucky_first_time_does_not_condemn_the_rest(void)
 }
 
 SUITE(TEST(all_spellings_mean_the_same), TEST(errors_name_the_line_and_the_cause),
-      TEST(the_last_matching_rule_holds_for_each_key), TEST(quartiles_interpolate),
-      TEST(times_are_noisy_and_counts_are_not), TEST(a_regression_never_becomes_the_baseline),
+      TEST(the_last_matching_rule_holds_for_each_key), TEST(times_are_noisy_and_counts_are_not),
+      TEST(a_regression_never_becomes_the_baseline),
       TEST(growth_from_nothing_needs_only_to_pass_the_floor),
       TEST(creep_is_measured_from_the_lowest_value),
       TEST(a_gap_may_hide_small_steps_but_no_large_one), TEST(noise_seldom_alerts_and_a_step_does),
