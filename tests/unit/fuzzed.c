@@ -32,14 +32,18 @@ static void replay(const char *name)
     fuzz_target *target = fuzz_target_named(name);
     char *directory = path_join(suite_source_path("tests/data/fuzz"), name);
     REQUIRE(target != NULL && directory_list(directory, "", &files));
+    size_t seeds = 0;
     for (size_t i = 0; i < files.count; i++) {
         char *path = path_join(directory, files.texts[i]);
-        if (text_after(files.texts[i], "seed") != NULL)
+        bool is_seed = text_after(files.texts[i], "seed") != NULL;
+        seeds += is_seed;
+        if (is_seed)
             ASSERT_TEXT(accepts(target, path) ? "" : path, "");
         else if (files.texts[i][0] != '.')
             accepts(target, path);
         free(path);
     }
+    CU_ASSERT(seeds > 0);
     names_release(&files);
     free(directory);
 }

@@ -31,7 +31,8 @@ bool suite_assert_text(const char *actual, const char *expected, bool whole, con
                        unsigned line)
 {
     char message[MESSAGE_SIZE];
-    bool holds = actual && (whole ? !strcmp(actual, expected) : !!strstr(actual, expected));
+    bool holds =
+        actual && (whole ? !strcmp(actual, expected) : *expected && strstr(actual, expected));
 
     (void)snprintf(message, sizeof message, "got \"%s\", expected %s\"%s\"",
                    actual ? actual : "(null)", whole ? "" : "it to contain ", expected);

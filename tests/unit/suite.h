@@ -33,7 +33,8 @@ void suite_skip(const char *why);
 /* The path of a file below ALGPROF_SRCDIR, or below "." without it. Valid until the next call. */
 const char *suite_source_path(const char *relative);
 
-/* CUnit's assertions, but a failure shows the values. A NULL text fails. True if they hold. */
+/* CUnit's assertions, but a failure shows the values. A NULL text fails, and so does an empty
+ * part, which every text contains. True if they hold. */
 #define ASSERT_TEXT(actual, expected) suite_assert_text(actual, expected, true, __FILE__, __LINE__)
 #define ASSERT_CONTAINS(actual, part) suite_assert_text(actual, part, false, __FILE__, __LINE__)
 #define ASSERT_NUMBER(actual, expected) suite_assert_number(actual, expected, __FILE__, __LINE__)

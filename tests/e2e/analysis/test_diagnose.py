@@ -344,8 +344,8 @@ class BusyMachine(DiagnoseCase):
             self.assertEqual(self.found(4 + stalled, ranks=[[rank]] * 2), findings)
 
     def test_nor_is_it_without_hooks(self):
-        self.assertNotIn(("message_wait", NONE), self.found(6, ranks=[[
-            {NONE: Spent(1, collective=2, stalled=3)}]] * 2))
+        ranks = [[{NONE: Spent(1, collective=2, stalled=3)}]] * 2
+        self.assertEqual(self.found(6, ranks=ranks), [("cpu_bound", NONE)])
 
     def test_imbalance_still_is_one(self):
         ranks = [[{"A": Spent(1, stalled=2), "B": Spent(work, collective=5 - work)}]
@@ -360,7 +360,7 @@ class BusyMachine(DiagnoseCase):
 
     def test_waiting_for_a_core_is_not_waiting_for_a_lock(self):
         threads = [{"A": Spent(1, sync=0.1, stalled=0.9)}] * 2
-        self.assertNotIn(("sync_wait", "A"), self.found(2, threads=threads))
+        self.assertEqual(self.found(2, threads=threads), [("cpu_bound", "A")])
         even = [{name: Spent(1, stalled=1) for name in "AB"}] * 2
         self.assertEqual(self.found(4, threads=even), [])
 
@@ -400,7 +400,8 @@ class Threads(DiagnoseCase):
     def test_threads_that_never_overlap_have_no_imbalance(self):
         threads = [{"A": work, NONE: Spent(sync=4 - work)} for work in (2.8, 0.6, 0.6)]
         found = self.of_paths(write_native(self.new_path("run"), 4, threads=threads))["findings"]
-        self.assertNotIn("load_imbalance", [finding["hypothesis"] for finding in found])
+        # Of the threads' 12 seconds, 8 are waiting and 4 are work.
+        self.assertEqual([finding["hypothesis"] for finding in found], ["sync_wait", "cpu_bound"])
 
     def test_a_wait_is_placed_in_the_thread_that_waits_and_not_in_the_busiest(self):
         self.assertEqual(self.findings({"A": Spent(1, sync=0.6), "B": Spent(0.8)},

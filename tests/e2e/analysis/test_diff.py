@@ -54,7 +54,10 @@ class Builds(DiffCase):
                 moved = deltas(diff["rows"])
                 self.assertEqual(diff["appeared"] + diff["vanished"], [])
                 self.assertEqual(sum(moved.values()), 0 if view == "interval" else 300_000)
-                self.assertEqual(moved, expected.get(view, moved))
+                if view in expected:
+                    self.assertEqual(moved, expected[view])
+                else:  # one row has all of it, under a name that has a path or a number
+                    self.assertEqual(list(moved.values()), [300_000])
         narrowed = self.diff("--by", "function", "--component", "Vertexer", old, new)
         self.assertEqual(deltas(narrowed["rows"])["last"], 30_000)
         inclusive = deltas(self.diff("--by", "function", "--inclusive", old, new)["rows"])

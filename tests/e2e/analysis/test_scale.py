@@ -55,8 +55,8 @@ class Scale(PageCase):
     def test_a_file_may_time_only_regions(self):
         report = self.scale(OWN / "pascal/viewer-regions.json")
         self.assertEqual(report["cells"], [])
-        self.assertEqual([(row["name"], row["cells"][0]["seconds"]) for row in report["components"]],
-                         [("job.c:20-29", 8 / 2), ("job.c:10-19", 8 / 4)])
+        self.assertEqual({row["name"]: row["cells"][0]["seconds"] for row in report["components"]},
+                         {"job.c:20-29": 8 / 2, "job.c:10-19": 8 / 4})
 
     def test_taus_nodes_and_threads_are_cores(self):
         self.assertEqual(figures(self.scale(OWN / "tau/ranks")["cells"], "cores", "speedup"),

@@ -2,6 +2,7 @@
 """No file and no output has a secret of the job's command. Each secret here has "SECRET" in it."""
 
 import json
+import signal
 import sqlite3
 import zlib
 
@@ -28,7 +29,9 @@ class Secrets(Case):
     def assertKept(self, *names):
         for name in names:
             path = self.directory / name
-            for file in [path] if path.is_file() else filter(type(path).is_file, path.rglob("*")):
+            files = [file for file in (path, *path.rglob("*")) if file.is_file()]
+            self.assertTrue(files, f"{name} was not written")
+            for file in files:
                 self.assertNotIn(b"SECRET", file.read_bytes(), file)
 
     def commands(self, *paths):
@@ -103,7 +106,7 @@ class Secrets(Case):
         self.write("night.ini", "[experiment]\nProject = p\n[job j]\nOptions = --native\n"
                                 "Command = DB_PASS=SECRET1 true --api-key 'a SECRET2'\n")
         self.assertIn("--api-key ***", self.quietly("experiment", "-n", "night.ini").stdout)
-        self.quietly("experiment", "--db=h.db", "-o", "runs", "night.ini", status=None)
+        self.quietly("experiment", "--db=h.db", "-o", "runs", "night.ini")
         self.assertEqual(self.commands("--db=h.db", "trial:1"), ["true --api-key ***"])
         self.assertKept("runs", "h.db")
 
@@ -130,10 +133,12 @@ class Secrets(Case):
 
     def test_a_warning_that_an_older_release_stored(self):
         self.algprof("run", "--native", "-o", "run", "--", "sh", "-c", "kill $$", "Bearer a",
-                     status=None)
+                     status=-signal.SIGTERM)
         self.algprof("db", "add", "--db=h.db", "--project=p", "--experiment=e", "run")
         with sqlite3.connect(self.directory / "h.db") as database:
-            for part, data in database.execute("SELECT part, data FROM snapshot").fetchall():
+            parts = database.execute("SELECT part, data FROM snapshot").fetchall()
+            self.assertIn(b"Bearer ***", b"".join(zlib.decompress(data) for _, data in parts))
+            for part, data in parts:
                 old = zlib.compress(zlib.decompress(data).replace(b"***", b"S3C"))
                 database.execute("UPDATE snapshot SET data = ? WHERE part = ?", (old, part))
         database.close()

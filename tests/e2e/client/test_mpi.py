@@ -155,6 +155,7 @@ class Harmlessness(MpiCase):
 
     def test_the_library_can_be_left_out(self):
         done = self.execute(*self.native("env"), env={"ALGPROF_MPI": "no"})
+        self.assertIn("ALGPROF_SIDECAR=", done.stdout)
         self.assertNotRegex(done.stdout, "LD_PRELOAD|ASAN_OPTIONS")
 
     def test_each_plug_in_of_a_singleton_reaches_its_own_mpi(self):

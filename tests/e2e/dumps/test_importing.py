@@ -217,7 +217,9 @@ pyprof2calltree.convert(profile.getstats(), "calltree.out")
         exact = [float(row.findtext("exclutime")) for row in tree.iter("instrumentedobj")]
         self.assertEqual(len(exact), 78)
         self.assertAlmostEqual(report["totals"]["time"], sum(exact), delta=1)
-        for total, mean in zip(tree.iter("totalfunction"), tree.iter("meanfunction")):
+        summaries = list(zip(tree.iter("totalfunction"), tree.iter("meanfunction")))
+        self.assertEqual(len(summaries), 39)
+        for total, mean in summaries:
             row = report["named"][total.findtext("funname").strip()]
             self.assertEqual(row["calls"], float(total.findtext("call")))
             for key, tag in (("self", "exclutime"), ("inclusive", "inclutime")):

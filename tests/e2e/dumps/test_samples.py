@@ -88,8 +88,8 @@ class Tau(Reading):
     def test_call_paths_are_calls(self):
         folded = self.new_path("folded")
         self.algprof("export", "--format", "folded", "-o", folded, OWN / "tau/call-paths")
-        self.assertEqual(sorted(folded.read_text().splitlines()),
-                         [f"{ROOT};main 300", f"{ROOT};main;fit 1800", f"{ROOT};main;fit;solve 900"])
+        self.assertCountEqual(folded.read_text().splitlines(), [
+            f"{ROOT};main 300", f"{ROOT};main;fit 1800", f"{ROOT};main;fit;solve 900"])
 
     def test_samples_add_nothing_to_the_total(self):
         report = self.read(OWN / "tau/sampled")

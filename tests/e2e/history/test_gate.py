@@ -176,10 +176,12 @@ class Times(Gate):
                     "running\n", f"running\nsetup\tuntimed\tA.execute; {untimed}.execute\n"))
             return run
 
-        self.judge(3, made(0.2, 1.8, "OtherFit"), made(1.0, 1.0))
-        self.judge(0, made(0.2, 1.8, "Fit"), made(1.0, 1.0))
-        self.judge(0, made(1.8, 0.2), made(1.0, 1.0, "Fit"))
-        self.judge(3, made(0.2, 1.8, "Fit"), made(5.0, 1.8))
+        self.assertEqual(failed(self.judge(3, made(0.2, 1.8, "OtherFit"), made(1.0, 1.0))),
+                         {"Fit.execute"})
+        self.assertEqual(failed(self.judge(0, made(0.2, 1.8, "Fit"), made(1.0, 1.0))), set())
+        self.assertEqual(failed(self.judge(0, made(1.8, 0.2), made(1.0, 1.0, "Fit"))), set())
+        self.assertEqual(failed(self.judge(3, made(0.2, 1.8, "Fit"), made(5.0, 1.8))),
+                         {"Fit.execute"})
 
     def test_start_up_may_vary_more(self):
         old, slow, slower = (write_native(self.new_path("run"), 2, [{NONE: seconds, "Fit": 1.0}])
@@ -231,7 +233,9 @@ class Rules(Gate):
 
     def test_a_metric_is_named_in_any_case(self):
         for metric in "Ir", "IR", "i.":
-            self.judge(3, self.made(), self.made(101_000), f"Metric = {metric}\nRelative = 0.5%")
+            rules = f"Metric = {metric}\nRelative = 0.5%"
+            self.assertIn(("regression", "Fit.execute", "Ir"),
+                          found(self.judge(3, self.made(), self.made(101_000), rules)))
 
     def test_a_rule_that_matches_nothing_is_an_error(self):
         for rule, words in [

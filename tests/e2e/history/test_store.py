@@ -428,8 +428,8 @@ class OnSqlite(Tests, Helpers, SqliteCase):
         for name, file in (("", "algprof.db"), (":memory:",) * 2, ("file:a?mode=memory",) * 2):
             self.add(self.made_up(7), env={"ALGPROF_DB": name})
             self.assertEqual(self.total("--db", self.directory / file, "trial:1"), 12)
-        self.refusal("export", "--db", "algprof.db", "--format", "folded", "-o", "algprof.db",
-                     "trial:1", status=None)
+        self.assertIn("will not write", self.refusal(
+            "export", "--db", "algprof.db", "--format", "folded", "-o", "algprof.db", "trial:1"))
         self.assertEqual(self.total("--db", "algprof.db", "trial:1"), 12)
         self.write("trial:1", "events: Ir\nfn=a\n1 3\n")
         self.assertEqual(self.total("trial:1"), 3)

@@ -148,6 +148,7 @@ class Gaudi(ScriptCase):
             word = {"before": "+", "after": "-", "incident": "!"}[verb] + f"{name}.{hook}"
             word += "" if event == "-" else f"@{event}"
             script += f"{thread}: {word} {work_after(word)} "
+        self.assertRegex(script, " [A-Z] ", "the recording has no call that opens a window")
         return self.play(settings, script)
 
     @staticmethod

@@ -89,9 +89,13 @@ for rank in "01":
 
     def test_a_rank_reads_back_only_its_own_process(self):
         # A rank on another host has the same PID, and a journal that cannot be read.
-        self.execute(*RUN, "-o", "out", "sh", "-c",
-                     "echo damaged >out/journal.elsewhere.$(printf %07d $$).001",
-                     env={"PMI_RANK": "1", "PMI_SIZE": "2"})
+        done = self.execute(*RUN, "-o", "out", "sh", "-c",
+                            "echo damaged >out/journal.elsewhere.$(printf %07d $$).001",
+                            env={"PMI_RANK": "1", "PMI_SIZE": "2"})
+        [damaged] = self.directory.glob("out/journal.elsewhere.*")
+        self.assertTrue(damaged.with_name(damaged.name.replace("elsewhere", HOST)).exists())
+        self.assertNotIn("elsewhere", done.stderr)
+        self.assertIn(damaged.name, self.algprof("report", "out", status=1).stderr)
 
     def test_a_later_rank_neither_lists_the_directory_nor_reads_of_others(self):
         options = ["-o", "out", "--io", "-s", "io.MaxRecords=1"]

@@ -109,8 +109,9 @@ class Costs(NativeCase):
         rows = self.rows(run, "component")
         blocked = {name: sum(rows[f"{name}.execute"]["self"][metric] for metric in WAITS)
                    for name in ("Napper", "Sleeper", "Worker")}
-        for name, by_the_kernel in zip(blocked, map(int, run.stdout.split())):
-            self.assertAlmostEqual(blocked[name] / by_the_kernel, 1, delta=0.5, msg=name)
+        by_the_kernel = dict(zip(blocked, map(int, run.stdout.split())))
+        for name in ("Napper", "Sleeper"):
+            self.assertAlmostEqual(blocked[name] / by_the_kernel[name], 1, delta=0.5, msg=name)
         self.assertLess(blocked["Worker"], blocked["Napper"] / 2)
         self.assertEqual(rows["Sleeper.execute"]["self"]["reads"], 0)
 
@@ -361,7 +362,9 @@ class EveryCall(NativeCase):
     def test_a_process_that_outlives_its_parent_briefly(self):
         """On a loaded machine it may be too late, and then the run must say so."""
         for run in (self.scenario("as_a_daemon"), self.in_shell('"$0" "$1" &')):
-            if not self.report(run, "component")["incomplete"]:
+            if self.report(run, "component")["incomplete"]:
+                self.assertRegex(self.warnings(run), "incomplete.*(outlived the job|too late)")
+            else:
                 self.assertWhole(run)
 
     def test_a_server_that_goes_on(self):

@@ -138,10 +138,10 @@ class Inlining(Case):
                  for name, row in self.rows(run, "line").items()}
         self.assertEqual((lines["vec.h:12"], lines["inlined.c:22"]), (6_000_000, 2_000_000))
 
-    def test_selecting_an_inlined_function_works_or_warns(self):
+    def test_selecting_an_inlined_function_collects_nothing_and_says_why(self):
         run = self.profile(product.build("inlined.c"), options=["--toggle-collect=kernel"])
-        if run.total() < 6_000_000:
-            self.assertRegex(run.stderr, "no function matched|toggle-collect.*kernel")
+        self.assertEqual(run.total(), 0)
+        self.assertRegex(run.stderr, "toggle-collect=kernel' matched no function.*probably inlined")
 
 
 class Exceptions(ScenarioCase):

@@ -86,11 +86,11 @@ class Disks(ScriptCase):
         self.assertEqual(list(run.directory.glob(".partial*")), [])
 
     def test_a_directory_that_vanishes(self):
-        done = self.execute(*self.job("out", "rename(out,moved)", "rename(moved,out)"), status=None)
+        done = self.execute(*self.job("out", "rename(out,moved)", "rename(moved,out)"))
         self.assertRecovered(done, "(?i)no such file")
 
     def test_a_limit_on_file_size(self):
-        done = self.execute(*self.job("out", "limit(200)", "limit"), status=None)
+        done = self.execute(*self.job("out", "limit(200)", "limit"))
         self.assertRecovered(done, "(?i)too large")
 
     def test_a_full_disk(self):

@@ -167,7 +167,9 @@ class Scope(IoCase):
     def test_the_tools_own_files_never_appear(self):
         run = self.record("events", 1, 1, 0, sets=["io.Include=.", "io.Scope=job", "io.Trace=yes"])
         own = f"vgpreload|valgrind_proc|libalgprof|{run.directory.name}"
-        self.assertEqual([name for name in self.files(run) if re.search(own, name)], [])
+        files = self.files(run)
+        self.assertIn("input", files)
+        self.assertEqual([name for name in files if re.search(own, name)], [])
 
     def test_each_dump_has_its_own_and_a_killed_job_keeps_them(self):
         out = self.new_path("run")

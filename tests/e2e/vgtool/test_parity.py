@@ -107,10 +107,11 @@ class Parity(Case):
         with self.subTest("calls by name"):
             self.assertSame(ours.calls, theirs.calls, sound)
         with self.subTest("algprof gives a function without a symbol all of its own code"):
-            for path, name in theirs.calls:
-                extent = (path, int(name, 16)) if name.startswith("0x") else None
-                if extent and extent in ours.by_extent:
-                    self.assertEqual(ours.functions[extent], {(path, name)})
+            unnamed = [(path, name) for path, name in theirs.calls
+                       if name.startswith("0x") and (path, int(name, 16)) in ours.by_extent]
+            self.assertTrue(unnamed)
+            for path, name in unnamed:
+                self.assertEqual(ours.functions[path, int(name, 16)], {(path, name)})
         with self.subTest("--dump-instr changes no cost"):
             self.assertEqual(self.tool(*command, options=[EVERYTHING]).self_costs(),
                              run.self_costs())

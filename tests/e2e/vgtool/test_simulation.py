@@ -101,6 +101,7 @@ class Warming(Case):
         run = self.profile(product.build("vgtool/warm.c"), *arguments, options=[*CACHE, *options])
         self.assertEqual(run.self_cost("consume", "DLmr"), 0)
         self.assertGreater(run.self_cost("consume", "Dr"), 1000)
+        self.assertGreater(run.self_cost("look_up", "Dr"), 0)
         return run.self_cost("look_up", "DLmr")
 
     def test_from_the_first_event_or_execute_hook(self):

@@ -119,9 +119,14 @@ static void each_execute_works_for_its_own_event(void)
     for (int i = 0; i < 4; i++) {
         replay(recordings[i], "DumpAfterEachEvent = True");
         ASSERT_TEXT(job.dumps, dumps[i]);
-        for (const struct line *line = lines; line < lines + line_count; line++)
-            if (line_starts(line, "before") && strstr(line->text, " Execute "))
-                ASSERT_NUMBER(line->event, strtoull(strrchr(line->text, ' '), NULL, 10) + 1);
+        size_t executes = 0;
+        for (const struct line *line = lines; line < lines + line_count; line++) {
+            if (!line_starts(line, "before") || !strstr(line->text, " Execute "))
+                continue;
+            ASSERT_NUMBER(line->event, strtoull(strrchr(line->text, ' '), NULL, 10) + 1);
+            executes++;
+        }
+        CU_ASSERT(executes > 0);
     }
 }
 

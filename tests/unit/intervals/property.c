@@ -128,9 +128,10 @@ static bool same_dump(const struct model_settings *settings, struct model_causes
     if (causes.event)
         snprintf(cause[MODEL_INTERVALS + 1], sizeof *cause, "event %d;", causes.event);
     for (int i = 0; i < MODEL_INTERVALS + 2; i++) {
+        if (!cause[i][0])
+            continue;
         same &= ASSERT_CONTAINS(job.dumps, cause[i]);
-        if (cause[i][0])
-            length += strcspn(cause[i], ";") + (length ? strlen(", ") : strlen(";"));
+        length += strcspn(cause[i], ";") + (length ? strlen(", ") : strlen(";"));
     }
     return same && ASSERT_NUMBER(strlen(job.dumps), length);
 }
