@@ -31,8 +31,7 @@ PRINTF_LIKE(3, 0)
 static void add_cell(struct grid *grid, bool is_left, const char *format, va_list arguments)
 {
     char *text = text_vformat(format, arguments);
-    grid->cells = memory_extend(grid->cells, grid->cell_count, sizeof *grid->cells);
-    grid->cells[grid->cell_count++] = (struct grid_cell){escape_terminal(text), is_left};
+    APPEND(grid->cells, grid->cell_count, (struct grid_cell){escape_terminal(text), is_left});
     free(text);
 }
 

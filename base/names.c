@@ -43,9 +43,8 @@ uint32_t names_add(struct names *names, const char *text)
     if (id != NOT_FOUND)
         return id;
     slots_add(&names->index, hash, names->count);
-    names->texts = memory_extend(names->texts, names->count, sizeof *names->texts);
-    names->texts[names->count] = text_copy(text);
-    return (uint32_t)names->count++;
+    APPEND(names->texts, names->count, text_copy(text));
+    return (uint32_t)names->count - 1;
 }
 
 const char *names_keep(struct names *names, const char *text)

@@ -47,9 +47,8 @@ void finding_note(struct finding *finding, const char *format, ...)
 
 uint32_t diagnosis_add_node(struct diagnosis *diagnosis, struct search_node node)
 {
-    diagnosis->nodes = memory_extend(diagnosis->nodes, diagnosis->node_count, sizeof node);
-    diagnosis->nodes[diagnosis->node_count] = node;
-    return (uint32_t)diagnosis->node_count++;
+    APPEND(diagnosis->nodes, diagnosis->node_count, node);
+    return (uint32_t)diagnosis->node_count - 1;
 }
 
 const char *diagnosis_focus_name(const struct diagnosis *diagnosis, uint32_t component)

@@ -16,9 +16,7 @@ void directives_add(struct directives *directives, struct earlier_suspect earlie
     earlier.focus = names_keep(&directives->significant, earlier.focus);
     earlier.evidence_path = keep(directives, earlier.evidence_path);
     earlier.command = keep(directives, earlier.command);
-    directives->earlier_suspects =
-        memory_extend(directives->earlier_suspects, directives->count, sizeof earlier);
-    directives->earlier_suspects[directives->count++] = earlier;
+    APPEND(directives->earlier_suspects, directives->count, earlier);
 }
 
 void directives_release(struct directives *directives)

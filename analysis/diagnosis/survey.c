@@ -85,9 +85,7 @@ static void add_suspect(struct diagnosis *diagnosis, struct suspect suspect)
     suspect.earlier = directives_match(
         diagnosis->directives,
         (struct earlier_suspect){focus, suspect.why, suspect.when, .share = suspect.share});
-    diagnosis->suspects =
-        memory_extend(diagnosis->suspects, diagnosis->suspect_count, sizeof suspect);
-    diagnosis->suspects[diagnosis->suspect_count++] = suspect;
+    APPEND(diagnosis->suspects, diagnosis->suspect_count, suspect);
 }
 
 static uint32_t add_focus_node(const struct hypothesis_test *test, const struct suspect *suspect,

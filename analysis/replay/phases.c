@@ -29,8 +29,7 @@ bool span_is_active(const struct span *span, const struct replay_process *replay
 
 static void add_activity(struct activities *list, struct activity activity)
 {
-    list->items = memory_extend(list->items, list->count, sizeof activity);
-    list->items[list->count++] = activity;
+    APPEND(list->items, list->count, activity);
 }
 
 static int by_start(const void *left, const void *right)
@@ -161,9 +160,8 @@ static void find_phases(struct phases *phases, const struct activities *work,
     for (size_t at = 0; at < work->count;) {
         struct burst burst = burst_from(work, at);
         if (!continues_phase(&sweep, &burst, &work->items[at])) {
-            phases->items = memory_extend(phases->items, phases->count, sizeof *phases->items);
-            phases->items[phases->count++] =
-                (struct phase){.start = process->start + work->items[at].start};
+            APPEND(phases->items, phases->count,
+                   (struct phase){.start = process->start + work->items[at].start});
         }
         phases->items[phases->count - 1].end = process->start + burst.end;
         sweep.last = burst.last;

@@ -30,13 +30,12 @@ struct builder {
 static void start_thread(struct builder *builder)
 {
     struct schedule *schedule = builder->schedule;
-    schedule->threads =
-        memory_extend(schedule->threads, schedule->thread_count, sizeof *schedule->threads);
-    schedule->threads[schedule->thread_count++] = (struct replay_thread){
-        .replayed = builder->replayed_index,
-        .first_step = (uint32_t)schedule->step_count,
-        .start = builder->replayed->delay,
-    };
+    APPEND(schedule->threads, schedule->thread_count,
+           (struct replay_thread){
+               .replayed = builder->replayed_index,
+               .first_step = (uint32_t)schedule->step_count,
+               .start = builder->replayed->delay,
+           });
     builder->now = builder->replayed->process->start;
     builder->next_transfer = 0;
 }
@@ -83,10 +82,9 @@ static void add_work(struct builder *builder, const struct span *span, uint32_t 
     effort_add(&builder->work, effort, 1);
     if (component == FIXED)
         return;
-    schedule->pieces =
-        memory_extend(schedule->pieces, schedule->piece_count, sizeof *schedule->pieces);
-    schedule->pieces[schedule->piece_count++] = (struct piece){
-        effort, effort_time(builder->work), (uint32_t)schedule->step_count, component};
+    APPEND(schedule->pieces, schedule->piece_count,
+           (struct piece){effort, effort_time(builder->work), (uint32_t)schedule->step_count,
+                          component});
 }
 
 static void add_call(struct builder *builder, const struct recorded_thread *thread, size_t at)
@@ -104,10 +102,9 @@ static void add_call(struct builder *builder, const struct recorded_thread *thre
         const struct transfer *transfer = &thread->transfers[builder->next_transfer];
         if (transfer->span > at)
             break;
-        pending_transfers->items = memory_extend(pending_transfers->items, pending_transfers->count,
-                                                 sizeof *pending_transfers->items);
-        pending_transfers->items[pending_transfers->count++] = (struct pending_transfer){
-            transfer, builder->replayed->process->rank, step, thread->spans[at].start};
+        APPEND(pending_transfers->items, pending_transfers->count,
+               (struct pending_transfer){transfer, builder->replayed->process->rank, step,
+                                         thread->spans[at].start});
     }
 }
 

@@ -5,16 +5,13 @@
 
 uint32_t schedule_add_sync_point(struct schedule *schedule, struct sync_point sync_point)
 {
-    schedule->sync_points =
-        memory_extend(schedule->sync_points, schedule->sync_point_count, sizeof sync_point);
-    schedule->sync_points[schedule->sync_point_count] = sync_point;
-    return (uint32_t)schedule->sync_point_count++;
+    APPEND(schedule->sync_points, schedule->sync_point_count, sync_point);
+    return (uint32_t)schedule->sync_point_count - 1;
 }
 
 static void add_link(struct schedule *schedule, struct link link)
 {
-    schedule->links = memory_extend(schedule->links, schedule->link_count, sizeof link);
-    schedule->links[schedule->link_count++] = link;
+    APPEND(schedule->links, schedule->link_count, link);
 }
 
 void schedule_add_signal(struct schedule *schedule, uint32_t step, uint32_t sync_point)

@@ -69,8 +69,7 @@ struct pool {
 
 static void deposit(struct pool *pool, double time, struct effort effort)
 {
-    pool->deposits = memory_extend(pool->deposits, pool->count, sizeof *pool->deposits);
-    pool->deposits[pool->count++] = (struct deposit){time, effort};
+    APPEND(pool->deposits, pool->count, (struct deposit){time, effort});
 }
 
 static int by_time(const void *left, const void *right)

@@ -100,9 +100,7 @@ static struct series *gather_series(const struct scaling *scaling)
             const struct measurement *run = scaling->points[i].runs[j];
             for (size_t k = 0; k < run->timing_count; k++) {
                 struct series *series = &all[run->timings[k].region * scaling->point_count + i];
-                series->seconds =
-                    memory_extend(series->seconds, series->count, sizeof *series->seconds);
-                series->seconds[series->count++] = run->timings[k].seconds;
+                APPEND(series->seconds, series->count, run->timings[k].seconds);
             }
         }
     }

@@ -110,8 +110,7 @@ static void add_inlined_calls(struct builder *builder)
 
 static void append(struct listed_costs *costs, struct listed_cost cost)
 {
-    costs->items = memory_extend(costs->items, costs->count, sizeof cost);
-    costs->items[costs->count++] = cost;
+    APPEND(costs->items, costs->count, cost);
 }
 
 /* A file's sum came before all others of that file, and its count becomes the file's index. */
@@ -120,9 +119,9 @@ static void distribute(struct listing *listing, const struct profile *profile, s
     struct key key = sum->key;
     if (key.group == SUM_OF_FILE) {
         sum->count = listing->count;
-        listing->files = memory_extend(listing->files, listing->count, sizeof *listing->files);
-        listing->files[listing->count++] =
-            (struct listed_file){.name = profile_name(profile, key.subject), .costs = sum->self};
+        APPEND(
+            listing->files, listing->count,
+            (struct listed_file){.name = profile_name(profile, key.subject), .costs = sum->self});
         return;
     }
     uint32_t whole = table_find(&listing->sums, (struct key){SUM_OF_FILE, key.subject, 0});

@@ -66,8 +66,7 @@ void spreads_build(struct spreads *spreads, const struct profile *profile, size_
     struct sample *samples = memory_zeroed(spreads->count, sizeof *samples);
     for (size_t i = 0; i < shares->count; i++) {
         struct sample *sample = &samples[table_at(shares, i)->key.group];
-        sample->indices = memory_extend(sample->indices, sample->count, sizeof *sample->indices);
-        sample->indices[sample->count++] = (uint32_t)i;
+        APPEND(sample->indices, sample->count, (uint32_t)i);
         sample->collected += i < shares->count - profile->io.added_shares;
     }
     for (size_t i = 0; i < spreads->count; i++) {

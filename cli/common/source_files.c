@@ -92,8 +92,7 @@ static void split_lines(struct source_file *file)
         char *end = strchrnul(line, '\n');
         char *next = *end != '\0' ? end + 1 : end;
         end[end > line && end[-1] == '\r' ? -1 : 0] = '\0';
-        file->lines = memory_extend(file->lines, file->line_count, sizeof *file->lines);
-        file->lines[file->line_count++] = line;
+        APPEND(file->lines, file->line_count, line);
         line = next;
     }
 }

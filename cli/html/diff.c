@@ -54,9 +54,7 @@ static void propose(struct candidates *candidates, const struct changes *changes
         const struct change *change = &changes->items[i];
         if (presence_of(change) == 0 && size_of(candidates->diff, change) == 0)
             continue;
-        candidates->items =
-            memory_extend(candidates->items, candidates->count, sizeof *candidates->items);
-        candidates->items[candidates->count++] = (struct candidate){change, parent};
+        APPEND(candidates->items, candidates->count, (struct candidate){change, parent});
     }
 }
 

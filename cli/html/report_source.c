@@ -82,8 +82,7 @@ void add_source_text(struct scopes *scopes, const struct table *lines,
         struct key key = table_at(lines, i)->key;
         struct wanted *wanted = &by_file[table_intern(&names, (struct key){.group = key.group})];
         uint32_t line = (uint32_t)key.detail;
-        wanted->lines = memory_extend(wanted->lines, wanted->count, sizeof line);
-        wanted->lines[wanted->count++] = line;
+        APPEND(wanted->lines, wanted->count, line);
         wanted->last = line > wanted->last ? line : wanted->last;
     }
 

@@ -76,8 +76,7 @@ uint32_t scopes_node_symbol(struct scopes *scopes, const char *name)
 
 static void add_to_slice(struct slice *slice, uint32_t entry)
 {
-    slice->entries = memory_extend(slice->entries, slice->count, sizeof entry);
-    slice->entries[slice->count++] = entry;
+    APPEND(slice->entries, slice->count, entry);
 }
 
 struct slices slices_of(const struct scopes *scopes, enum dimension dimension)

@@ -231,9 +231,8 @@ uint32_t profile_add_dump(struct profile *profile, struct dump dump)
 {
     dump.path = names_keep(&profile->names, dump.path);
     dump.causes = names_keep(&profile->names, dump.causes);
-    profile->dumps = memory_extend(profile->dumps, profile->dump_count, sizeof dump);
-    profile->dumps[profile->dump_count] = dump;
-    return (uint32_t)profile->dump_count++;
+    APPEND(profile->dumps, profile->dump_count, dump);
+    return (uint32_t)profile->dump_count - 1;
 }
 
 void profile_add_user_event(struct profile *profile, const char *name, struct user_event event)

@@ -56,8 +56,7 @@ void measurement_add_timing(struct measurement *run, uint32_t region, double sec
         return;
     if (region == REGION_JOB)
         run->seconds = seconds;
-    run->timings = memory_extend(run->timings, run->timing_count, sizeof *run->timings);
-    run->timings[run->timing_count++] = (struct region_time){region, seconds};
+    APPEND(run->timings, run->timing_count, (struct region_time){region, seconds});
 }
 
 uint32_t study_region(struct study *study, const char *name)
@@ -81,6 +80,5 @@ void study_warn(struct study *study, const char *format, ...)
 
 void measurement_add_self_time(struct measurement *run, struct self_time self_time)
 {
-    run->self_times = memory_extend(run->self_times, run->self_time_count, sizeof *run->self_times);
-    run->self_times[run->self_time_count++] = self_time;
+    APPEND(run->self_times, run->self_time_count, self_time);
 }

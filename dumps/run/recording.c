@@ -36,9 +36,7 @@ static void choose_thread(struct timeline_reader *reader, struct record *record)
     struct recorded_process *process = reader->process;
     reader->thread = table_intern(&reader->threads, (struct key){.detail = record_number(record)});
     if (reader->thread == process->thread_count) {
-        process->threads =
-            memory_extend(process->threads, process->thread_count, sizeof *process->threads);
-        process->threads[process->thread_count++] = (struct recorded_thread){0};
+        APPEND(process->threads, process->thread_count, (struct recorded_thread){0});
     }
     reader->now = 0;
 }
@@ -65,8 +63,7 @@ static void read_span(struct timeline_reader *reader, struct record *record)
     span.cpu_ns = record_number(record);
     if (span.end > INT64_MAX)
         source_fail(record->source, "this stretch ends beyond the range of the clock");
-    thread->spans = memory_extend(thread->spans, thread->span_count, sizeof span);
-    thread->spans[thread->span_count++] = span;
+    APPEND(thread->spans, thread->span_count, span);
 
     reader->now = span.end;
     process->start = span.start < process->start ? span.start : process->start;
@@ -92,8 +89,7 @@ static void read_transfer(struct timeline_reader *reader, struct record *record,
     transfer.tag = record_number(record);
     transfer.communicator = record_number(record);
     transfer.bytes = record_number(record);
-    thread->transfers = memory_extend(thread->transfers, thread->transfer_count, sizeof transfer);
-    thread->transfers[thread->transfer_count++] = transfer;
+    APPEND(thread->transfers, thread->transfer_count, transfer);
 }
 
 /* Leaves out those whose call never returned. */

@@ -109,9 +109,9 @@ static int by_worker(const void *left, const void *right, void *context)
 
 static void add_thread(struct timer_table *timers, uint32_t process, uint32_t thread)
 {
-    timers->threads = memory_extend(timers->threads, timers->thread_count, sizeof *timers->threads);
-    timers->threads[timers->thread_count++] = (struct timer_table_thread){
-        .place.thread = thread, .process = process, .rows.width = timers->totals.width};
+    APPEND(timers->threads, timers->thread_count,
+           (struct timer_table_thread){
+               .place.thread = thread, .process = process, .rows.width = timers->totals.width});
 }
 
 static void add_threads(struct builder *builder)

@@ -15,9 +15,7 @@ void verdict_add(struct verdict *verdict, struct finding finding)
     finding.component = keep(verdict, finding.component);
     finding.metric = keep(verdict, finding.metric);
     finding.reason = keep(verdict, finding.reason);
-    verdict->findings =
-        memory_extend(verdict->findings, verdict->finding_count, sizeof *verdict->findings);
-    verdict->findings[verdict->finding_count++] = finding;
+    APPEND(verdict->findings, verdict->finding_count, finding);
 }
 
 void verdict_add_obstacle(struct verdict *verdict, const char *reason, int64_t trial)

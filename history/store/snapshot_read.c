@@ -132,8 +132,7 @@ static uint32_t get_reference(struct reader *reader, enum reference kind)
 
 static void append(struct renumbering *known, uint32_t number)
 {
-    known->numbers = memory_extend(known->numbers, known->count, sizeof number);
-    known->numbers[known->count++] = number;
+    APPEND(known->numbers, known->count, number);
 }
 
 static void read_names(struct reader *reader)

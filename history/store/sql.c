@@ -50,8 +50,7 @@ void sql_rows_add(struct sql_rows *rows, enum sql_type type, const void *data, s
         decode(cell.text);
         cell.size = strlen(cell.text);
     }
-    rows->cells = memory_extend(rows->cells, rows->cell_count, sizeof cell);
-    rows->cells[rows->cell_count++] = cell;
+    APPEND(rows->cells, rows->cell_count, cell);
     rows->count = rows->cell_count / rows->width;
 }
 

@@ -249,16 +249,16 @@ static double real_of(struct sql_cell cell)
 static void read_alert(void *context, struct trial *trial, const struct sql_cell *row)
 {
     struct stored_alerts *alerts = context;
-    alerts->items = memory_extend(alerts->items, alerts->count, sizeof *alerts->items);
-    alerts->items[alerts->count++] = (struct stored_alert){
-        .trial = trial->id,
-        .kind = names_keep(&alerts->texts, row[0].text),
-        .component = names_keep(&alerts->texts, row[1].text),
-        .metric = names_keep(&alerts->texts, row[2].text),
-        .baseline = real_of(row[3]),
-        .value = real_of(row[4]),
-        .message = names_keep(&alerts->texts, row[5].text),
-    };
+    APPEND(alerts->items, alerts->count,
+           (struct stored_alert){
+               .trial = trial->id,
+               .kind = names_keep(&alerts->texts, row[0].text),
+               .component = names_keep(&alerts->texts, row[1].text),
+               .metric = names_keep(&alerts->texts, row[2].text),
+               .baseline = real_of(row[3]),
+               .value = real_of(row[4]),
+               .message = names_keep(&alerts->texts, row[5].text),
+           });
 }
 
 bool store_list_alerts(struct store *store, struct trial_filter filter,

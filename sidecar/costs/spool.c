@@ -46,8 +46,7 @@ static void move_to_file(struct spool *spool)
                            (off_t)file->size) != (ssize_t)spool->tail.size;
     if (file->is_full)
         return;
-    spool->chunks = memory_extend(spool->chunks, spool->chunk_count, sizeof *spool->chunks);
-    spool->chunks[spool->chunk_count++] = (struct spool_chunk){file->size, spool->tail.size};
+    APPEND(spool->chunks, spool->chunk_count, (struct spool_chunk){file->size, spool->tail.size});
     file->size += spool->tail.size;
     spool->tail.size = 0;
 }

@@ -18,9 +18,7 @@ enum {
 
 static void watch(struct listener *listener, int descriptor)
 {
-    listener->watched =
-        memory_extend(listener->watched, listener->watched_count, sizeof *listener->watched);
-    listener->watched[listener->watched_count++] = (struct pollfd){descriptor, POLLIN, 0};
+    APPEND(listener->watched, listener->watched_count, (struct pollfd){descriptor, POLLIN, 0});
 }
 
 static void remove_directory(struct listener *listener)

@@ -187,8 +187,7 @@ char *proc_command(pid_t pid)
 
 static void add_pid(struct pid_list *list, pid_t pid)
 {
-    list->items = memory_extend(list->items, list->count, sizeof *list->items);
-    list->items[list->count++] = pid;
+    APPEND(list->items, list->count, pid);
 }
 
 static void list_numbers(const char *path, struct pid_list *list)
