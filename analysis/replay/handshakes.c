@@ -13,7 +13,7 @@ enum {
     WAIT_PER_SKEW = 20, /* a wait this many times as long as the clocks' error is no coincidence */
 };
 
-struct outbox {
+struct recent_sends {
     uint32_t sync_points[REMEMBERED_SENDS];
     size_t count; /* ever put in */
 };
@@ -61,13 +61,13 @@ static bool comes_just_after(const struct schedule *schedule, uint32_t call,
 }
 
 static void wait_for_receivers(struct schedule *schedule, uint32_t sender,
-                               const struct outbox *outbox)
+                               const struct recent_sends *recent_sends)
 {
     struct step *step = &schedule->steps[sender];
     struct sync_point handshake = {.kind = SYNC_POINT_HANDSHAKE, .hops = 1};
     uint32_t latest = NOT_FOUND;
-    for (size_t i = 0; i < outbox->count && i < REMEMBERED_SENDS; i++) {
-        uint32_t receiver = receiver_of(schedule, outbox->sync_points[i]);
+    for (size_t i = 0; i < recent_sends->count && i < REMEMBERED_SENDS; i++) {
+        uint32_t receiver = receiver_of(schedule, recent_sends->sync_points[i]);
         if (receiver == NOT_FOUND || schedule->steps[receiver].exit < step->entry)
             continue;
         bool is_skewed = comes_just_after(schedule, receiver, step);
@@ -77,7 +77,7 @@ static void wait_for_receivers(struct schedule *schedule, uint32_t sender,
             peer->entry > handshake.opened) {
             latest = call;
             handshake.opened = peer->entry;
-            handshake.bytes = schedule->sync_points[outbox->sync_points[i]].bytes;
+            handshake.bytes = schedule->sync_points[recent_sends->sync_points[i]].bytes;
         }
     }
     if (latest != NOT_FOUND) {
@@ -107,7 +107,7 @@ static void wait_as_probe(struct schedule *schedule, uint32_t probe)
 static void infer_in_thread(struct schedule *schedule, uint32_t thread)
 {
     const struct groups *links = &schedule->links_by_step;
-    struct outbox outbox = {.count = 0};
+    struct recent_sends recent_sends = {.count = 0};
     uint32_t end = schedule_thread_end(schedule, thread);
     for (uint32_t at = schedule->threads[thread].first_step; at < end; at++) {
         bool is_collective = false;
@@ -116,13 +116,14 @@ static void infer_in_thread(struct schedule *schedule, uint32_t thread)
             enum sync_point_kind kind = schedule->sync_points[link->sync_point].kind;
             is_collective |= kind == SYNC_POINT_COLLECTIVE;
             if (link->is_signal && kind == SYNC_POINT_MESSAGE)
-                outbox.sync_points[outbox.count++ % REMEMBERED_SENDS] = link->sync_point;
+                recent_sends.sync_points[recent_sends.count++ % REMEMBERED_SENDS] =
+                    link->sync_point;
         }
         if (is_collective || schedule->steps[at].exit - schedule->steps[at].ready <= LEAST_WAIT_NS)
             continue;
         if (links->first[at] == links->first[at + 1] && at + 1 < end)
             wait_as_probe(schedule, at);
-        wait_for_receivers(schedule, at, &outbox);
+        wait_for_receivers(schedule, at, &recent_sends);
     }
 }
 

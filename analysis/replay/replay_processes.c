@@ -113,20 +113,20 @@ static void align_starts(struct replay_processes *processes)
 /* Beyond the first cut nobody knows what the others waited for, so all stop there. */
 static void stop_at_first_cut(struct replay_processes *processes)
 {
-    double horizon = INFINITY;
+    double earliest_end = INFINITY;
     for (size_t i = 0; i < processes->count; i++) {
         const struct recorded_process *process = processes->items[i].process;
         uint64_t end = process->whole_till < process->end ? process->whole_till : process->end;
         double time =
             processes->items[i].delay + (end > process->start ? (double)(end - process->start) : 0);
-        if (process->cut != CUT_NONE && time < horizon) {
-            horizon = time;
+        if (process->cut != CUT_NONE && time < earliest_end) {
+            earliest_end = time;
             processes->cut = process->cut;
         }
     }
     for (size_t i = 0; i < processes->count; i++) {
         struct replay_process *replayed = &processes->items[i];
-        double length = fmax(0, horizon - replayed->delay);
+        double length = fmax(0, earliest_end - replayed->delay);
         if (length < (double)length_of(replayed->process))
             replayed->end = replayed->process->start + (uint64_t)length;
     }

@@ -57,25 +57,25 @@ static void move_components(const struct schedule *schedule, struct component_li
     free(moved);
 }
 
-struct deposit {
+struct addition {
     double time;
     struct effort effort; /* once they are sorted, the sum of all up to this one */
 };
 
 struct pool {
-    struct deposit *deposits; /* the first is empty */
+    struct addition *additions; /* the first is empty */
     size_t count;
 };
 
-static void deposit(struct pool *pool, double time, struct effort effort)
+static void addition(struct pool *pool, double time, struct effort effort)
 {
-    APPEND(pool->deposits, pool->count, (struct deposit){time, effort});
+    APPEND(pool->additions, pool->count, (struct addition){time, effort});
 }
 
 static int by_time(const void *left, const void *right)
 {
-    double a = ((const struct deposit *)left)->time;
-    double b = ((const struct deposit *)right)->time;
+    double a = ((const struct addition *)left)->time;
+    double b = ((const struct addition *)right)->time;
     return (a > b) - (a < b);
 }
 
@@ -84,26 +84,26 @@ static struct pool fill_pool(const struct schedule *schedule, struct component_l
 {
     const uint32_t *first = schedule->pieces_by_component.first;
     struct pool pool = {0};
-    deposit(&pool, -INFINITY, (struct effort){0});
+    addition(&pool, -INFINITY, (struct effort){0});
     for (size_t at = 0; at < components.count; at++) {
         for (uint32_t i = first[components.items[at]]; i < first[components.items[at] + 1]; i++) {
             const struct piece *piece = piece_at(schedule, i);
             const struct step *step = &schedule->steps[piece->step];
-            deposit(&pool, step->entry - effort_time(step->work) + piece->end, piece->effort);
+            addition(&pool, step->entry - effort_time(step->work) + piece->end, piece->effort);
             effort_add(&work[piece->step], piece->effort, -1);
         }
     }
-    qsort(pool.deposits, pool.count, sizeof *pool.deposits, by_time);
+    qsort(pool.additions, pool.count, sizeof *pool.additions, by_time);
     for (size_t i = 1; i < pool.count; i++)
-        effort_add(&pool.deposits[i].effort, pool.deposits[i - 1].effort, 1);
+        effort_add(&pool.additions[i].effort, pool.additions[i - 1].effort, 1);
     return pool;
 }
 
-/* The last deposit up to then, looking from `from` on in growing strides. */
-static size_t last_deposit(const struct pool *pool, size_t from, double time)
+/* The last addition up to then, looking from `from` on in growing strides. */
+static size_t last_addition(const struct pool *pool, size_t from, double time)
 {
     for (size_t stride = 1; stride > 0;) {
-        bool is_passed = from + stride < pool->count && pool->deposits[from + stride].time <= time;
+        bool is_passed = from + stride < pool->count && pool->additions[from + stride].time <= time;
         from += is_passed ? stride : 0;
         stride = is_passed ? 2 * stride : stride / 2;
     }
@@ -122,10 +122,10 @@ static void share_out(const struct schedule *schedule, uint32_t thread, const st
         const struct step *step = &schedule->steps[at];
         const uint32_t *links = &schedule->links_by_step.first[at];
         bool ends_process = at + 1 == end && links[0] == links[1];
-        size_t due = last_deposit(pool, done, ends_process ? INFINITY : step->ready);
+        size_t due = last_addition(pool, done, ends_process ? INFINITY : step->ready);
         if (step->workers > 0) {
-            struct effort sum = pool->deposits[due].effort;
-            effort_add(&sum, pool->deposits[done].effort, -1);
+            struct effort sum = pool->additions[due].effort;
+            effort_add(&sum, pool->additions[done].effort, -1);
             effort_add(&work[at], sum, share);
         }
         done = due;
@@ -143,7 +143,7 @@ struct effort *shifted_work(const struct schedule *schedule, const struct what_i
         struct pool pool = fill_pool(schedule, what_if->spread, work);
         for (uint32_t thread = 0; thread < schedule->thread_count; thread++)
             share_out(schedule, thread, &pool, work);
-        free(pool.deposits);
+        free(pool.additions);
     }
     return work;
 }

@@ -225,8 +225,8 @@ static void add_traffic(struct page *page, const struct change *change)
         else
             grid_right(&page->grid, "%s", now.text);
     }
-    const char *fate = change->is_in[NEW] ? "" : " (vanished)";
-    grid_left(&page->grid, "%s%s", change->name, change->is_in[OLD] ? fate : " (appeared)");
+    const char *outcome = change->is_in[NEW] ? "" : " (vanished)";
+    grid_left(&page->grid, "%s%s", change->name, change->is_in[OLD] ? outcome : " (appeared)");
 }
 
 /* Returns how many rows have other I/O than they had. */

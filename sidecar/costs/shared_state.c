@@ -96,14 +96,14 @@ static void note_untimed(const struct names *untimed, struct process_costs *proc
     free(sorted.texts);
 }
 
-static void note_io(const cost_t *io, const char *fate, struct process_costs *process_costs)
+static void note_io(const cost_t *io, const char *outcome, struct process_costs *process_costs)
 {
     if (!costs_are_zero(io, IO_COUNTERS))
         note(process_costs, "warning",
              "%s bytes in %s reads and writes fell between two readings of I/O that span several "
              "hooks, and %s; -s native.MaxOverhead=none reads I/O at every call",
              group_digits(io[COUNTER_BYTES_READ] + io[COUNTER_BYTES_WRITTEN]).text,
-             group_digits(io[COUNTER_READS] + io[COUNTER_WRITES]).text, fate);
+             group_digits(io[COUNTER_READS] + io[COUNTER_WRITES]).text, outcome);
 }
 
 void shared_state_conclude(const struct shared_state *shared, struct process_costs *process_costs)
