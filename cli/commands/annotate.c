@@ -21,78 +21,37 @@ struct request {
     struct words metrics;
     const char *function;
     const char *file;
-    uint32_t context;
+    uint64_t context;
 };
 
-static void print_help(void)
-{
-    printf("usage: algprof annotate [--function NAME] [--file NAME] [--component NAME] PATH...\n\n"
-           "Shows source lines with their self costs, the costliest file first.\n\n"
-           "  --function NAME   only the cost of this function; part of its name will do\n"
-           "  --file NAME       only the files whose path ends so\n"
-           "  --component NAME  only the self cost of this component, or Component.hook\n"
-           "  --metric NAME     show this metric, or 'all'; may be repeated (default: the first)\n"
-           "  --context N       lines around each that has a cost, or 'all' (default: %d)\n"
-           "  --top N           show the costliest N files; 0 is all (default: %d)\n"
-           "  --source-dir DIR  where the sources are now; may be repeated\n"
-           "  --db DATABASE     where a PATH such as trial:7 is stored; see 'algprof db'\n"
-           "  --raw             functions as the compiler made and named them, unshortened\n",
-           DEFAULT_CONTEXT, DEFAULT_FILES);
-}
-
-static int take_context(struct request *request, const char *text)
+static int take_context(void *place, const struct given_option *given)
 {
     uint64_t lines = UINT32_MAX;
-    if (!text_equal(text, "all") && !text_to_number(text, &lines))
-        return usage_error("annotate", "--context needs a number or 'all', not '%s'", text);
-    request->context = lines < UINT32_MAX ? (uint32_t)lines : UINT32_MAX;
+    if (!text_equal(given->value, "all") && !text_to_number(given->value, &lines))
+        return usage_error("annotate", "--context needs a number or 'all', not '%s'", given->value);
+    *(uint64_t *)place = lines < UINT32_MAX ? lines : UINT32_MAX;
     return KEEP_GOING;
 }
 
-static int take_option(void *context, int option, char **argv)
-{
-    struct request *request = context;
-    switch (option) {
-    case 'f':
-        request->function = optarg;
-        return KEEP_GOING;
-    case 'F':
-        request->file = optarg;
-        return KEEP_GOING;
-    case 'm':
-        words_add(&request->metrics, optarg);
-        return KEEP_GOING;
-    case 'C':
-        return take_context(request, optarg);
-    case 'S':
-        return source_files_add_directory(&request->sources, optarg) ? KEEP_GOING : STATUS_USAGE;
-    default:
-        return query_take_option(&request->query, option, argv);
-    }
-}
+#define AT(field) offsetof(struct request, field)
 
-static int parse(struct request *request, int argc, char **argv)
-{
-    static const struct option options[] = {
-        {"function", required_argument, NULL, 'f'},
-        {"file", required_argument, NULL, 'F'},
-        {"context", required_argument, NULL, 'C'},
-        OPTION_COMPONENT,
-        OPTION_METRIC,
-        OPTION_TOP,
-        OPTION_SOURCE_DIR,
-        OPTION_RAW,
-        OPTION_DB,
-        OPTION_HELP,
-        OPTIONS_END,
-    };
-    static const struct query_syntax syntax = {":h", options, take_option, print_help};
-    int status = query_parse(&syntax, request, argc, argv);
-    if (status != KEEP_GOING)
-        return status;
-    return optind < argc ? KEEP_GOING
-                         : usage_error("annotate", "give a run directory or a profile file");
-}
+static const struct command_option options[] = {
+    {"function", "NAME", take_text, AT(function), .help = "count only the cost of this function",
+     .manual = "Part of its name is enough, if no other function has it."},
+    {"file", "NAME", take_text, AT(file), .help = "show only the files whose paths end with NAME"},
+    {.shared = &option_component, .at = AT(query.component)},
+    {"metric", "NAME", take_each, AT(metrics),
+     .help = "show this metric, or 'all'; may be repeated (default: the first metric)",
+     .manual = "The files are sorted by the first one that is given."},
+    {"context", "N", take_context, AT(context), .usual = DEFAULT_CONTEXT,
+     .help = "show N lines before and after each line that has a cost, or 'all'"},
+    {"top", "N", take_number, AT(query.top), .usual = DEFAULT_FILES,
+     .help = "show the N costliest files; 0 shows all"},
+    {.shared = &option_source_dir, .at = AT(sources)},
+    {.shared = &option_trial_db, .at = AT(query.database)},
+    {.shared = &option_raw, .at = AT(query.is_raw)},
+    {0},
+};
 
 static void add_column(struct columns *columns, uint32_t metric)
 {
@@ -149,7 +108,7 @@ static bool annotate(const struct request *request, const struct profile *profil
     struct listing_style style = {.query = &request->query,
                                   .sources = &request->sources,
                                   .metrics = &profile->metrics,
-                                  .context = request->context,
+                                  .context = (uint32_t)request->context,
                                   .lists_without_text =
                                       request->function != NULL || request->file != NULL};
     if (!query_finds_component(&request->query, profile) ||
@@ -179,17 +138,18 @@ static bool annotate(const struct request *request, const struct profile *profil
     return has_lines;
 }
 
-int command_annotate(int argc, char **argv)
+static int annotate_main(int argc, char **argv)
 {
-    struct request request = {.query = query_for("annotate"), .context = DEFAULT_CONTEXT};
-    request.query.top = DEFAULT_FILES;
-    int status = parse(&request, argc, argv);
+    struct request request = {0};
+    struct operands paths;
+    int status = options_parse(&command_annotate, &request, argc, argv, &paths);
+    if (status == KEEP_GOING && paths.count == 0)
+        status = usage_error("annotate", "give a run directory or a profile file");
     if (status == KEEP_GOING) {
         struct profile profile;
         struct profile_scope scope = {.dimensions = LISTING_DIMENSIONS,
                                       .component = request.query.component};
-        bool is_loaded = query_load(&request.query, &profile, scope,
-                                    (const char *const *)argv + optind, (size_t)(argc - optind));
+        bool is_loaded = query_load(&request.query, &profile, scope, paths.words, paths.count);
         if (is_loaded)
             source_files_date(&request.sources, &profile);
         status = is_loaded && annotate(&request, &profile) ? STATUS_OK : STATUS_FAILED;
@@ -199,3 +159,13 @@ int command_annotate(int argc, char **argv)
     words_release(&request.metrics);
     return status;
 }
+
+const struct command command_annotate = {
+    .name = "annotate",
+    .run = annotate_main,
+    .summary = "show source lines with their costs",
+    .usage = {"algprof annotate [--function NAME] [--file NAME] [--component NAME] PATH..."},
+    .description = "Shows source lines with their self costs, the costliest file first.",
+    .options = options,
+    .operands = OPERANDS_FILES,
+};

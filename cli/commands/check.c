@@ -5,18 +5,8 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/common/commands.h"
-#include "cli/common/query.h"
 #include "cli/common/settings.h"
 #include "client/settings/selection.h"
-
-static void print_help(void)
-{
-    puts("usage: algprof check [-s Key=Value]... FILE\n\n"
-         "Says in words what the settings select, or what is wrong with them.\n\n"
-         "  -s, --set Key=Value  replace one of the file's values, as for 'algprof run'\n"
-         "  --packed             print the rules in the binary form that the tool reads\n");
-    settings_print_keys();
-}
 
 /* "before MyAlg.initialize", or "the incident BeginRun". The caller frees it. */
 static char *point_words(const struct algprof_interval_point *point, const char *side)
@@ -199,49 +189,50 @@ static int check(const struct settings_source *source,
 }
 
 struct request {
-    struct query query;
     struct settings_source source;
     bool is_packed;
 };
 
-static int take_option(void *context, int option, char **argv)
-{
-    struct request *request = context;
-    if (option == 's')
-        words_add(&request->source.overrides, optarg);
-    else if (option == 'p')
-        request->is_packed = true;
-    else
-        return query_take_option(&request->query, option, argv);
-    return KEEP_GOING;
-}
+#define AT(field) offsetof(struct request, field)
+
+static const struct command_option options[] = {
+    {.shared = &option_set, .at = AT(source.overrides)},
+    {"packed", NULL, take_flag, AT(is_packed),
+     .help = "print the rules in the binary form that the Valgrind tool reads"},
+    {0},
+};
 
 static int parse(struct request *request, int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"set", required_argument, NULL, 's'},
-        {"packed", no_argument, NULL, 'p'},
-        OPTION_HELP,
-        OPTIONS_END,
-    };
-    static const struct query_syntax syntax = {":hs:", options, take_option, print_help};
-    int status = query_parse(&syntax, request, argc, argv);
+    struct operands files;
+    int status = options_parse(&command_check, request, argc, argv, &files);
     if (status != KEEP_GOING)
         return status;
-    if (argc - optind > 1)
+    if (files.count > 1)
         return usage_error("check", "give one settings file");
-    request->source.file = argv[optind];
+    request->source.file = files.words[0];
     if (request->source.file == NULL && request->source.overrides.count == 0)
         return usage_error("check", "give a settings file");
     return KEEP_GOING;
 }
 
-int command_check(int argc, char **argv)
+static int check_main(int argc, char **argv)
 {
-    struct request request = {.query = query_for("check")};
+    struct request request = {0};
     int status = parse(&request, argc, argv);
     if (status == KEEP_GOING)
         status = check(&request.source, request.is_packed ? print_packed : describe);
     words_release(&request.source.overrides);
     return status;
 }
+
+const struct command command_check = {
+    .name = "check",
+    .run = check_main,
+    .summary = "say what a settings file selects, or what is wrong with it",
+    .usage = {"algprof check [-s Key=Value]... FILE"},
+    .description = "Says in words what the settings select, or what is wrong with them.",
+    .options = options,
+    .operands = OPERANDS_FILES,
+    .print_notes = settings_print_keys,
+};

@@ -8,6 +8,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/common/commands.h"
+#include "cli/options/help.h"
 #include "jobs/capture.h"
 #include "jobs/install.h"
 #include "jobs/processes.h"
@@ -16,32 +17,25 @@ enum {
     ANSWER_SECONDS = 30
 };
 
-static const struct action {
-    const char *name;
-    const char *help;
-} actions[] = {
-    {"status", "say what is being collected, and what has been"},
-    {"on", "collect everything, on every thread"},
-    {"off", "stop that; the windows of the job's settings still count"},
-    {"zero", "forget the costs since the last dump"},
-    {"dump", "write them, with the LABEL among the dump's causes"},
-};
-
-static void print_help(void)
+static struct keywords list_actions(void)
 {
-    puts("usage: algprof control PID status|on|off|zero|dump [LABEL]\n\n"
-         "Steers a running job. PID is one of its processes, or 'algprof run' for all of them.\n");
-    for (size_t i = 0; i < COUNT_OF(actions); i++)
-        printf("  %-8s%s\n", actions[i].name, actions[i].help);
+    struct keywords actions = {.heading = "Actions:"};
+    keywords_add(&actions, "status", "say what is being collected, and what has been collected");
+    keywords_add(&actions, "on", "start to collect everything, on every thread");
+    keywords_add(&actions, "off",
+                 "end what 'on' began; the job's settings still open their windows");
+    keywords_add(&actions, "zero", "discard the costs that were collected since the last dump");
+    keywords_add(&actions, "dump",
+                 "write those costs as a dump, with the LABEL as one of its causes");
+    return actions;
 }
 
 static bool is_action(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(actions); i++) {
-        if (text_equal(name, actions[i].name))
-            return true;
-    }
-    return false;
+    struct keywords actions = list_actions();
+    bool is_known = names_find(&actions.names, name) != NOT_FOUND;
+    keywords_release(&actions);
+    return is_known;
 }
 
 /* Prints the tool's lines, and returns whether it did as it was asked. */
@@ -125,11 +119,11 @@ static bool control(const char *vgdb, pid_t pid, const char *request)
     return false;
 }
 
-int command_control(int argc, char **argv)
+static int control_main(int argc, char **argv)
 {
     uint64_t pid = 0;
     if (argc > 1 && is_help_option(argv[1])) {
-        print_help();
+        help_print(&command_control, stdout);
         return STATUS_OK;
     }
     if (argc < 3)
@@ -148,3 +142,14 @@ int command_control(int argc, char **argv)
     free(vgdb);
     return ok ? STATUS_OK : STATUS_FAILED;
 }
+
+const struct command command_control = {
+    .name = "control",
+    .run = control_main,
+    .summary = "tell a running job to collect, to stop or to dump",
+    .usage = {"algprof control PID status|on|off|zero|dump [LABEL]"},
+    .description = "Sends a command to a running job. PID is one of the job's processes. To reach "
+                   "all of them, give the PID of 'algprof run'.",
+    .list_keywords = list_actions,
+    .keyword_operand = 1,
+};

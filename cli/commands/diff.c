@@ -6,78 +6,51 @@
 #include "cli/html/html.h"
 #include "cli/render/diff.h"
 
+enum format {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+    FORMAT_MARKDOWN,
+    FORMAT_HTML,
+};
+
 struct request {
     struct query query;
-    int format; /* its option's letter, or 0 for text */
+    enum format format;
     bool of_inclusive;
     struct html_request page;
 };
 
-static void print_help(void)
+static int take_format(void *place, const struct given_option *given)
 {
-    printf("usage: algprof diff [--by VIEW] [--component NAME] [--json | --markdown] OLD NEW\n\n"
-           "Shows how the costs moved between two runs or profiles, the largest change first.\n"
-           "Where they have different numbers of events, it compares costs per event.\n\n"
-           "  --by VIEW         what a row is (default: component, and its functions)\n"
-           "  --component NAME  only the self cost of this component, or Component.hook\n"
-           "  --metric NAME     compare this metric (default: the first)\n"
-           "  --inclusive       compare inclusive costs, not self costs\n"
-           "  --top N           show the N largest changes; 0 is all (default: %d)\n"
-           "  --db DATABASE     where a PATH such as trial:7 is stored; see 'algprof db'\n"
-           "  --raw             functions as the compiler made and named them, unshortened\n"
-           "  --json            every row and metric, for programs\n"
-           "  --markdown        for a merge request\n"
-           "  --html FILE       write a page, for a browser\n\n",
-           QUERY_DEFAULT_ROWS);
-    query_print_views();
+    struct request *request = place;
+    enum format format = given->option->variant;
+    if (request->format != FORMAT_TEXT && request->format != format)
+        return usage_error("diff", "give only one of --json, --markdown and --html");
+    request->format = format;
+    return take_text(&request->page.output, given);
 }
 
-static int take_option(void *context, int option, char **argv)
-{
-    struct request *request = context;
-    switch (option) {
-    case 'j':
-    case 'k':
-    case 'H':
-        if (request->format != 0 && request->format != option)
-            return usage_error("diff", "give only one of --json, --markdown and --html");
-        request->format = option;
-        request->page.output = optarg;
-        return KEEP_GOING;
-    case 'i':
-        request->of_inclusive = true;
-        return KEEP_GOING;
-    default:
-        return query_take_option(&request->query, option, argv);
-    }
-}
+#define AT(field) offsetof(struct request, field)
 
-static int parse(struct request *request, int argc, char **argv)
-{
-    static const struct option options[] = {
-        OPTION_BY,
-        OPTION_COMPONENT,
-        OPTION_METRIC,
-        OPTION_TOP,
-        OPTION_RAW,
-        {"inclusive", no_argument, NULL, 'i'},
-        {"json", no_argument, NULL, 'j'},
-        {"markdown", no_argument, NULL, 'k'},
-        OPTION_HTML,
-        OPTION_DB,
-        OPTION_HELP,
-        OPTIONS_END,
-    };
-    static const struct query_syntax syntax = {":h", options, take_option, print_help};
-    int status = query_parse(&syntax, request, argc, argv);
-    if (status != KEEP_GOING)
-        return status;
-    if (argc - optind != SIDE_COUNT)
-        return usage_error("diff", "give two runs or profiles: the old, then the new");
-    if (request->query.kind == NULL)
-        request->query.kind = view_kind_named("component");
-    return KEEP_GOING;
-}
+static const struct command_option options[] = {
+    {.shared = &option_by, .at = AT(query.kind)},
+    {.shared = &option_component, .at = AT(query.component)},
+    {"metric", "NAME", take_text, AT(query.metric),
+     .help = "compare this metric (default: the first metric)"},
+    {"inclusive", NULL, take_flag, AT(of_inclusive),
+     .help = "compare the inclusive costs of components and functions, not their self costs"},
+    {"top", "N", take_number, AT(query.top), .usual = QUERY_DEFAULT_ROWS,
+     .help = "show the N largest changes; 0 shows all"},
+    {.shared = &option_trial_db, .at = AT(query.database)},
+    {.shared = &option_raw, .at = AT(query.is_raw)},
+    {"json", NULL, take_format, .variant = FORMAT_JSON,
+     .help = "print every row and metric as JSON"},
+    {"markdown", NULL, take_format, .variant = FORMAT_MARKDOWN,
+     .help = "print Markdown, for a merge request"},
+    {"html", "FILE", take_format, .variant = FORMAT_HTML,
+     .help = "write one self-contained web page"},
+    {0},
+};
 
 static void gather_warnings(struct names *warnings, const struct profile profiles[SIDE_COUNT])
 {
@@ -105,18 +78,18 @@ static void explain_metrics(const struct query *query, const struct profile prof
 static bool show(const struct request *request, const struct diff *diff,
                  const struct names *warnings)
 {
-    if (request->format == 'j') {
+    if (request->format == FORMAT_JSON) {
         render_diff_json(diff, warnings, stdout);
-    } else if (request->format == 'k') {
+    } else if (request->format == FORMAT_MARKDOWN) {
         render_diff_markdown(diff, &request->query, warnings, stdout);
     } else {
-        if (request->format != 'H')
+        if (request->format != FORMAT_HTML)
             render_diff_text(diff, &request->query, stdout);
         fflush(stdout);
         for (size_t i = 0; i < warnings->count; i++)
             say("warning: %s", warnings->texts[i]);
     }
-    return request->format != 'H' || html_write_diff(request->page, diff, warnings);
+    return request->format != FORMAT_HTML || html_write_diff(request->page, diff, warnings);
 }
 
 static int compare(const struct request *request, const struct profile profiles[SIDE_COUNT])
@@ -141,15 +114,18 @@ static int compare(const struct request *request, const struct profile profiles[
     return is_shown ? STATUS_OK : STATUS_FAILED;
 }
 
-int command_diff(int argc, char **argv)
+static int diff_main(int argc, char **argv)
 {
-    struct request request = {.query = query_for("diff")};
-    int status = parse(&request, argc, argv);
+    struct request request = {.query.kind = view_kind_named("component")};
+    struct operands operands;
+    int status = options_parse(&command_diff, &request, argc, argv, &operands);
     if (status != KEEP_GOING)
         return status;
+    if (operands.count != SIDE_COUNT)
+        return usage_error("diff", "give two runs or profiles: the old, then the new");
 
     const struct query *query = &request.query;
-    const char *const *paths = (const char *const *)argv + optind;
+    const char *const *paths = operands.words;
     request.page = (struct html_request){request.page.output, query, paths, SIDE_COUNT};
     struct profile_scope scope = diff_scope(query->kind, query->component);
     struct profile profiles[SIDE_COUNT] = {0};
@@ -160,3 +136,15 @@ int command_diff(int argc, char **argv)
     profile_release(&profiles[OLD]);
     return status;
 }
+
+const struct command command_diff = {
+    .name = "diff",
+    .run = diff_main,
+    .summary = "show which costs changed between two runs, and by how much",
+    .usage = {"algprof diff [--by VIEW] [--component NAME] [--json | --markdown] OLD NEW"},
+    .description = "Compares two runs or profiles, and shows the largest change first. By default "
+                   "it shows each component with its functions. If the two have different numbers "
+                   "of events, it compares the costs per event.",
+    .options = options,
+    .operands = OPERANDS_FILES,
+};

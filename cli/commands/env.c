@@ -5,15 +5,8 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/common/commands.h"
+#include "cli/options/help.h"
 #include "jobs/install.h"
-
-static void print_help(void)
-{
-    puts("usage: eval \"$(algprof env)\"\n\n"
-         "Prints the lines for sh, bash or zsh after which 'valgrind --tool=algprof', 'algprof',\n"
-         "'pkg-config algprof', 'man algprof' and programs linked with libalgprof all work,\n"
-         "wherever algprof is installed. 'algprof run' needs none of them.");
-}
 
 /* Putting one of these first would change what every other program finds. */
 static bool is_system_directory(const char *directory)
@@ -64,12 +57,12 @@ static void print_lines(const char *tool, const char *launcher)
     print_part("MANPATH", INSTALL_MANUALS);
 }
 
-int command_env(int argc, char **argv)
+static int env_main(int argc, char **argv)
 {
     if (argc > 1 && !is_help_option(argv[1]))
         return usage_error("env", "env takes no arguments");
     if (argc > 1) {
-        print_help();
+        help_print(&command_env, stdout);
         return STATUS_OK;
     }
     char *tool = install_find(INSTALL_TOOL);
@@ -81,3 +74,14 @@ int command_env(int argc, char **argv)
     free(tool);
     return status;
 }
+
+const struct command command_env = {
+    .name = "env",
+    .run = env_main,
+    .summary = "print the shell lines that set up a private installation",
+    .usage = {"eval \"$(algprof env)\""},
+    .description =
+        "Prints lines that set up sh, bash or zsh for this installation, wherever it is. After "
+        "them, 'valgrind --tool=algprof', 'algprof', 'pkg-config algprof', 'man algprof' and "
+        "programs that are linked with libalgprof all work. 'algprof run' does not need them.",
+};

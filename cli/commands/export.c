@@ -22,85 +22,58 @@ struct request {
     const struct export_format *format;
     const char *out;
     uint64_t max_paths;
+    struct operands paths;
 };
 
-static void print_help(void)
+static struct keywords list_formats(void)
 {
-    printf("usage: algprof export --format FORMAT -o OUT [OPTION]... PATH...\n\n"
-           "Merges run directories, dumps or profile files into one profile for another tool.\n\n"
-           "  --format FORMAT   what to write, of those below\n"
-           "  -o, --output OUT  the file, or directory, to write; - is standard output\n"
-           "  --process LIST    only these processes, as 'report --by process' names them\n"
-           "  --event LIST      only these events, such as 5,10-20; needs DumpAfterEachEvent\n"
-           "  --component NAME  only the self cost of this component, or Component.hook;\n"
-           "                    may be repeated\n"
-           "  --metric NAME     only this metric (default: all, or the first for call paths)\n"
-           "  --max-paths N     keep the N costliest call paths (default: %d)\n"
-           "  --db DATABASE     where a PATH such as trial:7 is stored; see 'algprof db'\n"
-           "  --raw             functions as the compiler made and named them\n\n"
-           "Formats:\n",
-           DEFAULT_PATHS);
+    struct keywords formats = {.noun = "format", .heading = "Formats:"};
     for (size_t i = 0; i < export_format_count; i++)
-        printf("  %-12s%s\n", export_formats[i].name, export_formats[i].help);
+        keywords_add(&formats, export_formats[i].name, export_formats[i].help);
+    return formats;
 }
 
-static int choose_format(struct request *request, const char *name)
+static int take_format(void *place, const struct given_option *given)
 {
-    for (size_t i = 0; i < export_format_count; i++) {
-        request->format = &export_formats[i];
-        if (text_equal(request->format->name, name))
-            return KEEP_GOING;
-    }
-    struct names formats = {0};
-    for (size_t i = 0; i < export_format_count; i++)
-        names_add(&formats, export_formats[i].name);
-    return query_refuse_choice(&request->query, "format", name, &formats);
+    uint32_t format = option_choose(given, given->value);
+    if (format == NOT_FOUND)
+        return STATUS_USAGE;
+    *(const struct export_format **)place = &export_formats[format];
+    return KEEP_GOING;
 }
 
-static int take_option(void *context, int option, char **argv)
-{
-    struct request *request = context;
-    switch (option) {
-    case 'f':
-        return choose_format(request, optarg);
-    case 'o':
-        request->out = optarg;
-        return KEEP_GOING;
-    case 'p':
-        return choice_add_processes(&request->choice, &request->query, optarg);
-    case 'e':
-        return choice_add_events(&request->choice, &request->query, optarg);
-    case 'c':
-        names_add(&request->choice.components, optarg);
-        return KEEP_GOING;
-    case 'n':
-        if (text_to_number(optarg, &request->max_paths) && request->max_paths > 0 &&
-            request->max_paths <= MOST_PATHS)
-            return KEEP_GOING;
-        return usage_error("export", "--max-paths needs a number from 1 to %d, not '%s'",
-                           MOST_PATHS, optarg);
-    default:
-        return query_take_option(&request->query, option, argv);
-    }
-}
+#define AT(field) offsetof(struct request, field)
+
+static const struct command_option options[] = {
+    {"format", "FORMAT", take_format, AT(format), .list_keywords = list_formats,
+     .help = "the format to write",
+     .manual = "The formats 'folded' and 'speedscope' hold call paths, which are inferred from the "
+               "calls."},
+    {"output", "OUT", take_text, AT(out), .letter = 'o',
+     .help = "the file or directory to write; - is standard output",
+     .manual = "The format 'tau' needs a directory, and removes any earlier TAU profiles from it."},
+    {"process", "LIST", choice_take_processes, AT(choice),
+     .help = "export only these processes, named as in 'algprof report --by process'"},
+    {"event", "LIST", choice_take_events, AT(choice),
+     .help =
+         "export only these events, such as 5,10-20,100-; the run needs DumpAfterEachEvent=True",
+     .manual = "The export fails if a dump holds both chosen events and others."},
+    {"component", "NAME", take_distinct, AT(choice.components),
+     .help =
+         "export only the self cost of this component, or of this Component.hook; may be repeated"},
+    {"metric", "NAME", take_text, AT(query.metric),
+     .help = "export only this metric (default: all, or the first in a format with call paths)"},
+    {"max-paths", "N", take_count, AT(max_paths), .usual = DEFAULT_PATHS, .most = MOST_PATHS,
+     .help = "keep the N costliest call paths",
+     .manual = "The cost of the rest goes to frames named " CALL_PATHS_OMITTED "."},
+    {.shared = &option_trial_db, .at = AT(query.database)},
+    {.shared = &option_raw, .at = AT(query.is_raw)},
+    {0},
+};
 
 static int parse(struct request *request, int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"format", required_argument, NULL, 'f'},
-        {"output", required_argument, NULL, 'o'},
-        {"process", required_argument, NULL, 'p'},
-        {"event", required_argument, NULL, 'e'},
-        {"max-paths", required_argument, NULL, 'n'},
-        OPTION_COMPONENT,
-        OPTION_METRIC,
-        OPTION_RAW,
-        OPTION_DB,
-        OPTION_HELP,
-        OPTIONS_END,
-    };
-    static const struct query_syntax syntax = {":ho:", options, take_option, print_help};
-    int status = query_parse(&syntax, request, argc, argv);
+    int status = options_parse(&command_export, request, argc, argv, &request->paths);
     if (status != KEEP_GOING)
         return status;
     if (request->format == NULL)
@@ -113,7 +86,7 @@ static int parse(struct request *request, int argc, char **argv)
     if (request->format->is_trace && request->query.metric != NULL)
         return usage_error("export", "--format %s has no metrics to choose from",
                            request->format->name);
-    if (optind == argc)
+    if (request->paths.count == 0)
         return usage_error("export", "give a run directory or a profile file");
     return KEEP_GOING;
 }
@@ -211,18 +184,28 @@ static bool load_and_export(struct profile *profile, struct request *request,
            export_profile(profile, request);
 }
 
-int command_export(int argc, char **argv)
+static int export_main(int argc, char **argv)
 {
-    struct request request = {.query = query_for("export"), .max_paths = DEFAULT_PATHS};
+    struct request request = {.query.top = QUERY_DEFAULT_ROWS};
     choice_init(&request.choice);
     int status = parse(&request, argc, argv);
     if (status == KEEP_GOING) {
         struct profile profile;
-        bool ok = load_and_export(&profile, &request, (const char *const *)argv + optind,
-                                  (size_t)(argc - optind));
+        bool ok = load_and_export(&profile, &request, request.paths.words, request.paths.count);
         status = ok ? STATUS_OK : STATUS_FAILED;
         profile_release(&profile);
     }
     choice_release(&request.choice);
     return status;
 }
+
+const struct command command_export = {
+    .name = "export",
+    .run = export_main,
+    .summary = "merge profiles, and write them in another tool's format",
+    .usage = {"algprof export --format FORMAT -o OUT [OPTION]... PATH..."},
+    .description =
+        "Merges run directories, dumps or profile files into one profile for another tool.",
+    .options = options,
+    .operands = OPERANDS_FILES,
+};

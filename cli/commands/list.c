@@ -14,29 +14,22 @@
 #include "cli/common/query.h"
 #include "cli/common/trial_path.h"
 #include "cli/common/warnings.h"
+#include "cli/options/help.h"
 #include "cli/render/view.h"
 #include "jobs/program.h"
 
 struct request {
-    struct query query;
+    const char *database;
     bool as_json;
 };
 
-static void print_help(void)
-{
-    puts("usage: algprof list [--json] [-c FILE] [-s Key=Value]... [OPTION]... -- COMMAND...\n"
-         "       algprof list [--json] [--db DATABASE] PATH...\n\n"
-         "Prints the components, hooks and incidents that a job reports, or that a finished run\n"
-         "reported, with their counts. The job's standard output goes to standard error.\n\n"
-         "  --json               for programs\n"
-         "  --db DATABASE        where a PATH such as trial:7 is stored; see 'algprof db'\n\n"
-         "A COMMAND takes the options of 'algprof run', such as:\n"
-         "  -c, --config FILE    the settings, for their [hooks]\n"
-         "  -s, --set Key=Value  replace one of the file's values\n"
-         "  -o, --out-dir DIR    keep the run\n"
-         "  -f, --function PAT   list the functions that match, in any program\n"
-         "  --native             run the job at full speed, without Valgrind");
-}
+#define AT(field) offsetof(struct request, field)
+
+static const struct command_option path_options[] = {
+    {"json", NULL, take_flag, AT(as_json), .help = "print JSON"},
+    {.shared = &option_trial_db, .at = AT(database)},
+    {0},
+};
 
 static void explain_emptiness(const struct profile *profile)
 {
@@ -74,34 +67,16 @@ static int list_runs(const char *database, const char *const *paths, size_t coun
     return loaded ? STATUS_OK : STATUS_FAILED;
 }
 
-static int take_option(void *context, int option, char **argv)
-{
-    struct request *request = context;
-    if (option == '?' && optopt != 'j')
-        say("the options of 'algprof run' are only for a command, which comes after --");
-    if (option != 'j')
-        return query_take_option(&request->query, option, argv);
-    request->as_json = true;
-    return KEEP_GOING;
-}
-
 static int list_paths(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"json", no_argument, NULL, 'j'},
-        OPTION_DB,
-        OPTION_HELP,
-        OPTIONS_END,
-    };
-    static const struct query_syntax syntax = {":h", options, take_option, print_help};
-    struct request request = {.query = query_for("list")};
-    int status = query_parse(&syntax, &request, argc, argv);
+    struct request request = {0};
+    struct operands paths;
+    int status = options_parse(&command_list, &request, argc, argv, &paths);
     if (status != KEEP_GOING)
         return status;
-    if (optind == argc)
+    if (paths.count == 0)
         return usage_error("list", "give a run directory, or -- and a command");
-    return list_runs(request.query.database, (const char *const *)argv + optind,
-                     (size_t)(argc - optind), request.as_json, true);
+    return list_runs(request.database, paths.words, paths.count, request.as_json, true);
 }
 
 /* Keeps the job's words out of the list. */
@@ -162,7 +137,7 @@ static int list_job(struct run_options *options, bool as_json)
     return status;
 }
 
-int command_list(int argc, char **argv)
+static int list_main(int argc, char **argv)
 {
     struct words arguments = {0};
     bool as_json = false;
@@ -182,10 +157,29 @@ int command_list(int argc, char **argv)
     else if (!run_options_parse(&options, (int)arguments.count, arguments.items))
         status = STATUS_USAGE;
     else if (options.wants_help)
-        print_help();
+        help_print(&command_list, stdout);
     else
         status = list_job(&options, as_json);
     run_options_release(&options);
     words_release(&arguments);
     return status;
 }
+
+const struct command command_list = {
+    .name = "list",
+    .run = list_main,
+    .summary = "print the components, hooks and incidents that a job reports",
+    .usage = {"algprof list [--json] [-c FILE] [-s Key=Value]... [OPTION]... -- COMMAND...",
+              "algprof list [--json] [--db DATABASE] PATH..."},
+    .description = "Prints the components, hooks and incidents that a job reports, with their "
+                   "counts. The first form runs the job, and sends its standard output to standard "
+                   "error. It uses the [hooks] of the settings, and keeps the run only if -o is "
+                   "given. The second form reads a finished run.",
+    .options = path_options,
+    .other_heading = "With a COMMAND, the options of 'algprof run' apply too:",
+    .other_options = run_option_table,
+    .unknown_option_hint =
+        "the options of 'algprof run' are only for a command, which comes after --",
+    .operands = OPERANDS_FILES,
+    .takes_job = true,
+};

@@ -10,6 +10,11 @@
 #include "cli/render/io.h"
 #include "cli/render/view.h"
 
+enum direction {
+    CALLERS,
+    CALLEES,
+};
+
 struct request {
     struct query query;
     const struct view_kind *calls; /* for --callers or --callees */
@@ -21,91 +26,53 @@ struct request {
     const char *html;
     struct source_files sources;
     bool omits_source;
+    struct operands paths;
 };
 
-static void print_help(void)
+static int take_calls(void *place, const struct given_option *given)
 {
-    printf("usage: algprof report [--by VIEW] [--component NAME] [--json | --csv] PATH...\n\n"
-           "Shows the costs in run directories or profile files, added up.\n\n"
-           "  --by VIEW         what a row is (default: component)\n"
-           "  --component NAME  only the self cost of this component, or Component.hook\n"
-           "  --callers NAME    what calls this function or component; part of its name will do\n"
-           "  --callees NAME    what it calls\n"
-           "  --file PATH       the whole I/O record of this file; part of its path will do\n"
-           "  --metric NAME     order the rows by this metric (default: the first)\n"
-           "  --top N           as text, show the costliest N rows; 0 is all (default: %d)\n"
-           "  --over WORKER     mean, minimum and maximum over the threads or the processes\n"
-           "  --db DATABASE     where a PATH such as trial:7 is stored; see 'algprof db'\n"
-           "  --raw             functions as the compiler made and named them, unshortened\n"
-           "  --json, --csv     every row, for programs\n"
-           "  --html FILE       write a page with every view, for a browser\n"
-           "  --source-dir DIR  where the page's sources are now; may be repeated\n"
-           "  --no-source       keep the text of the sources out of the page\n\n",
-           QUERY_DEFAULT_ROWS);
-    query_print_views();
-    puts("\nWorkers:\n"
-         "  thread     each thread, if the files tell them apart (the default)\n"
-         "  process    each process or MPI rank");
+    struct request *request = place;
+    if (request->calls != NULL)
+        return usage_error("report", "give only one of --callers and --callees");
+    request->calls = given->option->variant == CALLERS ? &calls_callers : &calls_callees;
+    return take_text(&request->function, given);
 }
 
-static int take_option(void *context, int option, char **argv)
-{
-    struct request *request = context;
-    switch (option) {
-    case '<':
-    case '>':
-        if (request->calls != NULL)
-            return usage_error("report", "give only one of --callers and --callees");
-        request->calls = option == '<' ? &calls_callers : &calls_callees;
-        request->function = optarg;
-        return KEEP_GOING;
-    case 'F':
-        request->file = optarg;
-        return KEEP_GOING;
-    case 'j':
-        request->json = true;
-        return KEEP_GOING;
-    case 'v':
-        request->csv = true;
-        return KEEP_GOING;
-    case 'w':
-        return over_take(&request->over, "report", optarg);
-    case 'H':
-        request->html = optarg;
-        return KEEP_GOING;
-    case 'S':
-        return source_files_add_directory(&request->sources, optarg) ? KEEP_GOING : STATUS_USAGE;
-    case 'N':
-        request->omits_source = true;
-        return KEEP_GOING;
-    default:
-        return query_take_option(&request->query, option, argv);
-    }
-}
+#define AT(field) offsetof(struct request, field)
+
+static const struct command_option options[] = {
+    {.shared = &option_by, .at = AT(query.kind)},
+    {.shared = &option_component, .at = AT(query.component)},
+    {"callers", "NAME", take_calls, .variant = CALLERS,
+     .help = "show what calls this function or component, in place of a view",
+     .manual = "Part of its name is enough, if no other has it."},
+    {"callees", "NAME", take_calls, .variant = CALLEES,
+     .help = "show what it calls, in the same way"},
+    {"file", "PATH", take_text, AT(file), .help = "show the whole I/O record of this file",
+     .manual = "If no file has that path, show the files whose paths contain this text."},
+    {"metric", "NAME", take_text, AT(query.metric),
+     .help = "sort the rows by this metric (default: the first metric)"},
+    {"top", "N", take_number, AT(query.top), .usual = QUERY_DEFAULT_ROWS,
+     .help = "show the N costliest rows in text; 0 shows all"},
+    {.shared = &option_over, .at = AT(over)},
+    {.shared = &option_trial_db, .at = AT(query.database)},
+    {.shared = &option_raw, .at = AT(query.is_raw)},
+    {"json", NULL, take_flag, AT(json), .help = "print every row as JSON"},
+    {"csv", NULL, take_flag, AT(csv), .help = "print every row as CSV"},
+    {"html", "FILE", take_text, AT(html),
+     .help = "write one self-contained web page with every view",
+     .manual =
+         "It has the components, the cost of each event, flame graphs, functions, source, warnings "
+         "and settings. It is written whole or not at all, and never over a profile."},
+    {.shared = &option_source_dir, .at = AT(sources), .heading = "With --html:"},
+    {"no-source", NULL, take_flag, AT(omits_source),
+     .help = "keep the text of the source files out of the page"},
+    {0},
+};
 
 static int parse(struct request *request, int argc, char **argv)
 {
-    static const struct option options[] = {
-        OPTION_BY,
-        OPTION_COMPONENT,
-        OPTION_METRIC,
-        OPTION_TOP,
-        OPTION_RAW,
-        {"callers", required_argument, NULL, '<'},
-        {"callees", required_argument, NULL, '>'},
-        {"file", required_argument, NULL, 'F'},
-        {"json", no_argument, NULL, 'j'},
-        {"csv", no_argument, NULL, 'v'},
-        {"over", required_argument, NULL, 'w'},
-        OPTION_HTML,
-        OPTION_SOURCE_DIR,
-        {"no-source", no_argument, NULL, 'N'},
-        OPTION_DB,
-        OPTION_HELP,
-        OPTIONS_END,
-    };
-    static const struct query_syntax syntax = {":h", options, take_option, print_help};
-    int status = query_parse(&syntax, request, argc, argv);
+    int status = options_parse(&command_report, request, argc, argv, &request->paths);
     if (status != KEEP_GOING)
         return status;
     if (request->json && request->csv)
@@ -128,7 +95,7 @@ static int parse(struct request *request, int argc, char **argv)
                                          "HTML have every record in full");
         request->query.kind = files;
     }
-    if (optind == argc)
+    if (request->paths.count == 0)
         return usage_error("report", "give a run directory or a profile file");
     return KEEP_GOING;
 }
@@ -269,13 +236,22 @@ static int load_and_report(struct request *request, const char *const *paths, si
     return status;
 }
 
-int command_report(int argc, char **argv)
+static int report_main(int argc, char **argv)
 {
-    struct request request = {.query = query_for("report")};
+    struct request request = {0};
     int status = parse(&request, argc, argv);
     if (status == KEEP_GOING)
-        status =
-            load_and_report(&request, (const char *const *)argv + optind, (size_t)(argc - optind));
+        status = load_and_report(&request, request.paths.words, request.paths.count);
     source_files_release(&request.sources);
     return status;
 }
+
+const struct command command_report = {
+    .name = "report",
+    .run = report_main,
+    .summary = "show the costs of a run, or of any profile",
+    .usage = {"algprof report [--by VIEW] [--component NAME] [--json | --csv] PATH..."},
+    .description = "Adds up the costs in run directories or profile files, and shows them.",
+    .options = options,
+    .operands = OPERANDS_FILES,
+};

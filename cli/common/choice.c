@@ -28,12 +28,13 @@ void choice_release(struct choice *choice)
     table_release(&choice->traced_components);
 }
 
-int choice_add_processes(struct choice *choice, const struct query *query, const char *list)
+int choice_take_processes(void *place, const struct given_option *given)
 {
-    char *copy = text_copy(list);
+    struct choice *choice = place;
+    char *copy = text_copy(given->value);
     char *rest = NULL;
     char *word = strtok_r(copy, ", ", &rest);
-    int status = word ? KEEP_GOING : usage_error(query->command, "--process needs a value");
+    int status = word ? KEEP_GOING : usage_error(given->command, "--process needs a value");
     for (; word != NULL; word = strtok_r(NULL, ", ", &rest))
         names_add(&choice->filter.processes, word);
     free(copy);
@@ -50,8 +51,10 @@ static bool wants_event(const void *context, uint64_t event)
     return list->count == 0;
 }
 
-int choice_add_events(struct choice *choice, const struct query *query, const char *list)
+int choice_take_events(void *place, const struct given_option *given)
 {
+    struct choice *choice = place;
+    const char *list = given->value;
     struct algprof_settings_error error;
     char *assignment = text_format("ProfiledEvents=%s", list);
     bool ok = list[strspn(list, ", ")] != '\0' &&
@@ -60,7 +63,7 @@ int choice_add_events(struct choice *choice, const struct query *query, const ch
     choice->filter.wants_event = wants_event;
     choice->filter.context = &choice->settings.events;
     return ok ? KEEP_GOING
-              : usage_error(query->command,
+              : usage_error(given->command,
                             "--event needs events and ranges from 1 up, such as 5,10-20,100-; "
                             "not '%s'",
                             list);

@@ -21,9 +21,9 @@ struct choice {
 void choice_init(struct choice *choice);
 void choice_release(struct choice *choice);
 
-/* These two take lists, and return KEEP_GOING or an exit status. */
-int choice_add_processes(struct choice *choice, const struct query *query, const char *list);
-int choice_add_events(struct choice *choice, const struct query *query, const char *list);
+/* The `take` functions of options whose values are lists. Their place is a choice. */
+int choice_take_processes(void *place, const struct given_option *given);
+int choice_take_events(void *place, const struct given_option *given);
 
 /* As query_load(), with only what was chosen, and every component kept apart. */
 bool choice_load(struct choice *choice, const struct query *query, struct profile *profile,

@@ -1,25 +1,28 @@
 /* SPDX-License-Identifier: MIT */
-/* The subcommands. Each takes the arguments from its own name on, and returns the exit status. */
+/* The commands. Each is defined, with its options, under cli/commands/. */
 #ifndef ALGPROF_CLI_COMMON_COMMANDS_H
 #define ALGPROF_CLI_COMMON_COMMANDS_H
 
-#include "base/status.h"
+#include "cli/options/parse.h"
 
-int command_annotate(int argc, char **argv);
-int command_check(int argc, char **argv);
-int command_completion(int argc, char **argv);
-int command_control(int argc, char **argv);
-int command_db(int argc, char **argv);
-int command_diagnose(int argc, char **argv);
-int command_diff(int argc, char **argv);
-int command_env(int argc, char **argv);
-int command_experiment(int argc, char **argv);
-int command_export(int argc, char **argv);
-int command_list(int argc, char **argv);
-int command_predict(int argc, char **argv);
-int command_regress(int argc, char **argv);
-int command_report(int argc, char **argv);
-int command_run(int argc, char **argv);
-int command_scale(int argc, char **argv);
+/* The program itself, of which the others are subcommands. */
+extern const struct command command_algprof;
+
+extern const struct command command_annotate;
+extern const struct command command_check;
+extern const struct command command_completion;
+extern const struct command command_control;
+extern const struct command command_db;
+extern const struct command command_diagnose;
+extern const struct command command_diff;
+extern const struct command command_env;
+extern const struct command command_experiment;
+extern const struct command command_export;
+extern const struct command command_list;
+extern const struct command command_predict;
+extern const struct command command_regress;
+extern const struct command command_report;
+extern const struct command command_run;
+extern const struct command command_scale;
 
 #endif

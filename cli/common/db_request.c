@@ -23,44 +23,33 @@ void db_request_release(struct db_request *request)
     facts_release(&request->metadata);
 }
 
-static int take_metadata(struct db_request *request, const char *assignment)
+static int take_metadata(void *place, const struct given_option *given)
 {
+    const char *assignment = given->value;
     const char *equals = strchr(assignment, '=');
     if (equals == NULL || equals == assignment)
-        return usage_error(request->command, "--meta needs KEY=VALUE, not '%s'", assignment);
+        return usage_error(given->command, "--meta needs KEY=VALUE, not '%s'", assignment);
     char *key = text_format("%.*s", (int)(equals - assignment), assignment);
-    facts_set(&request->metadata, key, equals + 1);
+    facts_set(place, key, equals + 1);
     free(key);
     return KEEP_GOING;
 }
 
-/* In a CI's script, an empty name is a variable that was not set. */
-static int take_name(const struct db_request *request, const char **name, const char *option)
-{
-    *name = optarg;
-    return optarg[0] != '\0' ? KEEP_GOING
-                             : usage_error(request->command, "%s cannot be empty", option);
-}
+const struct command_option option_db = {
+    "db", "DATABASE", take_name,
+    .help =
+        "an SQLite file or a postgresql:// URL (default: ALGPROF_DB, or else " DB_DEFAULT_FILE ")"};
 
-int db_take_option(struct db_request *request, int option, char **argv)
-{
-    struct query query = query_for(request->command);
-    switch (option) {
-    case DB_OPTION_LOCATION:
-        return take_name(request, &request->location, "--db");
-    case DB_OPTION_PROJECT:
-        return take_name(request, &request->in.project, "--project");
-    case DB_OPTION_EXPERIMENT:
-        return take_name(request, &request->in.experiment, "--experiment");
-    case DB_OPTION_LABEL:
-        request->label = optarg;
-        return KEEP_GOING;
-    case DB_OPTION_META:
-        return take_metadata(request, optarg);
-    default:
-        return query_take_option(&query, option, argv);
-    }
-}
+const struct command_option option_project = {"project", "P", take_name,
+                                              .help = "the project that the experiment belongs to"};
+
+const struct command_option option_experiment = {
+    "experiment", "E", take_name, .help = "the experiment that the trials belong to"};
+
+const struct command_option option_meta = {
+    "meta", "KEY=VALUE", take_metadata,
+    .help = "store this metadata with a new trial; may be repeated",
+    .manual = "It replaces the commit, branch or host that algprof finds. Passwords are left out."};
 
 int db_require_experiment(const struct db_request *request)
 {
@@ -126,9 +115,7 @@ static void gather_metadata(const struct db_request *request, struct candidate *
 static bool candidate_load(struct candidate *candidate, const struct db_request *request,
                            const char *const *paths, size_t path_count)
 {
-    struct query query = query_for(request->command);
-    query.database = request->location;
-    query.is_raw = true;
+    struct query query = {.database = request->location, .top = QUERY_DEFAULT_ROWS, .is_raw = true};
     *candidate = (struct candidate){0};
     if (!query_load(&query, &candidate->profile, store_scope(), paths, path_count))
         return false;

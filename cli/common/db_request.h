@@ -21,25 +21,13 @@ struct db_request {
     struct read_error error;
 };
 
-/* Rows for getopt_long()'s table, with values that no letter has. Each command lists its own. */
-enum {
-    DB_OPTION_LOCATION = QUERY_OPTION_DB,
-    DB_OPTION_PROJECT,
-    DB_OPTION_EXPERIMENT,
-    DB_OPTION_LABEL,
-    DB_OPTION_META,
-};
-
-/* clang-format off */
-#define OPTION_PROJECT {"project", required_argument, NULL, DB_OPTION_PROJECT}
-#define OPTION_EXPERIMENT {"experiment", required_argument, NULL, DB_OPTION_EXPERIMENT}
-#define OPTION_LABEL {"label", required_argument, NULL, DB_OPTION_LABEL}
-#define OPTION_META {"meta", required_argument, NULL, DB_OPTION_META}
-/* clang-format on */
+/* For the fields of a request. */
+extern const struct command_option option_db;
+extern const struct command_option option_project;
+extern const struct command_option option_experiment;
+extern const struct command_option option_meta;
 
 struct db_request db_request_for(const char *command);
-/* Takes those and OPTION_DB; otherwise as query_take_option(). */
-int db_take_option(struct db_request *request, int option, char **argv);
 /* KEEP_GOING if there is both a project and an experiment, or else a usage error's status. */
 int db_require_experiment(const struct db_request *request);
 
@@ -62,14 +50,5 @@ int db_failure(const struct db_request *request);
 
 /* Closes the database too. */
 void db_request_release(struct db_request *request);
-
-/* The subcommands of `db`, which cli/commands/db/command.c lists. Each takes the arguments from its
- * own name on. */
-int command_db_accept(int argc, char **argv);
-int command_db_add(int argc, char **argv);
-int command_db_list(int argc, char **argv);
-int command_db_remove(int argc, char **argv);
-int command_db_show(int argc, char **argv);
-int command_db_trend(int argc, char **argv);
 
 #endif

@@ -4,6 +4,7 @@
 #define ALGPROF_CLI_COMMON_OVER_H
 
 #include "analysis/views/balance.h"
+#include "cli/options/parse.h"
 
 /* All zero is the default: threads where the files tell them apart, and nothing for one worker. */
 struct over {
@@ -11,8 +12,8 @@ struct over {
     enum worker_kind kind;
 };
 
-/* Returns KEEP_GOING or an exit status. */
-int over_take(struct over *over, const char *command, const char *value);
+extern const struct command_option option_over;
+
 /* Adds what the scope's functions, and the rows of this kind, need. */
 void over_widen_scope(const struct over *over, const struct view_kind *kind,
                       struct profile_scope *scope);

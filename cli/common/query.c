@@ -19,86 +19,44 @@ enum {
     MOST_OFFERS = 3
 };
 
-struct query query_for(const char *command)
+static struct keywords list_views(void)
 {
-    return (struct query){.command = command, .top = QUERY_DEFAULT_ROWS};
+    struct keywords views = {.noun = "view", .heading = "Views:"};
+    for (size_t i = 0; i < view_kind_count; i++)
+        keywords_add(&views, view_kinds[i].name, view_kinds[i].help);
+    return views;
 }
 
-int query_parse(const struct query_syntax *syntax, void *request, int argc, char **argv)
+static int take_view(void *place, const struct given_option *given)
 {
-    int option = 0;
-    while ((option = getopt_long(argc, argv, syntax->letters, syntax->options, NULL)) != -1) {
-        if (option == 'h') {
-            syntax->print_help();
-            return STATUS_OK;
-        }
-        int status = syntax->take_option(request, option, argv);
-        if (status != KEEP_GOING)
-            return status;
-    }
+    uint32_t view = option_choose(given, given->value);
+    if (view == NOT_FOUND)
+        return STATUS_USAGE;
+    *(const struct view_kind **)place = &view_kinds[view];
     return KEEP_GOING;
 }
 
-int query_refuse_choice(const struct query *query, const char *what, const char *name,
-                        struct names *choices)
-{
-    char *known = names_join(choices, " ");
-    usage_error(query->command, "there is no %s '%s'; give one of: %s", what, name, known);
-    free(known);
-    names_release(choices);
-    return STATUS_USAGE;
-}
+const struct command_option option_by = {
+    "by",
+    "VIEW",
+    take_view,
+    .list_keywords = list_views,
+    .help = "choose what the rows are (default: component)",
+    .manual = "The rows' self costs add up to the total, except in the view 'interval'. The view "
+              "'inlined' needs a run with --read-inline-info=yes."};
 
-static int choose_view(struct query *query, const char *name)
-{
-    query->kind = view_kind_named(name);
-    if (query->kind != NULL)
-        return KEEP_GOING;
-    struct names views = {0};
-    for (size_t i = 0; i < view_kind_count; i++)
-        names_add(&views, view_kinds[i].name);
-    return query_refuse_choice(query, "view", name, &views);
-}
+const struct command_option option_component = {
+    "component", "NAME", take_text,
+    .help = "count only the self cost of this component, or of this Component.hook",
+    .manual = "NAME is first tried as a component."};
 
-int query_take_option(struct query *query, int option, char **argv)
-{
-    switch (option) {
-    case 'b':
-        return choose_view(query, optarg);
-    case 'c':
-        query->component = optarg;
-        return KEEP_GOING;
-    case QUERY_OPTION_DB:
-        query->database = optarg;
-        return KEEP_GOING;
-    case 'm':
-        query->metric = optarg;
-        return KEEP_GOING;
-    case 'r':
-        query->is_raw = true;
-        return KEEP_GOING;
-    case 't':
-        return text_to_number(optarg, &query->top)
-                   ? KEEP_GOING
-                   : usage_error(query->command, "--top needs a number, not '%s'", optarg);
-    case ':':
-        return usage_error(query->command, "%s needs a value", argv[optind - 1]);
-    default:
-        if (optopt != 0 && text_after(argv[optind - 1], "--") == NULL)
-            return usage_error(query->command, "there is no option '-%c'", optopt);
-        if (optopt != 0)
-            return usage_error(query->command, "%.*s takes no value",
-                               (int)strcspn(argv[optind - 1], "="), argv[optind - 1]);
-        return usage_error(query->command, "there is no option '%s'", argv[optind - 1]);
-    }
-}
+const struct command_option option_trial_db = {
+    "db", "DATABASE", take_text,
+    .help = "the database for a PATH such as trial:7; see 'algprof db'"};
 
-void query_print_views(void)
-{
-    puts("Views:");
-    for (size_t i = 0; i < view_kind_count; i++)
-        printf("  %-11s%s\n", view_kinds[i].name, view_kinds[i].help);
-}
+const struct command_option option_raw = {
+    "raw", NULL, take_flag,
+    .help = "show functions as the compiler made and named them, without shortening the names"};
 
 void query_canonicalize_settings(struct profile *profile)
 {

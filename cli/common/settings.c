@@ -10,6 +10,27 @@
 #include "base/text.h"
 #include "client/settings/setting_types.h"
 
+static int take_file(void *place, const struct given_option *given)
+{
+    if (*(const char **)place != NULL)
+        return usage_error(given->command,
+                           "%s is given twice; use one file, and -s for changes to it",
+                           given->name);
+    return take_text(place, given);
+}
+
+const struct command_option option_config = {
+    "config",
+    "FILE",
+    take_file,
+    .letter = 'c',
+    .help = "the settings file (default: the job's own settings, or ALGPROF_CONFIG)",
+    .manual = "It is checked before the job starts. See algprof.ini(5)."};
+
+const struct command_option option_set = {
+    "set", "Key=Value", take_each, .letter = 's',
+    .help = "set one value, in place of that in the settings file"};
+
 void settings_warn(const char *message)
 {
     static struct names said;
@@ -54,16 +75,16 @@ char *settings_key(const struct algprof_setting *setting)
                    : text_format("%s.%s", setting->section, setting->name);
 }
 
-void settings_print_keys(void)
+void settings_print_keys(FILE *stream)
 {
-    puts("Settings:");
+    fputs("Settings:\n", stream);
     for (size_t i = 0; i < algprof_setting_count; i++) {
         const struct algprof_setting *setting = &algprof_setting_table[i];
         char *key = settings_key(setting);
-        printf("  %s=%s", key, algprof_setting_type_name(setting->type));
+        fprintf(stream, "  %s=%s", key, algprof_setting_type_name(setting->type));
         free(key);
         if (setting->default_text[0] != '\0')
-            printf("  (default: %s)", setting->default_text);
-        printf("\n      %s\n", setting->help);
+            fprintf(stream, "  (default: %s)", setting->default_text);
+        fprintf(stream, "\n      %s\n", setting->help);
     }
 }

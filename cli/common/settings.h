@@ -4,6 +4,7 @@
 #define ALGPROF_CLI_COMMON_SETTINGS_H
 
 #include "base/words.h"
+#include "cli/options/parse.h"
 #include "client/settings/setting_names.h"
 #include "client/settings/settings.h"
 
@@ -12,6 +13,10 @@ struct settings_source {
     struct words overrides;
     struct words functions; /* the patterns of --function */
 };
+
+/* For the file and the overrides. */
+extern const struct command_option option_config;
+extern const struct command_option option_set;
 
 /* Says what is wrong, if anything. Release the settings either way. */
 bool settings_load(struct algprof_settings *settings, const struct settings_source *source);
@@ -23,6 +28,6 @@ void settings_warn(const char *message);
 char *settings_key(const struct algprof_setting *setting);
 
 /* The part of the help that lists the keys. */
-void settings_print_keys(void);
+void settings_print_keys(FILE *stream);
 
 #endif

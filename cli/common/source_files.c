@@ -14,17 +14,23 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-bool source_files_add_directory(struct source_files *files, const char *directory)
+static int take_directory(void *place, const struct given_option *given)
 {
+    struct source_files *files = place;
     struct stat status;
-    bool exists = stat(directory, &status) == 0;
+    bool exists = stat(given->value, &status) == 0;
     if (!exists || !S_ISDIR(status.st_mode)) {
-        say("--source-dir %s: %s", directory, strerror(exists ? ENOTDIR : errno));
-        return false;
+        say("--source-dir %s: %s", given->value, strerror(exists ? ENOTDIR : errno));
+        return STATUS_USAGE;
     }
-    words_add(&files->directories, directory);
-    return true;
+    return take_each(&files->directories, given);
 }
+
+const struct command_option option_source_dir = {
+    "source-dir", "DIR", take_directory,
+    .help = "look for the source files here first; may be repeated",
+    .manual = "Directories are dropped from the start of each recorded path until the rest names a "
+              "file in DIR."};
 
 static bool is_later(struct timespec a, struct timespec b)
 {

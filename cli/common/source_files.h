@@ -6,11 +6,8 @@
 #include <time.h>
 
 #include "base/words.h"
+#include "cli/options/parse.h"
 #include "dumps/model/profile.h"
-
-/* clang-format off */
-#define OPTION_SOURCE_DIR {"source-dir", required_argument, NULL, 'S'}
-/* clang-format on */
 
 enum {
     SOURCE_FILE_MAX_MIB = 16
@@ -32,8 +29,9 @@ struct source_file {
     char *text;
 };
 
-/* For --source-dir. Says what is wrong, if it is no directory. */
-bool source_files_add_directory(struct source_files *files, const char *directory);
+/* Its place is a struct source_files. */
+extern const struct command_option option_source_dir;
+
 /* Notes when the profile was made, and whether Valgrind could read its lines. */
 void source_files_date(struct source_files *files, const struct profile *profile);
 void source_files_release(struct source_files *files);

@@ -10,10 +10,6 @@
 #include "cli/common/query.h"
 #include "cli/common/source_files.h"
 
-/* clang-format off */
-#define OPTION_HTML {"html", required_argument, NULL, 'H'}
-/* clang-format on */
-
 struct html_request {
     const char *output;
     const struct query *query;

@@ -41,17 +41,27 @@ const struct term when_terms[WHEN_COUNT] = {
 
 /* The first four are those of Paradyn's Performance Consultant. */
 const struct threshold_kind threshold_kinds[THRESHOLD_COUNT] = {
-    [THRESHOLD_CPU] = {"cpu", UNIT_SHARE, 0.3, "of the job's time on the CPU is CPU-bound"},
-    [THRESHOLD_IO] = {"io", UNIT_SHARE, 0.2, "in I/O is waiting on I/O"},
-    [THRESHOLD_SMALL_IO] = {"small-io", UNIT_BYTES, 4096, "bytes: fewer make an operation small"},
-    [THRESHOLD_SYNC] = {"sync", UNIT_SHARE, 0.2, "on locks, on messages or asleep is waiting"},
-    [THRESHOLD_IMBALANCE] = {"imbalance", UNIT_SHARE, 0.1, "lost to uneven work is imbalance"},
-    [THRESHOLD_SIGNIFICANT] = {"significant", UNIT_SHARE, 0.05, "is the least that is reported"},
-    [THRESHOLD_STAND_OUT] = {"stand-out", UNIT_FACTOR, 1.5, "times its peers' cost stands out"},
-    [THRESHOLD_PHASE] = {"phase", UNIT_SHARE, 0.2, "in one phase, or in a few events, is slow"},
-    [THRESHOLD_OUTLIER] = {"outlier", UNIT_FACTOR, 3, "times the upper quartile is an outlier"},
-    [THRESHOLD_GROWTH] = {"growth", UNIT_FACTOR, 2, "times the early events' cost is growth"},
-    [THRESHOLD_CAUSE] = {"cause", UNIT_SHARE, 0.25, "of a cost makes, say, allocation its cause"},
+    [THRESHOLD_CPU] = {"cpu", UNIT_SHARE, 0.3,
+                       "the share of time on the CPU that makes a job CPU-bound"},
+    [THRESHOLD_IO] = {"io", UNIT_SHARE, 0.2, "the share of time in I/O that is a problem"},
+    [THRESHOLD_SMALL_IO] = {"small-io", UNIT_BYTES, 4096,
+                            "a read or write of fewer bytes than this is small"},
+    [THRESHOLD_SYNC] = {"sync", UNIT_SHARE, 0.2,
+                        "the share of time on locks, on messages or asleep that is a problem"},
+    [THRESHOLD_IMBALANCE] = {"imbalance", UNIT_SHARE, 0.1,
+                             "the share of time lost to uneven work that is a problem"},
+    [THRESHOLD_SIGNIFICANT] = {"significant", UNIT_SHARE, 0.05,
+                               "the smallest share that is reported"},
+    [THRESHOLD_STAND_OUT] = {"stand-out", UNIT_FACTOR, 1.5,
+                             "a cost stands out at this many times a typical one"},
+    [THRESHOLD_PHASE] = {"phase", UNIT_SHARE, 0.2,
+                         "the share of time in one phase, or in a few events, that is a problem"},
+    [THRESHOLD_OUTLIER] = {"outlier", UNIT_FACTOR, 3,
+                           "an event is unusually slow at this many times the upper quartile"},
+    [THRESHOLD_GROWTH] = {"growth", UNIT_FACTOR, 2,
+                          "a cost grows if it reaches this many times that of the early events"},
+    [THRESHOLD_CAUSE] = {"cause", UNIT_SHARE, 0.25,
+                         "a cause, such as allocation, is named if it has this share of a cost"},
 };
 
 size_t term_with_key(const struct term *terms, size_t count, const char *key)

@@ -7,46 +7,42 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "cli/commands/completion/help.h"
+#include "cli/common/commands.h"
 #include "cli/common/settings.h"
 #include "client/settings/setting_types.h"
 
 /* What the words before the cursor's have said. */
 struct line {
-    struct words command; /* such as "db" and "add" */
-    struct help help;     /* of that */
-    size_t operands;      /* the words after it that are no options */
+    const struct command *command;
+    size_t operands; /* the words after the command's name that are no options */
     bool has_separator;
     size_t job; /* as INDEX, or 0 */
-    const struct help_term *awaits_value;
+    const struct command_option *awaits_value;
 };
-
-static bool usage_has(const struct line *line, const char *text)
-{
-    return strstr(line->help.usage, text) != NULL;
-}
 
 /* Where no PATH can be meant, the job needs no "--" before it. */
 static bool takes_only_job(const struct line *line)
 {
-    return usage_has(line, "-- COMMAND") && !usage_has(line, "PATH");
+    return line->command->takes_job && line->command->operands != OPERANDS_FILES;
 }
 
-static bool is_action(const struct help_term *term)
+/* The option that the start of the word names, or NULL. */
+static const struct command_option *find_option(const struct line *line, const char *word,
+                                                size_t length)
 {
-    return term != NULL && term->name[0] != '-' && term->heading[0] == '\0';
+    const struct command_option *row = option_find(line->command->options, word, length);
+    if (row == NULL)
+        row = option_find(line->command->other_options, word, length);
+    return row != NULL ? option_of(row) : NULL;
 }
 
 static void take_operand(struct line *line, const char *word)
 {
-    bool has_commands = line->operands == 0 && usage_has(line, " COMMAND [");
-    if (has_commands && is_action(help_find(&line->help, word, strlen(word)))) {
-        words_add(&line->command, word);
-        help_release(&line->help);
-        line->help = help_read(&line->command);
-    } else if (line->command.count > 0 || !text_equal(word, "help")) {
+    const struct command *subcommand = command_find(line->command, word);
+    if (line->operands == 0 && subcommand != NULL)
+        line->command = subcommand;
+    else if (line->command != &command_algprof || !text_equal(word, "help"))
         line->operands++;
-    }
 }
 
 static void take_word(struct line *line, const char *word, size_t index)
@@ -55,10 +51,10 @@ static void take_word(struct line *line, const char *word, size_t index)
         line->awaits_value = NULL;
     } else if (text_equal(word, "--")) {
         line->has_separator = true;
-        line->job = usage_has(line, "-- COMMAND") ? index + 1 : 0;
+        line->job = line->command->takes_job ? index + 1 : 0;
     } else if (word[0] == '-' && !line->has_separator) {
-        const struct help_term *option = help_find(&line->help, word, strlen(word));
-        if (option != NULL && option->value[0] != '\0' && !option->is_joined)
+        const struct command_option *option = find_option(line, word, strlen(word));
+        if (option != NULL && option->value != NULL && option->form == VALUE_USUAL)
             line->awaits_value = option;
     } else if (takes_only_job(line)) {
         line->job = index;
@@ -105,61 +101,60 @@ static bool stands_for_file(const char *value)
     return false;
 }
 
-/* The choices for a VIEW are under "Views:", and the NAMEs of --threshold under "Thresholds:". */
-static void offer_listed(const struct help *help, const struct help_term *option, size_t start)
+/* Releases them. */
+static void print_keywords(struct keywords keywords, const char *suffix)
 {
-    bool is_pair = text_equal(option->value, "NAME=VALUE");
-    char *heading =
-        text_format("%ss:", is_pair ? option->name + strspn(option->name, "-") : option->value);
-    printf("words %zu\n", start);
-    print_choices(option->value);
-    for (size_t i = 0; i < help->count; i++) {
-        const struct help_term *term = &help->terms[i];
-        if (strcasecmp(term->heading, heading) == 0)
-            printf("%s%s\t%s\n", term->name, is_pair ? "=" : "", term->meaning);
-    }
-    free(heading);
+    for (size_t i = 0; i < keywords.names.count; i++)
+        printf("%s%s\t%s\n", keywords.names.texts[i], suffix, keywords.meanings.items[i]);
+    keywords_release(&keywords);
 }
 
-static void offer_value(const struct help *help, const struct help_term *option, const char *word,
-                        size_t start)
+static void offer_value(const struct command_option *option, const char *word, size_t start)
 {
-    if (option == NULL || stands_for_file(option->value))
+    const char *value = option != NULL && option->value != NULL ? option->value : "";
+    if (option == NULL || stands_for_file(value)) {
         printf("files %zu\n", start);
-    else if (text_equal(option->value, "DIR"))
+    } else if (text_equal(value, "DIR")) {
         printf("directories %zu\n", start);
-    else if (text_equal(option->value, "Key=Value"))
+    } else if (option == &option_set) {
         offer_setting(word, start);
-    else
-        offer_listed(help, option, start);
+    } else {
+        printf("words %zu\n", start);
+        print_choices(value);
+        if (option->list_keywords != NULL)
+            print_keywords(option->list_keywords(), strchr(value, '=') != NULL ? "=" : "");
+    }
 }
 
-static void offer_options(const struct line *line)
+static void print_options(const struct command_option *table)
+{
+    for (size_t i = 0; i < option_count(table); i++) {
+        const struct command_option *option = option_of(&table[i]);
+        if (option->letter != '\0')
+            printf("-%c\t%s\n", option->letter, option->help);
+        printf("--%s%s\t%s\n", option->name, option->form == VALUE_JOINED ? "=" : "", option->help);
+    }
+}
+
+static void offer_options(const struct command *command)
 {
     puts("words 0\n--help\tshow the usage");
-    if (line->command.count == 0)
+    if (command == &command_algprof)
         puts("--version\tshow the version");
-    for (size_t i = 0; i < line->help.count; i++) {
-        const struct help_term *term = &line->help.terms[i];
-        bool needs_sign = term->is_joined && !term->is_optional;
-        if (term->name[0] == '-')
-            printf("%s%s\t%s\n", term->name, needs_sign ? "=" : "", term->meaning);
-    }
+    print_options(command->options);
+    print_options(command->other_options);
 }
 
 static void offer_operand(const struct line *line)
 {
-    if (usage_has(line, "PATH") || usage_has(line, "FILE") || usage_has(line, "OLD NEW")) {
+    if (line->command->operands == OPERANDS_FILES) {
         puts("files 0");
-    } else if (usage_has(line, " DIR")) {
+    } else if (line->command->operands == OPERANDS_DIRECTORY) {
         puts("directories 0");
     } else {
         puts("words 0");
-        bool is_next = line->operands == (usage_has(line, " PID ") ? 1 : 0);
-        for (size_t i = 0; is_next && i < line->help.count; i++) {
-            if (is_action(&line->help.terms[i]))
-                printf("%s\t%s\n", line->help.terms[i].name, line->help.terms[i].meaning);
-        }
+        if (line->operands == line->command->keyword_operand)
+            print_keywords(command_keywords(line->command), "");
     }
 }
 
@@ -172,22 +167,19 @@ static void offer(struct line *line, const char *word, size_t index)
     if (line->job != 0)
         printf("command %zu\n", line->job);
     else if (line->awaits_value != NULL)
-        offer_value(&line->help, line->awaits_value, word, 0);
+        offer_value(line->awaits_value, word, 0);
     else if (word[0] != '-' || line->has_separator)
         offer_operand(line);
     else if (word[name_length] == '=')
-        offer_value(&line->help, help_find(&line->help, word, name_length), word, name_length + 1);
+        offer_value(find_option(line, word, name_length), word, name_length + 1);
     else
-        offer_options(line);
+        offer_options(line->command);
 }
 
 void offer_print(char *const *words, size_t count)
 {
-    struct line line = {0};
-    line.help = help_read(&line.command);
+    struct line line = {.command = &command_algprof};
     for (size_t i = 0; i + 1 < count && line.job == 0; i++)
         take_word(&line, words[i], i + 1);
     offer(&line, words[count - 1], count);
-    help_release(&line.help);
-    words_release(&line.command);
 }

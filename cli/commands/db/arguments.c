@@ -5,49 +5,13 @@
 #include "base/status.h"
 #include "base/text.h"
 
-static int take_option(void *request, int option, char **argv)
+int db_arguments_run(const struct command *command, int (*act)(struct db_arguments *arguments),
+                     int argc, char **argv)
 {
-    struct db_arguments *arguments = request;
-    switch (option) {
-    case 'a':
-        arguments->means_all = true;
-        return KEEP_GOING;
-    case 'j':
-        arguments->json = true;
-        return KEEP_GOING;
-    case 'l':
-        if (text_to_number(optarg, &arguments->last))
-            return KEEP_GOING;
-        return usage_error(arguments->db.command, "--last needs a number, not '%s'", optarg);
-    case 'R':
-        arguments->reason = optarg;
-        return KEEP_GOING;
-    case 'u':
-        arguments->undoes = true;
-        return KEEP_GOING;
-    default:
-        return db_take_option(&arguments->db, option, argv);
-    }
-}
-
-void db_print_help(const char *help)
-{
-    printf("%s  --project P, --experiment E  whose trials they are\n"
-           "  --db DATABASE  an SQLite file or a postgresql:// URL (default: ALGPROF_DB, or else\n"
-           "                 " DB_DEFAULT_FILE ")\n\n"
-           "'algprof db --help' says how to name a trial.\n",
-           help);
-}
-
-int db_arguments_run(struct db_command command, int argc, char **argv)
-{
-    struct db_arguments arguments = {.db = db_request_for(command.name), .reason = ""};
-    struct query_syntax syntax = {":h", command.options, take_option, command.print_help};
-    int status = query_parse(&syntax, &arguments, argc, argv);
-    arguments.words = (const char *const *)argv + optind;
-    arguments.count = (size_t)(argc - optind);
+    struct db_arguments arguments = {.db = db_request_for(command->name), .reason = ""};
+    int status = options_parse(command, &arguments, argc, argv, &arguments.operands);
     if (status == KEEP_GOING)
-        status = command.run(&arguments);
+        status = act(&arguments);
     db_request_release(&arguments.db);
     return status;
 }
@@ -60,7 +24,8 @@ bool db_names_trial(const char *word)
 
 static int open_for_choice(struct db_arguments *arguments, enum store_access access)
 {
-    int status = arguments->count == 0 ? db_require_experiment(&arguments->db) : KEEP_GOING;
+    int status =
+        arguments->operands.count == 0 ? db_require_experiment(&arguments->db) : KEEP_GOING;
     return status == KEEP_GOING && !db_open(&arguments->db, access) ? STATUS_FAILED : status;
 }
 
@@ -82,19 +47,20 @@ static int choose(struct db_request *db, const char *word, size_t last, struct t
 
 int db_choose_one(struct db_arguments *arguments, enum store_access access, struct trials *trials)
 {
-    if (arguments->count > 1)
+    if (arguments->operands.count > 1)
         return usage_error(arguments->db.command, "give only one trial");
     int status = open_for_choice(arguments, access);
     /* Like argv, the words end with NULL. */
-    return status == KEEP_GOING ? choose(&arguments->db, arguments->words[0], 1, trials) : status;
+    return status == KEEP_GOING ? choose(&arguments->db, arguments->operands.words[0], 1, trials)
+                                : status;
 }
 
 int db_choose_all(struct db_arguments *arguments, struct table *ids)
 {
     int status = open_for_choice(arguments, STORE_CHANGE);
-    for (size_t i = 0; status == KEEP_GOING && (i == 0 || i < arguments->count); i++) {
+    for (size_t i = 0; status == KEEP_GOING && (i == 0 || i < arguments->operands.count); i++) {
         struct trials trials = {0};
-        status = choose(&arguments->db, arguments->words[i], 0, &trials);
+        status = choose(&arguments->db, arguments->operands.words[i], 0, &trials);
         for (size_t j = 0; j < trials.count; j++)
             table_intern(ids, (struct key){.detail = (uint64_t)trials.items[j].id});
         trials_release(&trials);

@@ -6,15 +6,6 @@
 
 #include "cli/common/db_request.h"
 
-/* clang-format off */
-#define OPTIONS_OF_DB OPTION_DB, OPTION_PROJECT, OPTION_EXPERIMENT, OPTION_LABEL, OPTION_HELP
-#define OPTION_ALL {"all", no_argument, NULL, 'a'}
-#define OPTION_JSON {"json", no_argument, NULL, 'j'}
-#define OPTION_LAST {"last", required_argument, NULL, 'l'}
-#define OPTION_REASON {"reason", required_argument, NULL, 'R'}
-#define OPTION_UNDO {"undo", no_argument, NULL, 'u'}
-/* clang-format on */
-
 struct db_arguments {
     struct db_request db;
     const char *reason;
@@ -22,22 +13,15 @@ struct db_arguments {
     bool json;
     bool means_all;
     bool undoes;
-    const char *const *words; /* those that are no options */
-    size_t count;
+    struct operands operands;
 };
 
-struct db_command {
-    const char *name;
-    void (*print_help)(void);
-    const struct option *options;
-    int (*run)(struct db_arguments *arguments);
-};
+#define DB_AT(field) offsetof(struct db_arguments, field)
+#define DB_NOTES "'algprof db --help' says how to name a trial."
 
-/* Prints a command's own help, and then what all have in common. */
-void db_print_help(const char *help);
-
-/* Returns the exit status. */
-int db_arguments_run(struct db_command command, int argc, char **argv);
+/* Parses the arguments and calls `act`. Returns the exit status. */
+int db_arguments_run(const struct command *command, int (*act)(struct db_arguments *arguments),
+                     int argc, char **argv);
 
 /* An ID, or a PATH that is a trial. */
 bool db_names_trial(const char *word);

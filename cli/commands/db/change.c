@@ -6,6 +6,7 @@
 #include "base/message.h"
 #include "base/status.h"
 #include "cli/commands/db/arguments.h"
+#include "cli/commands/db/subcommands.h"
 #include "cli/common/json.h"
 
 /* Whoever adds a run again to name it should know that this did not work. */
@@ -27,13 +28,13 @@ static int add(struct db_arguments *arguments)
     int status = db_require_experiment(db);
     if (status != KEEP_GOING)
         return status;
-    if (arguments->count == 0)
+    if (arguments->operands.count == 0)
         return usage_error(db->command, "give a run directory or a profile");
 
     int64_t id = 0;
     bool is_new = false;
     db->shows_warnings = true;
-    if (!db_add_paths(db, arguments->words, arguments->count, &id, &is_new))
+    if (!db_add_paths(db, arguments->operands.words, arguments->operands.count, &id, &is_new))
         return STATUS_FAILED;
     if (!is_new)
         warn_of_unused_label(db, id);
@@ -49,23 +50,35 @@ static int add(struct db_arguments *arguments)
     return STATUS_OK;
 }
 
-static void print_add_help(void)
+static const struct command_option add_options[] = {
+    {.shared = &option_project, .at = DB_AT(db.in.project)},
+    {.shared = &option_experiment, .at = DB_AT(db.in.experiment)},
+    {"label", "L", take_text, DB_AT(db.label),
+     .help = "a name for the trial, such as that of a release"},
+    {.shared = &option_meta, .at = DB_AT(db.metadata)},
+    {"json", NULL, take_flag, DB_AT(json), .help = "print the trial's id as JSON"},
+    {.shared = &option_db, .at = DB_AT(db.location)},
+    {0},
+};
+
+static int add_main(int argc, char **argv)
 {
-    db_print_help(
-        "usage: algprof db add --project P --experiment E [--label L] [--meta K=V]... PATH...\n\n"
-        "Stores a run, or any profiles that 'algprof report' reads, as one trial. A run that the\n"
-        "experiment has already is left as it is.\n\n"
-        "  --label L      a name for the trial, such as a release's\n"
-        "  --meta K=V     more metadata; it overrides the commit, branch and host that are found\n"
-        "  --json         print the trial's id as JSON\n");
+    return db_arguments_run(&command_db_add, add, argc, argv);
 }
 
-int command_db_add(int argc, char **argv)
-{
-    static const struct option options[] = {OPTIONS_OF_DB, OPTION_META, OPTION_JSON, OPTIONS_END};
-    return db_arguments_run((struct db_command){"db add", print_add_help, options, add}, argc,
-                            argv);
-}
+const struct command command_db_add = {
+    .name = "db add",
+    .run = add_main,
+    .summary = "store a run as a trial of an experiment",
+    .usage = {"algprof db add --project P --experiment E [--label L] [OPTION]... PATH..."},
+    .description =
+        "Stores a run, or any profiles that 'algprof report' reads, as one trial. The trial is "
+        "stored whole or not at all, with the commit and branch that git or the CI system's "
+        "variables give. If the experiment already has this run, nothing changes.",
+    .options = add_options,
+    .operands = OPERANDS_FILES,
+    .notes = DB_NOTES,
+};
 
 static bool mark(struct db_arguments *arguments, const struct trial *trial)
 {
@@ -85,13 +98,14 @@ static int accept_trial(struct db_arguments *arguments)
     struct db_request *db = &arguments->db;
     struct trials trials = {0};
     int status = KEEP_GOING;
-    if (arguments->count > 0 && !db_names_trial(arguments->words[0]) && !arguments->undoes) {
+    if (arguments->operands.count > 0 && !db_names_trial(arguments->operands.words[0]) &&
+        !arguments->undoes) {
         struct trial_filter filter = {0};
         bool is_new = false;
         db->shows_warnings = true;
         status = db_require_experiment(db);
-        if (status == KEEP_GOING &&
-            !db_add_paths(db, arguments->words, arguments->count, &filter.id, &is_new))
+        if (status == KEEP_GOING && !db_add_paths(db, arguments->operands.words,
+                                                  arguments->operands.count, &filter.id, &is_new))
             status = STATUS_FAILED;
         if (status == KEEP_GOING && !store_list(db->store, filter, &trials))
             status = db_failure(db);
@@ -104,36 +118,43 @@ static int accept_trial(struct db_arguments *arguments)
     return status;
 }
 
-static void print_accept_help(void)
+static const struct command_option accept_options[] = {
+    {.shared = &option_project, .at = DB_AT(db.in.project)},
+    {.shared = &option_experiment, .at = DB_AT(db.in.experiment)},
+    {"label", "L", take_text, DB_AT(db.label),
+     .help = "accept the latest trial with this label, or give a PATH this label"},
+    {.shared = &option_meta, .at = DB_AT(db.metadata)},
+    {"reason", "TEXT", take_text, DB_AT(reason), .help = "record why the costs changed"},
+    {"undo", NULL, take_flag, DB_AT(undoes), .help = "mark the trial as no longer accepted"},
+    {.shared = &option_db, .at = DB_AT(db.location)},
+    {0},
+};
+
+static int accept_main(int argc, char **argv)
 {
-    db_print_help(
-        "usage: algprof db accept [--reason TEXT] TRIAL\n"
-        "       algprof db accept [--reason TEXT] --project P --experiment E [--label L] "
-        "[PATH...]\n\n"
-        "Marks an intended change: 'algprof regress' compares later runs only with this trial and\n"
-        "those after it. Without a TRIAL it takes the experiment's latest. A PATH is stored "
-        "first,\n"
-        "as by 'algprof db add'.\n\n"
-        "  --label L      the latest trial with this label, or the label of a PATH\n"
-        "  --meta K=V     more metadata for a PATH\n"
-        "  --reason TEXT  why the costs changed\n"
-        "  --undo         take the mark off\n");
+    return db_arguments_run(&command_db_accept, accept_trial, argc, argv);
 }
 
-int command_db_accept(int argc, char **argv)
-{
-    static const struct option options[] = {OPTIONS_OF_DB, OPTION_META, OPTION_REASON, OPTION_UNDO,
-                                            OPTIONS_END};
-    return db_arguments_run(
-        (struct db_command){"db accept", print_accept_help, options, accept_trial}, argc, argv);
-}
+const struct command command_db_accept = {
+    .name = "db accept",
+    .run = accept_main,
+    .summary = "mark an intended change as the new baseline",
+    .usage = {"algprof db accept [--reason TEXT] TRIAL",
+              "algprof db accept [OPTION]... --project P --experiment E [PATH]..."},
+    .description = "Marks a trial's change in cost as intended. From then on, 'algprof regress' "
+                   "compares runs only with this trial and those after it. The default is the "
+                   "experiment's latest trial. A PATH is first stored, as by 'algprof db add'.",
+    .options = accept_options,
+    .operands = OPERANDS_FILES,
+    .notes = DB_NOTES,
+};
 
 static int remove_trials(struct db_arguments *arguments)
 {
     struct db_request *db = &arguments->db;
-    if (arguments->count == 0 && db->label == NULL && !arguments->means_all)
+    if (arguments->operands.count == 0 && db->label == NULL && !arguments->means_all)
         return usage_error(db->command, "give the trials to remove, or --label, or --all");
-    if (arguments->count > 0 && arguments->means_all)
+    if (arguments->operands.count > 0 && arguments->means_all)
         return usage_error(db->command, "give either trials or --all");
     /* All are found first, so that a mistake in one removes none. */
     struct table ids = {0};
@@ -149,20 +170,29 @@ static int remove_trials(struct db_arguments *arguments)
     return status == KEEP_GOING ? STATUS_OK : status;
 }
 
-static void print_remove_help(void)
+static const struct command_option remove_options[] = {
+    {.shared = &option_project, .at = DB_AT(db.in.project)},
+    {.shared = &option_experiment, .at = DB_AT(db.in.experiment)},
+    {"label", "L", take_text, DB_AT(db.label),
+     .help = "delete the experiment's trials that have this label"},
+    {"all", NULL, take_flag, DB_AT(means_all), .help = "delete all of the experiment's trials"},
+    {.shared = &option_db, .at = DB_AT(db.location)},
+    {0},
+};
+
+static int remove_main(int argc, char **argv)
 {
-    db_print_help(
-        "usage: algprof db remove TRIAL...\n"
-        "       algprof db remove --project P --experiment E (--label L | --all)\n\n"
-        "Deletes trials, with their alerts. An experiment or a project goes with its last "
-        "trial.\n\n"
-        "  --label L      each of the experiment's trials that has this label\n"
-        "  --all          each of the experiment's trials\n");
+    return db_arguments_run(&command_db_remove, remove_trials, argc, argv);
 }
 
-int command_db_remove(int argc, char **argv)
-{
-    static const struct option options[] = {OPTIONS_OF_DB, OPTION_ALL, OPTIONS_END};
-    return db_arguments_run(
-        (struct db_command){"db remove", print_remove_help, options, remove_trials}, argc, argv);
-}
+const struct command command_db_remove = {
+    .name = "db remove",
+    .run = remove_main,
+    .summary = "delete trials",
+    .usage = {"algprof db remove TRIAL...",
+              "algprof db remove --project P --experiment E (--label L | --all)"},
+    .description = "Deletes trials and their alerts. An experiment or a project is deleted with "
+                   "its last trial.",
+    .options = remove_options,
+    .notes = DB_NOTES,
+};

@@ -10,6 +10,7 @@
 #include "base/message.h"
 #include "base/status.h"
 #include "cli/commands/db/arguments.h"
+#include "cli/commands/db/subcommands.h"
 #include "cli/common/json.h"
 #include "cli/common/warnings.h"
 #include "cli/render/view.h"
@@ -112,8 +113,8 @@ static void list_text(const struct trials *trials)
 static int list(struct db_arguments *arguments)
 {
     struct db_request *db = &arguments->db;
-    if (arguments->count > 0)
-        return usage_error(db->command, "'%s' is not an option", arguments->words[0]);
+    if (arguments->operands.count > 0)
+        return usage_error(db->command, "'%s' is not an option", arguments->operands.words[0]);
     if (!db_open(db, STORE_READ))
         return STATUS_FAILED;
     struct trial_filter filter = {.in = db->in, .label = db->label, .last = arguments->last};
@@ -129,22 +130,31 @@ static int list(struct db_arguments *arguments)
     return ok ? STATUS_OK : db_failure(db);
 }
 
-static void print_list_help(void)
+static const struct command_option list_options[] = {
+    {.shared = &option_project, .at = DB_AT(db.in.project)},
+    {.shared = &option_experiment, .at = DB_AT(db.in.experiment)},
+    {"label", "L", take_text, DB_AT(db.label), .help = "list only the trials with this label"},
+    {"last", "N", take_number, DB_AT(last), .help = "list only the N newest trials"},
+    {"json", NULL, take_flag, DB_AT(json),
+     .help = "print JSON, with all of the trials' metadata and totals"},
+    {.shared = &option_db, .at = DB_AT(db.location)},
+    {0},
+};
+
+static int list_main(int argc, char **argv)
 {
-    db_print_help(
-        "usage: algprof db list [--project P] [--experiment E] [--label L] [--last N] [--json]\n\n"
-        "Lists trials, the oldest first.\n\n"
-        "  --label L      only those with this label\n"
-        "  --last N       only the N newest\n"
-        "  --json         with all their metadata and totals, for programs\n");
+    return db_arguments_run(&command_db_list, list, argc, argv);
 }
 
-int command_db_list(int argc, char **argv)
-{
-    static const struct option options[] = {OPTIONS_OF_DB, OPTION_LAST, OPTION_JSON, OPTIONS_END};
-    return db_arguments_run((struct db_command){"db list", print_list_help, options, list}, argc,
-                            argv);
-}
+const struct command command_db_list = {
+    .name = "db list",
+    .run = list_main,
+    .summary = "list trials",
+    .usage = {"algprof db list [--project P] [--experiment E] [--label L] [OPTION]..."},
+    .description = "Lists trials, the oldest first.",
+    .options = list_options,
+    .notes = DB_NOTES,
+};
 
 static json_t *json_of_real(double real)
 {
@@ -220,8 +230,7 @@ static void show_text(const struct trial *trial, const struct stored_alerts *ale
 static int show_trial(struct db_arguments *arguments, const struct trial *trial)
 {
     struct db_request *db = &arguments->db;
-    struct query query = query_for(db->command);
-    query.kind = view_kind_named("component");
+    struct query query = {.kind = view_kind_named("component"), .top = QUERY_DEFAULT_ROWS};
     struct profile_scope scope = {.dimensions = view_kind_dimensions(query.kind),
                                   .io = query.kind->io};
     struct profile profile;
@@ -250,20 +259,30 @@ static int show(struct db_arguments *arguments)
     return status;
 }
 
-static void print_show_help(void)
+static const struct command_option show_options[] = {
+    {.shared = &option_project, .at = DB_AT(db.in.project)},
+    {.shared = &option_experiment, .at = DB_AT(db.in.experiment)},
+    {"label", "L", take_text, DB_AT(db.label), .help = "show the latest trial with this label"},
+    {"json", NULL, take_flag, DB_AT(json),
+     .help = "print JSON, with everything but the components"},
+    {.shared = &option_db, .at = DB_AT(db.location)},
+    {0},
+};
+
+static int show_main(int argc, char **argv)
 {
-    db_print_help(
-        "usage: algprof db show [--json] TRIAL\n"
-        "       algprof db show [--json] --project P --experiment E [--label L]\n\n"
-        "Shows a trial, or an experiment's latest: its metadata, set-up, alerts and components.\n"
-        "'algprof report trial:ID' shows any other view of its costs.\n\n"
-        "  --label L      the latest with this label\n"
-        "  --json         all but the components, for programs\n");
+    return db_arguments_run(&command_db_show, show, argc, argv);
 }
 
-int command_db_show(int argc, char **argv)
-{
-    static const struct option options[] = {OPTIONS_OF_DB, OPTION_JSON, OPTIONS_END};
-    return db_arguments_run((struct db_command){"db show", print_show_help, options, show}, argc,
-                            argv);
-}
+const struct command command_db_show = {
+    .name = "db show",
+    .run = show_main,
+    .summary = "show a trial's metadata, set-up, alerts and costs",
+    .usage = {"algprof db show [--json] TRIAL",
+              "algprof db show [--json] --project P --experiment E [--label L]"},
+    .description =
+        "Shows a trial's metadata, set-up, alerts and components. The default is the experiment's "
+        "latest trial. For any other view of its costs, use 'algprof report trial:ID'.",
+    .options = show_options,
+    .notes = DB_NOTES,
+};

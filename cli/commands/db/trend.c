@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "cli/commands/db/subcommands.h"
 #include "cli/html/html.h"
 #include "cli/html/trend.h"
 
@@ -19,56 +20,36 @@ struct request {
     uint64_t last;
 };
 
-static void print_help(void)
+static int take_last(void *place, const struct given_option *given)
 {
-    printf("usage: algprof db trend --project P --experiment E --html FILE [OPTION]...\n\n"
-           "Writes a page with each component's history, the alerts, the rules in force, and the\n"
-           "functions that moved at each step.\n\n"
-           "  --html FILE       the page; - is standard output\n"
-           "  --project P, --experiment E  whose trials it shows\n"
-           "  --db DATABASE     an SQLite file or a postgresql:// URL (default: ALGPROF_DB, or\n"
-           "                    else " DB_DEFAULT_FILE ")\n"
-           "  --last N          how many of the newest trials (default: %d)\n"
-           "  --component NAME  only this component, or this Component.hook\n"
-           "  --metric NAME     the metric that the page opens with\n"
-           "  --raw             functions as the compiler made and named them, unshortened\n",
-           DEFAULT_TRIALS);
+    uint64_t *last = place;
+    if (text_to_number(given->value, last) && *last > 0 && *last <= INT32_MAX)
+        return KEEP_GOING;
+    return usage_error(given->command, "--last needs a number above 0, not '%s'", given->value);
 }
 
-static int take_option(void *context, int option, char **argv)
-{
-    struct request *request = context;
-    switch (option) {
-    case 'H':
-        request->output = optarg;
-        return KEEP_GOING;
-    case 'n':
-        if (text_to_number(optarg, &request->last) && request->last > 0 &&
-            request->last <= INT32_MAX)
-            return KEEP_GOING;
-        return usage_error(request->db.command, "--last needs a number above 0, not '%s'", optarg);
-    case 'c':
-    case 'm':
-    case 'r':
-        return query_take_option(&request->query, option, argv);
-    default:
-        return db_take_option(&request->db, option, argv);
-    }
-}
+#define AT(field) offsetof(struct request, field)
+
+static const struct command_option options[] = {
+    {.shared = &option_project, .at = AT(db.in.project)},
+    {.shared = &option_experiment, .at = AT(db.in.experiment)},
+    {"html", "FILE", take_text, AT(output), .help = "the page to write; - is standard output"},
+    {"last", "N", take_last, AT(last), .usual = DEFAULT_TRIALS, .help = "show the N newest trials"},
+    {.shared = &option_component, .at = AT(query.component)},
+    {"metric", "NAME", take_text, AT(query.metric), .help = "the metric that the page shows first"},
+    {.shared = &option_raw, .at = AT(query.is_raw)},
+    {.shared = &option_db, .at = AT(db.location)},
+    {0},
+};
 
 static int parse(struct request *request, int argc, char **argv)
 {
-    static const struct option options[] = {
-        OPTION_HTML,      OPTION_DB,     OPTION_PROJECT, OPTION_EXPERIMENT,
-        OPTION_COMPONENT, OPTION_METRIC, OPTION_RAW,     {"last", required_argument, NULL, 'n'},
-        OPTION_HELP,      OPTIONS_END,
-    };
-    static const struct query_syntax syntax = {":h", options, take_option, print_help};
-    int status = query_parse(&syntax, request, argc, argv);
+    struct operands operands;
+    int status = options_parse(&command_db_trend, request, argc, argv, &operands);
     if (status != KEEP_GOING)
         return status;
-    if (optind < argc)
-        return usage_error(request->db.command, "'%s' is not an option", argv[optind]);
+    if (operands.count > 0)
+        return usage_error(request->db.command, "'%s' is not an option", operands.words[0]);
     if (request->output == NULL)
         return usage_error(request->db.command, "give the page's name with --html FILE");
     return db_require_experiment(&request->db);
@@ -114,10 +95,9 @@ static int write_trend(struct request *request, struct trend *trend)
                                                                             : STATUS_FAILED;
 }
 
-int command_db_trend(int argc, char **argv)
+static int trend_main(int argc, char **argv)
 {
-    struct request request = {
-        .db = db_request_for("db trend"), .query = query_for("db trend"), .last = DEFAULT_TRIALS};
+    struct request request = {.db = db_request_for("db trend"), .query.top = QUERY_DEFAULT_ROWS};
     struct trend trend = {.db = &request.db, .query = &request.query};
     int status = parse(&request, argc, argv);
     if (status == KEEP_GOING)
@@ -128,3 +108,14 @@ int command_db_trend(int argc, char **argv)
     db_request_release(&request.db);
     return status;
 }
+
+const struct command command_db_trend = {
+    .name = "db trend",
+    .run = trend_main,
+    .summary = "write a web page of an experiment's history",
+    .usage = {"algprof db trend --project P --experiment E --html FILE [OPTION]..."},
+    .description =
+        "Writes one self-contained web page. It has each component's history, the alerts, the "
+        "rules that apply, and the functions whose cost changed at each step.",
+    .options = options,
+};

@@ -209,7 +209,7 @@ static void diagnose_state_release(struct diagnose_state *state)
     free(state->directory);
 }
 
-int command_diagnose(int argc, char **argv)
+static int diagnose_main(int argc, char **argv)
 {
     struct diagnose_request request;
     struct diagnose_state state = {.request = &request};
@@ -225,3 +225,18 @@ int command_diagnose(int argc, char **argv)
         job_repeat_signal(state.interruption);
     return status;
 }
+
+const struct command command_diagnose = {
+    .name = "diagnose",
+    .run = diagnose_main,
+    .summary = "find a job's bottlenecks, when you do not know where to look",
+    .usage = {"algprof diagnose [-o DIR] [OPTION]... -- COMMAND...",
+              "algprof diagnose [OPTION]... PATH..."},
+    .description = "Finds a job's bottlenecks. The first form RUNS THE JOB MORE THAN ONCE. A run "
+                   "at full speed shows why, where and when the job is slow. Runs under Valgrind "
+                   "then find the functions, lines and files. The second form reads a run, any "
+                   "other profile, a stored trial or an earlier diagnosis.",
+    .options = diagnose_option_table,
+    .operands = OPERANDS_FILES,
+    .takes_job = true,
+};

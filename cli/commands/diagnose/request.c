@@ -5,12 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "base/message.h"
-#include "base/quoting.h"
 #include "base/text.h"
-#include "cli/html/html.h"
+#include "cli/common/commands.h"
 #include "dumps/parse/output.h"
 
 #define COMMAND "diagnose"
@@ -18,63 +16,42 @@
 enum {
     USUAL_FINDINGS = 5,
     LONGEST_BUDGET = 1000000000,
-    OPTION_BUDGET = QUERY_OPTION_DB + 1,
-    OPTION_HISTORY,
-    OPTION_LAUNCHER,
-    OPTION_THRESHOLD,
-    OPTION_TO_THE_END,
 };
 
-static void print_help(void)
+static struct keywords list_thresholds(void)
 {
-    printf(
-        "usage: algprof diagnose [-o DIR] [OPTION]... -- COMMAND...\n"
-        "       algprof diagnose [OPTION]... PATH...\n\n"
-        "Finds a job's bottlenecks. The first form RUNS THE JOB MORE THAN ONCE: natively, to\n"
-        "see why, where and when it is slow, and then under the profiler, to find the\n"
-        "functions, lines and files. The second reads a run, any profile, a stored trial or\n"
-        "an earlier diagnosis.\n\n"
-        "  -o, --out-dir DIR       for the runs and their logs (default: algprof.diagnosis.PID)\n"
-        "  --budget TIME           stop the job to keep within this, such as 90s, 20m or 2h\n"
-        "  --to-the-end            let every run finish, as it does without --budget\n"
-        "  --launcher WORDS        start each run with this, such as 'mpirun -n 4'\n"
-        "  --history PATH          an earlier diagnosis, run or stored trial to start from\n"
-        "  --threshold NAME=VALUE  replace one of those below\n\n"
-        "  --metric NAME           which of a PATH's metrics is the cost\n"
-        "  --raw                   name functions as their symbols do\n"
-        "  --top N                 print N findings; 0 is all (default: %d)\n"
-        "  --db DATABASE           where a PATH such as trial:7 is stored; see 'algprof db'\n"
-        "  --json                  every finding and the whole search, for programs\n"
-        "  --html FILE             also write the search as a page, for a browser\n\n"
-        "Thresholds:\n",
-        USUAL_FINDINGS);
+    struct keywords thresholds = {.noun = "threshold", .heading = "Thresholds:"};
     for (size_t i = 0; i < THRESHOLD_COUNT; i++) {
         const struct threshold_kind *kind = &threshold_kinds[i];
         bool is_share = kind->unit == UNIT_SHARE;
-        printf("  %-13s%g%s %s\n", kind->name, kind->usual * (is_share ? 100 : 1),
-               is_share ? "%" : "", kind->help);
+        char *meaning = text_format("%s (default: %g%s)", kind->help,
+                                    kind->usual * (is_share ? 100 : 1), is_share ? "%" : "");
+        keywords_add(&thresholds, kind->name, meaning);
+        free(meaning);
     }
+    return thresholds;
 }
 
-static int take_budget(struct diagnose_request *request, const char *text)
+static int take_budget(void *place, const struct given_option *given)
 {
     static const struct {
         const char *name;
         double seconds;
     } units[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    const char *text = given->value;
     char *unit = NULL;
     double number = strtod(text, &unit);
     unit += strspn(unit, " ");
     for (size_t i = 0; i < COUNT_OF(units) && number > 0; i++) {
         if (strcasecmp(unit, units[i].name) == 0) {
-            request->budget = fmin(number * units[i].seconds, LONGEST_BUDGET);
+            *(double *)place = fmin(number * units[i].seconds, LONGEST_BUDGET);
             return KEEP_GOING;
         }
     }
     return usage_error(COMMAND, "--budget needs a time, such as 90s, 20m or 2h, not '%s'", text);
 }
 
-static int take_threshold_value(struct diagnose_request *request, enum threshold threshold,
+static int take_threshold_value(struct thresholds *thresholds, enum threshold threshold,
                                 const char *text)
 {
     const struct threshold_kind *kind = &threshold_kinds[threshold];
@@ -88,62 +65,62 @@ static int take_threshold_value(struct diagnose_request *request, enum threshold
         return usage_error(
             COMMAND, "the threshold %s needs %s, not '%s'", kind->name,
             kind->unit == UNIT_SHARE ? "a share, such as 25% or 0.25" : "a number from 1 up", text);
-    request->thresholds.of[threshold] = value;
+    thresholds->of[threshold] = value;
     return KEEP_GOING;
 }
 
-static int take_threshold(struct diagnose_request *request, const char *text)
+static int take_threshold(void *place, const struct given_option *given)
 {
-    char *value = text_copy(text);
+    char *value = text_copy(given->value);
     char *name = strsep(&value, "=");
-    struct names choices = {0};
-    for (size_t i = 0; i < THRESHOLD_COUNT; i++)
-        names_add(&choices, threshold_kinds[i].name);
-    uint32_t threshold = names_find(&choices, name);
+    uint32_t threshold = option_choose(given, name);
     int status = threshold == NOT_FOUND
-                     ? query_refuse_choice(&request->query, "threshold", name, &choices)
-                     : take_threshold_value(request, threshold, value != NULL ? value : "");
-    if (threshold != NOT_FOUND)
-        names_release(&choices);
+                     ? STATUS_USAGE
+                     : take_threshold_value(place, threshold, value != NULL ? value : "");
     free(name);
     return status;
 }
 
-static int take_path(const char **path, const char *option)
+static int take_path(void *place, const struct given_option *given)
 {
-    if (*path != NULL)
-        return usage_error(COMMAND, "%s is given twice", option);
-    *path = optarg;
-    return optarg[0] != '\0' ? KEEP_GOING : usage_error(COMMAND, "%s needs a value", option);
+    if (*(const char **)place != NULL)
+        return usage_error(COMMAND, "%s is given twice", given->name);
+    if (given->value[0] == '\0')
+        return usage_error(COMMAND, "%s needs a value", given->name);
+    return take_text(place, given);
 }
 
-static int take_option(void *context, int option, char **argv)
-{
-    struct diagnose_request *request = context;
-    switch (option) {
-    case 'j':
-        request->is_json = true;
-        return KEEP_GOING;
-    case OPTION_TO_THE_END:
-        return KEEP_GOING;
-    case 'H':
-        return take_path(&request->page, "--html");
-    case 'o':
-        return take_path(&request->directory, "-o");
-    case OPTION_HISTORY:
-        return take_path(&request->history, "--history");
-    case OPTION_BUDGET:
-        return take_budget(request, optarg);
-    case OPTION_THRESHOLD:
-        return take_threshold(request, optarg);
-    case OPTION_LAUNCHER:
-        return words_add_quoted(&request->launcher, optarg)
-                   ? KEEP_GOING
-                   : usage_error(COMMAND, "--launcher ends inside a quote: %s", optarg);
-    default:
-        return query_take_option(&request->query, option, argv);
-    }
-}
+#define AT(field) offsetof(struct diagnose_request, field)
+
+const struct command_option diagnose_option_table[] = {
+    {"out-dir", "DIR", take_path, AT(directory), .letter = 'o',
+     .help = "keep the runs and the job's output here (default: algprof.diagnosis.PID)",
+     .manual = "The files diagnosis.json and diagnosis.html are written there too."},
+    {"budget", "TIME", take_budget, AT(budget),
+     .help = "take no longer than this, such as 90s, 20m or 2h, and stop the job if need be",
+     .manual =
+         "Stopping the job can cut its output files short. Whatever is left untested is listed."},
+    {"to-the-end", .help = "has no effect, since every run finishes unless --budget is given"},
+    {"launcher", "WORDS", take_quoted, AT(launcher),
+     .help = "start each run with these words, such as 'mpirun -n 4'"},
+    {"history", "PATH", take_path, AT(history),
+     .help = "start from this earlier diagnosis, run or stored trial",
+     .manual = "Its bottlenecks are examined first. They need no rerun if neither they nor the "
+               "code have changed."},
+    {"threshold", "NAME=VALUE", take_threshold, AT(thresholds), .list_keywords = list_thresholds,
+     .help = "change one of the thresholds below"},
+    {"metric", "NAME", take_text, AT(query.metric),
+     .help = "take this metric of a PATH as the cost"},
+    {.shared = &option_raw, .at = AT(query.is_raw)},
+    {"top", "N", take_number, AT(query.top), .usual = USUAL_FINDINGS,
+     .help = "print N findings; 0 prints all"},
+    {.shared = &option_trial_db, .at = AT(query.database)},
+    {"json", NULL, take_flag, AT(is_json),
+     .help = "print every finding, and all that was tested, as JSON"},
+    {"html", "FILE", take_path, AT(page),
+     .help = "also write the findings, and all that was tested, as a web page"},
+    {0},
+};
 
 static int check_form(const struct diagnose_request *request, bool has_dashes)
 {
@@ -169,37 +146,16 @@ static int check_form(const struct diagnose_request *request, bool has_dashes)
 
 int diagnose_request_parse(struct diagnose_request *request, int argc, char **argv)
 {
-    static const struct option known[] = {
-        {"out-dir", required_argument, NULL, 'o'},
-        {"budget", required_argument, NULL, OPTION_BUDGET},
-        {"launcher", required_argument, NULL, OPTION_LAUNCHER},
-        {"history", required_argument, NULL, OPTION_HISTORY},
-        {"threshold", required_argument, NULL, OPTION_THRESHOLD},
-        {"to-the-end", no_argument, NULL, OPTION_TO_THE_END},
-        {"json", no_argument, NULL, 'j'},
-        OPTION_METRIC,
-        OPTION_RAW,
-        OPTION_TOP,
-        OPTION_HTML,
-        OPTION_DB,
-        OPTION_HELP,
-        OPTIONS_END,
-    };
-    static const struct query_syntax syntax = {":ho:", known, take_option, print_help};
-    *request = (struct diagnose_request){.query = query_for(COMMAND)};
-    request->query.top = USUAL_FINDINGS;
-    int own = 0;
-    while (own < argc && !text_equal(argv[own], "--"))
-        own++;
-    for (int i = own + 1; i < argc; i++)
-        words_add(&request->command, argv[i]);
-
-    int status = query_parse(&syntax, request, own, argv);
+    *request = (struct diagnose_request){0};
+    struct operands operands;
+    int status = options_parse(&command_diagnose, request, argc, argv, &operands);
     if (status != KEEP_GOING)
         return status;
-    request->paths = (const char *const *)argv + optind;
-    request->path_count = (size_t)(own - optind);
-    return check_form(request, own < argc);
+    for (char **word = operands.job; word != NULL && *word != NULL; word++)
+        words_add(&request->command, *word);
+    request->paths = operands.words;
+    request->path_count = operands.count;
+    return check_form(request, operands.job != NULL);
 }
 
 void diagnose_request_release(struct diagnose_request *request)

@@ -22,6 +22,8 @@ struct diagnose_request {
     struct thresholds thresholds; /* 0 for each that was not given */
 };
 
+extern const struct command_option diagnose_option_table[];
+
 /* Returns KEEP_GOING or an exit status. Release the request either way. */
 int diagnose_request_parse(struct diagnose_request *request, int argc, char **argv);
 void diagnose_request_release(struct diagnose_request *request);

@@ -9,79 +9,42 @@
 struct request {
     struct experiment experiment;
     bool is_dry;
+    bool is_quiet;
     bool tests_alerts;
+    struct operands operands; /* the file, and then the jobs */
 };
 
-static void print_help(void)
-{
-    puts("usage: algprof experiment [OPTION]... FILE [JOB]...\n\n"
-         "Builds and profiles the jobs that FILE describes, or those named. Stores each run,\n"
-         "judges it by the rules, and sends the alerts. Exits with 3 on a regression, or else\n"
-         "with 1 if a job fails. Runs under Valgrind get --cache-sim=yes and\n"
-         "--count-divisions=yes, unless Options turns them off.\n\n"
-         "  -n, --dry-run      check the files, and say what would be done\n"
-         "  --db DATABASE      an SQLite file or a postgresql:// URL (default: ALGPROF_DB, or\n"
-         "                     else " DB_DEFAULT_FILE ")\n"
-         "  --label LABEL      for each trial\n"
-         "  --meta KEY=VALUE   for each trial; may be repeated\n"
-         "  -o, --out-dir DIR  keep the runs, as DIR/JOB.N\n"
-         "  --no-alerts        send nothing\n"
-         "  --test-alerts      run nothing, and send a test to all who would get an alert\n\n"
-         "  [experiment]\n"
-         "  Project = reco\n"
-         "  Build = make\n"
-         "  [job tracking]\n"
-         "  Command = ./reco --events 100\n"
-         "  ProfiledAlgs = Track.*\n\n"
-         "The other keys are Options, Settings, Rules, Repetitions, Timeout and Directory.\n"
-         "'man algprof-experiment' describes them, and the [alerts] section.");
-}
+#define AT(field) offsetof(struct request, field)
 
-static int take_option(void *context, int option, char **argv)
-{
-    struct request *request = context;
-    switch (option) {
-    case 'n':
-        request->is_dry = true;
-        return KEEP_GOING;
-    case 'o':
-        request->experiment.out_directory = optarg;
-        return KEEP_GOING;
-    case 'q':
-        request->experiment.sends_alerts = false;
-        return KEEP_GOING;
-    case 'T':
-        request->tests_alerts = true;
-        return KEEP_GOING;
-    default:
-        return db_take_option(&request->experiment.db, option, argv);
-    }
-}
+static const struct command_option options[] = {
+    {"dry-run", NULL, take_flag, AT(is_dry), .letter = 'n',
+     .help = "check the files, and say what would be done"},
+    {.shared = &option_db, .at = AT(experiment.db.location)},
+    {"label", "LABEL", take_text, AT(experiment.db.label),
+     .help = "give each new trial this label"},
+    {.shared = &option_meta, .at = AT(experiment.db.metadata)},
+    {"out-dir", "DIR", take_text, AT(experiment.out_directory), .letter = 'o',
+     .help = "keep the runs, as DIR/JOB.N"},
+    {"no-alerts", NULL, take_flag, AT(is_quiet), .help = "send no alerts"},
+    {"test-alerts", NULL, take_flag, AT(tests_alerts),
+     .help = "run nothing, and send a test message to everyone who would get an alert"},
+    {0},
+};
 
 static int parse(struct request *request, int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"dry-run", no_argument, NULL, 'n'},
-        {"out-dir", required_argument, NULL, 'o'},
-        {"no-alerts", no_argument, NULL, 'q'},
-        {"test-alerts", no_argument, NULL, 'T'},
-        OPTION_DB,
-        OPTION_LABEL,
-        OPTION_META,
-        OPTION_HELP,
-        OPTIONS_END,
-    };
-    static const struct query_syntax syntax = {":hno:", options, take_option, print_help};
-    int status = query_parse(&syntax, request, argc, argv);
+    int status = options_parse(&command_experiment, request, argc, argv, &request->operands);
     if (status != KEEP_GOING)
         return status;
-    if (request->tests_alerts && (request->is_dry || !request->experiment.sends_alerts))
+    if (request->tests_alerts && (request->is_dry || request->is_quiet))
         return usage_error("experiment",
                            "--test-alerts goes with neither --dry-run nor --no-alerts");
-    return optind < argc ? KEEP_GOING : usage_error("experiment", "give an experiment file");
+    request->experiment.sends_alerts = !request->is_quiet;
+    return request->operands.count > 0 ? KEEP_GOING
+                                       : usage_error("experiment", "give an experiment file");
 }
 
-static bool choose_jobs(struct plan *plan, const char *file, char **wanted)
+static bool choose_jobs(struct plan *plan, const char *file, const char *const *wanted)
 {
     struct names names = {0};
     bool ok = true;
@@ -97,8 +60,9 @@ static bool choose_jobs(struct plan *plan, const char *file, char **wanted)
     return ok;
 }
 
-static int carry_out(struct request *request, char **operands, int *interruption)
+static int carry_out(struct request *request, int *interruption)
 {
+    const char *const *operands = request->operands.words;
     struct experiment *experiment = &request->experiment;
     struct algprof_settings_error error;
     if (!plan_read(&experiment->plan, operands[0], &error)) {
@@ -117,17 +81,39 @@ static int carry_out(struct request *request, char **operands, int *interruption
     return experiment_perform(experiment, interruption);
 }
 
-int command_experiment(int argc, char **argv)
+static int experiment_main(int argc, char **argv)
 {
-    struct request request = {
-        .experiment = {.db = db_request_for("experiment"), .sends_alerts = true}};
+    struct request request = {.experiment.db = db_request_for("experiment")};
     int interruption = 0;
     int status = parse(&request, argc, argv);
     if (status == KEEP_GOING)
-        status = carry_out(&request, argv + optind, &interruption);
+        status = carry_out(&request, &interruption);
     plan_release(&request.experiment.plan);
     db_request_release(&request.experiment.db);
     if (interruption != 0 && fflush(stdout) == 0)
         job_repeat_signal(interruption);
     return status;
 }
+
+const struct command command_experiment = {
+    .name = "experiment",
+    .run = experiment_main,
+    .summary = "run, store and judge the jobs that a file describes",
+    .usage = {"algprof experiment [OPTION]... FILE [JOB]..."},
+    .description =
+        "Builds and profiles the jobs that FILE describes, or only those that you name. It stores "
+        "each run, judges it by the rules, and sends the alerts. It exits with 3 on a regression, "
+        "or else with 1 if a job fails. Runs under Valgrind get --cache-sim=yes and "
+        "--count-divisions=yes, unless the key Options turns them off.",
+    .options = options,
+    .operands = OPERANDS_FILES,
+    .notes = "An example of FILE:\n"
+             "  [experiment]\n"
+             "  Project = reco\n"
+             "  Build = make\n"
+             "  [job tracking]\n"
+             "  Command = ./reco --events 100\n"
+             "  ProfiledAlgs = Track.*\n\n"
+             "The other keys are Options, Settings, Rules, Repetitions, Timeout and Directory.\n"
+             "'man algprof-experiment' describes them, and the [alerts] section.",
+};

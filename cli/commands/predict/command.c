@@ -200,7 +200,7 @@ static void predict(struct prediction *prediction, const struct roles *roles)
     }
 }
 
-int command_predict(int argc, char **argv)
+static int predict_main(int argc, char **argv)
 {
     struct predict_request request;
     struct prediction prediction = {.request = &request};
@@ -225,3 +225,16 @@ int command_predict(int argc, char **argv)
     predict_request_release(&request);
     return status;
 }
+
+const struct command command_predict = {
+    .name = "predict",
+    .run = predict_main,
+    .summary = "predict how long a parallel job would take after a change",
+    .usage = {"algprof predict [WHAT-IF]... [OPTION]... DIRECTORY"},
+    .description =
+        "Predicts how long a job would take after a change. To do so, it replays a run that was "
+        "made with 'algprof run --native -s native.Timeline=yes'. Without a WHAT-IF, it lists the "
+        "components by the time that moving or spreading their work would save.",
+    .options = predict_option_table,
+    .operands = OPERANDS_DIRECTORY,
+};

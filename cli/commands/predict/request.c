@@ -7,33 +7,37 @@
 
 #include "base/message.h"
 #include "base/text.h"
+#include "cli/common/commands.h"
 #include "cli/common/trial_path.h"
 #include "dumps/model/limits.h"
 
 #define COMMAND "predict"
 #define LONGEST_NS 1e15
 
-static void print_help(void)
+enum work_change {
+    MOVE,
+    SPREAD,
+};
+
+/* Every what-if option starts with this. Their place is the whole request. */
+static struct predict_request *note_change(void *place, const struct given_option *given)
 {
-    printf("usage: algprof predict [WHAT-IF]... [OPTION]... DIRECTORY\n\n"
-           "Predicts how long a job would take after a change, by replaying a run that was made\n"
-           "with 'algprof run --native -s native.Timeline=yes'. Without a what-if, it ranks the\n"
-           "components by what moving or spreading each would save.\n\n"
-           "What if (they combine, and the first two may be repeated):\n"
-           "  --move COMPONENT    its work were done by the thread or rank that waits for it\n"
-           "  --spread COMPONENT  its work were shared out evenly\n"
-           "  --place LIST        the ranks, in turn, ran on these processors, such as 0,0,1,1\n"
-           "  --processors N      the ranks, in blocks, or the threads shared N processors\n"
-           "  --latency TIME      a message took this long to arrive, such as 50us\n"
-           "  --bandwidth RATE    and travelled at this rate, such as 10GB/s or 1Gbit/s\n\n"
-           "Options:\n"
-           "  --waits COMPONENT   its own time is waiting for other threads; may be repeated\n"
-           "  --cpu-time          leave out time off the CPU, as after a run on too few cores\n"
-           "  --process PID       replay this process (default: the ranks, or the longest)\n"
-           "  --top N             show N components; 0 is all (default: %d)\n"
-           "  --all               rank every component, however long that takes\n"
-           "  --json              for programs\n",
-           QUERY_DEFAULT_ROWS);
+    struct predict_request *request = place;
+    names_add_format(&request->changes, "%s %s", given->name, given->value);
+    return request;
+}
+
+static int take_component(void *place, const struct given_option *given)
+{
+    struct predict_request *request = note_change(place, given);
+    return take_distinct(given->option->variant == MOVE ? &request->moved : &request->spread,
+                         given);
+}
+
+static int take_processors(void *place, const struct given_option *given)
+{
+    struct predict_request *request = note_change(place, given);
+    return take_count(&request->processors, given);
 }
 
 struct unit {
@@ -51,11 +55,13 @@ static double factor_of(const char *name, const struct unit *units, size_t count
     return NAN;
 }
 
-static int take_latency(struct predict_request *request, const char *text)
+static int take_latency(void *place, const struct given_option *given)
 {
     static const struct unit units[] = {
         {"ns", 1}, {"us", 1e3}, {"\u00b5s", 1e3}, {"ms", 1e6}, {"s", 1e9},
     };
+    struct predict_request *request = note_change(place, given);
+    const char *text = given->value;
     char *unit = NULL;
     double number = strtod(text, &unit);
     request->latency = text_equal(text, "0")
@@ -67,13 +73,15 @@ static int take_latency(struct predict_request *request, const char *text)
                        text);
 }
 
-static int take_bandwidth(struct predict_request *request, const char *text)
+static int take_bandwidth(void *place, const struct given_option *given)
 {
     static const char prefixes[] = "KMGTkmgt";
     static const struct unit units[] = {
         {"", 1},          {"B", 1},       {"B/s", 1},     {"bit", 0.125},
         {"bit/s", 0.125}, {"b/s", 0.125}, {"bps", 0.125},
     };
+    struct predict_request *request = note_change(place, given);
+    const char *text = given->value;
     char *unit = NULL;
     double rate = strtod(text, &unit);
     unit += strspn(unit, " ");
@@ -88,8 +96,10 @@ static int take_bandwidth(struct predict_request *request, const char *text)
                        text);
 }
 
-static int take_places(struct predict_request *request, const char *text)
+static int take_places(void *place, const struct given_option *given)
 {
+    struct predict_request *request = note_change(place, given);
+    const char *text = given->value;
     char *copy = text_copy(text);
     bool ok = true;
     request->places = memory_resize(request->places, strlen(text) + 1, sizeof *request->places);
@@ -104,95 +114,59 @@ static int take_places(struct predict_request *request, const char *text)
                        text);
 }
 
-static int take_count(uint64_t *count, const char *option, const char *text)
-{
-    if (text_to_number(text, count) && *count > 0 && *count <= LIMIT_WORKER_ID)
-        return KEEP_GOING;
-    return usage_error(COMMAND, "%s needs a number from 1 to %d, not '%s'", option, LIMIT_WORKER_ID,
-                       text);
-}
+#define AT(field) offsetof(struct predict_request, field)
 
-static void note_change(struct predict_request *request, const char *option)
-{
-    char *words = text_format("%s %s", option, optarg);
-    names_add(&request->changes, words);
-    free(words);
-}
+const struct command_option predict_option_table[] = {
+    {"move", "COMPONENT", take_component, .variant = MOVE,
+     .heading = "Each WHAT-IF is a change to try, and they can be combined:",
+     .help = "give its work to the thread or rank that waits for it; may be repeated",
+     .manual = "That thread or rank does the work before it starts to wait."},
+    {"spread", "COMPONENT", take_component, .variant = SPREAD,
+     .help = "share its work evenly among the threads or ranks; may be repeated"},
+    {"place", "LIST", take_places,
+     .help = "give the processor of each rank in turn, such as 0,0,1,1",
+     .manual = "A short list is repeated. Ranks on one processor share it, and messages between "
+               "them take no time."},
+    {"processors", "N", take_processors, .most = LIMIT_WORKER_ID,
+     .help = "make the ranks, or the threads of a single process, share N processors",
+     .manual = "Each processor gets a block of consecutive ranks."},
+    {"latency", "TIME", take_latency, .help = "give the network this latency, such as 50us",
+     .manual = "The unit is ns, us, ms or s."},
+    {"bandwidth", "RATE", take_bandwidth,
+     .help = "give the network this bandwidth, such as 10GB/s or 1Gbit/s",
+     .manual = "K, M, G and T are powers of 1,000."},
 
-static int take_what_if(struct predict_request *request, int option, char **argv)
-{
-    switch (option) {
-    case 'M':
-    case 'S':
-        note_change(request, option == 'M' ? "--move" : "--spread");
-        names_add(option == 'M' ? &request->moved : &request->spread, optarg);
-        return KEEP_GOING;
-    case 'P':
-        note_change(request, "--place");
-        return take_places(request, optarg);
-    case 'N':
-        note_change(request, "--processors");
-        return take_count(&request->processors, "--processors", optarg);
-    case 'L':
-        note_change(request, "--latency");
-        return take_latency(request, optarg);
-    case 'B':
-        note_change(request, "--bandwidth");
-        return take_bandwidth(request, optarg);
-    default:
-        return query_take_option(&request->query, option, argv);
-    }
-}
-
-static int take_option(void *context, int option, char **argv)
-{
-    struct predict_request *request = context;
-    if (option == 'w')
-        names_add(&request->waits, optarg);
-    else if (option == 'u')
-        request->is_cpu_only = true;
-    else if (option == 'a')
-        request->ranks_all = true;
-    else if (option == 'j')
-        request->is_json = true;
-    else if (option == 'p')
-        return take_count(&request->pid, "--process", optarg);
-    else
-        return take_what_if(request, option, argv);
-    return KEEP_GOING;
-}
+    {"waits", "COMPONENT", take_distinct, AT(waits), .heading = "Other options:",
+     .help = "treat its self time as waiting for other threads; may be repeated",
+     .manual = "Use this for a hook around a barrier or a join."},
+    {"cpu-time", NULL, take_flag, AT(is_cpu_only),
+     .help = "leave out time off the CPU; use this after a run on too few cores"},
+    {"process", "PID", take_count, AT(pid), .most = LIMIT_WORKER_ID,
+     .help = "replay this process (default: the MPI ranks, or else the longest process that has "
+             "hooks)"},
+    {"top", "N", take_number, AT(query.top), .usual = QUERY_DEFAULT_ROWS,
+     .help = "show N components; 0 shows all"},
+    {"all", NULL, take_flag, AT(ranks_all), .help = "try every component, however long that takes",
+     .manual = "Otherwise, if trying them all would take long, those with the least work are left "
+               "out, with a note."},
+    {"json", NULL, take_flag, AT(is_json), .help = "print JSON"},
+    {0},
+};
 
 int predict_request_parse(struct predict_request *request, int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"move", required_argument, NULL, 'M'},
-        {"spread", required_argument, NULL, 'S'},
-        {"place", required_argument, NULL, 'P'},
-        {"processors", required_argument, NULL, 'N'},
-        {"latency", required_argument, NULL, 'L'},
-        {"bandwidth", required_argument, NULL, 'B'},
-        {"waits", required_argument, NULL, 'w'},
-        {"cpu-time", no_argument, NULL, 'u'},
-        {"process", required_argument, NULL, 'p'},
-        {"all", no_argument, NULL, 'a'},
-        {"json", no_argument, NULL, 'j'},
-        OPTION_TOP,
-        OPTION_HELP,
-        OPTIONS_END,
-    };
-    static const struct query_syntax syntax = {":h", options, take_option, print_help};
-    *request =
-        (struct predict_request){.query = query_for(COMMAND), .latency = NAN, .per_byte = NAN};
-    int status = query_parse(&syntax, request, argc, argv);
+    *request = (struct predict_request){.latency = NAN, .per_byte = NAN};
+    struct operands paths;
+    int status = options_parse(&command_predict, request, argc, argv, &paths);
     if (status != KEEP_GOING)
         return status;
-    if (argc - optind != 1)
+    if (paths.count != 1)
         return usage_error(COMMAND, "give one run directory");
-    if (path_is_trial(argv[optind]))
+    request->path = paths.words[0];
+    if (path_is_trial(request->path))
         return usage_error(COMMAND, "give the run's directory: a stored trial has no timeline");
     if (request->processors > 0 && request->place_count > 0)
         return usage_error(COMMAND, "give only one of --place and --processors");
-    request->path = argv[optind];
     return KEEP_GOING;
 }
 

@@ -24,6 +24,8 @@ struct predict_request {
     double per_byte;     /* the same */
 };
 
+extern const struct command_option predict_option_table[];
+
 /* Returns KEEP_GOING or an exit status. Release the request either way. */
 int predict_request_parse(struct predict_request *request, int argc, char **argv);
 void predict_request_release(struct predict_request *request);

@@ -28,84 +28,59 @@ struct request {
     verdict_renderer *shown;         /* on standard output; NULL is text */
     const char *files[FORMAT_COUNT]; /* or NULL */
     const char *after_format;        /* the word after a format that names no file */
-    const char *const *paths;
-    size_t path_count;
+    struct operands paths;
 };
 
-static void print_help(void)
+static int take_format(void *place, const struct given_option *given)
 {
-    printf(
-        "usage: algprof regress --project P --experiment E [OPTION]... PATH...\n"
-        "       algprof regress --baseline PATH [OPTION]... PATH...\n\n"
-        "Compares a run with an experiment's history, or with one other run, and names the\n"
-        "components that grew and the functions or files that explain it. Without rules,\n"
-        "counts may grow by %d%% per event, and times by what their spread allows.\n\n"
-        "  --project P, --experiment E  whose trials are the history\n"
-        "  --db DATABASE      an SQLite file or a postgresql:// URL (default: ALGPROF_DB, or\n"
-        "                     else " DB_DEFAULT_FILE ")\n"
-        "  --baseline PATH    compare with this run, and need no database\n"
-        "  --rules FILE       limits by component and metric, and whom to alert\n"
-        "  --no-alerts        send none, whatever the rules say\n"
-        "  --json[=FILE]      for programs\n"
-        "  --junit[=FILE]     JUnit XML, for a CI's test report\n"
-        "  --markdown[=FILE]  short, for a merge request\n\n"
-        "A format with a FILE is written besides the text, and one without in its place.\n\n"
-        "Exit status: 0 if it passed or there is no history yet; 3 on a regression; 1 if the\n"
-        "runs are not comparable, a component vanished, or on failure; 2 on bad usage or rules,\n"
-        "such as a rule that matches nothing.\n",
-        RULES_DEFAULT_PERCENT);
-}
-
-static int take_format(struct request *request, enum format format, char **argv)
-{
-    if (optarg != NULL && !text_equal(optarg, OUTPUT_STANDARD)) {
-        request->files[format] = optarg;
-        return optarg[0] != '\0' ? KEEP_GOING
-                                 : usage_error("regress", "%s needs a file", argv[optind - 1]);
+    struct request *request = place;
+    enum format format = given->option->variant;
+    if (given->value != NULL && !text_equal(given->value, OUTPUT_STANDARD)) {
+        request->files[format] = given->value;
+        return given->value[0] != '\0' ? KEEP_GOING
+                                       : usage_error("regress", "%s needs a file", given->rest[-1]);
     }
     if (request->shown != NULL && request->shown != renderers[format])
         return usage_error("regress", "only one format can go to standard output; give the others "
                                       "a file, as in --junit=FILE");
     request->shown = renderers[format];
-    request->after_format = argv[optind];
+    request->after_format = given->rest[0];
     return KEEP_GOING;
 }
 
-static int take_option(void *context, int option, char **argv)
-{
-    struct request *request = context;
-    switch (option) {
-    case 'B':
-        request->baseline = optarg;
-        return KEEP_GOING;
-    case 'R':
-        request->rules = optarg;
-        return KEEP_GOING;
-    case 'q':
-        request->is_quiet = true;
-        return KEEP_GOING;
-    case 'j':
-        return take_format(request, FORMAT_JSON, argv);
-    case 'u':
-        return take_format(request, FORMAT_JUNIT, argv);
-    case 'k':
-        return take_format(request, FORMAT_MARKDOWN, argv);
-    default:
-        return db_take_option(&request->db, option, argv);
-    }
-}
+#define AT(field) offsetof(struct request, field)
+
+static const struct command_option options[] = {
+    {.shared = &option_project, .at = AT(db.in.project)},
+    {.shared = &option_experiment, .at = AT(db.in.experiment)},
+    {.shared = &option_db, .at = AT(db.location)},
+    {"baseline", "PATH", take_text, AT(baseline),
+     .help = "compare with this run, and not with an experiment's trials; this needs no database"},
+    {"rules", "FILE", take_text, AT(rules),
+     .help = "the file that sets limits by component and metric, and says whom to alert"},
+    {"no-alerts", NULL, take_flag, AT(is_quiet), .help = "send no alerts, whatever the rules say"},
+    {"json", "FILE", take_format, .form = VALUE_OPTIONAL, .variant = FORMAT_JSON,
+     .help = "write JSON",
+     .heading =
+         "Each format goes to its FILE. Without a FILE, it is printed in place of the text:"},
+    {"junit", "FILE", take_format, .form = VALUE_OPTIONAL, .variant = FORMAT_JUNIT,
+     .help = "write JUnit XML, for the test report of a CI system"},
+    {"markdown", "FILE", take_format, .form = VALUE_OPTIONAL, .variant = FORMAT_MARKDOWN,
+     .help = "write a short summary in Markdown, for a merge request"},
+    {0},
+};
 
 static int check_files(const struct request *request)
 {
     const char *word = request->after_format;
     const char *ending = word != NULL && word[0] != '-' ? strrchr(word, '.') : NULL;
-    if (ending != NULL && request->path_count > 1 &&
+    if (ending != NULL && request->paths.count > 1 &&
         (text_equal(ending, ".xml") || text_equal(ending, ".json") || text_equal(ending, ".md")))
         return usage_error("regress", "to write %s, join it to its option with '='", word);
     inputs_add(request->baseline);
     inputs_add(request->rules);
-    for (size_t i = 0; i < request->path_count; i++)
-        inputs_add(request->paths[i]);
+    for (size_t i = 0; i < request->paths.count; i++)
+        inputs_add(request->paths.words[i]);
     for (enum format format = 0; format < FORMAT_COUNT; format++) {
         if (request->files[format] != NULL && !destination_is_safe_among(request->files, format))
             return STATUS_USAGE;
@@ -118,34 +93,10 @@ static int check_request(const struct request *request)
     bool has_experiment = request->db.in.project != NULL || request->db.in.experiment != NULL;
     if (has_experiment == (request->baseline != NULL))
         return usage_error("regress", "give either --project and --experiment, or --baseline");
-    if (request->path_count == 0)
+    if (request->paths.count == 0)
         return usage_error("regress", "give the run or profile to judge");
     int status = has_experiment ? db_require_experiment(&request->db) : KEEP_GOING;
     return status != KEEP_GOING ? status : check_files(request);
-}
-
-static int parse(struct request *request, int argc, char **argv)
-{
-    static const struct option options[] = {
-        OPTION_DB,
-        OPTION_PROJECT,
-        OPTION_EXPERIMENT,
-        {"baseline", required_argument, NULL, 'B'},
-        {"rules", required_argument, NULL, 'R'},
-        {"no-alerts", no_argument, NULL, 'q'},
-        {"json", optional_argument, NULL, 'j'},
-        {"junit", optional_argument, NULL, 'u'},
-        {"markdown", optional_argument, NULL, 'k'},
-        OPTION_HELP,
-        OPTIONS_END,
-    };
-    static const struct query_syntax syntax = {":h", options, take_option, print_help};
-    int status = query_parse(&syntax, request, argc, argv);
-    if (status != KEEP_GOING)
-        return status;
-    request->paths = (const char *const *)argv + optind;
-    request->path_count = (size_t)(argc - optind);
-    return check_request(request);
 }
 
 static bool write_file(const struct request *request, enum format format,
@@ -183,20 +134,22 @@ static int tell(const struct request *request, const struct rules *rules,
 static int judge(struct request *request, const struct rules *rules)
 {
     struct verdict verdict = {0};
-    bool is_judged =
-        request->baseline != NULL
-            ? judge_paths_against(&request->db, request->baseline, rules, request->paths,
-                                  request->path_count, &verdict)
-            : judge_paths(&request->db, rules, request->paths, request->path_count, &verdict);
+    bool is_judged = request->baseline != NULL
+                         ? judge_paths_against(&request->db, request->baseline, rules,
+                                               request->paths.words, request->paths.count, &verdict)
+                         : judge_paths(&request->db, rules, request->paths.words,
+                                       request->paths.count, &verdict);
     int status = is_judged ? tell(request, rules, &verdict) : STATUS_FAILED;
     verdict_release(&verdict);
     return status;
 }
 
-int command_regress(int argc, char **argv)
+static int regress_main(int argc, char **argv)
 {
     struct request request = {.db = db_request_for("regress")};
-    int status = parse(&request, argc, argv);
+    int status = options_parse(&command_regress, &request, argc, argv, &request.paths);
+    if (status == KEEP_GOING)
+        status = check_request(&request);
     if (status == KEEP_GOING) {
         struct rules rules;
         status = judging_load_rules(&rules, request.rules) ? judge(&request, &rules) : STATUS_USAGE;
@@ -205,3 +158,30 @@ int command_regress(int argc, char **argv)
     db_request_release(&request.db);
     return status;
 }
+
+static void print_notes(FILE *stream)
+{
+    fprintf(stream,
+            "Without rules, a count may grow by %d%% per event. The limit for a time depends on\n"
+            "how much it varies from run to run.\n\n"
+            "Exit status:\n"
+            "  0  the run passed, or there is no history yet\n"
+            "  1  the runs are not comparable, a component vanished, or something failed\n"
+            "  2  bad usage or bad rules, such as a rule that matches nothing\n"
+            "  3  there is a regression\n",
+            RULES_DEFAULT_PERCENT);
+}
+
+const struct command command_regress = {
+    .name = "regress",
+    .run = regress_main,
+    .summary = "fail if a component costs more than it used to",
+    .usage = {"algprof regress --project P --experiment E [OPTION]... PATH...",
+              "algprof regress --baseline PATH [OPTION]... PATH..."},
+    .description =
+        "Compares a run with the earlier trials of an experiment, or with one other run. It names "
+        "the components whose cost grew, and the functions or files that explain the growth.",
+    .options = options,
+    .operands = OPERANDS_FILES,
+    .print_notes = print_notes,
+};

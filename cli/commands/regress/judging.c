@@ -59,7 +59,7 @@ static bool load_run(struct verdict *verdict, const struct query *query, struct 
 
 static struct query query_in(const struct db_request *db)
 {
-    struct query query = query_for(db->command);
+    struct query query = {.top = QUERY_DEFAULT_ROWS};
     query.database = db->location;
     return query;
 }

@@ -9,44 +9,55 @@
 #include "base/text.h"
 #include "cli/commands/run/valgrind_files.h"
 
-void run_options_print_help(void)
+static int take_io(void *place, const struct given_option *given)
 {
-    puts("usage: algprof run [-c FILE] [-s Key=Value]... [-o DIR] [OPTION]... -- COMMAND...\n\n"
-         "Runs a job and its children under the profiler, and exits with the job's status.\n\n"
-         "  -c, --config FILE    the settings (default: the job's own, or ALGPROF_CONFIG)\n"
-         "  -s, --set Key=Value  replace one of the file's values\n"
-         "  -o, --out-dir DIR    the run directory (default: algprof.out.PID)\n"
-         "  -f, --function PAT   profile just the functions that match, in any program\n"
-         "  --io                 record I/O by file and by component\n"
-         "  --native             time the job at full speed, without Valgrind\n"
-         "  --no-progress        show no status line on a terminal\n"
-         "  --no-summary         print only warnings at the end, and no costs\n\n"
-         "Without --native, any other OPTION goes to the tool or to Valgrind, such as:\n"
-         "  --instr-atstart=yes  collect everything; the job needs no algprof calls\n"
-         "  --toggle-collect=FN  collect inside this function\n"
-         "  --fast-forward=no    translate the job outside windows too\n"
-         "  --cache-sim=yes      simulate the caches\n"
-         "  --branch-sim=yes     simulate branch prediction\n"
-         "  --read-inline-info=yes  record which inlined function each cost came from\n"
-         "'valgrind --tool=algprof --help' lists them all, after eval \"$(algprof env)\".\n");
-    settings_print_keys();
+    (void)given;
+    words_add(place, "--io=yes");
+    return KEEP_GOING;
 }
 
-/* Matches -xVALUE, -x VALUE, --name=VALUE and --name VALUE. The value is NULL if it is absent. */
-static bool takes_value(char ***argument, const char *letter, const char *name, const char **value)
-{
-    const char *after_letter = text_after(**argument, letter);
-    const char *after_name = text_after(**argument, name);
-    if (after_name != NULL && after_name[0] == '=')
-        *value = after_name + 1;
-    else if (after_letter != NULL && after_letter[0] != '\0')
-        *value = after_letter;
-    else if (after_letter != NULL || (after_name != NULL && after_name[0] == '\0'))
-        *value = (*argument)[1] != NULL && !text_equal((*argument)[1], "--") ? *++*argument : NULL;
-    else
-        return false;
-    return true;
-}
+#define AT(field) offsetof(struct run_options, field)
+
+const struct command_option run_option_table[] = {
+    {.shared = &option_config, .at = AT(settings.file)},
+    {.shared = &option_set, .at = AT(settings.overrides)},
+    {"out-dir", "DIR", take_text, AT(directory), .letter = 'o',
+     .help = "keep the run in this directory",
+     .manual = "A directory that holds another run is refused, but the ranks of one MPI job can "
+               "share one."},
+    {"function", "PAT", take_each, AT(settings.functions), .letter = 'f',
+     .help =
+         "profile only the functions that match this pattern; the program needs no algprof calls",
+     .manual = "The pattern must match the whole name, without the parameters. A name as a report "
+               "prints it works too."},
+    {"io", NULL, take_io, AT(for_valgrind), .help = "record I/O by file and by component",
+     .manual = "See algprof.ini(5)."},
+    {"native", NULL, take_flag, AT(is_native),
+     .help = "time the job at full speed, without Valgrind",
+     .manual = "This records calls, wall time, CPU time, waits and I/O by component, event, thread "
+               "and process. It also records instructions if the kernel counts them. If the "
+               "settings select nothing, every hook is timed. A program that has no hooks is timed "
+               "as a whole. The run is written when the job has ended, and the job goes on even if "
+               "algprof is killed. --function, --io, [hooks], [io] and the tool's options need "
+               "Valgrind, so they are refused."},
+    {"no-progress", NULL, take_flag, AT(no_progress), .help = "show no status line on a terminal"},
+    {"no-summary", NULL, take_flag, AT(shows_no_costs),
+     .help = "print only warnings at the end, and no costs"},
+    {0},
+};
+
+const struct command_option run_valgrind_options[] = {
+    {"instr-atstart", "yes", .form = VALUE_JOINED,
+     .help = "collect everything; the job needs no algprof calls"},
+    {"toggle-collect", "FN", .form = VALUE_JOINED, .help = "collect inside this function"},
+    {"fast-forward", "no", .form = VALUE_JOINED,
+     .help = "run the job through Valgrind's translator even while nothing is collected"},
+    {"cache-sim", "yes", .form = VALUE_JOINED, .help = "simulate the caches"},
+    {"branch-sim", "yes", .form = VALUE_JOINED, .help = "simulate branch prediction"},
+    {"read-inline-info", "yes", .form = VALUE_JOINED,
+     .help = "record which inlined function each cost came from"},
+    {0},
+};
 
 static bool is_reserved(const char *option)
 {
@@ -65,38 +76,43 @@ static bool refuse(const struct run_options *options, const char *option, const 
     return false;
 }
 
+static bool take_other(struct run_options *options, const char *word)
+{
+    if (is_reserved(word))
+        return refuse(options, word,
+                      "cannot be given, since 'algprof run' sets that option itself");
+    if (is_help_option(word))
+        options->wants_help = true;
+    else
+        words_add(&options->for_valgrind, word);
+    return true;
+}
+
+/* Of -xVALUE, -x VALUE, --name=VALUE or --name VALUE. It is empty if it is absent. */
+static const char *read_value(char ***argument, size_t name_length)
+{
+    const char *joined = **argument + name_length;
+    if (*joined != '\0')
+        return text_after(**argument, "--") != NULL ? joined + 1 : joined;
+    const char *next = (*argument)[1];
+    return next != NULL && !text_equal(next, "--") ? *++*argument : "";
+}
+
+/* Not by getopt_long(), which would take Valgrind's options for abbreviations or for errors. */
 static bool take_option(struct run_options *options, char ***argument)
 {
-    const char *option = **argument;
-    const char *value = option;
-    if (takes_value(argument, "-c", "--config", &value)) {
-        if (options->settings.file != NULL)
-            return refuse(options, option,
-                          "is given twice; use one file, and -s for changes to it");
-        options->settings.file = value;
-    } else if (takes_value(argument, "-s", "--set", &value)) {
-        words_add(&options->settings.overrides, value != NULL ? value : "");
-    } else if (takes_value(argument, "-f", "--function", &value)) {
-        words_add(&options->settings.functions, value != NULL ? value : "");
-    } else if (takes_value(argument, "-o", "--out-dir", &value)) {
-        options->directory = value;
-    } else if (text_equal(option, "--io")) {
-        words_add(&options->for_valgrind, "--io=yes");
-    } else if (text_equal(option, "--native")) {
-        options->is_native = true;
-    } else if (text_equal(option, "--no-progress")) {
-        options->no_progress = true;
-    } else if (text_equal(option, "--no-summary")) {
-        options->shows_no_costs = true;
-    } else if (is_help_option(option)) {
-        options->wants_help = true;
-    } else if (is_reserved(option)) {
-        return refuse(options, option,
-                      "cannot be given, since 'algprof run' sets that option itself");
-    } else {
-        words_add(&options->for_valgrind, option);
-    }
-    return (value != NULL && value[0] != '\0') || refuse(options, option, "needs a value");
+    const char *word = **argument;
+    size_t length = text_after(word, "--") != NULL ? strcspn(word, "=") : strnlen(word, 2);
+    const struct command_option *row = option_find(run_option_table, word, length);
+    if (row == NULL || (option_of(row)->value == NULL && word[length] != '\0'))
+        return take_other(options, word);
+
+    struct given_option given = {options->subcommand, option_of(row), .name = word};
+    if (given.option->value != NULL)
+        given.value = read_value(argument, length);
+    if (given.option->take((char *)options + row->at, &given) != KEEP_GOING)
+        return false;
+    return given.value == NULL || given.value[0] != '\0' || refuse(options, word, "needs a value");
 }
 
 static bool outputs_are_safe(const struct run_options *options)

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "cli/commands/run/summary.h"
 #include "cli/common/commands.h"
+#include "cli/options/help.h"
 #include "dumps/format.h"
 #include "jobs/install.h"
 #include "jobs/program.h"
@@ -292,13 +293,13 @@ int run_with_options(const struct run_options *options, int *fatal_signal)
     return status;
 }
 
-int command_run(int argc, char **argv)
+static int run_main(int argc, char **argv)
 {
     struct run_options options = {0};
     int fatal_signal = 0;
     int status = run_options_parse(&options, argc, argv) ? STATUS_OK : STATUS_NOT_STARTED;
     if (status == STATUS_OK && options.wants_help)
-        run_options_print_help();
+        help_print(&command_run, stdout);
     else if (status == STATUS_OK)
         status = run_with_options(&options, &fatal_signal);
     run_options_release(&options);
@@ -306,3 +307,18 @@ int command_run(int argc, char **argv)
         job_repeat_signal(fatal_signal);
     return status;
 }
+
+const struct command command_run = {
+    .name = "run",
+    .run = run_main,
+    .summary = "profile a job",
+    .usage = {"algprof run [-c FILE] [-s Key=Value]... [-o DIR] [OPTION]... -- COMMAND..."},
+    .description = "Runs a job and its children under the profiler, and exits with the job's "
+                   "status. The run is kept in algprof.out.PID, unless -o names another directory.",
+    .options = run_option_table,
+    .other_heading = "Without --native, any other OPTION goes to the tool or to Valgrind, such as:",
+    .other_options = run_valgrind_options,
+    .takes_job = true,
+    .notes = "For all of these, run eval \"$(algprof env)\" and 'valgrind --tool=algprof --help'.",
+    .print_notes = settings_print_keys,
+};

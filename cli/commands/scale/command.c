@@ -59,17 +59,17 @@ static bool show(const struct scale_options *options, const struct gathering *ga
     uint32_t region = choose_region(scaling, options->query.component);
     if (region == NOT_FOUND)
         return false;
-    if (options->format == 'j') {
+    if (options->format == SCALE_JSON) {
         json_t *report = json_of_scaling(scaling, SIZE_MAX);
         json_object_set(report, "failed", gathering->failed);
         json_put(stdout, "", report);
         putchar('\n');
         return true;
     }
-    if (options->format != 'H')
+    if (options->format != SCALE_HTML)
         render_scaling_text(scaling, region, &options->query, stdout);
     print_warnings(scaling->study);
-    return options->format != 'H' ||
+    return options->format != SCALE_HTML ||
            html_write_scaling(options->page, scaling, region, gathering->command);
 }
 
@@ -107,7 +107,7 @@ static int perform(const struct scale_options *options)
     return ok && failures == 0 ? STATUS_OK : STATUS_FAILED;
 }
 
-int command_scale(int argc, char **argv)
+static int scale_main(int argc, char **argv)
 {
     struct scale_options options;
     int status = scale_options_parse(&options, argc, argv);
@@ -116,3 +116,21 @@ int command_scale(int argc, char **argv)
     scale_options_release(&options);
     return status;
 }
+
+const struct command command_scale = {
+    .name = "scale",
+    .run = scale_main,
+    .summary = "show how a job scales over cores and inputs, and why",
+    .usage = {"algprof scale [--cores LIST] [--inputs LIST] [OPTION]... -- COMMAND...",
+              "algprof scale [--cores LIST] [--inputs LIST] [OPTION]... PATH..."},
+    .description = "Shows how a job and its components scale, and where time is lost. The first "
+                   "form runs the job at full speed on each number of cores and each input. It "
+                   "replaces {cores} and {input} in the command, and sets OMP_NUM_THREADS. To "
+                   "resume, give the same command again. The second form reads the directory that "
+                   "the first wrote, native runs, TAU profiles, PerfDBF XML, PaScal JSON or stored "
+                   "trials. There each LIST has one item for each PATH, or one for all.",
+    .options = scale_option_table,
+    .operands = OPERANDS_FILES,
+    .takes_job = true,
+    .notes = "'algprof predict' says how long the job would take with its work moved.",
+};

@@ -6,47 +6,14 @@
 #include <unistd.h>
 
 #include "base/message.h"
-#include "base/quoting.h"
 #include "base/text.h"
 #include "cli/commands/scale/processors.h"
+#include "cli/common/commands.h"
 #include "dumps/model/study.h"
 
 enum {
-    MOST_REPETITIONS = 10000,
-    OPTION_CORES = QUERY_OPTION_DB + 1,
-    OPTION_INPUTS,
-    OPTION_REPEAT,
-    OPTION_LAUNCHER,
-    OPTION_REGION, /* --component, whose usual letter is that of --config here */
+    MOST_REPETITIONS = 10000
 };
-
-static void print_help(void)
-{
-    printf("usage: algprof scale [--cores LIST] [--inputs LIST] [--repeat N] [-o DIR] -- "
-           "COMMAND...\n"
-           "       algprof scale [--cores LIST] [--inputs LIST] PATH...\n\n"
-           "Shows how a job and its components scale, and where the time goes that is lost.\n"
-           "The first form runs the job natively on each number of cores and each input, with\n"
-           "{cores} and {input} replaced and OMP_NUM_THREADS set. Run it again to resume.\n"
-           "A PATH is such a DIR, a native run, TAU profiles, PerfDBF XML, PaScal JSON or a\n"
-           "stored trial.\n\n"
-           "  --cores LIST         such as 1,2,4 (default: powers of two, up to what is here)\n"
-           "  --inputs LIST        from the smallest to the largest\n"
-           "                       With PATHs these two have one item for each, or one for all\n"
-           "  --repeat N           run each cell N times (default: 1)\n"
-           "  --launcher WORDS     start each run with this, such as 'mpirun -n {cores}'\n"
-           "  -o, --out-dir DIR    for the runs and their logs (default: algprof.scale.PID)\n"
-           "  -c, --config FILE    the settings, as for 'algprof run'\n"
-           "  -s, --set Key=Value  replace one of the file's values\n\n"
-           "  --component NAME     show the diagrams of this component, not of the whole job\n"
-           "  --metric NAME        which of TAU's metrics is the time\n"
-           "  --top N              list the N longest components; 0 is all (default: %d)\n"
-           "  --db DATABASE        where a PATH such as trial:7 is stored; see 'algprof db'\n"
-           "  --json               every cell of every component, for programs\n"
-           "  --html FILE          write a page of heat maps, for a browser\n\n"
-           "'algprof predict' says how long the job would take with its work moved.\n",
-           QUERY_DEFAULT_ROWS);
-}
 
 static void add_cores(struct core_counts *cores, uint32_t count)
 {
@@ -54,93 +21,100 @@ static void add_cores(struct core_counts *cores, uint32_t count)
     cores->items[cores->count++] = count;
 }
 
-static int take_list(struct sweep *sweep, int option, const char *list)
+static int take_cores(void *place, const struct given_option *given)
 {
-    char *copy = text_copy(list);
-    int status = KEEP_GOING;
-    for (char *rest = copy; rest != NULL && status == KEEP_GOING;) {
-        char *item = strsep(&rest, ",");
+    char *copy = text_copy(given->value);
+    bool ok = true;
+    for (char *rest = copy; ok && rest != NULL;) {
         uint64_t count = 0;
-        if (option == OPTION_INPUTS && *item != '\0')
-            words_add(&sweep->inputs, item);
-        else if (option == OPTION_INPUTS)
-            status = usage_error("scale", "--inputs has an empty item: '%s'", list);
-        else if (text_to_number(text_trim(item), &count) && count > 0 && count <= STUDY_MAX_CORES)
-            add_cores(&sweep->cores, (uint32_t)count);
-        else
-            status = usage_error("scale",
-                                 "--cores needs numbers from 1 up, such as 1,2,4, not '%s'", list);
+        ok = text_to_number(text_trim(strsep(&rest, ",")), &count) && count > 0 &&
+             count <= STUDY_MAX_CORES;
+        if (ok)
+            add_cores(place, (uint32_t)count);
     }
     free(copy);
-    return status;
+    if (ok)
+        return KEEP_GOING;
+    return usage_error("scale", "--cores needs numbers from 1 up, such as 1,2,4, not '%s'",
+                       given->value);
 }
 
-static int take_sweep_option(struct scale_options *options, int option, char **argv)
+static int take_inputs(void *place, const struct given_option *given)
 {
-    struct sweep *sweep = &options->sweep;
-    uint64_t count = 0;
-    switch (option) {
-    case OPTION_REPEAT:
-        options->sweep_option = "--repeat";
-        if (!text_to_number(optarg, &count) || count == 0 || count > MOST_REPETITIONS)
-            return usage_error("scale", "--repeat needs a number from 1 to %d, not '%s'",
-                               MOST_REPETITIONS, optarg);
-        sweep->repetitions = (uint32_t)count;
-        return KEEP_GOING;
-    case OPTION_LAUNCHER:
-        options->sweep_option = "--launcher";
-        return words_add_quoted(&sweep->launcher, optarg)
-                   ? KEEP_GOING
-                   : usage_error("scale", "--launcher ends inside a quote: %s", optarg);
-    case 'o':
-        options->sweep_option = "-o";
-        sweep->directory = optarg;
-        return optarg[0] != '\0' ? KEEP_GOING : usage_error("scale", "-o needs a value");
-    case 'c':
-        options->sweep_option = "-c";
-        if (sweep->settings.file != NULL)
-            return usage_error("scale",
-                               "-c is given twice; use one file, and -s for changes to it");
-        sweep->settings.file = optarg;
-        return KEEP_GOING;
-    case 's':
-        options->sweep_option = "-s";
-        words_add(&sweep->settings.overrides, optarg);
-        return KEEP_GOING;
-    default:
-        return query_take_option(&options->query, option, argv);
+    char *copy = text_copy(given->value);
+    bool ok = true;
+    for (char *rest = copy; ok && rest != NULL;) {
+        const char *item = strsep(&rest, ",");
+        words_add(place, item);
+        ok = item[0] != '\0';
     }
+    free(copy);
+    return ok ? KEEP_GOING : usage_error("scale", "--inputs has an empty item: '%s'", given->value);
 }
 
-static int take_option(void *context, int option, char **argv)
+static int take_directory(void *place, const struct given_option *given)
 {
-    struct scale_options *options = context;
-    switch (option) {
-    case 'j':
-    case 'H':
-        if (options->format != 0 && options->format != option)
-            return usage_error("scale", "give only one of --json and --html");
-        options->format = option;
-        options->page.output = optarg;
-        return KEEP_GOING;
-    case OPTION_CORES:
-    case OPTION_INPUTS:
-        return take_list(&options->sweep, option, optarg);
-    case OPTION_REGION:
-        options->query.component = optarg;
-        return KEEP_GOING;
-    default:
-        return take_sweep_option(options, option, argv);
-    }
+    if (given->value[0] == '\0')
+        return usage_error("scale", "-o needs a value");
+    return take_text(place, given);
 }
 
-static int check_paths(const struct scale_options *options)
+static int take_format(void *place, const struct given_option *given)
+{
+    struct scale_options *options = place;
+    enum scale_format format = given->option->variant;
+    if (options->format != SCALE_TEXT && options->format != format)
+        return usage_error("scale", "give only one of --json and --html");
+    options->format = format;
+    return take_text(&options->page.output, given);
+}
+
+#define AT(field) offsetof(struct scale_options, field)
+
+const struct command_option scale_option_table[] = {
+    {"cores", "LIST", take_cores, AT(sweep.cores),
+     .help = "the numbers of cores, such as 1,2,4 (default: the powers of two, up to this "
+             "machine's cores)",
+     .manual = "For a PATH, the default is to count its ranks and working threads."},
+    {"inputs", "LIST", take_inputs, AT(sweep.inputs),
+     .help = "the inputs, from the smallest to the largest"},
+    {"component", "NAME", take_text, AT(query.component),
+     .help = "show the diagrams of this component, not those of the whole job",
+     .manual = "In another tool's profile, NAME is a region or a function."},
+    {"metric", "NAME", take_text, AT(query.metric),
+     .help = "take this metric of a TAU profile as the time"},
+    {"top", "N", take_number, AT(query.top), .usual = QUERY_DEFAULT_ROWS,
+     .help = "list the N components that take longest; 0 lists all"},
+    {.shared = &option_trial_db, .at = AT(query.database)},
+    {"json", NULL, take_format, .variant = SCALE_JSON,
+     .help = "print all the results of every component as JSON"},
+    {"html", "FILE", take_format, .variant = SCALE_HTML,
+     .help = "write one self-contained web page of heat maps"},
+
+    {"repeat", "N", take_count, AT(sweep.repetitions), .usual = 1, .most = MOST_REPETITIONS,
+     .needs_job = true,
+     .heading = "With a COMMAND:", .help = "run each combination of cores and input N times"},
+    {"launcher", "WORDS", take_quoted, AT(sweep.launcher), .needs_job = true,
+     .help = "start each run with these words, such as 'mpirun -n {cores}'",
+     .manual = "Quotes and backslashes work as in a shell, but nothing is expanded."},
+    {"out-dir", "DIR", take_directory, AT(sweep.directory), .letter = 'o', .needs_job = true,
+     .help = "keep the runs and their logs here (default: algprof.scale.PID)"},
+    {.shared = &option_config, .at = AT(sweep.settings.file), .needs_job = true},
+    {.shared = &option_set, .at = AT(sweep.settings.overrides), .needs_job = true},
+    {0},
+};
+
+static int check_paths(const struct scale_options *options,
+                       const struct command_option *needing_job)
 {
     size_t count = options->page.path_count;
     const struct sweep *sweep = &options->sweep;
-    if (options->sweep_option != NULL)
-        return usage_error("scale", "%s is for running a job, whose command follows --",
-                           options->sweep_option);
+    if (needing_job != NULL) {
+        char *name = option_spell(needing_job);
+        usage_error("scale", "%s is for running a job, whose command follows --", name);
+        free(name);
+        return STATUS_USAGE;
+    }
     if (count == 0)
         return usage_error("scale", "give runs to analyse, or -- and a command to run");
     if ((sweep->cores.count > 1 && sweep->cores.count != count) ||
@@ -209,39 +183,18 @@ static int complete_sweep(struct scale_options *options)
 
 int scale_options_parse(struct scale_options *options, int argc, char **argv)
 {
-    static const struct option known[] = {
-        {"cores", required_argument, NULL, OPTION_CORES},
-        {"inputs", required_argument, NULL, OPTION_INPUTS},
-        {"repeat", required_argument, NULL, OPTION_REPEAT},
-        {"launcher", required_argument, NULL, OPTION_LAUNCHER},
-        {"out-dir", required_argument, NULL, 'o'},
-        {"config", required_argument, NULL, 'c'},
-        {"set", required_argument, NULL, 's'},
-        {"component", required_argument, NULL, OPTION_REGION},
-        {"json", no_argument, NULL, 'j'},
-        OPTION_METRIC,
-        OPTION_TOP,
-        OPTION_HTML,
-        OPTION_DB,
-        OPTION_HELP,
-        OPTIONS_END,
-    };
-    static const struct query_syntax syntax = {":ho:c:s:", known, take_option, print_help};
-    *options = (struct scale_options){.query = query_for("scale"), .sweep.repetitions = 1};
-    int own = 0;
-    while (own < argc && !text_equal(argv[own], "--"))
-        own++;
-    options->runs_sweep = own < argc;
-    for (int i = own + 1; i < argc; i++)
-        words_add(&options->sweep.command, argv[i]);
-
-    int status = query_parse(&syntax, options, own, argv);
+    *options = (struct scale_options){0};
+    struct operands operands;
+    int status = options_parse(&command_scale, options, argc, argv, &operands);
     if (status != KEEP_GOING)
         return status;
-    options->page =
-        (struct html_request){options->page.output, &options->query,
-                              (const char *const *)argv + optind, (size_t)(own - optind)};
-    return options->runs_sweep ? complete_sweep(options) : check_paths(options);
+    options->runs_sweep = operands.job != NULL;
+    for (char **word = operands.job; word != NULL && *word != NULL; word++)
+        words_add(&options->sweep.command, *word);
+    options->page = (struct html_request){options->page.output, &options->query, operands.words,
+                                          operands.count};
+    return options->runs_sweep ? complete_sweep(options)
+                               : check_paths(options, operands.needing_job);
 }
 
 void scale_options_release(struct scale_options *options)

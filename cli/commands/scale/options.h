@@ -6,18 +6,24 @@
 #include "cli/commands/scale/sweep.h"
 #include "cli/html/html.h"
 
+enum scale_format {
+    SCALE_TEXT,
+    SCALE_JSON,
+    SCALE_HTML,
+};
+
 /* It borrows from the arguments, and points into itself. */
 struct scale_options {
     struct query query;
-    int format;               /* its option's letter, or 0 for text */
+    enum scale_format format;
     struct html_request page; /* has the PATHs, in any format */
     bool runs_sweep;
-    struct sweep
-        sweep; /* without one, it has the cores and inputs of the PATHs: one, or one each */
-
-    const char *sweep_option; /* one that was given, and only a sweep takes */
+    /* Without a sweep, it has the cores and inputs of the PATHs: one, or one each. */
+    struct sweep sweep;
     char *default_directory;
 };
+
+extern const struct command_option scale_option_table[];
 
 /* Returns an exit status, or KEEP_GOING. Release the options either way. */
 int scale_options_parse(struct scale_options *options, int argc, char **argv);

@@ -17,7 +17,7 @@ struct sweep {
     const char *directory;
     struct core_counts cores;
     struct words inputs; /* perhaps none */
-    uint32_t repetitions;
+    uint64_t repetitions;
     struct words launcher;
     struct settings_source settings;
     struct words command;
