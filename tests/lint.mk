@@ -48,8 +48,9 @@ lint-yaml:
 	$(in_sources) yamllint --strict -d '{extends: default, rules: {line-length: {max: 100}}}' \
 		$(filter examples/%.yml,$(lint_files))
 
-lint-man:
-	$(in_sources) ! for page in $(lint_man); do groff -t -man -ww -z -Kutf8 -Tutf8 $$page; done 2>&1 | grep .
+lint-man: $(man1_MANS)
+	! for page in $^ $(addprefix $(abs_top_srcdir)/,$(filter-out %.in,$(lint_man))); do \
+		groff -t -man -ww -z -Kutf8 -Tutf8 $$page; done 2>&1 | grep .
 
 lint-spdx:
 	$(in_sources) ! { \

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The Tab key in real shells, and that help, man pages and completion have the real options."""
+"""The Tab key in real shells, and that each documented option is accepted and completed."""
 
 import re
 import shutil
@@ -19,6 +19,7 @@ LINES = [
     ("algprof db acc", "ept "),
     ("algprof db accept --rea", "son "),
     ("algprof db list --proj", "ect "),
+    ("algprof db --db plain.ini acc", "ept "),
     ("algprof report --comp", "onent "),
     ("algprof report --by inl", "ined "),
     ("algprof report --by=inl", "ined "),
@@ -46,6 +47,7 @@ LINES = [
     ("algprof run -- ./unknown -s pl", "ain.ini "),
     ("algprof diagnose --threshold sm", "all-io="),
     ("algprof diagnose --budget 1m -- pkg-confi", "g "),
+    ("algprof predict su", "b/"),
     ("algprof list -- pkg-confi", "g "),
     ("algprof list pl", "ain.ini "),
     ("algprof check -s IgnoreF", "irstNEvents="),
@@ -113,26 +115,47 @@ class EveryCommand(Case):
                 self.assertIn(".BR algprof (1)", self.manual(f"algprof-{command[0]}"))
                 self.assertIn(f".BR algprof-{command[0]} (1)", self.manual("algprof"))
 
-    def test_the_options_that_are_offered_are_those_that_are_taken(self):
-        spy = product.build("option_spy.c", "-shared", "-fPIC")
-        tables = 0
-        for command in self.commands():
-            said = self.algprof(*command, "--help", env={"LD_PRELOAD": str(spy)}).stdout
-            taken = set(re.findall("^takes (.*)", said, re.MULTILINE))
-            offered = {word for word in self.offered(*command, "-") if word.startswith("--")}
-            tables += bool(taken)
-            with self.subTest(command):
-                # Those that start a job may hand other options on, to Valgrind in the end.
-                if taken and "-- COMMAND" not in self.algprof(*command, "--help").stdout:
-                    self.assertEqual(offered, taken)
-                self.assertLessEqual(taken, offered)
-        self.assertGreater(tables, 10)
+    def documented(self, *command):
+        """The labels of the options in the help, such as "-o, --out-dir DIR"."""
+        return re.findall(r"^  (-\S+(?: \S+)*?)(?:  |$)", self.algprof(*command, "--help").stdout,
+                          re.MULTILINE)
 
-    def test_the_man_pages_have_every_option(self):
+    def test_each_option_in_the_help_is_completed_and_in_the_man_page(self):
+        self.assertIn("-o, --out-dir DIR", self.documented("run"))
         for command in self.commands():
-            page = self.manual(f"algprof-{command[0]}")
-            if command == ["run"]:
-                page += self.manual("valgrind-algprof")
             with self.subTest(command):
-                missing = self.offered(*command, "-") - set(re.findall(r"--?\w[\w-]*", page))
-                self.assertLessEqual(missing, {"--help"})
+                labels = self.documented(*command)
+                names = re.findall(r"(?<!\S)--?[\w-]+", " ".join(labels))
+                self.assertEqual(self.offered(*command, "-"), {*names, "--help"})
+                page = self.manual(f"algprof-{command[0]}")
+                if len(command) > 1:
+                    page = page.split(f".SS algprof db {command[1]}\n")[1].split("\n.S")[0]
+                for label in labels:
+                    self.assertIn(f"\n.TP\n{label}\n", page)
+
+    def test_each_option_in_the_help_is_accepted(self):
+        """With --help after it, an option can fail only for its value, and nothing is run."""
+        of_run = self.documented("run")
+        for command in self.commands():
+            for label in self.documented(*command) if command not in (["run"], ["db"]) else []:
+                if command == ["list"] and label in of_run:
+                    continue
+                value = ["1"] if re.search(" [A-Z]", label) else []
+                for name in re.findall(r"(?<!\S)--?[\w-]+", label):
+                    with self.subTest([*command, name]):
+                        done = self.execute("sh", "-c", '"$@" 2>&1 || :', "sh", product.ALGPROF,
+                                            *command, name, *value, "--help")
+                        self.assertRegex(done.stdout, "^usage: |'1'|--source-dir 1")
+
+    def test_run_takes_its_own_options_and_passes_the_others_on(self):
+        own = ["-c", self.write("s.ini", ""), "-s", "Threads=all", "-o", "out", "-f", "main",
+               "--io", "--no-progress", "--no-summary"]
+        others = [label for label in self.documented("run") if re.match(r"--[\w-]+=", label)]
+        others.remove("--fast-forward=no")  # The harness gives that one in its second pass.
+        self.algprof("run", *own, *others, "true")
+        # Valgrind gets what is only an abbreviation of an option of `run`.
+        self.assertIn("--nativ", self.algprof("run", "--nativ", "true", status=125).stderr)
+
+    def test_the_man_pages_print_special_characters_as_they_are_typed(self):
+        page = (SHARE / "man/man1/algprof-scale.1").read_text()
+        self.assertIn(r"\(aqmpirun \-n {cores}\(aq", page)
