@@ -2,6 +2,7 @@
 #include "client/settings/comments.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "client/settings/lines.h"
 #include "client/settings/setting_names.h"
@@ -9,7 +10,7 @@
 
 const char *algprof_skip_word(const char *text)
 {
-    while (*text && !strchr(",;#]\n", *text) && algprof_skip_blanks(text) == text)
+    while (*text && !strchr(",;#]", *text) && algprof_skip_blanks(text) == text)
         text = algprof_skip_unit(text);
     return text;
 }
@@ -57,10 +58,10 @@ void algprof_comment_check(const struct algprof_source *source, const char *sign
     else if (is_list(text) && (!wants_numbers || (*text >= '0' && *text <= '9')))
         instead = "put a comma before an item";
     /* No more is quoted than a key or a name, since the rest may be a password. */
+    size_t length = strcspn(text, " \t=,");
     if (instead)
-        algprof_source_warn(source, sign,
+        algprof_source_warn(source,
                             "';' starts a comment, so the text from '%.*s' on is ignored; %s, or # "
                             "before a comment",
-                            algprof_quoted_length(text, text + strcspn(text, " \t\n=,")), text,
-                            instead);
+                            (int)MIN(length, ALGPROF_MAX_QUOTED), text, instead);
 }

@@ -14,14 +14,12 @@
 struct parse {
     const char *text;
     const struct algprof_source *source;
-    const char *where;
 };
 
 static int fail(const struct parse *parse, const char *cause)
 {
-    return algprof_source_fail(parse->source, parse->where, "bad interval '%.*s': %s",
-                               algprof_quoted_length(parse->text, strchr(parse->text, '\0')),
-                               parse->text, cause);
+    return algprof_source_fail(parse->source, parse->source->line, "bad interval '%.*s': %s",
+                               ALGPROF_MAX_QUOTED, parse->text, cause);
 }
 
 /* The next colon that is outside brackets and not part of "::", or NULL. */
@@ -72,9 +70,7 @@ static int parse_point(const struct parse *parse, struct algprof_interval_point 
     for (char *c = point->hook; *c; c++)
         *c = algprof_lower(*c);
     point->is_incident = !strcmp(point->hook, ALGPROF_INCIDENT_HOOK);
-    return point->is_incident
-               ? 0
-               : algprof_pattern_check(point->component, parse->source, parse->where);
+    return point->is_incident ? 0 : algprof_pattern_check(point->component, parse->source);
 }
 
 static bool point_is(const struct algprof_interval_point *point, const char *component,
@@ -84,9 +80,9 @@ static bool point_is(const struct algprof_interval_point *point, const char *com
 }
 
 int algprof_interval_parse(struct algprof_interval *interval, const char *text,
-                           const struct algprof_source *source, const char *where)
+                           const struct algprof_source *source)
 {
-    const struct parse parse = {text, source, where};
+    const struct parse parse = {text, source};
     const char *end = strchr(text, '\0');
     const char *colon = find_colon(text);
 

@@ -6,6 +6,11 @@
 #include "nolibc/text.h"
 #include "nolibc/unicode.h"
 
+struct algprof_slice algprof_slice_of(const char *text)
+{
+    return (struct algprof_slice){text, strchr(text, '\0')};
+}
+
 bool algprof_slice_is(struct algprof_slice slice, const char *word)
 {
     for (; slice.start < slice.end; slice.start++, word++)
@@ -20,33 +25,19 @@ bool algprof_is_word_character(char c)
            c == '_';
 }
 
-static bool ends_line(char c)
+size_t algprof_line_indent(const char *line)
 {
-    return c == '\n' || c == '\0';
-}
-
-const char *algprof_line_end(const char *text)
-{
-    return text + strcspn(text, "\n");
+    return (size_t)(algprof_skip_blanks(line) - line);
 }
 
 bool algprof_line_is_done(const char *text)
 {
     text = algprof_skip_blanks(text);
-    return ends_line(*text) || *text == '#' || *text == ';';
-}
-
-const char *algprof_skip_empty_lines(const char *text)
-{
-    while (*text && algprof_line_is_done(text)) {
-        text = algprof_line_end(text);
-        text += *text == '\n';
-    }
-    return text;
+    return !*text || *text == '#' || *text == ';';
 }
 
 /* Wider than any valid name, so that a misspelt one is reported as such. */
-static struct algprof_slice take_words(const char *text)
+struct algprof_slice algprof_line_words(const char *text)
 {
     struct algprof_slice words = {algprof_skip_blanks(text), algprof_skip_blanks(text)};
 
@@ -62,14 +53,14 @@ bool algprof_line_section(const char *line, struct algprof_slice *name)
     line = algprof_skip_blanks(line);
     if (*line != '[')
         return false;
-    *name = take_words(line + 1);
+    *name = algprof_line_words(line + 1);
     line = algprof_skip_blanks(name->end);
     return name->end > name->start && *line == ']' && algprof_line_is_done(line + 1);
 }
 
 bool algprof_line_key(const char *line, struct algprof_key *key)
 {
-    *key = (struct algprof_key){.name = take_words(line)};
+    *key = (struct algprof_key){.name = algprof_line_words(line)};
     const char *sign = algprof_skip_blanks(key->name.end);
 
     if (key->name.end == key->name.start)
@@ -82,7 +73,7 @@ bool algprof_line_key(const char *line, struct algprof_key *key)
 
 static const char *skip_character(const char *text)
 {
-    return text + (text[0] == '\\' && !ends_line(text[1]) ? 2 : 1);
+    return text + (text[0] == '\\' && text[1] ? 2 : 1);
 }
 
 static const char *skip_class(const char *text)
@@ -90,7 +81,7 @@ static const char *skip_class(const char *text)
     text += text[1] == '^' ? 2 : 1;
     /* A bracket that comes first is a member. */
     text += *text == ']';
-    while (!ends_line(*text) && *text != ']') {
+    while (*text && *text != ']') {
         if (text[0] == '[' && text[1] == ':') {
             const char *end = text + 2 + strspn(text + 2, "^abcdefghijklmnopqrstuvwxyz");
             if (end[0] == ':' && end[1] == ']')
@@ -110,7 +101,7 @@ static const char *skip_group(const char *text)
         depth += *text == '(';
         depth -= *text == ')';
         text = *text == '[' ? skip_class(text) : skip_character(text);
-    } while (depth > 0 && !ends_line(*text) && *text != ']');
+    } while (depth > 0 && *text && *text != ']');
     return text;
 }
 
@@ -119,7 +110,7 @@ static const char *skip_template(const char *text)
 {
     size_t depth = 0;
 
-    for (const char *c = text; !ends_line(*c) && *c != '#' && *c != ';'; c++) {
+    for (const char *c = text; *c && *c != '#' && *c != ';'; c++) {
         depth += *c == '<';
         depth -= *c == '>';
         if (depth == 0)
@@ -131,7 +122,7 @@ static const char *skip_template(const char *text)
 const char *algprof_skip_unit(const char *text)
 {
     /* As in operator[]. A class that begins with a bracket is closed before the next one opens. */
-    if (text[0] == '[' && text[1] == ']' && text[2 + strcspn(text + 2, "[](,\n")] != ']')
+    if (text[0] == '[' && text[1] == ']' && text[2 + strcspn(text + 2, "[](,")] != ']')
         return text + 2;
     if (*text == '[')
         return skip_class(text);
@@ -142,7 +133,7 @@ const char *algprof_skip_unit(const char *text)
     if (*text == '<')
         return skip_template(text);
     if (*text == '{') {
-        const char *end = text + 1 + strcspn(text + 1, "{}\n");
+        const char *end = text + 1 + strcspn(text + 1, "{}");
         return *end == '}' ? end + 1 : text + 1;
     }
     return skip_character(text);

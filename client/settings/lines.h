@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * What a line of settings is: a section header, a key, or more of the previous value. Every
- * function takes a position in terminated text, and returns positions within the same line.
- */
+/* Finds the parts of a line of INI text. Each function takes a place in one terminated line. */
 #ifndef ALGPROF_CLIENT_SETTINGS_LINES_H
 #define ALGPROF_CLIENT_SETTINGS_LINES_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 struct algprof_slice {
     const char *start;
@@ -20,15 +18,15 @@ struct algprof_key {
     const char *value; /* NULL if there is no sign */
 };
 
+struct algprof_slice algprof_slice_of(const char *text);
 bool algprof_slice_is(struct algprof_slice slice, const char *word); /* in any case */
 bool algprof_is_word_character(char c);
 
-const char *algprof_line_end(const char *text);
+size_t algprof_line_indent(const char *line);
 /* Whether only blanks and a comment are left on the line. */
 bool algprof_line_is_done(const char *text);
-/* The start of the first line from here on that holds more than that; or the end of the text. */
-const char *algprof_skip_empty_lines(const char *text);
-
+/* The words at the start, as far as they could be the name of a section or a key. */
+struct algprof_slice algprof_line_words(const char *text);
 /* Whether the line is "[name]". */
 bool algprof_line_section(const char *line, struct algprof_slice *name);
 /* Whether the line starts with words and a sign. If it does not, `key` holds its first words. */

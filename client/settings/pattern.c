@@ -58,7 +58,7 @@ static bool is_function_name(const char *text)
     return false;
 }
 
-int algprof_pattern_check(const char *text, const struct algprof_source *source, const char *where)
+int algprof_pattern_check(const char *text, const struct algprof_source *source)
 {
     struct compile_error error;
     PCRE2_UCHAR cause[256];
@@ -71,9 +71,8 @@ int algprof_pattern_check(const char *text, const struct algprof_source *source,
         return 0;
     }
     pcre2_get_error_message(error.code, cause, sizeof cause);
-    return algprof_source_fail(source, where, "bad pattern '%.*s': %s, at offset %zu%s",
-                               algprof_quoted_length(text, strchr(text, '\0')), text,
-                               (const char *)cause, (size_t)error.offset,
+    return algprof_source_fail(source, source->line, "bad pattern '%.*s': %s, at offset %zu%s",
+                               ALGPROF_MAX_QUOTED, text, (const char *)cause, (size_t)error.offset,
                                *text == '*' ? "; for any text, write .* and not *" : "");
 }
 

@@ -7,8 +7,8 @@
 
 struct algprof_pattern;
 
-/* 0 if the pattern is valid. Otherwise it fails `source` at `where`. */
-int algprof_pattern_check(const char *text, const struct algprof_source *source, const char *where);
+/* 0 if the pattern is valid. Otherwise it fails `source` at its current line. */
+int algprof_pattern_check(const char *text, const struct algprof_source *source);
 
 /* `text` must be valid, and outlive the pattern. NULL without memory. */
 struct algprof_pattern *algprof_pattern_new(const char *text);

@@ -113,14 +113,13 @@ const struct algprof_setting *algprof_setting_find(const char *section, struct a
     return NULL;
 }
 
-const struct algprof_setting *algprof_setting_nearest(struct algprof_slice key)
+const struct algprof_setting *algprof_setting_nearest(const char *key)
 {
-    struct algprof_slice slice = without_prefix(key);
     const struct algprof_setting *nearest = NULL;
     unsigned least = UINT_MAX;
     char name[64];
 
-    snprintf(name, sizeof name, "%.*s", (int)(slice.end - slice.start), slice.start);
+    snprintf(name, sizeof name, "%s", without_prefix(algprof_slice_of(key)).start);
     for (size_t i = 0; i < algprof_setting_count; i++) {
         const char *valid = algprof_setting_table[i].name;
         /* What was left out counts half, or a short key would be nearest to any abbreviation. */

@@ -45,6 +45,6 @@ const char *algprof_section_find(struct algprof_slice name);
 
 /* NULL if there is none. A prefix of the key overrides `section`, which is NULL for any. */
 const struct algprof_setting *algprof_setting_find(const char *section, struct algprof_slice key);
-const struct algprof_setting *algprof_setting_nearest(struct algprof_slice key);
+const struct algprof_setting *algprof_setting_nearest(const char *key);
 
 #endif

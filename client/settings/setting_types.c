@@ -20,9 +20,8 @@ enum {
 
 static int refuse(const struct algprof_item *item, const char *expected)
 {
-    return algprof_source_fail(item->source, item->where, "bad value '%.*s' for %s: %s",
-                               algprof_quoted_length(item->text, strchr(item->text, '\0')),
-                               item->text, item->setting->name, expected);
+    return algprof_source_fail(item->source, item->source->line, "bad value '%.*s' for %s: %s",
+                               ALGPROF_MAX_QUOTED, item->text, item->setting->name, expected);
 }
 
 /* Makes room for one more. The capacity is the next power of two, so it need not be stored. */
@@ -61,7 +60,7 @@ static int take_name(void *value, const struct algprof_item *item)
 
 static int take_pattern(void *value, const struct algprof_item *item)
 {
-    int status = algprof_pattern_check(item->text, item->source, item->where);
+    int status = algprof_pattern_check(item->text, item->source);
 
     return status != 0 ? status : take_name(value, item);
 }
@@ -80,7 +79,7 @@ static int take_dispatcher(void *value, const struct algprof_item *item)
         return refuse(item, fault);
 
     char *pattern = strndup(item->text, dispatcher.pattern_length);
-    int status = pattern ? algprof_pattern_check(pattern, item->source, item->where)
+    int status = pattern ? algprof_pattern_check(pattern, item->source)
                          : algprof_source_fail_errno(item->source, ENOMEM);
     free(pattern);
     return status != 0 ? status : take_name(value, item);
@@ -119,7 +118,7 @@ static int take_interval(void *value, const struct algprof_item *item)
     if (!items)
         return algprof_source_fail_errno(item->source, ENOMEM);
     list->items = items;
-    return algprof_interval_parse(&items[list->count++], item->text, item->source, item->where);
+    return algprof_interval_parse(&items[list->count++], item->text, item->source);
 }
 
 static void clear_intervals(void *value)

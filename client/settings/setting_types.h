@@ -13,14 +13,13 @@
 struct algprof_item {
     const struct algprof_setting *setting;
     const char *text;
-    const struct algprof_source *source; /* these two are for errors */
-    const char *where;
+    const struct algprof_source *source; /* for errors */
 };
 
 /* `value` is the setting's member of struct algprof_settings. */
 struct algprof_type {
     const char *name;
-    bool plain; /* see struct algprof_item_sink */
+    bool plain; /* see struct ini_item_sink */
     /* Adds to a list, or replaces a single value. 0, or it fails the item's source. */
     int (*take)(void *value, const struct algprof_item *item);
     void (*clear)(void *value); /* NULL unless it is a list */

@@ -1,11 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "client/settings/settings.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "client/settings/assignment.h"
 #include "client/settings/ini_file.h"
@@ -37,98 +34,89 @@ void algprof_settings_release(struct algprof_settings *settings)
         clear(settings, &algprof_setting_table[i]);
 }
 
+struct reader {
+    struct algprof_settings *settings;
+    const char *section;
+};
+
+static int take_section(void *data, const struct algprof_source *source, const char *name)
+{
+    struct reader *reader = data;
+
+    reader->section = algprof_section_find(algprof_slice_of(name));
+    if (reader->section)
+        return 0;
+    return algprof_source_fail(
+        source, source->line,
+        "unknown section [%.*s]; use [algprof], [ValgrindSvc], [hooks], [io] or [native]",
+        ALGPROF_MAX_QUOTED, name);
+}
+
+static int take_entry(void *data, const struct ini_entry *entry)
+{
+    const struct reader *reader = data;
+    struct algprof_settings *settings = reader->settings;
+    const struct algprof_setting *setting =
+        algprof_setting_find(reader->section, algprof_slice_of(entry->key));
+
+    if (setting && entry->source->override) {
+        uint32_t bit = UINT32_C(1) << (setting - algprof_setting_table);
+        if (!entry->adds && !(settings->overridden & bit))
+            clear(settings, setting);
+        settings->overridden |= bit;
+    }
+    return algprof_assign(settings, setting, entry);
+}
+
+static int take_end(void *data, const struct algprof_source *source)
+{
+    const struct reader *reader = data;
+
+    (void)source;
+    algprof_event_list_settle(&reader->settings->events);
+    return 0;
+}
+
+static struct ini_handler handler_for(struct reader *reader, struct algprof_settings *settings)
+{
+    *reader = (struct reader){settings, ALGPROF_MAIN_SECTION};
+    return (struct ini_handler){take_section, take_entry, take_end, reader, .is_settings = true};
+}
+
 int algprof_settings_read(struct algprof_settings *settings, const char *name, const void *bytes,
                           size_t size, struct algprof_settings_error *error)
 {
-    struct algprof_source source = {.name = name, .error = error};
-    char *text = NULL;
+    struct reader reader;
 
-    if (size > ALGPROF_SETTINGS_MAX_SIZE) {
-        algprof_source_fail(&source, NULL, "too large: settings may not exceed 1 MiB");
-        return -EFBIG;
-    }
-    int status = algprof_source_decode(&source, bytes, size, &text);
-    if (status == 0)
-        status = algprof_ini_read(settings, &source);
-    algprof_event_list_settle(&settings->events);
-    free(text);
-    return status;
-}
-
-/* Reads to the end, or until the buffer is full. 0 or an errno. */
-static int read_bytes(const char *path, char *bytes, size_t capacity, size_t *size)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    int failure = 0;
-
-    if (fd < 0)
-        return errno;
-    while (*size < capacity && !failure) {
-        ssize_t count = read(fd, bytes + *size, capacity - *size);
-        if (count == 0)
-            break;
-        if (count > 0)
-            *size += (size_t)count;
-        else if (errno != EINTR)
-            failure = errno;
-    }
-    close(fd);
-    return failure;
+    return algprof_ini_read(name, bytes, size, handler_for(&reader, settings), error);
 }
 
 int algprof_settings_read_file(struct algprof_settings *settings, const char *path,
                                struct algprof_settings_error *error)
 {
-    /* One byte more shows that a file is too large, even if it is a pipe. */
-    const size_t capacity = ALGPROF_SETTINGS_MAX_SIZE + 1;
-    char *bytes = malloc(capacity);
-    size_t size = 0;
-    int failure = bytes ? read_bytes(path, bytes, capacity, &size) : ENOMEM;
-    int status = 0;
+    struct reader reader;
 
-    if (failure)
-        status = algprof_source_fail_errno(&(struct algprof_source){.name = path, .error = error},
-                                           failure);
-    else
-        status = algprof_settings_read(settings, path, bytes, size, error);
-    free(bytes);
-    return status;
+    return algprof_ini_read_file(path, handler_for(&reader, settings), error);
 }
 
 int algprof_settings_override(struct algprof_settings *settings, const char *assignment,
                               struct algprof_settings_error *error)
 {
-    struct algprof_source source = {.text = assignment, .next = assignment, .error = error};
-    struct algprof_key key;
+    struct reader reader;
 
-    error->message[0] = '\0';
-    int status = algprof_assignment_key(&source, &key);
-    if (status != 0)
-        return status;
-    const struct algprof_setting *setting = algprof_setting_find(ALGPROF_MAIN_SECTION, key.name);
-    if (setting) {
-        uint32_t bit = UINT32_C(1) << (setting - algprof_setting_table);
-        if (!key.adds && !(settings->overridden & bit))
-            clear(settings, setting);
-        settings->overridden |= bit;
-    }
-    status = algprof_assign(settings, setting, &source, &key);
-    algprof_event_list_settle(&settings->events);
-    if (status == 0 && *source.next)
-        return algprof_source_fail(&source, NULL, "give each setting an -s of its own");
-    return status;
+    return algprof_ini_read_override(assignment, handler_for(&reader, settings), error);
 }
 
 int algprof_settings_add_function(struct algprof_settings *settings, const char *pattern,
                                   struct algprof_settings_error *error)
 {
-    const struct algprof_source source = {.name = "--function", .text = pattern, .error = error};
+    const struct algprof_source source = {.name = "--function", .error = error};
     const struct algprof_item item = {.text = pattern, .source = &source};
 
     /* The component would then have a name that the pattern does not match. */
     if (strstr(pattern, "<component>") || strstr(pattern, "<hook>"))
         return algprof_source_fail(
-            &source, NULL,
+            &source, 0,
             "named groups need a [hooks] section, with ProfiledAlgs to select among their names");
 
     int status = algprof_text_list_add_pattern(&settings->component_functions, &item);

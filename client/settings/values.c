@@ -6,19 +6,18 @@
 #include <string.h>
 
 #include "client/settings/comments.h"
-#include "client/settings/lines.h"
 #include "client/settings/setting_names.h"
 #include "nolibc/unicode.h"
 
 struct value {
-    struct algprof_source *source;
-    const struct algprof_item_sink *sink;
+    const struct ini_entry *entry;
+    struct ini_item_sink sink;
     const char *list; /* the opening bracket of the list being read, or NULL */
+    size_t list_line;
     char list_end;
     bool started;        /* something has been read */
     bool goes_on;        /* the last thing was a comma or a backslash, or there was nothing */
     bool is_split_apart; /* this line has had a " ; " between two items */
-    size_t indent;       /* of the key */
     const char *in;      /* for a value that was inside quotes, where those are in the source */
 };
 
@@ -28,12 +27,22 @@ struct quote {
     bool raw;
 };
 
-static int read_items(struct value *value, const char **next);
+static int read_line(struct value *value, const char *text);
 
 static int fail(const struct value *value, const char *where, const char *cause)
 {
-    return algprof_source_fail(value->source, value->in ? value->in : where, "%s: %.*s", cause,
-                               algprof_quoted_length(where, algprof_line_end(where)), where);
+    const struct algprof_source *source = value->entry->source;
+
+    return algprof_source_fail(source, source->line, "%s: %.*s", cause, ALGPROF_MAX_QUOTED, where);
+}
+
+static int check_list_is_closed(const struct value *value)
+{
+    if (!value->list)
+        return 0;
+    return algprof_source_fail(value->entry->source, value->list_line,
+                               "a list that is never closed: %.*s", ALGPROF_MAX_QUOTED,
+                               value->list);
 }
 
 static bool opens_quote(const char *text, struct quote *quote)
@@ -76,18 +85,15 @@ static bool opens_list(const char *text)
     do {
         depth += *text == '[';
         depth -= *text == ']';
-        text += text[0] == '\\' && text[1] && text[1] != '\n' ? 2 : 1;
-    } while (depth > 0 && *text && *text != '\n');
+        text += text[0] == '\\' && text[1] ? 2 : 1;
+    } while (depth > 0 && *text);
     text = algprof_skip_blanks(text);
     return algprof_line_is_done(text + (*text == ','));
 }
 
 static bool is_line_joiner(const char *text)
 {
-    if (*text != '\\')
-        return false;
-    text = algprof_skip_blanks(text + 1);
-    return *text == '\n' || !*text;
+    return *text == '\\' && !*algprof_skip_blanks(text + 1);
 }
 
 static bool stands_apart(const char *sign)
@@ -102,19 +108,21 @@ static bool stands_apart(const char *sign)
  */
 static bool separates(const struct value *value, const char *text)
 {
+    bool is_override = value->entry->source->override;
+
     if (*text != ';')
         return false;
-    if (algprof_comment_has_setting(text) && (!stands_apart(text) || !value->source->name))
+    if (algprof_comment_has_setting(text) && (!stands_apart(text) || is_override))
         return true;
-    if (value->sink->plain || !value->source->name)
-        return !value->sink->plain;
+    if (value->sink.plain || is_override)
+        return !value->sink.plain;
 
     struct quote quote;
     const char *word = algprof_skip_blanks(text + 1);
     const char *rest = algprof_skip_blanks(algprof_skip_word(word));
     if (rest == word || (stands_apart(text) && *rest != ';' && !value->is_split_apart))
         return false;
-    return !*rest || strchr(",;#]\n", *rest) || opens_quote(word, &quote);
+    return !*rest || strchr(",;#]", *rest) || opens_quote(word, &quote);
 }
 
 /* Whether a comment sign that touches an item starts a comment. `Alg#2` is a name. */
@@ -125,14 +133,14 @@ static bool starts_comment(const struct value *value, const char *text)
 
     const char *after = algprof_skip_blanks(text + 1);
     /* "5;10" must be refused, and not read as 5. */
-    if (value->sink->plain)
+    if (value->sink.plain)
         return *text == '#' || *after < '0' || *after > '9';
-    return after > text + 1 || *after == '\n' || !*after;
+    return after > text + 1 || !*after;
 }
 
 static bool ends_item(const struct value *value, const char *text)
 {
-    return !*text || *text == '\n' || *text == ',' || separates(value, text) ||
+    return !*text || *text == ',' || separates(value, text) ||
            (value->list && *text == value->list_end);
 }
 
@@ -146,7 +154,8 @@ static int deliver(struct value *value, const char *item, const char *where)
         if (!algprof_printable_length(c))
             return fail(value, where, "a control character");
     }
-    return *item ? value->sink->take(value->sink->data, item, value->in ? value->in : where) : 0;
+    const struct ini_item found = {value->entry, item, value->in ? value->in : where};
+    return *item ? value->sink.take(value->sink.data, &found) : 0;
 }
 
 static int read_bare(struct value *value, const char **next)
@@ -165,7 +174,7 @@ static int read_bare(struct value *value, const char **next)
 
     char *item = strndup(start, (size_t)(end - start));
     if (!item)
-        return algprof_source_fail_errno(value->source, ENOMEM);
+        return algprof_source_fail_errno(value->entry->source, ENOMEM);
     int status = 0;
     if (strchr(item, '"') || end[-1] == '\'' || strchr(item, '\'') != strrchr(item, '\''))
         status = fail(value, start, "a stray quote; quotes go around a whole item");
@@ -214,7 +223,7 @@ static int read_quoted(struct value *value, const char **next, struct quote quot
 
     for (; strncmp(end, quote.closing_mark, mark_length) != 0; end++) {
         end += *end == '\\';
-        if (!*end || *end == '\n')
+        if (!*end)
             return fail(value, start, "a quote that is never closed");
     }
     *next = algprof_skip_blanks(end + mark_length);
@@ -223,15 +232,17 @@ static int read_quoted(struct value *value, const char **next, struct quote quot
 
     char *item = strndup(quote.text, (size_t)(end - quote.text));
     if (!item)
-        return algprof_source_fail_errno(value->source, ENOMEM);
+        return algprof_source_fail_errno(value->entry->source, ENOMEM);
     if (!quote.raw)
         unescape(item);
 
     int status = 0;
-    if (!value->in && (value->sink->plain || (!value->list && opens_python_list(item)))) {
+    if (!value->in && (value->sink.plain || (!value->list && opens_python_list(item)))) {
         /* A whole value in a shell's quotes: '["A", "B"]' or "5, 10-20". */
-        struct value inner = {.source = value->source, .sink = value->sink, .in = start};
-        status = read_items(&inner, &(const char *){item});
+        struct value inner = {value->entry, value->sink, .goes_on = true, .in = start};
+        status = read_line(&inner, item);
+        if (status == 0)
+            status = check_list_is_closed(&inner);
     } else if (first && algprof_line_is_done(*next) && !separates(value, *next)) {
         status = deliver_each(value, item, start);
     } else {
@@ -263,14 +274,14 @@ bool algprof_value_ends_before(const char *line, struct algprof_key *key)
 /* Whether a line that is not empty holds more of the value. */
 static bool continues(const struct value *value, const char *line)
 {
-    size_t indent = (size_t)(algprof_skip_blanks(line) - line);
+    size_t indent = algprof_line_indent(line);
     struct algprof_slice section;
     struct algprof_key key;
 
-    if (!*line || algprof_value_ends_before(line, &key))
+    if (algprof_value_ends_before(line, &key))
         return false;
     if (algprof_line_section(line, &section))
-        return !algprof_section_find(section) && indent > value->indent;
+        return !algprof_section_find(section) && indent > value->entry->indent;
     return value->list || value->goes_on || indent > 0;
 }
 
@@ -306,6 +317,7 @@ static int read_token(struct value *value, const char **next)
         return close_list(value, next);
     if (!value->list && (opens_python_list(text) || (first && opens_list(text)))) {
         value->list = text;
+        value->list_line = value->entry->source->line;
         value->list_end = strchr("[](){}", *text)[1];
         ++*next;
         return 0;
@@ -314,36 +326,32 @@ static int read_token(struct value *value, const char **next)
                                      : read_bare(value, next);
 }
 
-static int read_items(struct value *value, const char **next)
+static int read_line(struct value *value, const char *text)
 {
-    int status = 0;
-
-    value->goes_on = true;
-    while (status == 0) {
-        if (algprof_line_is_done(*next) &&
-            (value->goes_on || !separates(value, algprof_skip_blanks(*next)))) {
-            const char *sign = algprof_skip_blanks(*next);
-            if (*sign == ';' && value->started && !value->in)
-                algprof_comment_check(value->source, sign, value->sink->plain);
-            value->is_split_apart = false;
-            *next = algprof_skip_empty_lines(*next);
-            if (!continues(value, *next))
-                return value->list ? fail(value, value->list, "a list that is never closed") : 0;
-        }
-        *next = algprof_skip_blanks(*next);
-        status = read_token(value, next);
+    value->is_split_apart = false;
+    text = algprof_skip_blanks(text);
+    while (!algprof_line_is_done(text) || (!value->goes_on && separates(value, text))) {
+        int status = read_token(value, &text);
+        if (status != 0)
+            return status;
+        text = algprof_skip_blanks(text);
     }
-    return status;
+    if (*text == ';' && value->started && !value->in)
+        algprof_comment_check(value->entry->source, text, value->sink.plain);
+    return 0;
 }
 
-int algprof_value_read(struct algprof_source *source, const char *key_line,
-                       const struct algprof_item_sink *sink)
+int algprof_value_read(const struct ini_entry *entry, struct ini_item_sink sink)
 {
-    struct value value = {
-        .source = source,
-        .sink = sink,
-        .indent = (size_t)(algprof_skip_blanks(key_line) - key_line),
-    };
+    struct value value = {entry, sink, .goes_on = true};
+    const char *text = entry->value;
 
-    return read_items(&value, &source->next);
+    do {
+        int status = read_line(&value, text);
+        if (status != 0)
+            return status;
+        algprof_source_next_line(entry->source);
+        text = entry->source->text;
+    } while (text && continues(&value, text));
+    return check_list_is_closed(&value);
 }

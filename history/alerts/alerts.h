@@ -5,7 +5,8 @@
 
 #include <stdbool.h>
 
-#include "history/ini_file.h"
+#include "base/names.h"
+#include "client/settings/ini_file.h"
 
 #define ALERTS_SECTION "alerts"
 /* Unless HAVE_CURL is defined. */
@@ -48,7 +49,7 @@ struct alert {
 /* These return 0, or fail the source. The second is for when the whole file has been read. */
 int alerts_read_entry(struct alert_settings *settings, const struct ini_entry *entry);
 int alerts_read_end(struct alert_settings *settings, const struct algprof_source *source,
-                    const char *header);
+                    size_t header_line);
 void alerts_release(struct alert_settings *settings);
 
 bool alerts_are_configured(const struct alert_settings *settings);

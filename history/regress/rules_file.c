@@ -1,16 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /* Reads the rules file, which docs/regressions.md describes. */
 #include <ctype.h>
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/inputs.h"
 #include "base/text.h"
 #include "client/settings/pattern.h"
 #include "client/settings/setting_names.h"
 #include "client/settings/values.h"
-#include "history/ini_file.h"
 #include "history/regress/rules.h"
 #include "nolibc/text.h"
 #include "nolibc/unicode.h"
@@ -31,10 +30,7 @@ enum section {
 struct reader {
     struct rules *rules;
     enum section section;
-    const char *header; /* where the current section starts */
-    const char *alerts_header;
-    const char *counted; /* how far `line` has been counted */
-    size_t line;
+    size_t alerts_line; /* of its header */
 };
 
 static struct rule *current_rule(const struct reader *reader)
@@ -42,17 +38,12 @@ static struct rule *current_rule(const struct reader *reader)
     return &reader->rules->items[reader->rules->count - 1];
 }
 
-static void begin_rule(struct reader *reader, const struct algprof_source *source,
-                       struct algprof_slice name)
+static void begin_rule(struct reader *reader, const char *name, size_t line)
 {
     struct rules *rules = reader->rules;
-    for (const char *c = reader->counted ? reader->counted : source->text; c < reader->header; c++)
-        reader->line += *c == '\n';
-    reader->counted = reader->header;
     reader->section = SECTION_RULE;
     rules->items = memory_extend(rules->items, rules->count++, sizeof *rules->items);
-    *current_rule(reader) = (struct rule){
-        text_format("%.*s", (int)(name.end - name.start), name.start), .line = reader->line};
+    *current_rule(reader) = (struct rule){text_copy(name), .line = line};
 }
 
 static int end_section(const struct reader *reader, const struct algprof_source *source)
@@ -63,52 +54,73 @@ static int end_section(const struct reader *reader, const struct algprof_source 
     bool selects = rule->components.texts.count + rule->metrics.texts.count > 0;
     if (!selects || memchr(rule->limits.has, true, sizeof rule->limits.has) != NULL)
         return 0;
-    return algprof_source_fail(source, reader->header,
+    return algprof_source_fail(source, rule->line,
                                "this rule sets nothing; give it a limit, such as Relative = 5%%");
 }
 
-/* Whether the header is "rule" or "rules", alone or before a name, to which it is then cut. */
-static bool names_rule(struct algprof_slice *header)
+/* What follows "rule" or "rules" in a header, which may be ""; or NULL for any other header. */
+static const char *rule_name_in(const char *header)
 {
-    struct algprof_slice word = {header->start, header->start};
-    while (word.end < header->end && isalpha((unsigned char)*word.end))
+    struct algprof_slice word = {header, header};
+    while (isalpha((unsigned char)*word.end))
         word.end++;
     if (!algprof_slice_is(word, "rule") && !algprof_slice_is(word, "rules"))
-        return false;
-    const char *name = algprof_skip_blanks(word.end);
-    header->start = name < header->end ? name : header->end;
-    return true;
+        return NULL;
+    return algprof_skip_blanks(word.end);
 }
 
-static int take_section(void *data, struct algprof_source *source, struct algprof_slice name)
+static int take_section(void *data, const struct algprof_source *source, const char *name)
 {
     struct reader *reader = data;
     int status = end_section(reader, source);
     if (status != 0)
         return status;
-    reader->header = source->next;
-    if (algprof_slice_is(name, "regress")) {
+    if (algprof_text_equal_any_case(name, "regress")) {
         reader->section = SECTION_REGRESS;
-    } else if (algprof_slice_is(name, ALERTS_SECTION)) {
+    } else if (algprof_text_equal_any_case(name, ALERTS_SECTION)) {
         reader->section = SECTION_ALERTS;
-        reader->alerts_header = source->next;
-    } else if (names_rule(&name)) {
-        begin_rule(reader, source, name);
+        reader->alerts_line = source->line;
+    } else if (rule_name_in(name) != NULL) {
+        begin_rule(reader, rule_name_in(name), source->line);
     } else {
-        return algprof_source_fail(source, source->next,
+        return algprof_source_fail(source, source->line,
                                    "unknown section [%.*s]; use [rule], [rule NAME], [regress] or "
                                    "[alerts], and name components with Component =",
-                                   algprof_quoted_length(name.start, name.end), name.start);
+                                   ALGPROF_MAX_QUOTED, name);
     }
     return 0;
+}
+
+static int take_single(void *data, const struct ini_item *item)
+{
+    char **value = data;
+    const struct algprof_source *source = item->entry->source;
+    if (*value != NULL)
+        return algprof_source_fail(
+            source, source->line,
+            "%s takes one value, not a list; write numbers as 2.5 and 1000, without commas",
+            item->entry->key);
+    *value = text_copy(item->text);
+    return 0;
+}
+
+/* Exactly one word or number. `value` starts as NULL, and the caller frees it even on failure. */
+static int read_single(const struct ini_entry *entry, char **value)
+{
+    if (entry->adds)
+        return algprof_source_fail(entry->source, entry->line,
+                                   "%s is not a list, so += cannot add to it", entry->key);
+    int status = algprof_value_read(entry, (struct ini_item_sink){take_single, value, true});
+    if (status == 0 && *value == NULL)
+        return algprof_source_fail(entry->source, entry->line, "%s needs a value", entry->key);
+    return status;
 }
 
 static int refuse(const struct ini_entry *entry, const char *key, const char *value,
                   const char *expected)
 {
     return algprof_source_fail(entry->source, entry->line, "bad value '%.*s' for %s: expected %s",
-                               algprof_quoted_length(value, strchr(value, '\0')), value, key,
-                               expected);
+                               ALGPROF_MAX_QUOTED, value, key, expected);
 }
 
 static bool is_one_of(const char *text, const char *const *words)
@@ -181,7 +193,7 @@ static int take_limit(struct limits *limits, enum rule_key key, const struct ini
                                    "this rule already has %s; start the next one with [rule]",
                                    name);
     char *text = NULL;
-    int status = ini_value(entry, &text);
+    int status = read_single(entry, &text);
     limits->has[key] = true;
     if (status == 0 && !(rule_key_is_switch(key) ? parse_switch(text, &limits->values[key])
                                                  : parse_limit(text, key, &limits->values[key])))
@@ -192,20 +204,19 @@ static int take_limit(struct limits *limits, enum rule_key key, const struct ini
 
 struct pattern_sink {
     struct patterns *patterns;
-    const struct algprof_source *source;
     const char *options; /* of PCRE2, to go before each pattern */
 };
 
-static int take_pattern(void *data, const char *text, const char *where)
+static int take_pattern(void *data, const struct ini_item *item)
 {
     const struct pattern_sink *sink = data;
     struct patterns *patterns = sink->patterns;
     size_t count = patterns->texts.count;
-    int status = algprof_pattern_check(text, sink->source, where);
-    if (status != 0 || names_add(&patterns->texts, text) < count)
+    int status = algprof_pattern_check(item->text, item->entry->source);
+    if (status != 0 || names_add(&patterns->texts, item->text) < count)
         return status;
     patterns->compiled = memory_extend(patterns->compiled, count, sizeof(void *));
-    char *source = text_format("%s%s", sink->options, text);
+    char *source = text_format("%s%s", sink->options, item->text);
     patterns->compiled[count] = algprof_pattern_new(names_keep(&patterns->sources, source));
     free(source);
     if (patterns->compiled[count] == NULL)
@@ -216,9 +227,8 @@ static int take_pattern(void *data, const char *text, const char *where)
 static int take_patterns(struct rule *rule, enum rule_key key, const struct ini_entry *entry)
 {
     struct patterns *patterns = key == RULE_METRIC ? &rule->metrics : &rule->components;
-    struct pattern_sink sink = {patterns, entry->source, key == RULE_METRIC ? "(?i)" : ""};
-    int status = algprof_value_read(entry->source, entry->line,
-                                    &(struct algprof_item_sink){take_pattern, &sink, false});
+    struct pattern_sink sink = {patterns, key == RULE_METRIC ? "(?i)" : ""};
+    int status = algprof_value_read(entry, (struct ini_item_sink){take_pattern, &sink, false});
     if (status != 0 || patterns->texts.count > 0)
         return status;
     return algprof_source_fail(entry->source, entry->line,
@@ -229,7 +239,7 @@ static int take_patterns(struct rule *rule, enum rule_key key, const struct ini_
 static int take_rule_entry(struct rule *rule, const struct ini_entry *entry)
 {
     size_t key = 0;
-    int status = ini_find_key(entry, rule_key_names, &key);
+    int status = algprof_ini_find_key(entry, rule_key_names, &key);
     if (status != 0)
         return status;
     if (key < RULE_KEY_COUNT)
@@ -241,7 +251,7 @@ static int take_history(struct rules *rules, const struct ini_entry *entry)
 {
     char *text = NULL;
     uint64_t count = 0;
-    int status = ini_value(entry, &text);
+    int status = read_single(entry, &text);
     if (status == 0 && (!text_to_number(text, &count) || count < 1 || count > LONGEST_HISTORY))
         status = refuse(entry, "History", text, "a number of trials, from 1 to 100000");
     rules->history = count;
@@ -249,49 +259,36 @@ static int take_history(struct rules *rules, const struct ini_entry *entry)
     return status;
 }
 
-struct tolerance_sink {
-    struct names *tolerated;
-    const struct ini_entry *entry;
-};
-
 /* Keeps the name as a run's set-up spells it. */
-static int take_tolerated(void *data, const char *text, const char *where)
+static int take_tolerated(void *tolerated, const struct ini_item *item)
 {
     static const char *const words[] = {"settings",   "metrics",       "I1", "D1", "LL",
                                         "cache-warm", "cache-prefetch"};
-    const struct tolerance_sink *sink = data;
     const struct algprof_setting *setting =
-        algprof_setting_find(NULL, (struct algprof_slice){text, strchr(text, '\0')});
+        algprof_setting_find(NULL, algprof_slice_of(item->text));
     const char *name = setting != NULL ? setting->name : NULL;
-    (void)where;
     for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (algprof_text_equal_any_case(text, words[i]))
+        if (algprof_text_equal_any_case(item->text, words[i]))
             name = words[i];
     }
     if (name == NULL)
-        return refuse(sink->entry, "Tolerate", text,
+        return refuse(item->entry, "Tolerate", item->text,
                       "a setting such as ProfiledEvents, or settings, metrics, I1, D1, LL, "
                       "cache-warm or cache-prefetch");
-    names_add(sink->tolerated, name);
+    names_add(tolerated, name);
     return 0;
-}
-
-static int take_tolerance(struct rules *rules, const struct ini_entry *entry)
-{
-    struct tolerance_sink sink = {&rules->tolerated, entry};
-    return algprof_value_read(entry->source, entry->line,
-                              &(struct algprof_item_sink){take_tolerated, &sink, false});
 }
 
 static int take_regress_entry(struct rules *rules, const struct ini_entry *entry)
 {
     static const char *const keys[] = {"History", "Tolerate", NULL};
+    const struct ini_item_sink tolerated = {take_tolerated, &rules->tolerated, false};
     size_t key = 0;
-    int status = ini_find_key(entry, keys, &key);
+    int status = algprof_ini_find_key(entry, keys, &key);
     if (status == 0)
-        return key == 0 ? take_history(rules, entry) : take_tolerance(rules, entry);
+        return key == 0 ? take_history(rules, entry) : algprof_value_read(entry, tolerated);
     for (const char *const *name = rule_key_names; *name != NULL; name++) {
-        if (algprof_slice_is(entry->key.name, *name))
+        if (algprof_text_equal_any_case(entry->key, *name))
             return algprof_source_fail(entry->source, entry->line,
                                        "the key %s belongs in a [rule] section", *name);
     }
@@ -305,38 +302,37 @@ static int take_entry(void *data, const struct ini_entry *entry)
         return take_regress_entry(reader->rules, entry);
     if (reader->section == SECTION_ALERTS)
         return alerts_read_entry(&reader->rules->alerts, entry);
-    if (reader->section == SECTION_NONE) {
-        reader->header = entry->line;
-        begin_rule(reader, entry->source, (struct algprof_slice){entry->line, entry->line});
-    }
+    if (reader->section == SECTION_NONE)
+        begin_rule(reader, "", entry->line);
     return take_rule_entry(current_rule(reader), entry);
 }
 
-static int take_end(void *data, struct algprof_source *source)
+static int take_end(void *data, const struct algprof_source *source)
 {
     struct reader *reader = data;
     int status = end_section(reader, source);
     if (status != 0)
         return status;
-    return alerts_read_end(&reader->rules->alerts, source, reader->alerts_header);
+    return alerts_read_end(&reader->rules->alerts, source, reader->alerts_line);
 }
 
 static struct ini_handler handler_for(struct reader *reader, struct rules *rules, const char *name)
 {
-    *reader = (struct reader){.rules = rules, .line = 1};
+    *reader = (struct reader){.rules = rules};
     rules->file = text_copy(name);
-    return (struct ini_handler){take_section, take_entry, take_end, reader};
+    return (struct ini_handler){take_section, take_entry, take_end, .data = reader};
 }
 
 bool rules_read(struct rules *rules, const char *name, const void *bytes, size_t size,
                 struct algprof_settings_error *error)
 {
     struct reader reader;
-    return ini_read(name, bytes, size, handler_for(&reader, rules, name), error);
+    return algprof_ini_read(name, bytes, size, handler_for(&reader, rules, name), error) == 0;
 }
 
 bool rules_read_file(struct rules *rules, const char *path, struct algprof_settings_error *error)
 {
     struct reader reader;
-    return ini_read_file(path, handler_for(&reader, rules, path), error);
+    inputs_add(path);
+    return algprof_ini_read_file(path, handler_for(&reader, rules, path), error) == 0;
 }

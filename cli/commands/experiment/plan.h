@@ -25,7 +25,7 @@ struct plan_job {
     char *values[PLAN_KEY_COUNT]; /* NULL where there is none; never the directory */
     struct words overrides;       /* of the settings, as -s takes them */
     struct rules rules;
-    const char *header; /* only while the file is read */
+    size_t line; /* of its header */
 };
 
 /* Owns all that it points to. */

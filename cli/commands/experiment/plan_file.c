@@ -13,6 +13,7 @@
 #include "client/settings/assignment.h"
 #include "client/settings/setting_names.h"
 #include "client/settings/setting_types.h"
+#include "nolibc/text.h"
 #include "nolibc/unicode.h"
 
 #define JOB_WORD "job"
@@ -34,47 +35,42 @@ static const char *const key_names[PLAN_KEY_COUNT + 1] = {
 struct reading {
     struct plan *plan;
     struct plan_job *job; /* of the current section; NULL in [alerts] */
-    const char *alerts_header;
+    size_t alerts_line;   /* of its header */
 };
 
-static int start_job(struct reading *reading, struct algprof_source *source,
-                     struct algprof_slice name)
+static int start_job(struct reading *reading, const struct algprof_source *source, const char *name)
 {
     struct plan *plan = reading->plan;
-    if (name.start >= name.end || name.end - name.start > LONGEST_JOB_NAME)
-        return algprof_source_fail(source, source->next,
+    if (name[0] == '\0' || strlen(name) > LONGEST_JOB_NAME)
+        return algprof_source_fail(source, source->line,
                                    "a job needs a name of up to %d bytes, as in [job tracking]",
                                    LONGEST_JOB_NAME);
-    char *text = text_format("%.*s", (int)(name.end - name.start), name.start);
-    int status = 0;
-    if (plan_find(plan, text) != NULL)
-        status = algprof_source_fail(source, source->next, "there is a job '%s' already", text);
+    if (plan_find(plan, name) != NULL)
+        return algprof_source_fail(source, source->line, "there is a job '%s' already", name);
     plan->jobs = memory_extend(plan->jobs, plan->count, sizeof *plan->jobs);
     reading->job = &plan->jobs[plan->count++];
-    *reading->job = (struct plan_job){.name = text, .header = source->next};
-    return status;
+    *reading->job = (struct plan_job){.name = text_copy(name), .line = source->line};
+    return 0;
 }
 
-static int take_section(void *data, struct algprof_source *source, struct algprof_slice name)
+static int take_section(void *data, const struct algprof_source *source, const char *name)
 {
     struct reading *reading = data;
-    struct algprof_slice first = {name.start, name.start};
-    while (first.end < name.end && algprof_is_word_character(*first.end))
+    struct algprof_slice first = {name, name};
+    while (algprof_is_word_character(*first.end))
         first.end++;
-    if (algprof_slice_is(first, JOB_WORD)) {
-        name.start = algprof_skip_blanks(first.end + (*first.end == '.'));
-        return start_job(reading, source, name);
-    }
-    if (algprof_slice_is(name, "experiment")) {
+    if (algprof_slice_is(first, JOB_WORD))
+        return start_job(reading, source, algprof_skip_blanks(first.end + (*first.end == '.')));
+    if (algprof_text_equal_any_case(name, "experiment")) {
         reading->job = &reading->plan->common;
-    } else if (algprof_slice_is(name, ALERTS_SECTION)) {
+    } else if (algprof_text_equal_any_case(name, ALERTS_SECTION)) {
         reading->job = NULL;
-        reading->alerts_header = source->next;
+        reading->alerts_line = source->line;
     } else {
         return algprof_source_fail(
-            source, source->next,
-            "unknown section [%.*s]; use [experiment], [job NAME] or [alerts]",
-            algprof_quoted_length(name.start, name.end), name.start);
+            source, source->line,
+            "unknown section [%.*s]; use [experiment], [job NAME] or [alerts]", ALGPROF_MAX_QUOTED,
+            name);
     }
     return 0;
 }
@@ -97,17 +93,15 @@ static void add_override(struct plan_job *job, const struct algprof_setting *set
 static int take_setting(struct reading *reading, const struct ini_entry *entry,
                         const struct algprof_setting *setting)
 {
-    struct algprof_source *source = entry->source;
     if (reading->job == &reading->plan->common)
-        return algprof_source_fail(source, entry->line,
+        return algprof_source_fail(entry->source, entry->line,
                                    "%s belongs in a [job NAME], or in the file that Settings names",
                                    setting->name);
     struct algprof_settings settings;
     algprof_settings_init(&settings);
-    source->next = entry->line;
-    int status = algprof_assign(&settings, setting, source, &entry->key);
+    int status = algprof_assign(&settings, setting, entry);
     if (status == 0)
-        add_override(reading->job, setting, &settings, entry->key.adds);
+        add_override(reading->job, setting, &settings, entry->adds);
     algprof_settings_release(&settings);
     return status;
 }
@@ -136,8 +130,7 @@ static int keep_value(struct reading *reading, const struct ini_entry *entry, en
                       enum text_kind kind, const char *value)
 {
     char **kept = &reading->job->values[key];
-    bool may_add =
-        key == PLAN_BUILD || key == PLAN_OPTIONS || (key == PLAN_COMMAND && entry->key.adds);
+    bool may_add = key == PLAN_BUILD || key == PLAN_OPTIONS || (key == PLAN_COMMAND && entry->adds);
     if (*kept != NULL && !may_add)
         return algprof_source_fail(entry->source, entry->line, "%s is given twice in this section",
                                    key_names[key]);
@@ -160,12 +153,12 @@ static int take_entry(void *data, const struct ini_entry *entry)
     if (reading->job == NULL)
         return alerts_read_entry(&reading->plan->alerts, entry);
     const struct algprof_setting *setting =
-        algprof_setting_find(ALGPROF_MAIN_SECTION, entry->key.name);
+        algprof_setting_find(ALGPROF_MAIN_SECTION, algprof_slice_of(entry->key));
     if (setting != NULL)
         return take_setting(reading, entry, setting);
 
     size_t key = 0;
-    int status = ini_find_key(entry, key_names, &key);
+    int status = algprof_ini_find_key(entry, key_names, &key);
     if (status != 0)
         return status;
     enum text_kind kind = key == PLAN_BUILD                            ? TEXT_SCRIPT
@@ -194,23 +187,23 @@ static void inherit(struct plan_job *job, const struct plan_job *common)
     }
 }
 
-static int finish(void *data, struct algprof_source *source)
+static int finish(void *data, const struct algprof_source *source)
 {
     struct reading *reading = data;
     struct plan *plan = reading->plan;
     if (plan->count == 0)
-        return algprof_source_fail(source, NULL, "there is no [job NAME] section");
+        return algprof_source_fail(source, 0, "there is no [job NAME] section");
     if (plan->common.values[PLAN_DIRECTORY] == NULL)
         plan->common.values[PLAN_DIRECTORY] = text_copy(plan->directory);
     for (struct plan_job *job = plan->jobs; job < plan->jobs + plan->count; job++) {
         inherit(job, &plan->common);
         if (job->values[PLAN_COMMAND] == NULL)
-            return algprof_source_fail(source, job->header, "this job has no Command");
+            return algprof_source_fail(source, job->line, "this job has no Command");
         if (job->values[PLAN_PROJECT] == NULL)
-            return algprof_source_fail(source, job->header,
+            return algprof_source_fail(source, job->line,
                                        "this job has no Project; give one under [experiment]");
     }
-    return alerts_read_end(&plan->alerts, source, reading->alerts_header);
+    return alerts_read_end(&plan->alerts, source, reading->alerts_line);
 }
 
 bool plan_read(struct plan *plan, const char *path, struct algprof_settings_error *error)
@@ -222,9 +215,9 @@ bool plan_read(struct plan *plan, const char *path, struct algprof_settings_erro
     free(directory);
 
     struct reading reading = {.plan = plan, .job = &plan->common};
-    bool ok = plan->directory != NULL &&
-              ini_read_file(path, (struct ini_handler){take_section, take_entry, finish, &reading},
-                            error);
+    struct ini_handler handler = {take_section, take_entry, finish, .data = &reading};
+    inputs_add(path);
+    bool ok = plan->directory != NULL && algprof_ini_read_file(path, handler, error) == 0;
     for (struct plan_job *job = plan->jobs; ok && job < plan->jobs + plan->count; job++) {
         names_add(&plan->warnings, error->message);
         inputs_add(job->values[PLAN_SETTINGS]);

@@ -34,7 +34,7 @@ char *text_value_join(char *text, enum text_kind kind, const char *more)
 /* Where a comment starts, or else the line ends. */
 static const char *comment_of(const char *start, enum text_kind kind)
 {
-    const char *end = algprof_line_end(start);
+    const char *end = strchr(start, '\0');
     char quote = '\0';
     for (const char *c = start; c < end; c++) {
         if (*c == '\\' && quote != '\'')
@@ -64,18 +64,17 @@ static bool sets_key(const char *line, const char *const *keys)
            (*key.name.end == ' ' && memchr(key.name.start, ' ', length) == NULL);
 }
 
-static size_t indent_of(const char *text, const char *place)
+/* Whether the source's line is more of a value that has come this far. */
+static bool continues(const struct ini_entry *entry, enum text_kind kind, const char *const *keys,
+                      const char *value)
 {
-    while (place > text && place[-1] != '\n')
-        place--;
-    return (size_t)(algprof_skip_blanks(place) - place);
-}
-
-static bool continues(const struct ini_entry *entry, const char *line, const char *const *keys)
-{
-    const char *text = entry->source->text;
+    const char *line = entry->source->text;
     struct algprof_slice section;
-    return indent_of(text, line) > indent_of(text, entry->line) && !sets_key(line, keys) &&
+    if (line == NULL || (kind == TEXT_PLAIN && value[0] != '\0'))
+        return false;
+    if (value[0] != '\0' && value[strlen(value) - 1] == '\\')
+        return true;
+    return algprof_line_indent(line) > entry->indent && !sets_key(line, keys) &&
            !algprof_line_section(line, &section);
 }
 
@@ -86,19 +85,19 @@ static void check_comment(const struct algprof_source *source, const char *sign,
     bool is_one_word = algprof_line_is_done(algprof_skip_word(text));
     if (kind == TEXT_WORDS && !algprof_line_is_done(text) &&
         (is_one_word || strchr("-./$", *text) != NULL))
-        algprof_source_warn(source, sign,
-                            "';' starts a comment, so the rest of the line is ignored; "
-                            "write sh -c '...' for two commands, or # before a comment");
+        algprof_source_warn(source, "';' starts a comment, so the rest of the line is ignored; "
+                                    "write sh -c '...' for two commands, or # before a comment");
     else
         algprof_comment_check(source, sign, true);
 }
 
-static int add_line(struct algprof_source *source, enum text_kind kind, char **value)
+static int add_line(struct algprof_source *source, const char *text, enum text_kind kind,
+                    char **value)
 {
-    const char *start = algprof_skip_blanks(source->next);
+    const char *start = algprof_skip_blanks(text);
     const char *comment = comment_of(start, kind);
     if (kind == TEXT_SCRIPT && *comment == ';')
-        return algprof_source_fail(source, start,
+        return algprof_source_fail(source, source->line,
                                    "this ';' could start a comment or a command; write # for the "
                                    "one, or && for the other");
     if (*comment == ';')
@@ -106,14 +105,14 @@ static int add_line(struct algprof_source *source, enum text_kind kind, char **v
     const char *end = algprof_trim_blanks(start, comment);
     for (const char *c = start; c < end; c += algprof_printable_length(c)) {
         if (algprof_printable_length(c) == 0)
-            return algprof_source_fail(source, start,
+            return algprof_source_fail(source, source->line,
                                        "a control character, or an encoding that is not UTF-8 "
                                        "(Latin-1?); save the file as UTF-8");
     }
     char *line = text_format("%.*s", (int)(end - start), start);
     *value = text_value_join(*value, kind, line);
     free(line);
-    source->next = algprof_line_end(start);
+    algprof_source_next_line(source);
     return 0;
 }
 
@@ -133,19 +132,15 @@ static void unquote(char *text)
     }
 }
 
-struct word_sink {
-    struct algprof_source *source;
-    char **value;
-};
-
-static int add_word(void *data, const char *item, const char *where)
+static int add_word(void *data, const struct ini_item *item)
 {
-    const struct word_sink *sink = data;
-    const char *rest = text_after(where, item);
+    char **value = data;
+    const struct algprof_source *source = item->entry->source;
+    const char *rest = text_after(item->written, item->text);
     if (rest != NULL && *rest == ';')
-        return algprof_source_fail(sink->source, where, "put quotes around a word that has a ';'");
-    char *word = escape_shell(item);
-    *sink->value = text_value_join(*sink->value, TEXT_WORDS, word);
+        return algprof_source_fail(source, source->line, "put quotes around a word that has a ';'");
+    char *word = escape_shell(item->text);
+    *value = text_value_join(*value, TEXT_WORDS, word);
     free(word);
     return 0;
 }
@@ -186,21 +181,13 @@ int text_value_read(const struct ini_entry *entry, enum text_kind kind, const ch
                     char **value)
 {
     struct algprof_source *source = entry->source;
-    struct word_sink words = {source, value};
     *value = text_copy("");
-    if (kind == TEXT_WORDS && *algprof_skip_blanks(source->next) == '[')
-        return algprof_value_read(source, entry->line,
-                                  &(struct algprof_item_sink){add_word, &words, false});
+    if (kind == TEXT_WORDS && *algprof_skip_blanks(entry->value) == '[')
+        return algprof_value_read(entry, (struct ini_item_sink){add_word, value, false});
 
-    int status = add_line(source, kind, value);
-    while (status == 0 && (kind != TEXT_PLAIN || **value == '\0')) {
-        const char *next = algprof_skip_empty_lines(source->next);
-        bool is_cut = **value != '\0' && strchr(*value, '\0')[-1] == '\\';
-        if (*next == '\0' || !(is_cut || continues(entry, next, keys)))
-            break;
-        source->next = next;
-        status = add_line(source, kind, value);
-    }
+    int status = add_line(source, entry->value, kind, value);
+    while (status == 0 && continues(entry, kind, keys, *value))
+        status = add_line(source, source->text, kind, value);
     unquote(*value);
     return status == 0 && kind == TEXT_WORDS ? check_words(entry, *value) : status;
 }

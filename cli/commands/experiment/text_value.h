@@ -3,7 +3,7 @@
 #ifndef ALGPROF_CLI_COMMANDS_EXPERIMENT_TEXT_VALUE_H
 #define ALGPROF_CLI_COMMANDS_EXPERIMENT_TEXT_VALUE_H
 
-#include "history/ini_file.h"
+#include "client/settings/ini_file.h"
 
 enum text_kind {
     TEXT_PLAIN,  /* one line */

@@ -361,6 +361,23 @@ static void reads_long_lines_up_to_the_size_limit(void)
     ASSERT_CONTAINS(error.message, "1 MiB");
 }
 
+static void keeps_what_inih_cuts_off(void)
+{
+    char text[1024];
+
+    /* Each character in turn meets inih's limits, of 50 bytes on a section and 200 on a line. */
+    for (int width = 0; width < 250; width++) {
+        snprintf(text, sizeof text, "[%*s\u00a0hooks]\nEvent%*s+= ['a ; b', c] ; d", width, "",
+                 width, "");
+        load(text);
+        ASSERT_TEXT(items_of(&settings.event_functions), "<a ; b><c>");
+        ASSERT_CONTAINS(warnings.message,
+                        "my.ini:2: ';' starts a comment, so the text from 'd' on");
+    }
+    CU_ASSERT(algprof_settings_override(&settings, "ProfiledAlgs=\rA", &error) == -EINVAL);
+    ASSERT_CONTAINS(error.message, "a control character");
+}
+
 static void files_that_cannot_be_read_say_why(void)
 {
     load("");
@@ -598,8 +615,9 @@ SUITE(TEST(has_the_documented_defaults), TEST(reads_every_spelling_of_a_list),
       TEST(reads_the_hooks_section), TEST(finds_the_arguments_of_a_dispatcher),
       TEST(the_command_line_reaches_the_hooks_section), TEST(errors_name_the_line_and_the_cause),
       TEST(reads_utf16_and_refuses_other_wide_text), TEST(reads_long_lines_up_to_the_size_limit),
-      TEST(files_that_cannot_be_read_say_why), TEST(overrides_replace_the_value_of_the_file),
-      TEST(a_semicolon_drops_no_item), TEST(a_comment_that_could_be_meant_gives_a_warning),
-      TEST(a_semicolon_joins_no_settings), TEST(what_is_written_reads_back_the_same),
-      TEST(reads_the_io_section), TEST(refuses_bad_io_settings), TEST(reads_the_native_section),
+      TEST(keeps_what_inih_cuts_off), TEST(files_that_cannot_be_read_say_why),
+      TEST(overrides_replace_the_value_of_the_file), TEST(a_semicolon_drops_no_item),
+      TEST(a_comment_that_could_be_meant_gives_a_warning), TEST(a_semicolon_joins_no_settings),
+      TEST(what_is_written_reads_back_the_same), TEST(reads_the_io_section),
+      TEST(refuses_bad_io_settings), TEST(reads_the_native_section),
       TEST(refuses_bad_native_settings), TEST(neither_needs_nor_changes_the_options_of_inih));

@@ -85,6 +85,17 @@ static void errors_name_the_line_and_the_cause(void)
         ASSERT_CONTAINS(read_text(cases[i][0]), cases[i][1]);
 }
 
+static void a_rule_has_its_whole_name_and_its_line(void)
+{
+#define LONG_NAME "with a name that is longer than the fifty bytes that inih keeps"
+    ASSERT_TEXT(read_text("\nFloor = 1\n[rule]\n[rule]\n# note\n[rule " LONG_NAME "]"), "");
+    REQUIRE(rules.count == 4);
+    ASSERT_NUMBER(rules.items[0].line, 2);
+    ASSERT_NUMBER(rules.items[2].line, 4);
+    ASSERT_NUMBER(rules.items[3].line, 6);
+    ASSERT_TEXT(rules.items[3].name, LONG_NAME);
+}
+
 static void the_last_matching_rule_holds_for_each_key(void)
 {
     ASSERT_TEXT(read_text("Relative = 1%\nFloor = 7\n"
@@ -226,8 +237,8 @@ static void a_lucky_first_time_does_not_condemn_the_rest(void)
 }
 
 SUITE(TEST(all_spellings_mean_the_same), TEST(errors_name_the_line_and_the_cause),
-      TEST(the_last_matching_rule_holds_for_each_key), TEST(times_are_noisy_and_counts_are_not),
-      TEST(a_regression_never_becomes_the_baseline),
+      TEST(a_rule_has_its_whole_name_and_its_line), TEST(the_last_matching_rule_holds_for_each_key),
+      TEST(times_are_noisy_and_counts_are_not), TEST(a_regression_never_becomes_the_baseline),
       TEST(growth_from_nothing_needs_only_to_pass_the_floor),
       TEST(creep_is_measured_from_the_lowest_value),
       TEST(a_gap_may_hide_small_steps_but_no_large_one), TEST(noise_seldom_alerts_and_a_step_does),
