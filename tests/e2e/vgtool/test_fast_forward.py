@@ -27,8 +27,9 @@ class FastForwardCase(Case):
         return product.build("vgtool/untranslated.c", "-lm", *flags)
 
     def copy_plugin(self):
-        shutil.copy(product.build("vgtool/plugin.c", "-shared", "-fPIC", "-DNAME=loaded", "-DCOST=1000"),
-                    self.directory / "plugin.so")
+        plugin = product.build("vgtool/plugin.c", "-shared", "-fPIC", "-DNAME=loaded",
+                               "-DCOST=1000")
+        shutil.copy(plugin, self.directory / "plugin.so")
 
     def outside(self, run):
         """How often threads left translated code, and how many blocks they ran there unseen."""
@@ -92,8 +93,8 @@ class SameResults(FastForwardCase):
                     "Component = tool, (?<component>Throws|Jumps|EndsInACall)::execute")
         for flags in [], ["-static"], ["-Wl,-z,lazy"]:
             with self.subTest(flags):
-                run = self.compare([product.build("vgtool/selected_hooks.cpp", *flags)], "--linger=no",
-                                   settings=settings, most_blocks=1_000_000)
+                run = self.compare([product.build("vgtool/selected_hooks.cpp", *flags)],
+                                   "--linger=no", settings=settings, most_blocks=1_000_000)
                 self.assertEqual(run.self_cost("tool()"), 7 * 7 * 3000)
                 self.assertEqual(run.inclusive("Throws.execute"), 7 * 2 * 3000)
                 self.assertEqual(run.inclusive("Jumps.execute"), 7 * 3000)
@@ -293,8 +294,8 @@ class Stress(FastForwardCase):
 
     def test_no_hook_is_lost_or_repeated(self):
         for switcher in "thread", "timer":
-            run = self.profile(product.build("vgtool/switching.cpp"), "hooks", "1", "10000", switcher,
-                               options=["--linger=no"],
+            run = self.profile(product.build("vgtool/switching.cpp"), "hooks", "1", "10000",
+                               switcher, options=["--linger=no"],
                                settings="Threads = all\nProfiledAlgs = None")
             self.assertEqual(run.journal("seen")[-1], [run.stdout.strip(), "Unselected", "execute"])
             self.assertEqual(run.journal("warning"), [])

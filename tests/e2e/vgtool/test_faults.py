@@ -18,7 +18,8 @@ class Endings(Case):
         self.assertRegex(str(self.report(run, "function")["warnings"]), "cut short")
 
     def dies(self, scenario, number):
-        run = self.tool(product.build("vgtool/endings.c"), scenario, options=[EVERYTHING], status=-number)
+        run = self.tool(product.build("vgtool/endings.c"), scenario, options=[EVERYTHING],
+                        status=-number)
         self.assertCutShort(run)
 
     def test_a_bad_store(self):
@@ -38,7 +39,8 @@ class Endings(Case):
         self.dies("aborts", signal.SIGABRT)
 
     def test_an_instruction_that_valgrind_cannot_decode(self):
-        run = self.profile(product.build("vgtool/endings.c"), "avx512", options=[EVERYTHING], status=None)
+        run = self.profile(product.build("vgtool/endings.c"), "avx512", options=[EVERYTHING],
+                           status=None)
         self.assertIn(run.status, (-signal.SIGILL, 128 + signal.SIGILL))
         self.assertIn("AVX-512", run.stderr)
         self.assertCutShort(run)

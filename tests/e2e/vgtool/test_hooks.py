@@ -177,8 +177,8 @@ class List(ScriptCase):
         self.assertRegex(done.stdout, r"Alg +execute +3\n")
 
     def test_hooked_functions(self):
-        done = self.algprof("list", "--function=leave_by_.*", "--", product.build("vgtool/hooked.cpp"),
-                            "exits")
+        done = self.algprof("list", "--function=leave_by_.*", "--",
+                            product.build("vgtool/hooked.cpp"), "exits")
         self.assertRegex(done.stdout, r"leave_by_longjmp +execute +1\n")
 
     def test_a_silent_or_failing_job(self):
