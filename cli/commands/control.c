@@ -22,8 +22,7 @@ static struct keywords list_actions(void)
     struct keywords actions = {.heading = "Actions:"};
     keywords_add(&actions, "status", "say what is being collected, and what has been collected");
     keywords_add(&actions, "on", "start to collect everything, on every thread");
-    keywords_add(&actions, "off",
-                 "end what 'on' began; the job's settings still open their windows");
+    keywords_add(&actions, "off", "undo 'on'; what the job's settings select is still collected");
     keywords_add(&actions, "zero", "discard the costs that were collected since the last dump");
     keywords_add(&actions, "dump",
                  "write those costs as a dump, with the LABEL as one of its causes");

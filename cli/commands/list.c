@@ -37,11 +37,11 @@ static void explain_emptiness(const struct profile *profile)
     for (size_t i = 0; i < profile->process_ids.count; i++)
         has_journal |= profile->processes[i].state != PROCESS_UNRECORDED;
     if (profile->dump_count > 0 && !has_journal)
-        say("no component or incident is listed, since only the journals in a run directory "
-            "record them; 'algprof report' shows what these files have");
+        say("no component or incident is listed, since only the journals in a run directory record "
+            "them; 'algprof report' shows what these files have");
     else
-        say("the job reported no component and no incident; if it makes no algprof calls, name "
-            "its functions in a [hooks] section, or with --function");
+        say("the job reported no component and no incident; if it makes no algprof calls, name its "
+            "functions in a [hooks] section, or with --function");
 }
 
 static int list_runs(const char *database, const char *const *paths, size_t count, bool as_json,
@@ -171,10 +171,11 @@ const struct command command_list = {
     .summary = "print the components, hooks and incidents that a job reports",
     .usage = {"algprof list [--json] [-c FILE] [-s Key=Value]... [OPTION]... -- COMMAND...",
               "algprof list [--json] [--db DATABASE] PATH..."},
-    .description = "Prints the components, hooks and incidents that a job reports, with their "
-                   "counts. The first form runs the job, and sends its standard output to standard "
-                   "error. It uses the [hooks] of the settings, and keeps the run only if -o is "
-                   "given. The second form reads a finished run.",
+    .description =
+        "Prints the components, hooks and incidents that a job reports, with their counts. The "
+        "first form runs the job, and sends its standard output to standard error. It uses the "
+        "[hooks] of the settings, and keeps the run only if -o is given. With -f, it lists the "
+        "matching functions of any program. The second form reads a finished run.",
     .options = path_options,
     .other_heading = "With a COMMAND, the options of 'algprof run' apply too:",
     .other_options = run_option_table,

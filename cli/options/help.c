@@ -38,6 +38,8 @@ static void print_wrapped(const char *text, int indent, FILE *stream)
     size_t room = LINE_WIDTH - (size_t)indent;
     while (strlen(text) > room) {
         const char *blank = memrchr(text, ' ', room + 1);
+        if (blank != NULL && blank[-1] == ':') /* keeps "(default: 40)" together */
+            blank = memrchr(text, ' ', (size_t)(blank - text));
         if (blank == NULL)
             break;
         fprintf(stream, "%.*s\n%*s", (int)(blank - text), text, indent, "");

@@ -28,8 +28,8 @@ const struct command_option run_option_table[] = {
     {"function", "PAT", take_each, AT(settings.functions), .letter = 'f',
      .help =
          "profile only the functions that match this pattern; the program needs no algprof calls",
-     .manual = "The pattern must match the whole name, without the parameters. A name as a report "
-               "prints it works too."},
+     .manual = "The pattern must match the whole name, without the parameters. You can also copy a "
+               "name from a report."},
     {"io", NULL, take_io, AT(for_valgrind), .help = "record I/O by file and by component",
      .manual = "See algprof.ini(5)."},
     {"native", NULL, take_flag, AT(is_native),

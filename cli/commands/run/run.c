@@ -319,6 +319,6 @@ const struct command command_run = {
     .other_heading = "Without --native, any other OPTION goes to the tool or to Valgrind, such as:",
     .other_options = run_valgrind_options,
     .takes_job = true,
-    .notes = "For all of these, run eval \"$(algprof env)\" and 'valgrind --tool=algprof --help'.",
+    .notes = "After eval \"$(algprof env)\", 'valgrind --tool=algprof --help' lists them all.",
     .print_notes = settings_print_keys,
 };

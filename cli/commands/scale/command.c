@@ -128,7 +128,7 @@ const struct command command_scale = {
                    "replaces {cores} and {input} in the command, and sets OMP_NUM_THREADS. To "
                    "resume, give the same command again. The second form reads the directory that "
                    "the first wrote, native runs, TAU profiles, PerfDBF XML, PaScal JSON or stored "
-                   "trials. There each LIST has one item for each PATH, or one for all.",
+                   "trials. In that form, a LIST has one item for each PATH, or one item for all.",
     .options = scale_option_table,
     .operands = OPERANDS_FILES,
     .takes_job = true,
