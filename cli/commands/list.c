@@ -154,7 +154,7 @@ static int list_main(int argc, char **argv)
     int status = STATUS_OK;
     if (!is_command)
         status = list_paths(argc, argv);
-    else if (!run_options_parse(&options, (int)arguments.count, arguments.items))
+    else if (!run_options_parse(&options, arguments.items))
         status = STATUS_USAGE;
     else if (options.wants_help)
         help_print(&command_list, stdout);

@@ -36,7 +36,6 @@ struct command_option {
     int (*take)(void *place, const struct given_option *given);
     size_t at; /* the offset of that place in the command's request; 0 gives all of the request */
 
-    char letter;
     enum value_form form;
     int variant;    /* tells apart the options that have one `take` */
     uint64_t usual; /* unless 0, the default of a place that is a uint64_t */
@@ -45,12 +44,12 @@ struct command_option {
 
     const char *help;   /* one sentence, without its capital and its full stop */
     const char *manual; /* the sentences that the man page adds, or NULL */
+    char letter;        /* of its short form, if it has one */
 
-    /* An option that several commands have is defined once, and stands for all of the above but
-     * `at`. What follows belongs to the row. */
-    const struct command_option *shared;
-    const char *heading; /* starts a group of options */
-    bool needs_job;      /* see struct operands */
+    /* Only these and `at` are set in a row that points to a shared option. */
+    bool needs_job;                      /* see struct operands */
+    const char *heading;                 /* starts a group of options */
+    const struct command_option *shared; /* an option that is defined once, for several commands */
 };
 
 enum operand_kind {

@@ -96,8 +96,8 @@ static int profile(const struct plan_job *job, const char *directory)
     struct run_options options = {.no_progress = true, .shows_no_costs = true};
     int fatal_signal = 0;
     int status = STATUS_NOT_STARTED;
-    if (add_run_arguments(&words, job, directory) &&
-        run_options_parse(&options, (int)words.count, words.items) && *options.command != NULL) {
+    if (add_run_arguments(&words, job, directory) && run_options_parse(&options, words.items) &&
+        *options.command != NULL) {
         if (!options.is_native)
             add_default_options(&options);
         status = run_with_options(&options, &fatal_signal);

@@ -122,11 +122,11 @@ static bool outputs_are_safe(const struct run_options *options)
     return options->is_native || valgrind_files_are_safe(&options->for_valgrind);
 }
 
-bool run_options_parse(struct run_options *options, int argc, char **argv)
+bool run_options_parse(struct run_options *options, char **argv)
 {
     char **argument = argv + 1;
     options->subcommand = argv[0];
-    for (; argument < argv + argc && (*argument)[0] == '-'; argument++) {
+    for (; *argument != NULL && (*argument)[0] == '-'; argument++) {
         if (text_equal(*argument, "--")) {
             argument++;
             break;

@@ -22,8 +22,8 @@ extern const struct command_option run_option_table[];
 /* The most useful of those that go to Valgrind, for the help. */
 extern const struct command_option run_valgrind_options[];
 
-/* Says what is wrong, if anything. Release the options either way. */
-bool run_options_parse(struct run_options *options, int argc, char **argv);
+/* `argv` ends with NULL. Says what is wrong, if anything. Release the options either way. */
+bool run_options_parse(struct run_options *options, char **argv);
 void run_options_release(struct run_options *options);
 
 #endif

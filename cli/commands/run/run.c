@@ -295,9 +295,10 @@ int run_with_options(const struct run_options *options, int *fatal_signal)
 
 static int run_main(int argc, char **argv)
 {
+    (void)argc;
     struct run_options options = {0};
     int fatal_signal = 0;
-    int status = run_options_parse(&options, argc, argv) ? STATUS_OK : STATUS_NOT_STARTED;
+    int status = run_options_parse(&options, argv) ? STATUS_OK : STATUS_NOT_STARTED;
     if (status == STATUS_OK && options.wants_help)
         help_print(&command_run, stdout);
     else if (status == STATUS_OK)
