@@ -14,9 +14,9 @@
 
 #include "base/message.h"
 #include "base/status.h"
+#include "cli/commands/run/job.h"
 #include "cli/commands/run/run.h"
 #include "client/settings/lines.h"
-#include "jobs/job.h"
 
 enum {
     GRACE_SECONDS = 10 /* from a signal that can be handled to one that cannot */

@@ -3,9 +3,9 @@
 #ifndef ALGPROF_CLI_COMMANDS_RUN_SUMMARY_H
 #define ALGPROF_CLI_COMMANDS_RUN_SUMMARY_H
 
+#include "cli/commands/run/job.h"
 #include "cli/commands/run/options.h"
 #include "jobs/claim.h"
-#include "jobs/job.h"
 
 /* Returns the status for `run` to exit with. Withdraws the claim if the job never started. */
 int summary_print(const struct run_options *options, struct claim *claim, struct job_end end);

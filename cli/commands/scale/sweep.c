@@ -15,12 +15,12 @@
 #include "base/quoting.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "cli/commands/run/job.h"
 #include "cli/commands/scale/cell.h"
 #include "cli/commands/scale/processors.h"
 #include "cli/common/query.h"
 #include "dumps/format.h"
 #include "dumps/run/directory.h"
-#include "jobs/job.h"
 
 struct planned_run {
     uint32_t attempt;  /* its index in the record */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "jobs/job.h"
+#include "cli/commands/run/job.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Starts the job, and stands in for it until it ends: signals that reach us go on to it. */
-#ifndef ALGPROF_JOBS_JOB_H
-#define ALGPROF_JOBS_JOB_H
+#ifndef ALGPROF_CLI_COMMANDS_RUN_JOB_H
+#define ALGPROF_CLI_COMMANDS_RUN_JOB_H
 
 #include <sys/types.h>
 
