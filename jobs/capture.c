@@ -3,14 +3,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/status.h"
+#include "jobs/supervise.h"
 
 static _Noreturn void become(const struct words *command, int output)
 {
@@ -39,29 +38,18 @@ static char *read_all(int descriptor)
     return text;
 }
 
-static struct capture run_and_wait(const struct words *command)
+struct capture capture_run(const struct words *command)
 {
     int ends[2];
     if (pipe(ends) != 0)
         return (struct capture){false, text_copy(strerror(errno))};
-    pid_t child = fork();
-    if (child == 0)
+    struct child child = {.kind = CHILD_PLAIN};
+    if (supervise_fork(&child) == 0)
         become(command, ends[1]);
-    if (child < 0)
-        dprintf(ends[1], "%s", strerror(errno));
+    if (child.pid < 0)
+        dprintf(ends[1], "%s", strerror(child.error));
     close(ends[1]);
 
-    struct capture capture = {.output = read_all(ends[0])};
-    int status = 0;
-    capture.succeeded = child > 0 && waitpid(child, &status, 0) == child && status == 0;
-    return capture;
-}
-
-struct capture capture_run(const struct words *command)
-{
-    /* If our parent left SIGCHLD ignored, there would be no status to wait for. */
-    sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
-    struct capture capture = run_and_wait(command);
-    signal(SIGCHLD, inherited);
-    return capture;
+    char *output = read_all(ends[0]);
+    return (struct capture){supervise_reap(&child).status == 0, output};
 }

@@ -3,26 +3,17 @@
 #ifndef ALGPROF_JOBS_LAUNCH_H
 #define ALGPROF_JOBS_LAUNCH_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/words.h"
+#include "jobs/supervise.h"
 
 struct launch {
-    struct words command;              /* the first word is looked for on the PATH */
-    uint32_t threads;                  /* for OMP_NUM_THREADS; 0 leaves it alone */
-    int log;                           /* the descriptor for both of its streams */
-    int input;                         /* that of its standard input, or -1 for none */
-    double deadline;                   /* by launch_clock(), when it is told to stop; 0 is never */
-    bool (*has_enough)(void *context); /* asked now and then whether to stop it; may be NULL */
-    void *context;
-};
-
-struct launch_end {
-    char *failure;    /* NULL, or words such as "exited with status 1", which the caller frees */
-    int interruption; /* the signal by which we were told to stop, or 0 */
-    bool is_late;     /* it was told to stop at the deadline */
-    bool had_enough;  /* or before it */
+    struct words command; /* the first word is looked for on the PATH */
+    uint32_t threads;     /* for OMP_NUM_THREADS; 0 leaves it alone */
+    int log;              /* the descriptor for both of its streams */
+    int input;            /* that of its standard input, or -1 for none */
+    double deadline;      /* by supervise_clock(), when it is told to stop; 0 is never */
 };
 
 /* Adds this program and the words that make it `algprof run`. */
@@ -35,8 +26,6 @@ int launch_open_log(const char *path);
 /* Its last lines, on standard error. */
 void launch_show_log(int log, const char *path);
 
-/* In seconds. */
-double launch_clock(void);
-struct launch_end launch_and_wait(const struct launch *launch);
+struct child_outcome launch_and_wait(const struct launch *launch);
 
 #endif

@@ -2,23 +2,16 @@
 #include "jobs/progress.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/grid.h"
 #include "base/text.h"
 #include "dumps/format.h"
 #include "dumps/run/directory.h"
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
+#include "jobs/supervise.h"
 
 void progress_start(struct progress *progress, const char *directory)
 {
-    *progress = (struct progress){.directory = directory, .start = seconds_now()};
+    *progress = (struct progress){.directory = directory, .start = supervise_clock()};
 }
 
 struct progress_counts progress_follow(struct progress *progress)
@@ -61,7 +54,7 @@ static double recent_rate(struct progress *progress, struct progress_sample now)
 
 static void show(struct progress *progress, struct progress_counts done)
 {
-    double elapsed = seconds_now() - progress->start;
+    double elapsed = supervise_clock() - progress->start;
     double rate = recent_rate(progress, (struct progress_sample){elapsed, done.events});
     int decimals = (rate < 100) + (rate < 1);
     long seconds = (long)elapsed;
@@ -81,7 +74,7 @@ void progress_update(struct progress *progress)
 
 void progress_show(struct progress *progress, struct progress_counts done)
 {
-    double now = seconds_now();
+    double now = supervise_clock();
     if (now < progress->next_showing)
         return;
     progress->next_showing = now + PROGRESS_NANOSECONDS / 1e9;

@@ -6,11 +6,11 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/message.h"
 #include "client/native/wire.h"
+#include "jobs/supervise.h"
 
 static int open_event(uint32_t type, uint64_t config)
 {
@@ -24,14 +24,13 @@ static bool is_safe_to_ask(void)
 {
     if (prctl(PR_GET_SECCOMP) <= 0)
         return true;
-    pid_t child = fork();
-    if (child == 0) {
+    struct child child = {.kind = CHILD_PLAIN};
+    if (supervise_fork(&child) == 0) {
         prctl(PR_SET_DUMPABLE, 0);
         open_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
         _exit(0);
     }
-    int status = 0;
-    return child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status);
+    return supervise_reap(&child).status == 0;
 }
 
 void features_probe(struct features *features, const struct algprof_settings *settings)

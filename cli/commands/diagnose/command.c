@@ -18,11 +18,11 @@
 #include "cli/commands/diagnose/record.h"
 #include "cli/commands/diagnose/render.h"
 #include "cli/commands/diagnose/runs.h"
-#include "cli/commands/run/job.h"
 #include "cli/common/commands.h"
 #include "cli/html/html.h"
 #include "dumps/parse/output.h"
 #include "jobs/launch.h"
+#include "jobs/supervise.h"
 
 #define PAGE_FILE "diagnosis.html"
 
@@ -38,11 +38,11 @@ static double time_small_read(void)
     double least = INFINITY;
     char byte = 0;
     for (int batch = 0; file >= 0 && batch < TRIAL_BATCHES; batch++) {
-        double start = launch_clock();
+        double start = supervise_clock();
         int reads = 0;
         while (reads < TRIAL_READS && read(file, &byte, 1) == 1)
             reads++;
-        least = fmin(least, (launch_clock() - start) / reads);
+        least = fmin(least, (supervise_clock() - start) / reads);
     }
     if (file >= 0)
         close(file);

@@ -60,11 +60,11 @@ static double time_of_day(void)
     return (double)now.tv_sec + (double)now.tv_nsec * NANOSECOND;
 }
 
-static struct launch_end launch_logged(struct diagnose_state *state, struct launch *launch,
-                                       const char *path)
+static struct child_outcome launch_logged(struct diagnose_state *state, struct launch *launch,
+                                          const char *path)
 {
     char *log = text_format("%s.log", path);
-    struct launch_end end = {0};
+    struct child_outcome end = {0};
     launch->log = launch_open_log(log);
     if (launch->log < 0) {
         end.failure = text_format("could not write %s: %s", log, strerror(errno));
@@ -83,7 +83,7 @@ static struct launch_end launch_logged(struct diagnose_state *state, struct laun
     return end;
 }
 
-static void judge(struct diagnose_state *state, struct past_run *run, struct launch_end end)
+static void judge(struct diagnose_state *state, struct past_run *run, struct child_outcome end)
 {
     state->interruption = end.interruption;
     if (end.interruption != 0 || end.is_late) {
@@ -113,9 +113,9 @@ static struct past_run *run_job(struct diagnose_state *state, const char *name,
     words_add(&launch.command, "--");
     add_all(&launch.command, &state->command);
 
-    double start = launch_clock();
-    struct launch_end end = launch_logged(state, &launch, run.path);
-    run.seconds = launch_clock() - start;
+    double start = supervise_clock();
+    struct child_outcome end = launch_logged(state, &launch, run.path);
+    run.seconds = supervise_clock() - start;
     judge(state, &run, end);
     free(end.failure);
     words_release(&launch.command);
@@ -166,7 +166,7 @@ int runs_survey(struct diagnose_state *state)
     /* Its selection would hide the rest of the job. */
     unsetenv("ALGPROF_CONFIG");
 
-    double start = launch_clock();
+    double start = supervise_clock();
     state->deadline = request->budget > 0 ? start + request->budget : 0;
     say("this will run the job more than once, so it must be safe to repeat%s",
         request->budget > 0 ? ", and to stop if the budget runs out" : "");
@@ -202,7 +202,7 @@ static const char *obstacle_to_rerun(const struct diagnose_state *state)
     if (state->has_failed)
         return "the job failed, so it was not run again";
     if (state->deadline > 0 &&
-        launch_clock() + START_UP_SECONDS + WINDING_UP_SECONDS > state->deadline)
+        supervise_clock() + START_UP_SECONDS + WINDING_UP_SECONDS > state->deadline)
         return "the budget was spent";
     return NULL;
 }

@@ -6,9 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/message.h"
@@ -32,7 +30,6 @@ static _Noreturn void copy(int replay, int job)
 {
     static char chunk[CHUNK];
     bool is_whole = true;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGXFSZ, SIG_IGN);
     for (ssize_t count = 0; (count = read(STDIN_FILENO, chunk, sizeof chunk)) > 0;) {
         if (is_whole && !write_all(replay, chunk, count)) {
@@ -51,15 +48,16 @@ static bool start_copier(struct saved_stdin *saved_stdin, const char *directory)
 {
     char *path = path_join(directory, "input.XXXXXX");
     int ends[2];
+    saved_stdin->copier = (struct child){CHILD_PLAIN, .death_signal = SIGKILL};
     saved_stdin->replay = mkostemp(path, O_CLOEXEC);
     bool ok = saved_stdin->replay >= 0 && unlink(path) == 0 && pipe2(ends, O_CLOEXEC) == 0 &&
-              (saved_stdin->copier = fork()) >= 0;
+              supervise_fork(&saved_stdin->copier) >= 0;
     if (!ok)
         say("cannot keep the standard input in %s: %s", directory, strerror(errno));
     free(path);
     if (!ok)
         return false;
-    if (saved_stdin->copier == 0) {
+    if (saved_stdin->copier.pid == 0) {
         close(ends[0]);
         copy(saved_stdin->replay, ends[1]);
     }
@@ -94,12 +92,12 @@ bool saved_stdin_begin(struct saved_stdin *saved_stdin, const char *directory, i
 
 bool saved_stdin_end(struct saved_stdin *saved_stdin)
 {
-    if (saved_stdin->copier <= 0)
+    if (saved_stdin->copier.pid <= 0)
         return true;
-    kill(saved_stdin->copier, SIGKILL);
-    waitpid(saved_stdin->copier, NULL, 0);
+    kill(saved_stdin->copier.pid, SIGKILL);
+    supervise_reap(&saved_stdin->copier);
     close(saved_stdin->pipe);
-    saved_stdin->copier = 0;
+    saved_stdin->copier.pid = 0;
     struct stat status;
     return fstat(saved_stdin->replay, &status) == 0 && (status.st_mode & S_IRUSR) != 0;
 }

@@ -3,16 +3,15 @@
 #ifndef ALGPROF_CLI_COMMANDS_DIAGNOSE_SAVED_STDIN_H
 #define ALGPROF_CLI_COMMANDS_DIAGNOSE_SAVED_STDIN_H
 
-#include <stdbool.h>
-#include <sys/types.h>
+#include "jobs/supervise.h"
 
 /* All zero is unused. */
 struct saved_stdin {
     bool is_started;
     int replay; /* a file that has the input from `start` on, or -1 */
     off_t start;
-    char *name;   /* of that file, if the user has it */
-    pid_t copier; /* of a pipe, during the first run */
+    char *name;          /* of that file, if the user has it */
+    struct child copier; /* of a pipe, during the first run */
     int pipe;
 };
 

@@ -30,7 +30,7 @@ struct diagnose_state {
     struct words command; /* empty if it is not known */
     char *directory;      /* absolute; NULL if there is none */
     char *survey_path;    /* likewise */
-    double deadline;      /* by launch_clock(); 0 is none */
+    double deadline;      /* by supervise_clock(); 0 is none */
     struct saved_stdin saved_stdin;
     struct past_run *runs; /* the survey is the first */
     size_t run_count;

@@ -2,9 +2,9 @@
 /* algprof experiment */
 #include "base/message.h"
 #include "cli/commands/experiment/perform.h"
-#include "cli/commands/run/job.h"
 #include "cli/common/commands.h"
 #include "cli/common/settings.h"
+#include "jobs/supervise.h"
 
 struct request {
     struct experiment experiment;

@@ -71,7 +71,7 @@ static void report_failure(struct performance *performance, const struct plan_jo
 }
 
 /* NULL, or what went wrong, which the caller frees. */
-static char *failure_of(struct performance *performance, const char *step, struct step_end end)
+static char *failure_of(struct performance *performance, const char *step, struct child_outcome end)
 {
     char *failure = end.failure != NULL ? text_format("%s %s", step, end.failure) : NULL;
     if (end.interruption != 0)

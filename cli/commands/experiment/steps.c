@@ -4,17 +4,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #include <wordexp.h>
 
 #include "base/message.h"
 #include "base/status.h"
-#include "cli/commands/run/job.h"
 #include "cli/commands/run/run.h"
 #include "client/settings/lines.h"
 
@@ -109,12 +105,8 @@ static int profile(const struct plan_job *job, const char *directory)
     return status;
 }
 
-static bool enter_child(const char *directory, pid_t parent)
+static bool enter_child(const char *directory)
 {
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent)
-        return false;
     int nothing = open("/dev/null", O_RDONLY);
     if (nothing < 0 || dup2(nothing, STDIN_FILENO) < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0 ||
         chdir(directory) != 0 || setenv("PWD", directory, 1) != 0) {
@@ -126,96 +118,33 @@ static bool enter_child(const char *directory, pid_t parent)
     return true;
 }
 
-/* One that is ignored, as under nohup, would arrive all the same once it was blocked. */
-static sigset_t awaited_signals(void)
+static struct child_outcome run_step(step_body *body, const struct plan_job *job,
+                                     const char *directory)
 {
-    static const int stopping[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, SIGCHLD);
-    sigaddset(&set, SIGALRM);
-    for (size_t i = 0; i < COUNT_OF(stopping); i++) {
-        struct sigaction action;
-        if (sigaction(stopping[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaddset(&set, stopping[i]);
-    }
-    return set;
-}
-
-/* It is left a zombie, so that its id is still that of its group and of no other. */
-static bool has_ended(pid_t child)
-{
-    siginfo_t info = {0};
-    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
-}
-
-static struct step_end await(pid_t child, const sigset_t *awaited, uint64_t seconds)
-{
-    struct step_end end = {0};
-    bool is_stopping = false;
-    alarm((unsigned)seconds);
-    while (!has_ended(child)) {
-        int number = sigwaitinfo(awaited, NULL);
-        if (number < 0 || number == SIGCHLD)
-            continue;
-        if (number != SIGALRM)
-            end.interruption = number;
-        kill(-child, is_stopping ? SIGKILL : number == SIGALRM ? SIGTERM : number);
-        is_stopping = true;
-        alarm(GRACE_SECONDS);
-    }
-    alarm(0);
-    if (is_stopping)
-        kill(-child, SIGKILL);
-
-    int status = 0;
-    if (waitpid(child, &status, 0) < 0)
-        end.failure = text_format("was lost: %s", strerror(errno));
-    else if (end.interruption != 0)
-        end.failure = text_copy("was interrupted");
-    else if (is_stopping)
-        end.failure = text_format("was stopped at the Timeout of %" PRIu64 " s", seconds);
-    else if (WIFSIGNALED(status))
-        end.failure = text_format("died of a signal: %s", strsignal(WTERMSIG(status)));
-    else if (WEXITSTATUS(status) != 0)
-        end.failure = text_format("exited with status %d", WEXITSTATUS(status));
-    return end;
-}
-
-static struct step_end supervise(step_body *body, const struct plan_job *job, const char *directory)
-{
-    sigset_t awaited = awaited_signals();
-    sigset_t before;
-    signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &awaited, &before);
+    uint64_t seconds = plan_timeout(job);
+    struct child step = {CHILD_GROUP, .death_signal = SIGKILL, .grace_seconds = GRACE_SECONDS,
+                         .deadline = seconds > 0 ? supervise_clock() + (double)seconds : 0};
+    alarm(0); /* one that we inherited would count as the deadline */
     fflush(stdout);
+    if (supervise_fork(&step) == 0)
+        _exit(enter_child(job->values[PLAN_DIRECTORY]) ? body(job, directory) : STATUS_NOT_STARTED);
 
-    pid_t self = getpid();
-    pid_t child = fork();
-    if (child == 0) {
-        sigprocmask(SIG_SETMASK, &before, NULL);
-        _exit(enter_child(job->values[PLAN_DIRECTORY], self) ? body(job, directory)
-                                                             : STATUS_NOT_STARTED);
-    }
-    struct step_end end = {0};
-    if (child < 0) {
-        end.failure = text_format("could not be started: %s", strerror(errno));
-    } else {
-        setpgid(child, child);
-        end = await(child, &awaited, plan_timeout(job));
-    }
-    /* This drops an alarm that rang just as the child ended. */
-    signal(SIGALRM, signal(SIGALRM, SIG_IGN));
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return end;
+    struct child_outcome outcome = supervise_outcome(&step);
+    if (outcome.interruption == 0 && !outcome.is_late)
+        return outcome;
+    free(outcome.failure);
+    outcome.failure = outcome.interruption != 0
+                          ? text_copy("was interrupted")
+                          : text_format("was stopped at the Timeout of %" PRIu64 " s", seconds);
+    return outcome;
 }
 
-struct step_end step_build(const struct plan_job *job)
+struct child_outcome step_build(const struct plan_job *job)
 {
-    return supervise(build, job, NULL);
+    return run_step(build, job, NULL);
 }
 
-struct step_end step_profile(const struct plan_job *job, const char *directory)
+struct child_outcome step_profile(const struct plan_job *job, const char *directory)
 {
-    return supervise(profile, job, directory);
+    return run_step(profile, job, directory);
 }

@@ -7,14 +7,10 @@
 #define ALGPROF_CLI_COMMANDS_EXPERIMENT_STEPS_H
 
 #include "cli/commands/experiment/plan.h"
+#include "jobs/supervise.h"
 
-struct step_end {
-    char *failure;    /* NULL, or words such as "exited with status 1", which the caller frees */
-    int interruption; /* the signal by which we were told to stop, or 0 */
-};
-
-struct step_end step_build(const struct plan_job *job);
+struct child_outcome step_build(const struct plan_job *job);
 /* `directory` is the run's, and absolute. */
-struct step_end step_profile(const struct plan_job *job, const char *directory);
+struct child_outcome step_profile(const struct plan_job *job, const char *directory);
 
 #endif

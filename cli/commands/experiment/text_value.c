@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #include <wordexp.h>
 
@@ -15,6 +14,7 @@
 #include "client/settings/comments.h"
 #include "client/settings/setting_names.h"
 #include "client/settings/values.h"
+#include "jobs/supervise.h"
 #include "nolibc/unicode.h"
 
 char *text_value_join(char *text, enum text_kind kind, const char *more)
@@ -148,19 +148,16 @@ static int add_word(void *data, const struct ini_item *item)
 /* In a child, since glibc crashes on some texts, such as ${UNSET?}. */
 static int try_expanding(const char *words)
 {
-    signal(SIGCHLD, SIG_DFL);
-    pid_t child = fork();
-    if (child == 0) {
+    struct child child = {.kind = CHILD_PLAIN};
+    if (supervise_fork(&child) == 0) {
         wordexp_t expanded;
         signal(SIGSEGV, SIG_DFL);
         signal(SIGFPE, SIG_DFL);
         prctl(PR_SET_DUMPABLE, 0);
         _exit(wordexp(words, &expanded, WRDE_NOCMD));
     }
-    int status = 0;
-    return child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status)
-               ? WEXITSTATUS(status)
-               : WRDE_NOSPACE;
+    struct child_end end = supervise_reap(&child);
+    return end.pid > 0 && end.signal == 0 ? end.status : WRDE_NOSPACE;
 }
 
 static int check_words(const struct ini_entry *entry, const char *words)

@@ -3,27 +3,17 @@
 #ifndef ALGPROF_CLI_COMMANDS_RUN_JOB_H
 #define ALGPROF_CLI_COMMANDS_RUN_JOB_H
 
-#include <sys/types.h>
-
 #include "base/words.h"
 #include "jobs/progress.h"
+#include "jobs/supervise.h"
 #include "sidecar/sidecar.h"
 
-struct job_end {
-    pid_t pid;  /* not positive if it could not be started, which has been said */
-    int signal; /* that killed it, or 0 */
-    int status; /* that it exited with, or 128 plus the signal */
-};
-
-/* The first word is the program's path. `progress` may be NULL. */
-struct job_end job_run(const struct words *command, struct progress *progress);
+/* The first word is the program's path. `progress` may be NULL. Says why, if it cannot start. */
+struct child_end job_run(const struct words *command, struct progress *progress);
 
 /* The same without Valgrind: looks for the command as a shell would, and lets the sidecar work
  * and write. */
-struct job_end job_run_native(char *const *command, struct sidecar *sidecar,
-                              struct progress *progress);
-
-/* Dies as the job did, so that a shell or batch system sees no difference. Returns if it cannot. */
-void job_repeat_signal(int number);
+struct child_end job_run_native(char *const *command, struct sidecar *sidecar,
+                                struct progress *progress);
 
 #endif

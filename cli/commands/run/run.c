@@ -10,6 +10,7 @@
 
 #include "base/message.h"
 #include "base/text.h"
+#include "cli/commands/run/job.h"
 #include "cli/commands/run/summary.h"
 #include "cli/common/commands.h"
 #include "cli/options/help.h"
@@ -163,13 +164,13 @@ static bool shows_progress(const struct run *run)
     return !run->options.no_progress && !run->claim.is_shared && status_line_is_possible();
 }
 
-static struct job_end supervise(const struct run *run)
+static struct child_end supervise(const struct run *run)
 {
     prepare_traced_environment(run);
     struct words command = valgrind_command(run);
     struct progress progress;
     progress_start(&progress, run->claim.directory);
-    struct job_end end = job_run(&command, shows_progress(run) ? &progress : NULL);
+    struct child_end end = job_run(&command, shows_progress(run) ? &progress : NULL);
     progress_stop(&progress);
     words_release(&command);
     return end;
@@ -238,7 +239,7 @@ static int run_natively(struct run *run, int *fatal_signal)
     struct progress progress;
     progress_start(&progress, run->claim.directory);
     struct preload preload = preload_begin();
-    struct job_end end =
+    struct child_end end =
         job_run_native(run->options.command, sidecar, shows_progress(run) ? &progress : NULL);
     preload_end(&preload);
     progress_stop(&progress);
@@ -272,7 +273,7 @@ static int run_job(struct run *run, int *fatal_signal)
         !claim_make(&run->claim, run->options.directory, run->settings_text))
         return STATUS_NOT_STARTED;
 
-    struct job_end end = supervise(run);
+    struct child_end end = supervise(run);
     if (end.pid < 0) {
         claim_withdraw(&run->claim);
         return STATUS_NOT_STARTED;

@@ -26,7 +26,7 @@ enum {
 struct summary {
     const struct run_options *options;
     struct claim *claim;
-    struct job_end end;
+    struct child_end end;
     const struct sidecar *sidecar; /* NULL under Valgrind */
     struct profile profile;
 };
@@ -55,7 +55,7 @@ static bool never_started(const struct summary *summary)
 
 static int explain_no_start(struct summary *summary)
 {
-    struct job_end end = summary->end;
+    struct child_end end = summary->end;
     claim_withdraw(summary->claim);
     if (end.signal != 0) {
         say("the job was killed before it started: %s", strsignal(end.signal));
@@ -296,13 +296,13 @@ static int print(struct summary summary)
     return status;
 }
 
-int summary_print(const struct run_options *options, struct claim *claim, struct job_end end)
+int summary_print(const struct run_options *options, struct claim *claim, struct child_end end)
 {
     return print((struct summary){.options = options, .claim = claim, .end = end});
 }
 
-int summary_print_native(const struct run_options *options, struct claim *claim, struct job_end end,
-                         const struct sidecar *sidecar)
+int summary_print_native(const struct run_options *options, struct claim *claim,
+                         struct child_end end, const struct sidecar *sidecar)
 {
     return print(
         (struct summary){.options = options, .claim = claim, .end = end, .sidecar = sidecar});

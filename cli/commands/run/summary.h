@@ -3,15 +3,16 @@
 #ifndef ALGPROF_CLI_COMMANDS_RUN_SUMMARY_H
 #define ALGPROF_CLI_COMMANDS_RUN_SUMMARY_H
 
-#include "cli/commands/run/job.h"
 #include "cli/commands/run/options.h"
 #include "jobs/claim.h"
+#include "jobs/supervise.h"
+#include "sidecar/sidecar.h"
 
 /* Returns the status for `run` to exit with. Withdraws the claim if the job never started. */
-int summary_print(const struct run_options *options, struct claim *claim, struct job_end end);
+int summary_print(const struct run_options *options, struct claim *claim, struct child_end end);
 
 /* The same for a job that has run natively. */
-int summary_print_native(const struct run_options *options, struct claim *claim, struct job_end end,
-                         const struct sidecar *sidecar);
+int summary_print_native(const struct run_options *options, struct claim *claim,
+                         struct child_end end, const struct sidecar *sidecar);
 
 #endif

@@ -146,15 +146,15 @@ char *cell_fault(const char *directory, const struct attempt *attempt)
     return fault;
 }
 
-struct launch_end cell_run(const struct sweep *sweep, const struct attempt *attempt,
-                           const char *input)
+struct child_outcome cell_run(const struct sweep *sweep, const struct attempt *attempt,
+                              const char *input)
 {
     char *run = path_join(sweep->directory, attempt->name);
     char *log = text_format("%s" LOG_SUFFIX, run);
     struct launch launch = {command_of(sweep, attempt->cores, input, run),
                             .threads = threads_for(sweep, attempt->cores),
                             .log = launch_open_log(log), .input = -1};
-    struct launch_end end = {0};
+    struct child_outcome end = {0};
     inputs_add_command(launch.command.items);
     if (launch.log < 0) {
         end.failure = text_format("could not write %s: %s", log, strerror(errno));

@@ -15,8 +15,8 @@ char *cell_free_name(const char *directory, const struct attempt *attempt);
 char *cell_fault(const char *directory, const struct attempt *attempt);
 
 /* Under the attempt's name. After a failure it shows the end of the log. */
-struct launch_end cell_run(const struct sweep *sweep, const struct attempt *attempt,
-                           const char *input);
+struct child_outcome cell_run(const struct sweep *sweep, const struct attempt *attempt,
+                              const char *input);
 
 /* An input as the record has it: by its number, if the command takes it as a secret. The caller
  * frees it. */

@@ -15,12 +15,12 @@
 #include "base/quoting.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "cli/commands/run/job.h"
 #include "cli/commands/scale/cell.h"
 #include "cli/commands/scale/processors.h"
 #include "cli/common/query.h"
 #include "dumps/format.h"
 #include "dumps/run/directory.h"
+#include "jobs/supervise.h"
 
 struct planned_run {
     uint32_t attempt;  /* its index in the record */
@@ -200,7 +200,7 @@ static void make_attempt(const struct sweep *sweep, struct study_record *record,
     say("[%zu/%zu] %s", work_list->done_before + step + 1,
         work_list->done_before + work_list->count, cell);
 
-    struct launch_end end = cell_run(sweep, attempt, work_list->items[step].input);
+    struct child_outcome end = cell_run(sweep, attempt, work_list->items[step].input);
     /* Even a job that exits with 0 then may not have done all its work. */
     if (end.interruption != 0) {
         say("interrupted; the same command resumes, with -o %s", sweep->directory);
