@@ -169,7 +169,7 @@ static void take_words(struct ring *ring, size_t words, struct ring_namer namer)
         if (heading.kind == WIRE_NAME)
             namer.named(namer.data, ring, heading.subject);
         record += heading.words;
-        ring->copy.size += heading.words * WORD;
+        ring->copy.size += (size_t)heading.words * WORD;
     }
 }
 
@@ -249,5 +249,5 @@ void ring_peek(const struct ring *ring, struct ring_record *record)
 void ring_take(struct ring *ring, struct ring_record *record)
 {
     ring_peek(ring, record);
-    ring->first += heading_at(ring_next_words(ring)).words * WORD;
+    ring->first += (size_t)heading_at(ring_next_words(ring)).words * WORD;
 }
