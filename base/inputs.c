@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/names.h"
-#include "base/text.h"
 
 static struct table inputs;
 static struct names mentioned;

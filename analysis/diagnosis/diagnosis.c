@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/diagnosis/diagnosis.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 void diagnosis_release(struct diagnosis *diagnosis)

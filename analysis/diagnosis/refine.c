@@ -2,13 +2,10 @@
 #include "analysis/diagnosis/refine.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/diagnosis/refinement.h"
 #include "analysis/diagnosis/survey.h"
 #include "analysis/diagnosis/times/make_breakdown.h"
-#include "base/text.h"
-#include "dumps/format.h"
 
 struct profile_scope evidence_scope(void)
 {

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #include "analysis/diagnosis/survey.h"
-#include "base/text.h"
 
 #define NOTABLE 0.25    /* of the time of the kind of thread that has most */
 #define NEGLIGIBLE 0.05 /* of the work of the busiest thread without hooks */

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
-
 /* One profile, while its costs are added. */
 struct adding {
     struct diff *diff;

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "dumps/read/timers.h"
 #include "nolibc/spelling.h"
 #include "nolibc/unicode.h"

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/message.h"
-#include "base/text.h"
 #include "cli/common/commands.h"
 #include "cli/common/settings.h"
 #include "client/settings/selection.h"

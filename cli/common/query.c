@@ -8,7 +8,6 @@
 #include "analysis/names/source_terms.h"
 #include "base/message.h"
 #include "base/status.h"
-#include "base/text.h"
 #include "cli/common/trial_path.h"
 #include "cli/common/warnings.h"
 #include "client/settings/settings.h"

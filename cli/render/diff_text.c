@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "base/escape.h"
-#include "base/text.h"
 #include "cli/render/diff.h"
 #include "cli/render/io.h"
 

@@ -3,10 +3,8 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/escape.h"
-#include "base/text.h"
 
 /* A point's backend_data. */
 struct known_point {

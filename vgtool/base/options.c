@@ -5,7 +5,6 @@
 #include "vgtool/base/text.h"
 
 #include "pub_tool_clientstate.h"
-#include "pub_tool_libcassert.h"
 #include "pub_tool_libcbase.h"
 #include "pub_tool_libcprint.h"
 #include "pub_tool_options.h"

@@ -6,7 +6,6 @@
 #include "pub_tool_libcprint.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_mallocfree.h"
-#include "pub_tool_vki.h"
 
 #include <linux/errno.h>
 

@@ -21,7 +21,6 @@
 #include "vgtool/symbols/runtimes.h"
 
 #include "pub_tool_machine.h"
-#include "pub_tool_threadstate.h"
 
 #include "libvex_trc_values.h"
 

@@ -3,7 +3,6 @@
 
 #include "vgtool/base/options.h"
 #include "vgtool/io/clock.h"
-#include "vgtool/io/descriptors.h"
 #include "vgtool/io/recorder.h"
 #include "vgtool/io/shares.h"
 #include "vgtool/io/trace.h"

@@ -9,7 +9,6 @@
 
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcfile.h"
-#include "pub_tool_threadstate.h"
 #include "pub_tool_vkiscnums.h"
 
 #include <linux/fcntl.h>

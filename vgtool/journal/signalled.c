@@ -6,7 +6,6 @@
 #include "vgtool/journal/rundir.h"
 
 #include "pub_tool_libcproc.h"
-#include "pub_tool_vki.h"
 #include "pub_tool_vkiscnums.h"
 
 /* The job's first process was told to stop, so what it passes on is not its own doing. */

@@ -8,7 +8,6 @@
 #include "vgtool/journal/journal.h"
 
 #include "pub_tool_debuginfo.h"
-#include "pub_tool_libcbase.h"
 #include "pub_tool_libcfile.h"
 #include "pub_tool_libcprint.h"
 #include "pub_tool_vkiscnums.h"

@@ -6,7 +6,6 @@
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcbase.h"
 #include "pub_tool_mallocfree.h"
-#include "pub_tool_vki.h"
 
 #include <elf.h>
 

@@ -7,7 +7,6 @@
 
 #include "analysis/diagnosis/times/stages.h"
 #include "analysis/diagnosis/times/thread_times.h"
-#include "base/text.h"
 #include "dumps/format.h"
 
 #define USUAL_OPERATION_SECONDS 0.3e-6

@@ -6,7 +6,6 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "cli/commands/db/subcommands.h"
-#include "cli/html/html.h"
 #include "cli/html/trend.h"
 
 enum {

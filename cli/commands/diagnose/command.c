@@ -18,10 +18,8 @@
 #include "cli/commands/diagnose/record.h"
 #include "cli/commands/diagnose/render.h"
 #include "cli/commands/diagnose/runs.h"
-#include "cli/common/commands.h"
 #include "cli/html/html.h"
 #include "dumps/parse/output.h"
-#include "jobs/launch.h"
 #include "jobs/supervise.h"
 
 #define PAGE_FILE "diagnosis.html"

@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 
 #include "analysis/diagnosis/refine.h"
-#include "analysis/diagnosis/survey.h"
 #include "analysis/diagnosis/thread_choice.h"
 #include "base/text.h"
 #include "cli/common/trial_path.h"

@@ -5,7 +5,6 @@
 
 #include "base/message.h"
 #include "cli/commands/predict/prediction.h"
-#include "cli/common/commands.h"
 #include "cli/common/warnings.h"
 #include "dumps/format.h"
 #include "dumps/run/directory.h"

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "base/inputs.h"
-#include "base/message.h"
 #include "base/text.h"
 #include "dumps/read/load.h"
 #include "nolibc/secrets.h"

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "cli/commands/scale/gather.h"
 #include "cli/commands/scale/options.h"
-#include "cli/common/commands.h"
 #include "cli/html/html.h"
 #include "cli/render/scaling.h"
 #include "jobs/program.h"

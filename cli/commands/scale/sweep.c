@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/inputs.h"
@@ -17,7 +16,6 @@
 #include "base/text.h"
 #include "cli/commands/scale/cell.h"
 #include "cli/commands/scale/processors.h"
-#include "cli/common/query.h"
 #include "dumps/format.h"
 #include "dumps/run/directory.h"
 #include "jobs/supervise.h"
