@@ -10,7 +10,7 @@
 #include "jobs/capture.h"
 #include "jobs/program.h"
 
-#define VALGRIND_CURE                                                                    \
+#define VALGRIND_ADVICE                                                                  \
     "install Valgrind " VALGRIND_SDK_VERSION " (the package valgrind), or put the path " \
     "of its valgrind program in ALGPROF_VALGRIND"
 
@@ -95,7 +95,7 @@ static char *find_launcher(void)
     if (path == NULL && !is_chosen)
         path = program_find("valgrind");
     if (path == NULL)
-        say("Valgrind is missing: there is no %s; " VALGRIND_CURE,
+        say("Valgrind is missing: there is no %s; " VALGRIND_ADVICE,
             is_chosen ? chosen : VALGRIND_LAUNCHER);
     return path;
 }
@@ -117,11 +117,11 @@ static bool has_our_version(const char *launcher)
     line[strcspn(line, "\n")] = '\0';
     bool matches = version != NULL && text_equal(line, VALGRIND_SDK_VERSION);
     if (version == NULL)
-        say("%s does not work as Valgrind (%s); " VALGRIND_CURE, launcher,
+        say("%s does not work as Valgrind (%s); " VALGRIND_ADVICE, launcher,
             line[0] != '\0' ? line : "it gives no version");
     else if (!matches)
         say("%s is Valgrind %s, but algprof was built for " VALGRIND_SDK_VERSION
-            "; build algprof again, or " VALGRIND_CURE,
+            "; build algprof again, or " VALGRIND_ADVICE,
             launcher, line);
     free(answer.output);
     return matches;

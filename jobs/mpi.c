@@ -11,25 +11,19 @@
 #include "base/memory.h"
 #include "base/slots.h"
 #include "base/text.h"
+#include "jobs/processes.h"
 #include "nolibc/launchers.h"
 
 /* The word after an option in the command line of a process. The caller frees it. */
 static char *option_of_process(pid_t pid, const char *option)
 {
-    char *path = text_format("/proc/%d/cmdline", pid);
-    FILE *file = fopen(path, "re");
-    free(path);
-    if (file == NULL)
-        return NULL;
-    char *word = NULL;
+    struct proc_reader words = proc_reader_open(pid, "cmdline");
     char *value = NULL;
-    size_t room = 0;
-    for (bool is_next = false; value == NULL && getdelim(&word, &room, '\0', file) > 0;) {
-        value = is_next ? text_copy(word) : NULL;
-        is_next = text_equal(word, option);
+    for (bool is_next = false; value == NULL && proc_reader_next(&words, '\0');) {
+        value = is_next ? text_copy(words.text) : NULL;
+        is_next = text_equal(words.text, option);
     }
-    free(word);
-    fclose(file);
+    proc_reader_close(&words);
     return value;
 }
 

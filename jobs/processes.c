@@ -1,15 +1,57 @@
 /* SPDX-License-Identifier: MIT */
 #include "jobs/processes.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/text.h"
-#include "dumps/run/directory.h"
+
+struct proc_reader proc_reader_open(pid_t pid, const char *name)
+{
+    char *path = text_format("/proc/%d/%s", pid, name);
+    struct proc_reader reader = {.file = fopen(path, "re")};
+    free(path);
+    return reader;
+}
+
+bool proc_reader_next(struct proc_reader *reader, char end)
+{
+    return reader->file != NULL &&
+           getdelim(&reader->text, &reader->capacity, end, reader->file) > 0;
+}
+
+char *proc_reader_find(struct proc_reader *reader, const char *text)
+{
+    char *found = NULL;
+    while (found == NULL && proc_reader_next(reader, '\n'))
+        found = strstr(reader->text, text);
+    return found;
+}
+
+void proc_reader_close(struct proc_reader *reader)
+{
+    if (reader->file != NULL)
+        fclose(reader->file);
+    free(reader->text);
+}
+
+void pid_list_read(struct pid_list *list, const char *path)
+{
+    DIR *directory = opendir(path);
+    if (directory == NULL)
+        return;
+    for (const struct dirent *entry = NULL; (entry = readdir(directory)) != NULL;) {
+        uint64_t id = 0;
+        if (text_to_number(entry->d_name, &id))
+            APPEND(list->items, list->count, (pid_t)id);
+    }
+    closedir(directory);
+}
 
 bool process_runs(pid_t pid, const char *file_name)
 {
@@ -24,52 +66,34 @@ bool process_runs(pid_t pid, const char *file_name)
     return rest != NULL && (rest[0] == '\0' || text_equal(rest, " (deleted)"));
 }
 
-/* The first line of one of its files in /proc that holds `text`; the caller frees it. */
-static char *find_line(pid_t pid, const char *name, const char *text)
+pid_t process_parent(pid_t pid)
 {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
-    struct read_error ignored;
-    struct source source;
-    source_open(&source, path, 0, &ignored);
-    char *line = NULL;
-    do
-        line = source_line(&source);
-    while (line != NULL && strstr(line, text) == NULL);
-    line = line != NULL ? text_copy(line) : NULL;
-    source_close(&source);
-    return line;
-}
-
-static pid_t parent_of(pid_t pid)
-{
-    char *line = find_line(pid, "status", "PPid:\t");
+    struct proc_reader status = proc_reader_open(pid, "status");
+    const char *line = proc_reader_find(&status, "PPid:\t");
     pid_t parent = line != NULL ? (pid_t)strtol(line + strlen("PPid:"), NULL, 10) : 0;
-    free(line);
+    proc_reader_close(&status);
     return parent;
 }
 
 static bool descends_from(pid_t pid, pid_t ancestor)
 {
     do
-        pid = parent_of(pid);
+        pid = process_parent(pid);
     while (pid > 0 && pid != ancestor);
     return pid == ancestor;
 }
 
-pid_t *process_with_descendants(pid_t pid, size_t *count)
+struct pid_list process_with_descendants(pid_t pid)
 {
-    struct names entries = {0};
-    directory_list("/proc", "", &entries);
-    pid_t *tree = memory_zeroed(entries.count + 1, sizeof *tree);
-    tree[0] = pid;
-    *count = 1;
-    for (size_t i = 0; i < entries.count; i++) {
-        uint64_t other = 0;
-        if (text_to_number(entries.texts[i], &other) && descends_from((pid_t)other, pid))
-            tree[(*count)++] = (pid_t)other;
+    struct pid_list all = {0};
+    struct pid_list tree = {0};
+    pid_list_read(&all, "/proc");
+    APPEND(tree.items, tree.count, pid);
+    for (size_t i = 0; i < all.count; i++) {
+        if (descends_from(all.items[i], pid))
+            APPEND(tree.items, tree.count, all.items[i]);
     }
-    names_release(&entries);
+    free(all.items);
     return tree;
 }
 
@@ -78,10 +102,10 @@ char *process_vgdb_prefix(pid_t pid)
 {
     char marker[64];
     snprintf(marker, sizeof marker, "-shared-mem-vgdb-%d-", pid);
-    char *line = find_line(pid, "maps", marker);
-    const char *start = line != NULL ? strchr(line, '/') : NULL;
-    const char *end = start != NULL ? strstr(start, marker) : NULL;
-    char *prefix = end != NULL ? text_format("%.*s", (int)(end - start), start) : NULL;
-    free(line);
+    struct proc_reader maps = proc_reader_open(pid, "maps");
+    const char *end = proc_reader_find(&maps, marker);
+    const char *start = end != NULL ? strchr(maps.text, '/') : NULL;
+    char *prefix = start != NULL ? text_format("%.*s", (int)(end - start), start) : NULL;
+    proc_reader_close(&maps);
     return prefix;
 }

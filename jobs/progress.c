@@ -14,7 +14,7 @@ void progress_start(struct progress *progress, const char *directory)
     *progress = (struct progress){.directory = directory, .start = supervise_clock()};
 }
 
-struct progress_counts progress_follow(struct progress *progress)
+static struct progress_counts follow_journals(struct progress *progress)
 {
     struct progress_counts sum = {0};
     size_t known = progress->journals.count;
@@ -69,7 +69,7 @@ static void show(struct progress *progress, struct progress_counts done)
 
 void progress_update(struct progress *progress)
 {
-    show(progress, progress_follow(progress));
+    show(progress, follow_journals(progress));
 }
 
 void progress_show(struct progress *progress, struct progress_counts done)

@@ -33,8 +33,6 @@ struct progress {
 };
 
 void progress_start(struct progress *progress, const char *directory);
-/* Reads on in the journals, and shows nothing. */
-struct progress_counts progress_follow(struct progress *progress);
 void progress_update(struct progress *progress);
 /* For a job that writes no journal yet. It may be called often. */
 void progress_show(struct progress *progress, struct progress_counts done);

@@ -14,7 +14,6 @@
 
 #include "base/memory.h"
 #include "base/status.h"
-#include "jobs/processes.h"
 
 #define SECONDS_BETWEEN_KILLS 0.1
 
@@ -150,9 +149,9 @@ static void pass_deadline(struct child *child)
     } else {
         /* A script would leave its children running. */
         prctl(PR_SET_CHILD_SUBREAPER, 1);
-        child->tree = process_with_descendants(child->pid, &child->tree_count);
-        for (size_t i = 0; i < child->tree_count; i++)
-            kill(child->tree[i], SIGTERM);
+        child->tree = process_with_descendants(child->pid);
+        for (size_t i = 0; i < child->tree.count; i++)
+            kill(child->tree.items[i], SIGTERM);
     }
     child->is_late = true;
     begin_grace(child);
@@ -204,17 +203,17 @@ void supervise_wait(struct child *child)
 /* Once our child has gone, the rest are ours, or their parents' who are. */
 static void await_descendants(struct child *child)
 {
-    for (size_t i = 1; i < child->tree_count; i++) {
+    for (size_t i = 1; i < child->tree.count; i++) {
         siginfo_t info;
-        while (waitpid(child->tree[i], NULL, WNOHANG) == 0) {
+        while (waitpid(child->tree.items[i], NULL, WNOHANG) == 0) {
             if (await_signal(child, &info) == 0) {
-                kill(child->tree[i], SIGKILL);
+                kill(child->tree.items[i], SIGKILL);
                 child->deadline = supervise_clock() + SECONDS_BETWEEN_KILLS;
             }
         }
     }
     prctl(PR_SET_CHILD_SUBREAPER, 0);
-    free(child->tree);
+    free(child->tree.items);
 }
 
 static void stop_standing_in(const struct child *job)

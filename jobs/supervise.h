@@ -6,8 +6,8 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <sys/resource.h>
-#include <sys/types.h>
 
+#include "jobs/processes.h"
 #include "jobs/status_line.h"
 
 /* An interruption is SIGHUP, SIGINT, SIGQUIT or SIGTERM. The first is passed on; a second kills. */
@@ -44,9 +44,8 @@ struct child {
     sighandler_t inherited_on_child;
     int interruption;
     bool is_late;
-    bool is_stopping; /* the deadline is now the end of its grace */
-    pid_t *tree;      /* those that were told to stop, of which the child is the first */
-    size_t tree_count;
+    bool is_stopping;     /* the deadline is now the end of its grace */
+    struct pid_list tree; /* those that were told to stop, of which the child is the first */
 };
 
 struct child_end {

@@ -66,7 +66,7 @@ static void find_children(struct process_tree *tree, const struct job_process *p
     proc_list_children(&task->proc, &children);
     for (size_t i = 0; i < children.count; i++) {
         struct job_process *child = find_process(tree, children.items[i]);
-        if ((child == NULL || child->has_gone) && proc_parent(children.items[i]) != 0)
+        if ((child == NULL || child->has_gone) && process_parent(children.items[i]) != 0)
             child = add_child(tree, children.items[i], process->pid, guess_start(tree));
         if (child != NULL && child->forker == 0)
             child->forker = task->thread->id;
@@ -77,7 +77,7 @@ static void find_children(struct process_tree *tree, const struct job_process *p
 void process_tree_add_process(struct process_tree *tree, pid_t pid)
 {
     const struct job_process *process = find_process(tree, pid);
-    pid_t parent = process == NULL || process->has_gone ? proc_parent(pid) : 0;
+    pid_t parent = process == NULL || process->has_gone ? process_parent(pid) : 0;
     if (parent != 0)
         add_child(tree, pid, parent, guess_start(tree));
 }
@@ -105,7 +105,7 @@ static uint64_t latest_start(const struct process_tree *tree, struct ring *ring)
 /* In a namespace of its own, the ring's number for the parent is not ours. */
 static pid_t parent_of(const struct process_tree *tree, pid_t pid, const struct ring *ring)
 {
-    pid_t parent = find_process(tree, (pid_t)ring->parent) == NULL ? proc_parent(pid) : 0;
+    pid_t parent = find_process(tree, (pid_t)ring->parent) == NULL ? process_parent(pid) : 0;
     return parent != 0 ? parent : (pid_t)ring->parent;
 }
 

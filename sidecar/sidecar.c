@@ -77,7 +77,7 @@ static bool leave_marker(struct sidecar *sidecar)
 struct sidecar *sidecar_new(const struct algprof_settings *settings, bool are_given,
                             const struct claim *claim)
 {
-    if (proc_parent(getpid()) != getppid()) {
+    if (process_parent(getpid()) != getppid()) {
         say("--native needs /proc, mounted for this namespace of processes");
         return NULL;
     }

@@ -85,19 +85,18 @@ static bool control_process(const char *vgdb, pid_t pid, const char *request)
 
 static bool control_whole_job(const char *vgdb, pid_t supervisor, const char *request)
 {
-    size_t count = 0;
     size_t controlled = 0;
     bool ok = true;
-    pid_t *tree = process_with_descendants(supervisor, &count);
-    for (size_t i = 0; i < count; i++) {
-        if (tree[i] != getpid() && process_runs(tree[i], TOOL_FILE)) {
-            ok &= control_process(vgdb, tree[i], request);
+    struct pid_list tree = process_with_descendants(supervisor);
+    for (size_t i = 0; i < tree.count; i++) {
+        if (tree.items[i] != getpid() && process_runs(tree.items[i], TOOL_FILE)) {
+            ok &= control_process(vgdb, tree.items[i], request);
             controlled++;
         }
     }
     if (controlled == 0)
         say("process %d is algprof, but has no job running", supervisor);
-    free(tree);
+    free(tree.items);
     return ok && controlled > 0;
 }
 

@@ -11,7 +11,7 @@
 
 struct writer {
     const struct dump_source *source;
-    const struct table *cost_table;
+    const struct table *entries;
     FILE *stream;
     struct table nodes; /* group: a component whose node has been named, or ROOT_NODE */
 };
@@ -27,11 +27,6 @@ static char *format_number(char *end, char separator, uint64_t number)
     } while (number > 0);
     *--end = separator;
     return end;
-}
-
-void dump_put_number(FILE *stream, char separator, uint64_t number)
-{
-    dump_put_costs(stream, separator, 1, &(cost_t){(cost_t)number});
 }
 
 /* A journal can have millions of these, for which printf() is too slow. */
@@ -80,14 +75,14 @@ void dump_put_field(FILE *stream, const char *text)
 void dump_read(struct spool_reader *reader, struct spooled_dump *dump)
 {
     *dump = (struct spooled_dump){.causes = text_copy(spool_text(reader)),
-                                  .cost_table = {.width = NATIVE_METRICS}};
+                                  .entries = {.width = NATIVE_METRICS}};
     dump->batch = spool_number(reader);
     dump->is_cut_short = spool_number(reader) != 0;
     for (uint64_t left = spool_number(reader); left > 0; left--) {
         struct key key = {.group = (uint32_t)spool_number(reader)};
         key.subject = (uint32_t)spool_number(reader);
         key.detail = spool_number(reader);
-        struct entry *entry = table_entry(&dump->cost_table, key);
+        struct entry *entry = table_entry(&dump->entries, key);
         entry->count = spool_number(reader);
         spool_sparse(reader, entry->self, ENTRY_COSTS);
     }
@@ -96,7 +91,7 @@ void dump_read(struct spool_reader *reader, struct spooled_dump *dump)
 void dump_release(struct spooled_dump *dump)
 {
     free(dump->causes);
-    table_release(&dump->cost_table);
+    table_release(&dump->entries);
 }
 
 static void put_line(FILE *stream, const char *prefix, const char *text)
@@ -145,7 +140,7 @@ static void put_thread(const struct writer *writer, struct entry *thread)
 {
     fprintf(writer->stream, FORMAT_DUMP_RECORD "\tthread\t%" PRIu64, thread->key.detail);
     dump_put_costs(writer->stream, '\t', writer->source->metrics, thread->self);
-    dump_put_number(writer->stream, '\t', thread->count);
+    fprintf(writer->stream, "\t%" PRIu64, thread->count);
     end_with_costs(writer, '\t', thread->self + NATIVE_METRICS);
 }
 
@@ -154,7 +149,7 @@ static void put_interval(const struct writer *writer, const struct entry *interv
     fputs(FORMAT_DUMP_RECORD "\tinterval", writer->stream);
     dump_put_field(writer->stream,
                    writer->source->process_costs->intervals.texts[interval->key.detail]);
-    dump_put_number(writer->stream, '\t', interval->count);
+    fprintf(writer->stream, "\t%" PRIu64, interval->count);
     end_with_costs(writer, '\t', interval->self);
 }
 
@@ -166,14 +161,14 @@ static void add_entry(struct table *table, struct key key, struct entry *entry)
 /* Of the entries from `first` to before `end`, which are one component's. */
 static void put_section(struct writer *writer, size_t first, size_t end)
 {
-    uint32_t id = table_at(writer->cost_table, first)->key.group;
+    uint32_t id = table_at(writer->entries, first)->key.group;
     struct table sums = {.width = NATIVE_METRICS};
     struct table threads = sums;
     struct table calls = sums;
     struct entry *sum = table_entry(&sums, (struct key){0});
-    for (; first < end && table_at(writer->cost_table, first)->key.subject != SUBJECT_INTERVAL;
+    for (; first < end && table_at(writer->entries, first)->key.subject != SUBJECT_INTERVAL;
          first++) {
-        struct entry *entry = table_at(writer->cost_table, first);
+        struct entry *entry = table_at(writer->entries, first);
         add_entry(&sums, sum->key, entry);
         add_entry(&threads, (struct key){.detail = entry->key.detail}, entry);
         add_entry(&calls, (struct key){.subject = entry->key.subject}, entry);
@@ -182,12 +177,12 @@ static void put_section(struct writer *writer, size_t first, size_t end)
     fputs("\n" FORMAT_DUMP_RECORD "\tcomponent", writer->stream);
     dump_put_field(writer->stream, writer->source->process_costs->components[id].name);
     dump_put_field(writer->stream, writer->source->process_costs->components[id].hook);
-    dump_put_number(writer->stream, '\t', sum->count);
+    fprintf(writer->stream, "\t%" PRIu64, sum->count);
     end_with_costs(writer, '\t', sum->self + NATIVE_METRICS);
     for (size_t i = 0; i < threads.count; i++)
         put_thread(writer, table_at(&threads, i));
     for (; first < end; first++)
-        put_interval(writer, table_at(writer->cost_table, first));
+        put_interval(writer, table_at(writer->entries, first));
     put_node(writer, "", id);
     fputc('0', writer->stream);
     end_with_costs(writer, ' ', sum->self);
@@ -219,24 +214,24 @@ static void put_header(const struct writer *writer, const struct spooled_dump *d
     fprintf(stream, FORMAT_DUMP_RECORD "\tbatch\t%" PRIu64 "\n", dump->batch);
     if (dump->is_cut_short)
         fputs(FORMAT_DUMP_RECORD "\tcut-short\n", stream);
-    if (dump->cost_table.count > 0)
+    if (dump->entries.count > 0)
         fputs("fl=(1) " NAME_UNKNOWN "\n", stream);
 }
 
 void dump_write(const struct dump_source *source, const struct spooled_dump *dump, uint64_t part,
                 FILE *stream)
 {
-    const struct table *cost_table = &dump->cost_table;
-    struct writer writer = {.source = source, .cost_table = cost_table, .stream = stream};
+    const struct table *entries = &dump->entries;
+    struct writer writer = {.source = source, .entries = entries, .stream = stream};
     cost_t totals[NATIVE_METRICS] = {0};
-    for (size_t i = 0; i < cost_table->count; i++) {
-        if (table_at(cost_table, i)->key.subject != SUBJECT_INTERVAL)
-            costs_add(totals, table_at(cost_table, i)->self, NATIVE_METRICS);
+    for (size_t i = 0; i < entries->count; i++) {
+        if (table_at(entries, i)->key.subject != SUBJECT_INTERVAL)
+            costs_add(totals, table_at(entries, i)->self, NATIVE_METRICS);
     }
     put_header(&writer, dump, part, totals);
-    for (size_t first = 0, end = 0; first < cost_table->count; first = end) {
-        while (end < cost_table->count &&
-               table_at(cost_table, end)->key.group == table_at(cost_table, first)->key.group)
+    for (size_t first = 0, end = 0; first < entries->count; first = end) {
+        while (end < entries->count &&
+               table_at(entries, end)->key.group == table_at(entries, first)->key.group)
             end++;
         put_section(&writer, first, end);
     }

@@ -21,7 +21,7 @@ struct spooled_dump {
     char *causes;
     uint64_t batch;
     bool is_cut_short;
-    struct table cost_table;
+    struct table entries;
 };
 
 void dump_read(struct spool_reader *reader, struct spooled_dump *dump);
@@ -30,7 +30,6 @@ void dump_write(const struct dump_source *source, const struct spooled_dump *dum
                 FILE *stream);
 
 /* Each of these puts the separator before every item. `metrics` has a bit for each that it puts. */
-void dump_put_number(FILE *stream, char separator, uint64_t number);
 void dump_put_costs(FILE *stream, char separator, unsigned metrics, const cost_t *costs);
 void dump_put_metrics(FILE *stream, char separator, unsigned metrics);
 /* A tab, and a field of a record. */

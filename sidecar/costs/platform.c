@@ -7,56 +7,29 @@
 
 #include "base/text.h"
 #include "dumps/format.h"
+#include "jobs/processes.h"
 #include "nolibc/libc_version.h"
 #include "sidecar/costs/dump.h"
 
-/* The pieces of a file of /proc, one at a time. */
-struct pieces {
-    FILE *file;
-    char *text;
-    size_t capacity;
-};
-
-static struct pieces open_pieces(pid_t pid, const char *name)
-{
-    char *path = text_format("/proc/%d/%s", pid, name);
-    struct pieces pieces = {.file = fopen(path, "re")};
-    free(path);
-    return pieces;
-}
-
-static bool next_piece(struct pieces *pieces, char end)
-{
-    return pieces->file != NULL &&
-           getdelim(&pieces->text, &pieces->capacity, end, pieces->file) > 0;
-}
-
-static void close_pieces(struct pieces *pieces)
-{
-    if (pieces->file != NULL)
-        fclose(pieces->file);
-    free(pieces->text);
-}
-
 static bool find_library(struct platform *platform, pid_t pid)
 {
-    struct pieces maps = open_pieces(pid, "maps");
+    struct proc_reader maps = proc_reader_open(pid, "maps");
     bool is_found = false;
-    while (!is_found && next_piece(&maps, '\n')) {
+    while (!is_found && proc_reader_next(&maps, '\n')) {
         const char *path = strchr(text_trim(maps.text), '/');
         is_found = path != NULL && algprof_is_libc(path_base(path));
         if (is_found)
             names_add(&platform->libraries, path);
     }
-    close_pieces(&maps);
+    proc_reader_close(&maps);
     return is_found;
 }
 
 static void find_tunables(struct platform *platform, pid_t pid)
 {
-    struct pieces variables = open_pieces(pid, "environ");
+    struct proc_reader variables = proc_reader_open(pid, "environ");
     struct names parts = {0};
-    while (next_piece(&variables, '\0')) {
+    while (proc_reader_next(&variables, '\0')) {
         const char *value = text_after(variables.text, FORMAT_TUNABLES "=");
         /* Before 2.39, glibc writes zeros over the colons. */
         if (parts.count > 0 && text_after(variables.text, "glibc.") == NULL)
@@ -69,7 +42,7 @@ static void find_tunables(struct platform *platform, pid_t pid)
         names_add(&platform->tunables, tunables);
     free(tunables);
     names_release(&parts);
-    close_pieces(&variables);
+    proc_reader_close(&variables);
 }
 
 bool platform_look_at(struct platform *platform, pid_t pid)
@@ -87,13 +60,11 @@ static void put_setup(FILE *journal, const char *key, const char *value)
 
 static void put_features(FILE *journal)
 {
-    struct pieces lines = {.file = fopen("/proc/cpuinfo", "re")};
-    char *colon = NULL;
-    while (colon == NULL && next_piece(&lines, '\n'))
-        colon = text_after(lines.text, "flags") != NULL ? strchr(lines.text, ':') : NULL;
-    if (colon != NULL)
-        put_setup(journal, FORMAT_CPU_FEATURES, text_trim(colon + 1));
-    close_pieces(&lines);
+    struct proc_reader lines = {.file = fopen("/proc/cpuinfo", "re")};
+    char *flags = proc_reader_find(&lines, "flags\t\t:");
+    if (flags != NULL)
+        put_setup(journal, FORMAT_CPU_FEATURES, text_trim(strchr(flags, ':') + 1));
+    proc_reader_close(&lines);
 }
 
 static void put_library(FILE *journal, const char *path)

@@ -15,11 +15,11 @@ struct open_event {
     struct table shares; /* group: component */
 };
 
-void process_costs_init(struct process_costs *process_costs, struct spool_file *file)
+void process_costs_init(struct process_costs *process, struct spool_file *file)
 {
-    *process_costs = (struct process_costs){
+    *process = (struct process_costs){
         .spool = {.file = file}, .general = {.width = NATIVE_METRICS}, .batch = 1, .last_batch = 1};
-    process_costs_add_component(process_costs, "", "");
+    process_costs_add_component(process, "", "");
 }
 
 static void free_events(struct open_event **list)
@@ -33,37 +33,34 @@ static void free_events(struct open_event **list)
     }
 }
 
-static void free_cost_tables(struct process_costs *process_costs)
+static void free_cost_tables(struct process_costs *process)
 {
-    free_events(&process_costs->open_events);
-    free_events(&process_costs->spare_events);
-    table_release(&process_costs->general);
+    free_events(&process->open_events);
+    free_events(&process->spare_events);
+    table_release(&process->general);
 }
 
-void process_costs_release(struct process_costs *process_costs)
+void process_costs_release(struct process_costs *process)
 {
-    for (size_t i = 0; i < process_costs->component_count; i++) {
-        free(process_costs->components[i].name);
-        free(process_costs->components[i].hook);
+    for (size_t i = 0; i < process->component_count; i++) {
+        free(process->components[i].name);
+        free(process->components[i].hook);
     }
-    free(process_costs->components);
-    free_cost_tables(process_costs);
-    names_release(&process_costs->intervals);
-    spool_release(&process_costs->spool);
+    free(process->components);
+    free_cost_tables(process);
+    names_release(&process->intervals);
+    spool_release(&process->spool);
 }
 
-uint32_t process_costs_add_component(struct process_costs *process_costs, const char *name,
+uint32_t process_costs_add_component(struct process_costs *process, const char *name,
                                      const char *hook)
 {
-    size_t id = process_costs->component_count++;
-    process_costs->components =
-        memory_extend(process_costs->components, id, sizeof *process_costs->components);
-    process_costs->components[id] = (struct component_name){text_copy(name), text_copy(hook)};
-    return (uint32_t)id;
+    APPEND(process->components, process->component_count,
+           (struct component_name){text_copy(name), text_copy(hook)});
+    return (uint32_t)process->component_count - 1;
 }
 
-void process_costs_note(struct process_costs *process_costs, const char *text, const char *format,
-                        ...)
+void process_costs_note(struct process_costs *process, const char *text, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -71,8 +68,8 @@ void process_costs_note(struct process_costs *process_costs, const char *text, c
     va_end(arguments);
     char *field = escape_record_field(text);
     char *line = text_format("%s\t%s\n", start, field);
-    spool_add_number(&process_costs->spool, SPOOL_LINE);
-    spool_add_text(&process_costs->spool, line);
+    spool_add_number(&process->spool, SPOOL_LINE);
+    spool_add_text(&process->spool, line);
     free(line);
     free(field);
     free(start);
@@ -96,50 +93,48 @@ static void charge_entry(struct entry *entry, bool is_innermost, bool is_repeate
         add(entry->self + NATIVE_METRICS, costs);
 }
 
-void process_costs_charge(struct process_costs *process_costs, const struct cost_owner *owner,
+void process_costs_charge(struct process_costs *process, const struct cost_owner *owner,
                           uint64_t calls, const cost_t *costs)
 {
     static const struct open_hook outside = {0};
     const struct open_hook *hook = owner->depth > 0 ? owner->hooks : &outside;
     const struct open_hook *innermost = owner->depth > 0 ? hook + owner->depth - 1 : hook;
     struct open_event *event = owner->event;
-    struct table *cost_table =
-        event != NULL && event->will_be_dumped ? &event->own : &process_costs->general;
+    struct table *table = event != NULL && event->will_be_dumped ? &event->own : &process->general;
 
     for (uint32_t caller = 0; hook <= innermost; caller = hook++->component) {
         if (hook->is_repeated && hook != innermost)
             continue;
         struct key key = {hook->component, caller, owner->thread};
-        charge_entry(table_entry(cost_table, key), hook == innermost, hook->is_repeated, calls,
-                     costs);
+        charge_entry(table_entry(table, key), hook == innermost, hook->is_repeated, calls, costs);
         if (event != NULL)
             charge_entry(table_entry(&event->shares, (struct key){.group = hook->component}),
                          hook == innermost, hook->is_repeated, calls, costs);
     }
     for (size_t i = 0; i < owner->interval_count; i++) {
         struct key key = {innermost->component, SUBJECT_INTERVAL, owner->intervals[i]};
-        add(table_entry(cost_table, key)->self, costs);
+        add(table_entry(table, key)->self, costs);
     }
 }
 
-void process_costs_count_opening(struct process_costs *process_costs, uint32_t interval,
+void process_costs_count_opening(struct process_costs *process, uint32_t interval,
                                  uint32_t component, uint64_t times)
 {
-    table_entry(&process_costs->general, (struct key){component, SUBJECT_INTERVAL, interval})
-        ->count += times;
+    table_entry(&process->general, (struct key){component, SUBJECT_INTERVAL, interval})->count +=
+        times;
 }
 
-void process_costs_zero(struct process_costs *process_costs)
+void process_costs_zero(struct process_costs *process)
 {
-    table_release(&process_costs->general);
+    table_release(&process->general);
 }
 
-struct open_event *process_costs_begin_event(struct process_costs *process_costs,
+struct open_event *process_costs_begin_event(struct process_costs *process,
                                              const struct algprof_event *event, bool will_be_dumped)
 {
-    struct open_event *begun = process_costs->spare_events;
+    struct open_event *begun = process->spare_events;
     if (begun != NULL) {
-        process_costs->spare_events = begun->next;
+        process->spare_events = begun->next;
     } else {
         begun = memory_zeroed(1, sizeof *begun);
         begun->own.width = NATIVE_METRICS;
@@ -147,11 +142,11 @@ struct open_event *process_costs_begin_event(struct process_costs *process_costs
     }
     begun->controlled = event;
     begun->will_be_dumped = will_be_dumped;
-    begun->next = process_costs->open_events;
-    begun->link = &process_costs->open_events;
+    begun->next = process->open_events;
+    begun->link = &process->open_events;
     if (begun->next != NULL)
         begun->next->link = &begun->next;
-    process_costs->open_events = begun;
+    process->open_events = begun;
     return begun;
 }
 
@@ -161,59 +156,58 @@ static void spool_entry(struct spool *spool, const struct entry *entry)
     spool_add_sparse(spool, entry->self, ENTRY_COSTS);
 }
 
-static void spool_shares(struct process_costs *process_costs, struct open_event *event,
-                         uint64_t batch)
+static void spool_shares(struct process_costs *process, struct open_event *event, uint64_t batch)
 {
     for (size_t i = 0; i < event->shares.count; i++) {
         const struct entry *share = table_at(&event->shares, i);
-        spool_add_number(&process_costs->spool, SPOOL_SHARE);
-        spool_add_number(&process_costs->spool, batch);
-        spool_add_number(&process_costs->spool, event->controlled->number);
-        spool_add_number(&process_costs->spool, share->key.group);
-        spool_entry(&process_costs->spool, share);
+        spool_add_number(&process->spool, SPOOL_SHARE);
+        spool_add_number(&process->spool, batch);
+        spool_add_number(&process->spool, event->controlled->number);
+        spool_add_number(&process->spool, share->key.group);
+        spool_entry(&process->spool, share);
     }
     table_clear(&event->shares);
 }
 
-static void move_to_general(struct process_costs *process_costs, struct open_event *event)
+static void move_to_general(struct process_costs *process, struct open_event *event)
 {
-    spool_shares(process_costs, event, process_costs->batch);
+    spool_shares(process, event, process->batch);
     for (size_t i = 0; i < event->own.count; i++) {
         struct entry *entry = table_at(&event->own, i);
-        table_add(&process_costs->general, entry->key, entry->count, entry->self,
+        table_add(&process->general, entry->key, entry->count, entry->self,
                   table_inclusive(&event->own, entry));
     }
     table_release(&event->own);
 }
 
-void process_costs_end_event(struct process_costs *process_costs, struct open_event *event)
+void process_costs_end_event(struct process_costs *process, struct open_event *event)
 {
-    move_to_general(process_costs, event);
+    move_to_general(process, event);
     *event->link = event->next;
     if (event->next != NULL)
         event->next->link = event->link;
-    event->next = process_costs->spare_events;
-    process_costs->spare_events = event;
+    event->next = process->spare_events;
+    process->spare_events = event;
 }
 
-static void spool_dump(struct spool *spool, struct table *cost_table, const char *causes,
-                       uint64_t batch, bool is_cut_short)
+static void spool_dump(struct spool *spool, struct table *table, const char *causes, uint64_t batch,
+                       bool is_cut_short)
 {
     spool_add_number(spool, SPOOL_DUMP);
     spool_add_text(spool, causes);
     spool_add_number(spool, batch);
     spool_add_number(spool, is_cut_short);
-    spool_add_number(spool, cost_table->count);
-    uint32_t *order = table_order(cost_table);
-    for (size_t i = 0; i < cost_table->count; i++) {
-        const struct entry *entry = table_at(cost_table, order[i]);
+    spool_add_number(spool, table->count);
+    uint32_t *order = table_order(table);
+    for (size_t i = 0; i < table->count; i++) {
+        const struct entry *entry = table_at(table, order[i]);
         spool_add_number(spool, entry->key.group);
         spool_add_number(spool, entry->key.subject);
         spool_add_number(spool, entry->key.detail);
         spool_entry(spool, entry);
     }
     free(order);
-    table_release(cost_table);
+    table_release(table);
 }
 
 /* An event that overlaps others keeps its costs for its own dump, unless there will be none. */
@@ -222,29 +216,26 @@ static bool keeps_its_costs(const struct open_event *event)
     return event->will_be_dumped && event->controlled->overlapped;
 }
 
-void process_costs_dump(struct process_costs *process_costs, const char *causes,
-                        struct open_event *ended)
+void process_costs_dump(struct process_costs *process, const char *causes, struct open_event *ended)
 {
     if (ended != NULL && keeps_its_costs(ended)) {
-        spool_shares(process_costs, ended, ++process_costs->last_batch);
-        spool_dump(&process_costs->spool, &ended->own, causes, process_costs->last_batch, false);
+        spool_shares(process, ended, ++process->last_batch);
+        spool_dump(&process->spool, &ended->own, causes, process->last_batch, false);
         return;
     }
-    for (struct open_event *event = process_costs->open_events; event != NULL;
-         event = event->next) {
+    for (struct open_event *event = process->open_events; event != NULL; event = event->next) {
         if (!keeps_its_costs(event))
-            move_to_general(process_costs, event);
+            move_to_general(process, event);
     }
-    spool_dump(&process_costs->spool, &process_costs->general, causes, process_costs->batch, false);
-    process_costs->batch = ++process_costs->last_batch;
+    spool_dump(&process->spool, &process->general, causes, process->batch, false);
+    process->batch = ++process->last_batch;
 }
 
-void process_costs_close(struct process_costs *process_costs, const char *causes, bool is_cut_short)
+void process_costs_close(struct process_costs *process, const char *causes, bool is_cut_short)
 {
-    for (struct open_event *event = process_costs->open_events; event != NULL; event = event->next)
-        move_to_general(process_costs, event);
-    if (process_costs->general.count > 0)
-        spool_dump(&process_costs->spool, &process_costs->general, causes, process_costs->batch,
-                   is_cut_short);
-    free_cost_tables(process_costs);
+    for (struct open_event *event = process->open_events; event != NULL; event = event->next)
+        move_to_general(process, event);
+    if (process->general.count > 0)
+        spool_dump(&process->spool, &process->general, causes, process->batch, is_cut_short);
+    free_cost_tables(process);
 }

@@ -64,33 +64,32 @@ struct process_costs {
     struct open_event *spare_events;
 };
 
-void process_costs_init(struct process_costs *process_costs, struct spool_file *file);
-void process_costs_release(struct process_costs *process_costs);
+void process_costs_init(struct process_costs *process, struct spool_file *file);
+void process_costs_release(struct process_costs *process);
 
-uint32_t process_costs_add_component(struct process_costs *process_costs, const char *name,
+uint32_t process_costs_add_component(struct process_costs *process, const char *name,
                                      const char *hook);
 /* Adds a record to the journal. Only `text`, its last field, is escaped. */
-void process_costs_note(struct process_costs *process_costs, const char *text, const char *format,
-                        ...) PRINTF_LIKE(3, 4);
+void process_costs_note(struct process_costs *process, const char *text, const char *format, ...)
+    PRINTF_LIKE(3, 4);
 
 /* `costs` has NATIVE_METRICS items. */
-void process_costs_charge(struct process_costs *process_costs, const struct cost_owner *owner,
+void process_costs_charge(struct process_costs *process, const struct cost_owner *owner,
                           uint64_t calls, const cost_t *costs);
-void process_costs_count_opening(struct process_costs *process_costs, uint32_t interval,
+void process_costs_count_opening(struct process_costs *process, uint32_t interval,
                                  uint32_t component, uint64_t times);
 /* Forgets the costs outside events that are in no dump yet. */
-void process_costs_zero(struct process_costs *process_costs);
+void process_costs_zero(struct process_costs *process);
 
-struct open_event *process_costs_begin_event(struct process_costs *process_costs,
+struct open_event *process_costs_begin_event(struct process_costs *process,
                                              const struct algprof_event *event,
                                              bool will_be_dumped);
-void process_costs_end_event(struct process_costs *process_costs, struct open_event *event);
+void process_costs_end_event(struct process_costs *process, struct open_event *event);
 
 /* `ended` is the event whose end is among the causes, or NULL. */
-void process_costs_dump(struct process_costs *process_costs, const char *causes,
+void process_costs_dump(struct process_costs *process, const char *causes,
                         struct open_event *ended);
 /* Dumps all that is left, if anything is. No cost may be added after this. */
-void process_costs_close(struct process_costs *process_costs, const char *causes,
-                         bool is_cut_short);
+void process_costs_close(struct process_costs *process, const char *causes, bool is_cut_short);
 
 #endif

@@ -62,13 +62,13 @@ struct algprof_selection *shared_state_select(struct shared_state *shared, const
 }
 
 static void PRINTF_LIKE(3, 4)
-    note(struct process_costs *process_costs, const char *kind, const char *format, ...)
+    note(struct process_costs *costs, const char *kind, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     char *text = text_vformat(format, arguments);
     va_end(arguments);
-    process_costs_note(process_costs, text, "%s", kind);
+    process_costs_note(costs, text, "%s", kind);
     free(text);
 }
 
@@ -78,17 +78,17 @@ static int by_text(const void *left, const void *right)
 }
 
 /* Sorted, so that ranks which agree give one warning. */
-static void note_untimed(const struct names *untimed, struct process_costs *process_costs)
+static void note_untimed(const struct names *untimed, struct process_costs *costs)
 {
     struct names sorted = {.count = untimed->count};
     sorted.texts = memory_zeroed(sorted.count, sizeof *sorted.texts);
     memcpy(sorted.texts, untimed->texts, sorted.count * sizeof *sorted.texts);
     qsort(sorted.texts, sorted.count, sizeof *sorted.texts, by_text);
     char *list = names_join(&sorted, "; ");
-    note(process_costs, "setup\t" FORMAT_UNTIMED, "%s", list);
+    note(costs, "setup\t" FORMAT_UNTIMED, "%s", list);
     free(list);
     list = names_join(&sorted, ", ");
-    note(process_costs, "warning",
+    note(costs, "warning",
          "to stay within MaxOverhead, some calls of these hooks were counted but not timed, and "
          "their cost is in whatever ran them: %s; -s native.MaxOverhead=100%% times every call",
          list);
@@ -96,32 +96,32 @@ static void note_untimed(const struct names *untimed, struct process_costs *proc
     free(sorted.texts);
 }
 
-static void note_io(const cost_t *io, const char *outcome, struct process_costs *process_costs)
+static void note_io(const cost_t *io, const char *outcome, struct process_costs *costs)
 {
     if (!costs_are_zero(io, IO_COUNTERS))
-        note(process_costs, "warning",
+        note(costs, "warning",
              "%s bytes in %s reads and writes fell between two readings of I/O that span several "
              "hooks, and %s; -s native.MaxOverhead=none reads I/O at every call",
              group_digits(io[COUNTER_BYTES_READ] + io[COUNTER_BYTES_WRITTEN]).text,
              group_digits(io[COUNTER_READS] + io[COUNTER_WRITES]).text, outcome);
 }
 
-void shared_state_conclude(const struct shared_state *shared, struct process_costs *process_costs)
+void shared_state_conclude(const struct shared_state *shared, struct process_costs *costs)
 {
     if (shared->dropped_calls > 0)
-        note(process_costs, "incomplete",
+        note(costs, "incomplete",
              "%s calls were dropped, since 'algprof run' was stopped or could not keep up, or "
              "since a signal handler made them inside another call",
              group_digits((int64_t)shared->dropped_calls).text);
     if (shared->lost_rings > 0)
-        note(process_costs, "incomplete",
+        note(costs, "incomplete",
              "the records of %s thread%s could not be read: the job overwrote them, or its "
              "libalgprof is of another version",
              group_digits((int64_t)shared->lost_rings).text, text_plural(shared->lost_rings));
     if (shared->untimed.count > 0)
-        note_untimed(&shared->untimed, process_costs);
-    note_io(shared->unplaced_io, "are counted as (none)", process_costs);
-    note_io(shared->omitted_io, "are left out, as not all of those were selected", process_costs);
+        note_untimed(&shared->untimed, costs);
+    note_io(shared->unplaced_io, "are counted as (none)", costs);
+    note_io(shared->omitted_io, "are left out, as not all of those were selected", costs);
 }
 
 bool selection_is_everything(const struct algprof_selection *selection)
@@ -131,17 +131,17 @@ bool selection_is_everything(const struct algprof_selection *selection)
 }
 
 /* A selection's callback has no argument for it. */
-static struct process_costs *warned_process_costs;
+static struct process_costs *warned;
 
 static void warn_of_pattern(const char *message)
 {
-    process_costs_note(warned_process_costs, message, "warning");
+    process_costs_note(warned, message, "warning");
 }
 
 const uint8_t *selection_match(struct algprof_selection *selection, const char *component,
                                struct process_costs *for_warnings)
 {
-    warned_process_costs = for_warnings;
+    warned = for_warnings;
     return algprof_selection_match(selection, component, warn_of_pattern);
 }
 

@@ -54,7 +54,7 @@ void discovery_list_processes(const struct discovery *discovery, struct pid_list
     pid_t self = getpid();
     rlim_t ours = limit_for(discovery);
     size_t kept = processes->count;
-    proc_list_processes(processes);
+    pid_list_read(processes, "/proc");
     for (size_t i = kept; i < processes->count; i++) {
         pid_t pid = processes->items[i];
         struct rlimit limit;

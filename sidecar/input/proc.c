@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "sidecar/input/proc.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -125,31 +124,6 @@ static size_t read_once(pid_t pid, pid_t thread, const char *name, char *text, s
     return length;
 }
 
-pid_t proc_parent(pid_t pid)
-{
-    struct proc_file stat;
-    struct proc_status status = {0};
-    proc_file_open(&stat, pid, 0, "stat");
-    proc_read_status(&stat, &status);
-    proc_file_close(&stat);
-    return status.parent;
-}
-
-static size_t hide_environment(pid_t pid, char *text, size_t length)
-{
-    char *path = text_format("/proc/%d/environ", pid);
-    FILE *file = fopen(path, "re");
-    char *variable = NULL;
-    size_t capacity = 0;
-    while (file != NULL && getdelim(&variable, &capacity, '\0', file) > 0)
-        length = algprof_secrets_hide_variable(text, length, variable);
-    if (file != NULL)
-        fclose(file);
-    free(variable);
-    free(path);
-    return length;
-}
-
 /* Returns the length, which is 0 if the process has ended. */
 static size_t read_arguments(pid_t pid, char *hidden)
 {
@@ -161,7 +135,10 @@ static size_t read_arguments(pid_t pid, char *hidden)
         if (size == 0)
             break;
         size_t length = algprof_secrets_hide(hidden, text, size - (text[size - 1] == '\0'));
-        length = hide_environment(pid, hidden, length);
+        struct proc_reader variables = proc_reader_open(pid, "environ");
+        while (proc_reader_next(&variables, '\0'))
+            length = algprof_secrets_hide_variable(hidden, length, variables.text);
+        proc_reader_close(&variables);
         if (read_once(pid, 0, "cmdline", again, sizeof again) == size &&
             memcmp(text, again, size) == 0)
             return length;
@@ -185,33 +162,10 @@ char *proc_command(pid_t pid)
     return text_copy(text_trim(hidden));
 }
 
-static void add_pid(struct pid_list *list, pid_t pid)
-{
-    APPEND(list->items, list->count, pid);
-}
-
-static void list_numbers(const char *path, struct pid_list *list)
-{
-    DIR *directory = opendir(path);
-    if (directory == NULL)
-        return;
-    for (const struct dirent *entry = NULL; (entry = readdir(directory)) != NULL;) {
-        uint64_t id = 0;
-        if (text_to_number(entry->d_name, &id))
-            add_pid(list, (pid_t)id);
-    }
-    closedir(directory);
-}
-
-void proc_list_processes(struct pid_list *processes)
-{
-    list_numbers("/proc", processes);
-}
-
 void proc_list_threads(pid_t pid, struct pid_list *threads)
 {
     char *path = text_format("/proc/%d/task", pid);
-    list_numbers(path, threads);
+    pid_list_read(threads, path);
     free(path);
 }
 
@@ -302,7 +256,7 @@ void proc_list_children(const struct proc_thread *thread, struct pid_list *child
     while (read_text(&thread->children, text, sizeof text, offset) > 0) {
         char *at = text;
         for (char *space = NULL; (space = strchr(at, ' ')) != NULL; at = space + 1)
-            add_pid(children, (pid_t)strtol(at, NULL, 10));
+            APPEND(children->items, children->count, (pid_t)strtol(at, NULL, 10));
         if (at == text)
             break;
         offset += (size_t)(at - text);

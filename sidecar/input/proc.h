@@ -3,8 +3,7 @@
 #ifndef ALGPROF_SIDECAR_INPUT_PROC_H
 #define ALGPROF_SIDECAR_INPUT_PROC_H
 
-#include <sys/types.h>
-
+#include "jobs/processes.h"
 #include "sidecar/input/blocking.h"
 
 struct sample {
@@ -36,12 +35,6 @@ struct proc_thread {
     bool has_run; /* between the last two samples */
 };
 
-/* All zero is empty. The owner frees the items. */
-struct pid_list {
-    pid_t *items;
-    size_t count;
-};
-
 /* Takes all the descriptors that we may have, so call it once the job has its own limit. */
 void proc_raise_limit(void);
 
@@ -54,11 +47,8 @@ bool proc_read_io(const struct proc_file *file, cost_t *io);
 bool proc_read_status(const struct proc_file *stat, struct proc_status *status);
 /* The program and its arguments with their secrets hidden, which the caller frees, or NULL. */
 char *proc_command(pid_t pid);
-/* 0 if it has gone, or is hidden from us. */
-pid_t proc_parent(pid_t pid);
 /* Our number for the thread that has this one in its own namespace. */
 pid_t proc_translate_thread(pid_t pid, pid_t id);
-void proc_list_processes(struct pid_list *processes);
 void proc_list_threads(pid_t pid, struct pid_list *threads);
 
 void proc_thread_open(struct proc_thread *thread, pid_t pid, pid_t id);
