@@ -55,11 +55,16 @@ void launch_show_log(int log, const char *path)
         print_line(stderr, "    %s", strsep(&rest, "\n"));
 }
 
+static bool set_input(int input)
+{
+    return input >= 0 ? dup2(input, STDIN_FILENO) >= 0 : freopen("/dev/null", "r", stdin) != NULL;
+}
+
 static _Noreturn void become_run(const struct launch *launch)
 {
     char *threads = text_format("%" PRIu32, launch->threads);
     if (dup2(launch->log, STDOUT_FILENO) >= 0 && dup2(launch->log, STDERR_FILENO) >= 0 &&
-        dup2(launch->input >= 0 ? launch->input : open("/dev/null", O_RDONLY), STDIN_FILENO) >= 0 &&
+        set_input(launch->input) &&
         (launch->threads == 0 || setenv("OMP_NUM_THREADS", threads, 1) == 0))
         execvp(launch->command.items[0], launch->command.items);
     int error = errno;

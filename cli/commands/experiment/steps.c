@@ -2,7 +2,6 @@
 #include "cli/commands/experiment/steps.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -107,14 +106,11 @@ static int profile(const struct plan_job *job, const char *directory)
 
 static bool enter_child(const char *directory)
 {
-    int nothing = open("/dev/null", O_RDONLY);
-    if (nothing < 0 || dup2(nothing, STDIN_FILENO) < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0 ||
+    if (freopen("/dev/null", "r", stdin) == NULL || dup2(STDERR_FILENO, STDOUT_FILENO) < 0 ||
         chdir(directory) != 0 || setenv("PWD", directory, 1) != 0) {
         say("cannot start a command in %s: %s", directory, strerror(errno));
         return false;
     }
-    if (nothing != STDIN_FILENO)
-        close(nothing);
     return true;
 }
 

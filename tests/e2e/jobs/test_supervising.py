@@ -87,6 +87,15 @@ class Supervising(Case):
                              *self.command(kind, product.PYTHON, "-S", "job.py"))
                 self.assertEqual(" ".join(self.words_of("seen")), f"{ignored} / SIGUSR2")
 
+    def test_a_repeated_job_inherits_no_spare_descriptor(self):
+        self.write("job", "ls /proc/$$/fd >seen\n")
+        self.execute("sh", "job")
+        alone = self.words_of("seen")
+        self.execute(*self.command("scale --cores 1", "sh", "job"))
+        # The recorder keeps its own descriptors far above those that programs use.
+        self.assertEqual([fd for fd in self.words_of("seen") if int(fd) < 256], alone)
+        self.assertIn("0", alone)
+
     def test_run_passes_on_every_signal_however_often(self):
         for kind in "run", "run --native":
             process, job = self.started(kind)
