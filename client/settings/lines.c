@@ -6,6 +6,9 @@
 #include "nolibc/text.h"
 #include "nolibc/unicode.h"
 
+/* Without a bound, each of many '<' that are never closed would scan the rest of the line. */
+#define DEEPEST_TEMPLATE 200
+
 struct algprof_slice algprof_slice_of(const char *text)
 {
     return (struct algprof_slice){text, strchr(text, '\0')};
@@ -110,7 +113,7 @@ static const char *skip_template(const char *text)
 {
     size_t depth = 0;
 
-    for (const char *c = text; *c && *c != '#' && *c != ';'; c++) {
+    for (const char *c = text; *c && *c != '#' && *c != ';' && depth <= DEEPEST_TEMPLATE; c++) {
         depth += *c == '<';
         depth -= *c == '>';
         if (depth == 0)
