@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Makes a command's man page, for the build: write_man algprof-run <algprof-run.1.in
- * The lines @COMMANDS@ and @OPTIONS@ of the template are filled in from the command's table.
+ * The template's lines @USAGE@, @COMMANDS@ and @OPTIONS@ are filled in from the command's table.
  */
 #include <ctype.h>
 #include <errno.h>
@@ -41,17 +41,35 @@ static void print_paragraph(const char *request, const char *text)
     putchar('\n');
 }
 
-/* The label is bold, but for what stands for a value. The help line becomes a sentence. */
+/* What is typed as it stands is bold. What stands for a value has a capital, and is italic. */
+static void print_syntax(const char *text)
+{
+    for (char font = 'R'; *text != '\0'; text++) {
+        char before = font;
+        if (strchr(" []|.", *text) != NULL)
+            font = 'R';
+        else
+            font = isupper((unsigned char)*text) || before == 'I' ? 'I' : 'B';
+        if (font != before)
+            printf("\\f%c", font);
+        print_character(*text);
+    }
+}
+
+static void print_usage(const struct command *command)
+{
+    for (size_t i = 0; i < COUNT_OF(command->usage) && command->usage[i] != NULL; i++) {
+        fputs(i > 0 ? ".br\n" : "", stdout);
+        print_syntax(command->usage[i]);
+        puts("\\fR");
+    }
+}
+
+/* The help line becomes a sentence. */
 static void print_entry(const char *label, const char *line)
 {
-    fputs(".TP\n\\fB", stdout);
-    for (bool is_value = false; *label != '\0'; label++) {
-        bool was_value = is_value;
-        is_value = isupper((unsigned char)*label) || (was_value && *label != ']');
-        if (is_value != was_value)
-            fputs(is_value ? "\\fI" : "\\fB", stdout);
-        print_character(*label);
-    }
+    puts(".TP");
+    print_syntax(label);
     char *sentence = text_format("%c%s.", toupper((unsigned char)line[0]), line + 1);
     print_paragraph("\\fR", sentence);
     free(sentence);
@@ -97,6 +115,7 @@ static void print_options(const struct command *command)
 
     for (size_t i = 0; command->subcommands != NULL && command->subcommands[i] != NULL; i++) {
         printf(".SS algprof %s\n", command->subcommands[i]->name);
+        print_usage(command->subcommands[i]);
         print_paragraph(".PP", command->subcommands[i]->description);
         print_options(command->subcommands[i]);
     }
@@ -107,7 +126,9 @@ static bool fill_in(const struct command *command)
     char *line = NULL;
     size_t size = 0;
     while (getline(&line, &size, stdin) >= 0) {
-        if (text_equal(line, "@COMMANDS@\n"))
+        if (text_equal(line, "@USAGE@\n"))
+            print_usage(command);
+        else if (text_equal(line, "@COMMANDS@\n"))
             print_keywords(command_keywords(command));
         else if (text_equal(line, "@OPTIONS@\n"))
             print_options(command);
