@@ -28,6 +28,12 @@ struct grouped {
 
 struct grouped group_digits(int64_t number);
 
+/* How many of `count` rows to show, where a `limit` of 0 means all. */
+static inline size_t rows_shown(size_t count, size_t limit)
+{
+    return limit > 0 && limit < count ? limit : count;
+}
+
 /* Cells may hold any bytes. */
 void grid_left(struct grid *grid, const char *format, ...) PRINTF_LIKE(2, 3);
 void grid_right(struct grid *grid, const char *format, ...) PRINTF_LIKE(2, 3);

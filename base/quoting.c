@@ -51,14 +51,12 @@ bool words_add_quoted(struct words *words, const char *text)
 char *words_quote(const struct words *words)
 {
     struct words shown = words_without_secrets(words->items);
-    char *line = text_copy("");
     for (size_t i = 0; i < shown.count; i++) {
-        char *word = i > 0 ? escape_shell_argument(shown.items[i]) : escape_shell(shown.items[i]);
-        char *longer = text_format("%s%s%s", line, i > 0 ? " " : "", word);
+        char *word = shown.items[i];
+        shown.items[i] = i > 0 ? escape_shell_argument(word) : escape_shell(word);
         free(word);
-        free(line);
-        line = longer;
     }
+    char *line = words_join(&shown, " ");
     words_release(&shown);
     return line;
 }

@@ -10,11 +10,6 @@
 #define BLANKS " \t\r\n"
 #define WORD_BOUNDS BLANKS "'\"=:@,;&()"
 
-bool secrets_is_key(const char *key)
-{
-    return algprof_secrets_is_key(key);
-}
-
 char *secrets_url_password(const char *url)
 {
     size_t length = 0;

@@ -11,7 +11,6 @@
 
 #define SECRET_MASK ALGPROF_SECRET_MASK
 
-bool secrets_is_key(const char *key);
 /* As it is written between the URL's colon and its @, or NULL. */
 char *secrets_url_password(const char *url);
 /* Adds the passwords that a connection to this database might use. */

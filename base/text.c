@@ -74,6 +74,18 @@ const char *path_base(const char *path)
     return slash != NULL && slash[1] != '\0' ? slash + 1 : path;
 }
 
+bool path_is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool path_is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 bool paths_are_one_file(const char *a, const char *b)
 {
     struct stat first;

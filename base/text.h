@@ -21,6 +21,9 @@ char *text_without_secrets(const char *text);
 const char *text_plural(uint64_t count);
 
 const char *path_base(const char *path);
+/* These follow links. */
+bool path_is_file(const char *path);
+bool path_is_directory(const char *path);
 /* Whether both exist, and lead to the same file or directory. */
 bool paths_are_one_file(const char *a, const char *b);
 /* The caller frees these two. */

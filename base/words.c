@@ -23,10 +23,21 @@ void words_add_format(struct words *words, const char *format, ...)
     words->items[words->count] = NULL;
 }
 
+void words_add_all(struct words *words, char *const *more)
+{
+    for (; more != NULL && *more != NULL; more++)
+        words_add(words, *more);
+}
+
+char *words_join(const struct words *words, const char *separator)
+{
+    return names_join(&(struct names){.texts = words->items, .count = words->count}, separator);
+}
+
 char *words_join_without_secrets(char *const *command)
 {
     struct words shown = words_without_secrets(command);
-    char *line = names_join(&(struct names){.texts = shown.items, .count = shown.count}, " ");
+    char *line = words_join(&shown, " ");
     words_release(&shown);
     return line;
 }

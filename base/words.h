@@ -12,6 +12,10 @@ struct words {
 
 void words_add(struct words *words, const char *word);
 void words_add_format(struct words *words, const char *format, ...) PRINTF_LIKE(2, 3);
+/* `more` ends with NULL, or is NULL. */
+void words_add_all(struct words *words, char *const *more);
+/* The caller frees the result. */
+char *words_join(const struct words *words, const char *separator);
 /* A copy of a command that is fit to be shown or written. `command` ends with NULL, or is NULL. */
 struct words words_without_secrets(char *const *command);
 /* The same with blanks between the words. The caller frees it. */

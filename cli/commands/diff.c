@@ -55,12 +55,9 @@ static const struct command_option options[] = {
 static void gather_warnings(struct names *warnings, const struct profile profiles[SIDE_COUNT])
 {
     for (enum side side = OLD; side < SIDE_COUNT; side++) {
-        for (size_t i = 0; i < profiles[side].warnings.count; i++) {
-            char *warning = text_format("%s: %s", side == OLD ? "old" : "new",
-                                        profiles[side].warnings.texts[i]);
-            names_add(warnings, warning);
-            free(warning);
-        }
+        for (size_t i = 0; i < profiles[side].warnings.count; i++)
+            names_add_format(warnings, "%s: %s", side == OLD ? "old" : "new",
+                             profiles[side].warnings.texts[i]);
     }
 }
 

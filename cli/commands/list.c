@@ -15,6 +15,7 @@
 #include "cli/common/warnings.h"
 #include "cli/options/help.h"
 #include "cli/render/view.h"
+#include "dumps/run/directory.h"
 #include "jobs/program.h"
 
 struct request {
@@ -93,14 +94,6 @@ static int run_with_output_aside(const struct run_options *options, int *fatal_s
     return status;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *where)
-{
-    (void)status;
-    (void)type;
-    (void)where;
-    return remove(path);
-}
-
 static int list_job(struct run_options *options, bool as_json)
 {
     struct algprof_settings settings;
@@ -130,7 +123,7 @@ static int list_job(struct run_options *options, bool as_json)
         say("the job failed with status %d, so the list may be short", job_status);
         status = STATUS_FAILED;
     }
-    nftw(scratch, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+    directory_remove(scratch);
     free(directory);
     free(scratch);
     return status;

@@ -11,11 +11,6 @@
 #include "cli/common/warnings.h"
 #include "history/store/profile_secrets.h"
 
-struct db_request db_request_for(const char *command)
-{
-    return (struct db_request){.command = command};
-}
-
 void db_request_release(struct db_request *request)
 {
     store_close(request->store);
@@ -105,7 +100,7 @@ static void gather_metadata(const struct db_request *request, struct candidate *
         char *key = db_hide_secrets(request, all.keys.texts[i]);
         char *value = db_hide_secrets(request, all.values[i]);
         facts_set(&candidate->metadata, key,
-                  secrets_is_key(all.keys.texts[i]) ? SECRET_MASK : value);
+                  algprof_secrets_is_key(all.keys.texts[i]) ? SECRET_MASK : value);
         free(value);
         free(key);
     }

@@ -7,7 +7,7 @@
 #include "cli/common/trial_path.h"
 #include "history/store/store.h"
 
-/* Start with db_request_for(). */
+/* Starts as all zero, but for the command. */
 struct db_request {
     const char *command;  /* such as "db add" */
     const char *location; /* NULL is ALGPROF_DB, or else DB_DEFAULT_FILE */
@@ -27,7 +27,6 @@ extern const struct command_option option_project;
 extern const struct command_option option_experiment;
 extern const struct command_option option_meta;
 
-struct db_request db_request_for(const char *command);
 /* KEEP_GOING if there is both a project and an experiment, or else a usage error's status. */
 int db_require_experiment(const struct db_request *request);
 

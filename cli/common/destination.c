@@ -14,12 +14,6 @@
 #include "dumps/run/directory.h"
 #include "dumps/run/study_record.h"
 
-static bool is_file(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
 static bool is_run(const char *directory)
 {
     return directory_holds(directory, FORMAT_RUN_FILE) ||
@@ -41,7 +35,7 @@ static bool is_beside(const char *path, const char *suffix, bool (*test)(const c
 static bool starts_with(const char *path, const char *magic)
 {
     char head[sizeof FORMAT_SQLITE_MAGIC] = "";
-    FILE *file = is_file(path) ? fopen(path, "re") : NULL;
+    FILE *file = path_is_file(path) ? fopen(path, "re") : NULL;
     if (file == NULL)
         return false;
     size_t size = fread(head, 1, sizeof head - 1, file);
@@ -76,7 +70,7 @@ static const char *objection_to(const char *path, const char *directory,
         return "in a run directory, that name is for the run's own files";
     if (is_database(path))
         return "it is a database";
-    if (is_file(path) && inputs_have(path))
+    if (path_is_file(path) && inputs_have(path))
         return "it is an input";
     /* No list of inputs could have all that a job runs or loads. */
     if (starts_with(path, ELFMAG) || starts_with(path, "#!"))

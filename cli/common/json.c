@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/common/json.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/escape.h"
@@ -18,10 +19,24 @@ void json_setup(void)
 
 json_t *json_of_text(const char *text)
 {
+    if (text == NULL)
+        return json_null();
     char *valid = escape_utf8(text);
     json_t *value = json_string(valid);
     free(valid);
     return value;
+}
+
+json_t *json_take_text(char *text)
+{
+    json_t *value = json_of_text(text);
+    free(text);
+    return value;
+}
+
+json_t *json_of_real(double real)
+{
+    return isfinite(real) ? json_real(real) : json_null();
 }
 
 json_t *json_of_count(uint64_t count)

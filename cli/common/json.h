@@ -14,8 +14,12 @@ enum {
 /* From then on Jansson ends the program without memory, so its results need no check. */
 void json_setup(void);
 
-/* The text may hold any bytes. */
+/* The text may hold any bytes. NULL becomes null. */
 json_t *json_of_text(const char *text);
+/* The same, and frees the text. */
+json_t *json_take_text(char *text);
+/* null for infinity and NaN, which JSON lacks. */
+json_t *json_of_real(double real);
 json_t *json_of_count(uint64_t count);
 json_t *json_of_names(const struct names *names);
 

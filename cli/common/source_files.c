@@ -78,9 +78,8 @@ static char *find_moved(const struct source_files *files, const char *name)
     char *path = NULL;
     for (char *slash = strchr(plain, '/'); slash && !path; slash = strchr(slash + 1, '/')) {
         for (size_t i = 0; i < files->directories.count && path == NULL; i++) {
-            struct stat status;
             path = path_join(files->directories.items[i], slash + 1);
-            if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+            if (!path_is_file(path)) {
                 free(path);
                 path = NULL;
             }

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/grid.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "client/settings/selection.h"
@@ -131,7 +132,7 @@ bool warnings_include(const struct profile *profile, const char *beginning)
 void warnings_print(const struct profile *profile, size_t limit)
 {
     const struct names *warnings = &profile->warnings;
-    size_t shown = limit > 0 && limit < warnings->count ? limit : warnings->count;
+    size_t shown = rows_shown(warnings->count, limit);
     for (size_t i = 0; i < shown; i++)
         say_warning(warnings->texts[i]);
     if (shown < warnings->count)

@@ -106,11 +106,8 @@ static void add_changes(struct html_page *page, const char *key, struct candidat
 static json_t *subject_value(const struct diff *diff, const char *component)
 {
     bool is_inclusive = diff->request.of_inclusive && diff->request.kind->has_inclusive;
-    char *subject = text_format("%s costs%s%s", is_inclusive ? "Inclusive" : "Self",
-                                component != NULL ? " of " : "", component ? component : "");
-    json_t *value = json_of_text(subject);
-    free(subject);
-    return value;
+    return json_take_text(text_format("%s costs%s%s", is_inclusive ? "Inclusive" : "Self",
+                                      component != NULL ? " of " : "", component ? component : ""));
 }
 
 static json_t *unchanged_counts(const struct diff *diff)

@@ -8,6 +8,7 @@
 #include "base/grid.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "cli/common/destination.h"
 #include "cli/html/assets.h"
 #include "dumps/parse/output.h"
@@ -42,18 +43,16 @@ void page_start(struct html_page *page, const char *kind, const struct names *me
 void page_set_title(struct html_page *page, const char *const *paths, size_t count,
                     const char *separator)
 {
-    char *title = text_copy("");
+    struct words names = {0};
     for (size_t i = 0; i < count && i <= PATHS_IN_TITLE; i++) {
         char *path = text_copy(i < PATHS_IN_TITLE ? paths[i] : "...");
         for (size_t end = strlen(path); end > 1 && path[end - 1] == '/'; end--)
             path[end - 1] = '\0';
-        char *longer = text_format("%s%s%s", title, i > 0 ? separator : "", path_base(path));
+        words_add(&names, path_base(path));
         free(path);
-        free(title);
-        title = longer;
     }
-    page_set(page, "title", json_of_text(title));
-    free(title);
+    page_set(page, "title", json_take_text(words_join(&names, separator)));
+    words_release(&names);
 }
 
 uint32_t page_text(struct html_page *page, const char *text)

@@ -30,9 +30,8 @@ static json_t *line_value(struct quoter *quoter, const char *text)
 {
     size_t length = algprof_utf8_cut(text, LONGEST_LINE);
     char *shown = text_format("%.*s%s", (int)length, text, text[length] != '\0' ? " ..." : "");
-    json_t *value = json_of_text(shown);
+    json_t *value = json_take_text(shown);
     quoter->bytes += json_string_length(value) + BYTES_FOR_A_NUMBER;
-    free(shown);
     return value;
 }
 

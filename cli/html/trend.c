@@ -97,9 +97,8 @@ bool html_write_trend(const struct trend *trend, const char *output)
     struct html_page page;
     page_start(&page, "trend", &trend->series.metrics, trend->metric);
     char *title = text_format("%s / %s", trend->db->in.project, trend->db->in.experiment);
-    page_set(&page, "title", json_of_text(title));
-    free(title);
-    page_set(&page, "rules", trend->rules != NULL ? json_of_text(trend->rules) : json_null());
+    page_set(&page, "title", json_take_text(title));
+    page_set(&page, "rules", json_of_text(trend->rules));
     page.keeps_names_whole = trend->query->is_raw;
 
     double *weights = memory_zeroed(trials->count, sizeof *weights);

@@ -138,12 +138,6 @@ static char *name_function(struct page *page, const struct change *change)
     return name_with_place(text_copy(change->name), change->place);
 }
 
-static void forget_functions(struct page *page)
-{
-    names_release(&page->functions);
-    page->functions = (struct names){0};
-}
-
 static void add_change(struct page *page, const struct change *change, int indent)
 {
     char *name = change->object ? name_function(page, change) : text_copy(change->name);
@@ -177,7 +171,7 @@ static void add_functions(struct page *page, const struct changes *functions)
     for (size_t i = 0; i < moved && (limit == 0 || i < limit); i++)
         add_change(page, &functions->items[i], 2);
     if (moved > 0)
-        forget_functions(page);
+        names_release(&page->functions);
     if (limit != 0 && moved > limit)
         add_note(page, 2, moved - limit);
 }
@@ -317,7 +311,7 @@ static void print_page(struct page *page)
         print_traffic(page);
     print_other_metrics(page);
     print_setup(page);
-    forget_functions(page);
+    names_release(&page->functions);
 }
 
 void render_diff_text(const struct diff *diff, const struct query *query, FILE *stream)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/grid.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/render/io.h"
@@ -77,7 +78,7 @@ static void add_habits(struct grid *grid, const struct view *view, const struct 
 void render_files(struct view *view, size_t limit, FILE *stream)
 {
     const struct profile *profile = view->profile;
-    size_t shown = limit > 0 && limit < view->count ? limit : view->count;
+    size_t shown = rows_shown(view->count, limit);
     bool adds_metric = view->metric > profile_first_io_metric(profile) + IO_BYTES_WRITTEN;
     if (shown == 0) {
         fputs("No file has any I/O.\n", stream);

@@ -186,8 +186,7 @@ static void print_file(struct file_printer printer, const struct listed_file *fi
 
 void render_listing(const struct listing *listing, const struct listing_style *style, FILE *stream)
 {
-    uint64_t limit = style->query->top;
-    size_t shown = limit > 0 && limit < listing->count ? limit : listing->count;
+    size_t shown = rows_shown(listing->count, style->query->top);
     for (size_t i = 0; i < shown && !ferror(stream); i++)
         print_file((struct file_printer){.style = style, .totals = listing->totals},
                    &listing->files[i], stream);

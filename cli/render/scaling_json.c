@@ -4,15 +4,9 @@
 
 #include "cli/render/scaling.h"
 
-static json_t *json_of_figure(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
 static json_t *json_of_range(struct summary summary)
 {
-    return json_pack("{soso}", "min", json_of_figure(summary.min), "max",
-                     json_of_figure(summary.max));
+    return json_pack("{soso}", "min", json_of_real(summary.min), "max", json_of_real(summary.max));
 }
 
 static json_t *json_of_cell(const struct point *point, const struct cell *cell)
@@ -20,10 +14,10 @@ static json_t *json_of_cell(const struct point *point, const struct cell *cell)
     return json_pack(
         "{sI so so so so so so so so s{sososo}}", "cores", (json_int_t)point->cores, "input",
         json_of_text(point->input), "repetitions", json_of_count(cell->repetitions), "seconds",
-        json_of_figure(cell->seconds.median), "speedup", json_of_figure(cell->speedup.median),
-        "efficiency", json_of_figure(cell->efficiency.median), "scalability",
-        json_of_figure(cell->steps[STEP_SCALABILITY]), "strong",
-        json_of_figure(cell->steps[STEP_STRONG]), "weak", json_of_figure(cell->steps[STEP_WEAK]),
+        json_of_real(cell->seconds.median), "speedup", json_of_real(cell->speedup.median),
+        "efficiency", json_of_real(cell->efficiency.median), "scalability",
+        json_of_real(cell->steps[STEP_SCALABILITY]), "strong",
+        json_of_real(cell->steps[STEP_STRONG]), "weak", json_of_real(cell->steps[STEP_WEAK]),
         "spread", "seconds", json_of_range(cell->seconds), "speedup", json_of_range(cell->speedup),
         "efficiency", json_of_range(cell->efficiency));
 }
@@ -31,7 +25,7 @@ static json_t *json_of_cell(const struct point *point, const struct cell *cell)
 static json_t *json_of_overhead(const struct study *study, const struct overhead *overhead,
                                 size_t most)
 {
-    json_t *object = json_pack("{so}", "gap", json_of_figure(overhead->gap));
+    json_t *object = json_pack("{so}", "gap", json_of_real(overhead->gap));
     json_t *components = json_object();
     for (size_t cause = 0; cause < CAUSE_COUNT; cause++) {
         json_t *list = json_array();
@@ -39,10 +33,9 @@ static json_t *json_of_overhead(const struct study *study, const struct overhead
             struct region_time part = overhead->regions[cause][i];
             json_array_append_new(list, json_pack("{soso}", "name",
                                                   json_of_text(study->regions.texts[part.region]),
-                                                  "seconds", json_of_figure(part.seconds)));
+                                                  "seconds", json_of_real(part.seconds)));
         }
-        json_object_set_new(object, cause_names[cause].key,
-                            json_of_figure(overhead->causes[cause]));
+        json_object_set_new(object, cause_names[cause].key, json_of_real(overhead->causes[cause]));
         json_object_set_new(components, cause_names[cause].key, list);
     }
     json_object_set_new(object, "components", components);
@@ -55,7 +48,7 @@ static void add_job_facts(json_t *cell, const struct study *study, const struct 
     json_t *runs = json_array();
     for (size_t i = 0; i < point->run_count; i++)
         json_array_append_new(runs, json_pack("{soso}", "path", json_of_text(point->runs[i]->path),
-                                              "seconds", json_of_figure(point->runs[i]->seconds)));
+                                              "seconds", json_of_real(point->runs[i]->seconds)));
     json_object_set_new(cell, "baseline_cores", json_of_count(point->base->cores));
     json_object_set_new(cell, "runs", runs);
     json_object_set_new(cell, "overhead",

@@ -144,7 +144,7 @@ static void print_components(const struct scaling *scaling, const struct query *
     const struct point *point = widest_point(scaling);
     size_t first = scaling->regions[0] == REGION_JOB;
     size_t count = scaling->region_count - first;
-    size_t shown = query->top > 0 && query->top < count ? query->top : count;
+    size_t shown = rows_shown(count, query->top);
     if (count == 0 || point == NULL)
         return;
     print_heading(scaling, "Components", point, stream);

@@ -15,14 +15,6 @@ static json_t *trial_or_null(int64_t trial)
     return trial != 0 ? json_integer(trial) : json_null();
 }
 
-/* Takes over the text. */
-static json_t *json_of_sentence(char *text)
-{
-    json_t *value = json_of_text(text);
-    free(text);
-    return value;
-}
-
 static void set_amounts(json_t *object, amount_t baseline, amount_t value)
 {
     json_object_set_new(object, "baseline", json_of_amount(baseline));
@@ -57,7 +49,7 @@ static json_t *json_of_finding(const struct finding *finding)
     json_t *object = json_pack(
         "{sssbsosososo}", "kind", finding_kind_name(finding->kind), "fails", finding_fails(finding),
         "component", text_or_null(finding->component), "metric", text_or_null(finding->metric),
-        "message", json_of_sentence(finding_sentence(finding)), "trial",
+        "message", json_take_text(finding_sentence(finding)), "trial",
         trial_or_null(finding->trial));
     if (finding_has_amounts(finding)) {
         json_object_set_new(object, "per_event", json_boolean(finding->is_per_event));
@@ -74,7 +66,7 @@ void render_verdict_json(const struct verdict *verdict, FILE *stream)
 {
     json_put(stream, "{\"format\": ", json_integer(JSON_FORMAT_VERSION));
     json_put(stream, ", \"outcome\": ", json_string(outcome_name(verdict_outcome(verdict))));
-    json_put(stream, ", \"summary\": ", json_of_sentence(verdict_headline(verdict)));
+    json_put(stream, ", \"summary\": ", json_take_text(verdict_headline(verdict)));
     json_put(stream, ",\n \"run\": ", json_of_text(verdict->run));
     json_put(stream, ", \"project\": ", text_or_null(verdict->project));
     json_put(stream, ", \"experiment\": ", text_or_null(verdict->experiment));

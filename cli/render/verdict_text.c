@@ -260,10 +260,8 @@ static void add_growth_row(struct grid *grid, const struct finding *finding)
     for (size_t i = 0; i < finding->growth_cause_count && i < MARKDOWN_GROWTH_CAUSES; i++) {
         const struct growth_cause *growth_cause = &finding->growth_causes[i];
         char *name = growth_cause_name(finding, growth_cause);
-        char *item = text_format(
-            "%s %s", name, format_amount(growth_cause->value - growth_cause->baseline, true).text);
-        names_add(&functions, item);
-        free(item);
+        names_add_format(&functions, "%s %s", name,
+                         format_amount(growth_cause->value - growth_cause->baseline, true).text);
         free(name);
     }
     char *list = names_join(&functions, "; ");

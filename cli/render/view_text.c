@@ -29,11 +29,6 @@ struct layout {
     bool fields[ROW_MAX_FIELDS];
 };
 
-static size_t rows_shown(const struct view *view, size_t limit)
-{
-    return limit > 0 && limit < view->count ? limit : view->count;
-}
-
 static size_t processes_with_dumps(const struct profile *profile)
 {
     struct table seen = {0};
@@ -85,9 +80,7 @@ static bool has_namesakes_in_an_object(struct view *view, size_t shown)
     struct names seen = {0};
     for (size_t i = 0; i < shown; i++) {
         struct row row = view_row(view, i);
-        char *place = text_format("%s\n%s", row.fields[0].text, row.name);
-        names_add(&seen, place);
-        free(place);
+        names_add_format(&seen, "%s\n%s", row.fields[0].text, row.name);
     }
     bool has_namesakes = seen.count < shown;
     names_release(&seen);
@@ -232,7 +225,7 @@ static void add_row(struct grid *grid, const struct view *view, const struct lay
 
 void render_text(struct view *view, size_t limit, FILE *stream)
 {
-    size_t shown = rows_shown(view, limit);
+    size_t shown = rows_shown(view->count, limit);
     if (shown == 0) {
         fprintf(stream, "No %s has any cost.\n", view->kind->name);
         return;
@@ -267,14 +260,6 @@ static void add_other_cells(struct grid *grid, const struct view *view, const co
     }
 }
 
-static void add_other_costs(struct grid *grid, const struct view *view, const cost_t *costs,
-                            const char *name)
-{
-    add_other_cells(grid, view, costs);
-    add_name(grid, view, name);
-    grid_end_row(grid);
-}
-
 void render_other_metrics(struct view *view, size_t limit, FILE *stream)
 {
     struct grid grid = {0};
@@ -284,10 +269,12 @@ void render_other_metrics(struct view *view, size_t limit, FILE *stream)
         return;
     add_title(&grid, view->kind->name);
     grid_end_row(&grid);
-    add_other_costs(&grid, view, view->totals, "(total)");
-    for (size_t i = 0; i < rows_shown(view, limit); i++) {
+    add_other_cells(&grid, view, view->totals);
+    add_name(&grid, view, "(total)");
+    for (size_t i = 0; i < rows_shown(view->count, limit); i++) {
         struct row row = view_row(view, i);
-        add_other_costs(&grid, view, row.self, row.name);
+        add_other_cells(&grid, view, row.self);
+        add_name(&grid, view, row.name);
     }
     fputc('\n', stream);
     grid_flush(&grid, stream);
@@ -326,7 +313,7 @@ void render_balance(struct view *view, size_t limit, FILE *stream)
     add_range(&grid, view, balance->totals);
     add_name(&grid, view, "(total)");
     grid_end_row(&grid);
-    for (size_t i = 0; i < rows_shown(view, limit); i++) {
+    for (size_t i = 0; i < rows_shown(view->count, limit); i++) {
         struct row_balance row = balance_of_row(balance, view, i);
         add_range(&grid, view, row.self);
         add_range(&grid, view, row.inclusive);

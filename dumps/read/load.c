@@ -39,12 +39,6 @@ static bool fail_on(struct loader *loader, const char *path)
     return read_error_set(loader->error, "%s: %s", path, strerror(errno));
 }
 
-static bool is_directory(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 static bool is_first_visit(struct loader *loader, const char *path, const struct stat *status)
 {
     inputs_add(path);
@@ -240,7 +234,7 @@ static bool load_by_content(struct loader *loader, const char *directory, size_t
         if (is_usual || file_may_be_profile(path)) {
             ++*found;
             ok = load_dump(loader, path, tau_is_file_name(name));
-        } else if (!is_directory(path) && others++ == 0) {
+        } else if (!path_is_directory(path) && others++ == 0) {
             first_other = name;
         }
         free(path);
@@ -410,11 +404,11 @@ static bool load(struct loader *loader, const char *const *paths, size_t path_co
     bool ok = true;
     /* Whole runs go first, so that one dump of a run cannot hide the rest of its journal. */
     for (size_t i = 0; ok && i < path_count; i++)
-        ok = !is_directory(paths[i]) || load_directory(loader, paths[i]);
+        ok = !path_is_directory(paths[i]) || load_directory(loader, paths[i]);
     size_t whole_count = loader->journals.count;
     loader->directory_processes = loader->profile->process_ids.count;
     for (size_t i = 0; ok && i < path_count; i++)
-        ok = is_directory(paths[i]) || load_file(loader, paths[i]);
+        ok = path_is_directory(paths[i]) || load_file(loader, paths[i]);
     /* What counts as I/O may take a look at every journal, which not every rank can afford. */
     bool wants_io = loader->only_pid == 0 || profile_keeps(loader->profile, BY_FILE);
     ok = ok && load_exports(loader) && finish(loader) &&

@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <ftw.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +51,20 @@ bool directory_holds(const char *directory, const char *name)
     bool exists = access(path, F_OK) == 0;
     free(path);
     return exists;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status;
+    (void)type;
+    (void)place;
+    return remove(path);
+}
+
+bool directory_remove(const char *directory)
+{
+    const int most_open = 8;
+    return nftw(directory, remove_entry, most_open, FTW_DEPTH | FTW_PHYS) == 0;
 }
 
 bool directory_is_run_file(const char *name)

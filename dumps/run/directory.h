@@ -16,6 +16,8 @@ bool directory_is_run_file(const char *name);
 
 /* With its parents. One that exists is left as it is. False, with errno, on failure. */
 bool directory_make(const char *directory);
+/* With all that it holds. False, with errno, on failure. */
+bool directory_remove(const char *directory);
 
 /* The id in a directory's FORMAT_RUN_FILE, which the caller frees, or NULL on failure. */
 char *directory_run_id(const char *directory, struct read_error *error);

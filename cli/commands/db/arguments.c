@@ -8,7 +8,7 @@
 int db_arguments_run(const struct command *command, int (*act)(struct db_arguments *arguments),
                      int argc, char **argv)
 {
-    struct db_arguments arguments = {.db = db_request_for(command->name), .reason = ""};
+    struct db_arguments arguments = {.db.command = command->name, .reason = ""};
     int status = options_parse(command, &arguments, argc, argv, &arguments.operands);
     if (status == KEEP_GOING)
         status = act(&arguments);

@@ -156,11 +156,6 @@ const struct command command_db_list = {
     .notes = DB_NOTES,
 };
 
-static json_t *json_of_real(double real)
-{
-    return isfinite(real) ? json_real(real) : json_null();
-}
-
 static void show_json(const struct trial *trial, const struct stored_alerts *alerts,
                       const struct profile *profile)
 {

@@ -96,7 +96,7 @@ static int write_trend(struct request *request, struct trend *trend)
 
 static int trend_main(int argc, char **argv)
 {
-    struct request request = {.db = db_request_for("db trend"), .query.top = QUERY_DEFAULT_ROWS};
+    struct request request = {.db.command = "db trend", .query.top = QUERY_DEFAULT_ROWS};
     struct trend trend = {.db = &request.db, .query = &request.query};
     int status = parse(&request, argc, argv);
     if (status == KEEP_GOING)

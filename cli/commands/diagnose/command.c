@@ -104,8 +104,7 @@ static void guess_command(struct diagnose_state *state)
 
 static int refuse_paths(const char *first)
 {
-    struct stat status;
-    if (stat(first, &status) == 0 && S_ISREG(status.st_mode) && access(first, X_OK) == 0)
+    if (path_is_file(first) && access(first, X_OK) == 0)
         say("to run %s and diagnose that, put -- before it", first);
     return STATUS_FAILED;
 }

@@ -26,25 +26,18 @@ struct earlier {
     char *moved_to;        /* where it is now, if that is known */
 };
 
-static bool is_directory(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 bool history_is_diagnosis(const char *path)
 {
-    char *file = is_directory(path) ? path_join(path, FORMAT_DIAGNOSIS_FILE) : text_copy(path);
+    char *file = path_is_directory(path) ? path_join(path, FORMAT_DIAGNOSIS_FILE) : text_copy(path);
     char start[SIGNATURE_BYTES + 1] = "";
-    struct stat status;
-    FILE *stream = stat(file, &status) == 0 && S_ISREG(status.st_mode) ? fopen(file, "re") : NULL;
+    FILE *stream = path_is_file(file) ? fopen(file, "re") : NULL;
     if (stream != NULL) {
         start[fread(start, 1, SIGNATURE_BYTES, stream)] = '\0';
         fclose(stream);
     }
     free(file);
     /* A program that wrote the JSON out again may have sorted its keys. */
-    return stream != NULL && (is_directory(path) || start[strspn(start, " \t\r\n")] == '{');
+    return stream != NULL && (path_is_directory(path) || start[strspn(start, " \t\r\n")] == '{');
 }
 
 static bool refuse(const struct earlier *earlier, const char *cause)
@@ -56,7 +49,7 @@ static bool refuse(const struct earlier *earlier, const char *cause)
 static bool earlier_open(struct earlier *earlier, const char *path)
 {
     *earlier = (struct earlier){.path = path};
-    char *file = is_directory(path) ? path_join(path, FORMAT_DIAGNOSIS_FILE) : text_copy(path);
+    char *file = path_is_directory(path) ? path_join(path, FORMAT_DIAGNOSIS_FILE) : text_copy(path);
     json_error_t error;
     inputs_add(file);
     earlier->record = json_load_file(file, 0, &error);
@@ -101,7 +94,7 @@ static char *present_path(const struct earlier *earlier, const json_t *value)
                       ? text_format("%s%s", earlier->moved_to, rest)
                       : NULL;
     /* The JSON may have been copied alone. */
-    if (moved != NULL && (is_directory(moved) || !is_directory(path)))
+    if (moved != NULL && (path_is_directory(moved) || !path_is_directory(path)))
         return moved;
     free(moved);
     return text_copy(path);
@@ -160,7 +153,7 @@ static double time_made(const char *database, const char *path)
 {
     struct stat status;
     if (!path_is_trial(path)) {
-        char *file = is_directory(path) ? path_join(path, FORMAT_RUN_FILE) : text_copy(path);
+        char *file = path_is_directory(path) ? path_join(path, FORMAT_RUN_FILE) : text_copy(path);
         bool is_known = stat(file, &status) == 0;
         free(file);
         return is_known

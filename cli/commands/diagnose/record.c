@@ -14,24 +14,6 @@
 #include "cli/commands/diagnose/runs.h"
 #include "dumps/parse/output.h"
 
-static json_t *text_or_null(const char *text)
-{
-    return text != NULL ? json_of_text(text) : json_null();
-}
-
-/* Takes over the text. */
-static json_t *taken_or_null(char *text)
-{
-    json_t *value = text_or_null(text);
-    free(text);
-    return value;
-}
-
-static json_t *number_or_null(double number)
-{
-    return isfinite(number) ? json_real(number) : json_null();
-}
-
 static json_t *json_of_words(const struct words *words)
 {
     struct words shown = words_without_secrets(words->items);
@@ -80,15 +62,15 @@ static void set_place(json_t *row, const struct diagnose_state *state,
     const struct component *component = is_hook ? &state->profile.components[id] : NULL;
     const char *otherwise = id == COMPONENT_NONE ? NAME_NONE : NULL;
     char *worker = finding_worker(&state->breakdown, finding);
-    json_object_set_new(row, "component", text_or_null(is_hook ? component->name : otherwise));
-    json_object_set_new(row, "hook", text_or_null(is_hook ? component->hook : NULL));
-    json_object_set_new(row, "worker", taken_or_null(worker));
-    json_object_set_new(row, "function", text_or_null(finding->function));
-    json_object_set_new(row, "object", text_or_null(finding->object));
-    json_object_set_new(row, "source", text_or_null(finding->source));
+    json_object_set_new(row, "component", json_of_text(is_hook ? component->name : otherwise));
+    json_object_set_new(row, "hook", json_of_text(is_hook ? component->hook : NULL));
+    json_object_set_new(row, "worker", json_take_text(worker));
+    json_object_set_new(row, "function", json_of_text(finding->function));
+    json_object_set_new(row, "object", json_of_text(finding->object));
+    json_object_set_new(row, "source", json_of_text(finding->source));
     json_object_set_new(row, "line",
                         finding->line > 0 ? json_of_count(finding->line) : json_null());
-    json_object_set_new(row, "file", text_or_null(finding->file));
+    json_object_set_new(row, "file", json_of_text(finding->file));
     json_object_set_new(row, "path", json_of_names(&finding->path));
 }
 
@@ -116,14 +98,14 @@ static json_t *json_of_finding(const struct diagnose_state *state, const struct 
                   title_of(breakdown, finding), "share", finding->share, "saving", finding->saving);
     json_object_set_new(
         row, "saving_seconds",
-        number_or_null(breakdown->is_timed ? finding_seconds_saved(breakdown, finding) : NAN));
+        json_of_real(breakdown->is_timed ? finding_seconds_saved(breakdown, finding) : NAN));
     set_place(row, state, finding);
     json_object_set_new(row, "when", json_string(when_terms[suspect->when].key));
-    json_object_set_new(row, "when_in_words", taken_or_null(words_for_when(suspect)));
+    json_object_set_new(row, "when_in_words", json_take_text(words_for_when(suspect)));
     json_object_set_new(row, "events", json_of_events(&events));
     json_object_set_new(row, "refined", json_boolean(suspect->evidence_path != NULL));
     json_object_set_new(row, "evidence", json_of_names(&finding->evidence));
-    json_object_set_new(row, "command", taken_or_null(line_for(state, finding)));
+    json_object_set_new(row, "command", json_take_text(line_for(state, finding)));
     return row;
 }
 
@@ -137,8 +119,8 @@ static json_t *json_of_node(const struct search_node *node)
                      node->parent != NOT_FOUND ? json_of_count(node->parent) : json_null(),
                      "hypothesis", hypothesis_terms[node->hypothesis].key, "title",
                      hypothesis_terms[node->hypothesis].title, "focus", json_of_text(node->focus),
-                     "state", states[node->state], "share", number_or_null(node->share), "note",
-                     text_or_null(node->note));
+                     "state", states[node->state], "share", json_of_real(node->share), "note",
+                     json_of_text(node->note));
 }
 
 static json_t *json_of_run(const struct past_run *run)
@@ -149,7 +131,7 @@ static json_t *json_of_run(const struct past_run *run)
                                            [OUTCOME_FAILED] = "failed"};
     return json_pack("{so so sf ss so}", "path", json_of_text(run->path), "command",
                      json_of_text(run->command), "seconds", run->seconds, "outcome",
-                     outcomes[run->outcome], "cause", text_or_null(run->cause));
+                     outcomes[run->outcome], "cause", json_of_text(run->cause));
 }
 
 static json_t *json_of_suspect(const struct diagnosis *diagnosis, const struct suspect *suspect)
@@ -158,7 +140,7 @@ static json_t *json_of_suspect(const struct diagnosis *diagnosis, const struct s
                      json_of_text(diagnosis_focus_name(diagnosis, suspect->component)), "why",
                      hypothesis_terms[suspect->why].key, "when", when_terms[suspect->when].key,
                      "share", suspect->share, "events", json_of_events(&suspect->events), "profile",
-                     text_or_null(suspect->evidence_path), "made", suspect->evidence_made);
+                     json_of_text(suspect->evidence_path), "made", suspect->evidence_made);
 }
 
 /* What only a later diagnosis needs. */
@@ -171,8 +153,8 @@ static json_t *json_of_directives(const struct diagnose_state *state)
     for (size_t i = 0; i < diagnosis->suspect_count; i++)
         json_array_append_new(suspects, json_of_suspect(diagnosis, &diagnosis->suspects[i]));
     json_t *directives =
-        json_pack("{so so so so}", "survey", text_or_null(state->survey_path), "surveyed",
-                  text_or_null(profile_setup(&state->profile, SETUP_COMMAND)), "significant",
+        json_pack("{so so so so}", "survey", json_of_text(state->survey_path), "surveyed",
+                  json_of_text(profile_setup(&state->profile, SETUP_COMMAND)), "significant",
                   json_of_names(&significant), "suspects", suspects);
     names_release(&significant);
     return directives;
@@ -198,9 +180,9 @@ json_t *json_of_diagnosis(const struct diagnose_state *state)
         "{si ss so so so so so so so so so so so}", "format", JSON_FORMAT_VERSION, "kind",
         RECORD_KIND, "findings", findings, "untested", json_of_names(&diagnosis->untested),
         "warnings", json_of_names(&diagnosis->warnings), "seconds",
-        number_or_null(state->breakdown.is_timed ? state->breakdown.seconds : NAN), "launcher",
+        json_of_real(state->breakdown.is_timed ? state->breakdown.seconds : NAN), "launcher",
         json_of_words(&state->launcher), "command", json_of_words(&state->command), "directory",
-        text_or_null(state->directory), "runs", runs, "thresholds", thresholds, "search", search,
+        json_of_text(state->directory), "runs", runs, "thresholds", thresholds, "search", search,
         "directives", json_of_directives(state));
 }
 

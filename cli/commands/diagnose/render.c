@@ -5,6 +5,7 @@
 
 #include "analysis/diagnosis/dominant.h"
 #include "analysis/diagnosis/phrase.h"
+#include "base/grid.h"
 #include "base/message.h"
 #include "base/text.h"
 
@@ -109,8 +110,7 @@ static void print_nothing(const struct diagnosis *diagnosis, FILE *stream)
 void render_diagnosis(const struct diagnose_state *state, const json_t *record, FILE *stream)
 {
     const struct diagnosis *diagnosis = &state->diagnosis;
-    uint64_t top = state->request->query.top;
-    size_t shown = top > 0 && top < diagnosis->finding_count ? top : diagnosis->finding_count;
+    size_t shown = rows_shown(diagnosis->finding_count, state->request->query.top);
     if (shown == 0)
         print_nothing(diagnosis, stream);
     for (size_t i = 0; i < shown; i++) {

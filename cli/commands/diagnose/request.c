@@ -151,8 +151,7 @@ int diagnose_request_parse(struct diagnose_request *request, int argc, char **ar
     int status = options_parse(&command_diagnose, request, argc, argv, &operands);
     if (status != KEEP_GOING)
         return status;
-    for (char **word = operands.job; word != NULL && *word != NULL; word++)
-        words_add(&request->command, *word);
+    words_add_all(&request->command, operands.job);
     request->paths = operands.words;
     request->path_count = operands.count;
     return check_form(request, operands.job != NULL);

@@ -86,13 +86,11 @@ static void add_component(struct rerun_options *options, const struct suspect *s
 {
     char *pattern =
         suspect->component == FOCUS_ALL ? text_copy(ANY_COMPONENT) : pattern_of(component->name);
-    char *interval = text_format("%s.%s", pattern, component->hook);
     /* No filter of events applies to an interval. */
     if (suspect->events.count > 0)
         names_add(&options->algorithms, pattern);
     else
-        names_add(&options->intervals, interval);
-    free(interval);
+        names_add_format(&options->intervals, "%s.%s", pattern, component->hook);
     free(pattern);
 }
 
@@ -146,11 +144,8 @@ static void spell_windows(const struct rerun_options *options, struct words *wor
 {
     struct names events = {0};
     uint32_t *order = table_order(&options->events);
-    for (size_t i = 0; i < options->events.count; i++) {
-        char *number = text_format("%" PRIu64, table_at(&options->events, order[i])->key.detail);
-        names_add(&events, number);
-        free(number);
-    }
+    for (size_t i = 0; i < options->events.count; i++)
+        names_add_format(&events, "%" PRIu64, table_at(&options->events, order[i])->key.detail);
     free(order);
     if (options->extent == EXTENT_EVERYTHING)
         words_add(words, "--instr-atstart=yes");

@@ -27,27 +27,23 @@
 #define WINDING_UP_SECONDS 0.25 /* to write a stopped run, and to read it */
 #define START_UP_SECONDS 0.5    /* of Valgrind */
 
-static void add_all(struct words *words, const struct words *more)
-{
-    for (size_t i = 0; i < more->count; i++)
-        words_add(words, more->items[i]);
-}
-
 char *runs_spell(const struct diagnose_state *state, const struct words *options)
 {
     struct words words = {0};
-    add_all(&words, &state->launcher);
+    words_add_all(&words, state->launcher.items);
     words_add(&words, "algprof");
     words_add(&words, "run");
-    add_all(&words, options);
+    words_add_all(&words, options->items);
     words_add(&words, "--");
-    add_all(&words, &state->command);
+    words_add_all(&words, state->command.items);
     if (state->command.count == 0)
         words_add(&words, "COMMAND");
     char *line = words_quote(&words);
     words_release(&words);
-    char *input = state->saved_stdin.name != NULL ? escape_shell(state->saved_stdin.name) : NULL;
-    char *whole = input != NULL ? text_format("%s < %s", line, input) : text_copy(line);
+    if (state->saved_stdin.name == NULL)
+        return line;
+    char *input = escape_shell(state->saved_stdin.name);
+    char *whole = text_format("%s < %s", line, input);
     free(input);
     free(line);
     return whole;
@@ -106,12 +102,12 @@ static struct past_run *run_job(struct diagnose_state *state, const char *name,
                            diagnosis_text(diagnosis, "%s", line), .began = time_of_day()};
     free(line);
     struct launch launch = {.deadline = deadline};
-    add_all(&launch.command, &state->launcher);
+    words_add_all(&launch.command, state->launcher.items);
     launch_add_run(&launch.command);
-    add_all(&launch.command, options);
+    words_add_all(&launch.command, options->items);
     launch_add_path(&launch.command, "-o", run.path);
     words_add(&launch.command, "--");
-    add_all(&launch.command, &state->command);
+    words_add_all(&launch.command, state->command.items);
 
     double start = supervise_clock();
     struct child_outcome end = launch_logged(state, &launch, run.path);
@@ -119,17 +115,8 @@ static struct past_run *run_job(struct diagnose_state *state, const char *name,
     judge(state, &run, end);
     free(end.failure);
     words_release(&launch.command);
-    state->runs = memory_extend(state->runs, state->run_count, sizeof run);
-    state->runs[state->run_count] = run;
-    return &state->runs[state->run_count++];
-}
-
-static bool holds(const char *directory, const char *name)
-{
-    char *path = path_join(directory, name);
-    bool exists = access(path, F_OK) == 0;
-    free(path);
-    return exists;
+    APPEND(state->runs, state->run_count, run);
+    return &state->runs[state->run_count - 1];
 }
 
 static bool make_directory(struct diagnose_state *state)
@@ -139,14 +126,14 @@ static bool make_directory(struct diagnose_state *state)
         given != NULL ? text_copy(given) : text_format("algprof.diagnosis.%ld", (long)getpid());
     if (!directory_make(name) || access(name, W_OK | X_OK) != 0)
         say("cannot make %s: %s", name, strerror(errno));
-    else if (holds(name, SURVEY ".log") || holds(name, SURVEY) ||
-             holds(name, FORMAT_DIAGNOSIS_FILE))
+    else if (directory_holds(name, SURVEY ".log") || directory_holds(name, SURVEY) ||
+             directory_holds(name, FORMAT_DIAGNOSIS_FILE))
         say("%s holds a diagnosis already; choose another directory with -o, and give this one to "
             "--history",
             name);
-    else if (holds(name, FORMAT_RUN_FILE))
+    else if (directory_holds(name, FORMAT_RUN_FILE))
         say("%s holds a run; choose another directory with -o", name);
-    else if (!holds(name, ".") || (state->directory = realpath(name, NULL)) == NULL)
+    else if ((state->directory = realpath(name, NULL)) == NULL)
         say("cannot use %s: %s", name, strerror(errno));
     free(name);
     return state->directory != NULL;
@@ -158,8 +145,8 @@ int runs_survey(struct diagnose_state *state)
     if (mpi_rank_find().job[0] != '\0')
         return usage_error("diagnose", "a rank cannot run twice, so start diagnose once, and give "
                                        "it the launcher: --launcher 'mpirun -n 4'");
-    add_all(&state->launcher, &request->launcher);
-    add_all(&state->command, &request->command);
+    words_add_all(&state->launcher, request->launcher.items);
+    words_add_all(&state->command, request->command.items);
     const struct words *first = state->launcher.count > 0 ? &state->launcher : &state->command;
     if (program_check_native(first->items[0]) != 0 || !make_directory(state))
         return STATUS_FAILED;
@@ -182,7 +169,7 @@ int runs_survey(struct diagnose_state *state)
     state->survey_path = text_copy(run->path);
     if (run->outcome == OUTCOME_FINISHED)
         return KEEP_GOING;
-    if (!holds(run->path, FORMAT_RUN_FILE)) {
+    if (!directory_holds(run->path, FORMAT_RUN_FILE)) {
         say("the job %s, and left nothing to diagnose", run->cause);
         return STATUS_FAILED;
     }
@@ -212,7 +199,7 @@ static void announce(const struct diagnose_state *state, const struct words *opt
     struct words words = {0};
     words_add(&words, "algprof");
     words_add(&words, "run");
-    add_all(&words, options);
+    words_add_all(&words, options->items);
     char *text = words_quote(&words);
     say("run %zu: %s", state->run_count + 1, text);
     free(text);

@@ -83,7 +83,7 @@ static int carry_out(struct request *request, int *interruption)
 
 static int experiment_main(int argc, char **argv)
 {
-    struct request request = {.experiment.db = db_request_for("experiment")};
+    struct request request = {.experiment.db.command = "experiment"};
     int interruption = 0;
     int status = parse(&request, argc, argv);
     if (status == KEEP_GOING)

@@ -17,6 +17,7 @@
 #include "cli/commands/regress/judging.h"
 #include "cli/common/json.h"
 #include "cli/render/verdict.h"
+#include "dumps/run/directory.h"
 
 struct performance {
     struct experiment *experiment;
@@ -151,28 +152,16 @@ static char *new_run_path(const char *directory, const char *job)
     }
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status;
-    (void)type;
-    (void)place;
-    return remove(path);
-}
-
 static char *run_once(struct performance *performance, const struct plan_job *job,
                       struct result *result)
 {
-    enum {
-        OPEN_DIRECTORIES = 8
-    };
     char *run = new_run_path(performance->directory, job->name);
     char *failure = failure_of(performance, "its command", step_profile(job, run));
     if (failure == NULL)
         failure = store_and_judge(performance->experiment, job, run, result);
     if (failure != NULL && access(run, F_OK) == 0)
         say("%s: the run is kept in %s", job->name, run);
-    if (failure == NULL && performance->experiment->out_directory == NULL &&
-        nftw(run, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS) != 0)
+    if (failure == NULL && performance->experiment->out_directory == NULL && !directory_remove(run))
         say("warning: cannot remove %s: %s", run, strerror(errno));
     free(run);
     return failure;

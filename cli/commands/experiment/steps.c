@@ -78,8 +78,7 @@ static void add_default_options(struct run_options *options)
     struct words all = {0};
     words_add(&all, "--count-divisions=yes");
     words_add(&all, "--cache-sim=yes");
-    for (size_t i = 0; i < options->for_valgrind.count; i++)
-        words_add(&all, options->for_valgrind.items[i]);
+    words_add_all(&all, options->for_valgrind.items);
     words_release(&options->for_valgrind);
     options->for_valgrind = all;
 }

@@ -93,8 +93,7 @@ static void print_savings(const struct prediction *prediction, FILE *stream)
 {
     static const char *const titles[] = {"Work", "Moving saves", "%", "Spreading saves", "%"};
     const struct savings *savings = &prediction->savings;
-    uint64_t top = prediction->request->query.top;
-    size_t shown = top > 0 && top < savings->count ? top : savings->count;
+    size_t shown = rows_shown(savings->count, prediction->request->query.top);
     struct grid grid = {0};
     for (size_t i = 0; i < COUNT_OF(titles); i++)
         grid_right(&grid, "%s", titles[i]);

@@ -146,7 +146,7 @@ static int judge(struct request *request, const struct rules *rules)
 
 static int regress_main(int argc, char **argv)
 {
-    struct request request = {.db = db_request_for("regress")};
+    struct request request = {.db.command = "regress"};
     int status = options_parse(&command_regress, &request, argc, argv, &request.paths);
     if (status == KEEP_GOING)
         status = check_request(&request);

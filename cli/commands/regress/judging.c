@@ -57,13 +57,6 @@ static bool load_run(struct verdict *verdict, const struct query *query, struct 
     return true;
 }
 
-static struct query query_in(const struct db_request *db)
-{
-    struct query query = {.top = QUERY_DEFAULT_ROWS};
-    query.database = db->location;
-    return query;
-}
-
 static void add_names(struct names *all, const struct names *more)
 {
     for (size_t i = 0; i < more->count; i++)
@@ -102,7 +95,6 @@ static bool check_rules(struct verdict *verdict, const struct rules *rules,
         struct trial_filter filter = {.in.project = verdict->project, .last = PROJECT_TRIALS};
         ok = store_series(store, filter, &others);
         names_release(&faults);
-        faults = (struct names){0};
         find_bad_rules(&faults, rules, samples, &others);
     }
     for (size_t i = 0; i < faults.count; i++)
@@ -131,7 +123,7 @@ bool judge_paths_against(const struct db_request *db, const char *baseline,
                          const struct rules *rules, const char *const *paths, size_t path_count,
                          struct verdict *verdict)
 {
-    struct query query = query_in(db);
+    struct query query = {.database = db->location, .top = QUERY_DEFAULT_ROWS};
     struct profile old = {0};
     struct profile run = {0};
     bool ok = query_load(&query, &old, growth_causes_scope(), &baseline, 1) &&
@@ -204,7 +196,7 @@ static bool judge_by_history(struct db_request *db, const struct rules *rules,
 static void find_growth_causes(struct db_request *db, const struct profile *run,
                                struct verdict *verdict)
 {
-    struct query query = query_in(db);
+    struct query query = {.database = db->location, .top = QUERY_DEFAULT_ROWS};
     struct table done = {0};
     for (size_t i = 0; i < verdict->finding_count && finding_is_growth(&verdict->findings[i]);
          i++) {
@@ -245,7 +237,7 @@ static void record(struct db_request *db, const struct rules *rules, struct verd
 bool judge_paths(struct db_request *db, const struct rules *rules, const char *const *paths,
                  size_t path_count, struct verdict *verdict)
 {
-    struct query query = query_in(db);
+    struct query query = {.database = db->location, .top = QUERY_DEFAULT_ROWS};
     struct profile run = {0};
     bool ok = load_run(verdict, &query, &run, paths, path_count) &&
               (db->store != NULL || db_open(db, STORE_PEEK)) &&

@@ -50,18 +50,6 @@ static bool prepare_settings(struct run *run)
     return ok;
 }
 
-/* Valgrind would expand %p and the like. */
-static char *double_percents(const char *path)
-{
-    char *doubled = memory_zeroed(strlen(path) + 1, 2);
-    for (char *out = doubled; *path != '\0'; path++) {
-        *out++ = *path;
-        if (*path == '%')
-            *out++ = '%';
-    }
-    return doubled;
-}
-
 /* The job may raise its limit later, when the stack can no longer move. So this is only room for
  * it, in the 128 GiB of addresses that Valgrind has, and the tool applies the limit. */
 static unsigned long long room_for_stack(void)
@@ -85,17 +73,16 @@ static struct words valgrind_command(const struct run *run)
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
         words_add(&command, fixed[i]);
     words_add_format(&command, "--main-stacksize=%llu", room_for_stack());
-    char *directory = double_percents(run->claim.directory);
+    /* Valgrind would expand %p and the like. */
+    char *directory = text_replace(text_copy(run->claim.directory), "%", "%%");
     words_add_format(&command, "--run-id=%s", run->claim.run_id);
     words_add_format(&command, "--out-dir=%s", directory);
     free(directory);
     if (run->claim.settings != NULL)
         words_add_format(&command, "--config=%s", run->claim.settings);
-    for (size_t i = 0; i < run->options.for_valgrind.count; i++)
-        words_add(&command, run->options.for_valgrind.items[i]);
+    words_add_all(&command, run->options.for_valgrind.items);
     words_add(&command, "--");
-    for (char **word = run->options.command; *word != NULL; word++)
-        words_add(&command, *word);
+    words_add_all(&command, run->options.command);
     return command;
 }
 
@@ -150,13 +137,6 @@ static void prepare_traced_environment(const struct run *run)
     set_variable("VALGRIND_LIB", run->tool_directory);
     set_variable(FORMAT_RUN_ID_VARIABLE, "traced");
     unsetenv(FORMAT_RUN_DIRECTORY_VARIABLE);
-}
-
-static void prepare_native_environment(const struct run *run)
-{
-    offer_gstreamer_tracer();
-    set_variable(FORMAT_RUN_ID_VARIABLE, run->claim.run_id);
-    set_variable(FORMAT_RUN_DIRECTORY_VARIABLE, run->claim.directory);
 }
 
 static bool shows_progress(const struct run *run)
@@ -235,7 +215,10 @@ static int run_natively(struct run *run, int *fatal_signal)
         claim_withdraw(&run->claim);
         return STATUS_NOT_STARTED;
     }
-    prepare_native_environment(run);
+    offer_gstreamer_tracer();
+    set_variable(FORMAT_RUN_ID_VARIABLE, run->claim.run_id);
+    set_variable(FORMAT_RUN_DIRECTORY_VARIABLE, run->claim.directory);
+
     struct progress progress;
     progress_start(&progress, run->claim.directory);
     struct preload preload = preload_begin();
@@ -245,8 +228,7 @@ static int run_natively(struct run *run, int *fatal_signal)
     progress_stop(&progress);
 
     *fatal_signal = end.signal;
-    int status =
-        end.pid > 0 ? summary_print_native(&run->options, &run->claim, end, sidecar) : end.status;
+    int status = end.pid > 0 ? summary_print(&run->options, &run->claim, end, sidecar) : end.status;
     sidecar_free(sidecar);
     if (end.pid < 0)
         claim_withdraw(&run->claim);
@@ -279,7 +261,7 @@ static int run_job(struct run *run, int *fatal_signal)
         return STATUS_NOT_STARTED;
     }
     *fatal_signal = end.signal;
-    return summary_print(&run->options, &run->claim, end);
+    return summary_print(&run->options, &run->claim, end, NULL);
 }
 
 int run_with_options(const struct run_options *options, int *fatal_signal)

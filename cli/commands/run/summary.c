@@ -285,24 +285,14 @@ static int conclude(struct summary *summary)
     return final_status(summary);
 }
 
-static int print(struct summary summary)
+int summary_print(const struct run_options *options, struct claim *claim, struct child_end end,
+                  const struct sidecar *sidecar)
 {
+    struct summary summary = {.options = options, .claim = claim, .end = end, .sidecar = sidecar};
     /* With no other dimension, reading keeps no function and no event, so it is quick. */
     unsigned dimensions = shows_costs(&summary) ? DIMENSION_BIT(BY_FILE) : 0;
     profile_init(&summary.profile, (struct profile_scope){.dimensions = dimensions});
     int status = conclude(&summary);
     profile_release(&summary.profile);
     return status;
-}
-
-int summary_print(const struct run_options *options, struct claim *claim, struct child_end end)
-{
-    return print((struct summary){.options = options, .claim = claim, .end = end});
-}
-
-int summary_print_native(const struct run_options *options, struct claim *claim,
-                         struct child_end end, const struct sidecar *sidecar)
-{
-    return print(
-        (struct summary){.options = options, .claim = claim, .end = end, .sidecar = sidecar});
 }

@@ -8,11 +8,9 @@
 #include "jobs/supervise.h"
 #include "sidecar/sidecar.h"
 
-/* Returns the status for `run` to exit with. Withdraws the claim if the job never started. */
-int summary_print(const struct run_options *options, struct claim *claim, struct child_end end);
-
-/* The same for a job that has run natively. */
-int summary_print_native(const struct run_options *options, struct claim *claim,
-                         struct child_end end, const struct sidecar *sidecar);
+/* Returns the status for `run` to exit with. Withdraws the claim if the job never started.
+ * `sidecar` is NULL for a job that ran under Valgrind. */
+int summary_print(const struct run_options *options, struct claim *claim, struct child_end end,
+                  const struct sidecar *sidecar);
 
 #endif

@@ -14,8 +14,7 @@
 static void add_rc_file(struct words *options, const char *directory)
 {
     char *path = path_join(directory, ".valgrindrc");
-    struct stat status;
-    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    FILE *file = path_is_file(path) ? fopen(path, "re") : NULL;
     char *text = NULL;
     size_t capacity = 0;
     if (file != NULL && getdelim(&text, &capacity, '\0', file) > 0)
@@ -93,8 +92,7 @@ bool valgrind_files_are_safe(const struct words *options)
     if (inherited != NULL)
         words_add_quoted(&all, inherited);
     add_rc_file(&all, ".");
-    for (size_t i = 0; i < options->count; i++)
-        words_add(&all, options->items[i]);
+    words_add_all(&all, options->items);
 
     for (size_t i = 0; i < all.count; i++)
         inputs_add(value_of(all.items[i], "suppressions="));

@@ -93,9 +93,7 @@ static bool read_run(struct gathering *gathering, struct measure_request request
                      struct read_error *error)
 {
     struct profile profile;
-    char *marker = path_join(request.path, FORMAT_RUN_FILE);
-    profile_init(&profile, measure_scope(access(marker, F_OK) != 0));
-    free(marker);
+    profile_init(&profile, measure_scope(!directory_holds(request.path, FORMAT_RUN_FILE)));
     bool ok = paths_load(&profile, gathering->query->database, &request.path, 1, error) &&
               choose_metric(gathering->query, &profile, &request, error) &&
               (measure_profile(&gathering->study, &profile, request) ||
@@ -177,17 +175,14 @@ static void list_runs(const char *directory, struct names *runs)
     for (size_t i = 0; !has_profile && i < entries.count; i++) {
         const char *name = entries.texts[i];
         char *path = path_join(directory, name);
-        struct stat status;
         has_profile = text_equal(name, FORMAT_RUN_FILE) ||
                       text_after(name, TAU_METRIC_DIRECTORY) != NULL || file_may_be_profile(path);
-        if (name[0] != '.' && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        if (name[0] != '.' && path_is_directory(path))
             names_add(runs, path);
         free(path);
     }
-    if (has_profile) {
+    if (has_profile)
         names_release(runs);
-        *runs = (struct names){0};
-    }
     names_release(&entries);
 }
 

@@ -15,14 +15,9 @@ enum {
     MOST_REPETITIONS = 10000
 };
 
-static void add_cores(struct core_counts *cores, uint32_t count)
-{
-    cores->items = memory_extend(cores->items, cores->count, sizeof *cores->items);
-    cores->items[cores->count++] = count;
-}
-
 static int take_cores(void *place, const struct given_option *given)
 {
+    struct core_counts *cores = place;
     char *copy = text_copy(given->value);
     bool ok = true;
     for (char *rest = copy; ok && rest != NULL;) {
@@ -30,7 +25,7 @@ static int take_cores(void *place, const struct given_option *given)
         ok = text_to_number(text_trim(strsep(&rest, ",")), &count) && count > 0 &&
              count <= STUDY_MAX_CORES;
         if (ok)
-            add_cores(place, (uint32_t)count);
+            APPEND(cores->items, cores->count, (uint32_t)count);
     }
     free(copy);
     if (ok)
@@ -172,7 +167,7 @@ static int complete_sweep(struct scale_options *options)
 
     double available = sweep->cores.count == 0 ? processors_available().count : 0;
     for (uint32_t cores = 1; sweep->cores.count == 0 || cores <= available; cores *= 2)
-        add_cores(&sweep->cores, cores);
+        APPEND(sweep->cores.items, sweep->cores.count, cores);
     if (sweep->directory == NULL)
         sweep->directory = options->default_directory =
             text_format("algprof.scale.%ld", (long)getpid());
@@ -189,8 +184,7 @@ int scale_options_parse(struct scale_options *options, int argc, char **argv)
     if (status != KEEP_GOING)
         return status;
     options->runs_sweep = operands.job != NULL;
-    for (char **word = operands.job; word != NULL && *word != NULL; word++)
-        words_add(&options->sweep.command, *word);
+    words_add_all(&options->sweep.command, operands.job);
     options->page = (struct html_request){options->page.output, &options->query, operands.words,
                                           operands.count};
     return options->runs_sweep ? complete_sweep(options)

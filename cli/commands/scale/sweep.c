@@ -151,9 +151,7 @@ static struct work_list plan(const struct sweep *sweep, struct study_record *rec
                 continue;
             }
             record->attempts[index].state = ATTEMPT_PLANNED;
-            work_list.items =
-                memory_extend(work_list.items, work_list.count, sizeof *work_list.items);
-            work_list.items[work_list.count++] = (struct planned_run){index, input};
+            APPEND(work_list.items, work_list.count, (struct planned_run){index, input});
         }
     }
     return work_list;
