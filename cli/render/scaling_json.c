@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 /* docs/scaling.md describes the keys. */
-#include <math.h>
 
 #include "cli/render/scaling.h"
 

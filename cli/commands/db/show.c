@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* `db list` and `db show`. */
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 

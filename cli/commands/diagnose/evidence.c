@@ -2,7 +2,6 @@
 #include "cli/commands/diagnose/evidence.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 

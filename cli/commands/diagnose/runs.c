@@ -13,7 +13,6 @@
 #include "base/message.h"
 #include "base/quoting.h"
 #include "base/status.h"
-#include "base/text.h"
 #include "cli/commands/diagnose/evidence.h"
 #include "cli/commands/diagnose/rerun_options.h"
 #include "dumps/format.h"

@@ -2,7 +2,6 @@
 #include "cli/commands/experiment/perform.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/commands/run/options.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/inputs.h"

@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/commands/scale/gather.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "analysis/scaling/measure.h"
 #include "base/inputs.h"
