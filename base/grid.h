@@ -38,6 +38,7 @@ static inline size_t rows_shown(size_t count, size_t limit)
 void grid_left(struct grid *grid, const char *format, ...) PRINTF_LIKE(2, 3);
 void grid_right(struct grid *grid, const char *format, ...) PRINTF_LIKE(2, 3);
 void grid_number(struct grid *grid, int64_t number);
+/* Only the first row needs this. Later rows have as many cells. */
 void grid_end_row(struct grid *grid);
 /* Prints the grid and leaves it empty. */
 void grid_flush(struct grid *grid, FILE *stream);

@@ -128,10 +128,12 @@ static void offer_rows(struct view *view, const char *text)
         bool needs_object = false;
         for (size_t j = 0; j < view->count; j++) {
             struct function other = function_of_row(view, j);
-            if (text_equal(other.name, function.name) && !look_alike(other, function))
-                *(text_equal(path_base(other.object), path_base(function.object)) ? &needs_file
-                                                                                  : &needs_object) =
-                    true;
+            if (!text_equal(other.name, function.name))
+                continue;
+            if (!text_equal(path_base(other.object), path_base(function.object)))
+                needs_object = true;
+            else if (!text_equal(path_base(other.file), path_base(function.file)))
+                needs_file = true;
         }
         grid_right(&grid, "  %s", group_digits(view_row(view, i).self[view->metric]).text);
         grid_left(&grid, "%s%s%s%s%s", needs_object ? path_base(function.object) : "",

@@ -143,7 +143,6 @@ static void add_change(struct page *page, const struct change *change, int inden
     char *name = change->object ? name_function(page, change) : text_copy(change->name);
     add_numbers(&page->grid, change, page->diff->metric);
     grid_left(&page->grid, "%*s%s", indent, "", name);
-    grid_end_row(&page->grid);
     free(name);
 }
 

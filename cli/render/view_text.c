@@ -220,7 +220,6 @@ static void add_row(struct grid *grid, const struct view *view, const struct lay
     }
     if (name_comes_last(view))
         add_name(grid, view, row->name);
-    grid_end_row(grid);
 }
 
 void render_text(struct view *view, size_t limit, FILE *stream)
@@ -312,13 +311,11 @@ void render_balance(struct view *view, size_t limit, FILE *stream)
     add_range(&grid, view, balance->totals);
     add_range(&grid, view, balance->totals);
     add_name(&grid, view, "(total)");
-    grid_end_row(&grid);
     for (size_t i = 0; i < rows_shown(view->count, limit); i++) {
         struct row_balance row = balance_of_row(balance, view, i);
         add_range(&grid, view, row.self);
         add_range(&grid, view, row.inclusive);
         add_name(&grid, view, view_row(view, i).name);
-        grid_end_row(&grid);
     }
     grid_flush(&grid, stream);
 }
@@ -343,11 +340,9 @@ static bool render_seen_of_kind(const struct profile *profile, bool incidents, c
         grid_left(&grid, "%s", profile_name(profile, entry->key.group));
         grid_left(&grid, "%s", incidents ? "" : hook);
         grid_number(&grid, (int64_t)entry->count);
-        grid_end_row(&grid);
     }
     bool any = grid.cell_count > 0;
-    if (any)
-        grid_flush(&grid, stream);
+    grid_flush(&grid, stream);
     return any;
 }
 

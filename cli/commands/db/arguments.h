@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The command lines of `db add`, `list`, `show`, `accept` and `remove`, and the trials they mean.
- */
+/* The command lines of the `db` subcommands, and the trials that they choose. */
 #ifndef ALGPROF_CLI_COMMANDS_DB_ARGUMENTS_H
 #define ALGPROF_CLI_COMMANDS_DB_ARGUMENTS_H
 
@@ -8,6 +7,8 @@
 
 struct db_arguments {
     struct db_request db;
+    struct query query;
+    const char *page;
     const char *reason;
     uint64_t last;
     bool json;

@@ -104,7 +104,6 @@ static void list_text(const struct trials *trials)
         else
             grid_right(&grid, "-");
         grid_left(&grid, "%s", state_of(trial));
-        grid_end_row(&grid);
     }
     grid_flush(&grid, stdout);
 }

@@ -1,22 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-/* algprof db trend */
+/* `db trend`. */
 #include <stdlib.h>
 
 #include "base/message.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "cli/commands/db/arguments.h"
 #include "cli/commands/db/subcommands.h"
 #include "cli/html/trend.h"
 
 enum {
     DEFAULT_TRIALS = 1000
-};
-
-struct request {
-    struct db_request db;
-    struct query query;
-    const char *output;
-    uint64_t last;
 };
 
 static int take_last(void *place, const struct given_option *given)
@@ -27,32 +21,19 @@ static int take_last(void *place, const struct given_option *given)
     return usage_error(given->command, "--last needs a number above 0, not '%s'", given->value);
 }
 
-#define AT(field) offsetof(struct request, field)
-
 static const struct command_option options[] = {
-    {.shared = &option_project, .at = AT(db.in.project)},
-    {.shared = &option_experiment, .at = AT(db.in.experiment)},
-    {"html", "FILE", take_text, AT(output), .help = "the page to write; - is standard output"},
-    {"last", "N", take_last, AT(last), .usual = DEFAULT_TRIALS, .help = "show the N newest trials"},
-    {.shared = &option_component, .at = AT(query.component)},
-    {"metric", "NAME", take_text, AT(query.metric), .help = "the metric that the page shows first"},
-    {.shared = &option_raw, .at = AT(query.is_raw)},
-    {.shared = &option_db, .at = AT(db.location)},
+    {.shared = &option_project, .at = DB_AT(db.in.project)},
+    {.shared = &option_experiment, .at = DB_AT(db.in.experiment)},
+    {"html", "FILE", take_text, DB_AT(page), .help = "the page to write; - is standard output"},
+    {"last", "N", take_last, DB_AT(last), .usual = DEFAULT_TRIALS,
+     .help = "show the N newest trials"},
+    {.shared = &option_component, .at = DB_AT(query.component)},
+    {"metric", "NAME", take_text, DB_AT(query.metric),
+     .help = "the metric that the page shows first"},
+    {.shared = &option_raw, .at = DB_AT(query.is_raw)},
+    {.shared = &option_db, .at = DB_AT(db.location)},
     {0},
 };
-
-static int parse(struct request *request, int argc, char **argv)
-{
-    struct operands operands;
-    int status = options_parse(&command_db_trend, request, argc, argv, &operands);
-    if (status != KEEP_GOING)
-        return status;
-    if (operands.count > 0)
-        return usage_error(request->db.command, "'%s' is not an option", operands.words[0]);
-    if (request->output == NULL)
-        return usage_error(request->db.command, "give the page's name with --html FILE");
-    return db_require_experiment(&request->db);
-}
 
 static bool finds_choices(struct trend *trend)
 {
@@ -74,10 +55,10 @@ static bool finds_choices(struct trend *trend)
     return query->component == NULL;
 }
 
-static int write_trend(struct request *request, struct trend *trend)
+static int write_trend(struct db_arguments *arguments, struct trend *trend)
 {
-    struct db_request *db = &request->db;
-    struct trial_filter filter = {.in = db->in, .last = request->last};
+    struct db_request *db = &arguments->db;
+    struct trial_filter filter = {.in = db->in, .last = arguments->last};
     if (!db_open(db, STORE_READ))
         return STATUS_FAILED;
     if (!store_series(db->store, filter, &trend->series) ||
@@ -90,22 +71,30 @@ static int write_trend(struct request *request, struct trend *trend)
             store_name(db->store), db->in.experiment, db->in.project);
         return STATUS_FAILED;
     }
-    return finds_choices(trend) && html_write_trend(trend, request->output) ? STATUS_OK
+    return finds_choices(trend) && html_write_trend(trend, arguments->page) ? STATUS_OK
                                                                             : STATUS_FAILED;
+}
+
+static int show_trend(struct db_arguments *arguments)
+{
+    struct db_request *db = &arguments->db;
+    if (arguments->operands.count > 0)
+        return usage_error(db->command, "'%s' is not an option", arguments->operands.words[0]);
+    if (arguments->page == NULL)
+        return usage_error(db->command, "give the page's name with --html FILE");
+    struct trend trend = {.db = db, .query = &arguments->query};
+    int status = db_require_experiment(db);
+    if (status == KEEP_GOING)
+        status = write_trend(arguments, &trend);
+    free(trend.rules);
+    stored_alerts_release(&trend.alerts);
+    series_release(&trend.series);
+    return status;
 }
 
 static int trend_main(int argc, char **argv)
 {
-    struct request request = {.db.command = "db trend", .query.top = QUERY_DEFAULT_ROWS};
-    struct trend trend = {.db = &request.db, .query = &request.query};
-    int status = parse(&request, argc, argv);
-    if (status == KEEP_GOING)
-        status = write_trend(&request, &trend);
-    free(trend.rules);
-    stored_alerts_release(&trend.alerts);
-    series_release(&trend.series);
-    db_request_release(&request.db);
-    return status;
+    return db_arguments_run(&command_db_trend, show_trend, argc, argv);
 }
 
 const struct command command_db_trend = {

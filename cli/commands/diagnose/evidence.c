@@ -183,7 +183,7 @@ static bool code_has_changed(const struct profile *profile, double since)
     struct names objects = {0};
     for (uint32_t i = 0; i < profile->function_ids.count; i++)
         names_add(&objects, profile_function(profile, i).object);
-    size_t unchanged = 0;
+    size_t checked = 0;
     bool has_changed = false;
     for (size_t i = 0; i < objects.count && !has_changed; i++) {
         struct stat status;
@@ -193,10 +193,10 @@ static bool code_has_changed(const struct profile *profile, double since)
         has_changed =
             stat(objects.texts[i], &status) != 0 ||
             (double)status.st_ctim.tv_sec + (double)status.st_ctim.tv_nsec * NANOSECOND > since;
-        unchanged++;
+        checked++;
     }
     names_release(&objects);
-    return has_changed || unchanged == 0;
+    return has_changed || checked == 0;
 }
 
 static bool is_much_the_same(const struct diagnose_state *state, const struct suspect *suspect)

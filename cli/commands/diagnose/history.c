@@ -61,10 +61,10 @@ static bool earlier_open(struct earlier *earlier, const char *path)
         free(directory);
     }
     free(file);
-    const char *kind = "";
-    json_int_t format = 0;
     if (earlier->record == NULL)
         return false;
+    const char *kind = "";
+    json_int_t format = 0;
     if (json_unpack(earlier->record, "{ss sI}", "kind", &kind, "format", &format) != 0 ||
         !text_equal(kind, RECORD_KIND))
         return refuse(earlier, "it is JSON, but not that of 'algprof diagnose'");

@@ -105,7 +105,6 @@ static void print_savings(const struct prediction *prediction, FILE *stream)
         add_saving(&grid, prediction->baseline, row->moved);
         add_saving(&grid, prediction->baseline, row->spread);
         grid_left(&grid, "%s", prediction->profile.components[row->component].label);
-        grid_end_row(&grid);
     }
     fputs("\n", stream);
     grid_flush(&grid, stream);
