@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* algprof's own words. Each call writes one line, in which no byte can act on a terminal. */
+/* Messages for the user. Each call writes one line, in which no byte can act on a terminal. */
 #ifndef ALGPROF_BASE_MESSAGE_H
 #define ALGPROF_BASE_MESSAGE_H
 

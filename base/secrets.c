@@ -35,7 +35,7 @@ static char *hide_word(char *text, const char *word)
     return text;
 }
 
-/* As one argument, which follows an empty one. */
+/* Passes the URL as the second of two arguments, so that it is not taken for free text. */
 static char *hide_in_url(const char *url)
 {
     size_t size = 1 + strlen(url);

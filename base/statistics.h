@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Measures that a few wild values do not move. */
+/* Percentiles and quartiles, which a few outliers do not change. */
 #ifndef ALGPROF_BASE_STATISTICS_H
 #define ALGPROF_BASE_STATISTICS_H
 

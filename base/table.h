@@ -60,7 +60,7 @@ void table_add(struct table *table, struct key key, uint64_t count, const cost_t
 uint32_t *table_order(const struct table *table);
 /* Makes room for more metrics, which start as zero. A lesser width drops the last. */
 void table_widen(struct table *table, size_t width);
-/* Empties it, and keeps its index for as many entries again. */
+/* Empties it, but keeps its memory for reuse. */
 void table_clear(struct table *table);
 /* Leaves an empty table of the same width. */
 void table_release(struct table *table);
@@ -78,7 +78,7 @@ static inline bool costs_add(cost_t *sums, const cost_t *costs, size_t width)
     return fits;
 }
 
-/* Replaces `costs` by what they leave of `whole`. */
+/* Replaces `costs` by `whole` minus `costs`. */
 void costs_subtract_from(cost_t *costs, const cost_t *whole, size_t width);
 bool costs_are_zero(const cost_t *costs, size_t width);
 

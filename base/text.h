@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Small questions about strings and paths. A result points into its argument unless stated. */
+/* Helpers for strings and paths. A result points into its argument unless stated. */
 #ifndef ALGPROF_BASE_TEXT_H
 #define ALGPROF_BASE_TEXT_H
 

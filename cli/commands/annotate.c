@@ -41,9 +41,9 @@ static const struct command_option options[] = {
     {"metric", "NAME", take_each, AT(metrics),
      .help = "show this metric, or 'all'; may be repeated (default: the first metric)",
      .manual = "The files are sorted by the first one that is given."},
-    {"context", "N", take_context, AT(context), .usual = DEFAULT_CONTEXT,
+    {"context", "N", take_context, AT(context), .initial = DEFAULT_CONTEXT,
      .help = "show N lines before and after each line that has a cost, or 'all'"},
-    {"top", "N", take_number, AT(query.top), .usual = DEFAULT_FILES,
+    {"top", "N", take_number, AT(query.top), .initial = DEFAULT_FILES,
      .help = "show the N costliest files; 0 shows all"},
     {.shared = &option_source_dir, .at = AT(sources)},
     {.shared = &option_trial_db, .at = AT(query.database)},
@@ -149,7 +149,7 @@ static int annotate_main(int argc, char **argv)
                                       .component = request.query.component};
         bool is_loaded = query_load(&request.query, &profile, scope, paths.words, paths.count);
         if (is_loaded)
-            source_files_date(&request.sources, &profile);
+            source_files_note_profile(&request.sources, &profile);
         status = is_loaded && annotate(&request, &profile) ? STATUS_OK : STATUS_FAILED;
         profile_release(&profile);
     }

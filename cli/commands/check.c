@@ -50,7 +50,7 @@ static void describe_windows(const struct algprof_settings *settings)
         describe_interval(&settings->intervals.items[i], settings->all_threads);
 }
 
-/* Prints what IgnoreFirstNEvents leaves of a span, and returns whether that is anything. */
+/* Prints the events of a span that IgnoreFirstNEvents leaves. False if there are none. */
 static bool print_span(struct algprof_event_span span, uint64_t ignored, const char *separator)
 {
     if (span.last <= ignored)

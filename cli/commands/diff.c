@@ -39,7 +39,7 @@ static const struct command_option options[] = {
      .help = "compare this metric (default: the first metric)"},
     {"inclusive", NULL, take_flag, AT(of_inclusive),
      .help = "compare the inclusive costs of components and functions, not their self costs"},
-    {"top", "N", take_number, AT(query.top), .usual = QUERY_DEFAULT_ROWS,
+    {"top", "N", take_number, AT(query.top), .initial = QUERY_DEFAULT_ROWS,
      .help = "show the N largest changes; 0 shows all"},
     {.shared = &option_trial_db, .at = AT(query.database)},
     {.shared = &option_raw, .at = AT(query.is_raw)},

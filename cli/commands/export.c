@@ -63,7 +63,7 @@ static const struct command_option options[] = {
          "export only the self cost of this component, or of this Component.hook; may be repeated"},
     {"metric", "NAME", take_text, AT(query.metric),
      .help = "export only this metric (default: all, or the first in a format with call paths)"},
-    {"max-paths", "N", take_count, AT(max_paths), .usual = DEFAULT_PATHS, .most = MOST_PATHS,
+    {"max-paths", "N", take_count, AT(max_paths), .initial = DEFAULT_PATHS, .most = MOST_PATHS,
      .help = "keep the N costliest call paths",
      .manual = "The cost of the rest goes to frames named " CALL_PATHS_OMITTED "."},
     {.shared = &option_trial_db, .at = AT(query.database)},

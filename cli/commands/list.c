@@ -78,8 +78,8 @@ static int list_paths(int argc, char **argv)
     return list_runs(request.database, paths.words, paths.count, request.as_json, true);
 }
 
-/* Keeps the job's words out of the list. */
-static int run_with_output_aside(const struct run_options *options, int *fatal_signal)
+/* Keeps the job's output out of the list. */
+static int run_with_output_on_stderr(const struct run_options *options, int *fatal_signal)
 {
     int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (output < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) {
@@ -115,7 +115,7 @@ static int list_job(struct run_options *options, bool as_json)
     options->shows_no_costs = true;
 
     int fatal_signal = 0;
-    int job_status = run_with_output_aside(options, &fatal_signal);
+    int job_status = run_with_output_on_stderr(options, &fatal_signal);
     bool has_run = job_status < STATUS_NOT_STARTED || job_status > STATUS_NOT_FOUND;
     int status = has_run ? list_runs(NULL, &options->directory, 1, as_json, false) : STATUS_FAILED;
     if (has_run && job_status != 0) {

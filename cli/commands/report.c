@@ -52,7 +52,7 @@ static const struct command_option options[] = {
      .manual = "If no file has that path, show the files whose paths contain this text."},
     {"metric", "NAME", take_text, AT(query.metric),
      .help = "sort the rows by this metric (default: the first metric)"},
-    {"top", "N", take_number, AT(query.top), .usual = QUERY_DEFAULT_ROWS,
+    {"top", "N", take_number, AT(query.top), .initial = QUERY_DEFAULT_ROWS,
      .help = "show the N costliest rows in text; 0 shows all"},
     {.shared = &option_over, .at = AT(over)},
     {.shared = &option_trial_db, .at = AT(query.database)},
@@ -228,7 +228,7 @@ static int load_and_report(struct request *request, const char *const *paths, si
     if (query_load(query, &profile, is_page ? html_report_scope(query) : scope, paths,
                    path_count)) {
         if (is_page)
-            source_files_date(&request->sources, &profile);
+            source_files_note_profile(&request->sources, &profile);
         status = report(&profile, kind, request,
                         (struct html_request){request->html, query, paths, path_count});
     }

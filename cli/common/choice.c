@@ -99,7 +99,7 @@ static bool finds_events(const struct dump_filter *filter, const struct profile 
 }
 
 /* A dump also holds what was collected between the previous dump and its event. */
-static void warn_of_strays(struct dump_filter *filter, struct profile *profile)
+static void warn_of_costs_outside_events(struct dump_filter *filter, struct profile *profile)
 {
     const struct table *events = &profile->costs[BY_EVENT];
     if (events->count == 0)
@@ -131,7 +131,7 @@ bool choice_load(struct choice *choice, const struct query *query, struct profil
     if (choice->components.count > 0 && !profile_narrow(profile, &choice->components))
         return query_finds_component(query, profile);
     if (filter->wants_event != NULL)
-        warn_of_strays(filter, profile);
+        warn_of_costs_outside_events(filter, profile);
     return true;
 }
 

@@ -63,8 +63,8 @@ static bool belongs_to_record(const char *path, const char *directory, const cha
 }
 
 /* Why the file may not be written, or NULL. `format` is NULL unless it is an export. */
-static const char *objection_to(const char *path, const char *directory,
-                                const struct export_format *format)
+static const char *reason_to_refuse(const char *path, const char *directory,
+                                    const struct export_format *format)
 {
     if (is_run(directory) && directory_is_run_file(path_base(path)))
         return "in a run directory, that name is for the run's own files";
@@ -89,11 +89,11 @@ static const char *objection_to(const char *path, const char *directory,
     return NULL;
 }
 
-static bool allows(const char *out, const char *objection)
+static bool allows(const char *out, const char *reason)
 {
-    if (objection != NULL)
-        say("will not write %s: %s", out, objection);
-    return objection == NULL;
+    if (reason != NULL)
+        say("will not write %s: %s", out, reason);
+    return reason == NULL;
 }
 
 static bool file_is_safe(const char *out, const struct export_format *format)
@@ -106,7 +106,7 @@ static bool file_is_safe(const char *out, const struct export_format *format)
     char *real = realpath(out, NULL);
     const char *path = real != NULL ? real : out;
     char *directory = path_directory(path);
-    bool is_safe = allows(out, objection_to(path, directory, format));
+    bool is_safe = allows(out, reason_to_refuse(path, directory, format));
     free(directory);
     free(real);
     return is_safe;

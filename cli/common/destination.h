@@ -10,8 +10,7 @@
 
 /* For a page, a verdict or a log, which never takes the place of a profile either. */
 bool destination_is_safe(const char *out);
-/* The same for one of a command's outputs, which may be none of those before it. Any may be NULL.
- */
+/* The same for `outs[index]`, which must also differ from those before it. Those may be NULL. */
 bool destination_is_safe_among(const char *const *outs, size_t index);
 /* For --callgrind-out-file, which replaces an earlier profile. */
 bool destination_is_safe_for_dump(const char *out);

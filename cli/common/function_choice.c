@@ -11,17 +11,17 @@
 #include "nolibc/text.h"
 
 enum {
-    MOST_OFFERS = 10
+    MOST_SUGGESTIONS = 10
 };
 
-/* The best comes last. */
-enum fit {
-    FIT_NONE,
-    FIT_ANYWHERE,
-    FIT_WORD,      /* "fit" for "Track::fit(int)" */
-    FIT_SIGNATURE, /* "fit" for "fit(int)" */
-    FIT_SHORTENED, /* as a table shows it */
-    FIT_EXACT,
+/* How well a text matches a name. The best comes last. */
+enum match {
+    MATCH_NONE,
+    MATCH_ANYWHERE,
+    MATCH_WORD,      /* "fit" for "Track::fit(int)" */
+    MATCH_SIGNATURE, /* "fit" for "fit(int)" */
+    MATCH_SHORTENED, /* as a table shows it */
+    MATCH_EXACT,
 };
 
 /* Unlike the view by function, it has the components' nodes. */
@@ -30,26 +30,26 @@ static const struct view_kind everything = {.name = "function",
                                             .has_inclusive = true,
                                             .describe = view_describe_function};
 
-static enum fit fit_of_name(const char *name, const char *text)
+static enum match match_of_name(const char *name, const char *text)
 {
     if (text_equal(name, text))
-        return FIT_EXACT;
+        return MATCH_EXACT;
     char *shortened = short_name(name, SHORT_NAME_WIDTH);
     bool is_shown_so = text_equal(shortened, text);
     free(shortened);
     if (is_shown_so)
-        return FIT_SHORTENED;
+        return MATCH_SHORTENED;
 
-    enum fit fit = strcasestr(name, text) != NULL ? FIT_ANYWHERE : FIT_NONE;
+    enum match match = strcasestr(name, text) != NULL ? MATCH_ANYWHERE : MATCH_NONE;
     for (const char *at = strstr(name, text); at && *at; at = strstr(at + 1, text)) {
         if (strchr("(<[.@", at[strlen(text)]) == NULL)
             continue;
         if (at == name)
-            return FIT_SIGNATURE;
+            return MATCH_SIGNATURE;
         if (at[-1] == ':' || at[-1] == ' ')
-            fit = FIT_WORD;
+            match = MATCH_WORD;
     }
-    return fit;
+    return match;
 }
 
 /* What follows "PLACE:", where PLACE is the last part of the path; otherwise NULL. */
@@ -59,12 +59,12 @@ static const char *after_place(const char *text, const char *path)
     return rest != NULL && rest[0] == ':' && rest[1] != ':' ? rest + 1 : NULL;
 }
 
-static enum fit fit_of(struct function function, const char *text)
+static enum match match_of(struct function function, const char *text)
 {
     const char *rest = after_place(text, function.object);
     text = rest != NULL ? rest : text;
     rest = after_place(text, function.file);
-    return fit_of_name(function.name, rest != NULL ? rest : text);
+    return match_of_name(function.name, rest != NULL ? rest : text);
 }
 
 static struct function function_of_row(const struct view *view, size_t index)
@@ -72,18 +72,18 @@ static struct function function_of_row(const struct view *view, size_t index)
     return profile_function(view->profile, table_at(&view->rows, view->order[index])->key.subject);
 }
 
-/* Leaves in the view only the rows that fit best. */
+/* Leaves in the view only the rows that match best. */
 static void keep_best(struct view *view, const char *text)
 {
-    enum fit best = FIT_ANYWHERE;
+    enum match best = MATCH_ANYWHERE;
     size_t kept = 0;
     for (size_t i = 0; i < view->count; i++) {
-        enum fit fit = fit_of(function_of_row(view, i), text);
-        if (fit > best) {
-            best = fit;
+        enum match match = match_of(function_of_row(view, i), text);
+        if (match > best) {
+            best = match;
             kept = 0;
         }
-        if (fit == best)
+        if (match == best)
             view->order[kept++] = view->order[i];
     }
     view->count = kept;
@@ -95,7 +95,7 @@ static bool look_alike(struct function a, struct function b)
            text_equal(path_base(a.object), path_base(b.object));
 }
 
-static void offer_nearest(const struct profile *profile, const char *text)
+static void suggest_nearest(const struct profile *profile, const char *text)
 {
     const struct table *functions = &profile->costs[BY_FUNCTION];
     const char *nearest = NULL;
@@ -106,7 +106,7 @@ static void offer_nearest(const struct profile *profile, const char *text)
         size_t distance = algprof_text_distance(text, bare);
         free(bare);
         if (distance < least && distance <= strlen(text) / 2 &&
-            fit_of_name(name, text) == FIT_NONE) {
+            match_of_name(name, text) == MATCH_NONE) {
             least = distance;
             nearest = name;
         }
@@ -117,12 +117,12 @@ static void offer_nearest(const struct profile *profile, const char *text)
         nearest != NULL ? nearest : "");
 }
 
-/* Each with as much of its place as makes it the only fit. */
-static void offer_rows(struct view *view, const char *text)
+/* Each name gets its object or its file, if another has the same name. */
+static void suggest_rows(struct view *view, const char *text)
 {
     struct grid grid = {0};
     say("'%s' may mean %zu functions; give one of these names:", text, view->count);
-    for (size_t i = 0; i < view->count && i < MOST_OFFERS; i++) {
+    for (size_t i = 0; i < view->count && i < MOST_SUGGESTIONS; i++) {
         struct function function = function_of_row(view, i);
         bool needs_file = false;
         bool needs_object = false;
@@ -142,8 +142,8 @@ static void offer_rows(struct view *view, const char *text)
         grid_end_row(&grid);
     }
     grid_flush(&grid, stderr);
-    if (view->count > MOST_OFFERS)
-        fprintf(stderr, "  and %zu cheaper ones\n", view->count - MOST_OFFERS);
+    if (view->count > MOST_SUGGESTIONS)
+        fprintf(stderr, "  and %zu cheaper ones\n", view->count - MOST_SUGGESTIONS);
 }
 
 bool function_choose(struct function_choice *choice, const struct profile *profile,
@@ -165,9 +165,9 @@ bool function_choose(struct function_choice *choice, const struct profile *profi
         costs_add(choice->inclusive, row.inclusive, view.rows.width);
     }
     if (view.count == 0)
-        offer_nearest(profile, text);
+        suggest_nearest(profile, text);
     else if (!is_one)
-        offer_rows(&view, text);
+        suggest_rows(&view, text);
     if (!is_one)
         function_choice_release(choice);
     view_release(&view);

@@ -16,7 +16,7 @@ struct function_choice {
 };
 
 /* Looks among the functions of the scope's component; the profile must keep BY_FUNCTION. Unless
- * the text fits just one, says which it may mean, by `metric`. Only success needs a release. */
+ * just one matches, lists the candidates by `metric`. Release the choice only after success. */
 bool function_choose(struct function_choice *choice, const struct profile *profile,
                      const char *text, size_t metric);
 /* One line: its name, costs and calls. */

@@ -27,7 +27,7 @@ static const struct {
     {"job", "BUILD_URL"},
 };
 
-static void offer(struct facts *metadata, const char *key, const char *value)
+static void set_unless_known(struct facts *metadata, const char *key, const char *value)
 {
     if (value != NULL && value[0] != '\0' && facts_get(metadata, key) == NULL)
         facts_set(metadata, key, value);
@@ -47,7 +47,7 @@ static void ask_git(struct facts *metadata, const char *checkout, const char *ke
     const char *output = text_trim(capture.output);
     const char *last_line = strrchr(output, '\n');
     if (capture.succeeded)
-        offer(metadata, key, last_line != NULL ? last_line + 1 : output);
+        set_unless_known(metadata, key, last_line != NULL ? last_line + 1 : output);
     free(capture.output);
     words_release(&command);
 }
@@ -55,14 +55,14 @@ static void ask_git(struct facts *metadata, const char *checkout, const char *ke
 void provenance_add(struct facts *metadata, const struct profile *profile, const char *checkout)
 {
     for (size_t i = 0; i < COUNT_OF(variables); i++)
-        offer(metadata, variables[i].key, getenv(variables[i].variable));
+        set_unless_known(metadata, variables[i].key, getenv(variables[i].variable));
     ask_git(metadata, checkout, META_COMMIT, "rev-parse", "--verify");
     ask_git(metadata, checkout, META_BRANCH, "symbolic-ref", "--short");
 
     char host[HOST_NAME_MAX + 1] = "";
     if (profile->process_ids.count > 0)
-        offer(metadata, META_HOST, profile->processes[0].host);
+        set_unless_known(metadata, META_HOST, profile->processes[0].host);
     if (gethostname(host, sizeof host - 1) == 0)
-        offer(metadata, META_HOST, host);
-    offer(metadata, "added-by", "algprof " PACKAGE_VERSION);
+        set_unless_known(metadata, META_HOST, host);
+    set_unless_known(metadata, "added-by", "algprof " PACKAGE_VERSION);
 }

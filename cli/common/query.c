@@ -15,7 +15,7 @@
 #include "nolibc/text.h"
 
 enum {
-    MOST_OFFERS = 3
+    MOST_SUGGESTIONS = 3
 };
 
 static struct keywords list_views(void)
@@ -144,7 +144,7 @@ static int by_distance(const void *left, const void *right, void *wanted)
     return order != 0 ? order : strcmp(a, b);
 }
 
-static void offer_components(const struct profile *profile)
+static void suggest_components(const struct profile *profile)
 {
     const struct table *costs = &profile->costs[BY_COMPONENT];
     char *wanted = text_copy(profile->scope.component);
@@ -156,16 +156,16 @@ static void offer_components(const struct profile *profile)
             names_add(&names, strchr(wanted, '.') != NULL ? component->label : component->name);
     }
 
-    char offers[1024];
-    struct algprof_text text = algprof_text_start(offers, sizeof offers);
+    char suggestions[1024];
+    struct algprof_text text = algprof_text_start(suggestions, sizeof suggestions);
     if (names.count > 0)
         qsort_r(names.texts, names.count, sizeof *names.texts, by_distance, wanted);
-    for (size_t i = 0; i < names.count && i < MOST_OFFERS; i++) {
+    for (size_t i = 0; i < names.count && i < MOST_SUGGESTIONS; i++) {
         algprof_text_add(&text, i > 0 ? ", " : "the nearest names: ");
         algprof_text_add(&text, names.texts[i]);
     }
     say("no cost was collected for a component '%s'; %s", wanted,
-        names.count > 0 ? offers : "this profile has no components");
+        names.count > 0 ? suggestions : "this profile has no components");
     names_release(&names);
     free(wanted);
 }
@@ -175,7 +175,7 @@ bool query_finds_component(const struct query *query, const struct profile *prof
     if (view_finds_component(profile))
         return true;
     warnings_print(profile, query->top);
-    offer_components(profile);
+    suggest_components(profile);
     return false;
 }
 

@@ -37,7 +37,7 @@ static bool is_later(struct timespec a, struct timespec b)
     return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
 }
 
-void source_files_date(struct source_files *files, const struct profile *profile)
+void source_files_note_profile(struct source_files *files, const struct profile *profile)
 {
     files->has_unread_debug_information =
         warnings_include(profile, FORMAT_UNREAD_DEBUG_INFORMATION);
@@ -163,7 +163,7 @@ const char *source_file_line(const struct source_file *file, uint64_t line)
     return line >= 1 && line <= file->line_count ? file->lines[line - 1] : NULL;
 }
 
-const char *source_file_doubt(const struct source_file *file, uint64_t last_line)
+const char *source_file_warning(const struct source_file *file, uint64_t last_line)
 {
     if (file->problem != NULL)
         return NULL;

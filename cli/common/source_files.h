@@ -33,7 +33,7 @@ struct source_file {
 extern const struct command_option option_source_dir;
 
 /* Notes when the profile was made, and whether Valgrind could read its lines. */
-void source_files_date(struct source_files *files, const struct profile *profile);
+void source_files_note_profile(struct source_files *files, const struct profile *profile);
 void source_files_release(struct source_files *files);
 
 /* Takes the longest end of `name` that is a file in one of the directories, or else `name` itself.
@@ -42,7 +42,7 @@ bool source_file_read(struct source_file *file, const struct source_files *files
 /* Lines count from 1. NULL if there is no such line. */
 const char *source_file_line(const struct source_file *file, uint64_t line);
 /* Why the text may not be what was profiled, given the last line with a cost; otherwise NULL. */
-const char *source_file_doubt(const struct source_file *file, uint64_t last_line);
+const char *source_file_warning(const struct source_file *file, uint64_t last_line);
 void source_file_release(struct source_file *file);
 
 #endif

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The pages of `--html`. Each is written whole or not at all, and says what is wrong, if anything.
- */
+/* The pages of `--html`. Each is written whole or not at all. False comes with a message. */
 #ifndef ALGPROF_CLI_HTML_HTML_H
 #define ALGPROF_CLI_HTML_HTML_H
 

@@ -20,7 +20,7 @@ struct html_page {
 /* `kind` is one of the pages in script/main.js. */
 void page_start(struct html_page *page, const char *kind, const struct names *metrics,
                 size_t metric);
-/* Of the last parts of the paths, which say little about the machine. */
+/* Uses only the last part of each path, so that the page reveals little about the machine. */
 void page_set_title(struct html_page *page, const char *const *paths, size_t count,
                     const char *separator);
 /* Takes over the value, and returns it. */

@@ -58,7 +58,7 @@ static json_t *file_value(struct quoter *quoter, const char *name, const struct 
         size_t i = 0;
         for (; is_read && i < wanted->count && quoter->bytes < MOST_BYTES; i++)
             quote_around(quoter, &file, wanted->lines[i], lines);
-        problem = is_read ? source_file_doubt(&file, wanted->last) : file.problem;
+        problem = is_read ? source_file_warning(&file, wanted->last) : file.problem;
         if (is_read && i < wanted->count) {
             problem = "the page has no room for all of its text";
             page_omit(quoter->page, "Source text beyond %d MiB, from the cheaper files",

@@ -26,8 +26,7 @@ const char *trend_component_of(const struct stored_alert *alert);
 /* A self cost of the series, with its part in events per event; 0 if the key has none. */
 amount_t trend_amount(const struct series *series, struct key key, size_t metric);
 
-/* Adds the costs, and sets each trial's largest move since the one before, as a share of a total.
- */
+/* Adds the costs. Sets each trial's largest change from the one before, as a share of a total. */
 void trend_add_costs(struct html_page *page, const struct trend *trend, double *moves);
 /* Adds the functions that moved at each trial whose weight is not 0, the heaviest first. */
 bool trend_add_steps(struct html_page *page, const struct trend *trend, const double *weights);

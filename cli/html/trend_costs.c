@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Each component's history. A count mostly repeats, so a page has only the points where it moves.
- */
+/* Each component's history. A count seldom changes, so a page holds only its changes. */
 #include <math.h>
 #include <stdlib.h>
 

@@ -14,7 +14,7 @@ enum {
 char *help_label(const struct command_option *option)
 {
     static const char *const before_value[] = {
-        [VALUE_USUAL] = " ", [VALUE_JOINED] = "=", [VALUE_OPTIONAL] = "[="};
+        [VALUE_PLAIN] = " ", [VALUE_JOINED] = "=", [VALUE_OPTIONAL] = "[="};
     char *names = option->letter != '\0' ? text_format("-%c, --%s", option->letter, option->name)
                                          : text_format("--%s", option->name);
     if (option->value == NULL)
@@ -27,9 +27,9 @@ char *help_label(const struct command_option *option)
 
 char *help_line(const struct command_option *option)
 {
-    if (option->usual == 0)
+    if (option->initial == 0)
         return text_copy(option->help);
-    return text_format("%s (default: %" PRIu64 ")", option->help, option->usual);
+    return text_format("%s (default: %" PRIu64 ")", option->help, option->initial);
 }
 
 /* The first line is indented already. */

@@ -67,7 +67,7 @@ static int take(const struct command *command, void *request, int code, char **a
         operands->needing_job = option;
     if (option->take == NULL)
         return KEEP_GOING;
-    char *name = option_spell(option);
+    char *name = option_short_name(option);
     struct given_option given = {command->name, option, name, optarg, argv + optind};
     int status = option->take((char *)request + row->at, &given);
     free(name);
@@ -77,9 +77,9 @@ static int take(const struct command *command, void *request, int code, char **a
 static void store_defaults(const struct command_option *table, void *request)
 {
     for (size_t i = 0; i < option_count(table); i++) {
-        uint64_t usual = option_of(&table[i])->usual;
-        if (usual != 0)
-            memcpy((char *)request + table[i].at, &usual, sizeof usual);
+        uint64_t initial = option_of(&table[i])->initial;
+        if (initial != 0)
+            memcpy((char *)request + table[i].at, &initial, sizeof initial);
     }
 }
 

@@ -10,7 +10,7 @@ const struct command_option *option_of(const struct command_option *row)
     return row->shared != NULL ? row->shared : row;
 }
 
-char *option_spell(const struct command_option *option)
+char *option_short_name(const struct command_option *option)
 {
     return option->letter != '\0' ? text_format("-%c", option->letter)
                                   : text_format("--%s", option->name);

@@ -19,7 +19,7 @@ struct keywords {
 };
 
 enum value_form {
-    VALUE_USUAL,    /* --top N or --top=N */
+    VALUE_PLAIN,    /* --top N or --top=N */
     VALUE_JOINED,   /* only --cache-sim=yes */
     VALUE_OPTIONAL, /* --json or --json=FILE */
 };
@@ -37,9 +37,9 @@ struct command_option {
     size_t at; /* the offset of that place in the command's request; 0 gives all of the request */
 
     enum value_form form;
-    int variant;    /* tells apart the options that have one `take` */
-    uint64_t usual; /* unless 0, the default of a place that is a uint64_t */
-    uint64_t most;  /* for take_count() */
+    int variant;      /* tells apart the options that have one `take` */
+    uint64_t initial; /* unless 0, the default of a place that is a uint64_t */
+    uint64_t most;    /* for take_count() */
     struct keywords (*list_keywords)(void);
 
     const char *help;   /* one sentence, without its capital and its full stop */
@@ -85,7 +85,7 @@ struct command {
 /* The row itself, or the shared option that it stands for. */
 const struct command_option *option_of(const struct command_option *row);
 /* As a message names it: "-o", or "--top" if it has no letter. The caller frees it. */
-char *option_spell(const struct command_option *option);
+char *option_short_name(const struct command_option *option);
 /* The table may be NULL. */
 size_t option_count(const struct command_option *table);
 /* The row that the start of a word names in full, as "--top" or "-o" does, or NULL. */

@@ -20,7 +20,7 @@ struct grouped format_amount(amount_t amount, bool with_sign);
 json_t *json_of_amount(amount_t amount);
 json_t *json_of_setup_differences(const struct setup_differences *setup);
 
-/* Takes over a function's name, and adds the place that tells it from its namesakes, if any. */
+/* Takes over a function's name, and adds the place that tells it from others of that name. */
 char *name_with_place(char *name, const char *place);
 
 #endif

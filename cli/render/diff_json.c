@@ -6,7 +6,7 @@
 json_t *json_of_amount(amount_t amount)
 {
     amount_t whole = roundl(amount);
-    /* A mean that is whole may have come out a hair beside it. */
+    /* A mean that should be whole may have a rounding error. */
     if (fabsl(amount - whole) < 1e-9L && fabsl(whole) <= (amount_t)INT64_MAX)
         return json_integer((json_int_t)whole);
     return json_real((double)amount);

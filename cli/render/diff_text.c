@@ -175,7 +175,7 @@ static void add_functions(struct page *page, const struct changes *functions)
         add_note(page, 2, moved - limit);
 }
 
-/* A component's total can stay the same while its functions trade costs. */
+/* A component's total can stay the same while cost moves between its functions. */
 static enum change_kind kind_of(const struct change *change, size_t metric)
 {
     enum change_kind kind = change_kind_of(change, metric);

@@ -58,9 +58,9 @@ static double sum_of(const struct view *view, const cost_t *costs, const char *a
     return (double)costs[names_find(metrics, a)] + (double)costs[names_find(metrics, b)];
 }
 
-static void add_habits(struct grid *grid, const struct view *view, const struct row *row)
+static void add_access_pattern(struct grid *grid, const struct view *view, const struct row *row)
 {
-    /* Only a file that stands for itself has an order of accesses worth telling. */
+    /* The order of accesses means nothing in a row that sums several files. */
     if (row->calls > 1 && row->name[0] == '/')
         grid_right(grid, "%.0f%%",
                    100 * sum_of(view, row->self, "consec_reads", "consec_writes") /
@@ -97,7 +97,7 @@ void render_files(struct view *view, size_t limit, FILE *stream)
         if (adds_metric)
             grid_number(&grid, row.self[view->metric]);
         render_io_cells(&grid, profile, row.self);
-        add_habits(&grid, view, &row);
+        add_access_pattern(&grid, view, &row);
         grid_left(&grid, "%s", row.name);
     }
     grid_flush(&grid, stream);

@@ -162,13 +162,14 @@ static void print_heading(const struct file_printer *printer, const struct liste
         fprintf(stream, "  and the rest in %zu more\n", file->functions.count - FUNCTIONS_SHOWN);
 
     const struct source_file *source = &printer->source;
-    const char *doubt = source_file_doubt(source, file->lines.items[file->lines.count - 1].line);
+    const char *warning =
+        source_file_warning(source, file->lines.items[file->lines.count - 1].line);
     if (source->path != NULL && !text_equal(source->path, file->name))
         print_line(stream, "Found as %s.", source->path);
     if (source->problem != NULL)
         print_line(stream, "No source: %s.", source->problem);
-    if (doubt != NULL)
-        print_line(stream, "Warning: %s.", doubt);
+    if (warning != NULL)
+        print_line(stream, "Warning: %s.", warning);
 }
 
 static void print_file(struct file_printer printer, const struct listed_file *file, FILE *stream)

@@ -18,7 +18,7 @@ struct figure {
     char text[32];
 };
 
-/* With four digits that mean something, and never an exponent. */
+/* With four significant digits, and never an exponent. */
 static struct figure seconds_figure(double seconds, double scale)
 {
     struct figure figure;

@@ -17,8 +17,7 @@ verdict_renderer render_verdict_junit;
 /* One line each, which may hold any bytes. The caller frees them. */
 char *verdict_headline(const struct verdict *verdict);
 char *finding_sentence(const struct finding *finding);
-char *
-growth_cause_line(const struct finding *finding,
-                  const struct growth_cause *growth_cause); /* indented, to go below its finding */
+/* This one is indented, to go below its finding. */
+char *growth_cause_line(const struct finding *finding, const struct growth_cause *cause);
 
 #endif

@@ -30,13 +30,13 @@ static void set_growth_causes(json_t *object, const struct finding *finding)
     json_t *functions = json_array();
     json_t *files = json_array();
     for (size_t i = 0; i < finding->growth_cause_count; i++) {
-        const struct growth_cause *growth_cause = &finding->growth_causes[i];
-        json_t *item = json_pack("{so}", "name", json_of_text(growth_cause->name));
+        const struct growth_cause *cause = &finding->growth_causes[i];
+        json_t *item = json_pack("{so}", "name", json_of_text(cause->name));
         if (!finding->blames_files)
-            json_object_set_new(item, "object", json_of_text(growth_cause->object));
-        if (growth_cause->place != NULL)
-            json_object_set_new(item, "place", json_of_text(growth_cause->place));
-        set_amounts(item, growth_cause->baseline, growth_cause->value);
+            json_object_set_new(item, "object", json_of_text(cause->object));
+        if (cause->place != NULL)
+            json_object_set_new(item, "place", json_of_text(cause->place));
+        set_amounts(item, cause->baseline, cause->value);
         json_array_append_new(finding->blames_files ? files : functions, item);
     }
     json_object_set_new(object, "functions", functions);

@@ -77,26 +77,24 @@ char *finding_sentence(const struct finding *finding)
     return whole;
 }
 
-static char *growth_cause_name(const struct finding *finding,
-                               const struct growth_cause *growth_cause)
+static char *growth_cause_name(const struct finding *finding, const struct growth_cause *cause)
 {
-    return finding->blames_files ? text_copy(growth_cause->name)
-                                 : name_with_place(short_name(growth_cause->name, SHORT_NAME_WIDTH),
-                                                   growth_cause->place);
+    return finding->blames_files
+               ? text_copy(cause->name)
+               : name_with_place(short_name(cause->name, SHORT_NAME_WIDTH), cause->place);
 }
 
-char *growth_cause_line(const struct finding *finding, const struct growth_cause *growth_cause)
+char *growth_cause_line(const struct finding *finding, const struct growth_cause *cause)
 {
-    char *name = growth_cause_name(finding, growth_cause);
-    char *line = text_format("%12s  %s (from %s to %s)",
-                             format_amount(growth_cause->value - growth_cause->baseline, true).text,
-                             name, format_amount(growth_cause->baseline, false).text,
-                             format_amount(growth_cause->value, false).text);
+    char *name = growth_cause_name(finding, cause);
+    char *line = text_format(
+        "%12s  %s (from %s to %s)", format_amount(cause->value - cause->baseline, true).text, name,
+        format_amount(cause->baseline, false).text, format_amount(cause->value, false).text);
     free(name);
     return line;
 }
 
-/* Those of the findings of some kinds, as "A" or "A and 2 more". */
+/* The components of the findings of some kinds, as "A" or "A and 2 more". */
 static char *name_components(const struct verdict *verdict, enum finding_kind worst,
                              enum finding_kind mildest)
 {
@@ -112,18 +110,18 @@ static char *name_components(const struct verdict *verdict, enum finding_kind wo
 }
 
 /* What passes, but may be a slowdown all the same. */
-static void list_doubts(const struct verdict *verdict, struct names *doubts)
+static void list_caveats(const struct verdict *verdict, struct names *caveats)
 {
     char *grown = name_components(verdict, FINDING_UNCONFIRMED, FINDING_UNCONFIRMED);
     char *appeared = name_components(verdict, FINDING_APPEARED, FINDING_APPEARED);
     if (grown[0] != '\0')
-        names_add_format(doubts, "unconfirmed growth in %s", grown);
+        names_add_format(caveats, "unconfirmed growth in %s", grown);
     if (verdict->added_metric != NULL)
-        names_add_format(doubts, "%s appeared (%s %s in all)", appeared,
+        names_add_format(caveats, "%s appeared (%s %s in all)", appeared,
                          format_growth(verdict->added, verdict->added_to).text,
                          verdict->added_metric);
     if (verdict->misses_threads)
-        names_add_format(doubts, "threads ran uncounted (set Threads = all)");
+        names_add_format(caveats, "threads ran uncounted (set Threads = all)");
     free(appeared);
     free(grown);
 }
@@ -131,13 +129,13 @@ static void list_doubts(const struct verdict *verdict, struct names *doubts)
 static char *describe_pass(const struct verdict *verdict)
 {
     size_t count = verdict->components.count;
-    struct names doubts = {0};
-    list_doubts(verdict, &doubts);
-    char *list = names_join(&doubts, ", and ");
+    struct names caveats = {0};
+    list_caveats(verdict, &caveats);
+    char *list = names_join(&caveats, ", and ");
     char *text = text_format("No regression in %zu component%s%s%s", count, text_plural(count),
-                             doubts.count > 0 ? ", but " : "", list);
+                             caveats.count > 0 ? ", but " : "", list);
     free(list);
-    names_release(&doubts);
+    names_release(&caveats);
     return text;
 }
 
@@ -258,10 +256,10 @@ static void add_growth_row(struct grid *grid, const struct finding *finding)
 {
     struct names functions = {0};
     for (size_t i = 0; i < finding->growth_cause_count && i < MARKDOWN_GROWTH_CAUSES; i++) {
-        const struct growth_cause *growth_cause = &finding->growth_causes[i];
-        char *name = growth_cause_name(finding, growth_cause);
+        const struct growth_cause *cause = &finding->growth_causes[i];
+        char *name = growth_cause_name(finding, cause);
         names_add_format(&functions, "%s %s", name,
-                         format_amount(growth_cause->value - growth_cause->baseline, true).text);
+                         format_amount(cause->value - cause->baseline, true).text);
         free(name);
     }
     char *list = names_join(&functions, "; ");

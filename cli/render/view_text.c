@@ -75,16 +75,16 @@ static bool is_worth_showing(const struct view *view, const char *field)
 }
 
 /* Static functions, or in a cachegrind file one function's code from several files. */
-static bool has_namesakes_in_an_object(struct view *view, size_t shown)
+static bool has_repeated_name_in_an_object(struct view *view, size_t shown)
 {
     struct names seen = {0};
     for (size_t i = 0; i < shown; i++) {
         struct row row = view_row(view, i);
         names_add_format(&seen, "%s\n%s", row.fields[0].text, row.name);
     }
-    bool has_namesakes = seen.count < shown;
+    bool has_repeats = seen.count < shown;
     names_release(&seen);
-    return has_namesakes;
+    return has_repeats;
 }
 
 static struct layout choose_layout(struct view *view, size_t shown)
@@ -100,7 +100,7 @@ static struct layout choose_layout(struct view *view, size_t shown)
     for (size_t i = 0; view->kind->fields[i] != NULL; i++)
         layout.fields[i] = is_worth_showing(view, view->kind->fields[i]);
     if (view->kind->describe == view_describe_function)
-        layout.fields[1] = has_namesakes_in_an_object(view, shown);
+        layout.fields[1] = has_repeated_name_in_an_object(view, shown);
     return layout;
 }
 

@@ -54,7 +54,7 @@ static void take_word(struct line *line, const char *word, size_t index)
         line->job = line->command->takes_job ? index + 1 : 0;
     } else if (word[0] == '-' && !line->has_separator) {
         const struct command_option *option = find_option(line, word, strlen(word));
-        if (option != NULL && option->value != NULL && option->form == VALUE_USUAL)
+        if (option != NULL && option->value != NULL && option->form == VALUE_PLAIN)
             line->awaits_value = option;
     } else if (takes_only_job(line)) {
         line->job = index;

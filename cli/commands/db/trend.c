@@ -25,7 +25,7 @@ static const struct command_option options[] = {
     {.shared = &option_project, .at = DB_AT(db.in.project)},
     {.shared = &option_experiment, .at = DB_AT(db.in.experiment)},
     {"html", "FILE", take_text, DB_AT(page), .help = "the page to write; - is standard output"},
-    {"last", "N", take_last, DB_AT(last), .usual = DEFAULT_TRIALS,
+    {"last", "N", take_last, DB_AT(last), .initial = DEFAULT_TRIALS,
      .help = "show the N newest trials"},
     {.shared = &option_component, .at = DB_AT(query.component)},
     {"metric", "NAME", take_text, DB_AT(query.metric),

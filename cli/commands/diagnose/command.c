@@ -24,20 +24,20 @@
 #define PAGE_FILE "diagnosis.html"
 
 enum {
-    TRIAL_BATCHES = 10,
-    TRIAL_READS = 100,
+    TIMED_BATCHES = 10,
+    READS_PER_BATCH = 100,
 };
 
-/* System calls cost ten times as much on some machines as on others. 0 if it cannot be tried. */
+/* System calls cost ten times as much on some machines as on others. 0 if it cannot be timed. */
 static double time_small_read(void)
 {
     int file = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
     double least = INFINITY;
     char byte = 0;
-    for (int batch = 0; file >= 0 && batch < TRIAL_BATCHES; batch++) {
+    for (int batch = 0; file >= 0 && batch < TIMED_BATCHES; batch++) {
         double start = supervise_clock();
         int reads = 0;
-        while (reads < TRIAL_READS && read(file, &byte, 1) == 1)
+        while (reads < READS_PER_BATCH && read(file, &byte, 1) == 1)
             reads++;
         least = fmin(least, (supervise_clock() - start) / reads);
     }
@@ -60,7 +60,7 @@ static bool survey(struct diagnose_state *state, const char *const *paths, size_
         say("a native run's times and the profiler's counts do not add up; give runs of one kind");
         return false;
     }
-    /* That a stopped run is incomplete has been said. */
+    /* The user has already been told that a stopped run is incomplete. */
     bool was_stopped = state->run_count > 0 && state->runs[0].outcome == OUTCOME_STOPPED;
     for (size_t i = 0; !was_stopped && i < profile->warnings.count; i++)
         diagnosis_warn(&state->diagnosis, "%s", profile->warnings.texts[i]);

@@ -11,7 +11,7 @@
 #include "cli/common/trial_path.h"
 #include "dumps/run/dump_filter.h"
 
-#define LIKE 1.5 /* shares within this factor are much the same */
+#define SIMILAR_FACTOR 1.5 /* shares within this factor are much the same */
 
 struct loaded {
     struct profile profile;
@@ -85,7 +85,7 @@ static uint64_t calls_seen(const struct profile *profile, const char *name, cons
 }
 
 /* The first name that `from` reported and `other` did not report as often, or NULL. */
-static const struct entry *first_unlike(const struct profile *from, const struct profile *other)
+static const struct entry *first_difference(const struct profile *from, const struct profile *other)
 {
     for (size_t i = 0; i < from->seen.count; i++) {
         const struct entry *seen = table_at(&from->seen, i);
@@ -103,13 +103,13 @@ static void compare_with_survey(struct diagnose_state *state, const struct profi
     if (run->outcome != OUTCOME_FINISHED || survey->incomplete ||
         state->runs[0].outcome != OUTCOME_FINISHED)
         return;
-    const struct entry *unlike = first_unlike(survey, rerun);
-    const struct profile *from = unlike != NULL ? survey : rerun;
-    unlike = unlike != NULL ? unlike : first_unlike(rerun, survey);
-    if (unlike == NULL)
+    const struct entry *difference = first_difference(survey, rerun);
+    const struct profile *from = difference != NULL ? survey : rerun;
+    difference = difference != NULL ? difference : first_difference(rerun, survey);
+    if (difference == NULL)
         return;
-    const char *name = profile_name(from, unlike->key.group);
-    const char *hook = profile_name(from, unlike->key.subject);
+    const char *name = profile_name(from, difference->key.group);
+    const char *hook = profile_name(from, difference->key.subject);
     run->outcome = OUTCOME_DIFFERED;
     run->cause = diagnosis_text(
         &state->diagnosis,
@@ -204,7 +204,8 @@ static bool is_much_the_same(const struct diagnose_state *state, const struct su
     const struct earlier_suspect *earlier = suspect->earlier;
     const char *command = profile_setup(&state->profile, SETUP_COMMAND);
     return earlier->command != NULL && command != NULL && text_equal(earlier->command, command) &&
-           suspect->share < LIKE * earlier->share && earlier->share < LIKE * suspect->share &&
+           suspect->share < SIMILAR_FACTOR * earlier->share &&
+           earlier->share < SIMILAR_FACTOR * suspect->share &&
            /* Other outliers may have other causes. */
            (suspect->when != WHEN_OUTLYING_EVENTS ||
             key_events_have(&earlier->events, suspect->trend.outlying.costliest_event));

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Loads the profile that can refine a suspect, and refines it if that is fit to. */
+/* Loads a profile that has a suspect's functions, and refines the suspect if that is suitable. */
 #ifndef ALGPROF_CLI_COMMANDS_DIAGNOSE_EVIDENCE_H
 #define ALGPROF_CLI_COMMANDS_DIAGNOSE_EVIDENCE_H
 

@@ -48,8 +48,8 @@ static char *words_for_when(const struct suspect *suspect)
 static char *line_for(const struct diagnose_state *state, const struct finding *finding)
 {
     struct words options = {0};
-    rerun_options_spell_finding(&state->diagnosis, finding, &options);
-    char *line = runs_spell(state, &options);
+    rerun_options_for_finding(&state->diagnosis, finding, &options);
+    char *line = runs_command_line(state, &options);
     words_release(&options);
     return line;
 }

@@ -90,7 +90,7 @@ static struct ranked *rank_places(const struct diagnosis *diagnosis, size_t *cou
     return ranked;
 }
 
-/* A few that are alike may still be all of the cost. */
+/* A few similar ones may still make up all of the cost, so the costliest are listed. */
 static void print_nothing(const struct diagnosis *diagnosis, FILE *stream)
 {
     bool has_hooks = diagnosis->breakdown->has_hooks;

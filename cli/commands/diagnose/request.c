@@ -14,7 +14,7 @@
 #define COMMAND "diagnose"
 
 enum {
-    USUAL_FINDINGS = 5,
+    DEFAULT_FINDINGS = 5,
     LONGEST_BUDGET = 1000000000,
 };
 
@@ -112,7 +112,7 @@ const struct command_option diagnose_option_table[] = {
     {"metric", "NAME", take_text, AT(query.metric),
      .help = "take this metric of a PATH as the cost"},
     {.shared = &option_raw, .at = AT(query.is_raw)},
-    {"top", "N", take_number, AT(query.top), .usual = USUAL_FINDINGS,
+    {"top", "N", take_number, AT(query.top), .initial = DEFAULT_FINDINGS,
      .help = "print N findings; 0 prints all"},
     {.shared = &option_trial_db, .at = AT(query.database)},
     {"json", NULL, take_flag, AT(is_json),

@@ -112,7 +112,7 @@ void rerun_options_add(struct rerun_options *options, const struct diagnosis *di
                        const struct suspect *suspect)
 {
     add_windows(options, diagnosis, suspect);
-    /* A dump after the first event has what came before it, and shows that it is over. */
+    /* The dump after the first event holds the initialisation, and shows that it has ended. */
     bool is_over_by_then = suspect->when == WHEN_INITIALISATION &&
                            diagnosis->breakdown->has_events && options->extent == EXTENT_HOOKS;
     if (is_over_by_then)
@@ -130,7 +130,7 @@ void rerun_options_add(struct rerun_options *options, const struct diagnosis *di
         simulates || is_io || suspect->why == SYNC_WAIT || suspect->why == SLEEPING;
 }
 
-static void spell_list(struct words *words, const char *key, const struct names *items)
+static void add_list_setting(struct words *words, const char *key, const struct names *items)
 {
     if (items->count == 0)
         return;
@@ -140,7 +140,7 @@ static void spell_list(struct words *words, const char *key, const struct names 
     free(list);
 }
 
-static void spell_windows(const struct rerun_options *options, struct words *words)
+static void add_window_options(const struct rerun_options *options, struct words *words)
 {
     struct names events = {0};
     uint32_t *order = table_order(&options->events);
@@ -149,13 +149,13 @@ static void spell_windows(const struct rerun_options *options, struct words *wor
     free(order);
     if (options->extent == EXTENT_EVERYTHING)
         words_add(words, "--instr-atstart=yes");
-    spell_list(words, "ProfiledAlgs", &options->algorithms);
-    spell_list(words, "ProfiledIntervals", &options->intervals);
-    spell_list(words, "ProfiledEvents", &events);
+    add_list_setting(words, "ProfiledAlgs", &options->algorithms);
+    add_list_setting(words, "ProfiledIntervals", &options->intervals);
+    add_list_setting(words, "ProfiledEvents", &events);
     names_release(&events);
 }
 
-static void spell_setting(struct words *words, bool is_wanted, const char *setting)
+static void add_setting(struct words *words, bool is_wanted, const char *setting)
 {
     if (is_wanted) {
         words_add(words, "-s");
@@ -163,7 +163,7 @@ static void spell_setting(struct words *words, bool is_wanted, const char *setti
     }
 }
 
-static void spell_metrics(const struct rerun_options *options, struct words *words)
+static void add_metric_options(const struct rerun_options *options, struct words *words)
 {
     if (options->simulates_caches) {
         words_add(words, "--cache-sim=yes");
@@ -180,16 +180,16 @@ static void spell_metrics(const struct rerun_options *options, struct words *wor
     if (options->records_io)
         words_add(words, "--io");
     /* The file may be a device, or under /usr. */
-    spell_setting(words, options->records_io, "io.Include=.");
+    add_setting(words, options->records_io, "io.Include=.");
 }
 
-void rerun_options_spell(const struct rerun_options *options, struct words *words)
+void rerun_options_to_words(const struct rerun_options *options, struct words *words)
 {
-    spell_windows(options, words);
-    spell_setting(words, options->events.count > 0, "DumpAfterEachEvent=yes");
+    add_window_options(options, words);
+    add_setting(words, options->events.count > 0, "DumpAfterEachEvent=yes");
     /* Any setting also keeps the job's own from applying. */
-    spell_setting(words, true, "DumpAfterEachInterval=no");
-    spell_metrics(options, words);
+    add_setting(words, true, "DumpAfterEachInterval=no");
+    add_metric_options(options, words);
 }
 
 void rerun_options_release(struct rerun_options *options)
@@ -199,8 +199,8 @@ void rerun_options_release(struct rerun_options *options)
     table_release(&options->events);
 }
 
-void rerun_options_spell_finding(const struct diagnosis *diagnosis, const struct finding *finding,
-                                 struct words *words)
+void rerun_options_for_finding(const struct diagnosis *diagnosis, const struct finding *finding,
+                               struct words *words)
 {
     enum hypothesis why = finding->suspect->why;
     struct rerun_options options = {.simulates_caches = finding->hypothesis == CACHE_MISSES,
@@ -214,11 +214,11 @@ void rerun_options_spell_finding(const struct diagnosis *diagnosis, const struct
         return;
     }
     struct suspect suspect = *finding->suspect;
-    /* It shows against the early events. */
+    /* Growth shows only in comparison with an early event. */
     if (suspect.when == WHEN_GROWING && suspect.events.count > 0)
         suspect.events = (struct key_events){{2, suspect.events.numbers[0]}, 2};
     add_windows(&options, diagnosis, &suspect);
-    spell_windows(&options, words);
-    spell_metrics(&options, words);
+    add_window_options(&options, words);
+    add_metric_options(&options, words);
     rerun_options_release(&options);
 }

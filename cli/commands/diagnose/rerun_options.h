@@ -33,11 +33,11 @@ enum extent extent_for(const struct diagnosis *diagnosis, const struct suspect *
 void rerun_options_add(struct rerun_options *options, const struct diagnosis *diagnosis,
                        const struct suspect *suspect);
 /* Adds the options. */
-void rerun_options_spell(const struct rerun_options *options, struct words *words);
+void rerun_options_to_words(const struct rerun_options *options, struct words *words);
 void rerun_options_release(struct rerun_options *options);
 
 /* Adds the options of the run that would show a user this finding. */
-void rerun_options_spell_finding(const struct diagnosis *diagnosis, const struct finding *finding,
-                                 struct words *words);
+void rerun_options_for_finding(const struct diagnosis *diagnosis, const struct finding *finding,
+                               struct words *words);
 
 #endif

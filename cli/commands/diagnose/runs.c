@@ -22,11 +22,11 @@
 #include "jobs/program.h"
 
 #define SURVEY "survey"
-#define SURVEY_PART (2.0 / 3)   /* of the budget */
-#define WINDING_UP_SECONDS 0.25 /* to write a stopped run, and to read it */
-#define START_UP_SECONDS 0.5    /* of Valgrind */
+#define SURVEY_PART (2.0 / 3) /* of the budget */
+#define FINISH_SECONDS 0.25   /* to write a stopped run, and to read it */
+#define START_UP_SECONDS 0.5  /* of Valgrind */
 
-char *runs_spell(const struct diagnose_state *state, const struct words *options)
+char *runs_command_line(const struct diagnose_state *state, const struct words *options)
 {
     struct words words = {0};
     words_add_all(&words, state->launcher.items);
@@ -96,7 +96,7 @@ static struct past_run *run_job(struct diagnose_state *state, const char *name,
                                 const struct words *options, double deadline)
 {
     struct diagnosis *diagnosis = &state->diagnosis;
-    char *line = runs_spell(state, options);
+    char *line = runs_command_line(state, options);
     struct past_run run = {diagnosis_text(diagnosis, "%s/%s", state->directory, name),
                            diagnosis_text(diagnosis, "%s", line), .began = time_of_day()};
     free(line);
@@ -149,7 +149,7 @@ int runs_survey(struct diagnose_state *state)
     const struct words *first = state->launcher.count > 0 ? &state->launcher : &state->command;
     if (program_check_native(first->items[0]) != 0 || !make_directory(state))
         return STATUS_FAILED;
-    /* Its selection would hide the rest of the job. */
+    /* What those settings select would hide the rest of the job. */
     unsetenv("ALGPROF_CONFIG");
 
     double start = supervise_clock();
@@ -180,15 +180,15 @@ int runs_survey(struct diagnose_state *state)
     return KEEP_GOING;
 }
 
-/* NULL if it may go ahead. */
-static const char *obstacle_to_rerun(const struct diagnose_state *state)
+/* NULL if there is none. */
+static const char *reason_not_to_rerun(const struct diagnose_state *state)
 {
     if (state->interruption != 0)
         return "the diagnosis was interrupted";
     if (state->has_failed)
         return "the job failed, so it was not run again";
     if (state->deadline > 0 &&
-        supervise_clock() + START_UP_SECONDS + WINDING_UP_SECONDS > state->deadline)
+        supervise_clock() + START_UP_SECONDS + FINISH_SECONDS > state->deadline)
         return "the budget was spent";
     return NULL;
 }
@@ -215,13 +215,13 @@ static const char *rerun(struct diagnose_state *state, const bool *is_chosen)
         if (is_chosen[i])
             rerun_options_add(&wanted, diagnosis, &diagnosis->suspects[i]);
     }
-    rerun_options_spell(&wanted, &options);
+    rerun_options_to_words(&wanted, &options);
     bool needs_the_end = wanted.needs_the_end;
     rerun_options_release(&wanted);
     announce(state, &options);
     struct past_run *run =
         run_job(state, diagnosis_text(diagnosis, "rerun%zu", state->run_count), &options,
-                state->deadline > 0 ? state->deadline - WINDING_UP_SECONDS : 0);
+                state->deadline > 0 ? state->deadline - FINISH_SECONDS : 0);
     words_release(&options);
 
     for (size_t i = 0; i < diagnosis->suspect_count && run->outcome != OUTCOME_FAILED; i++) {
@@ -258,12 +258,12 @@ void runs_refine(struct diagnose_state *state)
         for (size_t i = first; i < count; i++)
             is_chosen[i] = diagnosis->suspects[i].evidence_path == NULL &&
                            extent_for(diagnosis, &diagnosis->suspects[i]) == extent;
-        const char *obstacle = obstacle_to_rerun(state);
-        if (obstacle == NULL)
-            obstacle = rerun(state, is_chosen);
+        const char *reason = reason_not_to_rerun(state);
+        if (reason == NULL)
+            reason = rerun(state, is_chosen);
         for (size_t i = first; i < count; i++) {
             if (is_chosen[i] && diagnosis->suspects[i].evidence_path == NULL)
-                diagnosis_leave_untested(diagnosis, &diagnosis->suspects[i], obstacle);
+                diagnosis_leave_untested(diagnosis, &diagnosis->suspects[i], reason);
             is_done[i] |= is_chosen[i];
         }
         free(is_chosen);

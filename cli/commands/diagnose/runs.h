@@ -11,6 +11,6 @@ int runs_survey(struct diagnose_state *state);
 void runs_refine(struct diagnose_state *state);
 
 /* The launcher, `algprof run`, the options and the command, for a shell. The caller frees it. */
-char *runs_spell(const struct diagnose_state *state, const struct words *options);
+char *runs_command_line(const struct diagnose_state *state, const struct words *options);
 
 #endif

@@ -25,7 +25,7 @@ static bool write_all(int descriptor, const char *bytes, ssize_t count)
     return true;
 }
 
-/* The job gets all its input even if the copy fails, which then is taken away. */
+/* The job gets all its input even if saving it fails. The file is then marked as unreadable. */
 static _Noreturn void copy(int replay, int job)
 {
     static char chunk[CHUNK];

@@ -60,7 +60,7 @@ static bool choose_jobs(struct plan *plan, const char *file, const char *const *
     return ok;
 }
 
-static int carry_out(struct request *request, int *interruption)
+static int read_and_perform(struct request *request, int *interruption)
 {
     const char *const *operands = request->operands.words;
     struct experiment *experiment = &request->experiment;
@@ -87,7 +87,7 @@ static int experiment_main(int argc, char **argv)
     int interruption = 0;
     int status = parse(&request, argc, argv);
     if (status == KEEP_GOING)
-        status = carry_out(&request, &interruption);
+        status = read_and_perform(&request, &interruption);
     plan_release(&request.experiment.plan);
     db_request_release(&request.experiment.db);
     if (interruption != 0 && fflush(stdout) == 0)

@@ -18,7 +18,7 @@
 #include "cli/render/verdict.h"
 #include "dumps/run/directory.h"
 
-struct performance {
+struct execution {
     struct experiment *experiment;
     char *directory; /* of the runs, absolute */
     int interruption;
@@ -33,10 +33,10 @@ struct result {
     bool is_judged;
 };
 
-static void note_status(struct performance *performance, int status)
+static void note_status(struct execution *execution, int status)
 {
-    if (status > performance->status)
-        performance->status = status;
+    if (status > execution->status)
+        execution->status = status;
 }
 
 /* For a message that is no verdict. */
@@ -53,14 +53,14 @@ static bool notify(const struct alert_settings *alerts, const char *outcome, con
     return is_sent;
 }
 
-/* A job that no longer runs guards nothing, so people are told of that too. */
-static void report_failure(struct performance *performance, const struct plan_job *job,
+/* A job that fails can show no regression, so this sends an alert too. */
+static void report_failure(struct execution *execution, const struct plan_job *job,
                            const char *failure)
 {
-    const struct experiment *experiment = performance->experiment;
-    note_status(performance, STATUS_FAILED);
-    words_add_format(&performance->summary, "%s: failed: %s", job->name, failure);
-    if (!experiment->sends_alerts || performance->interruption != 0)
+    const struct experiment *experiment = execution->experiment;
+    note_status(execution, STATUS_FAILED);
+    words_add_format(&execution->summary, "%s: failed: %s", job->name, failure);
+    if (!experiment->sends_alerts || execution->interruption != 0)
         return;
     char *subject =
         text_format("algprof: %s/%s: the job failed", job->values[PLAN_PROJECT], job->name);
@@ -71,16 +71,16 @@ static void report_failure(struct performance *performance, const struct plan_jo
 }
 
 /* NULL, or what went wrong, which the caller frees. */
-static char *failure_of(struct performance *performance, const char *step, struct child_outcome end)
+static char *failure_of(struct execution *execution, const char *step, struct child_outcome end)
 {
     char *failure = end.failure != NULL ? text_format("%s %s", step, end.failure) : NULL;
     if (end.interruption != 0)
-        performance->interruption = end.interruption;
+        execution->interruption = end.interruption;
     free(end.failure);
     return failure;
 }
 
-static char *build(struct performance *performance, const struct plan_job *job)
+static char *build(struct execution *execution, const struct plan_job *job)
 {
     if (job->values[PLAN_BUILD] == NULL)
         return NULL;
@@ -88,7 +88,7 @@ static char *build(struct performance *performance, const struct plan_job *job)
         say("%s: building", job->name);
     else
         say("building");
-    return failure_of(performance, job->name != NULL ? "its build" : "the build", step_build(job));
+    return failure_of(execution, job->name != NULL ? "its build" : "the build", step_build(job));
 }
 
 /* A connection would not outlast a long job, and a child must not inherit it. */
@@ -98,7 +98,7 @@ static void close_database(struct db_request *db)
     db->store = NULL;
 }
 
-static void tell(const struct experiment *experiment, struct verdict *verdict)
+static void print_verdict(const struct experiment *experiment, struct verdict *verdict)
 {
     /* The run's directory is gone by the time that anybody reads this. */
     if (experiment->out_directory == NULL) {
@@ -124,7 +124,7 @@ static char *store_and_judge(struct experiment *experiment, const struct plan_jo
     else if (!judge_paths(db, &job->rules, &run, 1, &verdict))
         failure = text_copy("its run could not be judged");
     else
-        tell(experiment, &verdict);
+        print_verdict(experiment, &verdict);
     fflush(stdout);
     close_database(db);
 
@@ -140,7 +140,7 @@ static char *store_and_judge(struct experiment *experiment, const struct plan_jo
     return failure;
 }
 
-/* Those of earlier nights may be there. The caller frees it. */
+/* The runs of earlier nights may be in the directory. The caller frees it. */
 static char *new_run_path(const char *directory, const char *job)
 {
     for (uint64_t number = 1;; number++) {
@@ -151,40 +151,40 @@ static char *new_run_path(const char *directory, const char *job)
     }
 }
 
-static char *run_once(struct performance *performance, const struct plan_job *job,
+static char *run_once(struct execution *execution, const struct plan_job *job,
                       struct result *result)
 {
-    char *run = new_run_path(performance->directory, job->name);
-    char *failure = failure_of(performance, "its command", step_profile(job, run));
+    char *run = new_run_path(execution->directory, job->name);
+    char *failure = failure_of(execution, "its command", step_profile(job, run));
     if (failure == NULL)
-        failure = store_and_judge(performance->experiment, job, run, result);
+        failure = store_and_judge(execution->experiment, job, run, result);
     if (failure != NULL && access(run, F_OK) == 0)
         say("%s: the run is kept in %s", job->name, run);
-    if (failure == NULL && performance->experiment->out_directory == NULL && !directory_remove(run))
+    if (failure == NULL && execution->experiment->out_directory == NULL && !directory_remove(run))
         say("warning: cannot remove %s: %s", run, strerror(errno));
     free(run);
     return failure;
 }
 
-static void perform_job(struct performance *performance, const struct plan_job *job)
+static void perform_job(struct execution *execution, const struct plan_job *job)
 {
-    const struct experiment *experiment = performance->experiment;
-    struct result result = {.failure = build(performance, job)};
+    const struct experiment *experiment = execution->experiment;
+    struct result result = {.failure = build(execution, job)};
     uint64_t runs = plan_repetitions(job);
     for (uint64_t i = 1; i <= runs && result.failure == NULL; i++) {
         say("%s: run %" PRIu64 " of %" PRIu64, job->name, i, runs);
-        result.failure = run_once(performance, job, &result);
+        result.failure = run_once(execution, job, &result);
     }
     if (result.is_judged) {
-        words_add_format(&performance->summary, "%s: %s (trial %" PRId64 ")", job->name,
+        words_add_format(&execution->summary, "%s: %s (trial %" PRId64 ")", job->name,
                          outcome_name(verdict_outcome(&result.worst)), result.worst.trial);
-        note_status(performance, judging_status(&result.worst));
+        note_status(execution, judging_status(&result.worst));
         if (experiment->sends_alerts &&
             !judging_alert(plan_alerts(&experiment->plan, job), &result.worst))
-            note_status(performance, STATUS_FAILED);
+            note_status(execution, STATUS_FAILED);
     }
     if (result.failure != NULL)
-        report_failure(performance, job, result.failure);
+        report_failure(execution, job, result.failure);
     verdict_release(&result.worst);
     free(result.failure);
 }
@@ -205,68 +205,68 @@ static char *make_directory(const char *wanted)
     return absolute;
 }
 
-/* What all jobs need. The database comes first, so that hours of work do not end in its absence. */
-static char *prepare(struct performance *performance)
+/* What all jobs need. The database is tried first, so that a bad one wastes no hours of work. */
+static char *prepare(struct execution *execution)
 {
-    struct experiment *experiment = performance->experiment;
+    struct experiment *experiment = execution->experiment;
     bool has_database = db_open(&experiment->db, STORE_CREATE);
     close_database(&experiment->db);
     if (!has_database)
         return text_copy("the database could not be opened");
-    performance->directory = make_directory(experiment->out_directory);
-    if (performance->directory == NULL)
+    execution->directory = make_directory(experiment->out_directory);
+    if (execution->directory == NULL)
         return text_copy("the directory for the runs could not be made");
-    return build(performance, &experiment->plan.common);
+    return build(execution, &experiment->plan.common);
 }
 
 int experiment_perform(struct experiment *experiment, int *interruption)
 {
     const struct plan *plan = &experiment->plan;
-    struct performance performance = {.experiment = experiment};
-    char *failure = prepare(&performance);
+    struct execution execution = {.experiment = experiment};
+    char *failure = prepare(&execution);
     for (size_t i = 0; i < plan->count; i++) {
-        if (performance.interruption != 0)
-            words_add_format(&performance.summary, "%s: not run", plan->jobs[i].name);
+        if (execution.interruption != 0)
+            words_add_format(&execution.summary, "%s: not run", plan->jobs[i].name);
         else if (failure != NULL)
-            report_failure(&performance, &plan->jobs[i], failure);
+            report_failure(&execution, &plan->jobs[i], failure);
         else
-            perform_job(&performance, &plan->jobs[i]);
+            perform_job(&execution, &plan->jobs[i]);
     }
     puts("\nSummary");
-    for (size_t i = 0; i < performance.summary.count; i++)
-        print_line(stdout, "  %s", performance.summary.items[i]);
+    for (size_t i = 0; i < execution.summary.count; i++)
+        print_line(stdout, "  %s", execution.summary.items[i]);
 
     /* It stays if a run was kept. */
-    if (performance.directory != NULL && experiment->out_directory == NULL)
-        rmdir(performance.directory);
-    words_release(&performance.summary);
-    free(performance.directory);
+    if (execution.directory != NULL && experiment->out_directory == NULL)
+        rmdir(execution.directory);
+    words_release(&execution.summary);
+    free(execution.directory);
     free(failure);
-    *interruption = performance.interruption;
-    return performance.interruption != 0 ? STATUS_FAILED : performance.status;
+    *interruption = execution.interruption;
+    return execution.interruption != 0 ? STATUS_FAILED : execution.status;
 }
 
 int experiment_test_alerts(const struct experiment *experiment)
 {
     const struct plan *plan = &experiment->plan;
-    struct names audiences = {0};
+    struct names notified = {0};
     int status = STATUS_OK;
     for (size_t i = 0; i < plan->count; i++) {
         const struct alert_settings *alerts = plan_alerts(plan, &plan->jobs[i]);
-        char *audience = alerts_describe(alerts);
-        if (alerts_are_configured(alerts) && names_find(&audiences, audience) == NOT_FOUND) {
-            names_add(&audiences, audience);
+        char *recipients = alerts_describe(alerts);
+        if (alerts_are_configured(alerts) && names_find(&notified, recipients) == NOT_FOUND) {
+            names_add(&notified, recipients);
             if (notify(alerts, "test", "algprof: a test", "Alerts will arrive as this one has."))
-                print_line(stdout, "Sent a test to %s", audience);
+                print_line(stdout, "Sent a test to %s", recipients);
             else
                 status = STATUS_FAILED;
         }
-        free(audience);
+        free(recipients);
     }
-    if (audiences.count == 0) {
+    if (notified.count == 0) {
         say("neither the experiment nor its rules have MailTo or Webhook under [alerts]");
         status = STATUS_USAGE;
     }
-    names_release(&audiences);
+    names_release(&notified);
     return status;
 }

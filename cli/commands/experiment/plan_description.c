@@ -50,9 +50,9 @@ static bool describe_job(const struct plan *plan, const struct plan_job *job, bo
     algprof_settings_release(&settings);
 
     print_fact("rules", job->values[PLAN_RULES] != NULL ? job->values[PLAN_RULES] : "the defaults");
-    char *audience = alerts_describe(plan_alerts(plan, job));
-    print_fact("alerts", sends_alerts ? audience : "nobody");
-    free(audience);
+    char *recipients = alerts_describe(plan_alerts(plan, job));
+    print_fact("alerts", sends_alerts ? recipients : "nobody");
+    free(recipients);
 #ifndef HAVE_CURL
     if (sends_alerts && alerts_are_configured(plan_alerts(plan, job)))
         say("warning: no alert can be sent, since " ALERTS_ABSENT);

@@ -7,7 +7,7 @@
 
 #define NOTABLE_SHARE 0.05
 
-static void doubt_the_processes(struct prediction *prediction)
+static void warn_of_processes(struct prediction *prediction)
 {
     const struct replay_processes *processes = &prediction->processes;
     struct profile *profile = &prediction->profile;
@@ -32,7 +32,7 @@ static void doubt_the_processes(struct prediction *prediction)
             processes->left_out, processes->left_out == 1 ? " is" : "es are");
 }
 
-static void doubt_the_messages(struct prediction *prediction)
+static void warn_of_messages(struct prediction *prediction)
 {
     const struct schedule *schedule = &prediction->schedule;
     const struct doubts *doubts = &schedule->doubts;
@@ -63,7 +63,7 @@ static void doubt_the_messages(struct prediction *prediction)
                      100 * share);
 }
 
-static void doubt_the_peers(struct prediction *prediction)
+static void warn_of_peers(struct prediction *prediction)
 {
     const struct predict_request *request = prediction->request;
     const struct schedule *schedule = &prediction->schedule;
@@ -94,7 +94,7 @@ static void doubt_the_peers(struct prediction *prediction)
                               "which none is in a hook is taken to be a barrier");
 }
 
-static void doubt_the_work(struct prediction *prediction)
+static void warn_of_work(struct prediction *prediction)
 {
     const struct schedule *schedule = &prediction->schedule;
     struct effort all = {0};
@@ -123,10 +123,10 @@ static void doubt_the_work(struct prediction *prediction)
 
 void prediction_add_caveats(struct prediction *prediction)
 {
-    doubt_the_processes(prediction);
-    doubt_the_messages(prediction);
-    doubt_the_peers(prediction);
-    doubt_the_work(prediction);
+    warn_of_processes(prediction);
+    warn_of_messages(prediction);
+    warn_of_peers(prediction);
+    warn_of_work(prediction);
     if (fabs(prediction_error(prediction)) > NOTABLE_SHARE)
         profile_warn(&prediction->profile,
                      "the unchanged replay is %.0f%% off, so the model does not fit this job",

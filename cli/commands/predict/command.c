@@ -103,7 +103,7 @@ static int assign_roles(struct prediction *prediction, struct roles *roles)
     return KEEP_GOING;
 }
 
-/* Warns if there is nothing to it. The caller frees the items. */
+/* Warns of each marked component that has no work. The caller frees the items. */
 static struct component_list list_marked(struct prediction *prediction, const bool *marks,
                                          uint32_t **items)
 {
@@ -122,7 +122,7 @@ static struct component_list list_marked(struct prediction *prediction, const bo
 }
 
 /* NULL if the ranks stay where they were. The caller frees it. */
-static uint32_t *place_members(const struct prediction *prediction)
+static uint32_t *place_ranks(const struct prediction *prediction)
 {
     const struct predict_request *request = prediction->request;
     const struct replay_processes *processes = &prediction->processes;
@@ -147,7 +147,7 @@ static void replay_changes(struct prediction *prediction, const struct roles *ro
     struct network recorded = prediction->schedule.network;
     uint32_t *moved = NULL;
     uint32_t *spread = NULL;
-    uint32_t *processors = place_members(prediction);
+    uint32_t *processors = place_ranks(prediction);
     struct what_if what_if = {
         .moved = list_marked(prediction, roles->moves, &moved),
         .spread = list_marked(prediction, roles->spreads, &spread),

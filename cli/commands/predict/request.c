@@ -144,7 +144,7 @@ const struct command_option predict_option_table[] = {
     {"process", "PID", take_count, AT(pid), .most = LIMIT_WORKER_ID,
      .help = "replay this process (default: the MPI ranks, or else the longest process that has "
              "hooks)"},
-    {"top", "N", take_number, AT(query.top), .usual = QUERY_DEFAULT_ROWS,
+    {"top", "N", take_number, AT(query.top), .initial = QUERY_DEFAULT_ROWS,
      .help = "show N components; 0 shows all"},
     {"all", NULL, take_flag, AT(ranks_all), .help = "try every component, however long that takes",
      .manual = "Otherwise, if trying them all would take long, those with the least work are left "

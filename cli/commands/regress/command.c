@@ -115,8 +115,8 @@ static bool write_file(const struct request *request, enum format format,
     return error == 0;
 }
 
-static int tell(const struct request *request, const struct rules *rules,
-                const struct verdict *verdict)
+static int write_and_alert(const struct request *request, const struct rules *rules,
+                           const struct verdict *verdict)
 {
     bool is_written = true;
     (request->shown != NULL ? request->shown : render_verdict_text)(verdict, stdout);
@@ -139,7 +139,7 @@ static int judge(struct request *request, const struct rules *rules)
                                                request->paths.words, request->paths.count, &verdict)
                          : judge_paths(&request->db, rules, request->paths.words,
                                        request->paths.count, &verdict);
-    int status = is_judged ? tell(request, rules, &verdict) : STATUS_FAILED;
+    int status = is_judged ? write_and_alert(request, rules, &verdict) : STATUS_FAILED;
     verdict_release(&verdict);
     return status;
 }

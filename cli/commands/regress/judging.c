@@ -15,7 +15,7 @@
 #include "history/regress/shared_events.h"
 
 enum {
-    PROJECT_TRIALS = 500 /* how many of a project's newest trials can vouch for a rule */
+    PROJECT_TRIALS = 500 /* how many of a project's newest trials a rule may match */
 };
 
 bool judging_load_rules(struct rules *rules, const char *file)
@@ -63,8 +63,8 @@ static void add_names(struct names *all, const struct names *more)
         names_add(all, more->texts[i]);
 }
 
-/* A rule that matches nothing guards nothing. It may be for other options, or for the project's
- * other jobs, which are in `others`. */
+/* A rule that matches nothing checks nothing. But it may be meant for runs with other options, or
+ * for the project's other jobs, which are in `others`. */
 static void find_bad_rules(struct names *faults, const struct rules *rules,
                            const struct samples *samples, const struct series *others)
 {

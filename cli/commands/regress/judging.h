@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Judges a run and tells of the verdict, for `regress` and `experiment`. */
+/* Judges a run and sends its alerts, for `regress` and `experiment`. */
 #ifndef ALGPROF_CLI_COMMANDS_REGRESS_JUDGING_H
 #define ALGPROF_CLI_COMMANDS_REGRESS_JUDGING_H
 
@@ -22,8 +22,7 @@ bool judge_paths_against(const struct db_request *db, const char *baseline,
                          const struct rules *rules, const char *const *paths, size_t path_count,
                          struct verdict *verdict);
 
-/* Sends a verdict that fails, if alerts are configured. False, and says why, if a delivery fails.
- */
+/* Sends a failing verdict, if alerts are configured. False after saying what was not sent. */
 bool judging_alert(const struct alert_settings *alerts, const struct verdict *verdict);
 /* The exit status. */
 int judging_status(const struct verdict *verdict);

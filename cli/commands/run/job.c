@@ -40,24 +40,24 @@ struct child_end job_run(const struct words *command, struct progress *progress)
     _exit(STATUS_NOT_STARTED);
 }
 
-/* Waits at the gate until it is being watched. Unlike read(), recv() adds nothing to its I/O. */
-static _Noreturn void become_native_job(char *const *command, int gate)
+/* First waits until the sidecar watches. Unlike read(), recv() adds nothing to the job's I/O. */
+static _Noreturn void exec_native_job(char *const *command, int channel)
 {
     int error = 0;
-    recv(gate, &error, sizeof error, 0);
+    recv(channel, &error, sizeof error, 0);
     execvp(command[0], command);
     error = errno;
-    send(gate, &error, sizeof error, MSG_NOSIGNAL);
+    send(channel, &error, sizeof error, MSG_NOSIGNAL);
     _exit(STATUS_NOT_EXECUTABLE);
 }
 
-/* Returns 0 once the job has begun its program, or the errno with which it has failed to. */
-static int open_gate(int gate)
+/* Ends that wait. Returns 0 once the job runs its program, or else the errno of its exec. */
+static int start_job(int channel)
 {
     int error = 0;
-    shutdown(gate, SHUT_WR);
-    recv(gate, &error, sizeof error, 0);
-    close(gate);
+    shutdown(channel, SHUT_WR);
+    recv(channel, &error, sizeof error, 0);
+    close(channel);
     return error;
 }
 
@@ -77,8 +77,8 @@ static void let_sidecar_work(void *context, int descriptor)
 struct child_end job_run_native(char *const *command, struct sidecar *sidecar,
                                 struct progress *progress)
 {
-    int gate[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, gate) != 0) {
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) != 0) {
         say("cannot start the job: %s", strerror(errno));
         return (struct child_end){-1, 0, STATUS_NOT_STARTED};
     }
@@ -86,12 +86,12 @@ struct child_end job_run_native(char *const *command, struct sidecar *sidecar,
     struct child job = {.work = let_sidecar_work, .context = &work};
     if (fork_job(&job, progress) < 0)
         return supervise_reap(&job);
-    close(gate[job.pid == 0 ? 0 : 1]);
+    close(sockets[job.pid == 0 ? 0 : 1]);
     if (job.pid == 0)
-        become_native_job(command, gate[1]);
+        exec_native_job(command, sockets[1]);
 
     sidecar_watch(sidecar, job.pid, command);
-    int error = open_gate(gate[0]);
+    int error = start_job(sockets[0]);
     if (error != 0) {
         say("cannot run %s: %s", command[0], strerror(error));
         job.work = NULL;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Starts the job, and stands in for it until it ends: signals that reach us go on to it. */
+/* Starts the job and waits for it to end. Signals that reach us are passed on to it. */
 #ifndef ALGPROF_CLI_COMMANDS_RUN_JOB_H
 #define ALGPROF_CLI_COMMANDS_RUN_JOB_H
 

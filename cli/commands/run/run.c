@@ -31,7 +31,7 @@ struct run {
 static bool prepare_settings(struct run *run)
 {
     struct settings_source source = run->options.settings;
-    /* Otherwise the job's own initialisation comes before ALGPROF_CONFIG, which is only checked. */
+    /* If none is given, ALGPROF_CONFIG is only checked, since the job's own settings come first. */
     bool is_given = source.file != NULL || source.overrides.count > 0 || source.functions.count > 0;
     const char *inherited = getenv("ALGPROF_CONFIG");
     bool is_inherited = source.file == NULL && inherited != NULL && inherited[0] != '\0';

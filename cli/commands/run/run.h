@@ -5,8 +5,7 @@
 
 #include "cli/commands/run/options.h"
 
-/* Returns the status that `algprof run` exits with, and sets the signal that killed the job, or 0.
- */
+/* Returns the exit status for `algprof run`, and sets the signal that killed the job, or 0. */
 int run_with_options(const struct run_options *options, int *fatal_signal);
 
 #endif

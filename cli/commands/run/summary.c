@@ -93,7 +93,7 @@ static bool has_selector(const struct profile *profile, const char *kind, bool m
     return false;
 }
 
-static bool has_opener(const struct profile *profile, bool matched)
+static bool has_start_selector(const struct profile *profile, bool matched)
 {
     return has_selector(profile, "algorithm", matched) || has_selector(profile, "start", matched);
 }
@@ -122,9 +122,9 @@ static const char *why_nothing(const struct summary *summary)
         return "the job made no algprof_before() or algprof_incident() call, and no request turned "
                "collection on; add those calls, name functions with --function, or give "
                "--instr-atstart=yes to collect everything";
-    if (has_opener(profile, false) && !has_opener(profile, true))
+    if (has_start_selector(profile, false) && !has_start_selector(profile, true))
         return "the settings match nothing that the job reported; correct the names above";
-    if (!has_opener(profile, true) && events == 0)
+    if (!has_start_selector(profile, true) && events == 0)
         return "the job reported no event, and events are what is collected by default; select "
                "components with -s ProfiledAlgs=PATTERN or -s ProfiledIntervals=Component.hook";
     return "no selected event came; compare IgnoreFirstNEvents and ProfiledEvents with the number "

@@ -7,7 +7,7 @@
 
 #include "base/words.h"
 
-/* Puts each output to cli/common/destination.h, also those of VALGRIND_OPTS and .valgrindrc. */
+/* Checks each output by cli/common/destination.h, also those of VALGRIND_OPTS and .valgrindrc. */
 bool valgrind_files_are_safe(const struct words *options);
 
 #endif

@@ -63,7 +63,7 @@ static bool gives_ranks(const struct words *words)
     return false;
 }
 
-/* Where the cores are ranks, more threads in each would use the square of them. */
+/* If the cores go to ranks, each gets one thread, or else N cores would run N * N threads. */
 static uint32_t threads_for(const struct sweep *sweep, uint32_t cores)
 {
     const char *program = path_base(sweep->command.items[0]);

@@ -31,7 +31,7 @@ static void print_warnings(const struct study *study)
         say_warning(study->warnings.texts[i]);
 }
 
-/* By its whole name, or else as the longest hook of that component. NOT_FOUND has been said. */
+/* By its whole name, or else as the longest hook of that component. NOT_FOUND after an error. */
 static uint32_t choose_region(const struct scaling *scaling, const char *wanted)
 {
     if (wanted == NULL)

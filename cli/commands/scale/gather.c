@@ -76,7 +76,7 @@ static bool choose_metric(const struct query *query, const struct profile *profi
     return false;
 }
 
-/* What many runs say alike is said once, so only the warnings of an incomplete one name it. */
+/* A warning that many runs share is given once. Only those of an incomplete run name the run. */
 static void take_warnings(struct study *study, const struct profile *profile, const char *path)
 {
     for (size_t i = 0; i < profile->warnings.count; i++) {

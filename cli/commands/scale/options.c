@@ -78,7 +78,7 @@ const struct command_option scale_option_table[] = {
      .manual = "In another tool's profile, NAME is a region or a function."},
     {"metric", "NAME", take_text, AT(query.metric),
      .help = "take this metric of a TAU profile as the time"},
-    {"top", "N", take_number, AT(query.top), .usual = QUERY_DEFAULT_ROWS,
+    {"top", "N", take_number, AT(query.top), .initial = QUERY_DEFAULT_ROWS,
      .help = "list the N components that take longest; 0 lists all"},
     {.shared = &option_trial_db, .at = AT(query.database)},
     {"json", NULL, take_format, .variant = SCALE_JSON,
@@ -86,7 +86,7 @@ const struct command_option scale_option_table[] = {
     {"html", "FILE", take_format, .variant = SCALE_HTML,
      .help = "write one self-contained web page of heat maps"},
 
-    {"repeat", "N", take_count, AT(sweep.repetitions), .usual = 1, .most = MOST_REPETITIONS,
+    {"repeat", "N", take_count, AT(sweep.repetitions), .initial = 1, .most = MOST_REPETITIONS,
      .needs_job = true,
      .heading = "With a COMMAND:", .help = "run each combination of cores and input N times"},
     {"launcher", "WORDS", take_quoted, AT(sweep.launcher), .needs_job = true,
@@ -105,7 +105,7 @@ static int check_paths(const struct scale_options *options,
     size_t count = options->page.path_count;
     const struct sweep *sweep = &options->sweep;
     if (needing_job != NULL) {
-        char *name = option_spell(needing_job);
+        char *name = option_short_name(needing_job);
         usage_error("scale", "%s is for running a job, whose command follows --", name);
         free(name);
         return STATUS_USAGE;
@@ -130,7 +130,7 @@ static bool mentions(const struct words *words, const char *text)
     return false;
 }
 
-static bool has_twins(const struct sweep *sweep)
+static bool has_repeated_item(const struct sweep *sweep)
 {
     struct table cores = {0};
     struct names inputs = {0};
@@ -154,7 +154,7 @@ static int complete_sweep(struct scale_options *options)
                            options->page.paths[0]);
     if (sweep->command.count == 0)
         return usage_error("scale", "the command to run is missing");
-    if (has_twins(sweep))
+    if (has_repeated_item(sweep))
         return usage_error("scale", "--cores or --inputs has an item twice; --repeat repeats runs");
     if (uses_input && sweep->inputs.count == 0)
         return usage_error("scale", "the command has " SWEEP_INPUT ", so it needs --inputs");

@@ -31,7 +31,7 @@ struct work_list {
     size_t done_before;
 };
 
-/* So that settings which mean the same compare equal. NULL if they are bad, which has been said. */
+/* So that settings which mean the same compare equal. NULL after saying what is wrong. */
 static char *canonical_settings(const struct settings_source *source)
 {
     if (source->file == NULL && source->overrides.count == 0)

@@ -75,7 +75,7 @@ function emptyPlot(width, across, up) {
 }
 
 /**
- * One path, with each pixel once, so that 100,000 points are no burden.
+ * One path, with each pixel once, so that 100,000 points are quick to draw.
  * @param {Plot} plot
  * @param {Point[]} points
  * @param {string} style a class
@@ -132,7 +132,7 @@ export function historyAxis(title, values) {
 }
 
 /**
- * A history in the space of a word.
+ * A small chart of a history, for a cell of a table.
  * @param {number[]} values NaN where there is none
  */
 export function sparkline(values) {

@@ -104,7 +104,7 @@ function findingsSection(data) {
 }
 
 /**
- * What holds is open, and comes first.
+ * A hypothesis that is true comes first, and is expanded.
  * @param {SearchNode[]} nodes
  * @param {number | null} parent
  * @returns {HTMLElement}

@@ -115,11 +115,11 @@ function changeTiles({ total, metrics, perEvent }, metric) {
  */
 function changesSection(data, metric) {
     const { rows: changes, functions, view, setup, texts } = data;
-    // A component's total can stay the same while its functions trade costs.
-    const traded = new Set(functions.parent.filter((_, row) => functions.delta[metric][row] !== 0));
+    // A component's total can stay the same while cost moves between its functions.
+    const varied = new Set(functions.parent.filter((_, row) => functions.delta[metric][row] !== 0));
     /** @param {number} row */
     const isMoved = (row) => changes.delta[metric][row] !== 0 || changes.presence[row] !== 0;
-    const rows = changes.name.map((_, row) => row).filter((row) => isMoved(row) || traded.has(row));
+    const rows = changes.name.map((_, row) => row).filter((row) => isMoved(row) || varied.has(row));
     const unchanged = data.unchanged[metric] - rows.filter((row) => !isMoved(row)).length;
     const name = changeName(data, changes, view);
     if (view === "component") {

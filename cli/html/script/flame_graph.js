@@ -20,21 +20,21 @@ import { button, matcher, searchBox } from "./widgets.js";
 const FRAME_HEIGHT = 21;
 const NARROWEST_FRAME = 0.001;
 /** A frame that only passes this much of the whole on to one child says little. */
-const TRUNK_SHARE = 0.97;
+const OUTER_SHARE = 0.97;
 
-/** What outlasts a change of metric or of component. */
+/** This is kept across a change of metric or of component. */
 const flameState = { typed: "", zoomed: -1 };
 
 /**
- * The frames that only lead to the root's namesake, or else to just above the first branching.
+ * The frames that only lead to one with the root's name, or else to just above the first branch.
  * @param {Frame} root
  */
 function outerFrames(root) {
-    const trunk = [];
-    for (let at = root.children[0]; at && at.cost >= root.cost * TRUNK_SHARE; at = at.children[0])
-        trunk.push(at);
-    const namesake = trunk.findIndex(({ name }) => name === root.name);
-    return trunk.slice(0, namesake >= 0 ? namesake + 1 : -2);
+    const chain = [];
+    for (let at = root.children[0]; at && at.cost >= root.cost * OUTER_SHARE; at = at.children[0])
+        chain.push(at);
+    const sameName = chain.findIndex(({ name }) => name === root.name);
+    return chain.slice(0, sameName >= 0 ? sameName + 1 : -2);
 }
 
 /**

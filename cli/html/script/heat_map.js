@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
-// A table of coloured figures, which the arrow keys walk, with a line on the current one.
+// A table of coloured figures. The arrow keys choose one, and a line of text describes it.
 import { fill, html, onKeys } from "./dom.js";
 
 /**
- * @typedef {object} Patch
+ * @typedef {object} HeatFigure
  * @property {string} text
  * @property {number} shade from -1, the worst, to 1
  * @property {string} [range] shown below the text
@@ -15,7 +15,7 @@ import { fill, html, onKeys } from "./dom.js";
  * @property {string} corner what the columns are
  * @property {string[]} columns
  * @property {string[]} rows
- * @property {(row: number, column: number) => Patch | null} patch
+ * @property {(row: number, column: number) => HeatFigure | null} figure
  * @property {{shade: number, text: string}[]} key
  */
 
@@ -31,11 +31,11 @@ export function shaded(node, shade) {
 }
 
 /**
- * One cell is in the order of tabs at a time.
+ * The Tab key stops at only one cell, the current one.
  * @param {HTMLElement} body
  * @param {HTMLElement[][]} cells
  */
-function walkPatches(body, cells) {
+function moveWithArrowKeys(body, cells) {
     let [row, column] = [0, 0];
     cells.forEach((line, i) => line.forEach((cell, j) => {
         cell.tabIndex = i + j === 0 ? 0 : -1;
@@ -56,27 +56,27 @@ function walkPatches(body, cells) {
 }
 
 /**
- * @param {Patch | null} patch
+ * @param {HeatFigure | null} figure
  * @param {HTMLElement} readout
  */
-function patchCell(patch, readout) {
-    const cell = !patch ? html("td", { class: "minor" }, "–") : shaded(
-        html("td", {}, patch.text, patch.range && html("small", {}, patch.range)), patch.shade);
+function heatCell(figure, readout) {
+    const cell = !figure ? html("td", { class: "minor" }, "–") : shaded(
+        html("td", {}, figure.text, figure.range && html("small", {}, figure.range)), figure.shade);
     for (const event of ["focus", "mouseenter"]) {
         cell.addEventListener(event,
-            () => readout.textContent = patch ? patch.description : "Not measured.");
+            () => readout.textContent = figure ? figure.description : "Not measured.");
     }
     return cell;
 }
 
 /** @param {HeatMap} map */
-export function heatMap({ corner, columns, rows, patch, key }) {
+export function heatMap({ corner, columns, rows, figure, key }) {
     const readout = html("span", { role: "status" });
     const cells = rows.map((_, row) =>
-        columns.map((__, column) => patchCell(patch(row, column), readout)));
+        columns.map((__, column) => heatCell(figure(row, column), readout)));
     const body = fill(html("tbody"), {}, rows.map((name, row) =>
         html("tr", {}, html("th", { scope: "row", title: name }, name), ...cells[row])));
-    walkPatches(body, cells);
+    moveWithArrowKeys(body, cells);
     return html("figure", { class: "heat-map" },
         html("div", { class: "scroller" }, html("table", { role: "grid" },
             html("thead", {}, html("tr", {}, html("th", {}, corner),

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// The data of a report, as cli/html/report.c writes it, and ways into it.
+// The data of a report, as cli/html/report.c writes it, and functions to read it.
 import { html } from "./dom.js";
 import { percent } from "./format.js";
 import { link } from "./state.js";

@@ -58,7 +58,7 @@ function levelMap(data, cells, figure, format) {
         columns: data.cores.map(String),
         rows: inputLabels(data.inputs),
         key: EFFICIENCY_KEY,
-        patch(row, column) {
+        figure(row, column) {
             const cell = cellAt(cells, data.inputs[row], data.cores[column]);
             const value = cell ? cell[figure] : null;
             if (!cell || value === null)
@@ -89,7 +89,7 @@ function stepMap(data, cells, { id, by: [down, right] }, full) {
         columns: cores.slice(right).map((to, i) => right ? `${cores[i]} → ${to}` : String(to)),
         rows: inputLabels(inputs).slice(down).map((label) => down ? `→ ${label}` : label),
         key: [-1, -0.5, 0, 0.5, 1].map((shade) => ({ shade, text: signedStep(shade * full) })),
-        patch(row, column) {
+        figure(row, column) {
             const cell = cellAt(cells, inputs[row], cores[column]);
             const change = cell ? cell[id] : null;
             if (!cell || change === null)

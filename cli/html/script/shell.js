@@ -113,9 +113,9 @@ function drawSection(main, section) {
     window.scrollTo(0, scrolled);
     if (focused && holder) {
         const place = document.getElementById(holder.id) || main;
-        const twin = Array.from(place.querySelectorAll("[data-key]")).find((item) =>
+        const replacement = Array.from(place.querySelectorAll("[data-key]")).find((item) =>
             item.getAttribute("data-key") === focused.getAttribute("data-key"));
-        (twin instanceof HTMLElement ? twin : main).focus({ preventScroll: true });
+        (replacement instanceof HTMLElement ? replacement : main).focus({ preventScroll: true });
     }
     const target = main.querySelector(".target");
     if (target)

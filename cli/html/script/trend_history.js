@@ -13,7 +13,7 @@ import { badge, note, panel, tiles, toneOf } from "./widgets.js";
 /** @typedef {import("./trend_data.js").Trend} Trend */
 
 /**
- * The reader's, or else where the present alerts began, or else the newest step.
+ * The one that the reader chose, or else where the present alerts began, or else the newest step.
  * @param {Trend} trend
  * @param {number[]} costs
  */
