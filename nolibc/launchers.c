@@ -45,7 +45,7 @@ static bool read_number(const char *text, uint32_t *number)
     uint64_t value = 0;
     if (text == NULL)
         return false;
-    for (; *text >= '0' && *text <= '9' && value <= INT32_MAX; text++)
+    for (; algprof_is_digit(*text) && value <= INT32_MAX; text++)
         value = 10 * value + (uint64_t)(*text - '0');
     if (*text != '\0' || value > INT32_MAX)
         return false;

@@ -1,16 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "nolibc/libc_version.h"
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 bool algprof_is_libc(const char *name)
 {
     const char *number = algprof_text_after(name, "libc-");
 
-    return (number && is_digit(*number)) || algprof_text_after(name, "libc.so") ||
+    return (number && algprof_is_digit(*number)) || algprof_text_after(name, "libc.so") ||
            algprof_text_after(name, "ld-musl-");
 }
 
@@ -35,7 +30,7 @@ static bool add_banner(struct algprof_text *version, const char *package)
         return false;
 
     const char *end = number;
-    while (is_digit(*end) || (*end == '.' && is_digit(end[1])))
+    while (algprof_is_digit(*end) || (*end == '.' && algprof_is_digit(end[1])))
         end++;
     add_between(version, number, end);
     add_between(version, package, package_end);

@@ -34,19 +34,14 @@ static bool is_upper(char c)
     return c >= 'A' && c <= 'Z';
 }
 
-static bool is_letter(char c)
-{
-    return algprof_lower(c) >= 'a' && algprof_lower(c) <= 'z';
-}
-
 /* The last part before `end` of db_password2, --db-password or dbPassword. It may be empty. */
 static struct part part_before(const char *name, const char *end)
 {
-    while (end > name && !is_letter(end[-1]))
+    while (end > name && !algprof_is_letter(end[-1]))
         end--;
 
     const char *start = end;
-    while (start > name && is_letter(start[-1]) &&
+    while (start > name && algprof_is_letter(start[-1]) &&
            !(start < end && is_upper(*start) && !is_upper(start[-1])))
         start--;
     return (struct part){start, end};
@@ -93,7 +88,7 @@ static enum algprof_secrecy secrecy_of_part(const char *name, struct part last)
 static bool is_variable(const char *name, size_t length)
 {
     for (size_t i = 0; i < length; i++)
-        if (is_letter(name[i]) && !is_upper(name[i]))
+        if (algprof_is_letter(name[i]) && !is_upper(name[i]))
             return false;
     return true;
 }

@@ -39,15 +39,9 @@ static bool is_one_of(char c, const char *set)
     return false;
 }
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static bool is_name_character(char c)
 {
-    return is_digit(c) || (algprof_lower(c) >= 'a' && algprof_lower(c) <= 'z') ||
-           is_one_of(c, "_-.");
+    return algprof_is_digit(c) || algprof_is_letter(c) || is_one_of(c, "_-.");
 }
 
 static struct span name_at(const char *at)
@@ -71,7 +65,7 @@ static bool is_in(struct span span, const char *list)
 
 static bool is_number(struct span span)
 {
-    while (span.start < span.end && is_digit(*span.start))
+    while (span.start < span.end && algprof_is_digit(*span.start))
         span.start++;
     return span.start == span.end;
 }
@@ -267,7 +261,7 @@ static bool is_ordinary(struct span value)
     if (end - start <= 2 || is_one_of(*start, "/.~${") ||
         is_in((struct span){start, end}, "value "))
         return true;
-    if (is_digit(*start) && end - start <= LONGEST_NUMBER)
+    if (algprof_is_digit(*start) && end - start <= LONGEST_NUMBER)
         return true;
     if (skip(start, "-_.," SMALL_LETTERS) >= end && end - start < SHORTEST_BARE_TOKEN)
         return true;

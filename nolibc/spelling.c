@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "nolibc/spelling.h"
 
+#include "nolibc/text.h"
+
 #define CLONE_NOTE " [clone "
 #define CLANG_REGION ".omp_outlined"
 #define FORTRAN_EXTENSIONS ".f", ".for", ".f77", ".f90", ".f95", ".f03", ".f08", ".f18"
@@ -33,19 +35,10 @@ static const struct suffix {
     {"resolver", {ORIGIN_CLONE, true}, false},
 };
 
-static char *after(const char *text, const char *prefix)
-{
-    for (; *prefix != '\0'; prefix++, text++) {
-        if (*text != *prefix)
-            return NULL;
-    }
-    return (char *)text;
-}
-
 static char *find(const char *text, const char *wanted)
 {
     for (; *text != '\0'; text++) {
-        if (*text == *wanted && after(text, wanted) != NULL)
+        if (*text == *wanted && algprof_text_after(text, wanted) != NULL)
             return (char *)text;
     }
     return NULL;
@@ -69,11 +62,6 @@ static char *put(char *to, const char *from, const char *end)
 static char *put_all(char *to, const char *from)
 {
     return put(to, from, end_of(from));
-}
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
 }
 
 /* In any case. The list ends with NULL. */
@@ -111,7 +99,7 @@ static void add_role(struct symbol_role *role, struct symbol_role other)
 static const struct suffix *suffix_at(const char *text, char end)
 {
     for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++) {
-        const char *rest = after(text, suffixes[i].word);
+        const char *rest = algprof_text_after(text, suffixes[i].word);
         if (rest != NULL && (*rest == '.' || *rest == end))
             return &suffixes[i];
     }
@@ -126,10 +114,10 @@ static bool read_suffixes(const char *text, struct symbol_role *role)
         const struct suffix *suffix = suffix_at(++text, '\0');
         if (suffix == NULL)
             return false;
-        text = after(text, suffix->word);
-        if (!suffix->needs_no_number && !(text[0] == '.' && is_digit(text[1])))
+        text = algprof_text_after(text, suffix->word);
+        if (!suffix->needs_no_number && !(text[0] == '.' && algprof_is_digit(text[1])))
             return false;
-        while (is_digit(text[0]) || (text[0] == '.' && is_digit(text[1])))
+        while (algprof_is_digit(text[0]) || (text[0] == '.' && algprof_is_digit(text[1])))
             text++;
         add_role(&found, suffix->role);
     }
@@ -157,7 +145,7 @@ static void cut_notes(char *name, struct symbol_role *role)
 static bool cut_number(char *name, char mark)
 {
     char *number = end_of(name);
-    while (number > name && is_digit(number[-1]))
+    while (number > name && algprof_is_digit(number[-1]))
         number--;
     if (*number == '\0' || number - name < 2 || number[-1] != mark)
         return false;
@@ -199,11 +187,12 @@ struct symbol_role spelling_cut_suffixes(char *name, const char *file)
 /* For "PREFIXmoduleINFIXprocedure", in which the module's name is in lower case. */
 static bool decode_procedure(char *name, const char *prefix, const char *infix)
 {
-    const char *module = after(name, prefix);
+    const char *module = algprof_text_after(name, prefix);
     const char *middle = module != NULL ? find(module, infix) : NULL;
-    if (middle == NULL || *module < 'a' || *module > 'z' || *after(middle, infix) == '\0')
+    if (middle == NULL || *module < 'a' || *module > 'z' ||
+        *algprof_text_after(middle, infix) == '\0')
         return false;
-    const char *procedure = after(middle, infix);
+    const char *procedure = algprof_text_after(middle, infix);
     *put_all(put_all(put(name, module, middle), "::"), procedure) = '\0';
     return true;
 }
@@ -214,7 +203,7 @@ void spelling_decode_fortran(char *name, const char *file)
     if (decode_procedure(name, "__", "_MOD_") || decode_procedure(name, "_QM", "P"))
         return;
     char *end = end_of(name);
-    if (end - name > 1 && end[-1] == '_' && after(name, "MAIN__") != end &&
+    if (end - name > 1 && end[-1] == '_' && algprof_text_after(name, "MAIN__") != end &&
         HAS_EXTENSION(file, FORTRAN_EXTENSIONS)) {
         end[-1] = '\0';
         decode_procedure(name, "", "_mp_"); /* Intel's */
@@ -238,7 +227,7 @@ void spelling_abbreviate(char *name)
         char *out = name;
         const char *in = name;
         for (const char *found; (found = find(in, aliases[i][0])) != NULL;) {
-            const char *rest = after(found, aliases[i][0]);
+            const char *rest = algprof_text_after(found, aliases[i][0]);
             out = put_all(put(out, in, found), aliases[i][1]);
             in = rest;
         }
@@ -253,7 +242,7 @@ size_t spelling_operator_length(const char *text)
                                             "operator>",   "operator()", "->"};
     for (size_t i = 0; (*text == 'o' || *text == '-') && i < sizeof operators / sizeof *operators;
          i++) {
-        const char *rest = after(text, operators[i]);
+        const char *rest = algprof_text_after(text, operators[i]);
         if (rest != NULL)
             return (size_t)(rest - text);
     }

@@ -81,14 +81,6 @@ bool algprof_text_is_listed(const char *characters, size_t length, const char *l
     return false;
 }
 
-const char *algprof_text_after(const char *text, const char *prefix)
-{
-    for (; *prefix; text++, prefix++)
-        if (*text != *prefix)
-            return NULL;
-    return text;
-}
-
 static unsigned smaller(unsigned a, unsigned b)
 {
     return a < b ? a : b;

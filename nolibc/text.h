@@ -26,8 +26,6 @@ bool algprof_text_equal_any_case(const char *a, const char *b);
 /* Whether these characters, in any case, are a word of the list. Its words are in lower case, and a
  * blank follows each. */
 bool algprof_text_is_listed(const char *characters, size_t length, const char *list);
-/* What follows the prefix, or NULL if the text starts otherwise. */
-const char *algprof_text_after(const char *text, const char *prefix);
 
 /*
  * How many characters must be added, removed or changed to turn `wanted` into `seen`, whatever
@@ -35,10 +33,29 @@ const char *algprof_text_after(const char *text, const char *prefix);
  */
 unsigned algprof_text_distance(const char *wanted, const char *seen);
 
-/* ASCII only, so that the job's locale does not matter. */
+/* What follows the prefix, or NULL if the text starts otherwise. */
+static inline const char *algprof_text_after(const char *text, const char *prefix)
+{
+    for (; *prefix; text++, prefix++)
+        if (*text != *prefix)
+            return NULL;
+    return text;
+}
+
+/* These three know only ASCII, so that the job's locale does not matter. */
 static inline char algprof_lower(char c)
 {
     return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+static inline bool algprof_is_letter(char c)
+{
+    return algprof_lower(c) >= 'a' && algprof_lower(c) <= 'z';
+}
+
+static inline bool algprof_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
 }
 
 #endif

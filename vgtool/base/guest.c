@@ -92,7 +92,7 @@ GuestString guest_read_string(HChar *to, SizeT size, Addr from)
             return GUEST_STRING_UNREADABLE;
         }
         SizeT page_end = VG_PGROUNDUP(from + i + 1) - from;
-        for (SizeT end = page_end < size ? page_end : size; i < end; i++) {
+        for (SizeT end = VG_MIN(page_end, size); i < end; i++) {
             to[i] = *(const HChar *)(from + i);
             if (to[i] == '\0')
                 return GUEST_STRING_WHOLE;

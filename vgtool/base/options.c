@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/base/options.h"
 
+#include "nolibc/text.h"
 #include "vgtool/base/names.h"
 #include "vgtool/base/text.h"
 
@@ -162,7 +163,7 @@ static Bool process_plain(const HChar *argument)
 static void refuse_if_callgrind_only(const HChar *argument)
 {
     for (UInt i = 0; i < sizeof refused / sizeof refused[0]; i++)
-        if (VG_(strncmp)(argument, refused[i].name, VG_(strlen)(refused[i].name)) == 0)
+        if (algprof_text_after(argument, refused[i].name))
             (void)VG_(fmsg_bad_option)(argument, "algprof does not have callgrind's %s: %s.\n",
                                        refused[i].name, refused[i].advice);
 }

@@ -116,9 +116,8 @@ Int text_write(Text *text, Int fd)
     SizeT done = 0;
 
     while (error == 0 && done < text->size) {
-        SizeT left = text->size - done;
         Int written =
-            VG_(write)(fd, text->bytes + done, left < LARGEST_WRITE ? (Int)left : LARGEST_WRITE);
+            VG_(write)(fd, text->bytes + done, (Int)VG_MIN(text->size - done, LARGEST_WRITE));
         if (written > 0)
             done += written;
         else if (written != -EINTR)
@@ -137,7 +136,7 @@ Int text_read(Text *text, Int fd, SizeT limit)
     while ((count > 0 || count == -EINTR) && text->size < limit) {
         if (text->size == text->capacity)
             text_grow(text);
-        SizeT end = text->capacity < limit ? text->capacity : limit;
+        SizeT end = VG_MIN(text->capacity, limit);
         count = VG_(read)(fd, text->bytes + text->size, (Int)(end - text->size));
         if (count > 0)
             text->size += count;

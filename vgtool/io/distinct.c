@@ -38,7 +38,7 @@ ULong distinct_at_most(const Distinct *distinct)
 
     if (distinct->halvings != 0)
         estimate += estimate * MARGIN_PERCENT / 100;
-    return estimate < distinct->additions ? estimate : distinct->additions;
+    return VG_MIN(estimate, distinct->additions);
 }
 
 void distinct_clear(Distinct *distinct)

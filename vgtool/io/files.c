@@ -70,7 +70,7 @@ static File *add_file(const HChar *path, UWord key, UWord hash)
 
     if (files.used >= most_records || memory + file_size(length) + entry_size() > most_memory) {
         distinct_add(&lost_files, hash);
-        longest_lost_path = length > longest_lost_path ? length : longest_lost_path;
+        longest_lost_path = VG_MAX(longest_lost_path, length);
         return &pools[FILE_OTHER];
     }
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/io/scope.h"
 
+#include "nolibc/text.h"
 #include "vgtool/base/memory.h"
 #include "vgtool/control/controller_actions.h"
 #include "vgtool/io/paths.h"
@@ -32,21 +33,13 @@ static Bool matches_any(const Patterns *patterns, const HChar *path)
     return False;
 }
 
-/* What follows the prefix, or NULL. */
-static const HChar *after(const HChar *text, const HChar *prefix)
-{
-    SizeT length = VG_(strlen)(prefix);
-
-    return VG_(strncmp)(text, prefix, length) == 0 ? text + length : NULL;
-}
-
 static Bool is_of_system(const HChar *path)
 {
     static const HChar *const directories[] = {"/usr", "/etc", "/lib",  "/lib64", "/proc", "/sys",
                                                "/dev", "/bin", "/sbin", "/opt",   "/var",  "/boot"};
 
     for (UInt i = 0; i < sizeof directories / sizeof directories[0]; i++) {
-        const HChar *rest = after(path, directories[i]);
+        const HChar *rest = algprof_text_after(path, directories[i]);
         if (rest && (*rest == '/' || *rest == '\0'))
             return True;
     }
@@ -59,10 +52,11 @@ FileKind scope_judge(const HChar *path)
 
     if (path[0] != '/')
         return FILE_STREAM;
-    if (after(name, "vgpreload_core-") || after(name, "libalgprof.so"))
+    if (algprof_text_after(name, "vgpreload_core-") || algprof_text_after(name, "libalgprof.so"))
         return FILE_OF_TOOL;
     /* The stand-ins for /proc/self/cmdline, auxv and maps. */
-    if (after(name, "valgrind_proc_") || after(name, "memfd:algprof_maps"))
+    if (algprof_text_after(name, "valgrind_proc_") ||
+        algprof_text_after(name, "memfd:algprof_maps"))
         return FILE_EXCLUDED;
     if (!is_of_system(path) && !matches_any(&excluded, path))
         return FILE_NAMED;

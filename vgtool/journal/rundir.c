@@ -2,6 +2,7 @@
 #include "vgtool/journal/rundir.h"
 
 #include "dumps/format.h"
+#include "nolibc/text.h"
 #include "vgtool/base/arch.h"
 #include "vgtool/base/command.h"
 #include "vgtool/base/names.h"
@@ -36,10 +37,8 @@ static const HChar *host_name(void)
     Text name = {0};
 
     ARCH_SYSCALL(__NR_uname, (UWord)&system, 0);
-    for (const HChar *c = system.nodename; *c; c++) {
-        Bool is_letter = VG_(tolower)(*c) >= 'a' && VG_(tolower)(*c) <= 'z';
-        text_add_char(&name, is_letter || VG_(isdigit)(*c) || *c == '-' ? *c : '_');
-    }
+    for (const HChar *c = system.nodename; *c; c++)
+        text_add_char(&name, algprof_is_letter(*c) || VG_(isdigit)(*c) || *c == '-' ? *c : '_');
     if (name.size == 0)
         text_add(&name, "host");
     return kept(&name);

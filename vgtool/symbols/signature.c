@@ -2,15 +2,11 @@
 #include "vgtool/symbols/signature.h"
 
 #include "nolibc/spelling.h"
+#include "nolibc/text.h"
 
 #include "pub_tool_libcbase.h"
 
 #define ANONYMOUS "(anonymous namespace)::"
-
-static Bool starts_with(const HChar *text, const HChar *prefix)
-{
-    return VG_(strncmp)(text, prefix, VG_(strlen)(prefix)) == 0;
-}
 
 static void cut_out(Text *name, SizeT first, SizeT end)
 {
@@ -74,12 +70,12 @@ static Bool remove_parameters(Text *name)
 
 static Bool is_in_identifier(HChar c)
 {
-    return c == '_' || VG_(isdigit)(c) || (VG_(tolower)(c) >= 'a' && VG_(tolower)(c) <= 'z');
+    return c == '_' || VG_(isdigit)(c) || algprof_is_letter(c);
 }
 
 static Bool is_word_at(const HChar *text, SizeT at, const HChar *word)
 {
-    return starts_with(text + at, word) && (at == 0 || !is_in_identifier(text[at - 1])) &&
+    return algprof_text_after(text + at, word) && (at == 0 || !is_in_identifier(text[at - 1])) &&
            !is_in_identifier(text[at + VG_(strlen)(word)]);
 }
 
@@ -111,7 +107,7 @@ static void remove_return_type(Text *name)
         angles += (text[at] == '<') - (text[at] == '>');
         if (angles == 0 && is_word_at(text, at, "operator"))
             break;
-        if (angles == 0 && text[at] == ' ' && !starts_with(text + at, " const::"))
+        if (angles == 0 && text[at] == ' ' && !algprof_text_after(text + at, " const::"))
             start = at + 1;
     }
     cut_out(name, 0, start);
@@ -185,7 +181,9 @@ static void remove_arguments(Text *to, const HChar *name)
     const HChar *next = name;
 
     for (to->size = 0; *next;) {
-        const HChar *bracket = next + (starts_with(next, "::<") ? 2 : starts_with(next, " <"));
+        const HChar *bracket = next;
+        if (algprof_text_after(next, "::<") || algprof_text_after(next, " <"))
+            bracket = VG_(strchr)(next, '<');
         if (next > name && (*bracket == '<' || (*bracket == '[' && bracket[1] != ']'))) {
             next = closing_bracket(bracket + 1, *bracket);
             next += *next != '\0';
@@ -221,7 +219,8 @@ static Bool fits_from(const HChar *shown, const HChar *name)
 {
     HChar previous = '\0';
 
-    for (; *shown != '.' || !starts_with(shown, SPELLING_ELLIPSIS); previous = *shown++, name++)
+    for (; *shown != '.' || !algprof_text_after(shown, SPELLING_ELLIPSIS);
+         previous = *shown++, name++)
         if (*shown != *name || !*shown)
             return *shown == *name;
 

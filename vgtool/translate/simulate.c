@@ -150,11 +150,6 @@ static void simulate_fetch(Simulation *simulation, const Block *block, const Acc
     simulation->lines_fetched_to = last + 1;
 }
 
-static UInt smaller(UInt left, UInt right)
-{
-    return left < right ? left : right;
-}
-
 void simulate_access(Simulation *simulation, const Block *block, const Access *access)
 {
     if (access->kind == ACCESS_FETCH) {
@@ -165,7 +160,7 @@ void simulate_access(Simulation *simulation, const Block *block, const Access *a
     IRSB *out = simulation->emitter->out;
     UInt bits = cache_line_bits(CACHE_D1);
     UInt size =
-        smaller(smaller(access->size, 128), smaller(options.d1.line_size, options.ll.line_size));
+        VG_MIN(VG_MIN(access->size, 128), VG_MIN(options.d1.line_size, options.ll.line_size));
     IRExpr *source = ir_source(block, access->instruction, size);
     begin_access(simulation);
     if (access->guard) {
