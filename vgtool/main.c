@@ -94,7 +94,7 @@ static void pre_clo_init(void)
                                           options_print_debug_usage);
     VG_(needs_client_requests)(requests_handle);
     instrument_set_defaults();
-    fastforward_set_defaults();
+    core_set_defaults();
     set_callbacks();
     threads_track();
     process_track();

@@ -114,7 +114,6 @@ static void before_unmapping(Addr start, SizeT size)
 {
     for (Object *object; (object = object_take(start, size));) {
         blocks_unload(object);
-        functions_forget(object);
         jump_targets_forget(object->start, object->end);
         object_free(object);
         flow_forget_targets();
@@ -161,7 +160,7 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argu
     spawn_after_syscall(number, result);
     if (io_is_enabled) {
         thread_run(tid);
-        io_after_syscall(number, arguments, result);
+        io_after_syscall(arguments, result);
     }
     if (is_in_exec) {
         is_in_exec = False;

@@ -38,7 +38,13 @@ void map_clear(Map *map)
 
 void map_free(Map *map)
 {
-    if (map->entries)
-        VG_(free)(map->entries);
+    VG_(free)(map->entries);
     *map = (Map){0};
+}
+
+void map_free_with_values(Map *map)
+{
+    for (MapEntry *entry = NULL; (entry = map_next(map, entry));)
+        VG_(free)((void *)entry->value);
+    map_free(map);
 }

@@ -24,6 +24,8 @@ void map_reserve(Map *map, UInt count);
 /* Empties the map, and keeps its memory. */
 void map_clear(Map *map);
 void map_free(Map *map);
+/* For a map whose values come from VG_(malloc). */
+void map_free_with_values(Map *map);
 
 /* The used entry after `previous`, or the first if that is NULL; NULL at the end. */
 MapEntry *map_next(const Map *map, MapEntry *previous);

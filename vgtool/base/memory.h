@@ -58,8 +58,7 @@ static inline void *array_with_room(void *items, UWord count, UWord *capacity, S
 
 #define ARRAY_FREE(array)                     \
     do {                                      \
-        if ((array).items)                    \
-            VG_(free)((array).items);         \
+        VG_(free)((array).items);             \
         (array).items = NULL;                 \
         (array).count = (array).capacity = 0; \
     } while (0)

@@ -26,8 +26,7 @@ static void grow(Tally *tally)
     tally->capacity = tally->capacity != 0 ? 2 * tally->capacity : FIRST_CAPACITY;
     tally->entries =
         VG_(realloc)("algprof.tally", tally->entries, tally->capacity * sizeof(TallyEntry));
-    if (tally->index)
-        VG_(free)(tally->index);
+    VG_(free)(tally->index);
     tally->index = VG_(calloc)("algprof.tally", INDEX_SIZE(tally->capacity), sizeof(UInt));
     for (UInt i = 0; i < tally->count; i++)
         *slot_of(tally, tally->entries[i].key) = i + 1;
@@ -86,9 +85,7 @@ void tally_merge(Tally *to, Tally *from)
 
 void tally_free(Tally *tally)
 {
-    if (tally->entries) {
-        VG_(free)(tally->entries);
-        VG_(free)(tally->index);
-    }
+    VG_(free)(tally->entries);
+    VG_(free)(tally->index);
     *tally = (Tally){0};
 }

@@ -158,8 +158,7 @@ Int text_read_file(Text *text, const HChar *path, SizeT limit)
 
 void text_free(Text *text)
 {
-    if (text->bytes)
-        VG_(free)(text->bytes);
+    VG_(free)(text->bytes);
     *text = (Text){0};
 }
 

@@ -198,7 +198,8 @@ typedef struct {
     Bool (*may_read_inlined)(const DebugInfo *object);
 } CoreDwarf;
 
-void core_watch_dwarf(const CoreDwarf *dwarf);
+extern const CoreDwarf *core_dwarf; /* NULL until the options have been read */
+
 Bool core_reads_zstd(void);
 DiImage *core_open_image(const HChar *path);
 void core_close_image(DiImage *image);

@@ -177,13 +177,8 @@ Bool core_unwind(UnwindRegisters *registers, Addr low, Addr high)
 /* Debug information. */
 
 Bool core_reader_is_guarded;
-static const CoreDwarf *dwarf;
+const CoreDwarf *core_dwarf;
 static VG_MINIMAL_JMP_BUF(reader_escape);
-
-void core_watch_dwarf(const CoreDwarf *tool_dwarf)
-{
-    dwarf = tool_dwarf;
-}
 
 Bool core_reads_zstd(void)
 {
@@ -203,8 +198,8 @@ void core_close_image(DiImage *image)
 WRAP(void, vgModuleLocal_img_get, void *to, DiImage *image, ULong offset, SizeT size)
 {
     real_vgModuleLocal_img_get(to, image, offset, size);
-    if (dwarf)
-        dwarf->amend(to, image, offset, size);
+    if (core_dwarf)
+        core_dwarf->amend(to, image, offset, size);
 }
 
 void core_read_image(void *to, DiImage *image, ULong offset, SizeT size)
@@ -232,10 +227,10 @@ Bool core_try_reading(void (*read)(void))
 
 WRAP(void, vgModuleLocal_read_debuginfo_dwarf3, DebugInfo *object, LineSections sections)
 {
-    if (!dwarf)
+    if (!core_dwarf)
         real_vgModuleLocal_read_debuginfo_dwarf3(object, sections);
     else if (!reading.symbols_only)
-        dwarf->read_lines(object, sections);
+        core_dwarf->read_lines(object, sections);
 }
 
 void core_read_lines(DebugInfo *object, LineSections sections)
@@ -245,6 +240,6 @@ void core_read_lines(DebugInfo *object, LineSections sections)
 
 WRAP(void, vgModuleLocal_new_dwarf3_reader, DebugInfo *object, InlineSections sections)
 {
-    if (!dwarf || (!reading.symbols_only && dwarf->may_read_inlined(object)))
+    if (!core_dwarf || (!reading.symbols_only && core_dwarf->may_read_inlined(object)))
         real_vgModuleLocal_new_dwarf3_reader(object, sections);
 }

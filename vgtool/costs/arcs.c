@@ -8,8 +8,9 @@
 
 #define CACHE_LINE_SIZE 64
 
-Arc **arcs_touched, **arcs_touched_end;
+Arc **arcs_touched_end;
 
+static Arc **arcs_touched;
 static Map arcs_by_hash;
 static ARRAY_OF(Arc *) arcs; /* by id - 1 */
 

@@ -30,9 +30,9 @@ Arc *arc_get_unreturning(Block *site, Function *caller, Function *callee);
 Arc *arc_from(Arc *arc, Function *caller);
 Arc *arc_by_id(UInt id);
 
-/* The arcs that may hold a cost; there is room for all. An arc must be touched before it is given
- * any. */
-extern Arc **arcs_touched, **arcs_touched_end;
+/* The end of the list of arcs that may hold a cost. The list has room for all of them. An arc must
+ * be touched, which puts it there, before it is given any cost. */
+extern Arc **arcs_touched_end;
 
 static inline void arc_touch(Arc *arc)
 {

@@ -70,11 +70,6 @@ static void mapped_at_start(Addr start, SizeT size, Bool reads, Bool writes, Boo
     pages_protected(start, size);
 }
 
-void fastforward_set_defaults(void)
-{
-    core_set_defaults();
-}
-
 static const HChar *why_translated(void)
 {
     if (!options.fast_forward)

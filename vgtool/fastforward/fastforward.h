@@ -9,8 +9,7 @@
 #include "pub_tool_basics.h"
 #include "pub_tool_tooliface.h"
 
-/* Before and after the options are read. The latter sets `options.why_translated` if it must. */
-void fastforward_set_defaults(void);
+/* After the options are read. Sets `options.why_translated` if fast-forward cannot be used. */
 void fastforward_init(void);
 
 /* Goes before the tool's own instrumentation. False if there is to be none. */

@@ -163,7 +163,7 @@ static void report_limits(Bool is_unsure)
     reported_additions = lost_entries.additions;
 }
 
-void files_write(ULong batch, Bool is_unsure)
+void files_write(Bool is_unsure)
 {
     static const HChar *const kinds[] = {[FILE_NAMED] = "file",
                                          [FILE_OTHER] = "other",
@@ -172,7 +172,7 @@ void files_write(ULong batch, Bool is_unsure)
 
     for (UWord i = 0; i < used.count; i++) {
         const Entry *entry = used.items[i];
-        Text *record = shares_begin_record("io-file", batch, entry->component);
+        Text *record = shares_begin_record("io-file", entry->component);
         text_add_field(record, kinds[entry->file->kind]);
         text_add_field(record, entry->file->path);
         record_write(&entry->record, record);
@@ -191,17 +191,10 @@ void files_zero(void)
     used.count = 0;
 }
 
-static void free_all(Map *map)
-{
-    for (MapEntry *entry = NULL; (entry = map_next(map, entry));)
-        VG_(free)((void *)entry->value);
-    map_free(map);
-}
-
 void files_forget(void)
 {
-    free_all(&files);
-    free_all(&entries);
+    map_free_with_values(&files);
+    map_free_with_values(&entries);
     used.count = 0;
     memory = 0;
     distinct_clear(&lost_files);

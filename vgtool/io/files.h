@@ -43,7 +43,7 @@ Record *files_record(FileName name, Component *component, File **file);
 
 /* Each of these empties the records. The last also forgets which files had one, and must
  * come before any is looked up. */
-void files_write(ULong batch, Bool is_unsure);
+void files_write(Bool is_unsure);
 void files_zero(void);
 void files_forget(void);
 

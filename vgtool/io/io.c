@@ -10,7 +10,6 @@
 
 Bool io_is_enabled;
 
-static ULong batch = 1;
 static Bool has_committed;
 
 void io_configure(const struct algprof_rules *all)
@@ -30,7 +29,6 @@ void io_configure(const struct algprof_rules *all)
     io_clock_init(rules->trace);
     files_configure(rules);
     recorder_configure(rules->scope);
-    shares_start_batch(batch);
     trace_is_enabled = rules->trace;
 }
 
@@ -42,16 +40,16 @@ void io_commit(UInt part)
     trace_flush();
 
     Bool any = shares_write();
-    files_write(batch, recorder_is_unsure());
+    files_write(recorder_is_unsure());
     /* Even with nothing in it, since it shows that I/O was recorded. */
     if (any || !has_committed || part == 0) {
         Text *record = journal_begin("io-batch");
-        text_add_number_field(record, batch);
+        text_add_number_field(record, shares_batch);
         text_add_number_field(record, part);
         journal_end();
     }
     has_committed |= any;
-    shares_start_batch(++batch);
+    shares_next_batch();
 }
 
 void io_zero(void)
@@ -59,7 +57,7 @@ void io_zero(void)
     if (!io_is_enabled)
         return;
     files_zero();
-    shares_start_batch(++batch);
+    shares_next_batch();
 }
 
 void io_forked(void)

@@ -13,14 +13,15 @@ typedef struct {
     IoCosts self, inclusive;
 } IoShare;
 
+ULong shares_batch = 1;
+
 static IoShare waiting[MOST_WAITING];
 static UInt waiting_count;
 static Map numbers; /* in `waiting`, from 1 */
-static ULong current_batch;
 static Bool batch_has_shares;
 static Bool has_named_metrics;
 
-Text *shares_begin_record(const HChar *kind, ULong batch, Component *component)
+Text *shares_begin_record(const HChar *kind, Component *component)
 {
     if (!has_named_metrics) {
         operation_add_names(journal_begin("io-metrics"));
@@ -31,7 +32,7 @@ Text *shares_begin_record(const HChar *kind, ULong batch, Component *component)
         events_define_component(component);
 
     Text *record = journal_begin(kind);
-    text_add_number_field(record, batch);
+    text_add_number_field(record, shares_batch);
     text_add_number_field(record, component == NULL);
     text_add_number_field(record, component ? component->id : 0);
     return record;
@@ -46,7 +47,7 @@ static void forget_waiting(void)
 Bool shares_write(void)
 {
     for (const IoShare *share = waiting; share < waiting + waiting_count; share++) {
-        Text *record = shares_begin_record("io-share", current_batch, share->component);
+        Text *record = shares_begin_record("io-share", share->component);
         text_add_number_field(record, share->event);
         text_add_number_field(record, share->thread);
         operation_add_costs(record, &share->self);
@@ -91,10 +92,10 @@ void shares_add(const IoOwner *owner, const Operation *operation)
     }
 }
 
-void shares_start_batch(ULong batch)
+void shares_next_batch(void)
 {
     forget_waiting();
-    current_batch = batch;
+    shares_batch++;
     batch_has_shares = False;
 }
 

@@ -18,13 +18,16 @@ typedef struct {
 
 void shares_add(const IoOwner *owner, const Operation *operation);
 
-/* Forgets what has not been written. What has been counts only if its batch is committed. */
-void shares_start_batch(ULong batch);
+/* The number that records are written under. Readers count them only if it is then committed. */
+extern ULong shares_batch;
+
+/* Also forgets what has not been written. */
+void shares_next_batch(void);
 /* Returns whether the batch has any. */
 Bool shares_write(void);
 void shares_forked(void);
 
 /* Begins one of the journal's records with its batch and component, which it first defines. */
-Text *shares_begin_record(const HChar *kind, ULong batch, Component *component);
+Text *shares_begin_record(const HChar *kind, Component *component);
 
 #endif

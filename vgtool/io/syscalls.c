@@ -294,7 +294,7 @@ void io_before_syscall(UInt number, const UWord *arguments)
     syscall->call.began = io_clock_now();
 }
 
-void io_after_syscall(UInt number, const UWord *arguments, SysRes result)
+void io_after_syscall(const UWord *arguments, SysRes result)
 {
     Syscall *syscall = under_way ? &under_way[thread_running->tid] : NULL;
 

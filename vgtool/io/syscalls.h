@@ -6,6 +6,6 @@
 #include "pub_tool_basics.h"
 
 void io_before_syscall(UInt number, const UWord *arguments);
-void io_after_syscall(UInt number, const UWord *arguments, SysRes result);
+void io_after_syscall(const UWord *arguments, SysRes result);
 
 #endif

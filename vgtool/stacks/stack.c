@@ -57,8 +57,7 @@ void stack_release(Stack *stack)
     stack->is_released = True;
     if (stack->nodes != 0)
         return;
-    if (stack->readings)
-        VG_(free)(stack->readings);
+    VG_(free)(stack->readings);
     ARRAY_FREE(stack->activations);
     VG_(free)(stack->frames);
     VG_(free)(stack);

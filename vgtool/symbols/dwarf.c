@@ -320,5 +320,5 @@ void dwarf_init(void)
 {
     static const CoreDwarf hooks = {hide_unreadable_section, read_lines, may_read_inlined};
 
-    core_watch_dwarf(&hooks);
+    core_dwarf = &hooks;
 }

@@ -208,15 +208,3 @@ Place place_at(Addr address, Reached reached, Function *from)
         finding = remember(&object->places, key, examine_address(object, address, jumped_from));
     return (Place){finding->function, finding->starts_function, address, address, address};
 }
-
-static void free_findings(const Map *findings)
-{
-    for (MapEntry *entry = NULL; (entry = map_next(findings, entry));)
-        VG_(free)((Finding *)entry->value);
-}
-
-void functions_forget(Object *object)
-{
-    free_findings(&object->ranges);
-    free_findings(&object->places);
-}

@@ -60,7 +60,4 @@ Function *function_unnamed(Addr start);
 /* A node of the call graph that is not code. */
 Function *function_node(Name name);
 
-/* Frees what this module keeps in an object. */
-void functions_forget(Object *object);
-
 #endif

@@ -112,8 +112,8 @@ Object *object_at(Addr address)
 
 void object_free(Object *object)
 {
-    map_free(&object->ranges);
-    map_free(&object->places);
+    map_free_with_values(&object->ranges);
+    map_free_with_values(&object->places);
     map_free(&object->blocks);
     map_free(&object->jump_targets);
     VG_(free)(object);

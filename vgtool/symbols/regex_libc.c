@@ -19,8 +19,7 @@ PROVIDE("malloc", void *, libc_malloc, (SizeT size))
 
 PROVIDE("free", void, libc_free, (void *memory))
 {
-    if (memory)
-        VG_(free)(memory);
+    VG_(free)(memory);
 }
 
 PROVIDE("strlen", SizeT, libc_strlen, (const HChar *text))

@@ -67,14 +67,6 @@ static inline void ir_store(IRSB *out, IRExpr *address, IRExpr *value)
     addStmtToIRSB(out, IRStmt_Store(ARCH_ENDIANNESS, address, value));
 }
 
-/* *(base + offset) += amount. The address is computed twice, so that both uses fold it in. */
-static inline void ir_add_to(IRSB *out, IRExpr *base, Word offset, IRExpr *amount)
-{
-    IRExpr *sum = ir_binop(out, Iop_Add64, ir_load(out, ir_offset(out, base, offset)), amount);
-
-    ir_store(out, ir_offset(out, base, offset), sum);
-}
-
 /* `guard` may be NULL. */
 static inline void ir_call_named(IRSB *out, IRExpr *guard, const HChar *name, void *helper,
                                  IRExpr **arguments)

@@ -5,9 +5,7 @@
 #include "vgtool/symbols/objects.h"
 
 /* A retranslation costs as much as some thousands of mispredicted jumps. */
-#ifndef RUNS_TO_WATCH
 #define RUNS_TO_WATCH 20000
-#endif
 
 static JumpTargets *settled;
 

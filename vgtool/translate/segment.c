@@ -108,10 +108,9 @@ static void note_accesses(Segment *segment, const IRStmt *statement)
         add_access(segment, ACCESS_WRITE, store->addr, size_of(segment, store->data), store->guard);
     } else if (statement->tag == Ist_CAS) {
         const IRCAS *swap = statement->Ist.CAS.details;
-        add_access(segment, ACCESS_READ, swap->addr,
-                   size_of(segment, swap->dataLo) * (swap->dataHi ? 2 : 1), NULL);
-        add_access(segment, ACCESS_WRITE, swap->addr,
-                   size_of(segment, swap->dataLo) * (swap->dataHi ? 2 : 1), NULL);
+        UInt size = size_of(segment, swap->dataLo) * (swap->dataHi ? 2 : 1);
+        add_access(segment, ACCESS_READ, swap->addr, size, NULL);
+        add_access(segment, ACCESS_WRITE, swap->addr, size, NULL);
     } else if (statement->tag == Ist_Dirty) {
         const IRDirty *call = statement->Ist.Dirty.details;
         if (call->mFx == Ifx_Read || call->mFx == Ifx_Modify)

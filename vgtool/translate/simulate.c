@@ -185,8 +185,10 @@ void simulate_access(Simulation *simulation, const Block *block, const Access *a
 
 static void advance_clock(IRSB *out, Metric metric, UInt amount)
 {
-    if (amount != 0)
-        ir_add_to(out, ir_pointer(&metrics.now[metrics.column[metric]]), 0, ir_word(amount));
+    if (amount != 0) {
+        IRExpr *clock = ir_pointer(&metrics.now[metrics.column[metric]]);
+        ir_store(out, clock, ir_offset(out, ir_load(out, clock), amount));
+    }
 }
 
 static void simulate_branch(IRSB *out, const Segment *segment)
