@@ -11,7 +11,7 @@
 #include "vgtool/fastforward/callers.h"
 #include "vgtool/fastforward/float_modes.h"
 #include "vgtool/fastforward/native.h"
-#include "vgtool/fastforward/pace.h"
+#include "vgtool/fastforward/overhead.h"
 #include "vgtool/fastforward/pages.h"
 #include "vgtool/fastforward/scan.h"
 #include "vgtool/fastforward/shortcuts.h"

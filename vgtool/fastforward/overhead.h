@@ -6,8 +6,8 @@
  *
  * The figures are ticks, of which there are two or three to the nanosecond.
  */
-#ifndef ALGPROF_VGTOOL_FASTFORWARD_PACE_H
-#define ALGPROF_VGTOOL_FASTFORWARD_PACE_H
+#ifndef ALGPROF_VGTOOL_FASTFORWARD_OVERHEAD_H
+#define ALGPROF_VGTOOL_FASTFORWARD_OVERHEAD_H
 
 #include "vgtool/base/arch.h"
 
