@@ -70,8 +70,8 @@ bool algprof_controller_set_matches(struct algprof_controller *controller, const
 }
 
 /* The steps are in the order that struct algprof_backend promises. */
-static void carry_out(struct algprof_controller *controller, struct algprof_thread *thread,
-                      const struct algprof_call *call, struct algprof_point_record *point)
+static void apply_call(struct algprof_controller *controller, struct algprof_thread *thread,
+                       const struct algprof_call *call, struct algprof_point_record *point)
 {
     const struct algprof_backend *backend = &controller->backend;
     struct algprof_windows *windows = &controller->windows;
@@ -85,7 +85,7 @@ static void carry_out(struct algprof_controller *controller, struct algprof_thre
                                               algprof_hooks_event(controller, thread)};
     struct algprof_event_change change =
         algprof_events_apply(&controller->events, controller->rules, &source);
-    if (change.ended && change.ending != ALGPROF_ENDED_AS_TOLD)
+    if (change.ended && change.ending != ALGPROF_ENDED_BY_INCIDENT)
         algprof_warn_missing_end(controller, &change);
     if (change.ended)
         algprof_hooks_leave_event(controller, change.ended);
@@ -96,9 +96,10 @@ static void carry_out(struct algprof_controller *controller, struct algprof_thre
         algprof_hooks_enter(controller, thread, point, call, change.named);
     } else {
         if (call->kind == ALGPROF_CALL_INCIDENT)
-            algprof_windows_let_go(windows, &thread->windows, point,
-                                   algprof_windows_open(windows, &thread->windows, point, false));
-        algprof_windows_close(windows, point);
+            algprof_windows_close_held(
+                windows, &thread->windows, point,
+                algprof_windows_open(windows, &thread->windows, point, false));
+        algprof_windows_close_two_point(windows, point);
         algprof_windows_note_incident(windows, point);
     }
 
@@ -125,7 +126,7 @@ enum algprof_outcome algprof_controller_call(struct algprof_controller *controll
     enum algprof_outcome outcome =
         algprof_points_get(&controller->points, controller->rules, call, &point);
     if (outcome == ALGPROF_DONE)
-        carry_out(controller, thread, call, point);
+        apply_call(controller, thread, call, point);
     return outcome;
 }
 
@@ -190,17 +191,17 @@ void algprof_thread_suspend(struct algprof_controller *controller, struct algpro
     algprof_windows_suspend(&controller->windows, &thread->windows, is_suspended);
 }
 
-void algprof_thread_excuse_innermost(struct algprof_thread *thread)
+void algprof_thread_allow_innermost_open(struct algprof_thread *thread)
 {
     if (thread->depth > 0)
-        thread->hooks[thread->depth - 1].is_excused = true;
+        thread->hooks[thread->depth - 1].may_stay_open = true;
 }
 
 void algprof_controller_restart(struct algprof_controller *controller)
 {
     for (struct algprof_thread *thread = controller->threads; thread; thread = thread->next)
         for (size_t i = 0; i < thread->depth; i++)
-            thread->hooks[i].is_excused = true;
+            thread->hooks[i].may_stay_open = true;
     for (size_t i = 0; i < algprof_controller_point_count(controller); i++)
         algprof_controller_point(controller, i)->calls = 0;
 }

@@ -63,7 +63,7 @@ void algprof_thread_suspend(struct algprof_controller *controller, struct algpro
 void algprof_controller_warn_open(struct algprof_controller *controller,
                                   const struct algprof_thread *only);
 /* Spares the innermost hook that warning. */
-void algprof_thread_excuse_innermost(struct algprof_thread *thread);
+void algprof_thread_allow_innermost_open(struct algprof_thread *thread);
 
 /* In a forked child: restarts the call counts, and leaves the open hooks to the parent to close. */
 void algprof_controller_restart(struct algprof_controller *controller);
@@ -79,7 +79,7 @@ void algprof_controller_forked(struct algprof_controller *controller,
 bool algprof_controller_inherit(struct algprof_controller *controller,
                                 struct algprof_thread *child_thread,
                                 const struct algprof_controller *parent,
-                                const struct algprof_thread *forker);
+                                const struct algprof_thread *forking_thread);
 
 struct algprof_attribution algprof_thread_attribution(const struct algprof_controller *controller,
                                                       const struct algprof_thread *thread);

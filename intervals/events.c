@@ -266,7 +266,7 @@ struct algprof_event_change algprof_events_apply(struct algprof_events *events,
                                                   ? algprof_events_find(events, call->id)
                                                   : find_serial(events, source->thread, false);
         if (record && record->open)
-            end_event(events, record, ALGPROF_ENDED_AS_TOLD, &change);
+            end_event(events, record, ALGPROF_ENDED_BY_INCIDENT, &change);
     }
     return change;
 }

@@ -58,7 +58,7 @@ struct algprof_event_call {
 };
 
 enum algprof_event_ending {
-    ALGPROF_ENDED_AS_TOLD,
+    ALGPROF_ENDED_BY_INCIDENT,
     ALGPROF_ENDED_BY_NEXT,  /* its thread's next BeginEvent came first */
     ALGPROF_ENDED_BY_LIMIT, /* too many were open */
 };

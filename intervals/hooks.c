@@ -44,7 +44,7 @@ static void leave_innermost(struct algprof_controller *controller, struct algpro
 
     if (controller->backend.leave)
         controller->backend.leave(controller->backend.data, thread->data, &hook->point->point);
-    algprof_windows_let_go(&controller->windows, &thread->windows, hook->point, hook->hold);
+    algprof_windows_close_held(&controller->windows, &thread->windows, hook->point, hook->held);
     if (hook->event)
         hook->event->hook_count--;
     hook->point->open_count--;
@@ -105,7 +105,7 @@ void algprof_hooks_enter(struct algprof_controller *controller, struct algprof_t
         controller->backend.enter(controller->backend.data, thread->data, &point->point);
 
     bool admitted = event ? event->event.admitted : !algprof_rules_filter_events(controller->rules);
-    hook->hold = algprof_windows_open(&controller->windows, &thread->windows, point, admitted);
+    hook->held = algprof_windows_open(&controller->windows, &thread->windows, point, admitted);
 }
 
 /* Does for the hooks above `depth` what their missing `after` calls would have done. */
@@ -115,7 +115,7 @@ static void unwind(struct algprof_controller *controller, struct algprof_thread 
     while (thread->depth > depth) {
         const struct algprof_point_record *point = thread->hooks[thread->depth - 1].point;
         leave_innermost(controller, thread);
-        algprof_windows_close(&controller->windows, point);
+        algprof_windows_close_two_point(&controller->windows, point);
     }
 }
 

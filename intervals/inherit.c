@@ -8,7 +8,7 @@
 static bool inherit_events(struct algprof_controller *controller,
                            const struct algprof_thread *child_thread,
                            const struct algprof_controller *parent,
-                           const struct algprof_thread *forker)
+                           const struct algprof_thread *forking_thread)
 {
     const struct algprof_backend *backend = &controller->backend;
 
@@ -18,7 +18,7 @@ static bool inherit_events(struct algprof_controller *controller,
         if (!algprof_events_reserve(&controller->events))
             return false;
         struct algprof_event_record *record = algprof_events_copy(&controller->events, original);
-        if (forker && original->starter == forker)
+        if (forking_thread && original->starter == forking_thread)
             record->starter = child_thread;
         if (backend->event_begin)
             backend->event_begin(backend->data, &record->event);
@@ -27,8 +27,8 @@ static bool inherit_events(struct algprof_controller *controller,
 }
 
 /* NULL if it has ended. */
-static struct algprof_event_record *counterpart(const struct algprof_controller *controller,
-                                                const struct algprof_event_record *original)
+static struct algprof_event_record *find_copy(const struct algprof_controller *controller,
+                                              const struct algprof_event_record *original)
 {
     struct algprof_event_record *record = original ? controller->events.open.oldest : NULL;
 
@@ -50,27 +50,27 @@ static bool inherit_hook(struct algprof_controller *controller, struct algprof_t
     struct algprof_open_hook *hook = &child_thread->hooks[child_thread->depth++];
     *hook = *original;
     hook->point = point;
-    hook->is_excused = true;
-    hook->event = counterpart(controller, original->event);
+    hook->may_stay_open = true;
+    hook->event = find_copy(controller, original->event);
     point->open_count++;
     if (hook->event)
         hook->event->hook_count++;
     if (controller->backend.enter)
         controller->backend.enter(controller->backend.data, child_thread->data, &point->point);
-    hook->hold = algprof_windows_open(&controller->windows, &child_thread->windows, point,
-                                      original->hold.algorithm);
+    hook->held = algprof_windows_open(&controller->windows, &child_thread->windows, point,
+                                      original->held.algorithm);
     return true;
 }
 
 bool algprof_controller_inherit(struct algprof_controller *controller,
                                 struct algprof_thread *child_thread,
                                 const struct algprof_controller *parent,
-                                const struct algprof_thread *forker)
+                                const struct algprof_thread *forking_thread)
 {
-    if (!inherit_events(controller, child_thread, parent, forker))
+    if (!inherit_events(controller, child_thread, parent, forking_thread))
         return false;
-    for (size_t i = 0; forker && i < forker->depth; i++)
-        if (!inherit_hook(controller, child_thread, &forker->hooks[i]))
+    for (size_t i = 0; forking_thread && i < forking_thread->depth; i++)
+        if (!inherit_hook(controller, child_thread, &forking_thread->hooks[i]))
             return false;
 
     /* Last, since an inherited hook may have opened one that has closed since. */

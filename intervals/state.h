@@ -12,11 +12,11 @@ struct algprof_open_hook {
     struct algprof_event_record *event; /* in which it began, or NULL */
     bool bound;                         /* to that event, by its own id or an outer hook's */
     bool has_id;
-    bool has_inner;  /* another has been opened inside it */
-    bool is_excused; /* from the warning that it had no `after` */
+    bool has_inner;     /* another has been opened inside it */
+    bool may_stay_open; /* from the warning that it had no `after` */
     uint64_t id;
     size_t merged; /* how many inner hooks of its point it stands for as well */
-    struct algprof_hold hold;
+    struct algprof_held_windows held;
 };
 
 struct algprof_thread {

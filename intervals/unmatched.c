@@ -5,18 +5,18 @@
 #include "nolibc/text.h"
 
 enum {
-    MAX_OFFERS = 3,
+    MAX_SUGGESTIONS = 3,
     MAX_NAME = 256
 };
 
-struct offer {
+struct suggestion {
     const struct algprof_seen_name *name;
     unsigned distance;
 };
 
 /* Nearest first. */
-struct offers {
-    struct offer items[MAX_OFFERS];
+struct suggestions {
+    struct suggestion items[MAX_SUGGESTIONS];
     size_t count;
 };
 
@@ -38,28 +38,28 @@ static void add_name(struct algprof_text *text, enum algprof_selector_kind kind,
         algprof_text_add(text, name->component);
 }
 
-static void consider(struct offers *offers, struct offer offer)
+static void consider(struct suggestions *suggestions, struct suggestion suggestion)
 {
     /* Several processes may have reported one name. */
-    for (size_t i = 0; i < offers->count; i++)
-        if (algprof_text_equal(offers->items[i].name->component, offer.name->component) &&
-            algprof_text_equal(offers->items[i].name->hook, offer.name->hook))
+    for (size_t i = 0; i < suggestions->count; i++)
+        if (algprof_text_equal(suggestions->items[i].name->component, suggestion.name->component) &&
+            algprof_text_equal(suggestions->items[i].name->hook, suggestion.name->hook))
             return;
 
-    size_t place = offers->count;
-    for (; place > 0 && offer.distance < offers->items[place - 1].distance; place--)
-        if (place < MAX_OFFERS)
-            offers->items[place] = offers->items[place - 1];
-    if (place < MAX_OFFERS)
-        offers->items[place] = offer;
-    if (offers->count < MAX_OFFERS)
-        offers->count++;
+    size_t place = suggestions->count;
+    for (; place > 0 && suggestion.distance < suggestions->items[place - 1].distance; place--)
+        if (place < MAX_SUGGESTIONS)
+            suggestions->items[place] = suggestions->items[place - 1];
+    if (place < MAX_SUGGESTIONS)
+        suggestions->items[place] = suggestion;
+    if (suggestions->count < MAX_SUGGESTIONS)
+        suggestions->count++;
 }
 
 static void add_nearest(struct algprof_text *text, struct algprof_selector selector,
                         const struct algprof_seen_name *seen, size_t seen_count)
 {
-    struct offers offers = {0};
+    struct suggestions suggestions = {0};
     char spelling[MAX_NAME];
 
     for (size_t i = 0; i < seen_count; i++) {
@@ -67,10 +67,11 @@ static void add_nearest(struct algprof_text *text, struct algprof_selector selec
             continue;
         struct algprof_text name = algprof_text_start(spelling, sizeof spelling);
         add_name(&name, selector.kind, &seen[i]);
-        consider(&offers, (struct offer){&seen[i], algprof_text_distance(selector.text, spelling)});
+        consider(&suggestions,
+                 (struct suggestion){&seen[i], algprof_text_distance(selector.text, spelling)});
     }
 
-    if (offers.count > 0)
+    if (suggestions.count > 0)
         algprof_text_add(text, "; the nearest names seen: ");
     else if (seen_count == 0)
         algprof_text_add(text, "; the job reported no hook or incident at all");
@@ -78,9 +79,9 @@ static void add_nearest(struct algprof_text *text, struct algprof_selector selec
         algprof_text_add(text, "; the job reported no execute hook");
     else
         algprof_text_add(text, "; the job reported no incident");
-    for (size_t i = 0; i < offers.count; i++) {
+    for (size_t i = 0; i < suggestions.count; i++) {
         algprof_text_add(text, i > 0 ? ", " : "");
-        add_name(text, selector.kind, offers.items[i].name);
+        add_name(text, selector.kind, suggestions.items[i].name);
     }
 }
 

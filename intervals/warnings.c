@@ -28,13 +28,13 @@ void algprof_warn_left_open(struct algprof_controller *controller,
                             const struct algprof_thread *thread, size_t depth,
                             const struct algprof_event *event)
 {
-    bool is_news = false;
+    bool is_new = false;
 
     for (size_t i = depth; i < thread->depth; i++) {
-        is_news |= !thread->hooks[i].point->reported_open;
+        is_new |= !thread->hooks[i].point->reported_open;
         thread->hooks[i].point->reported_open = true;
     }
-    if (!is_news || controller->warning_count == MAX_LEFT_OPEN_WARNINGS)
+    if (!is_new || controller->warning_count == MAX_LEFT_OPEN_WARNINGS)
         return;
 
     struct algprof_text text = start_message(controller);
@@ -62,8 +62,8 @@ void algprof_warn_never_closed(struct algprof_controller *controller,
     for (size_t i = 0; i < thread->depth; i++) {
         const struct algprof_open_hook *hook = &thread->hooks[i];
         /* A job may well end inside its last hook, which then has taken no other's cost. */
-        if (hook->is_excused || !(is_counting || hook->has_inner) || hook->point->reported_open ||
-            controller->warning_count == MAX_LEFT_OPEN_WARNINGS)
+        if (hook->may_stay_open || !(is_counting || hook->has_inner) ||
+            hook->point->reported_open || controller->warning_count == MAX_LEFT_OPEN_WARNINGS)
             continue;
         hook->point->reported_open = true;
         controller->warning_count++;

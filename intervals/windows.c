@@ -5,7 +5,7 @@
 
 /* Holds the words of one cause, and a number. */
 enum {
-    CAUSE_ROOM = 48
+    CAUSE_SIZE = 48
 };
 
 bool algprof_windows_init(struct algprof_windows *windows,
@@ -13,7 +13,7 @@ bool algprof_windows_init(struct algprof_windows *windows,
                           const struct algprof_rules *rules, const struct algprof_backend *backend)
 {
     /* The packed rules hold every name that can be a cause. */
-    size_t causes_size = rules->packed_size + (rules->interval_count + 2) * CAUSE_ROOM;
+    size_t causes_size = rules->packed_size + (rules->interval_count + 2) * CAUSE_SIZE;
 
     *windows = (struct algprof_windows){
         .rules = rules,
@@ -98,24 +98,25 @@ static bool reach_start(struct algprof_windows *windows, struct algprof_thread_w
     return one_point;
 }
 
-struct algprof_hold algprof_windows_open(struct algprof_windows *windows,
-                                         struct algprof_thread_windows *thread,
-                                         const struct algprof_point_record *point, bool admitted)
+struct algprof_held_windows algprof_windows_open(struct algprof_windows *windows,
+                                                 struct algprof_thread_windows *thread,
+                                                 const struct algprof_point_record *point,
+                                                 bool admitted)
 {
-    struct algprof_hold hold = {0};
+    struct algprof_held_windows held = {0};
 
     for (size_t i = 0; i < point->selector_count; i++) {
         const struct algprof_rule *rule = &windows->rules->selectors[point->selectors[i]];
         if (rule->selector.kind == ALGPROF_SELECTOR_ALGORITHM)
-            hold.algorithm = admitted;
+            held.algorithm = admitted;
         else if (rule->selector.kind == ALGPROF_SELECTOR_START)
-            hold.intervals |= reach_start(windows, thread, rule->interval);
+            held.intervals |= reach_start(windows, thread, rule->interval);
         if (rule->selector.kind != ALGPROF_SELECTOR_END)
             windows->matched[point->selectors[i]] = true;
     }
-    thread->algorithms += hold.algorithm;
-    windows->algorithms += hold.algorithm;
-    return hold;
+    thread->algorithms += held.algorithm;
+    windows->algorithms += held.algorithm;
+    return held;
 }
 
 void algprof_windows_suspend(struct algprof_windows *windows, struct algprof_thread_windows *thread,
@@ -129,15 +130,17 @@ void algprof_windows_suspend(struct algprof_windows *windows, struct algprof_thr
     windows->one_point_intervals -= change * thread->intervals;
 }
 
-void algprof_windows_let_go(struct algprof_windows *windows, struct algprof_thread_windows *thread,
-                            const struct algprof_point_record *point, struct algprof_hold hold)
+void algprof_windows_close_held(struct algprof_windows *windows,
+                                struct algprof_thread_windows *thread,
+                                const struct algprof_point_record *point,
+                                struct algprof_held_windows held)
 {
     bool was_suspended = thread->is_suspended;
 
     algprof_windows_suspend(windows, thread, false);
-    thread->algorithms -= hold.algorithm;
-    windows->algorithms -= hold.algorithm;
-    for (size_t i = 0; hold.intervals && i < point->selector_count; i++) {
+    thread->algorithms -= held.algorithm;
+    windows->algorithms -= held.algorithm;
+    for (size_t i = 0; held.intervals && i < point->selector_count; i++) {
         const struct algprof_rule *rule = &windows->rules->selectors[point->selectors[i]];
         if (rule->selector.kind == ALGPROF_SELECTOR_START &&
             windows->rules->intervals[rule->interval].one_point &&
@@ -150,8 +153,8 @@ void algprof_windows_let_go(struct algprof_windows *windows, struct algprof_thre
     algprof_windows_suspend(windows, thread, was_suspended);
 }
 
-void algprof_windows_close(struct algprof_windows *windows,
-                           const struct algprof_point_record *point)
+void algprof_windows_close_two_point(struct algprof_windows *windows,
+                                     const struct algprof_point_record *point)
 {
     for (size_t i = 0; i < point->selector_count; i++) {
         const struct algprof_rule *rule = &windows->rules->selectors[point->selectors[i]];

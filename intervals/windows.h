@@ -19,7 +19,7 @@ struct algprof_thread_windows {
 };
 
 /* The windows that one open hook holds. */
-struct algprof_hold {
+struct algprof_held_windows {
     bool algorithm;
     bool intervals; /* every one-point interval that its point matches */
 };
@@ -55,17 +55,20 @@ bool algprof_windows_reserve(const struct algprof_windows *windows,
                              struct algprof_thread_windows *thread);
 
 /* Opens what starts at a point. `admitted` says whether the event filters let it pass. */
-struct algprof_hold algprof_windows_open(struct algprof_windows *windows,
-                                         struct algprof_thread_windows *thread,
-                                         const struct algprof_point_record *point, bool admitted);
+struct algprof_held_windows algprof_windows_open(struct algprof_windows *windows,
+                                                 struct algprof_thread_windows *thread,
+                                                 const struct algprof_point_record *point,
+                                                 bool admitted);
 /* Closes the windows that a hook held. */
-void algprof_windows_let_go(struct algprof_windows *windows, struct algprof_thread_windows *thread,
-                            const struct algprof_point_record *point, struct algprof_hold hold);
+void algprof_windows_close_held(struct algprof_windows *windows,
+                                struct algprof_thread_windows *thread,
+                                const struct algprof_point_record *point,
+                                struct algprof_held_windows held);
 void algprof_windows_suspend(struct algprof_windows *windows, struct algprof_thread_windows *thread,
                              bool is_suspended);
 /* Closes the two-point intervals that end at a point. */
-void algprof_windows_close(struct algprof_windows *windows,
-                           const struct algprof_point_record *point);
+void algprof_windows_close_two_point(struct algprof_windows *windows,
+                                     const struct algprof_point_record *point);
 
 /* Makes an incident a cause for a dump, if DumpAfterIncident names it. */
 void algprof_windows_note_incident(struct algprof_windows *windows,

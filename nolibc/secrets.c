@@ -448,7 +448,7 @@ size_t algprof_secrets_hide(char *hidden, const char *text, size_t size)
 }
 
 /* A short secret may be part of any word by chance, so it counts only as a whole one. */
-static bool stands_at(struct span secret, const char *at, char previous)
+static bool occurs_at(struct span secret, const char *at, char previous)
 {
     for (const char *c = secret.start; c < secret.end; c++, at++)
         if (*c != *at)
@@ -473,7 +473,7 @@ size_t algprof_secrets_hide_variable(char *text, size_t size, const char *variab
     if (length_of(secret) < SHORTEST_KNOWN_SECRET)
         return size;
     for (const char *at = text; at < text + size;) {
-        bool is_secret = stands_at(secret, at, previous);
+        bool is_secret = occurs_at(secret, at, previous);
         previous = *at;
         out = is_secret ? copy(out, mask, mask + sizeof mask - 1) : copy(out, at, at + 1);
         at += is_secret ? length_of(secret) : 1;

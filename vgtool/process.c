@@ -96,7 +96,7 @@ static void before_exec(Addr path_address, Addr arguments, Addr environment)
     static HChar path[VKI_PATH_MAX];
 
     core_exec_error = guest_read_string(path, sizeof path, path_address) == GUEST_STRING_WHOLE
-                          ? exec_foresee_error(path, arguments, environment)
+                          ? exec_predict_error(path, arguments, environment)
                           : 0;
     /* A search of PATH would otherwise leave a dump for each directory. */
     if (core_exec_error != 0)
@@ -140,7 +140,7 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt arg
     if (number == __NR_exit_group)
         algprof_controller_warn_open(controller, NULL);
     else if (number == __NR_exit)
-        algprof_controller_warn_open(controller, thread->own_hooks->controlled);
+        algprof_controller_warn_open(controller, thread->own_hooks->controller_thread);
     signalled_before_syscall(number, arguments);
     if (options.systime_unit_ns != 0)
         systime_begin(thread);

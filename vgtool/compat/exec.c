@@ -61,7 +61,7 @@ static SizeT list_size(Addr list)
     return size;
 }
 
-Int exec_foresee_error(const HChar *path, Addr arguments, Addr environment)
+Int exec_predict_error(const HChar *path, Addr arguments, Addr environment)
 {
     struct vki_rlimit stack = {.rlim_cur = ~0UL};
     Int error = find_program(path);

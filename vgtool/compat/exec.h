@@ -6,7 +6,7 @@
 #include "pub_tool_basics.h"
 
 /* The error that execve() would give, or 0. The two lists are the job's. */
-Int exec_foresee_error(const HChar *path, Addr arguments, Addr environment);
+Int exec_predict_error(const HChar *path, Addr arguments, Addr environment);
 
 /* Warns if not. */
 Bool exec_can_trace(const HChar *path);

@@ -139,7 +139,8 @@ static void match_component(const HChar *component)
 
 Bool controller_call(const OpenHooks *hooks, const struct algprof_call *call)
 {
-    while (algprof_controller_call(controller, hooks->controlled, call) == ALGPROF_NEEDS_MATCHES) {
+    while (algprof_controller_call(controller, hooks->controller_thread, call) ==
+           ALGPROF_NEEDS_MATCHES) {
         if (!controller_has_patterns)
             return False;
         match_component(call->component);
@@ -169,7 +170,7 @@ static void record_function_pattern(const HChar *pattern, const HChar *advice)
 
     if (advice) {
         text_add_field(record, advice);
-        text_add_number_field(record, metrics.now[0] + threads_unseen_ticks);
+        text_add_number_field(record, metrics.now[0] + threads_untranslated_ticks);
     }
     journal_end();
 }

@@ -17,9 +17,9 @@
 
 /* A gap between events is heavy if it costs so many times its event, and so many instructions.
  * Untranslated code is only timed, so it takes several in a row to be sure. */
-#define HEAVY_GAP_RATIO 10
-#define LEAST_HEAVY_GAP 50000
-#define HEAVY_GAPS_TO_WARN 3
+#define COSTLY_GAP_RATIO 10
+#define LEAST_COSTLY_GAP 50000
+#define COSTLY_GAPS_TO_WARN 3
 
 static ULong next_event_id = FIRST_EVENT_ID;
 static UWord open_events;
@@ -29,13 +29,13 @@ static Bool events_last; /* until the next begins, and not only until their func
 static struct {
     ULong event_began, began;
     const Component *component; /* that has run in this one, uncounted */
-    UInt heavy_in_a_row;
+    UInt costly_in_a_row;
     Bool has_warned;
 } gap;
 
 static ULong work_so_far(void)
 {
-    return metrics.now[0] + threads_unseen_ticks;
+    return metrics.now[0] + threads_untranslated_ticks;
 }
 
 static Bool is_in_uncounted_gap(void)
@@ -46,17 +46,18 @@ static Bool is_in_uncounted_gap(void)
 }
 
 /* Only the next event shows that the gap was not the job's end. */
-static void judge_gap(void)
+static void check_gap(void)
 {
     ULong cost = work_so_far() - gap.began;
-    Bool is_heavy = cost >= LEAST_HEAVY_GAP && cost / HEAVY_GAP_RATIO > gap.began - gap.event_began;
+    Bool is_costly =
+        cost >= LEAST_COSTLY_GAP && cost / COSTLY_GAP_RATIO > gap.began - gap.event_began;
 
-    gap.heavy_in_a_row = is_heavy ? gap.heavy_in_a_row + 1 : 0;
+    gap.costly_in_a_row = is_costly ? gap.costly_in_a_row + 1 : 0;
     if (gap.component)
         journal_warn("%s.%s ran between two calls of the Event function, and was not counted: "
                      "add it to ProfiledIntervals, or let Event name a function that calls it",
                      gap.component->name, gap.component->hook);
-    else if (gap.heavy_in_a_row == HEAVY_GAPS_TO_WARN)
+    else if (gap.costly_in_a_row == COSTLY_GAPS_TO_WARN)
         journal_warn("most of the work ran between the calls of the Event function, and was not "
                      "counted: if that function only fetches an event, name those that process it "
                      "as Component in [hooks]");
@@ -71,7 +72,7 @@ Bool hooked_event_is_open(void)
     return open_events != 0;
 }
 
-static void tell_event(const OpenHooks *hooks, const HChar *incident)
+static void report_incident(const OpenHooks *hooks, const HChar *incident)
 {
     controller_call(
         hooks, &(struct algprof_call){ALGPROF_CALL_INCIDENT, incident, "", true, hooks->event_id});
@@ -79,7 +80,7 @@ static void tell_event(const OpenHooks *hooks, const HChar *incident)
 
 static void enter_event(OpenHooks *hooks)
 {
-    algprof_thread_bind(controller, hooks->controlled, hooks->event_id);
+    algprof_thread_bind(controller, hooks->controller_thread, hooks->event_id);
     hooks->is_in_event = True;
     open_events++;
 }
@@ -91,8 +92,8 @@ static void end_event(OpenHooks *hooks)
     open_events--;
     gap.began = work_so_far();
     hooks->is_in_event = False;
-    algprof_thread_unbind(hooks->controlled);
-    tell_event(hooks, "EndEvent");
+    algprof_thread_unbind(hooks->controller_thread);
+    report_incident(hooks, "EndEvent");
 }
 
 static void begin_event(ULong id)
@@ -101,11 +102,11 @@ static void begin_event(ULong id)
 
     OpenHooks *hooks = thread_running->hooks;
     if (gap.component || is_in_uncounted_gap())
-        judge_gap();
+        check_gap();
     end_event(hooks);
     gap.event_began = work_so_far();
     hooks->event_id = id;
-    tell_event(hooks, "BeginEvent");
+    report_incident(hooks, "BeginEvent");
     enter_event(hooks);
 }
 
@@ -172,7 +173,7 @@ static void call(enum algprof_call_kind kind, Name component, Name hook)
 {
     hooked_call(&(struct algprof_call){kind, name_text(component), name_text(hook), false, 0});
     if (kind == ALGPROF_CALL_BEFORE)
-        algprof_thread_excuse_innermost(thread_running->hooks->controlled);
+        algprof_thread_allow_innermost_open(thread_running->hooks->controller_thread);
 }
 
 static Name argument_or(UInt number, Name otherwise)
@@ -227,7 +228,7 @@ static Bool repeats_innermost(const Activation *activation)
            VG_(strcmp)(innermost->name, name_text(outer->component)) == 0;
 }
 
-static Bool is_silent(const Activation *activation)
+static Bool reports_nothing(const Activation *activation)
 {
     return activation->is_repeat ||
            (activation->event_id == 0 && activation->incident == 0 && activation->component == 0);
@@ -241,7 +242,7 @@ void hooked_enter(const Function *function, const Function *caller)
     ARRAY_PUSH(stack_running->activations) = activation;
     if (activation.is_repeat)
         windows_count_repeated_hook();
-    if (is_silent(&activation))
+    if (reports_nothing(&activation))
         return;
 
     windows_settle();
@@ -260,7 +261,7 @@ void hooked_leave(void)
 {
     Activation activation = stack_running->activations.items[--stack_running->activations.count];
 
-    if (is_silent(&activation))
+    if (reports_nothing(&activation))
         return;
 
     windows_settle();

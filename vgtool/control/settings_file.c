@@ -64,7 +64,7 @@ static void pass_on(const Text *packed)
     text_free(&digits);
 }
 
-static void take_over(Text *packed, const HChar *digits)
+static void parse_hex(Text *packed, const HChar *digits)
 {
     for (; digits[0] && digits[1]; digits += 2)
         text_add_char(packed, (HChar)VG_(strtoull16)((HChar[]){digits[0], digits[1], '\0'}, NULL));
@@ -82,7 +82,7 @@ static void load_rules(const HChar *path, Bool can_be_read_again)
     Text packed = {0};
 
     if (options.packed_rules)
-        take_over(&packed, options.packed_rules);
+        parse_hex(&packed, options.packed_rules);
     else if (can_be_read_again && ask_checker(path, &packed) == CHECKER_FOUND_FAULT << 8)
         fail();
     settings_file_is_in_force =

@@ -29,7 +29,7 @@ static Bool in_generated_code;
 static struct {
     UInt threads;
     ULong instructions;
-    Bool has_run_unseen;
+    Bool has_run_untranslated;
 } missed;
 
 static void read_clock(void)
@@ -38,7 +38,7 @@ static void read_clock(void)
                                     offsetof(ShadowRegisters, clock), sizeof metrics.now[0]);
 }
 
-static void put_aside(void)
+static void suspend_running_thread(void)
 {
     windows_settle();
     thread_running->stack = stack_running;
@@ -47,21 +47,21 @@ static void put_aside(void)
     thread_running = NULL;
 }
 
-void thread_arrive(Thread *thread)
+void thread_follow_move(Thread *thread)
 {
-    if (LIKELY(thread->arrival == ARRIVAL_NONE))
+    if (LIKELY(thread->pending_move == MOVE_NONE))
         return;
 
     Addr ip = VG_(get_IP)(thread->tid);
     Addr sp = VG_(get_SP)(thread->tid);
 
-    if (thread->arrival == ARRIVAL_START)
+    if (thread->pending_move == MOVE_TO_START)
         transfer_start_thread(ip, sp, True);
-    else if (thread->arrival == ARRIVAL_HANDLER)
+    else if (thread->pending_move == MOVE_TO_HANDLER)
         transfer_start_handler(ip, sp);
     else
         transfer_end_handler(ip, sp);
-    thread->arrival = ARRIVAL_NONE;
+    thread->pending_move = MOVE_NONE;
 }
 
 Thread *thread_run(ThreadId tid)
@@ -75,7 +75,7 @@ Thread *thread_run(ThreadId tid)
         /* A fatal fault ends the other threads before the core says that its own has stopped. */
         in_generated_code = False;
         if (thread_running)
-            put_aside();
+            suspend_running_thread();
         thread_running = thread;
         transfer_stub_caller = thread->stub_caller;
         stack_resume(thread->stack);
@@ -93,7 +93,7 @@ void thread_start(ThreadId tid)
         has_started = True;
         journal_running();
     }
-    thread_arrive(thread);
+    thread_follow_move(thread);
 
     ShadowRegisters registers = {counters_base, metrics.now[0]};
     VG_(set_shadow_regs_area)(tid, 1, 0, sizeof registers, (const UChar *)&registers);
@@ -129,9 +129,9 @@ static void pre_deliver_signal(ThreadId tid, Int signal, Bool alternate_stack)
         threads_before_signal();
     if (!thread->is_followed)
         return;
-    thread_arrive(thread);
+    thread_follow_move(thread);
     transfer_interrupt(VG_(get_IP)(tid), VG_(get_SP)(tid));
-    thread->arrival = ARRIVAL_HANDLER;
+    thread->pending_move = MOVE_TO_HANDLER;
 }
 
 static void post_deliver_signal(ThreadId tid, Int signal)
@@ -139,7 +139,7 @@ static void post_deliver_signal(ThreadId tid, Int signal)
     Thread *thread = thread_run(tid);
 
     if (thread->is_followed)
-        thread->arrival = ARRIVAL_AFTER_HANDLER;
+        thread->pending_move = MOVE_FROM_HANDLER;
 }
 
 static void create(ThreadId parent, ThreadId tid)
@@ -157,7 +157,7 @@ static void create(ThreadId parent, ThreadId tid)
                        .stack = stack_new(function_node(name_of("(thread)"))),
                        .stub_caller = transfer_stub_caller,
                        .is_followed = options.why_translated != NULL,
-                       .arrival = options.why_translated ? ARRIVAL_START : ARRIVAL_NONE,
+                       .pending_move = options.why_translated ? MOVE_TO_START : MOVE_NONE,
                        .collect_switch = options.collect_atstart};
     thread->hooks = thread->own_hooks = open_hooks_new(controller);
     threads_all = thread;
@@ -168,9 +168,9 @@ static void create(ThreadId parent, ThreadId tid)
 
 static void note_if_missed(Thread *thread)
 {
-    if (thread->missed_window && (thread->uncounted != 0 || thread->has_run_unseen)) {
+    if (thread->missed_window && (thread->uncounted != 0 || thread->has_run_untranslated)) {
         missed.threads++;
-        missed.has_run_unseen |= thread->has_run_unseen;
+        missed.has_run_untranslated |= thread->has_run_untranslated;
         missed.instructions += thread->uncounted;
     }
     thread->missed_window = False;
@@ -198,7 +198,7 @@ static void exit_thread(ThreadId tid)
 
     Thread *thread = thread_run(tid);
     hooked_end_lasting_event(thread->own_hooks);
-    put_aside();
+    suspend_running_thread();
     note_if_missed(thread);
     destroy(thread);
 }
@@ -222,7 +222,7 @@ void threads_warn_uncounted(void)
 
     for (Thread *thread = threads_all; thread; thread = thread->next)
         note_if_missed(thread);
-    if (!missed.has_run_unseen)
+    if (!missed.has_run_untranslated)
         VG_(sprintf)(amount, " %llu instructions", missed.instructions);
     if (missed.threads != 0)
         journal_warn("%u %s" FORMAT_UNCOUNTED_THREADS "%s uncounted: "

@@ -25,7 +25,7 @@ extern void (*threads_before_signal)(void);
 extern void (*threads_before_call)(void);
 
 /* Makes the running thread's stack show where the core has put it, if it has moved it. */
-void thread_arrive(Thread *thread);
+void thread_follow_move(Thread *thread);
 
 /* In a forked child, where the other threads are gone. */
 void threads_forked(void);

@@ -77,7 +77,7 @@ static void charge_thread_and_intervals(const ULong *cost)
 {
     costs_add_cost(owner.costs, COST_THREAD, thread_running->number, cost);
     for (UWord i = 0; i < controller_intervals.count; i++)
-        if (algprof_thread_in_interval(controller, thread_running->hooks->controlled, i))
+        if (algprof_thread_in_interval(controller, thread_running->hooks->controller_thread, i))
             costs_add_cost(owner.costs, COST_INTERVAL, controller_intervals.items[i], cost);
 }
 
@@ -122,7 +122,7 @@ static Bool is_in_own_window(const Thread *thread)
 
 Bool windows_count(const Thread *thread)
 {
-    return algprof_thread_attribution(controller, thread->hooks->controlled).counting ||
+    return algprof_thread_attribution(controller, thread->hooks->controller_thread).counting ||
            is_in_own_window(thread);
 }
 
@@ -134,7 +134,7 @@ void windows_update(void)
         return;
 
     struct algprof_attribution to =
-        algprof_thread_attribution(controller, thread->hooks->controlled);
+        algprof_thread_attribution(controller, thread->hooks->controller_thread);
     Bool has_own = is_in_own_window(thread);
     Bool is_in_window = to.counting || has_own;
     Bool counting = is_in_window && thread->pauses == 0;
@@ -164,7 +164,7 @@ void windows_update(void)
 CostOwner windows_cost_owner(void)
 {
     return (CostOwner){owner.counting, owner.component,
-                       owner.event ? owner.event->controlled->number : 0};
+                       owner.event ? owner.event->controller_event->number : 0};
 }
 
 void windows_charge(const Block *block, UInt instruction, Metric metric, ULong amount)

@@ -63,9 +63,9 @@ Arc *arc_get_unreturning(Block *site, Function *caller, Function *callee)
 
 Arc *arc_from(Arc *arc, Function *caller)
 {
-    if (!arc->twin || arc->twin->caller != caller)
-        arc->twin = find_or_add(arc->site, caller, arc->callee, arc->is_call);
-    return arc->twin;
+    if (!arc->last_variant || arc->last_variant->caller != caller)
+        arc->last_variant = find_or_add(arc->site, caller, arc->callee, arc->is_call);
+    return arc->last_variant;
 }
 
 Arc *arc_by_id(UInt id)
@@ -95,14 +95,14 @@ void arcs_drain(ComponentCosts *costs)
     arcs_touched_end = arcs_touched;
 }
 
-void arcs_hand_back(const Function *node, Function *anchor)
+void arcs_move_to_callers(const Function *node, Function *returning)
 {
     for (UWord i = arcs_touched_end - arcs_touched; i > 0; i--) {
         Arc *arc = arcs_touched[i - 1];
         if (arc->caller != node || (arc->calls == 0 && arc->inclusive[0] == 0))
             continue;
 
-        Arc *original = arc_from(arc, arc->site ? arc->site->function : anchor);
+        Arc *original = arc_from(arc, arc->site ? arc->site->function : returning);
         arc_touch(original);
         original->calls += arc->calls;
         for (UInt column = 0; column < metrics.count; column++)

@@ -12,8 +12,8 @@
 typedef struct Arc {
     Block *site; /* the block whose last instruction leads to the callee, or NULL */
     Function *caller;
-    struct Arc *twin; /* what arc_from() last gave */
-    UInt id;          /* from 1 */
+    struct Arc *last_variant; /* what arc_from() last gave */
+    UInt id;                  /* from 1 */
     Bool is_touched;
     Bool is_call;      /* it pushed a return address; a tail call does not */
     Bool is_watched;   /* its callee is, or has a role in a runtime */
@@ -46,6 +46,6 @@ static inline void arc_touch(Arc *arc)
 void arcs_drain(ComponentCosts *costs);
 
 /* Moves the costs of the touched arcs out of `node` to the functions that made those calls. */
-void arcs_hand_back(const Function *node, Function *anchor);
+void arcs_move_to_callers(const Function *node, Function *returning);
 
 #endif

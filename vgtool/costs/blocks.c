@@ -40,7 +40,7 @@ Block *block_get(const Block *shape, const Instruction *instructions)
     *block = *shape;
     VG_(memcpy)(block->instructions, instructions, size);
     block->bias = object->bias;
-    block->provenance = NULL;
+    block->lines = NULL;
     ARRAY_PUSH(blocks) = block;
     block->id = blocks.count;
     counters_reserve(block->id);
@@ -96,23 +96,23 @@ Addr block_end(const Block *block)
     return end;
 }
 
-const Provenance *block_provenance(Block *block)
+const SourceLine *block_lines(Block *block)
 {
-    if (block->provenance)
-        return block->provenance;
+    if (block->lines)
+        return block->lines;
 
     UInt count = block->kind == BLOCK_JUMP ? 1 : block->length;
     Addr address = block->address;
-    block->provenance = memory_permanent(count * sizeof(Provenance));
+    block->lines = memory_permanent(count * sizeof(SourceLine));
     for (UInt i = 0; i < count; i++) {
         Position position = position_at(address);
         if (position.line == 0)
             position.file = block->function->position.file;
-        block->provenance[i] = (Provenance){position, inlining_at(address)};
+        block->lines[i] = (SourceLine){position, inlining_at(address)};
         if (i + 1 < count)
             address += block->instructions[i].size;
     }
-    return block->provenance;
+    return block->lines;
 }
 
 void blocks_unload(Object *object)
@@ -120,6 +120,6 @@ void blocks_unload(Object *object)
     for (MapEntry *entry = NULL; (entry = map_next(&object->blocks, entry));) {
         Block *block = (Block *)entry->value;
         if (block->kind == BLOCK_CODE || block->kind == BLOCK_JUMP)
-            block_provenance(block);
+            block_lines(block);
     }
 }

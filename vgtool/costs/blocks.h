@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     Position position;
     UInt inlining; /* its id, or 0 */
-} Provenance;
+} SourceLine;
 
 typedef enum {
     BLOCK_CODE,
@@ -40,8 +40,8 @@ typedef struct Block {
     Addr bias; /* of its object */
     Function *function;
     struct Block *origin;
-    Provenance *provenance; /* NULL until it is needed */
-    UInt id;                /* the index of its counter, from 1 */
+    SourceLine *lines; /* NULL until it is needed */
+    UInt id;           /* the index of its counter, from 1 */
     UChar kind;
     UChar length;
     Bool ends_in_call : 1;
@@ -62,7 +62,7 @@ Block *block_by_id(UInt id);
 /* The address after its last instruction. */
 Addr block_end(const Block *block);
 /* Of each instruction; for a BLOCK_JUMP, of the target. */
-const Provenance *block_provenance(Block *block);
+const SourceLine *block_lines(Block *block);
 
 /* To be called while the object's debug information is still there. */
 void blocks_unload(Object *object);

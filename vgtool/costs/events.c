@@ -7,7 +7,7 @@
 Event *events_open;
 static Event *spare; /* ended, and kept for their memory */
 
-Event *event_begin(const struct algprof_event *controlled, Bool will_be_dumped)
+Event *event_begin(const struct algprof_event *controller_event, Bool will_be_dumped)
 {
     Event *event = spare;
 
@@ -15,7 +15,7 @@ Event *event_begin(const struct algprof_event *controlled, Bool will_be_dumped)
         spare = event->next;
     else
         event = memory_permanent(sizeof *event);
-    event->controlled = controlled;
+    event->controller_event = controller_event;
     event->dump_costs = will_be_dumped ? &event->own : &collected_general;
 
     event->next = events_open;
@@ -94,7 +94,7 @@ void event_write_shares(Event *event)
 
         Text *record = journal_begin("share");
         text_add_number_field(record, event->dump_costs->batches.items[0]);
-        text_add_number_field(record, event->controlled->number);
+        text_add_number_field(record, event->controller_event->number);
         text_add_number_field(record, share->component->id);
         text_add_number_field(record, share->calls);
         for (UInt column = 0; column < 2 * metrics.count; column++)

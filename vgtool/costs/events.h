@@ -14,7 +14,7 @@ typedef struct {
 } Share;
 
 typedef struct Event {
-    const struct algprof_event *controlled;
+    const struct algprof_event *controller_event;
     DumpCosts *dump_costs; /* `own`, or the general one */
     DumpCosts own;
     ARRAY_OF(Share) shares;
@@ -25,7 +25,7 @@ typedef struct Event {
 
 extern Event *events_open;
 
-Event *event_begin(const struct algprof_event *controlled, Bool will_be_dumped);
+Event *event_begin(const struct algprof_event *controller_event, Bool will_be_dumped);
 void event_end(Event *event);
 
 /* `self` and `inclusive` may be NULL. */

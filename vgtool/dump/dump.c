@@ -216,7 +216,8 @@ static Bool write_outgoing(ProfileHeader header, Bool is_last)
 static void gather(Bool everything)
 {
     for (Event *event = events_open; event; event = event->next) {
-        if (everything || event->dump_costs != &event->own || !event->controlled->overlapped) {
+        if (everything || event->dump_costs != &event->own ||
+            !event->controller_event->overlapped) {
             event_write_shares(event);
             collected_merge(&outgoing, &event->own);
         }
@@ -226,7 +227,7 @@ static void gather(Bool everything)
 
 Bool dump_now(const HChar *causes, Event *ended)
 {
-    if (ended && ended->controlled->overlapped && ended->dump_costs == &ended->own) {
+    if (ended && ended->controller_event->overlapped && ended->dump_costs == &ended->own) {
         event_write_shares(ended);
         collected_merge(&outgoing, &ended->own);
     } else {

@@ -121,9 +121,9 @@ static Location locate(Block *block, UInt instruction)
         instruction = block->length - 1;
     }
     if (options.dump_line) {
-        Provenance provenance = block_provenance(block)[instruction];
-        where.position = provenance.position;
-        where.inlining = provenance.inlining;
+        SourceLine source = block_lines(block)[instruction];
+        where.position = source.position;
+        where.inlining = source.inlining;
     }
     if (options.dump_instr) {
         where.offset = block->address - block->bias;

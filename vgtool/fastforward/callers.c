@@ -221,7 +221,7 @@ static void enter_level(const Level *level)
     }
 }
 
-static void adopt(const History *history, const Backtrace *trace)
+static void match_backtrace(const History *history, const Backtrace *trace)
 {
     const Level *levels = trace->levels.items;
 
@@ -265,7 +265,7 @@ UWord callers_follow(const History *history, UnwindRegisters registers)
         start_thread(history, registers);
 
     const Backtrace *trace = unwind(registers, history->first_sp);
-    adopt(history, trace);
+    match_backtrace(history, trace);
     return trace->levels.count;
 }
 
@@ -290,7 +290,7 @@ Bool callers_follow_jump(const History *history, UnwindRegisters registers, Bool
         (only_coroutine && !trace->is_coroutine))
         return False;
     warn_if_coroutine_was_missed(history, trace, registers.sp);
-    adopt(history, trace);
+    match_backtrace(history, trace);
     return True;
 }
 

@@ -26,7 +26,7 @@ void dispatch_forked(void);
 Outcome dispatch(Guest *guest, Addr translation);
 Bool dispatch_is_outside(ThreadId tid);
 
-void dispatch_recall_all(void);
+void dispatch_stop_all(void);
 /* Translates the rest of the job, and says why. */
 void dispatch_give_up(const HChar *cause);
 

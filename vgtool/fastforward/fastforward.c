@@ -45,15 +45,15 @@ static const UChar *code_for_translator(Addr address)
     return copy;
 }
 
-static Bool reveal_byte(Addr address)
+static Bool unpatch_byte(Addr address)
 {
-    return pages_reveal(address, 1);
+    return pages_unpatch(address, 1);
 }
 
 static void kernel_will_read(CorePart part, ThreadId tid, const HChar *what, Addr start, SizeT size)
 {
     if (part == Vg_CoreSysCall)
-        pages_reveal(start, size);
+        pages_unpatch(start, size);
 }
 
 /* Reading it here faults if it is on a patched page, and so reveals that. */
@@ -104,7 +104,7 @@ void fastforward_init(void)
     pages_init(options.patch_code);
     dispatch_init();
     core_hooks = &hooks;
-    native_on_code_read = reveal_byte;
+    native_on_code_read = unpatch_byte;
     guest_patches = &patches;
     functions_read_symbols = symbols_read;
     VG_(track_new_mem_startup)(mapped_at_start);
@@ -146,7 +146,7 @@ static void before_unmapping(Addr start, SizeT size)
 static void before_changing(Addr start, SizeT size)
 {
     if (pages_site_in(start, size, ~0U))
-        dispatch_recall_all();
+        dispatch_stop_all();
     pages_forget(start, size, False);
 }
 
@@ -190,7 +190,7 @@ void fastforward_before_syscall(UInt number, const UWord *arguments)
     case __NR_madvise:
         /* It drops patches, and other threads run meanwhile. */
         if (arguments[2] == MADV_DONTNEED)
-            pages_reveal(arguments[0], arguments[1]);
+            pages_unpatch(arguments[0], arguments[1]);
         break;
     case __NR_mprotect:
     case __NR_pkey_mprotect:

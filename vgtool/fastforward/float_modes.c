@@ -19,7 +19,7 @@ static const ModeRegister mode_registers[] = {
     {"amd64g_check_fldcw", "amd64g_create_fpucw", EXTRA(x87_control), DEFAULT_X87_CONTROL, 0x033f},
 };
 
-UWord float_modes_decline;
+UWord float_modes_yield;
 
 static Bool is_called(const IRCallee *callee, const HChar *name)
 {
@@ -81,7 +81,7 @@ static void add_statement(IRSB *out, IRStmt *statement)
     addStmtToIRSB(out, statement);
 }
 
-IRSB *float_modes_instrument(IRSB *in, Bool may_decline)
+IRSB *float_modes_instrument(IRSB *in, Bool may_yield)
 {
     Bool is_concerned = False;
 
@@ -92,12 +92,12 @@ IRSB *float_modes_instrument(IRSB *in, Bool may_decline)
 
     IRSB *out = deepCopyIRSBExceptStmts(in);
     for (Int i = 0; i < in->stmts_used; i++) {
-        if (may_decline && in->stmts[i]->tag == Ist_IMark) {
-            IRExpr *declines = ir_binop(out, Iop_CmpNE64,
-                                        ir_load(out, ir_pointer(&float_modes_decline)), ir_word(0));
-            addStmtToIRSB(out, IRStmt_Exit(declines, Ijk_Yield,
+        if (may_yield && in->stmts[i]->tag == Ist_IMark) {
+            IRExpr *yields = ir_binop(out, Iop_CmpNE64,
+                                      ir_load(out, ir_pointer(&float_modes_yield)), ir_word(0));
+            addStmtToIRSB(out, IRStmt_Exit(yields, Ijk_Yield,
                                            IRConst_U64(in->stmts[i]->Ist.IMark.addr), in->offsIP));
-            may_decline = False;
+            may_yield = False;
         }
         add_statement(out, in->stmts[i]);
     }

@@ -12,9 +12,9 @@
 
 /* While it is not 0, a block that uses the x87 or the modes yields to the scheduler at its start.
  */
-extern UWord float_modes_decline;
+extern UWord float_modes_yield;
 
 /* Returns `in` itself if it has nothing to do with any of this. */
-IRSB *float_modes_instrument(IRSB *in, Bool may_decline);
+IRSB *float_modes_instrument(IRSB *in, Bool may_yield);
 
 #endif

@@ -48,7 +48,7 @@ typedef struct {
 
 typedef enum {
     IN_CORE,
-    OUT,       /* from before it lets go of the lock */
+    IN_JOB,    /* from before it lets go of the lock */
     RETURNING, /* until it has the lock again */
 } Location;
 
@@ -57,7 +57,7 @@ typedef struct {
     ThreadId tid;
     Int kernel_tid;
     volatile Location location;
-    volatile Bool is_recalled, has_signal;
+    volatile Bool is_asked_to_stop, has_signal;
     Int signal; /* that brought it back, or 0 */
     vki_siginfo_t info;
     vki_siginfo_t
@@ -304,7 +304,7 @@ static ULong usual_ticks(Switch *switching, SwitchWay way)
 /* A signal gives the first context, of the form that sigreturn accepts. */
 static void probe(NativeThread *self)
 {
-    self->location = OUT;
+    self->location = IN_JOB;
     switch_out(&self->switching, SWITCH_PROBE);
     if (trap_ticks == 0) {
         trap_ticks = usual_ticks(&self->switching, SWITCH_SIGRETURN);
@@ -348,23 +348,23 @@ void native_forked(void)
     }
 }
 
-Bool native_is_out(ThreadId tid)
+Bool native_is_running(ThreadId tid)
 {
-    return threads[tid] && threads[tid]->location == OUT;
+    return threads[tid] && threads[tid]->location == IN_JOB;
 }
 
-__attribute__((target("general-regs-only"))) static void ask_to_return(NativeThread *thread)
+__attribute__((target("general-regs-only"))) static void ask_to_stop(NativeThread *thread)
 {
-    thread->is_recalled = True;
+    thread->is_asked_to_stop = True;
     ARCH_SYSCALL(__NR_tkill, thread->kernel_tid, core_own_signal());
 }
 
-void native_recall(ThreadId tid)
+void native_stop_thread(ThreadId tid)
 {
-    if (!native_is_out(tid))
+    if (!native_is_running(tid))
         return;
-    ask_to_return(threads[tid]);
-    while (native_is_out(tid))
+    ask_to_stop(threads[tid]);
+    while (native_is_running(tid))
         ARCH_SYSCALL(__NR_sched_yield, 0);
 }
 
@@ -373,20 +373,20 @@ __attribute__((target("general-regs-only"))) Bool native_interrupt(void)
     Bool any = False;
 
     for (ThreadId tid = 1; tid <= highest_tid; tid++) {
-        if (native_is_out(tid))
-            ask_to_return(threads[tid]);
+        if (native_is_running(tid))
+            ask_to_stop(threads[tid]);
         any |= threads[tid] && threads[tid]->location != IN_CORE;
     }
     return any;
 }
 
 /* If it came back for another reason first, the signal would break its next system call. */
-static void discard_recall(NativeThread *self)
+static void discard_stop_signal(NativeThread *self)
 {
     vki_sigset_t own = {{SIGNAL_BIT(core_own_signal())}};
     struct vki_timespec at_once = {0};
 
-    self->is_recalled = False;
+    self->is_asked_to_stop = False;
     native_block_signals(self->tid);
     while (ARCH_SYSCALL(__NR_rt_sigtimedwait, (UWord)&own, 0, (UWord)&at_once, sizeof own) > 0)
         continue;
@@ -450,7 +450,7 @@ NativeRun native_run(ThreadId tid, Guest *guest)
 
     if (self->has_signal)
         return run;
-    self->location = OUT;
+    self->location = IN_JOB;
     core_release_lock(tid);
 
     UWord tool_fs = switch_swap_fs(guest->guest_FS_CONST);
@@ -473,8 +473,8 @@ NativeRun native_run(ThreadId tid, Guest *guest)
 
     core_acquire_lock(tid);
     self->location = IN_CORE;
-    if (self->is_recalled)
-        discard_recall(self);
+    if (self->is_asked_to_stop)
+        discard_stop_signal(self);
     registers_to_guest(guest, &switching->context.uc_mcontext);
     return run;
 }

@@ -20,7 +20,7 @@ void native_forked(void);
 #define PR_SET_SYSCALL_USER_DISPATCH 59
 
 typedef enum {
-    NATIVE_INTERRUPTED, /* by a signal for the job, or by native_recall() */
+    NATIVE_INTERRUPTED, /* by a signal for the job, or by native_stop_thread() */
     NATIVE_SYSTEM_CALL, /* it is just past the instruction, which has not been carried out */
     NATIVE_SITE,        /* it is one byte into a breakpoint, or into a jump to a stub */
     NATIVE_BREAKPOINT,  /* it is at one of the processor's own */
@@ -38,9 +38,9 @@ typedef struct {
 /* Lets go of the core's lock meanwhile. The guest state is right before and after. */
 NativeRun native_run(ThreadId tid, Guest *guest);
 
-Bool native_is_out(ThreadId tid);
+Bool native_is_running(ThreadId tid);
 /* When this returns, the thread will run no more of the job's code until it has had the lock. */
-void native_recall(ThreadId tid);
+void native_stop_thread(ThreadId tid);
 
 /* A thread that came back by a stub takes signals, and holds them, until this is called. That
  * must be before it makes a system call for the job. */

@@ -13,72 +13,74 @@
 
 #include "pub_tool_basics.h"
 
-#define PACE_STEP_TICKS 1000
-#define PACE_TRANSLATION_TICKS 500000
-#define PACE_UNWINDING_TICKS 1000
-#define PACE_FRAME_TICKS 100
-#define PACE_SAVED_PER_TICK 3
-#define PACE_MOST_LOST 20000000
-#define PACE_LINGER_TICKS 3000000
-#define PACE_LINGER_PER_UNWINDING 32
-#define PACE_STEPS_PER_BREAKPOINT 100
+#define OVERHEAD_STEP_TICKS 1000
+#define OVERHEAD_TRANSLATION_TICKS 500000
+#define OVERHEAD_UNWINDING_TICKS 1000
+#define OVERHEAD_FRAME_TICKS 100
+#define OVERHEAD_SAVED_PER_TICK 3
+#define OVERHEAD_MOST_LOST 20000000
+#define OVERHEAD_LINGER_TICKS 3000000
+#define OVERHEAD_LINGER_PER_UNWINDING 32
+#define OVERHEAD_STEPS_PER_BREAKPOINT 100
 
 typedef struct {
     ULong lost;
     ULong unwinding_ticks; /* of the last time */
     ULong lingers_until;   /* or 0 */
     ULong steps_since_site;
-} Pace;
+} Overhead;
 
-static inline void pace_note_run(Pace *pace, ULong ticks, ULong lost_ticks)
+static inline void overhead_note_run(Overhead *overhead, ULong ticks, ULong lost_ticks)
 {
-    pace->lost = VG_MIN(pace->lost, PACE_MOST_LOST) + lost_ticks;
-    pace->lost -= VG_MIN(pace->lost, PACE_SAVED_PER_TICK * ticks);
+    overhead->lost = VG_MIN(overhead->lost, OVERHEAD_MOST_LOST) + lost_ticks;
+    overhead->lost -= VG_MIN(overhead->lost, OVERHEAD_SAVED_PER_TICK * ticks);
 }
 
-static inline void pace_note_step(Pace *pace)
+static inline void overhead_note_step(Overhead *overhead)
 {
-    pace->lost += PACE_STEP_TICKS;
-    pace->steps_since_site++;
+    overhead->lost += OVERHEAD_STEP_TICKS;
+    overhead->steps_since_site++;
 }
 
 /* Lingering helps only in code that runs again and again. */
-static inline void pace_note_translation(Pace *pace)
+static inline void overhead_note_translation(Overhead *overhead)
 {
-    pace->lost -= VG_MIN(pace->lost, PACE_TRANSLATION_TICKS);
+    overhead->lost -= VG_MIN(overhead->lost, OVERHEAD_TRANSLATION_TICKS);
 }
 
-static inline void pace_note_unwinding(Pace *pace, UWord frames)
+static inline void overhead_note_unwinding(Overhead *overhead, UWord frames)
 {
-    pace->unwinding_ticks = PACE_UNWINDING_TICKS + frames * PACE_FRAME_TICKS;
-    pace->lost += pace->unwinding_ticks;
+    overhead->unwinding_ticks = OVERHEAD_UNWINDING_TICKS + frames * OVERHEAD_FRAME_TICKS;
+    overhead->lost += overhead->unwinding_ticks;
 }
 
-static inline Bool pace_is_too_slow(const Pace *pace)
+static inline Bool overhead_is_too_high(const Overhead *overhead)
 {
-    return pace->lost >= PACE_MOST_LOST;
+    return overhead->lost >= OVERHEAD_MOST_LOST;
 }
 
 /* Whether it is held up by the code around the sites, rather than by the sites themselves. */
-static inline Bool pace_needs_breakpoints(Pace *pace)
+static inline Bool overhead_needs_breakpoints(Overhead *overhead)
 {
-    if (!pace_is_too_slow(pace) || pace->steps_since_site < PACE_STEPS_PER_BREAKPOINT)
+    if (!overhead_is_too_high(overhead) ||
+        overhead->steps_since_site < OVERHEAD_STEPS_PER_BREAKPOINT)
         return False;
-    pace->steps_since_site = 0; /* the page may have no room, and asking takes time */
+    overhead->steps_since_site = 0; /* the page may have no room, and asking takes time */
     return True;
 }
 
-static inline void pace_linger(Pace *pace)
+static inline void overhead_linger(Overhead *overhead)
 {
-    pace->lingers_until =
-        arch_ticks() + VG_MAX(PACE_LINGER_TICKS, PACE_LINGER_PER_UNWINDING * pace->unwinding_ticks);
+    overhead->lingers_until =
+        arch_ticks() +
+        VG_MAX(OVERHEAD_LINGER_TICKS, OVERHEAD_LINGER_PER_UNWINDING * overhead->unwinding_ticks);
 }
 
-static inline Bool pace_is_lingering(Pace *pace)
+static inline Bool overhead_is_lingering(Overhead *overhead)
 {
-    if (pace->lingers_until != 0 && arch_ticks() > pace->lingers_until)
-        pace->lingers_until = 0;
-    return pace->lingers_until != 0;
+    if (overhead->lingers_until != 0 && arch_ticks() > overhead->lingers_until)
+        overhead->lingers_until = 0;
+    return overhead->lingers_until != 0;
 }
 
 #endif

@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
     Addr address; /* or 0 */
     UChar state, kinds;
-} Known;
+} CacheEntry;
 
 static RangeMap *states;
 static OSet *sites;
@@ -46,7 +46,7 @@ static Word key = -1;
 static Bool has_stopped_patching;
 
 /* A thread stops at the same few addresses over and over. Any change empties this. */
-static Known recent[64];
+static CacheEntry recent[64];
 
 void pages_init(Bool may_patch)
 {
@@ -75,15 +75,15 @@ static PageState state_at(Addr address)
     return state_from(address, &(Addr){0});
 }
 
-static const Known *look_up(Addr address)
+static const CacheEntry *look_up(Addr address)
 {
-    Known *known = &recent[address % (sizeof recent / sizeof recent[0])];
+    CacheEntry *entry = &recent[address % (sizeof recent / sizeof recent[0])];
 
-    if (known->address != address || address == 0) {
+    if (entry->address != address || address == 0) {
         const Site *site = VG_(OSetGen_Lookup)(sites, &address);
-        *known = (Known){address, state_at(address), site ? site->kinds : 0};
+        *entry = (CacheEntry){address, state_at(address), site ? site->kinds : 0};
     }
-    return known;
+    return entry;
 }
 
 static void forget_recent(void)
@@ -217,7 +217,7 @@ static void patch(Addr page)
         pages_keep_translated(page);
 }
 
-Bool pages_reveal(Addr start, SizeT size)
+Bool pages_unpatch(Addr start, SizeT size)
 {
     Bool any = False;
 
@@ -257,7 +257,7 @@ void pages_use_breakpoints(Addr address)
 void pages_stop_patching(void)
 {
     has_stopped_patching = True;
-    pages_reveal(0, ~0UL / 2);
+    pages_unpatch(0, ~0UL / 2);
 }
 
 void pages_add_site(Addr address, SiteKind kind)

@@ -55,7 +55,7 @@ Addr pages_site_in(Addr start, SizeT size, UInt kinds);
 /* Copies the job's memory, with its own bytes at each site. */
 void pages_copy(void *to, Addr from, SizeT size);
 /* Someone is about to read this range. False if it has no page with a key. */
-Bool pages_reveal(Addr start, SizeT size);
+Bool pages_unpatch(Addr start, SizeT size);
 /* For a job that reads itself in a way that ignores keys. */
 void pages_stop_patching(void);
 

@@ -22,7 +22,7 @@ UWord files_generation = 1;
 
 static ULong most_records, most_memory;
 
-static File pools[FILE_OF_TOOL + 1];
+static File combined[FILE_OF_TOOL + 1];
 static Map files;   /* by the hash of the path */
 static Map entries; /* by file and component */
 static ARRAY_OF(Entry *) used;
@@ -71,7 +71,7 @@ static File *add_file(const HChar *path, UWord key, UWord hash)
     if (files.used >= most_records || memory + file_size(length) + entry_size() > most_memory) {
         distinct_add(&lost_files, hash);
         longest_lost_path = VG_MAX(longest_lost_path, length);
-        return &pools[FILE_OTHER];
+        return &combined[FILE_OTHER];
     }
 
     HChar *shown = command_path_without_secrets(path);
@@ -95,8 +95,8 @@ FileName files_find(const HChar *path)
         if (VG_(strcmp)(real_path(file), path) == 0)
             return (FileName){file, hash};
 
-    FileKind kind = scope_judge(path);
-    return (FileName){kind == FILE_NAMED ? add_file(path, key, hash) : &pools[kind], hash};
+    FileKind kind = scope_kind_of(path);
+    return (FileName){kind == FILE_NAMED ? add_file(path, key, hash) : &combined[kind], hash};
 }
 
 static UWord key_of(const File *file, const Component *component)
@@ -124,7 +124,7 @@ Record *files_record(FileName name, Component *component, File **file)
 
     if (UNLIKELY(!entry || entry->file->kind == FILE_OTHER)) {
         distinct_add(&lost_entries, name.hash + (UWord)component);
-        entry = entry_of(&pools[FILE_OTHER], component);
+        entry = entry_of(&combined[FILE_OTHER], component);
     }
     if (UNLIKELY(!entry->is_used)) {
         entry->is_used = True;
@@ -201,6 +201,6 @@ void files_forget(void)
     distinct_clear(&lost_entries);
     reported_additions = 0;
     for (FileKind kind = FILE_OTHER; kind <= FILE_OF_TOOL; kind++)
-        pools[kind] = (File){.path = "", .kind = kind, .id = kind};
+        combined[kind] = (File){.path = "", .kind = kind, .id = kind};
     files_generation++;
 }

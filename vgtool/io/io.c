@@ -36,7 +36,7 @@ void io_commit(UInt part)
 {
     if (!io_is_enabled)
         return;
-    recorder_settle_scope();
+    recorder_update_scope();
     trace_flush();
 
     Bool any = shares_write();

@@ -61,7 +61,7 @@ static const HChar *resolve(const HChar *path, Int flags)
 }
 
 /* Adds a path part by part, leaving out each "." and what each ".." undoes. */
-static void add_plainly(Text *text, const HChar *path)
+static void add_normalized(Text *text, const HChar *path)
 {
     for (SizeT length; *path; path += length + (path[length] == '/')) {
         length = VG_(strcspn)(path, "/");
@@ -104,7 +104,7 @@ const HChar *path_at(Int directory, Addr name, PathLookup lookup)
     *last = '\0';
     found = last > path ? resolve(path, 0) : NULL;
     plain.size = 0;
-    add_plainly(&plain, found ? found : path);
-    add_plainly(&plain, last + 1);
+    add_normalized(&plain, found ? found : path);
+    add_normalized(&plain, last + 1);
     return plain.size != 0 ? text_string(&plain) : "/";
 }

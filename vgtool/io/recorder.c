@@ -13,7 +13,7 @@ void recorder_configure(enum algprof_io_scope chosen)
     scope = chosen;
 }
 
-void recorder_settle_scope(void)
+void recorder_update_scope(void)
 {
     if (scope != ALGPROF_IO_AUTO || algprof_controller_point_count(controller) == 0)
         return;
@@ -32,7 +32,7 @@ Bool recorder_find_owner(IoOwner *owner)
 {
     CostOwner current = windows_cost_owner();
 
-    recorder_settle_scope();
+    recorder_update_scope();
     *owner = (IoOwner){thread_running, current.component, current.event};
     if (!current.is_counting && scope == ALGPROF_IO_AUTO)
         owner->component = NULL;

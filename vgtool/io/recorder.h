@@ -19,7 +19,7 @@ typedef struct {
 
 void recorder_configure(enum algprof_io_scope chosen);
 /* Notices whether the job has begun to report hooks. */
-void recorder_settle_scope(void);
+void recorder_update_scope(void);
 /* Whether all that it has recorded counts only if no other process reports any. */
 Bool recorder_is_unsure(void);
 

@@ -46,7 +46,7 @@ static Bool is_of_system(const HChar *path)
     return False;
 }
 
-FileKind scope_judge(const HChar *path)
+FileKind scope_kind_of(const HChar *path)
 {
     const HChar *name = path_last_part(path);
 

@@ -17,6 +17,6 @@ typedef enum {
 
 void scope_configure(const struct algprof_io_rules *rules);
 /* Never FILE_OTHER. */
-FileKind scope_judge(const HChar *path);
+FileKind scope_kind_of(const HChar *path);
 
 #endif

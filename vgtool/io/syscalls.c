@@ -30,17 +30,17 @@ typedef struct {
     IoMetric metric;
     IoMetric failure; /* 0 if it is not counted */
     PathLookup lookup;
-} Meaning;
+} SyscallInfo;
 
 struct Syscall {
-    const Meaning *meaning;
+    const SyscallInfo *info;
     const UWord *arguments;
     UWord result;
     Call call;
     Description *description, *out_description;
 };
 
-static Syscall *under_way; /* by ThreadId */
+static Syscall *in_progress; /* by ThreadId */
 
 static UWord argument(const Syscall *syscall, UChar number, UWord otherwise)
 {
@@ -49,25 +49,25 @@ static UWord argument(const Syscall *syscall, UChar number, UWord otherwise)
 
 static Int fd_of(const Syscall *syscall)
 {
-    return (Int)argument(syscall, syscall->meaning->fd, -1);
+    return (Int)argument(syscall, syscall->info->fd, -1);
 }
 
 static void accessed(const Syscall *syscall)
 {
-    const Meaning *meaning = syscall->meaning;
+    const SyscallInfo *info = syscall->info;
     Description *description = syscall->description;
-    ULong offset = argument(syscall, meaning->offset, AT_OWN_OFFSET);
-    Bool asks_to_append = (argument(syscall, meaning->flags, 0) & WRITE_APPENDS) != 0;
+    ULong offset = argument(syscall, info->offset, AT_OWN_OFFSET);
+    Bool asks_to_append = (argument(syscall, info->flags, 0) & WRITE_APPENDS) != 0;
     struct vg_stat status;
 
     if (description && asks_to_append)
         description->private_until = 0;
     /* Linux appends whatever offset it is given. */
-    if (description && meaning->direction == IO_WRITE && offset != AT_OWN_OFFSET &&
+    if (description && info->direction == IO_WRITE && offset != AT_OWN_OFFSET &&
         (description->appends || asks_to_append) && VG_(fstat)(fd_of(syscall), &status) == 0 &&
         (ULong)status.size >= syscall->result)
         offset = status.size - syscall->result;
-    recorder_access(&syscall->call, description, fd_of(syscall), meaning->direction, offset,
+    recorder_access(&syscall->call, description, fd_of(syscall), info->direction, offset,
                     syscall->result);
 }
 
@@ -83,15 +83,15 @@ static ULong offset_behind(const Syscall *syscall, UChar number)
 
 static void copied(const Syscall *syscall)
 {
-    const Meaning *meaning = syscall->meaning;
+    const SyscallInfo *info = syscall->info;
     Call half = syscall->call;
 
     half.duration /= 2;
     recorder_access(&half, syscall->description, fd_of(syscall), IO_READ,
-                    offset_behind(syscall, meaning->offset), syscall->result);
+                    offset_behind(syscall, info->offset), syscall->result);
     half.began += half.duration;
-    recorder_access(&half, syscall->out_description, (Int)argument(syscall, meaning->out_fd, 0),
-                    IO_WRITE, offset_behind(syscall, meaning->out_offset), syscall->result);
+    recorder_access(&half, syscall->out_description, (Int)argument(syscall, info->out_fd, 0),
+                    IO_WRITE, offset_behind(syscall, info->out_offset), syscall->result);
 }
 
 static void count_descriptor(const Syscall *syscall, Int fd, ULong bytes_mapped)
@@ -99,7 +99,7 @@ static void count_descriptor(const Syscall *syscall, Int fd, ULong bytes_mapped)
     Description *description = syscall->call.is_in_scope ? descriptor_hold(fd) : NULL;
 
     if (description)
-        recorder_count(&syscall->call, descriptor_name(description, fd), syscall->meaning->metric,
+        recorder_count(&syscall->call, descriptor_name(description, fd), syscall->info->metric,
                        bytes_mapped);
     descriptor_release(description);
 }
@@ -107,9 +107,9 @@ static void count_descriptor(const Syscall *syscall, Int fd, ULong bytes_mapped)
 /* False if the call has no path. */
 static Bool count_path(const Syscall *syscall, IoMetric metric, PathLookup lookup)
 {
-    const Meaning *meaning = syscall->meaning;
-    const HChar *path = path_at((Int)argument(syscall, meaning->directory, AT_FDCWD),
-                                argument(syscall, meaning->path, 0), lookup);
+    const SyscallInfo *info = syscall->info;
+    const HChar *path = path_at((Int)argument(syscall, info->directory, AT_FDCWD),
+                                argument(syscall, info->path, 0), lookup);
 
     if (path)
         recorder_count(&syscall->call, files_find(path), metric, 0);
@@ -127,19 +127,19 @@ static void opened(const Syscall *syscall)
 
     /* Flags that are not an argument are asked of the kernel, as for one that was inherited. */
     descriptors_closed(fd, fd);
-    if (syscall->meaning->flags != 0)
-        descriptor_opened(fd, argument(syscall, syscall->meaning->flags, 0));
+    if (syscall->info->flags != 0)
+        descriptor_opened(fd, argument(syscall, syscall->info->flags, 0));
     count_descriptor(syscall, fd, 0);
 }
 
 static void examined(const Syscall *syscall)
 {
-    const Meaning *meaning = syscall->meaning;
-    Bool of_link = (argument(syscall, meaning->flags, 0) & AT_SYMLINK_NOFOLLOW) != 0;
-    Int directory = (Int)argument(syscall, meaning->directory, AT_FDCWD);
+    const SyscallInfo *info = syscall->info;
+    Bool of_link = (argument(syscall, info->flags, 0) & AT_SYMLINK_NOFOLLOW) != 0;
+    Int directory = (Int)argument(syscall, info->directory, AT_FDCWD);
 
     if (!syscall->call.is_in_scope ||
-        count_path(syscall, IO_STATS, of_link ? PATH_OF_LINK : meaning->lookup))
+        count_path(syscall, IO_STATS, of_link ? PATH_OF_LINK : info->lookup))
         return;
     /* An empty path means the descriptor itself, which is how the C library does fstat. */
     if (directory == AT_FDCWD)
@@ -157,7 +157,7 @@ static void renamed(const Syscall *syscall)
     files_generation++;
 }
 
-static void sought(const Syscall *syscall)
+static void moved_offset(const Syscall *syscall)
 {
     if (syscall->description)
         syscall->description->offset = syscall->result;
@@ -188,7 +188,7 @@ static void duplicated(const Syscall *syscall)
     descriptor_duplicated(fd_of(syscall), (Int)syscall->result);
 }
 
-static void controlled(const Syscall *syscall)
+static void used_fcntl(const Syscall *syscall)
 {
     UInt command = syscall->arguments[1];
 
@@ -215,7 +215,7 @@ static void controlled(const Syscall *syscall)
         examined, .metric = IO_STATS, .failure = IO_FAILED_STATS, __VA_ARGS__ \
     }
 
-static const Meaning meanings[] = {
+static const SyscallInfo syscall_infos[] = {
     [__NR_read] = READ(),
     [__NR_readv] = READ(),
     [__NR_pread64] = READ(.offset = 4),
@@ -247,21 +247,21 @@ static const Meaning meanings[] = {
     [__NR_fdatasync] = {used_descriptor, .fd = 1, .metric = IO_SYNCS},
     [__NR_sync_file_range] = {used_descriptor, .fd = 1, .metric = IO_SYNCS},
     [__NR_msync] = {.succeeded = synced_mapping},
-    [__NR_lseek] = {sought, .fd = 1, .metric = IO_SEEKS},
+    [__NR_lseek] = {moved_offset, .fd = 1, .metric = IO_SEEKS},
     [__NR_mmap] = {mapped, .metric = IO_MMAPS},
     [__NR_dup] = {duplicated, .fd = 1},
     [__NR_dup2] = {duplicated, .fd = 1},
     [__NR_dup3] = {duplicated, .fd = 1},
-    [__NR_fcntl] = {controlled, .fd = 1},
+    [__NR_fcntl] = {used_fcntl, .fd = 1},
 };
 
 /* A call that a signal restarts begins twice and ends once. */
-static void abandon(Syscall *syscall)
+static void reset(Syscall *syscall)
 {
     descriptor_release(syscall->description);
     descriptor_release(syscall->out_description);
     syscall->description = syscall->out_description = NULL;
-    syscall->meaning = NULL;
+    syscall->info = NULL;
 }
 
 static Description *hold(const Syscall *syscall, UChar number)
@@ -271,42 +271,43 @@ static Description *hold(const Syscall *syscall, UChar number)
 
 void io_before_syscall(UInt number, const UWord *arguments)
 {
-    if (UNLIKELY(!under_way))
-        under_way = limits_table_by_thread(sizeof *under_way);
+    if (UNLIKELY(!in_progress))
+        in_progress = limits_table_by_thread(sizeof *in_progress);
 
-    Syscall *syscall = &under_way[thread_running->tid];
-    if (UNLIKELY(syscall->meaning != NULL))
-        abandon(syscall);
+    Syscall *syscall = &in_progress[thread_running->tid];
+    if (UNLIKELY(syscall->info != NULL))
+        reset(syscall);
 
     /* Before, since another thread may be given the number while this one waits. */
     if (number == __NR_close)
         descriptors_closed(arguments[0], arguments[0]);
     else if (number == __NR_close_range && !(arguments[2] & CLOSE_ONLY_ON_EXEC))
         descriptors_closed(arguments[0], arguments[1]);
-    if (number >= sizeof meanings / sizeof meanings[0] || !meanings[number].succeeded)
+    if (number >= sizeof syscall_infos / sizeof syscall_infos[0] ||
+        !syscall_infos[number].succeeded)
         return;
 
-    syscall->meaning = &meanings[number];
+    syscall->info = &syscall_infos[number];
     syscall->arguments = arguments;
-    syscall->description = hold(syscall, syscall->meaning->fd);
-    syscall->out_description = hold(syscall, syscall->meaning->out_fd);
+    syscall->description = hold(syscall, syscall->info->fd);
+    syscall->out_description = hold(syscall, syscall->info->out_fd);
     syscall->call.is_in_scope = recorder_find_owner(&syscall->call.owner);
     syscall->call.began = io_clock_now();
 }
 
 void io_after_syscall(const UWord *arguments, SysRes result)
 {
-    Syscall *syscall = under_way ? &under_way[thread_running->tid] : NULL;
+    Syscall *syscall = in_progress ? &in_progress[thread_running->tid] : NULL;
 
-    if (!syscall || !syscall->meaning)
+    if (!syscall || !syscall->info)
         return;
 
     syscall->call.duration = io_clock_since(syscall->call.began);
     syscall->arguments = arguments;
     syscall->result = sr_Res(result);
     if (!sr_isError(result))
-        syscall->meaning->succeeded(syscall);
-    else if (syscall->meaning->failure != 0 && syscall->call.is_in_scope)
-        count_path(syscall, syscall->meaning->failure, PATH_GONE);
-    abandon(syscall);
+        syscall->info->succeeded(syscall);
+    else if (syscall->info->failure != 0 && syscall->call.is_in_scope)
+        count_path(syscall, syscall->info->failure, PATH_GONE);
+    reset(syscall);
 }

@@ -26,7 +26,7 @@ static struct {
     Text *settings;
     Text waiting;
     SizeT flush_at;
-    Bool has_complained;
+    Bool has_warned;
     Bool is_collecting;
     UInt warnings;
 
@@ -123,10 +123,10 @@ Bool journal_flush(void)
         journal.waiting.size = 0;
     journal.flush_at = journal.waiting.size + BUFFER_SIZE;
 
-    if (error != 0 && !journal.has_complained)
+    if (error != 0 && !journal.has_warned)
         journal_tell("cannot write the journal in %s: %s; will keep trying", run.directory,
                      text_of_errno(error));
-    journal.has_complained = error != 0;
+    journal.has_warned = error != 0;
     return error == 0;
 }
 

@@ -23,7 +23,7 @@
 Run run;
 
 /* Frees the text. */
-static const HChar *kept(Text *text)
+static const HChar *interned(Text *text)
 {
     const HChar *string = name_text(name_of(text_string(text)));
 
@@ -41,7 +41,7 @@ static const HChar *host_name(void)
         text_add_char(&name, algprof_is_letter(*c) || VG_(isdigit)(*c) || *c == '-' ? *c : '_');
     if (name.size == 0)
         text_add(&name, "host");
-    return kept(&name);
+    return interned(&name);
 }
 
 static const HChar *new_id(void)
@@ -51,7 +51,7 @@ static const HChar *new_id(void)
 
     VG_(gettimeofday)(&now, NULL);
     text_printf(&id, "%s-%d-%ld.%06ld", run.host, run.pid, now.tv_sec, now.tv_usec);
-    return kept(&id);
+    return interned(&id);
 }
 
 static Int make_directory(const HChar *path)
@@ -139,7 +139,7 @@ static void start_run(void)
     for (UInt i = 2; error == VKI_EEXIST && !options.out_dir && i < MOST_DEFAULT_NAMES; i++) {
         Text name = {0};
         text_printf(&name, "%s.%u", first_choice, i);
-        run.directory = kept(&name);
+        run.directory = interned(&name);
         error = claim_directory(run.directory);
     }
     if (error == 0)
@@ -201,7 +201,7 @@ Int rundir_claim_name(void)
         if (!sr_isError(opened)) {
             VG_(close)((Int)sr_Res(opened));
             run.image = image;
-            run.stem = kept(&stem);
+            run.stem = interned(&stem);
         }
         text_free(&stem);
         text_free(&path);
@@ -234,7 +234,7 @@ void rundir_prepare_exec(UInt dumps)
     Text value = {0};
 
     text_printf(&value, "%d,%u", run.parent_pid, dumps);
-    options_pass_on("--after-exec", kept(&value));
+    options_pass_on("--after-exec", interned(&value));
     options_pass_on("--run-id", run.id);
     if (run.directory)
         options_pass_on_path("--out-dir", run.directory);

@@ -39,7 +39,7 @@ static Addr slot_of(const Stack *stack)
     return stack_code_top(stack)->sp;
 }
 
-static UWord granule_of(Addr address)
+static UWord chunk_of(Addr address)
 {
     return address / STACK_LARGEST_FRAME + 1;
 }
@@ -84,7 +84,7 @@ static void displace(Stack *stack)
         return;
     }
 
-    Stack **list = (Stack **)map_at(&lists, granule_of(slot_of(stack)));
+    Stack **list = (Stack **)map_at(&lists, chunk_of(slot_of(stack)));
     kept[has_hooks]++;
     suspended_watched += stack->watched != 0;
     stack->next_displaced = *list;
@@ -113,9 +113,9 @@ void displaced_clear_base(Addr base)
             displace(neighbours[i]);
 }
 
-static void take_out(Stack *stack)
+static void remove_from_list(Stack *stack)
 {
-    Stack **link = (Stack **)map_at(&lists, granule_of(slot_of(stack)));
+    Stack **link = (Stack **)map_at(&lists, chunk_of(slot_of(stack)));
 
     while (*link != stack)
         link = &(*link)->next_displaced;
@@ -125,9 +125,9 @@ static void take_out(Stack *stack)
     misses = 0;
 }
 
-static void discard_those_without_hooks(UWord granule)
+static void discard_those_without_hooks(UWord chunk)
 {
-    for (Stack **link = (Stack **)map_at(&lists, granule), *stack; (stack = *link);) {
+    for (Stack **link = (Stack **)map_at(&lists, chunk), *stack; (stack = *link);) {
         if (open_hooks_on(stack)) {
             link = &stack->next_displaced;
         } else {
@@ -189,16 +189,16 @@ static Bool is_around(const Stack *stack, Addr sp)
     return stack->hashes.start <= sp && sp <= stack->frames[1].sp;
 }
 
-static void consider_list(Choice *best, UWord granule, Addr sp)
+static void consider_list(Choice *best, UWord chunk, Addr sp)
 {
     StackHashes memory = {0};
     UInt ties = 0;
 
-    if (!map_get(&lists, granule))
+    if (!map_get(&lists, chunk))
         return;
     if (!best->stack && ++misses > MOST_MISSES)
-        discard_those_without_hooks(granule);
-    for (Stack *stack = (Stack *)map_get(&lists, granule); stack && ties < MOST_TIES;
+        discard_those_without_hooks(chunk);
+    for (Stack *stack = (Stack *)map_get(&lists, chunk); stack && ties < MOST_TIES;
          stack = stack->next_displaced) {
         if (is_around(stack, sp))
             consider(best, stack, fit_of(stack, sp, True, &memory), True);
@@ -223,8 +223,8 @@ void displaced_exchange(Addr sp)
         else if (is_around(suspended[i], sp))
             consider(&best, suspended[i], fit, False);
     }
-    consider_list(&best, granule_of(sp), sp);
-    consider_list(&best, granule_of(sp - STACK_LARGEST_FRAME), sp);
+    consider_list(&best, chunk_of(sp), sp);
+    consider_list(&best, chunk_of(sp - STACK_LARGEST_FRAME), sp);
 
     if (best.is_in_doubt)
         warn_once("look the same while they are in different hooks");
@@ -232,7 +232,7 @@ void displaced_exchange(Addr sp)
         return;
     if (has_lost_hooks)
         warn_once("are too many to follow");
-    take_out(best.stack);
+    remove_from_list(best.stack);
     displaced_clear_base(best.stack->frames[1].sp);
     displaced_suspend(best.stack);
 }

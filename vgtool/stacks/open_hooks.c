@@ -8,13 +8,13 @@ OpenHooks *open_hooks_new(struct algprof_controller *controller)
     OpenHooks *hooks = VG_(calloc)("algprof.hooks", 1, sizeof *hooks);
 
     hooks->controller = controller;
-    hooks->controlled = algprof_thread_new(controller, hooks);
+    hooks->controller_thread = algprof_thread_new(controller, hooks);
     return hooks;
 }
 
 void open_hooks_free(OpenHooks *hooks)
 {
-    algprof_thread_free(hooks->controller, hooks->controlled);
+    algprof_thread_free(hooks->controller, hooks->controller_thread);
     ARRAY_FREE(hooks->list);
     VG_(free)(hooks);
 }

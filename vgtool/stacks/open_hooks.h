@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct OpenHooks {
     struct algprof_controller *controller;
-    struct algprof_thread *controlled;
+    struct algprof_thread *controller_thread;
     ARRAY_OF(OpenHook) list; /* the outermost first */
     ULong event_id;          /* of the last call of an Event function, or 0 */
     Bool is_in_event;        /* that event has not ended */

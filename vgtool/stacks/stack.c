@@ -245,22 +245,22 @@ static void remove_frame(Stack *stack, Frame *frame)
 }
 
 /* The anchor is about to return, so it was not the frame that survives: it ran inside the nodes. */
-static void sink_nodes_below(Frame *anchor)
+static void move_nodes_below(Frame *returning)
 {
-    Arc *call = anchor->arc;
+    Arc *call = returning->arc;
     Function *innermost = stack_top->arc->callee;
 
     if (stack_costs_matter)
-        arcs_hand_back(innermost, call->callee);
-    anchor->arc = arc_from(call, innermost);
-    arc_touch(anchor->arc);
-    stop(anchor);
+        arcs_move_to_callers(innermost, call->callee);
+    returning->arc = arc_from(call, innermost);
+    arc_touch(returning->arc);
+    stop(returning);
 
-    remove_frame(stack_running, anchor);
-    anchor->arc = arc_get_unreturning(call->site, call->caller, anchor->arc->callee);
-    arc_touch(anchor->arc);
-    for (Frame *node = anchor; node <= stack_top; node++)
-        node->sp = anchor[-1].sp;
+    remove_frame(stack_running, returning);
+    returning->arc = arc_get_unreturning(call->site, call->caller, returning->arc->callee);
+    arc_touch(returning->arc);
+    for (Frame *node = returning; node <= stack_top; node++)
+        node->sp = returning[-1].sp;
 }
 
 Function *stack_pop(void)
@@ -272,7 +272,7 @@ Function *stack_pop(void)
     if (frame == stack_top)
         stop(stack_top--);
     else
-        sink_nodes_below(frame);
+        move_nodes_below(frame);
     stack_running->watched -= function->watches != 0;
     if (function->watches & WATCH_TOGGLE_COLLECT)
         stack_running->toggles--;

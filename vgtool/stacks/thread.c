@@ -3,7 +3,7 @@
 
 Thread *threads_all;
 Thread *thread_running;
-ULong threads_unseen_ticks;
+ULong threads_untranslated_ticks;
 
 void thread_choose_hooks(Bool will_open)
 {
@@ -11,7 +11,7 @@ void thread_choose_hooks(Bool will_open)
 
     if (LIKELY(hooks == thread_running->hooks))
         return;
-    algprof_thread_suspend(hooks->controller, thread_running->hooks->controlled, True);
-    algprof_thread_suspend(hooks->controller, hooks->controlled, False);
+    algprof_thread_suspend(hooks->controller, thread_running->hooks->controller_thread, True);
+    algprof_thread_suspend(hooks->controller, hooks->controller_thread, False);
     thread_running->hooks = hooks;
 }

@@ -9,11 +9,11 @@
 
 /* Where the core has put a thread, once its registers show it. */
 typedef enum {
-    ARRIVAL_NONE,
-    ARRIVAL_START,
-    ARRIVAL_HANDLER,
-    ARRIVAL_AFTER_HANDLER,
-} Arrival;
+    MOVE_NONE,
+    MOVE_TO_START,
+    MOVE_TO_HANDLER,
+    MOVE_FROM_HANDLER,
+} ThreadMove;
 
 typedef struct Thread {
     UInt number;
@@ -22,12 +22,12 @@ typedef struct Thread {
 
     /* Whether its shadow stack is kept up to date, which it always is inside a window. */
     Bool is_followed;
-    Bool has_begun, has_run_unseen; /* for fast-forward */
+    Bool has_begun, has_run_untranslated; /* for fast-forward */
 
     /* Kept here while another thread runs. */
     Stack *stack;
     Block *stub_caller;
-    Arrival arrival;
+    ThreadMove pending_move;
 
     OpenHooks *own_hooks;
     OpenHooks *hooks; /* those, or its coroutine's */
@@ -48,7 +48,7 @@ extern Thread *threads_all;
 extern Thread *thread_running; /* NULL before the first starts and after one has exited */
 
 /* For how long they have run untranslated. A tick stands for about an instruction. */
-extern ULong threads_unseen_ticks;
+extern ULong threads_untranslated_ticks;
 
 /* Brings the running thread's `hooks` up to date with its stack. */
 void thread_choose_hooks(Bool will_open);

@@ -215,7 +215,7 @@ static Bool resume_frame(Addr sp, const Function *function)
  * Stacks may lie anywhere, even inside each other's frames, so the stack pointer alone does not say
  * where a jump has landed. A frame of the target's function around it does.
  */
-static void land(Block *site, Place target, Addr sp, Bool may_change_stack)
+static void follow_jump_to(Block *site, Place target, Addr sp, Bool may_change_stack)
 {
     const Frame *top = code_top();
     Bool within_top = sp <= top->sp && (!may_change_stack || top->sp - sp < STACK_LARGEST_FRAME);
@@ -338,7 +338,7 @@ void transfer_to(Block *site, Place target, Addr sp)
     else if (site->loads_stack_pointer && (site->function->roles & GO_RESUMES))
         resume_goroutine(target, sp);
     else if (target.function != site->function || site->loads_stack_pointer)
-        land(site, target, sp, site->loads_stack_pointer);
+        follow_jump_to(site, target, sp, site->loads_stack_pointer);
 }
 
 /* Pops the running stack through the call that put `target` at `slot`, if there was one. */
@@ -388,7 +388,7 @@ void transfer_return(Block *site, Addr target, Addr sp)
             return;
     }
     if (place.function)
-        land(site, place, sp, True);
+        follow_jump_to(site, place, sp, True);
     else
         transfer_stub_caller = site;
 }
@@ -440,5 +440,5 @@ void transfer_end_handler(Addr ip, Addr sp)
     if (place.is_entry && has_pushed) /* a call, as Go puts in to preempt a goroutine */
         enter_without_call(place.function, sp, True);
     else if (place.function && (place.function->active == 0 || sp > code_top()->sp))
-        land(NULL, place, sp, True);
+        follow_jump_to(NULL, place, sp, True);
 }

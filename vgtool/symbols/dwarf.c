@@ -170,7 +170,7 @@ static Unit examine_unit(DiSlice at, DiSlice abbreviation)
 /* Stand-ins. All that the core needs of a unit is where its lines and its directory are. */
 
 /* clang-format off */
-static const UChar stand_in_abbreviations[] = {
+static const UChar substitute_abbreviations[] = {
     1, DW_TAG_compile_unit, 0, DW_AT_stmt_list, DW_FORM_sec_offset,
                                DW_AT_comp_dir, DW_FORM_line_strp, 0, 0,
     2, DW_TAG_compile_unit, 0, DW_AT_stmt_list, DW_FORM_sec_offset, 0, 0,
@@ -200,7 +200,7 @@ static Bool find_directory(DiSlice lines, UInt *directory)
     return True;
 }
 
-static void add_stand_in(Text *units, const Unit *unit, DiSlice lines)
+static void add_substitute(Text *units, const Unit *unit, DiSlice lines)
 {
     UInt directory = 0;
 
@@ -235,7 +235,7 @@ static struct {
     DebugInfo *object;
     LineSections sections;
     Bool is_split, is_too_new, has_failed;
-    Text stand_ins;
+    Text substitutes;
     DiImage *image; /* of those */
 } reading;
 
@@ -245,16 +245,16 @@ static void warn(const DebugInfo *object, const HChar *what)
                  what);
 }
 
-static void read_stand_ins(LineSections sections)
+static void read_substitutes(LineSections sections)
 {
-    ULong size = reading.stand_ins.size;
+    ULong size = reading.substitutes.size;
 
-    for (UInt i = 0; i < sizeof stand_in_abbreviations; i++)
-        text_add_char(&reading.stand_ins, stand_in_abbreviations[i]);
-    reading.image = image_of(&reading.stand_ins);
+    for (UInt i = 0; i < sizeof substitute_abbreviations; i++)
+        text_add_char(&reading.substitutes, substitute_abbreviations[i]);
+    reading.image = image_of(&reading.substitutes);
     reading.has_failed = !reading.image;
     sections.info = (DiSlice){reading.image, 0, size};
-    sections.abbreviations = (DiSlice){reading.image, size, sizeof stand_in_abbreviations};
+    sections.abbreviations = (DiSlice){reading.image, size, sizeof substitute_abbreviations};
     if (reading.image)
         core_read_lines(reading.object, sections);
 }
@@ -275,11 +275,11 @@ static void read_units(void)
             core_read_lines(reading.object, sections);
         } else if (unit.has_lines) {
             reading.is_too_new = True;
-            add_stand_in(&reading.stand_ins, &unit, sections.lines);
+            add_substitute(&reading.substitutes, &unit, sections.lines);
         }
     }
     if (reading.is_too_new)
-        read_stand_ins(sections);
+        read_substitutes(sections);
 }
 
 static void read_lines(DebugInfo *object, LineSections sections)
@@ -301,7 +301,7 @@ static void read_lines(DebugInfo *object, LineSections sections)
                      "-gdwarf-4");
     if (reading.image)
         core_close_image(reading.image);
-    text_free(&reading.stand_ins);
+    text_free(&reading.substitutes);
 }
 
 static Bool may_read_inlined(const DebugInfo *object)

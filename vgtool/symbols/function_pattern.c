@@ -47,7 +47,7 @@ static Addr address_in(const HChar *text)
     return address != 0 && *end == '\0' ? address : 0;
 }
 
-static const HChar *kept(Text *text)
+static const HChar *interned(Text *text)
 {
     return name_text(name_of(text_string(text)));
 }
@@ -61,13 +61,13 @@ FunctionPattern *function_pattern_of_name(const HChar *text)
     signature_read(&signature, text, "");
     *pattern = (FunctionPattern){
         .text = text,
-        .name = kept(signature.encoded.size != 0 ? &signature.encoded : &signature.printed),
+        .name = interned(signature.encoded.size != 0 ? &signature.encoded : &signature.printed),
         .address = address_in(text)};
     signature_abbreviate(&shown, text_string(&signature.plain));
-    pattern->plain = kept(&shown);
+    pattern->plain = interned(&shown);
     if (may_be_shown(text)) {
         signature_abbreviate(&shown, pattern->name);
-        pattern->shown = kept(&shown);
+        pattern->shown = interned(&shown);
     }
     return pattern;
 }

@@ -68,9 +68,9 @@ static Function *code_function(Name name, const Object *object, Addr start, Bool
 
     if (function->id > known) {
         function->roles = runtime_roles(name_text(name));
-        runtimes_meet(name_text(name), function->roles, object, start);
+        runtimes_check_function(name_text(name), function->roles, object, start);
         function->watches =
-            watches_judge(name, function->position.file, has_symbol, &function->hook);
+            watches_actions_of(name, function->position.file, has_symbol, &function->hook);
     }
     return function;
 }

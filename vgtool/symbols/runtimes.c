@@ -48,7 +48,7 @@ static void find_roles(Addr entry)
         roles_found |= runtime_roles(name);
 }
 
-static void refuse(const HChar *runtime)
+static void warn_unsupported(const HChar *runtime)
 {
     journal_warn("the coroutines of %s cannot be followed, so a function or hook that yields has "
                  "the wrong cost: select only code that does not yield",
@@ -59,25 +59,25 @@ static void refuse(const HChar *runtime)
     journal_end();
 }
 
-void runtimes_meet(const HChar *function, UInt roles, const Object *object, Addr address)
+void runtimes_check_function(const HChar *function, UInt roles, const Object *object, Addr address)
 {
-    static Bool has_met_greenlet;
+    static Bool has_checked_greenlet;
 
     runtimes_have_greenlets |= (roles & GREENLET_STARTS) != 0;
     /* It copies a stack back only after it has switched to it. */
     if (VG_(strcmp)(function, "save_stack_buffer(stCoRoutine_t*)") == 0)
-        refuse("libco's shared stacks");
+        warn_unsupported("libco's shared stacks");
     /* Later versions add ".abi0" to this name, and keep the running goroutine in a register. */
     if (VG_(strcmp)(function, "runtime.gogo") == 0 && watches_exist())
-        refuse("Go before 1.17");
-    if (has_met_greenlet || !runtime_is_greenlet(object))
+        warn_unsupported("Go before 1.17");
+    if (has_checked_greenlet || !runtime_is_greenlet(object))
         return;
 
     const DebugInfo *symbols = VG_(find_DebugInfo)(VG_(current_DiEpoch)(), address);
     if (!symbols) /* it is outside .text */
         return;
-    has_met_greenlet = True;
+    has_checked_greenlet = True;
     core_each_function(symbols, find_roles);
     if (roles_found != (GREENLET_STARTS | GREENLET_SWITCHES))
-        refuse("this version of greenlet");
+        warn_unsupported("this version of greenlet");
 }

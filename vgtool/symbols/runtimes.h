@@ -26,6 +26,6 @@ Bool runtime_is_greenlet(const Object *object);
 
 /* For a function that is met for the first time. If its runtime cannot be followed, this warns, and
  * makes a run that watches functions incomplete. */
-void runtimes_meet(const HChar *function, UInt roles, const Object *object, Addr address);
+void runtimes_check_function(const HChar *function, UInt roles, const Object *object, Addr address);
 
 #endif

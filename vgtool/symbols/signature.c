@@ -38,14 +38,14 @@ static void set(Text *text, const HChar *string)
 }
 
 /* For a function that changes the text in place. */
-static HChar *lend(Text *text)
+static HChar *begin_edit(Text *text)
 {
     while (text->capacity <= text->size + sizeof SPELLING_REGION)
         text_grow(text);
     return (HChar *)text_string(text);
 }
 
-static void take_back(Text *text)
+static void end_edit(Text *text)
 {
     text->size = VG_(strlen)(text->bytes);
 }
@@ -134,13 +134,13 @@ void signature_read(Signature *signature, const HChar *symbol, const HChar *file
     signature->abbreviated.size = signature->bare.size = 0;
     signature->symbol = symbol;
     set(printed, symbol);
-    struct symbol_role role = spelling_cut_suffixes(lend(printed), file);
+    struct symbol_role role = spelling_cut_suffixes(begin_edit(printed), file);
     signature->kind = role.is_never_entry           ? SYMBOL_PIECE
                       : role.origin == ORIGIN_WHOLE ? SYMBOL_ORIGINAL
                                                     : SYMBOL_CLONE;
     set(&signature->encoded, printed->bytes);
     spelling_decode_fortran(printed->bytes, file);
-    take_back(printed);
+    end_edit(printed);
     if (printed->size == signature->encoded.size)
         signature->encoded.size = 0;
 
@@ -197,8 +197,8 @@ static void remove_arguments(Text *to, const HChar *name)
 void signature_abbreviate(Text *to, const HChar *name)
 {
     set(to, name);
-    spelling_abbreviate(lend(to));
-    take_back(to);
+    spelling_abbreviate(begin_edit(to));
+    end_edit(to);
 }
 
 const HChar *signature_abbreviated(Signature *signature)

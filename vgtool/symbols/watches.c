@@ -140,7 +140,7 @@ static Bool is_main(const HChar *symbol)
     return VG_(strcmp)(symbol, "main") == 0 || VG_(strcmp)(symbol, "runtime.main") == 0;
 }
 
-UChar watches_judge(Name name, Name file, Bool has_symbol, const FunctionHook **hook)
+UChar watches_actions_of(Name name, Name file, Bool has_symbol, const FunctionHook **hook)
 {
     UChar actions = 0;
 
@@ -163,7 +163,7 @@ UChar watches_judge(Name name, Name file, Bool has_symbol, const FunctionHook **
 }
 
 /* To the symbol in hand. `function` is NULL for one of callgrind's patterns. */
-static Bool is_near(const HChar *pattern, FunctionPattern *function)
+static Bool is_similar(const HChar *pattern, FunctionPattern *function)
 {
     const HChar *plain_name = text_string(&signature.plain);
 
@@ -180,14 +180,14 @@ static Bool is_near(const HChar *pattern, FunctionPattern *function)
            algprof_text_distance(pattern, plain_name) <= most;
 }
 
-static Bool is_near_any(void)
+static Bool is_similar_to_any(void)
 {
     Bool any = False;
 
     for (UWord i = 0; i < options.watches.count && !any; i++)
-        any = is_near(options.watches.items[i].pattern, NULL);
+        any = is_similar(options.watches.items[i].pattern, NULL);
     for (UWord i = 0; i < patterns.count && !any; i++)
-        any = is_near(patterns.items[i].rule.pattern, patterns.items[i].function);
+        any = is_similar(patterns.items[i].rule.pattern, patterns.items[i].function);
     return any;
 }
 
@@ -214,7 +214,7 @@ Bool watches_would_match(const HChar *symbol)
         return True;
     /* If it runs it will not be judged, so this is the chance to learn from it. */
     has_seen_main |= is_main(symbol);
-    if (is_near_any())
+    if (is_similar_to_any())
         ARRAY_PUSH(symbols_seen) = name_of(symbol);
     return False;
 }
@@ -233,7 +233,7 @@ static void advise(Text *advice, const HChar *pattern, FunctionPattern *function
     for (UWord i = symbols_seen.count; i > 0 && found < MOST_SUGGESTIONS; i--) {
         const HChar *symbol = name_text(symbols_seen.items[i - 1]);
         signature_read(&signature, symbol, "");
-        if (signature.kind == SYMBOL_PIECE || !is_near(pattern, function))
+        if (signature.kind == SYMBOL_PIECE || !is_similar(pattern, function))
             continue;
         const HChar *suggestion = function ? text_string(&signature.plain) : symbol;
         if (!VG_(strstr)(text_string(advice), suggestion))

@@ -34,7 +34,7 @@ Addr watches_address(UWord index);
 Bool watches_would_match(const HChar *symbol);
 
 /* Returns a function's set of WatchAction. With WATCH_HOOK, it also sets `hook`. */
-UChar watches_judge(Name name, Name file, Bool has_symbol, const FunctionHook **hook);
+UChar watches_actions_of(Name name, Name file, Bool has_symbol, const FunctionHook **hook);
 
 /* Whether a selector, such as an entry of ProfiledAlgs, is the component's name, or is the entry of
  * [hooks] that made the component. Neither need match that name as a regular expression. */

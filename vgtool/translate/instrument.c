@@ -112,7 +112,7 @@ IRSB *instrument(ThreadId tid, IRSB *in, const VexGuestLayout *layout)
         return emitter.out;
 
     /* The core translates before it says who runs. */
-    thread_arrive(thread_run(tid));
+    thread_follow_move(thread_run(tid));
 
     Addr address = in->stmts[first]->Ist.IMark.addr;
     Place place = place_at(address, REACHED_BY_JUMP, stack_code_top(stack_running)->arc->callee);

@@ -7,7 +7,7 @@
 /* A retranslation costs as much as some thousands of mispredicted jumps. */
 #define RUNS_TO_WATCH 20000
 
-static JumpTargets *settled;
+static JumpTargets *finished;
 
 JumpTargets *jump_targets_at(Addr address)
 {
@@ -40,7 +40,7 @@ static void vote(JumpTargets *jumps, Addr target)
         jumps->votes[i]--;
 }
 
-static void settle(JumpTargets *jumps)
+static void finish_watching(JumpTargets *jumps)
 {
     if (jumps->votes[1] > jumps->votes[0]) {
         JumpTargets old = *jumps;
@@ -49,8 +49,8 @@ static void settle(JumpTargets *jumps)
             jumps->votes[i] = old.votes[1 - i];
         }
     }
-    jumps->next_settled = settled;
-    settled = jumps;
+    jumps->next_finished = finished;
+    finished = jumps;
 }
 
 void jump_targets_watch(JumpTargets *jumps, Addr target)
@@ -59,7 +59,7 @@ void jump_targets_watch(JumpTargets *jumps, Addr target)
         return;
     vote(jumps, target);
     if (--jumps->runs_left == 0)
-        settle(jumps);
+        finish_watching(jumps);
 }
 
 Addr jump_target_by_rank(const JumpTargets *jumps, UInt rank)
@@ -71,7 +71,7 @@ Addr jump_target_by_rank(const JumpTargets *jumps, UInt rank)
 
 void jump_targets_forget(Addr start, Addr end)
 {
-    for (JumpTargets *jumps = settled; jumps; jumps = jumps->next_settled)
+    for (JumpTargets *jumps = finished; jumps; jumps = jumps->next_finished)
         for (UInt i = 0; i < JUMP_TARGETS_KEPT; i++)
             if (start <= jumps->targets[i] && jumps->targets[i] < end)
                 jumps->targets[i] = 0;

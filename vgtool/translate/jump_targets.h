@@ -18,7 +18,7 @@ typedef struct JumpTargets {
     UWord runs_left; /* to watch */
     Addr targets[JUMP_TARGETS_KEPT];
     UInt votes[JUMP_TARGETS_KEPT];
-    struct JumpTargets *next_settled;
+    struct JumpTargets *next_finished;
 } JumpTargets;
 
 /* For the superblock that begins at this address. Lives for ever. */
