@@ -55,14 +55,15 @@ void algprof_thread_unbind(struct algprof_thread *thread);
 /* Opens again a recently ended event with this id, under its old number. False if there is none. */
 bool algprof_controller_reopen_event(struct algprof_controller *controller, uint64_t id);
 
-/* A coroutine can be a thread of the controller. While it waits, its windows count no other. */
+/* A coroutine can be a thread of the controller. While it is suspended, its windows do not make
+ * other threads count. */
 void algprof_thread_suspend(struct algprof_controller *controller, struct algprof_thread *thread,
                             bool is_suspended);
 
 /* For a thread that ends, or for all if it is NULL: warns of the hooks that have had no `after`. */
 void algprof_controller_warn_open(struct algprof_controller *controller,
                                   const struct algprof_thread *only);
-/* Spares the innermost hook that warning. */
+/* Turns that warning off for the innermost hook. */
 void algprof_thread_allow_innermost_open(struct algprof_thread *thread);
 
 /* In a forked child: restarts the call counts, and leaves the open hooks to the parent to close. */

@@ -139,7 +139,7 @@ static void end_event(struct algprof_events *events, struct algprof_event_record
     change->ending = ending;
 }
 
-/* Spares the events that are being worked on, if it can. */
+/* Prefers an event that has no open hook. */
 static void end_oldest(struct algprof_events *events, struct algprof_event_change *change)
 {
     struct algprof_event_record *record = events->open.oldest;
@@ -149,7 +149,7 @@ static void end_oldest(struct algprof_events *events, struct algprof_event_chang
     if (!record)
         record = events->open.oldest;
     if (record) {
-        /* It may have more to come, which must not pass for a new event. */
+        /* More calls may come with its id, and they must not begin a new event. */
         record->announced = true;
         end_event(events, record, ALGPROF_ENDED_BY_LIMIT, change);
     }

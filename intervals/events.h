@@ -5,7 +5,7 @@
  *
  * Memory is bounded. The most recently ended events are remembered, so that a late call with one of
  * their ids does not begin another; and where a framework never says EndEvent, the oldest open
- * event makes way for a new one.
+ * event is ended when a new one begins.
  */
 #ifndef ALGPROF_INTERVALS_EVENTS_H
 #define ALGPROF_INTERVALS_EVENTS_H

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A fork, for an owner that stands outside the job and so gets no copy of the parent's memory. */
+/* Follows a fork, for a controller that runs outside the job and so is not copied by it. */
 #include "intervals/controller.h"
 #include "intervals/hooks.h"
 #include "intervals/rules.h"

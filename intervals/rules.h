@@ -65,7 +65,7 @@ enum algprof_io_scope {
     ALGPROF_IO_JOB,
 };
 
-/* The [io] section, which is the tool's concern too. */
+/* The [io] section. Like [hooks], it is only for the tool. */
 struct algprof_io_rules {
     bool enable;
     bool trace;

@@ -13,7 +13,7 @@ struct algprof_open_hook {
     bool bound;                         /* to that event, by its own id or an outer hook's */
     bool has_id;
     bool has_inner;     /* another has been opened inside it */
-    bool may_stay_open; /* from the warning that it had no `after` */
+    bool may_stay_open; /* so there is no warning if it gets no `after` */
     uint64_t id;
     size_t merged; /* how many inner hooks of its point it stands for as well */
     struct algprof_held_windows held;

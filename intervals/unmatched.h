@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The words for a selector that never matched. */
+/* The message about a selector that never matched. */
 #ifndef ALGPROF_INTERVALS_UNMATCHED_H
 #define ALGPROF_INTERVALS_UNMATCHED_H
 
@@ -14,8 +14,8 @@ struct algprof_seen_name {
 };
 
 /*
- * Writes a warning that offers the nearest of the names seen or, for an end point, a note that the
- * interval ran to the end. The text is cut to fit `size`, and always terminated.
+ * Writes a warning that suggests the nearest of the names seen or, for an end point, a note that
+ * the interval ran to the end. The text is cut to fit `size`, and always terminated.
  */
 void algprof_unmatched_message(char *message, size_t size, struct algprof_selector selector,
                                const struct algprof_seen_name *seen, size_t seen_count);

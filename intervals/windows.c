@@ -3,7 +3,7 @@
 
 #include "intervals/rules.h"
 
-/* Holds the words of one cause, and a number. */
+/* Enough for the fixed text of one cause, and a number. */
 enum {
     CAUSE_SIZE = 48
 };

@@ -7,8 +7,8 @@
 #include <stdint.h>
 
 struct algprof_launch {
-    const char *job;  /* the launcher's name for it, or NULL. These two are the environment's */
-    const char *step; /* a second part of that name, or NULL */
+    const char *job;  /* the launcher's name for it, or NULL; points into the environment */
+    const char *step; /* a second part of that name, or NULL; likewise */
     bool has_rank;
     uint32_t rank;
     uint32_t size; /* 0 if it is not known */

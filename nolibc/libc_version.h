@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Which C library a process has mapped. It need not be ours, so its file is asked. */
+/* Which C library a process has mapped. It need not be ours, so we read its file. */
 #ifndef ALGPROF_NOLIBC_LIBC_VERSION_H
 #define ALGPROF_NOLIBC_LIBC_VERSION_H
 

@@ -9,7 +9,7 @@
     "authkey credential credentials bearer "
 #define SHORT_NAMES \
     "auth authz creds jwt keypass masterauth pass pw pwd requirepass sshpass storepass "
-/* Of personal access tokens. Any other PAT is a pattern. */
+/* After these, PAT means a personal access token. Elsewhere it means a pattern. */
 #define ISSUERS "ado azure devops gh git github gitlab "
 #define KINDS_OF_KEY                                                                      \
     "access account api app auth client deploy encryption license master private secret " \

@@ -204,13 +204,13 @@ static bool takes_colon(const struct scan *scan, struct span name)
            is_in(word_before(scan, name.start), "-h --header ");
 }
 
-/* As --verbose and --out=FILE are. Anything else after --password is taken for its value. */
+/* True for --verbose and --out=FILE. Anything else after --password is taken for its value. */
 static bool is_long_option(const char *at)
 {
     return algprof_text_after(at, "--") && !is_name_character(*skip(at, "-_" SMALL_LETTERS));
 }
 
-/* Of NAME=VALUE, ["NAME"] = VALUE, "NAME": VALUE, NAME: VALUE or --NAME VALUE. */
+/* The value in NAME=VALUE, ["NAME"] = VALUE, "NAME": VALUE, NAME: VALUE or --NAME VALUE. */
 static struct span value_of(const struct scan *scan, struct span name, bool is_header)
 {
     const char *after = name.end + (name.end[0] == '\\' && is_one_of(name.end[1], QUOTES));
@@ -240,7 +240,7 @@ static struct span without_scheme(const struct scan *scan, struct span value)
     return next < value.end ? (struct span){next, value.end} : value_at(scan, next);
 }
 
-/* Of USER:PASSWORD, but not of 1000:1000 or a URL. */
+/* The password in USER:PASSWORD, but not in 1000:1000 or a URL. */
 static struct span after_colon(struct span value)
 {
     struct span rest = {find(value, ":") + 1, value.end};
@@ -251,7 +251,7 @@ static struct span after_colon(struct span value)
     return rest;
 }
 
-/* As 2,2n, user_id, certs/host.pem and {input} are. */
+/* True for values such as 2,2n, user_id, certs/host.pem and {input}. */
 static bool is_ordinary(struct span value)
 {
     const char *start = skip(value.start, QUOTES);
@@ -322,7 +322,7 @@ static struct span url_password(struct scan *scan, struct span scheme)
     return is_web && first_at < slash ? (struct span){url.start, first_at} : (struct span){0};
 }
 
-/* Of USER:PASSWORD@HOST, but not of a mail address or of IMAGE:TAG@sha256:DIGEST. */
+/* The password in USER:PASSWORD@HOST, but not in a mail address or in IMAGE:TAG@sha256:DIGEST. */
 static struct span login_password(const struct scan *scan, struct span user)
 {
     struct span password = {user.end + 1, find_from(scan, user.end + 1, "@/:=" BLANKS)};
@@ -333,7 +333,7 @@ static struct span login_password(const struct scan *scan, struct span user)
     return password;
 }
 
-/* Of USER/PASSWORD@DATABASE, which to any other program is a path, as actions/checkout@v4 is. */
+/* The password in USER/PASSWORD@DATABASE. To other programs that is a path: actions/checkout@v4 */
 static struct span oracle_password(struct scan *scan, struct span user)
 {
     scan->is_for_oracle |= is_in(user, "expdp impdp rman sqlldr sqlplus ") ||
@@ -345,7 +345,7 @@ static struct span oracle_password(struct scan *scan, struct span user)
     return *password.end == '@' ? password : (struct span){0};
 }
 
-/* Those that their issuers mark, so that they can be found. */
+/* Some issuers give their tokens a fixed prefix, so that scanners can find them. */
 static bool is_bare_token(struct span name)
 {
     static const char *const marks[] = {"ghp_",    "gho_",     "ghs_",     "ghu_",    "github_pat_",
@@ -378,7 +378,7 @@ static struct span short_option_value(struct scan *scan, struct span name)
     return scan->option_is_joined ? (struct span){0} : value_at(scan, skip_gap(scan, rest));
 }
 
-/* The secret that this name is, or announces. */
+/* The secret that this name is, or that follows it. */
 static struct span secret_of(struct scan *scan, struct span name)
 {
     /* A URL that was opened as a file is now part of a path, and has lost a slash. */

@@ -153,8 +153,8 @@ static bool cut_number(char *name, char mark)
     return true;
 }
 
-/* The threads of clang's run-time library all call a region alike, so it is not known which calls
- * its function's inclusive cost has already. It therefore stays a function. */
+/* All threads of clang's run-time library call a region in the same way, so we cannot tell which
+ * calls are already in its function's inclusive cost. It therefore stays a function of its own. */
 static struct symbol_role name_clang_region(char *name, char *mark)
 {
     bool is_inner = find(mark, "debug") != NULL;

@@ -9,7 +9,7 @@
 #define SPELLING_ELLIPSIS "..."
 #define SPELLING_REGION "(OpenMP region)"
 
-/* How a symbol's code relates to the function. A later kind says more. */
+/* How a symbol's code relates to the function. Where several apply, the later one wins. */
 enum origin {
     ORIGIN_WHOLE,    /* it is the function, perhaps in another spelling */
     ORIGIN_CLONE,    /* a copy for some of its callers: .constprop, .isra */
@@ -32,7 +32,7 @@ void spelling_decode_fortran(char *name, const char *file);
 /* Gives the standard library's types their usual names, and drops tags and inner namespaces. */
 void spelling_abbreviate(char *name);
 
-/* The length of what starts here and has a bracket in it that brackets nothing, or else 0. */
+/* The length of an operator here, such as operator< or ->, whose bracket has no partner; or 0. */
 size_t spelling_operator_length(const char *text);
 
 /* Whether it is a file that is compiled, unlike a header. */

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Finds what an x86-64 instruction is, and its size. VEX knows too, but it is a hundred times
- * slower, and aborts on some bytes that are not code. This uses nothing of Valgrind's but its
- * types.
+ * slower, and aborts on some bytes that are not code. This needs only Valgrind's types.
  */
 #ifndef ALGPROF_VGTOOL_BASE_DECODE_H
 #define ALGPROF_VGTOOL_BASE_DECODE_H

@@ -21,7 +21,7 @@ static Bool accessible(Addr address, SizeT size, UInt protection)
 }
 
 /* The core allows a mapping that goes on beyond its file, but touching that part raises SIGBUS.
- * The kernel copies a limit in before it finds that there is no such resource. */
+ * setrlimit() tests the page safely, since it reads its argument before it rejects the resource. */
 static Bool is_beyond_file(Addr address)
 {
     const NSegment *segment = VG_(am_find_nsegment)(address);

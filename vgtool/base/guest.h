@@ -6,8 +6,8 @@
 #include "pub_tool_basics.h"
 
 Bool guest_readable(Addr address, SizeT size);
-/* For code and its tables, which unlike a request's pointers lie within their files. */
-/* Quicker, for what the linker has put in a file, which is therefore long enough. */
+/* Quicker, since it does not check for a mapping that goes on beyond the end of its file. That
+ * cannot happen to code and its tables, which the linker has put in the file. */
 Bool guest_mapped(Addr address, SizeT size);
 Bool guest_read(void *to, Addr from, SizeT size);
 Bool guest_write(Addr to, const void *from, SizeT size);

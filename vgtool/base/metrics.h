@@ -44,7 +44,7 @@ typedef struct {
 extern Metrics metrics;
 
 /* What generated code finds in the first shadow of the registers. It is written whenever a thread
- * starts to run, so it is of no matter that the core copies it and rolls it back. */
+ * starts to run, so it does not matter that the core copies it and rolls it back. */
 typedef struct {
     UChar *counters_base;
     ULong clock;

@@ -42,7 +42,7 @@ typedef struct {
     const HChar *run_id;
     Bool supervised;
 
-    /* What the program that ran under this PID before an exec handed on. */
+    /* Passed on by the program that had this PID before an exec. */
     Bool after_exec;
     Int parent_pid;
     UInt dumps_before_exec;
@@ -76,7 +76,7 @@ typedef struct {
 extern Options options;
 
 Bool options_process(const HChar *argument);
-/* Settles the defaults that depend on other options. */
+/* Sets the defaults that depend on other options. */
 void options_finish(void);
 void options_print_usage(void);
 void options_print_debug_usage(void);

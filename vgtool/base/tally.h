@@ -19,7 +19,7 @@ typedef struct {
     UInt *index;         /* a hash table of positions in `entries`, plus 1 */
     UInt count, capacity;
     UInt next;
-    UInt left_at; /* what `next` was before a key last came out of turn */
+    UInt left_at; /* what `next` was before a key last came out of order */
 } Tally;
 
 /* Finds or adds a key, and returns its position. */

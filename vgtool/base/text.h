@@ -24,7 +24,7 @@ void text_add_number(Text *text, ULong number);
 void text_printf(Text *text, const HChar *format, ...) PRINTF_CHECK(2, 3);
 void text_vprintf(Text *text, const HChar *format, va_list arguments) PRINTF_CHECK(2, 0);
 
-/* Someone else's words, made safe for the rest of a line: no control character, no final space. */
+/* Adds text from outside, made safe to end a line: no control character, no final space. */
 void text_add_printable(Text *text, const HChar *string);
 
 /* A tab and a field of one of algprof's records. */

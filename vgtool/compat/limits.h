@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Gives the job the stack that it would have without Valgrind, and names the limit of Valgrind's
- * that ends a job. The core's own words are lost among thousands of lines. */
+ * that ends a job. The core's own message is lost among thousands of lines. */
 #ifndef ALGPROF_VGTOOL_COMPAT_LIMITS_H
 #define ALGPROF_VGTOOL_COMPAT_LIMITS_H
 

@@ -80,7 +80,7 @@ static void on_dump(void *data, const char *causes, struct algprof_event *event)
 
 static void on_warn(void *data, const char *message)
 {
-    /* Another process may match what this one did not, so the journal gets facts, not verdicts. */
+    /* Another process may match what this one did not, so this warning is not stored. */
     if (is_reporting_unmatched)
         journal_tell("%s", message);
     else

@@ -15,7 +15,7 @@
 /* Keeps these events apart from any that the job reports with ids of its own. */
 #define FIRST_EVENT_ID (1ULL << 63)
 
-/* A gap between events is heavy if it costs so many times its event, and so many instructions.
+/* A gap between events is costly if it reaches both this ratio to its event and this least cost.
  * Untranslated code is only timed, so it takes several in a row to be sure. */
 #define COSTLY_GAP_RATIO 10
 #define LEAST_COSTLY_GAP 50000

@@ -22,9 +22,8 @@ Bool hooked_call(const struct algprof_call *call);
 /* For a thread that ends: its last event may have outlasted its Event function. */
 void hooked_end_lasting_event(OpenHooks *hooks);
 
-/* Whether an event of an Event function is open, on any thread. The job's own event ids then mean
- * nothing.
- */
+/* Whether an event of an Event function is open, on any thread. The job's own event ids are
+ * then ignored. */
 Bool hooked_event_is_open(void);
 
 #endif

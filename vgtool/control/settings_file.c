@@ -70,7 +70,7 @@ static void parse_hex(Text *packed, const HChar *digits)
         text_add_char(packed, (HChar)VG_(strtoull16)((HChar[]){digits[0], digits[1], '\0'}, NULL));
 }
 
-/* Only the run's first process may stop for want of settings. */
+/* Only the run's first process may exit because of bad settings. */
 static void fail(void)
 {
     if (!options.after_exec)

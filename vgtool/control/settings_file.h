@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The file given with --config. The tool has no parser, and asks the algprof command for the rules.
- */
+/* The file given with --config. The tool has no parser, so the algprof command parses it. */
 #ifndef ALGPROF_VGTOOL_CONTROL_SETTINGS_FILE_H
 #define ALGPROF_VGTOOL_CONTROL_SETTINGS_FILE_H
 

@@ -12,7 +12,7 @@
 
 void threads_track(void);
 
-/* Makes a thread the running one, and brings the clock up to date. Every callback begins so. */
+/* Makes a thread the running one, and brings the clock up to date. Call it first in a callback. */
 Thread *thread_run(ThreadId tid);
 
 /* Around the running of the job's code. */
@@ -24,7 +24,7 @@ void thread_stop(void);
 extern void (*threads_before_signal)(void);
 extern void (*threads_before_call)(void);
 
-/* Makes the running thread's stack show where the core has put it, if it has moved it. */
+/* Applies the running thread's `pending_move`, if it has one, to its shadow stack. */
 void thread_follow_move(Thread *thread);
 
 /* In a forked child, where the other threads are gone. */

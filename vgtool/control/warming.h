@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* When the simulators run outside windows, so that a window finds the caches as the job left them.
- * It depends only on what the job has reported, and so is the same with and without fast-forward.
- */
+ * This depends only on what the job has reported, so fast-forward does not change it. */
 #ifndef ALGPROF_VGTOOL_CONTROL_WARMING_H
 #define ALGPROF_VGTOOL_CONTROL_WARMING_H
 

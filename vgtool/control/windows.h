@@ -4,8 +4,8 @@
  * same inside a window and outside, so a switch retranslates nothing: it only decides where the
  * counts go.
  *
- * Whatever may change the answer, or move the collected costs, stands between windows_settle() and
- * windows_update().
+ * To settle is to charge the costs so far to their owner. Code that may change the owner, or move
+ * the collected costs, must call windows_settle() before and windows_update() after.
  */
 #ifndef ALGPROF_VGTOOL_CONTROL_WINDOWS_H
 #define ALGPROF_VGTOOL_CONTROL_WINDOWS_H

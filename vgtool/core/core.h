@@ -40,19 +40,18 @@ typedef struct {
     Outcome (*dispatch)(Guest *guest, Addr translation);
     /* Takes every signal that the core has a handler for. */
     void (*signal)(Int number, vki_siginfo_t *info, struct vki_ucontext *context);
-    /* Gives the running thread a signal of this set that `signal` has kept back, if there is one.
-     */
+    /* Gives the running thread a signal of this set, if `signal` has kept one back. */
     Bool (*take_signal)(const vki_sigset_t *set, vki_siginfo_t *info);
     /* Whether a thread that is about to wait for the lock is outside all windows. */
     Bool (*is_outside)(ThreadId tid);
     /* vgdb has stopped all threads. True if one of them will soon be back to read its command. */
     Bool (*interrupt)(void);
-    /* The calling thread's id, or 0. The lock asks for it, and a system call would double its cost.
-     */
+    /* The calling thread's id, or 0. A system call for it would double the cost of the lock. */
     Int (*kernel_tid)(void);
     /* The job's code as the translator is to see it. */
     const UChar *(*code)(Addr address);
-    /* Take the place of the reading of symbols: a file is mapped; the core needs to unwind here. */
+    /* These two put off the reading of symbols. The first is called when a file is mapped, and the
+     * second before the core unwinds from an address. */
     void (*mapped)(const NSegment *mapping, Int fd);
     void (*unwinding)(Addr address);
 } CoreHooks;
@@ -75,7 +74,7 @@ typedef enum {
 } CoreResource;
 
 typedef struct {
-    /* Takes the place of the core's own last words, and does not return. */
+    /* Takes the place of the core's own fatal message, and does not return. */
     void (*exhausted)(CoreResource resource);
     /* Whether the main thread's stack may grow down to here. */
     Bool (*lets_stack_reach)(Addr address);
@@ -112,8 +111,7 @@ Outcome core_run_translations(Guest *guest, Addr translation);
 void core_discard_translations(void);
 /* From now on a fault shows at least this much of the registers. Not for the `dispatch` hook. */
 void core_raise_precision(VexRegisterUpdates precision);
-/* While instrumenting: drops this translation for one of fewer instructions, if there can be one.
- */
+/* While instrumenting: asks to start again with fewer instructions. False if there is only one. */
 Bool core_shorten_translation(void);
 /* Runs one instruction or one block, from a translation of its own that is not instrumented. */
 Outcome core_step(ThreadId tid, Guest *guest, Bool one_instruction);

@@ -49,8 +49,8 @@ static void add_postponed(IRSB *out)
     postponed.count = 0;
 }
 
-/* For `bt`, VEX borrows stack far below its pointer. The core extends a stack only close to that.
- */
+/* For `bt`, VEX briefly moves the stack pointer far down. That move must not be postponed, since
+ * the core grows a stack only near its pointer. */
 static Bool borrows_stack(const IRSB *in, Int mark)
 {
     UInt moves = 0;

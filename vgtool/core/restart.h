@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A job that mends a fault runs the same instruction again, so the fault must find the registers as
- * they were before it. At best VEX promises only that earlier instructions have taken effect.
+ * A job that recovers from a fault runs the same instruction again, so the fault must find the
+ * registers as they were before it. VEX promises at most that earlier instructions are complete.
  */
 #ifndef ALGPROF_VGTOOL_CORE_RESTART_H
 #define ALGPROF_VGTOOL_CORE_RESTART_H

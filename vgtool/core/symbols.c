@@ -30,7 +30,7 @@ static struct {
     Bool symbols_only;
 } reading;
 
-/* A file that has gone is read from the tool's mapping. A directory stands in for it meanwhile. */
+/* A file that has gone is read from the tool's mapping. The core opens a directory instead. */
 
 static Bool has_gone(const HChar *path)
 {

@@ -45,7 +45,8 @@ static inline void arc_touch(Arc *arc)
 /* Zeroes and untouches the touched arcs, and first adds them to `costs`, unless that is NULL. */
 void arcs_drain(ComponentCosts *costs);
 
-/* Moves the costs of the touched arcs out of `node` to the functions that made those calls. */
+/* Moves the costs of the calls out of `node` to the functions that really made them. A call that
+ * has no site goes to `returning`. */
 void arcs_move_to_callers(const Function *node, Function *returning);
 
 #endif

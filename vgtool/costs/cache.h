@@ -23,9 +23,8 @@ typedef enum {
 /* Lines are known by their address divided by their size, and placed by its lowest bits. */
 typedef struct {
     UWord lines[CACHE_DIRECTORY_SIZE]; /* each is in the cache, or else 0 */
-    UWord gap[40];                     /* keeps a line and its time in different sets of the host */
-    ULong
-        used_at[CACHE_DIRECTORY_SIZE]; /* from one access to the next, it must rise by 2 or more */
+    UWord gap[40];                     /* keeps a line and its time in different real cache sets */
+    ULong used_at[CACHE_DIRECTORY_SIZE]; /* must rise by 2 or more with each access */
 } CacheDirectory;
 
 /* By FirstLevel. While the caches are off these are dummies, in which nearly everything hits. */

@@ -28,7 +28,7 @@ typedef enum {
     COST_THREAD,        /* (number, field) */
     COST_INTERVAL,      /* (its text's Name, field) */
     COST_BLOCK,         /* (id): how often it ran */
-    COST_INSTRUCTION,   /* (block id, instruction, field): what does not follow from that */
+    COST_INSTRUCTION,   /* (block id, instruction, field): costs that vary, such as misses */
     COST_ARC,           /* (id, field) */
 } CostKind;
 

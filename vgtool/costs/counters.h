@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The counters that generated code increments, one for each block, whether or not anything is
- * being collected. They are shared by all threads and components, and emptied when the cost's
- * owner changes. A flag for each group of counters makes that cost follow what ran, not what
- * exists.
+ * The counters that generated code increments, one for each block, whether or not anything is being
+ * collected. They are shared by all threads and components, and emptied when the cost's owner
+ * changes. A flag for each group of counters means that emptying them takes time only for the code
+ * that ran.
  */
 #ifndef ALGPROF_VGTOOL_COSTS_COUNTERS_H
 #define ALGPROF_VGTOOL_COSTS_COUNTERS_H

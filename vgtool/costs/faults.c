@@ -10,7 +10,7 @@
 
 Block *faults_running_block;
 
-/* A handler may mend the fault and resume, and by default the registers would then be stale. */
+/* A handler may fix the cause and resume, and by default the registers would then be stale. */
 void faults_before_sigaction(UWord signal, Addr action)
 {
     void *handler;

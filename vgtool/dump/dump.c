@@ -102,7 +102,7 @@ static Int write_directly(const HChar *path, const ProfileHeader *header,
     return error != 0 ? error : close_error;
 }
 
-/* Readers take a truncated profile without complaint, so none may ever bear the real name. */
+/* Readers take a truncated profile without complaint, so none may ever have the real name. */
 static Int write_whole(const HChar *path, const ProfileHeader *header, ComponentCosts **components,
                        UWord count)
 {

@@ -367,8 +367,7 @@ Int profile_write(Int fd, const ProfileHeader *header, ComponentCosts *const *co
 {
     Writer writer = {.fd = fd};
 
-    /* The summary comes from the clock and the totals from the counters, so each checks the other.
-     */
+    /* The summary comes from the clock and the totals from the counters, as a cross-check. */
     write_header(&writer.lines.text, header);
     write_identity(&writer.lines.text, header);
     for (UWord i = 0; i < count && writer.error == 0; i++)

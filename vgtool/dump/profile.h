@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Writes costs as one callgrind-format file. docs/formats.md has what algprof adds to the format.
- */
+/* Writes costs as one callgrind-format file. docs/formats.md lists our additions to it. */
 #ifndef ALGPROF_VGTOOL_DUMP_PROFILE_H
 #define ALGPROF_VGTOOL_DUMP_PROFILE_H
 

@@ -118,8 +118,7 @@ void lines_start_function(LineWriter *writer, const Function *function)
     text_add_char(&writer->text, '\n');
     if (!previous || previous->object != function->object)
         add_object(writer, "ob=", function->object);
-    /* Readers differ over what is current after fi=, so both files must be right to leave it out.
-     */
+    /* Readers disagree on the current file after fi=, so fl= is left out only if both fit. */
     if (!previous || previous->position.file != function->position.file ||
         writer->file != function->position.file)
         add_file(writer, "fl=", function->position.file);

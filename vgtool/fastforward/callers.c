@@ -67,8 +67,7 @@ static Bool has_lasted(const Level *level, const Snapshot *snapshot)
             *(const Addr *)&snapshot->bytes[offset] == block_end(level->site));
 }
 
-/* How many levels have been there since the hook at this depth was opened; all, if there is none.
- */
+/* How many levels have lasted since the hook at this depth was opened; all, without such a hook. */
 static UWord levels_below_hook(const History *history, const Backtrace *trace, UWord depth)
 {
     UWord count = 1;
@@ -109,7 +108,7 @@ static Bool resume_stack_with_base(Addr base, Bool is_own)
     if (has_base(stack_running, base, is_own))
         return True;
     for (UInt i = 0, count = suspended_below(base + BASE_SLACK, neighbours); i < count; i++) {
-        /* A coroutine in a hook is never resumed unseen, so this is another in its place. */
+        /* A coroutine in a hook is never resumed untranslated, so this is another in its place. */
         if (has_base(neighbours[i], base, is_own) && (is_own || !open_hooks_on(neighbours[i]))) {
             transfer_resume_stack(neighbours[i]);
             return True;
@@ -294,8 +293,8 @@ Bool callers_follow_jump(const History *history, UnwindRegisters registers, Bool
     return True;
 }
 
-/* A function that is left in a way that has no site is seen to have gone at the next stop. The
- * site at the call keeps another from taking its place unseen. */
+/* A function that is left in a way that has no site is seen to have gone at the next stop. The site
+ * at the call keeps another from taking its place unnoticed. */
 static Bool watch_exit(const Frame *call)
 {
     if (!call->arc->is_call)

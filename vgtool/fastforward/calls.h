@@ -10,8 +10,7 @@
 /* A block of the one call instruction that ends at this address, or NULL if there is none. */
 Block *call_before(Addr return_address);
 
-/* The arcs by which a call has come to be in `place`: its own, those of any tail calls, and NULL.
- */
+/* The arcs by which a call has reached `place`: its own, those of any tail calls, and NULL. */
 Arc *const *call_path(Block *site, Place place, Bool may_call_main);
 
 /* The jump by which a function can go straight on to `place`, in the same object; or NULL. */

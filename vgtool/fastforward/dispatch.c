@@ -121,7 +121,7 @@ static void give_back_blocks(Guest *guest, Outcome *outcome)
     guest->host_EvC_COUNTER += blocks_withheld;
 }
 
-/* The thread has come to code that it should not linger in, or is spinning. */
+/* The thread has come to code that should not stay translated, or is spinning. */
 static void stop_lingering(DispatchThread *self)
 {
     scan_around(self->guest->guest_RIP);
@@ -207,7 +207,7 @@ static Next explain_stop(DispatchThread *self, const NativeRun *run)
 {
     if (run->stop == NATIVE_INTERRUPTED || run->stop == NATIVE_FAULT)
         shortcut_back_up(self->guest);
-    /* These happen once for each page, and so say nothing of the pace. */
+    /* These happen once for each page, and so do not count as overhead. */
     if ((run->could_not_fetch && scan_around(run->address)) ||
         (run->could_not_read_code && pages_unpatch(run->address, 1)))
         return NEXT_DECIDE;
@@ -337,7 +337,7 @@ static Outcome run_outside(DispatchThread *self)
     }
     if (next == NEXT_SYSTEM_CALL)
         return make_system_call(self);
-    /* It may have been recalled because the sites at which its watched functions end are gone. */
+    /* It may have been stopped because the sites at which its watched functions end are gone. */
     if (stack_running->watched != 0 && !core_is_exiting(thread_running->tid))
         follow(self);
     return (Outcome){CORE_CONTINUE, 0};
@@ -371,7 +371,7 @@ Outcome dispatch(Guest *guest, Addr translation)
     return run_outside(self);
 }
 
-/* What the rest of the tool tells and asks. */
+/* Calls from the rest of the tool. */
 
 static void stop_threads(Bool is_for_all)
 {

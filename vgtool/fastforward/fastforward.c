@@ -56,7 +56,7 @@ static void kernel_will_read(CorePart part, ThreadId tid, const HChar *what, Add
         pages_unpatch(start, size);
 }
 
-/* Reading it here faults if it is on a patched page, and so reveals that. */
+/* Reading it here faults if it is on a patched page, and so unpatches the page. */
 static void kernel_will_read_string(CorePart part, ThreadId tid, const HChar *what, Addr start)
 {
     static HChar unused[VKI_PATH_MAX];

@@ -46,8 +46,7 @@ static Bool resets_x87(const IRStmt *statement)
             is_called(statement->Ist.Dirty.details->cee, "amd64g_dirtyhelper_FINIT"));
 }
 
-/* The x87's registers are the guest state's only array, and its status word is built from FC3210.
- */
+/* The x87's registers are the guest state's only array. Its status word is built from FC3210. */
 static Bool uses_x87(const IRStmt *statement)
 {
     const IRExpr *value = statement->tag == Ist_WrTmp ? statement->Ist.WrTmp.data : NULL;

@@ -48,7 +48,7 @@ typedef struct {
 
 typedef enum {
     IN_CORE,
-    IN_JOB,    /* from before it lets go of the lock */
+    IN_JOB,    /* from before it releases the lock */
     RETURNING, /* until it has the lock again */
 } Location;
 
@@ -60,8 +60,7 @@ typedef struct {
     volatile Bool is_asked_to_stop, has_signal;
     Int signal; /* that brought it back, or 0 */
     vki_siginfo_t info;
-    vki_siginfo_t
-        held[MOST_HELD_SIGNALS]; /* taken from the kernel, and not yet given to the core */
+    vki_siginfo_t held[MOST_HELD_SIGNALS]; /* from the kernel, and not yet given to the core */
     volatile UInt held_count;
 } NativeThread;
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Hands a thread to the processor, and takes it back. It comes back by a signal, or by a jump to a
+ * Runs a thread untranslated, and gets control back. It comes back by a signal, or by a jump to a
  * stub. The kernel's Syscall User Dispatch turns each system call that it makes into a signal.
  */
 #ifndef ALGPROF_VGTOOL_FASTFORWARD_NATIVE_H
@@ -35,7 +35,7 @@ typedef struct {
     ULong lost_ticks; /* on the way out and back */
 } NativeRun;
 
-/* Lets go of the core's lock meanwhile. The guest state is right before and after. */
+/* Releases the core's lock meanwhile. The guest state is right before and after. */
 NativeRun native_run(ThreadId tid, Guest *guest);
 
 Bool native_is_running(ThreadId tid);

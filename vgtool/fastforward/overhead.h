@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A thread that stops very often is faster translated. Each stop adds its cost to the thread's
- * lost time, and each stretch of untranslated code wins some back. At the limit the thread lingers
- * in translated code for a while, and then tries again.
+ * A thread that stops very often is faster translated. Each stop adds its cost to the thread's lost
+ * time, and each stretch of untranslated code takes some off again. At the limit the thread
+ * lingers, which means that it stays translated for a while, and then tries again.
  *
  * The figures are ticks, of which there are two or three to the nanosecond.
  */

@@ -167,8 +167,7 @@ static void find_entries(Addr address)
         if (function_start(entry) == 0 && watches_would_match(function_address_name(object, entry)))
             pages_add_site(entry, SITE_ENTRY);
 
-    /* Outside the unwind table, such an address may be inside an instruction, so it is not patched.
-     */
+    /* An address outside the unwind table may be inside an instruction, so it is not patched. */
     for (UInt i = 0; watches_address(i) != 0; i++) {
         entry = object->bias + watches_address(i);
         if (object->start <= entry && entry < object->end &&

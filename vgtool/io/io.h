@@ -12,7 +12,7 @@
 
 extern Bool io_is_enabled;
 
-/* Whenever settings come into force. The first that have an [io] section hold for good. */
+/* Whenever settings come into force. The first that have an [io] section stay in force. */
 void io_configure(const struct algprof_rules *all);
 
 /* Writes what has been counted since the last time, as belonging to this dump, or to none for 0. */

@@ -15,8 +15,7 @@ static UInt bin_of(ULong size)
     return bin;
 }
 
-/* The Space-Saving algorithm of Metwally, Agrawal and El Abbadi: it never loses a frequent value.
- */
+/* The Space-Saving algorithm of Metwally, Agrawal and El Abbadi. It keeps every frequent value. */
 static void count_value(Commonest commonest, ULong value)
 {
     UInt rarest = 0;

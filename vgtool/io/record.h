@@ -10,8 +10,7 @@
 #define RECORD_SIZE_BINS 10
 #define COMMONEST_KEPT 12
 
-/* Exact while there are no more distinct values than places; after that, counts are lower bounds.
- */
+/* The counts are exact while every distinct value has a place, and lower bounds after that. */
 typedef struct {
     ULong value;
     ULong count;

@@ -54,7 +54,7 @@ FileKind scope_kind_of(const HChar *path)
         return FILE_STREAM;
     if (algprof_text_after(name, "vgpreload_core-") || algprof_text_after(name, "libalgprof.so"))
         return FILE_OF_TOOL;
-    /* The stand-ins for /proc/self/cmdline, auxv and maps. */
+    /* The copies that replace /proc/self/cmdline, auxv and maps. */
     if (algprof_text_after(name, "valgrind_proc_") ||
         algprof_text_after(name, "memfd:algprof_maps"))
         return FILE_EXCLUDED;

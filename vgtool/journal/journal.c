@@ -14,7 +14,8 @@
 
 #define BUFFER_SIZE (256 * 1024UL)
 
-/* Often enough for a progress line. Asking the time is a system call, so it waits for ticks. */
+/* Often enough for a progress line. Reading the time is a system call, so it is read only after
+ * this many ticks of the processor. */
 #define PROGRESS_MILLISECONDS 200
 #define PROGRESS_TICKS 10000000
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * This process's journal, and the tool's words to the user. Records wait in memory, and stay there
- * for as long as they cannot be written. docs/formats.md lists them.
+ * This process's journal, and the tool's messages to the user. Records wait in memory, and stay
+ * there for as long as they cannot be written. docs/formats.md lists them.
  */
 #ifndef ALGPROF_VGTOOL_JOURNAL_JOURNAL_H
 #define ALGPROF_VGTOOL_JOURNAL_JOURNAL_H
@@ -29,7 +29,7 @@ void journal_finish(const HChar *how);
 
 /* A warning that is kept with the run, and shown now unless `algprof run` will show it. */
 void journal_warn(const HChar *format, ...) PRINTF_CHECK(1, 2);
-/* Words that are only shown. */
+/* A message that is shown and not kept. */
 void journal_tell(const HChar *format, ...) PRINTF_CHECK(1, 2);
 
 #endif

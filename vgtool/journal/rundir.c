@@ -218,7 +218,8 @@ void rundir_mark_removal(void)
         VG_(close)((Int)sr_Res(opened));
 }
 
-/* They would change the counts of a traced program. Any other may start an `algprof run`. */
+/* A program that is not traced may start an `algprof run`, which needs these variables. A traced
+ * one does not get them, since they would change its counts. */
 static void give_names_to_untraced(void)
 {
     static const HChar *variables[5] = {FORMAT_RUN_ID_VARIABLE, NULL,

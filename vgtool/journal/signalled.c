@@ -8,7 +8,7 @@
 #include "pub_tool_libcproc.h"
 #include "pub_tool_vkiscnums.h"
 
-/* The job's first process was told to stop, so what it passes on is not its own doing. */
+/* The job's first process was told to stop, so it only passes that signal on. */
 static Bool is_stopping;
 
 static Bool asks_to_end(Int signal)

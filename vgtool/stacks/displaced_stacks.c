@@ -16,8 +16,8 @@
 #define MOST_KEPT_WITH_HOOKS 4096
 #define MOST_KEPT_WITHOUT 256
 
-/* After so many jumps in a row that fit no stack, the job is taken for one that moves its stack
- * pointer in other ways, as the JVM does. Searching for each of its jumps would be slow. */
+/* After so many jumps in a row that fit no stack, the job is assumed to move its stack pointer in
+ * other ways, as the JVM does. Searching for each of its jumps would be slow. */
 #define MOST_MISSES 16384
 
 /* A stack that fits wholly is compared with only so many others, to see if there is doubt. */
@@ -30,7 +30,7 @@ typedef enum {
     FIT_REGISTERS,
 } Fit;
 
-static Map lists; /* by the granule of the innermost return address; the newest first */
+static Map lists; /* by the chunk of the innermost return address; the newest first */
 static UWord kept[2], misses;
 static Bool are_copied, has_lost_hooks;
 

@@ -17,8 +17,7 @@ void displaced_suspend(Stack *stack);
 /* Displaces the coroutines that began at `base`. */
 void displaced_clear_base(Addr base);
 
-/* A switch has arrived at `sp`. Makes the suspended stacks there those that are really in memory.
- */
+/* After a switch to `sp`: swaps in the displaced stack that is really in memory there, if any. */
 void displaced_exchange(Addr sp);
 
 #endif

@@ -10,9 +10,9 @@
 
 #define FIRST_CAPACITY 8 /* a job may have very many coroutines */
 
-/* A frame that is not the outermost of its function costs nothing. Its `entered` may be this, plus
- * the number of such frames in a row that end with it, so that deep recursion is skipped at once.
- */
+/* A frame that is not the outermost of its function costs nothing. Its `entered` may hold this
+ * flag, plus the number of such frames in a row that end with it. That lets a loop skip deep
+ * recursion in one step. */
 #define REPEAT (1ULL << 63)
 
 Stack *stack_running;
@@ -244,7 +244,7 @@ static void remove_frame(Stack *stack, Frame *frame)
         stack->top--;
 }
 
-/* The anchor is about to return, so it was not the frame that survives: it ran inside the nodes. */
+/* This frame returns while the nodes above it stay open, so it counts as having run inside them. */
 static void move_nodes_below(Frame *returning)
 {
     Arc *call = returning->arc;

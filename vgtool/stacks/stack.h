@@ -8,7 +8,7 @@
  * into a function add up to its inclusive cost, even under recursion.
  *
  * An open hook is a node: a frame above the function that called `before`. When that function
- * returns, the node sinks below it, and so comes to rest on the deepest frame that survives.
+ * returns, the node moves below it, and so ends up on the innermost frame that outlasts the hook.
  */
 #ifndef ALGPROF_VGTOOL_STACKS_STACK_H
 #define ALGPROF_VGTOOL_STACKS_STACK_H
@@ -26,7 +26,7 @@
 
 typedef enum {
     FRAME_NODE = 1,
-    FRAME_UNCOUNTED = 2, /* a node whose call is counted once it is known where it rests */
+    FRAME_UNCOUNTED = 2, /* a node whose call is counted once its caller is known */
     FRAME_LAST = 4,      /* there is no room for another */
 } FrameFlags;
 

@@ -13,7 +13,7 @@
 /* How many of them, and of the displaced ones, are inside a watched function. */
 extern UWord suspended_watched;
 
-/* Where a stack is filed. A goroutine's may move while it waits, so that goes by the goroutine. */
+/* A stack's key. A goroutine's stack may move while it waits, so its key is the goroutine. */
 Addr suspended_address(const Stack *stack);
 
 /* Takes ownership. No other stack may be at its address. */

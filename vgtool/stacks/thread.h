@@ -7,7 +7,7 @@
 
 #include "pub_tool_basics.h"
 
-/* Where the core has put a thread, once its registers show it. */
+/* A jump that the core has made a thread take. It is followed once the registers show it. */
 typedef enum {
     MOVE_NONE,
     MOVE_TO_START,

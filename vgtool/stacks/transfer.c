@@ -158,8 +158,8 @@ void transfer_jump(Block *site, Place target)
         transfer_enter(arc_get_unreturning(site, stack_caller(site), callee), code_top()->sp,
                        target.is_entry);
     } else if (target.is_entry) {
-        /* It is on the stack already, for longer than this frame would be: needing none is what
-         * bounds the memory of endless tail calls. */
+        /* It already has a frame that will outlast this call. Pushing no other keeps endless tail
+         * calls from using up memory. */
         Arc *arc = arc_get_unreturning(site, stack_caller(site), callee);
         arc_touch(arc);
         arc->calls++;
@@ -171,8 +171,7 @@ void transfer_jump(Block *site, Place target)
     }
 }
 
-/* The innermost frame in whose stack memory `sp` lies, and that is of `function` unless it is NULL.
- */
+/* The innermost frame of `function` whose stack memory holds `sp`. NULL stands for any function. */
 static Frame *find_frame(const Stack *stack, Addr sp, const Function *function)
 {
     Frame *frame = stack_code_top(stack);
@@ -223,7 +222,7 @@ static void follow_jump_to(Block *site, Place target, Addr sp, Bool may_change_s
     if (!target.is_entry && (may_change_stack || !within_top) && resume_frame(sp, target.function))
         return;
     if (!is_boundary(stack_running, top)) {
-        /* A coroutine that began unseen must not pass for the frame that holds its stack. */
+        /* Do not mistake a coroutine that began untranslated for the frame that holds its stack. */
         if (may_change_stack && !within_top && !target.is_entry && transfer_find_stack &&
             !(stack_running->is_coroutine && find_frame(stack_running, sp, NULL)) &&
             transfer_find_stack(target.address, sp, True))
@@ -379,7 +378,7 @@ void transfer_return(Block *site, Addr target, Addr sp)
         return;
     }
 
-    /* A jump in disguise, or the end of a handler or a coroutine. */
+    /* A return that is used as a jump, or the end of a handler or a coroutine. */
     Place place = place_at(target, REACHED_BY_CALL, NULL);
     if (call->sp == slot && !is_boundary(stack_running, call)) {
         Bool was_put_in = !call->arc->site;

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What a transfer of control between functions does to the shadow stacks, in full generality:
- * tail calls, exceptions, longjmp, coroutines and signals. flow.h has the common cases, done
- * faster.
+ * What a transfer of control between functions does to the shadow stacks, in full generality: tail
+ * calls, exceptions, longjmp, coroutines and signals. flow.h does the common cases faster.
  *
  * `site` is the block that was left, and `sp` the stack pointer on arrival. The clock must be up to
  * date.
@@ -44,7 +43,7 @@ void transfer_interrupt(Addr ip, Addr sp);
 void transfer_start_handler(Addr ip, Addr sp);
 void transfer_end_handler(Addr ip, Addr sp);
 
-/* The parts of all that, for catching up with a thread that has run unseen. */
+/* The parts of all that, for catching up with a thread that has run untranslated. */
 void transfer_enter(Arc *arc, Addr sp, Bool counts_as_call);
 void transfer_leave(void);
 void transfer_leave_frames_above(const Frame *frame);

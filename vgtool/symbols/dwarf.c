@@ -167,7 +167,8 @@ static Unit examine_unit(DiSlice at, DiSlice abbreviation)
     return unit;
 }
 
-/* Stand-ins. All that the core needs of a unit is where its lines and its directory are. */
+/* Substitutes for units that the core cannot read. All that the core needs of a unit is where its
+ * lines and its directory are. */
 
 /* clang-format off */
 static const UChar substitute_abbreviations[] = {

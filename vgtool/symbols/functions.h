@@ -41,7 +41,7 @@ typedef enum {
 } Reached;
 
 /*
- * Code that has no symbol is judged by how it is first reached: a call starts a function, and a
+ * Code that has no symbol is assigned by how it is first reached: a call starts a function, and a
  * jump may continue the function `from`, which may be NULL.
  */
 Place place_at(Addr address, Reached reached, Function *from);

@@ -15,7 +15,7 @@ typedef struct {
 } Level;
 
 static ARRAY_OF(Inlining) inlinings; /* by id - 1 */
-static Map ids;                      /* by hash; one that is taken gives way to the next */
+static Map ids;                      /* by hash; after a collision, by the next free key */
 
 static UInt intern(Inlining wanted)
 {

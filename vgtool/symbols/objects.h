@@ -8,7 +8,7 @@
 
 #include "pub_tool_basics.h"
 
-/* One mapping of one file's code. Everything that is found by address hangs off it, so that a
+/* One mapping of one file's code. Everything that is found by address is kept in it, so that a
  * library loaded in the place of another inherits nothing. */
 typedef struct Object {
     Addr start, end;

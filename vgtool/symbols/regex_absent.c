@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Stands in for regex.c where there is no static PCRE2. The library then matches the components,
- * and [hooks] is refused. */
+/* Replaces regex.c where there is no static PCRE2. The library then matches the components, and
+ * [hooks] is refused. */
 #include "vgtool/symbols/regex.h"
 
 #include "pub_tool_libcassert.h"

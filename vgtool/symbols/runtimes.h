@@ -24,8 +24,8 @@ extern Bool runtimes_have_greenlets;
 UInt runtime_roles(const HChar *function);
 Bool runtime_is_greenlet(const Object *object);
 
-/* For a function that is met for the first time. If its runtime cannot be followed, this warns, and
- * makes a run that watches functions incomplete. */
+/* For a function that is seen for the first time. If its runtime cannot be followed, this warns,
+ * and makes a run that watches functions incomplete. */
 void runtimes_check_function(const HChar *function, UInt roles, const Object *object, Addr address);
 
 #endif

@@ -50,7 +50,8 @@ static void end_edit(Text *text)
     text->size = VG_(strlen)(text->bytes);
 }
 
-/* Only qualifiers follow them. Go's main.(*T).Run and Rust's <(A,B) as T>::run have none. */
+/* Only qualifiers may follow the parameters. Go's main.(*T).Run and Rust's
+ * <(A,B) as T>::run have no parameters. */
 static Bool remove_parameters(Text *name)
 {
     const HChar *last = VG_(strrchr)(text_string(name), ')');
@@ -90,7 +91,7 @@ static Bool is_in_comparison(const HChar *text, SizeT at)
            (text[first] == '<' || text[at + VG_(strspn)(text + at, "<>=")] == '(');
 }
 
-/* Only a function template's name has one. */
+/* Only a function template's name has a return type. */
 static void remove_return_type(Text *name)
 {
     const HChar *text = text_string(name);
@@ -175,7 +176,8 @@ static const HChar *closing_bracket(const HChar *text, HChar opening)
     return text;
 }
 
-/* Those of a C++ template, and Rust's f::<T> and Go's f[T]. Rust's <T as Trait>::f has none. */
+/* The arguments of a C++ template, and Rust's f::<T> and Go's f[T]. Rust's
+ * <T as Trait>::f has none. */
 static void remove_arguments(Text *to, const HChar *name)
 {
     const HChar *next = name;

@@ -21,8 +21,8 @@ typedef struct {
     Bool is_region;       /* of clang's OpenMP */
     Bool is_in_anonymous; /* namespace */
     Text printed;         /* as in a report's JSON */
-    Text plain; /* without return type, parameters, qualifiers, tags, version or a thunk's words */
-    Text encoded;           /* a Fortran procedure's symbol without its suffixes; otherwise empty */
+    Text plain;   /* without return type, parameters, qualifiers, tags, version or "thunk to" */
+    Text encoded; /* a Fortran procedure's symbol without its suffixes; otherwise empty */
     Text abbreviated, bare; /* empty until they are asked for */
 } Signature;
 

@@ -21,7 +21,7 @@ typedef struct {
 static ARRAY_OF(Pattern) patterns;
 static ARRAY_OF(Name) symbols_seen; /* only while there is something to look for */
 static Bool has_seen_main;
-static Signature signature; /* of the symbol in hand */
+static Signature signature; /* of the current symbol */
 
 void watches_add_rules(const struct algprof_rules *rules)
 {
@@ -33,7 +33,7 @@ void watches_add_rules(const struct algprof_rules *rules)
     }
 }
 
-/* The first pattern of each kind has its way. */
+/* The first pattern of each kind wins. */
 static void apply(FunctionHook *hook, Pattern *pattern, Name name)
 {
     const struct algprof_function_rule *rule = &pattern->rule;
@@ -97,7 +97,7 @@ static const FunctionPattern *as_name(UWord watch)
     return names.items[watch];
 }
 
-/* The symbol is the one in hand. A function may call its own clone, which must not dump again. */
+/* For the current symbol. A function may call its own clone, which must not dump again. */
 static Bool watch_matches(UWord index, const HChar *symbol)
 {
     const Watch *watch = &options.watches.items[index];
@@ -162,7 +162,7 @@ UChar watches_actions_of(Name name, Name file, Bool has_symbol, const FunctionHo
     return *hook ? actions | WATCH_HOOK : actions;
 }
 
-/* To the symbol in hand. `function` is NULL for one of callgrind's patterns. */
+/* Compares with the current symbol. `function` is NULL for one of callgrind's patterns. */
 static Bool is_similar(const HChar *pattern, FunctionPattern *function)
 {
     const HChar *plain_name = text_string(&signature.plain);
@@ -212,7 +212,7 @@ Bool watches_would_match(const HChar *symbol)
           any_pattern_matches(symbol, ".c"))) ||
         any_pattern_matches(symbol, ""))
         return True;
-    /* If it runs it will not be judged, so this is the chance to learn from it. */
+    /* It will probably run untranslated, so watches_actions_of() will not see it. */
     has_seen_main |= is_main(symbol);
     if (is_similar_to_any())
         ARRAY_PUSH(symbols_seen) = name_of(symbol);

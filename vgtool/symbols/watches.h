@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The functions that an option or the [hooks] settings name. Each function is judged once, when
- * its code is first seen; calls to the others pay nothing.
+ * The functions that an option or the [hooks] settings name. Each function is matched once, when
+ * its code is first seen, so calls to the others cost nothing extra.
  */
 #ifndef ALGPROF_VGTOOL_SYMBOLS_WATCHES_H
 #define ALGPROF_VGTOOL_SYMBOLS_WATCHES_H
@@ -23,7 +23,7 @@ typedef struct FunctionHook {
     UChar component_argument, hook_argument; /* from 1; where not 0, they replace the names */
 } FunctionHook;
 
-/* Must come before any function is judged. */
+/* Must come before any function is matched. */
 void watches_add_rules(const struct algprof_rules *rules);
 
 Bool watches_exist(void);
@@ -40,7 +40,7 @@ UChar watches_actions_of(Name name, Name file, Bool has_symbol, const FunctionHo
  * [hooks] that made the component. Neither need match that name as a regular expression. */
 Bool watches_select(const HChar *selector, const HChar *component);
 
-/* Hands over each pattern. `advice` says why it has not matched, or is NULL if it has. */
+/* Calls `report` for each pattern. `advice` says why it has not matched, or is NULL if it has. */
 void watches_report(void (*report)(const HChar *pattern, const HChar *advice));
 
 #endif

@@ -169,8 +169,8 @@ void simulate_access(Simulation *simulation, const Block *block, const Access *a
         return;
     }
 
-    /* An access that spans two lines never passes: the second is not listed in the first's place.
-     */
+    /* An access that spans two lines always calls the helper, since its last line is never listed
+     * in the place of its first. */
     IRExpr *first = ir_shift_right(out, access->address, bits);
     IRExpr *last =
         size == 1 ? first : ir_shift_right(out, ir_offset(out, access->address, size - 1), bits);
