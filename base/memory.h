@@ -13,6 +13,8 @@
 #define PRINTF_LIKE(format_index, first_index) \
     __attribute__((format(printf, format_index, first_index)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+/* -1, 0 or 1, as qsort() wants it. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 _Noreturn void memory_exhausted(void);
 

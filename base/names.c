@@ -47,25 +47,32 @@ uint32_t names_add(struct names *names, const char *text)
     return (uint32_t)names->count - 1;
 }
 
+uint32_t names_take(struct names *names, char *text)
+{
+    uint32_t id = names_add(names, text);
+    free(text);
+    return id;
+}
+
 const char *names_keep(struct names *names, const char *text)
 {
     uint32_t id = names_add(names, text);
     return names->texts[id];
 }
 
-void names_add_vformat(struct names *names, const char *format, va_list arguments)
+const char *names_add_vformat(struct names *names, const char *format, va_list arguments)
 {
-    char *text = text_vformat(format, arguments);
-    names_add(names, text);
-    free(text);
+    uint32_t id = names_take(names, text_vformat(format, arguments));
+    return names->texts[id];
 }
 
-void names_add_format(struct names *names, const char *format, ...)
+const char *names_add_format(struct names *names, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    names_add_vformat(names, format, arguments);
+    const char *kept = names_add_vformat(names, format, arguments);
     va_end(arguments);
+    return kept;
 }
 
 char *names_join(const struct names *names, const char *separator)

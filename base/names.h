@@ -19,10 +19,12 @@ struct names {
 uint32_t names_find(const struct names *names, const char *text);
 /* The text's number, new or old. */
 uint32_t names_add(struct names *names, const char *text);
-/* The set's copy of the text. */
+/* The same, and it frees the text. */
+uint32_t names_take(struct names *names, char *text);
+/* These three add a text too, and return the set's copy. */
 const char *names_keep(struct names *names, const char *text);
-void names_add_format(struct names *names, const char *format, ...) PRINTF_LIKE(2, 3);
-void names_add_vformat(struct names *names, const char *format, va_list arguments)
+const char *names_add_format(struct names *names, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *names_add_vformat(struct names *names, const char *format, va_list arguments)
     PRINTF_LIKE(2, 0);
 /* All the texts, in order. The caller frees the result. */
 char *names_join(const struct names *names, const char *separator);

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "base/memory.h"
+
 void diagnosis_release(struct diagnosis *diagnosis)
 {
     for (size_t i = 0; i < diagnosis->finding_count; i++) {
@@ -21,10 +23,8 @@ const char *diagnosis_text(struct diagnosis *diagnosis, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = text_vformat(format, arguments);
+    const char *kept = names_add_vformat(&diagnosis->texts, format, arguments);
     va_end(arguments);
-    const char *kept = names_keep(&diagnosis->texts, text);
-    free(text);
     return kept;
 }
 
@@ -81,7 +81,7 @@ static int greatest_first(const void *left, const void *right)
     const struct finding *b = right;
     if (a->share != b->share)
         return a->share < b->share ? 1 : -1;
-    return (a->suspect > b->suspect) - (a->suspect < b->suspect);
+    return COMPARE(a->suspect, b->suspect);
 }
 
 void diagnosis_rank(struct diagnosis *diagnosis)

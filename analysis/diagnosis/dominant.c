@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
+
 #define LONG_TAIL 0.2 /* of all the cost */
 
 static int costliest_first(const void *left, const void *right)
@@ -12,8 +14,8 @@ static int costliest_first(const void *left, const void *right)
     const struct ranked *a = left;
     const struct ranked *b = right;
     if (a->cost != b->cost)
-        return a->cost < b->cost ? 1 : -1;
-    return (a->id > b->id) - (a->id < b->id);
+        return COMPARE(b->cost, a->cost);
+    return COMPARE(a->id, b->id);
 }
 
 void ranked_sort(struct ranked *items, size_t count)

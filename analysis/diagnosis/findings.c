@@ -199,9 +199,9 @@ void diagnosis_leave_untested(struct diagnosis *diagnosis, const struct suspect 
     diagnosis_add_node(diagnosis, (struct search_node){suspect->node, suspect->why, "its functions",
                                                        NODE_UNTESTED, NAN,
                                                        diagnosis_text(diagnosis, "%s", reason)});
-    names_add(&diagnosis->untested, diagnosis_text(diagnosis, "%s: the functions of %s, %s (%s)",
-                                                   hypothesis_terms[suspect->why].title, focus,
-                                                   when_terms[suspect->when].title, reason));
+    names_add_format(&diagnosis->untested, "%s: the functions of %s, %s (%s)",
+                     hypothesis_terms[suspect->why].title, focus, when_terms[suspect->when].title,
+                     reason);
     /* It is worth saying that a program without hooks is CPU-bound, but not that all of a
      * framework's components are. */
     if (!suspect->is_mere_search || suspect->component != FOCUS_ALL)

@@ -352,8 +352,7 @@ static void test_why(struct diagnosis *diagnosis, enum hypothesis why)
     if (obstacle != NULL) {
         diagnosis_add_node(diagnosis, (struct search_node){NOT_FOUND, why, FOCUS_ALL_NAME,
                                                            NODE_UNTESTED, NAN, obstacle});
-        names_add(&diagnosis->untested,
-                  diagnosis_text(diagnosis, "%s (%s)", hypothesis_terms[why].title, obstacle));
+        names_add_format(&diagnosis->untested, "%s (%s)", hypothesis_terms[why].title, obstacle);
         return;
     }
     struct hypothesis_test test = {diagnosis, why, share >= threshold, 0, diagnosis->suspect_count,

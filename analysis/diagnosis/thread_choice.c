@@ -51,11 +51,8 @@ static void weigh_survey(struct choice *choice, const struct diagnosis *diagnosi
     const struct time_breakdown *breakdown = diagnosis->breakdown;
     const struct profile *survey = breakdown->profile;
     uint32_t *kinds = memory_zeroed(survey->process_ids.count, sizeof *kinds);
-    for (size_t i = 0; i < survey->process_ids.count; i++) {
-        char *kind = kind_of(&survey->processes[i]);
-        kinds[i] = names_add(&choice->kinds, kind);
-        free(kind);
-    }
+    for (size_t i = 0; i < survey->process_ids.count; i++)
+        kinds[i] = names_take(&choice->kinds, kind_of(&survey->processes[i]));
     choice->times = memory_zeroed(choice->kinds.count + 1, sizeof *choice->times);
     for (size_t i = 0; i < breakdown->counted_time_count; i++) {
         const struct counted_time *part = &breakdown->counted_times[i];

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
+
 /* One profile, while its costs are added. */
 struct adding {
     struct diff *diff;
@@ -301,7 +303,7 @@ static int by_size(const void *left, const void *right, void *metric_pointer)
     amount_t order = fabsl(change_delta(b, metric)) - fabsl(change_delta(a, metric));
     if (order == 0)
         order = b->costs[NEW][metric] - a->costs[NEW][metric];
-    return order != 0 ? (order > 0) - (order < 0) : strcmp(a->name, b->name);
+    return order != 0 ? COMPARE(order, 0) : strcmp(a->name, b->name);
 }
 
 static amount_t size_of_changes(const struct change *change, size_t first, size_t last)
@@ -319,7 +321,7 @@ static int by_traffic(const void *left, const void *right, void *metric_pointer)
     if (order == 0)
         order = size_of_changes(right, IO_OPENS, IO_WRITES) -
                 size_of_changes(left, IO_OPENS, IO_WRITES);
-    return order != 0 ? (order > 0) - (order < 0) : by_size(left, right, metric_pointer);
+    return order != 0 ? COMPARE(order, 0) : by_size(left, right, metric_pointer);
 }
 
 static void sort(struct changes *changes, size_t metric, bool is_by_traffic)

@@ -8,14 +8,6 @@
 #include "base/text.h"
 #include "dumps/model/inlining.h"
 
-/* Takes over the text. */
-static const char *keep(struct identities *identities, char *text)
-{
-    const char *kept = names_keep(&identities->texts, text);
-    free(text);
-    return kept;
-}
-
 /* TAU has the source's path in a name: "f [{/build/a.c} {3,1}]". */
 static const char *without_directory(struct identities *identities, const char *name)
 {
@@ -23,7 +15,7 @@ static const char *without_directory(struct identities *identities, const char *
     const char *slash = start != NULL ? memrchr(start, '/', strcspn(start, "}")) : NULL;
     if (slash == NULL)
         return name;
-    return keep(identities, text_format("%.*s[{%s", (int)(start - name), name, slash + 1));
+    return names_add_format(&identities->texts, "%.*s[{%s", (int)(start - name), name, slash + 1);
 }
 
 static const char *unversioned_function(struct identities *identities, const char *name)
@@ -32,7 +24,7 @@ static const char *unversioned_function(struct identities *identities, const cha
     const char *at = strchr(name, '@');
     if (at == NULL || at == name || strpbrk(at, " (/") != NULL)
         return name;
-    return keep(identities, text_format("%.*s", (int)(at - name), name));
+    return names_add_format(&identities->texts, "%.*s", (int)(at - name), name);
 }
 
 /* Code without a symbol is named by its address. */
@@ -110,14 +102,16 @@ static struct identity of_function(struct identities *identities, enum side side
         uint32_t object = path_pairs_number(&identities->objects, side, function.object);
         bool has_moved =
             has_one_sided(identities, OLD, object) && has_one_sided(identities, NEW, object);
-        identity.key = keep(identities, text_format("%s\n%" PRIu32, has_moved ? "" : name, object));
+        identity.key =
+            names_add_format(&identities->texts, "%s\n%" PRIu32, has_moved ? "" : name, object);
         if (has_moved)
-            identity.name =
-                keep(identities, text_format("(unnamed code in %s)", path_base(function.object)));
+            identity.name = names_add_format(&identities->texts, "(unnamed code in %s)",
+                                             path_base(function.object));
         else if (!text_equal(function.object, NAME_UNKNOWN))
             identity.place = path_base(function.object);
     } else if (names_find(&identities->ambiguous, name) != NOT_FOUND) {
-        identity.key = keep(identities, text_format("%s\n%s", name, path_base(function.file)));
+        identity.key =
+            names_add_format(&identities->texts, "%s\n%s", name, path_base(function.file));
         bool has_file = !text_equal(function.file, NAME_UNKNOWN);
         identity.place = path_base(has_file ? function.file : function.object);
     }
@@ -130,26 +124,25 @@ static struct identity of_inlined(struct identities *identities, enum side side,
 {
     struct identity identity =
         of_function(identities, side, profile_function(profile, row_key.subject));
-    char *chain = text_copy("");
+    struct text_stream callers;
+    FILE *stream = text_stream_open(&callers);
     for (uint32_t number = (uint32_t)row_key.detail; number != INLINING_NONE;) {
         struct inlining call = inlining_at(profile, number);
-        char *longer = text_format("%s%s in ", chain, profile_name(profile, call.function));
-        free(chain);
-        chain = longer;
+        fprintf(stream, "%s in ", profile_name(profile, call.function));
         number = call.parent;
     }
-    identity.key = keep(identities, text_format("%s%s", chain, identity.key));
-    identity.name = keep(identities, text_format("%s%s", chain, identity.name));
+    char *chain = text_stream_close(&callers);
+    identity.key = names_add_format(&identities->texts, "%s%s", chain, identity.key);
+    identity.name = names_add_format(&identities->texts, "%s%s", chain, identity.name);
     free(chain);
     return identity;
 }
 
-/* Processes are told apart by their order. Takes over the text. */
-static struct identity in_process(struct identities *identities, char *text, uint32_t process)
+/* Processes are told apart by their order. */
+static struct identity in_process(struct identities *identities, const char *name, uint32_t process)
 {
-    const char *name = keep(identities, text);
     if (process != 0 && process != NOT_FOUND)
-        name = keep(identities, text_format("%s of process %" PRIu32, name, process + 1));
+        name = names_add_format(&identities->texts, "%s of process %" PRIu32, name, process + 1);
     return (struct identity){.key = name, .name = name};
 }
 
@@ -164,31 +157,31 @@ struct identity identity_of(struct identities *identities, enum side side, struc
     const char *key = name;
     switch (view->kind->dimension) {
     case BY_FUNCTION:
-        key = keep(identities,
-                   text_format("%" PRIu32, path_pairs_number(&identities->objects, side, name)));
+        key = names_add_format(&identities->texts, "%" PRIu32,
+                               path_pairs_number(&identities->objects, side, name));
         break;
     case BY_LINE:
         key = profile_name(profile, row_key.subject);
-        key = keep(identities,
-                   text_format("%" PRIu32 ":%" PRIu64,
-                               path_pairs_number(&identities->files, side, key), row_key.detail));
+        key = names_add_format(&identities->texts, "%" PRIu32 ":%" PRIu64,
+                               path_pairs_number(&identities->files, side, key), row_key.detail);
         break;
     case BY_INLINE:
         return of_inlined(identities, side, profile, row_key);
     case BY_EVENT:
     case BY_THREAD:
-        return in_process(identities, text_copy(name), row_key.subject);
+        return in_process(identities, name, row_key.subject);
     case BY_FILE:
-        key = keep(identities,
-                   text_format("%" PRIu32, path_pairs_number(&identities->data_files, side, name)));
+        key = names_add_format(&identities->texts, "%" PRIu32,
+                               path_pairs_number(&identities->data_files, side, name));
         break;
     case BY_DUMP:
         if (row_key.subject == NOT_FOUND)
             break;
-        return in_process(identities, text_format("%" PRIu64, profile->dumps[row_key.subject].part),
-                          profile->dumps[row_key.subject].process);
+        name =
+            names_add_format(&identities->texts, "%" PRIu64, profile->dumps[row_key.subject].part);
+        return in_process(identities, name, profile->dumps[row_key.subject].process);
     case BY_PROCESS:
-        key = name = keep(identities, text_format("%" PRIu32, row_key.subject + 1));
+        key = name = names_add_format(&identities->texts, "%" PRIu32, row_key.subject + 1);
         break;
     default:
         break;

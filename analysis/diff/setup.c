@@ -120,11 +120,9 @@ static void shorten_features(struct setup_differences *all, struct setup_differe
                    words_not_in(item->values[NEW], item->values[OLD])};
     for (enum side side = OLD; side < SIDE_COUNT; side++) {
         const char *lacking = own[side == OLD ? NEW : OLD];
-        char *text =
-            text_format("%s%s%s%s%s", *own[side] ? "with " : "", own[side],
-                        *own[side] && *lacking ? ", " : "", *lacking ? "without " : "", lacking);
-        item->values[side] = names_keep(&all->texts, text);
-        free(text);
+        item->values[side] = names_add_format(&all->texts, "%s%s%s%s%s", *own[side] ? "with " : "",
+                                              own[side], *own[side] && *lacking ? ", " : "",
+                                              *lacking ? "without " : "", lacking);
     }
     free(own[OLD]);
     free(own[NEW]);

@@ -67,9 +67,8 @@ static void match_by(struct path_pairs *pairs, trait_of *trait_of_path, size_t p
         if (trait == NULL)
             continue;
         struct entry *holder =
-            table_entry(&holders, (struct key){path->key.group, names_add(&traits, trait), 0});
+            table_entry(&holders, (struct key){path->key.group, names_take(&traits, trait), 0});
         holder->count = holder->count == 0 ? i + 1 : SEVERAL;
-        free(trait);
     }
     for (uint32_t trait = 0; trait < traits.count; trait++) {
         uint64_t old = table_entry(&holders, (struct key){OLD, trait, 0})->count;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/replay/schedule.h"
+#include "base/memory.h"
 
 struct tally {
     uint64_t expected; /* calls, or 0 for a message */
@@ -25,12 +26,12 @@ static int by_time_in_rank(const void *left, const void *right)
     const struct pending_transfer *a = left;
     const struct pending_transfer *b = right;
     if (a->rank != b->rank)
-        return a->rank < b->rank ? -1 : 1;
+        return COMPARE(a->rank, b->rank);
     if (a->time != b->time)
-        return a->time < b->time ? -1 : 1;
+        return COMPARE(a->time, b->time);
     if (a->step != b->step)
-        return a->step < b->step ? -1 : 1;
-    return (a->transfer > b->transfer) - (a->transfer < b->transfer);
+        return COMPARE(a->step, b->step);
+    return COMPARE(a->transfer, b->transfer);
 }
 
 /* Its index in the matcher's tables. */

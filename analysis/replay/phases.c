@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/replay/heap.h"
+#include "base/memory.h"
 
 /* Times count from the start of the process. */
 struct activity {
@@ -37,8 +38,8 @@ static int by_start(const void *left, const void *right)
     const struct activity *a = left;
     const struct activity *b = right;
     if (a->start != b->start)
-        return a->start < b->start ? -1 : 1;
-    return (a->end > b->end) - (a->end < b->end);
+        return COMPARE(a->start, b->start);
+    return COMPARE(a->end, b->end);
 }
 
 /* Also sorts them. */

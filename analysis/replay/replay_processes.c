@@ -4,12 +4,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
+
 static uint64_t length_of(const struct recorded_process *process)
 {
     return process->end - process->start;
 }
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* By rank, and then the likeliest to be the job itself, not its wrapper or its helper. */
 static int by_claim(const void *left, const void *right)

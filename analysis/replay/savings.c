@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
+
 enum {
     BUDGET = 50000000, /* components times the steps and links of the schedule */
     LEAST_RANKED = 10,
@@ -15,7 +17,7 @@ static int by_work(const void *left, const void *right)
     const struct saving *b = right;
     if (a->work != b->work)
         return a->work > b->work ? -1 : 1;
-    return (a->component > b->component) - (a->component < b->component);
+    return COMPARE(a->component, b->component);
 }
 
 static int by_best_time(const void *left, const void *right)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/replay/replay.h"
+#include "base/memory.h"
 
 static const struct piece *piece_at(const struct schedule *schedule, uint32_t index)
 {
@@ -76,7 +77,7 @@ static int by_time(const void *left, const void *right)
 {
     double a = ((const struct addition *)left)->time;
     double b = ((const struct addition *)right)->time;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 static struct pool fill_pool(const struct schedule *schedule, struct component_list components,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/replay/schedule.h"
+#include "base/memory.h"
 
 struct arrival {
     double time;
@@ -19,8 +20,8 @@ static int by_time(const void *left, const void *right)
     const struct arrival *a = left;
     const struct arrival *b = right;
     if (a->time != b->time)
-        return a->time < b->time ? -1 : 1;
-    return (a->step > b->step) - (a->step < b->step);
+        return COMPARE(a->time, b->time);
+    return COMPARE(a->step, b->step);
 }
 
 /* Only those awaits count that were held up by this sync point longer than by any other. */

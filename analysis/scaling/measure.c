@@ -40,9 +40,8 @@ static uint32_t *trials_of(const struct profile *profile, size_t *count)
     for (size_t i = 0; is_from_tau(profile) && i < profile->process_ids.count; i++) {
         const char *run = profile->processes[i].run;
         const char *end = strrchr(run, '\n');
-        char *name = text_format("%.*s", end != NULL ? (int)(end - run) : 0, run);
-        trials[i] = names_add(&names, name);
-        free(name);
+        int length = end != NULL ? (int)(end - run) : 0;
+        trials[i] = names_take(&names, text_format("%.*s", length, run));
     }
     *count = names.count > 0 ? names.count : 1;
     names_release(&names);

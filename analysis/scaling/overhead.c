@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #include "analysis/scaling/helper_threads.h"
+#include "base/memory.h"
 
 #define SLIGHT 0.05      /* a worker with less than this of the busiest's work takes no part */
 #define UNDIVIDED 0.8    /* one with this much of the one-core work repeats all of it */
@@ -65,25 +66,20 @@ struct run_overhead {
     double unseen; /* what even the longest-lived thread did not record */
 };
 
-static int descending(double a, double b)
-{
-    return (a < b) - (a > b);
-}
-
 static int by_seconds(const void *a, const void *b)
 {
     const struct region_time *left = a;
     const struct region_time *right = b;
-    int order = descending(fabs(left->seconds), fabs(right->seconds));
-    return order != 0 ? order : descending(right->region, left->region);
+    int order = COMPARE(fabs(right->seconds), fabs(left->seconds));
+    return order != 0 ? order : COMPARE(left->region, right->region);
 }
 
 static int by_region_and_work(const void *a, const void *b)
 {
     const struct self_time *left = a;
     const struct self_time *right = b;
-    int order = descending(right->region, left->region);
-    return order != 0 ? order : descending(left->work, right->work);
+    int order = COMPARE(left->region, right->region);
+    return order != 0 ? order : COMPARE(right->work, left->work);
 }
 
 /* On one core a hook has nobody to wait for, unless another thread fills the time. */
@@ -259,7 +255,7 @@ static double growth_of(const struct region_overhead *entry)
 
 static int by_growth(const void *a, const void *b)
 {
-    return descending(growth_of(a), growth_of(b));
+    return COMPARE(growth_of(b), growth_of(a));
 }
 
 static double shortfall_of(struct expected_loss expected)
@@ -298,8 +294,8 @@ static void find_spinners(struct run_overhead *whole)
 
 static int by_serial_loss(const void *a, const void *b)
 {
-    return descending(((const struct region_overhead *)a)->expected.serial,
-                      ((const struct region_overhead *)b)->expected.serial);
+    return COMPARE(((const struct region_overhead *)b)->expected.serial,
+                   ((const struct region_overhead *)a)->expected.serial);
 }
 
 /*

@@ -6,28 +6,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/statistics.h"
 #include "base/table.h"
 #include "base/text.h"
 
 #define MUCH_STALLING 0.1 /* of the runs' time */
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 static int by_place(const void *a, const void *b)
 {
     const struct measurement *left = *(const struct measurement *const *)a;
     const struct measurement *right = *(const struct measurement *const *)b;
     if (left->input != right->input)
-        return ORDER(left->input, right->input);
+        return COMPARE(left->input, right->input);
     if (left->cores != right->cores)
-        return ORDER(left->cores, right->cores);
-    return left->order != right->order ? ORDER(left->order, right->order) : ORDER(left, right);
+        return COMPARE(left->cores, right->cores);
+    return left->order != right->order ? COMPARE(left->order, right->order) : COMPARE(left, right);
 }
 
 static int by_run_time(const void *a, const void *b)
 {
-    return ORDER((*(const struct measurement *const *)a)->seconds,
-                 (*(const struct measurement *const *)b)->seconds);
+    return COMPARE((*(const struct measurement *const *)a)->seconds,
+                   (*(const struct measurement *const *)b)->seconds);
 }
 
 static void find_cores(struct scaling *scaling)
@@ -155,8 +155,8 @@ static int by_weight(const void *a, const void *b, void *weights)
 {
     uint32_t left = *(const uint32_t *)a;
     uint32_t right = *(const uint32_t *)b;
-    int order = ORDER(((const double *)weights)[right], ((const double *)weights)[left]);
-    return order != 0 ? order : ORDER(left, right);
+    int order = COMPARE(((const double *)weights)[right], ((const double *)weights)[left]);
+    return order != 0 ? order : COMPARE(left, right);
 }
 
 static void rank_regions(struct scaling *scaling)

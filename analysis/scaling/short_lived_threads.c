@@ -3,11 +3,11 @@
 
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "dumps/model/profile.h"
 
 #define SHORT_LIFE 0.75 /* of the run's time */
 #define SLIGHT 0.05     /* of a region's work on the other threads, for each core */
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 struct merger {
     const struct worker *workers;

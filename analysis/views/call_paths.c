@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/views/call_flow.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "dumps/format.h"
 
@@ -176,9 +177,9 @@ static int by_total(const void *left, const void *right, void *context)
     const struct path_node *a = (const struct path_node *)context + *(const uint32_t *)left;
     const struct path_node *b = (const struct path_node *)context + *(const uint32_t *)right;
     if (a->total != b->total)
-        return a->total < b->total ? -1 : 1;
+        return COMPARE(a->total, b->total);
     int order = strcmp(b->name, a->name);
-    return order != 0 ? order : (a < b) - (a > b);
+    return order != 0 ? order : COMPARE(b, a);
 }
 
 static void sum_and_link(struct call_paths *paths)

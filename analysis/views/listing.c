@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "dumps/model/inlining.h"
 
@@ -139,7 +140,7 @@ static void distribute(struct listing *listing, const struct profile *profile, s
 
 static int costliest_first(const cost_t *a, const cost_t *b, const size_t *metric)
 {
-    return (a[*metric] < b[*metric]) - (a[*metric] > b[*metric]);
+    return COMPARE(b[*metric], a[*metric]);
 }
 
 static int by_line(const void *left, const void *right, void *metric)

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "base/memory.h"
+
 /* The shares of one component. */
 struct sample {
     const struct table *shares;
@@ -22,7 +24,7 @@ static int compare_costs(const void *left, const void *right)
 {
     cost_t a = *(const cost_t *)left;
     cost_t b = *(const cost_t *)right;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 static void rank(struct spread *spread, const struct sample *sample, size_t metric, size_t count)

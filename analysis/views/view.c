@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
+
 static bool any_component(const struct profile *profile, bool by_full_name)
 {
     const struct table *costs = &profile->costs[BY_COMPONENT];
@@ -133,8 +135,6 @@ static void settle_inclusive(struct view *view)
         }
     }
 }
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* The subject of a row that follows its key is a process or a dump. */
 static uint32_t rank_order(const struct view *view, struct key key)

@@ -108,8 +108,5 @@ uint32_t io_add_path(struct names *names, const char *path)
 {
     if (strpbrk(path, "?@") == NULL)
         return names_add(names, path);
-    char *shown = text_without_secrets(path);
-    uint32_t name = names_add(names, shown);
-    free(shown);
-    return name;
+    return names_take(names, text_without_secrets(path));
 }

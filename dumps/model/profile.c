@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/inputs.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "dumps/format.h"
 
@@ -108,9 +109,9 @@ uint32_t profile_add_component(struct profile *profile, const char *name, const 
     if (id < count)
         return id;
 
-    char *label = id == COMPONENT_NONE ? text_copy(NAME_NONE) : text_format("%s.%s", name, hook);
-    struct component component = {.label = names_keep(&profile->names, label)};
-    free(label);
+    struct component component = {
+        .label = id == COMPONENT_NONE ? names_keep(&profile->names, NAME_NONE)
+                                      : names_add_format(&profile->names, "%s.%s", name, hook)};
     component.name = profile_name(profile, key.group);
     component.hook = profile_name(profile, key.subject);
     if (profile->scope.component != NULL)
@@ -191,9 +192,7 @@ uint32_t profile_add_process(struct profile *profile, const char *run, const cha
                              uint64_t pid, uint64_t image)
 {
     size_t count = profile->process_ids.count;
-    char *identity = identity_of(run, host, pid, image);
-    uint32_t id = names_add(&profile->process_ids, identity);
-    free(identity);
+    uint32_t id = names_take(&profile->process_ids, identity_of(run, host, pid, image));
     if (id < count)
         return id;
 
@@ -204,16 +203,11 @@ uint32_t profile_add_process(struct profile *profile, const char *run, const cha
     return id;
 }
 
-static uint64_t place_of(const struct profile *profile, uint32_t id)
-{
-    return pair_of(process_rank_order(&profile->processes[id]), id);
-}
-
 int profile_compare_processes(const struct profile *profile, uint32_t a, uint32_t b)
 {
-    uint64_t first = place_of(profile, a);
-    uint64_t second = place_of(profile, b);
-    return (first > second) - (first < second);
+    int order = COMPARE(process_rank_order(&profile->processes[a]),
+                        process_rank_order(&profile->processes[b]));
+    return order != 0 ? order : COMPARE(a, b);
 }
 
 uint32_t profile_rank_count(const struct profile *profile)

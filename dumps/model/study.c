@@ -16,10 +16,7 @@ void study_init(struct study *study)
 
 uint32_t study_name_input(struct names *inputs, const char *input)
 {
-    char *name = text_without_secrets(input);
-    uint32_t number = names_add(inputs, name);
-    free(name);
-    return number;
+    return names_take(inputs, text_without_secrets(input));
 }
 
 void study_drop_last(struct study *study)
@@ -64,10 +61,7 @@ uint32_t study_region(struct study *study, const char *name)
     uint32_t region = names_add(&study->regions, name);
     if (region >= REGION_FIRST_NAMED)
         return region;
-    char *quoted = text_format("'%s'", name);
-    region = names_add(&study->regions, quoted);
-    free(quoted);
-    return region;
+    return names_take(&study->regions, text_format("'%s'", name));
 }
 
 void study_warn(struct study *study, const char *format, ...)

@@ -109,10 +109,7 @@ static uint32_t find_file(struct profile *profile, const char *name, uint32_t *l
     *line = found.line;
     if (found.path == NULL)
         return names_add(&profile->names, NAME_UNKNOWN);
-    char *file = text_format("%.*s", (int)found.length, found.path);
-    uint32_t id = names_add(&profile->names, file);
-    free(file);
-    return id;
+    return names_take(&profile->names, text_format("%.*s", (int)found.length, found.path));
 }
 
 static uint32_t add_function(struct profile *profile, const char *name, uint32_t *line)

@@ -35,9 +35,7 @@ static uint32_t digits_of(struct copies *copies, const char *path)
             *out++ = '.';
     }
     *out = '\0';
-    uint32_t number = names_add(&copies->digits, digits);
-    free(digits);
-    return number;
+    return names_take(&copies->digits, digits);
 }
 
 static uint64_t path_of(const struct copies *copies, struct key key)

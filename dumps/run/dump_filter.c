@@ -78,8 +78,7 @@ static void find_events(struct dump_filter *filter, const char *path, const stru
     if (journal_path == NULL)
         return;
     size_t known = filter->journals.count;
-    uint32_t journal = names_add(&filter->journals, journal_path);
-    free(journal_path);
+    uint32_t journal = names_take(&filter->journals, journal_path);
     if (journal == known)
         read_batches(filter, journal);
     for (size_t i = 0; i < 2 * batches->count; i++) {

@@ -31,9 +31,7 @@ void folded_write(const struct export_job *job, struct output *output)
     struct names escaped = {0};
     char **frames = memory_zeroed(paths->count, sizeof *frames);
     for (uint32_t id = 1; id < paths->count; id++) {
-        char *frame = export_escape(paths->nodes[id].name, is_reserved);
-        uint32_t name = names_add(&escaped, frame);
-        free(frame);
+        uint32_t name = names_take(&escaped, export_escape(paths->nodes[id].name, is_reserved));
         frames[id] = escaped.texts[name];
     }
     for (uint32_t id = 0; (id = path_tree_next(paths, id)) != NOT_FOUND;) {

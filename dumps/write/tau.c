@@ -102,10 +102,8 @@ static bool list_profiles(const char *top, const char *metric, struct names *fil
     bool ok = directory_list(directory, "", &names) || errno == ENOTDIR;
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.texts[i];
-        char *file = metric != NULL ? path_join(metric, name) : text_copy(name);
         if (tau_is_file_name(name))
-            names_add(files, file);
-        free(file);
+            names_take(files, metric != NULL ? path_join(metric, name) : text_copy(name));
     }
     free(directory);
     names_release(&names);

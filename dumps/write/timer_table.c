@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "dumps/format.h"
 #include "dumps/write/export.h"
@@ -51,11 +52,8 @@ static void name_timer(struct builder *builder, const struct entry *entry)
     size_t count = timers->count;
     if (name[length] == '\0')
         names_add(timers, name);
-    for (size_t number = count; timers->count == count; number++) {
-        char *numbered = text_format("%.*s #%zu", (int)length, name, number);
-        names_add(timers, numbered);
-        free(numbered);
-    }
+    for (size_t number = count; timers->count == count; number++)
+        names_add_format(timers, "%.*s #%zu", (int)length, name, number);
     free(name);
     free(plain);
 }
@@ -104,7 +102,7 @@ static int by_worker(const void *left, const void *right, void *context)
         return order;
     if (a->process != b->process)
         return profile_compare_processes(profile, a->process, b->process);
-    return (a->place.thread > b->place.thread) - (a->place.thread < b->place.thread);
+    return COMPARE(a->place.thread, b->place.thread);
 }
 
 static void add_thread(struct timer_table *timers, uint32_t process, uint32_t thread)

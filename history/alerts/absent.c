@@ -8,7 +8,7 @@ void alert_by_mail(const struct alert_route *route, const struct alert *alert,
 {
     (void)route;
     (void)alert;
-    alert_fail(failures, text_copy(ALERTS_ABSENT));
+    names_add(failures, ALERTS_ABSENT);
 }
 
 void alert_by_webhook(const struct alert_route *route, const struct alert *alert,

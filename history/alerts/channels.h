@@ -11,7 +11,4 @@ typedef void alert_channel(const struct alert_route *route, const struct alert *
 alert_channel alert_by_mail;
 alert_channel alert_by_webhook;
 
-/* Takes over the cause. */
-void alert_fail(struct names *failures, char *cause);
-
 #endif

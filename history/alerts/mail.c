@@ -110,8 +110,8 @@ static void post_to_each(const struct mail *mail, struct names *failures)
         bool bad_envelope = false;
         char *cause = post(mail, &recipients->texts[i], 1, &bad_envelope);
         if (cause != NULL)
-            alert_fail(failures, text_format("%s, for %s: %s", mail->route->server,
-                                             recipients->texts[i], cause));
+            names_add_format(failures, "%s, for %s: %s", mail->route->server, recipients->texts[i],
+                             cause);
         free(cause);
     }
 }
@@ -126,7 +126,7 @@ void alert_by_mail(const struct alert_route *route, const struct alert *alert,
     if (bad_envelope && route->recipients.count > 1)
         post_to_each(&mail, failures);
     else if (cause != NULL)
-        alert_fail(failures, text_format("%s: %s", route->server, cause));
+        names_add_format(failures, "%s: %s", route->server, cause);
     free(cause);
     free(mail.body);
     curl_slist_free_all(mail.headers);

@@ -1,5 +1,4 @@
 /* SPDX-License-Identifier: MIT */
-#include <stdlib.h>
 
 #include "base/memory.h"
 #include "history/alerts/channels.h"
@@ -10,12 +9,6 @@ struct channel {
     enum alert_key first_key; /* which turns it on; the keys up to the last are its own */
     enum alert_key last_key;
 };
-
-void alert_fail(struct names *failures, char *cause)
-{
-    names_add(failures, cause);
-    free(cause);
-}
 
 static char *find_route(struct alert_route *route, const struct alert_settings *settings,
                         const struct channel *channel)
@@ -37,13 +30,13 @@ static bool send_by(const struct channel *channel, const struct alert_settings *
     alert_route_init(&route);
     char *problem = find_route(&route, settings, channel);
     if (problem != NULL)
-        alert_fail(&causes, problem);
+        names_take(&causes, problem);
     else
         channel->deliver(&route, alert, &causes);
 
     for (size_t i = 0; i < causes.count; i++)
-        alert_fail(failures,
-                   text_format("cannot send the alert by %s: %s", channel->name, causes.texts[i]));
+        names_add_format(failures, "cannot send the alert by %s: %s", channel->name,
+                         causes.texts[i]);
     bool is_sent = causes.count == 0;
     names_release(&causes);
     alert_route_release(&route);

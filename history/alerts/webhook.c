@@ -47,12 +47,12 @@ void alert_by_webhook(const struct alert_route *route, const struct alert *alert
     TRANSFER_SET(&transfer, CURLOPT_HTTPHEADER, headers);
     TRANSFER_SET(&transfer, CURLOPT_POSTFIELDS, body);
     if (!transfer_perform(&transfer))
-        alert_fail(failures, transfer_failure(&transfer));
+        names_take(failures, transfer_failure(&transfer));
     else if (transfer.reply / 100 != HTTP_SUCCESS_CLASS)
-        alert_fail(failures, text_format("the server answered with status %ld%s", transfer.reply,
-                                         transfer.reply / 100 == HTTP_REDIRECTION_CLASS
-                                             ? ", and a redirection is not followed"
-                                             : ""));
+        names_add_format(failures, "the server answered with status %ld%s", transfer.reply,
+                         transfer.reply / 100 == HTTP_REDIRECTION_CLASS
+                             ? ", and a redirection is not followed"
+                             : "");
     transfer_release(&transfer);
     curl_slist_free_all(headers);
     free(body);

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "history/regress/coverage.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -75,10 +74,9 @@ void coverage_describe(struct verdict *verdict, const struct sample *run, bool r
     size_t appeared = 0;
     for (size_t i = 0; i < verdict->finding_count; i++)
         appeared += verdict->findings[i].kind == FINDING_APPEARED;
-    char *text = text_format("%zu new component%s", appeared, text_plural(appeared));
     if (appeared > 0)
-        names_add(&verdict->unjudged, text);
-    free(text);
+        names_add_format(&verdict->unjudged, "%zu new component%s", appeared,
+                         text_plural(appeared));
     if (rules_ignore_some)
         names_add(&verdict->unjudged, "what the rules ignore");
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/diff/diff.h"
+#include "base/memory.h"
 #include "base/text.h"
 
 enum {
@@ -26,7 +27,7 @@ static int by_growth(const void *left, const void *right)
     const struct growth_cause *a = left;
     const struct growth_cause *b = right;
     amount_t order = (b->value - b->baseline) - (a->value - a->baseline);
-    return order != 0 ? (order > 0) - (order < 0) : strcmp(a->name, b->name);
+    return order != 0 ? COMPARE(order, 0) : strcmp(a->name, b->name);
 }
 
 static amount_t scale_to(amount_t wanted, amount_t whole)

@@ -124,12 +124,9 @@ void rules_find_unmatched(const struct rules *rules, enum rule_key key, const st
             const char *pattern = patterns->texts.texts[i];
             if (matches_any(patterns, i, of_metrics ? matches_metric : matches_component, names))
                 continue;
-            char *sentence =
-                text_format("%s:%zu: this rule's '%s' matches no %s; the nearest is %s",
-                            rules->file, rule->line, pattern, of_metrics ? "metric" : "component",
-                            nearest_name(pattern, names));
-            names_add(sentences, sentence);
-            free(sentence);
+            names_add_format(sentences, "%s:%zu: this rule's '%s' matches no %s; the nearest is %s",
+                             rules->file, rule->line, pattern, of_metrics ? "metric" : "component",
+                             nearest_name(pattern, names));
         }
     }
 }

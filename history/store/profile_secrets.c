@@ -25,9 +25,7 @@ static void hide_in_warnings(struct profile *profile, const struct names *known)
             }
             free(quoted);
         }
-        char *hidden = secrets_hide(warning, known);
-        names_add(&warnings, hidden);
-        free(hidden);
+        names_take(&warnings, secrets_hide(warning, known));
         free(warning);
     }
     names_release(&profile->warnings);
@@ -36,10 +34,7 @@ static void hide_in_warnings(struct profile *profile, const struct names *known)
 
 static const char *hide_name(struct profile *profile, const char *text, const struct names *known)
 {
-    char *hidden = secrets_hide(text, known);
-    const char *kept = names_keep(&profile->names, hidden);
-    free(hidden);
-    return kept;
+    return profile_name(profile, names_take(&profile->names, secrets_hide(text, known)));
 }
 
 void profile_hide_secrets(struct profile *profile, const struct names *known)

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
+
 #define ENOUGH_SECONDS 0.2 /* of telling events; the tool takes tens of times as long over them */
 #define RISE 1.1           /* in each quarter; a machine that gets busy makes one step, and noise */
 #define LIKE 1.25          /* costs within this factor are alike */
@@ -33,14 +35,14 @@ static int by_event(const void *left, const void *right)
 {
     const struct point *a = left;
     const struct point *b = right;
-    return (a->event > b->event) - (a->event < b->event);
+    return COMPARE(a->event, b->event);
 }
 
 static int by_time(const void *left, const void *right)
 {
     const struct point *a = left;
     const struct point *b = right;
-    return a->time != b->time ? (a->time > b->time) - (a->time < b->time) : by_event(b, a);
+    return a->time != b->time ? COMPARE(a->time, b->time) : by_event(b, a);
 }
 
 static struct point *sorted_by_time(const struct point *points, size_t count)
