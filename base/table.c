@@ -28,6 +28,12 @@ uint32_t table_find(const struct table *table, struct key key)
     return find(table, key, hash_key(key));
 }
 
+uint64_t table_count_of(const struct table *table, struct key key)
+{
+    uint32_t index = table_find(table, key);
+    return index != NOT_FOUND ? table_at(table, index)->count : 0;
+}
+
 uint32_t table_intern(struct table *table, struct key key)
 {
     uint32_t hash = hash_key(key);

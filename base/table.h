@@ -49,6 +49,8 @@ static inline cost_t *table_inclusive(const struct table *table, struct entry *e
 
 /* The index of the key's entry, or NOT_FOUND. */
 uint32_t table_find(const struct table *table, struct key key);
+/* The count of the key's entry, or 0 if there is none. */
+uint64_t table_count_of(const struct table *table, struct key key);
 /* The index of the key's entry, which starts as zero. */
 uint32_t table_intern(struct table *table, struct key key);
 /* The same, as a pointer. */

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 
 #include "analysis/views/call_flow.h"
-#include "base/text.h"
-#include "dumps/format.h"
 
 #define LARGEST_COST 0x1p62
 
@@ -51,7 +49,7 @@ static void choose_owners(struct builder *builder, const struct profile *profile
         uint32_t id = flow->order[place];
         const struct flow_vertex *vertex = &flow->vertices[id];
         struct function function = profile_function(profile, vertex->function);
-        bool is_node = text_equal(function.object, FORMAT_NODE_OBJECT);
+        bool is_node = !function_is_code(function);
         struct library_role role =
             is_node ? (struct library_role){true, SERVICE_NONE} : library_role_of(function);
         builder->roles[id] = role;
@@ -95,8 +93,7 @@ static void take_over(struct builder *builder, uint32_t place, const struct flow
     }
 
     /* A component's node makes the calls of the function that opened it. */
-    bool is_node =
-        text_equal(profile_function(profile, callee->function).object, FORMAT_NODE_OBJECT);
+    bool is_node = !function_is_code(profile_function(profile, callee->function));
     double cost = part * (is_node ? callee->library_cost : callee->own);
     if (cost > caller->library_cost) {
         caller->library_cost = cost;

@@ -6,7 +6,6 @@
 
 #include "analysis/names/short_name.h"
 #include "base/text.h"
-#include "dumps/format.h"
 
 enum {
     LONGEST_PATH = 32
@@ -51,7 +50,7 @@ static void trace_path(struct finding *finding, const struct profile *profile,
     size_t count = 0;
     for (; place != NOT_FOUND && count < LONGEST_PATH; place = ownership->items[place].caller) {
         struct function function = profile_function(profile, ownership->items[place].function);
-        if (text_equal(function.object, FORMAT_NODE_OBJECT))
+        if (!function_is_code(function))
             break;
         names[count++] = function.name;
         if (text_equal(function.name, "main"))

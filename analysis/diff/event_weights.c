@@ -15,14 +15,8 @@ void event_weights_find(struct event_weights *weights, const struct profile *pro
                         uint64_t events)
 {
     const struct table *components = &profile->costs[BY_COMPONENT];
-    const struct table *shares = &profile->costs[BY_SHARE];
-    size_t width = shares->width;
-    struct table in_events = {.width = width};
-    for (size_t i = 0; i < shares->count; i++) {
-        struct entry *share = table_at(shares, i);
-        table_add(&in_events, (struct key){.group = share->key.group}, 0, share->self,
-                  table_inclusive(shares, share));
-    }
+    struct table in_events = profile_costs_in_events(profile);
+    size_t width = in_events.width;
 
     *weights = (struct event_weights){
         .events = events,

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 
 #include "analysis/names/source_name.h"
-#include "base/text.h"
-#include "dumps/format.h"
 
 /* What is known of one of the profile's functions. */
 struct piece {
@@ -34,9 +32,9 @@ static bool name_pieces(struct folding *folding)
     for (uint32_t i = 0; i < folding->count; i++) {
         struct function function = profile_function(profile, i);
         struct piece *piece = &folding->pieces[i];
-        char *name = text_equal(function.object, FORMAT_NODE_OBJECT)
-                         ? NULL
-                         : source_name_of(function.name, function.file, &piece->origin);
+        char *name = function_is_code(function)
+                         ? source_name_of(function.name, function.file, &piece->origin)
+                         : NULL;
         piece->name = name ? names_add(&profile->names, name) : (uint32_t)key_of(folding, i).detail;
         piece->whole = name ? NOT_FOUND : i;
         any |= name != NULL;

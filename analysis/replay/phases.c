@@ -114,8 +114,7 @@ struct sweep {
 /* The only thread to have run it in this phase, or NOT_FOUND if several have. False if none has. */
 static bool find_runner(const struct sweep *sweep, uint32_t component, uint32_t *thread)
 {
-    uint32_t found = table_find(&sweep->runners, (struct key){.subject = component});
-    uint64_t runner = found != NOT_FOUND ? table_at(&sweep->runners, found)->count : 0;
+    uint64_t runner = table_count_of(&sweep->runners, (struct key){.subject = component});
     *thread = pair_second(runner);
     return pair_first(runner) == sweep->phases->count;
 }

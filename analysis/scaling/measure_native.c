@@ -6,8 +6,6 @@
 #include "analysis/scaling/measure_builder.h"
 #include "dumps/format.h"
 
-#define NANOSECOND 1e-9
-
 /* NOT_FOUND for a metric that the run lacks. */
 struct clocks {
     uint32_t cpu, sync, io, point_to_point, collective, setup;

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "dumps/read/timers.h"
 
-#define NANOSECOND 1e-9
 #define MICROSECOND 1e-6
 #define TAU_ROOT ".TAU application"
 

@@ -113,9 +113,8 @@ static bool mixes_threads(const struct worker_costs *split)
     const struct table *costs = &split->view->profile->costs[BY_WORKER];
     for (size_t i = 0; split->view->kind->dimension == BY_FUNCTION && i < costs->count; i++) {
         uint64_t worker = table_at(costs, i)->key.detail;
-        uint32_t process = table_find(&split->processes, (struct key){0, pair_first(worker), 0});
-        if (pair_second(worker) == THREAD_UNKNOWN && process != NOT_FOUND &&
-            table_at(&split->processes, process)->count > 1)
+        struct key process = {.subject = pair_first(worker)};
+        if (pair_second(worker) == THREAD_UNKNOWN && table_count_of(&split->processes, process) > 1)
             return true;
     }
     return false;

@@ -7,7 +7,6 @@
 #include "analysis/views/call_flow.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "dumps/format.h"
 
 enum {
     /* Bounds time and memory where a function with many callees is on many paths. */
@@ -118,11 +117,6 @@ static void divide(struct builder *builder, uint32_t node, struct flow_vertex *v
     omit(builder, node, amount);
 }
 
-static bool is_code(struct function function)
-{
-    return !text_equal(function.object, FORMAT_NODE_OBJECT);
-}
-
 static void grow(struct builder *builder, struct branch branch)
 {
     struct flow_vertex *vertex = &builder->flow.vertices[branch.vertex];
@@ -136,8 +130,8 @@ static void grow(struct builder *builder, struct branch branch)
         builder->nodes_left--;
     }
     struct function function = profile_function(builder->profile, vertex->function);
-    uint32_t node =
-        add_node(builder, key, function.name, is_code(function) ? vertex->function : NOT_FOUND);
+    uint32_t node = add_node(builder, key, function.name,
+                             function_is_code(function) ? vertex->function : NOT_FOUND);
     divide(builder, node, vertex, branch.amount);
 }
 
@@ -158,7 +152,7 @@ static void plant_roots(struct builder *builder)
     for (size_t i = 0; i < flow->vertex_count; i++) {
         const struct flow_vertex *vertex = &flow->vertices[i];
         struct function function = profile_function(builder->profile, vertex->function);
-        if (vertex->group != COMPONENT_POOLED && vertex->total > 0 && !is_code(function) &&
+        if (vertex->group != COMPONENT_POOLED && vertex->total > 0 && !function_is_code(function) &&
             text_equal(function.name, builder->profile->components[vertex->group].label))
             table_intern(&framed, (struct key){.group = vertex->group});
     }

@@ -125,8 +125,8 @@ static void distribute(struct listing *listing, const struct profile *profile, s
             (struct listed_file){.name = profile_name(profile, key.subject), .costs = sum->self});
         return;
     }
-    uint32_t whole = table_find(&listing->sums, (struct key){SUM_OF_FILE, key.subject, 0});
-    struct listed_file *file = &listing->files[table_at(&listing->sums, whole)->count];
+    struct key whole = {SUM_OF_FILE, key.subject, 0};
+    struct listed_file *file = &listing->files[table_count_of(&listing->sums, whole)];
     uint32_t number = pair_second(key.detail);
     if (key.group == SUM_OF_FUNCTION)
         append(&file->functions,

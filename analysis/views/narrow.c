@@ -5,8 +5,6 @@
 #include <string.h>
 
 #include "analysis/views/view.h"
-#include "base/text.h"
-#include "dumps/format.h"
 
 static bool choose(struct profile *profile, const char *text, bool *chosen)
 {
@@ -43,7 +41,7 @@ static void sum_components(struct profile *profile)
     for (size_t i = 0; i < functions->count; i++) {
         struct entry *entry = table_at(functions, i);
         struct function function = profile_function(profile, entry->key.subject);
-        if (text_equal(function.object, FORMAT_NODE_OBJECT))
+        if (!function_is_code(function))
             table_add(&nodes, (struct key){.subject = names_find(&profile->names, function.name)},
                       0, table_inclusive(functions, entry), NULL);
     }

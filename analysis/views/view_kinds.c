@@ -4,7 +4,6 @@
 
 #include "analysis/views/view.h"
 #include "base/text.h"
-#include "dumps/format.h"
 #include "dumps/model/inlining.h"
 
 enum text_slot {
@@ -60,7 +59,7 @@ static void describe_component(struct view *view, struct key key, struct row *ro
 
 static bool is_code(const struct profile *profile, struct key *key)
 {
-    return !text_equal(profile_function(profile, key->subject).object, FORMAT_NODE_OBJECT);
+    return function_is_code(profile_function(profile, key->subject));
 }
 
 void view_describe_function(struct view *view, struct key key, struct row *row)

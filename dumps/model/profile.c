@@ -135,6 +135,18 @@ uint32_t profile_group(const struct profile *profile, uint32_t component)
     return is_apart ? component : COMPONENT_POOLED;
 }
 
+struct table profile_costs_in_events(const struct profile *profile)
+{
+    const struct table *shares = &profile->costs[BY_SHARE];
+    struct table sums = {.width = shares->width};
+    for (size_t i = 0; i < shares->count; i++) {
+        struct entry *share = table_at(shares, i);
+        table_add(&sums, (struct key){.group = share->key.group}, 0, share->self,
+                  table_inclusive(shares, share));
+    }
+    return sums;
+}
+
 void profile_charge(struct profile *profile, enum dimension dimension, struct key key,
                     uint64_t count, const cost_t *self, const cost_t *inclusive)
 {
@@ -172,6 +184,11 @@ struct function profile_function(const struct profile *profile, uint32_t functio
     struct key key = table_at(&profile->function_ids, function)->key;
     return (struct function){profile_name(profile, key.group), profile_name(profile, key.subject),
                              profile_name(profile, key.detail)};
+}
+
+bool function_is_code(struct function function)
+{
+    return !text_equal(function.object, FORMAT_NODE_OBJECT);
 }
 
 static char *identity_of(const char *run, const char *host, uint64_t pid, uint64_t image)

@@ -60,6 +60,8 @@ static inline uint32_t pair_second(uint64_t pair)
 #define COMPONENT_NONE 0U           /* cost outside any hook */
 #define COMPONENT_POOLED UINT32_MAX /* the components that the scope does not keep apart */
 #define THREAD_UNKNOWN 0U           /* the file does not say which thread had the cost */
+#define NANOSECOND 1e-9             /* in seconds */
+
 #define NAME_NONE "(none)"
 #define NAME_UNKNOWN "???"
 #define NAME_RANK "rank" /* and its number, in the name of a process */
@@ -241,8 +243,13 @@ void profile_add_user_event(struct profile *profile, const char *name, struct us
 void profile_match_components(struct profile *profile, const char *text);
 
 struct function profile_function(const struct profile *profile, uint32_t function);
+/* False for the nodes of the call graph that stand for components, roots and signals. */
+bool function_is_code(struct function function);
 /* The `group` under which a component's costs go in the tables that the scope may pool. */
 uint32_t profile_group(const struct profile *profile, uint32_t component);
+
+/* The sums of BY_SHARE for each component, as its `group`. The caller releases them. */
+struct table profile_costs_in_events(const struct profile *profile);
 
 /* Where a reader has got to. */
 struct entry_owner {

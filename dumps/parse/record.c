@@ -28,6 +28,20 @@ struct record record_start(struct source *source, char *line)
     return (struct record){source, kind, line};
 }
 
+void records_open(struct source *source, const char *path, struct record_format format,
+                  struct read_error *error)
+{
+    source_open(source, path, 0, error);
+    char *line = source_line(source);
+    if (line == NULL)
+        return;
+    struct record record = record_start(source, line);
+    if (text_equal(record.kind, format.magic))
+        record_version(&record, format.name, format.version);
+    else
+        source_fail(source, "this is not %s", format.description);
+}
+
 static bool is_hex_escape(const char *text)
 {
     return text[0] == '\\' && text[1] == 'x' && isxdigit((unsigned char)text[2]) &&

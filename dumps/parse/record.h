@@ -26,6 +26,17 @@ struct columns {
 bool columns_add(struct columns *columns, struct profile *profile, const char *name,
                  struct source *source);
 
+/* What the first line of a file of records must say. */
+struct record_format {
+    const char *magic;
+    uint64_t version;
+    const char *name;
+    const char *description; /* follows "this is not" */
+};
+
+/* As source_open(), and then reads and checks the first line, if there is one. */
+void records_open(struct source *source, const char *path, struct record_format format,
+                  struct read_error *error);
 struct record record_start(struct source *source, char *line);
 const char *record_text(struct record *record);
 uint64_t record_number(struct record *record);

@@ -21,6 +21,8 @@ enum {
 
 bool read_error_set(struct read_error *error, const char *format, ...)
 {
+    if (error == NULL)
+        return false;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);

@@ -16,7 +16,7 @@ struct read_error {
     char message[8192];
 };
 
-/* Always false. */
+/* Always false. `error` is NULL where nobody wants the message. */
 bool read_error_set(struct read_error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
 struct source {

@@ -210,8 +210,7 @@ void xml_read(struct source *source, struct xml_handler handler)
 
 void xml_read_text(const char *text, struct xml_handler handler)
 {
-    struct read_error ignored;
-    struct source source = {.path = "", .error = &ignored};
+    struct source source = {.path = ""};
     struct xml xml;
     begin(&xml, &source, handler);
     feed(&xml, text, strlen(text));

@@ -284,9 +284,8 @@ bool pascal_recognises(const char *path)
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    struct read_error ignored;
     struct source source;
-    source_open(&source, path, 0, &ignored);
+    source_open(&source, path, 0, NULL);
     const char *head = source_peek(&source);
     char first = head[strspn(head, BLANKS)];
     source_close(&source);

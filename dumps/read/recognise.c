@@ -12,9 +12,8 @@ bool file_may_be_profile(const char *path)
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    struct read_error ignored;
     struct source source;
-    bool is_open = source_open(&source, path, 0, &ignored);
+    bool is_open = source_open(&source, path, 0, NULL);
     const char *head = source_peek(&source);
     bool may_be =
         !is_open || tau_recognises(head) || perfdbf_recognises(head) || callgrind_recognises(head);

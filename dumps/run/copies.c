@@ -38,12 +38,6 @@ static uint32_t digits_of(struct copies *copies, const char *path)
     return names_take(&copies->digits, digits);
 }
 
-static uint64_t path_of(const struct copies *copies, struct key key)
-{
-    uint32_t index = table_find(&copies->contents, key);
-    return index != NOT_FOUND ? table_at(&copies->contents, index)->count : 0;
-}
-
 /*
  * Two processes can have the very same costs. Where a file does not say whose it is, as TAU's and
  * cachegrind's do not, other numbers in its name therefore make it another's.
@@ -51,9 +45,8 @@ static uint64_t path_of(const struct copies *copies, struct key key)
 static const char *add_contents(struct copies *copies, uint32_t number)
 {
     const char *path = copies->paths.texts[number];
-    struct read_error ignored;
     struct source source;
-    source_open(&source, path, 0, &ignored);
+    source_open(&source, path, 0, NULL);
     bool has_pid = strstr(source_peek(&source), "\npid:") != NULL;
     uint64_t hash = 0;
     for (const char *text = NULL; (text = source_text(&source)) != NULL;)
@@ -64,9 +57,9 @@ static const char *add_contents(struct copies *copies, uint32_t number)
     struct key any = {0, names_add(&copies->digits, ANY_DIGITS), hash};
     struct key none = {0, names_add(&copies->digits, ""), hash};
     struct key own = {0, has_pid ? none.subject : digits_of(copies, path), hash};
-    uint64_t original = path_of(copies, own.subject == none.subject ? any : own);
+    uint64_t original = table_count_of(&copies->contents, own.subject == none.subject ? any : own);
     if (original == 0)
-        original = path_of(copies, none);
+        original = table_count_of(&copies->contents, none);
     if (original != 0)
         return copies->paths.texts[original - 1];
     table_entry(&copies->contents, own)->count = number + 1;
@@ -102,9 +95,8 @@ static const char *add_identity(struct copies *copies, uint64_t identity, uint32
 /* A file is read to its end only once another has begun in the same way. */
 const char *copies_find_original(struct copies *copies, const char *path)
 {
-    struct read_error ignored;
     struct source source;
-    source_open(&source, path, 0, &ignored);
+    source_open(&source, path, 0, NULL);
     const char *head = source_peek(&source);
     struct key key = {.detail = hash_bytes(0, head, strnlen(head, HEAD_SIZE))};
     uint64_t identity = hash_identity(head);

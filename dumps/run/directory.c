@@ -90,14 +90,8 @@ static char *read_run_id(struct source *source)
 {
     for (char *line = NULL; (line = source_line(source)) != NULL;) {
         struct record record = record_start(source, line);
-        if (source->line_number > 1 && text_equal(record.kind, "id"))
+        if (text_equal(record.kind, "id"))
             return text_copy(record_text(&record));
-        if (source->line_number > 1)
-            continue;
-        if (text_equal(record.kind, FORMAT_RUN_MAGIC))
-            record_version(&record, "run", FORMAT_RUN_VERSION);
-        else
-            source_fail(source, "this is not algprof's record of a run");
     }
     source_fail(source, "the file is truncated: it has no id");
     return NULL;
@@ -105,9 +99,11 @@ static char *read_run_id(struct source *source)
 
 char *directory_run_id(const char *directory, struct read_error *error)
 {
+    static const struct record_format format = {FORMAT_RUN_MAGIC, FORMAT_RUN_VERSION, "run",
+                                                "algprof's record of a run"};
     char *path = path_join(directory, FORMAT_RUN_FILE);
     struct source source;
-    source_open(&source, path, 0, error);
+    records_open(&source, path, format, error);
     char *id = read_run_id(&source);
     if (!source_close(&source)) {
         free(id);

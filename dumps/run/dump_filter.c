@@ -54,9 +54,8 @@ bool dump_filter_wants_process(struct dump_filter *filter, const struct process 
 /* The loader reads the journal too, and reports whatever is wrong with it. */
 static void read_batches(struct dump_filter *filter, uint32_t journal)
 {
-    struct read_error ignored;
     struct source source;
-    source_open(&source, filter->journals.texts[journal], 0, &ignored);
+    source_open(&source, filter->journals.texts[journal], 0, NULL);
     for (char *line = NULL; (line = source_line(&source)) != NULL;) {
         struct record record = record_start(&source, line);
         if (!text_equal(record.kind, "share"))

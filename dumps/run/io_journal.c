@@ -38,9 +38,8 @@ struct io_journal {
 static bool journal_has_hooks(const char *path)
 {
     bool found = false;
-    struct read_error ignored;
     struct source source;
-    source_open(&source, path, 0, &ignored);
+    source_open(&source, path, 0, NULL);
     /* A process that was killed has no `seen`. */
     for (const char *line = NULL; !found && (line = source_line(&source)) != NULL;)
         found = text_after(line, "seen\t") != NULL || text_after(line, "component\t") != NULL ||

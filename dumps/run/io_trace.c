@@ -45,17 +45,15 @@ static bool read_operation(const struct trace_reader *reader, struct record *rec
 bool io_trace_read(struct profile *profile, const struct io_trace *trace, io_visitor *visit,
                    void *context, struct read_error *error)
 {
+    static const struct record_format format = {FORMAT_TRACE_MAGIC, FORMAT_TRACE_VERSION,
+                                                "I/O trace", "one of algprof's I/O traces"};
     struct trace_reader reader = {.profile = profile, .trace = trace};
     struct source source;
-    source_open(&source, trace->path, 0, error);
+    records_open(&source, trace->path, format, error);
     for (char *line = NULL; (line = source_line(&source)) != NULL;) {
         struct record record = record_start(&source, line);
         struct io_operation operation;
-        if (text_equal(record.kind, FORMAT_TRACE_MAGIC))
-            record_version(&record, "I/O trace", FORMAT_TRACE_VERSION);
-        else if (source.line_number == 1)
-            source_fail(&source, "this is not one of algprof's I/O traces");
-        else if (text_equal(record.kind, "file"))
+        if (text_equal(record.kind, "file"))
             define_file(&reader, &record);
         else if (text_equal(record.kind, "component"))
             record_define_component(&record, &reader.components, profile);

@@ -31,14 +31,6 @@ struct journal {
 
 typedef void record_reader(struct journal *journal, struct record *record);
 
-static void read_first_line(struct journal *journal, struct record *record)
-{
-    if (text_equal(record->kind, FORMAT_JOURNAL_MAGIC))
-        record_version(record, "journal", FORMAT_JOURNAL_VERSION);
-    else
-        source_fail(&journal->source, "this is not one of algprof's journals");
-}
-
 static void read_process(struct journal *journal, struct record *record)
 {
     journal->process = record_process(record, journal->profile);
@@ -53,13 +45,13 @@ static void read_process(struct journal *journal, struct record *record)
 static bool read_records(struct journal *journal, const char *path, record_reader *read,
                          struct read_error *error)
 {
+    static const struct record_format format = {FORMAT_JOURNAL_MAGIC, FORMAT_JOURNAL_VERSION,
+                                                "journal", "one of algprof's journals"};
     journal->process = NOT_FOUND;
-    source_open(&journal->source, path, 0, error);
+    records_open(&journal->source, path, format, error);
     for (char *line = NULL; !journal->is_copy && (line = source_line(&journal->source)) != NULL;) {
         struct record record = record_start(&journal->source, line);
-        if (journal->source.line_number == 1)
-            read_first_line(journal, &record);
-        else if (text_equal(record.kind, "process"))
+        if (text_equal(record.kind, "process"))
             read_process(journal, &record);
         else
             read(journal, &record);
@@ -320,9 +312,8 @@ bool journal_read_shares(struct profile *profile, const char *path, struct read_
 
 void journal_follow(struct journal_tail *tail, const char *path)
 {
-    struct read_error ignored;
     struct source source;
-    source_open(&source, path, tail->offset, &ignored);
+    source_open(&source, path, tail->offset, NULL);
     for (char *line = NULL; (line = source_line(&source)) != NULL;) {
         struct record record = record_start(&source, line);
         if (text_equal(record.kind, "progress"))

@@ -33,8 +33,7 @@ void parts_add(struct profile *profile, uint32_t process, uint64_t part)
 
 static uint64_t times_read(const struct profile *profile, uint32_t process, uint64_t part)
 {
-    uint32_t index = table_find(&profile->parts, (struct key){READ, process, part});
-    return index != NOT_FOUND ? table_at(&profile->parts, index)->count : 0;
+    return table_count_of(&profile->parts, (struct key){READ, process, part});
 }
 
 void parts_require_expected(struct profile *profile)
@@ -95,9 +94,8 @@ void parts_require_sequence(struct profile *profile, size_t process_count)
 
 bool parts_is_export(const char *path)
 {
-    struct read_error ignored;
     struct source source;
-    source_open(&source, path, 0, &ignored);
+    source_open(&source, path, 0, NULL);
     bool is_export = strstr(source_peek(&source), "\ndesc: Trigger: " FORMAT_EXPORT_CAUSE) != NULL;
     source_close(&source);
     return is_export;
@@ -117,9 +115,8 @@ struct export_sources parts_of_export(const struct profile *profile, const char 
 {
     struct export_sources sources = {0};
     size_t earlier = exported->count;
-    struct read_error ignored;
     struct source source;
-    source_open(&source, path, 0, &ignored);
+    source_open(&source, path, 0, NULL);
     for (char *line = NULL; (line = source_line(&source)) != NULL && !text_after(line, "fn=");) {
         if (text_after(line, FORMAT_DUMP_RECORD "\tsource\t") == NULL)
             continue;

@@ -154,17 +154,14 @@ static void read_record(struct timeline_reader *reader, struct record *record)
 static bool read_timeline(struct recorded_process *process, struct profile *profile,
                           const char *path, struct read_error *error)
 {
+    static const struct record_format format = {FORMAT_TIMELINE_MAGIC, FORMAT_TIMELINE_VERSION,
+                                                "timeline", "one of algprof's timelines"};
     struct timeline_reader reader = {.profile = profile, .process = process, .thread = NOT_FOUND};
     struct source source;
-    source_open(&source, path, 0, error);
+    records_open(&source, path, format, error);
     for (char *line = NULL; (line = source_line(&source)) != NULL;) {
         struct record record = record_start(&source, line);
-        if (source.line_number > 1)
-            read_record(&reader, &record);
-        else if (text_equal(record.kind, FORMAT_TIMELINE_MAGIC))
-            record_version(&record, "timeline", FORMAT_TIMELINE_VERSION);
-        else
-            source_fail(&source, "this is not one of algprof's timelines");
+        read_record(&reader, &record);
     }
     if (!reader.has_ended)
         source_fail(&source, "the file is truncated: it has no end record");

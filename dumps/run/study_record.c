@@ -94,20 +94,17 @@ static void read_line(struct study_record *record, struct record *line)
 
 bool study_record_read(struct study_record *record, const char *directory, struct read_error *error)
 {
+    static const struct record_format format = {MAGIC, RECORD_VERSION, "study",
+                                                "algprof's record of a scaling study"};
     char *path = path_join(directory, STUDY_RECORD_FILE);
     struct source source;
     bool has_end = false;
     inputs_add(path);
-    source_open(&source, path, 0, error);
+    records_open(&source, path, format, error);
     for (char *text = NULL; (text = source_line(&source)) != NULL;) {
         struct record line = record_start(&source, text);
         has_end = text_equal(line.kind, "end");
-        if (source.line_number > 1)
-            read_line(record, &line);
-        else if (text_equal(line.kind, MAGIC))
-            record_version(&line, "study", RECORD_VERSION);
-        else
-            source_fail(&source, "this is not algprof's record of a scaling study");
+        read_line(record, &line);
     }
     if (!has_end)
         source_fail(&source, "the file is truncated: it has no end record");

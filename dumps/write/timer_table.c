@@ -6,7 +6,6 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "dumps/format.h"
 #include "dumps/write/export.h"
 
 enum {
@@ -65,7 +64,7 @@ static void add_timers(struct builder *builder)
     for (size_t i = 0; i < functions->count; i++) {
         struct entry *entry = table_at(functions, i);
         struct function function = profile_function(profile, entry->key.subject);
-        if (text_equal(function.object, FORMAT_NODE_OBJECT))
+        if (!function_is_code(function))
             continue;
         struct key key = {.subject = entry->key.subject};
         if (table_find(&builder->functions, key) == NOT_FOUND)
@@ -210,8 +209,7 @@ struct timer_row timer_table_row(const struct timer_table *timers, const struct 
     struct entry *entry = table_at(rows, index);
     uint32_t timer = entry->key.subject;
     const struct entry *total = table_at(&timers->totals, timer);
-    uint32_t made = table_find(&timers->made, (struct key){.subject = total->key.group});
-    uint64_t calls_made = made != NOT_FOUND ? table_at(&timers->made, made)->count : 0;
+    uint64_t calls_made = table_count_of(&timers->made, (struct key){.subject = total->key.group});
     if (entry->count < total->count)
         calls_made = (uint64_t)((long double)calls_made * entry->count / total->count);
     return (struct timer_row){.timer = timer,

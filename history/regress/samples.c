@@ -73,13 +73,8 @@ void samples_add_profile(struct samples *samples, const struct profile *profile)
                           profile_name(profile, entry->count));
     }
 
-    const struct table *shares = &profile->costs[BY_SHARE];
     const struct table *components = &profile->costs[BY_COMPONENT];
-    struct table in_events = {.width = profile->metrics.count};
-    for (size_t i = 0; i < shares->count; i++) {
-        const struct entry *share = table_at(shares, i);
-        table_add(&in_events, (struct key){.group = share->key.group}, 0, share->self, NULL);
-    }
+    struct table in_events = profile_costs_in_events(profile);
     for (size_t i = 0; i < components->count; i++) {
         const struct entry *entry = table_at(components, i);
         add_costs(samples, sample, profile->components[entry->key.group].label, entry->count,

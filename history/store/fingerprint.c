@@ -56,7 +56,7 @@ struct fingerprint fingerprint_of(const struct profile *profile, const char *com
     for (size_t i = 0; i < profile->process_ids.count; i++) {
         const struct process *process = &profile->processes[i];
         /* Only algprof records a host. For other tools, `run` is a path. */
-        bool is_own = process->host[0] != '\0';
+        bool is_own = process_is_own(process);
         uint64_t hash = mix_text(0, is_own ? profile->process_ids.texts[i] : process->rank);
         processes += hash_mix(hash_mix(hash, process->pid), process->state);
         fingerprint.has_run_id |= is_own;

@@ -5,9 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/text.h"
-#include "dumps/format.h"
-
 struct inserter {
     const struct profile *profile;
     struct sql_value trial;
@@ -101,8 +98,7 @@ static void add_component(struct inserter *inserter, const struct entry *entry)
 
 static void add_function(struct inserter *inserter, const struct entry *entry)
 {
-    struct function function = profile_function(inserter->profile, entry->key.subject);
-    if (!text_equal(function.object, FORMAT_NODE_OBJECT))
+    if (function_is_code(profile_function(inserter->profile, entry->key.subject)))
         ADD_ROW(inserter, sql_count(entry->key.group), sql_count(entry->key.subject),
                 sql_count(entry->count), self_of(inserter, entry), inclusive_of(inserter, entry));
 }
@@ -145,12 +141,11 @@ static void insert_shares(struct inserter *inserter)
 {
     const struct table *costs = inserter->profile->costs;
     struct table events = {.width = costs[BY_SHARE].width};
-    inserter->in_events = (struct table){.width = events.width};
+    inserter->in_events = profile_costs_in_events(inserter->profile);
     for (size_t i = 0; i < costs[BY_SHARE].count; i++) {
         const struct entry *share = table_at(&costs[BY_SHARE], i);
         struct key key = share->key;
         table_add(&events, (struct key){0, key.subject, key.detail}, 0, share->self, NULL);
-        table_add(&inserter->in_events, (struct key){.group = key.group}, 0, share->self, NULL);
     }
     insert_costs(inserter, "component", &costs[BY_COMPONENT], add_component);
     insert_costs(inserter, "event_cost", &events, add_event);

@@ -24,10 +24,8 @@ struct team {
 /* The most threads of one process that were in the hook at one time, or 0. "" is any hook. */
 static size_t most_together(const struct profile *profile, const char *name, const char *hook)
 {
-    uint32_t index =
-        table_find(&profile->together, (struct key){names_find(&profile->names, name),
-                                                    names_find(&profile->names, hook), 0});
-    return index != NOT_FOUND ? table_at(&profile->together, index)->count : 0;
+    struct key key = {names_find(&profile->names, name), names_find(&profile->names, hook), 0};
+    return table_count_of(&profile->together, key);
 }
 
 static struct team team_of(const struct thread_times *thread_times,

@@ -7,7 +7,6 @@
 
 /* Roughly what an instruction takes that waits for nothing, and so a cycle of CEst. */
 #define CYCLE_SECONDS 0.25e-9
-#define NANOSECOND 1e-9
 
 /* All zero weighs nothing. */
 struct weights {
