@@ -183,11 +183,10 @@ static enum hypothesis hypothesis_of_suspect(const struct suspect *suspect)
 
 struct finding *diagnosis_add_finding(struct diagnosis *diagnosis, const struct suspect *suspect)
 {
-    diagnosis->findings =
-        memory_extend(diagnosis->findings, diagnosis->finding_count, sizeof *diagnosis->findings);
-    struct finding *finding = &diagnosis->findings[diagnosis->finding_count++];
-    *finding = (struct finding){suspect, hypothesis_of_suspect(suspect), .share = suspect->share,
-                                .saving = suspect->saving};
+    APPEND(diagnosis->findings, diagnosis->finding_count,
+           (struct finding){suspect, hypothesis_of_suspect(suspect), .share = suspect->share,
+                            .saving = suspect->saving});
+    struct finding *finding = &diagnosis->findings[diagnosis->finding_count - 1];
     add_measurements(finding, diagnosis);
     return finding;
 }

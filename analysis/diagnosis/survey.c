@@ -99,13 +99,6 @@ static uint32_t add_focus_node(const struct hypothesis_test *test, const struct 
                                                    node_state_of(holds), suspect->share, note});
 }
 
-static bool takes_over_work(const struct suspect *suspect, const struct focus *focus)
-{
-    return (suspect->why == SYNC_WAIT || suspect->why == LOAD_IMBALANCE) &&
-           suspect->component == focus->component &&
-           WORK_FOR_A_WAIT * focus->time[suspect->why] >= focus->time[CPU_BOUND];
-}
-
 static void suspect_of_waiting(const struct hypothesis_test *test, struct suspect suspect)
 {
     struct diagnosis *diagnosis = test->diagnosis;
@@ -146,10 +139,14 @@ static void test_waiting(const struct hypothesis_test *test, struct suspect susp
         add_focus_node(test, &suspect, false, "it does not stand out");
 }
 
+/* Whether an earlier suspect says that others wait for this component's work. */
 static bool is_explained(const struct diagnosis *diagnosis, const struct focus *focus)
 {
     for (size_t i = 0; i < diagnosis->suspect_count; i++) {
-        if (takes_over_work(&diagnosis->suspects[i], focus))
+        const struct suspect *suspect = &diagnosis->suspects[i];
+        if ((suspect->why == SYNC_WAIT || suspect->why == LOAD_IMBALANCE) &&
+            suspect->component == focus->component &&
+            WORK_FOR_A_WAIT * focus->time[suspect->why] >= focus->time[CPU_BOUND])
             return true;
     }
     return false;

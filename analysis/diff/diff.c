@@ -80,10 +80,8 @@ static struct change *change_for(const struct diff *diff, struct changes *change
                                  struct identity identity)
 {
     uint32_t index = names_add(&changes->keys, identity.key);
-    if (index == changes->count) {
-        changes->items = memory_extend(changes->items, changes->count++, sizeof *changes->items);
-        changes->items[index] = new_change(diff->metrics.count);
-    }
+    if (index == changes->count)
+        APPEND(changes->items, changes->count, new_change(diff->metrics.count));
     changes->items[index].name = identity.name;
     changes->items[index].object = identity.object;
     changes->items[index].place = identity.place;

@@ -8,6 +8,8 @@
 #include "base/text.h"
 #include "dumps/format.h"
 
+#define ABSENT "(none)"
+
 static uint64_t count_events(const struct profile *profile, size_t shares_left_out)
 {
     const struct table *shares = &profile->costs[BY_SHARE];
@@ -48,11 +50,10 @@ static void note(struct setup_differences *all, enum side side, const char *key,
     size_t i = 0;
     while (i < all->count && !text_equal(all->items[i].key, key))
         i++;
-    if (i == all->count) {
-        all->items = memory_extend(all->items, all->count++, sizeof *all->items);
-        all->items[i] = (struct setup_difference){
-            names_keep(&all->texts, key), {SETUP_ABSENT, SETUP_ABSENT}, is_setting};
-    }
+    if (i == all->count)
+        APPEND(
+            all->items, all->count,
+            (struct setup_difference){names_keep(&all->texts, key), {ABSENT, ABSENT}, is_setting});
     all->items[i].values[side] = names_keep(&all->texts, value);
 }
 
@@ -87,7 +88,7 @@ static void note_profile(struct setup_differences *all, enum side side,
     char *events = collected >= ended ? text_format("%" PRIu64, collected)
                                       : text_format("%" PRIu64 " of %" PRIu64, collected, ended);
     char *metrics = names_join(&profile->metrics, " ");
-    note(all, side, SETUP_EVENTS, events, false);
+    note(all, side, "events", events, false);
     note(all, side, "metrics", metrics, false);
     free(metrics);
     free(events);
@@ -133,8 +134,7 @@ static bool is_unknown(const struct setup_difference *item)
 {
     return (text_equal(item->key, FORMAT_CPU_FEATURES) || text_equal(item->key, FORMAT_LIBC) ||
             text_equal(item->key, FORMAT_TUNABLES)) &&
-           (text_equal(item->values[OLD], SETUP_ABSENT) ||
-            text_equal(item->values[NEW], SETUP_ABSENT));
+           (text_equal(item->values[OLD], ABSENT) || text_equal(item->values[NEW], ABSENT));
 }
 
 void setup_compare(struct setup_differences *differences,

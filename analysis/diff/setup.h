@@ -5,9 +5,6 @@
 
 #include "analysis/diff/identity.h"
 
-#define SETUP_ABSENT "(none)"
-#define SETUP_EVENTS "events"
-
 struct setup_difference {
     const char *key; /* of the profiles' set-up, a setting's name, "events" or "metrics" */
     const char *values[SIDE_COUNT];

@@ -44,8 +44,7 @@ static uint32_t next_sync_point(struct matcher *matcher, struct key channel_key,
     uint32_t index = table_intern(&matcher->sync_points, (struct key){channel, 0, number});
     if (index == known) {
         schedule_add_sync_point(matcher->schedule, new_sync_point);
-        matcher->tallies = memory_extend(matcher->tallies, known, sizeof *matcher->tallies);
-        matcher->tallies[index] = (struct tally){0};
+        APPEND(matcher->tallies, known, (struct tally){0});
     }
     matcher->tallies[index].calls++;
     return index;

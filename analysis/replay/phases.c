@@ -28,11 +28,6 @@ bool span_is_active(const struct span *span, const struct replay_process *replay
            !waits[span->component];
 }
 
-static void add_activity(struct activities *list, struct activity activity)
-{
-    APPEND(list->items, list->count, activity);
-}
-
 static int by_start(const void *left, const void *right)
 {
     const struct activity *a = left;
@@ -69,15 +64,16 @@ static void list_activities(const struct replay_process *replayed, const bool *w
             const struct span *span = &thread->spans[at];
             uint64_t end = span->end < replayed->end ? span->end : replayed->end;
             if (span_is_active(span, replayed, waits))
-                add_activity(work, (struct activity){span->start - process->start,
-                                                     end - process->start, i, span->component});
+                APPEND(work->items, work->count,
+                       (struct activity){span->start - process->start, end - process->start, i,
+                                         span->component});
         }
         if (work->count > before)
-            add_activity(lives,
-                         (struct activity){
-                             .start = thread->spans[0].start - process->start,
-                             .end = thread->spans[thread->span_count - 1].end - process->start,
-                         });
+            APPEND(lives->items, lives->count,
+                   (struct activity){
+                       .start = thread->spans[0].start - process->start,
+                       .end = thread->spans[thread->span_count - 1].end - process->start,
+                   });
     }
 }
 
@@ -159,10 +155,9 @@ static void find_phases(struct phases *phases, const struct activities *work,
     };
     for (size_t at = 0; at < work->count;) {
         struct burst burst = burst_from(work, at);
-        if (!continues_phase(&sweep, &burst, &work->items[at])) {
+        if (!continues_phase(&sweep, &burst, &work->items[at]))
             APPEND(phases->items, phases->count,
                    (struct phase){.start = process->start + work->items[at].start});
-        }
         phases->items[phases->count - 1].end = process->start + burst.end;
         sweep.last = burst.last;
         phases->covered_time += (double)(burst.end - work->items[at].start);

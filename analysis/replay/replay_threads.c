@@ -43,16 +43,16 @@ static void start_thread(struct builder *builder)
 static uint32_t end_step(struct builder *builder, uint32_t workers)
 {
     struct schedule *schedule = builder->schedule;
-    schedule->steps = memory_extend(schedule->steps, schedule->step_count, sizeof *schedule->steps);
-    schedule->steps[schedule->step_count] = (struct step){
-        .work = builder->work,
-        .thread = (uint32_t)schedule->thread_count - 1,
-        .workers = workers,
-        .source = NOT_FOUND,
-        .target = NOT_FOUND,
-    };
+    APPEND(schedule->steps, schedule->step_count,
+           (struct step){
+               .work = builder->work,
+               .thread = (uint32_t)schedule->thread_count - 1,
+               .workers = workers,
+               .source = NOT_FOUND,
+               .target = NOT_FOUND,
+           });
     builder->work = (struct effort){0};
-    return (uint32_t)schedule->step_count++;
+    return (uint32_t)schedule->step_count - 1;
 }
 
 /* Nothing is known of the time up to then. */

@@ -9,20 +9,17 @@ uint32_t schedule_add_sync_point(struct schedule *schedule, struct sync_point sy
     return (uint32_t)schedule->sync_point_count - 1;
 }
 
-static void add_link(struct schedule *schedule, struct link link)
-{
-    APPEND(schedule->links, schedule->link_count, link);
-}
-
 void schedule_add_signal(struct schedule *schedule, uint32_t step, uint32_t sync_point)
 {
     schedule->sync_points[sync_point].signals++;
-    add_link(schedule, (struct link){.step = step, .sync_point = sync_point, .is_signal = true});
+    APPEND(schedule->links, schedule->link_count,
+           (struct link){.step = step, .sync_point = sync_point, .is_signal = true});
 }
 
 void schedule_add_await(struct schedule *schedule, uint32_t step, uint32_t sync_point)
 {
-    add_link(schedule, (struct link){.step = step, .sync_point = sync_point});
+    APPEND(schedule->links, schedule->link_count,
+           (struct link){.step = step, .sync_point = sync_point});
 }
 
 static void release_groups(struct groups *groups)

@@ -68,11 +68,6 @@ struct pool {
     size_t count;
 };
 
-static void addition(struct pool *pool, double time, struct effort effort)
-{
-    APPEND(pool->additions, pool->count, (struct addition){time, effort});
-}
-
 static int by_time(const void *left, const void *right)
 {
     double a = ((const struct addition *)left)->time;
@@ -85,12 +80,13 @@ static struct pool fill_pool(const struct schedule *schedule, struct component_l
 {
     const uint32_t *first = schedule->pieces_by_component.first;
     struct pool pool = {0};
-    addition(&pool, -INFINITY, (struct effort){0});
+    APPEND(pool.additions, pool.count, (struct addition){.time = -INFINITY});
     for (size_t at = 0; at < components.count; at++) {
         for (uint32_t i = first[components.items[at]]; i < first[components.items[at] + 1]; i++) {
             const struct piece *piece = piece_at(schedule, i);
             const struct step *step = &schedule->steps[piece->step];
-            addition(&pool, step->entry - effort_time(step->work) + piece->end, piece->effort);
+            double end = step->entry - effort_time(step->work) + piece->end;
+            APPEND(pool.additions, pool.count, (struct addition){end, piece->effort});
             effort_add(&work[piece->step], piece->effort, -1);
         }
     }

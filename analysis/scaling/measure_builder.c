@@ -13,14 +13,13 @@ uint32_t builder_worker(struct builder *builder, uint32_t process, uint64_t thre
     if (id < builder->run->worker_count)
         return id;
     const struct process *owner = &builder->profile->processes[process];
-    builder->workers = memory_extend(builder->workers, id, sizeof *builder->workers);
-    builder->workers[builder->run->worker_count++] =
-        (struct worker){.process = process,
-                        .rank = owner->has_mpi_rank   ? owner->mpi_rank
-                                : owner->rank != NULL ? process
-                                                      : RANK_NONE,
-                        .thread = thread,
-                        .is_main = thread <= MAIN_THREAD};
+    APPEND(builder->workers, builder->run->worker_count,
+           (struct worker){.process = process,
+                           .rank = owner->has_mpi_rank   ? owner->mpi_rank
+                                   : owner->rank != NULL ? process
+                                                         : RANK_NONE,
+                           .thread = thread,
+                           .is_main = thread <= MAIN_THREAD});
     return id;
 }
 
@@ -28,10 +27,8 @@ struct extent *builder_extent(struct builder *builder, uint32_t region)
 {
     size_t known = builder->regions.count;
     uint32_t index = table_intern(&builder->regions, (struct key){.group = region});
-    if (index == known) {
-        builder->extents = memory_extend(builder->extents, known, sizeof *builder->extents);
-        builder->extents[index] = (struct extent){0};
-    }
+    if (index == known)
+        APPEND(builder->extents, known, (struct extent){0});
     return &builder->extents[index];
 }
 

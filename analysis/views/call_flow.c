@@ -48,11 +48,10 @@ static uint32_t vertex_of(struct builder *builder, uint32_t group, uint32_t func
     uint32_t id = table_intern(&builder->ids, (struct key){group, function, 0});
     if (id < flow->vertex_count)
         return id;
-    flow->vertices = memory_extend(flow->vertices, id, sizeof *flow->vertices);
-    flow->vertices[id] = (struct flow_vertex){group, function, NOT_FOUND, 0, 0, 0};
+    APPEND(flow->vertices, flow->vertex_count,
+           (struct flow_vertex){group, function, NOT_FOUND, 0, 0, 0});
     builder->scratch = memory_extend(builder->scratch, id, sizeof *builder->scratch);
     builder->scratch[id] = (struct scratch){0};
-    flow->vertex_count++;
     return id;
 }
 
@@ -89,10 +88,9 @@ static void add_calls(struct builder *builder, const struct table *calls, size_t
             continue;
         uint32_t caller = vertex_of(builder, call->key.group, call->key.subject);
         uint32_t callee = vertex_of(builder, call->key.group, (uint32_t)call->key.detail);
-        flow->arcs = memory_extend(flow->arcs, flow->arc_count, sizeof *flow->arcs);
-        flow->arcs[flow->arc_count] =
-            (struct flow_arc){callee, flow->vertices[caller].first_arc, cost, 0};
-        flow->vertices[caller].first_arc = (uint32_t)flow->arc_count++;
+        APPEND(flow->arcs, flow->arc_count,
+               (struct flow_arc){callee, flow->vertices[caller].first_arc, cost, 0});
+        flow->vertices[caller].first_arc = (uint32_t)flow->arc_count - 1;
         struct scratch *called = &builder->scratch[callee];
         called->uncalled = positive_part(called->uncalled - cost);
         called->weights += cost;

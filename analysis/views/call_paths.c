@@ -76,9 +76,8 @@ static uint32_t add_node(struct builder *builder, struct key key, const char *na
     if (id < paths->count)
         return id;
     uint32_t depth = id > 0 ? paths->nodes[key.group].depth + 1 : 0;
-    paths->nodes = memory_extend(paths->nodes, paths->count++, sizeof *paths->nodes);
-    paths->nodes[id] =
-        (struct path_node){name, function, key.group, NOT_FOUND, NOT_FOUND, depth, 0, 0};
+    APPEND(paths->nodes, paths->count,
+           (struct path_node){name, function, key.group, NOT_FOUND, NOT_FOUND, depth, 0, 0});
     return id;
 }
 

@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/views/cycles.h"
 
+/* I2mr, D2mr and D2mw are what old versions of Valgrind call the last level. */
 static const struct {
     const char *metric;
     cost_t weight;
 } penalties[] = {
     {"Bcm", 10},   {"Bim", 10},   {"I1mr", 10},  {"D1mr", 10},  {"D1mw", 10},  {"ILmr", 100},
-    {"DLmr", 100}, {"DLmw", 100}, {"I2mr", 100}, {"D2mr", 100}, {"D2mw", 100}, /* the last level, in
-                                                                                  old versions of
-                                                                                  Valgrind */
+    {"DLmr", 100}, {"DLmw", 100}, {"I2mr", 100}, {"D2mr", 100}, {"D2mw", 100},
 };
 
 struct cycle_model cycle_model_for(const struct profile *profile)

@@ -72,20 +72,12 @@ void io_pattern_merge(struct io_pattern *sum, const struct io_pattern *pattern)
         io_tally_add(&sum->strides, pattern->strides.items[i]);
 }
 
-void io_pattern_release(struct io_pattern *pattern)
-{
-    free(pattern->sizes.items);
-    free(pattern->strides.items);
-}
-
 struct io_pattern *io_patterns_entry(struct io_patterns *patterns, struct key key)
 {
     size_t count = patterns->keys.count;
     uint32_t index = table_intern(&patterns->keys, key);
-    if (index == count) {
-        patterns->items = memory_extend(patterns->items, count, sizeof *patterns->items);
-        patterns->items[index] = (struct io_pattern){0};
-    }
+    if (index == count)
+        APPEND(patterns->items, count, (struct io_pattern){0});
     return &patterns->items[index];
 }
 
@@ -98,8 +90,10 @@ const struct io_pattern *io_patterns_find(const struct io_patterns *patterns, st
 
 void io_patterns_release(struct io_patterns *patterns)
 {
-    for (size_t i = 0; i < patterns->keys.count; i++)
-        io_pattern_release(&patterns->items[i]);
+    for (size_t i = 0; i < patterns->keys.count; i++) {
+        free(patterns->items[i].sizes.items);
+        free(patterns->items[i].strides.items);
+    }
     free(patterns->items);
     table_release(&patterns->keys);
 }

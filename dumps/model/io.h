@@ -70,7 +70,6 @@ struct io_pattern {
 void io_tally_add(struct io_tally *tally, struct io_count count);
 void io_side_merge(struct io_side *sum, const struct io_side *side);
 void io_pattern_merge(struct io_pattern *sum, const struct io_pattern *pattern);
-void io_pattern_release(struct io_pattern *pattern);
 
 /* Patterns by key. All zero is empty. */
 struct io_patterns {

@@ -75,7 +75,6 @@ bool profile_append_metrics(struct profile *profile, const char *const *names, s
 void profile_forget_metrics(struct profile *profile)
 {
     names_release(&profile->metrics);
-    profile->metrics = (struct names){0};
     memset(profile->totals, 0, sizeof profile->totals);
     fit_tables(profile);
 }
@@ -116,8 +115,7 @@ uint32_t profile_add_component(struct profile *profile, const char *name, const 
     component.hook = profile_name(profile, key.subject);
     if (profile->scope.component != NULL)
         match_scope(&component, profile->scope.component, id == COMPONENT_NONE);
-    profile->components = memory_extend(profile->components, count, sizeof component);
-    profile->components[id] = component;
+    APPEND(profile->components, count, component);
     return id;
 }
 
@@ -250,10 +248,8 @@ void profile_add_user_event(struct profile *profile, const char *name, struct us
 {
     size_t count = profile->user_event_names.count;
     uint32_t id = names_add(&profile->user_event_names, name);
-    if (id == count) {
-        profile->user_events = memory_extend(profile->user_events, count, sizeof event);
-        profile->user_events[id] = (struct user_event){0};
-    }
+    if (id == count)
+        APPEND(profile->user_events, count, (struct user_event){0});
     struct user_event *all = &profile->user_events[id];
     if (!(event.count > 0))
         return;

@@ -46,14 +46,7 @@ char *xml_attribute(const struct xml_tag *tag, const char *name)
         int length = (int)(fields[ATTRIBUTE_VALUE_END] - fields[ATTRIBUTE_VALUE]);
         char *value = text_format("%.*s", length, (const char *)fields[ATTRIBUTE_VALUE]);
         /* A parser that substitutes no entities leaves each ampersand in this form. */
-        char *out = value;
-        for (const char *in = value; *in != '\0'; out++) {
-            const char *rest = text_after(in, "&#38;");
-            *out = *in;
-            in = rest != NULL ? rest : in + 1;
-        }
-        *out = '\0';
-        return value;
+        return text_replace(value, "&#38;", "&");
     }
     return NULL;
 }

@@ -198,17 +198,6 @@ static bool load_other_dumps(struct loader *loader, const char *directory,
     return ok;
 }
 
-static bool check_run_file(struct loader *loader, const char *directory, bool *exists)
-{
-    *exists = directory_holds(directory, FORMAT_RUN_FILE);
-    if (!*exists)
-        return true;
-    char *id = directory_run_id(directory, loader->error);
-    bool ok = id != NULL;
-    free(id);
-    return ok;
-}
-
 /* A file with such a name must be a profile, so that a damaged one is never just left out. */
 static bool has_profile_name(const char *name)
 {
@@ -315,9 +304,13 @@ static void add_inputs(const char *directory)
 static bool load_listed(struct loader *loader, const char *directory, const struct names *journals,
                         const struct names *dumps)
 {
-    bool is_run = false;
-    if (!check_run_file(loader, directory, &is_run))
-        return false;
+    bool is_run = directory_holds(directory, FORMAT_RUN_FILE);
+    if (is_run) {
+        char *id = directory_run_id(directory, loader->error);
+        if (id == NULL)
+            return false;
+        free(id);
+    }
     if (is_run && loader->only_pid == 0) {
         warn_of_unfinished(loader, directory);
         add_inputs(directory);

@@ -17,31 +17,19 @@
 #include "dumps/format.h"
 #include "dumps/parse/record.h"
 
-/* Callgrind's own numbers have no fixed width, so digits are compared as numbers. */
-static int compare_names(const void *a, const void *b)
-{
-    return strverscmp(*(char *const *)a, *(char *const *)b);
-}
-
 bool directory_list(const char *directory, const char *prefix, struct names *names)
 {
     struct dirent **entries = NULL;
-    int count = scandir(directory, &entries, NULL, NULL);
+    /* Callgrind's own numbers have no fixed width, so digits are compared as numbers. */
+    int count = scandir(directory, &entries, NULL, versionsort);
     if (count < 0)
         return false;
-    const char **matches = memory_zeroed((size_t)count, sizeof *matches);
-    size_t match_count = 0;
     for (int i = 0; i < count; i++) {
         if (text_after(entries[i]->d_name, prefix) != NULL)
-            matches[match_count++] = entries[i]->d_name;
-    }
-    qsort(matches, match_count, sizeof *matches, compare_names);
-    for (size_t i = 0; i < match_count; i++)
-        names_add(names, matches[i]);
-    for (int i = 0; i < count; i++)
+            names_add(names, entries[i]->d_name);
         free(entries[i]);
+    }
     free(entries);
-    free(matches);
     return true;
 }
 

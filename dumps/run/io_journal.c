@@ -256,11 +256,10 @@ static void find_trace(struct io_journal *journal)
     struct profile *profile = journal->reader->profile;
     struct profile_io *io = &profile->io;
     char *path = directory_trace_of(journal->source.path);
-    if (path != NULL && access(path, F_OK) == 0) {
+    if (path != NULL && access(path, F_OK) == 0)
         APPEND(io->traces, io->trace_count,
                (struct io_trace){names_keep(&profile->names, path), journal->process,
                                  counts_unsure(journal)});
-    }
     free(path);
 }
 

@@ -284,12 +284,10 @@ static void read_share(struct journal *journal, struct record *record)
     if (key.detail == 0 || table_find(&profile->batches, batch) == NOT_FOUND)
         return;
 
-    if (profile_keeps(profile, BY_SHARE))
-        table_add(&profile->costs[BY_SHARE], key, calls, self,
-                  key.group == COMPONENT_NONE ? self : inclusive);
+    profile_charge(profile, BY_SHARE, key, calls, self,
+                   key.group == COMPONENT_NONE ? self : inclusive);
     key.group = profile_group(profile, key.group);
-    if (profile_keeps(profile, BY_EVENT))
-        table_add(&profile->costs[BY_EVENT], key, calls, self, NULL);
+    profile_charge(profile, BY_EVENT, key, calls, self, NULL);
 }
 
 static void read_costs(struct journal *journal, struct record *record)

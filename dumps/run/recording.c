@@ -35,9 +35,8 @@ static void choose_thread(struct timeline_reader *reader, struct record *record)
 {
     struct recorded_process *process = reader->process;
     reader->thread = table_intern(&reader->threads, (struct key){.detail = record_number(record)});
-    if (reader->thread == process->thread_count) {
+    if (reader->thread == process->thread_count)
         APPEND(process->threads, process->thread_count, (struct recorded_thread){0});
-    }
     reader->now = 0;
 }
 

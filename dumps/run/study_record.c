@@ -40,11 +40,9 @@ uint32_t study_record_plan(struct study_record *record, uint32_t cores, const ch
     size_t count = record->ids.count;
     struct key key = {cores, study_name_input(&record->inputs, input), repetition};
     uint32_t index = table_intern(&record->ids, key);
-    if (index == count) {
-        record->attempts = memory_extend(record->attempts, count, sizeof *record->attempts);
-        record->attempts[index] =
-            (struct attempt){cores, key.subject, repetition, ATTEMPT_PLANNED, "", ""};
-    }
+    if (index == count)
+        APPEND(record->attempts, count,
+               (struct attempt){cores, key.subject, repetition, ATTEMPT_PLANNED, "", ""});
     return index;
 }
 

@@ -99,7 +99,7 @@ void growth_causes_find(struct verdict *verdict, int64_t trial, const struct pro
         has_io |= finding->blames_files;
     }
     explain_all(verdict, trial, request);
-    request.splits_by_file = has_io;
-    if (request.splits_by_file)
+    request.splits_by_file = true;
+    if (has_io)
         explain_all(verdict, trial, request);
 }

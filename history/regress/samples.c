@@ -13,9 +13,8 @@
 static struct sample *begin_sample(struct samples *samples, const struct names *metrics,
                                    const cost_t *totals)
 {
-    samples->items = memory_extend(samples->items, samples->count, sizeof *samples->items);
-    struct sample *sample = &samples->items[samples->count++];
-    *sample = (struct sample){.costs.width = metrics->count};
+    APPEND(samples->items, samples->count, (struct sample){.costs.width = metrics->count});
+    struct sample *sample = &samples->items[samples->count - 1];
     profile_init(&sample->outline, (struct profile_scope){0});
     for (size_t i = 0; i < metrics->count; i++) {
         profile_add_metric(&sample->outline, metrics->texts[i]);

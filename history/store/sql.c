@@ -80,7 +80,7 @@ void sql_fail(struct sql *sql, const char *format, ...)
     sql->failed = true;
 }
 
-bool sql_is_url(const char *location)
+static bool is_url(const char *location)
 {
     return text_after(location, "postgresql://") != NULL ||
            text_after(location, "postgres://") != NULL;
@@ -101,7 +101,7 @@ static bool is_meant_for_server(const char *location)
 bool sql_open(struct sql *sql, const char *location, bool may_create, struct read_error *error)
 {
     *sql = (struct sql){.name = secrets_hide(location, NULL), .error = error};
-    if (sql_is_url(location)) {
+    if (is_url(location)) {
 #ifdef HAVE_LIBPQ
         sql->driver = &postgresql_driver;
 #else

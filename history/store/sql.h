@@ -135,7 +135,6 @@ extern const struct sql_driver postgresql_driver;
 /* For drivers, which set the width first. */
 void sql_rows_add(struct sql_rows *rows, enum sql_type type, const void *data, size_t size);
 
-bool sql_is_url(const char *location);
 /* Close it whether or not this succeeds. */
 bool sql_open(struct sql *sql, const char *location, bool may_create, struct read_error *error);
 void sql_close(struct sql *sql);
