@@ -36,7 +36,7 @@ struct suspect {
     double saving;
     struct event_trend trend;
     struct key_events events;              /* none stands for all that it does */
-    bool is_mere_search;                   /* the survey found nothing: only a refinement can */
+    bool is_speculative;                   /* the survey found nothing: only a refinement can */
     const struct earlier_suspect *earlier; /* as which the history knows it, or NULL */
     uint32_t node;
     const char *evidence_path; /* of the profile that refined it, or NULL */

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Which of some costs stand out from the rest. If all are alike, none does, however few they are.
- */
+/* Which of some costs stand out from the rest. If all are alike, none does. */
 #ifndef ALGPROF_ANALYSIS_DIAGNOSIS_DOMINANT_H
 #define ALGPROF_ANALYSIS_DIAGNOSIS_DOMINANT_H
 

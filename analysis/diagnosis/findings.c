@@ -24,7 +24,7 @@ static bool has_other_threads(const struct profile *profile, struct worker worke
     return false;
 }
 
-static char *name_of(const struct time_breakdown *breakdown, struct worker worker)
+static char *worker_name(const struct time_breakdown *breakdown, struct worker worker)
 {
     const struct profile *profile = breakdown->profile;
     if (!breakdown->has_busy_threads)
@@ -58,14 +58,13 @@ char *finding_worker(const struct time_breakdown *breakdown, const struct findin
         bool may_be_elsewhere =
             finding->share < NEARLY_ALL * suspect->share && finding->share < 2 * in_others;
         return focus->busiest.time > 0 && !is_even && !may_be_elsewhere
-                   ? name_of(breakdown, focus->busiest.worker)
+                   ? worker_name(breakdown, focus->busiest.worker)
                    : NULL;
     }
     enum hypothesis wait = suspect->why == SMALL_IO ? IO_WAIT : suspect->why;
-    const struct top_thread *top_thread = &focus->top_threads[wait];
-    return top_thread->time > MOST_OF_A_WAIT * focus->time[wait]
-               ? name_of(breakdown, top_thread->worker)
-               : NULL;
+    const struct top_thread *top = &focus->top_threads[wait];
+    return top->time > MOST_OF_A_WAIT * focus->time[wait] ? worker_name(breakdown, top->worker)
+                                                          : NULL;
 }
 
 /* A time, or without times the same as a share. */
@@ -75,8 +74,8 @@ static struct phrase amount(const struct time_breakdown *breakdown, double time)
                                : phrase_share(breakdown_share(breakdown, time));
 }
 
-static void tell_of_imbalance(struct finding *finding, const struct time_breakdown *breakdown,
-                              const struct focus *focus)
+static void note_imbalance(struct finding *finding, const struct time_breakdown *breakdown,
+                           const struct focus *focus)
 {
     char *busiest = finding_worker(breakdown, finding);
     if (busiest != NULL && focus->mean > 0)
@@ -90,7 +89,7 @@ static void tell_of_imbalance(struct finding *finding, const struct time_breakdo
     free(busiest);
 }
 
-static void tell_why(struct finding *finding, const struct diagnosis *diagnosis)
+static void note_why(struct finding *finding, const struct diagnosis *diagnosis)
 {
     const struct time_breakdown *breakdown = diagnosis->breakdown;
     const struct suspect *suspect = finding->suspect;
@@ -101,7 +100,7 @@ static void tell_why(struct finding *finding, const struct diagnosis *diagnosis)
     /* Of all components together, a suspect has those of one stage. */
     double time = suspect->share * focus_time(&breakdown->whole);
     if (suspect->why == LOAD_IMBALANCE) {
-        tell_of_imbalance(finding, breakdown, focus);
+        note_imbalance(finding, breakdown, focus);
     } else if (suspect->why == SMALL_IO || suspect->why == IO_WAIT) {
         if (focus->operations > 0)
             finding_note(finding, "%s makes %s reads and writes, of %s byte%s on average", name,
@@ -129,7 +128,7 @@ static void tell_why(struct finding *finding, const struct diagnosis *diagnosis)
                      phrase_share(suspect->share).text);
 }
 
-static void tell_when(struct finding *finding, const struct time_breakdown *breakdown)
+static void note_when(struct finding *finding, const struct time_breakdown *breakdown)
 {
     const struct suspect *suspect = finding->suspect;
     const struct excess *excess = event_trend_excess(&suspect->trend, suspect->when);
@@ -162,8 +161,8 @@ double finding_seconds_saved(const struct time_breakdown *breakdown, const struc
 static void add_measurements(struct finding *finding, const struct diagnosis *diagnosis)
 {
     const struct suspect *suspect = finding->suspect;
-    tell_why(finding, diagnosis);
-    tell_when(finding, diagnosis->breakdown);
+    note_why(finding, diagnosis);
+    note_when(finding, diagnosis->breakdown);
     if (diagnosis->breakdown->pool_in_use > 0 && suspect->events.count > 0)
         finding_note(finding, "at most %zu of the %zu threads had work at one time",
                      diagnosis->breakdown->pool_in_use, diagnosis->breakdown->pool_size);
@@ -203,6 +202,6 @@ void diagnosis_leave_untested(struct diagnosis *diagnosis, const struct suspect 
                      reason);
     /* It is worth saying that a program without hooks is CPU-bound, but not that all of a
      * framework's components are. */
-    if (!suspect->is_mere_search || suspect->component != FOCUS_ALL)
+    if (!suspect->is_speculative || suspect->component != FOCUS_ALL)
         diagnosis_add_finding(diagnosis, suspect);
 }

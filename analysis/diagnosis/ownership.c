@@ -69,8 +69,8 @@ static void choose_owners(struct builder *builder, const struct profile *profile
     free(is_called);
 }
 
-static void take_over(struct builder *builder, uint32_t place, const struct flow_arc *arc,
-                      const struct profile *profile)
+static void add_callee_costs(struct builder *builder, uint32_t place, const struct flow_arc *arc,
+                             const struct profile *profile)
 {
     struct owner *caller = &builder->ownership->items[place];
     struct owner *callee = &builder->ownership->items[builder->places[arc->callee]];
@@ -101,7 +101,7 @@ static void take_over(struct builder *builder, uint32_t place, const struct flow
     }
 }
 
-static void settle(struct builder *builder, uint32_t place, const struct profile *profile)
+static void add_up_costs(struct builder *builder, uint32_t place, const struct profile *profile)
 {
     const struct call_flow *flow = &builder->flow;
     uint32_t id = flow->order[place];
@@ -109,7 +109,7 @@ static void settle(struct builder *builder, uint32_t place, const struct profile
     owner->own = owner->self;
     for (uint32_t i = flow->vertices[id].first_arc; i != NOT_FOUND; i = flow->arcs[i].next) {
         if (flow->arcs[i].flow > 0)
-            take_over(builder, place, &flow->arcs[i], profile);
+            add_callee_costs(builder, place, &flow->arcs[i], profile);
     }
     /* The outermost service has it all: what printf allocates is formatting. */
     enum service service = builder->roles[id].service;
@@ -134,7 +134,7 @@ void ownership_build(struct ownership *ownership, struct selection selection,
     builder.roles = memory_zeroed(count, sizeof *builder.roles);
     choose_owners(&builder, selection.profile);
     for (uint32_t place = 0; place < count; place++)
-        settle(&builder, place, selection.profile);
+        add_up_costs(&builder, place, selection.profile);
     free(builder.roles);
     free(builder.places);
     call_flow_release(&builder.flow);

@@ -115,7 +115,7 @@ bool evidence_suffices(const struct diagnosis *diagnosis, const struct suspect *
     bool has_causes = weights_of_cache_misses(profile).width > 0 &&
                       weights_of_metric(profile, METRIC_DIVISIONS).width > 0;
     if (suspect->why != CPU_BOUND || has_causes ||
-        (suspect->is_mere_search && suspect->component == FOCUS_ALL))
+        (suspect->is_speculative && suspect->component == FOCUS_ALL))
         return true;
     struct refinement refinement = refinement_of(diagnosis, suspect, evidence);
     struct weights weights = refinement_base_weights(&refinement);

@@ -6,6 +6,7 @@
 #include "analysis/diagnosis/phrase.h"
 #include "analysis/diagnosis/refinement.h"
 
+/* A cost that shows which function a kind of waiting comes from. */
 struct sign {
     enum hypothesis why;
     enum service service;
@@ -59,8 +60,8 @@ static uint32_t main_callee(const struct ownership *ownership, const struct owne
                : NOT_FOUND;
 }
 
-static bool follow(const struct refinement *refinement, struct finding *finding,
-                   const struct sign *sign)
+static bool locate_by_sign(const struct refinement *refinement, struct finding *finding,
+                           const struct sign *sign)
 {
     const struct suspect *suspect = refinement->suspect;
     struct weights weights = sign->metric != NULL
@@ -158,7 +159,7 @@ void refine_waiting(const struct refinement *refinement)
     if (why == IO_WAIT || why == SMALL_IO)
         find_file(refinement, finding);
     for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        if (signs[i].why == why && follow(refinement, finding, &signs[i]))
+        if (signs[i].why == why && locate_by_sign(refinement, finding, &signs[i]))
             return;
     }
     finding_note(finding,

@@ -10,8 +10,8 @@
 #include "base/text.h"
 
 #define NEARLY_ALL 0.99
-/* Of the native time over the longest that the counted costs can take, with and without penalties.
- */
+/* The native time is unexplained if it is this many times the longest that the counted costs can
+ * take. The second factor is for a profile without simulated caches. */
 #define INEXPLICABLE_FACTOR 1.5
 #define UNSIMULATED_FACTOR 4
 
@@ -40,8 +40,8 @@ struct work {
     struct weights stall_weights[STALL_COUNT]; /* parts of those */
     struct ownership stalls[STALL_COUNT];
     struct ownership instructions, divisions, last_level; /* counts, but the last is in cycles */
-    double stretch; /* the native time over the modelled one; at least 1 */
-    double *left;   /* by owner: what no finding has yet */
+    double slowdown; /* the native time over the modelled one; at least 1 */
+    double *left;    /* by owner: what no finding has yet */
     double total;
     bool is_inexplicable; /* by instructions and penalties */
     bool is_in_kernel;    /* then system calls explain it, and are weighed instead */
@@ -104,7 +104,8 @@ static void choose_weights(struct work *work)
         weights_add(&work->weights, &divisions, DIVISION_CYCLES * credit);
 }
 
-static void share_out(const struct work *work, struct ownership *ownership, struct weights weights)
+static void build_if_measured(const struct work *work, struct ownership *ownership,
+                              struct weights weights)
 {
     if (weights.width > 0)
         ownership_build(ownership, work->refinement->selection, &weights);
@@ -117,12 +118,12 @@ static void work_start(struct work *work, const struct refinement *refinement)
     choose_weights(work);
     ownership_build(&work->ownership, refinement->selection, &work->weights);
     work->total = work->ownership.total;
-    work->stretch = fmax(1, refinement->seconds / CYCLE_SECONDS / fmax(1, work->total));
+    work->slowdown = fmax(1, refinement->seconds / CYCLE_SECONDS / fmax(1, work->total));
     for (size_t i = 0; i < STALL_COUNT; i++)
-        share_out(work, &work->stalls[i], work->stall_weights[i]);
-    share_out(work, &work->instructions, weights_of_metric(profile, "Ir"));
-    share_out(work, &work->divisions, weights_of_metric(profile, METRIC_DIVISIONS));
-    share_out(work, &work->last_level, weights_of_last_level_misses(profile));
+        build_if_measured(work, &work->stalls[i], work->stall_weights[i]);
+    build_if_measured(work, &work->instructions, weights_of_metric(profile, "Ir"));
+    build_if_measured(work, &work->divisions, weights_of_metric(profile, METRIC_DIVISIONS));
+    build_if_measured(work, &work->last_level, weights_of_last_level_misses(profile));
     work->left = memory_zeroed(work->ownership.count, sizeof *work->left);
     for (size_t i = 0; i < work->ownership.count; i++) {
         const struct owner *owner = &work->ownership.items[i];
@@ -292,12 +293,12 @@ static void note_doubts(const struct work *work, struct finding *finding, const 
                      phrase_share(divisions / instructions).text);
     if (stall < STALL_COUNT)
         finding_note(finding, "whether its %s add to the time is unknown", stall_nouns[stall]);
-    else if (!divides && work->stretch > STALLING_FACTOR)
+    else if (!divides && work->slowdown > STALLING_FACTOR)
         finding_note(finding,
                      "the cause is unknown: the code there takes %.1f times as long as its "
                      "instructions and simulated penalties explain, and its functions' shares are "
                      "only of those",
-                     work->stretch);
+                     work->slowdown);
 }
 
 static void report_function(const struct work *work, uint32_t place, uint32_t node)
@@ -354,7 +355,7 @@ static void test_functions(const struct work *work)
 {
     const struct refinement *refinement = work->refinement;
     const double *thresholds = refinement->thresholds.of;
-    bool needs_finding = !refinement->suspect->is_mere_search;
+    bool needs_finding = !refinement->suspect->is_speculative;
     struct ranked *ranked = memory_zeroed(work->ownership.count, sizeof *ranked);
     size_t count = 0;
     for (uint32_t i = 0; i < work->ownership.count; i++) {
@@ -386,7 +387,7 @@ static void test_functions(const struct work *work)
  * Whatever takes such time can hide any stall. Instructions say nothing of how it is shared, unless
  * one function has nearly all.
  */
-static void report_place(const struct work *work)
+static void report_unexplained(const struct work *work)
 {
     const struct refinement *refinement = work->refinement;
     const struct suspect *suspect = refinement->suspect;
@@ -396,7 +397,7 @@ static void report_place(const struct work *work)
         "in the kernel, or the job behaves differently from run to run",
         diagnosis_focus_name(refinement->diagnosis, suspect->component),
         phrase_seconds(refinement->seconds).text);
-    if (suspect->is_mere_search && suspect->component == FOCUS_ALL)
+    if (suspect->is_speculative && suspect->component == FOCUS_ALL)
         return;
     struct finding *finding = diagnosis_add_finding(refinement->diagnosis, suspect);
     finding_note(finding, "the cause is unknown: the code there takes far longer than its "
@@ -422,7 +423,7 @@ static void test_causes(struct work *work)
     for (enum service service = 0; service < (is_timed ? SERVICE_MESSAGES : SERVICE_IO); service++)
         test_service(work, service);
     /* Components that are alike may well be instances of one class, with one hot function. */
-    if (!suspect->is_mere_search || suspect->component != FOCUS_ALL)
+    if (!suspect->is_speculative || suspect->component != FOCUS_ALL)
         test_functions(work);
 }
 
@@ -431,7 +432,7 @@ void refine_work(const struct refinement *refinement)
     struct work work;
     work_start(&work, refinement);
     if (work.is_inexplicable && !work.is_in_kernel)
-        report_place(&work);
+        report_unexplained(&work);
     else
         test_causes(&work);
     work_release(&work);

@@ -35,7 +35,7 @@ const char *refinement_name(const struct refinement *refinement, uint32_t functi
     return kept;
 }
 
-static const char *known(struct diagnosis *diagnosis, const char *text)
+static const char *keep_if_known(struct diagnosis *diagnosis, const char *text)
 {
     return text != NULL && text[0] != '\0' && !text_equal(text, NAME_UNKNOWN)
                ? diagnosis_text(diagnosis, "%s", text)
@@ -43,8 +43,8 @@ static const char *known(struct diagnosis *diagnosis, const char *text)
 }
 
 /* From the component's node, or else from the root, by the costliest caller of each. */
-static void trace_path(struct finding *finding, const struct profile *profile,
-                       const struct ownership *ownership, uint32_t place)
+static void find_call_path(struct finding *finding, const struct profile *profile,
+                           const struct ownership *ownership, uint32_t place)
 {
     const char *names[LONGEST_PATH];
     size_t count = 0;
@@ -71,8 +71,8 @@ void refinement_locate(const struct refinement *refinement, struct finding *find
     struct source_line line = selection_costliest_line(refinement->selection, owner->function,
                                                        weights, owner->self < owner->own / 2);
     finding->function = diagnosis_text(diagnosis, "%s", function.name);
-    finding->object = known(diagnosis, function.object);
-    finding->source = known(diagnosis, line.file != NULL ? line.file : function.file);
+    finding->object = keep_if_known(diagnosis, function.object);
+    finding->source = keep_if_known(diagnosis, line.file != NULL ? line.file : function.file);
     finding->line = finding->source != NULL ? line.line : 0;
-    trace_path(finding, profile, ownership, place);
+    find_call_path(finding, profile, ownership, place);
 }

@@ -69,14 +69,14 @@ static bool stands_out(const struct diagnosis *diagnosis, enum hypothesis why, u
         return false;
     struct ranked *ranked = memory_zeroed(breakdown->count, sizeof *ranked);
     size_t count = rank_focuses(breakdown, why, NULL, ranked);
-    bool stands = is_among(ranked, dominant_alone(ranked, count, factor), component);
-    if (!stands && breakdown->focuses[component].stage == WHEN_STEADY) {
+    bool is_dominant = is_among(ranked, dominant_alone(ranked, count, factor), component);
+    if (!is_dominant && breakdown->focuses[component].stage == WHEN_STEADY) {
         count =
             rank_focuses(breakdown, why, breakdown->profile->components[component].hook, ranked);
-        stands = is_among(ranked, dominant_among_peers(ranked, count, factor), component);
+        is_dominant = is_among(ranked, dominant_among_peers(ranked, count, factor), component);
     }
     free(ranked);
-    return stands;
+    return is_dominant;
 }
 
 static void add_suspect(struct diagnosis *diagnosis, struct suspect suspect)
@@ -165,24 +165,24 @@ static void test_work(const struct hypothesis_test *test, struct suspect suspect
         return;
     }
     double phase = diagnosis_thresholds_for(diagnosis, suspect.component).of[THRESHOLD_PHASE];
-    bool stands = stands_out(diagnosis, CPU_BOUND, suspect.component) ||
-                  (is_at_an_end(suspect.when) && suspect.share >= phase);
+    bool is_dominant = stands_out(diagnosis, CPU_BOUND, suspect.component) ||
+                       (is_at_an_end(suspect.when) && suspect.share >= phase);
     enum when excess = suspect_greatest_excess(&suspect);
     double part = suspect_excess_part(&suspect, excess);
     /* One component's excess need be only half of what the whole job's must. */
-    bool has_excess = (stands && part > 0.5) || part * suspect.share >= phase / 2;
-    suspect.node = add_focus_node(test, &suspect, stands || has_excess,
-                                  stands || has_excess ? NULL : "it does not stand out");
+    bool has_excess = (is_dominant && part > 0.5) || part * suspect.share >= phase / 2;
+    suspect.node = add_focus_node(test, &suspect, is_dominant || has_excess,
+                                  is_dominant || has_excess ? NULL : "it does not stand out");
     timing_add_nodes(diagnosis, &suspect, suspect.node, has_excess ? excess : WHEN_STEADY);
     if (has_excess) {
         struct suspect narrowed = suspect;
         suspect_narrow(&narrowed, diagnosis->breakdown, excess);
         add_suspect(diagnosis, narrowed);
-        stands = stands && part <= 0.5 && excess != WHEN_GROWING;
+        is_dominant = is_dominant && part <= 0.5 && excess != WHEN_GROWING;
         suspect.saving = suspect.share *= 1 - part;
     }
-    suspect.is_mere_search = !diagnosis->breakdown->has_hooks;
-    if (stands)
+    suspect.is_speculative = !diagnosis->breakdown->has_hooks;
+    if (is_dominant)
         add_suspect(diagnosis, suspect);
 }
 
@@ -286,7 +286,7 @@ static void test_phases(const struct hypothesis_test *test)
 }
 
 /* Where no component explains much, something that they all call may. */
-static void search_the_rest(const struct hypothesis_test *test)
+static void test_shared_code(const struct hypothesis_test *test)
 {
     struct diagnosis *diagnosis = test->diagnosis;
     const struct time_breakdown *breakdown = diagnosis->breakdown;
@@ -297,7 +297,7 @@ static void search_the_rest(const struct hypothesis_test *test)
         return;
     struct suspect suspect =
         suspect_for(diagnosis, CPU_BOUND, FOCUS_ALL, costliest_stage(breakdown, CPU_BOUND));
-    suspect.is_mere_search = true;
+    suspect.is_speculative = true;
     double time = 0;
     for (size_t i = 0; i < breakdown->count; i++)
         time += suspect_covers(diagnosis, &suspect, &breakdown->focuses[i])
@@ -315,7 +315,7 @@ static void test_whole(const struct hypothesis_test *test, double share)
     const struct diagnosis *diagnosis = test->diagnosis;
     if (test->why == CPU_BOUND) {
         test_phases(test);
-        search_the_rest(test);
+        test_shared_code(test);
     } else if (saving_from(diagnosis, test->first_suspect, WHEN_COUNT) < share / 2) {
         suspect_of_waiting(test, suspect_for(diagnosis, test->why, FOCUS_ALL,
                                              costliest_stage(diagnosis->breakdown, test->why)));
@@ -377,7 +377,7 @@ bool suspect_covers(const struct diagnosis *diagnosis, const struct suspect *sus
 {
     if (suspect->component != FOCUS_ALL)
         return focus->component == suspect->component;
-    for (size_t i = 0; suspect->is_mere_search && i < diagnosis->suspect_count; i++) {
+    for (size_t i = 0; suspect->is_speculative && i < diagnosis->suspect_count; i++) {
         if (diagnosis->suspects[i].component == focus->component)
             return false;
     }
@@ -387,7 +387,7 @@ bool suspect_covers(const struct diagnosis *diagnosis, const struct suspect *sus
            (suspect->trend.events > 0 ? WHEN_STEADY : suspect->when);
 }
 
-static void warn_of_doubts(struct diagnosis *diagnosis)
+static void warn_of_limits(struct diagnosis *diagnosis)
 {
     const struct time_breakdown *breakdown = diagnosis->breakdown;
     double total = focus_time(&breakdown->whole);
@@ -412,13 +412,13 @@ static void warn_of_doubts(struct diagnosis *diagnosis)
                        phrase_seconds(breakdown->mpi_setup).text);
 }
 
-/* Earlier bottlenecks first, mere searches last, and otherwise the greatest. */
+/* Earlier bottlenecks first, speculative ones last, and otherwise the greatest. */
 static int by_priority(const void *left, const void *right)
 {
     const struct suspect *a = left;
     const struct suspect *b = right;
-    if (a->is_mere_search != b->is_mere_search)
-        return a->is_mere_search ? 1 : -1;
+    if (a->is_speculative != b->is_speculative)
+        return a->is_speculative ? 1 : -1;
     if ((a->earlier != NULL) != (b->earlier != NULL))
         return a->earlier != NULL ? -1 : 1;
     return a->share != b->share ? (a->share < b->share ? 1 : -1) : (int)a->node - (int)b->node;
@@ -432,5 +432,5 @@ void diagnosis_survey(struct diagnosis *diagnosis)
     if (diagnosis->suspect_count > 0)
         qsort(diagnosis->suspects, diagnosis->suspect_count, sizeof *diagnosis->suspects,
               by_priority);
-    warn_of_doubts(diagnosis);
+    warn_of_limits(diagnosis);
 }

@@ -80,7 +80,7 @@ static void list_threads(struct choice *choice)
 }
 
 /* A command that the survey lacks may differ only in, say, the name of a temporary file. */
-static bool is_like_a_suspect(const struct choice *choice, const struct entry *thread)
+static bool matches_suspect(const struct choice *choice, const struct entry *thread)
 {
     char *text = kind_of(&choice->rerun->processes[thread->key.subject]);
     uint32_t kind = names_find(&choice->kinds, text);
@@ -96,13 +96,13 @@ struct table threads_of_suspect(const struct diagnosis *diagnosis, const struct 
     weigh_survey(&choice, diagnosis, suspect);
     list_threads(&choice);
 
-    bool *is_like = memory_zeroed(choice.threads.count, sizeof *is_like);
+    bool *matches = memory_zeroed(choice.threads.count, sizeof *matches);
     cost_t most[ROLE_COUNT] = {0};
     for (size_t i = 0; i < choice.threads.count; i++) {
         const struct entry *thread = table_at(&choice.threads, i);
         cost_t *of_role = &most[role_of(thread->key.detail, thread->count > 0)];
-        is_like[i] = is_like_a_suspect(&choice, thread);
-        if (is_like[i] && thread->self[0] > *of_role)
+        matches[i] = matches_suspect(&choice, thread);
+        if (matches[i] && thread->self[0] > *of_role)
             *of_role = thread->self[0];
     }
     struct table chosen = {0};
@@ -113,10 +113,10 @@ struct table threads_of_suspect(const struct diagnosis *diagnosis, const struct 
         double least = suspect->why == LOAD_IMBALANCE ? 1
                        : role == ROLE_WITHOUT_HOOKS   ? NEGLIGIBLE
                                                       : 0;
-        if (is_like[i] && (double)thread->self[0] >= least * (double)most[role])
+        if (matches[i] && (double)thread->self[0] >= least * (double)most[role])
             table_intern(&chosen, thread->key);
     }
-    free(is_like);
+    free(matches);
     free(choice.times);
     names_release(&choice.kinds);
     table_release(&choice.threads);

@@ -8,8 +8,7 @@
 
 #include "analysis/diagnosis/diagnosis.h"
 
-/* The keys have a process of the rerun as subject and a thread as detail. The caller releases it.
- */
+/* subject: a process of the rerun; detail: a thread. The caller releases the table. */
 struct table threads_of_suspect(const struct diagnosis *diagnosis, const struct suspect *suspect,
                                 const struct profile *rerun);
 

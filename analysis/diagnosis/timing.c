@@ -55,10 +55,10 @@ void suspect_move_to(struct suspect *suspect, const struct time_breakdown *break
                      enum when when)
 {
     /* On a rerun, threads take their events in another order, which numbers them differently. */
-    bool is_elusive = when == WHEN_OUTLYING_EVENTS && breakdown->has_event_threads;
+    bool cannot_be_repeated = when == WHEN_OUTLYING_EVENTS && breakdown->has_event_threads;
     suspect->when = when;
-    suspect->events =
-        is_elusive ? (struct key_events){0} : event_trend_excess(&suspect->trend, when)->key_events;
+    suspect->events = cannot_be_repeated ? (struct key_events){0}
+                                         : event_trend_excess(&suspect->trend, when)->key_events;
 }
 
 void suspect_narrow(struct suspect *suspect, const struct time_breakdown *breakdown, enum when when)

@@ -9,7 +9,7 @@
 #include "base/memory.h"
 
 /* One profile, while its costs are added. */
-struct adding {
+struct side_reader {
     struct diff *diff;
     enum side side;
     const struct profile *profile;
@@ -89,37 +89,38 @@ static struct change *change_for(const struct diff *diff, struct changes *change
 }
 
 /* The first timing also serves the metrics that have none. */
-static void add_costs(const struct adding *adding, struct change *change, const struct entry *entry,
-                      const cost_t *costs, const enum timing *timings, size_t timing_count)
+static void add_costs(const struct side_reader *reader, struct change *change,
+                      const struct entry *entry, const cost_t *costs, const enum timing *timings,
+                      size_t timing_count)
 {
-    const struct event_weights *weights = &adding->weights;
+    const struct event_weights *weights = &reader->weights;
     uint32_t group = entry->key.group;
-    change->is_in[adding->side] = true;
-    change->calls[adding->side] +=
-        entry->count * event_weight(weights, group, adding->columns[0], timings[0]);
-    for (size_t i = 0; i < adding->diff->metrics.count; i++)
-        change->costs[adding->side][i] +=
-            costs[adding->columns[i]] *
-            event_weight(weights, group, adding->columns[i], timings[i < timing_count ? i : 0]);
+    change->is_in[reader->side] = true;
+    change->calls[reader->side] +=
+        entry->count * event_weight(weights, group, reader->columns[0], timings[0]);
+    for (size_t i = 0; i < reader->diff->metrics.count; i++)
+        change->costs[reader->side][i] +=
+            costs[reader->columns[i]] *
+            event_weight(weights, group, reader->columns[i], timings[i < timing_count ? i : 0]);
 }
 
 /* Such a row is one event or one dump already. */
-static bool is_of_one_moment(const struct view_kind *kind)
+static bool is_by_event_or_dump(const struct view_kind *kind)
 {
     return kind->dimension == BY_EVENT || kind->dimension == BY_DUMP;
 }
 
 /* False if the entry is in no row. */
-static bool identify(const struct adding *adding, struct view *view, struct entry *entry,
+static bool identify(const struct side_reader *reader, struct view *view, struct entry *entry,
                      struct identity *identity)
 {
     const struct table *table = &view->profile->costs[view->kind->dimension];
-    bool is_inclusive = adding->diff->request.of_inclusive && view->kind->has_inclusive;
+    bool is_inclusive = reader->diff->request.of_inclusive && view->kind->has_inclusive;
     struct key key;
     if (!view_row_key(view, entry, &key) ||
         (entry->count == 0 && costs_are_zero(entry->self, (is_inclusive ? 2 : 1) * table->width)))
         return false;
-    *identity = identity_of(&adding->diff->identities, adding->side, view, key);
+    *identity = identity_of(&reader->diff->identities, reader->side, view, key);
     return true;
 }
 
@@ -129,33 +130,33 @@ static size_t timed_metrics(const struct view *view)
     return view->kind->dimension == BY_FILE ? view->rows.width : 1;
 }
 
-static bool is_mixed(const struct adding *adding, const struct entry *entry, size_t metric)
+static bool is_mixed(const struct side_reader *reader, const struct entry *entry, size_t metric)
 {
-    return event_weights_are_mixed(&adding->weights, entry->key.group, adding->columns[metric]);
+    return event_weights_are_mixed(&reader->weights, entry->key.group, reader->columns[metric]);
 }
 
 /* Where `sizes` has the calls and one cost that a row has in a component, on one side. */
-static struct key size_key(const struct adding *adding, enum side side, const struct entry *entry,
-                           struct identity identity, size_t metric)
+static struct key size_key(const struct side_reader *reader, enum side side,
+                           const struct entry *entry, struct identity identity, size_t metric)
 {
-    struct names *texts = &adding->diff->identities.texts;
-    return (struct key){side, names_add(texts, adding->profile->components[entry->key.group].label),
+    struct names *texts = &reader->diff->identities.texts;
+    return (struct key){side, names_add(texts, reader->profile->components[entry->key.group].label),
                         pair_of(names_add(texts, identity.key), (uint32_t)metric)};
 }
 
-static void note_sizes(const struct adding *adding, struct view *view)
+static void note_sizes(const struct side_reader *reader, struct view *view)
 {
-    const struct table *costs = &adding->profile->costs[view->kind->dimension];
+    const struct table *costs = &reader->profile->costs[view->kind->dimension];
     for (size_t i = 0; i < costs->count; i++) {
         struct entry *entry = table_at(costs, i);
         struct identity identity;
         /* A file's count is of reads and writes together, which says nothing of one metric. */
         uint64_t calls = view->kind->dimension == BY_FILE ? 0 : entry->count;
         for (size_t metric = 0; metric < timed_metrics(view); metric++) {
-            if (is_mixed(adding, entry, metric) && identify(adding, view, entry, &identity))
-                table_add(adding->sizes, size_key(adding, adding->side, entry, identity, metric),
-                          calls, &entry->self[adding->columns[metric]],
-                          &table_inclusive(costs, entry)[adding->columns[metric]]);
+            if (is_mixed(reader, entry, metric) && identify(reader, view, entry, &identity))
+                table_add(reader->sizes, size_key(reader, reader->side, entry, identity, metric),
+                          calls, &entry->self[reader->columns[metric]],
+                          &table_inclusive(costs, entry)[reader->columns[metric]]);
         }
     }
 }
@@ -166,125 +167,125 @@ static bool follows_events(const struct diff *diff, amount_t old, amount_t new)
 }
 
 /* Dumps do not say which of a component's rows ran in events, but two runs often can. */
-static enum timing timing_of(const struct adding *adding, const struct entry *entry,
+static enum timing timing_of(const struct side_reader *reader, const struct entry *entry,
                              struct identity identity, bool is_inclusive, size_t metric)
 {
     const struct entry *sizes[SIDE_COUNT];
-    if (!is_mixed(adding, entry, metric))
+    if (!is_mixed(reader, entry, metric))
         return TIMING_AS_COMPONENT;
     for (enum side side = OLD; side < SIDE_COUNT; side++) {
-        uint32_t index = table_find(adding->sizes, size_key(adding, side, entry, identity, metric));
+        uint32_t index = table_find(reader->sizes, size_key(reader, side, entry, identity, metric));
         if (index == NOT_FOUND)
             return TIMING_AS_COMPONENT;
-        sizes[side] = table_at(adding->sizes, index);
+        sizes[side] = table_at(reader->sizes, index);
     }
     cost_t old = sizes[OLD]->self[is_inclusive];
     cost_t new = sizes[NEW]->self[is_inclusive];
-    if (follows_events(adding->diff, sizes[OLD]->count, sizes[NEW]->count) ||
-        follows_events(adding->diff, old, new))
+    if (follows_events(reader->diff, sizes[OLD]->count, sizes[NEW]->count) ||
+        follows_events(reader->diff, old, new))
         return TIMING_IN_EVENTS;
     /* As many calls prove nothing: the one call may be that of the event loop. */
     return old == new ? TIMING_OUTSIDE_EVENTS : TIMING_AS_COMPONENT;
 }
 
-static void add_entry(const struct adding *adding, struct changes *changes, struct view *view,
+static void add_entry(const struct side_reader *reader, struct changes *changes, struct view *view,
                       struct entry *entry)
 {
     const struct table *table = &view->profile->costs[view->kind->dimension];
-    bool is_inclusive = adding->diff->request.of_inclusive && view->kind->has_inclusive;
+    bool is_inclusive = reader->diff->request.of_inclusive && view->kind->has_inclusive;
     struct identity identity;
-    if (!identify(adding, view, entry, &identity))
+    if (!identify(reader, view, entry, &identity))
         return;
     enum timing timings[PROFILE_MAX_METRICS] = {0};
     for (size_t i = 0; i < timed_metrics(view); i++) {
-        timings[i] = timing_of(adding, entry, identity, is_inclusive, i);
+        timings[i] = timing_of(reader, entry, identity, is_inclusive, i);
         /* Times never follow the events exactly, and are not worth a remark. */
         bool is_time = view->kind->dimension == BY_FILE && i >= IO_READ_NS && i <= IO_META_NS;
-        adding->diff->has_estimates |= timings[i] == TIMING_AS_COMPONENT && !is_time &&
+        reader->diff->has_estimates |= timings[i] == TIMING_AS_COMPONENT && !is_time &&
                                        view->kind->dimension != BY_COMPONENT &&
-                                       is_mixed(adding, entry, i);
+                                       is_mixed(reader, entry, i);
     }
-    add_costs(adding, change_for(adding->diff, changes, identity), entry,
+    add_costs(reader, change_for(reader->diff, changes, identity), entry,
               is_inclusive ? table_inclusive(table, entry) : entry->self, timings,
               timed_metrics(view));
 }
 
-static void add_functions(struct adding *adding)
+static void add_functions(struct side_reader *reader)
 {
-    const struct profile *profile = adding->profile;
-    const struct table *functions = &profile->costs[adding->view.kind->dimension];
-    struct changes *components = &adding->diff->rows;
+    const struct profile *profile = reader->profile;
+    const struct table *functions = &profile->costs[reader->view.kind->dimension];
+    struct changes *components = &reader->diff->rows;
     for (size_t i = 0; i < functions->count; i++) {
         struct entry *entry = table_at(functions, i);
         uint32_t row = names_find(&components->keys, profile->components[entry->key.group].label);
         if (row != NOT_FOUND)
-            add_entry(adding, &components->items[row].functions, &adding->view, entry);
+            add_entry(reader, &components->items[row].functions, &reader->view, entry);
     }
 }
 
-static void add_rows(const struct adding *adding, struct view *view)
+static void add_rows(const struct side_reader *reader, struct view *view)
 {
-    struct diff *diff = adding->diff;
-    if (is_of_one_moment(view->kind)) {
+    struct diff *diff = reader->diff;
+    if (is_by_event_or_dump(view->kind)) {
         for (size_t i = 0; i < view->count; i++) {
             const struct entry *row = table_at(&view->rows, i);
-            struct identity identity = identity_of(&diff->identities, adding->side, view, row->key);
-            add_costs(adding, change_for(diff, &diff->rows, identity), row, row->self,
+            struct identity identity = identity_of(&diff->identities, reader->side, view, row->key);
+            add_costs(reader, change_for(diff, &diff->rows, identity), row, row->self,
                       &(enum timing){TIMING_OUTSIDE_EVENTS}, 1);
         }
         return;
     }
-    const struct table *costs = &adding->profile->costs[view->kind->dimension];
+    const struct table *costs = &reader->profile->costs[view->kind->dimension];
     for (size_t i = 0; i < costs->count; i++)
-        add_entry(adding, &diff->rows, view, table_at(costs, i));
+        add_entry(reader, &diff->rows, view, table_at(costs, i));
 }
 
-static void begin_side(struct adding *adding, struct diff *diff, enum side side,
+static void begin_side(struct side_reader *reader, struct diff *diff, enum side side,
                        struct table *sizes)
 {
     const struct view_kind *kind = diff->request.kind;
-    *adding = (struct adding){
+    *reader = (struct side_reader){
         .diff = diff, .side = side, .profile = diff->request.profiles[side], .sizes = sizes};
     for (size_t i = 0; i < diff->metrics.count; i++)
-        adding->columns[i] = names_find(&adding->profile->metrics, diff->metrics.texts[i]);
+        reader->columns[i] = names_find(&reader->profile->metrics, diff->metrics.texts[i]);
     if (kind->dimension == BY_COMPONENT)
         kind = view_kind_named(diff->request.splits_by_file ? "file" : "function");
-    view_build(&adding->view, adding->profile, kind, 0);
+    view_build(&reader->view, reader->profile, kind, 0);
     if (diff->is_per_event) {
-        event_weights_find(&adding->weights, adding->profile,
-                           setup_events_collected(adding->profile));
-        note_sizes(adding, &adding->view);
+        event_weights_find(&reader->weights, reader->profile,
+                           setup_events_collected(reader->profile));
+        note_sizes(reader, &reader->view);
     }
 }
 
-static void finish_side(struct adding *adding)
+static void finish_side(struct side_reader *reader)
 {
-    struct diff *diff = adding->diff;
-    const struct table *components = &adding->profile->costs[BY_COMPONENT];
+    struct diff *diff = reader->diff;
+    const struct table *components = &reader->profile->costs[BY_COMPONENT];
     for (size_t i = 0; i < components->count; i++) {
         const struct entry *entry = table_at(components, i);
-        if (view_selects(&adding->view, entry->key.group))
-            add_costs(adding, &diff->total, entry, entry->self, &(enum timing){TIMING_AS_COMPONENT},
+        if (view_selects(&reader->view, entry->key.group))
+            add_costs(reader, &diff->total, entry, entry->self, &(enum timing){TIMING_AS_COMPONENT},
                       1);
     }
     if (diff->request.kind->dimension == BY_COMPONENT) {
         struct view view;
-        view_build(&view, adding->profile, diff->request.kind, 0);
-        add_rows(adding, &view);
+        view_build(&view, reader->profile, diff->request.kind, 0);
+        add_rows(reader, &view);
         view_release(&view);
         /* The only functions of a native run are its components over again. */
-        if (!profile_is_native(adding->profile) || diff->request.splits_by_file)
-            add_functions(adding);
+        if (!profile_is_native(reader->profile) || diff->request.splits_by_file)
+            add_functions(reader);
     } else {
-        add_rows(adding, &adding->view);
+        add_rows(reader, &reader->view);
     }
-    view_release(&adding->view);
-    event_weights_release(&adding->weights);
+    view_release(&reader->view);
+    event_weights_release(&reader->weights);
 }
 
 static void add_sides(struct diff *diff)
 {
-    struct adding sides[SIDE_COUNT];
+    struct side_reader sides[SIDE_COUNT];
     struct table sizes = {.width = 1};
     for (enum side side = OLD; side < SIDE_COUNT; side++)
         begin_side(&sides[side], diff, side, &sizes);
@@ -342,7 +343,7 @@ static bool needs_division(const struct diff *diff)
     for (enum side side = OLD; side < SIDE_COUNT; side++)
         is_other_job |= diff->request.profiles[side]->is_excerpt;
     return is_other_job && diff->events[OLD] != diff->events[NEW] && diff->events[OLD] != 0 &&
-           diff->events[NEW] != 0 && !is_of_one_moment(diff->request.kind);
+           diff->events[NEW] != 0 && !is_by_event_or_dump(diff->request.kind);
 }
 
 bool diff_build(struct diff *diff, struct diff_request request)

@@ -59,10 +59,10 @@ static void collect_function(struct identities *identities, enum side side,
         return;
     }
     uint64_t file = (uint64_t)names_add(&identities->texts, path_base(function.file)) + 1;
-    struct entry *home = table_entry(&identities->homes, (struct key){side, number, 0});
-    if (home->count != 0 && home->count != file)
+    struct entry *known = table_entry(&identities->source_files, (struct key){side, number, 0});
+    if (known->count != 0 && known->count != file)
         names_add(&identities->ambiguous, name);
-    home->count = file;
+    known->count = file;
 }
 
 void identities_prepare(struct identities *identities,
@@ -195,7 +195,7 @@ void identities_release(struct identities *identities)
     path_pairs_release(&identities->objects);
     path_pairs_release(&identities->files);
     path_pairs_release(&identities->data_files);
-    table_release(&identities->homes);
+    table_release(&identities->source_files);
     table_release(&identities->addresses);
     table_release(&identities->one_sided);
     names_release(&identities->ambiguous);

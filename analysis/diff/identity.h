@@ -15,9 +15,9 @@ struct identities {
     struct path_pairs objects;
     struct path_pairs files;
     struct path_pairs data_files;
-    struct table homes;     /* group: side; subject: a function's name; count: its file's + 1 */
-    struct names ambiguous; /* names that one side has in several files */
-    struct table addresses; /* group: side; subject: object; detail: the name of unnamed code */
+    struct table source_files; /* group: side; subject: a function's name; count: its file's + 1 */
+    struct names ambiguous;    /* names that one side has in several files */
+    struct table addresses;    /* group: side; subject: object; detail: the name of unnamed code */
     struct table one_sided; /* group: side; subject: an object with an address only on that side */
 };
 

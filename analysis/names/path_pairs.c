@@ -59,26 +59,26 @@ static char *executable_of(const char *path, size_t parts)
 static void match_by(struct path_pairs *pairs, trait_of *trait_of_path, size_t parts)
 {
     struct names traits = {0};
-    struct table holders = {0}; /* group: side; subject: trait; count: a path's index + 1 */
+    struct table with_trait = {0}; /* group: side; subject: trait; count: a path's index + 1 */
     for (size_t i = 0; i < pairs->partners.count; i++) {
         const struct entry *path = table_at(&pairs->partners, i);
         char *trait =
             path->count == 0 ? trait_of_path(pairs->paths.texts[path->key.subject], parts) : NULL;
         if (trait == NULL)
             continue;
-        struct entry *holder =
-            table_entry(&holders, (struct key){path->key.group, names_take(&traits, trait), 0});
-        holder->count = holder->count == 0 ? i + 1 : SEVERAL;
+        struct entry *found =
+            table_entry(&with_trait, (struct key){path->key.group, names_take(&traits, trait), 0});
+        found->count = found->count == 0 ? i + 1 : SEVERAL;
     }
     for (uint32_t trait = 0; trait < traits.count; trait++) {
-        uint64_t old = table_entry(&holders, (struct key){OLD, trait, 0})->count;
-        uint64_t new = table_entry(&holders, (struct key){NEW, trait, 0})->count;
+        uint64_t old = table_entry(&with_trait, (struct key){OLD, trait, 0})->count;
+        uint64_t new = table_entry(&with_trait, (struct key){NEW, trait, 0})->count;
         if (old != 0 && old != SEVERAL && new != 0 && new != SEVERAL) {
             table_at(&pairs->partners, old - 1)->count = new;
             table_at(&pairs->partners, new - 1)->count = old;
         }
     }
-    table_release(&holders);
+    table_release(&with_trait);
     names_release(&traits);
 }
 

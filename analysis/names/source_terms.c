@@ -78,10 +78,10 @@ static void find_wholes(struct folding *folding)
     struct table firsts = {0};
     for (uint32_t i = 0; i < folding->count; i++) {
         struct entry *first = first_namesake(folding, &firsts, i);
-        uint32_t rival = (uint32_t)first->count - 1;
-        if (pieces[rival].whole == NOT_FOUND &&
+        uint32_t earlier = (uint32_t)first->count - 1;
+        if (pieces[earlier].whole == NOT_FOUND &&
             (pieces[i].whole != NOT_FOUND ||
-             (is_in_own_unit(folding, i) && !is_in_own_unit(folding, rival))))
+             (is_in_own_unit(folding, i) && !is_in_own_unit(folding, earlier))))
             first->count = i + 1;
     }
     for (uint32_t i = 0; i < folding->count; i++) {
@@ -141,7 +141,8 @@ static void fold_subjects(const struct folding *folding, enum dimension dimensio
 }
 
 /* A region that the function's own thread runs is taken out of the library call that ran it. */
-static bool hoist_region(const struct folding *folding, struct table *folded, struct entry *call)
+static bool move_region_to_function(const struct folding *folding, struct table *folded,
+                                    struct entry *call)
 {
     uint32_t library = folding->pieces[call->key.subject].whole;
     struct key launch = {call->key.group, folding->pieces[call->key.detail].whole, library};
@@ -156,8 +157,8 @@ static void fold_call(const struct folding *folding, struct table *folded, struc
 {
     struct piece *callee = &folding->pieces[call->key.detail];
     struct key key = {call->key.group, folding->pieces[call->key.subject].whole, callee->whole};
-    bool is_inner = key.subject == key.detail ||
-                    (callee->origin == ORIGIN_REGION && hoist_region(folding, folded, call));
+    bool is_inner = key.subject == key.detail || (callee->origin == ORIGIN_REGION &&
+                                                  move_region_to_function(folding, folded, call));
     bool is_call =
         callee->origin <= ORIGIN_REENTRY || (!is_inner && callee->origin != ORIGIN_REGION);
 

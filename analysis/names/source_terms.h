@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Makes a profile speak of the functions that the programmer wrote. */
+/* Merges the functions that a compiler made into those that the programmer wrote. */
 #ifndef ALGPROF_ANALYSIS_NAMES_SOURCE_TERMS_H
 #define ALGPROF_ANALYSIS_NAMES_SOURCE_TERMS_H
 

@@ -12,7 +12,7 @@ enum {
     TRANSIT_SLACK = 2,
 };
 
-/* The time of one hop, or NAN unless the call was waiting for just this when it set out. */
+/* The time of one hop. NAN unless the call was already waiting for it when it was sent. */
 static double hop_time(const struct schedule *schedule, const struct link *link)
 {
     const struct sync_point *sync_point = &schedule->sync_points[link->sync_point];

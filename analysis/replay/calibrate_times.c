@@ -62,16 +62,16 @@ static void break_awaits(struct timing *timing, uint32_t step)
     timing->schedule->doubts.impossible_waits++;
 }
 
-/* The job did not hang, so where all the threads do, messages were paired off wrongly. The call
- * that returned first cannot have waited for any of the others. False if nobody is blocked. */
-static bool free_a_thread(struct timing *timing)
+/* The job did not hang, so where all the threads do, messages were matched wrongly. The call that
+ * returned first cannot have waited for any of the others. False if no thread is blocked. */
+static bool break_deadlock(struct timing *timing)
 {
     while (timing->blocked.count > 0) {
-        struct alarm blockage = heap_pop(&timing->blocked);
-        const struct walker *walker = &timing->walk.walkers[blockage.subject];
-        if (walker->is_blocked && walker->step == blockage.detail) {
+        struct alarm earliest = heap_pop(&timing->blocked);
+        const struct walker *walker = &timing->walk.walkers[earliest.subject];
+        if (walker->is_blocked && walker->step == earliest.detail) {
             break_awaits(timing, walker->step);
-            walk_wake(&timing->walk, blockage.subject);
+            walk_wake(&timing->walk, earliest.subject);
             return true;
         }
     }
@@ -85,7 +85,7 @@ void calibrate_times(struct schedule *schedule)
         .is_in_call = memory_zeroed(schedule->thread_count, sizeof *timing.is_in_call),
     };
     walk_start(&timing.walk, schedule);
-    while (timing.walk.runnable_count > 0 || free_a_thread(&timing))
+    while (timing.walk.runnable_count > 0 || break_deadlock(&timing))
         run_thread(&timing, timing.walk.runnable[--timing.walk.runnable_count]);
     for (size_t i = 0; i < schedule->sync_point_count; i++)
         schedule->sync_points[i].opened = timing.walk.sync_states[i].time;

@@ -33,8 +33,7 @@ static uint32_t receiver_of(const struct schedule *schedule, uint32_t sync_point
     return NOT_FOUND;
 }
 
-/* Of the calls of a thread up to `last`, the latest that was entered before `time`, or the first.
- */
+/* The thread's latest call up to `last` that was entered before `time`, or else its first. */
 static uint32_t entered_before(const struct schedule *schedule, uint32_t last, double time)
 {
     uint32_t first = schedule->threads[schedule->steps[last].thread].first_step;
@@ -61,13 +60,13 @@ static bool comes_just_after(const struct schedule *schedule, uint32_t call,
 }
 
 static void wait_for_receivers(struct schedule *schedule, uint32_t sender,
-                               const struct recent_sends *recent_sends)
+                               const struct recent_sends *sends)
 {
     struct step *step = &schedule->steps[sender];
     struct sync_point handshake = {.kind = SYNC_POINT_HANDSHAKE, .hops = 1};
     uint32_t latest = NOT_FOUND;
-    for (size_t i = 0; i < recent_sends->count && i < REMEMBERED_SENDS; i++) {
-        uint32_t receiver = receiver_of(schedule, recent_sends->sync_points[i]);
+    for (size_t i = 0; i < sends->count && i < REMEMBERED_SENDS; i++) {
+        uint32_t receiver = receiver_of(schedule, sends->sync_points[i]);
         if (receiver == NOT_FOUND || schedule->steps[receiver].exit < step->entry)
             continue;
         bool is_skewed = comes_just_after(schedule, receiver, step);
@@ -77,7 +76,7 @@ static void wait_for_receivers(struct schedule *schedule, uint32_t sender,
             peer->entry > handshake.opened) {
             latest = call;
             handshake.opened = peer->entry;
-            handshake.bytes = schedule->sync_points[recent_sends->sync_points[i]].bytes;
+            handshake.bytes = schedule->sync_points[sends->sync_points[i]].bytes;
         }
     }
     if (latest != NOT_FOUND) {
@@ -107,7 +106,7 @@ static void wait_as_probe(struct schedule *schedule, uint32_t probe)
 static void infer_in_thread(struct schedule *schedule, uint32_t thread)
 {
     const struct groups *links = &schedule->links_by_step;
-    struct recent_sends recent_sends = {.count = 0};
+    struct recent_sends sends = {.count = 0};
     uint32_t end = schedule_thread_end(schedule, thread);
     for (uint32_t at = schedule->threads[thread].first_step; at < end; at++) {
         bool is_collective = false;
@@ -116,14 +115,13 @@ static void infer_in_thread(struct schedule *schedule, uint32_t thread)
             enum sync_point_kind kind = schedule->sync_points[link->sync_point].kind;
             is_collective |= kind == SYNC_POINT_COLLECTIVE;
             if (link->is_signal && kind == SYNC_POINT_MESSAGE)
-                recent_sends.sync_points[recent_sends.count++ % REMEMBERED_SENDS] =
-                    link->sync_point;
+                sends.sync_points[sends.count++ % REMEMBERED_SENDS] = link->sync_point;
         }
         if (is_collective || schedule->steps[at].exit - schedule->steps[at].ready <= LEAST_WAIT_NS)
             continue;
         if (links->first[at] == links->first[at + 1] && at + 1 < end)
             wait_as_probe(schedule, at);
-        wait_for_receivers(schedule, at, &recent_sends);
+        wait_for_receivers(schedule, at, &sends);
     }
 }
 

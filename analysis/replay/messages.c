@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Pairs off sends with receives, and collective calls with each other, as MPI does: in order. */
+/* Matches sends with receives, and collective calls with each other, as MPI does: in order. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -50,46 +50,43 @@ static uint32_t next_sync_point(struct matcher *matcher, struct key channel_key,
     return index;
 }
 
-static uint32_t add_message(struct matcher *matcher,
-                            const struct pending_transfer *pending_transfer)
+static uint32_t add_message(struct matcher *matcher, const struct pending_transfer *pending)
 {
-    const struct transfer *transfer = pending_transfer->transfer;
+    const struct transfer *transfer = pending->transfer;
     bool is_send = transfer->kind == TRANSFER_SEND;
     struct key envelope = {
-        .group = is_send ? pending_transfer->rank : transfer->peer,
-        .subject = is_send ? transfer->peer : pending_transfer->rank,
+        .group = is_send ? pending->rank : transfer->peer,
+        .subject = is_send ? transfer->peer : pending->rank,
         .detail = hash_mix(hash_mix(0, transfer->communicator), transfer->tag),
     };
     struct sync_point message = {.kind = SYNC_POINT_MESSAGE, .hops = 1};
     uint32_t sync_point =
         matcher->first_sync_point + next_sync_point(matcher, envelope, is_send, message);
     if (is_send)
-        schedule_add_signal(matcher->schedule, pending_transfer->step, sync_point);
+        schedule_add_signal(matcher->schedule, pending->step, sync_point);
     else
-        schedule_add_await(matcher->schedule, pending_transfer->step, sync_point);
+        schedule_add_await(matcher->schedule, pending->step, sync_point);
     return sync_point;
 }
 
-static uint32_t add_collective(struct matcher *matcher,
-                               const struct pending_transfer *pending_transfer)
+static uint32_t add_collective(struct matcher *matcher, const struct pending_transfer *pending)
 {
-    const struct transfer *transfer = pending_transfer->transfer;
+    const struct transfer *transfer = pending->transfer;
     struct key communicator = {NOT_FOUND, NOT_FOUND, transfer->communicator};
     struct sync_point collective = {
         .kind = SYNC_POINT_COLLECTIVE,
         .is_barrier = transfer->kind == TRANSFER_ALL_TO_ALL,
         .hops = ceil(log2((double)transfer->tag)), /* along a binary tree */
     };
-    uint32_t index = next_sync_point(matcher, communicator, pending_transfer->rank, collective);
+    uint32_t index = next_sync_point(matcher, communicator, pending->rank, collective);
     uint32_t sync_point = matcher->first_sync_point + index;
     matcher->tallies[index].expected = transfer->tag;
 
-    bool is_source =
-        (pending_transfer->rank == transfer->peer) == (transfer->kind == TRANSFER_ONE_TO_ALL);
+    bool is_source = (pending->rank == transfer->peer) == (transfer->kind == TRANSFER_ONE_TO_ALL);
     if (collective.is_barrier || is_source)
-        schedule_add_signal(matcher->schedule, pending_transfer->step, sync_point);
+        schedule_add_signal(matcher->schedule, pending->step, sync_point);
     if (collective.is_barrier || !is_source)
-        schedule_add_await(matcher->schedule, pending_transfer->step, sync_point);
+        schedule_add_await(matcher->schedule, pending->step, sync_point);
     return sync_point;
 }
 
@@ -113,22 +110,21 @@ static void count_sync_points(const struct matcher *matcher)
     }
 }
 
-void messages_pair_off(struct schedule *schedule, struct pending_transfers *pending_transfers)
+void messages_match(struct schedule *schedule, struct pending_transfers *transfers)
 {
     struct matcher matcher = {.schedule = schedule,
                               .first_sync_point = (uint32_t)schedule->sync_point_count};
-    if (pending_transfers->count > 0)
-        qsort(pending_transfers->items, pending_transfers->count, sizeof *pending_transfers->items,
-              by_time_in_rank);
-    for (size_t i = 0; i < pending_transfers->count; i++) {
-        const struct pending_transfer *pending_transfer = &pending_transfers->items[i];
-        bool is_message = pending_transfer->transfer->kind <= TRANSFER_RECEIVE;
-        if (!is_message && pending_transfer->transfer->tag <= 1)
+    if (transfers->count > 0)
+        qsort(transfers->items, transfers->count, sizeof *transfers->items, by_time_in_rank);
+    for (size_t i = 0; i < transfers->count; i++) {
+        const struct pending_transfer *pending = &transfers->items[i];
+        bool is_message = pending->transfer->kind <= TRANSFER_RECEIVE;
+        if (!is_message && pending->transfer->tag <= 1)
             continue;
-        uint32_t sync_point = is_message ? add_message(&matcher, pending_transfer)
-                                         : add_collective(&matcher, pending_transfer);
-        schedule->sync_points[sync_point].bytes = fmax(schedule->sync_points[sync_point].bytes,
-                                                       (double)pending_transfer->transfer->bytes);
+        uint32_t sync_point =
+            is_message ? add_message(&matcher, pending) : add_collective(&matcher, pending);
+        schedule->sync_points[sync_point].bytes =
+            fmax(schedule->sync_points[sync_point].bytes, (double)pending->transfer->bytes);
     }
     count_sync_points(&matcher);
     for (size_t i = 0; i < schedule->link_count; i++)

@@ -103,16 +103,16 @@ static struct burst burst_from(const struct activities *work, size_t first)
 struct sweep {
     struct phases *phases;
     size_t *phase_of_thread; /* the number of phases when it was last active */
-    struct table runners;    /* subject: a component; count: pair_of(that number, who ran it) */
+    struct table users;      /* subject: a component; count: pair_of(that number, who ran it) */
     const struct activity *last;
 };
 
 /* The only thread to have run it in this phase, or NOT_FOUND if several have. False if none has. */
-static bool find_runner(const struct sweep *sweep, uint32_t component, uint32_t *thread)
+static bool find_only_thread(const struct sweep *sweep, uint32_t component, uint32_t *thread)
 {
-    uint64_t runner = table_count_of(&sweep->runners, (struct key){.subject = component});
-    *thread = pair_second(runner);
-    return pair_first(runner) == sweep->phases->count;
+    uint64_t user = table_count_of(&sweep->users, (struct key){.subject = component});
+    *thread = pair_second(user);
+    return pair_first(user) == sweep->phases->count;
 }
 
 /* One thread on its own passes from hook to hook without meeting anybody: where it was alone
@@ -126,10 +126,10 @@ static bool continues_phase(const struct sweep *sweep, const struct burst *burst
         return false;
     if (sweep->phases->items[count - 1].threads == 1)
         return true;
-    uint32_t runner = NOT_FOUND;
-    if (find_runner(sweep, sweep->last->component, &runner) && runner == first->thread)
+    uint32_t user = NOT_FOUND;
+    if (find_only_thread(sweep, sweep->last->component, &user) && user == first->thread)
         return true;
-    return find_runner(sweep, first->component, &runner) && runner != first->thread;
+    return find_only_thread(sweep, first->component, &user) && user != first->thread;
 }
 
 static void note_activity(struct sweep *sweep, const struct activity *activity)
@@ -140,10 +140,10 @@ static void note_activity(struct sweep *sweep, const struct activity *activity)
     sweep->phase_of_thread[activity->thread] = count;
     sweep->phases->active_time += (double)(activity->end - activity->start);
 
-    uint64_t *runner =
-        &table_entry(&sweep->runners, (struct key){.subject = activity->component})->count;
-    bool is_another = pair_first(*runner) == count && pair_second(*runner) != activity->thread;
-    *runner = pair_of(count, is_another ? NOT_FOUND : activity->thread);
+    uint64_t *user =
+        &table_entry(&sweep->users, (struct key){.subject = activity->component})->count;
+    bool is_another = pair_first(*user) == count && pair_second(*user) != activity->thread;
+    *user = pair_of(count, is_another ? NOT_FOUND : activity->thread);
 }
 
 static void find_phases(struct phases *phases, const struct activities *work,
@@ -164,7 +164,7 @@ static void find_phases(struct phases *phases, const struct activities *work,
         for (; at < burst.limit; at++)
             note_activity(&sweep, &work->items[at]);
     }
-    table_release(&sweep.runners);
+    table_release(&sweep.users);
     free(sweep.phase_of_thread);
 }
 

@@ -12,8 +12,8 @@ struct processor {
     uint64_t load; /* the threads that work on it */
     double time;
     double service; /* how much CPU time each of them would have had by then, since the start */
-    struct heap
-        jobs; /* time: the service at which it is done; subject: a thread; detail: threads */
+    /* time: the service at which it is done; subject: a thread; detail: threads */
+    struct heap jobs;
     uint32_t changes;
 };
 
@@ -27,8 +27,8 @@ struct processors {
     struct processor *items;
     size_t count;
     struct job *requests; /* for each thread */
-    /* subject: a thread that wants to start, or past those, a processor with its changes as detail
-     */
+    /* subject: a thread that wants to start a job. Or thread_count plus a processor whose next job
+     * ends then, with its `changes` as detail. */
     struct heap pending;
     size_t thread_count;
 };

@@ -12,7 +12,7 @@ static uint64_t length_of(const struct recorded_process *process)
 }
 
 /* By rank, and then the likeliest to be the job itself, not its wrapper or its helper. */
-static int by_claim(const void *left, const void *right)
+static int by_preference(const void *left, const void *right)
 {
     const struct recorded_process *a = ((const struct replay_process *)left)->process;
     const struct recorded_process *b = ((const struct replay_process *)right)->process;
@@ -41,7 +41,7 @@ static void choose_members(struct replay_processes *processes, const struct reco
             processes->items[count++] =
                 (struct replay_process){.process = process, .end = process->end};
     }
-    qsort(processes->items, count, sizeof *processes->items, by_claim);
+    qsort(processes->items, count, sizeof *processes->items, by_preference);
     for (size_t i = 0; i < count; i++) {
         const struct recorded_process *process = processes->items[i].process;
         if (i == 0 || (process->has_rank &&
@@ -116,7 +116,8 @@ static void stop_at_first_cut(struct replay_processes *processes)
     double earliest_end = INFINITY;
     for (size_t i = 0; i < processes->count; i++) {
         const struct recorded_process *process = processes->items[i].process;
-        uint64_t end = process->whole_till < process->end ? process->whole_till : process->end;
+        uint64_t end =
+            process->complete_until < process->end ? process->complete_until : process->end;
         double time =
             processes->items[i].delay + (end > process->start ? (double)(end - process->start) : 0);
         if (process->cut != CUT_NONE && time < earliest_end) {

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Makes the replay threads of a process. If it had several active threads, each is replayed only
- * in the phases in which it was active. One more, the *coordinator*, runs the time
- * between the phases, opens each, and within it stands for the threads of the team that have
- * nothing to do.
+ * Makes the replay threads of a process. If it had several active threads, each is replayed only in
+ * the phases in which it was active. One more thread, the *coordinator*, runs the time between the
+ * phases and starts each phase. Within a phase it stands for the team's idle threads.
  */
 #include <math.h>
 #include <stdlib.h>
@@ -18,7 +17,7 @@ struct builder {
     const struct replay_process *replayed;
     uint32_t replayed_index;
     const bool *waits;
-    struct pending_transfers *pending_transfers;
+    struct pending_transfers *transfers;
     struct phases phases;
     uint32_t first_sync_point; /* each phase has one for its start, and one for its end */
 
@@ -56,7 +55,7 @@ static uint32_t end_step(struct builder *builder, uint32_t workers)
 }
 
 /* Nothing is known of the time up to then. */
-static void pass_until(struct builder *builder, uint64_t time, bool is_busy)
+static void advance_to(struct builder *builder, uint64_t time, bool is_busy)
 {
     if (time > builder->now) {
         *(is_busy ? &builder->work.busy : &builder->work.idle) += (double)(time - builder->now);
@@ -67,7 +66,7 @@ static void pass_until(struct builder *builder, uint64_t time, bool is_busy)
 static struct effort take_span(struct builder *builder, const struct span *span)
 {
     uint64_t end = span->end < builder->replayed->end ? span->end : builder->replayed->end;
-    pass_until(builder, span->start, false);
+    advance_to(builder, span->start, false);
     double wall = (double)(end - builder->now);
     double busy =
         builder->replayed->process->has_cpu_time ? fmin(wall, (double)span->cpu_ns) : wall;
@@ -97,12 +96,12 @@ static void add_call(struct builder *builder, const struct recorded_thread *thre
         thread->spans[at].start == builder->replayed->process->first_call ||
         thread->spans[at].start == builder->replayed->process->last_call;
 
-    struct pending_transfers *pending_transfers = builder->pending_transfers;
+    struct pending_transfers *transfers = builder->transfers;
     for (; builder->next_transfer < thread->transfer_count; builder->next_transfer++) {
         const struct transfer *transfer = &thread->transfers[builder->next_transfer];
         if (transfer->span > at)
             break;
-        APPEND(pending_transfers->items, pending_transfers->count,
+        APPEND(transfers->items, transfers->count,
                (struct pending_transfer){transfer, builder->replayed->process->rank, step,
                                          thread->spans[at].start});
     }
@@ -147,7 +146,7 @@ static void add_only_thread(struct builder *builder)
     }
     /* A call that a cut left unfinished may have been a wait for the others. */
     if (replayed->end == replayed->process->end)
-        pass_until(builder, replayed->end, false);
+        advance_to(builder, replayed->end, false);
     end_step(builder, 1);
 }
 
@@ -202,7 +201,7 @@ static size_t add_phase(struct builder *builder, const struct recorded_thread *t
     return next;
 }
 
-static void add_thread_thread(struct builder *builder, const struct recorded_thread *thread)
+static void add_active_thread(struct builder *builder, const struct recorded_thread *thread)
 {
     size_t length = active_length(builder, thread);
     if (length == 0)
@@ -226,12 +225,12 @@ static void add_coordinator(struct builder *builder)
             schedule_add_sync_point(schedule, (struct sync_point){.kind = SYNC_POINT_OF_THREADS});
         schedule_add_sync_point(
             schedule, (struct sync_point){.kind = SYNC_POINT_OF_THREADS, .is_barrier = true});
-        pass_until(builder, phase->start, true);
+        advance_to(builder, phase->start, true);
         schedule_add_signal(schedule, end_step(builder, 1), start);
         end_phase(builder, i, team > phase->threads ? team - phase->threads : 0);
         builder->now = phase->end;
     }
-    pass_until(builder, builder->replayed->end, true);
+    advance_to(builder, builder->replayed->end, true);
     end_step(builder, 1);
     schedule->phases += builder->phases.count;
     schedule->doubts.active_time += builder->phases.active_time;
@@ -239,15 +238,14 @@ static void add_coordinator(struct builder *builder)
 }
 
 uint32_t replay_threads_add(struct schedule *schedule, const struct replay_process *replayed,
-                            uint32_t index, const bool *waits,
-                            struct pending_transfers *pending_transfers)
+                            uint32_t index, const bool *waits, struct pending_transfers *transfers)
 {
     struct builder builder = {
         .schedule = schedule,
         .replayed = replayed,
         .replayed_index = index,
         .waits = waits,
-        .pending_transfers = pending_transfers,
+        .transfers = transfers,
         .phases = phases_infer(replayed, waits),
     };
     bool is_threaded = builder.phases.active_threads > 1;
@@ -258,7 +256,7 @@ uint32_t replay_threads_add(struct schedule *schedule, const struct replay_proce
     double length = (double)(builder.now - replayed->process->start);
     schedule->measured = fmax(schedule->measured, replayed->delay + length);
     for (size_t i = 0; is_threaded && i < replayed->process->thread_count; i++)
-        add_thread_thread(&builder, &replayed->process->threads[i]);
+        add_active_thread(&builder, &replayed->process->threads[i]);
     free(builder.phases.items);
     return builder.phases.team;
 }

@@ -75,14 +75,14 @@ void schedule_build(struct schedule *schedule, const struct replay_processes *pr
         .teams = memory_zeroed(processes->count, sizeof *schedule->teams),
         .replayed_count = processes->count,
     };
-    struct pending_transfers pending_transfers = {0};
+    struct pending_transfers transfers = {0};
     for (uint32_t i = 0; i < processes->count; i++) {
         schedule->teams[i] =
-            replay_threads_add(schedule, &processes->items[i], i, waits, &pending_transfers);
+            replay_threads_add(schedule, &processes->items[i], i, waits, &transfers);
         schedule->workers += schedule->teams[i];
     }
-    messages_pair_off(schedule, &pending_transfers);
-    free(pending_transfers.items);
+    messages_match(schedule, &transfers);
+    free(transfers.items);
     regroup(schedule, &schedule->pieces_by_component, component_count, schedule->piece_count,
             component_of_piece);
 

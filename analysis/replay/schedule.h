@@ -2,10 +2,10 @@
 /*
  * A recording as a graph that can be replayed. docs/predicting.md describes the model.
  *
- * A thread is a series of *steps*, each some work and then one call. A call *signals*
- * some *sync points* as it is entered, and *awaits* others. A sync point opens when it has all its
- * signals, so a message is a sync point with one signal, and a barrier is one that all its members
- * signal and await.
+ * A thread is a series of *steps*, each some work and then one call. A call *signals* some *sync
+ * points* as it is entered, and *awaits* others. A sync point opens when it has all its signals. So
+ * a message is a sync point with one signal, and a barrier is one that all its members signal and
+ * await.
  *
  * Times are nanoseconds, on one axis for all the processes.
  */
@@ -32,7 +32,7 @@ static inline void effort_add(struct effort *sum, struct effort effort, double f
 }
 
 struct replay_thread {
-    uint32_t replayed;
+    uint32_t replayed;   /* the index of its process */
     uint32_t first_step; /* its steps end where those of the next thread begin */
     double start;
 };
@@ -189,9 +189,8 @@ void schedule_index_links(struct schedule *schedule);
 
 /* Adds the threads of one process, and returns the size of its team. */
 uint32_t replay_threads_add(struct schedule *schedule, const struct replay_process *replayed,
-                            uint32_t index, const bool *waits,
-                            struct pending_transfers *pending_transfers);
-void messages_pair_off(struct schedule *schedule, struct pending_transfers *pending_transfers);
+                            uint32_t index, const bool *waits, struct pending_transfers *transfers);
+void messages_match(struct schedule *schedule, struct pending_transfers *transfers);
 /* Finds when each call was entered and left, and breaks the awaits that cannot be met. */
 void calibrate_times(struct schedule *schedule);
 void handshakes_infer(struct schedule *schedule);

@@ -11,9 +11,9 @@ static const struct piece *piece_at(const struct schedule *schedule, uint32_t in
     return &schedule->pieces[schedule->pieces_by_component.items[index]];
 }
 
-/* The work of the peer that held everybody up moves for better or worse. Others merely came later
- * than somebody else, perhaps by chance, so theirs moves only if it fits into the difference. */
-static bool is_handed_over(const struct schedule *schedule, uint32_t source, double amount)
+/* The work of the peer that came last always moves. Any other may have been later than its target
+ * only by chance, so its work moves only if it fits into the difference. */
+static bool is_moved(const struct schedule *schedule, uint32_t source, double amount)
 {
     const struct step *step = &schedule->steps[source];
     return step->is_last || amount < step->entry - schedule->steps[step->target].entry;
@@ -30,7 +30,7 @@ static void move_component(const struct schedule *schedule, uint32_t component, 
         struct effort sum = {0};
         for (; to < end && schedule->steps[piece_at(schedule, to)->step].source == source; to++)
             effort_add(&sum, piece_at(schedule, to)->effort, 1);
-        if (source == NOT_FOUND || !is_handed_over(schedule, source, effort_time(sum)))
+        if (source == NOT_FOUND || !is_moved(schedule, source, effort_time(sum)))
             continue;
         for (uint32_t i = from; i < to; i++)
             effort_add(&work[piece_at(schedule, i)->step], piece_at(schedule, i)->effort, -1);
@@ -45,15 +45,15 @@ static void move_components(const struct schedule *schedule, struct component_li
     for (size_t i = 0; i < components.count; i++)
         move_component(schedule, components.items[i], work, moved);
     for (size_t i = 0; i < schedule->step_count; i++) {
-        struct effort gift = moved[i];
+        struct effort given = moved[i];
         uint32_t target = schedule->steps[i].target;
         if (target == NOT_FOUND)
             continue;
-        /* Idle threads take one gift each, side by side. */
+        /* Idle threads work in parallel, so only the longest piece counts. */
         if (schedule->steps[target].workers == 1)
-            effort_add(&work[target], gift, 1);
-        else if (effort_time(gift) > effort_time(work[target]))
-            work[target] = gift;
+            effort_add(&work[target], given, 1);
+        else if (effort_time(given) > effort_time(work[target]))
+            work[target] = given;
     }
     free(moved);
 }
@@ -109,8 +109,8 @@ static size_t last_addition(const struct pool *pool, size_t from, double time)
 
 /* Before each call, a worker does its share of all the work that was done, anywhere, by the time
  * that call could return. So work stays between the same barriers and messages. */
-static void share_out(const struct schedule *schedule, uint32_t thread, const struct pool *pool,
-                      struct effort *work)
+static void spread_over_thread(const struct schedule *schedule, uint32_t thread,
+                               const struct pool *pool, struct effort *work)
 {
     double share = 1.0 / schedule->workers;
     uint32_t end = schedule_thread_end(schedule, thread);
@@ -139,7 +139,7 @@ struct effort *shifted_work(const struct schedule *schedule, const struct what_i
     if (what_if->spread.count > 0) {
         struct pool pool = fill_pool(schedule, what_if->spread, work);
         for (uint32_t thread = 0; thread < schedule->thread_count; thread++)
-            share_out(schedule, thread, &pool, work);
+            spread_over_thread(schedule, thread, &pool, work);
         free(pool.additions);
     }
     return work;

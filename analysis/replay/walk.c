@@ -9,11 +9,11 @@ void walk_start(struct walk *walk, const struct schedule *schedule)
         .schedule = schedule,
         .walkers = memory_zeroed(schedule->thread_count, sizeof *walk->walkers),
         .sync_states = memory_zeroed(schedule->sync_point_count, sizeof *walk->sync_states),
-        .shut = memory_zeroed(schedule->step_count, sizeof *walk->shut),
+        .unmet = memory_zeroed(schedule->step_count, sizeof *walk->unmet),
         .runnable = memory_zeroed(schedule->thread_count, sizeof *walk->runnable),
     };
     for (size_t i = 0; i < schedule->link_count; i++)
-        walk->shut[schedule->links[i].step] += link_is_await(&schedule->links[i]);
+        walk->unmet[schedule->links[i].step] += link_is_await(&schedule->links[i]);
     for (uint32_t i = 0; i < schedule->thread_count; i++) {
         walk->walkers[i].step = schedule->threads[i].first_step;
         walk->walkers[i].time = schedule->threads[i].start;
@@ -25,7 +25,7 @@ void walk_release(struct walk *walk)
 {
     free(walk->walkers);
     free(walk->sync_states);
-    free(walk->shut);
+    free(walk->unmet);
     free(walk->runnable);
 }
 
@@ -41,7 +41,7 @@ static void open_sync_point(struct walk *walk, uint32_t sync_point)
     const struct groups *links = &schedule->links_by_sync_point;
     for (uint32_t i = links->first[sync_point]; i < links->first[sync_point + 1]; i++) {
         const struct link *link = schedule_link(schedule, links, i);
-        if (!link_is_await(link) || --walk->shut[link->step] > 0)
+        if (!link_is_await(link) || --walk->unmet[link->step] > 0)
             continue;
         uint32_t thread = schedule->steps[link->step].thread;
         if (walk->walkers[thread].is_blocked && walk->walkers[thread].step == link->step)
@@ -64,6 +64,6 @@ bool walk_enter(struct walk *walk, uint32_t thread)
         if (walk_is_open(walk, link->sync_point))
             open_sync_point(walk, link->sync_point);
     }
-    walker->is_blocked = walk->shut[walker->step] > 0;
+    walker->is_blocked = walk->unmet[walker->step] > 0;
     return !walker->is_blocked;
 }

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The order in which a schedule's threads can run: which sync points are open, and who waits at
- * them. */
+/* Which of a schedule's threads can run, and which wait at a sync point that is not yet open. */
 #ifndef ALGPROF_ANALYSIS_REPLAY_WALK_H
 #define ALGPROF_ANALYSIS_REPLAY_WALK_H
 
@@ -21,7 +20,7 @@ struct walk {
     const struct schedule *schedule;
     struct walker *walkers;         /* one for each thread */
     struct sync_state *sync_states; /* for each sync point */
-    uint32_t *shut;                 /* for each step, how many of its awaits are still to be met */
+    uint32_t *unmet;                /* for each step, how many of its awaits are still to be met */
     uint32_t *runnable;             /* threads; at first all of them */
     size_t runnable_count;
 };

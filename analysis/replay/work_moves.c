@@ -45,8 +45,8 @@ static void list_arrivals(const struct schedule *schedule, uint32_t sync_point,
 }
 
 /* The last to come gives to the first, the second last to the second, and so on. */
-static void pair_off(struct schedule *schedule, const struct arrivals *sources,
-                     const struct arrivals *targets)
+static void match_arrivals(struct schedule *schedule, const struct arrivals *sources,
+                           const struct arrivals *targets)
 {
     size_t next = 0;
     uint32_t taken = 0;
@@ -99,7 +99,7 @@ void work_moves_find(struct schedule *schedule)
     struct arrivals targets = {memory_resize(NULL, schedule->link_count, sizeof *targets.items), 0};
     for (uint32_t sync_point = 0; sync_point < schedule->sync_point_count; sync_point++) {
         list_arrivals(schedule, sync_point, &sources, &targets);
-        pair_off(schedule, &sources, &targets);
+        match_arrivals(schedule, &sources, &targets);
     }
     free(sources.items);
     free(targets.items);

@@ -151,7 +151,7 @@ static double share_of(double part, double whole)
     return whole > 0 ? fmin(1, fmax(0, part) / whole) : 0;
 }
 
-static void enter_alone(struct run_overhead *whole, const struct measurement *run)
+static void add_one_core_run(struct run_overhead *whole, const struct measurement *run)
 {
     struct self_time *self_times = sorted_self_times(whole, run);
     bool *is_busy = find_busiest(run, self_times);
@@ -182,8 +182,8 @@ static double longest_life(const struct measurement *run)
     return longest;
 }
 
-static void enter_parallel(struct run_overhead *whole, const struct measurement *run,
-                           const struct self_time *self_times)
+static void add_parallel_run(struct run_overhead *whole, const struct measurement *run,
+                             const struct self_time *self_times)
 {
     bool *is_busy = find_busiest(run, self_times);
     struct usage all = {0};
@@ -208,24 +208,24 @@ static struct expected_loss expected_of(const struct region_overhead *entry, dou
     double most = fmin(entry->self_times[0].work, ceiling);
     double least = most;
     double sum = 0;
-    double takers = 0;
-    double taken = 0;
+    double active = 0;
+    double active_work = 0;
     for (size_t i = 0; i < entry->self_time_count; i++) {
         double work = fmin(entry->self_times[i].work, ceiling);
         sum += work;
         if (work >= SLIGHT * most) {
             least = work;
-            takers++;
-            taken += work;
+            active++;
+            active_work += work;
         }
     }
     struct expected_loss expected = {.uneven = fmax(0, most - sum / cores),
                                      .spun = (entry->parallel.work - sum) / cores,
-                                     .is_one_worker = takers == 1};
-    if (takers == 1 || least >= UNDIVIDED * entry->alone.work ||
+                                     .is_one_worker = active == 1};
+    if (active == 1 || least >= UNDIVIDED * entry->alone.work ||
         entry->region == REGION_MPI_SETUP) {
-        double undivided = fmin(taken / takers, entry->alone.work);
-        double copies = fmin(takers, cores);
+        double undivided = fmin(active_work / active, entry->alone.work);
+        double copies = fmin(active, cores);
         expected.repeated = undivided * (copies - 1) / cores;
         expected.serial = fmin(expected.uneven, undivided * (1 - copies / cores));
         expected.uneven -= expected.serial;
@@ -299,8 +299,8 @@ static int by_serial_loss(const void *a, const void *b)
 }
 
 /*
- * Serial losses go first, and the longest of them first, since of regions that run side by side it
- * sets the pace. Returns how much of the real idleness they explain.
+ * Serial losses go first. The longest goes first of all, since it decides the time of regions that
+ * run in parallel. Returns how much of the real idleness they explain.
  */
 static double explain_idleness(struct run_overhead *whole)
 {
@@ -346,7 +346,7 @@ static double common_waiting(const struct region_overhead *entry, double cores)
     return is_common ? fmin(entry->parallel.least_waiting, new_waiting(entry, cores)) : 0;
 }
 
-static void settle_waiting(struct run_overhead *whole, double explained)
+static void explain_waiting(struct run_overhead *whole, double explained)
 {
     double recorded = 0;
     double waiting = 0;
@@ -384,15 +384,15 @@ static void add_pair(struct overhead *overhead, size_t region_count, struct run_
                                  .cores = pair.parallel->cores,
                                  .seconds = pair.parallel->seconds};
     find_sleepers(&whole, pair.alone);
-    enter_alone(&whole, pair.alone);
+    add_one_core_run(&whole, pair.alone);
     struct self_time *self_times = sorted_self_times(&whole, pair.parallel);
-    enter_parallel(&whole, pair.parallel, self_times);
+    add_parallel_run(&whole, pair.parallel, self_times);
     for (uint32_t i = 0; i < region_count; i++) {
         whole.regions[i].region = i;
         whole.regions[i].expected = expected_of(&whole.regions[i], whole.cores, INFINITY);
     }
     find_spinners(&whole);
-    settle_waiting(&whole, explain_idleness(&whole));
+    explain_waiting(&whole, explain_idleness(&whole));
 
     overhead->gap += weight * (whole.seconds - pair.alone->seconds / whole.cores);
     for (size_t i = 0; i < region_count; i++) {

@@ -107,7 +107,7 @@ static struct series *gather_series(const struct scaling *scaling)
     return all;
 }
 
-/* Repetitions pair off in order. Where their numbers differ, each is held against the median. */
+/* Repetitions are paired in order. If their numbers differ, each is compared with the median. */
 static struct summary speedup_of(struct series own, struct series base, double base_cores)
 {
     if (base.count == 0)

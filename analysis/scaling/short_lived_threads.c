@@ -30,7 +30,7 @@ static int by_process_and_region(const struct merger *merger, const struct self_
 }
 
 /* The long-lived come first. */
-static int by_birth(const void *left, const void *right, void *context)
+static int by_start_order(const void *left, const void *right, void *context)
 {
     const struct merger *merger = context;
     const struct self_time *a = left;
@@ -50,13 +50,13 @@ static int by_work(const void *left, const void *right)
 
 /* A main thread that works in the same hook takes one of the cores. */
 static size_t team_size(const struct merger *merger, const struct self_time *self_times,
-                        size_t lasting, size_t count)
+                        size_t long_lived, size_t count)
 {
     double work = 0;
-    for (size_t i = lasting; i < count; i++)
+    for (size_t i = long_lived; i < count; i++)
         work += self_times[i].work;
     size_t size = merger->cores;
-    for (size_t i = 0; i < lasting && size > 1 && self_times->region != REGION_NONE; i++)
+    for (size_t i = 0; i < long_lived && size > 1 && self_times->region != REGION_NONE; i++)
         size -= self_times[i].work >= SLIGHT * work / (double)merger->cores;
     return size;
 }
@@ -64,22 +64,22 @@ static size_t team_size(const struct merger *merger, const struct self_time *sel
 /* Of one region in one process. Returns how many self times are left. */
 static size_t merge_region(const struct merger *merger, struct self_time *self_times, size_t count)
 {
-    size_t lasting = 0;
-    while (lasting < count && !is_short_lived(merger, &self_times[lasting]))
-        lasting++;
-    size_t size = team_size(merger, self_times, lasting, count);
-    if (count - lasting <= size)
+    size_t long_lived = 0;
+    while (long_lived < count && !is_short_lived(merger, &self_times[long_lived]))
+        long_lived++;
+    size_t size = team_size(merger, self_times, long_lived, count);
+    if (count - long_lived <= size)
         return count;
-    for (size_t first = lasting; first < count; first += size) {
+    for (size_t first = long_lived; first < count; first += size) {
         size_t members = count - first < size ? count - first : size;
         qsort(self_times + first, members, sizeof *self_times, by_work);
-        for (size_t i = 0; i < members && first > lasting; i++) {
-            self_times[lasting + i].work += self_times[first + i].work;
-            self_times[lasting + i].waiting += self_times[first + i].waiting;
-            self_times[lasting + i].stalled += self_times[first + i].stalled;
+        for (size_t i = 0; i < members && first > long_lived; i++) {
+            self_times[long_lived + i].work += self_times[first + i].work;
+            self_times[long_lived + i].waiting += self_times[first + i].waiting;
+            self_times[long_lived + i].stalled += self_times[first + i].stalled;
         }
     }
-    return lasting + size;
+    return long_lived + size;
 }
 
 static size_t cores_of_each_rank(const struct measurement *run, const struct worker *workers)
@@ -100,7 +100,7 @@ void short_lived_threads_merge(struct measurement *run, const struct worker *wor
     struct self_time *self_times = run->self_times;
     size_t kept = 0;
     if (run->self_time_count > 0)
-        qsort_r(self_times, run->self_time_count, sizeof *self_times, by_birth, &merger);
+        qsort_r(self_times, run->self_time_count, sizeof *self_times, by_start_order, &merger);
     for (size_t first = 0, end = 0; first < run->self_time_count; first = end) {
         while (end < run->self_time_count &&
                by_process_and_region(&merger, &self_times[first], &self_times[end]) == 0)

@@ -6,7 +6,7 @@
 #include "analysis/scaling/workers.h"
 
 /*
- * Where a region has more short-lived threads than cores, takes them in order of birth as teams
+ * Where a region has more short-lived threads than cores, takes them in order of start as teams
  * that fill the cores. It leaves one team, whose busiest member has the self times of each team's
  * busiest, and so on. The run's cores must be known.
  */

@@ -10,7 +10,7 @@
 struct worker {
     uint32_t process;
     uint32_t rank;
-    uint64_t thread; /* its number, in order of birth */
+    uint64_t thread; /* its number, in order of start */
     bool is_main;    /* its process's first thread */
     bool ran_hook;   /* or one of TAU's timers */
     double seconds;  /* all that it recorded */

@@ -197,7 +197,7 @@ static void close_ranges(struct range *ranges, size_t count, size_t present, siz
 }
 
 /* As the view does with its rows, but within what this worker cost. */
-static void settle_inclusive(const struct worker_costs *split, struct entry *share)
+static void limit_inclusive(const struct worker_costs *split, struct entry *share)
 {
     const cost_t *limits = table_at(workers_of(split), share->key.subject)->self;
     cost_t *inclusive = table_inclusive(&split->shares, share);
@@ -244,7 +244,7 @@ static void measure(struct balance *balance, const struct worker_costs *split)
     for (size_t i = 0; i < split->shares.count; i++) {
         struct entry *share = table_at(&split->shares, i);
         size_t row = share->key.group;
-        settle_inclusive(split, share);
+        limit_inclusive(split, share);
         widen_ranges(balance->ranges + row * stride, share->self, stride, present[row]++ == 0);
     }
     for (size_t row = 0; row < rows; row++)

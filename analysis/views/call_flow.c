@@ -131,8 +131,8 @@ static void search(struct builder *builder, uint32_t root, uint32_t *order, size
     }
 }
 
-/* The callees must have been settled. Until its callers are, as_root is what they have left. */
-static void settle(struct builder *builder, uint32_t id)
+/* The callees must have their flows. Until its callers do, as_root is what they have left. */
+static void assign_flows(struct builder *builder, uint32_t id)
 {
     struct call_flow *flow = builder->flow;
     struct flow_vertex *vertex = &flow->vertices[id];
@@ -168,7 +168,7 @@ static void build(struct builder *builder, const struct table *functions, const 
         }
     }
     for (size_t i = 0; i < finished; i++)
-        settle(builder, order[i]);
+        assign_flows(builder, order[i]);
     free(builder->scratch);
     table_release(&builder->ids);
 }

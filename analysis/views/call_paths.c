@@ -116,7 +116,7 @@ static void divide(struct builder *builder, uint32_t node, struct flow_vertex *v
     omit(builder, node, amount);
 }
 
-static void grow(struct builder *builder, struct branch branch)
+static void add_branch(struct builder *builder, struct branch branch)
 {
     struct flow_vertex *vertex = &builder->flow.vertices[branch.vertex];
     struct key key = {branch.parent, FRAME_FUNCTION, vertex->function};
@@ -135,7 +135,7 @@ static void grow(struct builder *builder, struct branch branch)
 }
 
 /* The node below which a component's paths start. */
-static uint32_t stem(struct builder *builder, uint32_t group, bool needs_frame)
+static uint32_t component_node(struct builder *builder, uint32_t group, bool needs_frame)
 {
     if (!needs_frame || group == COMPONENT_NONE || group == COMPONENT_POOLED)
         return 0;
@@ -144,7 +144,7 @@ static uint32_t stem(struct builder *builder, uint32_t group, bool needs_frame)
 }
 
 /* algprof's dumps have the component in the call graph. Other profiles need a frame for it. */
-static void plant_roots(struct builder *builder)
+static void add_roots(struct builder *builder)
 {
     const struct call_flow *flow = &builder->flow;
     struct table framed = {0};
@@ -159,8 +159,8 @@ static void plant_roots(struct builder *builder)
         const struct flow_vertex *vertex = &flow->vertices[i];
         bool needs_frame = table_find(&framed, (struct key){.group = vertex->group}) == NOT_FOUND;
         if (vertex->as_root > 0)
-            push(builder,
-                 (struct branch){vertex->as_root, stem(builder, vertex->group, needs_frame), i});
+            push(builder, (struct branch){vertex->as_root,
+                                          component_node(builder, vertex->group, needs_frame), i});
     }
     table_release(&framed);
 }
@@ -205,9 +205,9 @@ void call_paths_build(struct call_paths *paths, const struct profile *profile, s
                                  .negative = builder.flow.negative};
 
     add_node(&builder, (struct key){NOT_FOUND, FRAME_ROOT, 0}, "all", NOT_FOUND);
-    plant_roots(&builder);
+    add_roots(&builder);
     while (builder.heap_count > 0)
-        grow(&builder, pop(&builder));
+        add_branch(&builder, pop(&builder));
     sum_and_link(paths);
 
     call_flow_release(&builder.flow);

@@ -120,7 +120,7 @@ bool view_repeats_self(const struct view *view)
            (is_narrowed(view) && view->kind->dimension == BY_COMPONENT);
 }
 
-static void settle_inclusive(struct view *view)
+static void limit_inclusive(struct view *view)
 {
     bool repeats_self = view_repeats_self(view);
     for (size_t i = 0; i < view->rows.count; i++) {
@@ -280,7 +280,7 @@ void view_build_from(struct view *view, const struct profile *profile, const str
     cost_t rest[PROFILE_MAX_METRICS] = {0};
     if (kind->dimension == BY_COMPONENT && find_rest(view, BY_SHARE, rest))
         spreads_build(&view->spreads, profile, metric, is_narrowed(view));
-    settle_inclusive(view);
+    limit_inclusive(view);
     order_rows(view);
 }
 

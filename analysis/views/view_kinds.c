@@ -11,7 +11,7 @@ enum text_slot {
     PROCESS_SLOT,
 };
 
-static const char *hold(struct view *view, enum text_slot slot, char *text)
+static const char *keep_text(struct view *view, enum text_slot slot, char *text)
 {
     view->texts[slot] = text;
     return text;
@@ -26,7 +26,7 @@ static const char *process_label(struct view *view, uint32_t id)
     if (process->pid == 0)
         return "(unknown)";
     if (process->has_mpi_rank && !view->has_shared_ranks)
-        return hold(view, PROCESS_SLOT, text_format(NAME_RANK "%" PRIu32, process->mpi_rank));
+        return keep_text(view, PROCESS_SLOT, text_format(NAME_RANK "%" PRIu32, process->mpi_rank));
 
     char rank[32] = "";
     char image[32] = "";
@@ -35,9 +35,9 @@ static const char *process_label(struct view *view, uint32_t id)
         snprintf(rank, sizeof rank, NAME_RANK "%" PRIu32 ":", process->mpi_rank);
     if (process->image > 1)
         snprintf(image, sizeof image, ".%" PRIu64, process->image);
-    return hold(view, PROCESS_SLOT,
-                text_format("%s%s%s%" PRIu64 "%s", rank, with_host ? process->host : "",
-                            with_host ? ":" : "", process->pid, image));
+    return keep_text(view, PROCESS_SLOT,
+                     text_format("%s%s%s%" PRIu64 "%s", rank, with_host ? process->host : "",
+                                 with_host ? ":" : "", process->pid, image));
 }
 
 static struct field rank_field(const struct process *process)
@@ -80,7 +80,7 @@ static void describe_inlined(struct view *view, struct key key, struct row *row)
         return;
     struct inlining call = inlining_at(profile, (uint32_t)key.detail);
     row->name = profile_name(profile, call.function);
-    row->fields[0].text = hold(
+    row->fields[0].text = keep_text(
         view, NAME_SLOT, text_format("%s:%" PRIu32, profile_name(profile, call.file), call.line));
     row->fields[1].text = call.parent == INLINING_NONE
                               ? function
@@ -90,7 +90,7 @@ static void describe_inlined(struct view *view, struct key key, struct row *row)
 static void describe_line(struct view *view, struct key key, struct row *row)
 {
     const char *file = profile_name(view->profile, key.subject);
-    row->name = hold(view, NAME_SLOT, text_format("%s:%" PRIu64, file, key.detail));
+    row->name = keep_text(view, NAME_SLOT, text_format("%s:%" PRIu64, file, key.detail));
     row->fields[0].text = file;
     row->fields[1].number = key.detail;
 }
@@ -117,7 +117,8 @@ static void describe_file(struct view *view, struct key key, struct row *row)
 static void describe_event(struct view *view, struct key key, struct row *row)
 {
     bool is_event = key.subject != NOT_FOUND;
-    row->name = is_event ? hold(view, NAME_SLOT, text_format("%" PRIu64, key.detail)) : NAME_NONE;
+    row->name =
+        is_event ? keep_text(view, NAME_SLOT, text_format("%" PRIu64, key.detail)) : NAME_NONE;
     row->fields[0].text = is_event ? process_label(view, key.subject) : "";
 }
 

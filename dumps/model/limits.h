@@ -12,7 +12,7 @@ enum {
     LIMIT_XML_MARKUP_KIB = 256, /* a tag, a comment or a DOCTYPE */
 
     LIMIT_UNPACKED_GIB = 64,
-    /* A bomb shows in its ratio, long before it has reached that size. */
+    /* A decompression bomb shows in its ratio long before it reaches that size. */
     LIMIT_RATIO = 200,
     LIMIT_ANY_RATIO_MIB = 128,
 };

@@ -185,13 +185,13 @@ struct profile {
 
     struct table signals; /* that the job sent to its own processes; see endings.h */
     uint64_t forks;       /* that the journals record */
-    uint64_t
-        known_forks; /* the children that have a journal, or that SIGKILL may have denied one */
+    /* The children that have a journal, or that SIGKILL may have ended before they made one. */
+    uint64_t known_forks;
 
     struct names warnings;
     bool is_excerpt; /* it has only some of a run's dumps */
     bool incomplete; /* some warning says so */
-    bool costs_lost; /* with a dump that has gone, or was never written nor made good */
+    bool costs_lost; /* a dump has gone, or was never written and no later one has its costs */
 };
 
 void profile_init(struct profile *profile, struct profile_scope scope);

@@ -17,8 +17,7 @@ enum {
     STUDY_MAX_CORES = 1 << 24
 };
 
-/* The first of a study's regions. The others are components, TAU's functions or PaScal's regions.
- */
+/* The fixed regions. The others are components, TAU's functions or PaScal's regions. */
 enum {
     REGION_JOB,
     REGION_NONE,      /* outside any hook */

@@ -33,7 +33,7 @@ struct xml {
     struct xml_handler handler;
     xmlParserCtxt *parser;
     unsigned depth;
-    size_t undigested; /* bytes given to the parser since it last reported anything */
+    size_t pending_bytes; /* bytes given to the parser since it last reported anything */
     struct buffer text;
 };
 
@@ -54,7 +54,7 @@ char *xml_attribute(const struct xml_tag *tag, const char *name)
 /* Returns whether to go on. */
 static bool note_progress(struct xml *xml)
 {
-    xml->undigested = 0;
+    xml->pending_bytes = 0;
     xml->source->line_number = (uint64_t)xmlSAX2GetLineNumber(xml->parser);
     return !xml->source->failed;
 }
@@ -173,9 +173,9 @@ static void feed(struct xml *xml, const char *bytes, size_t size)
 {
     for (size_t at = 0; at < size && !xml->source->failed; at += PIECE_SIZE) {
         size_t piece = size - at < PIECE_SIZE ? size - at : PIECE_SIZE;
-        xml->undigested += piece;
+        xml->pending_bytes += piece;
         xmlParseChunk(xml->parser, bytes + at, (int)piece, false);
-        if (xml->undigested > (size_t)LIMIT_XML_MARKUP_KIB << 10)
+        if (xml->pending_bytes > (size_t)LIMIT_XML_MARKUP_KIB << 10)
             source_fail(xml->source, "a tag or comment is longer than %d KiB",
                         LIMIT_XML_MARKUP_KIB);
     }

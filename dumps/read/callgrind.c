@@ -53,7 +53,7 @@ static void finish_part(struct reader *reader, bool ends_file)
     signs->has_summary_in_function = false;
 }
 
-/* A writer that closes its files needs no other sign of their end. */
+/* Functions are noted only for writers that do not mark the end of their files. */
 static void note_writer(struct reader *reader, enum writer writer)
 {
     reader->signs.writer = writer;
@@ -180,7 +180,7 @@ static void read_events(struct reader *reader, char *value)
     }
     if (part->columns.count == 0)
         source_fail(reader->source, "events: names no metric");
-    /* pprof does not sign its files either. They start with these two lines, as "cpu(ms)". */
+    /* pprof writes no creator: line. Its second line names one event, such as "cpu(ms)". */
     else if (reader->source->line_number == 2 && reader->body.position_count == 2 &&
              part->columns.count == 1 && strchr(value, '(') != NULL)
         note_writer(reader, WRITER_PPROF);

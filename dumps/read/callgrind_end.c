@@ -10,7 +10,7 @@
 #define TRUNCATED "the file is truncated: "
 
 PRINTF_LIKE(2, 3)
-static void suspect(const struct part *part, const char *format, ...)
+static void warn_of_truncation(const struct part *part, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -29,7 +29,7 @@ bool end_may_be_cachegrinds(const struct signs *signs, const struct body *body)
            part->columns.metrics[0] == names_find(&part->profile->metrics, "Ir");
 }
 
-static void miss_cachegrinds_summary(const struct signs *signs, const struct part *part)
+static void report_missing_summary(const struct signs *signs, const struct part *part)
 {
     if (signs->describes_caches)
         source_fail(part->source, TRUNCATED "it has no summary: line");
@@ -37,7 +37,8 @@ static void miss_cachegrinds_summary(const struct signs *signs, const struct par
         source_fail(part->source, TRUNCATED "it has no summary: line. If it is whole, and not "
                                             "cachegrind's, start it with '# callgrind format'");
     else
-        suspect(part, "there is no summary: line, as there would be if cachegrind wrote this file");
+        warn_of_truncation(
+            part, "there is no summary: line, as there would be if cachegrind wrote this file");
 }
 
 /* Writers that measure time round each line's cost down. */
@@ -59,7 +60,7 @@ static void check_xdebug(const struct signs *signs, const struct body *body, boo
     if (!signs->has_summary && ends_file)
         source_fail(part->source, TRUNCATED "it has no summary: line");
     else if (!signs->has_summary)
-        suspect(part, "the profile before this line has no summary:");
+        warn_of_truncation(part, "the profile before this line has no summary:");
     else if (signs->has_summary_in_function && !signs->ends_with_blank_line &&
              is_beyond_rounding(loss_of(signs, (cost_t)last->cost), last))
         source_fail(part->source, TRUNCATED "it ends within a function");
@@ -78,8 +79,8 @@ static void compare_with_summary(const struct signs *signs, const struct body *b
                               ". If it is whole, end it with a totals: line",
                     sum, signs->summary);
     else if (loss > slack || is_beyond_rounding(loss, &body->of_part))
-        suspect(part, "the costs add up to %" PRId64 ", but summary: says %" PRId64, sum,
-                signs->summary);
+        warn_of_truncation(part, "the costs add up to %" PRId64 ", but summary: says %" PRId64, sum,
+                           signs->summary);
 }
 
 /* NULL if each function that was named has a cost line. */
@@ -95,7 +96,7 @@ static const char *function_without_costs(const struct body *body)
     return NULL;
 }
 
-static void look_for_loose_ends(const struct signs *signs, const struct body *body)
+static void check_without_summary(const struct signs *signs, const struct body *body)
 {
     const struct part *part = body->part;
     /* pprofile keeps the calls into the files that it was told to leave out. */
@@ -103,9 +104,10 @@ static void look_for_loose_ends(const struct signs *signs, const struct body *bo
     if (signs->writer == WRITER_PPROF && signs->ends_with_blank_line)
         source_fail(part->source, TRUNCATED "pprof writes a blank line only before a function");
     else if (function != NULL)
-        suspect(part, "it names the function '%.100s', but has no costs for it", function);
+        warn_of_truncation(part, "it names the function '%.100s', but has no costs for it",
+                           function);
     else if (body->of_part.lines == 0)
-        suspect(part, "it has no costs");
+        warn_of_truncation(part, "it has no costs");
 }
 
 /* With --combine-dumps=yes, callgrind's last part is the one that it writes as the program ends. */
@@ -113,7 +115,7 @@ static void check_last_trigger(const struct part *part)
 {
     if (!part->is_own && part->causes[0] != '\0' &&
         !text_equal(part->causes, "Program termination"))
-        suspect(part, "its last part is not that of the program's end");
+        warn_of_truncation(part, "its last part is not that of the program's end");
 }
 
 void end_check_part(const struct signs *signs, const struct body *body, bool ends_file)
@@ -133,9 +135,9 @@ void end_check_part(const struct signs *signs, const struct body *body, bool end
     else if (signs->writer == WRITER_XDEBUG)
         check_xdebug(signs, body, ends_file);
     else if (end_may_be_cachegrinds(signs, body))
-        miss_cachegrinds_summary(signs, part);
+        report_missing_summary(signs, part);
     else if (signs->has_summary)
         compare_with_summary(signs, body);
     else if (ends_file)
-        look_for_loose_ends(signs, body);
+        check_without_summary(signs, body);
 }

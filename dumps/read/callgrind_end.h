@@ -34,7 +34,7 @@ struct signs {
     cost_t summary;               /* of the first metric; 0 if it cannot be read */
 };
 
-/* Cachegrind does not sign its files, but it always ends them with an exact summary. */
+/* Cachegrind writes no creator: line, but always ends with an exact summary. */
 bool end_may_be_cachegrinds(const struct signs *signs, const struct body *body);
 
 /* Fails, or warns where a whole part can look the same. The body must have been flushed. */

@@ -260,9 +260,9 @@ static struct dump dump_of(struct part *part)
 
 bool part_is_admitted(struct part *part)
 {
-    if (!part->is_judged)
+    if (!part->has_asked_filter)
         part->is_admitted = dump_filter_admits(part->profile, dump_of(part), &part->batches);
-    part->is_judged = true;
+    part->has_asked_filter = true;
     return part->is_admitted;
 }
 

@@ -25,7 +25,7 @@ struct part {
     bool is_own;            /* algprof wrote it, so its calls give exact inclusive costs */
     bool threads_are_whole; /* their records give calls and inclusive costs */
     bool next_call_is_open;
-    bool is_judged;
+    bool has_asked_filter;
     bool is_admitted;
     uint32_t process;
     uint32_t component;      /* of the current section */

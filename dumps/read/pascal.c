@@ -292,21 +292,21 @@ bool pascal_recognises(const char *path)
     return first == '[' || first == '{';
 }
 
-struct feed {
+struct json_input {
     struct source source;
     const char *rest;
 };
 
-static size_t feed_parser(void *buffer, size_t size, void *context)
+static size_t read_for_parser(void *buffer, size_t size, void *context)
 {
-    struct feed *feed = context;
-    while (feed->rest != NULL && *feed->rest == '\0')
-        feed->rest = source_text(&feed->source);
-    if (feed->rest == NULL)
+    struct json_input *input = context;
+    while (input->rest != NULL && *input->rest == '\0')
+        input->rest = source_text(&input->source);
+    if (input->rest == NULL)
         return 0;
-    size_t length = strnlen(feed->rest, size);
-    memcpy(buffer, feed->rest, length);
-    feed->rest += length;
+    size_t length = strnlen(input->rest, size);
+    memcpy(buffer, input->rest, length);
+    input->rest += length;
     return length;
 }
 
@@ -314,12 +314,12 @@ bool pascal_read(struct study *study, const char *path, struct read_error *error
 {
     struct reader reader = {
         .study = study, .path = path, .error = error, .first_run = study->run_count};
-    struct feed feed = {.rest = ""};
+    struct json_input input = {.rest = ""};
     json_error_t fault;
     inputs_add(path);
-    source_open(&feed.source, path, 0, error);
-    json_t *root = json_load_callback(feed_parser, &feed, 0, &fault);
-    bool ok = source_close(&feed.source);
+    source_open(&input.source, path, 0, error);
+    json_t *root = json_load_callback(read_for_parser, &input, 0, &fault);
+    bool ok = source_close(&input.source);
     if (ok && root == NULL)
         ok = read_error_set(error, "%s:%d: %s", path, fault.line, fault.text);
     ok = ok && (json_is_array(root) ? read_viewer(&reader, root) : read_analyzer(&reader, root));

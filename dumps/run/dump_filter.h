@@ -26,8 +26,7 @@ struct dump_filter {
 };
 
 bool dump_filter_wants_process(struct dump_filter *filter, const struct process *process);
-/* The details of `batches` are those that the dump holds. It, or the scope's filter, may be NULL.
- */
+/* `batches` has the dump's batches as details. It may be NULL, and so may the scope's filter. */
 bool dump_filter_admits(struct profile *profile, struct dump dump, const struct table *batches);
 void dump_filter_release(struct dump_filter *filter);
 

@@ -42,7 +42,7 @@ static bool was_ended_by_job(struct profile *profile, const struct process *proc
            was_sent(profile, process, SIGKILL);
 }
 
-static const char *fate_of(const struct process *process)
+static const char *describe_ending(const struct process *process)
 {
     switch (process->state) {
     case PROCESS_LOADING:
@@ -62,8 +62,9 @@ void endings_judge(struct profile *profile)
         struct process *process = &profile->processes[i];
         if (was_ended_by_job(profile, process))
             process->state = PROCESS_ENDED;
-        if (fate_of(process) != NULL)
+        if (describe_ending(process) != NULL)
             profile_warn_incomplete(profile, "process %" PRIu64 " (%.*s) %s", process->pid,
-                                    PROCESS_QUOTED_LENGTH, process->command, fate_of(process));
+                                    PROCESS_QUOTED_LENGTH, process->command,
+                                    describe_ending(process));
     }
 }

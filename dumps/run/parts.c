@@ -51,8 +51,9 @@ void parts_require_expected(struct profile *profile)
     }
 }
 
-/* Under --callgrind-out-file, a process counts on after an exec. */
-static bool counts_on(const struct profile *profile, const struct process *process, uint64_t lowest)
+/* Under --callgrind-out-file, the dumps go on being numbered after an exec. */
+static bool continues_numbering(const struct profile *profile, const struct process *process,
+                                uint64_t lowest)
 {
     for (uint32_t i = 0; process->image > 1 && i < profile->process_ids.count; i++) {
         const struct process *other = &profile->processes[i];
@@ -82,7 +83,7 @@ void parts_require_sequence(struct profile *profile, size_t process_count)
         if (process->has_journal || sequence.count >= sequence.highest)
             continue;
         uint64_t missing = sequence.highest - sequence.count;
-        if (counts_on(profile, process, sequence.lowest))
+        if (continues_numbering(profile, process, sequence.lowest))
             missing -= sequence.lowest - 1;
         if (missing > 0)
             profile_warn_incomplete(

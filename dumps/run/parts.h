@@ -5,8 +5,7 @@
 
 #include "dumps/model/profile.h"
 
-/* A journal says that this dump was written. With --separate-threads, each is said several times.
- */
+/* A journal lists this dump. With --separate-threads it does so for each thread. */
 void parts_expect(struct profile *profile, uint32_t process, uint64_t part);
 /* Whether or not a filter admits it. */
 void parts_add(struct profile *profile, uint32_t process, uint64_t part);

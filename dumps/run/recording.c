@@ -118,7 +118,7 @@ static void read_about_process(struct timeline_reader *reader, struct record *re
     } else if (text_equal(record->kind, "cut")) {
         bool is_limit = text_equal(record_text(record), FORMAT_CUT_BY_LIMIT);
         process->cut = is_limit ? CUT_BY_LIMIT : CUT_BY_DROPS;
-        process->whole_till = record_number(record);
+        process->complete_until = record_number(record);
     } else if (text_equal(record->kind, "component")) {
         record_define_component(record, &reader->components, reader->profile);
     } else if (text_equal(record->kind, "end")) {

@@ -51,7 +51,7 @@ struct recorded_process {
     bool has_rank;
     uint32_t rank;
     enum cut cut;
-    uint64_t whole_till; /* if it was cut */
+    uint64_t complete_until; /* if it was cut */
 
     struct recorded_thread *threads;
     size_t thread_count;

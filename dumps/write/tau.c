@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* A file for each thread, in a directory for each metric if there are several. See tau.c. */
+/* A file for each thread, in a directory for each metric if there are several. The format is
+ * described in dumps/read/tau.c. */
 #include <errno.h>
 #include <inttypes.h>
 #include <libxml/entities.h>

@@ -40,7 +40,7 @@ static struct curl_slist *make_headers(const struct alert_route *route, const ch
     transfer_list_add(&headers,
                       text_format("Message-ID: <algprof.%lld.%ld.%ld%s>", (long long)now.tv_sec,
                                   now.tv_nsec, (long)getpid(), strchr(sender, '@')));
-    /* So that no holiday notice answers it. */
+    /* So that no automatic reply answers it. */
     transfer_list_add(&headers, text_copy("Auto-Submitted: auto-generated"));
     free(safe_subject);
     free(recipients);
@@ -70,8 +70,8 @@ static char *explain(const struct transfer *transfer)
 }
 
 /* NULL, or the cause. `bad_envelope` tells whether it was refused before any of it was sent. */
-static char *post(const struct mail *mail, char *const *recipients, size_t count,
-                  bool *bad_envelope)
+static char *send_mail(const struct mail *mail, char *const *recipients, size_t count,
+                       bool *bad_envelope)
 {
     const struct alert_route *route = mail->route;
     struct curl_slist *envelope = NULL;
@@ -103,12 +103,12 @@ static char *post(const struct mail *mail, char *const *recipients, size_t count
 }
 
 /* So that the address of someone who has left does not keep the alert from the others. */
-static void post_to_each(const struct mail *mail, struct names *failures)
+static void send_to_each(const struct mail *mail, struct names *failures)
 {
     const struct names *recipients = &mail->route->recipients;
     for (size_t i = 0; i < recipients->count; i++) {
         bool bad_envelope = false;
-        char *cause = post(mail, &recipients->texts[i], 1, &bad_envelope);
+        char *cause = send_mail(mail, &recipients->texts[i], 1, &bad_envelope);
         if (cause != NULL)
             names_add_format(failures, "%s, for %s: %s", mail->route->server, recipients->texts[i],
                              cause);
@@ -122,9 +122,9 @@ void alert_by_mail(const struct alert_route *route, const struct alert *alert,
     struct mail mail = {route, make_headers(route, alert->subject),
                         message_lines(alert->text, "\r\n")};
     bool bad_envelope = false;
-    char *cause = post(&mail, route->recipients.texts, route->recipients.count, &bad_envelope);
+    char *cause = send_mail(&mail, route->recipients.texts, route->recipients.count, &bad_envelope);
     if (bad_envelope && route->recipients.count > 1)
-        post_to_each(&mail, failures);
+        send_to_each(&mail, failures);
     else if (cause != NULL)
         names_add_format(failures, "%s: %s", route->server, cause);
     free(cause);

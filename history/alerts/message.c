@@ -13,8 +13,7 @@
 
 enum {
     LONGEST_SUBJECT = 200,
-    /* With its marks and "Subject: ", an encoded word of so many bytes fits RFC 2047's 76 columns.
-     */
+    /* After "Subject: ", an encoded word of so many bytes still fits RFC 2047's 76 columns. */
     BYTES_IN_WORD = 18,
     /* Slack splits a message of over 4,000 characters, and with it the block. */
     LONGEST_CHAT_TEXT = 3500,

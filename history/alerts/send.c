@@ -19,7 +19,7 @@ static char *find_route(struct alert_route *route, const struct alert_settings *
         if (is_own || key == ALERT_CA_FILE || key == ALERT_TIMEOUT)
             problem = alert_route_resolve(route, settings, key);
     }
-    return problem != NULL ? problem : alert_route_settle(route, route->password != NULL);
+    return problem != NULL ? problem : alert_route_choose_tls(route, route->password != NULL);
 }
 
 static bool send_by(const struct channel *channel, const struct alert_settings *settings,

@@ -86,7 +86,7 @@ static char *check_protection(const struct alert_settings *settings)
         if (value != NULL && !is_variable(value))
             free(alert_route_take(&route, key, value));
     }
-    char *problem = alert_route_settle(&route, settings->values[ALERT_MAIL_PASSWORD] != NULL);
+    char *problem = alert_route_choose_tls(&route, settings->values[ALERT_MAIL_PASSWORD] != NULL);
     alert_route_release(&route);
     return problem;
 }

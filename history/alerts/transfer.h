@@ -14,8 +14,7 @@ struct transfer {
     long reply;      /* the server's last status code, or 0 */
 };
 
-/* A transfer with an option that libcurl refused is not made: the option may be what protects it.
- */
+/* If libcurl refuses an option, the transfer is not made, since the option may protect it. */
 #define TRANSFER_SET(transfer, option, value) \
     transfer_note(transfer, curl_easy_setopt((transfer)->curl, option, value))
 

@@ -222,7 +222,7 @@ char *alert_route_resolve(struct alert_route *route, const struct alert_settings
     return problem;
 }
 
-char *alert_route_settle(struct alert_route *route, bool has_password)
+char *alert_route_choose_tls(struct alert_route *route, bool has_password)
 {
     if (route->server_is_smtps && route->tls_is_given && route->tls != MAIL_IMPLICIT_TLS)
         return text_copy("MailServer starts with smtps://, so MailTLS can only be implicit");

@@ -46,7 +46,7 @@ char *alert_route_take(struct alert_route *route, enum alert_key key, const char
 char *alert_route_resolve(struct alert_route *route, const struct alert_settings *settings,
                           enum alert_key key);
 /* Decides how mail is protected, once all the values have been taken. */
-char *alert_route_settle(struct alert_route *route, bool has_password);
+char *alert_route_choose_tls(struct alert_route *route, bool has_password);
 void alert_route_release(struct alert_route *route);
 
 #endif

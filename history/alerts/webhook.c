@@ -38,7 +38,7 @@ void alert_by_webhook(const struct alert_route *route, const struct alert *alert
     char *body = make_body(alert);
     struct curl_slist *headers = NULL;
     transfer_list_add(&headers, text_copy("Content-Type: application/json"));
-    /* libcurl would wait a second for leave to send a large body. */
+    /* libcurl would wait a second for permission to send a large body. */
     transfer_list_add(&headers, text_copy("Expect:"));
 
     struct transfer transfer;

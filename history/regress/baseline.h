@@ -25,7 +25,7 @@ enum movement {
     MOVEMENT_FALL,
 };
 
-/* What a value is held against. */
+/* What a value is compared with. */
 struct baseline {
     amount_t value;
     amount_t allowed; /* growth */

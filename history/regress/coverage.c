@@ -26,7 +26,7 @@ static void describe_metrics(struct verdict *verdict)
     }
 }
 
-/* Each is told in the first metric that the rules leave it, so only those like the first add up. */
+/* Each is reported in its first judged metric. Only those in the same one can be added up. */
 static void weigh_new_components(struct verdict *verdict, const struct sample *run)
 {
     amount_t added = 0;

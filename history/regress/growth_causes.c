@@ -16,7 +16,7 @@ enum {
 struct profile_scope growth_causes_scope(void)
 {
     struct profile_scope scope = diff_scope(view_kind_named("component"), NULL);
-    /* Only so does a run have all the I/O metrics that a trial has. */
+    /* Without BY_FILE, a run would lack some of the I/O metrics that a trial has. */
     scope.dimensions |= DIMENSION_BIT(BY_FILE);
     scope.dimensions |= DIMENSION_BIT(BY_THREAD);
     return scope;
@@ -41,23 +41,23 @@ static void explain(struct verdict *verdict, struct finding *finding, const stru
     /* Functions have costs for the whole run, but a finding may be per event, and of only some. */
     amount_t scales[] = {scale_to(finding->baseline, row->costs[OLD][metric]),
                          scale_to(finding->value, row->costs[NEW][metric])};
-    struct growth_cause *growth_causes = memory_zeroed(row->functions.count, sizeof *growth_causes);
+    struct growth_cause *causes = memory_zeroed(row->functions.count, sizeof *causes);
     size_t count = 0;
     for (size_t i = 0; i < row->functions.count; i++) {
         const struct change *function = &row->functions.items[i];
-        struct growth_cause growth_cause = {function->name, function->object, function->place,
-                                            function->costs[OLD][metric] * scales[OLD],
-                                            function->costs[NEW][metric] * scales[NEW]};
-        if (growth_cause.value > growth_cause.baseline)
-            growth_causes[count++] = growth_cause;
+        struct growth_cause cause = {function->name, function->object, function->place,
+                                     function->costs[OLD][metric] * scales[OLD],
+                                     function->costs[NEW][metric] * scales[NEW]};
+        if (cause.value > cause.baseline)
+            causes[count++] = cause;
     }
-    qsort(growth_causes, count, sizeof *growth_causes, by_growth);
+    qsort(causes, count, sizeof *causes, by_growth);
 
-    finding->growth_causes = growth_causes;
-    for (struct growth_cause *next = growth_causes; next < growth_causes + count; next++) {
+    finding->growth_causes = causes;
+    for (struct growth_cause *next = causes; next < causes + count; next++) {
         amount_t growth = next->value - next->baseline;
         if (finding->growth_cause_count == MOST_GROWTH_CAUSES ||
-            growth * SMALLEST_PART < growth_causes->value - growth_causes->baseline)
+            growth * SMALLEST_PART < causes->value - causes->baseline)
             break;
         next->name = names_keep(&verdict->texts, next->name);
         next->object = names_keep(&verdict->texts, next->object != NULL ? next->object : "");

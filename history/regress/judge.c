@@ -28,12 +28,12 @@ struct judge {
     bool rules_ignore_some;
 };
 
-static void check_comparable(const struct judge *judge, const struct sample *standard)
+static void check_comparable(const struct judge *judge, const struct sample *reference)
 {
     struct comparison comparison;
-    comparison_make(&comparison, standard, judge->run, judge->rules);
+    comparison_make(&comparison, reference, judge->run, judge->rules);
     for (size_t i = 0; i < comparison.obstacles.count; i++)
-        verdict_add_obstacle(judge->verdict, comparison.obstacles.texts[i], standard->trial);
+        verdict_add_obstacle(judge->verdict, comparison.obstacles.texts[i], reference->trial);
     for (size_t i = 0; i < comparison.remarks.count; i++)
         verdict_note(judge->verdict, "%s", comparison.remarks.texts[i]);
     comparison_release(&comparison);
@@ -48,13 +48,13 @@ static bool are_comparable(const struct sample *old, const struct sample *new,
     return are;
 }
 
-static void gather_history(struct judge *judge, const struct sample *standard)
+static void gather_history(struct judge *judge, const struct sample *reference)
 {
     bool has_gap = false;
-    for (const struct sample *sample = standard; sample < judge->run; sample++) {
+    for (const struct sample *sample = reference; sample < judge->run; sample++) {
         has_gap |= sample->follows_gap;
-        if (sample == standard ||
-            (!sample->has_other_events && are_comparable(standard, sample, judge->rules) &&
+        if (sample == reference ||
+            (!sample->has_other_events && are_comparable(reference, sample, judge->rules) &&
              are_comparable(sample, judge->run, judge->rules))) {
             judge->history[judge->count++] = (struct earlier){sample, has_gap};
             has_gap = false;
@@ -180,8 +180,7 @@ static void judge_metric(struct judge *judge, uint32_t component, size_t metric)
     verdict_add(judge->verdict, finding);
 }
 
-/* The component is on one side only, which is `sample`. It is told in the first metric that counts.
- */
+/* For a component that only `sample` has. It is reported in the first metric that is judged. */
 static void judge_presence(const struct judge *judge, uint32_t component,
                            const struct sample *sample)
 {
@@ -223,12 +222,12 @@ static void judge_component(struct judge *judge, uint32_t component)
     }
 }
 
-static void judge_costs(struct judge *judge, const struct sample *standard)
+static void judge_costs(struct judge *judge, const struct sample *reference)
 {
     const struct rules *rules = judge->rules;
     judge->history = memory_zeroed(judge->samples->count, sizeof *judge->history);
     judge->points = memory_zeroed(judge->samples->count, sizeof *judge->points);
-    gather_history(judge, standard);
+    gather_history(judge, reference);
     for (uint32_t i = 0; i < judge->samples->components.count; i++)
         judge_component(judge, i);
     note_new_metrics(judge);
@@ -244,20 +243,20 @@ void judge_samples(struct verdict *verdict, const struct samples *samples,
                    const struct rules *rules)
 {
     const struct sample *run = samples_run(samples);
-    const struct sample *standard = samples_standard(samples);
+    const struct sample *reference = samples_reference(samples);
     struct judge judge = {verdict, samples, rules, .run = run};
 
     verdict->is_incomplete = run->outline.incomplete;
     if (run->outline.incomplete)
         verdict_add_obstacle(verdict, "the run was cut short or is incomplete", 0);
-    if (standard < run)
-        check_comparable(&judge, standard);
-    if (standard < run && verdict->finding_count == 0)
-        judge_costs(&judge, standard);
+    if (reference < run)
+        check_comparable(&judge, reference);
+    if (reference < run && verdict->finding_count == 0)
+        judge_costs(&judge, reference);
     if (verdict_fails(verdict))
         return;
     if (run->costs.count == 0 && !verdict->events_differ)
         verdict_add_obstacle(verdict, "the run has no costs", 0);
-    else if (standard < run && verdict->metrics.count == 0)
+    else if (reference < run && verdict->metrics.count == 0)
         verdict_add_obstacle(verdict, "no cost that both runs have is left to judge", 0);
 }

@@ -84,7 +84,7 @@ static amount_t count_all_threads(const struct sample *run)
     return fmaxl(run->threads, run->profile->costs[BY_THREAD].count);
 }
 
-static bool has_loose_io(const struct sample *run)
+static bool has_variable_io(const struct sample *run)
 {
     return run->threads > 1 || profile_is_native(&run->outline);
 }
@@ -155,7 +155,7 @@ static amount_t floor_of_metric(const struct measurement *measurement)
                          equivalent_of_cycles(measurement) / PARTS_OF_CYCLES);
         return fmaxl(FEW_MISSES, equivalent_of_cycles(measurement) / PARTS_OF_CYCLES);
     case KIND_IO:
-        if (has_loose_io(measurement->run))
+        if (has_variable_io(measurement->run))
             return counts_bytes(metric) ? BUFFER_BYTES : FEW_CALLS;
         return counts_bytes(metric) ? FEW_BYTES : 0;
     default:
@@ -246,17 +246,17 @@ static amount_t moved_here(const struct measurement *measurement, struct growth 
 static struct margin margin_of_io(const struct measurement *measurement, struct growth growth)
 {
     const struct sample *run = measurement->run;
-    amount_t moved = has_loose_io(run) ? moved_here(measurement, growth) : 0;
-    amount_t piecemeal = 0;
+    amount_t moved = has_variable_io(run) ? moved_here(measurement, growth) : 0;
+    amount_t pipe_pieces = 0;
     /* A filter in a pipeline writes as often as it reads. A native run cannot tell pipes from
      * files. */
     if (text_equal(name_of(measurement), "reads") ||
         (text_equal(name_of(measurement), "writes") && run->profile->process_ids.count > 1))
-        piecemeal = profile_is_native(&run->outline)
-                        ? PIPE_READS
-                        : sample_stream_reads(run, measurement->component);
-    if (piecemeal > 0 && piecemeal >= moved)
-        return (struct margin){piecemeal, "a pipe is read in as many pieces as happen to arrive"};
+        pipe_pieces = profile_is_native(&run->outline)
+                          ? PIPE_READS
+                          : sample_stream_reads(run, measurement->component);
+    if (pipe_pieces > 0 && pipe_pieces >= moved)
+        return (struct margin){pipe_pieces, "a pipe is read in as many pieces as happen to arrive"};
     return (struct margin){moved, "it may have moved here from another component"};
 }
 

@@ -164,12 +164,12 @@ void samples_release(struct samples *samples)
     names_release(&samples->components);
 }
 
-struct sample *samples_standard(const struct samples *samples)
+struct sample *samples_reference(const struct samples *samples)
 {
-    struct sample *standard = samples->items;
-    while (standard + 1 < samples_run(samples) && standard->outline.incomplete)
-        standard++;
-    return standard;
+    struct sample *reference = samples->items;
+    while (reference + 1 < samples_run(samples) && reference->outline.incomplete)
+        reference++;
+    return reference;
 }
 
 bool sample_is_untimed(const struct sample *sample, const char *component)

@@ -41,7 +41,7 @@ static inline struct sample *samples_run(const struct samples *samples)
 }
 
 /* What the run must be comparable with: the first complete sample. The run, if it is alone. */
-struct sample *samples_standard(const struct samples *samples);
+struct sample *samples_reference(const struct samples *samples);
 
 /* NULL if the sample lacks the component. */
 struct entry *sample_costs(const struct sample *sample, uint32_t component);

@@ -158,7 +158,7 @@ static void cut_down(struct sample *sample, const struct samples *samples,
 static bool cut_all_down(struct samples *samples, struct store *store, const struct events *shared)
 {
     bool ok = true;
-    for (struct sample *sample = samples_standard(samples); ok && sample <= samples_run(samples);
+    for (struct sample *sample = samples_reference(samples); ok && sample <= samples_run(samples);
          sample++) {
         struct profile loaded;
         const struct profile *profile = profile_of(sample, store, &loaded);
@@ -183,20 +183,20 @@ static char *describe(const struct sample *sample)
 }
 
 /* False if the runs are not comparable. */
-static bool tell(struct verdict *verdict, const struct samples *samples,
-                 const struct events *shared)
+static bool report_difference(struct verdict *verdict, const struct samples *samples,
+                              const struct events *shared)
 {
-    const struct sample *standard = samples_standard(samples);
-    char *old = describe(standard);
+    const struct sample *reference = samples_reference(samples);
+    char *old = describe(reference);
     char *new = describe(samples_run(samples));
     const char *obstacle =
         shared->has_several_processes ? ", and those of several processes cannot be paired"
-        : shared->collected.count == 0 && standard->events != 0 ? ", and none is in both"
-                                                                : NULL;
+        : shared->collected.count == 0 && reference->events != 0 ? ", and none is in both"
+                                                                 : NULL;
     char *text = text_format("the events differ: the baseline has %s and the run %s%s", old, new,
                              obstacle != NULL ? obstacle : "");
     if (obstacle != NULL)
-        verdict_add_obstacle(verdict, text, standard->trial);
+        verdict_add_obstacle(verdict, text, reference->trial);
     else
         verdict_note(verdict, "%s", text);
     verdict->events_differ = true;
@@ -207,18 +207,18 @@ static bool tell(struct verdict *verdict, const struct samples *samples,
     return obstacle == NULL;
 }
 
-/* Whether the run's events differ from the standard's. If so, `shared` has those of both. */
+/* Whether the run's events differ from the reference's. If so, `shared` has those of both. */
 static bool find_shared(struct events *shared, const struct samples *samples,
-                        const struct profile *of_standard)
+                        const struct profile *of_reference)
 {
-    const struct sample *standard = samples_standard(samples);
+    const struct sample *reference = samples_reference(samples);
     const struct sample *run = samples_run(samples);
-    struct events old = events_of(of_standard);
+    struct events old = events_of(of_reference);
     *shared = events_of(run->profile);
     size_t count = shared->collected.count;
-    shared->is_selection = old.is_selection = !select_alike(standard, run);
+    shared->is_selection = old.is_selection = !select_alike(reference, run);
     intersect(shared, &old);
-    shared->lengths_differ = length_of(standard) != length_of(run);
+    shared->lengths_differ = length_of(reference) != length_of(run);
     bool differ =
         shared->lengths_differ ||
         (old.is_selection && (shared->collected.count != count || old.collected.count != count));
@@ -228,22 +228,22 @@ static bool find_shared(struct events *shared, const struct samples *samples,
 
 bool shared_events_keep(struct samples *samples, struct store *store, struct verdict *verdict)
 {
-    struct sample *standard = samples_standard(samples);
+    struct sample *reference = samples_reference(samples);
     struct sample *run = samples_run(samples);
-    for (struct sample *sample = standard + 1; sample < run; sample++)
-        sample->has_other_events = !are_same_job(sample, standard) && !are_same_job(sample, run);
+    for (struct sample *sample = reference + 1; sample < run; sample++)
+        sample->has_other_events = !are_same_job(sample, reference) && !are_same_job(sample, run);
     /* Where only one has events, the runs are not comparable in any case. */
-    if (standard == run || (standard->events == 0) != (run->events == 0) ||
-        (are_same_job(standard, run) && standard->events == run->events))
+    if (reference == run || (reference->events == 0) != (run->events == 0) ||
+        (are_same_job(reference, run) && reference->events == run->events))
         return true;
 
     struct profile loaded;
     struct events shared = {0};
-    const struct profile *profile = profile_of(standard, store, &loaded);
+    const struct profile *profile = profile_of(reference, store, &loaded);
     bool differ = profile != NULL && find_shared(&shared, samples, profile);
     bool ok = profile != NULL;
     profile_release(&loaded);
-    if (differ && tell(verdict, samples, &shared))
+    if (differ && report_difference(verdict, samples, &shared))
         ok = cut_all_down(samples, store, &shared);
     table_release(&shared.collected);
     return ok;

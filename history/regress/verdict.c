@@ -31,7 +31,7 @@ void verdict_note(struct verdict *verdict, const char *format, ...)
     va_end(arguments);
 }
 
-static int by_gravity(const void *left, const void *right, void *metrics)
+static int by_severity(const void *left, const void *right, void *metrics)
 {
     const struct finding *a = left;
     const struct finding *b = right;
@@ -49,7 +49,7 @@ static int by_gravity(const void *left, const void *right, void *metrics)
 void verdict_sort(struct verdict *verdict)
 {
     if (verdict->finding_count > 0)
-        qsort_r(verdict->findings, verdict->finding_count, sizeof *verdict->findings, by_gravity,
+        qsort_r(verdict->findings, verdict->finding_count, sizeof *verdict->findings, by_severity,
                 &verdict->metrics);
 }
 

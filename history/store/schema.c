@@ -29,8 +29,9 @@ bool schema_check(struct sql *sql, bool *exists)
 {
     sql_begin(sql, SQL_READING);
     *exists = finds_schema(sql);
-    const char *count_strangers = sql->driver->count_strangers;
-    if (!*exists && count_strangers != NULL && sql_number(sql, count_strangers, NO_VALUES) > 0)
+    const char *count_other_tables = sql->driver->count_other_tables;
+    if (!*exists && count_other_tables != NULL &&
+        sql_number(sql, count_other_tables, NO_VALUES) > 0)
         sql_fail(sql, "this is some other program's database");
     return sql_end(sql);
 }

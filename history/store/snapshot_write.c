@@ -265,7 +265,7 @@ static void write_patterns(struct writer *writer, const struct io_patterns *patt
     end_part(writer, SNAPSHOT_PATTERNS);
 }
 
-/* The others include the commands as they were before their passwords were hidden. */
+/* The unused names include the commands as they were before their passwords were hidden. */
 static void write_used_names(struct writer *writer)
 {
     const struct names *names = &writer->profile->names;

@@ -14,8 +14,8 @@
 #include "dumps/parse/source.h"
 
 enum {
-    SQL_PATIENCE_SECONDS = 600, /* with other writers */
-    SQL_MAX_VALUES = 999,       /* in one statement: SQLite's limit before 3.32 */
+    SQL_LOCK_WAIT_SECONDS = 600, /* for other writers */
+    SQL_MAX_VALUES = 999,        /* in one statement: SQLite's limit before 3.32 */
 };
 
 enum sql_type {
@@ -123,10 +123,10 @@ struct sql_driver {
                 struct sql_rows *rows);
 
     const char *begin[SQL_WRITING + 1];
-    const char *count_schemas;    /* finds whether there is a table algprof_schema */
-    const char *count_strangers;  /* any other tables; NULL if they may share the database */
-    const char *array_brackets;   /* the two that enclose one */
-    const struct sql_word *words; /* of schema.sql, up to one without a name */
+    const char *count_schemas;      /* finds whether there is a table algprof_schema */
+    const char *count_other_tables; /* any other tables; NULL if they may share the database */
+    const char *array_brackets;     /* the two that enclose one */
+    const struct sql_word *words;   /* of schema.sql, up to one without a name */
 };
 
 extern const struct sql_driver sqlite_driver;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The driver for PostgreSQL. No state outlives a transaction, so a pooler may stand between. */
+/* The driver for PostgreSQL. No state outlives a transaction, so it works through a pooler. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <libpq-fe.h>
@@ -181,7 +181,7 @@ static const struct sql_word words[] = {
     {NULL, NULL},
 };
 
-_Static_assert(SQL_PATIENCE_SECONDS == 600, "the lock_timeout below must follow");
+_Static_assert(SQL_LOCK_WAIT_SECONDS == 600, "the lock_timeout below must follow");
 
 const struct sql_driver postgresql_driver = {
     .open = connect_to,

@@ -23,7 +23,7 @@ static bool check(struct sql *sql, int result)
     sqlite3 *database = ((struct connection *)sql->handle)->database;
     int cause = sqlite3_system_errno(database);
     if (result == SQLITE_BUSY)
-        sql_fail(sql, "another process has kept it locked for %d seconds", SQL_PATIENCE_SECONDS);
+        sql_fail(sql, "another process has kept it locked for %d seconds", SQL_LOCK_WAIT_SECONDS);
     else if ((result == SQLITE_CANTOPEN || result == SQLITE_IOERR) && cause != 0)
         sql_fail(sql, "%s: %s", sqlite3_errmsg(database), strerror(cause));
     else if (result != SQLITE_OK && result != SQLITE_DONE)
@@ -43,7 +43,7 @@ static void open_file(struct sql *sql, const char *location, bool may_create)
     /* A reader too may have to undo what a killed writer left. It falls back to read-only. */
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (may_create ? SQLITE_OPEN_CREATE : 0);
     if (check(sql, sqlite3_open_v2(path, &connection->database, flags, NULL)))
-        sqlite3_busy_timeout(connection->database, SQL_PATIENCE_SECONDS * 1000);
+        sqlite3_busy_timeout(connection->database, SQL_LOCK_WAIT_SECONDS * 1000);
     inputs_add(path);
     free(path);
 }
@@ -134,7 +134,7 @@ const struct sql_driver sqlite_driver = {
     .run = run,
     .begin = {[SQL_READING] = "BEGIN", [SQL_WRITING] = "BEGIN IMMEDIATE"},
     .count_schemas = "SELECT count(*) FROM sqlite_master WHERE name = 'algprof_schema'",
-    .count_strangers = "SELECT count(*) FROM sqlite_master",
+    .count_other_tables = "SELECT count(*) FROM sqlite_master",
     .array_brackets = "[]",
     .words = words,
 };

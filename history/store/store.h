@@ -48,8 +48,7 @@ struct new_trial {
 
 struct profile_scope store_scope(void);
 
-/* A run that the experiment already has is left as it is: `*id` is that trial's, `*is_new` false.
- */
+/* If the experiment already has this run, `*id` is that trial's and `*is_new` is false. */
 bool store_add(struct store *store, struct new_trial trial, int64_t *id, bool *is_new);
 /* The trial that store_add() would find to be the same run, or 0. */
 bool store_find_same(struct store *store, struct new_trial trial, int64_t *id);
@@ -97,8 +96,7 @@ struct trial_filter {
 bool store_list(struct store *store, struct trial_filter filter, struct trials *trials);
 void trials_release(struct trials *trials);
 
-/* Adds the trial to an initialised profile, under its scope, as profile_load() would add the run.
- */
+/* Adds the trial to an initialised profile, as profile_load() would add the run. */
 bool store_load(struct store *store, int64_t id, struct profile *profile);
 
 /* The costs of each component in each of some trials. */

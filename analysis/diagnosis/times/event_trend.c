@@ -7,16 +7,16 @@
 
 #include "base/memory.h"
 
-#define ENOUGH_SECONDS 0.2 /* of telling events; the tool takes tens of times as long over them */
-#define RISE 1.1           /* in each quarter; a machine that gets busy makes one step, and noise */
-#define LIKE 1.25          /* costs within this factor are alike */
+#define ENOUGH_SECONDS 0.2 /* of key events; under the tool they take tens of times as long */
+#define RISE 1.1 /* in every quarter, since a machine that gets busy makes only one step */
+#define SIMILAR_FACTOR 1.25 /* costs within this factor are alike */
 
 enum {
     QUARTERS = 4,
     FEWEST_FOR_OUTLIERS = 3,
     FEWEST_FOR_GROWTH = 2 * QUARTERS,
     EVENTS_FOR_EACH_OUTLIER = 10,
-    DWARFING_FACTOR = 20,
+    OUTLIER_RANGE = 20,
 };
 
 struct point {
@@ -105,7 +105,7 @@ static void add_key_event(struct key_events *events, struct point point, double 
     *spent += point.time;
 }
 
-/* The cost of the event that a moment picked at this quantile of the time would fall in. */
+/* A quantile of the events' costs, where each event is weighted by its cost. */
 static double weighted_quantile(const struct series *series, double quantile)
 {
     size_t index = 0;
@@ -125,7 +125,7 @@ static struct key_events typical_events(const struct series *series)
         double wanted = weighted_quantile(series, quantiles[i]);
         for (size_t j = 1; j < series->count + (events.count == 0); j++) {
             struct point point = series->in_order[j % series->count];
-            if (point.time <= LIKE * wanted && LIKE * point.time >= wanted &&
+            if (point.time <= SIMILAR_FACTOR * wanted && SIMILAR_FACTOR * point.time >= wanted &&
                 !key_events_have(&events, point.event)) {
                 add_key_event(&events, point, &spent);
                 break;
@@ -151,15 +151,15 @@ static void find_outliers(struct event_trend *trend, const struct series *series
         struct point point = series->by_time[i - 1];
         bool is_first = warming > 0 && point.event <= series->in_order[warming - 1].event;
         struct excess *excess = is_first ? &trend->first : &trend->outlying;
-        /* A hiccup of the machine is no company for a real one. */
-        if (point.time < excess->costliest / DWARFING_FACTOR)
+        /* An outlier that is far smaller than the costliest is probably noise. */
+        if (point.time < excess->costliest / OUTLIER_RANGE)
             continue;
         if (excess->events++ == 0)
             *excess = (struct excess){0, 1, point.event, point.time, usual, {{0}, 0}};
         excess->time += point.time - usual;
         add_key_event(&excess->key_events, point, &spent[is_first]);
     }
-    /* Many are a kind of event, and part of the steady state. */
+    /* If there are many, they are one kind of event, and part of the steady state. */
     if (trend->outlying.events > 1 + series->count / EVENTS_FOR_EACH_OUTLIER)
         trend->outlying = (struct excess){0};
 }

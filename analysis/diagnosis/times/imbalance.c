@@ -28,14 +28,13 @@ static size_t most_together(const struct profile *profile, const char *name, con
     return table_count_of(&profile->together, key);
 }
 
-static struct team team_of(const struct thread_times *thread_times,
-                           struct time_breakdown *breakdown)
+static struct team team_of(const struct thread_times *times, struct time_breakdown *breakdown)
 {
     struct focus *whole = &breakdown->whole;
     struct team team = {0};
     bool is_one_process = true;
-    for (size_t i = 0; i < thread_times->thread_count; i++) {
-        const struct thread_time *thread = &thread_times->threads[i];
+    for (size_t i = 0; i < times->thread_count; i++) {
+        const struct thread_time *thread = &times->threads[i];
         if (!thread->shares_work)
             continue;
         team.size++;
@@ -53,45 +52,41 @@ static struct team team_of(const struct thread_times *thread_times,
 }
 
 /* Threads or processes that are busy for longer than the job lasts must have overlapped. */
-static bool has_overlapped(const struct thread_times *thread_times)
+static bool has_overlapped(const struct thread_times *times)
 {
     double busy = 0;
-    for (size_t i = 0; i < thread_times->thread_count; i++) {
-        const struct thread_time *thread = &thread_times->threads[i];
+    for (size_t i = 0; i < times->thread_count; i++) {
+        const struct thread_time *thread = &times->threads[i];
         busy += thread->takes_part ? load_of(thread->time) + thread->stalled : 0;
     }
-    return busy > (1 + OVERLAP) * thread_times->span;
+    return busy > (1 + OVERLAP) * times->span;
 }
 
 /* A pool's threads may poll for tasks. The first thread's sleep or I/O is rather the job's own. */
-static bool may_be_spare(const struct thread_times *thread_times, const struct component_time *part,
+static bool may_be_spare(const struct thread_times *times, const struct component_time *part,
                          enum hypothesis why)
 {
-    const struct thread_time *thread = &thread_times->threads[part->thread];
+    const struct thread_time *thread = &times->threads[part->thread];
     return part->component == COMPONENT_NONE && thread->shares_work &&
            (why == SYNC_WAIT || thread->number > 1);
 }
 
-/* Takes up to `spare` from the team's waits of one kind outside hooks. Returns what is left of it.
- */
-static double discount_spare_time(struct thread_times *thread_times, enum hypothesis why,
-                                  double spare)
+/* Takes up to `spare` from the team's waits of one kind outside hooks, and returns the rest. */
+static double discount_spare_time(struct thread_times *times, enum hypothesis why, double spare)
 {
     double waited = 0;
-    for (size_t i = 0; i < thread_times->part_count; i++)
-        waited += may_be_spare(thread_times, &thread_times->parts[i], why)
-                      ? thread_times->parts[i].time[why]
-                      : 0;
-    for (size_t i = 0; i < thread_times->part_count; i++) {
-        if (may_be_spare(thread_times, &thread_times->parts[i], why))
-            thread_times->parts[i].time[why] *= waited > spare ? 1 - spare / waited : 0;
+    for (size_t i = 0; i < times->part_count; i++)
+        waited += may_be_spare(times, &times->parts[i], why) ? times->parts[i].time[why] : 0;
+    for (size_t i = 0; i < times->part_count; i++) {
+        if (may_be_spare(times, &times->parts[i], why))
+            times->parts[i].time[why] *= waited > spare ? 1 - spare / waited : 0;
     }
     return fmax(0, spare - waited);
 }
 
 /* Threads beyond the most that ever had work at once hold nobody up while they wait for more. */
-static void discount_spare_threads(struct thread_times *thread_times,
-                                   struct time_breakdown *breakdown, struct team *team)
+static void discount_spare_threads(struct thread_times *times, struct time_breakdown *breakdown,
+                                   struct team *team)
 {
     static const enum hypothesis waits[] = {SYNC_WAIT, SLEEPING, IO_WAIT};
     breakdown->pool_size = team->size;
@@ -101,15 +96,15 @@ static void discount_spare_threads(struct thread_times *thread_times,
     double spare = (double)(team->size - team->at_once) * team->span;
     team->idle -= spare;
     for (size_t i = 0; i < COUNT_OF(waits); i++)
-        spare = discount_spare_time(thread_times, waits[i], spare);
+        spare = discount_spare_time(times, waits[i], spare);
 }
 
-static void compare_runners(const struct thread_times *thread_times,
-                            struct time_breakdown *breakdown, struct sharing *sharing)
+static void compare_threads(const struct thread_times *times, struct time_breakdown *breakdown,
+                            struct sharing *sharing)
 {
-    for (size_t i = 0; i < thread_times->part_count; i++) {
-        const struct component_time *part = &thread_times->parts[i];
-        const struct thread_time *thread = &thread_times->threads[part->thread];
+    for (size_t i = 0; i < times->part_count; i++) {
+        const struct component_time *part = &times->parts[i];
+        const struct thread_time *thread = &times->threads[part->thread];
         struct focus *focus = &breakdown->focuses[part->component];
         struct sharing *shared = &sharing[part->component];
         double load = load_of(part->time);
@@ -124,7 +119,7 @@ static void compare_runners(const struct thread_times *thread_times,
     }
 }
 
-/* Nobody is ahead at a lock: even the busiest thread waits there. At a barrier it does not. */
+/* At a contended lock even the busiest thread waits. At a barrier it does not. */
 static bool is_contended(const struct focus *focus, const struct sharing *sharing)
 {
     return sharing->most_waited > NOTABLE * focus->busiest.time &&
@@ -154,32 +149,30 @@ static double time_lost(struct focus *focus, const struct sharing *sharing,
     return fmax(0, (double)usable * focus->busiest.time - sharing->load);
 }
 
-static void discount_waiting(struct thread_times *thread_times, const bool *is_lock,
-                             double explained)
+static void discount_waiting(struct thread_times *times, const bool *is_lock, double explained)
 {
     double waited = 0;
-    for (size_t i = 0; i < thread_times->part_count; i++) {
-        const struct component_time *part = &thread_times->parts[i];
+    for (size_t i = 0; i < times->part_count; i++) {
+        const struct component_time *part = &times->parts[i];
         waited += part->time[MESSAGE_WAIT] + (is_lock[part->component] ? 0 : part->time[SYNC_WAIT]);
     }
     double left = waited > explained ? 1 - explained / waited : 0;
-    for (size_t i = 0; i < thread_times->part_count; i++) {
-        struct component_time *part = &thread_times->parts[i];
+    for (size_t i = 0; i < times->part_count; i++) {
+        struct component_time *part = &times->parts[i];
         part->time[MESSAGE_WAIT] *= left;
         part->time[SYNC_WAIT] *= is_lock[part->component] ? 1 : left;
     }
 }
 
-void thread_times_find_imbalance(struct thread_times *thread_times,
-                                 struct time_breakdown *breakdown)
+void thread_times_find_imbalance(struct thread_times *times, struct time_breakdown *breakdown)
 {
     struct sharing *sharing = memory_zeroed(breakdown->count, sizeof *sharing);
     bool *is_lock = memory_zeroed(breakdown->count, sizeof *is_lock);
-    struct team team = team_of(thread_times, breakdown);
-    compare_runners(thread_times, breakdown, sharing);
-    discount_spare_threads(thread_times, breakdown, &team);
+    struct team team = team_of(times, breakdown);
+    compare_threads(times, breakdown, sharing);
+    discount_spare_threads(times, breakdown, &team);
     if (breakdown->is_timed && team.at_once == 0 && profile_rank_count(breakdown->profile) == 0 &&
-        !has_overlapped(thread_times))
+        !has_overlapped(times))
         team.idle = 0;
 
     double lost = 0;
@@ -194,7 +187,7 @@ void thread_times_find_imbalance(struct thread_times *thread_times,
     double explained = fmax(0, fmin(lost, team.idle));
     for (size_t i = 0; lost > 0 && i < breakdown->count; i++)
         breakdown->focuses[i].time[LOAD_IMBALANCE] *= explained / lost;
-    discount_waiting(thread_times, is_lock, explained);
+    discount_waiting(times, is_lock, explained);
     free(is_lock);
     free(sharing);
 }

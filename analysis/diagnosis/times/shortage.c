@@ -4,16 +4,16 @@
 
 #include "analysis/diagnosis/times/thread_times.h"
 
-#define SPINNING 0.05 /* of the time in MPI; with less on the CPU, the library blocks */
-#define DOUBT 0.5     /* of a thread's wait for a core */
+#define SPINNING 0.05       /* of the time in MPI; with less on the CPU, the library blocks */
+#define DISCOUNTED_PART 0.5 /* of a thread's wait for a core */
 
-/* A wait for a core can hide the spinning, and then they are taken to do as most libraries do. */
-static bool ranks_spin(const struct thread_times *thread_times)
+/* Waiting for a core can hide the spinning. It counts as spinning, since most libraries spin. */
+static bool ranks_spin(const struct thread_times *times)
 {
     double waited = 0;
     double spun = 0;
-    for (size_t i = 0; i < thread_times->part_count; i++) {
-        const struct component_time *part = &thread_times->parts[i];
+    for (size_t i = 0; i < times->part_count; i++) {
+        const struct component_time *part = &times->parts[i];
         waited += part->time[MESSAGE_WAIT];
         spun += part->time[MESSAGE_WAIT] > 0 ? part->spun + part->stalled : 0;
     }
@@ -21,12 +21,11 @@ static bool ranks_spin(const struct thread_times *thread_times)
 }
 
 /* A rank that spins is taken to have had as much of a core outside MPI as inside. */
-void thread_times_separate_spinning(struct thread_times *thread_times,
-                                    struct time_breakdown *breakdown)
+void thread_times_separate_spinning(struct thread_times *times, struct time_breakdown *breakdown)
 {
-    thread_times->spins = ranks_spin(thread_times);
-    for (size_t i = 0; thread_times->spins && i < thread_times->part_count; i++) {
-        struct component_time *part = &thread_times->parts[i];
+    times->spins = ranks_spin(times);
+    for (size_t i = 0; times->spins && i < times->part_count; i++) {
+        struct component_time *part = &times->parts[i];
         double waited = part->time[MESSAGE_WAIT];
         double ready = part->time[CPU_BOUND] + part->stalled;
         if (waited == 0)
@@ -40,23 +39,23 @@ void thread_times_separate_spinning(struct thread_times *thread_times,
     }
 }
 
-/* A rank that spins in MPI is off the CPU there only for want of a core. */
+/* A rank that spins in MPI is off the CPU there only when it has no core. */
 static double time_without_core(const struct thread_time *thread)
 {
     return thread->stalled + thread->time[MESSAGE_WAIT] - thread->spun;
 }
 
 /* While any rank has no core, the others come to wait for it. */
-static void discount_messages(struct thread_times *thread_times)
+static void discount_messages(struct thread_times *times)
 {
     double longest = 0;
-    for (size_t i = 0; i < thread_times->thread_count; i++) {
-        const struct thread_time *thread = &thread_times->threads[i];
+    for (size_t i = 0; i < times->thread_count; i++) {
+        const struct thread_time *thread = &times->threads[i];
         longest = fmax(longest, thread->time[MESSAGE_WAIT] > 0 ? time_without_core(thread) : 0);
     }
-    for (size_t i = 0; i < thread_times->part_count; i++) {
-        struct component_time *part = &thread_times->parts[i];
-        const struct thread_time *thread = &thread_times->threads[part->thread];
+    for (size_t i = 0; i < times->part_count; i++) {
+        struct component_time *part = &times->parts[i];
+        const struct thread_time *thread = &times->threads[part->thread];
         if (part->time[MESSAGE_WAIT] == 0)
             continue;
         double needless = thread->time[MESSAGE_WAIT] - thread->spun + longest;
@@ -68,28 +67,28 @@ static void discount_messages(struct thread_times *thread_times)
 }
 
 /*
- * Outside hooks, a thread starts, ends and waits for others that may have no core. And the few
- * samples there can pass off its own wait for one as blocking.
+ * Outside hooks, a thread starts, ends and waits for others that may have no core. There are also
+ * few samples there, so its own wait for a core can be mistaken for blocking.
  */
-static void discount_outside_hooks(struct thread_times *thread_times)
+static void discount_outside_hooks(struct thread_times *times)
 {
     static const enum hypothesis waits[] = {SYNC_WAIT, SLEEPING};
-    for (size_t i = 0; i < thread_times->part_count; i++) {
-        struct component_time *part = &thread_times->parts[i];
+    for (size_t i = 0; i < times->part_count; i++) {
+        struct component_time *part = &times->parts[i];
         for (size_t j = 0; part->component == COMPONENT_NONE && j < COUNT_OF(waits); j++) {
             double discount =
-                fmin(part->time[waits[j]], DOUBT * thread_times->threads[part->thread].stalled);
+                fmin(part->time[waits[j]], DISCOUNTED_PART * times->threads[part->thread].stalled);
             part->time[waits[j]] -= discount;
             part->stalled += discount;
         }
     }
 }
 
-void thread_times_allow_for_busy_cores(struct thread_times *thread_times,
+void thread_times_allow_for_busy_cores(struct thread_times *times,
                                        const struct time_breakdown *breakdown)
 {
-    if (thread_times->spins)
-        discount_messages(thread_times);
+    if (times->spins)
+        discount_messages(times);
     if (breakdown->has_hooks)
-        discount_outside_hooks(thread_times);
+        discount_outside_hooks(times);
 }

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-#define EASING 0.8
+#define LOWERING_FACTOR 0.8
 
 const struct term hypothesis_terms[HYPOTHESIS_COUNT] = {
     [CPU_BOUND] = {"cpu_bound", "CPU-bound"},
@@ -100,9 +100,9 @@ struct thresholds thresholds_lowered(struct thresholds thresholds)
 {
     for (size_t i = 0; i < THRESHOLD_COUNT; i++) {
         if (threshold_kinds[i].unit == UNIT_SHARE)
-            thresholds.of[i] *= EASING;
+            thresholds.of[i] *= LOWERING_FACTOR;
         else if (threshold_kinds[i].unit == UNIT_FACTOR)
-            thresholds.of[i] = 1 + (thresholds.of[i] - 1) * EASING;
+            thresholds.of[i] = 1 + (thresholds.of[i] - 1) * LOWERING_FACTOR;
     }
     return thresholds;
 }

@@ -53,7 +53,7 @@ extern const struct term when_terms[WHEN_COUNT];
 
 /* `count` if there is none. */
 size_t term_with_key(const struct term *terms, size_t count, const char *key);
-/* CPU_BOUND where the time of day explains nothing. */
+/* The hypothesis about this phase of a job, or CPU_BOUND if there is none. */
 enum hypothesis hypothesis_of_when(enum when when);
 
 enum threshold {

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Each thread's times while a breakdown is made, and which of its waiting holds up the job.
- */
+/* Each thread's times while a breakdown is made, and which of its waits delay the job. */
 #ifndef ALGPROF_ANALYSIS_DIAGNOSIS_TIMES_THREAD_TIMES_H
 #define ALGPROF_ANALYSIS_DIAGNOSIS_TIMES_THREAD_TIMES_H
 
@@ -44,24 +43,21 @@ static inline double load_of(const double time[WHY_COUNT])
     return time[CPU_BOUND] + time[IO_WAIT] + time[SLEEPING];
 }
 
-static inline void top_thread_consider(struct top_thread *top_thread,
-                                       const struct thread_time *thread, double time)
+static inline void top_thread_consider(struct top_thread *top, const struct thread_time *thread,
+                                       double time)
 {
-    if (time > top_thread->time)
-        *top_thread = (struct top_thread){{thread->process, thread->number}, time};
+    if (time > top->time)
+        *top = (struct top_thread){{thread->process, thread->number}, time};
 }
 
-/* Tells work from spinning in MPI. Until then, a part's work is the most that it can be. */
-void thread_times_separate_spinning(struct thread_times *thread_times,
-                                    struct time_breakdown *breakdown);
-/* Decides who takes part, and takes from the parts what holds nobody up. */
-void thread_times_discount_idleness(struct thread_times *thread_times,
-                                    struct time_breakdown *breakdown);
+/* Separates work from spinning in MPI. Before this, a part's work is an upper bound. */
+void thread_times_separate_spinning(struct thread_times *times, struct time_breakdown *breakdown);
+/* Decides who takes part, and removes the waits that delay no other thread. */
+void thread_times_discount_idleness(struct thread_times *times, struct time_breakdown *breakdown);
 /* Sets each focus's peers and imbalance, and takes from the parts the waiting that it explains. */
-void thread_times_find_imbalance(struct thread_times *thread_times,
-                                 struct time_breakdown *breakdown);
+void thread_times_find_imbalance(struct thread_times *times, struct time_breakdown *breakdown);
 /* Takes from the waits that are left what a shortage of cores added. */
-void thread_times_allow_for_busy_cores(struct thread_times *thread_times,
+void thread_times_allow_for_busy_cores(struct thread_times *times,
                                        const struct time_breakdown *breakdown);
 
 #endif

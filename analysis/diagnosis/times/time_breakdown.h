@@ -68,7 +68,7 @@ struct time_breakdown {
     size_t pool_size;                          /* the threads that share the components */
     size_t pool_in_use; /* the most that were in hooks at once; 0 if that is all, or not known */
     double seconds;   /* of the longest thread, but no more than all that counts; if it is timed */
-    double stalled;   /* left out: off the CPU, for want of one */
+    double stalled;   /* left out: waiting for a core */
     double mpi_setup; /* left out */
 };
 

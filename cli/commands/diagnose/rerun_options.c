@@ -119,7 +119,7 @@ void rerun_options_add(struct rerun_options *options, const struct diagnosis *di
         table_intern(&options->events, (struct key){.detail = 1});
     options->needs_the_end |= suspect->events.count == 0 && !is_over_by_then;
     bool simulates =
-        suspect->why == CPU_BOUND && !(suspect->is_mere_search && suspect->component == FOCUS_ALL);
+        suspect->why == CPU_BOUND && !(suspect->is_speculative && suspect->component == FOCUS_ALL);
     bool is_io = suspect->why == IO_WAIT || suspect->why == SMALL_IO;
     options->simulates_caches |= simulates;
     options->simulates_branches |= simulates;

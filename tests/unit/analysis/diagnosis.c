@@ -91,7 +91,7 @@ static const char *suspects(void)
     const char *text = "";
     for (size_t i = 0; i < diagnosis.suspect_count; i++) {
         const struct suspect *suspect = &diagnosis.suspects[i];
-        if (!suspect->is_mere_search)
+        if (!suspect->is_speculative)
             text = sample_text("%s%s%s %s %s %.4g%%", text, *text != '\0' ? "; " : "",
                                hypothesis_terms[suspect->why].key,
                                diagnosis_focus_name(&diagnosis, suspect->component),
@@ -124,7 +124,7 @@ static void a_component_stands_out_from_one_and_a_half_times_the_others(void)
     ASSERT_TEXT(suspects_if_a_takes(29), "");
     /* Then all of them are searched for a common cause. */
     REQUIRE(diagnosis.suspect_count == 1);
-    CU_ASSERT(diagnosis.suspects[0].is_mere_search && diagnosis.suspects[0].component == FOCUS_ALL);
+    CU_ASSERT(diagnosis.suspects[0].is_speculative && diagnosis.suspects[0].component == FOCUS_ALL);
 }
 
 static void a_few_that_are_alike_stand_out_only_together(void)
