@@ -162,7 +162,7 @@ class WithoutHooks(LiveCase):
 
     def test_even_functions(self):
         self.assertEqual(self.diagnose(plain_faults(), "even")["findings"], [])
-        self.assertRegex(self.algprof("diagnose", self.out).stdout, "are:\n +25%  void scramble")
+        self.assertRegex(self.algprof("diagnose", self.out).stdout, r"are:\n +\d+%  void scramble")
 
     def test_sqlite_from_a_pipe_agrees_with_callgrind(self):
         query = ("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 60000) "

@@ -355,7 +355,7 @@ class Modes(FastForwardCase):
 class Decoding(FastForwardCase):
     def test_instructions_have_the_sizes_that_objdump_finds(self):
         program = product.build(
-            "instruction_sizes.c", product.SOURCE_DIR / "vgtool/base/decode.c",
+            "vgtool/instruction_sizes.c", product.SOURCE_DIR / "vgtool/base/decode.c",
             f"-I{product.SOURCE_DIR}", f"-I{product.VALGRIND.parent.parent}/include/valgrind")
         for library in "libc.so.6", "libm.so.6", "libmvec.so.1":
             path = self.execute("gcc", f"-print-file-name={library}").stdout.strip()

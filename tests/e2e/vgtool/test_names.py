@@ -15,7 +15,7 @@ class Names(Case):
         if not path:
             self.skipTest(f"{compiler} is not installed")
         homes = {name: os.environ[name] for name in ("HOME", "RUSTUP_HOME") if name in os.environ}
-        self.execute(path, *words[:-1], "-o", "job", product.PROGRAMS_DIR / "vgtool" / words[-1],
+        self.execute(path, *words[:-1], "-o", "job", product.PROGRAMS_DIR / words[-1],
                      env={**homes, "GOCACHE": str(product.BUILD_DIR / "tests/programs/go")})
 
     def printed(self):
