@@ -67,6 +67,16 @@ bool algprof_text_equal_any_case(const char *a, const char *b)
     return false;
 }
 
+bool algprof_text_to_boolean(const char *text, bool *value)
+{
+    size_t length = algprof_text_length(text);
+    bool is_true = algprof_text_is_listed(text, length, "true yes on 1 ");
+    if (!is_true && !algprof_text_is_listed(text, length, "false no off 0 "))
+        return false;
+    *value = is_true;
+    return true;
+}
+
 bool algprof_text_is_listed(const char *characters, size_t length, const char *list)
 {
     while (*list) {

@@ -23,6 +23,8 @@ void algprof_text_add_point(struct algprof_text *text, const char *component, co
 size_t algprof_text_length(const char *text);
 bool algprof_text_equal(const char *a, const char *b);
 bool algprof_text_equal_any_case(const char *a, const char *b);
+/* Reads true or false, yes or no, on or off, 1 or 0, in any case. False for any other text. */
+bool algprof_text_to_boolean(const char *text, bool *value);
 /* Whether these characters, in any case, are a word of the list. Its words are in lower case, and a
  * blank follows each. */
 bool algprof_text_is_listed(const char *characters, size_t length, const char *list);

@@ -229,14 +229,8 @@ static void write_spans(const void *value, FILE *out)
 
 static int take_boolean(void *value, const struct algprof_item *item)
 {
-    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
-
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
-        if (algprof_text_equal_any_case(item->text, words[i])) {
-            *(bool *)value = i % 2 == 1;
-            return 0;
-        }
-    }
+    if (algprof_text_to_boolean(item->text, value))
+        return 0;
     return refuse(item, "expected true or false, yes or no, on or off, 1 or 0");
 }
 

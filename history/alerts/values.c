@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "nolibc/text.h"
 
 #define ALPHANUMERIC "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 
@@ -109,34 +110,25 @@ static char *take_server(struct alert_route *route, const char *value)
     return NULL;
 }
 
-/* The word's place in the list, in any case; or -1. */
-static int place_of(const char *word, const char *const *words, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (strcasecmp(word, words[i]) == 0)
-            return (int)i;
-    }
-    return -1;
-}
-
 static char *take_tls(struct alert_route *route, const char *value)
 {
     static const char *const words[] = {
         [MAIL_STARTTLS] = "starttls", [MAIL_IMPLICIT_TLS] = "implicit", [MAIL_NO_TLS] = "none"};
-    int place = place_of(value, words, COUNT_OF(words));
-    if (place < 0)
-        return text_format("is starttls, implicit or none, not '%.100s'", value);
-    route->tls = (enum mail_tls)place;
-    route->tls_is_given = true;
-    return NULL;
+    for (enum mail_tls tls = 0; tls < COUNT_OF(words); tls++) {
+        if (algprof_text_equal_any_case(value, words[tls])) {
+            route->tls = tls;
+            route->tls_is_given = true;
+            return NULL;
+        }
+    }
+    return text_format("is starttls, implicit or none, not '%.100s'", value);
 }
 
 static char *take_boolean(bool *answer, const char *value)
 {
-    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
-    int place = place_of(value, words, COUNT_OF(words));
-    *answer = place % 2 == 1;
-    return place < 0 ? text_format("is true or false, not '%.100s'", value) : NULL;
+    if (algprof_text_to_boolean(value, answer))
+        return NULL;
+    return text_format("is true or false, not '%.100s'", value);
 }
 
 static char *take_seconds(struct alert_route *route, const char *value)

@@ -42,8 +42,7 @@ static void begin_rule(struct reader *reader, const char *name, size_t line)
 {
     struct rules *rules = reader->rules;
     reader->section = SECTION_RULE;
-    rules->items = memory_extend(rules->items, rules->count++, sizeof *rules->items);
-    *current_rule(reader) = (struct rule){text_copy(name), .line = line};
+    APPEND(rules->items, rules->count, (struct rule){text_copy(name), .line = line});
 }
 
 static int end_section(const struct reader *reader, const struct algprof_source *source)
@@ -123,19 +122,12 @@ static int refuse(const struct ini_entry *entry, const char *key, const char *va
                                ALGPROF_MAX_QUOTED, value, key, expected);
 }
 
-static bool is_one_of(const char *text, const char *const *words)
-{
-    while (*words != NULL && !algprof_text_equal_any_case(text, *words))
-        words++;
-    return *words != NULL;
-}
-
-#define IS_ONE_OF(text, ...) is_one_of(text, (const char *const[]){__VA_ARGS__, NULL})
-
 static bool parse_switch(const char *text, amount_t *value)
 {
-    *value = IS_ONE_OF(text, "true", "yes", "on", "1");
-    return *value != 0 || IS_ONE_OF(text, "false", "no", "off", "0");
+    bool is_on = false;
+    bool is_valid = algprof_text_to_boolean(text, &is_on);
+    *value = is_on;
+    return is_valid;
 }
 
 /* Returns what follows a decimal number, in which Python's 1_000 is 1000, or NULL. */
@@ -158,7 +150,7 @@ static const char *parse_number(const char *text, amount_t *value)
 
 static bool parse_limit(const char *text, enum rule_key key, amount_t *value)
 {
-    if (IS_ONE_OF(text, "off", "none")) {
+    if (algprof_text_is_listed(text, strlen(text), "off none ")) {
         *value = key == RULE_FLOOR ? 0 : INFINITY;
         return true;
     }
@@ -168,9 +160,13 @@ static bool parse_limit(const char *text, enum rule_key key, amount_t *value)
     /* Without its sign, 0.02 might be 2% or 0.02%. */
     if (rule_key_is_percent(key))
         return *value <= LARGEST_LIMIT && (text_equal(unit, "%") || (!*unit && *value == 0));
-    /* An m might be milli. */
-    if (IS_ONE_OF(unit, "k", "M", "G") && *unit != 'm')
-        *value *= IS_ONE_OF(unit, "k") ? 1e3L : IS_ONE_OF(unit, "M") ? 1e6L : 1e9L;
+    /* A lower-case m might mean milli, so it is refused. */
+    if (algprof_text_equal_any_case(unit, "k"))
+        *value *= 1e3L;
+    else if (text_equal(unit, "M"))
+        *value *= 1e6L;
+    else if (algprof_text_equal_any_case(unit, "G"))
+        *value *= 1e9L;
     else if (*unit != '\0')
         return false;
     return *value <= LARGEST_LIMIT;
@@ -215,10 +211,9 @@ static int take_pattern(void *data, const struct ini_item *item)
     int status = algprof_pattern_check(item->text, item->entry->source);
     if (status != 0 || names_add(&patterns->texts, item->text) < count)
         return status;
+    const char *source = names_add_format(&patterns->sources, "%s%s", sink->options, item->text);
     patterns->compiled = memory_extend(patterns->compiled, count, sizeof(void *));
-    char *source = text_format("%s%s", sink->options, item->text);
-    patterns->compiled[count] = algprof_pattern_new(names_keep(&patterns->sources, source));
-    free(source);
+    patterns->compiled[count] = algprof_pattern_new(source);
     if (patterns->compiled[count] == NULL)
         memory_exhausted();
     return 0;
