@@ -17,20 +17,32 @@
 #include "dumps/format.h"
 #include "dumps/parse/record.h"
 
+/* Callgrind's own numbers have no fixed width, so digits are compared as numbers. */
+static int compare_names(const void *a, const void *b)
+{
+    return versionsort((const struct dirent **)a, (const struct dirent **)b);
+}
+
+/* Only the matches are sorted, since a few journals may lie among a great many dumps. */
 bool directory_list(const char *directory, const char *prefix, struct names *names)
 {
     struct dirent **entries = NULL;
-    /* Callgrind's own numbers have no fixed width, so digits are compared as numbers. */
-    int count = scandir(directory, &entries, NULL, versionsort);
-    if (count < 0)
-        return false;
+    int count = scandir(directory, &entries, NULL, NULL);
+    size_t matches = 0;
     for (int i = 0; i < count; i++) {
         if (text_after(entries[i]->d_name, prefix) != NULL)
-            names_add(names, entries[i]->d_name);
+            entries[matches++] = entries[i];
+        else
+            free(entries[i]);
+    }
+    if (matches > 0)
+        qsort(entries, matches, sizeof(struct dirent *), compare_names);
+    for (size_t i = 0; i < matches; i++) {
+        names_add(names, entries[i]->d_name);
         free(entries[i]);
     }
     free(entries);
-    return true;
+    return count >= 0;
 }
 
 bool directory_holds(const char *directory, const char *name)
