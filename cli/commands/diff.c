@@ -6,29 +6,12 @@
 #include "cli/html/html.h"
 #include "cli/render/diff.h"
 
-enum format {
-    FORMAT_TEXT,
-    FORMAT_JSON,
-    FORMAT_MARKDOWN,
-    FORMAT_HTML,
-};
-
 struct request {
     struct query query;
-    enum format format;
+    struct output_choice output;
     bool of_inclusive;
     struct html_request page;
 };
-
-static int take_format(void *place, const struct given_option *given)
-{
-    struct request *request = place;
-    enum format format = given->option->variant;
-    if (request->format != FORMAT_TEXT && request->format != format)
-        return usage_error("diff", "give only one of --json, --markdown and --html");
-    request->format = format;
-    return take_text(&request->page.output, given);
-}
 
 #define AT(field) offsetof(struct request, field)
 
@@ -43,11 +26,11 @@ static const struct command_option options[] = {
      .help = "show the N largest changes; 0 shows all"},
     {.shared = &option_trial_db, .at = AT(query.database)},
     {.shared = &option_raw, .at = AT(query.is_raw)},
-    {"json", NULL, take_format, .variant = FORMAT_JSON,
+    {"json", NULL, take_output, AT(output), .variant = OUTPUT_JSON,
      .help = "print every row and metric as JSON"},
-    {"markdown", NULL, take_format, .variant = FORMAT_MARKDOWN,
+    {"markdown", NULL, take_output, AT(output), .variant = OUTPUT_MARKDOWN,
      .help = "print Markdown, for a merge request"},
-    {"html", "FILE", take_format, .variant = FORMAT_HTML,
+    {"html", "FILE", take_output, AT(output), .variant = OUTPUT_HTML,
      .help = "write one self-contained web page"},
     {0},
 };
@@ -75,18 +58,18 @@ static void explain_metrics(const struct query *query, const struct profile prof
 static bool show(const struct request *request, const struct diff *diff,
                  const struct names *warnings)
 {
-    if (request->format == FORMAT_JSON) {
+    if (request->output.format == OUTPUT_JSON) {
         render_diff_json(diff, warnings, stdout);
-    } else if (request->format == FORMAT_MARKDOWN) {
+    } else if (request->output.format == OUTPUT_MARKDOWN) {
         render_diff_markdown(diff, &request->query, warnings, stdout);
     } else {
-        if (request->format != FORMAT_HTML)
+        if (request->output.format != OUTPUT_HTML)
             render_diff_text(diff, &request->query, stdout);
         fflush(stdout);
         for (size_t i = 0; i < warnings->count; i++)
             say("warning: %s", warnings->texts[i]);
     }
-    return request->format != FORMAT_HTML || html_write_diff(request->page, diff, warnings);
+    return request->output.format != OUTPUT_HTML || html_write_diff(request->page, diff, warnings);
 }
 
 static int compare(const struct request *request, const struct profile profiles[SIDE_COUNT])
@@ -123,7 +106,7 @@ static int diff_main(int argc, char **argv)
 
     const struct query *query = &request.query;
     const char *const *paths = operands.words;
-    request.page = (struct html_request){request.page.output, query, paths, SIDE_COUNT};
+    request.page = (struct html_request){request.output.file, query, paths, SIDE_COUNT};
     struct profile_scope scope = diff_scope(query->kind, query->component);
     struct profile profiles[SIDE_COUNT] = {0};
     bool are_loaded = query_load(query, &profiles[OLD], scope, &paths[OLD], 1) &&

@@ -170,6 +170,16 @@ int take_quoted(void *place, const struct given_option *given)
     return usage_error(given->command, "%s ends inside a quote: %s", given->name, given->value);
 }
 
+int take_output(void *place, const struct given_option *given)
+{
+    struct output_choice *choice = place;
+    if (choice->format != OUTPUT_TEXT && (int)choice->format != given->option->variant)
+        return usage_error(given->command, "%s cannot be combined with another output format",
+                           given->name);
+    *choice = (struct output_choice){given->option->variant, given->value};
+    return KEEP_GOING;
+}
+
 uint32_t option_choose(const struct given_option *given, const char *keyword)
 {
     struct keywords keywords = given->option->list_keywords();

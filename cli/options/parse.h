@@ -27,6 +27,17 @@ struct operands {
     const struct command_option *needing_job; /* the last option with `needs_job`, or NULL */
 };
 
+/* What one of a command's --json, --markdown and --html FILE has chosen. */
+struct output_choice {
+    enum {
+        OUTPUT_TEXT,
+        OUTPUT_JSON,
+        OUTPUT_MARKDOWN,
+        OUTPUT_HTML
+    } format;
+    const char *file; /* or NULL */
+};
+
 /* Stores the options in the request, and answers --help. Returns KEEP_GOING or an exit status. */
 int options_parse(const struct command *command, void *request, int argc, char **argv,
                   struct operands *operands);
@@ -40,6 +51,7 @@ int take_count(void *place, const struct given_option *given);    /* the same, f
 int take_each(void *place, const struct given_option *given);     /* struct words */
 int take_distinct(void *place, const struct given_option *given); /* struct names */
 int take_quoted(void *place, const struct given_option *given);   /* struct words, split as by sh */
+int take_output(void *place, const struct given_option *given);   /* struct output_choice */
 
 /* The index of one of the option's keywords, or NOT_FOUND after a usage error that lists them. */
 uint32_t option_choose(const struct given_option *given, const char *keyword);

@@ -4,7 +4,6 @@
 
 #include "base/message.h"
 #include "base/status.h"
-#include "base/text.h"
 #include "cli/commands/db/arguments.h"
 #include "cli/commands/db/subcommands.h"
 #include "cli/html/trend.h"
@@ -13,19 +12,11 @@ enum {
     DEFAULT_TRIALS = 1000
 };
 
-static int take_last(void *place, const struct given_option *given)
-{
-    uint64_t *last = place;
-    if (text_to_number(given->value, last) && *last > 0 && *last <= INT32_MAX)
-        return KEEP_GOING;
-    return usage_error(given->command, "--last needs a number above 0, not '%s'", given->value);
-}
-
 static const struct command_option options[] = {
     {.shared = &option_project, .at = DB_AT(db.in.project)},
     {.shared = &option_experiment, .at = DB_AT(db.in.experiment)},
     {"html", "FILE", take_text, DB_AT(page), .help = "the page to write; - is standard output"},
-    {"last", "N", take_last, DB_AT(last), .initial = DEFAULT_TRIALS,
+    {"last", "N", take_count, DB_AT(last), .initial = DEFAULT_TRIALS, .most = INT32_MAX,
      .help = "show the N newest trials"},
     {.shared = &option_component, .at = DB_AT(query.component)},
     {"metric", "NAME", take_text, DB_AT(query.metric),

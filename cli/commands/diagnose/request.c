@@ -85,9 +85,7 @@ static int take_path(void *place, const struct given_option *given)
 {
     if (*(const char **)place != NULL)
         return usage_error(COMMAND, "%s is given twice", given->name);
-    if (given->value[0] == '\0')
-        return usage_error(COMMAND, "%s needs a value", given->name);
-    return take_text(place, given);
+    return take_name(place, given);
 }
 
 #define AT(field) offsetof(struct diagnose_request, field)

@@ -58,17 +58,17 @@ static bool show(const struct scale_options *options, const struct gathering *ga
     uint32_t region = choose_region(scaling, options->query.component);
     if (region == NOT_FOUND)
         return false;
-    if (options->format == SCALE_JSON) {
+    if (options->output.format == OUTPUT_JSON) {
         json_t *report = json_of_scaling(scaling, SIZE_MAX);
         json_object_set(report, "failed", gathering->failed);
         json_put(stdout, "", report);
         putchar('\n');
         return true;
     }
-    if (options->format != SCALE_HTML)
+    if (options->output.format != OUTPUT_HTML)
         render_scaling_text(scaling, region, &options->query, stdout);
     print_warnings(scaling->study);
-    return options->format != SCALE_HTML ||
+    return options->output.format != OUTPUT_HTML ||
            html_write_scaling(options->page, scaling, region, gathering->command);
 }
 

@@ -47,23 +47,6 @@ static int take_inputs(void *place, const struct given_option *given)
     return ok ? KEEP_GOING : usage_error("scale", "--inputs has an empty item: '%s'", given->value);
 }
 
-static int take_directory(void *place, const struct given_option *given)
-{
-    if (given->value[0] == '\0')
-        return usage_error("scale", "-o needs a value");
-    return take_text(place, given);
-}
-
-static int take_format(void *place, const struct given_option *given)
-{
-    struct scale_options *options = place;
-    enum scale_format format = given->option->variant;
-    if (options->format != SCALE_TEXT && options->format != format)
-        return usage_error("scale", "give only one of --json and --html");
-    options->format = format;
-    return take_text(&options->page.output, given);
-}
-
 #define AT(field) offsetof(struct scale_options, field)
 
 const struct command_option scale_option_table[] = {
@@ -81,9 +64,9 @@ const struct command_option scale_option_table[] = {
     {"top", "N", take_number, AT(query.top), .initial = QUERY_DEFAULT_ROWS,
      .help = "list the N components that take longest; 0 lists all"},
     {.shared = &option_trial_db, .at = AT(query.database)},
-    {"json", NULL, take_format, .variant = SCALE_JSON,
+    {"json", NULL, take_output, AT(output), .variant = OUTPUT_JSON,
      .help = "print all the results of every component as JSON"},
-    {"html", "FILE", take_format, .variant = SCALE_HTML,
+    {"html", "FILE", take_output, AT(output), .variant = OUTPUT_HTML,
      .help = "write one self-contained web page of heat maps"},
 
     {"repeat", "N", take_count, AT(sweep.repetitions), .initial = 1, .most = MOST_REPETITIONS,
@@ -92,7 +75,7 @@ const struct command_option scale_option_table[] = {
     {"launcher", "WORDS", take_quoted, AT(sweep.launcher), .needs_job = true,
      .help = "start each run with these words, such as 'mpirun -n {cores}'",
      .manual = "Quotes and backslashes work as in a shell, but nothing is expanded."},
-    {"out-dir", "DIR", take_directory, AT(sweep.directory), .letter = 'o', .needs_job = true,
+    {"out-dir", "DIR", take_name, AT(sweep.directory), .letter = 'o', .needs_job = true,
      .help = "keep the runs and their logs here (default: algprof.scale.PID)"},
     {.shared = &option_config, .at = AT(sweep.settings.file), .needs_job = true},
     {.shared = &option_set, .at = AT(sweep.settings.overrides), .needs_job = true},
@@ -185,7 +168,7 @@ int scale_options_parse(struct scale_options *options, int argc, char **argv)
         return status;
     options->runs_sweep = operands.job != NULL;
     words_add_all(&options->sweep.command, operands.job);
-    options->page = (struct html_request){options->page.output, &options->query, operands.words,
+    options->page = (struct html_request){options->output.file, &options->query, operands.words,
                                           operands.count};
     return options->runs_sweep ? complete_sweep(options)
                                : check_paths(options, operands.needing_job);

@@ -5,17 +5,12 @@
 
 #include "cli/commands/scale/sweep.h"
 #include "cli/html/html.h"
-
-enum scale_format {
-    SCALE_TEXT,
-    SCALE_JSON,
-    SCALE_HTML,
-};
+#include "cli/options/parse.h"
 
 /* It borrows from the arguments, and points into itself. */
 struct scale_options {
     struct query query;
-    enum scale_format format;
+    struct output_choice output;
     struct html_request page; /* has the PATHs, in any format */
     bool runs_sweep;
     /* Without a sweep, it has the cores and inputs of the PATHs: one, or one each. */
