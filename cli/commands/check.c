@@ -51,7 +51,7 @@ static void describe_windows(const struct algprof_settings *settings)
 }
 
 /* Prints the events of a span that IgnoreFirstNEvents leaves. False if there are none. */
-static bool print_span(struct algprof_event_span span, uint64_t ignored, const char *separator)
+static bool print_span(struct algprof_number_span span, uint64_t ignored, const char *separator)
 {
     if (span.last <= ignored)
         return false;
@@ -73,7 +73,7 @@ static void describe_events(const struct algprof_settings *settings)
         return;
     }
     bool any = settings->events.count == 0 &&
-               print_span((struct algprof_event_span){1, UINT64_MAX}, ignored, "");
+               print_span((struct algprof_number_span){1, UINT64_MAX}, ignored, "");
     for (size_t i = 0; i < settings->events.count; i++)
         any |= print_span(settings->events.items[i], ignored, any ? ", " : "");
     if (!any)

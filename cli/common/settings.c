@@ -81,7 +81,7 @@ void settings_print_keys(FILE *stream)
     for (size_t i = 0; i < algprof_setting_count; i++) {
         const struct algprof_setting *setting = &algprof_setting_table[i];
         char *key = settings_key(setting);
-        fprintf(stream, "  %s=%s", key, algprof_setting_type_name(setting->type));
+        fprintf(stream, "  %s=%s", key, algprof_type_of(setting)->name);
         free(key);
         if (setting->default_text[0] != '\0')
             fprintf(stream, "  (default: %s)", setting->default_text);

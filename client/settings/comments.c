@@ -6,6 +6,7 @@
 
 #include "client/settings/lines.h"
 #include "client/settings/setting_names.h"
+#include "nolibc/text.h"
 #include "nolibc/unicode.h"
 
 const char *algprof_skip_word(const char *text)
@@ -55,7 +56,7 @@ void algprof_comment_check(const struct algprof_source *source, const char *sign
         return;
     if (algprof_comment_has_setting(sign) || is_assignment(text))
         instead = "give a setting a line of its own";
-    else if (is_list(text) && (!wants_numbers || (*text >= '0' && *text <= '9')))
+    else if (is_list(text) && (!wants_numbers || algprof_is_digit(*text)))
         instead = "put a comma before an item";
     /* No more is quoted than a key or a name, since the rest may be a password. */
     size_t length = strcspn(text, " \t=,");

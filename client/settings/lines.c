@@ -24,8 +24,7 @@ bool algprof_slice_is(struct algprof_slice slice, const char *word)
 
 bool algprof_is_word_character(char c)
 {
-    return (algprof_lower(c) >= 'a' && algprof_lower(c) <= 'z') || (c >= '0' && c <= '9') ||
-           c == '_';
+    return algprof_is_letter(c) || algprof_is_digit(c) || c == '_';
 }
 
 size_t algprof_line_indent(const char *line)

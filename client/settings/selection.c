@@ -40,16 +40,15 @@ static void add_names(struct algprof_rules *draft, enum algprof_selector_kind ki
                  "");
 }
 
-/* The draft borrows the settings' strings. */
+/* The draft borrows the settings' strings and spans. */
 static void fill_draft(struct algprof_rules *draft, const struct algprof_settings *settings)
 {
     draft->dump_each_event = settings->dump_each_event;
     draft->dump_each_interval = settings->dump_each_interval;
     draft->all_threads = settings->all_threads;
     draft->ignore_first_events = settings->ignore_first_events;
-    for (size_t i = 0; i < settings->events.count; i++)
-        draft->spans[draft->span_count++] = (struct algprof_number_span){
-            settings->events.items[i].first, settings->events.items[i].last};
+    draft->spans = settings->events.items;
+    draft->span_count = settings->events.count;
 
     add_names(draft, ALGPROF_SELECTOR_ALGORITHM, &settings->algorithms, ALGPROF_EXECUTE_HOOK);
     for (size_t i = 0; i < settings->intervals.count; i++) {
@@ -99,7 +98,7 @@ static bool fill_io(struct algprof_rules *draft, const struct algprof_settings *
     draft->io = (struct algprof_io_rules){
         .enable = settings->io.enable,
         .trace = settings->io.trace,
-        .scope = (enum algprof_io_scope)settings->io.scope,
+        .scope = settings->io.scope,
         .most_records = settings->io.most_records,
         .most_memory = settings->io.most_memory,
         .patterns = algprof_allocate_array(&algprof_heap, count, sizeof(const char *)),
@@ -120,12 +119,11 @@ static struct algprof_rules *make_rules(const struct algprof_settings *settings)
                             settings->event_functions.count + settings->incident_functions.count;
     struct algprof_rules draft = {
         .functions = algprof_allocate_array(&algprof_heap, function_count, sizeof *draft.functions),
-        .spans = algprof_allocate_array(&algprof_heap, settings->events.count, sizeof *draft.spans),
         .selectors = algprof_allocate_array(&algprof_heap, most_selectors, sizeof *draft.selectors),
     };
     struct algprof_rules *rules = NULL;
 
-    if (draft.spans && draft.selectors && draft.functions && fill_functions(&draft, settings) &&
+    if (draft.selectors && draft.functions && fill_functions(&draft, settings) &&
         fill_io(&draft, settings)) {
         fill_draft(&draft, settings);
         void *packed = malloc(algprof_rules_pack(&draft, NULL));
@@ -137,7 +135,6 @@ static struct algprof_rules *make_rules(const struct algprof_settings *settings)
         free((char *)draft.functions[i].pattern);
     free(draft.io.patterns);
     free(draft.functions);
-    free(draft.spans);
     free(draft.selectors);
     return rules;
 }

@@ -58,16 +58,11 @@ static int take_name(void *value, const struct algprof_item *item)
     return 0;
 }
 
-static int take_pattern(void *value, const struct algprof_item *item)
+int algprof_take_pattern(void *value, const struct algprof_item *item)
 {
     int status = algprof_pattern_check(item->text, item->source);
 
     return status != 0 ? status : take_name(value, item);
-}
-
-int algprof_text_list_add_pattern(struct algprof_text_list *list, const struct algprof_item *item)
-{
-    return take_pattern(list, item);
 }
 
 static int take_dispatcher(void *value, const struct algprof_item *item)
@@ -146,7 +141,7 @@ static bool scan_number(const char **text, uint64_t *number)
 {
     const char *digit = *text;
 
-    for (*number = 0; *digit >= '0' && *digit <= '9'; digit++) {
+    for (*number = 0; algprof_is_digit(*digit); digit++) {
         if (*number > (UINT64_MAX - (uint64_t)(*digit - '0')) / 10)
             return false;
         *number = *number * 10 + (uint64_t)(*digit - '0');
@@ -157,7 +152,7 @@ static bool scan_number(const char **text, uint64_t *number)
     return true;
 }
 
-static bool scan_span(const char *text, struct algprof_event_span *span)
+static bool scan_span(const char *text, struct algprof_number_span *span)
 {
     uint32_t dash = 0;
 
@@ -177,7 +172,7 @@ static bool scan_span(const char *text, struct algprof_event_span *span)
 static int take_span(void *value, const struct algprof_item *item)
 {
     struct algprof_event_list *list = value;
-    struct algprof_event_span span = {ALL_EVENTS, UINT64_MAX};
+    struct algprof_number_span span = {ALL_EVENTS, UINT64_MAX};
 
     if (!algprof_text_equal_any_case(item->text, "all")) {
         if (!scan_span(item->text, &span))
@@ -188,7 +183,7 @@ static int take_span(void *value, const struct algprof_item *item)
             return refuse(item, "the range ends before it starts");
     }
 
-    struct algprof_event_span *items = grow(list->items, list->count, sizeof *items);
+    struct algprof_number_span *items = grow(list->items, list->count, sizeof *items);
     if (!items)
         return algprof_source_fail_errno(item->source, ENOMEM);
     list->items = items;
@@ -218,7 +213,7 @@ static void write_spans(const void *value, FILE *out)
     if (list->count == 0)
         fputs("all", out);
     for (size_t i = 0; i < list->count; i++) {
-        struct algprof_event_span span = list->items[i];
+        struct algprof_number_span span = list->items[i];
         fprintf(out, "%s%" PRIu64, i > 0 ? ", " : "", span.first);
         if (span.last == UINT64_MAX)
             fputc('-', out);
@@ -271,10 +266,10 @@ static const char *const io_scopes[] = {
 
 static int take_io_scope(void *value, const struct algprof_item *item)
 {
-    for (int scope = ALGPROF_IO_AUTO; scope <= ALGPROF_IO_JOB; scope++) {
+    for (enum algprof_io_scope scope = ALGPROF_IO_AUTO; scope <= ALGPROF_IO_JOB; scope++) {
         if (algprof_text_equal_any_case(item->text, io_scopes[scope]) ||
             (scope == ALGPROF_IO_WINDOWS && algprof_text_equal_any_case(item->text, "window"))) {
-            *(int *)value = scope;
+            *(enum algprof_io_scope *)value = scope;
             return 0;
         }
     }
@@ -283,7 +278,7 @@ static int take_io_scope(void *value, const struct algprof_item *item)
 
 static void write_io_scope(const void *value, FILE *out)
 {
-    fputs(io_scopes[*(const int *)value], out);
+    fputs(io_scopes[*(const enum algprof_io_scope *)value], out);
 }
 
 /* K, KB and KiB all mean 1,024. */
@@ -293,8 +288,6 @@ static int take_size(void *value, const struct algprof_item *item)
     const char *text = item->text;
     uint64_t number = 0;
     bool has_number = scan_number(&text, &number);
-
-    text += strspn(text, " ");
     const char *unit = *text ? strchr(units, *text) : NULL;
     int shift = unit ? 10 * (1 + (int)(unit - units) % 3) : 0;
 
@@ -326,7 +319,7 @@ static int take_share(void *value, const struct algprof_item *item)
     bool is_valid = scan_number(&text, &share) && share <= 100;
     share *= MILLIONTHS_IN_PER_CENT;
     if (*text == '.')
-        for (uint64_t unit = MILLIONTHS_IN_PER_CENT; *++text >= '0' && *text <= '9';)
+        for (uint64_t unit = MILLIONTHS_IN_PER_CENT; algprof_is_digit(*++text);)
             share += (uint64_t)(*text - '0') * (unit /= 10);
     text += strspn(text, " ");
     bool is_clear = !strcmp(text, "%") || (!*text && share % MILLIONTHS_IN_PER_CENT == 0);
@@ -352,7 +345,8 @@ static void write_share(const void *value, FILE *out)
 }
 
 static const struct algprof_type types[] = {
-    [ALGPROF_SETTING_PATTERNS] = {"PATTERN,...", false, take_pattern, clear_texts, write_texts},
+    [ALGPROF_SETTING_PATTERNS] = {"PATTERN,...", false, algprof_take_pattern, clear_texts,
+                                  write_texts},
     [ALGPROF_SETTING_INTERVALS] = {"POINT[:POINT],...", false, take_interval, clear_intervals,
                                    write_intervals},
     [ALGPROF_SETTING_NAMES] = {"NAME,...", false, take_name, clear_texts, write_texts},
@@ -370,9 +364,4 @@ static const struct algprof_type types[] = {
 const struct algprof_type *algprof_type_of(const struct algprof_setting *setting)
 {
     return &types[setting->type];
-}
-
-const char *algprof_setting_type_name(enum algprof_setting_type type)
-{
-    return types[type].name;
 }

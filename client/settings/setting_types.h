@@ -18,8 +18,8 @@ struct algprof_item {
 
 /* `value` is the setting's member of struct algprof_settings. */
 struct algprof_type {
-    const char *name;
-    bool plain; /* see struct ini_item_sink */
+    const char *name; /* what a value looks like, for help text: "true|false", "N" */
+    bool plain;       /* see struct ini_item_sink */
     /* Adds to a list, or replaces a single value. 0, or it fails the item's source. */
     int (*take)(void *value, const struct algprof_item *item);
     void (*clear)(void *value); /* NULL unless it is a list */
@@ -28,10 +28,8 @@ struct algprof_type {
 
 const struct algprof_type *algprof_type_of(const struct algprof_setting *setting);
 
-/* What a value of this type looks like, for help text: "PATTERN,...", "true|false", "N". */
-const char *algprof_setting_type_name(enum algprof_setting_type type);
-
-int algprof_text_list_add_pattern(struct algprof_text_list *list, const struct algprof_item *item);
+/* The `take` of a list of patterns, whose value is a struct algprof_text_list. */
+int algprof_take_pattern(void *value, const struct algprof_item *item);
 
 /* "all" among ProfiledEvents outweighs the other entries, and leaves the list empty. */
 void algprof_event_list_settle(struct algprof_event_list *list);

@@ -119,8 +119,8 @@ int algprof_settings_add_function(struct algprof_settings *settings, const char 
             &source, 0,
             "named groups need a [hooks] section, with ProfiledAlgs to select among their names");
 
-    int status = algprof_text_list_add_pattern(&settings->component_functions, &item);
-    return status != 0 ? status : algprof_text_list_add_pattern(&settings->algorithms, &item);
+    int status = algprof_take_pattern(&settings->component_functions, &item);
+    return status != 0 ? status : algprof_take_pattern(&settings->algorithms, &item);
 }
 
 bool algprof_settings_have_hooks(const struct algprof_settings *settings)

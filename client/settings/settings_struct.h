@@ -3,9 +3,7 @@
 #ifndef ALGPROF_CLIENT_SETTINGS_SETTINGS_STRUCT_H
 #define ALGPROF_CLIENT_SETTINGS_SETTINGS_STRUCT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "intervals/rules.h"
 
 struct algprof_text_list {
     char **items;
@@ -32,14 +30,9 @@ struct algprof_interval_list {
     size_t count;
 };
 
-/* Both ends are inside. `last` is UINT64_MAX for "100-". */
-struct algprof_event_span {
-    uint64_t first;
-    uint64_t last;
-};
-
+/* A span includes both its ends. `last` is UINT64_MAX for "100-". */
 struct algprof_event_list {
-    struct algprof_event_span *items;
+    struct algprof_number_span *items;
     size_t count;
 };
 
@@ -63,7 +56,7 @@ struct algprof_settings {
     struct algprof_text_list incident_functions;
     struct {
         bool enable;
-        int scope; /* an enum algprof_io_scope */
+        enum algprof_io_scope scope;
         struct algprof_text_list excluded;
         struct algprof_text_list included;
         uint64_t most_records;

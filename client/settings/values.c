@@ -7,6 +7,7 @@
 
 #include "client/settings/comments.h"
 #include "client/settings/setting_names.h"
+#include "nolibc/text.h"
 #include "nolibc/unicode.h"
 
 struct value {
@@ -134,7 +135,7 @@ static bool starts_comment(const struct value *value, const char *text)
     const char *after = algprof_skip_blanks(text + 1);
     /* "5;10" must be refused, and not read as 5. */
     if (value->sink.plain)
-        return *text == '#' || *after < '0' || *after > '9';
+        return *text == '#' || !algprof_is_digit(*after);
     return after > text + 1 || !*after;
 }
 

@@ -86,7 +86,7 @@ static void offer_setting(const char *word, size_t start)
         if (!has_key)
             printf("%s=\t%s\n", key, setting->help);
         else if (strlen(key) == key_length && strncasecmp(key, typed, key_length) == 0)
-            print_choices(algprof_setting_type_name(setting->type));
+            print_choices(algprof_type_of(setting)->name);
         free(key);
     }
 }

@@ -196,7 +196,7 @@ static void reads_single_values_and_events(void)
     CU_ASSERT(settings.dump_each_event && !settings.dump_each_interval && settings.all_threads);
     ASSERT_NUMBER(settings.ignore_first_events, 10);
     for (size_t i = 0; i < COUNT(events); i++) {
-        static const struct algprof_event_span spans[] = {{5, 5}, {10, 20}, {100, UINT64_MAX}};
+        static const struct algprof_number_span spans[] = {{5, 5}, {10, 20}, {100, UINT64_MAX}};
         snprintf(text, sizeof text, "ProfiledEvents = %s", events[i]);
         REQUIRE(load(text) == 0 && settings.events.count == 3);
         CU_ASSERT(!memcmp(settings.events.items, spans, sizeof spans));
