@@ -16,7 +16,6 @@
     F(Comm_rank)              \
     F(Comm_remote_group)      \
     F(Comm_set_attr)          \
-    F(Comm_size)              \
     F(Comm_test_inter)        \
     F(Get_elements_x)         \
     F(Group_free)             \

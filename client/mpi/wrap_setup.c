@@ -13,10 +13,8 @@ static struct communicator *whole_job; /* held, since MPI cannot be asked once i
 static void start_with_open_mpi(void)
 {
     int rank = 0;
-    int size = 0;
     mpi.Comm_rank(mpi.world, &rank);
-    mpi.Comm_size(mpi.world, &size);
-    algprof_private_rank((uint32_t)rank, (uint32_t)size);
+    algprof_private_rank((uint32_t)rank);
     bool has_messages = algprof_private_wants_messages() && communicators_start();
     calls_understand(has_messages);
     if (has_messages)
@@ -28,7 +26,7 @@ static void start_with_another_mpi(void)
 {
     struct algprof_launch launch = algprof_launch_find(getenv);
     if (launch.has_rank)
-        algprof_private_rank(launch.rank, launch.size);
+        algprof_private_rank(launch.rank);
     if (launch.rank == 0 && algprof_private_wants_messages())
         algprof_private_warn("the job's MPI is not Open MPI, so its calls are timed, but the "
                              "timeline lacks their messages");

@@ -61,26 +61,6 @@ static void unmap_event(event_page *page)
         munmap((void *)page, (size_t)getpagesize());
 }
 
-static uint64_t read_hardware_counter(uint32_t number)
-{
-#ifdef __x86_64__
-    return __builtin_ia32_rdpmc((int)number);
-#else
-    (void)number;
-    return 0;
-#endif
-}
-
-static bool can_read_counter(event_page *page)
-{
-#ifdef __x86_64__
-    return page && page->cap_user_rdpmc && page->index != 0;
-#else
-    (void)page;
-    return false;
-#endif
-}
-
 void algprof_clocks_open(struct algprof_clocks *clocks, unsigned features)
 {
     *clocks = (struct algprof_clocks){.fields = WIRE_HAS_TIME};
@@ -90,7 +70,8 @@ void algprof_clocks_open(struct algprof_clocks *clocks, unsigned features)
         clocks->switches = map_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
     if (features & WIRE_USE_INSTRUCTIONS)
         clocks->instructions = map_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
-    if (can_read_counter(clocks->instructions))
+    if (clocks->instructions && clocks->instructions->cap_user_rdpmc &&
+        clocks->instructions->index != 0)
         clocks->fields |= WIRE_HAS_INSTRUCTIONS;
 }
 
@@ -112,7 +93,8 @@ static uint64_t read_instructions(event_page *page)
         uint64_t count = (uint64_t)page->offset;
         if (page->cap_user_rdpmc && index != 0) {
             uint64_t sign = UINT64_C(1) << ((page->pmc_width - 1U) % 64);
-            count += ((read_hardware_counter(index - 1) & (2 * sign - 1)) ^ sign) - sign;
+            uint64_t counter = __builtin_ia32_rdpmc((int)index - 1);
+            count += ((counter & (2 * sign - 1)) ^ sign) - sign;
         }
         atomic_signal_fence(memory_order_seq_cst);
         if (page->lock == version)

@@ -1,16 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #include "client/native/waits.h"
 
+#include <sys/param.h>
+
 #include "client/native/recorder.h"
 
 enum {
     MOST_WARNING_SIZE = 4096
 };
-
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
 
 /* The clocks as they stood at `time`, which may be to come. No record gets ahead of another. */
 static struct algprof_instant read_back_to(struct algprof_recorder *recorder, uint64_t time)
@@ -19,8 +16,8 @@ static struct algprof_instant read_back_to(struct algprof_recorder *recorder, ui
     struct algprof_instant instant = algprof_clocks_read(&recorder->clocks);
 
     if (time < instant.wall) {
-        instant.wall = time > recorder->last_wall ? time : recorder->last_wall;
-        instant.cpu = smaller(instant.cpu, last_cpu + (instant.wall - recorder->last_wall));
+        instant.wall = MAX(time, recorder->last_wall);
+        instant.cpu = MIN(instant.cpu, last_cpu + (instant.wall - recorder->last_wall));
     }
     return instant;
 }
@@ -38,9 +35,9 @@ static void record_instant(enum wire_kind kind, uint32_t subject, uint64_t time)
     algprof_recorder_give_back();
 }
 
-void algprof_private_rank(uint32_t rank, uint32_t rank_count)
+void algprof_private_rank(uint32_t rank)
 {
-    algprof_record_note(WIRE_RANK, rank, &(uint64_t){rank_count}, sizeof(uint64_t));
+    algprof_record_note(WIRE_RANK, rank, "", 0);
 }
 
 void algprof_private_wait(enum wire_wait kind)

@@ -12,7 +12,7 @@
 
 #pragma GCC visibility push(default)
 
-void algprof_private_rank(uint32_t rank, uint32_t rank_count);
+void algprof_private_rank(uint32_t rank);
 void algprof_private_wait(enum wire_wait kind);
 /* For a wait that began at this time of CLOCK_MONOTONIC, or at the thread's last record if that is
  * later. What came before it has the first claim on the CPU time. */

@@ -70,7 +70,7 @@ enum wire_kind {
     WIRE_STOP,     /* the thread or process is ending. Later destructors may add records */
     WIRE_SETTINGS, /* the job's own, as INI text and NUL; a subject of 1 says that more follows */
     WIRE_WARNING,  /* text and NUL */
-    WIRE_RANK,     /* the subject is the process's rank; adds the number of ranks */
+    WIRE_RANK,     /* the subject is the process's rank */
     WIRE_WAIT,     /* the subject is an enum wire_wait. Waits do not nest */
     WIRE_WAITED,
     WIRE_MESSAGE, /* adds a struct wire_message. It stands between WIRE_WAIT and WIRE_WAITED */
