@@ -40,17 +40,19 @@ void proc_reader_close(struct proc_reader *reader)
     free(reader->text);
 }
 
-void pid_list_read(struct pid_list *list, const char *path)
+struct pid_list pid_list_read(const char *path)
 {
+    struct pid_list list = {0};
     DIR *directory = opendir(path);
     if (directory == NULL)
-        return;
+        return list;
     for (const struct dirent *entry = NULL; (entry = readdir(directory)) != NULL;) {
         uint64_t id = 0;
         if (text_to_number(entry->d_name, &id))
-            APPEND(list->items, list->count, (pid_t)id);
+            APPEND(list.items, list.count, (pid_t)id);
     }
     closedir(directory);
+    return list;
 }
 
 bool process_runs(pid_t pid, const char *file_name)
@@ -85,9 +87,8 @@ static bool descends_from(pid_t pid, pid_t ancestor)
 
 struct pid_list process_with_descendants(pid_t pid)
 {
-    struct pid_list all = {0};
+    struct pid_list all = pid_list_read("/proc");
     struct pid_list tree = {0};
-    pid_list_read(&all, "/proc");
     APPEND(tree.items, tree.count, pid);
     for (size_t i = 0; i < all.count; i++) {
         if (descends_from(all.items[i], pid))

@@ -26,8 +26,8 @@ struct pid_list {
     size_t count;
 };
 
-/* Adds the processes or threads that a directory of /proc holds. */
-void pid_list_read(struct pid_list *list, const char *path);
+/* The processes or threads that a directory of /proc holds. */
+struct pid_list pid_list_read(const char *path);
 
 /* Whether its executable has this file name. If not, errno is 0 or says why that is unknown. */
 bool process_runs(pid_t pid, const char *file_name);

@@ -105,11 +105,11 @@ static int check_file(const char *path, int depth)
     return STATUS_NOT_EXECUTABLE;
 }
 
-static int check(const char *name, bool is_for_valgrind)
+int program_check(const char *name, bool is_native)
 {
     char *path = program_find(name);
     if (path != NULL) {
-        int status = is_for_valgrind ? check_file(path, 0) : 0;
+        int status = is_native ? 0 : check_file(path, 0);
         free(path);
         return status;
     }
@@ -122,16 +122,6 @@ static int check(const char *name, bool is_for_valgrind)
     else
         say("%s: command not found", name);
     return STATUS_NOT_FOUND;
-}
-
-int program_check(const char *name)
-{
-    return check(name, true);
-}
-
-int program_check_native(const char *name)
-{
-    return check(name, false);
 }
 
 void program_hint_at_separator(const char *path)

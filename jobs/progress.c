@@ -20,10 +20,8 @@ static struct progress_counts follow_journals(struct progress *progress)
     size_t known = progress->journals.count;
     directory_list(progress->directory, FORMAT_JOURNAL_PREFIX, &progress->journals);
     for (size_t i = 0; i < progress->journals.count; i++) {
-        if (i >= known) {
-            progress->tails = memory_extend(progress->tails, i, sizeof *progress->tails);
-            progress->tails[i] = (struct journal_tail){0};
-        }
+        if (i == known)
+            APPEND(progress->tails, known, (struct journal_tail){0});
         struct journal_tail *tail = &progress->tails[i];
         if (!tail->exited) {
             char *path = path_join(progress->directory, progress->journals.texts[i]);

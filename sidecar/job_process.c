@@ -12,17 +12,15 @@ enum {
 
 static struct timed_thread *add_task(struct job_process *process, pid_t id, uint64_t start)
 {
-    process->tasks = memory_resize(process->tasks, process->task_count + 1, sizeof *process->tasks);
-    struct task *task = &process->tasks[process->task_count++];
-    *task = (struct task){.thread = image_add_thread(job_process_image(process), id, start)};
-    proc_thread_open(&task->proc, process->pid, id);
-    return task->thread;
+    struct task task = {.thread = image_add_thread(job_process_image(process), id, start)};
+    proc_thread_open(&task.proc, process->pid, id);
+    APPEND(process->tasks, process->task_count, task);
+    return task.thread;
 }
 
 static void add_image(struct job_process *process, char *command, uint64_t start)
 {
-    process->images = memory_extend(process->images, process->image_count, sizeof(struct image *));
-    process->images[process->image_count++] = image_new(process->shared, command, start);
+    APPEND(process->images, process->image_count, image_new(process->shared, command, start));
     process->has_mark = false;
     add_task(process, process->pid, start);
 }
@@ -165,8 +163,7 @@ static void sample_task(struct task *task, bool has_ended)
 
 static void find_threads(struct job_process *process, uint64_t start)
 {
-    struct pid_list ids = {0};
-    proc_list_threads(process->pid, &ids);
+    struct pid_list ids = proc_list_threads(process->pid);
     for (size_t i = 0; i < ids.count; i++) {
         if (ids.items[i] == process->pid ||
             image_find_thread(job_process_image(process), ids.items[i]) != NULL)

@@ -22,13 +22,11 @@ static uint64_t guess_start(const struct process_tree *tree)
 
 static struct job_process *add_process(struct process_tree *tree, struct job_process *process)
 {
-    const size_t size = sizeof(struct job_process *);
     table_entry(&tree->by_pid, (struct key){.detail = (uint64_t)process->pid})->count =
         tree->process_count;
-    tree->processes = memory_extend(tree->processes, tree->process_count, size);
-    tree->processes[tree->process_count++] = process;
-    tree->unfinished = memory_resize(tree->unfinished, tree->unfinished_count + 1, size);
-    return tree->unfinished[tree->unfinished_count++] = process;
+    APPEND(tree->processes, tree->process_count, process);
+    APPEND(tree->unfinished, tree->unfinished_count, process);
+    return process;
 }
 
 static struct job_process *add_child(struct process_tree *tree, pid_t pid, pid_t parent,
@@ -62,8 +60,7 @@ void process_tree_release(struct process_tree *tree)
 static void find_children(struct process_tree *tree, const struct job_process *process,
                           const struct task *task)
 {
-    struct pid_list children = {0};
-    proc_list_children(&task->proc, &children);
+    struct pid_list children = proc_list_children(&task->proc);
     for (size_t i = 0; i < children.count; i++) {
         struct job_process *child = find_process(tree, children.items[i]);
         if ((child == NULL || child->has_gone) && process_parent(children.items[i]) != 0)
@@ -82,18 +79,11 @@ void process_tree_add_process(struct process_tree *tree, pid_t pid)
         add_child(tree, pid, parent, guess_start(tree));
 }
 
-static void ignore_name(void *data, struct ring *ring, uint32_t point)
-{
-    (void)data;
-    (void)ring;
-    (void)point;
-}
-
 /* No later than this did the ring's thread begin. */
 static uint64_t latest_start(const struct process_tree *tree, struct ring *ring)
 {
     struct ring_record first;
-    ring_drain(ring, (struct ring_namer){.named = ignore_name});
+    ring_drain(ring);
     uint64_t time = ring_next_time(ring);
     if (time == NEVER || time == 0)
         return clock_ns(CLOCK_MONOTONIC);

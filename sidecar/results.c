@@ -16,7 +16,6 @@
 
 struct results {
     const struct claim *claim;
-    const struct shared_state *shared;
     size_t process_count;
     char *host;
     uint64_t clock_offset; /* from CLOCK_MONOTONIC to the time since 1970 */
@@ -185,7 +184,7 @@ static void write_image(struct results *results, const struct job_process *proce
     char *identity =
         text_format("\t%s\t%s\t%d\t%" PRIu64, run, results->host, process->pid, files.owner.image);
     files.owner.file_suffix = suffix;
-    files.source = (struct dump_source){&image->process_costs, results->shared->metrics, identity,
+    files.source = (struct dump_source){&image->process_costs, image->shared->metrics, identity,
                                         image->command, process->pid};
     if (files.journal != NULL) {
         put_header(&files, process);
@@ -205,7 +204,6 @@ bool results_write(const struct process_tree *tree, const struct claim *claim)
 {
     struct results results = {
         .claim = claim,
-        .shared = tree->shared,
         .process_count = tree->process_count,
         .host = directory_host(),
         .clock_offset = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC),

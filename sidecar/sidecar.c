@@ -195,8 +195,7 @@ static cost_t nanoseconds_of(struct timeval time)
 static enum survivors find_survivors(struct sidecar *sidecar)
 {
     if (process_tree_survivors(&sidecar->tree) == SURVIVORS_NONE) {
-        struct pid_list processes = {0};
-        discovery_list_processes(&sidecar->discovery, &processes);
+        struct pid_list processes = discovery_list_processes(&sidecar->discovery);
         receive_rings(sidecar);
         for (size_t i = 0; i < processes.count; i++)
             process_tree_add_process(&sidecar->tree, processes.items[i]);
@@ -228,10 +227,7 @@ void sidecar_finish(struct sidecar *sidecar, bool was_killed, const struct rusag
         mknod(sidecar->loss_file, S_IFREG | DEFFILEMODE, 0);
     process_tree_finish(&sidecar->tree, job_end, was_killed,
                         nanoseconds_of(usage->ru_utime) + nanoseconds_of(usage->ru_stime));
-}
 
-void sidecar_write(struct sidecar *sidecar)
-{
     sidecar->has_written = results_write(&sidecar->tree, sidecar->claim);
     if (sidecar->has_written)
         unlink(sidecar->marker);

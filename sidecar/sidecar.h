@@ -28,11 +28,10 @@ void sidecar_watch(struct sidecar *sidecar, pid_t job, char *const *command);
 /* Does what is due, then waits until more is, or until the descriptor can be read. */
 void sidecar_work(struct sidecar *sidecar, int descriptor);
 struct progress_counts sidecar_progress(const struct sidecar *sidecar);
-/* Call when the job has ended, and before it is reaped. Waits a little for what it left running. */
+/* Call when the job has ended, and before it is reaped. Waits a little for what it left running,
+ * and then writes the run. Says why, if that fails. */
 void sidecar_finish(struct sidecar *sidecar, bool was_killed, const struct rusage *usage);
 
-/* Says why, if it fails. */
-void sidecar_write(struct sidecar *sidecar);
 bool sidecar_has_written(const struct sidecar *sidecar);
 /* Says what could not be measured here. */
 void sidecar_explain(const struct sidecar *sidecar);

@@ -245,9 +245,7 @@ static void take_untimed(struct image *image, const struct ring_point *named,
     point->calls += image->repeats - 1;
     struct known_point *known = known_point(image, point);
     if (!known->is_untimed && thread->is_counting) {
-        char *label = text_format("%s.%s", point->component, point->hook);
-        names_add(&image->shared->untimed, label);
-        free(label);
+        names_add_format(&image->shared->untimed, "%s.%s", point->component, point->hook);
         known->is_untimed = true;
     }
     make_call(image, ALGPROF_CALL_AFTER, named, record);

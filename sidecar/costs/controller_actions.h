@@ -13,7 +13,7 @@ void controller_actions_stop(struct image *image);
 void controller_actions_inherit(struct image *child, const struct image *parent,
                                 const struct timed_thread *forker);
 
-/* For a struct ring_namer, whose data is the image. */
+/* A ring's `on_point`: works out what the point means under the image's settings. */
 void controller_actions_name(void *image, struct ring *ring, uint32_t point);
 /* Takes the ring's next record, at the image's present time. */
 void controller_actions_take_record(struct image *image, struct source_ring *source);

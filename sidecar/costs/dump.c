@@ -18,25 +18,13 @@ struct writer {
 
 #define ROOT_NODE UINT32_MAX
 
-/* Backwards, so it returns the start. */
-static char *format_number(char *end, char separator, uint64_t number)
-{
-    do {
-        *--end = (char)('0' + number % 10);
-        number /= 10;
-    } while (number > 0);
-    *--end = separator;
-    return end;
-}
-
-/* A journal can have millions of these, for which printf() is too slow. */
 void dump_put_costs(FILE *stream, char separator, unsigned metrics, const cost_t *costs)
 {
     char text[CHAR_BIT * sizeof metrics * sizeof "18446744073709551615"];
     char *start = text + sizeof text;
     while (metrics != 0) {
         size_t last = CHAR_BIT * sizeof metrics - 1 - (size_t)__builtin_clz(metrics);
-        start = format_number(start, separator, (uint64_t)costs[last]);
+        start = dump_format_number(start, separator, (uint64_t)costs[last]);
         metrics ^= 1U << last;
     }
     fwrite_unlocked(start, 1, (size_t)(text + sizeof text - start), stream);

@@ -29,6 +29,18 @@ void dump_release(struct spooled_dump *dump);
 void dump_write(const struct dump_source *source, const struct spooled_dump *dump, uint64_t part,
                 FILE *stream);
 
+/* Writes the separator and the number so that they stop at `end`, and returns their start. A run
+ * can have millions of numbers, for which printf() is too slow. */
+static inline char *dump_format_number(char *end, char separator, uint64_t number)
+{
+    do {
+        *--end = (char)('0' + number % 10);
+        number /= 10;
+    } while (number > 0);
+    *--end = separator;
+    return end;
+}
+
 /* Each of these puts the separator before every item. `metrics` has a bit for each that it puts. */
 void dump_put_costs(FILE *stream, char separator, unsigned metrics, const cost_t *costs);
 void dump_put_metrics(FILE *stream, char separator, unsigned metrics);

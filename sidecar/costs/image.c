@@ -40,14 +40,8 @@ struct timed_thread *image_add_thread(struct image *image, pid_t id, uint64_t st
 {
     struct timed_thread *thread =
         thread_new(image, id, ++image->last_thread_number, time_max(start, image->start));
-    image->threads =
-        memory_resize(image->threads, image->thread_count + 1, sizeof(struct timed_thread *));
-    return image->threads[image->thread_count++] = thread;
-}
-
-static struct ring_namer namer_for(struct image *image)
-{
-    return (struct ring_namer){controller_actions_name, image};
+    APPEND(image->threads, image->thread_count, thread);
+    return thread;
 }
 
 void image_end_thread(struct timed_thread *thread, uint64_t missed_at)
@@ -59,7 +53,7 @@ void image_end_thread(struct timed_thread *thread, uint64_t missed_at)
         struct ring *ring = &image->sources[i]->ring;
         if (image->sources[i]->thread != thread)
             continue;
-        ring_close(ring, namer_for(image));
+        ring_close(ring);
         last_sign = time_max(last_sign, ring->last_time);
         has_stopped |= ring->has_stopped;
     }
@@ -81,9 +75,9 @@ void image_add_ring(struct image *image, const struct ring *ring, struct timed_t
 {
     struct source_ring *source = memory_zeroed(1, sizeof *source);
     *source = (struct source_ring){.ring = *ring, .thread = thread};
-    image->sources =
-        memory_resize(image->sources, image->source_count + 1, sizeof(struct source_ring *));
-    image->sources[image->source_count++] = source;
+    source->ring.on_point = controller_actions_name;
+    source->ring.owner = image;
+    APPEND(image->sources, image->source_count, source);
     for (uint32_t point = 0; point < ring->point_count; point++)
         controller_actions_name(image, &source->ring, point);
 }
@@ -101,7 +95,7 @@ size_t image_drain(struct image *image)
 {
     size_t most = 0;
     for (size_t i = 0; i < image->source_count; i++)
-        most = time_max(most, ring_drain(&image->sources[i]->ring, namer_for(image)));
+        most = time_max(most, ring_drain(&image->sources[i]->ring));
     return most;
 }
 

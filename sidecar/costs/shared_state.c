@@ -20,9 +20,8 @@ static struct algprof_selection *keep(struct shared_state *shared,
             return shared->selections[i];
         }
     }
-    shared->selections = memory_extend(shared->selections, shared->selection_count,
-                                       sizeof(struct algprof_selection *));
-    return shared->selections[shared->selection_count++] = selection;
+    APPEND(shared->selections, shared->selection_count, selection);
+    return selection;
 }
 
 void shared_state_init(struct shared_state *shared, const struct algprof_settings *settings,

@@ -28,8 +28,7 @@ struct timed_thread *thread_new(struct image *image, pid_t id, uint32_t number, 
 
 void thread_free(struct timed_thread *thread)
 {
-    if (thread->image->controller != NULL)
-        algprof_thread_free(thread->image->controller, thread->controlled);
+    algprof_thread_free(thread->image->controller, thread->controlled);
     meter_release(&thread->meter);
     free(thread->owner.hooks);
     free(thread->owner.intervals);

@@ -33,7 +33,7 @@ struct timed_thread {
 };
 
 struct timed_thread *thread_new(struct image *image, pid_t id, uint32_t number, uint64_t start);
-/* Leaves its hooks and windows, unless the image's controller has gone. */
+/* Leaves its hooks and windows. */
 void thread_free(struct timed_thread *thread);
 
 /* The innermost. */

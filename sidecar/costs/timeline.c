@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "dumps/format.h"
 #include "dumps/parse/output.h"
+#include "sidecar/costs/dump.h"
 
 enum {
     /* A stretch or a message, with the records that place it. */
@@ -74,19 +75,14 @@ static bool keep(struct timeline *timeline, const char *text, size_t length)
     return true;
 }
 
-/* The sidecar may share a core with the job, and printf() takes several times as long. */
 static char *put_record(char *out, const char *kind, const uint64_t *numbers, size_t count)
 {
     out = stpcpy(out, kind);
     for (size_t i = 0; i < count; i++) {
-        char digits[sizeof "18446744073709551615"];
-        char *first = digits + sizeof digits;
-        uint64_t rest = numbers[i] & INT64_MAX; /* readers take no more */
-        do
-            *--first = (char)('0' + rest % 10);
-        while ((rest /= 10) > 0);
-        *out++ = '\t';
-        out = mempcpy(out, first, (size_t)(digits + sizeof digits - first));
+        char field[sizeof "18446744073709551615"];
+        uint64_t number = numbers[i] & INT64_MAX; /* readers take no more */
+        char *start = dump_format_number(field + sizeof field, '\t', number);
+        out = mempcpy(out, start, (size_t)(field + sizeof field - start));
     }
     *out++ = '\n';
     return out;
@@ -185,12 +181,10 @@ void timeline_break(struct timeline *timeline)
 static void write_records(const struct timeline *timeline, const struct timeline_owner *owner,
                           FILE *stream)
 {
-    char *run = escape_record_field(owner->run);
-    char *host = escape_record_field(owner->host);
-    fprintf(stream, FORMAT_TIMELINE_MAGIC "\t%d\nprocess\t%s\t%s\t%" PRIu64 "\t%" PRIu64 "\n",
-            FORMAT_TIMELINE_VERSION, run, host, owner->pid, owner->image);
-    free(host);
-    free(run);
+    fprintf(stream, FORMAT_TIMELINE_MAGIC "\t%d\nprocess", FORMAT_TIMELINE_VERSION);
+    dump_put_field(stream, owner->run);
+    dump_put_field(stream, owner->host);
+    fprintf(stream, "\t%" PRIu64 "\t%" PRIu64 "\n", owner->pid, owner->image);
     if (owner->has_rank)
         fprintf(stream, "rank\t%" PRIu32 "\n", owner->rank);
     if (timeline->cut != NULL)

@@ -49,17 +49,18 @@ bool discovery_has_losses(const struct discovery *discovery)
     return discovery->shared != NULL && discovery->shared->has_losses;
 }
 
-void discovery_list_processes(const struct discovery *discovery, struct pid_list *processes)
+struct pid_list discovery_list_processes(const struct discovery *discovery)
 {
     pid_t self = getpid();
     rlim_t ours = limit_for(discovery);
-    size_t kept = processes->count;
-    pid_list_read(processes, "/proc");
-    for (size_t i = kept; i < processes->count; i++) {
-        pid_t pid = processes->items[i];
+    struct pid_list processes = pid_list_read("/proc");
+    size_t kept = 0;
+    for (size_t i = 0; i < processes.count; i++) {
+        pid_t pid = processes.items[i];
         struct rlimit limit;
         if (pid != self && prlimit(pid, RLIMIT_LOCKS, NULL, &limit) == 0 && limit.rlim_cur == ours)
-            processes->items[kept++] = pid;
+            processes.items[kept++] = pid;
     }
-    processes->count = kept;
+    processes.count = kept;
+    return processes;
 }

@@ -19,7 +19,7 @@ void discovery_open(struct discovery *discovery, const char *address);
 void discovery_close(struct discovery *discovery);
 
 bool discovery_has_losses(const struct discovery *discovery);
-/* Adds the processes that have inherited the limit, whoever their parents are by now. */
-void discovery_list_processes(const struct discovery *discovery, struct pid_list *processes);
+/* The processes that have inherited the limit, whoever their parents are by now. */
+struct pid_list discovery_list_processes(const struct discovery *discovery);
 
 #endif

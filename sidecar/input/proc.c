@@ -21,7 +21,6 @@ enum {
 /* The fields of /proc/PID/stat, as proc(5) numbers them. */
 enum {
     STAT_STATE = 3,
-    STAT_PARENT = 4,
     STAT_USER_TICKS = 14,
     STAT_SYSTEM_TICKS = 15,
     STAT_THREADS = 20,
@@ -72,20 +71,19 @@ static size_t read_text(const struct proc_file *file, char *text, size_t capacit
     return length;
 }
 
-bool proc_read_io(const struct proc_file *file, cost_t *io)
+void proc_read_io(const struct proc_file *file, cost_t *io)
 {
     static const char *const keys[IO_COUNTERS] = {[COUNTER_READS] = "syscr:",
                                                   [COUNTER_WRITES] = "syscw:",
                                                   [COUNTER_BYTES_READ] = "rchar:",
                                                   [COUNTER_BYTES_WRITTEN] = "wchar:"};
     char text[512];
-    size_t length = read_text(file, text, sizeof text, 0);
+    read_text(file, text, sizeof text, 0);
     for (size_t i = 0; i < IO_COUNTERS; i++) {
         const char *key = strstr(text, keys[i]);
         if (key != NULL)
             io[i] = strtoll(key + strlen(keys[i]), NULL, 10);
     }
-    return length > 0;
 }
 
 bool proc_read_status(const struct proc_file *stat, struct proc_status *status)
@@ -105,7 +103,6 @@ bool proc_read_status(const struct proc_file *stat, struct proc_status *status)
     /* These are 0 or 1 during an exec, after the end, and where we may not know them. */
     bool has_layout = fields[STAT_CODE] > 1 && fields[STAT_ARGUMENTS] > 1;
     *status = (struct proc_status){
-        .parent = (pid_t)fields[STAT_PARENT],
         .cpu = (cost_t)((fields[STAT_USER_TICKS] + fields[STAT_SYSTEM_TICKS]) *
                         (SECOND / (uint64_t)sysconf(_SC_CLK_TCK))),
         .threads = fields[STAT_THREADS],
@@ -162,11 +159,11 @@ char *proc_command(pid_t pid)
     return text_copy(text_trim(hidden));
 }
 
-void proc_list_threads(pid_t pid, struct pid_list *threads)
+struct pid_list proc_list_threads(pid_t pid)
 {
-    char *path = text_format("/proc/%d/task", pid);
-    pid_list_read(threads, path);
-    free(path);
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    return pid_list_read(path);
 }
 
 /* The last of its numbers, which is that of the innermost namespace. 0 if it has gone. */
@@ -186,9 +183,8 @@ pid_t proc_translate_thread(pid_t pid, pid_t id)
     pid_t own_pid = id != pid ? own_number(pid, pid) : 0;
     if (own_pid == 0 || own_pid == pid)
         return id;
-    struct pid_list threads = {0};
+    struct pid_list threads = proc_list_threads(pid);
     pid_t ours = id;
-    proc_list_threads(pid, &threads);
     for (size_t i = 0; i < threads.count; i++) {
         if (own_number(pid, threads.items[i]) == id)
             ours = threads.items[i];
@@ -248,17 +244,19 @@ bool proc_thread_sample(struct proc_thread *thread)
     return true;
 }
 
-void proc_list_children(const struct proc_thread *thread, struct pid_list *children)
+struct pid_list proc_list_children(const struct proc_thread *thread)
 {
+    struct pid_list children = {0};
     char text[1024];
     size_t offset = 0;
     /* A space follows each, so one that a piece cuts short is read again with the next. */
     while (read_text(&thread->children, text, sizeof text, offset) > 0) {
         char *at = text;
         for (char *space = NULL; (space = strchr(at, ' ')) != NULL; at = space + 1)
-            APPEND(children->items, children->count, (pid_t)strtol(at, NULL, 10));
+            APPEND(children.items, children.count, (pid_t)strtol(at, NULL, 10));
         if (at == text)
             break;
         offset += (size_t)(at - text);
     }
+    return children;
 }

@@ -21,7 +21,6 @@ struct proc_file {
 };
 
 struct proc_status {
-    pid_t parent;
     cost_t cpu; /* in whole ticks */
     uint64_t threads;
     uint64_t layout; /* changes with an exec; 0 if it is not known */
@@ -41,7 +40,7 @@ void proc_raise_limit(void);
 /* With a thread of 0, the file is the whole process's. */
 void proc_file_open(struct proc_file *file, pid_t pid, pid_t thread, const char *name);
 void proc_file_close(struct proc_file *file);
-bool proc_read_io(const struct proc_file *file, cost_t *io);
+void proc_read_io(const struct proc_file *file, cost_t *io);
 
 /* False if it has gone. */
 bool proc_read_status(const struct proc_file *stat, struct proc_status *status);
@@ -49,12 +48,12 @@ bool proc_read_status(const struct proc_file *stat, struct proc_status *status);
 char *proc_command(pid_t pid);
 /* Our number for the thread that has this one in its own namespace. */
 pid_t proc_translate_thread(pid_t pid, pid_t id);
-void proc_list_threads(pid_t pid, struct pid_list *threads);
+struct pid_list proc_list_threads(pid_t pid);
 
 void proc_thread_open(struct proc_thread *thread, pid_t pid, pid_t id);
 void proc_thread_close(struct proc_thread *thread);
 /* Sets `last`. False if the thread has gone. */
 bool proc_thread_sample(struct proc_thread *thread);
-void proc_list_children(const struct proc_thread *thread, struct pid_list *children);
+struct pid_list proc_list_children(const struct proc_thread *thread);
 
 #endif

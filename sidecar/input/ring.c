@@ -84,10 +84,8 @@ static bool define_point(struct ring *ring, uint32_t point, const char *text, si
     if (point >= WIRE_MAX_POINTS || is_defined(ring, point) || length == size ||
         memchr(text + length + 1, '\0', size - length - 1) == NULL)
         return false;
-    for (; ring->point_count <= point; ring->point_count++) {
-        ring->points = memory_extend(ring->points, ring->point_count, sizeof *ring->points);
-        ring->points[ring->point_count] = (struct ring_point){0};
-    }
+    while (ring->point_count <= point)
+        APPEND(ring->points, ring->point_count, (struct ring_point){0});
     ring->points[point].component = text_copy(text);
     ring->points[point].hook = text_copy(text + length + 1);
     return true;
@@ -148,7 +146,7 @@ static uint64_t *reserve(struct ring *ring, size_t words)
 }
 
 /* Takes words that do not go round the end. The copy ends with the last sound record. */
-static void take_words(struct ring *ring, size_t words, struct ring_namer namer)
+static void take_words(struct ring *ring, size_t words)
 {
     uint64_t *record = reserve(ring, words);
     memcpy(record, ring->shared->words + ring->taken % WIRE_RING_WORDS, words * WORD);
@@ -166,39 +164,37 @@ static void take_words(struct ring *ring, size_t words, struct ring_namer namer)
             ring->is_damaged = true;
             return;
         }
-        if (heading.kind == WIRE_NAME)
-            namer.named(namer.data, ring, heading.subject);
+        if (heading.kind == WIRE_NAME && ring->on_point != NULL)
+            ring->on_point(ring->owner, ring, heading.subject);
         record += heading.words;
         ring->copy.size += (size_t)heading.words * WORD;
     }
 }
 
-static size_t drain_until(struct ring *ring, uint64_t end, struct ring_namer namer)
+static size_t drain_until(struct ring *ring, uint64_t end)
 {
     uint64_t start = ring->taken;
     ring->is_damaged |= end - start > WIRE_RING_WORDS;
     while (ring->taken != end && !ring->is_damaged)
         take_words(ring,
-                   time_min(end - ring->taken, WIRE_RING_WORDS - ring->taken % WIRE_RING_WORDS),
-                   namer);
+                   time_min(end - ring->taken, WIRE_RING_WORDS - ring->taken % WIRE_RING_WORDS));
     return ring->taken - start;
 }
 
-size_t ring_drain(struct ring *ring, struct ring_namer namer)
+size_t ring_drain(struct ring *ring)
 {
     if (ring->shared == NULL || (ring->copy.size - ring->first) / WORD > MOST_WAITING_WORDS)
         return 0;
-    return drain_until(ring, atomic_load_explicit(&ring->shared->published, memory_order_acquire),
-                       namer);
+    return drain_until(ring, atomic_load_explicit(&ring->shared->published, memory_order_acquire));
 }
 
-void ring_close(struct ring *ring, struct ring_namer namer)
+void ring_close(struct ring *ring)
 {
     if (ring->shared == NULL)
         return;
     ring->shared->is_abandoned = true;
-    drain_until(ring, atomic_load(&ring->shared->published), namer);
-    drain_until(ring, time_max(ring->taken, atomic_load(&ring->shared->written)), namer);
+    drain_until(ring, atomic_load(&ring->shared->published));
+    drain_until(ring, time_max(ring->taken, atomic_load(&ring->shared->written)));
     ring->dropped = time_min(atomic_load(&ring->shared->dropped), COUNTER_LIMIT);
     munmap(ring->shared, sizeof *ring->shared);
     ring->shared = NULL;

@@ -41,6 +41,9 @@ struct ring {
     size_t first; /* the offset in it of the next record */
     struct ring_point *points;
     size_t point_count;
+    /* Unless NULL, it is called for each new point as soon as that is drained. */
+    void (*on_point)(void *owner, struct ring *ring, uint32_t point);
+    void *owner;
 
     /* Of all that was drained. */
     uint64_t last_time;
@@ -49,20 +52,14 @@ struct ring {
     bool is_damaged;
 };
 
-/* Told of each point as soon as it is drained. */
-struct ring_namer {
-    void (*named)(void *data, struct ring *ring, uint32_t point);
-    void *data;
-};
-
 /* False if this is no ring of our version. Leaves the descriptor open. */
 bool ring_open(struct ring *ring, int descriptor);
 /* The same for a System V segment that this process made, which goes once nobody has it mapped. */
 bool ring_attach(struct ring *ring, int segment, pid_t maker);
 /* Returns how many words it took, which is none while too many are waiting. */
-size_t ring_drain(struct ring *ring, struct ring_namer namer);
+size_t ring_drain(struct ring *ring);
 /* Once its thread has gone: drains all that is left. */
-void ring_close(struct ring *ring, struct ring_namer namer);
+void ring_close(struct ring *ring);
 void ring_release(struct ring *ring);
 
 void ring_pin(struct ring *ring, uint32_t point, bool is_pinned);

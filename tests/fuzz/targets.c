@@ -448,7 +448,8 @@ static bool fuzz_ring(const char *bytes, size_t size)
                size < sizeof ring.shared->words ? size : sizeof ring.shared->words);
     ring.shared->published = published;
 
-    ring_close(&ring, (struct ring_namer){.named = check_point});
+    ring.on_point = check_point;
+    ring_close(&ring);
     for (uint64_t time = 0, last = 0; (time = ring_next_time(&ring)) != NEVER;) {
         struct ring_record record;
         ring_take(&ring, &record);

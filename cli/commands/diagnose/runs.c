@@ -147,7 +147,7 @@ int runs_survey(struct diagnose_state *state)
     words_add_all(&state->launcher, request->launcher.items);
     words_add_all(&state->command, request->command.items);
     const struct words *first = state->launcher.count > 0 ? &state->launcher : &state->command;
-    if (program_check_native(first->items[0]) != 0 || !make_directory(state))
+    if (program_check(first->items[0], true) != 0 || !make_directory(state))
         return STATUS_FAILED;
     /* What those settings select would hide the rest of the job. */
     unsetenv("ALGPROF_CONFIG");

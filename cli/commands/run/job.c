@@ -101,6 +101,5 @@ struct child_end job_run_native(char *const *command, struct sidecar *sidecar,
     }
     supervise_wait(&job);
     sidecar_finish(sidecar, job.was_killed, &job.usage);
-    sidecar_write(sidecar);
     return supervise_reap(&job);
 }

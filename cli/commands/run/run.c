@@ -241,8 +241,7 @@ static int run_job(struct run *run, int *fatal_signal)
     bool is_native = run->options.is_native;
     if (!prepare_settings(run) || (is_native && !can_run_natively(run)))
         return STATUS_NOT_STARTED;
-    const char *program = run->options.command[0];
-    int refusal = is_native ? program_check_native(program) : program_check(program);
+    int refusal = program_check(run->options.command[0], is_native);
     if (refusal != 0)
         return refusal;
     if (RUNNING_ON_VALGRIND || is_inside_native_run(run))
