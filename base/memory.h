@@ -23,11 +23,11 @@ void *memory_resize(void *array, size_t count, size_t size) __attribute__((retur
 /* Makes room for one more item in an array that has only ever grown by this function. */
 void *memory_extend(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 /* Adds an item to such an array, and counts it. */
-#define APPEND(array, count, ...)                               \
-    do {                                                        \
-        (array) = memory_extend(array, count, sizeof *(array)); \
-        (array)[count] = __VA_ARGS__;                           \
-        (count)++;                                              \
+#define APPEND(array, count, ...)                                            \
+    do {                                                                     \
+        (array) = memory_extend(array, count, sizeof(__typeof__(*(array)))); \
+        (array)[count] = __VA_ARGS__;                                        \
+        (count)++;                                                           \
     } while (0)
 
 char *text_copy(const char *text) __attribute__((returns_nonnull));
