@@ -75,7 +75,7 @@ static void after_fork_in_child(void)
     after_fork(true);
 }
 
-static void adopt(const struct algprof_profiler *found)
+static void use_profiler(const struct algprof_profiler *found)
 {
     profiler = found;
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
@@ -84,9 +84,9 @@ static void adopt(const struct algprof_profiler *found)
 static void find_profiler(void)
 {
     if (algprof_tool.is_running())
-        adopt(&algprof_tool);
+        use_profiler(&algprof_tool);
     else if (algprof_callgrind.is_running())
-        adopt(&algprof_callgrind);
+        use_profiler(&algprof_callgrind);
 }
 
 /* At load, since the job may change its environment, and its time runs from here. The tool learns
@@ -94,7 +94,7 @@ static void find_profiler(void)
 __attribute__((constructor(101))) static void find_sidecar(void)
 {
     if (!algprof_tool.is_running() && !RUNNING_ON_VALGRIND && algprof_native.is_running())
-        adopt(&algprof_native);
+        use_profiler(&algprof_native);
 }
 
 /* False outside a profiler. */
@@ -147,7 +147,7 @@ static bool profiler_has(enum algprof_request_text which, const char *expected)
     return has;
 }
 
-/* The profiler knows best, if it knows: another copy of the library may have changed them. */
+/* Asks the profiler first, since another copy of the library may have changed the settings. */
 static bool is_in_force(const char *text)
 {
     if (profiler_has(ALGPROF_REQUEST_TEXT_SETTINGS, NULL))
@@ -208,7 +208,7 @@ static void warn_of_failure(const struct algprof_settings_error *error)
     profiler->warn(message);
 }
 
-static void warn_of_doubts(struct algprof_settings_error *error)
+static void pass_on_warnings(struct algprof_settings_error *error)
 {
     char *rest = NULL;
 
@@ -225,13 +225,13 @@ static enum algprof_route shortest_route(void)
     return profiler == &algprof_tool ? ALGPROF_ROUTE_TOOL : ALGPROF_ROUTE_SESSION;
 }
 
-static void settle_route(void)
+static void finish_choosing(void)
 {
     session.has_chosen = true;
     set_route(session.selection ? shortest_route() : ALGPROF_ROUTE_NOWHERE);
 }
 
-/* Takes those that another copy of the library put in force, or else finds some. */
+/* Takes the settings of another copy of the library, or else of --config, or of ALGPROF_CONFIG. */
 static void choose_settings(void)
 {
     struct algprof_settings settings;
@@ -250,7 +250,7 @@ static void choose_settings(void)
     if (status != 0)
         warn_of_failure(&error);
     algprof_settings_release(&settings);
-    settle_route();
+    finish_choosing();
 }
 
 static void send_matches(const char *component)
@@ -336,8 +336,8 @@ static int configure(const struct algprof_settings *settings, int status,
     if (status != 0)
         warn_of_failure(error);
     else
-        warn_of_doubts(error);
-    settle_route();
+        pass_on_warnings(error);
+    finish_choosing();
     return status;
 }
 

@@ -11,7 +11,7 @@
 #include "base/status.h"
 #include "jobs/supervise.h"
 
-static _Noreturn void become(const struct words *command, int output)
+static _Noreturn void exec_command(const struct words *command, int output)
 {
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
@@ -45,7 +45,7 @@ struct capture capture_run(const struct words *command)
         return (struct capture){false, text_copy(strerror(errno))};
     struct child child = {.kind = CHILD_PLAIN};
     if (supervise_fork(&child) == 0)
-        become(command, ends[1]);
+        exec_command(command, ends[1]);
     if (child.pid < 0)
         dprintf(ends[1], "%s", strerror(child.error));
     close(ends[1]);

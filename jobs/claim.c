@@ -23,8 +23,7 @@ enum {
     JOIN_PAUSE_MICROSECONDS = 50000,
 };
 
-/* Each of these returns 0 or an errno, in which EEXIST means that the directory is another run's.
- */
+/* These functions return 0 or an errno. EEXIST means that the directory is another run's. */
 
 static int write_new_file(const char *path, const char *text)
 {

@@ -17,7 +17,7 @@
 static const struct place {
     const char *configured;
     const char *in_build_tree; /* from the executable's directory */
-    const char *evidence;      /* a file that shows the directory to be the right one */
+    const char *expected_file; /* a file that shows the directory to be the right one */
 } places[] = {
     [INSTALL_PROGRAMS] = {ALGPROF_BINDIR, ".", "algprof"},
     [INSTALL_TOOL] = {ALGPROF_TOOLDIR, "../vgtool/lib", TOOL_FILE},
@@ -29,11 +29,11 @@ static const struct place {
     [INSTALL_MPI_LIBRARY] = {ALGPROF_LIBDIR, "../client/.libs", MPI_LIBRARY_FILE},
 };
 
-/* The way from ALGPROF_BINDIR to another configured directory, which a moved tree keeps. */
-static char *way_from_programs(const char *target)
+/* The relative path from ALGPROF_BINDIR to another directory, which also holds in a moved tree. */
+static char *path_from_programs(const char *target)
 {
     const char *from = ALGPROF_BINDIR;
-    char *way = text_copy("");
+    char *path = text_copy("");
     bool diverged = false;
     while (*(from += strspn(from, "/")) != '\0') {
         size_t length = strcspn(from, "/");
@@ -41,24 +41,24 @@ static char *way_from_programs(const char *target)
         diverged |= length != strcspn(target, "/") || strncmp(from, target, length) != 0;
         from += length;
         if (diverged) {
-            char *longer = text_format("%s../", way);
-            free(way);
-            way = longer;
+            char *longer = text_format("%s../", path);
+            free(path);
+            path = longer;
         } else {
             target += length;
         }
     }
-    char *whole = text_format("%s./%s", way, target);
-    free(way);
+    char *whole = text_format("%s./%s", path, target);
+    free(path);
     return whole;
 }
 
-static char *try_directory(const char *base, const char *relative, const char *evidence)
+static char *try_directory(const char *base, const char *relative, const char *expected_file)
 {
     if (base == NULL || relative == NULL)
         return NULL;
     char *directory = path_join(base, relative);
-    char *file = path_join(directory, evidence);
+    char *file = path_join(directory, expected_file);
     char *found = access(file, F_OK) == 0 ? realpath(directory, NULL) : NULL;
     free(file);
     free(directory);
@@ -70,17 +70,17 @@ char *install_find(enum install_part part)
     const struct place *place = &places[part];
     char *executable = realpath("/proc/self/exe", NULL);
     char *here = executable != NULL ? path_directory(executable) : NULL;
-    char *way = way_from_programs(place->configured);
-    char *found = try_directory(here, way, place->evidence);
+    char *path = path_from_programs(place->configured);
+    char *found = try_directory(here, path, place->expected_file);
     if (found == NULL)
-        found = try_directory(here, place->in_build_tree, place->evidence);
+        found = try_directory(here, place->in_build_tree, place->expected_file);
     if (found == NULL)
-        found = try_directory(place->configured, ".", place->evidence);
+        found = try_directory(place->configured, ".", place->expected_file);
     if (found == NULL && part == INSTALL_TOOL)
         say("the Valgrind tool " TOOL_FILE " is missing from %s; run 'make install' again, and "
             "keep bin/ and libexec/ together if you move them",
             place->configured);
-    free(way);
+    free(path);
     free(here);
     free(executable);
     return found;

@@ -22,7 +22,7 @@ void launch_add_run(struct words *words)
     words_add(words, self != NULL ? self : "algprof");
     free(self);
     words_add(words, "run");
-    /* It would push a failing job's last words out of the end of the log. */
+    /* It would push a failing job's last messages out of the log's end. */
     words_add(words, "--no-summary");
 }
 
@@ -60,7 +60,7 @@ static bool set_input(int input)
     return input >= 0 ? dup2(input, STDIN_FILENO) >= 0 : freopen("/dev/null", "r", stdin) != NULL;
 }
 
-static _Noreturn void become_run(const struct launch *launch)
+static _Noreturn void exec_run(const struct launch *launch)
 {
     char *threads = text_format("%" PRIu32, launch->threads);
     if (dup2(launch->log, STDOUT_FILENO) >= 0 && dup2(launch->log, STDERR_FILENO) >= 0 &&
@@ -79,6 +79,6 @@ struct child_outcome launch_and_wait(const struct launch *launch)
     struct child run = {CHILD_TREE, .death_signal = SIGTERM, .deadline = launch->deadline,
                         .grace_seconds = GRACE_SECONDS};
     if (supervise_fork(&run) == 0)
-        become_run(launch);
+        exec_run(launch);
     return supervise_outcome(&run);
 }

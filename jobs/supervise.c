@@ -200,7 +200,7 @@ void supervise_wait(struct child *child)
         close(pending);
 }
 
-/* Once our child has gone, the rest are ours, or their parents' who are. */
+/* As a subreaper, we become the parent of each descendant whose own parent has gone. */
 static void await_descendants(struct child *child)
 {
     for (size_t i = 1; i < child->tree.count; i++) {
@@ -216,7 +216,7 @@ static void await_descendants(struct child *child)
     free(child->tree.items);
 }
 
-static void stop_standing_in(const struct child *job)
+static void stop_passing_signals(const struct child *job)
 {
     if (job->line != NULL)
         status_line_hide(job->line);
@@ -239,7 +239,7 @@ struct child_end supervise_reap(struct child *child)
     if (child->kind == CHILD_TREE)
         await_descendants(child);
     if (child->kind == CHILD_JOB)
-        stop_standing_in(child);
+        stop_passing_signals(child);
     signal(SIGCHLD, child->inherited_on_child);
     sigprocmask(SIG_SETMASK, &child->inherited_mask, NULL);
 

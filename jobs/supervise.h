@@ -13,7 +13,7 @@
 /* An interruption is SIGHUP, SIGINT, SIGQUIT or SIGTERM. The first is passed on; a second kills. */
 enum child_kind {
     CHILD_PLAIN, /* signals act on us as they always do */
-    CHILD_JOB,   /* we stand in for it: every signal goes on to it */
+    CHILD_JOB,   /* every signal that we get is passed on to it */
     CHILD_TREE,  /* it gets interruptions, and the deadline stops its descendants too */
     CHILD_GROUP, /* it leads a process group, which gets interruptions; SIGALRM is a deadline */
 };

@@ -7,7 +7,7 @@
 #include "sidecar/costs/controller_actions.h"
 
 enum {
-    PLATFORM_LOOKS = 2 /* the first may come before the C library is mapped */
+    PLATFORM_CHECKS = 2 /* the first may come before the C library is mapped */
 };
 
 static struct timed_thread *add_task(struct job_process *process, pid_t id, uint64_t start)
@@ -21,7 +21,7 @@ static struct timed_thread *add_task(struct job_process *process, pid_t id, uint
 static void add_image(struct job_process *process, char *command, uint64_t start)
 {
     APPEND(process->images, process->image_count, image_new(process->shared, command, start));
-    process->has_mark = false;
+    process->has_image_id = false;
     add_task(process, process->pid, start);
 }
 
@@ -80,11 +80,11 @@ static void note_exec(struct job_process *process)
 {
     struct image *old = job_process_image(process);
     char *command = proc_command(process->pid);
-    process->platform_looks = 0;
+    process->platform_checks = 0;
     if (command == NULL)
         command = text_copy(old->command);
     /* Whether we see a child before its exec is chance, and must not decide how it is named. */
-    if (process->image_count == 1 && !process->has_mark && process->parent != NULL &&
+    if (process->image_count == 1 && !process->has_image_id && process->parent != NULL &&
         process->layout == process->parent->layout && old->last_thread_number == 1) {
         rename_image(process, command);
         return;
@@ -103,18 +103,18 @@ static bool check_program(struct job_process *process, struct proc_status *statu
         note_exec(process);
     if (status->layout != 0)
         process->layout = status->layout;
-    if (status->layout != 0 && process->platform_looks++ < PLATFORM_LOOKS &&
-        platform_look_at(&process->shared->platform, process->pid))
-        process->platform_looks = PLATFORM_LOOKS;
+    if (status->layout != 0 && process->platform_checks++ < PLATFORM_CHECKS &&
+        platform_add_process(&process->shared->platform, process->pid))
+        process->platform_checks = PLATFORM_CHECKS;
     return true;
 }
 
-/* A child has its parent's mark until it execs. */
+/* A child has its parent's image_id until it execs. */
 static bool is_ring_of_fork(const struct job_process *process, const struct ring *ring)
 {
     const struct job_process *parent = process->parent;
-    return !process->has_mark && process->image_count == 1 && parent != NULL && parent->has_mark &&
-           parent->mark == ring->image;
+    return !process->has_image_id && process->image_count == 1 && parent != NULL &&
+           parent->has_image_id && parent->image_id == ring->image;
 }
 
 /* It may have got to an exec already, which the next sample will then find. */
@@ -132,13 +132,13 @@ void job_process_add_ring(struct job_process *process, const struct ring *ring, 
         /* A child of clone() runs no fork handler, and still has its parent's time. */
         bool is_known = ring->forked_at > process->parent->forked_at;
         note_fork(process, is_known ? time_min(ring->forked_at, start) : start);
-    } else if (!process->has_mark || process->mark != ring->image) {
+    } else if (!process->has_image_id || process->image_id != ring->image) {
         check_program(process, &(struct proc_status){0});
-        if (process->has_mark)
+        if (process->has_image_id)
             note_exec(process);
     }
-    process->has_mark = true;
-    process->mark = ring->image;
+    process->has_image_id = true;
+    process->image_id = ring->image;
 
     pid_t id = proc_translate_thread(process->pid, (pid_t)ring->thread);
     struct timed_thread *thread = image_find_thread(job_process_image(process), id);
@@ -193,11 +193,11 @@ void job_process_sample(struct job_process *process, uint64_t start)
 
 /*
  * Only the end of the job's first process is reported to us as it comes. A child that records ends
- * at its last sign of life, or each of many that leave by _exit() would gain a sampling period.
+ * when it was last seen, or each of many that leave by _exit() would gain a sampling period.
  */
 static uint64_t latest_end(const struct job_process *process, uint64_t missed_at)
 {
-    return process->parent_pid != 0 && process->has_mark ? 0 : missed_at;
+    return process->parent_pid != 0 && process->has_image_id ? 0 : missed_at;
 }
 
 void job_process_end_missing(struct job_process *process, uint64_t missed_at)

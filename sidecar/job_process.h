@@ -23,9 +23,9 @@ struct job_process {
 
     /* Of the last image. */
     uint64_t layout;
-    unsigned platform_looks;
-    bool has_mark;
-    uint64_t mark; /* that its rings bear */
+    unsigned platform_checks;
+    bool has_image_id;
+    uint64_t image_id; /* the `image` of its rings */
 
     /* Until a forked child has taken over its parent's state. */
     struct image *forked_from;

@@ -222,7 +222,7 @@ void process_tree_finish(struct process_tree *tree, uint64_t job_end, bool was_k
         job_process_end(tree->unfinished[i], job_end, IMAGE_EXITED);
     }
 
-    /* It takes what is known only of the whole. */
+    /* The last image gets the costs that are known only for the whole job. */
     last->stays_open = true;
     process_tree_advance(tree, NEVER);
     if (first->finished_images < first->image_count) {
@@ -230,5 +230,5 @@ void process_tree_finish(struct process_tree *tree, uint64_t job_end, bool was_k
         image_finish(last, &rest);
         first->finished_images++;
     }
-    shared_state_conclude(tree->shared, &last->process_costs);
+    shared_state_add_warnings(tree->shared, &last->process_costs);
 }

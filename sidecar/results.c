@@ -40,7 +40,7 @@ static void note_error(struct results *results, int error)
 
 /*
  * What MPI told a program holds for those that replace it and descend from it, but not for the copy
- * of mpirun that it replaced. Otherwise the launcher's word holds.
+ * of mpirun that it replaced. Otherwise the launcher's rank is used.
  */
 static void find_rank(struct timeline_owner *owner, const struct job_process *own, size_t image,
                       const struct claim *claim)

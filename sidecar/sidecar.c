@@ -19,11 +19,11 @@
 #include "sidecar/results.h"
 
 /* A thread can lose its core between reading the clock and publishing the record. */
-#define HOLD_BACK (40 * MILLISECOND)
+#define PROCESSING_DELAY (40 * MILLISECOND)
 #define USUAL_PAUSE (8 * MILLISECOND)
 #define LONGEST_PAUSE (16 * MILLISECOND)
 #define BUSY_PAUSE (2 * MILLISECOND)
-#define BUSY_SPELL (100 * MILLISECOND)
+#define BUSY_PERIOD (100 * MILLISECOND)
 #define BUSY_SLICE (4 * MILLISECOND)
 #define LONGEST_SAMPLING_PERIOD (250 * MILLISECOND)
 /* How long a process that the job leaves behind has to make its first call, and then to end. */
@@ -122,7 +122,7 @@ void sidecar_free(struct sidecar *sidecar)
 void sidecar_watch(struct sidecar *sidecar, pid_t job, char *const *command)
 {
     proc_raise_limit();
-    sidecar->advanced_to = clock_ns(CLOCK_MONOTONIC) - HOLD_BACK;
+    sidecar->advanced_to = clock_ns(CLOCK_MONOTONIC) - PROCESSING_DELAY;
     process_tree_start(&sidecar->tree, &sidecar->shared, job, words_join_without_secrets(command));
 }
 
@@ -164,12 +164,12 @@ void sidecar_work(struct sidecar *sidecar, int descriptor)
     if (now >= sidecar->next_sample)
         sample(sidecar);
     if (process_tree_drain(tree) > BUSY_WORDS)
-        sidecar->busy_until = now + BUSY_SPELL;
+        sidecar->busy_until = now + BUSY_PERIOD;
     bool is_busy = now < sidecar->busy_until;
-    uint64_t settled = time_min(now - time_min(now, HOLD_BACK), tree->sampled_at);
-    /* In a burst the rings come first, or they would fill while we work off the copies. */
-    bool is_behind = is_busy && sidecar->advanced_to + BUSY_SLICE < settled;
-    sidecar->advanced_to = is_behind ? sidecar->advanced_to + BUSY_SLICE : settled;
+    uint64_t complete_until = time_min(now - time_min(now, PROCESSING_DELAY), tree->sampled_at);
+    /* In a burst the rings come first, or they would fill while we process the copies. */
+    bool is_behind = is_busy && sidecar->advanced_to + BUSY_SLICE < complete_until;
+    sidecar->advanced_to = is_behind ? sidecar->advanced_to + BUSY_SLICE : complete_until;
     process_tree_advance(tree, sidecar->advanced_to);
     if (is_behind)
         return;

@@ -133,7 +133,7 @@ static struct algprof_thread *calling_thread(void)
     return NULL;
 }
 
-static bool carry_out(const struct algprof_call *call)
+static bool handle_call(const struct algprof_call *call)
 {
     static bool warned;
 
@@ -182,7 +182,7 @@ const struct algprof_profiler algprof_callgrind = {
     .is_running = is_running,
     .get_text = get_no_text,
     .set_rules = set_rules,
-    .call = carry_out,
+    .call = handle_call,
     .set_matches = set_matches,
     .warn = algprof_warn_on_stderr,
     .pause = pause_counting,

@@ -57,7 +57,7 @@ static int set_rules(const struct algprof_selection *selection)
     return 0;
 }
 
-static bool carry_out(const struct algprof_call *call)
+static bool handle_call(const struct algprof_call *call)
 {
     algprof_record_call(call);
     return true;
@@ -67,7 +67,7 @@ const struct algprof_profiler algprof_native = {
     .is_running = algprof_recording_start,
     .get_text = get_text,
     .set_rules = set_rules,
-    .call = carry_out,
+    .call = handle_call,
     .warn = algprof_private_warn,
     .is_configured = is_configured,
     .forking = algprof_recording_forking,

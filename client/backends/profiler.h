@@ -26,7 +26,7 @@ struct algprof_profiler {
     void (*warn)(const char *message);
 
     /* These may be NULL. */
-    bool (*is_configured)(void); /* and needs neither rules nor matches from the library */
+    bool (*is_configured)(void); /* if so, it needs no rules or matches from the library */
     void (*pause)(void);         /* with `resume`, brackets work that is not to be counted */
     void (*resume)(void);
     void (*forking)(void);

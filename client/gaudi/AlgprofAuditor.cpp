@@ -274,14 +274,14 @@ class AlgprofAuditor : public AuditorBase
     List algorithms_{this, "ProfiledAlgs", {}, "collect the execute hook of these components"};
     List intervals_{this, "ProfiledIntervals", {}, "collect these hooks, or from one to another"};
     Gaudi::Property<bool> dump_each_event_{this, "DumpAfterEachEvent", false,
-                                           "dump at the end of each admitted event"};
+                                           "dump at the end of each selected event"};
     Gaudi::Property<bool> dump_each_interval_{this, "DumpAfterEachInterval", true,
                                               "dump whenever an interval closes"};
     List dump_incidents_{this, "DumpAfterIncident", {}, "dump after each of these incidents"};
     Gaudi::Property<unsigned int> ignored_events_{this, "IgnoreFirstNEvents", 0,
                                                   "leave out this many events at the start"};
     Gaudi::Property<std::string> events_{this, "ProfiledEvents", "",
-                                         "admit only these events, such as '5, 10-20, 100-'"};
+                                         "select only these events, such as '5, 10-20, 100-'"};
     Gaudi::Property<std::string> threads_{this, "Threads", "",
                                           "'all' makes every window count every thread"};
 

@@ -97,14 +97,14 @@ __attribute__((noinline)) static const struct binding *bind(binding_list *list, 
                                                             const void *caller)
 {
     static const struct binding absent = {.function = (any_function *)fail};
-    static _Thread_local struct binding unkept;
+    static _Thread_local struct binding without_memory;
     struct binding found = {.end = UINTPTR_MAX};
     void *function = dlsym(RTLD_NEXT, name);
     if (function == NULL)
         function = find_local(&found, name, caller);
     if (function != NULL)
         found.open_mpi = open_mpi_of(function);
-    /* The job must not find our failures there. */
+    /* Clears our errors, so that the job's own dlerror() does not see them. */
     dlerror();
     if (function == NULL)
         return &absent;
@@ -112,8 +112,8 @@ __attribute__((noinline)) static const struct binding *bind(binding_list *list, 
     found.function = (any_function *)function;
     struct binding *kept = malloc(sizeof *kept);
     if (kept == NULL) {
-        unkept = found;
-        return &unkept;
+        without_memory = found;
+        return &without_memory;
     }
     *kept = found;
     while (!atomic_compare_exchange_weak(list, &kept->next, kept))
@@ -124,7 +124,7 @@ __attribute__((noinline)) static const struct binding *bind(binding_list *list, 
 const struct binding *binding_find(binding_list *list, const char *name, const void *caller)
 {
     const struct binding *binding = NULL;
-    /* The oldest holds, as with the linker's own: MPI_Init makes Open MPI visible to all. */
+    /* The oldest binding wins, as in the dynamic linker: MPI_Init makes Open MPI visible to all. */
     for (const struct binding *each = atomic_load(list); each != NULL; each = each->next) {
         if (each->start <= (uintptr_t)caller && (uintptr_t)caller < each->end)
             binding = each;

@@ -12,7 +12,7 @@ enum {
     SHORTEST_SPIN_NS = 1000,
 };
 
-static atomic_bool are_understood;
+static atomic_bool are_inspected;
 static atomic_bool have_messages;
 
 static _Thread_local struct {
@@ -24,10 +24,10 @@ static _Thread_local struct {
     uint64_t spin_end;   /* 0 if the last call was no poll */
 } thread __attribute__((tls_model("initial-exec")));
 
-void calls_understand(bool with_messages)
+void calls_start_inspecting(bool with_messages)
 {
     have_messages = with_messages;
-    are_understood = true;
+    are_inspected = true;
 }
 
 void calls_give_up_messages(void)
@@ -46,10 +46,10 @@ static uint64_t now(void)
 struct call call_enter(const struct binding *next)
 {
     struct call call = {.is_timed = !thread.is_in_call};
-    call.is_understood = next->open_mpi != NULL && !thread.is_in_open_mpi && are_understood;
-    call.has_messages = call.is_understood && have_messages;
+    call.is_inspected = next->open_mpi != NULL && !thread.is_in_open_mpi && are_inspected;
+    call.has_messages = call.is_inspected && have_messages;
     thread.is_in_call = true;
-    thread.is_in_open_mpi |= call.is_understood;
+    thread.is_in_open_mpi |= call.is_inspected;
     return call;
 }
 
@@ -100,7 +100,7 @@ void call_report(const struct wire_message *message)
 
 void call_leave(struct call call)
 {
-    if (call.is_understood)
+    if (call.is_inspected)
         thread.is_in_open_mpi = false;
     if (!call.is_timed)
         return;

@@ -3,7 +3,7 @@
  * One call to MPI, and the macros that make its wrappers.
  *
  * Timing needs nothing of the arguments, so it works with any MPI: Open MPI's handles are as wide
- * as any other's, and pass through unchanged. Only in a call that `is_understood` may they be read.
+ * as any other's, and pass through unchanged. Only in a call that `is_inspected` may they be read.
  */
 #ifndef ALGPROF_CLIENT_MPI_CALL_H
 #define ALGPROF_CLIENT_MPI_CALL_H
@@ -14,13 +14,13 @@
 
 /* Calls nest: another tool's MPI_Send calls PMPI_Send, and MPI itself calls its own functions. */
 struct call {
-    bool is_timed;      /* it is the thread's outermost */
-    bool is_understood; /* it is the outermost that goes straight to Open MPI */
-    bool has_messages;  /* it is understood, and messages are wanted */
+    bool is_timed;     /* it is the thread's outermost */
+    bool is_inspected; /* it is the outermost that goes straight to Open MPI */
+    bool has_messages; /* it is inspected, and messages are wanted */
 };
 
-/* For MPI_Init: later calls are understood, and may have messages. */
-void calls_understand(bool with_messages);
+/* For MPI_Init: later calls are inspected, and may have messages. */
+void calls_start_inspecting(bool with_messages);
 /* Reports no further message, and warns once that this is for lack of memory. */
 void calls_give_up_messages(void);
 

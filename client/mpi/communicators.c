@@ -20,19 +20,19 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 
 uint64_t communicator_next_number(struct communicator *communicator)
 {
-    return mix(communicator->number, ++communicator->offspring);
+    return mix(communicator->number, ++communicator->child_count);
 }
 
-struct communicator *communicator_hold(struct communicator *communicator)
+struct communicator *communicator_retain(struct communicator *communicator)
 {
     if (communicator != NULL)
-        communicator->holders++;
+        communicator->references++;
     return communicator;
 }
 
 void communicator_release(struct communicator *communicator)
 {
-    if (communicator != NULL && --communicator->holders == 0)
+    if (communicator != NULL && --communicator->references == 0)
         free(communicator);
 }
 
@@ -43,7 +43,7 @@ static struct communicator *allocate(int peer_count)
         calls_give_up_messages();
         return NULL;
     }
-    made->holders = 1;
+    made->references = 1;
     made->members = made->peer_count = peer_count;
     return made;
 }
@@ -123,7 +123,7 @@ static struct communicator *attach(MPI_Comm handle, uint64_t origin)
     return NULL;
 }
 
-void communicator_introduce(MPI_Comm handle, uint64_t origin)
+void communicator_register(MPI_Comm handle, uint64_t origin)
 {
     if (handle != mpi.no_communicator)
         attach(handle, origin);

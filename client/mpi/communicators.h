@@ -13,9 +13,9 @@
 #include "client/mpi/open_mpi.h"
 
 struct communicator {
-    atomic_uint holders;
+    atomic_uint references;
     uint64_t number;
-    uint64_t offspring; /* MPI lets only one thread at a time make collective calls on it */
+    uint64_t child_count; /* MPI lets only one thread at a time make collective calls on it */
     bool is_inter;
     int members; /* on both sides */
     int rank;
@@ -29,12 +29,12 @@ bool communicators_start(void);
 /* Borrowed from the handle. NULL if memory ran out. */
 struct communicator *communicator_of(MPI_Comm handle);
 /* For a new one that is no duplicate. `origin` is equal in all its members. */
-void communicator_introduce(MPI_Comm handle, uint64_t origin);
+void communicator_register(MPI_Comm handle, uint64_t origin);
 /* A new number, for something that all members make in the same order. */
 uint64_t communicator_next_number(struct communicator *communicator);
 
 /* A request may outlive the handle. Both accept NULL. */
-struct communicator *communicator_hold(struct communicator *communicator);
+struct communicator *communicator_retain(struct communicator *communicator);
 void communicator_release(struct communicator *communicator);
 
 #endif

@@ -65,7 +65,7 @@ void message_report_receive(const struct communicator *communicator, const MPI_S
                            bytes > 0 ? (uint64_t)bytes : 0));
 }
 
-void message_report_meeting(const struct communicator *communicator)
+void message_report_barrier(const struct communicator *communicator)
 {
     message_report(message_of_collective(communicator, WIRE_ALL_TO_ALL, 0, 0));
 }

@@ -9,7 +9,7 @@
 /* The type is not looked at if the count is 0. */
 uint64_t bytes_of(MPI_Count count, MPI_Datatype type);
 
-/* These two give one that is not reported if there is no such peer or root in the job. */
+/* If the job has no such peer or root, these two give a message that will not be reported. */
 struct wire_message message_of_send(MPI_Comm handle, int peer, int tag, uint64_t bytes);
 struct wire_message message_of_collective(const struct communicator *communicator,
                                           enum wire_transfer transfer, int root, uint64_t bytes);
@@ -17,6 +17,6 @@ void message_report(struct wire_message message);
 
 /* These two accept NULL for a communicator. */
 void message_report_receive(const struct communicator *communicator, const MPI_Status *status);
-void message_report_meeting(const struct communicator *communicator);
+void message_report_barrier(const struct communicator *communicator);
 
 #endif

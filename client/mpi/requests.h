@@ -19,13 +19,13 @@ enum request_kind {
 struct request {
     MPI_Request handle;
     enum request_kind kind;
-    struct communicator *communicator; /* of a receive, and held */
+    struct communicator *communicator; /* of a receive; a reference is held */
     struct wire_message message;       /* of the others, if messages are wanted */
     int index;                         /* in the array that it was taken for */
     struct request *next;
 };
 
-/* Takes over the hold on the communicator. */
+/* Takes over the reference to the communicator. */
 void requests_add(struct request request);
 
 /* Takes the known ones out, as a list in their order. This must come before the call that may

@@ -33,15 +33,15 @@ static void begin_collective(struct call call, struct communicator *communicator
     message_of_collective(known, WIRE_##transfer, root, \
                           known != NULL && !known->is_inter ? (bytes) : 0)
 
-#define COLLECTIVE(blocking, immediate, parameters, arguments, transfer, root, bytes)             \
-    WAIT(COLLECTIVE, blocking, parameters, arguments,                                             \
-         struct communicator *known = communicator_of(comm);                                      \
-         message_report(MESSAGE(transfer, root, bytes)))                                          \
-    WRAP(                                                                                         \
-        immediate, (UNPACK parameters, MPI_Request * request), (UNPACK arguments, request),       \
-        call_wait(call, WIRE_WAIT_COLLECTIVE), if (call.is_understood && result == MPI_SUCCESS) { \
-            struct communicator *known = call.has_messages ? communicator_of(comm) : NULL;        \
-            begin_collective(call, known, MESSAGE(transfer, root, bytes), *request);              \
+#define COLLECTIVE(blocking, immediate, parameters, arguments, transfer, root, bytes)            \
+    WAIT(COLLECTIVE, blocking, parameters, arguments,                                            \
+         struct communicator *known = communicator_of(comm);                                     \
+         message_report(MESSAGE(transfer, root, bytes)))                                         \
+    WRAP(                                                                                        \
+        immediate, (UNPACK parameters, MPI_Request * request), (UNPACK arguments, request),      \
+        call_wait(call, WIRE_WAIT_COLLECTIVE), if (call.is_inspected && result == MPI_SUCCESS) { \
+            struct communicator *known = call.has_messages ? communicator_of(comm) : NULL;       \
+            begin_collective(call, known, MESSAGE(transfer, root, bytes), *request);             \
         })
 
 #define OUT const void *out, int out_count, MPI_Datatype out_type
@@ -115,7 +115,7 @@ COLLECTIVE(Neighbor_alltoallw, Ineighbor_alltoallw,
 
 WRAP(Comm_idup, (MPI_Comm comm, MPI_Comm *made, MPI_Request *request), (comm, made, request),
      call_wait(call, WIRE_WAIT_COLLECTIVE),
-     if (call.is_understood && result == MPI_SUCCESS) {
+     if (call.is_inspected && result == MPI_SUCCESS) {
          struct communicator *known = call.has_messages ? communicator_of(comm) : NULL;
          begin_collective(call, known, MESSAGE(ALL_TO_ALL, 0, 0), *request);
      })

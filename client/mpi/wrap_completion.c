@@ -19,7 +19,7 @@ static struct completion begin(struct call call, const MPI_Request *handles, int
                                MPI_Status **statuses, int status_count)
 {
     struct completion completion = {.handles = handles, .kind = WIRE_WAIT_POINT_TO_POINT};
-    if (call.is_understood)
+    if (call.is_inspected)
         completion.taken = requests_take(handles, count);
     for (const struct request *each = completion.taken; each != NULL; each = each->next) {
         if (each->kind == REQUEST_COLLECTIVE)

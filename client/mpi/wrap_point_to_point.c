@@ -27,7 +27,7 @@ static void expect(int peer, MPI_Comm comm, MPI_Request handle)
 {
     if (peer != MPI_PROC_NULL)
         requests_add((struct request){handle, REQUEST_RECEIVE,
-                                      .communicator = communicator_hold(communicator_of(comm))});
+                                      .communicator = communicator_retain(communicator_of(comm))});
 }
 
 static void started(const MPI_Request *handles, int count)

@@ -16,10 +16,10 @@ static void start_with_open_mpi(void)
     mpi.Comm_rank(mpi.world, &rank);
     algprof_private_rank((uint32_t)rank);
     bool has_messages = algprof_private_wants_messages() && communicators_start();
-    calls_understand(has_messages);
+    calls_start_inspecting(has_messages);
     if (has_messages)
-        whole_job = communicator_hold(communicator_of(mpi.world));
-    message_report_meeting(whole_job);
+        whole_job = communicator_retain(communicator_of(mpi.world));
+    message_report_barrier(whole_job);
 }
 
 static void start_with_another_mpi(void)
@@ -48,17 +48,17 @@ static void start(struct call call, const struct binding *next)
 static void derived(MPI_Comm parent, MPI_Comm child)
 {
     struct communicator *known = communicator_of(parent);
-    message_report_meeting(known);
+    message_report_barrier(known);
     if (known != NULL)
-        communicator_introduce(child, communicator_next_number(known));
+        communicator_register(child, communicator_next_number(known));
 }
 
 /* Only its own members take part. */
-static void founded(MPI_Comm made, int tag)
+static void created_from_group(MPI_Comm made, int tag)
 {
-    communicator_introduce(made, (uint64_t)tag + 1);
+    communicator_register(made, (uint64_t)tag + 1);
     if (made != mpi.no_communicator)
-        message_report_meeting(communicator_of(made));
+        message_report_barrier(communicator_of(made));
 }
 
 #define START(name, parameters, arguments)                                           \
@@ -76,9 +76,9 @@ START(Init_thread, (int *argc, char ***argv, int wanted, int *given), (argc, arg
 
 /* A duplicate gets its number as its attributes are copied. */
 WAIT(COLLECTIVE, Comm_dup, (MPI_Comm comm, MPI_Comm *made), (comm, made),
-     message_report_meeting(communicator_of(comm)))
+     message_report_barrier(communicator_of(comm)))
 WAIT(COLLECTIVE, Comm_dup_with_info, (MPI_Comm comm, MPI_Info info, MPI_Comm *made),
-     (comm, info, made), message_report_meeting(communicator_of(comm)))
+     (comm, info, made), message_report_barrier(communicator_of(comm)))
 
 DERIVE(Comm_create, (MPI_Group group), (group))
 DERIVE(Comm_split, (int colour, int key), (colour, key))
@@ -99,10 +99,10 @@ DERIVE(Dist_graph_create_adjacent,
        (in_count, sources, in_weights, out_count, targets, out_weights, info, reorders))
 
 WAIT(COLLECTIVE, Comm_create_group, (MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *made),
-     (comm, group, tag, made), founded(*made, tag))
+     (comm, group, tag, made), created_from_group(*made, tag))
 WAIT(COLLECTIVE, Intercomm_create,
      (MPI_Comm comm, int leader, MPI_Comm bridge, int remote_leader, int tag, MPI_Comm *made),
-     (comm, leader, bridge, remote_leader, tag, made), founded(*made, 0))
+     (comm, leader, bridge, remote_leader, tag, made), created_from_group(*made, 0))
 /* clang-format on */
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
@@ -113,7 +113,7 @@ static int finalize(const struct binding *next)
     call_wait(call, WIRE_WAIT_STARTING_OR_ENDING);
     int result = ((int (*)(void))next->function)();
     if (call.has_messages && result == MPI_SUCCESS)
-        message_report_meeting(whole_job);
+        message_report_barrier(whole_job);
     call_leave(call);
     return result;
 }

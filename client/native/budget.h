@@ -31,7 +31,7 @@ static inline double algprof_budget_earn(struct algprof_budget *budget, uint64_t
     return earned;
 }
 
-/* Follows samples of a cost, but not those in which the thread lost its core. */
+/* Updates a moving average. A sample is capped, since the thread may have lost its core in it. */
 static inline void algprof_cost_learn(uint64_t *cost_ns, uint64_t sample_ns)
 {
     if (sample_ns > 4 * *cost_ns)

@@ -6,7 +6,8 @@
 enum {
     /* A prime, so that the samples do not keep step with a loop of the job's. */
     CALLS_PER_SAMPLE = 61,
-    /* Off the core, between two readings of the wait for one. A reading takes a hundredth of it. */
+    /* After this much time off the core, the thread's wait for a core is read again. That reading
+     * takes about a hundredth as long. */
     MOST_UNEXPLAINED_NS = 500000,
 };
 
@@ -24,17 +25,17 @@ static bool has_new_id(const struct algprof_recorder *recorder, const struct alg
     return call->has_id && (!recorder->has_id || recorder->last_id != call->id);
 }
 
-/* A record that is not published yet can go on counting. */
-static void tally(struct algprof_recorder *recorder, struct algprof_hook *hook)
+/* Adds to the count in the hook's last WIRE_UNTIMED record, unless that is published already. */
+static void count_untimed(struct algprof_recorder *recorder, struct algprof_hook *hook)
 {
     struct algprof_channel *channel = &recorder->channel;
 
     hook->open_untimed++;
-    if (hook->tally_end > channel->published)
-        channel->ring->words[(hook->tally_end - 1) % WIRE_RING_WORDS]++;
+    if (hook->untimed_record_end > channel->published)
+        channel->ring->words[(hook->untimed_record_end - 1) % WIRE_RING_WORDS]++;
     else if (algprof_recorder_note(recorder, WIRE_UNTIMED, hook->number, &(uint64_t){1},
                                    sizeof(uint64_t)))
-        hook->tally_end = channel->written;
+        hook->untimed_record_end = channel->written;
 }
 
 /* The reading of I/O is kept out of the hook's time. */
@@ -60,7 +61,7 @@ static struct algprof_stamp take_readings(struct algprof_recorder *recorder,
     return stamp;
 }
 
-/* True if that was all, with no reading from /proc. */
+/* True if the call was recorded with no reading from /proc, so that its cost is typical. */
 static bool time_call(struct algprof_recorder *recorder, struct algprof_hook *hook,
                       const struct algprof_call *call)
 {
@@ -117,7 +118,7 @@ static bool record(struct algprof_recorder *recorder, const struct algprof_call 
         hook->open_untimed--;
     else if (call->kind == ALGPROF_CALL_BEFORE && hook->is_untimed &&
              may_go_untimed(recorder, hook, call) && !has_new_id(recorder, call))
-        tally(recorder, hook);
+        count_untimed(recorder, hook);
     else
         return time_call(recorder, hook, call);
     return false;

@@ -64,7 +64,7 @@ bool algprof_sidecar_find(struct algprof_sidecar *sidecar)
     return true;
 }
 
-void algprof_sidecar_tell_of_loss(const struct algprof_sidecar *sidecar)
+void algprof_sidecar_report_loss(const struct algprof_sidecar *sidecar)
 {
     int error_number = errno;
 
@@ -74,15 +74,15 @@ void algprof_sidecar_tell_of_loss(const struct algprof_sidecar *sidecar)
     errno = error_number;
 }
 
-/* The kernel's random bytes are new at each exec. They also guard the stack, so tell only a sum. */
-static uint64_t image_mark(void)
+/* The kernel's random bytes are new at each exec. They guard the stack, so send only a hash. */
+static uint64_t image_id(void)
 {
     const unsigned char *bytes = (const unsigned char *)getauxval(AT_RANDOM);
-    uint32_t mark = 0;
+    uint32_t id = 0;
 
     for (size_t i = 0; bytes && i < RANDOM_BYTES; i++)
-        mark = mark * 131 + bytes[i];
-    return mark;
+        id = id * 131 + bytes[i];
+    return id;
 }
 
 /* The memory of a ring, as one of these. The other is -1. */
@@ -113,7 +113,7 @@ static struct wire_ring *map_ring(struct ring_memory *memory)
 }
 
 /* The message waits in the socket's backlog, so the sidecar need not be listening just now. */
-static int hand_over(struct ring_memory memory, const struct sockaddr_un *address)
+static int send_ring(struct ring_memory memory, const struct sockaddr_un *address)
 {
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof memory.file)] = {0};
     struct msghdr message = {
@@ -153,9 +153,9 @@ int algprof_channel_open(struct algprof_channel *channel, const struct algprof_s
         channel->ring->magic = WIRE_MAGIC;
         channel->ring->parent = (uint32_t)parent;
         channel->ring->thread = (uint32_t)syscall(SYS_gettid);
-        channel->ring->image = image_mark();
+        channel->ring->image = image_id();
         channel->ring->forked_at = forked_at;
-        failure = hand_over(memory, &sidecar->address);
+        failure = send_ring(memory, &sidecar->address);
     }
     if (memory.file >= 0)
         close(memory.file);

@@ -32,7 +32,7 @@ struct algprof_channel {
 /* False outside a native run. */
 bool algprof_sidecar_find(struct algprof_sidecar *sidecar);
 /* Marks the run as incomplete. Keeps errno. */
-void algprof_sidecar_tell_of_loss(const struct algprof_sidecar *sidecar);
+void algprof_sidecar_report_loss(const struct algprof_sidecar *sidecar);
 
 /* Makes a ring and hands it over. 0 or an errno. */
 int algprof_channel_open(struct algprof_channel *channel, const struct algprof_sidecar *sidecar,

@@ -18,13 +18,13 @@ enum {
 /* What runs from one kind of call to the thread's next call. See io_watch.h. */
 struct algprof_stretch {
     uint64_t runs;
-    uint64_t watched_until; /* this run */
-    uint64_t last_reading;  /* the one after which it last ran */
+    uint64_t watched_until; /* the last value of `runs` at which it is watched */
+    uint64_t last_reading;  /* the number of the reading after which it last ran */
 };
 
 struct algprof_hook {
     uint32_t number; /* its point in the ring */
-    bool is_named;   /* there */
+    bool is_named;   /* the ring has its WIRE_NAME record */
     const char *hook;
     size_t names_size; /* of both, with their NULs */
     struct algprof_hook *next;
@@ -33,7 +33,7 @@ struct algprof_hook {
     struct algprof_stretch inside;
     struct algprof_stretch following;
 
-    /* The limit's. The times are those since its last review. */
+    /* For overhead_limit.h. The times are those since its last review. */
     bool is_untimed;
     bool is_unwatched;
     uint64_t calls;
@@ -43,7 +43,7 @@ struct algprof_hook {
     uint64_t watching_ns;
 
     uint64_t open_untimed;
-    uint64_t tally_end; /* the position after its last WIRE_UNTIMED record */
+    uint64_t untimed_record_end; /* the position after its last WIRE_UNTIMED record */
 
     char component[]; /* then the hook */
 };

@@ -39,7 +39,7 @@ static void watch_longer(struct algprof_stretch *stretch, uint64_t further_runs)
         stretch->watched_until = 2 * stretch->runs + further_runs;
 }
 
-static void blame(const struct algprof_io_watch *watch, struct algprof_hooks *hooks)
+static void watch_possible_causes(const struct algprof_io_watch *watch, struct algprof_hooks *hooks)
 {
     if (watch->unread_calls == 0) {
         if (watch->running)
@@ -57,7 +57,7 @@ static void blame(const struct algprof_io_watch *watch, struct algprof_hooks *ho
 static void take_reading(struct algprof_io_watch *watch, struct algprof_hooks *hooks, uint64_t now)
 {
     if (algprof_io_counters_read(&watch->counters))
-        blame(watch, hooks);
+        watch_possible_causes(watch, hooks);
     watch->readings++;
     watch->must_read = false;
     watch->unread_calls = 0;
@@ -80,19 +80,19 @@ bool algprof_io_watch_pass(struct algprof_io_watch *watch, struct algprof_hooks 
     next->runs++;
     bool is_watched = next->runs <= FIRST_WATCHED_RUNS ||
                       (next->runs <= next->watched_until && !hook->is_unwatched);
-    struct algprof_hook *asker = is_watched ? hook : watch->watched;
+    struct algprof_hook *needed_by = is_watched ? hook : watch->watched;
     bool is_free = watch->reads_always || watch->must_read || can_afford_reading(watch, now);
 
-    if (is_free || asker)
+    if (is_free || needed_by)
         take_reading(watch, hooks, now);
     else
         watch->unread_calls++;
-    if (asker && !is_free) {
-        asker->watching_ns += watch->reading_ns;
+    if (needed_by && !is_free) {
+        needed_by->watching_ns += watch->reading_ns;
         *spent_ns += watch->reading_ns;
     }
     next->last_reading = watch->readings;
     watch->running = next;
     watch->watched = is_watched ? hook : NULL;
-    return is_free || asker;
+    return is_free || needed_by;
 }

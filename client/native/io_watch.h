@@ -2,8 +2,8 @@
 /*
  * Decides at which calls the I/O counters are read, since that costs twenty times the rest of a
  * call. They are read around every stretch that is new or has done I/O, and at other calls as often
- * as a small budget allows. I/O that shows up between two such readings makes suspects of all the
- * stretches in between, which are then watched for as long again as they have run.
+ * as a small budget allows. If I/O shows up between two such readings, any stretch in between may
+ * have done it. Each of those is then watched until its number of runs has doubled.
  */
 #ifndef ALGPROF_CLIENT_NATIVE_IO_WATCH_H
 #define ALGPROF_CLIENT_NATIVE_IO_WATCH_H

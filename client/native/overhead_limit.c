@@ -21,7 +21,7 @@ void algprof_overhead_limit_start(struct algprof_overhead_limit *limit, uint64_t
 }
 
 /* Gives up what costs the hook more than `share` of its own time. Returns the saving. */
-static double economise(struct algprof_hook *hook, double share)
+static double reduce_hook_cost(struct algprof_hook *hook, double share)
 {
     double affordable = share * (double)hook->ran_ns;
     uint64_t saved = 0;
@@ -39,14 +39,14 @@ static double economise(struct algprof_hook *hook, double share)
     return (double)saved;
 }
 
-static void shed(const struct algprof_overhead_limit *limit, struct algprof_hooks *hooks,
-                 double earned)
+static void reduce_costs(const struct algprof_overhead_limit *limit, struct algprof_hooks *hooks,
+                         double earned)
 {
     double excess = (double)limit->spent_ns - 0.75 * earned;
     /* The hooks below this cost a quarter of the budget between them, at most. */
     double negligible = earned / 4 / hooks->count;
 
-    /* What the rare hooks cost passes by itself, and is no reason to give up others. */
+    /* The cost of rare hooks does not last, so it is no reason to stop timing others. */
     for (struct algprof_hook *hook = hooks->first; hook; hook = hook->next)
         if (hook->calls < LEAST_CALLS)
             excess -= (double)(hook->timing_ns + hook->watching_ns);
@@ -57,7 +57,7 @@ static void shed(const struct algprof_overhead_limit *limit, struct algprof_hook
         for (struct algprof_hook *hook = hooks->first; hook; hook = hook->next)
             if (hook->calls >= LEAST_CALLS &&
                 (double)(hook->timing_ns + hook->watching_ns) > negligible)
-                excess -= economise(hook, 1.0 / divisor);
+                excess -= reduce_hook_cost(hook, 1.0 / divisor);
     }
 }
 
@@ -68,7 +68,7 @@ void algprof_overhead_limit_review(struct algprof_overhead_limit *limit,
     double earned = algprof_budget_earn(&limit->budget, now);
 
     if (limit->budget.balance_ns < 0) {
-        shed(limit, hooks, earned);
+        reduce_costs(limit, hooks, earned);
         limit->budget.balance_ns = 0;
     }
     limit->spent_ns = 0;

@@ -14,8 +14,7 @@
 enum {
     /* Kept for the last records, so that a full ring still shows how its thread ended. */
     SPARE_WORDS = 4 * ALGPROF_TIMED_RECORD_WORDS,
-    /* A ring that was full is left alone until it has this much, or gaps would come by the dozen.
-     */
+    /* A full ring gets no more records until this much is free, which avoids many short gaps. */
     WORDS_TO_RESUME = WIRE_RING_WORDS / 8,
 };
 
@@ -34,7 +33,7 @@ static _Thread_local struct {
     struct algprof_recorder *recorder;
     bool is_busy;
     int failure;      /* why it has no ring */
-    uint64_t dropped; /* and not yet in a ring's count */
+    uint64_t dropped; /* calls that are not yet in a ring's count */
 } own;
 
 void algprof_recorder_stamp(struct algprof_recorder *recorder, enum wire_kind kind,
@@ -107,7 +106,7 @@ void algprof_recorder_drop(struct algprof_recorder *recorder)
 void algprof_recorder_check_reader(const struct algprof_recorder *recorder)
 {
     if (recorder->channel.ring->is_abandoned)
-        algprof_sidecar_tell_of_loss(&recording.sidecar);
+        algprof_sidecar_report_loss(&recording.sidecar);
 }
 
 bool algprof_recorder_find_room(struct algprof_recorder *recorder, size_t words)
@@ -222,7 +221,7 @@ static void begin_thread(void)
         own.failure = open_recorder();
 }
 
-static void say_last_words(void)
+static void record_stop(void)
 {
     char message[256];
     char cause[128];
@@ -243,7 +242,7 @@ static void say_last_words(void)
 
 static void end_thread(void)
 {
-    say_last_words();
+    record_stop();
     if (is_open()) {
         algprof_io_watch_close(&own.recorder->io);
         algprof_clocks_close(&own.recorder->clocks);
@@ -290,7 +289,7 @@ void algprof_recording_forked(void)
     recording.parent = recording.forker;
     recording.forked_at = recording.forking_at;
     own.dropped = 0;
-    /* Before Linux 4.14 the kernel does not do it. */
+    /* Linux before 4.14 has no MADV_WIPEONFORK. */
     if (is_open())
         memset(own.recorder, 0, sizeof *own.recorder);
     run_undisturbed(begin_thread);
@@ -299,7 +298,7 @@ void algprof_recording_forked(void)
 void algprof_recording_finish(void)
 {
     if (!own.is_busy)
-        run_undisturbed(say_last_words);
+        run_undisturbed(record_stop);
 }
 
 /* Tries again after twice as many calls each time, so that failing costs next to nothing. */
@@ -308,7 +307,7 @@ static bool begin_late(void)
     if (recording.is_on && (own.dropped & (own.dropped - 1)) == 0)
         run_undisturbed(begin_thread);
     if (!is_open() && own.dropped++ == 0)
-        algprof_sidecar_tell_of_loss(&recording.sidecar);
+        algprof_sidecar_report_loss(&recording.sidecar);
     return is_open();
 }
 

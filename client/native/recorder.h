@@ -20,7 +20,7 @@ struct algprof_recorder {
     struct algprof_clocks clocks;
     struct algprof_overhead_limit limit;
     struct algprof_io_watch io;
-    bool has_gap; /* that the ring does not show yet */
+    bool has_gap; /* calls were dropped, and the ring has no WIRE_GAP for them yet */
     bool has_id;
     uint64_t last_id;
     uint64_t last_wall; /* of a record */
@@ -53,7 +53,7 @@ struct algprof_recorder *algprof_recorder_take(void);
 void algprof_recorder_give_back(void);
 
 void algprof_recorder_drop(struct algprof_recorder *recorder);
-/* A process that outlives the sidecar may make its first call only then. */
+/* Reports a loss if the sidecar has stopped reading, as when this process has outlived it. */
 void algprof_recorder_check_reader(const struct algprof_recorder *recorder);
 bool algprof_recorder_find_room(struct algprof_recorder *recorder, size_t words);
 
@@ -71,7 +71,7 @@ void algprof_recorder_stamp(struct algprof_recorder *recorder, enum wire_kind ki
 bool algprof_recorder_note(struct algprof_recorder *recorder, enum wire_kind kind, uint32_t subject,
                            const void *bytes, size_t size);
 
-/* As a note, for callers that have no recorder in hand. */
+/* The same, and publishes it, for callers that have not taken the recorder. */
 void algprof_record_note(enum wire_kind kind, uint32_t subject, const void *bytes, size_t size);
 
 #endif

@@ -9,7 +9,7 @@ enum {
     MOST_WARNING_SIZE = 4096
 };
 
-/* The clocks as they stood at `time`, which may be to come. No record gets ahead of another. */
+/* The clocks as they stood at `time`, but no earlier than the last record and no later than now. */
 static struct algprof_instant read_back_to(struct algprof_recorder *recorder, uint64_t time)
 {
     uint64_t last_cpu = recorder->clocks.last_cpu;

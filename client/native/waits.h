@@ -15,7 +15,7 @@
 void algprof_private_rank(uint32_t rank);
 void algprof_private_wait(enum wire_wait kind);
 /* For a wait that began at this time of CLOCK_MONOTONIC, or at the thread's last record if that is
- * later. What came before it has the first claim on the CPU time. */
+ * later. The CPU time since that record goes first to the work before the wait. */
 void algprof_private_wait_since(enum wire_wait kind, uint64_t start);
 void algprof_private_waited(void);
 bool algprof_private_wants_messages(void);

@@ -24,7 +24,7 @@ bool algprof_comment_has_setting(const char *sign)
            algprof_setting_find(NULL, key.name);
 }
 
-/* One word and an equals sign, since each kind of file has keys of its own. */
+/* Any one word before an equals sign counts, since each kind of file has keys of its own. */
 static bool is_assignment(const char *text)
 {
     struct algprof_key key;
@@ -33,7 +33,7 @@ static bool is_assignment(const char *text)
            algprof_skip_word(text) >= key.name.end;
 }
 
-/* As "B" and "B, C" are, and "the slow one" is not. */
+/* True for "B" and "B, C", but not for "the slow one". */
 static bool is_list(const char *text)
 {
     for (;;) {

@@ -38,7 +38,7 @@ int algprof_ini_read_file(const char *path, struct ini_handler handler,
 int algprof_ini_read_override(const char *text, struct ini_handler handler,
                               struct algprof_settings_error *error);
 
-/* Which of the keys, that NULL follows, this is. Otherwise it fails, and offers the nearest. */
+/* Finds the entry's key in a list that ends with NULL. Otherwise it fails, naming the nearest. */
 int algprof_ini_find_key(const struct ini_entry *entry, const char *const *keys, size_t *index);
 
 #endif

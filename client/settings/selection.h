@@ -13,7 +13,7 @@ struct algprof_selection {
     struct algprof_rules *rules;       /* with their packed form */
     struct algprof_pattern **patterns; /* for each selector; NULL for an incident */
     uint8_t *matches;
-    bool gave_up; /* PCRE2 has, on some name */
+    bool gave_up; /* PCRE2 gave up on some name, and the user has been warned */
 };
 
 /* calloc and free. */
@@ -28,7 +28,7 @@ struct algprof_rules *algprof_selection_copy_rules(const struct algprof_selectio
 
 /*
  * The bits for algprof_controller_set_matches(), valid until the next call. A pattern on which
- * PCRE2 gives up does not match; `warn` hears of the first.
+ * PCRE2 gives up does not match; `warn` is called the first time.
  */
 const uint8_t *algprof_selection_match(struct algprof_selection *selection, const char *component,
                                        void (*warn)(const char *message));

@@ -199,7 +199,7 @@ static void clear_spans(void *value)
     *list = (struct algprof_event_list){0};
 }
 
-void algprof_event_list_settle(struct algprof_event_list *list)
+void algprof_event_list_simplify(struct algprof_event_list *list)
 {
     for (size_t i = 0; i < list->count; i++)
         if (list->items[i].first == ALL_EVENTS)

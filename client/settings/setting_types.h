@@ -31,7 +31,7 @@ const struct algprof_type *algprof_type_of(const struct algprof_setting *setting
 /* The `take` of a list of patterns, whose value is a struct algprof_text_list. */
 int algprof_take_pattern(void *value, const struct algprof_item *item);
 
-/* "all" among ProfiledEvents outweighs the other entries, and leaves the list empty. */
-void algprof_event_list_settle(struct algprof_event_list *list);
+/* Empties the list if one of its entries is "all", since an empty list means all events. */
+void algprof_event_list_simplify(struct algprof_event_list *list);
 
 #endif

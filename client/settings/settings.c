@@ -73,7 +73,7 @@ static int take_end(void *data, const struct algprof_source *source)
     const struct reader *reader = data;
 
     (void)source;
-    algprof_event_list_settle(&reader->settings->events);
+    algprof_event_list_simplify(&reader->settings->events);
     return 0;
 }
 

@@ -16,10 +16,10 @@ struct value {
     const char *list; /* the opening bracket of the list being read, or NULL */
     size_t list_line;
     char list_end;
-    bool started;        /* something has been read */
-    bool goes_on;        /* the last thing was a comma or a backslash, or there was nothing */
-    bool is_split_apart; /* this line has had a " ; " between two items */
-    const char *in;      /* for a value that was inside quotes, where those are in the source */
+    bool started;              /* something has been read */
+    bool goes_on;              /* the last thing was a comma or a backslash, or there was nothing */
+    bool has_spaced_separator; /* this line has had a " ; " between two items */
+    const char *in; /* for a value that was inside quotes, where those are in the source */
 };
 
 struct quote {
@@ -97,15 +97,15 @@ static bool is_line_joiner(const char *text)
     return *text == '\\' && !*algprof_skip_blanks(text + 1);
 }
 
-static bool stands_apart(const char *sign)
+static bool follows_blank(const char *sign)
 {
     return sign[-1] == ' ' || sign[-1] == '\t';
 }
 
 /*
  * Whether a semicolon after an item stands for a comma, as in "A; B". In a file it starts a comment
- * if a phrase follows it, or if it stands apart before a last word, unless others have split the
- * line in that way: "A ; note". A setting that it joins on is no comment, and is refused.
+ * if several words follow it. So it does in "A ; note", unless the line has other such separators,
+ * as "A ; B ; C" has. A setting after it, as in "A;Threads=all", is no comment, and is refused.
  */
 static bool separates(const struct value *value, const char *text)
 {
@@ -113,7 +113,7 @@ static bool separates(const struct value *value, const char *text)
 
     if (*text != ';')
         return false;
-    if (algprof_comment_has_setting(text) && (!stands_apart(text) || is_override))
+    if (algprof_comment_has_setting(text) && (!follows_blank(text) || is_override))
         return true;
     if (value->sink.plain || is_override)
         return !value->sink.plain;
@@ -121,7 +121,7 @@ static bool separates(const struct value *value, const char *text)
     struct quote quote;
     const char *word = algprof_skip_blanks(text + 1);
     const char *rest = algprof_skip_blanks(algprof_skip_word(word));
-    if (rest == word || (stands_apart(text) && *rest != ';' && !value->is_split_apart))
+    if (rest == word || (follows_blank(text) && *rest != ';' && !value->has_spaced_separator))
         return false;
     return !*rest || strchr(",;#]", *rest) || opens_quote(word, &quote);
 }
@@ -307,7 +307,7 @@ static int read_token(struct value *value, const char **next)
     if (*text == ';' && algprof_comment_has_setting(text))
         return fail(value, text,
                     "a ';' cannot join two settings; give each a line, or an -s, of its own");
-    value->is_split_apart |= *text == ';' && stands_apart(text);
+    value->has_spaced_separator |= *text == ';' && follows_blank(text);
     value->goes_on = *text == ',' || *text == ';' || is_line_joiner(text);
     if (value->goes_on) {
         ++*next;
@@ -329,7 +329,7 @@ static int read_token(struct value *value, const char **next)
 
 static int read_line(struct value *value, const char *text)
 {
-    value->is_split_apart = false;
+    value->has_spaced_separator = false;
     text = algprof_skip_blanks(text);
     while (!algprof_line_is_done(text) || (!value->goes_on && separates(value, text))) {
         int status = read_token(value, &text);

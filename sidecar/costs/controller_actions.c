@@ -30,7 +30,7 @@ void controller_actions_update_threads(struct image *image)
 {
     for (size_t i = 0; i < image->thread_count; i++)
         thread_update(image->threads[i], image->now);
-    image->others_moved = false;
+    image->others_changed = false;
 }
 
 static void on_enter(void *data, void *thread, struct algprof_point *point)
@@ -43,7 +43,7 @@ static void on_leave(void *data, void *thread, struct algprof_point *point)
     struct image *image = data;
     (void)point;
     if (thread != image->caller)
-        thread_settle(thread, image->now);
+        thread_charge(thread, image->now);
     thread_leave(thread);
 }
 
@@ -52,7 +52,7 @@ static void on_event_begin(void *data, struct algprof_event *event)
     struct image *image = data;
     event->backend_data = process_costs_begin_event(
         &image->process_costs, event, event->admitted && image->selection->rules->dump_each_event);
-    image->others_moved = true;
+    image->others_changed = true;
 }
 
 static void on_event_end(void *data, struct algprof_event *event)
@@ -76,7 +76,7 @@ static void on_dump(void *data, const char *causes, struct algprof_event *event)
 {
     struct image *image = data;
     for (size_t i = 0; i < image->thread_count; i++)
-        thread_settle(image->threads[i], image->now);
+        thread_charge(image->threads[i], image->now);
     process_costs_dump(&image->process_costs, causes, event != NULL ? event->backend_data : NULL);
     image->shared->dumps++;
 }
@@ -94,7 +94,7 @@ static void on_warn(void *data, const char *message)
                            "warning");
 }
 
-void controller_actions_name(void *image, struct ring *ring, uint32_t point)
+void controller_actions_define_point(void *image, struct ring *ring, uint32_t point)
 {
     struct image *owner = image;
     struct ring_point *named = &ring->points[point];
@@ -102,7 +102,7 @@ void controller_actions_name(void *image, struct ring *ring, uint32_t point)
         return;
     struct point_role role =
         selection_role(owner->selection, named->component, named->hook, &owner->process_costs);
-    named->moves_others = role.moves_others;
+    named->affects_others = role.affects_others;
     ring_pin(ring, point, role.is_pinned);
 }
 
@@ -125,7 +125,7 @@ static bool select_by(struct image *image, struct algprof_selection *selection)
 
     for (size_t i = 0; i < image->source_count; i++) {
         for (uint32_t point = 0; point < image->sources[i]->ring.point_count; point++)
-            controller_actions_name(image, &image->sources[i]->ring, point);
+            controller_actions_define_point(image, &image->sources[i]->ring, point);
     }
     controller_actions_update_threads(image);
     return true;
@@ -221,7 +221,7 @@ static void make_call(struct image *image, enum algprof_call_kind kind,
             memory_exhausted();
     }
     bool closed_others = thread->owner.depth + 1 < depth;
-    if (image->others_moved || point->moves_others || closed_others)
+    if (image->others_changed || point->affects_others || closed_others)
         controller_actions_update_threads(image);
     else
         thread_update(thread, image->now);
@@ -235,7 +235,7 @@ static void take_untimed(struct image *image, const struct ring_point *named,
     image->repeats = *(const uint64_t *)record->rest;
     if (image->repeats == 0)
         return;
-    thread_settle(thread, image->now);
+    thread_charge(thread, image->now);
     /* The hook around them may have had no time yet, and be merged away by their `before`. */
     thread_count_untimed(thread, 1);
     make_call(image, ALGPROF_CALL_BEFORE, named, record);
@@ -261,7 +261,7 @@ static void use_settings(struct image *image, const char *text)
     else if (selection != image->selection && !select_by(image, selection))
         on_warn(image, "the settings cannot change while a window is open; the earlier settings "
                        "stay in force");
-    /* What was timed while the job had not yet said what it wants. */
+    /* Drops what was timed before the job gave its settings. */
     if (is_first && !image->times_everything)
         process_costs_zero(&image->process_costs);
 }
@@ -349,7 +349,7 @@ void controller_actions_take_record(struct image *image, struct source_ring *sou
     if ((record.fields & WIRE_HAS_INSTRUCTIONS) != 0)
         image->shared->metrics |= METRIC_BITS(NATIVE_INSTRUCTIONS, 1);
     if ((record.fields & WIRE_HAS_TIME) != 0)
-        thread_settle_at_record(source->thread, image->now, &source->ring, &record);
+        thread_charge_at_record(source->thread, image->now, &source->ring, &record);
     if (is_call)
         make_call(image, kinds[record.kind], &source->ring.points[record.subject], &record);
     else

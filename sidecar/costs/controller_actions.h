@@ -14,7 +14,7 @@ void controller_actions_inherit(struct image *child, const struct image *parent,
                                 const struct timed_thread *forker);
 
 /* A ring's `on_point`: works out what the point means under the image's settings. */
-void controller_actions_name(void *image, struct ring *ring, uint32_t point);
+void controller_actions_define_point(void *image, struct ring *ring, uint32_t point);
 /* Takes the ring's next record, at the image's present time. */
 void controller_actions_take_record(struct image *image, struct source_ring *source);
 void controller_actions_update_threads(struct image *image);

@@ -47,17 +47,17 @@ struct timed_thread *image_add_thread(struct image *image, pid_t id, uint64_t st
 void image_end_thread(struct timed_thread *thread, uint64_t missed_at)
 {
     struct image *image = thread->image;
-    uint64_t last_sign = thread->seen_at;
+    uint64_t last_seen = thread->seen_at;
     bool has_stopped = false;
     for (size_t i = 0; i < image->source_count; i++) {
         struct ring *ring = &image->sources[i]->ring;
         if (image->sources[i]->thread != thread)
             continue;
         ring_close(ring);
-        last_sign = time_max(last_sign, ring->last_time);
+        last_seen = time_max(last_seen, ring->last_time);
         has_stopped |= ring->has_stopped;
     }
-    thread->end = has_stopped ? last_sign : time_max(last_sign, missed_at);
+    thread->end = has_stopped ? last_seen : time_max(last_seen, missed_at);
 }
 
 void image_end(struct image *image, uint64_t missed_at, enum image_ending ending)
@@ -75,11 +75,11 @@ void image_add_ring(struct image *image, const struct ring *ring, struct timed_t
 {
     struct source_ring *source = memory_zeroed(1, sizeof *source);
     *source = (struct source_ring){.ring = *ring, .thread = thread};
-    source->ring.on_point = controller_actions_name;
+    source->ring.on_point = controller_actions_define_point;
     source->ring.owner = image;
     APPEND(image->sources, image->source_count, source);
     for (uint32_t point = 0; point < ring->point_count; point++)
-        controller_actions_name(image, &source->ring, point);
+        controller_actions_define_point(image, &source->ring, point);
 }
 
 bool image_has_calls(const struct image *image)
@@ -123,7 +123,7 @@ static void merge_until(struct image *image, uint64_t limit)
         sift_down(image->sources, image->source_count, i - 1);
     for (uint64_t time = 0;
          (time = ring_next_time(&image->sources[0]->ring)) <= limit && time != NEVER;) {
-        /* A straggler has to take the present as it finds it. */
+        /* A record that comes late counts as made now, since time never goes back. */
         image->now = time_max(image->now, time);
         controller_actions_take_record(image, image->sources[0]);
         if (image->source_count > 1)
@@ -148,12 +148,12 @@ static void remove_sources(struct image *image, const struct timed_thread *threa
     }
 }
 
-static void retire_thread(struct image *image, size_t index)
+static void remove_thread(struct image *image, size_t index)
 {
     struct timed_thread *thread = image->threads[index];
     merge_until(image, thread->end);
     image->now = time_max(image->now, thread->end);
-    thread_settle_at_end(thread);
+    thread_charge_at_end(thread);
     counters_add(&image->charged, meter_kernel_counts(&thread->meter), 1);
     if (thread->owner.thread == 1)
         image->last_meter = thread->meter;
@@ -199,7 +199,7 @@ void image_advance(struct image *image, uint64_t time)
         size_t index = first_to_end(image);
         if (image->threads[index]->end > time || image->threads[index]->end == NEVER)
             break;
-        retire_thread(image, index);
+        remove_thread(image, index);
     }
     merge_until(image, time);
     for (size_t i = 0; i < image->thread_count; i++)

@@ -29,7 +29,7 @@ bool image_has_calls(const struct image *image);
 /* Returns the most words that a ring had. */
 size_t image_drain(struct image *image);
 
-/* Carries out the records up to this time. A predecessor must have finished. */
+/* Processes the records up to this time. A predecessor must have finished. */
 void image_advance(struct image *image, uint64_t time);
 /* Once it has ended: leaves only what the writers need. `rest` is cost that none of its threads
  * was seen to have, or NULL. */

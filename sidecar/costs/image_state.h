@@ -38,7 +38,7 @@ struct image {
     uint64_t start;
     uint64_t end; /* NEVER until all its threads have gone */
     enum image_ending ending;
-    bool stays_open; /* until its owner finishes it by hand */
+    bool stays_open; /* until process_tree_finish() has given it the remaining costs */
     bool has_rank;
     uint32_t rank;
     struct image *predecessor; /* the program that it replaced, or NULL */
@@ -59,7 +59,7 @@ struct image {
     size_t interval_count;
     struct timed_thread *caller; /* during a call */
     uint64_t repeats;            /* how many calls that stands for */
-    bool others_moved;           /* it may have changed the owner of other threads' costs */
+    bool others_changed;         /* it may have changed the owner of other threads' costs */
 
     struct process_costs process_costs;
     struct component_state *components; /* numbered as in process_costs */

@@ -57,8 +57,7 @@ static const struct sample *next_sample(const struct meter *meter)
     return meter->first_sample < meter->sample_count ? &meter->samples[meter->first_sample] : NULL;
 }
 
-/* The first sample after a reading has all the recorder's reads, and we take it to have no other.
- */
+/* We assume that the only reads between a reading and the next sample are the recorder's own. */
 static void learn_sample_offset(struct meter *meter)
 {
     for (size_t i = 0; i < IO_COUNTERS; i++) {
@@ -133,7 +132,7 @@ static void take_io_of_record(struct meter *meter, const cost_t *reading, cost_t
     take_io(meter, reading, meter->ring_offset, costs);
 }
 
-/* One from before the thread's last record may belong to another hook. */
+/* A sample from before the thread's last record may belong to another hook. */
 static bool take_io_of_sample(struct meter *meter, cost_t *costs)
 {
     bool is_fit = meter->io_readings == 0 ||

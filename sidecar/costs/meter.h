@@ -27,11 +27,11 @@ struct meter {
     bool knows_sample_offset;
     struct sample sampled; /* the latest that the clock has passed */
 
-    /* The time, less CPU time and waiting for a core, runs only while the thread is blocked. Its
-     * blocking has been given out up to this value of that. */
+    /* Wall time minus CPU time minus the wait for a core grows only while the thread is blocked.
+     * This is the value of that difference up to which blocked time has been given out. */
     cost_t blocked_mark;
 
-    struct sample *samples; /* those that it has not */
+    struct sample *samples; /* those that the clock has not passed yet */
     size_t first_sample;
     size_t sample_count;
     size_t sample_capacity;

@@ -45,7 +45,7 @@ static void find_tunables(struct platform *platform, pid_t pid)
     proc_reader_close(&variables);
 }
 
-bool platform_look_at(struct platform *platform, pid_t pid)
+bool platform_add_process(struct platform *platform, pid_t pid)
 {
     find_tunables(platform, pid);
     return find_library(platform, pid);

@@ -15,8 +15,8 @@ struct platform {
 };
 
 /* False if the process has no C library, or none yet. */
-bool platform_look_at(struct platform *platform, pid_t pid);
-/* As a journal's records. A job that ended before any look is taken to have had what we have. */
+bool platform_add_process(struct platform *platform, pid_t pid);
+/* As a journal's records. A job that ended before it was checked is assumed to match ours. */
 void platform_write(const struct platform *platform, FILE *journal);
 void platform_release(struct platform *platform);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The costs of one process, by component, thread, event and interval. What is settled, which is
- * the dumps, the shares of ended events and the journal's other records, goes to a spool.
+ * The costs of one process, by component, thread, event and interval. What can no longer change
+ * goes to a spool: the dumps, the shares of ended events and the journal's other records.
  */
 #ifndef ALGPROF_SIDECAR_COSTS_PROCESS_COSTS_H
 #define ALGPROF_SIDECAR_COSTS_PROCESS_COSTS_H
@@ -35,7 +35,7 @@ struct component_name {
 
 struct open_hook {
     uint32_t component;
-    bool is_repeated; /* further out, where its inclusive cost is counted */
+    bool is_repeated; /* it is also open further out, where its inclusive cost is counted */
     bool is_counted;
 };
 

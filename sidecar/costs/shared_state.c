@@ -105,7 +105,7 @@ static void note_io(const cost_t *io, const char *outcome, struct process_costs 
              group_digits(io[COUNTER_READS] + io[COUNTER_WRITES]).text, outcome);
 }
 
-void shared_state_conclude(const struct shared_state *shared, struct process_costs *costs)
+void shared_state_add_warnings(const struct shared_state *shared, struct process_costs *costs)
 {
     if (shared->dropped_calls > 0)
         note(costs, "incomplete",
@@ -159,7 +159,7 @@ struct point_role selection_role(struct algprof_selection *selection, const char
             continue;
         bool is_of_interval = kind == ALGPROF_SELECTOR_START || kind == ALGPROF_SELECTOR_END;
         bool is_of_two_points = is_of_interval && !rules->intervals[rule->interval].one_point;
-        role.moves_others |= is_of_two_points || rules->all_threads;
+        role.affects_others |= is_of_two_points || rules->all_threads;
         role.is_pinned |= is_of_two_points || (is_of_interval && rules->dump_each_interval);
     }
     return role;

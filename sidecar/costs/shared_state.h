@@ -11,7 +11,7 @@ struct shared_state {
     /* Each distinct one. A process starts with the first. */
     struct algprof_selection **selections;
     size_t selection_count;
-    bool settings_are_given; /* and override the job's own */
+    bool settings_are_given; /* to `algprof run`, so they override the job's own */
     unsigned metrics;        /* a bit for each that is recorded */
     bool has_timeline;
     size_t timeline_room;
@@ -37,15 +37,16 @@ void shared_state_release(struct shared_state *shared);
 struct algprof_selection *shared_state_select(struct shared_state *shared, const char *text,
                                               struct algprof_settings_error *error);
 /* Adds the warnings to a journal. */
-void shared_state_conclude(const struct shared_state *shared, struct process_costs *process_costs);
+void shared_state_add_warnings(const struct shared_state *shared,
+                               struct process_costs *process_costs);
 
 /* Whether nothing is selected, so that all is timed. */
 bool selection_is_everything(const struct algprof_selection *selection);
 
 /* What a point means to the settings. */
 struct point_role {
-    bool moves_others; /* it may open or close a window for other threads */
-    bool is_pinned;    /* each call of it must have its time */
+    bool affects_others; /* it may open or close a window for other threads */
+    bool is_pinned;      /* each call of it must have its time */
 };
 
 struct point_role selection_role(struct algprof_selection *selection, const char *component,

@@ -114,7 +114,7 @@ void thread_update(struct timed_thread *thread, uint64_t time)
     bool same_intervals = has_same_intervals(thread);
     if (is_counting == thread->is_counting && event == thread->owner.event && same_intervals)
         return;
-    thread_settle(thread, time);
+    thread_charge(thread, time);
     thread->is_counting = is_counting;
     thread->owner.event = event;
     if (!same_intervals)
@@ -141,9 +141,9 @@ static void set_io_aside(struct timed_thread *thread, cost_t *costs)
     memcpy(io + NATIVE_IO, costs + NATIVE_IO, IO_COUNTERS * sizeof *io);
     memset(costs + NATIVE_IO, 0, IO_COUNTERS * sizeof *io);
     if (thread->unread.all_count) {
-        struct cost_owner nobody = thread->owner;
-        nobody.depth = 0;
-        process_costs_charge(&thread->image->process_costs, &nobody, 0, io);
+        struct cost_owner outside_hooks = thread->owner;
+        outside_hooks.depth = 0;
+        process_costs_charge(&thread->image->process_costs, &outside_hooks, 0, io);
         costs_add(shared->unplaced_io, io + NATIVE_IO, IO_COUNTERS);
     } else if (thread->unread.some_count) {
         costs_add(shared->omitted_io, io + NATIVE_IO, IO_COUNTERS);
@@ -159,7 +159,7 @@ static uint64_t count_call(struct cost_owner *owner)
     return 1;
 }
 
-/* Most short waits are missed by the samples, and follow the like of them that were not. */
+/* The samples miss most short waits. Those are split like the short waits that a sample found. */
 static void split_blocked(struct timed_thread *thread, const struct ring_record *record,
                           cost_t blocked, cost_t *costs)
 {
@@ -203,7 +203,7 @@ static void charge(struct timed_thread *thread, const struct ring_record *record
                              costs);
 }
 
-void thread_settle(struct timed_thread *thread, uint64_t time)
+void thread_charge(struct timed_thread *thread, uint64_t time)
 {
     time = time_min(time, thread->end);
     if (time <= thread->meter.clock)
@@ -227,7 +227,7 @@ static void end_stretch(struct timed_thread *thread)
     thread->stretch_cpu = meter->given.cpu;
 }
 
-void thread_settle_at_record(struct timed_thread *thread, uint64_t time, const struct ring *ring,
+void thread_charge_at_record(struct timed_thread *thread, uint64_t time, const struct ring *ring,
                              const struct ring_record *record)
 {
     cost_t costs[NATIVE_METRICS] = {0};
@@ -237,7 +237,7 @@ void thread_settle_at_record(struct timed_thread *thread, uint64_t time, const s
         end_stretch(thread);
 }
 
-void thread_settle_at_end(struct timed_thread *thread)
+void thread_charge_at_end(struct timed_thread *thread)
 {
     cost_t costs[NATIVE_METRICS] = {0};
     meter_read_last(&thread->meter, thread->end, costs);

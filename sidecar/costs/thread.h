@@ -46,10 +46,10 @@ void thread_forget_hooks(struct timed_thread *thread);
 /* Asks the controller for the owner of its costs. The old owner is charged up to `time`. */
 void thread_update(struct timed_thread *thread, uint64_t time);
 /* Each of these charges the costs so far. */
-void thread_settle(struct timed_thread *thread, uint64_t time);
-void thread_settle_at_record(struct timed_thread *thread, uint64_t time, const struct ring *ring,
+void thread_charge(struct timed_thread *thread, uint64_t time);
+void thread_charge_at_record(struct timed_thread *thread, uint64_t time, const struct ring *ring,
                              const struct ring_record *record);
-void thread_settle_at_end(struct timed_thread *thread);
+void thread_charge_at_end(struct timed_thread *thread);
 
 /* Counts calls of the innermost hook, which have no time. */
 void thread_count_untimed(struct timed_thread *thread, uint64_t calls);

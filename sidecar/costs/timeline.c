@@ -32,10 +32,10 @@ struct timeline {
 
     uint64_t latest; /* the end of any stretch so far */
 
-    const char *cut;     /* why it stopped, or NULL */
-    uint64_t whole_till; /* then, nothing is missing before this */
-    uint32_t lost_name;  /* the lowest ID that was defined too late */
-    size_t charged;      /* to the room */
+    const char *cut;         /* why it stopped, or NULL */
+    uint64_t complete_until; /* then, nothing is missing before this */
+    uint32_t lost_name;      /* the lowest ID that was defined too late */
+    size_t charged;          /* to the room */
 };
 
 struct timeline *timeline_new(size_t *room)
@@ -58,7 +58,7 @@ void timeline_free(struct timeline *timeline)
 static void cut(struct timeline *timeline, const char *reason, uint64_t time)
 {
     timeline->cut = reason;
-    timeline->whole_till = time;
+    timeline->complete_until = time;
 }
 
 /* Keeps all of the text, or cuts the timeline. */
@@ -130,16 +130,16 @@ static size_t put_stretch(struct timeline *timeline, char *entry, const struct s
  * each thread. A replay needs no other stretch that is open then. */
 static void add_after_cut(struct timeline *timeline, const struct stretch *stretch)
 {
-    if (stretch->start >= timeline->whole_till)
+    if (stretch->start >= timeline->complete_until)
         return;
-    bool is_open = stretch->end > timeline->whole_till;
+    bool is_open = stretch->end > timeline->complete_until;
     if (is_open && (stretch->is_wait || stretch->component == 0))
         return;
     char entry[LONGEST_ENTRY];
     timeline->now = 0;
     if (!is_open || stretch->component >= timeline->lost_name ||
         !buffer_try_add(&timeline->text, entry, put_stretch(timeline, entry, stretch)))
-        timeline->whole_till = stretch->start;
+        timeline->complete_until = stretch->start;
 }
 
 void timeline_add(struct timeline *timeline, const struct stretch *stretch)
@@ -188,7 +188,7 @@ static void write_records(const struct timeline *timeline, const struct timeline
     if (owner->has_rank)
         fprintf(stream, "rank\t%" PRIu32 "\n", owner->rank);
     if (timeline->cut != NULL)
-        fprintf(stream, "cut\t%s\t%" PRIu64 "\n", timeline->cut, timeline->whole_till);
+        fprintf(stream, "cut\t%s\t%" PRIu64 "\n", timeline->cut, timeline->complete_until);
     if (timeline->text.size > 0)
         (void)fwrite(timeline->text.bytes, 1, timeline->text.size, stream);
     fputs("end\n", stream);

@@ -13,7 +13,7 @@
 
 enum {
     SOCKET_SLOT = 1,
-    FIRST_CALLER_SLOT,
+    FIRST_CONNECTION_SLOT,
 };
 
 static void watch(struct listener *listener, int descriptor)
@@ -86,7 +86,7 @@ void listener_refuse(const struct listener *listener)
 }
 
 /* As recvmsg(). */
-static ssize_t hear(int caller, struct offer *offer)
+static ssize_t receive_offer(int connection, struct offer *offer)
 {
     union {
         struct cmsghdr header;
@@ -98,7 +98,7 @@ static ssize_t hear(int caller, struct offer *offer)
                              .msg_controllen = sizeof control.space};
     struct ucred peer = {0};
     *offer = (struct offer){.descriptor = -1, .segment = -1};
-    ssize_t size = recvmsg(caller, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+    ssize_t size = recvmsg(connection, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
     if (size <= 0)
         return size;
 
@@ -106,35 +106,36 @@ static ssize_t hear(int caller, struct offer *offer)
     if (header != NULL && header->cmsg_level == SOL_SOCKET && header->cmsg_type == SCM_RIGHTS &&
         header->cmsg_len == CMSG_LEN(sizeof(int)))
         memcpy(&offer->descriptor, CMSG_DATA(header), sizeof(int));
-    getsockopt(caller, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
+    getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
     offer->sender = peer.pid;
     return size;
 }
 
-static bool accept_caller(struct listener *listener)
+static bool accept_connection(struct listener *listener)
 {
-    /* An accept that finds nobody still makes a socket, which costs more than asking. */
+    /* With no connection waiting, accept() still makes a socket, which costs more than poll(). */
     if (poll(&listener->watched[SOCKET_SLOT], 1, 0) == 0)
         return false;
-    int caller = accept4(listener->watched[SOCKET_SLOT].fd, NULL, NULL, SOCK_CLOEXEC);
-    if (caller >= 0)
-        watch(listener, caller);
-    return caller >= 0;
+    int connection = accept4(listener->watched[SOCKET_SLOT].fd, NULL, NULL, SOCK_CLOEXEC);
+    if (connection >= 0)
+        watch(listener, connection);
+    return connection >= 0;
 }
 
 bool listener_receive(struct listener *listener, struct offer *offer)
 {
     ssize_t size = 0;
-    size_t slot = FIRST_CALLER_SLOT;
-    while (size <= 0 && (slot < listener->watched_count || accept_caller(listener))) {
-        struct pollfd *caller = &listener->watched[slot];
-        size = hear(caller->fd, offer);
+    size_t slot = FIRST_CONNECTION_SLOT;
+    while (size <= 0 && (slot < listener->watched_count || accept_connection(listener))) {
+        struct pollfd *connection = &listener->watched[slot];
+        size = receive_offer(connection->fd, offer);
         if (size < 0 && errno == EAGAIN) {
             slot++;
             continue;
         }
-        close(caller->fd);
-        memmove(caller, caller + 1, (--listener->watched_count - slot) * sizeof *caller);
+        close(connection->fd);
+        memmove(connection, connection + 1,
+                (--listener->watched_count - slot) * sizeof *connection);
     }
     return size > 0;
 }

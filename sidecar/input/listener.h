@@ -10,7 +10,7 @@
 struct listener {
     char *directory;
     char *path;
-    /* For ppoll(): one that is the owner's to set, the socket, and callers who are yet to send. */
+    /* For ppoll(): one that is the owner's to set, the socket, and connections yet to send. */
     struct pollfd *watched;
     size_t watched_count;
 };
@@ -19,7 +19,7 @@ struct listener {
 bool listener_open(struct listener *listener);
 void listener_close(struct listener *listener);
 
-/* Nobody can call from now on. Those who have called are still heard. */
+/* Refuses new connections. Those that were made already are still read. */
 void listener_refuse(const struct listener *listener);
 
 /* A ring, as a descriptor that the receiver closes or as a segment. What is absent is -1. */

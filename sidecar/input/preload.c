@@ -68,9 +68,9 @@ struct preload preload_begin(void)
     preload.is_on = true;
     preload.libraries = copy_of(LIBRARIES);
     preload.sanitizer_options = copy_of(SANITIZER_OPTIONS);
-    /* The user's come first, since one may need to. */
+    /* The user's libraries stay in front, since one of them may have to be first. */
     set_list(LIBRARIES, preload.libraries, path);
-    /* ASan aborts if any library comes before it, lest that has a malloc. Ours has none. */
+    /* ASan aborts if any library comes before it, in case that has a malloc. Ours has none. */
     set_list(SANITIZER_OPTIONS, "verify_asan_link_order=0", preload.sanitizer_options);
     free(path);
     return preload;

@@ -9,7 +9,7 @@
 struct sample {
     uint64_t time;
     struct counters counters;
-    cost_t queued; /* the time that it has waited for a core, but for a wait that is not over */
+    cost_t queued; /* the time that it has waited for a core, without any wait in progress */
     enum activity activity;
 };
 

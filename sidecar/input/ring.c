@@ -21,7 +21,7 @@ enum {
     ALL_FIELDS = WIRE_HAS_TIME | WIRE_HAS_ID | WIRE_HAS_BLOCKED | COUNTER_FIELDS,
 };
 
-static bool adopt(struct ring *ring, struct wire_ring *shared)
+static bool use_mapping(struct ring *ring, struct wire_ring *shared)
 {
     if (shared == MAP_FAILED)
         return false;
@@ -45,7 +45,7 @@ bool ring_open(struct ring *ring, int descriptor)
     struct stat status;
     return seals >= 0 && (seals & F_SEAL_SHRINK) != 0 && fstat(descriptor, &status) == 0 &&
            status.st_size >= (off_t)size &&
-           adopt(ring, mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0));
+           use_mapping(ring, mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0));
 }
 
 bool ring_attach(struct ring *ring, int segment, pid_t maker)
@@ -54,7 +54,7 @@ bool ring_attach(struct ring *ring, int segment, pid_t maker)
     if (shmctl(segment, IPC_STAT, &status) != 0 || status.shm_cpid != maker ||
         status.shm_segsz != sizeof *ring->shared)
         return false;
-    bool is_open = adopt(ring, shmat(segment, NULL, 0));
+    bool is_open = use_mapping(ring, shmat(segment, NULL, 0));
     shmctl(segment, IPC_RMID, NULL);
     return is_open;
 }

@@ -15,7 +15,7 @@
 struct ring_point {
     char *component; /* NULL unless it is defined */
     char *hook;
-    bool moves_others; /* for the ring's owner: it may open or close other threads' windows */
+    bool affects_others; /* for the ring's owner: it may open or close other threads' windows */
 };
 
 struct ring_record {
@@ -54,7 +54,7 @@ struct ring {
 
 /* False if this is no ring of our version. Leaves the descriptor open. */
 bool ring_open(struct ring *ring, int descriptor);
-/* The same for a System V segment that this process made, which goes once nobody has it mapped. */
+/* The same for a System V segment that `maker` made, which goes once nobody has it mapped. */
 bool ring_attach(struct ring *ring, int segment, pid_t maker);
 /* Returns how many words it took, which is none while too many are waiting. */
 size_t ring_drain(struct ring *ring);

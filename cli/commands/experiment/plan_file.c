@@ -47,9 +47,9 @@ static int start_job(struct reading *reading, const struct algprof_source *sourc
                                    LONGEST_JOB_NAME);
     if (plan_find(plan, name) != NULL)
         return algprof_source_fail(source, source->line, "there is a job '%s' already", name);
-    plan->jobs = memory_extend(plan->jobs, plan->count, sizeof *plan->jobs);
-    reading->job = &plan->jobs[plan->count++];
-    *reading->job = (struct plan_job){.name = text_copy(name), .line = source->line};
+    APPEND(plan->jobs, plan->count,
+           (struct plan_job){.name = text_copy(name), .line = source->line});
+    reading->job = &plan->jobs[plan->count - 1];
     return 0;
 }
 
@@ -75,13 +75,13 @@ static int take_section(void *data, const struct algprof_source *source, const c
     return 0;
 }
 
-/* Not as it was written, since an -s reads a ';' otherwise than a file does. */
+/* The value is written out anew, since ';' means different things in an -s and in a file. */
 static void add_override(struct plan_job *job, const struct algprof_setting *setting,
                          struct algprof_settings *settings, bool adds)
 {
     struct text_stream text;
     FILE *out = text_stream_open(&text);
-    algprof_event_list_settle(&settings->events);
+    algprof_event_list_simplify(&settings->events);
     algprof_type_of(setting)->write((const char *)settings + setting->offset, out);
     char *value = text_stream_close(&text);
     words_add_format(&job->overrides, "%s.%s%s%s", setting->section, setting->name,
@@ -117,7 +117,7 @@ static int check_number(const struct ini_entry *entry, enum plan_key key, const 
                                key == PLAN_TIMEOUT ? " of seconds" : "", (int)most, value);
 }
 
-/* The other files may be made by the build. */
+/* Only this path is checked, since the build may create the others. */
 static int check_rules(const struct ini_entry *entry, const char *path)
 {
     if (access(path, R_OK) == 0)

@@ -13,8 +13,8 @@ enum text_kind {
 
 /*
  * Reads the entry's value, without comments or quotes around the whole. A line that is indented
- * further than the key is more of it, unless it sets one of `keys`, which NULL follows.
- * 0, or it fails the source. The caller frees the value either way.
+ * further than the key is more of it, unless it sets one of `keys`, a list that ends with NULL.
+ * Returns 0, or fails the source. The caller frees the value either way.
  */
 int text_value_read(const struct ini_entry *entry, enum text_kind kind, const char *const *keys,
                     char **value);
