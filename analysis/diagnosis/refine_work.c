@@ -207,12 +207,13 @@ static void test_service(struct work *work, enum service service)
     const struct owner *owner = &owners[costliest];
     struct finding *finding = add_finding(work, costliest, cost, &work->weights);
     finding->hypothesis = hypothesis_of_service(service);
-    finding_note(finding, "%s of the cost there is in such calls, from %zu function%s",
+    finding_note(finding, "such calls are %s of the cost there, and come from %zu function%s",
                  phrase_share(part_of(work, cost)).text, callers, text_plural(callers));
     const struct library_call *call = &owner->costliest_of[service];
-    finding_note(finding, "%s makes %s of that%s%s", refinement_name(refinement, owner->function),
+    finding_note(finding, "%s causes %s of their cost%s%s",
+                 refinement_name(refinement, owner->function),
                  phrase_share(owner->services[service] / cost).text,
-                 call->cost > 0 ? ", most of all through " : "",
+                 call->cost > 0 ? ", chiefly by calling " : "",
                  call->cost > 0 ? refinement_name(refinement, call->function) : "");
 }
 

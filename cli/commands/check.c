@@ -229,7 +229,7 @@ const struct command command_check = {
     .name = "check",
     .run = check_main,
     .summary = "say what a settings file selects, or what is wrong with it",
-    .usage = {"algprof check [-s Key=Value]... FILE"},
+    .usage = {"algprof check [-s Key=Value]... [FILE]"},
     .description = "Says in words what the settings select, or what is wrong with them.",
     .options = options,
     .operands = OPERANDS_FILES,

@@ -11,6 +11,7 @@ import importlib
 import itertools
 import os
 import re
+import signal
 import subprocess
 import sys
 import unittest
@@ -105,6 +106,11 @@ def main() -> int:
     if not names:
         print("no test's name matches", *patterns, file=sys.stderr)
         return 2
+
+    # Under nohup or in a shell's background these are ignored, which every job would inherit.
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
 
     alone = [name for name in names if getattr(end_to_end_tests().get(name), "alone", False)]
     together = [name for name in names if name not in alone]

@@ -243,7 +243,7 @@ void options_pass_on_path(const HChar *name, const HChar *path)
 void options_print_usage(void)
 {
     static const HChar usage[] =
-        "    --config=<file>            settings for the job's interval controller\n"
+        "    --config=<file>            the settings file, which says what to collect\n"
         "    --out-dir=<dir>            the run directory [algprof.out.%p]\n"
         "    --fast-forward=no|yes      run untranslated while nothing is counted [yes]\n"
         "    --io=no|yes                record I/O by file and by component [no]\n"
@@ -257,7 +257,7 @@ void options_print_usage(void)
         "    --toggle-collect=<fn>      collect inside these functions\n"
         "    --dump-before=<fn>         dump on entering these functions\n"
         "    --dump-after=<fn>          dump on leaving them\n"
-        "    --zero-before=<fn>         forget the costs on entering them\n"
+        "    --zero-before=<fn>         discard the costs so far on entering them\n"
         "    --callgrind-out-file=<f>   name the dumps as callgrind does\n"
         "    --dump-instr=no|yes        costs by instruction [no]\n"
         "    --dump-line=no|yes         costs by source line [yes]\n"

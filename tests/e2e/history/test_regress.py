@@ -344,9 +344,9 @@ class History:
         self.assertAlmostEqual(finding["percent"], 3, delta=0.2)
         old, new = (run.component("TightFitter.execute").self_costs() for run in (usual, slow))
         name, growth = (new - old).most_common(1)[0]
-        culprit = finding["functions"][0]
-        self.assertIn(culprit["name"], name)
-        self.assertAlmostEqual(culprit["delta"], growth / 4)
+        cause = finding["functions"][0]
+        self.assertIn(cause["name"], name)
+        self.assertAlmostEqual(cause["delta"], growth / 4)
         self.assertIn("least_squares", [row["name"] for row in finding["functions"]])
 
 

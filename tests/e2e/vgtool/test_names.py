@@ -44,11 +44,11 @@ class Names(Case):
                 for name, row in self.rows(run, "component").items()}
 
     def test_cxx(self):
-        self.build("g++", "-O0", "-g", "names.cpp")
+        self.build("g++", "-O0", "-g", "vgtool/names.cpp")
         self.assertAllMatch(self.printed(), 200)
 
     def test_a_template_without_its_arguments_and_one_overload(self):
-        self.build("g++", "-O2", "names.cpp")
+        self.build("g++", "-O2", "vgtool/names.cpp")
         self.assertEqual(self.components("smooth", "Fitter::fit", "overloaded(int)", "hidden"), {
             "smooth<float>": (1, 2000), "smooth<double>": (1, 2000), "Fitter<int>::fit": (1, 3000),
             "overloaded": (1, 4000), "hidden": (1, 1000)})
@@ -64,14 +64,14 @@ class Names(Case):
         self.assertEqual(self.rows(run, "component")["inner.execute"]["calls"], 6)
 
     def test_rust(self):
-        self.build("rustc", "-O", "names.rs")
+        self.build("rustc", "-O", "vgtool/names.rs")
         self.assertAllMatch(self.printed(), 10)
         of_pair, of_array = sorted(cost for _, cost in self.components(".*Stage>::fit").values())
         self.assertAbout(of_pair, 2000, glue=10)
         self.assertAbout(of_array, 10_000, glue=10)
 
     def test_go(self):
-        self.build("go", "build", "names.go")
+        self.build("go", "build", "vgtool/names.go")
         # Which of the run-time library's functions run differs from run to run.
         self.assertAllMatch({name for name in self.printed() if name.startswith("main.")}, 7)
         found = self.components(r"main\..*Run")
