@@ -281,7 +281,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         prog="./dev bench", description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("names", nargs="*", metavar="NAME", help="\n".join(
-        f"{name}: {function.__doc__}" for name, function in BENCHMARKS.items()))
+        f"{name}: {function.__doc__}" for name, function in BENCHMARKS.items()).replace("%", "%%"))
     parser.add_argument("-n", "--repeats", type=int, default=5, metavar="N",
                         help="take the best of N runs (default: 5)")
     parser.add_argument("-p", "--program", action="append", choices=list(workloads.MAIN),
