@@ -5,7 +5,7 @@ from harness.script import ScriptCase, work_in
 
 
 class Table(ScriptCase):
-    """One thread, so that all of this also holds when the library steers stock callgrind."""
+    """One thread, so that all of this also holds when the library drives stock callgrind."""
 
     def test_no_selection_collects_each_event(self):
         self.play("", "+Alg.initialize a -Alg.initialize !BeginEvent B +Alg C -Alg D !EndEvent e "

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Programs written for callgrind: they use its header, or are steered by its options. */
+/* Programs written for callgrind: they use its header, or are driven by its options. */
 #include <regex.h>
 #include <unistd.h>
 #include <valgrind/callgrind.h>
