@@ -3,11 +3,11 @@
 
 #include <stdlib.h>
 
+#include "base/memory.h"
+
 static int ascending(const void *left, const void *right)
 {
-    amount_t a = *(const amount_t *)left;
-    amount_t b = *(const amount_t *)right;
-    return (a > b) - (a < b);
+    return COMPARE(*(const amount_t *)left, *(const amount_t *)right);
 }
 
 void amounts_sort(amount_t *values, size_t count)

@@ -121,7 +121,7 @@ static int by_key(const void *left, const void *right, void *table)
         return a.group < b.group ? -1 : 1;
     if (a.subject != b.subject)
         return a.subject < b.subject ? -1 : 1;
-    return (a.detail > b.detail) - (a.detail < b.detail);
+    return COMPARE(a.detail, b.detail);
 }
 
 uint32_t *table_order(const struct table *table)

@@ -12,7 +12,7 @@ static int heaviest_first(const void *left, const void *right, void *context)
     uint32_t b = *(const uint32_t *)right;
     if (weights[a] != weights[b])
         return weights[a] < weights[b] ? 1 : -1;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 uint32_t *rank_by_weight(size_t count, weigher *weigh, const void *context)

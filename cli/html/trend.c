@@ -56,7 +56,7 @@ static int compare_id(const void *id_pointer, const void *trial_pointer)
 {
     int64_t id = *(const int64_t *)id_pointer;
     const struct trial *trial = trial_pointer;
-    return (id > trial->id) - (id < trial->id);
+    return COMPARE(id, trial->id);
 }
 
 const char *trend_component_of(const struct stored_alert *alert)

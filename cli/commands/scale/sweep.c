@@ -174,8 +174,7 @@ static void warn_of_oversubscription(const struct sweep *sweep, struct study_rec
                     most, text_plural(most), processors.limit, processors.count,
                     sweep->launcher.count > 0 ? ", unless the launcher finds others" : "");
     say("warning: %s", warning);
-    names_add(&record->warnings, warning);
-    free(warning);
+    names_take(&record->warnings, warning);
 }
 
 static bool save(const struct study_record *record, const char *directory)
