@@ -16,7 +16,8 @@ void profile_init(struct profile *profile, struct profile_scope scope)
     *profile = (struct profile){.scope = scope};
     profile->scope.dimensions |= DIMENSION_BIT(BY_COMPONENT);
     if (profile_keeps(profile, BY_SOURCE) || profile_keeps(profile, BY_WORKER) ||
-        profile_keeps(profile, BY_CALL) || profile_keeps(profile, BY_INLINE))
+        profile_keeps(profile, BY_CALL) || profile_keeps(profile, BY_INLINE) ||
+        profile_keeps(profile, BY_PATH))
         profile->scope.dimensions |= DIMENSION_BIT(BY_FUNCTION);
     /* Adding up the parts of a function takes the calls between them. */
     if (profile_keeps(profile, BY_FUNCTION))
@@ -31,6 +32,8 @@ void profile_release(struct profile *profile)
     table_release(&profile->component_ids);
     table_release(&profile->function_ids);
     table_release(&profile->inlinings);
+    table_release(&profile->frames);
+    table_release(&profile->paths);
     table_release(&profile->parts);
     table_release(&profile->batches);
     table_release(&profile->selectors);

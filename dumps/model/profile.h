@@ -37,6 +37,7 @@ enum dimension {
     BY_SOURCE, /* detail: pair_of(the file's name, line) */
     BY_WORKER, /* detail: pair_of(process, thread number) */
     BY_INLINE, /* detail: an inlining, or none. Inclusive cost has those inside it, and no calls */
+    BY_PATH,   /* subject: a path of paths.h. It has self costs alone, and brings BY_FUNCTION too */
     DIMENSION_COUNT
 };
 
@@ -159,6 +160,8 @@ struct profile {
     struct component *components;
     struct table function_ids;
     struct table inlinings; /* see inlining.h */
+    struct table frames;    /* for these two, see paths.h */
+    struct table paths;
     struct names process_ids;
     struct process *processes;
     size_t dump_count;

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "dumps/format.h"
 #include "dumps/model/inlining.h"
+#include "dumps/model/paths.h"
 #include "dumps/run/dump_filter.h"
 #include "dumps/run/parts.h"
 
@@ -27,6 +28,7 @@ void part_release(struct part *part)
     table_release(&part->intervals);
     table_release(&part->inlinings);
     table_release(&part->batches);
+    path_reader_release(&part->paths);
 }
 
 void part_begin_costs(struct part *part)
@@ -132,6 +134,23 @@ static void read_inline(struct part *part, struct record *record)
         table_entry(&part->inlinings, key)->count = number;
 }
 
+static void read_path(struct part *part, struct record *record)
+{
+    cost_t costs[PROFILE_MAX_METRICS];
+    uint32_t path = path_reader_path(&part->paths, record, part->profile);
+    uint64_t calls = record_number(record);
+    read_costs(part, record, costs);
+    if (path != PATH_NONE && (calls != 0 || !costs_are_zero(costs, part->components.width)))
+        table_add(&part->profile->costs[BY_PATH],
+                  (struct key){profile_group(part->profile, part->component), path, 0}, calls,
+                  costs, NULL);
+}
+
+static bool wants_paths(struct part *part)
+{
+    return profile_keeps(part->profile, BY_PATH) && part_is_admitted(part);
+}
+
 void part_read_record(struct part *part, char *line)
 {
     struct record record = record_start(part->source, line);
@@ -139,6 +158,12 @@ void part_read_record(struct part *part, char *line)
         part->is_own = record_version(&record, "dump", FORMAT_DUMP_VERSION);
     else if (!part->is_own)
         source_fail(part->source, "algprof's first record is not its format version");
+    else if (text_equal(record.kind, "path") && wants_paths(part))
+        read_path(part, &record);
+    else if (text_equal(record.kind, "frame") && wants_paths(part))
+        path_reader_frame(&part->paths, &record, part->profile);
+    else if (text_equal(record.kind, "name") && wants_paths(part))
+        path_reader_name(&part->paths, &record, part->profile);
     else if (text_equal(record.kind, "open"))
         part->next_call_is_open = true;
     else if (text_equal(record.kind, "in") && profile_keeps(part->profile, BY_INLINE))

@@ -6,7 +6,7 @@
 #ifndef ALGPROF_DUMPS_READ_CALLGRIND_PART_H
 #define ALGPROF_DUMPS_READ_CALLGRIND_PART_H
 
-#include "dumps/parse/record.h"
+#include "dumps/read/callgrind_paths.h"
 
 struct part {
     struct profile *profile;
@@ -35,6 +35,7 @@ struct part {
     uint32_t inlining;       /* of the current costs */
     struct table intervals;  /* subject: name */
     struct table batches;    /* detail: batch */
+    struct path_reader paths;
 };
 
 void part_init(struct part *part, struct profile *profile, struct source *source);

@@ -388,7 +388,7 @@ static void read_elapsed(struct reader *reader)
 struct snapshot snapshot_wanted(const struct profile *profile)
 {
     struct snapshot snapshot = {{{.name = SNAPSHOT_NAMES}, {.name = SNAPSHOT_MODEL}}, 2};
-    for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
+    for (enum dimension dimension = 0; dimension < BY_PATH; dimension++) {
         if (profile_keeps(profile, dimension))
             snapshot.parts[snapshot.count++].name = snapshot_layouts[dimension].part;
     }
@@ -413,7 +413,7 @@ const char *snapshot_read(const struct snapshot *snapshot, struct profile *profi
         read_ranks(&reader);
     if (open_part(&reader, SNAPSHOT_ELAPSED))
         read_elapsed(&reader);
-    for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
+    for (enum dimension dimension = 0; dimension < BY_PATH; dimension++) {
         const struct snapshot_layout *layout = &snapshot_layouts[dimension];
         if (profile_keeps(profile, dimension) && open_part(&reader, layout->part))
             read_costs(&reader, &profile->costs[dimension], layout);
