@@ -108,11 +108,11 @@ static void gather_metadata(const struct db_request *request, struct candidate *
 }
 
 static bool candidate_load(struct candidate *candidate, const struct db_request *request,
-                           const char *const *paths, size_t path_count)
+                           struct profile_scope scope, const char *const *paths, size_t path_count)
 {
     struct query query = {.database = request->location, .top = QUERY_DEFAULT_ROWS, .is_raw = true};
     *candidate = (struct candidate){0};
-    if (!query_load(&query, &candidate->profile, store_scope(), paths, path_count))
+    if (!query_load(&query, &candidate->profile, scope, paths, path_count))
         return false;
 
     struct names known = {0};
@@ -138,7 +138,7 @@ bool db_add_paths(struct db_request *request, const char *const *paths, size_t p
                   int64_t *id, bool *is_new)
 {
     struct candidate candidate;
-    bool ok = candidate_load(&candidate, request, paths, path_count) &&
+    bool ok = candidate_load(&candidate, request, store_scope(), paths, path_count) &&
               db_open(request, STORE_CREATE) &&
               check(request, store_add(request->store, candidate.trial, id, is_new));
     if (ok && request->shows_warnings)
@@ -169,7 +169,7 @@ bool db_find_paths(struct db_request *request, const char *const *paths, size_t 
     if (*id != 0)
         return true;
     struct candidate candidate;
-    bool ok = candidate_load(&candidate, request, paths, path_count) &&
+    bool ok = candidate_load(&candidate, request, store_search_scope(), paths, path_count) &&
               check(request, store_find_same(request->store, candidate.trial, id));
     candidate_release(&candidate);
     return ok;

@@ -11,6 +11,7 @@
  *     ranks        each process that has an MPI rank, and that rank
  *     elapsed      each process that ran natively, when it began, and how long it ran
  *     patterns     the sizes and strides of each file's I/O
+ *     path         the frames, the call paths and their self costs: see write_paths()
  *     a dimension  its entries, each a key, a count, and the self and inclusive costs
  *
  * A part that is absent is empty. Any other change needs a new version of the schema.
@@ -47,6 +48,10 @@ struct snapshot snapshot_wanted(const struct profile *profile);
 const char *snapshot_read(const struct snapshot *snapshot, struct profile *profile);
 void snapshot_release(struct snapshot *snapshot);
 
+/* For each of the profile's functions, whether a table of costs refers to it. The others are only
+ * frames of paths, and so are stored only with those. The caller frees the array. */
+bool *snapshot_functions_in_tables(const struct profile *profile);
+
 /* What a number in a key stands for, and so how it changes on its way into another profile. */
 enum reference {
     REFERS_TO_NOTHING,
@@ -56,6 +61,8 @@ enum reference {
     REFERS_TO_INLINING,
     REFERS_TO_PROCESS,
     REFERS_TO_DUMP,
+    REFERS_TO_FRAME,
+    REFERS_TO_PATH,
     REFERENCE_COUNT
 };
 

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "dumps/model/inlining.h"
+#include "dumps/model/paths.h"
 #include "dumps/run/io_journal.h"
 #include "history/store/snapshot.h"
 
@@ -71,6 +72,12 @@ static uint64_t get_number(struct reader *reader)
     return 0;
 }
 
+static int64_t get_signed(struct reader *reader)
+{
+    uint64_t zigzag = get_number(reader);
+    return (int64_t)(zigzag >> 1 ^ -(zigzag & 1));
+}
+
 /* Counts down the items of a list. */
 static bool has_more(const struct reader *reader, uint64_t *left)
 {
@@ -88,10 +95,10 @@ static unsigned get_costs(struct reader *reader, cost_t *costs)
 {
     unsigned kinds = 0;
     for (size_t i = 0; i < reader->metrics.count; i++) {
-        uint64_t zigzag = get_number(reader);
+        cost_t cost = get_signed(reader);
         if (reader->metrics.numbers[i] != NOT_FOUND)
-            costs[reader->metrics.numbers[i]] = (cost_t)(zigzag >> 1 ^ -(zigzag & 1));
-        if (zigzag != 0)
+            costs[reader->metrics.numbers[i]] = cost;
+        if (cost != 0)
             kinds |= i < reader->first_io_metric ? HAS_OTHER : HAS_IO;
     }
     return kinds;
@@ -128,6 +135,14 @@ static uint32_t renumber(struct reader *reader, enum reference kind, uint64_t nu
 static uint32_t get_reference(struct reader *reader, enum reference kind)
 {
     return renumber(reader, kind, get_number(reader));
+}
+
+static uint32_t get_function(struct reader *reader)
+{
+    uint32_t object = get_reference(reader, REFERS_TO_NAME);
+    uint32_t file = get_reference(reader, REFERS_TO_NAME);
+    uint32_t name = get_reference(reader, REFERS_TO_NAME);
+    return profile_add_function(reader->profile, object, file, name);
 }
 
 static void append(struct renumbering *known, uint32_t number)
@@ -187,12 +202,8 @@ static void read_code(struct reader *reader)
         append(&reader->references[REFERS_TO_COMPONENT],
                profile_add_component(profile, name, get_text(reader)));
     }
-    for (uint64_t left = get_number(reader); has_more(reader, &left);) {
-        uint32_t object = get_reference(reader, REFERS_TO_NAME);
-        uint32_t file = get_reference(reader, REFERS_TO_NAME);
-        append(&reader->references[REFERS_TO_FUNCTION],
-               profile_add_function(profile, object, file, get_reference(reader, REFERS_TO_NAME)));
-    }
+    for (uint64_t left = get_number(reader); has_more(reader, &left);)
+        append(&reader->references[REFERS_TO_FUNCTION], get_function(reader));
     append(&reader->references[REFERS_TO_INLINING], INLINING_NONE);
     for (uint64_t left = get_number(reader); has_more(reader, &left);) {
         struct inlining inlining = {.parent = get_reference(reader, REFERS_TO_INLINING)};
@@ -310,6 +321,38 @@ static void read_costs(struct reader *reader, struct table *costs,
     }
 }
 
+static void read_paths(struct reader *reader)
+{
+    struct profile *profile = reader->profile;
+    for (uint64_t left = get_number(reader); has_more(reader, &left);) {
+        struct frame frame = {.function = get_function(reader)};
+        frame.is_inlined = get_number(reader) != 0;
+        frame.call_file = get_reference(reader, REFERS_TO_NAME);
+        frame.call_line = (uint32_t)get_number(reader);
+        frame.source = get_reference(reader, REFERS_TO_NAME);
+        append(&reader->references[REFERS_TO_FRAME], frame_add(profile, frame));
+    }
+    struct renumbering *paths = &reader->references[REFERS_TO_PATH];
+    append(paths, PATH_NONE);
+    for (uint64_t left = get_number(reader); has_more(reader, &left);) {
+        uint64_t parent = paths->count - get_number(reader);
+        struct path path = {.parent = renumber(reader, REFERS_TO_PATH, parent)};
+        path.frame = get_reference(reader, REFERS_TO_FRAME);
+        append(paths, path_add(profile, path));
+    }
+    cost_t self[PROFILE_MAX_METRICS] = {0};
+    uint64_t number = PATH_NONE;
+    for (uint64_t left = get_number(reader); has_more(reader, &left);) {
+        struct key key = {.group = get_group(reader, &snapshot_layouts[BY_PATH])};
+        number += (uint64_t)get_signed(reader);
+        require(reader, number != PATH_NONE);
+        key.subject = renumber(reader, REFERS_TO_PATH, number);
+        uint64_t calls = get_number(reader);
+        get_costs(reader, self);
+        table_add(&profile->costs[BY_PATH], key, calls, self, NULL);
+    }
+}
+
 /* As the model has it, the shares that had I/O but were not collected go last. */
 static void order_shares(struct profile *profile)
 {
@@ -388,7 +431,7 @@ static void read_elapsed(struct reader *reader)
 struct snapshot snapshot_wanted(const struct profile *profile)
 {
     struct snapshot snapshot = {{{.name = SNAPSHOT_NAMES}, {.name = SNAPSHOT_MODEL}}, 2};
-    for (enum dimension dimension = 0; dimension < BY_PATH; dimension++) {
+    for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
         if (profile_keeps(profile, dimension))
             snapshot.parts[snapshot.count++].name = snapshot_layouts[dimension].part;
     }
@@ -413,9 +456,13 @@ const char *snapshot_read(const struct snapshot *snapshot, struct profile *profi
         read_ranks(&reader);
     if (open_part(&reader, SNAPSHOT_ELAPSED))
         read_elapsed(&reader);
-    for (enum dimension dimension = 0; dimension < BY_PATH; dimension++) {
+    for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
         const struct snapshot_layout *layout = &snapshot_layouts[dimension];
-        if (profile_keeps(profile, dimension) && open_part(&reader, layout->part))
+        if (!profile_keeps(profile, dimension) || !open_part(&reader, layout->part))
+            continue;
+        if (dimension == BY_PATH)
+            read_paths(&reader);
+        else
             read_costs(&reader, &profile->costs[dimension], layout);
     }
     if (profile_keeps(profile, BY_FILE) && open_part(&reader, SNAPSHOT_PATTERNS))

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "dumps/model/inlining.h"
+#include "dumps/model/paths.h"
 #include "history/store/snapshot.h"
 
 /* clang-format off */
@@ -23,6 +24,7 @@ const struct snapshot_layout snapshot_layouts[] = {
     [BY_SOURCE]    = {"source", REFERS_TO_FUNCTION, .detail[0] = REFERS_TO_NAME},
     [BY_WORKER]    = {"worker", REFERS_TO_FUNCTION, .detail[0] = REFERS_TO_PROCESS},
     [BY_INLINE]    = {"inline", REFERS_TO_FUNCTION, .detail[1] = REFERS_TO_INLINING},
+    [BY_PATH]      = {"path", .subject = REFERS_TO_PATH},
 };
 /* clang-format on */
 
@@ -30,6 +32,7 @@ struct writer {
     const struct profile *profile;
     struct snapshot *snapshot;
     bool *is_name_used;
+    struct table functions; /* subject: one of the profile's. The index is its number here */
     struct buffer part;
 };
 
@@ -43,10 +46,15 @@ static void put_number(struct writer *writer, uint64_t number)
     buffer_add(&writer->part, bytes, size);
 }
 
+static void put_signed(struct writer *writer, int64_t number)
+{
+    put_number(writer, (uint64_t)number << 1 ^ (number < 0 ? UINT64_MAX : 0));
+}
+
 static void put_costs(struct writer *writer, const cost_t *costs, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        put_number(writer, (uint64_t)costs[i] << 1 ^ (costs[i] < 0 ? UINT64_MAX : 0));
+        put_signed(writer, costs[i]);
 }
 
 static void put_real(struct writer *writer, double real)
@@ -72,12 +80,22 @@ static void put_reference(struct writer *writer, enum reference kind, uint64_t n
 {
     if (kind == REFERS_TO_NAME)
         writer->is_name_used[number] = true;
+    if (kind == REFERS_TO_FUNCTION)
+        number = table_find(&writer->functions, (struct key){.subject = (uint32_t)number});
     put_number(writer, number);
 }
 
 static void put_name(struct writer *writer, uint64_t name)
 {
     put_reference(writer, REFERS_TO_NAME, name);
+}
+
+static void put_function(struct writer *writer, uint32_t function)
+{
+    struct key key = table_at(&writer->profile->function_ids, function)->key;
+    put_name(writer, key.group);
+    put_name(writer, key.subject);
+    put_name(writer, key.detail);
 }
 
 static void end_part(struct writer *writer, const char *name)
@@ -91,6 +109,35 @@ static void end_part(struct writer *writer, const char *name)
     writer->part.size = 0;
 }
 
+bool *snapshot_functions_in_tables(const struct profile *profile)
+{
+    bool *is_used = memory_zeroed(profile->function_ids.count, sizeof *is_used);
+    for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
+        const struct snapshot_layout *layout = &snapshot_layouts[dimension];
+        const struct table *costs = &profile->costs[dimension];
+        for (size_t i = 0; layout->subject == REFERS_TO_FUNCTION && i < costs->count; i++) {
+            struct key key = table_at(costs, i)->key;
+            is_used[key.subject] = true;
+            if (layout->detail[1] == REFERS_TO_FUNCTION)
+                is_used[pair_second(key.detail)] = true;
+        }
+    }
+    return is_used;
+}
+
+static void write_functions(struct writer *writer)
+{
+    bool *is_used = snapshot_functions_in_tables(writer->profile);
+    for (uint32_t i = 0; i < writer->profile->function_ids.count; i++) {
+        if (is_used[i])
+            table_intern(&writer->functions, (struct key){.subject = i});
+    }
+    free(is_used);
+    put_number(writer, writer->functions.count);
+    for (size_t i = 0; i < writer->functions.count; i++)
+        put_function(writer, table_at(&writer->functions, i)->key.subject);
+}
+
 static void write_code(struct writer *writer)
 {
     const struct profile *profile = writer->profile;
@@ -99,13 +146,7 @@ static void write_code(struct writer *writer)
         put_text(writer, profile->components[i].name);
         put_text(writer, profile->components[i].hook);
     }
-    put_number(writer, profile->function_ids.count);
-    for (size_t i = 0; i < profile->function_ids.count; i++) {
-        struct key key = table_at(&profile->function_ids, i)->key;
-        put_name(writer, key.group);
-        put_name(writer, key.subject);
-        put_name(writer, key.detail);
-    }
+    write_functions(writer);
     put_number(writer, profile->inlinings.count);
     for (uint32_t i = 1; i <= profile->inlinings.count; i++) {
         struct inlining inlining = inlining_at(profile, i);
@@ -234,6 +275,39 @@ static void write_costs(struct writer *writer, const struct table *costs,
     end_part(writer, layout->part);
 }
 
+/* There may be millions of paths. Their numbers are written as differences, which are small. */
+static void write_paths(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    put_number(writer, profile->frames.count);
+    for (uint32_t i = 0; i < profile->frames.count; i++) {
+        struct frame frame = frame_at(profile, i);
+        put_function(writer, frame.function);
+        put_number(writer, frame.is_inlined);
+        put_name(writer, frame.call_file);
+        put_number(writer, frame.call_line);
+        put_name(writer, frame.source);
+    }
+    put_number(writer, profile->paths.count);
+    for (uint32_t i = 1; i <= profile->paths.count; i++) {
+        struct path path = path_at(profile, i);
+        put_number(writer, i - path.parent);
+        put_number(writer, path.frame);
+    }
+    const struct table *costs = &profile->costs[BY_PATH];
+    int64_t previous = PATH_NONE;
+    put_number(writer, costs->count);
+    for (size_t i = 0; i < costs->count; i++) {
+        const struct entry *entry = table_at(costs, i);
+        put_number(writer, entry->key.group);
+        put_signed(writer, entry->key.subject - previous);
+        put_number(writer, entry->count);
+        put_costs(writer, entry->self, costs->width);
+        previous = entry->key.subject;
+    }
+    end_part(writer, snapshot_layouts[BY_PATH].part);
+}
+
 static void put_tally(struct writer *writer, const struct io_tally *tally)
 {
     put_number(writer, tally->count);
@@ -285,13 +359,18 @@ void snapshot_write(struct snapshot *snapshot, const struct profile *profile)
         write_ranks(&writer);
     write_elapsed(&writer);
     for (size_t i = 0; i < DIMENSION_COUNT; i++) {
-        if (profile->costs[i].count > 0)
+        if (profile->costs[i].count == 0)
+            continue;
+        if (i == BY_PATH)
+            write_paths(&writer);
+        else
             write_costs(&writer, &profile->costs[i], &snapshot_layouts[i]);
     }
     if (profile->io.patterns.keys.count > 0)
         write_patterns(&writer, &profile->io.patterns);
     write_used_names(&writer);
     free(writer.is_name_used);
+    table_release(&writer.functions);
     free(writer.part.bytes);
 }
 

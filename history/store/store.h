@@ -47,6 +47,8 @@ struct new_trial {
 };
 
 struct profile_scope store_scope(void);
+/* The part of that which is enough for store_find_same(). */
+struct profile_scope store_search_scope(void);
 
 /* If the experiment already has this run, `*id` is that trial's and `*is_new` is false. */
 bool store_add(struct store *store, struct new_trial trial, int64_t *id, bool *is_new);

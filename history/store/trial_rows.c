@@ -70,11 +70,14 @@ static void insert_subjects(struct inserter *inserter)
         ADD_ROW(inserter, sql_count(i), sql_text(profile->metrics.texts[i]),
                 sql_integer(profile->totals[i]));
     start_table(inserter, "symbol");
+    bool *is_used = snapshot_functions_in_tables(profile);
     for (uint32_t i = 0; i < profile->function_ids.count; i++) {
         struct function function = profile_function(profile, i);
-        ADD_ROW(inserter, sql_count(i), sql_text(function.name), sql_text(function.object),
-                sql_text(function.file));
+        if (is_used[i])
+            ADD_ROW(inserter, sql_count(i), sql_text(function.name), sql_text(function.object),
+                    sql_text(function.file));
     }
+    free(is_used);
     start_table(inserter, "process");
     for (size_t i = 0; i < profile->process_ids.count; i++) {
         const struct process *process = &profile->processes[i];

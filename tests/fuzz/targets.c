@@ -178,22 +178,29 @@ static bool fuzz_run(const char *bytes, size_t size)
     return is_read;
 }
 
-/* The input has the parts before they are compressed, each after two bytes of its size. */
+static void pack_part(struct snapshot_part *part, const unsigned char *bytes, size_t size)
+{
+    uLongf packed = compressBound(size);
+    part->data = memory_resize(part->data, packed, 1);
+    PROMISE(compress2(part->data, &packed, bytes, size, Z_NO_COMPRESSION) == Z_OK);
+    part->size = packed;
+    part->plain_size = size;
+}
+
+/* Each part of the input is its name, a zero, two bytes of its size, and its uncompressed data. */
 static void pack_parts(struct snapshot *snapshot, const unsigned char *bytes, size_t size)
 {
-    for (size_t i = 0, at = 0; i < snapshot->count && at + 2 <= size; i++) {
-        struct snapshot_part *part = &snapshot->parts[i];
-        size_t length = (size_t)bytes[at] << 8 | bytes[at + 1];
-        at += 2;
-        part->plain_size = length < size - at ? length : size - at;
-        if (part->plain_size == 0)
-            continue;
-        uLongf packed = compressBound(part->plain_size);
-        part->data = memory_zeroed(packed, 1);
-        PROMISE(compress2(part->data, &packed, bytes + at, part->plain_size, Z_NO_COMPRESSION) ==
-                Z_OK);
-        part->size = packed;
-        at += part->plain_size;
+    for (size_t at = 0, length = 0; at < size; at += length) {
+        const char *name = (const char *)bytes + at;
+        at += strnlen(name, size - at) + 3;
+        if (at > size)
+            return;
+        length = (size_t)bytes[at - 2] << 8 | bytes[at - 1];
+        length = length < size - at ? length : size - at;
+        for (size_t i = 0; i < snapshot->count; i++) {
+            if (text_equal(snapshot->parts[i].name, name))
+                pack_part(&snapshot->parts[i], bytes + at, length);
+        }
     }
 }
 

@@ -424,6 +424,16 @@ class OnSqlite(Tests, Helpers, SqliteCase):
         names = ("--project", "sample", "--experiment", "nightly", "--meta", "commit=0123abc")
         self.assertEqual([self.add(*names, profile), self.add(*names, self.made_up(7))], [1, 2])
 
+    def test_runs_that_an_older_release_added_are_whole_and_recognised(self) -> None:
+        shutil.copy(SAMPLES / "version-1-runs.db", self.database)
+        names = ("--project", "sample", "--experiment", "runs")
+        for trial, name in enumerate(("run-v1", "run-io-v1", "run-native-v1"), 1):
+            run = SAMPLES.parent / name
+            for view in set(VIEWS) - {"dump"}:  # the dumps have moved since
+                self.assertSameOutput(run, trial, "report", "--json", "--by", view)
+            self.assertEqual(self.add(*names, run), trial)
+            self.assertEqual(self.json("regress", *names, run, status=None)["trial"], trial)
+
     def test_the_default_file_and_odd_names(self) -> None:
         for name, file in (("", "algprof.db"), (":memory:",) * 2, ("file:a?mode=memory",) * 2):
             self.add(self.made_up(7), env={"ALGPROF_DB": name})
