@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "analysis/views/call_flow.h"
+#include "dumps/model/sites.h"
 
 #define LARGEST_COST 0x1p62
 
@@ -179,18 +180,24 @@ struct source_line selection_costliest_line(struct selection selection, uint32_t
                                             const struct weights *weights, bool with_calls)
 {
     const struct table *lines = &selection.profile->costs[BY_SOURCE];
+    const struct table *calls = &selection.profile->costs[BY_CALL_SITE];
+    size_t count = lines->count + (with_calls ? calls->count : 0);
     struct table ids = {0};
-    double *costs = memory_zeroed(lines->count, sizeof *costs);
+    double *costs = memory_zeroed(count, sizeof *costs);
     double most = 0;
     struct source_line costliest = {0};
-    for (size_t i = 0; i < lines->count; i++) {
-        struct entry *entry = table_at(lines, i);
+    for (size_t i = 0; i < count; i++) {
+        bool is_call = i >= lines->count;
+        struct entry *entry = is_call ? table_at(calls, i - lines->count) : table_at(lines, i);
         uint64_t place = entry->key.detail;
+        if (is_call) {
+            struct site site = site_at(selection.profile, pair_first(place));
+            place = pair_of(site.file, site.line);
+        }
         if (entry->key.subject != function || !selects(selection, entry) || pair_second(place) == 0)
             continue;
         uint32_t id = table_intern(&ids, (struct key){.detail = place});
-        costs[id] += weigh(weights, entry->self) +
-                     (with_calls ? weigh(weights, table_inclusive(lines, entry)) : 0);
+        costs[id] += weigh(weights, entry->self);
         if (costs[id] > most) {
             most = costs[id];
             costliest = (struct source_line){profile_name(selection.profile, pair_first(place)),

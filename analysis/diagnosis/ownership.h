@@ -9,7 +9,7 @@
 #include "analysis/diagnosis/library.h"
 #include "analysis/diagnosis/times/weights.h"
 
-/* Some components of a profile that keeps BY_CALL and BY_SOURCE. */
+/* Some components of a profile that keeps BY_CALL_SITE. */
 struct selection {
     const struct profile *profile;
     const bool *components;

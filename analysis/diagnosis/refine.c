@@ -10,8 +10,7 @@
 struct profile_scope evidence_scope(void)
 {
     struct profile_scope scope = breakdown_scope();
-    scope.dimensions |= DIMENSION_BIT(BY_CALL) | DIMENSION_BIT(BY_SOURCE) | DIMENSION_BIT(BY_FILE);
-    scope.keeps_call_lines = true;
+    scope.dimensions |= DIMENSION_BIT(BY_CALL_SITE) | DIMENSION_BIT(BY_FILE);
     return scope;
 }
 

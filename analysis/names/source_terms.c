@@ -153,22 +153,34 @@ static bool move_region_to_function(const struct folding *folding, struct table 
     return true;
 }
 
+/* `is_inner` if it goes from one piece of a function to another. */
+static bool counts_as_call(const struct piece *callee, bool is_inner)
+{
+    return callee->origin <= ORIGIN_REENTRY || (!is_inner && callee->origin != ORIGIN_REGION);
+}
+
+static void add_folded_call(struct table *folded, struct key key, const struct entry *call,
+                            const struct piece *callee, bool is_inner)
+{
+    bool is_call = counts_as_call(callee, is_inner);
+    if (is_call || !is_inner)
+        table_add(folded, key, is_call ? call->count : 0,
+                  is_inner || callee->origin == ORIGIN_REENTRY ? NULL : call->self, NULL);
+}
+
 static void fold_call(const struct folding *folding, struct table *folded, struct entry *call)
 {
     struct piece *callee = &folding->pieces[call->key.detail];
     struct key key = {call->key.group, folding->pieces[call->key.subject].whole, callee->whole};
     bool is_inner = key.subject == key.detail || (callee->origin == ORIGIN_REGION &&
                                                   move_region_to_function(folding, folded, call));
-    bool is_call =
-        callee->origin <= ORIGIN_REENTRY || (!is_inner && callee->origin != ORIGIN_REGION);
+    bool is_call = counts_as_call(callee, is_inner);
 
     callee->is_nested |= is_inner && call->key.subject != call->key.detail;
     if (is_inner || !is_call)
         deduct_from_function(folding->profile, key.group, (uint32_t)call->key.detail,
                              is_call ? 0 : call->count, is_inner ? call->self : NULL);
-    if (is_call || !is_inner)
-        table_add(folded, key, is_call ? call->count : 0,
-                  is_inner || callee->origin == ORIGIN_REENTRY ? NULL : call->self, NULL);
+    add_folded_call(folded, key, call, callee, is_inner);
 }
 
 static void fold_calls(const struct folding *folding)
@@ -185,6 +197,22 @@ static void fold_calls(const struct folding *folding)
     *calls = folded;
 }
 
+/* A region stays in the cost of the library call here, so that the line of its pragma has it. */
+static void fold_call_sites(const struct folding *folding)
+{
+    struct table *calls = &folding->profile->costs[BY_CALL_SITE];
+    struct table folded = {.width = calls->width};
+    for (size_t i = 0; i < calls->count; i++) {
+        const struct entry *call = table_at(calls, i);
+        const struct piece *callee = &folding->pieces[pair_second(call->key.detail)];
+        struct key key = {call->key.group, folding->pieces[call->key.subject].whole,
+                          pair_of(pair_first(call->key.detail), callee->whole)};
+        add_folded_call(&folded, key, call, callee, key.subject == callee->whole);
+    }
+    table_release(calls);
+    *calls = folded;
+}
+
 void source_terms_apply(struct profile *profile)
 {
     struct folding folding = {.profile = profile, .count = profile->function_ids.count};
@@ -192,10 +220,12 @@ void source_terms_apply(struct profile *profile)
     if (name_pieces(&folding)) {
         find_wholes(&folding);
         fold_calls(&folding);
+        fold_call_sites(&folding);
         fold_subjects(&folding, BY_FUNCTION);
         fold_subjects(&folding, BY_SOURCE);
         fold_subjects(&folding, BY_WORKER);
         fold_subjects(&folding, BY_INLINE);
+        fold_subjects(&folding, BY_INLINED_SITE);
     }
     free(folding.pieces);
 }

@@ -15,6 +15,9 @@ void profile_init(struct profile *profile, struct profile_scope scope)
 {
     *profile = (struct profile){.scope = scope};
     profile->scope.dimensions |= DIMENSION_BIT(BY_COMPONENT);
+    if (profile_keeps(profile, BY_CALL_SITE))
+        profile->scope.dimensions |=
+            DIMENSION_BIT(BY_INLINED_SITE) | DIMENSION_BIT(BY_SOURCE) | DIMENSION_BIT(BY_INLINE);
     if (profile_keeps(profile, BY_SOURCE) || profile_keeps(profile, BY_WORKER) ||
         profile_keeps(profile, BY_CALL) || profile_keeps(profile, BY_INLINE) ||
         profile_keeps(profile, BY_PATH))
@@ -32,6 +35,7 @@ void profile_release(struct profile *profile)
     table_release(&profile->component_ids);
     table_release(&profile->function_ids);
     table_release(&profile->inlinings);
+    table_release(&profile->sites);
     table_release(&profile->frames);
     table_release(&profile->paths);
     table_release(&profile->parts);

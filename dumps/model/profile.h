@@ -37,7 +37,9 @@ enum dimension {
     BY_SOURCE, /* detail: pair_of(the file's name, line) */
     BY_WORKER, /* detail: pair_of(process, thread number) */
     BY_INLINE, /* detail: an inlining, or none. Inclusive cost has those inside it, and no calls */
-    BY_PATH,   /* subject: a path of paths.h. It has self costs alone, and brings BY_FUNCTION too */
+    BY_CALL_SITE,    /* for these two, see sites.h. The first brings the second with it, */
+    BY_INLINED_SITE, /* and also BY_SOURCE and BY_INLINE */
+    BY_PATH, /* subject: a path of paths.h. It has self costs alone, and brings BY_FUNCTION too */
     DIMENSION_COUNT
 };
 
@@ -73,7 +75,6 @@ struct profile_scope {
     const char *component; /* keep apart those that this text may mean; NULL pools all. Borrowed */
     size_t worker_budget;  /* give up BY_WORKER beyond so many entries; 0 never does */
     bool pools_none;       /* keep every component apart */
-    bool keeps_call_lines; /* BY_SOURCE's inclusive costs are those of the calls from each line */
     enum io_wish io;
     struct dump_filter *filter; /* NULL reads every dump. Borrowed */
 };
@@ -160,6 +161,7 @@ struct profile {
     struct component *components;
     struct table function_ids;
     struct table inlinings; /* see inlining.h */
+    struct table sites;     /* see sites.h */
     struct table frames;    /* for these two, see paths.h */
     struct table paths;
     struct names process_ids;

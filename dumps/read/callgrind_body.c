@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "dumps/format.h"
-#include "dumps/model/inlining.h"
+#include "dumps/model/sites.h"
 
 enum name_kind {
     OBJECT_NAME,
@@ -161,11 +161,10 @@ static uint64_t current_line(const struct body *body)
     return body->line_position < body->position_count ? body->positions[body->line_position] : 0;
 }
 
-static struct key source_key(struct body *body)
+static struct site current_site(const struct body *body, uint32_t inlining)
 {
     uint32_t line = current_line(body) <= UINT32_MAX ? (uint32_t)current_line(body) : 0;
-    return (struct key){profile_group(body->part->profile, body->part->component),
-                        current_function(body), pair_of(body->inlined_file, line)};
+    return (struct site){body->inlined_file, line, inlining};
 }
 
 /*
@@ -188,10 +187,13 @@ static void add_call(struct body *body, const cost_t *costs)
     /* As in algprof's own dumps, the outer call has the cost of a recursive one. */
     struct key key = {profile_group(part->profile, part->component), current_function(body),
                       callee};
-    table_add(&part->profile->costs[BY_CALL], key, calls, callee != key.subject ? costs : NULL,
-              NULL);
-    if (part->profile->scope.keeps_call_lines && callee != key.subject)
-        table_add(&part->profile->costs[BY_SOURCE], source_key(body), 0, NULL, costs);
+    if (callee == key.subject)
+        costs = NULL;
+    table_add(&part->profile->costs[BY_CALL], key, calls, costs, NULL);
+    if (!profile_keeps(part->profile, BY_CALL_SITE))
+        return;
+    key.detail = pair_of(site_add(part->profile, current_site(body, part->call_inlining)), callee);
+    table_add(&part->profile->costs[BY_CALL_SITE], key, calls, costs, NULL);
 }
 
 static void add_self_cost(struct body *body, const cost_t *costs)
@@ -207,8 +209,15 @@ static void add_self_cost(struct body *body, const cost_t *costs)
                       current_line(body)};
     if (profile_keeps(profile, BY_LINE))
         table_add(&profile->costs[BY_LINE], key, 0, costs, NULL);
-    if (profile_keeps(profile, BY_SOURCE))
-        table_add(&profile->costs[BY_SOURCE], source_key(body), 0, costs, NULL);
+    if (!profile_keeps(profile, BY_SOURCE))
+        return;
+    struct site site = current_site(body, body->part->inlining);
+    key = (struct key){key.group, current_function(body), pair_of(site.file, site.line)};
+    table_add(&profile->costs[BY_SOURCE], key, 0, costs, NULL);
+    if (site.inlining == INLINING_NONE || !profile_keeps(profile, BY_INLINED_SITE))
+        return;
+    key.detail = site_add(profile, site);
+    table_add(&profile->costs[BY_INLINED_SITE], key, 0, costs, NULL);
 }
 
 static void add_to_tally(struct tally *tally, cost_t cost)
@@ -254,6 +263,7 @@ void body_read_costs(struct body *body, const char *line)
     body->callee.file = NOT_FOUND;
     body->call_is_pending = false;
     part->next_call_is_open = false;
+    part->call_inlining = INLINING_NONE;
 }
 
 void body_read_inclusive(struct body *body, const char *text)

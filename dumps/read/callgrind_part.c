@@ -168,6 +168,8 @@ void part_read_record(struct part *part, char *line)
         part->next_call_is_open = true;
     else if (text_equal(record.kind, "in") && profile_keeps(part->profile, BY_INLINE))
         part->inlining = read_inlining_id(part, &record);
+    else if (text_equal(record.kind, "from") && profile_keeps(part->profile, BY_INLINE))
+        part->call_inlining = read_inlining_id(part, &record);
     else if (text_equal(record.kind, "inline") && profile_keeps(part->profile, BY_INLINE))
         read_inline(part, &record);
     else if (text_equal(record.kind, "component"))

@@ -33,6 +33,7 @@ struct part {
     struct table threads;    /* detail: thread number */
     struct table inlinings;  /* detail: the file's id; count: the profile's */
     uint32_t inlining;       /* of the current costs */
+    uint32_t call_inlining;  /* that makes the next call */
     struct table intervals;  /* subject: name */
     struct table batches;    /* detail: batch */
     struct path_reader paths;

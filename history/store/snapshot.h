@@ -10,6 +10,7 @@
  *     model        metrics, components, functions, processes and the rest: see write_model()
  *     ranks        each process that has an MPI rank, and that rank
  *     elapsed      each process that ran natively, when it began, and how long it ran
+ *     sites        the sites of sites.h, each a file, a line and an inlined call
  *     patterns     the sizes and strides of each file's I/O
  *     path         the frames, the call paths and their self costs: see write_paths()
  *     a dimension  its entries, each a key, a count, and the self and inclusive costs
@@ -25,6 +26,7 @@
 #define SNAPSHOT_MODEL "model"
 #define SNAPSHOT_RANKS "ranks"
 #define SNAPSHOT_ELAPSED "elapsed"
+#define SNAPSHOT_SITES "sites"
 #define SNAPSHOT_PATTERNS "patterns"
 
 struct snapshot_part {
@@ -36,7 +38,7 @@ struct snapshot_part {
 
 /* Owns its parts' data. */
 struct snapshot {
-    struct snapshot_part parts[DIMENSION_COUNT + 5];
+    struct snapshot_part parts[DIMENSION_COUNT + 6];
     size_t count;
 };
 
@@ -59,6 +61,7 @@ enum reference {
     REFERS_TO_COMPONENT,
     REFERS_TO_FUNCTION,
     REFERS_TO_INLINING,
+    REFERS_TO_SITE,
     REFERS_TO_PROCESS,
     REFERS_TO_DUMP,
     REFERS_TO_FRAME,

@@ -5,8 +5,8 @@
 #include <zlib.h>
 
 #include "base/text.h"
-#include "dumps/model/inlining.h"
 #include "dumps/model/paths.h"
+#include "dumps/model/sites.h"
 #include "dumps/run/io_journal.h"
 #include "history/store/snapshot.h"
 
@@ -310,7 +310,8 @@ static void read_costs(struct reader *reader, struct table *costs,
         key.subject = get_subject(reader, layout);
         uint32_t first = get_reference(reader, layout->detail[0]);
         /* Such a detail is used whole, as a number in the profile. */
-        require(reader, first == 0 || layout->detail[1] == REFERS_TO_NOTHING);
+        require(reader, first == 0 || layout->detail[0] != REFERS_TO_NOTHING ||
+                            layout->detail[1] == REFERS_TO_NOTHING);
         key.detail = pair_of(first, get_reference(reader, layout->detail[1]));
         uint64_t count = get_number(reader);
         unsigned kinds = get_costs(reader, self);
@@ -428,6 +429,16 @@ static void read_elapsed(struct reader *reader)
     }
 }
 
+static void read_sites(struct reader *reader)
+{
+    while (reader->fault == NULL && reader->offset < reader->size) {
+        struct site site = {.file = get_reference(reader, REFERS_TO_NAME)};
+        site.line = (uint32_t)get_number(reader);
+        site.inlining = get_reference(reader, REFERS_TO_INLINING);
+        append(&reader->references[REFERS_TO_SITE], site_add(reader->profile, site));
+    }
+}
+
 struct snapshot snapshot_wanted(const struct profile *profile)
 {
     struct snapshot snapshot = {{{.name = SNAPSHOT_NAMES}, {.name = SNAPSHOT_MODEL}}, 2};
@@ -439,6 +450,8 @@ struct snapshot snapshot_wanted(const struct profile *profile)
         snapshot.parts[snapshot.count++].name = SNAPSHOT_PATTERNS;
     snapshot.parts[snapshot.count++].name = SNAPSHOT_RANKS;
     snapshot.parts[snapshot.count++].name = SNAPSHOT_ELAPSED;
+    if (profile_keeps(profile, BY_CALL_SITE))
+        snapshot.parts[snapshot.count++].name = SNAPSHOT_SITES;
     return snapshot;
 }
 
@@ -456,6 +469,8 @@ const char *snapshot_read(const struct snapshot *snapshot, struct profile *profi
         read_ranks(&reader);
     if (open_part(&reader, SNAPSHOT_ELAPSED))
         read_elapsed(&reader);
+    if (profile_keeps(profile, BY_CALL_SITE) && open_part(&reader, SNAPSHOT_SITES))
+        read_sites(&reader);
     for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
         const struct snapshot_layout *layout = &snapshot_layouts[dimension];
         if (!profile_keeps(profile, dimension) || !open_part(&reader, layout->part))

@@ -4,8 +4,8 @@
 #include <zlib.h>
 
 #include "base/buffer.h"
-#include "dumps/model/inlining.h"
 #include "dumps/model/paths.h"
+#include "dumps/model/sites.h"
 #include "history/store/snapshot.h"
 
 /* clang-format off */
@@ -24,6 +24,9 @@ const struct snapshot_layout snapshot_layouts[] = {
     [BY_SOURCE]    = {"source", REFERS_TO_FUNCTION, .detail[0] = REFERS_TO_NAME},
     [BY_WORKER]    = {"worker", REFERS_TO_FUNCTION, .detail[0] = REFERS_TO_PROCESS},
     [BY_INLINE]    = {"inline", REFERS_TO_FUNCTION, .detail[1] = REFERS_TO_INLINING},
+    [BY_CALL_SITE] = {"call-site", REFERS_TO_FUNCTION,
+                      .detail = {REFERS_TO_SITE, REFERS_TO_FUNCTION}},
+    [BY_INLINED_SITE] = {"inlined-site", REFERS_TO_FUNCTION, .detail[1] = REFERS_TO_SITE},
     [BY_PATH]      = {"path", .subject = REFERS_TO_PATH},
 };
 /* clang-format on */
@@ -259,6 +262,17 @@ static void write_elapsed(struct writer *writer)
         end_part(writer, SNAPSHOT_ELAPSED);
 }
 
+static void write_sites(struct writer *writer)
+{
+    for (uint32_t i = 0; i < writer->profile->sites.count; i++) {
+        struct site site = site_at(writer->profile, i);
+        put_name(writer, site.file);
+        put_number(writer, site.line);
+        put_number(writer, site.inlining);
+    }
+    end_part(writer, SNAPSHOT_SITES);
+}
+
 static void write_costs(struct writer *writer, const struct table *costs,
                         const struct snapshot_layout *layout)
 {
@@ -358,6 +372,8 @@ void snapshot_write(struct snapshot *snapshot, const struct profile *profile)
     if (profile_rank_count(profile) > 0)
         write_ranks(&writer);
     write_elapsed(&writer);
+    if (profile->sites.count > 0)
+        write_sites(&writer);
     for (size_t i = 0; i < DIMENSION_COUNT; i++) {
         if (profile->costs[i].count == 0)
             continue;
