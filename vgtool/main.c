@@ -10,7 +10,7 @@
 #include "vgtool/control/windows.h"
 #include "vgtool/core/core.h"
 #include "vgtool/costs/cache.h"
-#include "vgtool/costs/counters.h"
+#include "vgtool/costs/contexts.h"
 #include "vgtool/dump/dump.h"
 #include "vgtool/fastforward/fastforward.h"
 #include "vgtool/io/io.h"
@@ -35,7 +35,7 @@ static void post_clo_init(void)
     limits_init();
     dwarf_init();
     metrics_init();
-    counters_init();
+    contexts_init();
     instrument_init();
     if (options.cache_sim)
         cache_init();
@@ -61,7 +61,7 @@ static IRSB *instrument_all(VgCallbackClosure *closure, IRSB *superblock,
     if (superblock->stmts_used > MOST_STATEMENTS && core_shorten_translation())
         return empty_superblock(superblock);
     return fastforward_instrument(&superblock, closure->nraddr)
-               ? instrument(closure->tid, superblock, layout)
+               ? instrument(closure, superblock, layout)
                : superblock;
 }
 

@@ -4,6 +4,7 @@
 #include "vgtool/base/options.h"
 
 Metrics metrics;
+ShadowRegisters *shadow_registers;
 
 static void use(Metric first, Metric last)
 {

@@ -46,9 +46,11 @@ extern Metrics metrics;
 /* What generated code finds in the first shadow of the registers. It is written whenever a thread
  * starts to run, so it does not matter that the core copies it and rolls it back. */
 typedef struct {
-    UChar *counters_base;
+    ULong *slots; /* of the running context's counters */
     ULong clock;
 } ShadowRegisters;
+
+extern ShadowRegisters *shadow_registers; /* the running thread's */
 
 /* Chooses the columns, from the options. */
 void metrics_init(void);

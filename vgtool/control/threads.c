@@ -8,7 +8,7 @@
 #include "vgtool/control/controller_actions.h"
 #include "vgtool/control/hooked.h"
 #include "vgtool/control/windows.h"
-#include "vgtool/costs/counters.h"
+#include "vgtool/core/core.h"
 #include "vgtool/costs/faults.h"
 #include "vgtool/journal/journal.h"
 #include "vgtool/journal/signalled.h"
@@ -34,8 +34,7 @@ static struct {
 
 static void read_clock(void)
 {
-    (void)VG_(get_shadow_regs_area)(thread_running->tid, (UChar *)&metrics.now[0], 1,
-                                    offsetof(ShadowRegisters, clock), sizeof metrics.now[0]);
+    metrics.now[0] = shadow_registers->clock;
 }
 
 static void suspend_running_thread(void)
@@ -77,6 +76,7 @@ Thread *thread_run(ThreadId tid)
         if (thread_running)
             suspend_running_thread();
         thread_running = thread;
+        shadow_registers = (ShadowRegisters *)(core_guest(tid) + 1);
         transfer_stub_caller = thread->stub_caller;
         stack_resume(thread->stack);
         windows_update();
@@ -94,9 +94,11 @@ void thread_start(ThreadId tid)
         journal_running();
     }
     thread_follow_move(thread);
-
-    ShadowRegisters registers = {counters_base, metrics.now[0]};
-    VG_(set_shadow_regs_area)(tid, 1, 0, sizeof registers, (const UChar *)&registers);
+    if (thread->is_followed)
+        transfer_arrive(VG_(get_IP)(tid));
+    else
+        context_run(&context_unknown);
+    shadow_registers->clock = metrics.now[0];
     in_generated_code = True;
 }
 

@@ -5,7 +5,6 @@
 #include "vgtool/control/controller_actions.h"
 #include "vgtool/control/warming.h"
 #include "vgtool/costs/cache.h"
-#include "vgtool/costs/counters.h"
 #include "vgtool/costs/events.h"
 #include "vgtool/dump/dump.h"
 #include "vgtool/journal/journal.h"
@@ -21,7 +20,7 @@ static struct {
     DumpCosts *dump_costs;
     Event *event;
     Component *component;
-    ComponentCosts *costs; /* NULL until it is needed */
+    ComponentCosts *costs; /* while it is counting */
 } owner;
 
 static ComponentCosts *costs_of(Component *component)
@@ -29,19 +28,11 @@ static ComponentCosts *costs_of(Component *component)
     return collected_component(owner.dump_costs, thread_running->number, component);
 }
 
-static ComponentCosts *current_costs(void)
-{
-    if (!owner.costs)
-        owner.costs = costs_of(owner.component);
-    return owner.costs;
-}
-
 static void charge_code(void)
 {
     stack_count_node();
     stack_charge();
-    counters_drain(current_costs());
-    arcs_drain(current_costs());
+    arcs_drain(owner.costs);
     stack_restart();
 }
 
@@ -98,7 +89,7 @@ void windows_settle(void)
     } else if (any != 0) {
         thread_running->uncounted += cost[0];
     }
-    owner.costs = NULL;
+    contexts_set_owner(NULL);
 }
 
 /* The windows that the controller does not know of. */
@@ -139,7 +130,6 @@ void windows_update(void)
     Bool is_in_window = to.counting || has_own;
     Bool counting = is_in_window && thread->pauses == 0;
     if (counting && !owner.counting) {
-        counters_drain(NULL);
         arcs_drain(NULL);
         stack_restart();
     }
@@ -156,7 +146,8 @@ void windows_update(void)
     owner.event = to.event ? to.event->backend_data : NULL;
     owner.dump_costs = owner.event ? owner.event->dump_costs : &collected_general;
     owner.component = to.point ? to.point->backend_data : &collected_no_component;
-    owner.costs = NULL;
+    owner.costs = counting ? costs_of(owner.component) : NULL;
+    contexts_set_owner(owner.costs);
     if (windows_on_change)
         windows_on_change(is_in_window, is_warming);
 }
@@ -172,10 +163,12 @@ void windows_charge(const Block *block, UInt instruction, Metric metric, ULong a
     UInt column = metrics.column[metric];
 
     metrics.now[column] += amount;
-    if (owner.counting)
-        costs_add(current_costs(),
-                  cost_key(COST_INSTRUCTION, block->id, instruction, FIELD_OF_COLUMN(column)),
-                  amount);
+    if (!owner.counting || amount == 0)
+        return;
+
+    Charge charge = {
+        {context_in(stack_context(), block->function)->id, block->id, instruction, column}};
+    tally_add(&owner.costs->charges, charge.key, amount);
 }
 
 void windows_count_repeated_hook(void)
@@ -183,7 +176,7 @@ void windows_count_repeated_hook(void)
     owner.component->point->calls++;
     if (!owner.counting)
         return;
-    costs_add(current_costs(), cost_key(COST_COMPONENT, 0, 0, FIELD_CALLS), 1);
+    costs_add(owner.costs, cost_key(COST_COMPONENT, 0, 0, FIELD_CALLS), 1);
     if (owner.event)
         event_charge(owner.event, owner.component, 1, NULL, NULL);
 }

@@ -62,6 +62,8 @@ extern const CoreHooks *core_hooks; /* NULL without fast-forward */
 void core_set_defaults(void);
 /* Whether the options say that gdb will set breakpoints, which only translations can hold. */
 Bool core_expects_debugger(void);
+/* A thread's registers. Their first shadow follows them. */
+Guest *core_guest(ThreadId tid);
 Bool core_is_tool_code(Addr address);
 void core_tool_code(Addr *start, SizeT *size);
 

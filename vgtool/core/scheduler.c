@@ -15,6 +15,12 @@ enum {
     VGDB_ERROR_NEVER = 999999999,
 };
 
+/* How a ThreadState begins. */
+typedef struct {
+    UInt tid, status, exit_reason;
+    _Alignas(16) Guest guest;
+} ThreadStateHead;
+
 extern Int VG_(clo_fair_sched);
 extern Int VG_(clo_vgdb);
 extern UInt VG_(clo_vgdb_stop_at);
@@ -22,6 +28,7 @@ extern Word VG_(clo_valgrind_stacksize);
 extern VexControl vex_control;
 extern const UChar tool_code_start[] __asm__("__executable_start");
 extern const UChar tool_code_end[] __asm__("etext");
+ThreadStateHead *VG_(get_ThreadState)(ThreadId tid);
 Bool VG_(is_exiting)(ThreadId tid);
 void VG_(release_BigLock)(ThreadId tid, Int status, const HChar *who);
 void VG_(force_vgdb_poll)(void);
@@ -45,6 +52,11 @@ Bool core_expects_debugger(void)
 {
     return VG_(clo_vgdb) == Vg_VgdbFull || VG_(clo_vgdb_error) < VGDB_ERROR_NEVER ||
            VG_(clo_vgdb_stop_at) != 0;
+}
+
+Guest *core_guest(ThreadId tid)
+{
+    return &VG_(get_ThreadState)(tid)->guest;
 }
 
 void core_tool_code(Addr *start, SizeT *size)

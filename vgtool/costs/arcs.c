@@ -32,6 +32,8 @@ static Arc *new_arc(void)
 
 static Arc *find_or_add(Block *site, Function *caller, Function *callee, Bool is_call)
 {
+    site = site ? block_site(site) : NULL;
+
     UWord key = ((UWord)site << 24 ^ (UWord)caller->id << 40 ^ (UWord)callee->id << 2) | 1UL << 63;
     Arc **slot;
 
@@ -45,7 +47,10 @@ static Arc *find_or_add(Block *site, Function *caller, Function *callee, Bool is
     arc->caller = caller;
     arc->callee = callee;
     arc->is_call = is_call;
-    arc->quick_return = is_call && callee->watches == 0 ? block_end(site) : NO_ADDRESS;
+    arc->quick_return =
+        is_call && callee->watches == 0 && !place_may_be_outside(block_end(site), site->function)
+            ? block_end(site)
+            : NO_ADDRESS;
     arc->is_watched = callee->watches != 0 || callee->roles != 0;
     *slot = arc;
     return arc;

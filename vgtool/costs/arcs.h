@@ -10,7 +10,7 @@
 
 /* One for each (site, caller, callee). Lives for ever. With one metric it fills one cache line. */
 typedef struct Arc {
-    Block *site; /* the block whose last instruction leads to the callee, or NULL */
+    Block *site; /* a BLOCK_SITE, or NULL */
     Function *caller;
     struct Arc *last_variant; /* what arc_from() last gave */
     UInt id;                  /* from 1 */

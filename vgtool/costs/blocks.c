@@ -2,8 +2,10 @@
 #include "vgtool/costs/blocks.h"
 
 #include "vgtool/base/memory.h"
-#include "vgtool/costs/counters.h"
 #include "vgtool/symbols/inlining.h"
+
+#include "pub_tool_libcassert.h"
+#include "pub_tool_libcprint.h"
 
 static ARRAY_OF(Block *) blocks; /* by id - 1 */
 
@@ -43,7 +45,10 @@ Block *block_get(const Block *shape, const Instruction *instructions)
     block->lines = NULL;
     ARRAY_PUSH(blocks) = block;
     block->id = blocks.count;
-    counters_reserve(block->id);
+    if (block->id == BLOCK_LIMIT) {
+        VG_(fmsg)("algprof: the job has run more blocks of code than can be counted\n");
+        VG_(exit)(1);
+    }
     *slot = block;
     return block;
 }
@@ -80,6 +85,23 @@ Block *block_jump(Block *origin, Addr target)
         .address = target, .function = origin->function, .origin = origin, .kind = BLOCK_JUMP};
 
     return block_get(&shape, origin->instructions);
+}
+
+Block *block_site(Block *block)
+{
+    Instruction last;
+
+    if (block->kind == BLOCK_SITE)
+        return block;
+    VG_(memset)(&last, 0, sizeof last);
+    last.size = block->instructions[block->length - 1].size;
+    return block_get(&(Block){.address = block_end(block) - last.size,
+                              .function = block->function,
+                              .kind = BLOCK_SITE,
+                              .length = 1,
+                              .ends_in_call = block->ends_in_call,
+                              .loads_stack_pointer = block->loads_stack_pointer},
+                     &last);
 }
 
 Block *block_by_id(UInt id)
@@ -119,7 +141,7 @@ void blocks_unload(Object *object)
 {
     for (MapEntry *entry = NULL; (entry = map_next(&object->blocks, entry));) {
         Block *block = (Block *)entry->value;
-        if (block->kind == BLOCK_CODE || block->kind == BLOCK_JUMP)
+        if (block->kind != BLOCK_STUB && block->kind != BLOCK_STUB_USE)
             block_lines(block);
     }
 }

@@ -31,6 +31,7 @@ typedef enum {
     BLOCK_CODE,
     BLOCK_STUB,     /* in the PLT; never counted itself */
     BLOCK_STUB_USE, /* a stub's instructions, charged to the last one of `origin` */
+    BLOCK_SITE,     /* one instruction that leads to another function; never counted itself */
     BLOCK_JUMP,     /* no instructions: counts the jumps from `origin` to `address` */
 } BlockKind;
 
@@ -41,7 +42,8 @@ typedef struct Block {
     Function *function;
     struct Block *origin;
     SourceLine *lines; /* NULL until it is needed */
-    UInt id;           /* the index of its counter, from 1 */
+    UInt id;           /* from 1 */
+    UInt slot;         /* in the counters of its function, or 0 until it is counted */
     UChar kind;
     UChar length;
     Bool ends_in_call : 1;
@@ -50,6 +52,8 @@ typedef struct Block {
 } Block;
 
 #define BLOCK_MAX_LENGTH 255
+/* Of ids. Valgrind's translation table holds two million blocks. */
+#define BLOCK_LIMIT (1UL << 25)
 
 /* The block that is equal to `shape` and `instructions`: a retranslation finds the one it had. */
 Block *block_get(const Block *shape, const Instruction *instructions);
@@ -57,6 +61,8 @@ Block *block_stub_use(const Block *stub, Block *caller);
 /* The same for a stub that is not run at all, since its caller does its work. */
 Block *block_stub_bypass(Addr address, const Stub *stub, Block *caller);
 Block *block_jump(Block *origin, Addr target);
+/* Its last instruction. Several blocks may end in that, by where their translations began. */
+Block *block_site(Block *block);
 Block *block_by_id(UInt id);
 
 /* The address after its last instruction. */

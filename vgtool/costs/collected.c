@@ -6,6 +6,8 @@
 Component collected_no_component = {.name = "", .hook = ""};
 DumpCosts collected_general;
 
+static UInt last_number = NO_OWNER;
+
 ComponentCosts *collected_component(DumpCosts *dump_costs, UInt thread, Component *component)
 {
     static ULong last_batch;
@@ -17,28 +19,36 @@ ComponentCosts *collected_component(DumpCosts *dump_costs, UInt thread, Componen
     ComponentCosts **costs = (ComponentCosts **)map_at(&dump_costs->by_component, key);
     if (!*costs) {
         *costs = VG_(malloc)("algprof.costs", sizeof **costs);
-        **costs = (ComponentCosts){.thread = thread, .component = component};
+        **costs =
+            (ComponentCosts){.thread = thread, .number = ++last_number, .component = component};
         if (dump_costs->batches.count == 0)
             ARRAY_PUSH(dump_costs->batches) = ++last_batch;
     }
     return *costs;
 }
 
-static void free_groups(ComponentCosts *costs)
+void costs_clear(ComponentCosts *costs)
 {
-    tally_free(&costs->group_numbers);
-    ARRAY_FREE(costs->groups);
+    for (UInt i = 0; i < costs->counters.count; i++)
+        counters_free((Counters *)costs->counters.entries[i].sum);
+    tally_free(&costs->counters);
+    tally_free(&costs->charges);
+    tally_free(&costs->sums);
+    costs->number = ++last_number;
 }
 
-void costs_ungroup(ComponentCosts *costs)
+static void merge(ComponentCosts *to, ComponentCosts *from)
 {
-    for (UWord at = 0; at < costs->groups.count; at++) {
-        UInt first = (costs->group_numbers.entries[at].key - 1) * BLOCKS_PER_GROUP;
-        for (UInt i = 0; i < BLOCKS_PER_GROUP; i++)
-            costs_add(costs, cost_key(COST_BLOCK, first + i, 0, 0),
-                      costs->groups.items[at].runs[i]);
+    tally_merge(&to->sums, &from->sums);
+    tally_merge(&to->charges, &from->charges);
+    if (to->counters.count == 0)
+        tally_merge(&to->counters, &from->counters);
+    for (UInt i = 0; i < from->counters.count; i++) {
+        const TallyEntry *entry = &from->counters.entries[i];
+        Counters **sums = costs_counters(to, entry->key);
+        *sums = counters_add(*sums, (const Counters *)entry->sum);
     }
-    free_groups(costs);
+    to->number = ++last_number;
 }
 
 void costs_add_up(const ComponentCosts *costs, ULong *total)
@@ -64,8 +74,7 @@ void collected_merge(DumpCosts *to, DumpCosts *from)
     map_reserve(&to->by_component, from->by_component.used);
     for (MapEntry *entry = NULL; (entry = map_next(&from->by_component, entry));) {
         ComponentCosts *costs = (ComponentCosts *)entry->value;
-        costs_ungroup(costs);
-        tally_merge(&collected_component(to, costs->thread, costs->component)->sums, &costs->sums);
+        merge(collected_component(to, costs->thread, costs->component), costs);
     }
     collected_clear(from);
 }
@@ -74,8 +83,7 @@ void collected_clear(DumpCosts *dump_costs)
 {
     for (MapEntry *entry = NULL; (entry = map_next(&dump_costs->by_component, entry));) {
         ComponentCosts *costs = (ComponentCosts *)entry->value;
-        tally_free(&costs->sums);
-        free_groups(costs);
+        costs_clear(costs);
         VG_(free)(costs);
     }
     map_free(&dump_costs->by_component);

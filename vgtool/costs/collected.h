@@ -7,6 +7,7 @@
 #include "vgtool/base/memory.h"
 #include "vgtool/base/metrics.h"
 #include "vgtool/base/tally.h"
+#include "vgtool/costs/counters.h"
 #include "vgtool/symbols/functions.h"
 
 #include "pub_tool_basics.h"
@@ -27,9 +28,10 @@ typedef enum {
     COST_COMPONENT = 1, /* (0, field): its calls and inclusive cost */
     COST_THREAD,        /* (number, field) */
     COST_INTERVAL,      /* (its text's Name, field) */
-    COST_BLOCK,         /* (id): how often it ran */
-    COST_INSTRUCTION,   /* (block id, instruction, field): costs that vary, such as misses */
-    COST_ARC,           /* (id, field) */
+    /* These two are summed over the call paths only for a dump. */
+    COST_BLOCK,       /* (id): how often it ran */
+    COST_INSTRUCTION, /* (block id, instruction, field): a Charge */
+    COST_ARC,         /* (id, field) */
 } CostKind;
 
 /* A field is a count of calls or openings, or a column of metrics.h. */
@@ -63,20 +65,25 @@ static inline UInt cost_field(CostKey key)
     return (UChar)key;
 }
 
-/* How often each of some blocks with consecutive ids ran. */
-#define BLOCKS_PER_GROUP 16
-typedef struct {
-    ULong runs[BLOCKS_PER_GROUP];
-} BlockGroup;
+/* What a cost belongs to if it does not follow from a block's having run, such as a miss. */
+typedef union {
+    struct {
+        UWord context : 26, block : 25; /* ids */
+        UWord instruction : 8, column : 5;
+    };
+    UWord key;
+} Charge;
+
+#define NO_OWNER 1
 
 /* One component's costs. */
 typedef struct {
     UInt thread; /* 0 unless threads are kept apart */
+    UInt number; /* above NO_OWNER. It gets a new one whenever its counters may have moved */
     Component *component;
     Tally sums;
-    /* Blocks come in whole groups, which are quicker to add, until costs_ungroup(). */
-    Tally group_numbers;
-    ARRAY_OF(BlockGroup) groups; /* in the order of their numbers there */
+    Tally charges;  /* by Charge */
+    Tally counters; /* by context id. Each sum is the address of its Counters */
 } ComponentCosts;
 
 /* Costs that will go into one dump. A zeroed DumpCosts is empty. */
@@ -105,18 +112,15 @@ static inline void costs_add_cost(ComponentCosts *costs, CostKind kind, UInt id,
         costs_add(costs, cost_key(kind, id, 0, FIELD_OF_COLUMN(i)), cost[i]);
 }
 
-/* The group that begins with the block `first`. The pointer holds until the next call. */
-static inline BlockGroup *costs_group(ComponentCosts *costs, UInt first)
+/* NULL at first. The pointer holds until the next call. */
+static inline Counters **costs_counters(ComponentCosts *costs, UInt context)
 {
-    UInt at = tally_position(&costs->group_numbers, first / BLOCKS_PER_GROUP + 1);
+    UInt at = tally_position(&costs->counters, context);
 
-    if (UNLIKELY(at == costs->groups.count))
-        ARRAY_PUSH(costs->groups) = (BlockGroup){{0}};
-    return &costs->groups.items[at];
+    return (Counters **)&costs->counters.entries[at].sum;
 }
 
-/* Moves the groups into `sums`, as COST_BLOCK. */
-void costs_ungroup(ComponentCosts *costs);
+void costs_clear(ComponentCosts *costs);
 
 /* Adds its self cost to `total`. */
 void costs_add_up(const ComponentCosts *costs, ULong *total);

@@ -4,7 +4,7 @@
 #include "vgtool/base/guest.h"
 #include "vgtool/base/metrics.h"
 #include "vgtool/core/core.h"
-#include "vgtool/costs/counters.h"
+#include "vgtool/costs/contexts.h"
 
 #include "pub_tool_options.h"
 
@@ -46,5 +46,5 @@ void faults_count_up_to(Addr ip)
         metrics.now[metrics.column[METRIC_DW]] += instruction->writes;
         metrics.now[metrics.column[METRIC_DIV]] += instruction->is_division;
     }
-    counters_increment(block_get(&part, block->instructions)->id);
+    context_count(block_get(&part, block->instructions));
 }

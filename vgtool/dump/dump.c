@@ -158,7 +158,7 @@ static Int write_file(const ProfileHeader *header, ComponentCosts **components, 
         record_written(header, text_string(&path));
         dump_totals.instructions += header->total[0];
         for (UWord i = 0; i < count; i++)
-            tally_free(&components[i]->sums);
+            costs_clear(components[i]);
     }
     text_free(&path);
     return error;

@@ -4,7 +4,8 @@
 #include "dumps/format.h"
 #include "vgtool/base/metrics.h"
 #include "vgtool/base/options.h"
-#include "vgtool/costs/arcs.h"
+#include "vgtool/costs/contexts.h"
+#include "vgtool/dump/paths.h"
 #include "vgtool/dump/profile_lines.h"
 #include "vgtool/journal/rundir.h"
 
@@ -35,6 +36,8 @@ typedef struct {
 typedef struct {
     Int fd, error;
     LineWriter lines;
+    PathWriter paths;
+    Tally code; /* one component's COST_BLOCK and COST_INSTRUCTION */
     ARRAY_OF(Item) items;
     ARRAY_OF(Row) rows;
     ARRAY_OF(Call) calls;
@@ -89,13 +92,39 @@ static const Function *function_of(CostKey key)
     return NULL;
 }
 
+static void sum_over_paths(Tally *code, const ComponentCosts *costs)
+{
+    for (UInt i = 0; i < costs->counters.count; i++) {
+        const Function *function = context_by_id(costs->counters.entries[i].key)->function;
+        const Counters *counters = (const Counters *)costs->counters.entries[i].sum;
+        for (UWord slot = 1; slot < counters->size; slot++)
+            if (counters->slots[slot] != 0)
+                tally_add(code, cost_key(COST_BLOCK, function->blocks.items[slot - 1]->id, 0, 0),
+                          counters->slots[slot]);
+    }
+    for (UInt i = 0; i < costs->charges.count; i++) {
+        Charge charge = {.key = costs->charges.entries[i].key};
+        tally_add(code,
+                  cost_key(COST_INSTRUCTION, charge.block, charge.instruction,
+                           FIELD_OF_COLUMN(charge.column)),
+                  costs->charges.entries[i].sum);
+    }
+}
+
+static void add_items(Writer *writer, const Tally *sums)
+{
+    for (UInt i = 0; i < sums->count; i++) {
+        const TallyEntry *entry = &sums->entries[i];
+        ARRAY_PUSH(writer->items) = (Item){function_of(entry->key), entry->key, entry->sum};
+    }
+}
+
 static void sort_items(Writer *writer, const ComponentCosts *costs)
 {
     writer->items.count = 0;
-    for (UInt i = 0; i < costs->sums.count; i++) {
-        const TallyEntry *entry = &costs->sums.entries[i];
-        ARRAY_PUSH(writer->items) = (Item){function_of(entry->key), entry->key, entry->sum};
-    }
+    sum_over_paths(&writer->code, costs);
+    add_items(writer, &costs->sums);
+    add_items(writer, &writer->code);
     VG_(ssort)(writer->items.items, writer->items.count, sizeof(Item), by_function);
 }
 
@@ -109,28 +138,6 @@ static const Item *gather_fields(const Item *item, const Item *end, ULong fields
     for (; item < end && item->key - cost_field(item->key) == first; item++)
         fields[cost_field(item->key)] = item->amount;
     return item;
-}
-
-/* Only as much of it as the dump shows, so that what looks the same is added up. */
-static Location locate(Block *block, UInt instruction)
-{
-    Location where = {.position = block->function->position};
-
-    if (block->kind == BLOCK_STUB_USE) {
-        block = block->origin;
-        instruction = block->length - 1;
-    }
-    if (options.dump_line) {
-        SourceLine source = block_lines(block)[instruction];
-        where.position = source.position;
-        where.inlining = source.inlining;
-    }
-    if (options.dump_instr) {
-        where.offset = block->address - block->bias;
-        for (UInt i = 0; i < instruction; i++)
-            where.offset += block->instructions[i].size;
-    }
-    return where;
 }
 
 static void add_row(Writer *writer, Location where, UInt column, ULong amount)
@@ -147,20 +154,13 @@ static void add_row(Writer *writer, Location where, UInt column, ULong amount)
 static void add_block_rows(Writer *writer, Block *block, ULong count)
 {
     for (UInt i = 0; i < block->length; i++) {
-        const Instruction *instruction = &block->instructions[i];
-        Location where = locate(block, i);
-        if (!instruction->is_continued)
-            add_row(writer, where, 0, count);
-        if (instruction->reads != 0)
-            add_row(writer, where, metrics.column[METRIC_DR], count * instruction->reads);
-        if (instruction->writes != 0)
-            add_row(writer, where, metrics.column[METRIC_DW], count * instruction->writes);
-        if (instruction->is_division)
-            add_row(writer, where, metrics.column[METRIC_DIV], count);
-        if (instruction->is_conditional_branch && options.branch_sim)
-            add_row(writer, where, metrics.column[METRIC_BC], count);
-        if (instruction->is_indirect_branch && options.branch_sim)
-            add_row(writer, where, metrics.column[METRIC_BI], count);
+        ULong cost[METRIC_LIMIT];
+        for (UInt column = 0; column < metrics.count; column++)
+            cost[column] = 0;
+        instruction_add_cost(block->instructions[i], count, cost);
+        for (UInt column = 0; column < metrics.count; column++)
+            if (cost[column] != 0)
+                add_row(writer, location_in(block, i), column, cost[column]);
     }
 }
 
@@ -184,7 +184,7 @@ static void write_self_costs(Writer *writer, const Item *item, const Item *end)
         if (cost_kind(item->key) == COST_BLOCK)
             add_block_rows(writer, block, item->amount);
         else
-            add_row(writer, locate(block, cost_instruction(item->key)),
+            add_row(writer, location_in(block, cost_instruction(item->key)),
                     cost_field(item->key) - FIELD_OF_COLUMN(0), item->amount);
     }
     ensure_row_in_own_file(writer, function);
@@ -206,8 +206,9 @@ static void add_call(Writer *writer, const Item *first)
     const Arc *arc = arc_by_id(cost_id(first->key));
     Location where = location_of(arc->caller);
 
-    if (arc->site && arc->site->function == arc->caller)
-        where = locate(arc->site, arc->site->length - 1);
+    /* A node's calls are written in the function that opened its hook. */
+    if (arc->site && (arc->site->function == arc->caller || arc->caller->is_node))
+        where = location_in(arc->site, arc->site->length - 1);
     ARRAY_PUSH(writer->calls) = (Call){where, arc->callee, first};
 }
 
@@ -232,19 +233,18 @@ static void write_calls(Writer *writer, const Item *end)
     writer->calls.count = 0;
 }
 
-static void write_jump(Writer *writer, const ComponentCosts *costs, Block *jump, ULong followed)
+static void write_jump(Writer *writer, Block *jump, ULong followed)
 {
     Block *origin = jump->origin;
     ULong executed = 0;
 
     if (origin->instructions[origin->length - 1].is_conditional_branch)
-        executed = tally_get(&costs->sums, cost_key(COST_BLOCK, origin->id, 0, 0));
-    lines_add_jump(&writer->lines, locate(origin, origin->length - 1), locate(jump, 0), followed,
-                   executed);
+        executed = tally_get(&writer->code, cost_key(COST_BLOCK, origin->id, 0, 0));
+    lines_add_jump(&writer->lines, location_in(origin, origin->length - 1), location_in(jump, 0),
+                   followed, executed);
 }
 
-static void write_function(Writer *writer, const ComponentCosts *costs, const Item *first,
-                           const Item *end)
+static void write_function(Writer *writer, const Item *first, const Item *end)
 {
     const Item *item = first;
     ULong fields[1 + METRIC_LIMIT];
@@ -257,7 +257,7 @@ static void write_function(Writer *writer, const ComponentCosts *costs, const It
             add_call(writer, item);
         item = gather_fields(item, end, fields);
         if (cost_kind(key) == COST_BLOCK && block_by_id(cost_id(key))->kind == BLOCK_JUMP)
-            write_jump(writer, costs, block_by_id(cost_id(key)), fields[0]);
+            write_jump(writer, block_by_id(cost_id(key)), fields[0]);
     }
     write_calls(writer, end);
 }
@@ -280,11 +280,16 @@ static void write_record(Text *text, const ComponentCosts *costs, CostKey key, c
     text_add_char(text, '\n');
 }
 
-static void write_component(Writer *writer, ComponentCosts *costs)
+static void flush_if_full(Writer *writer)
+{
+    if (writer->lines.text.size >= BUFFER_SIZE)
+        writer->error = text_write(&writer->lines.text, writer->fd);
+}
+
+static void write_component(Writer *writer, const ComponentCosts *costs)
 {
     ULong fields[1 + METRIC_LIMIT];
 
-    costs_ungroup(costs);
     sort_items(writer, costs);
     const Item *item = writer->items.items;
     const Item *end = item + writer->items.count;
@@ -297,14 +302,18 @@ static void write_component(Writer *writer, ComponentCosts *costs)
         if (first->function) {
             while (item < end && item->function == first->function)
                 item++;
-            write_function(writer, costs, first, item);
+            write_function(writer, first, item);
         } else {
             item = gather_fields(item, end, fields);
             write_record(&writer->lines.text, costs, first->key, fields);
         }
-        if (writer->lines.text.size >= BUFFER_SIZE)
-            writer->error = text_write(&writer->lines.text, writer->fd);
+        flush_if_full(writer);
     }
+    tally_free(&writer->code);
+
+    paths_gather(&writer->paths, &writer->lines.text, costs);
+    while (writer->error == 0 && paths_write_next(&writer->paths))
+        flush_if_full(writer);
 }
 
 static void write_total(Text *text, const HChar *key, const ULong *total)
@@ -377,6 +386,7 @@ Int profile_write(Int fd, const ProfileHeader *header, ComponentCosts *const *co
         writer.error = text_write(&writer.lines.text, fd);
 
     lines_free(&writer.lines);
+    paths_free(&writer.paths);
     ARRAY_FREE(writer.items);
     ARRAY_FREE(writer.rows);
     ARRAY_FREE(writer.calls);

@@ -153,6 +153,10 @@ void lines_add_call(LineWriter *writer, Location where, const Function *callee, 
                     const ULong *inclusive)
 {
     move_to_file(writer, where.position.file);
+    if (where.inlining != 0) {
+        UWord number = number_inlining(writer, where.inlining);
+        text_printf(&writer->text, FORMAT_DUMP_RECORD "\tfrom\t%lu\n", number);
+    }
     if (calls == 0)
         text_add(&writer->text, FORMAT_DUMP_RECORD "\topen\n");
     if (callee->object != writer->function->object)

@@ -8,20 +8,9 @@
 
 #include "vgtool/base/map.h"
 #include "vgtool/base/text.h"
-#include "vgtool/symbols/functions.h"
+#include "vgtool/dump/location.h"
 
 #include "pub_tool_basics.h"
-
-typedef struct {
-    Position position;
-    Addr offset;   /* in the object file's addresses */
-    UInt inlining; /* its id, or 0 */
-} Location;
-
-static inline Location location_of(const Function *function)
-{
-    return (Location){function->position, function->offset, 0};
-}
 
 /* Starts zeroed. */
 typedef struct {

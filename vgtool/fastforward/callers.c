@@ -265,6 +265,7 @@ UWord callers_follow(const History *history, UnwindRegisters registers)
 
     const Backtrace *trace = unwind(registers, history->first_sp);
     match_backtrace(history, trace);
+    transfer_arrive(registers.ip);
     return trace->levels.count;
 }
 

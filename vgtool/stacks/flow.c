@@ -3,7 +3,6 @@
 
 #include "vgtool/base/arch.h"
 #include "vgtool/base/metrics.h"
-#include "vgtool/costs/counters.h"
 #include "vgtool/stacks/stack.h"
 #include "vgtool/stacks/transfer.h"
 
@@ -18,7 +17,7 @@ typedef struct {
     const Block *site;
     Addr target;
     Arc *arc;       /* NULL if the stack is not concerned */
-    UWord stub_use; /* the counter of the stub that led there, or 0 */
+    UWord stub_use; /* the slot of the stub that led there, or 0 */
 } Route;
 
 #define ROUTE_COUNT (1 << 12)
@@ -33,6 +32,7 @@ static inline Route *route_of(const Block *site, Addr target)
 void flow_forget_targets(void)
 {
     VG_(memset)(routes, 0, sizeof routes);
+    transfer_forget_addresses();
 }
 
 static inline void push(Arc *arc, Addr sp, ULong clock)
@@ -41,6 +41,7 @@ static inline void push(Arc *arc, Addr sp, ULong clock)
 
     frame->sp = sp;
     frame->arc = arc;
+    frame->outer = context_running;
     frame->entered = clock;
     arc->callee->active++;
     if (UNLIKELY(metrics.count > 1))
@@ -64,39 +65,63 @@ static inline Bool is_plain(const Arc *arc)
     return (stack_top->flags | arc->is_watched) == 0;
 }
 
+/* The context that it leads to, if that is ready to run; otherwise NULL. */
+static inline Context *quick_callee(const Arc *arc)
+{
+    UWord key = context_call_key(context_running, arc);
+    const RecentCall *recent = context_recent_call(key);
+
+    return is_plain(arc) && recent->key == key && recent->callee->owner == contexts_owner
+               ? recent->callee
+               : NULL;
+}
+
+static inline void count_call(Arc *arc, const Context *callee)
+{
+    arc_touch(arc);
+    arc->calls++;
+    callee->slots[SLOT_OF_CALLS]++;
+}
+
 static NOINLINE void call_slowly(Arc *arc, Addr sp, ULong clock)
 {
     metrics.now[0] = clock;
     transfer_call(arc, sp);
+    stack_run_in(arc->callee);
 }
 
 static inline void call(Arc *arc, Addr sp, ULong clock)
 {
-    if (UNLIKELY(!is_plain(arc))) {
+    Context *callee = quick_callee(arc);
+
+    if (UNLIKELY(!callee)) {
         call_slowly(arc, sp, clock);
         return;
     }
-    arc_touch(arc);
-    arc->calls++;
+    count_call(arc, callee);
     push(arc, sp, clock);
+    context_run_quickly(callee);
 }
 
 static NOINLINE void tail_call_slowly(const Arc *arc, Addr sp, ULong clock)
 {
     metrics.now[0] = clock;
     transfer_to(arc->site, (Place){.function = arc->callee, .is_entry = True}, sp);
+    stack_run_in(arc->callee);
 }
 
 static inline void tail_call(Arc *arc, Addr sp, ULong clock)
 {
-    if (UNLIKELY(!is_plain(arc) || sp != stack_top->sp)) {
+    Context *callee = quick_callee(arc);
+
+    if (UNLIKELY(!callee || sp != stack_top->sp)) {
         tail_call_slowly(arc, sp, clock);
         return;
     }
-    arc_touch(arc);
-    arc->calls++;
+    count_call(arc, callee);
     if (arc->callee->active == 0)
         push(arc, sp, clock);
+    context_run_quickly(callee);
 }
 
 void flow_call(Arc *arc, Addr sp, ULong clock)
@@ -137,6 +162,7 @@ static NOINLINE void find_route(Block *site, Addr target, Addr sp, ULong clock, 
 
     metrics.now[0] = clock;
     transfer_to(site, place, sp);
+    stack_run_in(place.function ? place.function : transfer_stub_caller->function);
 }
 
 void flow_transfer(Block *site, Addr target, Addr sp, ULong clock)
@@ -151,10 +177,10 @@ void flow_transfer(Block *site, Addr target, Addr sp, ULong clock)
 
 static UInt count_stub(const Block *stub)
 {
-    UInt id = block_stub_use(stub, transfer_stub_caller)->id;
+    Block *use = block_stub_use(stub, transfer_stub_caller);
 
-    counters_increment(id);
-    return id;
+    context_count(use);
+    return use->slot;
 }
 
 void flow_leave_stub(Block *stub, Addr target, Addr sp, ULong clock)
@@ -164,7 +190,7 @@ void flow_leave_stub(Block *stub, Addr target, Addr sp, ULong clock)
 
     if (LIKELY(route->site == site && route->target == target && route->stub_use != 0 &&
                route->arc)) {
-        counters_increment(route->stub_use);
+        context_running->slots[route->stub_use]++;
         follow(route, sp, clock);
     } else {
         find_route(site, target, sp, clock, count_stub(stub));
@@ -180,6 +206,7 @@ void flow_leave_stub_for_resolver(Block *stub, Addr target, Addr sp, ULong clock
         place.function->is_resolver = True;
     metrics.now[0] = clock;
     transfer_to(transfer_stub_caller, place, sp + ARCH_RESOLVER_ARGUMENTS_SIZE);
+    transfer_arrive(target);
 }
 
 static NOINLINE void return_slowly(Block *site, Addr target, Addr sp, ULong clock)
@@ -193,25 +220,30 @@ static NOINLINE void return_slowly(Block *site, Addr target, Addr sp, ULong cloc
         if (frame->arc->quick_return == target) {
             while (stack_top >= frame)
                 pop(clock);
+            context_run(frame->outer);
             return;
         }
     }
     metrics.now[0] = clock;
     transfer_return(site, target, sp);
+    transfer_arrive(target);
 }
 
 void flow_return(Block *site, Addr target, Addr sp, ULong clock)
 {
     const Frame *frame = stack_top;
 
-    if (LIKELY(frame->sp == sp - ARCH_RETURN_ADDRESS_SIZE && frame->arc->quick_return == target))
+    if (LIKELY(frame->sp == sp - ARCH_RETURN_ADDRESS_SIZE && frame->arc->quick_return == target &&
+               frame->outer->owner == contexts_owner)) {
+        context_run_quickly(frame->outer);
         pop(clock);
-    else
+    } else {
         return_slowly(site, target, sp, clock);
+    }
 }
 
 void flow_count_jump(Block *site, Addr target)
 {
     if (place_at(target, REACHED_BY_JUMP, site->function).function == site->function)
-        counters_increment(block_jump(site, target)->id);
+        context_count(block_jump(site, target));
 }

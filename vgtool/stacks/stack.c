@@ -49,6 +49,8 @@ Stack *stack_new(Function *root)
     stack->top = stack->frames;
     stack->top->sp = ~(Addr)0;
     stack->top->arc = arc_get_unreturning(NULL, root, root);
+    stack->top->outer = &context_root;
+    stack->context = &context_unknown;
     return stack;
 }
 
@@ -113,6 +115,7 @@ void stack_suspend(void)
     for (const Frame *frame = stack_top; frame > stack_running->frames; frame--)
         stop(frame);
     stack_running->top = stack_top;
+    stack_running->context = context_running;
     stack_running = NULL;
     stack_top = NULL;
 }
@@ -121,6 +124,7 @@ void stack_resume(Stack *stack)
 {
     stack_running = stack;
     stack_top = stack->top;
+    context_running = stack->context;
     for (Frame *frame = stack_top; frame > stack->frames; frame--) {
         frame->arc->callee->active++;
         start(frame);
@@ -177,6 +181,63 @@ Bool stack_frame_seems_alive(const Frame *frame)
                                     return_address == block_end(frame->arc->site));
 }
 
+/* `context` is that of the code below any nodes that end with `top`. */
+static Context *above_nodes(Context *context, const Frame *top)
+{
+    const Frame *frame = top;
+
+    while (frame->flags & FRAME_NODE)
+        frame--;
+    while (++frame <= top)
+        context = context_after(context, frame->arc);
+    return context;
+}
+
+static Context *context_of(const Frame *frame)
+{
+    Context *caller =
+        frame == stack_running->frames ? frame->outer : above_nodes(frame->outer, frame - 1);
+
+    return context_after(caller, frame->arc);
+}
+
+static Context *caller_of(const Arc *arc, Context *context)
+{
+    return arc->site ? context_in(context, arc->site->function) : context;
+}
+
+Context *stack_context(void)
+{
+    if (LIKELY(context_running != &context_unknown) || !contexts_are_counted())
+        return context_running;
+
+    Frame *frame = stack_top;
+    while (frame->outer == &context_unknown)
+        frame--;
+    for (context_running = context_of(frame); ++frame <= stack_top;) {
+        if (frame->flags & FRAME_NODE)
+            continue;
+        frame->outer = caller_of(frame->arc, context_running);
+        context_running = context_of(frame);
+    }
+    return context_running;
+}
+
+void stack_run_in(Function *function)
+{
+    context_run(context_in(stack_context(), function));
+}
+
+void stack_count_call(void)
+{
+    context_slots(stack_context())[SLOT_OF_CALLS]++;
+}
+
+void stack_jump(const Arc *arc)
+{
+    context_running = context_after(above_nodes(stack_context(), stack_top), arc);
+}
+
 void stack_count_node(void)
 {
     if (stack_running->nodes == 0)
@@ -186,8 +247,13 @@ void stack_count_node(void)
     while (!(node->flags & FRAME_NODE))
         node--;
     arc_touch(node->arc);
-    node->arc->calls += (node->flags & FRAME_UNCOUNTED) != 0;
+    if (!(node->flags & FRAME_UNCOUNTED))
+        return;
     node->flags &= ~FRAME_UNCOUNTED;
+    node->arc->calls++;
+
+    Context *top = stack_context();
+    context_slots(above_nodes(node == stack_top ? top : node[1].outer, node))[SLOT_OF_CALLS]++;
 }
 
 static Function *caller_above(const Frame *frame, const Block *site)
@@ -200,7 +266,7 @@ Function *stack_caller(const Block *site)
     return caller_above(stack_top, site);
 }
 
-void stack_push(Arc *arc, Addr sp)
+static void push(Arc *arc, Addr sp, Context *outer)
 {
     if (stack_top->flags & FRAME_LAST) {
         UWord depth = stack_top - stack_running->frames;
@@ -210,6 +276,7 @@ void stack_push(Arc *arc, Addr sp)
     stack_top++;
     stack_top->sp = sp;
     stack_top->arc = arc;
+    stack_top->outer = outer;
     arc->callee->active++;
     stack_running->watched += arc->callee->watches != 0;
     if (arc->callee->watches & WATCH_TOGGLE_COLLECT)
@@ -217,9 +284,15 @@ void stack_push(Arc *arc, Addr sp)
     start(stack_top);
 }
 
+void stack_push(Arc *arc, Addr sp)
+{
+    push(arc, sp, caller_of(arc, context_running));
+    context_running = context_of(stack_top);
+}
+
 void stack_enter_node(Function *node)
 {
-    stack_push(arc_get_unreturning(NULL, stack_caller(NULL), node), stack_top->sp);
+    push(arc_get_unreturning(NULL, stack_caller(NULL), node), stack_top->sp, &context_unknown);
     stack_top->flags |= FRAME_NODE | FRAME_UNCOUNTED;
     stack_running->nodes++;
 }
@@ -269,6 +342,7 @@ Function *stack_pop(void)
     Function *function = frame->arc->callee;
 
     tl_assert(frame > stack_running->frames);
+    context_running = frame->outer;
     if (frame == stack_top)
         stop(stack_top--);
     else
@@ -291,6 +365,10 @@ void stack_leave_node(Stack *stack, const Function *node)
     if (frame <= top_of(stack)) {
         frame->arc = arc_from(frame->arc, caller_above(frame - 1, frame->arc->site));
         arc_touch(frame->arc);
+        /* The paths of the frames above it have changed. */
+        while (++frame <= top_of(stack))
+            frame->outer = &context_unknown;
+        *(stack == stack_running ? &context_running : &stack->context) = &context_unknown;
     }
     stack->nodes--;
     if (stack->is_released)

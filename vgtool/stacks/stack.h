@@ -7,13 +7,15 @@
  * touched. A frame's cost goes to its arc only if it is the outermost of its function, so the arcs
  * into a function add up to its inclusive cost, even under recursion.
  *
+ * Outside windows, frames get unknown contexts. They are worked out when a window needs them.
+ *
  * An open hook is a node: a frame above the function that called `before`. When that function
  * returns, the node moves below it, and so ends up on the innermost frame that outlasts the hook.
  */
 #ifndef ALGPROF_VGTOOL_STACKS_STACK_H
 #define ALGPROF_VGTOOL_STACKS_STACK_H
 
-#include "vgtool/costs/arcs.h"
+#include "vgtool/costs/contexts.h"
 
 #include "pub_tool_basics.h"
 
@@ -33,8 +35,9 @@ typedef enum {
 typedef struct {
     Addr sp; /* where its return address is; a tail call shares its caller's */
     Arc *arc;
-    ULong entered; /* the Ir clock when it was pushed or last settled, if it is the outermost */
-    UWord flags;   /* any flag sends a call from this frame the slow way; 0 above the top */
+    Context *outer; /* what runs again when it is popped; unknown for a node */
+    ULong entered;  /* the Ir clock when it was pushed or last settled, if it is the outermost */
+    UWord flags;    /* any flag sends a call from this frame the slow way; 0 above the top */
 } Frame;
 
 /* What the entry of a function with WATCH_HOOK began, for its exit to end. Any field may be 0. */
@@ -52,8 +55,9 @@ typedef struct {
 } StackHashes;
 
 typedef struct Stack {
-    Frame *frames; /* the first stands for the root, and is never popped */
-    Frame *top;    /* see stack_top for the running stack */
+    Frame *frames;    /* the first stands for the root, and is never popped */
+    Frame *top;       /* see stack_top for the running stack */
+    Context *context; /* likewise, context_running */
     UWord capacity;
     ULong *readings; /* `entered` for the other metrics, frame by frame */
     UInt nodes;
@@ -99,6 +103,14 @@ void stack_charge(void);
 void stack_restart(void);
 /* Counts the call of the innermost node, if that has not been done. */
 void stack_count_node(void);
+/* The running context, which is worked out if it is unknown. */
+Context *stack_context(void);
+/* Makes ready for generated code to run in `function`. */
+void stack_run_in(Function *function);
+/* Counts a call of the running context. */
+void stack_count_call(void);
+/* Follows a tail call that gets no frame. */
+void stack_jump(const Arc *arc);
 /* Who is making calls: the innermost node, if it is on top, or else the function of `site`. */
 Function *stack_caller(const Block *site);
 /* Does not count a call. */

@@ -15,6 +15,8 @@ TransferCallbacks transfer_callbacks;
 Block *transfer_stub_caller;
 Bool (*transfer_find_stack)(Addr ip, Addr sp, Bool only_coroutine);
 
+static Map functions_by_address;
+
 Function *transfer_signal_node(void)
 {
     static Function *node;
@@ -45,7 +47,10 @@ void transfer_enter(Arc *arc, Addr sp, Bool counts_as_call)
     stack_push(arc, sp);
     if (arc->callee->watches & ~WATCH_HOOK)
         transfer_callbacks.function_entered(arc->callee);
-    arc->calls += counts_as_call;
+    if (counts_as_call) {
+        arc->calls++;
+        stack_count_call();
+    }
 }
 
 void transfer_leave(void)
@@ -163,6 +168,8 @@ void transfer_jump(Block *site, Place target)
         Arc *arc = arc_get_unreturning(site, stack_caller(site), callee);
         arc_touch(arc);
         arc->calls++;
+        stack_jump(arc);
+        stack_count_call();
     } else {
         /* Back from a part that the compiler split off. */
         while (code_top()->arc->callee != callee &&
@@ -390,6 +397,33 @@ void transfer_return(Block *site, Addr target, Addr sp)
         follow_jump_to(site, place, sp, True);
     else
         transfer_stub_caller = site;
+}
+
+static Function *function_at(Addr ip)
+{
+    UWord *known = map_at(&functions_by_address, ip + 1); /* 0 is no key */
+
+    if (*known == 0)
+        *known = (UWord)place_at(ip, REACHED_BY_JUMP, code_top()->arc->callee).function;
+    return (Function *)*known;
+}
+
+void transfer_arrive(Addr ip)
+{
+    Function *function = contexts_are_counted() ? function_at(ip) : NULL;
+
+    /* A stub runs as a part of its caller. */
+    if (!function && transfer_stub_caller)
+        function = transfer_stub_caller->function;
+    if (function)
+        stack_run_in(function);
+    else
+        context_run(&context_unknown);
+}
+
+void transfer_forget_addresses(void)
+{
+    map_clear(&functions_by_address);
 }
 
 static void start_at(Addr ip, Addr sp, Bool counts_as_call)

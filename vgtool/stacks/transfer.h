@@ -37,6 +37,10 @@ void transfer_to(Block *site, Place target, Addr sp);
 void transfer_call(Arc *arc, Addr sp);
 void transfer_return(Block *site, Addr target, Addr sp);
 
+/* After any of the others, this makes ready for generated code to go on at `ip`. */
+void transfer_arrive(Addr ip);
+void transfer_forget_addresses(void);
+
 /* The core moves a thread about between blocks, and these follow it. */
 void transfer_start_thread(Addr ip, Addr sp, Bool counts_as_call);
 void transfer_interrupt(Addr ip, Addr sp);

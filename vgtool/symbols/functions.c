@@ -58,7 +58,11 @@ static Function *function_get(Name name, Name object, Position position, Addr of
 
 Function *function_node(Name name)
 {
-    return function_get(name, name_of(FORMAT_NODE_OBJECT), (Position){name_unknown(), 0}, 0);
+    Function *node =
+        function_get(name, name_of(FORMAT_NODE_OBJECT), (Position){name_unknown(), 0}, 0);
+
+    node->is_node = True;
+    return node;
 }
 
 static Function *code_function(Name name, const Object *object, Addr start, Bool has_symbol)
@@ -155,7 +159,7 @@ static Finding examine_range(const Object *object, const CodeRange *range, Addr 
         return (Finding){0};
     /* The cold part of a function, which stripping has left without a name. */
     if (may_continue(jumped_from, object) && (range->is_fragment || address != range->start))
-        return (Finding){.function = jumped_from};
+        return (Finding){.function = jumped_from, .is_guess = True};
     return (Finding){.function = unnamed_function(object, range->start), .starts_function = True};
 }
 
@@ -199,12 +203,25 @@ Place place_at(Addr address, Reached reached, Function *from)
                                examine_range(object, &range, address, jumped_from));
         if (!finding->is_mixed)
             return (Place){finding->function, finding->starts_function && address == range.start,
-                           range.start, range.end, address};
+                           range.start,       range.end,
+                           address,           !finding->is_guess};
     }
 
     UWord key = address != 0 ? address : 1; /* a call through a null pointer gets this far */
     finding = (const Finding *)map_get(&object->places, key);
     if (!finding || (finding->is_guess && reached == REACHED_BY_CALL))
         finding = remember(&object->places, key, examine_address(object, address, jumped_from));
-    return (Place){finding->function, finding->starts_function, address, address, address};
+    return (Place){finding->function, finding->starts_function, address, address, address, False};
+}
+
+Bool place_may_be_outside(Addr address, const Function *function)
+{
+    const Object *object = object_at(address);
+    CodeRange range;
+
+    if (object->eh_frame_header == 0 || !eh_frame_find(object->eh_frame_header, address, &range))
+        return False;
+
+    const Finding *finding = (const Finding *)map_get(&object->ranges, range.start);
+    return !finding || (!finding->is_mixed && finding->function != function);
 }

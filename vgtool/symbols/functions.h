@@ -3,6 +3,7 @@
 #ifndef ALGPROF_VGTOOL_SYMBOLS_FUNCTIONS_H
 #define ALGPROF_VGTOOL_SYMBOLS_FUNCTIONS_H
 
+#include "vgtool/base/memory.h"
 #include "vgtool/base/names.h"
 #include "vgtool/symbols/objects.h"
 
@@ -20,11 +21,17 @@ typedef struct Function {
     UChar watches;    /* a set of WatchAction */
     UChar roles;      /* a set of RuntimeRole */
     Bool is_resolver; /* binds a PLT entry, then jumps to the function that was meant */
+    Bool is_node;     /* it is not code */
     Name name, object;
     Position position;
     Addr offset;                     /* where it begins, in its file's addresses */
     const struct FunctionHook *hook; /* with WATCH_HOOK */
     struct Function *next_with_name;
+
+    /* For contexts.c. */
+    struct Context *contexts;
+    ARRAY_OF(struct Block *) blocks; /* those that are counted, by slot - 1 */
+    UInt room_for_blocks;
 } Function;
 
 /* An address, seen as part of a function. */
@@ -33,6 +40,7 @@ typedef struct {
     Bool is_entry;
     Addr start, end; /* a range around the address that is all this function's; may be empty */
     Addr address;
+    Bool is_certain; /* whoever asks for this address, and whenever, gets this function */
 } Place;
 
 typedef enum {
@@ -45,6 +53,9 @@ typedef enum {
  * jump may continue the function `from`, which may be NULL.
  */
 Place place_at(Addr address, Reached reached, Function *from);
+
+/* False if the address is known to be in the function, or if its Place will not be certain. */
+Bool place_may_be_outside(Addr address, const Function *function);
 
 /* If it is set, this is called before an object's symbols are first used. */
 extern void (*functions_read_symbols)(Addr address);

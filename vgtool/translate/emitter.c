@@ -2,7 +2,7 @@
 #include "vgtool/translate/emitter.h"
 
 #include "vgtool/base/metrics.h"
-#include "vgtool/costs/counters.h"
+#include "vgtool/costs/contexts.h"
 #include "vgtool/translate/ir.h"
 
 #define SHADOW(emitter, field) ((emitter)->shadow_offset + (Int)offsetof(ShadowRegisters, field))
@@ -22,22 +22,20 @@ IRExpr *emit_read_stack_pointer(const Emitter *emitter)
                                   : ir_get(emitter->out, segment->stack_pointer_offset);
 }
 
-void emit_count(Emitter *emitter, const Block *block, IRExpr *amount)
+void emit_count(Emitter *emitter, Block *block, IRExpr *amount)
 {
     IRSB *out = emitter->out;
 
-    if (!emitter->base)
-        emitter->base = ir_get(out, SHADOW(emitter, counters_base));
+    if (!emitter->slots)
+        emitter->slots = ir_get(out, SHADOW(emitter, slots));
     /* Each address is computed anew, so that its use can fold it in. */
-    Word offset = counters_count_offset(block->id);
+    Word offset = (Word)(context_slot_of(block) * sizeof(ULong));
     if (block != emitter->counted) {
-        ir_store(out, ir_offset(out, emitter->base, counters_flag_offset(block->id)),
-                 ir_unop(out, Iop_64to8, emitter->base));
-        emitter->count = ir_load(out, ir_offset(out, emitter->base, offset));
+        emitter->count = ir_load(out, ir_offset(out, emitter->slots, offset));
         emitter->counted = block;
     }
     emitter->count = ir_binop(out, Iop_Add64, emitter->count, amount);
-    ir_store(out, ir_offset(out, emitter->base, offset), emitter->count);
+    ir_store(out, ir_offset(out, emitter->slots, offset), emitter->count);
 }
 
 void emit_advance_clock(Emitter *emitter, UInt instructions)

@@ -12,16 +12,16 @@ typedef struct {
     IRSB *out;
     Int shadow_offset; /* of the ShadowRegisters in the guest state */
     const Segment *segment;
-    IRExpr *base, *clock; /* NULL until they are needed */
-    const Block *counted; /* last, which an unrolled loop will count again */
-    IRExpr *count;        /* its counter's value */
+    IRExpr *slots, *clock; /* NULL until they are needed */
+    const Block *counted;  /* last, which an unrolled loop will count again */
+    IRExpr *count;         /* its counter's value */
 } Emitter;
 
 IRExpr *emit_read_clock(Emitter *emitter);
 IRExpr *emit_read_stack_pointer(const Emitter *emitter);
 
 /* Adds to a block's counter. */
-void emit_count(Emitter *emitter, const Block *block, IRExpr *amount);
+void emit_count(Emitter *emitter, Block *block, IRExpr *amount);
 void emit_advance_clock(Emitter *emitter, UInt instructions);
 
 #endif

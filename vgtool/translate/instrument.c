@@ -96,7 +96,19 @@ static Bool is_plain_jump(const IRSB *superblock, Int first)
     return superblock->jumpkind == Ijk_Boring;
 }
 
-IRSB *instrument(ThreadId tid, IRSB *in, const VexGuestLayout *layout)
+/* For code that whoever leads to it may have taken for another function's. */
+static void check_context(IRSB *out, Function *function)
+{
+    IRExpr *context = ir_load(out, ir_pointer(&context_running));
+    IRExpr *running = ir_load(out, ir_offset(out, context, offsetof(Context, function)));
+    IRExpr *is_unknown = ir_binop(out, Iop_CmpEQ64, running, ir_word(0));
+
+    running = ir_assign(out, IRExpr_ITE(is_unknown, ir_pointer(function), running));
+    IR_CALL(out, ir_binop(out, Iop_CmpNE64, running, ir_pointer(function)), stack_run_in,
+            mkIRExprVec_1(ir_pointer(function)));
+}
+
+IRSB *instrument(const VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout)
 {
     static Segment segment;
     Emitter emitter = {.out = deepCopyIRSBExceptStmts(in),
@@ -112,12 +124,14 @@ IRSB *instrument(ThreadId tid, IRSB *in, const VexGuestLayout *layout)
         return emitter.out;
 
     /* The core translates before it says who runs. */
-    thread_follow_move(thread_run(tid));
+    thread_follow_move(thread_run(closure->tid));
 
     Addr address = in->stmts[first]->Ist.IMark.addr;
     Place place = place_at(address, REACHED_BY_JUMP, stack_code_top(stack_running)->arc->callee);
     if (!place.function && (!transfer_stub_caller || !is_plain_jump(in, first)))
         place = (Place){.function = function_unnamed(address)};
+    if (place.function && (!place.is_certain || address != closure->nraddr))
+        check_context(emitter.out, place.function);
 
     segment_start(&segment, in, first, layout->offset_SP, place);
     JumpTargets *jumps = exits_prepare(&emitter, address);

@@ -11,6 +11,6 @@ void instrument_set_defaults(void);
 /* Sets what exact counts depend on, whatever the user's options said. */
 void instrument_init(void);
 
-IRSB *instrument(ThreadId tid, IRSB *in, const VexGuestLayout *layout);
+IRSB *instrument(const VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout);
 
 #endif
