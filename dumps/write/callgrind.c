@@ -22,7 +22,10 @@ struct writer {
     struct table functions; /* BY_FUNCTION, and those that only make calls */
     struct table incoming;  /* by callee, the calls to it */
     struct table threads;   /* of all processes together; empty if records cannot hold them */
-    struct cursor next_function, next_call, next_line, next_thread, next_interval;
+    struct table unplaced;  /* what BY_CALL has beyond its sites */
+    struct table inlined;   /* the part of BY_SOURCE that has sites */
+    struct cursor next_function, next_call, next_site, next_line, next_inlined;
+    struct cursor next_thread, next_interval;
 };
 
 static struct cursor cursor_over(const struct table *table)
@@ -57,6 +60,28 @@ static void index_calls(struct writer *writer)
         table_intern(&writer->functions, (struct key){call->key.group, call->key.subject, 0});
         table_intern(&writer->functions, callee);
         table_add(&writer->incoming, callee, call->count, call->self, NULL);
+    }
+}
+
+static void index_sites(struct writer *writer)
+{
+    const struct table *costs = writer->profile->costs;
+    for (size_t i = 0; i < costs[BY_CALL_SITE].count; i++) {
+        const struct entry *call = table_at(&costs[BY_CALL_SITE], i);
+        struct key key = {call->key.group, call->key.subject, pair_second(call->key.detail)};
+        table_add(&writer->unplaced, key, call->count, call->self, NULL);
+    }
+    for (size_t i = 0; i < costs[BY_CALL].count; i++) {
+        const struct entry *call = table_at(&costs[BY_CALL], i);
+        struct entry *rest = table_entry(&writer->unplaced, call->key);
+        rest->count = call->count > rest->count ? call->count - rest->count : 0;
+        costs_subtract_from(rest->self, call->self, writer->width);
+    }
+    for (size_t i = 0; i < costs[BY_INLINED_SITE].count; i++) {
+        const struct entry *line = table_at(&costs[BY_INLINED_SITE], i);
+        struct site site = site_at(writer->profile, (uint32_t)line->key.detail);
+        struct key key = {line->key.group, line->key.subject, pair_of(site.file, site.line)};
+        table_add(&writer->inlined, key, 0, line->self, NULL);
     }
 }
 
@@ -147,12 +172,49 @@ static void write_source(struct writer *writer, struct entry *function)
     cost_t placed[PROFILE_MAX_METRICS] = {0};
     struct key key = function->key;
     for (struct entry *line = NULL; (line = take(&writer->next_line, key.group, key.subject));) {
-        lines_self(&writer->out, pair_first(line->key.detail), pair_second(line->key.detail),
-                   line->self);
+        cost_t *not_inlined = table_entry(&writer->inlined, line->key)->self;
+        struct site site = {pair_first(line->key.detail), pair_second(line->key.detail),
+                            INLINING_NONE};
+        costs_subtract_from(not_inlined, line->self, writer->width);
+        lines_self(&writer->out, site, not_inlined);
         costs_add(placed, line->self, writer->width);
     }
+    for (struct entry *line = NULL; (line = take(&writer->next_inlined, key.group, key.subject));)
+        lines_self(&writer->out, site_at(writer->profile, (uint32_t)line->key.detail), line->self);
     costs_subtract_from(placed, function->self, writer->width);
-    lines_self(&writer->out, NOT_FOUND, 0, placed);
+    lines_self(&writer->out, LINES_NOWHERE, placed);
+}
+
+/* The sites of the calls that start OpenMP regions add up to more than BY_CALL, which holds. */
+static void write_call_site(struct writer *writer, const struct entry *call)
+{
+    struct key key = call->key;
+    key.detail = pair_second(key.detail);
+    cost_t *unplaced = table_entry(&writer->unplaced, key)->self;
+    cost_t costs[PROFILE_MAX_METRICS];
+    for (size_t i = 0; i < writer->width; i++) {
+        cost_t excess = 0;
+        if (unplaced[i] < 0 && call->self[i] > 0)
+            excess = unplaced[i] > -call->self[i] ? -unplaced[i] : call->self[i];
+        costs[i] = call->self[i] - excess;
+        unplaced[i] += excess;
+    }
+    lines_call(&writer->out, site_at(writer->profile, pair_first(call->key.detail)),
+               (uint32_t)key.detail, call->count, costs);
+}
+
+/* Adds their cost to `does`. */
+static void write_calls(struct writer *writer, struct key caller, cost_t *does)
+{
+    struct entry *call = NULL;
+    while ((call = take(&writer->next_site, caller.group, caller.subject)))
+        write_call_site(writer, call);
+    while ((call = take(&writer->next_call, caller.group, caller.subject))) {
+        const struct entry *rest = table_entry(&writer->unplaced, call->key);
+        lines_call(&writer->out, LINES_NOWHERE, (uint32_t)call->key.detail, rest->count,
+                   rest->self);
+        costs_add(does, call->self, writer->width);
+    }
 }
 
 /*
@@ -186,10 +248,7 @@ static void write_function(struct writer *writer, struct entry *function)
     cost_t does[PROFILE_MAX_METRICS] = {0};
     memcpy(does, function->self, writer->width * sizeof(cost_t));
     lines_function(&writer->out, key.subject);
-    for (struct entry *call = NULL; (call = take(&writer->next_call, key.group, key.subject));) {
-        lines_call(&writer->out, (uint32_t)call->key.detail, call->count, call->self);
-        costs_add(does, call->self, writer->width);
-    }
+    write_calls(writer, key, does);
     write_source(writer, function);
     balance(writer, function, does);
 }
@@ -204,7 +263,7 @@ static void write_root(struct writer *writer, size_t first, size_t end)
         if (!has_root)
             lines_function(&writer->out, LINES_ROOT);
         has_root = true;
-        lines_call(&writer->out, call->key.subject, call->count, call->self);
+        lines_call(&writer->out, LINES_NOWHERE, call->key.subject, call->count, call->self);
     }
 }
 
@@ -247,12 +306,16 @@ void callgrind_write(const struct export_job *job, struct output *output)
     const struct profile *profile = job->profile;
     struct writer writer = {.profile = profile, .width = profile->metrics.count};
     writer.functions.width = writer.incoming.width = writer.threads.width = writer.width;
+    writer.unplaced.width = writer.inlined.width = writer.width;
     lines_init(&writer.out, job, output->stream);
     index_calls(&writer);
+    index_sites(&writer);
     merge_threads(&writer);
     writer.next_function = cursor_over(&writer.functions);
     writer.next_call = cursor_over(&profile->costs[BY_CALL]);
     writer.next_line = cursor_over(&profile->costs[BY_SOURCE]);
+    writer.next_site = cursor_over(&profile->costs[BY_CALL_SITE]);
+    writer.next_inlined = cursor_over(&profile->costs[BY_INLINED_SITE]);
     writer.next_thread = cursor_over(&writer.threads);
     writer.next_interval = cursor_over(&profile->costs[BY_INTERVAL]);
 
@@ -266,10 +329,14 @@ void callgrind_write(const struct export_job *job, struct output *output)
     free(writer.next_function.order);
     free(writer.next_call.order);
     free(writer.next_line.order);
+    free(writer.next_site.order);
+    free(writer.next_inlined.order);
     free(writer.next_thread.order);
     free(writer.next_interval.order);
     table_release(&writer.functions);
     table_release(&writer.incoming);
     table_release(&writer.threads);
+    table_release(&writer.unplaced);
+    table_release(&writer.inlined);
     lines_release(&writer.out);
 }

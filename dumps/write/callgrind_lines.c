@@ -28,6 +28,7 @@ void lines_release(struct callgrind_lines *out)
     names_release(&out->objects);
     names_release(&out->files);
     table_release(&out->functions);
+    table_release(&out->inlinings);
 }
 
 static void put(struct callgrind_lines *out, const char *prefix, const char *text,
@@ -97,6 +98,7 @@ void lines_function(struct callgrind_lines *out, uint32_t function)
 {
     out->current = function == LINES_ROOT ? root : profile_function(out->profile, function);
     out->current_file = out->current.file;
+    out->inlining = INLINING_NONE;
     fputc('\n', out->stream);
     write_name(out, "ob", &out->objects, out->current.object);
     write_name(out, "fl", &out->files, out->current.file);
@@ -112,10 +114,43 @@ static bool is_free(const struct callgrind_lines *out, const cost_t *costs)
     return true;
 }
 
-void lines_call(struct callgrind_lines *out, uint32_t callee, uint64_t count, const cost_t *costs)
+static void define_inlining(struct callgrind_lines *out, uint32_t number)
+{
+    size_t count = out->inlinings.count;
+    if (number == INLINING_NONE ||
+        table_intern(&out->inlinings, (struct key){.subject = number}) < count)
+        return;
+    struct inlining inlining = inlining_at(out->profile, number);
+    define_inlining(out, inlining.parent);
+    fprintf(out->stream, FORMAT_DUMP_RECORD "\tinline\t%" PRIu32 "\t%" PRIu32, number,
+            inlining.parent);
+    lines_field(out, profile_name(out->profile, inlining.function));
+    lines_field(out, profile_name(out->profile, inlining.file));
+    fprintf(out->stream, "\t%" PRIu32 "\n", inlining.line);
+}
+
+static void write_inlining(struct callgrind_lines *out, const char *record, uint32_t number)
+{
+    define_inlining(out, number);
+    fprintf(out->stream, FORMAT_DUMP_RECORD "\t%s\t%" PRIu32 "\n", record, number);
+}
+
+static void change_file(struct callgrind_lines *out, uint32_t file)
+{
+    const char *path = file != NOT_FOUND ? profile_name(out->profile, file) : out->current.file;
+    if (!text_equal(path, out->current_file))
+        write_name(out, text_equal(path, out->current.file) ? "fe" : "fi", &out->files, path);
+    out->current_file = path;
+}
+
+void lines_call(struct callgrind_lines *out, struct site site, uint32_t callee, uint64_t count,
+                const cost_t *costs)
 {
     if (count == 0 && is_free(out, costs))
         return;
+    change_file(out, site.file);
+    if (site.inlining != INLINING_NONE)
+        write_inlining(out, "from", site.inlining);
     /* callgrind_annotate takes the cost of calls=0 for self cost. */
     if (count == 0)
         fputs(FORMAT_DUMP_RECORD "\topen\n", out->stream);
@@ -125,20 +160,19 @@ void lines_call(struct callgrind_lines *out, uint32_t callee, uint64_t count, co
     if (!text_equal(function.file, out->current_file))
         write_name(out, "cfi", &out->files, function.file);
     write_function_name(out, "cfn", function);
-    /* The model does not keep the lines of calls. */
-    fprintf(out->stream, "calls=%" PRIu64 " 0\n0", count > 0 ? count : 1);
+    fprintf(out->stream, "calls=%" PRIu64 " 0\n%" PRIu32, count > 0 ? count : 1, site.line);
     lines_costs(out, ' ', costs);
 }
 
-void lines_self(struct callgrind_lines *out, uint32_t file, uint32_t line, const cost_t *costs)
+void lines_self(struct callgrind_lines *out, struct site site, const cost_t *costs)
 {
     if (is_free(out, costs))
         return;
-    const char *path = file != NOT_FOUND ? profile_name(out->profile, file) : out->current.file;
-    if (!text_equal(path, out->current_file))
-        write_name(out, text_equal(path, out->current.file) ? "fe" : "fi", &out->files, path);
-    out->current_file = path;
-    fprintf(out->stream, "%" PRIu32, line);
+    change_file(out, site.file);
+    if (site.inlining != out->inlining)
+        write_inlining(out, "in", site.inlining);
+    out->inlining = site.inlining;
+    fprintf(out->stream, "%" PRIu32, site.line);
     lines_costs(out, ' ', costs);
 }
 

@@ -6,10 +6,13 @@
 #ifndef ALGPROF_DUMPS_WRITE_CALLGRIND_LINES_H
 #define ALGPROF_DUMPS_WRITE_CALLGRIND_LINES_H
 
+#include "dumps/model/sites.h"
 #include "dumps/write/export.h"
 
 /* In place of a function: the node that makes the calls that nothing else accounts for. */
 #define LINES_ROOT NOT_FOUND
+/* For a cost on no known line. */
+#define LINES_NOWHERE ((struct site){NOT_FOUND, 0, INLINING_NONE})
 
 struct callgrind_lines {
     FILE *stream;
@@ -21,6 +24,8 @@ struct callgrind_lines {
     struct table functions;
     struct function current;
     const char *current_file; /* which inlined code changes */
+    struct table inlinings;   /* subject: one that has been defined */
+    uint32_t inlining;        /* of the current self costs */
 };
 
 void lines_init(struct callgrind_lines *out, const struct export_job *job, FILE *stream);
@@ -32,9 +37,10 @@ void lines_events(struct callgrind_lines *out);
 void lines_costs(struct callgrind_lines *out, char separator, const cost_t *costs);
 
 void lines_function(struct callgrind_lines *out, uint32_t function);
-void lines_call(struct callgrind_lines *out, uint32_t callee, uint64_t count, const cost_t *costs);
-/* `file` is a name, or NOT_FOUND for the function's own. Writes nothing for no cost. */
-void lines_self(struct callgrind_lines *out, uint32_t file, uint32_t line, const cost_t *costs);
+/* These two write nothing if there is no call and no cost. */
+void lines_call(struct callgrind_lines *out, struct site site, uint32_t callee, uint64_t count,
+                const cost_t *costs);
+void lines_self(struct callgrind_lines *out, struct site site, const cost_t *costs);
 
 /* These two continue one of algprof's records, where a negative cost is written as 0. */
 void lines_field(struct callgrind_lines *out, const char *text);

@@ -6,7 +6,8 @@
 const struct export_format export_formats[] = {
     {.name = "callgrind",
      .help = "for KCachegrind and callgrind_annotate, with calls and lines",
-     .dimensions = DIMENSION_BIT(BY_SOURCE) | DIMENSION_BIT(BY_THREAD) | DIMENSION_BIT(BY_INTERVAL),
+     .dimensions =
+         DIMENSION_BIT(BY_CALL_SITE) | DIMENSION_BIT(BY_THREAD) | DIMENSION_BIT(BY_INTERVAL),
      .is_readable = true,
      .write = callgrind_write},
     {.name = "tau",
