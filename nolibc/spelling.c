@@ -35,15 +35,6 @@ static const struct suffix {
     {"resolver", {ORIGIN_CLONE, true}, false},
 };
 
-static char *find(const char *text, const char *wanted)
-{
-    for (; *text != '\0'; text++) {
-        if (*text == *wanted && algprof_text_after(text, wanted) != NULL)
-            return (char *)text;
-    }
-    return NULL;
-}
-
 static char *end_of(const char *text)
 {
     while (*text != '\0')
@@ -129,11 +120,11 @@ static bool read_suffixes(const char *text, struct symbol_role *role)
 /* The demangler writes each suffix as a note, and whatever it takes for one is the compiler's. */
 static void cut_notes(char *name, struct symbol_role *role)
 {
-    char *notes = find(name, CLONE_NOTE);
+    char *notes = algprof_text_find(name, CLONE_NOTE);
     if (notes == NULL)
         return;
     add_role(role, (struct symbol_role){.origin = ORIGIN_CLONE});
-    for (const char *dot = notes; (dot = find(dot + 1, ".")) != NULL;) {
+    for (const char *dot = notes; (dot = algprof_text_find(dot + 1, ".")) != NULL;) {
         const struct suffix *suffix = suffix_at(dot + 1, ']');
         if (suffix != NULL)
             add_role(role, suffix->role);
@@ -157,8 +148,8 @@ static bool cut_number(char *name, char mark)
  * calls are already in its function's inclusive cost. It therefore stays a function of its own. */
 static struct symbol_role name_clang_region(char *name, char *mark)
 {
-    bool is_inner = find(mark, "debug") != NULL;
-    char *note = find(name, CLONE_NOTE);
+    bool is_inner = algprof_text_find(mark, "debug") != NULL;
+    char *note = algprof_text_find(name, CLONE_NOTE);
     char *end = note != NULL && note < mark ? note : mark;
     *put_all(end, end > name ? " " SPELLING_REGION : SPELLING_REGION) = '\0';
     return (struct symbol_role){.origin = is_inner ? ORIGIN_FRAGMENT : ORIGIN_CLONE};
@@ -167,19 +158,19 @@ static struct symbol_role name_clang_region(char *name, char *mark)
 struct symbol_role spelling_cut_suffixes(char *name, const char *file)
 {
     struct symbol_role role = {.origin = cut_number(name, '\'') ? ORIGIN_REENTRY : ORIGIN_WHOLE};
-    if (find(name, ".") == NULL || HAS_EXTENSION(file, ".go"))
+    if (algprof_text_find(name, ".") == NULL || HAS_EXTENSION(file, ".go"))
         return role;
-    char *region = find(name, CLANG_REGION);
+    char *region = algprof_text_find(name, CLANG_REGION);
     if (region != NULL)
         return name_clang_region(name, region);
 
     cut_notes(name, &role);
-    for (char *dot = name; *dot != '\0' && (dot = find(dot + 1, ".")) != NULL;) {
+    for (char *dot = name; *dot != '\0' && (dot = algprof_text_find(dot + 1, ".")) != NULL;) {
         if (read_suffixes(dot, &role))
             *dot = '\0';
     }
     /* GCC numbers nested functions. After an @ the number is a symbol's version. */
-    if (HAS_EXTENSION(file, FORTRAN_EXTENSIONS, ".c") && find(name, "@") == NULL)
+    if (HAS_EXTENSION(file, FORTRAN_EXTENSIONS, ".c") && algprof_text_find(name, "@") == NULL)
         cut_number(name, '.');
     return role;
 }
@@ -188,7 +179,7 @@ struct symbol_role spelling_cut_suffixes(char *name, const char *file)
 static bool decode_procedure(char *name, const char *prefix, const char *infix)
 {
     const char *module = algprof_text_after(name, prefix);
-    const char *middle = module != NULL ? find(module, infix) : NULL;
+    const char *middle = module != NULL ? algprof_text_find(module, infix) : NULL;
     if (middle == NULL || *module < 'a' || *module > 'z' ||
         *algprof_text_after(middle, infix) == '\0')
         return false;
@@ -226,7 +217,7 @@ void spelling_abbreviate(char *name)
     for (size_t i = 0; i < sizeof aliases / sizeof *aliases; i++) {
         char *out = name;
         const char *in = name;
-        for (const char *found; (found = find(in, aliases[i][0])) != NULL;) {
+        for (const char *found; (found = algprof_text_find(in, aliases[i][0])) != NULL;) {
             const char *rest = algprof_text_after(found, aliases[i][0]);
             out = put_all(put(out, in, found), aliases[i][1]);
             in = rest;

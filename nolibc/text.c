@@ -51,6 +51,15 @@ size_t algprof_text_length(const char *text)
     return length;
 }
 
+char *algprof_text_find(const char *text, const char *wanted)
+{
+    for (; *text != '\0'; text++) {
+        if (*text == *wanted && algprof_text_after(text, wanted) != NULL)
+            return (char *)text;
+    }
+    return NULL;
+}
+
 bool algprof_text_equal(const char *a, const char *b)
 {
     for (; *a == *b; a++, b++)

@@ -21,6 +21,8 @@ void algprof_text_add_number(struct algprof_text *text, uint64_t number);
 void algprof_text_add_point(struct algprof_text *text, const char *component, const char *hook);
 
 size_t algprof_text_length(const char *text);
+/* As strstr(), for a `wanted` that is not empty. */
+char *algprof_text_find(const char *text, const char *wanted);
 bool algprof_text_equal(const char *a, const char *b);
 bool algprof_text_equal_any_case(const char *a, const char *b);
 /* Reads true or false, yes or no, on or off, 1 or 0, in any case. False for any other text. */

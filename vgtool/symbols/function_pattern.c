@@ -1,14 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/symbols/function_pattern.h"
 
-#include "nolibc/spelling.h"
+#include "nolibc/plain_name.h"
 #include "vgtool/base/memory.h"
 #include "vgtool/symbols/regex.h"
 
 #include "pub_tool_libcbase.h"
-
-/* No table cuts the middle out of a name to make it shorter than this. */
-#define SHORTEST_CUT_NAME 32
 
 struct FunctionPattern {
     const HChar *text;
@@ -19,25 +16,6 @@ struct FunctionPattern {
     Bool has_groups;    /* the last match was the regular expression's */
     Addr address;
 };
-
-static Bool may_be_shown(const HChar *text)
-{
-    return !VG_(strchr)(text, '\\') && !VG_(strstr)(text, "(?") &&
-           (VG_(strchr)(text, '(') || VG_(strstr)(text, "<" SPELLING_ELLIPSIS) ||
-            (VG_(strstr)(text, SPELLING_ELLIPSIS) && VG_(strlen)(text) >= SHORTEST_CUT_NAME));
-}
-
-/* As regular expressions, run() would match all overloads of run, and get(Track) would match
- * getTrack. Nobody writes such a group without one of these marks. */
-static Bool has_regex_marks(const HChar *text)
-{
-    static const HChar *const marks[] = {"|", "?", "[", "^", ".*", ".+", ")*", ")+", "){"};
-
-    for (UInt i = 0; i < sizeof marks / sizeof marks[0]; i++)
-        if (VG_(strstr)(text, marks[i]))
-            return !VG_(strstr)(text, "[abi:");
-    return False;
-}
 
 static Addr address_in(const HChar *text)
 {
@@ -65,7 +43,7 @@ FunctionPattern *function_pattern_of_name(const HChar *text)
         .address = address_in(text)};
     signature_abbreviate(&shown, text_string(&signature.plain));
     pattern->plain = interned(&shown);
-    if (may_be_shown(text)) {
+    if (plain_name_may_be_shown(text)) {
         signature_abbreviate(&shown, pattern->name);
         pattern->shown = interned(&shown);
     }
@@ -76,7 +54,7 @@ FunctionPattern *function_pattern_new(const HChar *text)
 {
     FunctionPattern *pattern = function_pattern_of_name(text);
 
-    if (!pattern->shown || has_regex_marks(text))
+    if (plain_name_may_be_regex(text))
         pattern->regex = regex_new(text);
     return pattern;
 }
@@ -98,7 +76,7 @@ Bool function_pattern_is_printed(const FunctionPattern *pattern, Signature *sign
         return address_in(printed) == pattern->address;
     return VG_(strcmp)(pattern->name, printed) == 0 ||
            VG_(strcmp)(pattern->text, signature->symbol) == 0 ||
-           (pattern->shown && signature_fits(pattern->shown, signature_abbreviated(signature)));
+           (pattern->shown && plain_name_fits(pattern->shown, signature_abbreviated(signature)));
 }
 
 const HChar *function_pattern_match(FunctionPattern *pattern, Signature *signature)
@@ -132,7 +110,7 @@ Bool function_pattern_names_component(const FunctionPattern *pattern, const HCha
     static Text abbreviated;
 
     signature_abbreviate(&abbreviated, component);
-    return pattern->shown ? signature_fits(pattern->plain, text_string(&abbreviated))
+    return pattern->shown ? plain_name_fits(pattern->plain, text_string(&abbreviated))
                           : VG_(strcmp)(pattern->plain, text_string(&abbreviated)) == 0;
 }
 

@@ -38,8 +38,4 @@ void signature_without_anonymous(Text *to, const HChar *name);
 /* Sets `to` as spelling_abbreviate() would. */
 void signature_abbreviate(Text *to, const HChar *name);
 
-/* Whether a table may show `name` as `shown`, in which ... stands for what is left out. Both have
- * been abbreviated. */
-Bool signature_fits(const HChar *shown, const HChar *name);
-
 #endif
