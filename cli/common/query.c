@@ -41,8 +41,7 @@ const struct command_option option_by = {
     take_view,
     .list_keywords = list_views,
     .help = "choose what the rows are (default: component)",
-    .manual = "The rows' self costs add up to the total, except in the view 'interval'. The view "
-              "'inlined' needs a run with --read-inline-info=yes."};
+    .manual = "The rows' self costs add up to the total, except in the view 'interval'."};
 
 const struct command_option option_component = {
     "component", "NAME", take_text,
@@ -99,7 +98,7 @@ static void warn_of_no_inlining(const struct query *query, struct profile *profi
         profile->inlinings.count == 0 &&
         !warnings_include(profile, FORMAT_UNREAD_DEBUG_INFORMATION))
         profile_warn(profile, "no inlined code is recorded; that takes a program compiled with -g, "
-                              "and 'algprof run --read-inline-info=yes'");
+                              "and a run without --read-inline-info=no");
 }
 
 static void warn_of_no_io(struct profile *profile)

@@ -37,6 +37,12 @@ Name name_joined(const HChar *left, HChar separator, const HChar *right)
     return name;
 }
 
+Name name_of_path(const HChar *directory, const HChar *path)
+{
+    return directory[0] == '\0' || path[0] == '/' ? name_of(path)
+                                                  : name_joined(directory, '/', path);
+}
+
 const HChar *name_text(Name name)
 {
     return texts.items[name - 1];

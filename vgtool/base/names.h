@@ -10,6 +10,8 @@ typedef UInt Name; /* never 0 */
 Name name_of(const HChar *text);
 /* The Name of `left`, `separator` and `right` in a row. */
 Name name_joined(const HChar *left, HChar separator, const HChar *right);
+/* The Name of a path that is absolute, or starts from `directory`, which may be empty. */
+Name name_of_path(const HChar *directory, const HChar *path);
 const HChar *name_text(Name name);
 
 /* "???", which the profile format uses for a file or object that is not known. */

@@ -194,18 +194,34 @@ typedef struct {
     void (*amend)(void *bytes, DiImage *image, ULong offset, SizeT size);
     /* Takes the place of core_read_lines(). */
     void (*read_lines)(DebugInfo *object, LineSections sections);
-    /* Asked after the object's lines have been read. */
-    Bool (*may_read_inlined)(const DebugInfo *object);
+    /* The core is about to forget an object. */
+    void (*discard)(const DebugInfo *object);
 } CoreDwarf;
 
 extern const CoreDwarf *core_dwarf; /* NULL until the options have been read */
 
-Bool core_reads_zstd(void);
+/* The value of --read-inline-info. From then on the core itself reads nothing for it. */
+Bool core_take_inline_option(void);
+/* Valid until a function is next named. */
+const HChar *core_demangle(const HChar *symbol);
+
+/* `compression` is an ELFCOMPRESS_ value. */
+Bool core_can_expand(UInt compression);
+/* False unless the result has exactly `size` bytes. */
+Bool core_expand(void *to, SizeT size, const void *from, SizeT stored_size, UInt compression);
+
+/* The path is NULL if the image is of no local file. The contents last as long as the object. */
+ObjectFile core_file_of_image(const DiImage *image);
 DiImage *core_open_image(const HChar *path);
 void core_close_image(DiImage *image);
-/* These two end the process at damaged data, unless core_try_reading() is there to return False. */
+/* These three end the process at damaged data, unless core_try_reading() is there to return False.
+ */
 void core_read_image(void *to, DiImage *image, ULong offset, SizeT size);
+void core_copy_slice(void *to, DiSlice from);
 void core_read_lines(DebugInfo *object, LineSections sections);
+/* Also returns False if `read` faults, as it does in a mapped file that has been cut short. */
 Bool core_try_reading(void (*read)(void));
+/* Makes core_try_reading() return False. */
+__attribute__((noreturn)) void core_give_up_reading(void);
 
 #endif

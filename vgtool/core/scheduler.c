@@ -46,6 +46,7 @@ void core_set_defaults(void)
 {
     /* With the core's default lock, a thread inside a window would starve those outside. */
     VG_(clo_fair_sched) = try_fair_sched;
+    VG_(clo_read_inline_info) = True;
 }
 
 Bool core_expects_debugger(void)

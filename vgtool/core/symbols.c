@@ -1,19 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The core's reading of symbols and debug information. It reads an object when it has been told of
  * all its mappings, and looks at each. So it is told late, and is shown them as they were. */
+#include "vgtool/base/map.h"
+#include "vgtool/base/names.h"
 #include "vgtool/core/wrap.h"
 
 #include "pub_tool_libcbase.h"
 #include "pub_tool_libcfile.h"
 #include "pub_tool_libcsetjmp.h"
+#include "pub_tool_libcsignal.h"
+#include "pub_tool_signals.h"
 
-/* Large arguments lie on the stack one after another, so one struct can stand for several. Older
- * cores take fewer than these, and ignore the rest. */
-typedef struct {
-    DiSlice slices[16];
-} InlineSections;
+#include <elf.h>
 
-extern const UChar zstd_decoder[] __asm__("ZSTD_decompress") __attribute__((weak));
+enum {
+    COMPRESS_ZSTD = 2,
+    INFLATE_WHOLE_ZLIB_STREAM = 1 | 4, /* it has a header, and the buffer holds all of it */
+};
+
+extern Bool VG_(clo_read_var_info);
+SizeT zstd_decompress(void *to, SizeT size, const void *from,
+                      SizeT stored_size) __asm__("ZSTD_decompress") __attribute__((weak));
+SizeT tinfl_decompress_mem_to_mem(void *to, SizeT size, const void *from, SizeT stored_size,
+                                  Int flags);
+void VG_(demangle)(Bool of_languages, Bool of_redirections, const HChar *symbol,
+                   const HChar **name);
 SysRes VG_(am_mmap_file_float_valgrind)(SizeT size, UInt protection, Int fd, Off64T offset);
 void VG_(di_notify_munmap)(Addr start, SizeT size);
 Bool VG_(lookup_symbol_SLOW)(DiEpoch epoch, const HChar *sonames, const HChar *name, Addr *address);
@@ -21,8 +32,7 @@ Int VG_(DebugInfo_syms_howmany)(const DebugInfo *object);
 void VG_(DebugInfo_syms_getidx)(const DebugInfo *object, Int index, Addr *address, UInt *size,
                                 const HChar **name, const HChar ***aliases, Bool *is_text,
                                 Bool *is_ifunc, Bool *is_global);
-DiImage *vgModuleLocal_img_from_local_file(const HChar *path);
-void vgModuleLocal_img_done(DiImage *image);
+SizeT vgModuleLocal_img_get_some(void *to, DiImage *image, ULong offset, SizeT size);
 
 static struct {
     const NSegment *segment; /* NULL unless the core is being told of it */
@@ -179,20 +189,70 @@ Bool core_unwind(UnwindRegisters *registers, Addr low, Addr high)
 Bool core_reader_is_guarded;
 const CoreDwarf *core_dwarf;
 static VG_MINIMAL_JMP_BUF(reader_escape);
+static Map image_paths; /* Names, by the images' addresses */
 
-Bool core_reads_zstd(void)
+Bool core_take_inline_option(void)
 {
-    return zstd_decoder != NULL;
+    Bool is_wanted = VG_(clo_read_inline_info);
+
+    /* Either would start the core's reader, and the tool has no use for variables. */
+    VG_(clo_read_inline_info) = VG_(clo_read_var_info) = False;
+    return is_wanted;
+}
+
+const HChar *core_demangle(const HChar *symbol)
+{
+    const HChar *name;
+
+    VG_(demangle)(True, False, symbol, &name);
+    return name;
+}
+
+Bool core_can_expand(UInt compression)
+{
+    return compression == ELFCOMPRESS_ZLIB || (compression == COMPRESS_ZSTD && zstd_decompress);
+}
+
+Bool core_expand(void *to, SizeT size, const void *from, SizeT stored_size, UInt compression)
+{
+    if (compression == ELFCOMPRESS_ZLIB)
+        return tinfl_decompress_mem_to_mem(to, size, from, stored_size,
+                                           INFLATE_WHOLE_ZLIB_STREAM) == size;
+    return core_can_expand(compression) && zstd_decompress(to, size, from, stored_size) == size;
+}
+
+WRAP(DiImage *, vgModuleLocal_img_from_local_file, const HChar *path)
+{
+    DiImage *image = real_vgModuleLocal_img_from_local_file(path);
+
+    if (image)
+        *map_at(&image_paths, (UWord)image) = name_of(path);
+    return image;
+}
+
+WRAP(void, vgModuleLocal_img_done, DiImage *image)
+{
+    *map_at(&image_paths, (UWord)image) = 0;
+    real_vgModuleLocal_img_done(image);
+}
+
+ObjectFile core_file_of_image(const DiImage *image)
+{
+    Name path = image ? map_get(&image_paths, (UWord)image) : 0;
+
+    if (path == 0)
+        return (ObjectFile){0};
+    return has_gone(name_text(path)) ? reading.file : (ObjectFile){.path = name_text(path)};
 }
 
 DiImage *core_open_image(const HChar *path)
 {
-    return vgModuleLocal_img_from_local_file(path);
+    return real_vgModuleLocal_img_from_local_file(path);
 }
 
 void core_close_image(DiImage *image)
 {
-    vgModuleLocal_img_done(image);
+    real_vgModuleLocal_img_done(image);
 }
 
 WRAP(void, vgModuleLocal_img_get, void *to, DiImage *image, ULong offset, SizeT size)
@@ -207,22 +267,56 @@ void core_read_image(void *to, DiImage *image, ULong offset, SizeT size)
     real_vgModuleLocal_img_get(to, image, offset, size);
 }
 
+void core_copy_slice(void *to, DiSlice from)
+{
+    for (SizeT done = 0; done < from.size;)
+        done += vgModuleLocal_img_get_some((UChar *)to + done, from.image, from.offset + done,
+                                           from.size - done);
+}
+
+void core_give_up_reading(void)
+{
+    VG_MINIMAL_LONGJMP(reader_escape);
+}
+
 /* The core ends the process if DWARF leads it outside the file. */
 WRAP(void, vgPlain_exit, Int status)
 {
     if (core_reader_is_guarded)
-        VG_MINIMAL_LONGJMP(reader_escape);
+        core_give_up_reading();
     real_vgPlain_exit(status);
+}
+
+static void escape_from_fault(Int signal, Addr address)
+{
+    vki_sigset_t mask = core_mask();
+
+    VG_(sigprocmask)(VKI_SIG_SETMASK, &mask, NULL);
+    core_give_up_reading();
+}
+
+static Bool reads_to_end(void (*read)(void))
+{
+    if (VG_MINIMAL_SETJMP(reader_escape) != 0)
+        return False;
+    read();
+    return True;
 }
 
 Bool core_try_reading(void (*read)(void))
 {
+    /* The core would take a fault in a helper of generated code for the job's. */
+    Bool was_in_generated_code = VG_(in_generated_code);
+    fault_catcher_t catcher = VG_(set_fault_catcher)(escape_from_fault);
+
+    VG_(in_generated_code) = False;
     core_reader_is_guarded = True;
-    if (VG_MINIMAL_SETJMP(reader_escape) != 0)
-        return core_reader_is_guarded = False;
-    read();
+
+    Bool is_read = reads_to_end(read);
     core_reader_is_guarded = False;
-    return True;
+    VG_(in_generated_code) = was_in_generated_code;
+    VG_(set_fault_catcher)(catcher);
+    return is_read;
 }
 
 WRAP(void, vgModuleLocal_read_debuginfo_dwarf3, DebugInfo *object, LineSections sections)
@@ -238,8 +332,9 @@ void core_read_lines(DebugInfo *object, LineSections sections)
     real_vgModuleLocal_read_debuginfo_dwarf3(object, sections);
 }
 
-WRAP(void, vgModuleLocal_new_dwarf3_reader, DebugInfo *object, InlineSections sections)
+WRAP(void, vgPlain_redir_notify_delete_DebugInfo, const DebugInfo *object)
 {
-    if (!core_dwarf || (!reading.symbols_only && core_dwarf->may_read_inlined(object)))
-        real_vgModuleLocal_new_dwarf3_reader(object, sections);
+    if (core_dwarf)
+        core_dwarf->discard(object);
+    real_vgPlain_redir_notify_delete_DebugInfo(object);
 }

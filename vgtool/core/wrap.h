@@ -13,6 +13,7 @@
     Result wrap_##name(__VA_ARGS__)
 
 extern Bool VG_(in_generated_code);
+extern Bool VG_(clo_read_inline_info);
 
 /* While this is set, the core's exit() returns to core_try_reading(). */
 extern Bool core_reader_is_guarded;

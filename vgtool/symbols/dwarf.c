@@ -5,7 +5,9 @@
 #include "vgtool/base/arch.h"
 #include "vgtool/base/text.h"
 #include "vgtool/core/core.h"
+#include "vgtool/dwarf/constants.h"
 #include "vgtool/journal/journal.h"
+#include "vgtool/symbols/inlining.h"
 
 #include "pub_tool_debuginfo.h"
 #include "pub_tool_libcfile.h"
@@ -17,20 +19,6 @@
 
 /* The skeleton units of -gsplit-dwarf, and the indexed forms that clang uses. */
 #define CORE_READS_ALL_UNITS (__VALGRIND_MAJOR__ > 3 || __VALGRIND_MINOR__ >= 20)
-
-enum {
-    COMPRESS_ZSTD = 2,
-    DW_UT_compile = 1,
-    DW_UT_skeleton = 4,
-    DW_TAG_compile_unit = 0x11,
-    DW_AT_stmt_list = 0x10,
-    DW_AT_comp_dir = 0x1b,
-    DW_AT_str_offsets_base = 0x72,
-    DW_AT_GNU_dwo_name = 0x2130,
-    DW_FORM_sec_offset = 0x17,
-    DW_FORM_line_strp = 0x1f,
-    DW_FORM_implicit_const = 0x21,
-};
 
 /* Compression. */
 
@@ -49,8 +37,7 @@ static void hide_unreadable_section(void *bytes, DiImage *image, ULong offset, S
     if (offset - file.e_shoff >= file.e_shnum * size)
         return;
     core_read_image(&compression, image, section->sh_offset, sizeof compression);
-    if (compression.ch_type != ELFCOMPRESS_ZLIB &&
-        !(compression.ch_type == COMPRESS_ZSTD && core_reads_zstd()))
+    if (!core_can_expand(compression.ch_type))
         section->sh_flags = section->sh_offset = section->sh_size = 0;
 }
 
@@ -106,7 +93,6 @@ static ULong take_value(DiSlice *from, ULong form)
 /* What the first entry of a unit in .debug_info says. */
 typedef struct {
     DiSlice slice;
-    Bool is_split;
     Bool is_too_new; /* for a core that does not read all units */
     Bool has_lines;
     UInt lines;
@@ -118,7 +104,6 @@ static void take_attributes(Unit *unit, DiSlice *entry, DiSlice *abbreviation)
         ULong form = take_leb128(abbreviation);
         ULong value =
             form == DW_FORM_implicit_const ? take_leb128(abbreviation) : take_value(entry, form);
-        unit->is_split |= name == DW_AT_GNU_dwo_name;
         unit->is_too_new |= name == DW_AT_str_offsets_base;
         unit->has_lines |= name == DW_AT_stmt_list;
         if (name == DW_AT_stmt_list)
@@ -146,8 +131,8 @@ static Unit examine_unit(DiSlice at, DiSlice abbreviation)
     if (type != DW_UT_compile && type != DW_UT_skeleton)
         return unit;
     abbreviation.offset += take_number(&at, 4);
-    unit.is_split = unit.is_too_new = type == DW_UT_skeleton;
-    at.offset += !is_dwarf5 ? 1 : unit.is_split ? 8 : 0;
+    unit.is_too_new = type == DW_UT_skeleton;
+    at.offset += !is_dwarf5 ? 1 : type == DW_UT_skeleton ? 8 : 0;
 
     /* The entry's abbreviation is nearly always the first. */
     ULong code = take_leb128(&at);
@@ -232,10 +217,12 @@ static DiImage *image_of(Text *bytes)
 
 /* Reading. */
 
+static Bool reads_inlined;
+
 static struct {
     DebugInfo *object;
     LineSections sections;
-    Bool is_split, is_too_new, has_failed;
+    Bool is_too_new, has_failed;
     Text substitutes;
     DiImage *image; /* of those */
 } reading;
@@ -271,7 +258,6 @@ static void read_units(void)
         sections.info = unit.slice;
         sections.info.size = VG_MIN(unit.slice.size, end - next.offset);
         next.offset += VG_MAX(sections.info.size, 4);
-        reading.is_split |= unit.is_split;
         if (CORE_READS_ALL_UNITS || !unit.is_too_new) {
             core_read_lines(reading.object, sections);
         } else if (unit.has_lines) {
@@ -289,7 +275,6 @@ static void read_lines(DebugInfo *object, LineSections sections)
     if (is_hidden(sections.info) || is_hidden(sections.abbreviations) ||
         is_hidden(sections.lines) || is_hidden(sections.strings) ||
         is_hidden(sections.other_strings) || is_hidden(sections.line_strings)) {
-        reading.has_failed = True;
         warn(object,
              "it is compressed with zstd, so the code has no lines; link with "
              "-Wl,--compress-debug-sections=zlib, or convert it with objcopy and that option");
@@ -300,26 +285,17 @@ static void read_lines(DebugInfo *object, LineSections sections)
     if (reading.has_failed)
         warn(object, "it is damaged or too new, so lines are missing; build it again, perhaps with "
                      "-gdwarf-4");
+    else if (reads_inlined)
+        inlining_add_object(object, &sections);
     if (reading.image)
         core_close_image(reading.image);
     text_free(&reading.substitutes);
 }
 
-static Bool may_read_inlined(const DebugInfo *object)
-{
-    if (reading.has_failed)
-        return False;
-    if (reading.is_split)
-        warn(object, "its inlined calls are in .dwo files; build without -gsplit-dwarf");
-    else if (reading.is_too_new)
-        warn(object, "its inlined calls are in clang's DWARF 5; build with -gdwarf-4, or build "
-                     "algprof for Valgrind 3.20 or later");
-    return !reading.is_too_new;
-}
-
 void dwarf_init(void)
 {
-    static const CoreDwarf hooks = {hide_unreadable_section, read_lines, may_read_inlined};
+    static const CoreDwarf hooks = {hide_unreadable_section, read_lines, inlining_remove_object};
 
     core_dwarf = &hooks;
+    reads_inlined = core_take_inline_option();
 }

@@ -32,9 +32,7 @@ Position position_at(Addr address)
 
     if (!VG_(get_filename_linenum)(VG_(current_DiEpoch)(), address, &file, &directory, &line))
         return (Position){name_unknown(), 0};
-    if (directory[0] == '\0' || file[0] == '/')
-        return (Position){name_of(file), line};
-    return (Position){name_joined(directory, '/', file), line};
+    return (Position){name_of_path(directory, file), line};
 }
 
 static Function *function_get(Name name, Name object, Position position, Addr offset)

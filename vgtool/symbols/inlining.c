@@ -2,17 +2,46 @@
 #include "vgtool/symbols/inlining.h"
 
 #include "dumps/format.h"
-#include "vgtool/base/map.h"
-#include "vgtool/base/memory.h"
-#include "vgtool/base/text.h"
+#include "vgtool/dwarf/file_table.h"
+#include "vgtool/dwarf/function_name.h"
+#include "vgtool/dwarf/outline.h"
+#include "vgtool/journal/journal.h"
 
-#include "pub_tool_debuginfo.h"
-
-/* A function, and the place in it that leads to the instruction. */
+/* An inlined call in one function's code. Most never run, so they are named only on demand. */
 typedef struct {
-    Name function;
-    Position position;
-} Level;
+    const UChar *entry;
+    UInt parent; /* its number, or 0 */
+    UInt depth;  /* from 1 */
+    UInt id;     /* 0 until it is needed */
+} Call;
+
+/* The inlined calls of one function. */
+typedef struct {
+    Unit *unit;
+    ARRAY_OF(Call) calls; /* by number - 1, so that each comes after its parent */
+    Spans by_address;     /* their numbers */
+} Body;
+
+/* An object that has debug information. */
+typedef struct Source {
+    const DebugInfo *object;
+    Addr bias;
+    DebugFile file, supplement;
+    Map bodies; /* by the address of the function's entry */
+    Map names;  /* of functions, in the same way */
+    Bool is_damaged, has_warned;
+    struct Source *next;
+} Source;
+
+static Source *sources; /* the most recently used first */
+
+/* The arguments and the result of what core_try_reading() calls. */
+static struct {
+    Source *source;
+    const LineSections *sections;
+    Addr address; /* in the file */
+    UInt id;
+} reading;
 
 static ARRAY_OF(Inlining) inlinings; /* by id - 1 */
 static Map ids;                      /* by hash; after a collision, by the next free key */
@@ -31,66 +60,202 @@ static UInt intern(Inlining wanted)
     return *id;
 }
 
-/* The parenthesis that the last one closes, or NULL. Names and paths may have others. */
-static HChar *last_group(HChar *text)
+/* Reads the children of the function's entry, which `from` has just passed. */
+static void read_calls(Body *body, Bytes from)
 {
-    UInt depth = 0;
+    /* For each open list of children, the number of the call that it is in, or 0. */
+    static ARRAY_OF(UInt) open;
+    const UInt in_other_function = ~0U;
 
-    for (HChar *c = text + VG_(strlen)(text) - 1; c > text; c--) {
-        depth += *c == ')';
-        if (depth == 0 || (*c == '(' && --depth == 0))
-            return *c == '(' && c[-1] == ' ' ? c : NULL;
+    open.count = 0;
+    ARRAY_PUSH(open) = 0;
+    while (open.count != 0) {
+        const UChar *entry = from.at;
+        const Abbreviation *abbreviation = take_abbreviation(body->unit, &from);
+        if (!abbreviation) {
+            open.count--;
+            continue;
+        }
+
+        UInt call =
+            abbreviation->tag == DW_TAG_subprogram ? in_other_function : open.items[open.count - 1];
+        UInt depth = call == 0 || call == in_other_function ? 0 : body->calls.items[call - 1].depth;
+        if (abbreviation->tag == DW_TAG_inlined_subroutine && call != in_other_function &&
+            depth < FORMAT_MAX_INLINE_DEPTH) {
+            Attributes attributes = take_attributes(body->unit, abbreviation, &from);
+            ARRAY_PUSH(body->calls) = (Call){entry, call, depth + 1, 0};
+            call = body->calls.count;
+            unit_add_ranges(body->unit, &attributes, &body->by_address, call);
+        } else {
+            skip_attributes(body->unit, abbreviation, &from);
+        }
+        if (abbreviation->has_children)
+            ARRAY_PUSH(open) = call;
+    }
+    spans_sort(&body->by_address);
+}
+
+static Body *body_of(Source *source, Entry function)
+{
+    Body **body = (Body **)map_at(&source->bodies, (UWord)function.at);
+
+    if (*body)
+        return *body;
+    *body = VG_(calloc)("algprof.inlining", 1, sizeof **body);
+    (*body)->unit = function.unit;
+
+    Bytes from = {function.at, function.unit->entries.end};
+    const Abbreviation *abbreviation = take_abbreviation(function.unit, &from);
+    skip_attributes(function.unit, abbreviation, &from);
+    if (abbreviation->has_children)
+        read_calls(*body, from);
+    return *body;
+}
+
+static Name callee_name(Source *source, Entry callee)
+{
+    if (!callee.unit)
+        return name_unknown();
+
+    UWord *name = map_at(&source->names, (UWord)callee.at);
+    if (*name == 0)
+        *name = function_name(callee);
+    return *name;
+}
+
+static void identify(Source *source, const Body *body, Call *call)
+{
+    Unit *unit = body->unit;
+    Bytes from = {call->entry, unit->entries.end};
+    const Abbreviation *abbreviation = take_abbreviation(unit, &from);
+    Attributes attributes = take_attributes(unit, abbreviation, &from);
+    Inlining inlining = {
+        .parent = call->parent != 0 ? body->calls.items[call->parent - 1].id : 0,
+        .function = callee_name(source, value_entry(unit, attributes.origin)),
+        .call = {name_unknown(), attributes.call_line.number},
+    };
+
+    if (attributes.call_file.form != 0)
+        inlining.call.file = file_table_path(unit, attributes.call_file.number);
+    call->id = intern(inlining);
+}
+
+/* A call's id depends on its parent's, so the outermost one that has none comes first. */
+static UInt id_of(Source *source, const Body *body, Call *call)
+{
+    while (call->id == 0) {
+        Call *outermost = call;
+        while (outermost->parent != 0 && body->calls.items[outermost->parent - 1].id == 0)
+            outermost = &body->calls.items[outermost->parent - 1];
+        identify(source, body, outermost);
+    }
+    return call->id;
+}
+
+static void warn_once(Source *source, const HChar *what)
+{
+    if (!source->has_warned)
+        journal_warn(FORMAT_UNREAD_DEBUG_INFORMATION "%s: %s",
+                     VG_(DebugInfo_get_filename)(source->object), what);
+    source->has_warned = True;
+}
+
+static void look_up(void)
+{
+    Source *source = reading.source;
+    Unit *unit = unit_at(&source->file, reading.address);
+    Entry function = unit ? outline_function_at(unit, reading.address) : (Entry){0};
+
+    if (function.unit) {
+        Body *body = body_of(source, function);
+        UInt number = spans_find(&body->by_address, reading.address);
+        if (number != 0)
+            reading.id = id_of(source, body, &body->calls.items[number - 1]);
+    } else if (unit && unit->is_split) {
+        warn_once(source, "its inlined calls are in .dwo files; build without -gsplit-dwarf");
+    }
+}
+
+static Source *source_at(Addr address)
+{
+    for (Source **link = &sources; *link; link = &(*link)->next) {
+        Source *source = *link;
+        Addr in_file = address - source->bias;
+        if (in_file < source->file.code_start || in_file >= source->file.code_end)
+            continue;
+        *link = source->next;
+        source->next = sources;
+        return sources = source;
     }
     return NULL;
 }
 
-/* The SDK has a level's place only as text: "0xADDRESS: FUNCTION (FILE:LINE)". */
-static Level read_level(const HChar *description)
-{
-    static Text copy;
-    Level level = {0, {name_unknown(), 0}};
-    const HChar *start = VG_(strstr)(description, ": ");
-
-    copy.size = 0;
-    text_add(&copy, start ? start + 2 : description);
-    text_add_char(&copy, '\0');
-    HChar *place = last_group(copy.bytes);
-    if (place) {
-        HChar *colon = VG_(strrchr)(place, ':');
-        place[-1] = '\0';
-        if (colon && VG_(isdigit)(colon[1])) {
-            *colon = '\0';
-            level.position = (Position){name_of(place + 1), VG_(strtoull10)(colon + 1, NULL)};
-        }
-    }
-    level.function = name_of(copy.bytes);
-    return level;
-}
-
 UInt inlining_at(Addr address)
 {
-    static ARRAY_OF(Level) levels; /* from the innermost */
-    DiEpoch epoch = VG_(current_DiEpoch)();
-    InlIPCursor *cursor = VG_(new_IIPC)(epoch, address);
+    Source *source = source_at(address);
 
-    if (!cursor)
+    if (!source || source->is_damaged)
         return 0;
-    levels.count = 0;
-    do {
-        Level level = read_level(VG_(describe_IP)(epoch, address, cursor));
-        ARRAY_PUSH(levels) = level;
-    } while (VG_(next_IIPC)(cursor));
-    VG_(delete_IIPC)(cursor);
-
-    UInt id = 0;
-    for (UWord depth = 1; depth < levels.count && depth <= FORMAT_MAX_INLINE_DEPTH; depth++) {
-        const Level *callee = &levels.items[levels.count - 1 - depth];
-        id = intern((Inlining){id, callee->function, callee[1].position});
-    }
-    return id;
+    reading = (__typeof__(reading)){.source = source, .address = address - source->bias};
+    source->is_damaged = !core_try_reading(look_up);
+    if (source->is_damaged)
+        warn_once(source, "it is damaged or was overwritten, so inlined calls are missing; build "
+                          "it again");
+    return reading.id;
 }
 
 Inlining inlining_by_id(UInt id)
 {
     return inlinings.items[id - 1];
+}
+
+static void open_files(void)
+{
+    const LineSections *core = reading.sections;
+    Sections *sections = &reading.source->file.sections;
+
+    sections_open(sections, core->info.image);
+    sections_offer(sections, SECTION_INFO, core->info);
+    sections_offer(sections, SECTION_ABBREV, core->abbreviations);
+    sections_offer(sections, SECTION_LINE, core->lines);
+    sections_offer(sections, SECTION_STR, core->strings);
+    sections_open(&reading.source->supplement.sections, core->other_strings.image);
+}
+
+void inlining_add_object(const DebugInfo *object, const LineSections *sections)
+{
+    Source *source = VG_(malloc)("algprof.inlining", sizeof *source);
+    Addr bias = VG_(DebugInfo_get_text_bias)(object);
+    Addr start = VG_(DebugInfo_get_text_avma)(object) - bias;
+
+    *source = (Source){.object = object, .bias = bias, .next = sources};
+    source->file.supplement = &source->supplement;
+    source->file.code_start = start;
+    source->file.code_end = start + VG_(DebugInfo_get_text_size)(object);
+    sources = source;
+    reading = (__typeof__(reading)){.source = source, .sections = sections};
+    source->is_damaged = !core_try_reading(open_files);
+}
+
+void inlining_remove_object(const DebugInfo *object)
+{
+    Source **link = &sources;
+
+    while (*link && (*link)->object != object)
+        link = &(*link)->next;
+
+    Source *source = *link;
+    if (!source)
+        return;
+    *link = source->next;
+    for (MapEntry *entry = NULL; (entry = map_next(&source->bodies, entry));) {
+        Body *body = (Body *)entry->value;
+        ARRAY_FREE(body->calls);
+        ARRAY_FREE(body->by_address);
+    }
+    map_free_with_values(&source->bodies);
+    map_free(&source->names);
+    debug_file_close(&source->file);
+    debug_file_close(&source->supplement);
+    VG_(free)(source);
 }

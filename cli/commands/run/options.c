@@ -53,8 +53,8 @@ const struct command_option run_valgrind_options[] = {
      .help = "run the job through Valgrind's translator even while nothing is collected"},
     {"cache-sim", "yes", .form = VALUE_JOINED, .help = "simulate the caches"},
     {"branch-sim", "yes", .form = VALUE_JOINED, .help = "simulate branch prediction"},
-    {"read-inline-info", "yes", .form = VALUE_JOINED,
-     .help = "record which inlined function each cost came from"},
+    {"read-inline-info", "no", .form = VALUE_JOINED,
+     .help = "do not record which inlined function each cost came from"},
     {0},
 };
 

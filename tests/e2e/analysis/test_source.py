@@ -13,7 +13,7 @@ from harness import product
 from harness.case import EVERYTHING, Case, Run
 from harness.product import Word
 
-INLINE_INFO = "--read-inline-info=yes"
+NO_INLINE_INFO = "--read-inline-info=no"
 
 
 class Compilers(Case):
@@ -85,11 +85,14 @@ class Compilers(Case):
 
 class Inlining(Case):
     def test_a_cost_names_its_function_and_the_one_it_went_into(self) -> None:
-        run = self.profile(product.build("inlined.c"), options=[EVERYTHING, INLINE_INFO])
+        run = self.profile(product.build("inlined.c"), options=[EVERYTHING, "--read-inline-info=yes"])
         report = self.report(run, "inlined")
         kernel, algorithm = report["rows"][:2]
-        self.assertEqual([kernel[key] for key in ("name", "site", "into", "function", "self")],
-                         ["kernel", "inlined.c:23", "algorithm", "algorithm", {"Ir": 6_000_001}])
+        self.assertEqual([kernel[key] for key in ("name", "into", "function", "self")],
+                         ["kernel", "algorithm", "algorithm", {"Ir": 6_000_001}])
+        self.assertRegex(kernel["site"], r"^/.*inlined\.c:23$")
+        self.assertIn(kernel["site"].replace(":23", ":"),
+                      [name.rstrip("0123456789") for name in self.rows(run, "line")])
         self.assertEqual(algorithm["inclusive"]["Ir"], run.self_cost("algorithm"))
         self.assertEqual(sum(row["self"]["Ir"] for row in report["rows"]), run.total())
         text = self.algprof("annotate", "--function", "algorithm", run.directory).stdout
@@ -110,16 +113,16 @@ class Inlining(Case):
                 ((void (*)(void))dlsym(library, "entry"))();
                 return dlclose(library);
             }"""), "-ldl")
-        run = self.profile(host, library, options=[EVERYTHING, INLINE_INFO])
+        run = self.profile(host, library, options=[EVERYTHING])
         step, walk = self.report(run, "inlined")["rows"][:2]
-        self.assertIn("operator()", step["name"])
+        self.assertEqual(step["name"], "Step::operator()()")
         self.assertEqual((step["into"], step["site"], step["function"], step["self"]),
-                         (walk["name"], "a (copy).cpp:4", "entry", {"Ir": 300_000}))
+                         ("walk", f"{self.directory}/a (copy).cpp:4", "entry", {"Ir": 300_000}))
         self.assertEqual((walk["self"], walk["inclusive"]), ({"Ir": 200_000}, {"Ir": 500_000}))
 
-    def test_without_the_option_a_warning_names_it(self) -> None:
-        run = self.profile(product.build("inlined.c"), options=[EVERYTHING])
-        self.assertIn(INLINE_INFO, self.report(run, "inlined")["warnings"][0])
+    def test_if_it_is_turned_off_a_warning_names_the_option(self) -> None:
+        run = self.profile(product.build("inlined.c"), options=[EVERYTHING, NO_INLINE_INFO])
+        self.assertIn(NO_INLINE_INFO, self.report(run, "inlined")["warnings"][0])
 
 
 LONG = "void Fitter<" + "std::vector<Track, std::allocator<Track> >, " * 3 + "int>::run(Event&)"

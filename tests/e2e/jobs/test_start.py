@@ -116,7 +116,7 @@ class DebugInformation(Case):
 
     def read(self):
         """Whether the lines and the inlined function were found, and what algprof said."""
-        run = self.profile("./a.out", options=["--function=algorithm", "--read-inline-info=yes"])
+        run = self.profile("./a.out", options=["--function=algorithm"])
         self.assertAbout(run.total(), 8_001_000, glue=10)
         said = run.stderr + "".join(self.algprof(*words, run.directory, status=None).stderr
                                     for words in (["annotate"], ["report", "--by", "inlined"]))
@@ -149,8 +149,8 @@ class DebugInformation(Case):
     def test_clangs_dwarf_5(self):
         self.build("clang", "-gdwarf-5")
         has_lines, has_inlined, said = self.read()
-        self.assertTrue(has_lines)
-        self.assertAdvises(not has_inlined, said, "clang.*-gdwarf-4")
+        self.assertEqual((has_lines, has_inlined), (True, True))
+        self.assertNotIn("cannot read", said)
 
     def test_damage_does_not_end_the_job(self):
         self.build("gcc", "-gdwarf-4")

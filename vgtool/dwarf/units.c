@@ -1,0 +1,471 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/dwarf/units.h"
+
+/* Values. */
+
+/* -1 if it varies. */
+static inline Int form_size(UInt form, Encoding encoding)
+{
+    switch (form) {
+    case DW_FORM_flag_present:
+    case DW_FORM_implicit_const:
+        return 0;
+    case DW_FORM_data1:
+    case DW_FORM_flag:
+    case DW_FORM_ref1:
+        return 1;
+    case DW_FORM_data2:
+    case DW_FORM_ref2:
+        return 2;
+    case DW_FORM_data4:
+    case DW_FORM_ref4:
+    case DW_FORM_ref_sup4:
+        return 4;
+    case DW_FORM_addr:
+    case DW_FORM_data8:
+    case DW_FORM_ref8:
+    case DW_FORM_ref_sig8:
+    case DW_FORM_ref_sup8:
+        return 8;
+    case DW_FORM_data16:
+        return 16;
+    case DW_FORM_strx1 ... DW_FORM_strx4:
+        return (Int)form - DW_FORM_strx1 + 1;
+    case DW_FORM_addrx1 ... DW_FORM_addrx4:
+        return (Int)form - DW_FORM_addrx1 + 1;
+    case DW_FORM_ref_addr:
+        return encoding.version == 2 ? 8 : encoding.offset_size;
+    case DW_FORM_sec_offset:
+    case DW_FORM_strp:
+    case DW_FORM_line_strp:
+    case DW_FORM_strp_sup:
+    case DW_FORM_GNU_ref_alt:
+    case DW_FORM_GNU_strp_alt:
+        return encoding.offset_size;
+    default:
+        return -1;
+    }
+}
+
+Value take_value(Bytes *from, UInt form, Encoding encoding)
+{
+    while (form == DW_FORM_indirect)
+        form = take_leb128(from);
+
+    Int size = form_size(form, encoding);
+    if (size >= 0)
+        return (Value){form, take_number(from, size)};
+    switch (form) {
+    case DW_FORM_string:
+        return (Value){form, (Addr)take_string(from)};
+    case DW_FORM_sdata:
+    case DW_FORM_udata:
+    case DW_FORM_ref_udata:
+    case DW_FORM_strx:
+    case DW_FORM_addrx:
+    case DW_FORM_loclistx:
+    case DW_FORM_rnglistx:
+    case DW_FORM_GNU_addr_index:
+    case DW_FORM_GNU_str_index:
+        return (Value){form, take_leb128(from)};
+    case DW_FORM_block:
+    case DW_FORM_exprloc:
+        take_bytes(from, take_leb128(from));
+        return (Value){form, 0};
+    case DW_FORM_block1:
+    case DW_FORM_block2:
+    case DW_FORM_block4:
+        size = form == DW_FORM_block1 ? 1 : form == DW_FORM_block2 ? 2 : 4;
+        take_bytes(from, take_number(from, size));
+        return (Value){form, 0};
+    default:
+        core_give_up_reading();
+    }
+}
+
+static Bytes section_from(DebugFile *file, SectionKind kind, ULong offset)
+{
+    return bytes_from(sections_get(&file->sections, kind), offset);
+}
+
+static ULong table_item(DebugFile *file, SectionKind kind, ULong base, ULong index, UInt size)
+{
+    Bytes item = section_from(file, kind, base + index * size);
+
+    return take_number(&item, size);
+}
+
+static const HChar *string_in(DebugFile *file, SectionKind kind, ULong offset)
+{
+    if (!file || !sections_get(&file->sections, kind).at)
+        return NULL;
+
+    Bytes string = section_from(file, kind, offset);
+    return take_string(&string);
+}
+
+const HChar *value_string(const Unit *unit, Value value)
+{
+    switch (value.form) {
+    case DW_FORM_string:
+        return (const HChar *)value.number;
+    case DW_FORM_strp:
+        return string_in(unit->file, SECTION_STR, value.number);
+    case DW_FORM_line_strp:
+        return string_in(unit->file, SECTION_LINE_STR, value.number);
+    case DW_FORM_strp_sup:
+    case DW_FORM_GNU_strp_alt:
+        return string_in(unit->file->supplement, SECTION_STR, value.number);
+    case DW_FORM_strx:
+    case DW_FORM_strx1 ... DW_FORM_strx4:
+        return string_in(unit->file, SECTION_STR,
+                         table_item(unit->file, SECTION_STR_OFFSETS, unit->str_offsets_base,
+                                    value.number, unit->encoding.offset_size));
+    default:
+        return NULL;
+    }
+}
+
+static Bool is_address_index(UInt form)
+{
+    return form == DW_FORM_addrx || form == DW_FORM_GNU_addr_index ||
+           (form >= DW_FORM_addrx1 && form <= DW_FORM_addrx4);
+}
+
+static Addr indexed_address(const Unit *unit, ULong index)
+{
+    return table_item(unit->file, SECTION_ADDR, unit->addr_base, index, sizeof(Addr));
+}
+
+static Addr value_address(const Unit *unit, Value value)
+{
+    return is_address_index(value.form) ? indexed_address(unit, value.number) : value.number;
+}
+
+/* Ranges. */
+
+typedef struct {
+    const Unit *unit;
+    Spans *to;
+    UInt value;
+} RangeTarget;
+
+static void add_range(const RangeTarget *target, Addr start, Addr end)
+{
+    const DebugFile *file = target->unit->file;
+
+    if (file->code_start <= start && start < end && start < file->code_end)
+        spans_add(target->to, start, end, target->value);
+}
+
+static void add_dwarf4_ranges(const RangeTarget *target, Bytes list)
+{
+    for (Addr base = target->unit->low_pc;;) {
+        Addr start = take_number(&list, sizeof(Addr));
+        Addr end = take_number(&list, sizeof(Addr));
+        if (start == 0 && end == 0)
+            return;
+        if (start == ~0UL)
+            base = end;
+        else
+            add_range(target, base + start, base + end);
+    }
+}
+
+static Addr take_address(const Unit *unit, Bytes *from, Bool is_index)
+{
+    return is_index ? indexed_address(unit, take_leb128(from)) : take_number(from, sizeof(Addr));
+}
+
+static void add_dwarf5_ranges(const RangeTarget *target, Bytes list)
+{
+    const Unit *unit = target->unit;
+    Addr base = unit->low_pc, start;
+    Bool is_dropped = False;
+
+    for (UInt kind; (kind = take_number(&list, 1)) != DW_RLE_end_of_list;) {
+        Bool is_index = kind < DW_RLE_offset_pair;
+        switch (kind) {
+        case DW_RLE_base_addressx:
+        case DW_RLE_base_address:
+            base = take_address(unit, &list, is_index);
+            is_dropped = base == 0;
+            break;
+        case DW_RLE_startx_endx:
+        case DW_RLE_start_end:
+            start = take_address(unit, &list, is_index);
+            add_range(target, start, take_address(unit, &list, is_index));
+            break;
+        case DW_RLE_startx_length:
+        case DW_RLE_start_length:
+            start = take_address(unit, &list, is_index);
+            add_range(target, start, start + take_leb128(&list));
+            break;
+        case DW_RLE_offset_pair:
+            start = base + take_leb128(&list);
+            add_range(target, is_dropped ? 0 : start, base + take_leb128(&list));
+            break;
+        default:
+            core_give_up_reading();
+        }
+    }
+}
+
+void unit_add_ranges(const Unit *unit, const Attributes *attributes, Spans *to, UInt value)
+{
+    RangeTarget target = {unit, to, value};
+    Value high = attributes->high_pc;
+    ULong offset = attributes->ranges.number;
+
+    if (attributes->ranges.form == DW_FORM_rnglistx)
+        offset = unit->rnglists_base + table_item(unit->file, SECTION_RNGLISTS, unit->rnglists_base,
+                                                  offset, unit->encoding.offset_size);
+    if (attributes->ranges.form == 0) {
+        Addr low = value_address(unit, attributes->low_pc);
+        Bool is_length = high.form != DW_FORM_addr && !is_address_index(high.form);
+        add_range(&target, low, is_length ? low + high.number : value_address(unit, high));
+    } else if (unit->encoding.version < 5) {
+        add_dwarf4_ranges(&target, section_from(unit->file, SECTION_RANGES, offset));
+    } else {
+        add_dwarf5_ranges(&target, section_from(unit->file, SECTION_RNGLISTS, offset));
+    }
+}
+
+/* Entries. */
+
+typedef struct {
+    UInt name, form;
+    ULong constant; /* for DW_FORM_implicit_const */
+} AttributeForm;
+
+static inline Bool take_attribute_form(Bytes *from, AttributeForm *attribute)
+{
+    attribute->name = take_leb128(from);
+    attribute->form = take_leb128(from);
+    attribute->constant = attribute->form == DW_FORM_implicit_const ? take_leb128(from) : 0;
+    return attribute->name != 0;
+}
+
+static inline Value take_attribute(Bytes *from, AttributeForm attribute, Encoding encoding)
+{
+    Value value = take_value(from, attribute.form, encoding);
+
+    value.number += attribute.constant;
+    return value;
+}
+
+/* What follows the code in .debug_abbrev. */
+static Abbreviation take_definition(Bytes *from, Encoding encoding)
+{
+    Abbreviation abbreviation = {.tag = take_leb128(from)};
+
+    abbreviation.has_children = take_number(from, 1) != 0;
+    abbreviation.attributes = *from;
+    for (AttributeForm attribute; take_attribute_form(from, &attribute);) {
+        Int size = form_size(attribute.form, encoding);
+        abbreviation.size = size < 0 || abbreviation.size < 0 ? -1 : abbreviation.size + size;
+        abbreviation.has_code |= attribute.name == DW_AT_high_pc || attribute.name == DW_AT_ranges;
+    }
+    return abbreviation;
+}
+
+UnitIndex *unit_index(Unit *unit)
+{
+    if (unit->index)
+        return unit->index;
+
+    UnitIndex *index = unit->index = VG_(calloc)("algprof.dwarf", 1, sizeof *index);
+    Bytes table = section_from(unit->file, SECTION_ABBREV, unit->abbreviations_offset);
+    for (UWord code; (code = take_leb128(&table)) != 0;) {
+        ARRAY_PUSH(index->abbreviations) = take_definition(&table, unit->encoding);
+        *map_at(&index->by_code, code) = index->abbreviations.count;
+    }
+    return index;
+}
+
+const Abbreviation *take_abbreviation(Unit *unit, Bytes *from)
+{
+    const UnitIndex *index = unit_index(unit);
+    UWord code = take_leb128(from);
+
+    if (code == 0)
+        return NULL;
+
+    UWord number = map_get(&index->by_code, code);
+    if (number == 0)
+        core_give_up_reading();
+    return &index->abbreviations.items[number - 1];
+}
+
+Attributes take_attributes(const Unit *unit, const Abbreviation *abbreviation, Bytes *from)
+{
+    Attributes found = {0};
+    Bytes forms = abbreviation->attributes;
+
+    for (AttributeForm attribute; take_attribute_form(&forms, &attribute);) {
+        Value value = take_attribute(from, attribute, unit->encoding);
+        UInt name = attribute.name;
+        if (name == DW_AT_name)
+            found.name = value;
+        else if (name == DW_AT_linkage_name || name == DW_AT_MIPS_linkage_name)
+            found.linkage_name = value;
+        else if (name == DW_AT_abstract_origin || name == DW_AT_specification)
+            found.origin = value;
+        else if (name == DW_AT_low_pc)
+            found.low_pc = value;
+        else if (name == DW_AT_high_pc)
+            found.high_pc = value;
+        else if (name == DW_AT_ranges)
+            found.ranges = value;
+        else if (name == DW_AT_call_file)
+            found.call_file = value;
+        else if (name == DW_AT_call_line)
+            found.call_line = value;
+    }
+    return found;
+}
+
+void skip_attributes(const Unit *unit, const Abbreviation *abbreviation, Bytes *from)
+{
+    if (abbreviation->size >= 0)
+        take_bytes(from, abbreviation->size);
+    else
+        take_attributes(unit, abbreviation, from);
+}
+
+/* Units. */
+
+/* Reads no more of the unit's abbreviations than it must, and keeps none. */
+static Abbreviation take_first_abbreviation(const Unit *unit, Bytes *from)
+{
+    Bytes table = section_from(unit->file, SECTION_ABBREV, unit->abbreviations_offset);
+    ULong wanted = take_leb128(from);
+
+    for (ULong code; (code = take_leb128(&table)) != 0;) {
+        Abbreviation abbreviation = take_definition(&table, unit->encoding);
+        if (code == wanted)
+            return abbreviation;
+    }
+    core_give_up_reading();
+}
+
+static void take_unit_attributes(Unit *unit, Bytes forms, Bytes from)
+{
+    for (AttributeForm attribute; take_attribute_form(&forms, &attribute);) {
+        Value value = take_attribute(&from, attribute, unit->encoding);
+        if (attribute.name == DW_AT_stmt_list)
+            unit->lines = value;
+        else if (attribute.name == DW_AT_comp_dir)
+            unit->directory = value;
+        else if (attribute.name == DW_AT_addr_base || attribute.name == DW_AT_GNU_addr_base)
+            unit->addr_base = value.number;
+        else if (attribute.name == DW_AT_str_offsets_base)
+            unit->str_offsets_base = value.number;
+        else if (attribute.name == DW_AT_rnglists_base)
+            unit->rnglists_base = value.number;
+        else if (attribute.name == DW_AT_GNU_dwo_name)
+            unit->is_split = True;
+    }
+}
+
+/* False if the unit is of no use, since it is empty or describes only a type. */
+static Bool take_header(Unit *unit, Bytes *from)
+{
+    Bytes *rest = &unit->entries;
+    UInt type = DW_UT_compile;
+
+    unit->start = from->at;
+    *rest = take_with_length(from, &unit->encoding.offset_size);
+    if (bytes_size(*rest) == 0)
+        return False;
+    unit->encoding.version = take_number(rest, 2);
+    if (unit->encoding.version >= 5)
+        type = take_number(rest, 2) & 0xff; /* the size of an address follows */
+    unit->abbreviations_offset = take_number(rest, unit->encoding.offset_size);
+    unit->is_split = type == DW_UT_skeleton;
+    take_bytes(rest, unit->encoding.version < 5 ? 1 : unit->is_split ? 8 : 0);
+    return type != DW_UT_type;
+}
+
+/* Clang writes no .debug_aranges, so the addresses are taken from each unit's first entry. */
+static void find_units(DebugFile *file)
+{
+    if (file->has_units)
+        return;
+    file->has_units = True;
+    for (Bytes info = sections_get(&file->sections, SECTION_INFO); bytes_size(info) >= 4;) {
+        Unit unit = {.file = file};
+        if (!take_header(&unit, &info))
+            continue;
+
+        Bytes first = unit.entries;
+        Abbreviation abbreviation = take_first_abbreviation(&unit, &first);
+        take_unit_attributes(&unit, abbreviation.attributes, first);
+        Attributes attributes = take_attributes(&unit, &abbreviation, &first);
+        unit.low_pc = value_address(&unit, attributes.low_pc);
+        /* Of several units that have one template's code, the linker kept the first one's. */
+        unit_add_ranges(&unit, &attributes, &file->by_address, ~(UInt)file->units.count);
+        ARRAY_PUSH(file->units) = unit;
+    }
+    spans_sort(&file->by_address);
+}
+
+Unit *unit_at(DebugFile *file, Addr address)
+{
+    find_units(file);
+
+    UInt value = spans_find(&file->by_address, address);
+    return value != 0 ? &file->units.items[~value] : NULL;
+}
+
+static Entry entry_in(DebugFile *file, ULong offset)
+{
+    if (file)
+        find_units(file);
+    if (!file || file->units.count == 0)
+        return (Entry){0};
+
+    const UChar *at = section_from(file, SECTION_INFO, offset).at;
+    UWord low = 0;
+    for (UWord high = file->units.count; low + 1 < high;) {
+        UWord middle = (low + high) / 2;
+        *(file->units.items[middle].start <= at ? &low : &high) = middle;
+    }
+
+    Unit *unit = &file->units.items[low];
+    return (Entry){at < unit->entries.end ? unit : NULL, at};
+}
+
+Entry value_entry(Unit *unit, Value value)
+{
+    switch (value.form) {
+    case DW_FORM_ref1 ... DW_FORM_ref_udata:
+        return (Entry){unit, bytes_from((Bytes){unit->start, unit->entries.end}, value.number).at};
+    case DW_FORM_ref_addr:
+        return entry_in(unit->file, value.number);
+    case DW_FORM_ref_sup4:
+    case DW_FORM_ref_sup8:
+    case DW_FORM_GNU_ref_alt:
+        return entry_in(unit->file->supplement, value.number);
+    default:
+        return (Entry){0};
+    }
+}
+
+void debug_file_close(DebugFile *file)
+{
+    for (UWord i = 0; i < file->units.count; i++) {
+        UnitIndex *index = file->units.items[i].index;
+        if (!index)
+            continue;
+        ARRAY_FREE(index->abbreviations);
+        map_free(&index->by_code);
+        ARRAY_FREE(index->functions);
+        ARRAY_FREE(index->scopes);
+        ARRAY_FREE(index->files);
+        VG_(free)(index);
+    }
+    ARRAY_FREE(file->units);
+    ARRAY_FREE(file->by_address);
+    sections_close(&file->sections);
+}
