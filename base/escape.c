@@ -56,10 +56,15 @@ static char *enclose(const char *text, char quote, const char *inner_quote)
     return quoted;
 }
 
+bool escape_is_formula(const char *field)
+{
+    return strspn(field + strspn(field, " "), "=+-@") > 0;
+}
+
 char *escape_csv(const char *text)
 {
     char *field = escape_terminal(text);
-    if (strspn(field + strspn(field, " "), "=+-@") > 0) {
+    if (escape_is_formula(field)) {
         char *formula = field;
         field = text_format("'%s", formula);
         free(formula);

@@ -11,6 +11,8 @@ char *escape_by(struct algprof_escaping escaping, const char *text);
 char *escape_utf8(const char *text);
 /* The same, and \xNN for control characters too. */
 char *escape_terminal(const char *text);
+/* Whether a spreadsheet needs a ' before this field, to take it for text. */
+bool escape_is_formula(const char *field);
 /* One field, which a spreadsheet will not take for a formula. */
 char *escape_csv(const char *text);
 /* One field of algprof's own records; see docs/formats.md. */

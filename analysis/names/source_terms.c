@@ -4,14 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/names/source_name.h"
-
-/* What is known of one of the profile's functions. */
-struct piece {
-    uint32_t name;  /* in the source */
-    uint32_t whole; /* the function that gets its costs, or NOT_FOUND so far */
-    enum origin origin;
-    bool is_nested; /* some of its inclusive cost is in that of another piece */
-};
+#include "analysis/names/source_paths.h"
 
 struct folding {
     struct profile *profile;
@@ -225,6 +218,7 @@ void source_terms_apply(struct profile *profile)
         fold_subjects(&folding, BY_SOURCE);
         fold_subjects(&folding, BY_WORKER);
         fold_subjects(&folding, BY_INLINE);
+        source_paths_fold(profile, folding.pieces);
         fold_subjects(&folding, BY_INLINED_SITE);
     }
     free(folding.pieces);

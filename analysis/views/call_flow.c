@@ -40,35 +40,40 @@ static cost_t positive_part(cost_t cost)
     return cost > 0 ? cost : 0;
 }
 
+static cost_t calls_of(const struct entry *entry)
+{
+    return entry->count <= INT64_MAX ? (cost_t)entry->count : INT64_MAX;
+}
+
 static uint32_t vertex_of(struct builder *builder, uint32_t group, uint32_t function)
 {
     struct call_flow *flow = builder->flow;
-    if (builder->is_pooled)
-        group = COMPONENT_POOLED;
-    uint32_t id = table_intern(&builder->ids, (struct key){group, function, 0});
+    struct key key = {builder->is_pooled ? COMPONENT_POOLED : group, function, 0};
+    uint32_t id = table_intern(&builder->ids, key);
     if (id < flow->vertex_count)
         return id;
     APPEND(flow->vertices, flow->vertex_count,
-           (struct flow_vertex){group, function, NOT_FOUND, 0, 0, 0});
+           (struct flow_vertex){group, function, .first_arc = NOT_FOUND});
     builder->scratch = memory_extend(builder->scratch, id, sizeof *builder->scratch);
     builder->scratch[id] = (struct scratch){0};
     return id;
 }
 
-static void add_functions(struct builder *builder, const struct table *functions, size_t metric,
-                          const uint32_t *group)
+static void add_functions(struct builder *builder, const struct table *functions, size_t metric)
 {
     cost_t room = INT64_MAX; /* the profile's total fits, but its positive part may not */
     for (size_t i = 0; i < functions->count; i++) {
         struct entry *entry = table_at(functions, i);
-        if (group != NULL && entry->key.group != *group)
-            continue;
         uint32_t id = vertex_of(builder, entry->key.group, entry->key.subject);
         cost_t self = entry->self[metric] < room ? entry->self[metric] : room;
         if (self < 0)
             costs_add(&builder->flow->negative, &self, 1);
         room -= positive_part(self);
-        builder->flow->vertices[id].self += positive_part(self);
+        struct flow_vertex *vertex = &builder->flow->vertices[id];
+        vertex->self += positive_part(self);
+        costs_add(&vertex->root_calls, &(cost_t){calls_of(entry)}, 1);
+        if (self > 0)
+            vertex->group = entry->key.group;
         /* A native run has each hook's caller among the hook's costs, with the cost of the call. */
         if (!builder->is_pooled)
             builder->scratch[id].uncalled =
@@ -76,21 +81,22 @@ static void add_functions(struct builder *builder, const struct table *functions
     }
 }
 
-static void add_calls(struct builder *builder, const struct table *calls, size_t metric,
-                      const uint32_t *group)
+static void add_calls(struct builder *builder, const struct table *calls, size_t metric)
 {
     struct call_flow *flow = builder->flow;
     for (size_t i = 0; i < calls->count; i++) {
         const struct entry *call = table_at(calls, i);
         cost_t cost = call->self[metric];
-        if ((group != NULL && call->key.group != *group) || cost <= 0 ||
-            call->key.subject == call->key.detail)
+        if (cost <= 0 || call->key.subject == call->key.detail)
             continue;
         uint32_t caller = vertex_of(builder, call->key.group, call->key.subject);
         uint32_t callee = vertex_of(builder, call->key.group, (uint32_t)call->key.detail);
-        APPEND(flow->arcs, flow->arc_count,
-               (struct flow_arc){callee, flow->vertices[caller].first_arc, cost, 0});
+        APPEND(
+            flow->arcs, flow->arc_count,
+            (struct flow_arc){callee, flow->vertices[caller].first_arc, calls_of(call), cost, 0});
         flow->vertices[caller].first_arc = (uint32_t)flow->arc_count - 1;
+        cost_t *root_calls = &flow->vertices[callee].root_calls;
+        *root_calls = positive_part(*root_calls - calls_of(call));
         struct scratch *called = &builder->scratch[callee];
         called->uncalled = positive_part(called->uncalled - cost);
         called->weights += cost;
@@ -123,7 +129,6 @@ static void search(struct builder *builder, uint32_t root, uint32_t *order, size
         if (callee->visit == ON_STACK) {
             callee->weights -= arc->recorded;
             arc->recorded = 0;
-            builder->flow->is_adjusted = true;
         } else if (callee->visit == UNSEEN) {
             enter(builder, arc->callee, id);
             id = arc->callee;
@@ -142,19 +147,18 @@ static void assign_flows(struct builder *builder, uint32_t id)
         arc->flow = take_share(&flow->vertices[arc->callee].as_root, arc->recorded,
                                &builder->scratch[arc->callee].weights);
         vertex->total += arc->flow;
-        flow->is_adjusted |= arc->flow != arc->recorded;
     }
     vertex->as_root = vertex->total;
     builder->scratch[id].weights += builder->scratch[id].uncalled;
 }
 
 static void build(struct builder *builder, const struct table *functions, const struct table *calls,
-                  size_t metric, const uint32_t *group)
+                  size_t metric)
 {
     struct call_flow *flow = builder->flow;
     *flow = (struct call_flow){0};
-    add_functions(builder, functions, metric, group);
-    add_calls(builder, calls, metric, group);
+    add_functions(builder, functions, metric);
+    add_calls(builder, calls, metric);
 
     uint32_t *order = flow->order = memory_zeroed(flow->vertex_count, sizeof *order);
     size_t finished = 0;
@@ -173,18 +177,17 @@ static void build(struct builder *builder, const struct table *functions, const 
     table_release(&builder->ids);
 }
 
-void call_flow_build(struct call_flow *flow, const struct profile *profile, size_t metric,
-                     const uint32_t *group)
+void call_flow_build(struct call_flow *flow, const struct profile *profile, size_t metric)
 {
     /* The functions of a native run are its hooks, so the calls lead from one group to another. */
     struct builder builder = {.flow = flow, .is_pooled = profile_is_native(profile)};
-    build(&builder, &profile->costs[BY_FUNCTION], &profile->costs[BY_CALL], metric, group);
+    build(&builder, &profile->costs[BY_FUNCTION], &profile->costs[BY_CALL], metric);
 }
 
 void call_flow_build_from(struct call_flow *flow, const struct table *functions,
                           const struct table *calls)
 {
-    build(&(struct builder){.flow = flow}, functions, calls, 0, NULL);
+    build(&(struct builder){.flow = flow}, functions, calls, 0);
 }
 
 void call_flow_release(struct call_flow *flow)

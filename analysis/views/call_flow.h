@@ -15,17 +15,19 @@ __extension__ typedef __int128 wide_cost_t;
 struct flow_arc {
     uint32_t callee;
     uint32_t next; /* of the same caller, or NOT_FOUND */
+    cost_t calls;
     cost_t recorded;
     cost_t flow;
 };
 
 struct flow_vertex {
-    uint32_t group;
+    uint32_t group; /* that has its self cost */
     uint32_t function;
     uint32_t first_arc; /* or NOT_FOUND */
     cost_t self;
     cost_t total;
-    cost_t as_root; /* the part of the total that no call accounts for */
+    cost_t as_root;    /* the part of the total that no call accounts for */
+    cost_t root_calls; /* likewise, of its count of calls */
 };
 
 struct call_flow {
@@ -34,13 +36,11 @@ struct call_flow {
     uint32_t *order; /* of the vertices, with each callee before its callers */
     struct flow_arc *arcs;
     size_t arc_count;
-    cost_t negative;  /* the negative self costs, which are left out */
-    bool is_adjusted; /* some flow is not the recorded cost of its calls */
+    cost_t negative; /* the negative self costs, which are left out */
 };
 
-/* Of one group of the profile's BY_FUNCTION and BY_CALL, or of all if `group` is NULL. */
-void call_flow_build(struct call_flow *flow, const struct profile *profile, size_t metric,
-                     const uint32_t *group);
+/* Of the profile's BY_FUNCTION and BY_CALL. */
+void call_flow_build(struct call_flow *flow, const struct profile *profile, size_t metric);
 /* The same from the first metric of tables that stand in for those two. */
 void call_flow_build_from(struct call_flow *flow, const struct table *functions,
                           const struct table *calls);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/views/path_sums.h"
 #include "base/memory.h"
 
 static bool any_component(const struct profile *profile, bool by_full_name)
@@ -69,6 +70,17 @@ static void gather_rows(struct view *view, const struct table *costs)
         if (view_row_key(view, entry, &key))
             table_add(&view->rows, key, entry->count, entry->self, table_inclusive(costs, entry));
     }
+}
+
+static void gather_paths(struct view *view, const struct table *costs)
+{
+    struct path_sums sums;
+    path_sums_start(&sums, view->profile, PATHS_BY_NAME);
+    for (size_t i = 0; i < costs->count; i++) {
+        if (view_selects(view, table_at(costs, i)->key.group))
+            path_sums_add(&sums, table_at(costs, i));
+    }
+    view->rows = path_sums_finish(&sums);
 }
 
 /* So that a rank with nothing to show is not taken for one that is missing. */
@@ -271,6 +283,8 @@ void view_build_from(struct view *view, const struct profile *profile, const str
 
     if (kind->dimension == BY_EVENT)
         gather_events(view);
+    else if (kind->dimension == BY_PATH)
+        gather_paths(view, costs);
     else
         gather_rows(view, costs);
     if (kind->dimension == BY_PROCESS && !is_narrowed(view) && !profile->is_excerpt)

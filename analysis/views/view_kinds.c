@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "analysis/views/path_names.h"
 #include "analysis/views/view.h"
 #include "base/text.h"
 #include "dumps/model/inlining.h"
@@ -85,6 +86,13 @@ static void describe_inlined(struct view *view, struct key key, struct row *row)
     row->fields[1].text = call.parent == INLINING_NONE
                               ? function
                               : profile_name(profile, inlining_at(profile, call.parent).function);
+}
+
+static void describe_path(struct view *view, struct key key, struct row *row)
+{
+    row->name = keep_text(view, NAME_SLOT,
+                          view->shortens_names ? path_short_name(view->profile, &view->rows, key)
+                                               : path_name(view->profile, &view->rows, key));
 }
 
 static void describe_line(struct view *view, struct key key, struct row *row)
@@ -175,6 +183,11 @@ const struct view_kind view_kinds[] = {
      .fields = {"object", "file"},
      .regroup = is_code,
      .describe = view_describe_function},
+    {.name = "path",
+     .help = "each call path that ran",
+     .dimension = BY_PATH,
+     .has_inclusive = true,
+     .describe = describe_path},
     {.name = "inlined",
      .help = "each function's own code, and each call that was inlined into it",
      .dimension = BY_INLINE,

@@ -103,6 +103,9 @@ static int diff_main(int argc, char **argv)
         return status;
     if (operands.count != SIDE_COUNT)
         return usage_error("diff", "give two runs or profiles: the old, then the new");
+    if (request.query.kind->dimension == BY_PATH)
+        return usage_error("diff", "call paths cannot be compared; use --by function, with "
+                                   "--inclusive for the cost of all that each function calls");
 
     const struct query *query = &request.query;
     const char *const *paths = operands.words;

@@ -3,16 +3,17 @@
 #include <signal.h>
 #include <string.h>
 
-#include "analysis/views/call_paths.h"
+#include "analysis/views/path_estimates.h"
+#include "analysis/views/path_sums.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/common/choice.h"
 #include "cli/common/commands.h"
 #include "cli/common/destination.h"
 #include "cli/common/warnings.h"
+#include "dumps/model/paths.h"
 
 enum {
-    DEFAULT_PATHS = 50000,
     MOST_PATHS = 100000000,
 };
 
@@ -47,8 +48,8 @@ static int take_format(void *place, const struct given_option *given)
 static const struct command_option options[] = {
     {"format", "FORMAT", take_format, AT(format), .list_keywords = list_formats,
      .help = "the format to write",
-     .manual = "The formats 'folded' and 'speedscope' hold call paths, which are inferred from the "
-               "calls."},
+     .manual = "The formats 'folded', 'speedscope' and 'pprof' hold call paths. If the input has "
+               "none, they are estimated from the calls."},
     {"output", "OUT", take_text, AT(out), .letter = 'o',
      .help = "the file or directory to write; - is standard output",
      .manual = "The format 'tau' needs a directory, and removes any earlier TAU profiles from it."},
@@ -63,8 +64,8 @@ static const struct command_option options[] = {
          "export only the self cost of this component, or of this Component.hook; may be repeated"},
     {"metric", "NAME", take_text, AT(query.metric),
      .help = "export only this metric (default: all, or the first in a format with call paths)"},
-    {"max-paths", "N", take_count, AT(max_paths), .initial = DEFAULT_PATHS, .most = MOST_PATHS,
-     .help = "keep the N costliest call paths",
+    {"max-paths", "N", take_count, AT(max_paths), .most = MOST_PATHS,
+     .help = "keep the N costliest call paths (default: all, or 50000 if they are estimated)",
      .manual = "The cost of the rest goes to frames named " CALL_PATHS_OMITTED "."},
     {.shared = &option_trial_db, .at = AT(query.database)},
     {.shared = &option_raw, .at = AT(query.is_raw)},
@@ -105,19 +106,30 @@ static bool choose_metrics(struct export_job *job, const struct request *request
     return first != NOT_FOUND;
 }
 
-static void warn_of_paths(struct profile *profile, const struct call_paths *paths, uint32_t metric)
+static size_t path_limit(const struct request *request, size_t usual)
 {
-    const char *name = profile->metrics.texts[metric];
-    if (paths->is_estimated)
-        profile_warn(profile, "note: call paths are estimated from the costs of single calls");
-    if (paths->omitted != 0)
-        profile_warn(profile,
-                     "%" PRId64 " of %" PRId64 " %s are under " CALL_PATHS_OMITTED
-                     ", on paths beyond --max-paths or %d frames",
-                     paths->omitted, paths->nodes[0].total, name, CALL_PATHS_MAX_DEPTH);
+    return request->max_paths != 0 ? request->max_paths : usual;
+}
+
+static void build_paths(struct call_paths *paths, struct profile *profile,
+                        const struct request *request, uint32_t metric)
+{
+    if (paths_are_recorded(profile)) {
+        struct path_sums sums;
+        path_sums_start(&sums, profile,
+                        request->format->has_names_only ? PATHS_BY_NAME : PATHS_BY_FUNCTION);
+        for (size_t i = 0; i < profile->costs[BY_PATH].count; i++)
+            path_sums_add(&sums, table_at(&profile->costs[BY_PATH], i));
+        struct table rows = path_sums_finish(&sums);
+        call_paths_from_sums(paths, profile, &rows, metric, path_limit(request, SIZE_MAX));
+        table_release(&rows);
+    } else {
+        call_paths_estimate(paths, profile, metric, path_limit(request, CALL_PATHS_USUAL_LIMIT));
+    }
+    paths_warn(profile, paths, metric);
     if (paths->negative != 0)
         profile_warn(profile, "a stack cannot have a negative cost, so %" PRId64 " %s are left out",
-                     paths->negative, name);
+                     paths->negative, profile->metrics.texts[metric]);
 }
 
 static bool write_out(const struct export_job *job, const struct request *request)
@@ -147,10 +159,8 @@ static bool export_profile(struct profile *profile, const struct request *reques
     if (!choose_metrics(&job, request) ||
         !destination_is_safe_for_export(request->out, request->format))
         return false;
-    if (request->format->has_paths) {
-        call_paths_build(&paths, profile, job.metrics[0], CALL_PATHS_ALL, request->max_paths);
-        warn_of_paths(profile, &paths, job.metrics[0]);
-    }
+    if (request->format->has_paths)
+        build_paths(&paths, profile, request, job.metrics[0]);
     if (costs_are_zero(profile->totals, profile->metrics.count))
         profile_warn(profile, "the export holds no cost");
     bool ok = write_out(&job, request);

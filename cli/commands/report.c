@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/views/calls.h"
+#include "analysis/views/path_estimates.h"
 #include "base/message.h"
 #include "cli/common/commands.h"
 #include "cli/common/function_choice.h"
@@ -180,6 +181,8 @@ static int report(struct profile *profile, const struct view_kind *kind,
     if (request->calls != NULL && !function_choose(&choice, profile, request->function, metric))
         return STATUS_FAILED;
 
+    if (kind->dimension == BY_PATH)
+        paths_estimate_if_missing(profile, CALL_PATHS_USUAL_LIMIT);
     struct view view;
     if (request->calls != NULL)
         calls_view_build(&view, profile, kind, &choice.functions, metric);
@@ -222,6 +225,8 @@ static int load_and_report(struct request *request, const char *const *paths, si
         .dimensions = view_kind_dimensions(kind), .component = query->component, .io = kind->io};
     if (query->kind == NULL && !request->json && !request->csv)
         scope.dimensions |= DIMENSION_BIT(BY_FUNCTION);
+    /* Paths are estimated separately in each component. */
+    scope.pools_none |= kind->dimension == BY_PATH && query->component == NULL;
     over_widen_scope(&request->over, kind, &scope);
     struct profile profile;
     int status = STATUS_FAILED;

@@ -12,7 +12,7 @@ enum {
 /* A page has these as plain tables, if they have several rows. */
 static const char *const usual_views[] = {"object", "interval", "process", "thread"};
 /* These have sections of their own. */
-static const char *const own_views[] = {"component", "function", "line", "file"};
+static const char *const own_views[] = {"component", "function", "path", "line", "file"};
 
 static bool is_among(const char *name, const char *const *names, size_t count)
 {
@@ -29,7 +29,8 @@ static bool wants_table(const struct query *query, const struct view_kind *kind)
 
 struct profile_scope html_report_scope(const struct query *query)
 {
-    struct profile_scope scope = {DIMENSION_BIT(BY_SHARE) | DIMENSION_BIT(BY_SOURCE),
+    struct profile_scope scope = {DIMENSION_BIT(BY_SHARE) | DIMENSION_BIT(BY_PATH) |
+                                      DIMENSION_BIT(BY_SOURCE),
                                   query->component, .pools_none = true};
     /* Only then, since functions, lines and call paths would show zeros for them. */
     size_t io_metric = io_metric_named(query->metric);

@@ -6,6 +6,7 @@
 #include "analysis/views/cycles.h"
 #include "base/escape.h"
 #include "cli/render/io.h"
+#include "cli/render/path_rows.h"
 #include "cli/render/view.h"
 
 static void put_text(FILE *stream, const char *separator, const char *text)
@@ -130,6 +131,10 @@ void render_csv(struct view *view, FILE *stream)
 {
     struct cycle_model cycles = cycle_model_for(view->profile);
     put_titles(stream, view, &cycles);
+    if (view->kind->dimension == BY_PATH) {
+        render_path_rows_csv(view, stream);
+        return;
+    }
     for (size_t i = 0; i < view->count && !ferror(stream); i++) {
         struct row row = view_row(view, i);
         put_row(stream, view, &cycles, &row);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/common/json.h"
 #include "cli/render/io.h"
+#include "cli/render/path_rows.h"
 #include "cli/render/view.h"
 
 struct writer {
@@ -108,6 +109,14 @@ static json_t *row_value(const struct writer *writer, const struct row *row, siz
     return object;
 }
 
+static void put_rows(const struct writer *writer, FILE *stream)
+{
+    for (size_t i = 0; i < writer->view->count && !ferror(stream); i++) {
+        struct row row = view_row(writer->view, i);
+        json_put(stream, i > 0 ? ",\n  " : "\n  ", row_value(writer, &row, i));
+    }
+}
+
 void render_json(struct view *view, FILE *stream)
 {
     const struct profile *profile = view->profile;
@@ -130,10 +139,10 @@ void render_json(struct view *view, FILE *stream)
     if (profile->user_event_names.count > 0)
         json_put(stream, ",\n \"user_events\": ", user_events_value(profile));
     fputs(",\n \"rows\": [", stream);
-    for (size_t i = 0; i < view->count && !ferror(stream); i++) {
-        struct row row = view_row(view, i);
-        json_put(stream, i > 0 ? ",\n  " : "\n  ", row_value(&writer, &row, i));
-    }
+    if (view->kind->dimension == BY_PATH)
+        render_path_rows_json(view, stream);
+    else
+        put_rows(&writer, stream);
     json_put(stream, "],\n \"warnings\": ", json_of_names(&profile->warnings));
     fputs("}\n", stream);
     json_decref(writer.metrics);

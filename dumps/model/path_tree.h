@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Call paths in one metric, which analysis infers and the stack formats hold. */
+/* Call paths in one metric, which analysis builds and the stack formats hold. */
 #ifndef ALGPROF_DUMPS_MODEL_PATH_TREE_H
 #define ALGPROF_DUMPS_MODEL_PATH_TREE_H
 
@@ -17,6 +17,7 @@ struct path_node {
     uint32_t first_child;  /* the costliest, or NOT_FOUND */
     uint32_t next_sibling; /* the next costliest, or NOT_FOUND */
     uint32_t depth;
+    bool is_inlined;
     cost_t self;
     cost_t total;
 };
@@ -24,9 +25,11 @@ struct path_node {
 struct call_paths {
     struct path_node *nodes; /* the first is the root */
     size_t count;
-    bool is_estimated; /* the calls leave some path's cost open */
-    cost_t omitted;    /* under CALL_PATHS_OMITTED. If 0, each function has its exact self cost */
-    cost_t negative;   /* the negative self costs, which are left out */
+    bool is_estimated;
+    cost_t omitted;  /* under CALL_PATHS_OMITTED. If 0, each function has its exact self cost */
+    cost_t negative; /* the negative self costs, which are left out */
+    /* Of an estimate: each node's calls and self cost by component. The subject is the node. */
+    struct table shares;
 };
 
 /* The node after this one, depth first and costliest first, or NOT_FOUND. */

@@ -9,6 +9,7 @@
 #include "dumps/model/profile.h"
 
 #define PATH_NONE 0U
+#define PATHS_ESTIMATED "call paths are estimated from the costs of single calls"
 
 struct frame {
     uint32_t function; /* an inlined one has the object of the code that it is in */
@@ -31,7 +32,8 @@ uint32_t path_add(struct profile *profile, struct path path);
 struct frame frame_at(const struct profile *profile, uint32_t number);
 struct path path_at(const struct profile *profile, uint32_t number);
 
-/* Whether BY_PATH has all the cost. It has none from other profilers or older runs. */
+/* Whether BY_PATH has all the cost, as the tool recorded it. Other profilers and older runs don't.
+ */
 bool paths_are_recorded(const struct profile *profile);
 
 #endif

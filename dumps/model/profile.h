@@ -164,6 +164,7 @@ struct profile {
     struct table sites;     /* see sites.h */
     struct table frames;    /* for these two, see paths.h */
     struct table paths;
+    bool paths_are_estimated;
     struct names process_ids;
     struct process *processes;
     size_t dump_count;
@@ -248,6 +249,11 @@ void profile_add_user_event(struct profile *profile, const char *name, struct us
 void profile_match_components(struct profile *profile, const char *text);
 
 struct function profile_function(const struct profile *profile, uint32_t function);
+/* The number of its name. */
+static inline uint32_t profile_function_name(const struct profile *profile, uint32_t function)
+{
+    return (uint32_t)table_at(&profile->function_ids, function)->key.detail;
+}
 /* False for the nodes of the call graph that stand for components, roots and signals. */
 bool function_is_code(struct function function);
 /* The `group` under which a component's costs go in the tables that the scope may pool. */

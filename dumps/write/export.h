@@ -31,6 +31,7 @@ struct export_format {
     const char *help;
     unsigned dimensions; /* that the profile must keep */
     bool has_paths;      /* and so only one metric */
+    bool has_names_only; /* so its paths cannot tell namesakes apart */
     bool is_trace;
     bool is_readable;         /* by algprof */
     stale_lister *list_stale; /* NULL unless it is a directory */

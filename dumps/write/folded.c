@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "dumps/write/export.h"
 
 /* flamegraph.pl takes a line that ends in two numbers for a difference, and inferno a line that
@@ -16,30 +17,30 @@ static bool is_reserved(const struct algprof_character *character)
     return *at == ';' || (*at == '#' && at == character->text);
 }
 
-static void write_path(FILE *stream, const struct path_node *nodes, char **frames, uint32_t id)
+static void add_frame(struct buffer *line, const struct path_node *node)
 {
-    if (nodes[id].depth > 1) {
-        write_path(stream, nodes, frames, nodes[id].parent);
-        fputc(';', stream);
-    }
-    fputs(frames[id], stream);
+    char *frame = export_escape(node->name, is_reserved);
+    if (node->depth > 1)
+        buffer_add(line, ";", 1);
+    buffer_add(line, frame, strlen(frame));
+    free(frame);
 }
 
 void folded_write(const struct export_job *job, struct output *output)
 {
     const struct call_paths *paths = job->paths;
-    struct names escaped = {0};
-    char **frames = memory_zeroed(paths->count, sizeof *frames);
-    for (uint32_t id = 1; id < paths->count; id++) {
-        uint32_t name = names_take(&escaped, export_escape(paths->nodes[id].name, is_reserved));
-        frames[id] = escaped.texts[name];
-    }
+    struct buffer line = {0};
+    size_t *lengths = memory_zeroed(paths->count, sizeof *lengths); /* of the line, by depth */
     for (uint32_t id = 0; (id = path_tree_next(paths, id)) != NOT_FOUND;) {
-        if (paths->nodes[id].self == 0)
+        const struct path_node *node = &paths->nodes[id];
+        line.size = lengths[node->depth - 1];
+        add_frame(&line, node);
+        lengths[node->depth] = line.size;
+        if (node->self == 0)
             continue;
-        write_path(output->stream, paths->nodes, frames, id);
-        fprintf(output->stream, " %" PRId64 "\n", paths->nodes[id].self);
+        fwrite(line.bytes, 1, line.size, output->stream);
+        fprintf(output->stream, " %" PRId64 "\n", node->self);
     }
-    free(frames);
-    names_release(&escaped);
+    free(lengths);
+    free(line.bytes);
 }

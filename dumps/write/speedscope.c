@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* speedscope's own format, as one "sampled" profile in which a call path is a weighted sample. */
+#include <inttypes.h>
 #include <jansson.h>
 #include <stdlib.h>
 
+#include "base/buffer.h"
 #include "base/text.h"
 #include "dumps/write/export.h"
 
@@ -10,11 +12,10 @@
 
 struct writer {
     const struct profile *profile;
-    const struct path_node *nodes;
+    struct output *output;
     struct table frame_ids; /* subject: function; detail: the name, if it is not code */
     struct names other_names;
     json_t *frames;
-    json_t *frame_of; /* for each node, its frame's number, which the samples share */
 };
 
 static json_t *json_of(const char *text)
@@ -40,54 +41,70 @@ static uint32_t add_frame(struct writer *writer, const struct path_node *node)
     return id;
 }
 
-static void add_path(const struct writer *writer, json_t *sample, uint32_t id)
+/* Takes over the value. The file is written in pieces, since the samples can be millions. */
+static void put(const struct writer *writer, const char *before, json_t *value)
 {
-    if (writer->nodes[id].depth > 1)
-        add_path(writer, sample, writer->nodes[id].parent);
-    json_array_append(sample, json_array_get(writer->frame_of, id - 1));
+    fputs(before, writer->output->stream);
+    if (json_dumpf(value, writer->output->stream, JSON_COMPACT | JSON_ENCODE_ANY) != 0)
+        output_fail(writer->output);
+    json_decref(value);
 }
 
-static json_t *json_of_profile(const struct writer *writer, const struct export_job *job)
+static void write_samples(struct writer *writer, const struct call_paths *paths)
 {
-    const struct call_paths *paths = job->paths;
-    json_t *samples = json_array();
-    json_t *weights = json_array();
+    FILE *stream = writer->output->stream;
+    struct buffer sample = {0};
+    size_t *lengths = memory_zeroed(paths->count, sizeof *lengths); /* of the sample, by depth */
+    const char *separator = "";
+    for (uint32_t id = 0; (id = path_tree_next(paths, id)) != NOT_FOUND;) {
+        const struct path_node *node = &paths->nodes[id];
+        char frame[sizeof ",4294967295"];
+        snprintf(frame, sizeof frame, "%c%" PRIu32, node->depth > 1 ? ',' : '[',
+                 add_frame(writer, node));
+        sample.size = lengths[node->depth - 1];
+        buffer_add(&sample, frame, strlen(frame));
+        lengths[node->depth] = sample.size;
+        if (node->self == 0)
+            continue;
+        fputs(separator, stream);
+        fwrite(sample.bytes, 1, sample.size, stream);
+        fputc(']', stream);
+        separator = ",";
+    }
+    free(lengths);
+    free(sample.bytes);
+}
+
+static void write_weights(FILE *stream, const struct call_paths *paths)
+{
+    const char *separator = "";
     for (uint32_t id = 0; (id = path_tree_next(paths, id)) != NOT_FOUND;) {
         if (paths->nodes[id].self == 0)
             continue;
-        json_t *sample = json_array();
-        add_path(writer, sample, id);
-        json_array_append_new(samples, sample);
-        json_array_append_new(weights, json_integer(paths->nodes[id].self));
+        fprintf(stream, "%s%" PRId64, separator, paths->nodes[id].self);
+        separator = ",";
     }
-    char *name = text_format("%s%s", job->profile->metrics.texts[job->metrics[0]],
-                             paths->is_estimated ? " (call paths are estimated)" : "");
-    json_t *profile =
-        json_pack("{ss so ss si sI so so}", "type", "sampled", "name", json_of(name), "unit",
-                  "none", "startValue", 0, "endValue", (json_int_t)paths->nodes[0].total, "samples",
-                  samples, "weights", weights);
-    free(name);
-    return profile;
 }
 
 void speedscope_write(const struct export_job *job, struct output *output)
 {
-    struct writer writer = {.profile = job->profile,
-                            .nodes = job->paths->nodes,
-                            .frames = json_array(),
-                            .frame_of = json_array()};
-    for (size_t id = 1; id < job->paths->count; id++)
-        json_array_append_new(writer.frame_of, json_integer(add_frame(&writer, &writer.nodes[id])));
-
-    json_t *file =
-        json_pack("{ss ss so s{so} s[o]}", "$schema", SCHEMA, "exporter",
-                  "algprof@" PACKAGE_VERSION, "name", json_of(export_command(job->profile)),
-                  "shared", "frames", writer.frames, "profiles", json_of_profile(&writer, job));
-    if (json_dumpf(file, output->stream, JSON_COMPACT) != 0)
-        output_fail(output);
-    fputc('\n', output->stream);
-    json_decref(file);
-    json_decref(writer.frame_of);
+    const struct call_paths *paths = job->paths;
+    struct writer writer = {.profile = job->profile, .output = output, .frames = json_array()};
+    char *name = text_format("%s%s", job->profile->metrics.texts[job->metrics[0]],
+                             paths->is_estimated ? " (call paths are estimated)" : "");
+    put(&writer, "{\"$schema\":", json_string(SCHEMA));
+    put(&writer, ",\"exporter\":", json_string("algprof@" PACKAGE_VERSION));
+    put(&writer, ",\"name\":", json_of(export_command(job->profile)));
+    put(&writer, ",\"profiles\":[{\"type\":\"sampled\",\"name\":", json_of(name));
+    put(&writer,
+        ",\"unit\":\"none\",\"startValue\":0,\"endValue\":", json_integer(paths->nodes[0].total));
+    fputs(",\"samples\":[", output->stream);
+    write_samples(&writer, paths);
+    fputs("],\"weights\":[", output->stream);
+    write_weights(output->stream, paths);
+    put(&writer, "]}],\"shared\":", json_pack("{so}", "frames", writer.frames));
+    fputs("}\n", output->stream);
+    free(name);
     names_release(&writer.other_names);
     table_release(&writer.frame_ids);
 }

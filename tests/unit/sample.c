@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/views/path_estimates.h"
 #include "base/text.h"
 #include "dumps/read/load.h"
 
@@ -78,6 +79,8 @@ const char *sample_load(const char *path, const char *view, const char *componen
                                                          .component = component});
     if (!profile_load(&sample_profile, &path, 1, &error))
         return error.message;
+    if (kind->dimension == BY_PATH)
+        paths_estimate_if_missing(&sample_profile, CALL_PATHS_USUAL_LIMIT);
     view_build(&sample_view, &sample_profile, kind, 0);
     return "";
 }

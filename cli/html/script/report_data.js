@@ -64,7 +64,8 @@ import { bar } from "./widgets.js";
  *      {self: Costs, inclusive: Costs}} functions
  * @property {Record<"scope" | "caller" | "callee" | "calls", number[]> & {cost: Costs}} calls
  * @property {Record<"scope" | "function" | "file" | "line", number[]> & {cost: Costs}} lines
- * @property {Record<"scope" | "parent" | "function", number[]> & {cost: Costs}} frames
+ * @property {Record<"scope" | "parent" | "function" | "inlined", number[]> &
+ *      {cost: Costs}} frames
  * @property {Record<"scope" | "event" | "process", number[]> & {cost: Costs}} events
  */
 

@@ -46,8 +46,10 @@ function framesOf(report, objects) {
         const object = report.symbolText(symbol, "object");
         const style = object === nodeObject
             ? "node" : `object-${objects.indexOf(object) + 1} shade-${symbol % 3}`;
-        const frame = { id, name: report.symbolText(symbol, "name"),
-            label: report.symbolText(symbol, "label"), style, cost, parent, children: [] };
+        const mark = frames.inlined[id] ? " (inlined)" : "";
+        const frame = { id, name: report.symbolText(symbol, "name") + mark,
+            label: report.symbolText(symbol, "label") + mark,
+            style: mark ? `${style} inlined` : style, cost, parent, children: [] };
         parent.children.push(frame);
         byRow.set(id, frame);
     }
@@ -68,7 +70,8 @@ export function flameSection(report) {
     /** @param {Frame} frame */
     const describe = ({ id, name, cost, style }) => [
         html("b", {}, `${grouped(cost)} ${report.unit} (${percent(cost, frames[0].cost)})`),
-        style === "node" ? name : report.functionLink(report.data.frames.function[id]),
+        style === "node" || report.data.frames.inlined[id]
+            ? name : report.functionLink(report.data.frames.function[id]),
     ];
     const legend = objects.map((name, i) => [`object-${i + 1}`, baseName(name)])
         .filter(([colour]) => frames.some(({ style }) => style.startsWith(colour)));
@@ -78,6 +81,6 @@ export function flameSection(report) {
         chartLegend(Object.fromEntries(legend)),
         negative < 0 && note(`Leaves out negative costs of ${grouped(negative)} ${report.unit}.`),
         note("Click a frame to zoom, or use the arrow keys, Enter and Escape. ", estimated &&
-            "The profile has calls, not whole call paths, so the cost below a function with " +
-            "several callers is shared out in proportion to what each caller spent in it."))];
+            "The paths are estimated, since the profile has only single calls. The cost below a " +
+            "function with several callers is shared out by what each caller spent in it."))];
 }

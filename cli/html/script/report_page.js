@@ -11,7 +11,7 @@ import { chosenOption, componentMenu, metricMenu, showPage } from "./shell.js";
 
 /** @type {Record<string, string>} */
 const SECTION_OF_VIEW = { component: "overview", function: "functions", line: "source",
-    file: "io" };
+    path: "flame", file: "io" };
 
 /** @param {import("./report_data.js").ReportData} data */
 export function showReport(data) {

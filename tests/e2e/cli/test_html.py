@@ -115,6 +115,7 @@ class Report(PageCase):
             tab.press("2")
             frames = tab.each(".frame", "node.title")
             self.assertIn("work_b\n1,800,000", frames)
+            self.assertEqual(tab.each("#flame .badge"), [])
             self.assertFalse([frame for frame in frames if "work_a" in frame])
             tab.click("nav a", "Run")
             self.assertIn("Absent", tab.each("#warnings li")[0])
@@ -182,8 +183,8 @@ class Report(PageCase):
         self.assertEqual(widths(), whole)
         tab.click(".frame", "leaf")
         self.assertEqual(widths()[2:], [["left", 100], ["leaf", 100], ["deep", 40]])
-        tab.press("m")  # `deep` has no Dr, so that nothing is left open
-        self.assertEqual(tab.each("#flame .badge"), [])
+        tab.press("m")
+        self.assertEqual(tab.each("#flame .badge"), ["estimated"])
 
     def check_themes(self, tab):
         def is_dark():

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Run directories and their journals. */
 #include "dumps/format.h"
+#include "dumps/model/paths.h"
 #include "dumps/run/journal.h"
 #include "tests/unit/sample.h"
 
@@ -120,7 +121,8 @@ static void a_growing_journal_is_followed_by_whole_lines(void)
 static void show_version_1(const char *view)
 {
     REQUIRE(ASSERT_TEXT(sample_load(suite_source_path("tests/data/run-v1"), view, NULL), ""));
-    ASSERT_TEXT(sample_warnings(), "");
+    bool is_by_path = sample_view.kind->dimension == BY_PATH;
+    ASSERT_TEXT(sample_warnings(), is_by_path ? "note: " PATHS_ESTIMATED "\n" : "");
     ASSERT_NUMBER(sample_view.totals[0] / UNIT, 8);
 }
 
