@@ -87,7 +87,6 @@ void paths_estimate_if_missing(struct profile *profile, size_t max_paths)
     if (paths_are_recorded(profile))
         return;
     table_release(&profile->costs[BY_PATH]);
-    profile->paths_are_estimated = true;
     struct table functions = wanted_entries(profile, BY_FUNCTION);
     struct table calls = wanted_entries(profile, BY_CALL);
     for (size_t metric = 0; metric < profile_first_io_metric(profile); metric++) {
@@ -98,6 +97,7 @@ void paths_estimate_if_missing(struct profile *profile, size_t max_paths)
         call_paths_estimate(&paths, &part, metric, max_paths);
         add_tree(profile, &paths, metric);
         paths_warn(profile, &paths, metric);
+        profile->paths_are_estimated |= paths.is_estimated;
         call_paths_release(&paths);
     }
     add_negative_costs(profile, &functions);

@@ -8,7 +8,7 @@
 #include "nolibc/spelling.h"
 
 enum {
-    PATH_WIDTH = 120,
+    PATH_WIDTH = 110,
     LAST_FRAME_WIDTH = 60,
     CALLER_WIDTH = 36,
 };
@@ -108,14 +108,12 @@ static bool is_component(const struct profile *profile, struct key key)
 char *path_short_name(const struct profile *profile, const struct table *rows, struct key key)
 {
     char *name = short_frame(profile, key, LAST_FRAME_WIDTH);
-    bool has_component = is_component(profile, key);
     bool has_gap = false;
-    while (!(has_gap && has_component) && go_to_parent(rows, &key)) {
-        bool is_needed = !has_component && is_component(profile, key);
+    while (!is_component(profile, key) && go_to_parent(rows, &key)) {
+        bool is_needed = is_component(profile, key);
         if (has_gap && !is_needed)
             continue;
-        char *frame = short_frame(profile, key, CALLER_WIDTH);
-        has_component |= is_needed;
+        char *frame = short_frame(profile, key, is_needed ? LAST_FRAME_WIDTH : CALLER_WIDTH);
         if (!is_needed && strlen(frame) + 1 + strlen(name) > PATH_WIDTH) {
             free(frame);
             frame = text_copy(SPELLING_ELLIPSIS);
@@ -123,5 +121,5 @@ char *path_short_name(const struct profile *profile, const struct table *rows, s
         }
         name = join(frame, name);
     }
-    return name;
+    return key.group != NOT_FOUND ? join(text_copy(SPELLING_ELLIPSIS), name) : name;
 }

@@ -26,7 +26,7 @@ void path_namer_add(struct path_namer *namer, struct key key, struct buffer *out
 void path_namer_release(struct path_namer *namer);
 
 char *path_name(const struct profile *profile, const struct table *rows, struct key key);
-/* For a table. A long path keeps its innermost component and its last frames, shortened. */
+/* For a table. It has the innermost component, and as many of the last frames as fit. */
 char *path_short_name(const struct profile *profile, const struct table *rows, struct key key);
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/views/path_estimates.h"
+#include "analysis/views/path_lines.h"
 #include "analysis/views/path_sums.h"
 #include "base/message.h"
 #include "base/text.h"
@@ -63,10 +64,11 @@ static const struct command_option options[] = {
      .help =
          "export only the self cost of this component, or of this Component.hook; may be repeated"},
     {"metric", "NAME", take_text, AT(query.metric),
-     .help = "export only this metric (default: all, or the first in a format with call paths)"},
+     .help = "export only this metric (default: all, or the first in folded and speedscope)"},
     {"max-paths", "N", take_count, AT(max_paths), .most = MOST_PATHS,
      .help = "keep the N costliest call paths (default: all, or 50000 if they are estimated)",
-     .manual = "The cost of the rest goes to frames named " CALL_PATHS_OMITTED "."},
+     .manual = "The cost of the rest goes to frames named " CALL_PATHS_OMITTED
+               ". The format 'pprof' keeps every path that was recorded."},
     {.shared = &option_trial_db, .at = AT(query.database)},
     {.shared = &option_raw, .at = AT(query.is_raw)},
     {0},
@@ -155,16 +157,22 @@ static bool write_out(const struct export_job *job, const struct request *reques
 static bool export_profile(struct profile *profile, const struct request *request)
 {
     struct call_paths paths = {0};
-    struct export_job job = {.profile = profile, .paths = &paths};
+    struct table lines = {0};
+    struct export_job job = {.profile = profile, .paths = &paths, .path_lines = &lines};
     if (!choose_metrics(&job, request) ||
         !destination_is_safe_for_export(request->out, request->format))
         return false;
     if (request->format->has_paths)
         build_paths(&paths, profile, request, job.metrics[0]);
+    if (request->format->has_path_lines) {
+        paths_estimate_if_missing(profile, path_limit(request, CALL_PATHS_USUAL_LIMIT));
+        lines = path_lines(profile);
+    }
     if (costs_are_zero(profile->totals, profile->metrics.count))
         profile_warn(profile, "the export holds no cost");
     bool ok = write_out(&job, request);
     warnings_print(profile, request->query.top);
+    table_release(&lines);
     call_paths_release(&paths);
     return ok;
 }

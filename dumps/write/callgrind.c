@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "dumps/format.h"
-#include "dumps/write/callgrind_lines.h"
+#include "dumps/write/callgrind_paths.h"
 
 /* A table's entries in order of their keys, taken as the sections and functions come. */
 struct cursor {
@@ -321,8 +321,13 @@ void callgrind_write(const struct export_job *job, struct output *output)
 
     write_header(&writer);
     write_dumps(&writer);
-    for (uint32_t group = 0; group < profile->component_ids.count; group++)
+    struct path_writer paths;
+    path_writer_init(&paths, &writer.out);
+    for (uint32_t group = 0; group < profile->component_ids.count; group++) {
         write_section(&writer, group);
+        path_writer_section(&paths, group);
+    }
+    path_writer_release(&paths);
     fputs("\ntotals:", output->stream);
     lines_costs(&writer.out, ' ', profile->totals);
 

@@ -6,12 +6,12 @@
 const struct export_format export_formats[] = {
     {.name = "callgrind",
      .help = "for KCachegrind and callgrind_annotate, with calls and lines",
-     .dimensions =
-         DIMENSION_BIT(BY_CALL_SITE) | DIMENSION_BIT(BY_THREAD) | DIMENSION_BIT(BY_INTERVAL),
+     .dimensions = DIMENSION_BIT(BY_CALL_SITE) | DIMENSION_BIT(BY_PATH) | DIMENSION_BIT(BY_THREAD) |
+                   DIMENSION_BIT(BY_INTERVAL),
      .is_readable = true,
      .write = callgrind_write},
     {.name = "tau",
-     .help = "a directory of TAU profiles, for pprof and ParaProf",
+     .help = "a directory of TAU profiles, for ParaProf and TAU's pprof",
      .dimensions = DIMENSION_BIT(BY_WORKER),
      .is_readable = true,
      .list_stale = tau_list_files,
@@ -32,6 +32,11 @@ const struct export_format export_formats[] = {
      .dimensions = DIMENSION_BIT(BY_PATH),
      .has_paths = true,
      .write = speedscope_write},
+    {.name = "pprof",
+     .help = "a gzipped profile.proto, for 'go tool pprof', with call paths and lines",
+     .dimensions = DIMENSION_BIT(BY_PATH) | DIMENSION_BIT(BY_CALL_SITE),
+     .has_path_lines = true,
+     .write = pprof_write},
     {.name = "dxt",
      .help = "every read and write, as Darshan's DXT text; needs Trace = true in [io]",
      .dimensions = DIMENSION_BIT(BY_FILE),

@@ -23,6 +23,8 @@ struct export_job {
     uint32_t metrics[PROFILE_MAX_METRICS];
     size_t metric_count;
     const struct call_paths *paths; /* in the first metric, for a format that has paths */
+    /* BY_PATH with pair_of(the file's name, line) as the detail, for a format that has both. */
+    const struct table *path_lines;
     struct export_trace *trace;
 };
 
@@ -32,6 +34,7 @@ struct export_format {
     unsigned dimensions; /* that the profile must keep */
     bool has_paths;      /* and so only one metric */
     bool has_names_only; /* so its paths cannot tell namesakes apart */
+    bool has_path_lines;
     bool is_trace;
     bool is_readable;         /* by algprof */
     stale_lister *list_stale; /* NULL unless it is a directory */
@@ -45,6 +48,7 @@ void callgrind_write(const struct export_job *job, struct output *output);
 void dxt_write(const struct export_job *job, struct output *output);
 void folded_write(const struct export_job *job, struct output *output);
 void perfdbf_write(const struct export_job *job, struct output *output);
+void pprof_write(const struct export_job *job, struct output *output);
 void speedscope_write(const struct export_job *job, struct output *output);
 void tau_write(const struct export_job *job, struct output *output);
 bool tau_list_files(const char *directory, struct names *files);
