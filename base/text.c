@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "base/text.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,6 +19,13 @@ const char *text_after(const char *text, const char *prefix)
 {
     size_t length = strlen(prefix);
     return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+bool text_matches_any(const char *text, const char *const *patterns)
+{
+    while (*patterns != NULL && fnmatch(*patterns, text, 0) != 0)
+        patterns++;
+    return *patterns != NULL;
 }
 
 bool text_to_number(const char *text, uint64_t *number)
@@ -92,6 +100,28 @@ bool paths_are_one_file(const char *a, const char *b)
     struct stat second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
+}
+
+char *path_normalized(const char *path)
+{
+    char *plain = memory_zeroed(strlen(path) + sizeof ".", 1);
+    char *start = stpcpy(plain, path[0] == '/' ? "/" : "");
+    char *end = start;
+    size_t depth = 0;
+    for (size_t length = 0; *(path += strspn(path, "/")) != '\0'; path += length) {
+        length = strcspn(path, "/");
+        bool is_dots = length <= 2 && strspn(path, ".") == length;
+        if (is_dots && length == 2 && depth > 0) {
+            char *slash = memrchr(start, '/', (size_t)(end - start));
+            end = slash != NULL ? slash : start;
+            depth--;
+        } else if (!is_dots || (length == 2 && start == plain)) {
+            end = mempcpy(stpcpy(end, end > start ? "/" : ""), path, length);
+            depth += !is_dots;
+        }
+    }
+    stpcpy(end, end == plain ? "." : "");
+    return plain;
 }
 
 char *path_directory(const char *path)

@@ -81,6 +81,8 @@
 
 /* The object of the call graph's nodes that are not code: components, roots and signals. */
 #define FORMAT_NODE_OBJECT "(algprof)"
+/* The node between an interrupted function and the signal's handler. */
+#define FORMAT_SIGNAL "(signal)"
 /* The node under which costs go once a process has reached its limit of call paths. */
 #define FORMAT_OTHER_PATHS "(other paths)"
 /* That of a native run's components, which stand in for the functions that it does not know. */

@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/diagnosis/library.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/names/short_name.h"
 #include "base/text.h"
-
-#define PATTERNS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static const char *const *const runtime_objects = PATTERNS(
     "libc[.-]*", "libm[.-]*", "libmvec[.-]*", "libpthread[.-]*", "libdl[.-]*", "librt[.-]*", "ld-*",
@@ -69,52 +67,23 @@ static const struct {
                                 "time_syscall")},
 };
 
-static bool matches_any(const char *const *patterns, const char *text)
-{
-    while (*patterns != NULL && fnmatch(*patterns, text, 0) != 0)
-        patterns++;
-    return *patterns != NULL;
-}
-
-/* The name alone, from such as `void std::sort<Hit>(Hit*, Hit*)` or `__libc_free@@GLIBC_2.2`. */
-static char *bare_name(const char *name)
-{
-    char *bare = memory_zeroed(strlen(name) + 1, 1);
-    size_t length = 0;
-    for (int depth = 0; *name != '\0' && (depth > 0 || strchr("(@", *name) == NULL); name++) {
-        depth += (*name == '<') - (*name == '>' && depth > 0);
-        if (depth > 0 || *name == '>' || (*name == '_' && length == 0))
-            continue;
-        bool is_operator = length >= strlen("operator") &&
-                           text_equal(bare + length - strlen("operator"), "operator");
-        if (*name == ' ' && name[1] == '[')
-            break;
-        if (*name == ' ' && !is_operator)
-            length = 0;
-        else
-            bare[length++] = *name;
-        bare[length] = '\0';
-    }
-    return bare;
-}
-
 /* Templates are compiled into the job. Those that call the job's own code have it inlined. */
 static bool is_standard_template(const char *bare, const char *name)
 {
-    return matches_any(PATTERNS("std::*", "gnu_cxx::*", "gthread_*"), bare) &&
-           !matches_any(PATTERNS("*::_M_run", "*::_M_invoke"), bare) &&
+    return text_matches_any(bare, PATTERNS("std::*", "gnu_cxx::*", "gthread_*")) &&
+           !text_matches_any(bare, PATTERNS("*::_M_run", "*::_M_invoke")) &&
            strstr(name, "{lambda") == NULL;
 }
 
 struct library_role library_role_of(struct function function)
 {
     char *bare = bare_name(function.name);
-    bool is_runtime = matches_any(runtime_objects, path_base(function.object)) ||
+    bool is_runtime = text_matches_any(path_base(function.object), runtime_objects) ||
                       is_standard_template(bare, function.name);
     struct library_role role = {is_runtime, SERVICE_NONE};
     for (enum service i = 0; i < SERVICE_COUNT && role.service == SERVICE_NONE; i++) {
-        if (matches_any(services[i].anywhere, bare) ||
-            (is_runtime && matches_any(services[i].in_runtime, bare)))
+        if (text_matches_any(bare, services[i].anywhere) ||
+            (is_runtime && text_matches_any(bare, services[i].in_runtime)))
             role = (struct library_role){true, i};
     }
     free(bare);

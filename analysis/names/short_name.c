@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "dumps/read/timers.h"
 #include "nolibc/spelling.h"
 #include "nolibc/unicode.h"
@@ -107,4 +108,25 @@ char *short_name(const char *name, size_t width)
     struct timer_file file = timers_find_file(name);
     return file.path != NULL && strlen(name) > width ? short_timer(name, file, width)
                                                      : short_symbol(name, width);
+}
+
+char *bare_name(const char *name)
+{
+    char *bare = memory_zeroed(strlen(name) + 1, 1);
+    size_t length = 0;
+    for (int depth = 0; *name != '\0' && (depth > 0 || strchr("(@", *name) == NULL); name++) {
+        depth += (*name == '<') - (*name == '>' && depth > 0);
+        if (depth > 0 || *name == '>' || (*name == '_' && length == 0))
+            continue;
+        bool is_operator = length >= strlen("operator") &&
+                           text_equal(bare + length - strlen("operator"), "operator");
+        if (*name == ' ' && name[1] == '[')
+            break;
+        if (*name == ' ' && !is_operator)
+            length = 0;
+        else
+            bare[length++] = *name;
+        bare[length] = '\0';
+    }
+    return bare;
 }

@@ -14,5 +14,10 @@ enum {
  * template arguments from the deepest, then parameters, then the middle. The caller frees it.
  */
 char *short_name(const char *name, size_t width);
+/*
+ * The name alone, from such as `void std::sort<Hit>(Hit*, Hit*)` or `__libc_free@@GLIBC_2.2`, and
+ * without leading underscores. The caller frees it.
+ */
+char *bare_name(const char *name);
 
 #endif

@@ -47,6 +47,7 @@ static const struct command_option options[] = {
      .help = "show the N costliest files; 0 shows all"},
     {.shared = &option_source_dir, .at = AT(sources)},
     {.shared = &option_trial_db, .at = AT(query.database)},
+    {.shared = &option_own, .at = AT(query.own)},
     {.shared = &option_raw, .at = AT(query.is_raw)},
     {0},
 };

@@ -25,6 +25,7 @@ static const struct command_option options[] = {
     {"top", "N", take_number, AT(query.top), .initial = QUERY_DEFAULT_ROWS,
      .help = "show the N largest changes; 0 shows all"},
     {.shared = &option_trial_db, .at = AT(query.database)},
+    {.shared = &option_own, .at = AT(query.own)},
     {.shared = &option_raw, .at = AT(query.is_raw)},
     {"json", NULL, take_output, AT(output), .variant = OUTPUT_JSON,
      .help = "print every row and metric as JSON"},

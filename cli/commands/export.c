@@ -70,6 +70,7 @@ static const struct command_option options[] = {
      .manual = "The cost of the rest goes to frames named " CALL_PATHS_OMITTED
                ". The format 'pprof' keeps every path that was recorded."},
     {.shared = &option_trial_db, .at = AT(query.database)},
+    {.shared = &option_own, .at = AT(query.own)},
     {.shared = &option_raw, .at = AT(query.is_raw)},
     {0},
 };

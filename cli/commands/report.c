@@ -57,6 +57,7 @@ static const struct command_option options[] = {
      .help = "show the N costliest rows in text; 0 shows all"},
     {.shared = &option_over, .at = AT(over)},
     {.shared = &option_trial_db, .at = AT(query.database)},
+    {.shared = &option_own, .at = AT(query.own)},
     {.shared = &option_raw, .at = AT(query.is_raw)},
     {"json", NULL, take_flag, AT(json), .help = "print every row as JSON"},
     {"csv", NULL, take_flag, AT(csv), .help = "print every row as CSV"},
@@ -117,7 +118,7 @@ static void print_text(struct profile *profile, struct view *view, const struct 
     const struct query *query = &request->query;
     bool has_components = profile->component_ids.count > 1;
     bool adds_functions = query->kind == NULL && view->count > 0 &&
-                          (query->component != NULL || !has_components) &&
+                          (query->component != NULL || query->own.is_given || !has_components) &&
                           view->metric < profile_first_io_metric(profile) &&
                           (!render_finds_io(view) || profile->costs[BY_FUNCTION].count > 0);
     render_headline(view, stdout);

@@ -6,6 +6,8 @@
 
 #include "analysis/names/short_name.h"
 #include "analysis/names/source_terms.h"
+#include "analysis/own/own_lines.h"
+#include "analysis/own/own_rewrite.h"
 #include "base/message.h"
 #include "base/status.h"
 #include "cli/common/trial_path.h"
@@ -13,6 +15,11 @@
 #include "client/settings/settings.h"
 #include "dumps/format.h"
 #include "nolibc/text.h"
+
+#define CODE_DIMENSIONS                                                               \
+    (DIMENSION_BIT(BY_FUNCTION) | DIMENSION_BIT(BY_LINE) | DIMENSION_BIT(BY_CALL) |   \
+     DIMENSION_BIT(BY_SOURCE) | DIMENSION_BIT(BY_WORKER) | DIMENSION_BIT(BY_INLINE) | \
+     OWN_DIMENSIONS)
 
 enum {
     MOST_SUGGESTIONS = 3
@@ -55,6 +62,22 @@ const struct command_option option_trial_db = {
 const struct command_option option_raw = {
     "raw", NULL, take_flag,
     .help = "show functions as the compiler made and named them, without shortening the names"};
+
+static int take_own(void *place, const struct given_option *given)
+{
+    struct own_choice *own = place;
+    *own = (struct own_choice){.is_given = true};
+    return given->value != NULL ? take_name(&own->directory, given) : KEEP_GOING;
+}
+
+const struct command_option option_own = {
+    "own",
+    "DIR",
+    take_own,
+    .form = VALUE_OPTIONAL,
+    .help = "give the cost of libraries and system headers to your own line that caused it",
+    .manual = "Your own code is the source under DIR, or by default the source outside the "
+              "directories of the system and of packages. The totals stay the same."};
 
 void query_canonicalize_settings(struct profile *profile)
 {
@@ -125,6 +148,11 @@ bool query_load(const struct query *query, struct profile *profile, struct profi
                 const char *const *paths, size_t path_count)
 {
     struct read_error error;
+    bool shows_own = query->own.is_given && (scope.dimensions & CODE_DIMENSIONS) != 0;
+    if (shows_own) {
+        scope.dimensions |= OWN_DIMENSIONS;
+        scope.splits_paths = true;
+    }
     profile_init(profile, scope);
     if (!paths_load(profile, query->database, paths, path_count, &error)) {
         say("%s", error.message);
@@ -132,6 +160,8 @@ bool query_load(const struct query *query, struct profile *profile, struct profi
     }
     warnings_add_unmatched(profile, paths, path_count);
     query_prepare(query, profile);
+    if (shows_own && !profile_is_native(profile))
+        own_rewrite(profile, query->own.directory);
     return true;
 }
 

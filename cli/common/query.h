@@ -10,6 +10,11 @@ enum {
     QUERY_DEFAULT_ROWS = 40
 };
 
+struct own_choice {
+    bool is_given;
+    const char *directory; /* NULL for the default */
+};
+
 struct query {
     const struct view_kind *kind; /* NULL unless the user chose one */
     const char *component;
@@ -17,6 +22,7 @@ struct query {
     const char *database; /* of the paths that are trials; NULL is the default one */
     uint64_t top;
     bool is_raw; /* functions keep the names of their symbols, in full */
+    struct own_choice own;
 };
 
 /* For the fields of a query. */
@@ -24,8 +30,9 @@ extern const struct command_option option_by;
 extern const struct command_option option_component;
 extern const struct command_option option_trial_db;
 extern const struct command_option option_raw;
+extern const struct command_option option_own;
 
-/* Initialises and loads the profile, in source terms unless the query is raw. Says what is wrong,
+/* Initialises and loads the profile, in the terms that the query asks for. Says what is wrong,
  * if anything. Release the profile either way. */
 bool query_load(const struct query *query, struct profile *profile, struct profile_scope scope,
                 const char *const *paths, size_t path_count);

@@ -11,6 +11,9 @@
 #define PATH_NONE 0U
 #define PATHS_ESTIMATED "call paths are estimated from the costs of single calls"
 
+/* The detail of BY_PATH is 0, or with the scope's `splits_paths` 1 + that of BY_WORKER. */
+#define PATH_OF_ANY_WORKER 0U
+
 struct frame {
     uint32_t function; /* an inlined one has the object of the code that it is in */
     bool is_inlined;

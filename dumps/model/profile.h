@@ -75,6 +75,7 @@ struct profile_scope {
     const char *component; /* keep apart those that this text may mean; NULL pools all. Borrowed */
     size_t worker_budget;  /* give up BY_WORKER beyond so many entries; 0 never does */
     bool pools_none;       /* keep every component apart */
+    bool splits_paths;     /* by worker, while BY_WORKER is kept; see paths.h */
     enum io_wish io;
     struct dump_filter *filter; /* NULL reads every dump. Borrowed */
 };

@@ -134,6 +134,14 @@ static void read_inline(struct part *part, struct record *record)
         table_entry(&part->inlinings, key)->count = number;
 }
 
+static struct key path_key(struct part *part, uint32_t path)
+{
+    struct key key = {profile_group(part->profile, part->component), path, PATH_OF_ANY_WORKER};
+    if (part->profile->scope.splits_paths && profile_keeps(part->profile, BY_WORKER))
+        key.detail = 1 + pair_of(part_owner(part).process, part_owner(part).thread);
+    return key;
+}
+
 static void read_path(struct part *part, struct record *record)
 {
     cost_t costs[PROFILE_MAX_METRICS];
@@ -141,9 +149,7 @@ static void read_path(struct part *part, struct record *record)
     uint64_t calls = record_number(record);
     read_costs(part, record, costs);
     if (path != PATH_NONE && (calls != 0 || !costs_are_zero(costs, part->components.width)))
-        table_add(&part->profile->costs[BY_PATH],
-                  (struct key){profile_group(part->profile, part->component), path, 0}, calls,
-                  costs, NULL);
+        table_add(&part->profile->costs[BY_PATH], path_key(part, path), calls, costs, NULL);
 }
 
 static bool wants_paths(struct part *part)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/stacks/transfer.h"
 
+#include "dumps/format.h"
 #include "vgtool/base/arch.h"
 #include "vgtool/base/options.h"
 #include "vgtool/stacks/displaced_stacks.h"
@@ -22,7 +23,7 @@ Function *transfer_signal_node(void)
     static Function *node;
 
     if (!node)
-        node = function_node(name_of("(signal)"));
+        node = function_node(name_of(FORMAT_SIGNAL));
     return node;
 }
 

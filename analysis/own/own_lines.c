@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/own/own_lines.h"
+
+#include "analysis/own/own_estimate.h"
+
+static void add_library_costs(struct own_lines *lines, struct own_frames *frames)
+{
+    const struct table *costs = &frames->profile->costs[BY_PATH];
+    for (size_t i = 0; i < costs->count; i++) {
+        const struct entry *entry = table_at(costs, i);
+        struct own_place place = own_frames_place(frames, entry->key.subject);
+        if (place.path != PATH_NONE && !place.is_in_place && !place.is_outside)
+            own_lines_add(lines, entry->key.group, place.line, entry->self);
+    }
+}
+
+static void add_own_instructions(struct own_lines *lines, struct own_frames *frames)
+{
+    struct table sites = self_sites_of(frames->profile);
+    for (size_t i = 0; i < sites.count; i++) {
+        const struct entry *entry = table_at(&sites, i);
+        struct site site = self_site_at(frames->profile, entry->key);
+        if (!own_code_has(&frames->code, entry->key.subject, site.file))
+            continue;
+        uint32_t function = own_frames_promote(frames, entry->key.subject, site).function;
+        own_lines_add(lines, entry->key.group,
+                      (struct own_line){function, site.file, site.line, NOT_FOUND}, entry->self);
+    }
+    table_release(&sites);
+}
+
+void own_lines_build(struct own_lines *lines, const struct profile *profile, const char *directory)
+{
+    struct own_frames frames;
+    own_frames_build(&frames, profile, directory);
+    *lines = (struct own_lines){.costs.width = profile->metrics.count,
+                                .is_estimated = frames.items == NULL};
+    add_own_instructions(lines, &frames);
+    if (lines->is_estimated) {
+        struct own_moves moves;
+        own_moves_init(&moves, profile->metrics.count);
+        own_estimate(&frames, REACH_COMPONENT, lines, &moves);
+        own_moves_release(&moves);
+    } else {
+        add_library_costs(lines, &frames);
+    }
+    own_frames_release(&frames);
+}
