@@ -5,6 +5,7 @@
 
 #include "analysis/names/source_name.h"
 #include "analysis/names/source_paths.h"
+#include "dumps/model/inlining.h"
 
 struct folding {
     struct profile *profile;
@@ -206,6 +207,20 @@ static void fold_call_sites(const struct folding *folding)
     *calls = folded;
 }
 
+/* An inlined function is never a piece, but it may have the symbol of a Fortran procedure. */
+static void name_inlined_calls(struct profile *profile)
+{
+    for (uint32_t number = 1; number <= profile->inlinings.count; number++) {
+        struct inlining call = inlining_at(profile, number);
+        enum origin origin;
+        char *name = source_name_of(profile_name(profile, call.function),
+                                    profile_name(profile, call.file), &origin);
+        if (name != NULL)
+            inlining_rename(profile, number, names_add(&profile->names, name));
+        free(name);
+    }
+}
+
 void source_terms_apply(struct profile *profile)
 {
     struct folding folding = {.profile = profile, .count = profile->function_ids.count};
@@ -221,5 +236,6 @@ void source_terms_apply(struct profile *profile)
         source_paths_fold(profile, folding.pieces);
         fold_subjects(&folding, BY_INLINED_SITE);
     }
+    name_inlined_calls(profile);
     free(folding.pieces);
 }

@@ -23,6 +23,11 @@ struct inlining inlining_at(const struct profile *profile, uint32_t number)
                              pair_second(key.detail)};
 }
 
+void inlining_rename(struct profile *profile, uint32_t number, uint32_t function)
+{
+    table_at(&profile->inlinings, number - 1)->key.subject = function;
+}
+
 void inlining_charge(struct profile *profile, struct key key, const cost_t *costs)
 {
     table_add(&profile->costs[BY_INLINE], key, 0, costs, costs);
