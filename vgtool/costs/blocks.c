@@ -118,7 +118,7 @@ Addr block_end(const Block *block)
     return end;
 }
 
-const SourceLine *block_lines(Block *block)
+static const SourceLine *find_lines(Block *block, Bool with_inlining)
 {
     if (block->lines)
         return block->lines;
@@ -130,18 +130,24 @@ const SourceLine *block_lines(Block *block)
         Position position = position_at(address);
         if (position.line == 0)
             position.file = block->function->position.file;
-        block->lines[i] = (SourceLine){position, inlining_at(address)};
+        block->lines[i] = (SourceLine){position, with_inlining ? inlining_at(address) : 0};
         if (i + 1 < count)
             address += block->instructions[i].size;
     }
     return block->lines;
 }
 
+const SourceLine *block_lines(Block *block)
+{
+    return find_lines(block, True);
+}
+
+/* Inlined calls take time to read, and a function that is on no call path was never counted. */
 void blocks_unload(Object *object)
 {
     for (MapEntry *entry = NULL; (entry = map_next(&object->blocks, entry));) {
         Block *block = (Block *)entry->value;
         if (block->kind != BLOCK_STUB && block->kind != BLOCK_STUB_USE)
-            block_lines(block);
+            find_lines(block, block->function->contexts != NULL);
     }
 }

@@ -23,6 +23,7 @@ class Cost(NamedTuple):
     file: str  # differs from the function's in inlined code
     position: Dict[str, int]  # by "line" and "instr"
     values: Dict[str, int]
+    inlined: str  # the ID of an `inline` record of its dump, or "0"
 
 
 class Call(NamedTuple):
@@ -146,6 +147,7 @@ class _Reader:
         self.function: Optional[Function] = None
         self.component = NO_COMPONENT
         self.next_call_is_open = False
+        self.inlined = "0"
         self.pending: Optional[Tuple[str, str]] = None
 
     def read(self, line: str) -> None:
@@ -167,6 +169,8 @@ class _Reader:
         self.dump.records.append(fields)
         if fields[0] == "component":
             self.component = f"{fields[1]}.{fields[2]}" if any(fields[1:3]) else NO_COMPONENT
+        elif fields[0] == "in":
+            self.inlined = fields[1]
         self.next_call_is_open |= fields[0] == "open"
 
     def header(self, key: str, value: str) -> None:
@@ -190,6 +194,7 @@ class _Reader:
             self.current["fi"] = name
         elif key == "fn":
             self.function = Function(self.current["ob"], self.current["fl"], name)
+            self.inlined = "0"
 
     def costs(self, words: List[str]) -> None:
         for (kind, last), word in zip(list(self.position.items()), words):
@@ -210,7 +215,7 @@ class _Reader:
             self.dump.jumps.append(Jump(self.function, int(counts[0]), int(counts[-1])))
         if key != "calls" and values:
             self.dump.costs.append(Cost(self.component, self.function, self.current["fi"],
-                                        dict(self.position), values))
+                                        dict(self.position), values, self.inlined))
 
     def call(self, caller: Function, times: int, values: Dict[str, int]) -> None:
         callee = Function(self.current.pop("cob", caller.object),
