@@ -182,7 +182,7 @@ static void take_from_callees(struct pass *pass, uint32_t id)
 static void estimate_metric(struct estimate *estimate, size_t metric)
 {
     struct pass pass = {estimate, .metric = metric};
-    call_flow_build(&pass.flow, estimate->frames->profile, metric, NULL);
+    call_flow_build(&pass.flow, estimate->frames->profile, metric);
     pass.vertices = memory_zeroed(pass.flow.vertex_count, sizeof *pass.vertices);
     pass.covered = memory_zeroed(pass.flow.arc_count, sizeof *pass.covered);
     find_owners(&pass);
