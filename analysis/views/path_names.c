@@ -28,41 +28,53 @@ static bool go_to_parent(const struct table *rows, struct key *key)
     return true;
 }
 
-static const struct frame_text *text_of(struct path_namer *namer, uint32_t function)
+static char *frame_name(const struct profile *profile, uint32_t function)
 {
-    struct frame_text *frame = &namer->frames[function];
-    if (frame->text == NULL) {
-        char *name = without_separators(text_copy(profile_function(namer->profile, function).name));
-        frame->text = namer->escape(name);
-        frame->length = strlen(frame->text);
-        free(name);
-    }
-    return frame;
+    return without_separators(text_copy(profile_function(profile, function).name));
 }
 
-void path_namer_add(struct path_namer *namer, struct key key, struct buffer *out)
+void path_namer_init(struct path_namer *namer, const struct profile *profile,
+                     const struct table *rows, char *(*escape)(const char *frame))
 {
-    if (namer->frames == NULL)
-        namer->frames = memory_zeroed(namer->profile->function_ids.count, sizeof *namer->frames);
-    size_t length = text_of(namer, key.subject)->length;
-    for (struct key at = key; go_to_parent(namer->rows, &at);)
-        length += text_of(namer, at.subject)->length + 1;
+    namer->steps = memory_zeroed(rows->count, sizeof *namer->steps);
+    namer->lengths = memory_zeroed(rows->count, sizeof *namer->lengths);
+    namer->frame_count = profile->function_ids.count;
+    namer->frames = memory_zeroed(namer->frame_count, sizeof *namer->frames);
+    for (size_t i = 0; i < rows->count; i++) {
+        struct key key = table_at(rows, i)->key;
+        struct buffer *frame = &namer->frames[key.subject];
+        if (frame->bytes == NULL) {
+            char *name = frame_name(profile, key.subject);
+            frame->bytes = (unsigned char *)escape(name);
+            frame->size = strlen((char *)frame->bytes);
+            free(name);
+        }
+        namer->steps[i] = (struct name_step){key.group, key.subject};
+        namer->lengths[i] =
+            frame->size + (key.group != NOT_FOUND ? namer->lengths[key.group] + 1 : 0);
+    }
+}
 
-    char *start = (char *)buffer_reserve(out, length) + length;
-    out->size += length;
-    do {
-        const struct frame_text *frame = &namer->frames[key.subject];
-        start = memcpy(start - frame->length, frame->text, frame->length);
-        if (key.group != NOT_FOUND)
+void path_namer_add(const struct path_namer *namer, uint32_t row, struct buffer *out)
+{
+    char *start = (char *)buffer_reserve(out, namer->lengths[row]) + namer->lengths[row];
+    out->size += namer->lengths[row];
+    while (row != NOT_FOUND) {
+        const struct buffer *frame = &namer->frames[namer->steps[row].function];
+        row = namer->steps[row].parent;
+        start = memcpy(start - frame->size, frame->bytes, frame->size);
+        if (row != NOT_FOUND)
             *--start = ';';
-    } while (go_to_parent(namer->rows, &key));
+    }
 }
 
 void path_namer_release(struct path_namer *namer)
 {
-    for (size_t i = 0; namer->frames != NULL && i < namer->profile->function_ids.count; i++)
-        free(namer->frames[i].text);
+    for (size_t i = 0; i < namer->frame_count; i++)
+        free(namer->frames[i].bytes);
     free(namer->frames);
+    free(namer->lengths);
+    free(namer->steps);
 }
 
 char *path_name(const struct profile *profile, const struct table *rows, struct key key)
@@ -70,8 +82,7 @@ char *path_name(const struct profile *profile, const struct table *rows, struct 
     char **frames = NULL;
     size_t count = 0;
     do
-        APPEND(frames, count,
-               without_separators(text_copy(profile_function(profile, key.subject).name)));
+        APPEND(frames, count, frame_name(profile, key.subject));
     while (go_to_parent(rows, &key));
 
     struct text_stream name;

@@ -9,20 +9,22 @@
 #include "base/buffer.h"
 #include "dumps/model/profile.h"
 
-/* Spells each function once, however many paths it is on. Set the first three, and zero the rest.
- */
+/* For the names of all rows. It escapes each function once, however many paths it is on. */
 struct path_namer {
-    const struct profile *profile;
-    const struct table *rows;
-    char *(*escape)(const char *frame); /* returns a new text */
-    struct frame_text {
-        char *text;
-        size_t length;
-    } * frames;
+    struct name_step {
+        uint32_t parent;
+        uint32_t function;
+    } * steps; /* by row. The rows themselves are too large to stay in the processor's cache */
+    size_t *lengths;       /* by row */
+    struct buffer *frames; /* by function */
+    size_t frame_count;
 };
 
-/* Adds the name of the row with this key, without a terminating zero. */
-void path_namer_add(struct path_namer *namer, struct key key, struct buffer *out);
+/* `escape` returns a new text. */
+void path_namer_init(struct path_namer *namer, const struct profile *profile,
+                     const struct table *rows, char *(*escape)(const char *frame));
+/* Adds the row's name, without a terminating zero. */
+void path_namer_add(const struct path_namer *namer, uint32_t row, struct buffer *out);
 void path_namer_release(struct path_namer *namer);
 
 char *path_name(const struct profile *profile, const struct table *rows, struct key key);

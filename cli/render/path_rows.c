@@ -10,7 +10,8 @@
 #include "cli/common/json.h"
 
 enum {
-    WRITE_SIZE = 256 * 1024
+    WRITE_SIZE = 64 * 1024,
+    LOOK_AHEAD = 4,
 };
 
 struct writer {
@@ -47,14 +48,18 @@ static int64_t calls_of(const struct entry *row)
 }
 
 static void write_rows(struct writer *writer, char *(*escape)(const char *frame),
-                       void (*add_row)(struct writer *writer, struct entry *row, size_t index),
-                       FILE *stream)
+                       void (*add_row)(struct writer *writer, size_t index), FILE *stream)
 {
     const struct view *view = writer->view;
     writer->cycles = cycle_model_for(view->profile);
-    writer->namer = (struct path_namer){view->profile, &view->rows, escape, NULL};
+    path_namer_init(&writer->namer, view->profile, &view->rows, escape);
     for (size_t i = 0; i < view->count && !ferror(stream); i++) {
-        add_row(writer, table_at(&view->rows, view->order[i]), i);
+        /* In order of cost, the rows are all over memory. */
+        uint32_t later = view->order[i + LOOK_AHEAD < view->count ? i + LOOK_AHEAD : i];
+        __builtin_prefetch(table_at(&view->rows, later));
+        __builtin_prefetch(&writer->namer.steps[later]);
+        __builtin_prefetch(&writer->namer.lengths[later]);
+        add_row(writer, i);
         if (writer->out.size >= WRITE_SIZE || i + 1 == view->count) {
             fwrite(writer->out.bytes, 1, writer->out.size, stream);
             writer->out.size = 0;
@@ -83,11 +88,12 @@ static void add_json_costs(struct writer *writer, const char *before, const cost
     add_text(writer, "}");
 }
 
-static void add_json_row(struct writer *writer, struct entry *row, size_t index)
+static void add_json_row(struct writer *writer, size_t index)
 {
+    struct entry *row = table_at(&writer->view->rows, writer->view->order[index]);
     const cost_t *inclusive = table_inclusive(&writer->view->rows, row);
     add_text(writer, index > 0 ? ",\n  {\"name\": \"" : "\n  {\"name\": \"");
-    path_namer_add(&writer->namer, row->key, &writer->out);
+    path_namer_add(&writer->namer, writer->view->order[index], &writer->out);
     add_number(writer, "\", \"calls\": ", calls_of(row));
     add_json_costs(writer, ", \"self\": {", row->self);
     add_json_costs(writer, ", \"inclusive\": {", inclusive);
@@ -119,13 +125,13 @@ static char *escape_in_csv(const char *text)
     return text_replace(escape_terminal(text), "\"", "\"\"");
 }
 
-static void add_csv_row(struct writer *writer, struct entry *row, size_t index)
+static void add_csv_row(struct writer *writer, size_t index)
 {
-    (void)index;
+    struct entry *row = table_at(&writer->view->rows, writer->view->order[index]);
     struct buffer *out = &writer->out;
     add_text(writer, "\"");
     size_t start = out->size;
-    path_namer_add(&writer->namer, row->key, out);
+    path_namer_add(&writer->namer, writer->view->order[index], out);
     add_text(writer, "\"");
     if (escape_is_formula((const char *)out->bytes + start)) {
         buffer_reserve(out, 1);

@@ -23,6 +23,7 @@ import workloads
 from harness import browser, databases, product
 from harness.product import Word
 from measure import Clock, Sample, best_of
+from paths import paths
 from ranks import many_ranks
 
 Samples = Dict[str, Sample]
@@ -271,7 +272,7 @@ BENCHMARKS: Dict[str, Callable[[Bench], None]] = {
     for function in (fast_forward.gaudi_job, fast_forward.one_event, fast_forward.one_function,
                      fast_forward.nothing, fast_forward.dense_stops,
                      everything, cache, window, hook, short_windows, dumps, large_binary,
-                     components, hooked, io, large_report, many_dumps, db_add, regress,
+                     components, hooked, io, large_report, paths, many_dumps, db_add, regress,
                      html, native.native_overhead, native.native_pair, many_ranks,
                      predictions.predict, scaling.overheads, scaling.lammps,
                      diagnosis.diagnose)}
