@@ -83,6 +83,8 @@
 #define FORMAT_NODE_OBJECT "(algprof)"
 /* The node between an interrupted function and the signal's handler. */
 #define FORMAT_SIGNAL "(signal)"
+/* The object of the code that a job has generated and named. */
+#define FORMAT_GENERATED_OBJECT "(generated)"
 /* The node under which costs go once a process has reached its limit of call paths. */
 #define FORMAT_OTHER_PATHS "(other paths)"
 /* That of a native run's components, which stand in for the functions that it does not know. */

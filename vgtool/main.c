@@ -13,6 +13,7 @@
 #include "vgtool/costs/contexts.h"
 #include "vgtool/dump/dump.h"
 #include "vgtool/fastforward/fastforward.h"
+#include "vgtool/generated_code.h"
 #include "vgtool/io/io.h"
 #include "vgtool/process.h"
 #include "vgtool/requests.h"
@@ -60,6 +61,7 @@ static IRSB *instrument_all(VgCallbackClosure *closure, IRSB *superblock,
 {
     if (superblock->stmts_used > MOST_STATEMENTS && core_shorten_translation())
         return empty_superblock(superblock);
+    generated_code_before_translating(closure->readdr);
     return fastforward_instrument(&superblock, closure->nraddr)
                ? instrument(closure, superblock, layout)
                : superblock;

@@ -17,6 +17,7 @@
 #include "vgtool/dump/dump.h"
 #include "vgtool/fastforward/fastforward.h"
 #include "vgtool/fastforward/procfs.h"
+#include "vgtool/generated_code.h"
 #include "vgtool/io/descriptors.h"
 #include "vgtool/io/io.h"
 #include "vgtool/io/syscalls.h"
@@ -25,6 +26,7 @@
 #include "vgtool/journal/rundir.h"
 #include "vgtool/journal/signalled.h"
 #include "vgtool/stacks/flow.h"
+#include "vgtool/symbols/perf_map.h"
 #include "vgtool/translate/jump_targets.h"
 
 #include "pub_tool_libcprint.h"
@@ -45,6 +47,7 @@ void process_start(void)
     journal_start(settings_file_bytes);
     platform_record();
     dump_start();
+    perf_map_start();
     io_configure(algprof_controller_rules(controller));
 }
 
@@ -66,6 +69,7 @@ static void after_fork_in_child(ThreadId tid)
     journal_start(settings_file_bytes);
     journal_running();
     dump_start();
+    perf_map_start();
     controller_forked();
     descriptors_forked();
     io_forked();
@@ -80,6 +84,7 @@ static void write_last_records(LastDump why)
 
     if (thread_running)
         windows_settle();
+    generated_code_finish();
     dump_last(why);
     threads_warn_uncounted();
     controller_record_names();
@@ -157,6 +162,8 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argu
     fastforward_after_syscall(number, arguments, result);
     if ((number == __NR_open || number == __NR_openat) && !sr_isError(result))
         procfs_correct_maps(arguments[number == __NR_openat], (Int)sr_Res(result));
+    if (!sr_isError(result))
+        generated_code_after_syscall(number, arguments);
     spawn_after_syscall(number, result);
     if (io_is_enabled) {
         thread_run(tid);

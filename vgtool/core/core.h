@@ -111,6 +111,7 @@ extern const HChar *const *core_untraced_variables;
 
 Outcome core_run_translations(Guest *guest, Addr translation);
 void core_discard_translations(void);
+void core_discard_range(Addr start, Addr end);
 /* From now on a fault shows at least this much of the registers. Not for the `dispatch` hook. */
 void core_raise_precision(VexRegisterUpdates precision);
 /* While instrumenting: asks to start again with fewer instructions. False if there is only one. */

@@ -111,6 +111,11 @@ void core_discard_translations(void)
     VG_(discard_translations)(VKI_PAGE_SIZE, ~0UL / 2, "fast-forward");
 }
 
+void core_discard_range(Addr start, Addr end)
+{
+    VG_(discard_translations)(start, end - start, "algprof");
+}
+
 void core_raise_precision(VexRegisterUpdates precision)
 {
     VexControl *control = &VG_(clo_vex_control);

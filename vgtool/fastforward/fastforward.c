@@ -267,6 +267,21 @@ void fastforward_forked(void)
     dispatch_forked();
 }
 
+void fastforward_watch_generated(Addr entry)
+{
+    if (!is_on())
+        return;
+    /* What was translated without the site would run past it. */
+    core_discard_range(entry, entry + 1);
+    pages_add_site(entry, SITE_ENTRY | SITE_GENERATED);
+}
+
+void fastforward_unwatch_generated(Addr start, Addr end)
+{
+    if (is_on())
+        pages_remove_generated_sites(start, end);
+}
+
 void fastforward_record(void)
 {
     if (!is_on())

@@ -20,6 +20,10 @@ void fastforward_after_syscall(UInt number, const UWord *arguments, SysRes resul
 /* In the child. */
 void fastforward_forked(void);
 
+/* The job has named generated code that is watched, or has replaced some code's name. */
+void fastforward_watch_generated(Addr entry);
+void fastforward_unwatch_generated(Addr start, Addr end);
+
 /* Tells the journal how much of the job has run in which way. */
 void fastforward_record(void);
 

@@ -203,7 +203,8 @@ void pages_keep_translated(Addr address)
 /* No thread can run the page while it is writable. */
 static void patch(Addr page)
 {
-    if (key < 0 || has_stopped_patching || !protect_page(page, READ_AND_WRITE, key)) {
+    if (key < 0 || has_stopped_patching || pages_site_in(page, VKI_PAGE_SIZE, SITE_GENERATED) ||
+        !protect_page(page, READ_AND_WRITE, key)) {
         translate(page, PAGE_UNPATCHED);
         return;
     }
@@ -273,6 +274,17 @@ void pages_add_site(Addr address, SiteKind kind)
     forget_recent();
     if (site->patch_size == 0 && pages_can_run(address))
         patch(VG_PGROUNDDN(address));
+}
+
+void pages_remove_generated_sites(Addr start, Addr end)
+{
+    for (Addr at; (at = pages_site_in(start, end - start, SITE_GENERATED)) != 0;) {
+        Site *site = VG_(OSetGen_Lookup)(sites, &at);
+        site->kinds &= ~(SITE_ENTRY | SITE_GENERATED);
+        if (site->kinds == 0)
+            VG_(OSetGen_FreeNode)(sites, VG_(OSetGen_Remove)(sites, &at));
+        forget_recent();
+    }
 }
 
 UInt pages_site_at(Addr address)
@@ -362,7 +374,7 @@ void pages_forget(Addr start, SizeT size, Bool is_unmapped)
     for (Site *site; (site = first_site(start, end));) {
         start = site->address + 1;
         forget_recent();
-        site->kinds &= is_unmapped ? 0 : SITE_ENTRY | SITE_ESCAPE;
+        site->kinds &= is_unmapped ? 0 : SITE_ENTRY | SITE_ESCAPE | SITE_GENERATED;
         if (site->kinds == 0)
             VG_(OSetGen_FreeNode)(sites, VG_(OSetGen_Remove)(sites, &site->address));
     }

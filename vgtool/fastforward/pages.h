@@ -21,6 +21,9 @@ typedef enum {
     SITE_EXIT = 8,      /* a call of one, or the place that it returns to */
     SITE_ESCAPE = 16,   /* the entry of a function that unwinds the stack, such as longjmp */
     SITE_SHORTCUT = 32, /* a request that jumps to its stub by itself */
+    /* With SITE_ENTRY. Only the job's word says that an instruction begins here, and it may write
+     * other code over it, so the page is never patched. */
+    SITE_GENERATED = 64,
 } SiteKind;
 
 #define REQUEST_SIZE 19
@@ -47,6 +50,7 @@ Bool pages_are_patched(Addr address);
 Bool pages_are_shared(Addr address);
 
 void pages_add_site(Addr address, SiteKind kind);
+void pages_remove_generated_sites(Addr start, Addr end);
 /* The kinds of the site at this address, or 0. */
 UInt pages_site_at(Addr address);
 /* The first site in the range that is of one of these kinds, or 0. */

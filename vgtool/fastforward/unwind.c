@@ -8,6 +8,7 @@
 
 #define RED_ZONE_SIZE 128
 #define MOST_GUARDS 3
+#define OPCODE_RETURN 0xc3
 #define LONGEST_TRAMPOLINE 64
 #define MOST_LEVELS (1 << 22) /* against a circle of signal contexts */
 
@@ -42,20 +43,39 @@ static Bool holds_return_address(Addr slot, Bounds bounds)
            call_before(*(const Addr *)slot);
 }
 
-/* Code that has no unwind table is taken to have no frame, or else a frame pointer. */
+/* The size of the frame, if all that is left to do is `add $SIZE, %rsp; ret`, as in the code that
+ * Python generates for each function. Otherwise 0. */
+static UInt frame_before_return(Addr ip)
+{
+    static const UChar add_to_sp[] = {0x48, 0x83, 0xc4};
+    UChar code[sizeof add_to_sp + 2];
+
+    return guest_read(code, ip, sizeof code) &&
+                   VG_(memcmp)(code, add_to_sp, sizeof add_to_sp) == 0 &&
+                   code[sizeof add_to_sp + 1] == OPCODE_RETURN
+               ? code[sizeof add_to_sp]
+               : 0;
+}
+
+/* Other code that has no unwind table is taken to have no frame, or else a frame pointer. */
 static Bool step_out(UnwindRegisters *registers, const Level *level, Bounds bounds)
 {
     UnwindRegisters outer = {level->address, registers->sp, registers->fp};
-    const Addr *sp = (const Addr *)registers->sp;
     const Addr *fp = (const Addr *)registers->fp;
 
     if (bounds.low == bounds.high)
         return False;
-    if (core_unwind(&outer, bounds.low, bounds.high) && outer.sp > registers->sp)
+    if (core_unwind(&outer, bounds.low, bounds.high) && outer.sp > registers->sp) {
         *registers = outer;
-    else if (!level->is_calling && holds_return_address((Addr)sp, bounds))
+        return True;
+    }
+
+    UInt frame_size = frame_before_return(registers->ip);
+    const Addr *sp = (const Addr *)(registers->sp + frame_size);
+    if ((frame_size != 0 || !level->is_calling) && holds_return_address((Addr)sp, bounds))
         *registers = (UnwindRegisters){sp[0], (Addr)&sp[1], (Addr)fp};
-    else if (fp >= sp && (Addr)fp >= bounds.low && holds_return_address((Addr)&fp[1], bounds))
+    else if ((Addr)fp >= registers->sp && (Addr)fp >= bounds.low &&
+             holds_return_address((Addr)&fp[1], bounds))
         *registers = (UnwindRegisters){fp[1], (Addr)&fp[2], fp[0]};
     else
         return False;

@@ -94,6 +94,9 @@ const HChar *function_pattern_match(FunctionPattern *pattern, Signature *signatu
 
     if (matches(pattern, plain) || matches(pattern, signature_bare(signature)))
         return plain;
+    if (signature->language_size != 0 &&
+        (matches(pattern, plain + signature->language_size) || matches(pattern, signature->symbol)))
+        return plain;
     if (signature->is_in_anonymous) {
         signature_without_anonymous(&other, plain);
         signature_without_anonymous(&other_bare, signature_bare(signature));
@@ -122,7 +125,8 @@ Name function_pattern_group(const FunctionPattern *pattern, const HChar *group)
 Bool function_pattern_matches_end(FunctionPattern *pattern, Signature *signature)
 {
     const HChar *scope = VG_(strrchr)(text_string(&signature->plain), ':');
-    const HChar *bare_scope = VG_(strrchr)(signature_bare(signature), scope ? ':' : '.');
+    Bool has_colons = scope && signature->language_size == 0;
+    const HChar *bare_scope = VG_(strrchr)(signature_bare(signature), has_colons ? ':' : '.');
 
     return (scope && matches(pattern, scope + 1)) ||
            (bare_scope && matches(pattern, bare_scope + 1));

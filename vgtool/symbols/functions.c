@@ -5,11 +5,16 @@
 #include "vgtool/base/arch.h"
 #include "vgtool/base/memory.h"
 #include "vgtool/symbols/eh_frame.h"
+#include "vgtool/symbols/generated.h"
+#include "vgtool/symbols/generated_name.h"
 #include "vgtool/symbols/runtimes.h"
 #include "vgtool/symbols/watches.h"
 
 #include "pub_tool_debuginfo.h"
 #include "pub_tool_libcprint.h"
+
+/* A longer jump in generated code that has no name yet is taken to lead to another function. */
+#define LONGEST_GENERATED_FUNCTION (128 * 1024UL)
 
 /* What is known of an unwind table entry, or of one address that has none. */
 typedef struct {
@@ -40,7 +45,8 @@ static Function *function_get(Name name, Name object, Position position, Addr of
     Function **first = (Function **)map_at(&functions_by_name, name);
 
     for (Function *function = *first; function; function = function->next_with_name)
-        if (function->object == object && function->position.file == position.file)
+        if (function->name == name && function->object == object &&
+            function->position.file == position.file)
             return function;
 
     Function *function = memory_permanent(sizeof *function);
@@ -93,6 +99,38 @@ static Function *unnamed_function(const Object *object, Addr start)
 Function *function_unnamed(Addr start)
 {
     return unnamed_function(object_at(start), start);
+}
+
+static Position generated_position(const HChar *name)
+{
+    const HChar *file = generated_name_split(name).file;
+
+    return (Position){file ? name_of(file) : name_unknown(), 0};
+}
+
+static Function *generated_function(const GeneratedRange *range)
+{
+    UInt known = function_count;
+    Function *function = function_get(name_of(range->name), name_of(FORMAT_GENERATED_OBJECT),
+                                      generated_position(range->name), range->entry);
+
+    if (function->id > known)
+        function->watches =
+            watches_actions_of(function->name, function->position.file, True, &function->hook);
+    return function;
+}
+
+/* It stays a Function of its own, and readers add up those that have the same name. */
+void function_name_late(Function *function, Addr address)
+{
+    const GeneratedRange *range = generated_at(address);
+
+    if (!range ||
+        !VG_STREQ(name_text(function->name), function_address_name(object_at(address), address)))
+        return;
+    function->name = name_of(range->name);
+    function->object = name_of(FORMAT_GENERATED_OBJECT);
+    function->position = generated_position(range->name);
 }
 
 static Name symbol_at(Addr address)
@@ -184,6 +222,42 @@ static Finding *remember(Map *findings, Addr key, Finding finding)
     return *kept;
 }
 
+static Place place_by_address(Object *object, Addr address, Reached reached, Function *jumped_from)
+{
+    UWord key = address != 0 ? address : 1; /* a call through a null pointer gets this far */
+    const Finding *finding = (const Finding *)map_get(&object->places, key);
+
+    if (!finding || (finding->is_guess && reached == REACHED_BY_CALL))
+        finding = remember(&object->places, key, examine_address(object, address, jumped_from));
+    return (Place){finding->function, finding->starts_function, address, address, address, False};
+}
+
+static Place generated_place(Object *object, Addr address, Reached reached, Function *jumped_from)
+{
+    GeneratedRange *range = generated_at(address);
+
+    if (range && range->name[0] != '\0') {
+        if (!range->function)
+            range->function = generated_function(range);
+        return (Place){
+            range->function, address == range->entry, range->start, range->end, address, False};
+    }
+
+    if (jumped_from && !addresses_are_near(jumped_from->offset, address - object->bias,
+                                           LONGEST_GENERATED_FUNCTION))
+        jumped_from = NULL;
+    if (!range) {
+        range = generated_add_unnamed(address);
+        /* What is known of the address is about code that has been named and has gone. */
+        if (map_get(&object->places, address) != 0)
+            remember(&object->places, address, examine_address(object, address, jumped_from));
+    }
+
+    Place place = place_by_address(object, address, reached, jumped_from);
+    range->function = place.function;
+    return place;
+}
+
 Place place_at(Addr address, Reached reached, Function *from)
 {
     Object *object = object_at(address);
@@ -194,6 +268,8 @@ Place place_at(Addr address, Reached reached, Function *from)
     if (UNLIKELY(!object->has_symbols) && functions_read_symbols)
         functions_read_symbols(address);
     object->has_symbols = True;
+    if (!object->is_elf && address != ~0UL) /* no range can end after that */
+        return generated_place(object, address, reached, jumped_from);
     if (object->eh_frame_header != 0 && eh_frame_find(object->eh_frame_header, address, &range)) {
         finding = (const Finding *)map_get(&object->ranges, range.start);
         if (!finding)
@@ -204,12 +280,7 @@ Place place_at(Addr address, Reached reached, Function *from)
                            range.start,       range.end,
                            address,           !finding->is_guess};
     }
-
-    UWord key = address != 0 ? address : 1; /* a call through a null pointer gets this far */
-    finding = (const Finding *)map_get(&object->places, key);
-    if (!finding || (finding->is_guess && reached == REACHED_BY_CALL))
-        finding = remember(&object->places, key, examine_address(object, address, jumped_from));
-    return (Place){finding->function, finding->starts_function, address, address, address, False};
+    return place_by_address(object, address, reached, jumped_from);
 }
 
 Bool place_may_be_outside(Addr address, const Function *function)

@@ -68,6 +68,8 @@ const HChar *function_address_name(const Object *object, Addr start);
 
 /* The function that is named by this address. */
 Function *function_unnamed(Addr start);
+/* Gives the name that the job now has for `address` to the function, if it is named by that. */
+void function_name_late(Function *function, Addr address);
 /* A node of the call graph that is not code. */
 Function *function_node(Name name);
 

@@ -40,6 +40,7 @@ static void read_program_headers(Object *object, const NSegment *code, Addr addr
     if (!guest_read(&header, header_address, sizeof header) ||
         VG_(memcmp)(header.e_ident, ELFMAG, SELFMAG) != 0)
         return;
+    object->is_elf = True;
     for (UInt i = 0; i < header.e_phnum; i++) {
         if (!guest_read(&part, header_address + header.e_phoff + i * sizeof part, sizeof part))
             return;

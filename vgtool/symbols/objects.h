@@ -19,6 +19,7 @@ typedef struct Object {
     Map places;           /* for functions.c, by address where there is no such entry */
     Map blocks;           /* for blocks.c */
     Map jump_targets;     /* for jump_targets.c */
+    Bool is_elf;          /* otherwise the job has probably generated its code */
     Bool has_symbols;     /* they have been asked for */
     Bool is_searched;     /* for watched functions */
     struct Object *next;

@@ -20,6 +20,7 @@ typedef struct {
     SymbolKind kind;
     Bool is_region;       /* of clang's OpenMP */
     Bool is_in_anonymous; /* namespace */
+    UInt language_size;   /* of the py:: or JS: with which `plain` begins, in generated code */
     Text printed;         /* as in a report's JSON */
     Text plain;   /* without return type, parameters, qualifiers, tags, version or "thunk to" */
     Text encoded; /* a Fortran procedure's symbol without its suffixes; otherwise empty */

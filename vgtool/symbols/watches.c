@@ -18,10 +18,31 @@ typedef struct {
     Bool matched;
 } Pattern;
 
+/* A language whose functions have names only if the user asks for a perf map. */
+typedef struct {
+    const HChar *symbol; /* one that its run-time library has */
+    const HChar *prefix; /* of the names in its map */
+    const HChar *advice;
+    Bool is_seen, has_names;
+} Language;
+
+static Language languages[] = {
+    {"_PyEval_EvalFrameDefault", "py::",
+     .advice = "a Python function needs Python 3.12 or later, with -X perf or PYTHONPERFSUPPORT=1"},
+    {"node::Start(int, char**)", "JS:",
+     .advice = "a JavaScript function needs node --perf-basic-prof "
+               "--interpreted-frames-native-stack"},
+    {"JNI_CreateJavaVM", "java.",
+     .advice = "a Java method cannot be selected, since the JVM names it only after it has run"},
+};
+
+#define LANGUAGE_COUNT (sizeof languages / sizeof languages[0])
+
 static ARRAY_OF(Pattern) patterns;
 static ARRAY_OF(Name) symbols_seen; /* only while there is something to look for */
 static Bool has_seen_main;
-static Signature signature; /* of the current symbol */
+static Map patterns_in_perf_map; /* by their texts' addresses: those that match one of its names */
+static Signature signature;      /* of the current symbol */
 
 void watches_add_rules(const struct algprof_rules *rules)
 {
@@ -135,9 +156,14 @@ Addr watches_address(UWord index)
     return 0;
 }
 
-static Bool is_main(const HChar *symbol)
+static void note_for_advice(const HChar *symbol)
 {
-    return VG_(strcmp)(symbol, "main") == 0 || VG_(strcmp)(symbol, "runtime.main") == 0;
+    has_seen_main |= VG_STREQ(symbol, "main") || VG_STREQ(symbol, "runtime.main");
+    for (UInt i = 0; i < LANGUAGE_COUNT; i++) {
+        languages[i].is_seen |= VG_STREQ(symbol, languages[i].symbol);
+        languages[i].has_names |=
+            signature.language_size != 0 && algprof_text_after(symbol, languages[i].prefix);
+    }
 }
 
 UChar watches_actions_of(Name name, Name file, Bool has_symbol, const FunctionHook **hook)
@@ -157,7 +183,7 @@ UChar watches_actions_of(Name name, Name file, Bool has_symbol, const FunctionHo
     *hook = find_hook(has_symbol);
     if (has_symbol) {
         ARRAY_PUSH(symbols_seen) = name;
-        has_seen_main |= is_main(name_text(name));
+        note_for_advice(name_text(name));
     }
     return *hook ? actions | WATCH_HOOK : actions;
 }
@@ -213,10 +239,44 @@ Bool watches_would_match(const HChar *symbol)
         any_pattern_matches(symbol, ""))
         return True;
     /* It will probably run untranslated, so watches_actions_of() will not see it. */
-    has_seen_main |= is_main(symbol);
+    note_for_advice(symbol);
     if (is_similar_to_any())
         ARRAY_PUSH(symbols_seen) = name_of(symbol);
     return False;
+}
+
+Bool watches_would_match_generated(const HChar *name)
+{
+    if (!watches_exist() || !watches_would_match(name))
+        return False;
+    for (UWord i = 0; i < options.watches.count; i++)
+        if (watch_matches(i, name))
+            *map_at(&patterns_in_perf_map, (UWord)options.watches.items[i].pattern) = True;
+    for (UWord i = 0; i < patterns.count; i++)
+        if (function_pattern_match(patterns.items[i].function, &signature))
+            *map_at(&patterns_in_perf_map, (UWord)patterns.items[i].rule.pattern) = True;
+    return True;
+}
+
+static void add_likely_cause(Text *advice, const HChar *pattern)
+{
+    const Language *language = NULL;
+
+    for (UInt i = 0; i < LANGUAGE_COUNT; i++)
+        if (languages[i].is_seen || algprof_text_after(pattern, languages[i].prefix))
+            language = &languages[i];
+
+    if (language && language->has_names)
+        text_add(advice, "it is misspelt or never called, or else was inlined");
+    else if (language)
+        text_printf(advice, "%s. A compiled function may be inlined, misspelt or never called",
+                    language->advice);
+    else if (has_seen_main)
+        text_add(advice,
+                 "it was probably inlined (mark it noinline), or else is misspelt or never called");
+    else
+        text_add(advice, "the program is stripped, so install its symbols; a function may also be "
+                         "inlined, or misspelt");
 }
 
 static void advise(Text *advice, const HChar *pattern, FunctionPattern *function)
@@ -227,6 +287,12 @@ static void advise(Text *advice, const HChar *pattern, FunctionPattern *function
         text_add(advice,
                  "no function without a symbol starts there; each build has its own addresses, "
                  "so take one from a report of this build");
+        return;
+    }
+    if (map_get(&patterns_in_perf_map, (UWord)pattern)) {
+        text_add(advice, "the job's perf map names it, but it was not called after that line was "
+                         "written: a line must be flushed before its code runs. The JVM writes its "
+                         "map too late, and Node needs --interpreted-frames-native-stack");
         return;
     }
     /* The user's own code is seen after the C library's. */
@@ -244,12 +310,7 @@ static void advise(Text *advice, const HChar *pattern, FunctionPattern *function
 
     if (found != 0)
         text_add(advice, ". Otherwise ");
-    if (has_seen_main)
-        text_add(advice,
-                 "it was probably inlined (mark it noinline), or else is misspelt or never called");
-    else
-        text_add(advice, "the program is stripped, so install its symbols; a function may also be "
-                         "inlined, or misspelt");
+    add_likely_cause(advice, pattern);
 }
 
 static void report_one(void (*report)(const HChar *, const HChar *), const HChar *text,

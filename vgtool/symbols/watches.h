@@ -32,6 +32,8 @@ Bool watches_may_match_addresses(void);
 Addr watches_address(UWord index);
 /* Whether a function of this name would be watched if it ran. */
 Bool watches_would_match(const HChar *symbol);
+/* The same for a name that the job has just given to generated code. */
+Bool watches_would_match_generated(const HChar *name);
 
 /* Returns a function's set of WatchAction. With WATCH_HOOK, it also sets `hook`. */
 UChar watches_actions_of(Name name, Name file, Bool has_symbol, const FunctionHook **hook);

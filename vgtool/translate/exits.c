@@ -53,17 +53,19 @@ static void go_to(Emitter *emitter, Addr target, Place place, IRExpr *guard)
 {
     Block *site = emitter->segment->block;
     IRSB *out = emitter->out;
+    /* The job may put another function in the place of generated code, and leave this code be. */
+    Bool is_fixed = object_at(target)->is_elf;
 
     if (!place.function) {
         /* It does no harm if the branch is not taken, so it needs no guard. */
         ir_store(out, ir_pointer(&transfer_stub_caller), ir_pointer(site));
-    } else if (site->ends_in_call) {
+    } else if (site->ends_in_call && is_fixed) {
         IR_CALL(out, guard, flow_call, arguments_to(emitter, place.function));
-    } else if (place.function == site->function) {
+    } else if (!site->ends_in_call && place.function == site->function) {
         if (options.collect_jumps && target != emitter->segment->next_instruction)
             emit_count(emitter, block_jump(site, target),
                        guard ? ir_unop(out, Iop_1Uto64, guard) : ir_word(1));
-    } else if (place.is_entry) {
+    } else if (place.is_entry && is_fixed) {
         IR_CALL(out, guard, flow_tail_call, arguments_to(emitter, place.function));
     } else {
         IR_CALL(out, guard, flow_transfer, arguments(emitter, site, ir_word(target)));
