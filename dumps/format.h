@@ -70,6 +70,13 @@
 #define FORMAT_MPI_COLLECTIVE "mpi_collective_ns"
 #define FORMAT_MPI_SETUP "mpi_setup_ns"
 
+/* The metrics of --heap. The last two are known only by component. */
+#define FORMAT_ALLOCS "allocs"
+#define FORMAT_FREES "frees"
+#define FORMAT_ALLOC_BYTES "alloc_bytes"
+#define FORMAT_PEAK_BYTES "peak_bytes"
+#define FORMAT_KEPT_BYTES "kept_bytes"
+
 #define FORMAT_OTHER_FILES "(other files)"
 #define FORMAT_EXCLUDED_FILES "(excluded files)"
 #define FORMAT_STREAMS "(pipes and sockets)"

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "dumps/format.h"
 
 /* One profile, while its costs are added. */
 struct side_reader {
@@ -23,6 +24,7 @@ struct profile_scope diff_scope(const struct view_kind *kind, const char *compon
 {
     struct profile_scope scope = {view_kind_dimensions(kind) | DIMENSION_BIT(BY_SHARE), component,
                                   .pools_none = true, .io = kind->io};
+    scope.has_heap_growth = kind->dimension == BY_COMPONENT;
     if (kind->dimension == BY_COMPONENT)
         scope.dimensions |= DIMENSION_BIT(BY_FUNCTION);
     return scope;
@@ -98,10 +100,15 @@ static void add_costs(const struct side_reader *reader, struct change *change,
     change->is_in[reader->side] = true;
     change->calls[reader->side] +=
         entry->count * event_weight(weights, group, reader->columns[0], timings[0]);
-    for (size_t i = 0; i < reader->diff->metrics.count; i++)
-        change->costs[reader->side][i] +=
-            costs[reader->columns[i]] *
-            event_weight(weights, group, reader->columns[i], timings[i < timing_count ? i : 0]);
+    for (size_t i = 0; i < reader->diff->metrics.count; i++) {
+        uint32_t column = reader->columns[i];
+        amount_t *sum = &change->costs[reader->side][i];
+        if (column != 0 && column == reader->profile->peak_metric)
+            *sum = fmaxl(*sum, costs[column]);
+        else
+            *sum += costs[column] *
+                    event_weight(weights, group, column, timings[i < timing_count ? i : 0]);
+    }
 }
 
 /* Such a row is one event or one dump already. */
@@ -361,6 +368,9 @@ bool diff_build(struct diff *diff, struct diff_request request)
         request.profiles[OLD]->io.metric_count > 0 && request.profiles[NEW]->io.metric_count > 0;
     diff->first_io_metric =
         have_io ? names_find(&diff->metrics, io_metric_names[0]) : diff->metrics.count;
+    diff->code_metrics = diff->first_io_metric;
+    if (request.profiles[OLD]->peak_metric != 0 && request.profiles[NEW]->peak_metric != 0)
+        diff->code_metrics = names_find(&diff->metrics, FORMAT_PEAK_BYTES);
     diff->is_by_traffic = have_io && diff->first_io_metric == 0 && request.metric == NULL;
     if (diff->is_by_traffic)
         diff->metric = IO_BYTES_READ;

@@ -46,6 +46,7 @@ struct diff {
     struct diff_request request;
     struct names metrics; /* those that both have */
     size_t metric;
+    size_t code_metrics;    /* how many of them, the first, a function has */
     size_t first_io_metric; /* the number of metrics, unless both have I/O */
     bool is_by_traffic; /* files, with no metric chosen: opens, reads, writes and bytes all count */
     uint64_t events[SIDE_COUNT]; /* collected */

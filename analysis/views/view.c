@@ -45,7 +45,7 @@ static void sum_selected(const struct view *view, enum dimension dimension, cost
     for (size_t i = 0; i < costs->count; i++) {
         const struct entry *entry = table_at(costs, i);
         if (view_selects(view, entry->key.group))
-            costs_add(sums, entry->self, costs->width);
+            profile_add_costs(view->profile, sums, entry->self);
     }
 }
 
@@ -109,7 +109,8 @@ static bool find_rest(struct view *view, enum dimension dimension, cost_t *rest)
     sum_selected(view, dimension, rest);
     costs_subtract_from(rest, view->totals, view->rows.width);
     for (size_t i = 0; i < view->rows.width; i++)
-        view->events_exceed_dumps |= rest[i] < 0 && view->totals[i] >= 0;
+        view->events_exceed_dumps |=
+            rest[i] < 0 && view->totals[i] >= 0 && !profile_is_growth(view->profile, i);
     return !view->events_exceed_dumps;
 }
 
@@ -140,7 +141,8 @@ static void limit_inclusive(struct view *view)
         cost_t *inclusive = table_inclusive(&view->rows, entry);
         for (size_t metric = 0; metric < view->rows.width; metric++) {
             /* Other writers count the calls within a cycle once for each time round. */
-            if (inclusive[metric] > view->totals[metric])
+            if (inclusive[metric] > view->totals[metric] &&
+                !profile_is_growth(view->profile, metric))
                 inclusive[metric] = view->totals[metric];
             if (repeats_self)
                 inclusive[metric] = entry->self[metric];

@@ -8,6 +8,7 @@
 #include "cli/common/query.h"
 #include "cli/common/warnings.h"
 #include "cli/html/html.h"
+#include "cli/render/heap.h"
 #include "cli/render/io.h"
 #include "cli/render/view.h"
 
@@ -119,9 +120,10 @@ static void print_text(struct profile *profile, struct view *view, const struct 
     bool has_components = profile->component_ids.count > 1;
     bool adds_functions = query->kind == NULL && view->count > 0 &&
                           (query->component != NULL || query->own.is_given || !has_components) &&
-                          view->metric < profile_first_io_metric(profile) &&
+                          view->metric < profile_code_metrics(profile) &&
                           (!render_finds_io(view) || profile->costs[BY_FUNCTION].count > 0);
     render_headline(view, stdout);
+    render_heap_headline(view, stdout);
     if (render_finds_io(view))
         render_io_headline(view, stdout);
     if (choice->name != NULL)
@@ -228,6 +230,7 @@ static int load_and_report(struct request *request, const char *const *paths, si
         scope.dimensions |= DIMENSION_BIT(BY_FUNCTION);
     /* Paths are estimated separately in each component. */
     scope.pools_none |= kind->dimension == BY_PATH && query->component == NULL;
+    scope.has_heap_growth = kind->dimension == BY_COMPONENT && !request->over.is_given;
     over_widen_scope(&request->over, kind, &scope);
     struct profile profile;
     int status = STATUS_FAILED;

@@ -14,6 +14,7 @@
 #include "cli/common/warnings.h"
 #include "client/settings/settings.h"
 #include "dumps/format.h"
+#include "dumps/model/heap.h"
 #include "nolibc/text.h"
 
 #define CODE_DIMENSIONS                                                               \
@@ -133,6 +134,7 @@ static void warn_of_no_io(struct profile *profile)
 
 void query_prepare(const struct query *query, struct profile *profile)
 {
+    heap_add_metrics(profile);
     query_canonicalize_settings(profile);
     if (profile_is_native(profile)) {
         warn_of_native_views(query, profile);
@@ -216,6 +218,10 @@ uint32_t query_metric(const struct query *query, const struct profile *profile)
         if (profile->io.is_recorded && io_metric_named(query->metric) < IO_METRICS)
             say("'%s' is not kept for this view, which has: %s; 'algprof report --by file' has "
                 "every metric of I/O",
+                query->metric, known);
+        else if (profile->heap_growth.count > 0 &&
+                 heap_growth_named(query->metric) < HEAP_GROWTH_METRICS)
+            say("'%s' is known only by component, so leave out --by and --over; this view has: %s",
                 query->metric, known);
         else
             say("there is no metric '%s'; this profile has: %s", query->metric, known);

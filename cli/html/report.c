@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/html/html.h"
 #include "cli/html/report_tables.h"
+#include "dumps/model/heap.h"
 
 #include <stdlib.h>
 
@@ -34,6 +35,7 @@ struct profile_scope html_report_scope(const struct query *query)
                                   query->component, .pools_none = true};
     /* Only then, since functions, lines and call paths would show zeros for them. */
     size_t io_metric = io_metric_named(query->metric);
+    scope.has_heap_growth = heap_growth_named(query->metric) < HEAP_GROWTH_METRICS;
     if (io_metric < IO_MAIN_METRICS)
         scope.io = IO_BESIDE;
     else if (io_metric < IO_METRICS)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "dumps/format.h"
+#include "dumps/model/heap.h"
 
 enum {
     LEAST_QUOTA = 10
@@ -14,6 +15,11 @@ static void add_scope(struct scopes *scopes, json_t *summaries, uint32_t compone
     json_t *summary = json_pack(
         "{sosososo}", "name", json_of_text(row.name), "calls", json_of_count(row.calls), "self",
         page_costs(scopes->page, row.self), "inclusive", page_costs(scopes->page, row.inclusive));
+    struct heap_figures heap = heap_figures_of(scopes->profile, (struct key){.group = component});
+    if (scopes->profile->heap_growth.count > 0 && component != COMPONENT_POOLED)
+        json_object_set_new(summary, "heap",
+                            json_pack("{sIsI}", "peak", (json_int_t)heap.self[HEAP_PEAK], "kept",
+                                      (json_int_t)heap.self[HEAP_KEPT]));
     json_array_append_new(summaries, summary);
     scopes->items[scopes->count++] = (struct scope){component, row.self, summary};
 }
@@ -81,7 +87,7 @@ static void add_to_slice(struct slice *slice, uint32_t entry)
 
 struct slices slices_of(const struct scopes *scopes, enum dimension dimension)
 {
-    struct slices slices = {&scopes->profile->costs[dimension],
+    struct slices slices = {scopes->profile, &scopes->profile->costs[dimension],
                             memory_zeroed(scopes->count, sizeof(struct slice)), scopes->count};
     size_t *scope_of = memory_zeroed(scopes->profile->component_ids.count, sizeof *scope_of);
     for (size_t scope = SCOPE_WHOLE + 1; scope < scopes->count; scope++)
@@ -107,7 +113,8 @@ struct table slices_table(const struct slices *slices, size_t scope, bool merges
         struct key key = entry->key;
         if (merges_components)
             key.group = 0;
-        table_add(&table, key, entry->count, entry->self, table_inclusive(slices->table, entry));
+        profile_add_entry(slices->profile, &table, key, entry->count, entry->self,
+                          table_inclusive(slices->table, entry));
     }
     return table;
 }

@@ -35,6 +35,7 @@ uint32_t scopes_node_symbol(struct scopes *scopes, const char *name);
 
 /* One of the profile's tables, by scope, so that a scope takes time only for its own entries. */
 struct slices {
+    const struct profile *profile;
     const struct table *table;
     struct slice {
         uint32_t *entries;

@@ -3,9 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "cli/html/ranking.h"
 #include "cli/html/trend.h"
 #include "cli/render/diff.h"
+#include "dumps/format.h"
 
 enum {
     MOST_POINTS = 100000
@@ -25,13 +27,18 @@ struct history {
     double *moves;    /* by trial */
 };
 
+static bool is_peak(const struct series *series, size_t metric)
+{
+    return text_equal(series->metrics.texts[metric], FORMAT_PEAK_BYTES);
+}
+
 amount_t trend_amount(const struct series *series, struct key key, size_t metric)
 {
     uint32_t whole = table_find(&series->costs, key);
     uint32_t part = table_find(&series->event_costs, key);
     uint64_t events = series->trials.items[key.group].events;
     amount_t cost = whole != NOT_FOUND ? table_at(&series->costs, whole)->self[metric] : 0;
-    if (part == NOT_FOUND || events == 0)
+    if (part == NOT_FOUND || events == 0 || is_peak(series, metric))
         return cost;
     amount_t in_events = table_at(&series->event_costs, part)->self[metric];
     return cost - in_events + in_events / events;
@@ -52,9 +59,11 @@ static void add_totals(struct html_page *page, struct history *history)
         struct entry *entry = table_at(&series->costs, i);
         if (!trend_shows(history->trend, series->components.texts[entry->key.subject]))
             continue;
-        for (size_t metric = 0; metric < history->width; metric++)
-            history->totals[entry->key.group * history->width + metric] +=
-                trend_amount(series, entry->key, metric);
+        for (size_t metric = 0; metric < history->width; metric++) {
+            amount_t *total = &history->totals[entry->key.group * history->width + metric];
+            amount_t amount = trend_amount(series, entry->key, metric);
+            *total = is_peak(series, metric) ? fmaxl(*total, amount) : *total + amount;
+        }
     }
     json_t *columns = page_add_columns(page, "totals", (const char *const[]){NULL}, WORDS("cost"));
     for (size_t trial = 0; trial < series->trials.count; trial++) {

@@ -19,7 +19,7 @@ static void set_costs(json_t *object, const struct diff *diff, const struct chan
     json_t *delta = json_object();
     json_t *percents = json_object();
     /* A function has no I/O. */
-    size_t count = change->object != NULL ? diff->first_io_metric : diff->metrics.count;
+    size_t count = change->object != NULL ? diff->code_metrics : diff->metrics.count;
     for (size_t i = 0; i < count; i++) {
         json_t *metric = json_of_text(diff->metrics.texts[i]);
         const char *name = json_string_value(metric);

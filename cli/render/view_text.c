@@ -251,7 +251,9 @@ static void add_other_cells(struct grid *grid, const struct view *view, const co
         render_native_cells(grid, view, costs);
         return;
     }
-    for (size_t i = 0; i < profile_first_io_metric(view->profile); i++) {
+    size_t count = view->kind->dimension == BY_COMPONENT ? profile_first_io_metric(view->profile)
+                                                         : profile_code_metrics(view->profile);
+    for (size_t i = 0; i < count; i++) {
         if (i != view->metric && costs == NULL)
             grid_right(grid, "%s", view->profile->metrics.texts[i]);
         else if (i != view->metric)

@@ -38,6 +38,7 @@ void profile_release(struct profile *profile)
     table_release(&profile->sites);
     table_release(&profile->frames);
     table_release(&profile->paths);
+    table_release(&profile->heap_growth);
     table_release(&profile->parts);
     table_release(&profile->batches);
     table_release(&profile->selectors);
@@ -140,14 +141,33 @@ uint32_t profile_group(const struct profile *profile, uint32_t component)
     return is_apart ? component : COMPONENT_POOLED;
 }
 
+void profile_add_costs(const struct profile *profile, cost_t *sums, const cost_t *costs)
+{
+    size_t peak = profile->peak_metric;
+    cost_t before = peak != 0 ? sums[peak] : 0;
+    costs_add(sums, costs, profile->metrics.count);
+    if (peak != 0)
+        sums[peak] = before > costs[peak] ? before : costs[peak];
+}
+
+void profile_add_entry(const struct profile *profile, struct table *table, struct key key,
+                       uint64_t count, const cost_t *self, const cost_t *inclusive)
+{
+    struct entry *entry = table_entry(table, key);
+    entry->count += count;
+    profile_add_costs(profile, entry->self, self);
+    if (inclusive != NULL)
+        profile_add_costs(profile, table_inclusive(table, entry), inclusive);
+}
+
 struct table profile_costs_in_events(const struct profile *profile)
 {
     const struct table *shares = &profile->costs[BY_SHARE];
     struct table sums = {.width = shares->width};
     for (size_t i = 0; i < shares->count; i++) {
         struct entry *share = table_at(shares, i);
-        table_add(&sums, (struct key){.group = share->key.group}, 0, share->self,
-                  table_inclusive(shares, share));
+        profile_add_entry(profile, &sums, (struct key){.group = share->key.group}, 0, share->self,
+                          table_inclusive(shares, share));
     }
     return sums;
 }

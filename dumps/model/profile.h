@@ -76,6 +76,7 @@ struct profile_scope {
     size_t worker_budget;  /* give up BY_WORKER beyond so many entries; 0 never does */
     bool pools_none;       /* keep every component apart */
     bool splits_paths;     /* by worker, while BY_WORKER is kept; see paths.h */
+    bool has_heap_growth;  /* peak_bytes and kept_bytes are metrics; see heap.h */
     enum io_wish io;
     struct dump_filter *filter; /* NULL reads every dump. Borrowed */
 };
@@ -172,6 +173,8 @@ struct profile {
     struct dump *dumps;
 
     struct profile_io io;
+    struct table heap_growth; /* see heap.h */
+    size_t peak_metric;       /* which kept_bytes follows, and then I/O; 0 if there is none */
 
     struct names user_event_names;
     struct user_event *user_events;
@@ -219,6 +222,24 @@ static inline size_t profile_first_io_metric(const struct profile *profile)
 {
     return profile->metrics.count - profile->io.metric_count;
 }
+
+/* The number of metrics that functions, lines and paths have. They come first. */
+static inline size_t profile_code_metrics(const struct profile *profile)
+{
+    return profile->peak_metric != 0 ? profile->peak_metric : profile_first_io_metric(profile);
+}
+
+/* Whether it is peak_bytes or kept_bytes. */
+static inline bool profile_is_growth(const struct profile *profile, size_t metric)
+{
+    return metric >= profile_code_metrics(profile) && metric < profile_first_io_metric(profile);
+}
+
+/* As costs_add(), for components and their shares: of two peaks, it keeps the greater. */
+void profile_add_costs(const struct profile *profile, cost_t *sums, const cost_t *costs);
+/* Likewise for table_add(). */
+void profile_add_entry(const struct profile *profile, struct table *table, struct key key,
+                       uint64_t count, const cost_t *self, const cost_t *inclusive);
 
 /* Adds all of them, or none if one is there already or they do not fit. */
 bool profile_append_metrics(struct profile *profile, const char *const *names, size_t count);

@@ -106,6 +106,24 @@ void record_costs(struct record *record, const struct columns *columns, cost_t *
         costs[columns->metrics[i]] = (cost_t)record_number(record);
 }
 
+static cost_t record_signed(struct record *record)
+{
+    bool is_negative = record->rest != NULL && record->rest[0] == '-';
+    if (is_negative)
+        record->rest++;
+    return (is_negative ? -1 : 1) * (cost_t)record_number(record);
+}
+
+struct heap_figures record_heap_figures(struct record *record)
+{
+    struct heap_figures figures;
+    figures.self[HEAP_PEAK] = (cost_t)record_number(record);
+    figures.self[HEAP_KEPT] = record_signed(record);
+    figures.inclusive[HEAP_PEAK] = (cost_t)record_number(record);
+    figures.inclusive[HEAP_KEPT] = record_signed(record);
+    return figures;
+}
+
 uint32_t record_process(struct record *record, struct profile *profile)
 {
     const char *run = record_text(record);

@@ -7,7 +7,7 @@
 #ifndef ALGPROF_DUMPS_PARSE_RECORD_H
 #define ALGPROF_DUMPS_PARSE_RECORD_H
 
-#include "dumps/model/profile.h"
+#include "dumps/model/heap.h"
 #include "dumps/parse/source.h"
 
 struct record {
@@ -43,6 +43,8 @@ uint64_t record_number(struct record *record);
 /* Sets the first `width` costs, in the order of the profile's metrics. */
 void record_costs(struct record *record, const struct columns *columns, cost_t *costs,
                   size_t width);
+/* Reads PEAK KEPT PEAK KEPT. */
+struct heap_figures record_heap_figures(struct record *record);
 /* Reads RUN HOST PID IMAGE, and returns the profile's number for that process. */
 uint32_t record_process(struct record *record, struct profile *profile);
 /* Reads ID NAME HOOK into `ids`, whose detail is the file's ID and whose count is the profile's. */

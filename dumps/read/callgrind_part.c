@@ -180,6 +180,9 @@ void part_read_record(struct part *part, char *line)
         read_inline(part, &record);
     else if (text_equal(record.kind, "component"))
         read_section(part, &record);
+    else if (text_equal(record.kind, "heap") && part_is_admitted(part))
+        heap_add_figures(part->profile, (struct key){.group = part->component},
+                         record_heap_figures(&record));
     else if (text_equal(record.kind, "thread"))
         read_thread(part, &record);
     else if (text_equal(record.kind, "interval"))

@@ -286,6 +286,8 @@ static void read_share(struct journal *journal, struct record *record)
 
     profile_charge(profile, BY_SHARE, key, calls, self,
                    key.group == COMPONENT_NONE ? self : inclusive);
+    if (record->rest != NULL && profile->heap_growth.count > 0 && profile->scope.has_heap_growth)
+        heap_add_figures(profile, key, record_heap_figures(record));
     key.group = profile_group(profile, key.group);
     profile_charge(profile, BY_EVENT, key, calls, self, NULL);
 }

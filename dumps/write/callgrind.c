@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "dumps/format.h"
+#include "dumps/model/heap.h"
 #include "dumps/write/callgrind_paths.h"
 
 /* A table's entries in order of their keys, taken as the sections and functions come. */
@@ -277,6 +278,12 @@ static void write_records(struct writer *writer, struct entry *costs)
     lines_field(out, component->hook);
     lines_end_record(out, costs->count,
                      table_inclusive(&writer->profile->costs[BY_COMPONENT], costs));
+    struct heap_figures heap = heap_figures_of(writer->profile, costs->key);
+    if (writer->profile->heap_growth.count > 0)
+        fprintf(out->stream,
+                FORMAT_DUMP_RECORD "\theap\t%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%" PRId64 "\n",
+                heap.self[HEAP_PEAK], heap.self[HEAP_KEPT], heap.inclusive[HEAP_PEAK],
+                heap.inclusive[HEAP_KEPT]);
     for (struct entry *entry = NULL; (entry = take(&writer->next_thread, group, NOT_FOUND));) {
         fputs(FORMAT_DUMP_RECORD "\tthread", out->stream);
         lines_end_record(out, entry->key.detail, entry->self);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "dumps/format.h"
 #include "history/regress/baseline.h"
 #include "history/regress/comparable.h"
 #include "history/regress/coverage.h"
@@ -147,6 +148,7 @@ static void judge_metric(struct judge *judge, uint32_t component, size_t metric)
     struct finding finding = {.component = judge->samples->components.texts[component],
                               .metric = run->outline.metrics.texts[metric],
                               .is_per_event = is_per_event(run, costs)};
+    finding.is_per_event &= !text_equal(finding.metric, FORMAT_PEAK_BYTES);
     amount_t divisor = finding.is_per_event ? run->events : 1;
     struct limits limits = rules_limits(judge->rules, finding.component, finding.metric);
     size_t count = gather_points(judge, component, finding.metric, divisor);

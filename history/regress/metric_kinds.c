@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "dumps/format.h"
 #include "dumps/model/io.h"
 
 enum {
@@ -24,6 +25,8 @@ static const struct {
     [KIND_TIME]         = {"time", {"wall_ns", "cpu_ns", "sync_wait_ns", "io_wait_ns", "sleep_ns",
                                     "mpi_p2p_ns", "mpi_collective_ns", "mpi_setup_ns"}},
     [KIND_SYSTEM_CALLS] = {"system calls", {"sysCount", "sysTime", "sysCpuTime"}},
+    [KIND_HEAP]         = {"the heap", {FORMAT_ALLOCS, FORMAT_FREES, FORMAT_ALLOC_BYTES,
+                                        FORMAT_PEAK_BYTES, FORMAT_KEPT_BYTES}},
 };
 /* clang-format on */
 

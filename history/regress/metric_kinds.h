@@ -15,6 +15,7 @@ enum metric_kind {
     KIND_IO,
     KIND_TIME,
     KIND_SYSTEM_CALLS,
+    KIND_HEAP,
     KIND_FOREIGN, /* another tool's */
 };
 

@@ -276,6 +276,16 @@ static struct margin margin_of_threads(const struct measurement *measurement, st
     return (struct margin){amount, "threads take turns differently in each run"};
 }
 
+/* Whichever thread comes first allocates what they all share. */
+static struct margin margin_of_heap(const struct measurement *measurement, struct growth growth)
+{
+    amount_t amount =
+        text_equal(name_of(measurement), FORMAT_PEAK_BYTES) ? 0 : moved_here(measurement, growth);
+    if (text_equal(measurement->component, NAME_NONE))
+        amount += fabsl(growth.baseline) * SCHEDULING;
+    return (struct margin){amount, "threads take turns differently in each run"};
+}
+
 static bool was_untimed(const struct measurement *measurement, struct growth growth,
                         const char *component)
 {
@@ -323,6 +333,8 @@ struct margin noise_margin(const struct measurement *measurement, struct growth 
         return margin_of_io(measurement, growth);
     if (profile_is_native(&measurement->run->outline))
         return margin_of_native(measurement, growth);
+    if (kind == KIND_HEAP && measurement->run->threads > 1)
+        return margin_of_heap(measurement, growth);
     if (kind != KIND_TIME && kind != KIND_FOREIGN && measurement->run->threads > 1)
         return margin_of_threads(measurement, growth);
     return (struct margin){0};

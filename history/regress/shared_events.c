@@ -7,6 +7,7 @@
 
 #include "analysis/diff/setup.h"
 #include "base/text.h"
+#include "dumps/model/heap.h"
 
 /* The events of one run, or those that several share. */
 struct events {
@@ -47,10 +48,13 @@ static const struct profile *profile_of(struct sample *sample, struct store *sto
                                         struct profile *loaded)
 {
     unsigned dimensions = DIMENSION_BIT(BY_SHARE) | DIMENSION_BIT(BY_FILE);
-    profile_init(loaded, (struct profile_scope){.dimensions = dimensions, .pools_none = true});
+    profile_init(loaded, (struct profile_scope){.dimensions = dimensions,
+                                                .pools_none = true,
+                                                .has_heap_growth = true});
     if (sample->profile != NULL)
         return sample->profile;
     bool ok = store_load(store, sample->trial, loaded);
+    heap_add_metrics(loaded);
     sample->outline.is_excerpt = loaded->is_excerpt;
     return ok ? loaded : NULL;
 }
@@ -127,7 +131,8 @@ static struct table costs_in(const struct events *events, const struct samples *
             sample_costs(sample, whole) != NULL ? whole : names_find(&samples->components, label);
         if (has_event(events, share->key.detail) && sample_costs(sample, component) != NULL &&
             !may_be_ending(events, share->key.detail, label))
-            table_add(&costs, (struct key){.subject = component}, 0, share->self, share->self);
+            profile_add_entry(profile, &costs, (struct key){.subject = component}, 0, share->self,
+                              share->self);
     }
     return costs;
 }

@@ -5,6 +5,8 @@
 #include <zlib.h>
 
 #include "base/text.h"
+#include "dumps/format.h"
+#include "dumps/model/heap.h"
 #include "dumps/model/paths.h"
 #include "dumps/model/sites.h"
 #include "dumps/run/io_journal.h"
@@ -29,8 +31,10 @@ struct reader {
     unsigned char *bytes;
     size_t size;
     size_t offset;
-    struct renumbering metrics; /* NOT_FOUND for those that the scope leaves out */
-    size_t first_io_metric;     /* of the snapshot's */
+    struct renumbering metrics;         /* NOT_FOUND for those that the scope leaves out */
+    size_t peak_metric;                 /* of the snapshot's, or 0 */
+    cost_t growth[HEAP_GROWTH_METRICS]; /* of the costs that were read last */
+    size_t first_io_metric;             /* of the snapshot's */
     struct renumbering references[REFERENCE_COUNT];
 };
 
@@ -98,6 +102,8 @@ static unsigned get_costs(struct reader *reader, cost_t *costs)
         cost_t cost = get_signed(reader);
         if (reader->metrics.numbers[i] != NOT_FOUND)
             costs[reader->metrics.numbers[i]] = cost;
+        if (reader->peak_metric != 0 && i - reader->peak_metric < HEAP_GROWTH_METRICS)
+            reader->growth[i - reader->peak_metric] = cost;
         if (cost != 0)
             kinds |= i < reader->first_io_metric ? HAS_OTHER : HAS_IO;
     }
@@ -160,7 +166,13 @@ static void read_names(struct reader *reader)
 static uint32_t place_metric(struct reader *reader, const char *name)
 {
     struct profile *profile = reader->profile;
-    if (profile->scope.io == IO_ALONE)
+    /* These are gathered apart, as they are from dumps. */
+    size_t growth = names_find(&profile->metrics, FORMAT_ALLOC_BYTES) != NOT_FOUND
+                        ? heap_growth_named(name)
+                        : HEAP_GROWTH_METRICS;
+    if (growth == HEAP_PEAK)
+        reader->peak_metric = reader->metrics.count;
+    if (profile->scope.io == IO_ALONE || growth < HEAP_GROWTH_METRICS)
         return NOT_FOUND;
     bool is_closed = profile->io.metric_count > 0;
     uint32_t metric =
@@ -315,7 +327,13 @@ static void read_costs(struct reader *reader, struct table *costs,
         key.detail = pair_of(first, get_reference(reader, layout->detail[1]));
         uint64_t count = get_number(reader);
         unsigned kinds = get_costs(reader, self);
+        struct heap_figures figures;
+        memcpy(figures.self, reader->growth, sizeof figures.self);
         kinds |= get_costs(reader, inclusive);
+        memcpy(figures.inclusive, reader->growth, sizeof figures.inclusive);
+        if (reader->peak_metric != 0 &&
+            (layout == &snapshot_layouts[BY_COMPONENT] || layout == &snapshot_layouts[BY_SHARE]))
+            heap_add_figures(reader->profile, key, figures);
         bool is_only_io = count == 0 && kinds == HAS_IO;
         if (!is_only_io || reader->profile->io.metric_count > 0)
             table_add(costs, key, count, self, inclusive);

@@ -63,14 +63,15 @@ void store_begin_on_trial(struct store *store, enum sql_purpose purpose, int64_t
 
 struct profile_scope store_scope(void)
 {
-    return (struct profile_scope){DIMENSION_BIT(DIMENSION_COUNT) - 1, .pools_none = true};
+    return (struct profile_scope){DIMENSION_BIT(DIMENSION_COUNT) - 1, .pools_none = true,
+                                  .has_heap_growth = true};
 }
 
 struct profile_scope store_search_scope(void)
 {
     /* BY_FILE brings all the metrics of I/O, which are in the fingerprint. */
     return (struct profile_scope){DIMENSION_BIT(BY_FUNCTION) | DIMENSION_BIT(BY_FILE),
-                                  .pools_none = true};
+                                  .pools_none = true, .has_heap_growth = true};
 }
 
 static struct fingerprint identify(struct new_trial trial)

@@ -148,7 +148,8 @@ static void insert_shares(struct inserter *inserter)
     for (size_t i = 0; i < costs[BY_SHARE].count; i++) {
         const struct entry *share = table_at(&costs[BY_SHARE], i);
         struct key key = share->key;
-        table_add(&events, (struct key){0, key.subject, key.detail}, 0, share->self, NULL);
+        profile_add_entry(inserter->profile, &events, (struct key){0, key.subject, key.detail}, 0,
+                          share->self, NULL);
     }
     insert_costs(inserter, "component", &costs[BY_COMPONENT], add_component);
     insert_costs(inserter, "event_cost", &events, add_event);

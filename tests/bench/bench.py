@@ -191,6 +191,15 @@ def io(bench: Bench) -> None:
     bench.judge("time over that without --io", recorded.seconds / without.seconds, "at most", 1.15)
 
 
+def heap(bench: Bench) -> None:
+    """counting the allocations of a C++ job that does little else"""
+    command: List[Word] = [product.build(workloads.HERE / "events.cpp"), "2000", "2", "1000"]
+    without, counted = bench.measure("events", {
+        "plain": under("algprof", command, EVERYTHING),
+        "--heap": under("algprof", command, [*EVERYTHING, "--heap=yes"])}).values()
+    bench.judge("time over that without --heap", counted.seconds / without.seconds, "at most", 1.25)
+
+
 def large_report(bench: Bench) -> None:
     """reporting the functions in a profile of 20 MB or more"""
     path = workloads.large_profile()
@@ -272,7 +281,8 @@ BENCHMARKS: Dict[str, Callable[[Bench], None]] = {
     for function in (fast_forward.gaudi_job, fast_forward.one_event, fast_forward.one_function,
                      fast_forward.nothing, fast_forward.dense_stops,
                      everything, cache, window, hook, short_windows, dumps, large_binary,
-                     components, hooked, io, large_report, paths, many_dumps, db_add, regress,
+                     components, hooked, io, heap,
+                     large_report, paths, many_dumps, db_add, regress,
                      html, native.native_overhead, native.native_pair, many_ranks,
                      predictions.predict, scaling.overheads, scaling.lammps,
                      diagnosis.diagnose)}

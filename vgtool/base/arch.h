@@ -23,6 +23,8 @@
 #define ARCH_DISCARD_START_OFFSET offsetof(VexGuestAMD64State, guest_CMSTART)
 #define ARCH_DISCARD_SIZE_OFFSET offsetof(VexGuestAMD64State, guest_CMLEN)
 
+#define ARCH_RESULT_OFFSET offsetof(VexGuestAMD64State, guest_RAX)
+
 #define STUB_MAX_LENGTH 3
 
 /* An entry of a PLT: a jump through an entry of a table. */
@@ -41,6 +43,8 @@ const HChar *arch_undecodable_advice(Addr address);
 
 /* An integer or pointer argument, from 0, of the function that a thread is just entering. */
 UWord arch_argument(ThreadId tid, UInt index);
+/* Where generated code finds it. */
+Int arch_argument_offset(UInt index);
 
 /* Moves a thread on by so many bytes of code. */
 void arch_skip(ThreadId tid, SizeT size);

@@ -60,7 +60,7 @@ Addr arch_goroutine(ThreadId tid)
     return read_register(tid, offsetof(VexGuestAMD64State, guest_R14));
 }
 
-UWord arch_argument(ThreadId tid, UInt index)
+Int arch_argument_offset(UInt index)
 {
     static const UShort offsets[] = {
         offsetof(VexGuestAMD64State, guest_RDI), offsetof(VexGuestAMD64State, guest_RSI),
@@ -68,7 +68,12 @@ UWord arch_argument(ThreadId tid, UInt index)
         offsetof(VexGuestAMD64State, guest_R8),  offsetof(VexGuestAMD64State, guest_R9),
     };
 
-    return read_register(tid, offsets[index]);
+    return offsets[index];
+}
+
+UWord arch_argument(ThreadId tid, UInt index)
+{
+    return read_register(tid, arch_argument_offset(index));
 }
 
 void arch_skip(ThreadId tid, SizeT size)

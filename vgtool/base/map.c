@@ -29,6 +29,28 @@ void map_reserve(Map *map, UInt count)
     *map = grown;
 }
 
+UWord map_take(Map *map, UWord key)
+{
+    MapEntry *gap = map->used != 0 ? map_probe(map, key) : NULL;
+
+    if (!gap || gap->key == 0)
+        return 0;
+
+    UWord value = gap->value;
+    UWord mask = map->capacity - 1;
+    /* No search may have to cross the gap, so each entry that lies beyond it moves up. */
+    for (UWord i = (gap - map->entries + 1) & mask; map->entries[i].key != 0; i = (i + 1) & mask) {
+        MapEntry *entry = &map->entries[i];
+        if (((i - map_hash(entry->key)) & mask) >= ((entry - gap) & mask)) {
+            *gap = *entry;
+            gap = entry;
+        }
+    }
+    *gap = (MapEntry){0};
+    map->used--;
+    return value;
+}
+
 void map_clear(Map *map)
 {
     if (map->used != 0)

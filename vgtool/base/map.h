@@ -27,6 +27,9 @@ void map_free(Map *map);
 /* For a map whose values come from VG_(malloc). */
 void map_free_with_values(Map *map);
 
+/* Removes a key, and returns its value; 0 if it is absent. */
+UWord map_take(Map *map, UWord key);
+
 /* The used entry after `previous`, or the first if that is NULL; NULL at the end. */
 MapEntry *map_next(const Map *map, MapEntry *previous);
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/base/metrics.h"
 
+#include "dumps/format.h"
 #include "vgtool/base/options.h"
 
 Metrics metrics;
@@ -9,8 +10,10 @@ ShadowRegisters *shadow_registers;
 static void use(Metric first, Metric last)
 {
     static const HChar *const names[METRIC_LIMIT] = {
-        "Ir", "Dr",  "Dw", "I1mr", "D1mr",     "D1mw",    "ILmr",       "DLmr", "DLmw",
-        "Bc", "Bcm", "Bi", "Bim",  "sysCount", "sysTime", "sysCpuTime", "Div",
+        "Ir",         "Dr",   "Dw",          "I1mr",       "D1mr",
+        "D1mw",       "ILmr", "DLmr",        "DLmw",       "Bc",
+        "Bcm",        "Bi",   "Bim",         "sysCount",   "sysTime",
+        "sysCpuTime", "Div",  FORMAT_ALLOCS, FORMAT_FREES, FORMAT_ALLOC_BYTES,
     };
 
     for (Metric metric = first; metric <= last; metric++) {
@@ -28,4 +31,6 @@ void metrics_init(void)
         use(METRIC_SYS_COUNT, options.systime_unit_ns == 1 ? METRIC_SYS_CPU_TIME : METRIC_SYS_TIME);
     if (options.count_divisions)
         use(METRIC_DIV, METRIC_DIV);
+    if (options.heap)
+        use(METRIC_ALLOCS, METRIC_ALLOC_BYTES);
 }

@@ -24,6 +24,9 @@ typedef enum {
     METRIC_SYS_TIME,
     METRIC_SYS_CPU_TIME,
     METRIC_DIV,
+    METRIC_ALLOCS,
+    METRIC_FREES,
+    METRIC_ALLOC_BYTES,
     METRIC_LIMIT
 } Metric;
 

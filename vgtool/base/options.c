@@ -156,6 +156,7 @@ static Bool process_plain(const HChar *argument)
            VG_BOOL_CLO(argument, "--compress-strings", options.compress_strings) ||
            VG_BOOL_CLO(argument, "--compress-pos", options.compress_pos) ||
            VG_BOOL_CLO(argument, "--count-divisions", options.count_divisions) ||
+           VG_BOOL_CLO(argument, "--heap", options.heap) ||
            VG_BOOL_CLO(argument, "--io", options.io) ||
            VG_BOOL_CLO(argument, "--branch-sim", options.branch_sim);
 }
@@ -247,6 +248,7 @@ void options_print_usage(void)
         "    --out-dir=<dir>            the run directory [algprof.out.%p]\n"
         "    --fast-forward=no|yes      run untranslated while nothing is counted [yes]\n"
         "    --io=no|yes                record I/O by file and by component [no]\n"
+        "    --heap=no|yes              count allocations, frees and bytes [no]\n"
         "    --count-divisions=no|yes   count divisions and square roots [no]\n"
         "    --cache-warm=auto|yes|no   simulate outside windows too [auto]\n"
         "    --cache-prefetch=no|yes    count no misses for data that is used in order [no]\n"

@@ -66,6 +66,7 @@ typedef struct {
     Bool io;
     UInt systime_unit_ns; /* 0 if system calls are not measured */
     Bool count_divisions;
+    Bool heap;
     Bool branch_sim;
     Bool cache_sim;
     CacheWarm cache_warm;

@@ -3,6 +3,7 @@
 
 #include "vgtool/base/options.h"
 #include "vgtool/control/controller_actions.h"
+#include "vgtool/control/growth.h"
 #include "vgtool/control/warming.h"
 #include "vgtool/costs/cache.h"
 #include "vgtool/costs/events.h"
@@ -86,6 +87,7 @@ void windows_settle(void)
         charge_code();
         charge_hooks(cost);
         charge_thread_and_intervals(cost);
+        growth_settle(owner.dump_costs, owner.event);
     } else if (any != 0) {
         thread_running->uncounted += cost[0];
     }
@@ -117,6 +119,20 @@ Bool windows_count(const Thread *thread)
            is_in_own_window(thread);
 }
 
+/* The running thread has entered a window, or left one. */
+static void note_window(Bool is_in_window)
+{
+    Bool was_open = False;
+
+    for (Thread *thread = threads_all; thread; thread = thread->next) {
+        thread->is_in_window = thread->is_in_window && windows_count(thread);
+        was_open |= thread->is_in_window;
+    }
+    if (!was_open)
+        growth_begin_window();
+    thread_running->is_in_window = is_in_window;
+}
+
 void windows_update(void)
 {
     const Thread *thread = thread_running;
@@ -134,6 +150,8 @@ void windows_update(void)
         stack_restart();
     }
     stack_costs_matter = counting;
+    if (options.heap && is_in_window != thread->is_in_window)
+        note_window(is_in_window);
     if (counting)
         journal_collecting();
     if (has_own || windows_instrumentation)

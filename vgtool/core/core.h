@@ -165,6 +165,10 @@ const DebugInfo *core_read_object(ObjectFile file, const Mapping *mappings, UWor
                                   Bool symbols_only);
 void core_discard_object(const DebugInfo *object);
 void core_each_function(const DebugInfo *object, void (*visit)(Addr entry));
+/* Each name of each function of the objects with this path, as the linker knows it. */
+void core_each_function_symbol(const HChar *path,
+                               void (*visit)(void *data, Addr entry, const HChar *symbol),
+                               void *data);
 /* Among the objects that have been read; 0 if there is none. It looks at every symbol. */
 Addr core_find_symbol(const HChar *name);
 /* Maps a file for the tool to read, or returns 0. */

@@ -158,6 +158,26 @@ void core_each_function(const DebugInfo *object, void (*visit)(Addr entry))
     }
 }
 
+void core_each_function_symbol(const HChar *path,
+                               void (*visit)(void *data, Addr entry, const HChar *symbol),
+                               void *data)
+{
+    for (const DebugInfo *object = NULL; (object = VG_(next_DebugInfo)(object));) {
+        if (VG_(strcmp)(VG_(DebugInfo_get_filename)(object), path) != 0)
+            continue;
+        for (Int i = 0; i < VG_(DebugInfo_syms_howmany)(object); i++) {
+            Addr entry;
+            const HChar *name;
+            const HChar **aliases;
+            Bool is_text;
+            VG_(DebugInfo_syms_getidx)
+            (object, i, &entry, NULL, &name, &aliases, &is_text, NULL, NULL);
+            for (; is_text && name; name = aliases ? *aliases++ : NULL)
+                visit(data, entry, name);
+        }
+    }
+}
+
 Addr core_find_symbol(const HChar *name)
 {
     Addr address;

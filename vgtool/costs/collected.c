@@ -27,6 +27,22 @@ ComponentCosts *collected_component(DumpCosts *dump_costs, UInt thread, Componen
     return *costs;
 }
 
+static Growth merged(Growth a, Growth b)
+{
+    return (Growth){VG_MAX(a.peak, b.peak), a.kept + b.kept};
+}
+
+void component_growth_merge(ComponentGrowth *to, ComponentGrowth from)
+{
+    *to = (ComponentGrowth){merged(to->self, from.self), merged(to->inclusive, from.inclusive)};
+}
+
+void component_growth_write(Text *record, ComponentGrowth growth)
+{
+    text_printf(record, "\t%lld\t%lld\t%lld\t%lld", growth.self.peak, growth.self.kept,
+                growth.inclusive.peak, growth.inclusive.kept);
+}
+
 void costs_clear(ComponentCosts *costs)
 {
     for (UInt i = 0; i < costs->counters.count; i++)
@@ -34,6 +50,7 @@ void costs_clear(ComponentCosts *costs)
     tally_free(&costs->counters);
     tally_free(&costs->charges);
     tally_free(&costs->sums);
+    costs->growth = (ComponentGrowth){0};
     costs->number = ++last_number;
 }
 
@@ -41,6 +58,7 @@ static void merge(ComponentCosts *to, ComponentCosts *from)
 {
     tally_merge(&to->sums, &from->sums);
     tally_merge(&to->charges, &from->charges);
+    component_growth_merge(&to->growth, from->growth);
     if (to->counters.count == 0)
         tally_merge(&to->counters, &from->counters);
     for (UInt i = 0; i < from->counters.count; i++) {

@@ -7,6 +7,7 @@
 #include "vgtool/base/memory.h"
 #include "vgtool/base/metrics.h"
 #include "vgtool/base/tally.h"
+#include "vgtool/base/text.h"
 #include "vgtool/costs/counters.h"
 #include "vgtool/symbols/functions.h"
 
@@ -76,6 +77,19 @@ typedef union {
 
 #define NO_OWNER 1
 
+/* In bytes: the most that the heap grew by within one call, and what it had grown by at the end. */
+typedef struct {
+    Long peak, kept;
+} Growth;
+
+typedef struct {
+    Growth self, inclusive;
+} ComponentGrowth;
+
+void component_growth_merge(ComponentGrowth *to, ComponentGrowth from);
+/* Adds the four fields that end its record. */
+void component_growth_write(Text *record, ComponentGrowth growth);
+
 /* One component's costs. */
 typedef struct {
     UInt thread; /* 0 unless threads are kept apart */
@@ -84,6 +98,7 @@ typedef struct {
     Tally sums;
     Tally charges;  /* by Charge */
     Tally counters; /* by context id. Each sum is the address of its Counters */
+    ComponentGrowth growth;
 } ComponentCosts;
 
 /* Costs that will go into one dump. A zeroed DumpCosts is empty. */

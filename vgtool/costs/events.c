@@ -2,6 +2,7 @@
 #include "vgtool/costs/events.h"
 
 #include "vgtool/base/metrics.h"
+#include "vgtool/base/options.h"
 #include "vgtool/journal/journal.h"
 
 Event *events_open;
@@ -65,6 +66,13 @@ void event_charge(Event *event, Component *component, UInt calls, const ULong *s
     }
 }
 
+void event_charge_growth(Event *event, const Component *component, ComponentGrowth growth)
+{
+    UWord number = map_get(&event->share_numbers, component->id + 1);
+
+    component_growth_merge(&event->shares.items[number - 1].growth, growth);
+}
+
 static void forget_shares(Event *event)
 {
     event->shares.count = 0;
@@ -99,6 +107,8 @@ void event_write_shares(Event *event)
         text_add_number_field(record, share->calls);
         for (UInt column = 0; column < 2 * metrics.count; column++)
             text_add_number_field(record, costs_of(event, i)[column]);
+        if (options.heap)
+            component_growth_write(record, share->growth);
         journal_end();
     }
     forget_shares(event);

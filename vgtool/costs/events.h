@@ -11,6 +11,7 @@
 typedef struct {
     Component *component;
     UWord calls;
+    ComponentGrowth growth;
 } Share;
 
 typedef struct Event {
@@ -31,6 +32,8 @@ void event_end(Event *event);
 /* `self` and `inclusive` may be NULL. */
 void event_charge(Event *event, Component *component, UInt calls, const ULong *self,
                   const ULong *inclusive);
+/* The component must have been charged. */
+void event_charge_growth(Event *event, const Component *component, ComponentGrowth growth);
 
 /* To be called before the event's costs are merged, since a share names its batch. */
 void event_write_shares(Event *event);

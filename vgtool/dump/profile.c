@@ -277,6 +277,10 @@ static void write_record(Text *text, const ComponentCosts *costs, CostKey key, c
     for (UInt i = cost_kind(key) == COST_THREAD ? FIELD_OF_COLUMN(0) : FIELD_CALLS;
          i <= metrics.count; i++)
         text_add_number_field(text, fields[i]);
+    if (options.heap && cost_kind(key) == COST_COMPONENT) {
+        text_add(text, "\n" FORMAT_DUMP_RECORD "\theap");
+        component_growth_write(text, costs->growth);
+    }
     text_add_char(text, '\n');
 }
 

@@ -16,7 +16,8 @@ typedef struct {
     Stack *stack;      /* which has its node; NULL until the thread is followed */
     Bool has_snapshot; /* for fast-forward */
     Bool is_counted;
-    Bool is_repeated; /* the same component is open further out */
+    Bool is_repeated;               /* the same component is open further out */
+    Long self_kept, inclusive_kept; /* the bytes that this call has left allocated so far */
 } OpenHook;
 
 typedef struct OpenHooks {

@@ -61,6 +61,7 @@ void stack_release(Stack *stack)
         return;
     VG_(free)(stack->readings);
     ARRAY_FREE(stack->activations);
+    ARRAY_FREE(stack->allocator_calls);
     VG_(free)(stack->frames);
     VG_(free)(stack);
 }

@@ -64,9 +64,11 @@ typedef struct Stack {
     UInt toggles; /* frames of functions that --toggle-collect names */
     UInt watched; /* frames of functions that are watched in any way */
     ARRAY_OF(Activation) activations;
-    struct OpenHooks *hooks; /* a coroutine's own, or NULL */
-    Addr goroutine;          /* what Go or greenlet knows it by, or 0 */
-    StackHashes hashes;      /* from when it was suspended */
+    ARRAY_OF(struct AllocatorCall) allocator_calls; /* for heap.c */
+    Addr allocator_sp;                              /* of the innermost of those, or 0 */
+    struct OpenHooks *hooks;                        /* a coroutine's own, or NULL */
+    Addr goroutine;                                 /* what Go or greenlet knows it by, or 0 */
+    StackHashes hashes;                             /* from when it was suspended */
     struct Stack *next_displaced;
     Bool was_copied;
     Bool is_coroutine;

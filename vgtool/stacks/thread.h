@@ -35,6 +35,7 @@ typedef struct Thread {
     UInt pauses;
     Bool collect_switch; /* callgrind's */
 
+    Bool is_in_window;  /* when it last ran; only for --heap */
     Bool missed_window; /* it was started inside a window that did not count it */
     ULong uncounted;
 

@@ -19,6 +19,8 @@ typedef struct Object {
     Map places;           /* for functions.c, by address where there is no such entry */
     Map blocks;           /* for blocks.c */
     Map jump_targets;     /* for jump_targets.c */
+    Map allocators;       /* for allocators.c */
+    Bool has_allocators;  /* they have been looked for */
     Bool is_elf;          /* otherwise the job has probably generated its code */
     Bool has_symbols;     /* they have been asked for */
     Bool is_searched;     /* for watched functions */

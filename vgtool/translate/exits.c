@@ -3,6 +3,7 @@
 
 #include "vgtool/base/options.h"
 #include "vgtool/control/systime.h"
+#include "vgtool/heap/heap.h"
 #include "vgtool/journal/journal.h"
 #include "vgtool/stacks/flow.h"
 #include "vgtool/stacks/transfer.h"
@@ -181,8 +182,14 @@ static void go_indirectly(Emitter *emitter, IRExpr *target, JumpTargets *jumps)
 static void go_back(Emitter *emitter, IRExpr *target, JumpTargets *jumps)
 {
     IRSB *out = emitter->out;
+    IRExpr **given = arguments(emitter, emitter->segment->block, target);
 
-    IR_CALL(out, NULL, flow_return, arguments(emitter, emitter->segment->block, target));
+    if (options.heap)
+        IR_CALL(
+            out, NULL, heap_return,
+            mkIRExprVec_5(given[0], given[1], given[2], given[3], ir_get(out, ARCH_RESULT_OFFSET)));
+    else
+        IR_CALL(out, NULL, flow_return, given);
     if (!jump_targets_are_known(jumps))
         watch(emitter, jumps, target);
     for (UInt rank = 0; rank < JUMP_TARGETS_KEPT; rank++) {

@@ -4,6 +4,7 @@
 #include "vgtool/base/options.h"
 #include "vgtool/control/threads.h"
 #include "vgtool/costs/faults.h"
+#include "vgtool/heap/heap.h"
 #include "vgtool/stacks/transfer.h"
 #include "vgtool/translate/exits.h"
 #include "vgtool/translate/ir.h"
@@ -96,6 +97,21 @@ static Bool is_plain_jump(const IRSB *superblock, Int first)
     return superblock->jumpkind == Ijk_Boring;
 }
 
+/* All the registers are up to date at the start of a superblock. */
+static void watch_allocator(IRSB *out, Addr address, const Function *function)
+{
+    const Allocator *allocator = allocator_at(address);
+    IRExpr *given[ALLOCATOR_ARGUMENTS];
+
+    if (!allocator)
+        return;
+    for (UInt i = 0; i < ALLOCATOR_ARGUMENTS; i++)
+        given[i] = ir_get(out, arch_argument_offset(i));
+    IR_CALL(out, NULL, heap_enter,
+            mkIRExprVec_6(ir_pointer(allocator), ir_pointer(function), given[0], given[1], given[2],
+                          given[3]));
+}
+
 /* For code that whoever leads to it may have taken for another function's. */
 static void check_context(IRSB *out, Function *function)
 {
@@ -135,6 +151,8 @@ IRSB *instrument(const VgCallbackClosure *closure, IRSB *in, const VexGuestLayou
 
     segment_start(&segment, in, first, layout->offset_SP, place);
     JumpTargets *jumps = exits_prepare(&emitter, address);
+    if (options.heap && place.function)
+        watch_allocator(emitter.out, address, place.function);
     for (segment_read_next(&segment); !segment_is_last(&segment); segment_read_next(&segment)) {
         emit_segment(&emitter, &simulation);
         if (segment_exit(&segment)) {

@@ -225,6 +225,7 @@ static int show_trial(struct db_arguments *arguments, const struct trial *trial)
     struct db_request *db = &arguments->db;
     struct query query = {.kind = view_kind_named("component"), .top = QUERY_DEFAULT_ROWS};
     struct profile_scope scope = {.dimensions = view_kind_dimensions(query.kind),
+                                  .has_heap_growth = true,
                                   .io = query.kind->io};
     struct profile profile;
     struct stored_alerts alerts = {0};

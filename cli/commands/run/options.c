@@ -15,6 +15,13 @@ static int take_io(void *place, const struct given_option *given)
     return KEEP_GOING;
 }
 
+static int take_heap(void *place, const struct given_option *given)
+{
+    (void)given;
+    words_add(place, "--heap=yes");
+    return KEEP_GOING;
+}
+
 #define AT(field) offsetof(struct run_options, field)
 
 const struct command_option run_option_table[] = {
@@ -31,14 +38,19 @@ const struct command_option run_option_table[] = {
                "name from a report."},
     {"io", NULL, take_io, AT(for_valgrind), .help = "record I/O by file and by component",
      .manual = "See algprof.ini(5)."},
+    {"heap", NULL, take_heap, AT(for_valgrind),
+     .help = "count allocations, frees and bytes, and how much each component grows the heap",
+     .manual = "This adds the metrics allocs, frees and alloc_bytes to every view, and peak_bytes "
+               "and kept_bytes to the components. The job keeps its own allocator."},
     {"native", NULL, take_flag, AT(is_native),
      .help = "time the job at full speed, without Valgrind",
-     .manual = "This records calls, wall time, CPU time, waits and I/O by component, event, thread "
-               "and process. It also records instructions if the kernel counts them. If the "
-               "settings select nothing, every hook is timed. A program that has no hooks is timed "
-               "as a whole. The run is written when the job has ended, and the job goes on even if "
-               "algprof is killed. --function, --io, [hooks], [io] and the tool's options need "
-               "Valgrind, so they are refused."},
+     .manual =
+         "This records calls, wall time, CPU time, waits and I/O by component, event, thread "
+         "and process. It also records instructions if the kernel counts them. If the "
+         "settings select nothing, every hook is timed. A program that has no hooks is timed "
+         "as a whole. The run is written when the job has ended, and the job goes on even if "
+         "algprof is killed. --function, --io, --heap, [hooks], [io] and the tool's options need "
+         "Valgrind, so they are refused."},
     {"no-progress", NULL, take_flag, AT(no_progress), .help = "show no status line on a terminal"},
     {"no-summary", NULL, take_flag, AT(shows_no_costs),
      .help = "print only warnings at the end, and no costs"},

@@ -192,6 +192,8 @@ static bool can_run_natively(const struct run *run)
     const struct words *options = &run->options.for_valgrind;
     if (options->count > 0 && text_after(options->items[0], "--io") != NULL)
         say("--io %s", per_file_io);
+    else if (options->count > 0 && text_after(options->items[0], "--heap") != NULL)
+        say("--heap needs Valgrind, which watches the allocator; leave out --native");
     else if (options->count > 0)
         say("%s is no option of --native; the tool's options and Valgrind's need Valgrind",
             options->items[0]);

@@ -10,10 +10,12 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "cli/common/warnings.h"
+#include "cli/render/heap.h"
 #include "cli/render/io.h"
 #include "cli/render/times.h"
 #include "cli/render/view.h"
 #include "dumps/format.h"
+#include "dumps/model/heap.h"
 #include "dumps/read/load.h"
 
 enum {
@@ -156,6 +158,8 @@ static void print_next_steps(const struct summary *summary, struct view *view, b
                is_elsewhere || !has_costs ? "run's records are" : "dumps are",
                summary->claim->directory);
     print_line(stderr, "  algprof report %s", directory);
+    if (summary->profile.peak_metric != 0)
+        print_line(stderr, "  algprof report --by line --metric " FORMAT_ALLOCS " %s", directory);
     if (render_finds_io(view))
         print_line(stderr, "  algprof report --by file %s", directory);
     if (summary->profile.io.trace_count > 0)
@@ -181,6 +185,14 @@ static void print_files(const struct profile *profile, const char *preamble)
     render_io_headline(&view, stderr);
     render_files(&view, SUMMARY_ROWS, stderr);
     view_release(&view);
+}
+
+static void print_heap(const struct view *components, const char *preamble)
+{
+    fprintf(stderr, "algprof: %s", preamble);
+    render_heap_headline(components, stderr);
+    if (components->profile->component_ids.count > 1)
+        render_heap_components(components->profile, SUMMARY_ROWS, stderr);
 }
 
 static void print_times(const struct summary *summary, const char *preamble)
@@ -222,6 +234,8 @@ static void print_costs(const struct summary *summary)
     }
     if (profile->component_ids.count > 1)
         render_text(&view, SUMMARY_ROWS, stderr);
+    if (profile->peak_metric != 0)
+        print_heap(&view, preamble);
     if (render_finds_io(&view))
         print_files(profile, preamble);
     else if (profile->io.is_recorded)
@@ -268,6 +282,7 @@ static int conclude(struct summary *summary)
         say("the profile is lost, or cannot be read: %s", error.message);
         return summary->end.status != 0 ? summary->end.status : STATUS_NOT_STARTED;
     }
+    heap_add_metrics(&summary->profile);
     if (summary->sidecar == NULL && never_started(summary))
         return explain_no_start(summary);
 
@@ -291,7 +306,8 @@ int summary_print(const struct run_options *options, struct claim *claim, struct
     struct summary summary = {.options = options, .claim = claim, .end = end, .sidecar = sidecar};
     /* With no other dimension, reading keeps no function and no event, so it is quick. */
     unsigned dimensions = shows_costs(&summary) ? DIMENSION_BIT(BY_FILE) : 0;
-    profile_init(&summary.profile, (struct profile_scope){.dimensions = dimensions});
+    profile_init(&summary.profile,
+                 (struct profile_scope){.dimensions = dimensions, .has_heap_growth = true});
     int status = conclude(&summary);
     profile_release(&summary.profile);
     return status;

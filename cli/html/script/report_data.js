@@ -14,6 +14,7 @@ import { bar } from "./widgets.js";
  * @property {number} calls
  * @property {ByMetric} self
  * @property {ByMetric} inclusive
+ * @property {{peak: number, kept: number}} [heap] in bytes, of a component's own code
  * @property {Spread} [spread] if it ran in events
  * @property {boolean[]} estimated by metric: whether its call paths are inferred
  * @property {ByMetric} negative the costs that a flame graph cannot show

@@ -40,6 +40,10 @@ function componentsPanel({ data, metric, scopeIndex }) {
             return spread ? spread[part][metric] : NaN;
         },
     };
+    /** @type {(title: string, part: "peak" | "kept") =>
+     *      import("./table.js").Column<number> | false} */
+    const heap = (title, part) => scopes[1].heap !== undefined &&
+        { title, number: (row) => scopes[row].heap?.[part] ?? NaN };
     return panel("components", ["Components"], table({
         id: "component-table",
         rows: scopes.map((_, row) => row).slice(1),
@@ -57,6 +61,8 @@ function componentsPanel({ data, metric, scopeIndex }) {
             perEvent("Median event", "median"),
             perEvent("Costliest event", "max"),
             perEvent("Outliers", "outliers"),
+            heap("Peak bytes", "peak"),
+            heap("Kept bytes", "kept"),
         ],
     }));
 }

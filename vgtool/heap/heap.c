@@ -1,0 +1,187 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "vgtool/heap/heap.h"
+
+#include "vgtool/base/guest.h"
+#include "vgtool/control/growth.h"
+#include "vgtool/control/windows.h"
+#include "vgtool/heap/live.h"
+#include "vgtool/stacks/flow.h"
+#include "vgtool/stacks/transfer.h"
+
+/* One that has not been seen to return. An exception or a longjmp may have ended it. */
+typedef struct AllocatorCall {
+    const Allocator *allocator;
+    const Function *function;
+    Addr sp; /* that of its frame */
+    UWord first_argument;
+    SizeT size;
+    Addr freed;
+    SizeT freed_size;
+    Bool uses_glibc;
+} AllocatorCall;
+
+static const Function *new_handler;
+
+static AllocatorCall *innermost_call(void)
+{
+    const Stack *stack = stack_running;
+
+    return stack->allocator_calls.count != 0
+               ? &stack->allocator_calls.items[stack->allocator_calls.count - 1]
+               : NULL;
+}
+
+static void forget_innermost_call(void)
+{
+    stack_running->allocator_calls.count--;
+
+    const AllocatorCall *outer = innermost_call();
+    stack_running->allocator_sp = outer ? outer->sp : 0;
+}
+
+/* What these call is the job's own doing, even if they run in the middle of an allocator. */
+static Bool is_handler(const Function *function)
+{
+    return function == new_handler || function == transfer_signal_node();
+}
+
+/* The call's frame, at or below `frame`, or NULL if it has ended. */
+static const Frame *find_frame(const AllocatorCall *call, const Frame *frame, Bool *is_in_handler)
+{
+    /* A signal's handler may have a stack of its own, at any address. */
+    for (; frame > stack_running->frames; frame--) {
+        if (frame->sp == call->sp && frame->arc->callee == call->function)
+            return frame;
+        *is_in_handler |= is_handler(frame->arc->callee);
+    }
+    return NULL;
+}
+
+/* The call that the code in `frame` is part of, or NULL. */
+static AllocatorCall *enclosing_call(const Frame *frame)
+{
+    for (AllocatorCall *call; (call = innermost_call()); forget_innermost_call()) {
+        Bool is_in_handler = False;
+        if (find_frame(call, frame, &is_in_handler))
+            return is_in_handler ? NULL : call;
+    }
+    return NULL;
+}
+
+static Bool is_in_glibc(const Function *function)
+{
+    static Name object;
+    static Bool is_glibc;
+
+    if (function->object != object) {
+        object = function->object;
+        is_glibc = VG_(strstr)(name_text(object), "/libc.so.6") ||
+                   VG_(strstr)(name_text(object), "/libc-2.");
+    }
+    return is_glibc;
+}
+
+void heap_enter(const Allocator *allocator, const Function *function, UWord first, UWord second,
+                UWord third, UWord fourth)
+{
+    if (!stack_costs_matter)
+        return;
+
+    const UWord arguments[1 + ALLOCATOR_ARGUMENTS] = {0, first, second, third, fourth};
+    const Frame *top = stack_code_top(stack_running);
+    Bool has_frame = top->arc->callee == function;
+    Addr freed = arguments[allocator->freed];
+    AllocatorCall *call = enclosing_call(top - has_frame);
+
+    if (has_frame && (!call || allocator->result == RETURNS_NEW_HANDLER)) {
+        call = &ARRAY_PUSH(stack_running->allocator_calls);
+        *call = (AllocatorCall){allocator, function, top->sp, first, .freed = freed};
+        if (__builtin_mul_overflow(arguments[allocator->size],
+                                   allocator->count != 0 ? arguments[allocator->count] : 1,
+                                   &call->size))
+            call->size = ~0UL;
+        stack_running->allocator_sp = top->sp;
+    }
+    if (!call)
+        return;
+    call->uses_glibc |= is_in_glibc(function);
+    /* By the time that the call returns, another thread may have been given this address. The block
+     * may be known only to an inner allocator, if the outer one's partner was inlined. */
+    if (freed != 0 && call->freed != 0 && call->freed_size == 0)
+        call->freed_size = live_take(freed);
+}
+
+/* 0 if the call allocated nothing. */
+static Addr block_allocated(const AllocatorCall *call, UWord result)
+{
+    Addr block = 0;
+
+    switch (call->allocator->result) {
+    case RETURNS_BLOCK:
+        return result;
+    case RETURNS_SIZE:
+        return result >= call->size ? call->freed : 0;
+    case RETURNS_ERROR:
+        if ((Int)result == 0)
+            guest_read(&block, call->first_argument, sizeof block);
+        return block;
+    default:
+        return 0;
+    }
+}
+
+static void count(const AllocatorCall *call, const Block *site, UWord result)
+{
+    Addr block = block_allocated(call, result);
+
+    if (block == 0 && call->size != 0) {
+        if (call->freed_size != 0)
+            live_add(call->freed, call->freed_size, call->uses_glibc);
+        return;
+    }
+    if (call->freed != 0) {
+        windows_charge(site, site->length - 1, METRIC_FREES, 1);
+        growth_add(-(Long)call->freed_size);
+    }
+    if (block != 0) {
+        windows_charge(site, site->length - 1, METRIC_ALLOCS, 1);
+        windows_charge(site, site->length - 1, METRIC_ALLOC_BYTES, call->size);
+        growth_add((Long)call->size);
+        live_add(block, call->size, call->uses_glibc);
+    }
+}
+
+static __attribute__((noinline)) void finish_call(Block *site, Addr target, Addr sp, ULong clock,
+                                                  UWord result)
+{
+    const AllocatorCall call = *innermost_call();
+    const Frame *frame = find_frame(&call, stack_top, &(Bool){False});
+    const Arc *arc = frame ? frame->arc : NULL;
+    /* Its caller's frame ends with this return too, and must be there to be charged. */
+    Bool was_tail_call = arc && !arc->is_call;
+
+    forget_innermost_call();
+    if (was_tail_call) {
+        metrics.now[0] = clock;
+        transfer_leave_frames_above(frame);
+        transfer_leave();
+    } else {
+        flow_return(site, target, sp, clock);
+    }
+    if (arc && call.allocator->result == RETURNS_NEW_HANDLER) {
+        if (result != 0)
+            new_handler = place_at(result, REACHED_BY_CALL, NULL).function;
+    } else if (arc && arc->site && stack_costs_matter) {
+        count(&call, arc->site, result);
+    }
+    if (was_tail_call)
+        heap_return(site, target, sp, clock, result);
+}
+
+void heap_return(Block *site, Addr target, Addr sp, ULong clock, UWord result)
+{
+    if (UNLIKELY(sp - ARCH_RETURN_ADDRESS_SIZE == stack_running->allocator_sp))
+        finish_call(site, target, sp, clock, result);
+    else
+        flow_return(site, target, sp, clock);
+}
