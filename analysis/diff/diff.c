@@ -121,7 +121,7 @@ static bool is_by_event_or_dump(const struct view_kind *kind)
 static bool identify(const struct side_reader *reader, struct view *view, struct entry *entry,
                      struct identity *identity)
 {
-    const struct table *table = &view->profile->costs[view->kind->dimension];
+    const struct table *table = view_entries(view);
     bool is_inclusive = reader->diff->request.of_inclusive && view->kind->has_inclusive;
     struct key key;
     if (!view_row_key(view, entry, &key) ||
@@ -153,7 +153,7 @@ static struct key size_key(const struct side_reader *reader, enum side side,
 
 static void note_sizes(const struct side_reader *reader, struct view *view)
 {
-    const struct table *costs = &reader->profile->costs[view->kind->dimension];
+    const struct table *costs = view_entries(view);
     for (size_t i = 0; i < costs->count; i++) {
         struct entry *entry = table_at(costs, i);
         struct identity identity;
@@ -198,7 +198,7 @@ static enum timing timing_of(const struct side_reader *reader, const struct entr
 static void add_entry(const struct side_reader *reader, struct changes *changes, struct view *view,
                       struct entry *entry)
 {
-    const struct table *table = &view->profile->costs[view->kind->dimension];
+    const struct table *table = view_entries(view);
     bool is_inclusive = reader->diff->request.of_inclusive && view->kind->has_inclusive;
     struct identity identity;
     if (!identify(reader, view, entry, &identity))
@@ -242,7 +242,7 @@ static void add_rows(const struct side_reader *reader, struct view *view)
         }
         return;
     }
-    const struct table *costs = &reader->profile->costs[view->kind->dimension];
+    const struct table *costs = view_entries(view);
     for (size_t i = 0; i < costs->count; i++)
         add_entry(reader, &diff->rows, view, table_at(costs, i));
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "dumps/model/sites.h"
 #include "dumps/model/inlining.h"
 
 /* TAU has the source's path in a name: "f [{/build/a.c} {3,1}]". */
@@ -36,13 +37,21 @@ static bool is_unnamed(struct function function)
 static void collect_paths(struct identities *identities, const struct profile *profile,
                           enum side side)
 {
-    const struct table *lines = &profile->costs[BY_LINE];
+    const struct table *lines = &profile->costs[BY_SOURCE];
     const struct table *files = &profile->costs[BY_FILE];
     for (uint32_t i = 0; i < profile->function_ids.count; i++)
         path_pairs_add(&identities->objects, side, profile_function(profile, i).object);
     for (size_t i = 0; i < lines->count; i++)
         path_pairs_add(&identities->files, side,
-                       profile_name(profile, table_at(lines, i)->key.subject));
+                       profile_name(profile, pair_first(table_at(lines, i)->key.detail)));
+    /* These files may have calls and no self cost. */
+    for (uint32_t i = 0; i < profile->sites.count; i++)
+        path_pairs_add(&identities->files, side, profile_name(profile, site_at(profile, i).file));
+    for (uint32_t i = 1; i <= profile->inlinings.count; i++) {
+        const char *path = profile_name(profile, inlining_at(profile, i).file);
+        if (strchr(path, '/') != NULL)
+            path_pairs_add(&identities->files, side, path);
+    }
     for (size_t i = 0; i < files->count; i++)
         path_pairs_add(&identities->data_files, side,
                        profile_name(profile, table_at(files, i)->key.subject));

@@ -1,30 +1,33 @@
 /* SPDX-License-Identifier: MIT */
-/* Self costs by source file and line, in the order in which they are listed. */
+/* Costs by source file and line, in the order in which they are listed. */
 #ifndef ALGPROF_ANALYSIS_VIEWS_LISTING_H
 #define ALGPROF_ANALYSIS_VIEWS_LISTING_H
 
 #include "analysis/views/view.h"
 
-#define LISTING_DIMENSIONS (DIMENSION_BIT(BY_SOURCE) | DIMENSION_BIT(BY_INLINE))
+#define LISTING_DIMENSIONS DIMENSION_BIT(BY_CALL_SITE)
 
-struct listed_cost {
-    uint32_t line; /* 0 if it is not known */
-    const char *function;
-    const cost_t *costs;
+struct listed_line {
+    uint32_t number; /* 0 if it is not known */
+    const cost_t *self;
+    const cost_t *inclusive;
+    struct callee_list callees;
 };
 
-struct listed_costs {
-    struct listed_cost *items;
-    size_t count;
+struct listed_function {
+    const char *name;
+    const cost_t *self;
 };
 
 struct listed_file {
     const char *name;
-    const cost_t *costs;
-    /* In order. A line's own cost has no function. After it come the functions that were inlined
-     * there, whose costs are counted on their own lines. */
-    struct listed_costs lines;
-    struct listed_costs functions; /* whose code it is part of; the costliest first */
+    const cost_t *self;
+    struct listed_line *lines; /* in order */
+    size_t line_count;
+    struct listed_function *functions; /* that have self cost in it; the costliest first */
+    size_t function_count;
+    bool is_own;
+    double weight;
 };
 
 struct listing_request {
@@ -32,14 +35,18 @@ struct listing_request {
     const struct table *functions; /* a set of subjects, or NULL for all */
     const char *file;              /* the end of a path, or NULL for all */
     size_t metric;
+    /* Whether a function's code in a file, which is a name, is the user's own. */
+    bool (*is_own)(void *context, uint32_t function, uint32_t file);
+    void *context;
 };
 
 /* Borrows the profile. */
 struct listing {
-    struct listed_file *files; /* the costliest first */
+    struct listed_file *files; /* those that matter most come first */
     size_t count;
-    cost_t totals[PROFILE_MAX_METRICS]; /* of the profile or its component, listed or not */
-    struct table sums;
+    struct view view;           /* by line. Its totals are all the costs, listed or not */
+    struct table file_sums;     /* in the order in which the files were met. subject: a name */
+    struct table function_sums; /* group: an index of `file_sums`; subject: function */
 };
 
 void listing_build(struct listing *listing, struct listing_request request);

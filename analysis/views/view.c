@@ -179,10 +179,15 @@ static int by_cost(const void *left, const void *right, void *context)
     const struct view *view = context;
     struct entry *a = table_at(&view->rows, *(const uint32_t *)left);
     struct entry *b = table_at(&view->rows, *(const uint32_t *)right);
-    int order = COMPARE(b->self[view->metric], a->self[view->metric]);
-    if (order == 0)
-        order = COMPARE(table_inclusive(&view->rows, b)[view->metric],
+    int by_inclusive = COMPARE(table_inclusive(&view->rows, b)[view->metric],
                         table_inclusive(&view->rows, a)[view->metric]);
+    int order = view->sort == SORT_BY_INCLUSIVE ? by_inclusive : 0;
+    if (view->sort == SORT_BY_CALLS)
+        order = COMPARE(b->count, a->count);
+    if (order == 0)
+        order = COMPARE(b->self[view->metric], a->self[view->metric]);
+    if (order == 0)
+        order = by_inclusive;
     return order != 0 ? order : by_key(left, right, context);
 }
 
@@ -270,7 +275,40 @@ static bool has_shared_ranks(const struct profile *profile)
 void view_build(struct view *view, const struct profile *profile, const struct view_kind *kind,
                 size_t metric)
 {
-    view_build_from(view, profile, kind, &profile->costs[kind->dimension], metric);
+    if (kind->dimension != BY_LINE) {
+        view_build_from(view, profile, kind, &profile->costs[kind->dimension], metric);
+        return;
+    }
+    struct line_costs costs;
+    line_costs_build(&costs, profile, NULL);
+    view_build_lines(view, profile, &costs, metric);
+    line_costs_release(&costs);
+}
+
+void view_build_lines(struct view *view, const struct profile *profile,
+                      const struct line_costs *costs, size_t metric)
+{
+    struct table lines = {.width = costs->lines.width};
+    for (size_t i = 0; i < costs->lines.count; i++) {
+        struct entry *line = table_at(&costs->lines, i);
+        struct key key = {line->key.group, pair_first(line->key.detail),
+                          pair_second(line->key.detail)};
+        table_add(&lines, key, line->count, line->self, table_inclusive(&costs->lines, line));
+    }
+    view_build_from(view, profile, view_kind_named("line"), &lines, metric);
+    view->lines = lines;
+    for (size_t i = 0; i < costs->callees.count; i++) {
+        const struct entry *callee = table_at(&costs->callees, i);
+        if (view_selects(view, callee->key.group))
+            line_callees_add(&view->callees, costs, callee);
+    }
+    line_callees_finish(&view->callees, profile, view->totals, metric);
+}
+
+const struct table *view_entries(const struct view *view)
+{
+    enum dimension dimension = view->kind->dimension;
+    return dimension == BY_LINE ? &view->lines : &view->profile->costs[dimension];
 }
 
 void view_build_from(struct view *view, const struct profile *profile, const struct view_kind *kind,
@@ -331,6 +369,8 @@ void view_release(struct view *view)
     free_texts(view);
     spreads_release(&view->spreads);
     io_patterns_release(&view->patterns);
+    table_release(&view->lines);
+    line_callees_release(&view->callees);
     table_release(&view->rows);
     free(view->order);
 }

@@ -6,11 +6,18 @@
 #ifndef ALGPROF_ANALYSIS_VIEWS_VIEW_H
 #define ALGPROF_ANALYSIS_VIEWS_VIEW_H
 
+#include "analysis/lines/line_callees.h"
 #include "analysis/views/spread.h"
 #include "dumps/model/profile.h"
 
 enum {
     ROW_MAX_FIELDS = 6
+};
+
+enum view_sort {
+    SORT_BY_SELF,
+    SORT_BY_INCLUSIVE,
+    SORT_BY_CALLS,
 };
 
 struct balance;
@@ -33,6 +40,7 @@ struct row {
     const struct spread *spread;         /* NULL unless this is a component that had events */
     const char *costliest_process;       /* that of the spread's costliest event */
     const struct io_pattern *pattern;    /* NULL unless this is a file */
+    struct callee_list callees; /* empty unless this is a line */
 };
 
 struct view_kind {
@@ -63,6 +71,7 @@ struct view {
     const struct profile *profile;
     const struct view_kind *kind;
     size_t metric; /* the one that orders the rows */
+    enum view_sort sort; /* what view_sort_by_cost() goes by; the caller may set it */
     cost_t totals[PROFILE_MAX_METRICS];
     size_t count;
     bool events_exceed_dumps;      /* so the costs by event were left out */
@@ -77,6 +86,8 @@ struct view {
     uint32_t *order;
     struct spreads spreads;
     struct io_patterns patterns; /* by the keys of the rows */
+    struct table lines; /* stands in for BY_LINE */
+    struct line_callees callees;
     char *texts[2];              /* of the latest row */
 };
 
@@ -89,6 +100,11 @@ void view_build(struct view *view, const struct profile *profile, const struct v
 /* The same from a table that stands in for that of the kind's dimension. */
 void view_build_from(struct view *view, const struct profile *profile, const struct view_kind *kind,
                      const struct table *costs, size_t metric);
+/* The view by line, from costs that the caller has built. */
+void view_build_lines(struct view *view, const struct profile *profile,
+                      const struct line_costs *costs, size_t metric);
+/* The table that view_build() made the rows from. */
+const struct table *view_entries(const struct view *view);
 /* Puts the costliest first, also where rows follow their keys. */
 void view_sort_by_cost(struct view *view);
 /* Of a view with I/O: puts first the rows that moved most bytes, then those with most calls. */

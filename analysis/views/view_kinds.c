@@ -101,6 +101,9 @@ static void describe_line(struct view *view, struct key key, struct row *row)
     row->name = keep_text(view, NAME_SLOT, text_format("%s:%" PRIu64, file, key.detail));
     row->fields[0].text = file;
     row->fields[1].number = key.detail;
+    row->callees = line_callees_of(&view->callees, key.subject, key.detail);
+    row->fields[2] = row->callees.count > 0 ? (struct field){.text = row->callees.items[0].name}
+                                            : (struct field){.text = "", .is_absent = true};
 }
 
 static bool function_to_object(const struct profile *profile, struct key *key)
@@ -195,9 +198,10 @@ const struct view_kind view_kinds[] = {
      .fields = {"site", "into", "function"},
      .describe = describe_inlined},
     {.name = "line",
-     .help = "each source line",
+     .help = "each source line, with the cost of its calls",
      .dimension = BY_LINE,
-     .fields = {"file", "line"},
+     .has_inclusive = true,
+     .fields = {"file", "line", "callee"},
      .describe = describe_line},
     {.name = "object",
      .help = "each executable and shared library",
@@ -256,5 +260,7 @@ const struct view_kind *view_kind_named(const char *name)
 
 unsigned view_kind_dimensions(const struct view_kind *kind)
 {
+    if (kind->dimension == BY_LINE)
+        return DIMENSION_BIT(BY_CALL_SITE);
     return DIMENSION_BIT(kind->dimension == BY_COMPONENT ? BY_SHARE : kind->dimension);
 }

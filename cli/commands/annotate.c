@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
+#include "analysis/own/own_code.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/common/commands.h"
@@ -87,7 +88,7 @@ static void explain_absence(const struct request *request, const struct profile 
     else if (request->file != NULL)
         say("no file '%s' has any of that cost; 'report --by line' names the files", request->file);
     else
-        say("that has no self cost on any source line");
+        say("that has no cost on any source line");
 }
 
 static void print_headline(const struct profile *profile, size_t metric)
@@ -96,6 +97,11 @@ static void print_headline(const struct profile *profile, size_t metric)
     view_build(&view, profile, view_kind_named("component"), metric);
     render_headline(&view, stdout);
     view_release(&view);
+}
+
+static bool is_own(void *own, uint32_t function, uint32_t file)
+{
+    return own_code_has(own, function, file);
 }
 
 static bool annotate(const struct request *request, const struct profile *profile)
@@ -118,9 +124,12 @@ static bool annotate(const struct request *request, const struct profile *profil
     struct function_choice choice = {0};
     struct listing listing = {0};
     if (!request->function || function_choose(&choice, profile, request->function, metric)) {
+        struct own_code own;
+        own_code_init(&own, profile, NULL);
         listing_build(&listing, (struct listing_request){
                                     profile, request->function ? &choice.functions : NULL,
-                                    request->file, metric});
+                                    request->file, metric, is_own, &own});
+        own_code_release(&own);
         if (listing.count == 0)
             explain_absence(request, profile);
     }
@@ -164,7 +173,7 @@ const struct command command_annotate = {
     .run = annotate_main,
     .summary = "show source lines with their costs",
     .usage = {"algprof annotate [--function NAME] [--file NAME] [--component NAME] PATH..."},
-    .description = "Shows source lines with their self costs, the costliest file first.",
+    .description = "Shows source lines with their own costs and those of their calls.",
     .options = options,
     .operands = OPERANDS_FILES,
 };

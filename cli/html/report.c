@@ -31,7 +31,7 @@ static bool wants_table(const struct query *query, const struct view_kind *kind)
 struct profile_scope html_report_scope(const struct query *query)
 {
     struct profile_scope scope = {DIMENSION_BIT(BY_SHARE) | DIMENSION_BIT(BY_PATH) |
-                                      DIMENSION_BIT(BY_SOURCE),
+                                      DIMENSION_BIT(BY_CALL_SITE),
                                   query->component, .pools_none = true};
     /* Only then, since functions, lines and call paths would show zeros for them. */
     size_t io_metric = io_metric_named(query->metric);
@@ -86,6 +86,7 @@ static void add_views(struct html_page *page, const struct query *query,
             continue;
         struct view view;
         view_build(&view, components->profile, kind, components->metric);
+        view.sort = components->sort;
         if (kind == query->kind)
             json_array_insert_new(views, 0, view_value(page, &view));
         else if (view.count > 1)
@@ -116,6 +117,7 @@ bool html_write_report(struct html_request request, struct view *components,
     page_set_title(&page, request.paths, request.path_count, ", ");
     page.keeps_names_whole = request.query->is_raw;
     page_set(&page, "narrowed", json_boolean(request.query->component != NULL));
+    page_set(&page, "sort", json_integer(components->sort));
     add_setup(&page, components->profile);
 
     struct scopes scopes;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/own/own_code.h"
 #include "base/text.h"
 #include "cli/html/ranking.h"
 #include "cli/html/report_tables.h"
@@ -12,6 +13,7 @@ enum {
     MOST_FUNCTIONS = 80000,
     MOST_CALLS = 100000,
     MOST_LINES = 80000,
+    MOST_LINE_CALLS = 40000,
 };
 
 struct code_writer {
@@ -20,6 +22,7 @@ struct code_writer {
     /* Adds to all columns but "scope", or returns false. */
     bool (*add_row)(struct code_writer *writer, struct entry *entry);
     struct table *lines;
+    struct own_code own;
 
     struct table table; /* of the current scope */
     const cost_t *totals;
@@ -57,11 +60,11 @@ static size_t add_scope(struct code_writer *writer, const struct slices *slices,
     return count;
 }
 
-static void add_rows(struct code_writer *writer, enum dimension dimension, size_t most,
+static void add_rows(struct code_writer *writer, const struct table *table, size_t most,
                      const char *noun)
 {
     struct html_page *page = writer->scopes->page;
-    struct slices slices = slices_of(writer->scopes, dimension);
+    struct slices slices = slices_of_table(writer->scopes, table);
     size_t limit = page_limit(page, most);
     char *cheapest = text_format("%s, the cheapest", noun);
     page_omit_rows(page, limit, add_scope(writer, &slices, SCOPE_WHOLE, limit), cheapest);
@@ -109,12 +112,12 @@ void add_functions_and_calls(struct scopes *scopes)
     struct code_writer writer = {.scopes = scopes, .add_row = add_function};
     writer.columns = page_add_columns(
         scopes->page, "functions", WORDS("scope", "function", "calls"), WORDS("self", "inclusive"));
-    add_rows(&writer, BY_FUNCTION, MOST_FUNCTIONS, "functions");
+    add_rows(&writer, &scopes->profile->costs[BY_FUNCTION], MOST_FUNCTIONS, "functions");
 
     writer.add_row = add_call;
     writer.columns = page_add_columns(scopes->page, "calls",
                                       WORDS("scope", "caller", "callee", "calls"), WORDS("cost"));
-    add_rows(&writer, BY_CALL, MOST_CALLS, "pairs of caller and callee");
+    add_rows(&writer, &scopes->profile->costs[BY_CALL], MOST_CALLS, "pairs of caller and callee");
 }
 
 static bool add_line(struct code_writer *writer, struct entry *entry)
@@ -122,19 +125,57 @@ static bool add_line(struct code_writer *writer, struct entry *entry)
     struct scopes *scopes = writer->scopes;
     uint32_t file = pair_first(entry->key.detail);
     uint32_t line = pair_second(entry->key.detail);
-    table_intern(writer->lines, (struct key){.group = file, .detail = line});
+    table_entry(writer->lines, (struct key){.group = file, .detail = line})->count |= own_code_has(&writer->own, entry->key.subject, file);
     column_add(writer->columns, "function", scopes_function_symbol(scopes, entry->key.subject));
     column_add(writer->columns, "file",
                page_text(scopes->page, profile_name(scopes->profile, file)));
     column_add(writer->columns, "line", line);
     column_add_costs(writer->columns, "cost", entry->self);
+    column_add_costs(writer->columns, "inclusive", table_inclusive(&writer->table, entry));
     return true;
+}
+
+/* The key is as in BY_SOURCE, but its subject is twice the callee, plus 1 if that is inlined. */
+static bool add_line_callee(struct code_writer *writer, struct entry *entry)
+{
+    struct scopes *scopes = writer->scopes;
+    const struct profile *profile = scopes->profile;
+    uint32_t callee = entry->key.subject / 2;
+    bool is_inlined = entry->key.subject % 2 != 0;
+    column_add(writer->columns, "file", page_text(scopes->page, profile_name(profile, pair_first(entry->key.detail))));
+    column_add(writer->columns, "line", pair_second(entry->key.detail));
+    column_add_function(writer->columns, scopes->page, is_inlined ? profile_name(profile, callee) : profile_function(profile, callee).name);
+    column_add(writer->columns, "callee", is_inlined ? -1 : (json_int_t)scopes_function_symbol(scopes, callee));
+    column_add(writer->columns, "calls", (json_int_t)entry->count);
+    column_add_costs(writer->columns, "cost", entry->self);
+    return true;
+}
+
+static void add_line_callees(struct scopes *scopes, const struct line_costs *costs)
+{
+    struct table callees = {.width = costs->callees.width};
+    for (size_t i = 0; i < costs->callees.count; i++) {
+        const struct entry *call = table_at(&costs->callees, i);
+        struct key key = table_at(&costs->lines, call->key.subject)->key;
+        key.subject = 2 * pair_second(call->key.detail) + pair_first(call->key.detail);
+        table_add(&callees, key, call->count, call->self, NULL);
+    }
+    struct code_writer writer = {.scopes = scopes, .add_row = add_line_callee};
+    writer.columns = page_add_columns(scopes->page, "lineCalls", WORDS("scope", "file", "line", "name", "label", "callee", "calls"), WORDS("cost"));
+    add_rows(&writer, &callees, MOST_LINE_CALLS, "calls on source lines");
+    table_release(&callees);
 }
 
 void add_line_costs(struct scopes *scopes, struct table *lines)
 {
     struct code_writer writer = {.scopes = scopes, .add_row = add_line, .lines = lines};
     writer.columns = page_add_columns(scopes->page, "lines",
-                                      WORDS("scope", "function", "file", "line"), WORDS("cost"));
-    add_rows(&writer, BY_SOURCE, MOST_LINES, "source lines");
+                                      WORDS("scope", "function", "file", "line"), WORDS("cost", "inclusive"));
+    struct line_costs costs;
+    line_costs_build(&costs, scopes->profile, NULL);
+    own_code_init(&writer.own, scopes->profile, NULL);
+    add_rows(&writer, &costs.lines, MOST_LINES, "source lines");
+    add_line_callees(scopes, &costs);
+    own_code_release(&writer.own);
+    line_costs_release(&costs);
 }

@@ -24,6 +24,7 @@ struct wanted {
     uint32_t *lines;
     size_t count;
     uint32_t last;
+    bool is_own;
 };
 
 static json_t *line_value(struct quoter *quoter, const char *text)
@@ -66,7 +67,7 @@ static json_t *file_value(struct quoter *quoter, const char *name, const struct 
         }
     }
     json_t *value =
-        json_pack("{sIsoso*}", "name", (json_int_t)page_text(quoter->page, name), "lines", lines,
+        json_pack("{sIsbsoso*}", "name", (json_int_t)page_text(quoter->page, name), "own", wanted->is_own, "lines", lines,
                   "problem", problem != NULL ? json_of_text(problem) : NULL);
     source_file_release(&file);
     return value;
@@ -82,6 +83,7 @@ void add_source_text(struct scopes *scopes, const struct table *lines,
         struct wanted *wanted = &by_file[table_intern(&names, (struct key){.group = key.group})];
         uint32_t line = (uint32_t)key.detail;
         APPEND(wanted->lines, wanted->count, line);
+        wanted->is_own |= table_at(lines, i)->count != 0;
         wanted->last = line > wanted->last ? line : wanted->last;
     }
 

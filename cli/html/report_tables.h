@@ -8,7 +8,8 @@
 #include "cli/html/scopes.h"
 
 void add_functions_and_calls(struct scopes *scopes);
-/* Also lists the lines that it kept. group: the file's name; detail: the line. */
+/* Also lists the lines that it kept. group: the file's name; detail: the line; count: whether it is
+ * own code. */
 void add_line_costs(struct scopes *scopes, struct table *lines);
 /* Without `files` the page has no source text. */
 void add_source_text(struct scopes *scopes, const struct table *lines,

@@ -87,7 +87,12 @@ static void add_to_slice(struct slice *slice, uint32_t entry)
 
 struct slices slices_of(const struct scopes *scopes, enum dimension dimension)
 {
-    struct slices slices = {scopes->profile, &scopes->profile->costs[dimension],
+    return slices_of_table(scopes, &scopes->profile->costs[dimension]);
+}
+
+struct slices slices_of_table(const struct scopes *scopes, const struct table *table)
+{
+    struct slices slices = {scopes->profile, table,
                             memory_zeroed(scopes->count, sizeof(struct slice)), scopes->count};
     size_t *scope_of = memory_zeroed(scopes->profile->component_ids.count, sizeof *scope_of);
     for (size_t scope = SCOPE_WHOLE + 1; scope < scopes->count; scope++)

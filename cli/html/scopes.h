@@ -45,6 +45,8 @@ struct slices {
 };
 
 struct slices slices_of(const struct scopes *scopes, enum dimension dimension);
+/* The same for any table whose groups are components. It is borrowed. */
+struct slices slices_of_table(const struct scopes *scopes, const struct table *table);
 /* A copy of a scope's entries, which may add up the components. The caller releases it. */
 struct table slices_table(const struct slices *slices, size_t scope, bool merges_components);
 /* How many entries each component may keep, if together they may keep `limit`. */

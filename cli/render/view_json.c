@@ -81,6 +81,18 @@ static json_t *user_events_value(const struct profile *profile)
     return array;
 }
 
+static json_t *callees_value(const struct writer *writer, struct callee_list callees)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < callees.count; i++) {
+        const struct line_callee *callee = &callees.items[i];
+        json_array_append_new(array, json_pack("{sosbsoso}", "name", json_of_text(callee->name),
+            "inlined", callee->is_inlined, "calls", json_of_count(callee->calls), "inclusive",
+            costs_value(writer, callee->costs)));
+    }
+    return array;
+}
+
 static json_t *row_value(const struct writer *writer, const struct row *row, size_t index)
 {
     const char *const *field_names = writer->view->kind->fields;
@@ -100,6 +112,8 @@ static json_t *row_value(const struct writer *writer, const struct row *row, siz
             object, "estimated_cycles",
             json_pack("{sIsI}", "self", (json_int_t)cycle_estimate(&writer->cycles, row->self),
                       "inclusive", (json_int_t)cycle_estimate(&writer->cycles, row->inclusive)));
+    if (writer->view->kind->dimension == BY_LINE)
+        json_object_set_new(object, "callees", callees_value(writer, row->callees));
     if (row->pattern != NULL)
         render_pattern_json(object, row->pattern);
     if (row->spread != NULL)

@@ -69,6 +69,8 @@ static bool is_worth_showing(const struct view *view, const char *field)
     /* The name of a rank has neither. */
     if (text_equal(field, "host") || text_equal(field, "pid"))
         return profile_rank_count(view->profile) > 0;
+    if (text_equal(field, "callee"))
+        return view->callees.sums.count > 0;
     return text_equal(field, "site") || text_equal(field, "function") ||
            text_equal(field, "object") || text_equal(field, "causes") ||
            text_equal(field, "parent") || text_equal(field, "command");
@@ -94,7 +96,7 @@ static struct layout choose_layout(struct view *view, size_t shown)
                             .io = render_finds_io(view)};
     enum dimension dimension = view->kind->dimension;
     layout.calls = (layout.inclusive && dimension != BY_INLINE) || dimension == BY_INTERVAL ||
-                   dimension == BY_CALL;
+                   dimension == BY_CALL || view->sort == SORT_BY_CALLS;
     for (size_t i = 0; i < shown; i++)
         layout.spread |= view_row(view, i).spread != NULL;
     for (size_t i = 0; view->kind->fields[i] != NULL; i++)
@@ -177,7 +179,7 @@ static void add_field(struct grid *grid, const struct view *view, const char *na
 {
     if (field.text == NULL)
         grid_left(grid, "%" PRIu64, field.number);
-    else if (text_equal(name, "function") && view->shortens_names)
+    else if ((text_equal(name, "function") || text_equal(name, "callee")) && view->shortens_names)
         add_shortened(grid, field.text, SHORT_NAME_WIDTH / 2);
     else if (text_equal(name, "command") && view->shortens_names &&
              strlen(field.text) > COMMAND_WIDTH)
@@ -240,7 +242,8 @@ void render_text(struct view *view, size_t limit, FILE *stream)
     }
     grid_flush(&grid, stream);
     if (shown < view->count)
-        fprintf(stream, "The costliest %zu of %s rows; 'report --top 0' shows all.\n", shown,
+        fprintf(stream, "The %s %zu of %s rows; 'report --top 0' shows all.\n",
+view->sort == SORT_BY_CALLS ? "first" : "costliest", shown,
                 group_digits((int64_t)view->count).text);
 }
 

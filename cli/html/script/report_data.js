@@ -40,6 +40,7 @@ import { bar } from "./widgets.js";
 /**
  * @typedef {object} SourceFile
  * @property {number} name a text
+ * @property {boolean} own whether it is the user's code
  * @property {string} [problem] why it has no text, or why that may be wrong
  * @property {Record<number, string | undefined>} lines
  */
@@ -52,6 +53,7 @@ import { bar } from "./widgets.js";
  * @property {number} metric
  * @property {string} command
  * @property {boolean} narrowed to the self cost of one component
+ * @property {number} sort the first order of tables: by self cost, inclusive cost or calls
  * @property {string[]} warnings
  * @property {[string, string][]} setup
  * @property {Scope[]} scopes
@@ -64,7 +66,10 @@ import { bar } from "./widgets.js";
  * @property {Record<"scope" | "function" | "calls", number[]> &
  *      {self: Costs, inclusive: Costs}} functions
  * @property {Record<"scope" | "caller" | "callee" | "calls", number[]> & {cost: Costs}} calls
- * @property {Record<"scope" | "function" | "file" | "line", number[]> & {cost: Costs}} lines
+ * @property {Record<"scope" | "function" | "file" | "line", number[]> &
+ *      {cost: Costs, inclusive: Costs}} lines
+ * @property {Record<"scope" | "file" | "line" | "name" | "label" | "callee" | "calls", number[]> &
+ *      {cost: Costs}} lineCalls whose `callee` is -1 if it was inlined
  * @property {Record<"scope" | "parent" | "function" | "inlined", number[]> &
  *      {cost: Costs}} frames
  * @property {Record<"scope" | "event" | "process", number[]> & {cost: Costs}} events
@@ -85,6 +90,7 @@ export class Report {
         this.scope = data.scopes[scope];
         this.metric = metric;
         this.unit = data.metrics[metric];
+        this.sortBy = ["Self", "Inclusive", "Calls"][data.sort];
         this.total = this.scope.self[metric];
     }
 

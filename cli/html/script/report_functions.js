@@ -42,7 +42,7 @@ export function functionTable(report, options) {
     return table({
         ...options,
         rows: report.rowsOf(functions),
-        sortBy: "Self",
+        sortBy: report.sortBy,
         isCurrent: (row) => functions.function[row] === chosen,
         columns: [
             functionColumn(report, "Function", functions.function),

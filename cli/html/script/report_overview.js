@@ -27,7 +27,7 @@ function totalTiles({ data, metric, unit }) {
 }
 
 /** @param {Report} report */
-function componentsPanel({ data, metric, scopeIndex }) {
+function componentsPanel({ data, metric, scopeIndex, sortBy }) {
     const { scopes } = data;
     /** @param {number} row */
     const self = (row) => scopes[row].self[metric];
@@ -47,7 +47,7 @@ function componentsPanel({ data, metric, scopeIndex }) {
     return panel("components", ["Components"], table({
         id: "component-table",
         rows: scopes.map((_, row) => row).slice(1),
-        sortBy: "Self",
+        sortBy,
         length: 12,
         search: scopes.length > 13 ? "Search components" : undefined,
         isCurrent: (row) => row === scopeIndex,

@@ -14,7 +14,7 @@ import { note, panel } from "./widgets.js";
  * @param {Report} report
  * @param {View} view
  */
-function viewPanel({ data, metric }, { name, fields, rows }) {
+function viewPanel({ data, metric, sortBy }, { name, fields, rows }) {
     /** @param {View["rows"][0]} row */
     const self = (row) => row.self[metric];
     /** @type {import("./table.js").Column<View["rows"][0]>[]} */
@@ -27,7 +27,7 @@ function viewPanel({ data, metric }, { name, fields, rows }) {
     return panel(`by-${name}`, [`By ${name}`], table({
         id: `by-${name}-table`,
         rows,
-        sortBy: "Self",
+        sortBy: sortBy === "Calls" ? sortBy : "Self",
         length: 15,
         search: rows.length > 15 ? "Search" : undefined,
         columns: [

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// Source lines with their self costs.
+// Source lines with their costs, and what they called.
 import { fill, html } from "./dom.js";
 import { baseName, capitalized, grouped, percent } from "./format.js";
 import { chosenFunction } from "./report_functions.js";
@@ -11,14 +11,14 @@ import { button, note, panel } from "./widgets.js";
 
 const LINES_AROUND = 5;
 const LINES_AT_ONCE = 1500;
+const CALLEES_SHOWN = 10;
 
 /**
- * @param {Report} report
+ * @param {number[]} costs by row
  * @param {number[]} rows of lines
  * @param {number[]} keys by row
  */
-function sumLinesBy(report, rows, keys) {
-    const costs = report.data.lines.cost[report.metric];
+function sumLinesBy(costs, rows, keys) {
     /** @type {Map<number, number>} */
     const sums = new Map();
     for (const row of rows)
@@ -35,13 +35,56 @@ function costliestKey(sums) {
 }
 
 /**
+ * The rows of the calls on each line of a file, the costliest first.
  * @param {Report} report
- * @param {import("./report_data.js").SourceFile["lines"]} texts
- * @param {Map<number, number>} costs by line
+ * @param {number} file
+ */
+function callsByLine(report, file) {
+    const { lineCalls } = report.data;
+    const costs = lineCalls.cost[report.metric];
+    const rows = report.rowsOf(lineCalls).filter((row) => lineCalls.file[row] === file);
+    /** @type {Map<number, number[]>} */
+    const calls = new Map();
+    for (const row of rows.sort((a, b) => costs[b] - costs[a])) {
+        const ofLine = calls.get(lineCalls.line[row]) || [];
+        ofLine.push(row);
+        calls.set(lineCalls.line[row], ofLine);
+    }
+    return calls;
+}
+
+/**
+ * @param {Report} report
+ * @param {number} row of the calls on lines
+ */
+function calleeNote(report, row) {
+    const { lineCalls, texts } = report.data;
+    const [symbol, count] = [lineCalls.callee[row], lineCalls.calls[row]];
+    const cost = grouped(Math.min(lineCalls.cost[report.metric][row], report.total));
+    if (symbol < 0) {
+        return html("div", { class: "callee minor", title: texts[lineCalls.name[row]] },
+            `${cost} inlined from ${texts[lineCalls.label[row]]}`);
+    }
+    const calls = count > 1 ? `${grouped(count)} calls` : count === 1 ? "1 call" : "a call";
+    return html("div", { class: "callee minor" }, `${cost} in ${calls} to `,
+        report.functionLink(symbol));
+}
+
+/**
+ * @param {Report} report
+ * @param {import("./report_data.js").SourceFile} file
+ * @param {number[]} rows its lines
  * @param {number | undefined} target the line to scroll to
  */
-function listing(report, texts, costs, target) {
-    const hottest = [...costs.values()].reduce((a, b) => Math.max(a, b), 1);
+function listing(report, { name, lines: texts }, rows, target) {
+    const { lines } = report.data;
+    const costs = sumLinesBy(lines.cost[report.metric], rows, lines.line);
+    const inclusiveCosts = sumLinesBy(lines.inclusive[report.metric], rows, lines.line);
+    const calls = callsByLine(report, name);
+    /** @param {number} line */
+    const inclusiveOf = (line) => calls.has(line)
+        ? Math.min(inclusiveCosts.get(line) || 0, report.total) : costs.get(line) || 0;
+    const hottest = [...costs.keys()].reduce((most, line) => Math.max(most, inclusiveOf(line)), 1);
     const wanted = new Set(costs.keys());
     for (const line of costs.keys()) {
         for (let near = line - LINES_AROUND; near <= line + LINES_AROUND; near++) {
@@ -51,16 +94,24 @@ function listing(report, texts, costs, target) {
     }
     const numbers = [...wanted].sort((a, b) => a - b);
 
+    /** @param {number} cost */
+    const costCells = (cost) => [
+        html("td", { class: "number" }, cost !== 0 && grouped(cost)),
+        html("td", { class: "number minor" }, cost !== 0 && percent(cost, report.total))];
     /** @type {(line: number, index: number, shown: number[]) => HTMLElement} */
     const lineRow = (line, index, shown) => {
-        const cost = costs.get(line) || 0;
+        const callees = calls.get(line) || [];
         const row = html("tr", { class: line === target && "target" },
-            html("td", { class: "number" }, cost !== 0 && grouped(cost)),
-            html("td", { class: "number minor" }, cost !== 0 && percent(cost, report.total)),
+            ...costCells(costs.get(line) || 0),
+            ...costCells(callees.length > 0 ? inclusiveOf(line) : 0),
             html("td", { class: "number minor" }, line > 0 && String(line)),
-            html("td", { class: "code" }, line > 0 ? texts[line] : "(no line number)"));
+            html("td", { class: "code" }, line > 0 ? texts[line] : "(no line number)",
+                ...callees.slice(0, CALLEES_SHOWN).map((call) => calleeNote(report, call)),
+                callees.length > CALLEES_SHOWN && html("div", { class: "callee minor" },
+                    `and ${grouped(callees.length - CALLEES_SHOWN)} more`)));
         row.classList.toggle("after-gap", index > 0 && shown[index - 1] !== line - 1);
-        row.style.setProperty("--heat", String(Math.sqrt(Math.max(0, cost) / hottest)));
+        row.style.setProperty("--heat",
+            String(Math.sqrt(Math.max(0, inclusiveOf(line)) / hottest)));
         return row;
     };
     const first = Math.max(0, numbers.indexOf(target || 0) - LINES_AT_ONCE / 2);
@@ -69,7 +120,8 @@ function listing(report, texts, costs, target) {
         fill(body, {}, numbers.map(lineRow));
         all.remove();
     });
-    const titles = ["Self", "Share", "Line"].map((title) => html("th", { class: "number" }, title));
+    const titles = ["Self", "Share", "Inclusive", "Share", "Line"]
+        .map((title) => html("th", { class: "number" }, title));
     return html("div", {}, body.children.length < numbers.length && all,
         html("div", { class: "scroller", tabindex: 0 }, html("table", { class: "listing" },
             html("thead", {}, html("tr", {}, ...titles, html("th"))), body)));
@@ -100,6 +152,7 @@ function filesPanel({ data: { texts }, total }, costs, current) {
 
 /**
  * Opens at the costliest line of the chosen function, or else of the costliest file that has text.
+ * The user's own files come first.
  * @param {Report} report
  */
 export function sourceSection(report) {
@@ -107,27 +160,38 @@ export function sourceSection(report) {
     const rows = report.rowsOf(lines);
     const symbol = chosenFunction(report);
     const ofFunction = rows.filter((row) => lines.function[row] === symbol);
-    const fileCosts = sumLinesBy(report, rows, lines.file);
-    const readable = new Set(files.filter((item) => Object.keys(item.lines).length > 0)
-        .map(({ name }) => name));
+    const self = lines.cost[report.metric];
+    const fileCosts = sumLinesBy(self, rows, lines.file);
+    // Calls count for a tenth, so that a line which does the work comes before its callers.
+    const weights = self.map((cost, row) =>
+        Math.max(cost, lines.inclusive[report.metric][row] / 10));
+    /** @type {(some: number[], keys: number[]) => number | undefined} */
+    const costliest = (some, keys) => costliestKey(sumLinesBy(weights, some, keys));
+    /** @param {typeof files} some */
+    const rowsIn = (some) => {
+        const names = new Set(some.map(({ name }) => name));
+        return rows.filter((row) => names.has(lines.file[row]));
+    };
+    const readable = files.filter((item) => Object.keys(item.lines).length > 0);
+    const ofOwn = rowsIn(readable.filter(({ own }) => own));
     const [name] = [
         chosenIndex("file", texts.length, -1),
-        costliestKey(sumLinesBy(report, ofFunction, lines.file)),
-        costliestKey(new Map([...fileCosts].filter(([key]) => readable.has(key)))),
+        costliest(ofOwn.filter((row) => lines.function[row] === symbol), lines.file),
+        costliest(ofFunction, lines.file),
+        costliest(ofOwn, lines.file),
+        costliest(rowsIn(readable), lines.file),
         costliestKey(fileCosts),
     ].filter((key) => key !== undefined && fileCosts.has(key));
     const file = files.find((item) => item.name === name);
     if (!file)
         return [panel("source", report.heading("Source"), note("No cost has a source line."))];
 
-    /** @param {number[]} some */
-    const byLine = (some) =>
-        sumLinesBy(report, some.filter((row) => lines.file[row] === name), lines.line);
-    const costs = byLine(rows);
-    const target = costliestKey(byLine(ofFunction)) || costliestKey(costs);
+    const ofFile = rowsIn([file]);
+    const target = costliest(ofFunction.filter((row) => lines.file[row] === name), lines.line) ||
+        costliest(ofFile, lines.line);
     return [html("div", { class: "split narrow-first" },
         filesPanel(report, fileCosts, file.name),
         panel("source", report.heading(baseName(texts[file.name])), note(texts[file.name]),
             file.problem && html("p", { class: "banner warning" }, `${capitalized(file.problem)}.`),
-            listing(report, file.lines, costs, target)))];
+            listing(report, file, ofFile, target)))];
 }
