@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "dumps/model/sites.h"
 #include "dumps/model/inlining.h"
+#include "dumps/model/sites.h"
 
 /* TAU has the source's path in a name: "f [{/build/a.c} {3,1}]". */
 static const char *without_directory(struct identities *identities, const char *name)

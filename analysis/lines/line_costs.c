@@ -97,7 +97,8 @@ static void charge_line(struct builder *builder, struct key key, uint64_t callee
         table_add(&all->callees, call, calls, costs, NULL);
 }
 
-/* A line comes twice on the way out if it has a lambda, or if a function was inlined into itself. */
+/* A line comes twice on the way out if it has a lambda, or if a function was inlined into itself.
+ */
 static void charge_inlined_calls(struct builder *builder, struct key key, uint32_t inlining,
                                  const cost_t *costs)
 {
@@ -232,8 +233,8 @@ static void remove_recursion(struct builder *builder, struct entry *recursion)
         cost_t overlap = difference(spent[i], whole[i]);
         if (overlap <= 0)
             continue;
-        cost_t most = difference(inclusive[i],
-                                 overlap < recursion->self[i] ? overlap : recursion->self[i]);
+        cost_t most =
+            difference(inclusive[i], overlap < recursion->self[i] ? overlap : recursion->self[i]);
         inclusive[i] = most > costliest[i] ? most : costliest[i];
     }
 }

@@ -22,11 +22,13 @@ void calls_view_build(struct view *view, const struct profile *profile,
         uint32_t callee = (uint32_t)call->key.detail;
         struct key near = {.subject = kind == &calls_callers ? callee : caller};
         struct key far = {call->key.group, kind == &calls_callers ? caller : callee, 0};
-        if (table_find(functions, near) != NOT_FOUND &&
+        bool is_between_overloads =
+            caller != callee &&
+            table_find(functions, (struct key){.subject = far.subject}) != NOT_FOUND;
+        if (table_find(functions, near) != NOT_FOUND && !is_between_overloads &&
             (call->count != 0 || !costs_are_zero(call->self, calls->width)))
             table_add(&neighbours, far, call->count, call->self, NULL);
     }
     view_build_from(view, profile, kind, &neighbours, metric);
-    view->function = profile_function(profile, table_at(functions, 0)->key.subject).name;
     table_release(&neighbours);
 }

@@ -8,8 +8,9 @@
 extern const struct view_kind calls_callers;
 extern const struct view_kind calls_callees;
 
-/* `kind` is one of those two, and `functions` a set of namesakes, as subjects. A row has the number
- * of the calls between the two, and their inclusive cost. */
+/* `kind` is one of those two, and `functions` a set of overloads, as subjects. Their calls to each
+ * other are left out. A row has the number of the calls between the two, and their inclusive cost.
+ */
 void calls_view_build(struct view *view, const struct profile *profile,
                       const struct view_kind *kind, const struct table *functions, size_t metric);
 

@@ -180,7 +180,7 @@ static int by_cost(const void *left, const void *right, void *context)
     struct entry *a = table_at(&view->rows, *(const uint32_t *)left);
     struct entry *b = table_at(&view->rows, *(const uint32_t *)right);
     int by_inclusive = COMPARE(table_inclusive(&view->rows, b)[view->metric],
-                        table_inclusive(&view->rows, a)[view->metric]);
+                               table_inclusive(&view->rows, a)[view->metric]);
     int order = view->sort == SORT_BY_INCLUSIVE ? by_inclusive : 0;
     if (view->sort == SORT_BY_CALLS)
         order = COMPARE(b->count, a->count);

@@ -40,7 +40,7 @@ struct row {
     const struct spread *spread;         /* NULL unless this is a component that had events */
     const char *costliest_process;       /* that of the spread's costliest event */
     const struct io_pattern *pattern;    /* NULL unless this is a file */
-    struct callee_list callees; /* empty unless this is a line */
+    struct callee_list callees;          /* empty unless this is a line */
 };
 
 struct view_kind {
@@ -70,12 +70,13 @@ void view_describe_function(struct view *view, struct key key, struct row *row);
 struct view {
     const struct profile *profile;
     const struct view_kind *kind;
-    size_t metric; /* the one that orders the rows */
+    size_t metric;       /* the one that orders the rows */
     enum view_sort sort; /* what view_sort_by_cost() goes by; the caller may set it */
     cost_t totals[PROFILE_MAX_METRICS];
     size_t count;
     bool events_exceed_dumps;      /* so the costs by event were left out */
     const char *function;          /* whose callers or callees the rows are, or NULL */
+    const struct names *overloads; /* the full names that it stands for. The caller sets both */
     bool shortens_names;           /* of functions, in text; the caller may set it */
     const struct balance *balance; /* shown with the rows if the caller sets it. Borrowed */
 
@@ -86,9 +87,9 @@ struct view {
     uint32_t *order;
     struct spreads spreads;
     struct io_patterns patterns; /* by the keys of the rows */
-    struct table lines; /* stands in for BY_LINE */
+    struct table lines;          /* stands in for BY_LINE */
     struct line_callees callees;
-    char *texts[2];              /* of the latest row */
+    char *texts[2]; /* of the latest row */
 };
 
 /* Whether the scope's text, if any, means a component that the profile has costs or calls for. */

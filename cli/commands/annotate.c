@@ -36,7 +36,8 @@ static int take_context(void *place, const struct given_option *given)
 
 static const struct command_option options[] = {
     {"function", "NAME", take_text, AT(function), .help = "count only the cost of this function",
-     .manual = "Part of its name is enough, if it matches only one function."},
+     .manual =
+         "Part of its name is enough, if it matches only one name. Overloads are taken together."},
     {"file", "NAME", take_text, AT(file), .help = "show only the files whose paths end with NAME"},
     {.shared = &option_component, .at = AT(query.component)},
     {"metric", "NAME", take_each, AT(metrics),

@@ -17,11 +17,17 @@ enum direction {
     CALLEES,
 };
 
+struct sort {
+    bool is_given;
+    enum view_sort by;
+};
+
 struct request {
     struct query query;
     const struct view_kind *calls; /* for --callers or --callees */
     const char *function;
     const char *file;
+    struct sort sort;
     struct over over;
     bool json;
     bool csv;
@@ -40,6 +46,25 @@ static int take_calls(void *place, const struct given_option *given)
     return take_text(&request->function, given);
 }
 
+/* In the order of enum view_sort. */
+static struct keywords list_sorts(void)
+{
+    struct keywords sorts = {.noun = "order", .heading = "Orders:"};
+    keywords_add(&sorts, "self", "the greatest self cost first");
+    keywords_add(&sorts, "inclusive", "the greatest inclusive cost first");
+    keywords_add(&sorts, "calls", "the most calls first");
+    return sorts;
+}
+
+static int take_sort(void *place, const struct given_option *given)
+{
+    uint32_t by = option_choose(given, given->value);
+    if (by == NOT_FOUND)
+        return STATUS_USAGE;
+    *(struct sort *)place = (struct sort){true, (enum view_sort)by};
+    return KEEP_GOING;
+}
+
 #define AT(field) offsetof(struct request, field)
 
 static const struct command_option options[] = {
@@ -47,13 +72,17 @@ static const struct command_option options[] = {
     {.shared = &option_component, .at = AT(query.component)},
     {"callers", "NAME", take_calls, .variant = CALLERS,
      .help = "show what calls this function or component, in place of a view",
-     .manual = "Here and for --callees, part of a name is enough if it matches only one."},
+     .manual = "Here and for --callees, part of a name is enough if it matches only one. The "
+               "overloads of a name, and the instances of a template, are taken together."},
     {"callees", "NAME", take_calls, .variant = CALLEES,
      .help = "show what this function or component calls"},
     {"file", "PATH", take_text, AT(file), .help = "show the whole I/O record of this file",
      .manual = "If no file has that path, show the files whose paths contain this text."},
     {"metric", "NAME", take_text, AT(query.metric),
      .help = "sort the rows by this metric (default: the first metric)"},
+    {"sort", "ORDER", take_sort, AT(sort), .list_keywords = list_sorts,
+     .help = "choose the order of the rows (default: self)",
+     .manual = "Without this option, events, dumps, threads and processes are in their own order."},
     {"top", "N", take_number, AT(query.top), .initial = QUERY_DEFAULT_ROWS,
      .help = "show the N costliest rows in text; 0 shows all"},
     {.shared = &option_over, .at = AT(over)},
@@ -103,6 +132,12 @@ static int parse(struct request *request, int argc, char **argv)
     return KEEP_GOING;
 }
 
+static void sort_view(struct view *view, const struct request *request)
+{
+    view->sort = request->sort.by;
+    view_sort_by_cost(view);
+}
+
 static void print_table(struct view *view, const struct query *query)
 {
     view->shortens_names = !query->is_raw;
@@ -134,6 +169,7 @@ static void print_text(struct profile *profile, struct view *view, const struct 
         struct view functions;
         struct balance balance;
         view_build(&functions, profile, view_kind_named("function"), view->metric);
+        sort_view(&functions, request);
         over_apply(&request->over, profile, &functions, &balance);
         print_table(&functions, query);
         balance_release(&balance);
@@ -191,7 +227,11 @@ static int report(struct profile *profile, const struct view_kind *kind,
         calls_view_build(&view, profile, kind, &choice.functions, metric);
     else
         view_build(&view, profile, kind, metric);
-    if (kind->dimension == BY_FILE && query->metric == NULL)
+    view.function = choice.name;
+    view.overloads = &choice.names;
+    if (request->sort.is_given)
+        sort_view(&view, request);
+    else if (kind->dimension == BY_FILE && query->metric == NULL)
         view_sort_by_traffic(&view);
     struct balance balance;
     over_apply(&request->over, profile, &view, &balance);

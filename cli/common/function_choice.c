@@ -8,6 +8,7 @@
 #include "base/grid.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "nolibc/spelling.h"
 #include "nolibc/text.h"
 
 enum {
@@ -18,8 +19,10 @@ enum {
 enum match {
     MATCH_NONE,
     MATCH_ANYWHERE,
-    MATCH_WORD,      /* "fit" for "Track::fit(int)" */
-    MATCH_SIGNATURE, /* "fit" for "fit(int)" */
+    MATCH_WORD,      /* "Track" for "ns::Track<int>::fit()" */
+    MATCH_MEMBER,    /* "fit" for "Track::fit(int)" */
+    MATCH_START,     /* "Track<int>::fit" for "Track<int>::fit()" */
+    MATCH_PLAIN,     /* "Track::fit" for "void Track<int>::fit<char>(char)" */
     MATCH_SHORTENED, /* as a table shows it */
     MATCH_EXACT,
 };
@@ -29,6 +32,31 @@ static const struct view_kind everything = {.name = "function",
                                             .dimension = BY_FUNCTION,
                                             .has_inclusive = true,
                                             .describe = view_describe_function};
+
+static bool ends_with(const char *text, const char *end)
+{
+    return strlen(text) >= strlen(end) && text_equal(text + strlen(text) - strlen(end), end);
+}
+
+/* The plain name, by which the forms for arrays are overloads of operator new and delete too. */
+static char *overloaded_name(const char *name)
+{
+    char *plain = plain_name(name);
+    if (ends_with(plain, "operator new[]") || ends_with(plain, "operator delete[]"))
+        plain[strlen(plain) - strlen("[]")] = '\0';
+    return plain;
+}
+
+static enum match match_of_plain_name(const char *name, const char *text)
+{
+    char *plain = overloaded_name(name);
+    enum match match = text_equal(plain, text) ? MATCH_PLAIN : MATCH_NONE;
+    if (match == MATCH_NONE && ends_with(plain, text) &&
+        plain[strlen(plain) - strlen(text) - 1] == ':')
+        match = MATCH_MEMBER;
+    free(plain);
+    return match;
+}
 
 static enum match match_of_name(const char *name, const char *text)
 {
@@ -40,12 +68,15 @@ static enum match match_of_name(const char *name, const char *text)
     if (is_shown_so)
         return MATCH_SHORTENED;
 
-    enum match match = strcasestr(name, text) != NULL ? MATCH_ANYWHERE : MATCH_NONE;
+    enum match match = match_of_plain_name(name, text);
+    if (match != MATCH_NONE)
+        return match;
+    match = strcasestr(name, text) != NULL ? MATCH_ANYWHERE : MATCH_NONE;
     for (const char *at = strstr(name, text); at && *at; at = strstr(at + 1, text)) {
         if (strchr("(<[.@", at[strlen(text)]) == NULL)
             continue;
         if (at == name)
-            return MATCH_SIGNATURE;
+            return MATCH_START;
         if (at[-1] == ':' || at[-1] == ' ')
             match = MATCH_WORD;
     }
@@ -89,10 +120,36 @@ static void keep_best(struct view *view, const char *text)
     view->count = kept;
 }
 
-static bool look_alike(struct function a, struct function b)
+/* Whether two functions of one name are the same code. Each library may have its own copy of a
+ * template or of an allocator, but other namesakes are static, or come from different programs. */
+static bool are_copies(struct function a, struct function b)
 {
-    return text_equal(a.name, b.name) && text_equal(path_base(a.file), path_base(b.file)) &&
-           text_equal(path_base(a.object), path_base(b.object));
+    if (text_after(a.name, "operator new") != NULL || text_after(a.name, "operator delete") != NULL)
+        return true;
+    return text_equal(path_base(a.file), path_base(b.file)) &&
+           (text_equal(path_base(a.object), path_base(b.object)) ||
+            (strchr(a.name, '<') != NULL && !spelling_is_unit(a.file)));
+}
+
+static bool are_overloads(const struct view *view)
+{
+    struct names plain_names = {0};
+    struct names names = {0};
+    struct function *firsts = memory_zeroed(view->count, sizeof *firsts); /* by name */
+    bool has_namesakes = false;
+    for (size_t i = 0; i < view->count; i++) {
+        struct function function = function_of_row(view, i);
+        struct function *first = &firsts[names_add(&names, function.name)];
+        if (first->name == NULL)
+            *first = function;
+        has_namesakes |= !are_copies(*first, function);
+        names_take(&plain_names, overloaded_name(function.name));
+    }
+    bool has_one_name = plain_names.count == 1;
+    free(firsts);
+    names_release(&names);
+    names_release(&plain_names);
+    return has_one_name && !has_namesakes;
 }
 
 static void suggest_nearest(const struct profile *profile, const char *text)
@@ -146,6 +203,57 @@ static void suggest_rows(struct view *view, const char *text)
         fprintf(stderr, "  and %zu cheaper ones\n", view->count - MOST_SUGGESTIONS);
 }
 
+static bool is_chosen(const struct function_choice *choice, uint64_t function)
+{
+    return table_find(&choice->functions, (struct key){.subject = (uint32_t)function}) != NOT_FOUND;
+}
+
+static void remove_inner_calls(struct function_choice *choice, const struct view *view)
+{
+    const struct table *calls = &view->profile->costs[BY_CALL];
+    cost_t inner[PROFILE_MAX_METRICS] = {0};
+    for (size_t i = 0; i < calls->count; i++) {
+        const struct entry *call = table_at(calls, i);
+        struct key key = call->key;
+        if (key.subject == key.detail || !view_selects(view, key.group) ||
+            !is_chosen(choice, key.subject) || !is_chosen(choice, key.detail))
+            continue;
+        choice->calls -= call->count < choice->calls ? call->count : choice->calls;
+        costs_add(inner, call->self, calls->width);
+    }
+    costs_subtract_from(inner, choice->inclusive, calls->width);
+    for (size_t i = 0; i < calls->width; i++)
+        choice->inclusive[i] = inner[i] < view->totals[i] ? inner[i] : view->totals[i];
+}
+
+/* The shortest, since that of operator new[] serves only if no other form is there. */
+static char *common_name(const struct names *names)
+{
+    char *common = plain_name(names->texts[0]);
+    for (size_t i = 1; i < names->count; i++) {
+        char *plain = plain_name(names->texts[i]);
+        if (strlen(plain) < strlen(common))
+            memcpy(common, plain, strlen(plain) + 1);
+        free(plain);
+    }
+    return common;
+}
+
+static void choose_rows(struct function_choice *choice, struct view *view)
+{
+    for (size_t i = 0; i < view->count; i++) {
+        struct row row = view_row(view, i);
+        table_intern(&choice->functions, table_at(&view->rows, view->order[i])->key);
+        names_add(&choice->names, row.name);
+        choice->calls += row.calls;
+        costs_add(choice->self, row.self, view->rows.width);
+        costs_add(choice->inclusive, row.inclusive, view->rows.width);
+    }
+    remove_inner_calls(choice, view);
+    choice->name =
+        choice->names.count == 1 ? text_copy(choice->names.texts[0]) : common_name(&choice->names);
+}
+
 bool function_choose(struct function_choice *choice, const struct profile *profile,
                      const char *text, size_t metric)
 {
@@ -154,24 +262,14 @@ bool function_choose(struct function_choice *choice, const struct profile *profi
     keep_best(&view, text);
 
     *choice = (struct function_choice){0};
-    bool is_one = view.count > 0;
-    for (size_t i = 0; i < view.count && is_one; i++) {
-        struct row row = view_row(&view, i);
-        is_one = look_alike(function_of_row(&view, 0), function_of_row(&view, i));
-        table_intern(&choice->functions, table_at(&view.rows, view.order[i])->key);
-        choice->name = row.name;
-        choice->calls += row.calls;
-        costs_add(choice->self, row.self, view.rows.width);
-        costs_add(choice->inclusive, row.inclusive, view.rows.width);
-    }
     if (view.count == 0)
         suggest_nearest(profile, text);
-    else if (!is_one)
+    else if (are_overloads(&view))
+        choose_rows(choice, &view);
+    else
         suggest_rows(&view, text);
-    if (!is_one)
-        function_choice_release(choice);
     view_release(&view);
-    return is_one;
+    return choice->name != NULL;
 }
 
 void function_choice_print(const struct function_choice *choice, size_t metric, FILE *stream)
@@ -180,9 +278,18 @@ void function_choice_print(const struct function_choice *choice, size_t metric, 
                group_digits(choice->self[metric]).text,
                group_digits(choice->inclusive[metric]).text,
                group_digits((int64_t)choice->calls).text, text_plural(choice->calls));
+    if (choice->names.count == 1)
+        return;
+    fprintf(stream, "These %zu functions are taken together:\n", choice->names.count);
+    for (size_t i = 0; i < choice->names.count && i < MOST_SUGGESTIONS; i++)
+        print_line(stream, "  %s", choice->names.texts[i]);
+    if (choice->names.count > MOST_SUGGESTIONS)
+        fprintf(stream, "  and %zu cheaper ones\n", choice->names.count - MOST_SUGGESTIONS);
 }
 
 void function_choice_release(struct function_choice *choice)
 {
+    free(choice->name);
+    names_release(&choice->names);
     table_release(&choice->functions);
 }

@@ -8,18 +8,20 @@
 #include "analysis/views/view.h"
 
 struct function_choice {
-    const char *name;       /* in full; the profile's */
-    struct table functions; /* subjects; several only if nothing tells them apart */
-    uint64_t calls;
+    char *name;             /* in full, or what several overloads have in common */
+    struct names names;     /* of each overload, the costliest first */
+    struct table functions; /* subjects */
+    uint64_t calls; /* this and the inclusive cost leave out the calls of one overload by another */
     cost_t self[PROFILE_MAX_METRICS];
     cost_t inclusive[PROFILE_MAX_METRICS];
 };
 
 /* Looks among the functions of the scope's component; the profile must keep BY_FUNCTION. Unless
- * just one matches, lists the candidates by `metric`. Release the choice only after success. */
+ * one matches, or the overloads of one name, lists the candidates by `metric`. Release the choice
+ * only after success. */
 bool function_choose(struct function_choice *choice, const struct profile *profile,
                      const char *text, size_t metric);
-/* One line: its name, costs and calls. */
+/* Its name, costs and calls, and the overloads if there are several. */
 void function_choice_print(const struct function_choice *choice, size_t metric, FILE *stream);
 void function_choice_release(struct function_choice *choice);
 

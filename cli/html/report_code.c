@@ -125,7 +125,8 @@ static bool add_line(struct code_writer *writer, struct entry *entry)
     struct scopes *scopes = writer->scopes;
     uint32_t file = pair_first(entry->key.detail);
     uint32_t line = pair_second(entry->key.detail);
-    table_entry(writer->lines, (struct key){.group = file, .detail = line})->count |= own_code_has(&writer->own, entry->key.subject, file);
+    table_entry(writer->lines, (struct key){.group = file, .detail = line})->count |=
+        own_code_has(&writer->own, entry->key.subject, file);
     column_add(writer->columns, "function", scopes_function_symbol(scopes, entry->key.subject));
     column_add(writer->columns, "file",
                page_text(scopes->page, profile_name(scopes->profile, file)));
@@ -142,10 +143,14 @@ static bool add_line_callee(struct code_writer *writer, struct entry *entry)
     const struct profile *profile = scopes->profile;
     uint32_t callee = entry->key.subject / 2;
     bool is_inlined = entry->key.subject % 2 != 0;
-    column_add(writer->columns, "file", page_text(scopes->page, profile_name(profile, pair_first(entry->key.detail))));
+    column_add(writer->columns, "file",
+               page_text(scopes->page, profile_name(profile, pair_first(entry->key.detail))));
     column_add(writer->columns, "line", pair_second(entry->key.detail));
-    column_add_function(writer->columns, scopes->page, is_inlined ? profile_name(profile, callee) : profile_function(profile, callee).name);
-    column_add(writer->columns, "callee", is_inlined ? -1 : (json_int_t)scopes_function_symbol(scopes, callee));
+    column_add_function(writer->columns, scopes->page,
+                        is_inlined ? profile_name(profile, callee)
+                                   : profile_function(profile, callee).name);
+    column_add(writer->columns, "callee",
+               is_inlined ? -1 : (json_int_t)scopes_function_symbol(scopes, callee));
     column_add(writer->columns, "calls", (json_int_t)entry->count);
     column_add_costs(writer->columns, "cost", entry->self);
     return true;
@@ -161,7 +166,9 @@ static void add_line_callees(struct scopes *scopes, const struct line_costs *cos
         table_add(&callees, key, call->count, call->self, NULL);
     }
     struct code_writer writer = {.scopes = scopes, .add_row = add_line_callee};
-    writer.columns = page_add_columns(scopes->page, "lineCalls", WORDS("scope", "file", "line", "name", "label", "callee", "calls"), WORDS("cost"));
+    writer.columns = page_add_columns(
+        scopes->page, "lineCalls",
+        WORDS("scope", "file", "line", "name", "label", "callee", "calls"), WORDS("cost"));
     add_rows(&writer, &callees, MOST_LINE_CALLS, "calls on source lines");
     table_release(&callees);
 }
@@ -169,8 +176,9 @@ static void add_line_callees(struct scopes *scopes, const struct line_costs *cos
 void add_line_costs(struct scopes *scopes, struct table *lines)
 {
     struct code_writer writer = {.scopes = scopes, .add_row = add_line, .lines = lines};
-    writer.columns = page_add_columns(scopes->page, "lines",
-                                      WORDS("scope", "function", "file", "line"), WORDS("cost", "inclusive"));
+    writer.columns =
+        page_add_columns(scopes->page, "lines", WORDS("scope", "function", "file", "line"),
+                         WORDS("cost", "inclusive"));
     struct line_costs costs;
     line_costs_build(&costs, scopes->profile, NULL);
     own_code_init(&writer.own, scopes->profile, NULL);

@@ -66,9 +66,9 @@ static json_t *file_value(struct quoter *quoter, const char *name, const struct 
                       MOST_BYTES >> 20);
         }
     }
-    json_t *value =
-        json_pack("{sIsbsoso*}", "name", (json_int_t)page_text(quoter->page, name), "own", wanted->is_own, "lines", lines,
-                  "problem", problem != NULL ? json_of_text(problem) : NULL);
+    json_t *value = json_pack("{sIsbsoso*}", "name", (json_int_t)page_text(quoter->page, name),
+                              "own", wanted->is_own, "lines", lines, "problem",
+                              problem != NULL ? json_of_text(problem) : NULL);
     source_file_release(&file);
     return value;
 }

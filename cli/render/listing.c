@@ -83,7 +83,8 @@ static void add_cost_titles(struct file_printer *printer, const char *prefix)
 {
     const struct listing_style *style = printer->style;
     for (size_t i = 0; i < style->columns.count; i++)
-        grid_right(&printer->grid, "%s%s", prefix, style->metrics->texts[style->columns.metrics[i]]);
+        grid_right(&printer->grid, "%s%s", prefix,
+                   style->metrics->texts[style->columns.metrics[i]]);
     grid_right(&printer->grid, "%%");
 }
 
@@ -195,8 +196,7 @@ static void print_heading(const struct file_printer *printer, const struct liste
         fprintf(stream, "  and the rest in %zu more\n", file->function_count - FUNCTIONS_SHOWN);
 
     const struct source_file *source = &printer->source;
-    const char *warning =
-        source_file_warning(source, file->lines[file->line_count - 1].number);
+    const char *warning = source_file_warning(source, file->lines[file->line_count - 1].number);
     if (source->path != NULL && !text_equal(source->path, file->name))
         print_line(stream, "Found as %s.", source->path);
     if (source->problem != NULL)

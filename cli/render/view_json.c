@@ -86,9 +86,10 @@ static json_t *callees_value(const struct writer *writer, struct callee_list cal
     json_t *array = json_array();
     for (size_t i = 0; i < callees.count; i++) {
         const struct line_callee *callee = &callees.items[i];
-        json_array_append_new(array, json_pack("{sosbsoso}", "name", json_of_text(callee->name),
-            "inlined", callee->is_inlined, "calls", json_of_count(callee->calls), "inclusive",
-            costs_value(writer, callee->costs)));
+        json_array_append_new(array,
+                              json_pack("{sosbsoso}", "name", json_of_text(callee->name), "inlined",
+                                        callee->is_inlined, "calls", json_of_count(callee->calls),
+                                        "inclusive", costs_value(writer, callee->costs)));
     }
     return array;
 }
@@ -138,8 +139,10 @@ void render_json(struct view *view, FILE *stream)
 
     json_put(stream, "{\"format\": ", json_integer(JSON_FORMAT_VERSION));
     json_put(stream, ", \"view\": ", json_string(view->kind->name));
-    if (view->function != NULL)
+    if (view->function != NULL) {
         json_put(stream, ", \"function\": ", json_of_text(view->function));
+        json_put(stream, ", \"functions\": ", json_of_names(view->overloads));
+    }
     json_put(stream, ", \"incomplete\": ", json_boolean(profile->incomplete));
     json_put(stream, ",\n \"metrics\": ", json_incref(writer.metrics));
     json_put(stream, ",\n \"totals\": ", costs_value(&writer, view->totals));

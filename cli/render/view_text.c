@@ -243,7 +243,7 @@ void render_text(struct view *view, size_t limit, FILE *stream)
     grid_flush(&grid, stream);
     if (shown < view->count)
         fprintf(stream, "The %s %zu of %s rows; 'report --top 0' shows all.\n",
-view->sort == SORT_BY_CALLS ? "first" : "costliest", shown,
+                view->sort == SORT_BY_CALLS ? "first" : "costliest", shown,
                 group_digits((int64_t)view->count).text);
 }
 
