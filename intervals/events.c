@@ -242,7 +242,8 @@ static struct algprof_event_record *identify(struct algprof_events *events,
     }
     if (!record)
         record = begin_event(events, rules, source, change);
-    record->has_id = true;
+    record->has_id = record->event.has_id = true;
+    record->event.id = source->call->id;
     algprof_table_add(&events->by_id, &record->link, source->call->id);
     return record;
 }

@@ -131,6 +131,12 @@ static void put_share(const struct files *files, struct spool_reader *reader)
     fputc_unlocked('\n', files->journal);
 }
 
+static void put_event_id(const struct files *files, struct spool_reader *reader)
+{
+    uint64_t event = spool_number(reader);
+    fprintf(files->journal, "event-id\t%" PRIu64 "\t%" PRIu64 "\n", event, spool_number(reader));
+}
+
 /* The journal names it even if it fails, so that readers know it is missing. */
 static void put_dump(struct files *files, struct spool_reader *reader)
 {
@@ -159,6 +165,8 @@ static void put_history(struct files *files)
             fputs(spool_text(&reader), files->journal);
         else if (item == SPOOL_SHARE)
             put_share(files, &reader);
+        else if (item == SPOOL_EVENT_ID)
+            put_event_id(files, &reader);
         else
             put_dump(files, &reader);
     }

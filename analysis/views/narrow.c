@@ -73,3 +73,46 @@ bool profile_narrow(struct profile *profile, const struct names *texts)
     free(chosen);
     return ok;
 }
+
+/* Returns how many of the last `last` entries are left. */
+static size_t keep_events(struct table *table, const struct dump_filter *filter, size_t last)
+{
+    struct table kept = {.width = table->width};
+    size_t left = 0;
+    for (size_t i = 0; i < table->count; i++) {
+        struct entry *entry = table_at(table, i);
+        if (!filter->wants_event(filter->context, entry->key.detail))
+            continue;
+        table_add(&kept, entry->key, entry->count, entry->self, table_inclusive(table, entry));
+        left += i + last >= table->count;
+    }
+    table_release(table);
+    *table = kept;
+    return left;
+}
+
+void profile_narrow_events(struct profile *profile, const struct dump_filter *filter)
+{
+    keep_events(&profile->costs[BY_EVENT], filter, 0);
+    profile->io.added_shares =
+        keep_events(&profile->costs[BY_SHARE], filter, profile->io.added_shares);
+    profile->is_excerpt = true;
+}
+
+void profile_sum_shares(struct profile *profile)
+{
+    const struct table *shares = &profile->costs[BY_SHARE];
+    table_release(&profile->costs[BY_COMPONENT]);
+    table_release(&profile->costs[BY_PROCESS]);
+    table_release(&profile->costs[BY_THREAD]);
+    memset(profile->totals, 0, sizeof profile->totals);
+    for (size_t i = 0; i < shares->count; i++) {
+        struct entry *share = table_at(shares, i);
+        const cost_t *inclusive = table_inclusive(shares, share);
+        struct key key = {.group = share->key.group};
+        profile_charge(profile, BY_COMPONENT, key, share->count, share->self, inclusive);
+        key.subject = share->key.subject;
+        profile_charge(profile, BY_PROCESS, key, share->count, share->self, inclusive);
+        costs_add(profile->totals, share->self, shares->width);
+    }
+}

@@ -125,12 +125,21 @@ static void describe_file(struct view *view, struct key key, struct row *row)
     row->pattern = io_patterns_find(&view->patterns, key);
 }
 
-static void describe_event(struct view *view, struct key key, struct row *row)
+static void describe_numbered(struct view *view, struct key key, struct row *row)
 {
     bool is_event = key.subject != NOT_FOUND;
     row->name =
         is_event ? keep_text(view, NAME_SLOT, text_format("%" PRIu64, key.detail)) : NAME_NONE;
     row->fields[0].text = is_event ? process_label(view, key.subject) : "";
+}
+
+static void describe_event(struct view *view, struct key key, struct row *row)
+{
+    const struct table *ids = &view->profile->event_ids;
+    uint32_t index = table_find(ids, key);
+    describe_numbered(view, key, row);
+    row->fields[1] = index != NOT_FOUND ? (struct field){.number = table_at(ids, index)->count}
+                                        : (struct field){.text = "", .is_absent = true};
 }
 
 static void describe_dump(struct view *view, struct key key, struct row *row)
@@ -152,7 +161,7 @@ static void describe_thread(struct view *view, struct key key, struct row *row)
     bool is_known = key.detail != THREAD_UNKNOWN;
     /* TAU's threads are shown as it numbers them. */
     key.detail -= is_known && process->rank != NULL;
-    describe_event(view, key, row);
+    describe_numbered(view, key, row);
     if (!is_known)
         row->name = "(unknown)";
     row->fields[1].text = process->host;
@@ -213,7 +222,7 @@ const struct view_kind view_kinds[] = {
      .dimension = BY_EVENT,
      .io = IO_BESIDE,
      .in_order = true,
-     .fields = {"process"},
+     .fields = {"process", "id"},
      .describe = describe_event},
     {.name = "interval",
      .help = "each entry of ProfiledIntervals",

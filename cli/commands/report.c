@@ -2,6 +2,7 @@
 #include "analysis/views/calls.h"
 #include "analysis/views/path_estimates.h"
 #include "base/message.h"
+#include "cli/common/choice.h"
 #include "cli/common/commands.h"
 #include "cli/common/function_choice.h"
 #include "cli/common/over.h"
@@ -27,6 +28,7 @@ struct request {
     const struct view_kind *calls; /* for --callers or --callees */
     const char *function;
     const char *file;
+    struct choice events;
     struct sort sort;
     struct over over;
     bool json;
@@ -70,6 +72,10 @@ static int take_sort(void *place, const struct given_option *given)
 static const struct command_option options[] = {
     {.shared = &option_by, .at = AT(query.kind)},
     {.shared = &option_component, .at = AT(query.component)},
+    {"event", "LIST", choice_take_events, AT(events),
+     .help = "count only these events, such as 5,10-20,100-",
+     .manual = "The views by component, event and process work for any run. The others need the "
+               "events' own dumps, which DumpAfterEachEvent=True writes."},
     {"callers", "NAME", take_calls, .variant = CALLERS,
      .help = "show what calls this function or component, in place of a view",
      .manual = "Here and for --callees, part of a name is enough if it matches only one. The "
@@ -127,6 +133,9 @@ static int parse(struct request *request, int argc, char **argv)
                                          "HTML have every record in full");
         request->query.kind = files;
     }
+    if (choice_has_events(&request->events) && request->query.kind == view_kind_named("file"))
+        return usage_error("report", "the I/O of a file is not recorded by event; the component "
+                                     "view has the I/O of the chosen events");
     if (request->paths.count == 0)
         return usage_error("report", "give a run directory or a profile file");
     return KEEP_GOING;
@@ -153,7 +162,8 @@ static void print_text(struct profile *profile, struct view *view, const struct 
 {
     const struct query *query = &request->query;
     bool has_components = profile->component_ids.count > 1;
-    bool adds_functions = query->kind == NULL && view->count > 0 &&
+    bool adds_functions = profile_keeps(profile, BY_FUNCTION) && query->kind == NULL &&
+                          view->count > 0 &&
                           (query->component != NULL || query->own.is_given || !has_components) &&
                           view->metric < profile_code_metrics(profile) &&
                           (!render_finds_io(view) || profile->costs[BY_FUNCTION].count > 0);
@@ -258,15 +268,24 @@ static int report(struct profile *profile, const struct view_kind *kind,
     return is_written ? STATUS_OK : STATUS_FAILED;
 }
 
+/* The journals have each component's cost in each event, and so need no dump for each. */
+static bool needs_dumps(const struct request *request, const struct view_kind *kind)
+{
+    return request->html != NULL || request->over.is_given ||
+           (kind->dimension != BY_COMPONENT && kind->dimension != BY_EVENT &&
+            kind->dimension != BY_PROCESS);
+}
+
 static int load_and_report(struct request *request, const char *const *paths, size_t path_count)
 {
     const struct query *query = &request->query;
     bool is_page = request->html != NULL;
+    bool has_events = choice_has_events(&request->events);
     const struct view_kind *kind =
         query->kind != NULL && !is_page ? query->kind : view_kind_named("component");
     struct profile_scope scope = {
         .dimensions = view_kind_dimensions(kind), .component = query->component, .io = kind->io};
-    if (query->kind == NULL && !request->json && !request->csv)
+    if (query->kind == NULL && !request->json && !request->csv && !has_events)
         scope.dimensions |= DIMENSION_BIT(BY_FUNCTION);
     /* Paths are estimated separately in each component. */
     scope.pools_none |= kind->dimension == BY_PATH && query->component == NULL;
@@ -274,8 +293,11 @@ static int load_and_report(struct request *request, const char *const *paths, si
     over_widen_scope(&request->over, kind, &scope);
     struct profile profile;
     int status = STATUS_FAILED;
-    if (query_load(query, &profile, is_page ? html_report_scope(query) : scope, paths,
-                   path_count)) {
+    if (is_page)
+        scope = html_report_scope(query);
+    if (has_events ? choice_load_events(&request->events, query, &profile, scope,
+                                        needs_dumps(request, kind), paths, path_count)
+                   : query_load(query, &profile, scope, paths, path_count)) {
         if (is_page)
             source_files_note_profile(&request->sources, &profile);
         status = report(&profile, kind, request,
@@ -288,9 +310,11 @@ static int load_and_report(struct request *request, const char *const *paths, si
 static int report_main(int argc, char **argv)
 {
     struct request request = {0};
+    choice_init(&request.events);
     int status = parse(&request, argc, argv);
     if (status == KEEP_GOING)
         status = load_and_report(&request, request.paths.words, request.paths.count);
+    choice_release(&request.events);
     source_files_release(&request.sources);
     return status;
 }

@@ -135,6 +135,73 @@ bool choice_load(struct choice *choice, const struct query *query, struct profil
     return true;
 }
 
+static bool has_event_in(const struct table *events, uint64_t first, uint64_t last)
+{
+    for (size_t i = 0; i < events->count; i++) {
+        uint64_t event = table_at(events, i)->key.detail;
+        if (first <= event && event <= last)
+            return true;
+    }
+    return false;
+}
+
+/* Each event or range without a cost gets a warning, unless none has any. */
+static bool finds_shares(const struct algprof_event_list *list, struct profile *profile)
+{
+    const struct table *events = &profile->costs[BY_EVENT];
+    bool has_any = false;
+    for (size_t i = 0; i < list->count; i++) {
+        uint64_t first = list->items[i].first;
+        if (has_event_in(events, first, list->items[i].last))
+            has_any = true;
+        else
+            profile_warn(profile, "no cost was collected in %s %" PRIu64,
+                         first == list->items[i].last ? "event" : "the chosen events from", first);
+    }
+    if (has_any)
+        return true;
+    uint64_t first = UINT64_MAX;
+    uint64_t last = 0;
+    for (size_t i = 0; i < events->count; i++) {
+        uint64_t event = table_at(events, i)->key.detail;
+        first = event < first ? event : first;
+        last = event > last ? event : last;
+    }
+    say("no cost was collected in the chosen events; the first event with a cost is %" PRIu64
+        " and the last is %" PRIu64 ", and 'algprof report --by event' lists them all",
+        first, last);
+    return false;
+}
+
+bool choice_load_events(struct choice *choice, const struct query *query, struct profile *profile,
+                        struct profile_scope scope, bool needs_dumps, const char *const *paths,
+                        size_t path_count)
+{
+    struct dump_filter *filter = &choice->filter;
+    scope.dimensions |= DIMENSION_BIT(BY_EVENT) | DIMENSION_BIT(BY_SHARE);
+    if (needs_dumps) {
+        scope.filter = filter;
+        scope.io = IO_UNASKED;
+    }
+    if (!query_load(query, profile, scope, paths, path_count))
+        return false;
+    bool has_shares = profile->costs[BY_EVENT].count > 0;
+    /* Callgrind's own dumps have no journal, but may each name their event. */
+    if (!has_shares && !needs_dumps) {
+        profile_release(profile);
+        return choice_load_events(choice, query, profile, scope, true, paths, path_count);
+    }
+    if ((has_shares && !finds_shares(&choice->settings.events, profile)) ||
+        (needs_dumps && !finds_events(filter, profile)))
+        return false;
+    profile_narrow_events(profile, filter);
+    if (needs_dumps)
+        warn_of_costs_outside_events(filter, profile);
+    else
+        profile_sum_shares(profile);
+    return true;
+}
+
 static bool choose_component(struct choice *choice, const struct query *query,
                              struct profile *profile, const char *text)
 {

@@ -29,7 +29,18 @@ int choice_take_events(void *place, const struct given_option *given);
 bool choice_load(struct choice *choice, const struct query *query, struct profile *profile,
                  unsigned dimensions, const char *const *paths, size_t path_count);
 
-/* The same for I/O traces, of which single operations can be chosen. */
+static inline bool choice_has_events(const struct choice *choice)
+{
+    return choice->filter.wants_event != NULL;
+}
+
+/* As query_load(), with only the chosen events. If `needs_dumps` is false, the scope asks only for
+ * what the journals have by event: components, events and processes. */
+bool choice_load_events(struct choice *choice, const struct query *query, struct profile *profile,
+                        struct profile_scope scope, bool needs_dumps, const char *const *paths,
+                        size_t path_count);
+
+/* As choice_load() for I/O traces, of which single operations can be chosen. */
 bool choice_load_traces(struct choice *choice, const struct query *query, struct profile *profile,
                         const char *const *paths, size_t path_count);
 bool choice_wants_operation(void *choice, uint32_t process, const struct io_operation *operation);

@@ -8,6 +8,7 @@
 #include "base/grid.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "nolibc/plain_name.h"
 #include "nolibc/spelling.h"
 #include "nolibc/text.h"
 
@@ -36,6 +37,16 @@ static const struct view_kind everything = {.name = "function",
 static bool ends_with(const char *text, const char *end)
 {
     return strlen(text) >= strlen(end) && text_equal(text + strlen(text) - strlen(end), end);
+}
+
+/* What overloads and the instances of a template have in common. The caller frees it. */
+static char *plain_name(const char *name)
+{
+    char *plain = text_copy(name);
+    spelling_abbreviate(plain);
+    plain_name_make(plain);
+    plain_name_cut_arguments(plain);
+    return plain;
 }
 
 /* The plain name, by which the forms for arrays are overloads of operator new and delete too. */

@@ -129,7 +129,9 @@ bool html_write_report(struct html_request request, struct view *components,
     add_frames(&scopes);
     add_events(&scopes);
     add_views(&page, request.query, components);
-    if (components->profile->io.is_recorded)
+    if (components->profile->io.is_recorded && components->profile->scope.filter != NULL)
+        page_omit(&page, "The I/O of files, which is not recorded by event");
+    else if (components->profile->io.is_recorded)
         add_io(&page, &request);
     table_release(&lines);
     scopes_release(&scopes);

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: MIT */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
 #include "analysis/views/balance.h"
 #include "analysis/views/cycles.h"
 #include "base/text.h"
@@ -124,11 +128,26 @@ static json_t *row_value(const struct writer *writer, const struct row *row, siz
     return object;
 }
 
+/* Jansson's integers have 63 bits, and an event's id may have 64. */
+static void put_row(FILE *stream, const char *before, json_t *row, uint64_t id)
+{
+    if (id <= INT64_MAX) {
+        json_put(stream, before, row);
+        return;
+    }
+    json_object_del(row, "id");
+    char *text = json_dumps(row, JSON_ENSURE_ASCII);
+    fprintf(stream, "%s{\"id\": %" PRIu64 ", %s", before, id, text + strlen("{"));
+    free(text);
+    json_decref(row);
+}
+
 static void put_rows(const struct writer *writer, FILE *stream)
 {
     for (size_t i = 0; i < writer->view->count && !ferror(stream); i++) {
         struct row row = view_row(writer->view, i);
-        json_put(stream, i > 0 ? ",\n  " : "\n  ", row_value(writer, &row, i));
+        put_row(stream, i > 0 ? ",\n  " : "\n  ", row_value(writer, &row, i),
+                writer->view->kind->dimension == BY_EVENT ? row.fields[1].number : 0);
     }
 }
 

@@ -69,6 +69,8 @@ static bool is_worth_showing(const struct view *view, const char *field)
     /* The name of a rank has neither. */
     if (text_equal(field, "host") || text_equal(field, "pid"))
         return profile_rank_count(view->profile) > 0;
+    if (text_equal(field, "id"))
+        return view->profile->event_ids.count > 0;
     if (text_equal(field, "callee"))
         return view->callees.sums.count > 0;
     return text_equal(field, "site") || text_equal(field, "function") ||

@@ -40,6 +40,7 @@ void profile_release(struct profile *profile)
     table_release(&profile->paths);
     table_release(&profile->heap_growth);
     table_release(&profile->parts);
+    table_release(&profile->event_ids);
     table_release(&profile->batches);
     table_release(&profile->selectors);
     table_release(&profile->seen);

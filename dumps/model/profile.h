@@ -181,6 +181,7 @@ struct profile {
     struct table timed_threads; /* keys as in BY_THREAD; count: a bit for each of TAU's metrics */
 
     struct table parts;     /* see parts.h */
+    struct table event_ids; /* keys as in BY_EVENT, with no group; count: the framework's id */
     struct table batches;   /* subject: process; detail: a batch that some dump holds */
     struct table selectors; /* group, subject: the names of kind and text; count: its matches */
     struct table seen;      /* group, subject: the names of component and hook; count: calls */

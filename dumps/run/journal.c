@@ -292,10 +292,18 @@ static void read_share(struct journal *journal, struct record *record)
     profile_charge(profile, BY_EVENT, key, calls, self, NULL);
 }
 
+static void read_event_id(struct journal *journal, struct record *record)
+{
+    struct key event = {.subject = journal->process, .detail = record_number(record)};
+    table_entry(&journal->profile->event_ids, event)->count = record_number(record);
+}
+
 static void read_costs(struct journal *journal, struct record *record)
 {
     if (text_equal(record->kind, "share"))
         read_share(journal, record);
+    else if (text_equal(record->kind, "event-id") && profile_keeps(journal->profile, BY_EVENT))
+        read_event_id(journal, record);
     else if (text_equal(record->kind, "component"))
         record_define_component(record, &journal->components, journal->profile);
     else if (text_equal(record->kind, "metrics"))

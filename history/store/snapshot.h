@@ -10,6 +10,7 @@
  *     model        metrics, components, functions, processes and the rest: see write_model()
  *     ranks        each process that has an MPI rank, and that rank
  *     elapsed      each process that ran natively, when it began, and how long it ran
+ *     event-ids    each event that has an id: its process, its number and that id
  *     sites        the sites of sites.h, each a file, a line and an inlined call
  *     patterns     the sizes and strides of each file's I/O
  *     path         the frames, the call paths and their self costs: see write_paths()
@@ -26,6 +27,7 @@
 #define SNAPSHOT_MODEL "model"
 #define SNAPSHOT_RANKS "ranks"
 #define SNAPSHOT_ELAPSED "elapsed"
+#define SNAPSHOT_EVENT_IDS "event-ids"
 #define SNAPSHOT_SITES "sites"
 #define SNAPSHOT_PATTERNS "patterns"
 
@@ -38,7 +40,7 @@ struct snapshot_part {
 
 /* Owns its parts' data. */
 struct snapshot {
-    struct snapshot_part parts[DIMENSION_COUNT + 6];
+    struct snapshot_part parts[DIMENSION_COUNT + 7];
     size_t count;
 };
 

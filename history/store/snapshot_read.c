@@ -447,6 +447,15 @@ static void read_elapsed(struct reader *reader)
     }
 }
 
+static void read_event_ids(struct reader *reader)
+{
+    while (reader->fault == NULL && reader->offset < reader->size) {
+        struct key event = {.subject = get_reference(reader, REFERS_TO_PROCESS)};
+        event.detail = get_number(reader);
+        table_entry(&reader->profile->event_ids, event)->count = get_number(reader);
+    }
+}
+
 static void read_sites(struct reader *reader)
 {
     while (reader->fault == NULL && reader->offset < reader->size) {
@@ -468,6 +477,8 @@ struct snapshot snapshot_wanted(const struct profile *profile)
         snapshot.parts[snapshot.count++].name = SNAPSHOT_PATTERNS;
     snapshot.parts[snapshot.count++].name = SNAPSHOT_RANKS;
     snapshot.parts[snapshot.count++].name = SNAPSHOT_ELAPSED;
+    if (profile_keeps(profile, BY_EVENT))
+        snapshot.parts[snapshot.count++].name = SNAPSHOT_EVENT_IDS;
     if (profile_keeps(profile, BY_CALL_SITE))
         snapshot.parts[snapshot.count++].name = SNAPSHOT_SITES;
     return snapshot;
@@ -487,6 +498,8 @@ const char *snapshot_read(const struct snapshot *snapshot, struct profile *profi
         read_ranks(&reader);
     if (open_part(&reader, SNAPSHOT_ELAPSED))
         read_elapsed(&reader);
+    if (profile_keeps(profile, BY_EVENT) && open_part(&reader, SNAPSHOT_EVENT_IDS))
+        read_event_ids(&reader);
     if (profile_keeps(profile, BY_CALL_SITE) && open_part(&reader, SNAPSHOT_SITES))
         read_sites(&reader);
     for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {

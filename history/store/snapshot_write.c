@@ -262,6 +262,17 @@ static void write_elapsed(struct writer *writer)
         end_part(writer, SNAPSHOT_ELAPSED);
 }
 
+static void write_event_ids(struct writer *writer)
+{
+    for (size_t i = 0; i < writer->profile->event_ids.count; i++) {
+        const struct entry *event = table_at(&writer->profile->event_ids, i);
+        put_number(writer, event->key.subject);
+        put_number(writer, event->key.detail);
+        put_number(writer, event->count);
+    }
+    end_part(writer, SNAPSHOT_EVENT_IDS);
+}
+
 static void write_sites(struct writer *writer)
 {
     for (uint32_t i = 0; i < writer->profile->sites.count; i++) {
@@ -372,6 +383,8 @@ void snapshot_write(struct snapshot *snapshot, const struct profile *profile)
     if (profile_rank_count(profile) > 0)
         write_ranks(&writer);
     write_elapsed(&writer);
+    if (profile->event_ids.count > 0)
+        write_event_ids(&writer);
     if (profile->sites.count > 0)
         write_sites(&writer);
     for (size_t i = 0; i < DIMENSION_COUNT; i++) {

@@ -158,6 +158,11 @@ static void spool_entry(struct spool *spool, const struct entry *entry)
 
 static void spool_shares(struct process_costs *process, struct open_event *event, uint64_t batch)
 {
+    if (event->shares.count > 0 && event->controlled->has_id) {
+        spool_add_number(&process->spool, SPOOL_EVENT_ID);
+        spool_add_number(&process->spool, event->controlled->number);
+        spool_add_number(&process->spool, event->controlled->id);
+    }
     for (size_t i = 0; i < event->shares.count; i++) {
         const struct entry *share = table_at(&event->shares, i);
         spool_add_number(&process->spool, SPOOL_SHARE);

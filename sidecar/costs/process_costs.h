@@ -23,9 +23,10 @@
 /* Each item of the spool starts with one of these. An entry is a count, and sparse costs. */
 enum spool_item {
     SPOOL_END,
-    SPOOL_LINE,  /* a journal's record, as text */
-    SPOOL_SHARE, /* BATCH EVENT COMPONENT, and an entry */
-    SPOOL_DUMP,  /* CAUSES BATCH CUT-SHORT COUNT, and so many keys with entries, in order */
+    SPOOL_LINE,     /* a journal's record, as text */
+    SPOOL_SHARE,    /* BATCH EVENT COMPONENT, and an entry */
+    SPOOL_EVENT_ID, /* EVENT ID */
+    SPOOL_DUMP,     /* CAUSES BATCH CUT-SHORT COUNT, and so many keys with entries, in order */
 };
 
 struct component_name {

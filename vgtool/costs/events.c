@@ -94,8 +94,19 @@ void events_define_component(Component *component)
     component->is_in_journal = True;
 }
 
+static void write_id(const struct algprof_event *event)
+{
+    Text *record = journal_begin("event-id");
+
+    text_add_number_field(record, event->number);
+    text_add_number_field(record, event->id);
+    journal_end();
+}
+
 void event_write_shares(Event *event)
 {
+    if (event->shares.count != 0 && event->controller_event->has_id)
+        write_id(event->controller_event);
     for (UWord i = 0; i < event->shares.count; i++) {
         const Share *share = &event->shares.items[i];
         events_define_component(share->component);
