@@ -133,6 +133,8 @@ class Report(PageCase):
             self.check_source(tab)
             self.check_flame_graph(tab)
             self.check_themes(tab)
+            tab.open(self.page("report", "--sort", "calls", "diamond"), "section=functions")
+            self.assertEqual(tab.each("#function-table a")[2:], ["right", "left", "main"])
 
     def check_functions(self, tab):
         def names():
@@ -158,8 +160,9 @@ class Report(PageCase):
 
     def check_source(self, tab):
         tab.click("#calls a", "Show its source")
-        self.assertEqual(tab.each(".listing .target td"), ["240", "24.0%", "4", "line 4 <b>"])
-        self.assertEqual([int(row[2]) for row in tab.rows(".listing")],
+        self.assertEqual(tab.each(".listing .target td"),
+                         ["240", "24.0%", "400", "40.0%", "4", "line 4 <b>160 in 4 calls to deep"])
+        self.assertEqual([int(row[4]) for row in tab.rows(".listing")],
                          [*range(1, 10), *range(25, 36)])
 
     def check_flame_graph(self, tab):
