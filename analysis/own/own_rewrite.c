@@ -22,7 +22,6 @@ static void charge_site(struct profile *profile, struct key key, const cost_t *c
     if (costs_are_zero(costs, profile->metrics.count))
         return;
     struct site site = self_site_at(profile, key);
-    profile_charge(profile, BY_LINE, (struct key){key.group, site.file, site.line}, 0, costs, NULL);
     key.detail = pair_of(site.file, site.line);
     profile_charge(profile, BY_SOURCE, key, 0, costs, NULL);
     key.detail = site.inlining;
@@ -54,7 +53,6 @@ static void rewrite_lines(struct profile *profile, struct own_frames *frames,
         table_subtract(&others, table_at(&taken, i)->key, table_at(&taken, i)->self);
     table_release(&taken);
 
-    table_clear(&profile->costs[BY_LINE]);
     table_clear(&profile->costs[BY_SOURCE]);
     table_clear(&profile->costs[BY_INLINE]);
     table_clear(&profile->costs[BY_INLINED_SITE]);

@@ -23,7 +23,7 @@ enum dimension {
     BY_COMPONENT,
     BY_SHARE,    /* subject: process; detail: event number. Always kept by component */
     BY_FUNCTION, /* subject: function */
-    BY_LINE,     /* subject: the file's name; detail: line */
+    BY_LINE,     /* subject: the file's name; detail: line. Empty: a view makes its own */
     BY_EVENT,    /* subject: process; detail: event number */
     BY_INTERVAL, /* subject: the name that is its text */
     BY_DUMP,     /* subject: dump, or NOT_FOUND for I/O that is in none */

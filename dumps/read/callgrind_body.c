@@ -202,17 +202,11 @@ static void add_self_cost(struct body *body, const cost_t *costs)
     size_t width = profile->metrics.count;
     if (!costs_add(body->unflushed, costs, width))
         source_fail(body->part->source, "the sum of the costs does not fit in 63 bits");
-    if ((!profile_keeps(profile, BY_LINE) && !profile_keeps(profile, BY_SOURCE)) ||
-        costs_are_zero(costs, width))
-        return;
-    struct key key = {profile_group(profile, body->part->component), body->inlined_file,
-                      current_line(body)};
-    if (profile_keeps(profile, BY_LINE))
-        table_add(&profile->costs[BY_LINE], key, 0, costs, NULL);
-    if (!profile_keeps(profile, BY_SOURCE))
+    if (!profile_keeps(profile, BY_SOURCE) || costs_are_zero(costs, width))
         return;
     struct site site = current_site(body, body->part->inlining);
-    key = (struct key){key.group, current_function(body), pair_of(site.file, site.line)};
+    struct key key = {profile_group(profile, body->part->component), current_function(body),
+                      pair_of(site.file, site.line)};
     table_add(&profile->costs[BY_SOURCE], key, 0, costs, NULL);
     if (site.inlining == INLINING_NONE || !profile_keeps(profile, BY_INLINED_SITE))
         return;
@@ -278,9 +272,9 @@ void body_read_inclusive(struct body *body, const char *text)
 static uint32_t read_name(struct body *body, enum name_kind kind, const char *text)
 {
     struct profile *profile = body->part->profile;
-    /* No name is needed unless the costs are kept by function or line, or functions are noted. */
-    bool wanted = profile_keeps(profile, BY_FUNCTION) || profile_keeps(profile, BY_LINE) ||
-                  (kind == FUNCTION_NAME && body->notes_functions);
+    /* No name is needed unless the costs are kept by function, or functions are noted. */
+    bool wanted =
+        profile_keeps(profile, BY_FUNCTION) || (kind == FUNCTION_NAME && body->notes_functions);
     struct key key = {.group = kind};
     text = skip_blanks(text);
     const char *end = *text == '(' ? parse_number(text + 1, &key.detail) : NULL;

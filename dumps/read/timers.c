@@ -201,7 +201,7 @@ static void add_flat(struct timers *timers, const struct timer *timer)
     inclusive[timers->metric] = whole;
     if (!costs_add(&timers->sum, &own, 1) || !costs_add(&profile->totals[timers->metric], &own, 1))
         source_fail(timers->source, "the sum of the costs does not fit in 63 bits");
-    if (!profile_keeps(profile, BY_FUNCTION) && !profile_keeps(profile, BY_LINE))
+    if (!profile_keeps(profile, BY_FUNCTION))
         return;
 
     if (strstr(name, THROTTLED) != NULL)
@@ -215,7 +215,6 @@ static void add_flat(struct timers *timers, const struct timer *timer)
     if (own != 0) {
         profile_charge(profile, BY_INLINE, (struct key){group, function, INLINING_NONE}, 0, self,
                        self);
-        profile_charge(profile, BY_LINE, (struct key){group, file, line}, 0, self, NULL);
         profile_charge(profile, BY_SOURCE, (struct key){group, function, pair_of(file, line)}, 0,
                        self, NULL);
     }

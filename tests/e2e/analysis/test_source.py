@@ -96,7 +96,7 @@ class Inlining(Case):
         self.assertEqual(algorithm["inclusive"]["Ir"], run.self_cost("algorithm"))
         self.assertEqual(sum(row["self"]["Ir"] for row in report["rows"]), run.total())
         text = self.algprof("annotate", "--function", "algorithm", run.directory).stdout
-        self.assertRegex(text, r" 23\n *\(6,000,001\) .* \^ inlined: kernel\n")
+        self.assertRegex(text, r" 23\n *\(6,001,001\) .* \^ inlined: kernel\n")
 
     def test_nested_calls_in_a_library_that_is_unloaded(self) -> None:
         library = product.build(self.write("a (copy).cpp", f"""\

@@ -28,14 +28,14 @@ static void follows_relative_positions_past_calls_and_jumps(void)
                           "+4 +2 32\ncfn=g\ncalls=1 +99 +99\n* +1 1000\n+1 * 16\n"
                           "jfi=(4) b.c\njcnd=1/2 +7 +7\n* -5\n-2 * 0x8\n",
                           "line"),
-                "a.c:10=0/64/64 a.c:12=0/32/32 a.c:13=0/16/16 a.c:8=0/8/8");
+                "a.c:10=0/64/64 a.c:12=0/32/32 a.c:13=1/16/120 a.c:8=0/8/8");
 }
 
 static void inlined_lines_keep_their_file_and_their_function(void)
 {
     const char *text = "events: Ir\nfl=(1) a.c\nfn=f\n1 8\nfi=(2) a.h\n1 4\ncfn=g\ncalls=1 9\n1 2\n"
                        "fe=(1)\n2 1\nfl=(2)\nfn=g\n9 2\n";
-    ASSERT_TEXT(read_text(text, "line"), "a.c:1=0/8/8 a.h:1=0/4/4 a.h:9=0/2/2 a.c:2=0/1/1");
+    ASSERT_TEXT(read_text(text, "line"), "a.c:1=0/8/8 a.h:1=1/4/6 a.h:9=0/2/2 a.c:2=0/1/1");
     ASSERT_TEXT(read_text(text, "function"), "f=0/13/15 g=1/2/2");
 }
 
