@@ -295,7 +295,10 @@ static void read_share(struct journal *journal, struct record *record)
 static void read_event_id(struct journal *journal, struct record *record)
 {
     struct key event = {.subject = journal->process, .detail = record_number(record)};
-    table_entry(&journal->profile->event_ids, event)->count = record_number(record);
+    /* Unlike the other numbers in records, it may have all 64 bits. */
+    if (!text_to_number(record_text(record),
+                        &table_entry(&journal->profile->event_ids, event)->count))
+        source_fail(record->source, "the event's id is not a number");
 }
 
 static void read_costs(struct journal *journal, struct record *record)

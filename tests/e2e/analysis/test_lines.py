@@ -70,7 +70,7 @@ class CallingLines(ReportCase):
             rows = sorted(self.table("--by", view, run.directory))
             self.assertEqual(sorted(self.table("--by", view, "export")), rows)
             self.assertEqual(sorted(self.table("--by", view, "--db", "db", "trial:1")), rows)
-        listing = wellformed.annotate(Dump(self.directory / "export"), "--auto=no", SOURCE).stdout
+        listing = wellformed.annotate(Dump(self.directory / "export"), "--auto=yes").stdout
         self.assertRegex(listing, r"// cheap\n *2,001 .*:spin \(1x\)\n"
                                   r".*// dear\n *2,000,001 .*:spin \(1x\)\n")
 
