@@ -110,9 +110,11 @@ void profile_sum_shares(struct profile *profile)
         struct entry *share = table_at(shares, i);
         const cost_t *inclusive = table_inclusive(shares, share);
         struct key key = {.group = share->key.group};
-        profile_charge(profile, BY_COMPONENT, key, share->count, share->self, inclusive);
+        profile_add_entry(profile, &profile->costs[BY_COMPONENT], key, share->count, share->self,
+                          inclusive);
         key.subject = share->key.subject;
-        profile_charge(profile, BY_PROCESS, key, share->count, share->self, inclusive);
-        costs_add(profile->totals, share->self, shares->width);
+        profile_add_entry(profile, &profile->costs[BY_PROCESS], key, share->count, share->self,
+                          inclusive);
+        profile_add_costs(profile, profile->totals, share->self);
     }
 }

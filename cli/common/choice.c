@@ -191,6 +191,10 @@ bool choice_load_events(struct choice *choice, const struct query *query, struct
         profile_release(profile);
         return choice_load_events(choice, query, profile, scope, true, paths, path_count);
     }
+    if (!has_shares && !filter->saw_events) {
+        say("--event has nothing to choose from, since this profile has no costs by event");
+        return false;
+    }
     if ((has_shares && !finds_shares(&choice->settings.events, profile)) ||
         (needs_dumps && !finds_events(filter, profile)))
         return false;

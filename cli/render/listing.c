@@ -210,7 +210,9 @@ static void print_file(struct file_printer printer, const struct listed_file *fi
     bool is_read = source_file_read(&printer.source, printer.style->sources, file->name);
     for (size_t i = 0; i < file->line_count; i++)
         printer.has_calls |= file->lines[i].callees.count > 0;
-    print_heading(&printer, file, stream);
+    /* Such as the C library's code that calls main(), of which there is nothing to say. */
+    if (is_read || file->is_own || file->function_count > 0 || printer.style->lists_without_text)
+        print_heading(&printer, file, stream);
     if (is_read || (printer.style->lists_without_text && !text_equal(file->name, NAME_UNKNOWN))) {
         add_titles(&printer);
         add_lines(&printer, file);
