@@ -35,6 +35,14 @@ class Call(NamedTuple):
     values: Dict[str, int]
 
 
+class CallPath(NamedTuple):
+    component: str
+    names: Tuple[str, ...]  # of its frames, from the root
+    function: Optional[Function]  # whose machine code it ends in
+    times: int
+    values: Dict[str, int]
+
+
 class Jump(NamedTuple):
     function: Function
     followed: int
@@ -60,11 +68,13 @@ class Profile:
         self.costs: List[Cost] = []
         self.calls: List[Call] = []
         self.jumps: List[Jump] = []
+        self.paths: List[CallPath] = []
         self.records: List[List[str]] = []
         for part in parts:
             self.costs += part.costs
             self.calls += part.calls
             self.jumps += part.jumps
+            self.paths += part.paths
             self.records += part.records
 
     def total(self, metric: str = "Ir") -> int:
@@ -95,6 +105,17 @@ class Profile:
     def callees(self, name: str) -> Dict[str, int]:
         names = {call.callee.name for call in self.calls if call.caller.name == name}
         return {callee: self.arc(name, callee)[0] for callee in names}
+
+    def paths_between(self, first: str, *last: str,
+                      metric: str = "Ir") -> Dict[str, Tuple[int, int]]:
+        """The calls and self cost of the paths from one frame on, if they end in such a frame."""
+        found: Dict[str, Tuple[int, int]] = {}
+        for path in self.paths:
+            if path.names[-1] in last and first in path.names:
+                name = ";".join(path.names[path.names.index(first):])
+                times, cost = found.get(name, (0, 0))
+                found[name] = (times + path.times, cost + path.values[metric])
+        return found
 
     def component(self, name: str) -> "Profile":
         """The part that is the self cost of a `Component.hook`."""
@@ -148,6 +169,8 @@ class _Reader:
         self.component = NO_COMPONENT
         self.next_call_is_open = False
         self.inlined = "0"
+        self.texts: List[str] = []
+        self.frames: List[Tuple[Function, bool]] = []
         self.pending: Optional[Tuple[str, str]] = None
 
     def read(self, line: str) -> None:
@@ -171,7 +194,21 @@ class _Reader:
             self.component = f"{fields[1]}.{fields[2]}" if any(fields[1:3]) else NO_COMPONENT
         elif fields[0] == "in":
             self.inlined = fields[1]
+        elif fields[0] == "name":
+            self.texts.append(fields[1])
+        elif fields[0] == "frame":
+            function = Function(*(self.texts[int(number) - 1] for number in fields[1:4]))
+            self.frames.append((function, fields[4] == "1"))
+        elif fields[0] == "path":
+            self.path(*map(int, fields[1:]))
         self.next_call_is_open |= fields[0] == "open"
+
+    def path(self, parent: int, frame: int, times: int, *costs: int) -> None:
+        below = self.dump.paths[parent - 1] if parent else CallPath("", (), None, 0, {})
+        function, is_inlined = self.frames[frame - 1]
+        self.dump.paths.append(CallPath(self.component, (*below.names, function.name),
+                                        below.function if is_inlined else function, times,
+                                        dict(zip(self.metrics, costs))))
 
     def header(self, key: str, value: str) -> None:
         self.dump.header.append((key, value))

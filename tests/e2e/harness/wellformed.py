@@ -4,7 +4,7 @@
 import re
 import subprocess
 from collections import Counter
-from typing import Iterator, List
+from typing import Iterator, List, Optional, Tuple
 
 from . import product
 from .profile import NODE_OBJECT, Dump, Function
@@ -17,7 +17,8 @@ NEEDED_ONCE = ["version", "creator", "pid", "cmd", "part", "positions", "events"
 
 
 def faults(dump: Dump) -> List[str]:
-    return [*_header_faults(dump), *_line_faults(dump), *_sum_faults(dump), *_graph_faults(dump)]
+    return [*_header_faults(dump), *_line_faults(dump), *_sum_faults(dump), *_graph_faults(dump),
+            *_path_faults(dump)]
 
 
 def annotate(dump: Dump, *options: str) -> "subprocess.CompletedProcess[str]":
@@ -92,3 +93,18 @@ def _graph_faults(dump: Dump) -> Iterator[str]:
                    f"{total} are not in order")
         if function.object == NODE_OBJECT and own[function]:
             yield f"the node {function.name} has self cost"
+
+
+def _path_faults(dump: Dump) -> Iterator[str]:
+    """Each function has the same self costs by its paths as by its lines."""
+    if not dump.paths:
+        return
+    excess: "Counter[Tuple[str, Optional[Function], str]]" = Counter()
+    for path in dump.paths:
+        for metric, amount in path.values.items():
+            excess[path.component, path.function, metric] += amount
+    for cost in dump.costs:
+        for metric, amount in cost.values.items():
+            excess[cost.component, cost.function, metric] -= amount
+    yield from (f"{key}: the paths have {amount} more than the lines"
+                for key, amount in excess.items() if amount)

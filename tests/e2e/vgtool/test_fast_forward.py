@@ -55,7 +55,12 @@ class SameResults(FastForwardCase):
             for call in dump.calls:
                 site = (call.caller, str(call.position)) if with_callers else ()
                 calls[call.component, call.callee, site] += call.times
-            records = [record for record in dump.records if record[0] not in ("process", "open")]
+            for path in dump.paths if with_callers else []:
+                calls[path.component, path.names] += path.times
+                for metric, amount in path.values.items():
+                    costs[path.component, path.names, metric] += amount
+            records = [record for record in dump.records
+                       if record[0] in ("batch", "component", "thread", "interval", "cut-short")]
             results.append((dump.trigger, +costs, +calls, sorted(records)))
         return results
 
@@ -93,8 +98,10 @@ class SameResults(FastForwardCase):
                     "Component = tool, (?<component>Throws|Jumps|EndsInACall)::execute")
         for flags in [], ["-static"], ["-Wl,-z,lazy"]:
             with self.subTest(flags):
+                # A static program has no index of its functions, in which to look for a tail call.
                 run = self.compare([product.build("vgtool/selected_hooks.cpp", *flags)],
-                                   "--linger=no", settings=settings, most_blocks=1_000_000)
+                                   "--linger=no", settings=settings, most_blocks=1_000_000,
+                                   with_callers="-static" not in flags)
                 self.assertEqual(run.self_cost("tool()"), 7 * 7 * 3000)
                 self.assertEqual(run.inclusive("Throws.execute"), 7 * 2 * 3000)
                 self.assertEqual(run.inclusive("Jumps.execute"), 7 * 3000)
