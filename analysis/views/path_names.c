@@ -8,9 +8,9 @@
 #include "nolibc/spelling.h"
 
 enum {
-    PATH_WIDTH = 110,
+    PATH_WIDTH = 120,
     LAST_FRAME_WIDTH = 60,
-    CALLER_WIDTH = 36,
+    CALLER_WIDTH = 50,
 };
 
 /* Takes over the name. */

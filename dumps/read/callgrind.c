@@ -262,7 +262,11 @@ static void read_header(struct reader *reader, const char *key, char *value)
 
 static void read_record(struct reader *reader, char *line)
 {
-    /* The commonest record by far, and one that leaves the section as it is. */
+    /* These can be most of a dump, so they must not slow down a report that needs no paths. */
+    if (reader->part.is_own && !profile_keeps(reader->part.profile, BY_PATH) &&
+        (text_after(line, "path\t") != NULL || text_after(line, "frame\t") != NULL))
+        return;
+    /* A very common record, and one that leaves the section as it is. */
     if (!text_equal(line, "open"))
         body_flush(&reader->body);
     const char *inclusive = reader->part.is_own ? text_after(line, "inclusive\t") : NULL;

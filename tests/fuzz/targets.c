@@ -17,6 +17,8 @@
 #include "analysis/scaling/measure.h"
 #include "analysis/scaling/scaling.h"
 #include "analysis/views/balance.h"
+#include "analysis/views/path_estimates.h"
+#include "analysis/views/path_lines.h"
 #include "base/escape.h"
 #include "base/quoting.h"
 #include "base/text.h"
@@ -105,6 +107,9 @@ static void analyse(struct profile *profile)
 {
     analyse_scaling(profile);
     source_terms_apply(profile);
+    paths_estimate_if_missing(profile, CALL_PATHS_USUAL_LIMIT);
+    struct table lines = path_lines(profile);
+    table_release(&lines);
     for (size_t i = 0; i < view_kind_count; i++) {
         struct view view;
         struct balance balance;

@@ -204,7 +204,7 @@ class Recorded(PathCase):
         self.assertEqual((self.folded(dump), self.said), ({";".join(frames): 5}, ""))
         self.assertEqual(self.selves(self.export("callgrind", dump)), {";".join(frames): 5})
         row = self.algprof("report", "--by", "path", dump).stdout.split("\n")[3]
-        self.assertRegex(row, r" \.\.\.;ALG\.EXECUTE;\.\.\.;(f29\d\d;){10,20}f2999$")
+        self.assertRegex(row, r" \.\.\.;ALG\.EXECUTE;\.\.\.;(f29\d\d;){10,25}f2999$")
 
     def test_a_limit_keeps_the_costliest(self) -> None:
         dump = self.made_up(("a", 1, 1), ("a/b", 1, 2), ("a/c", 1, 30), ("a/c/d", 1, 4),
@@ -221,7 +221,8 @@ class Recorded(PathCase):
 class Estimated(PathCase):
     def assertLabelled(self, *paths: Path) -> None:
         self.assertRegex("".join(self.view(*paths)["warnings"]), "call paths are estimated")
-        self.assertIn("call paths are estimated", self.algprof("report", "--by=path", *paths).stderr)
+        text = self.algprof("report", "--by=path", *paths)
+        self.assertIn("call paths are estimated", text.stderr)
         for form in ["folded", "speedscope", "pprof"]:
             self.export(form, *paths)
             self.assertIn("call paths are estimated", self.said)
@@ -253,8 +254,8 @@ class Estimated(PathCase):
 
     def test_calls_are_shared_and_negative_costs_kept(self) -> None:
         path = self.write("in", "events: Ir Memory\nfn=a\ncfn=s\ncalls=1 1\n1 30 0\n"
-                          "fn=b\ncfn=s\ncalls=2 1\n1 90 0\nfn=s\n1 40 -3\ncfn=t\ncalls=8 1\n1 80 0\n"
-                          "fn=t\n1 80 0\n")
+                          "fn=b\ncfn=s\ncalls=2 1\n1 90 0\nfn=s\n1 40 -3\n"
+                          "cfn=t\ncalls=8 1\n1 80 0\nfn=t\n1 80 0\n")
         self.assertEqual(self.table(path), {
             "a": (0, 0, 30), "a;s": (1, 10, 30), "a;s;t": (2, 20, 20), "s": (0, 0, 0),
             "b": (0, 0, 90), "b;s": (2, 30, 90), "b;s;t": (6, 60, 60)})
