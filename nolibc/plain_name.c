@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "nolibc/plain_name.h"
 
+#include "nolibc/generated_name.h"
 #include "nolibc/spelling.h"
 #include "nolibc/text.h"
 
@@ -13,14 +14,9 @@ static bool contains(const char *text, const char *wanted)
     return algprof_text_find(text, wanted) != NULL;
 }
 
-static bool is_one_of(char c, const char *set)
-{
-    return c != '\0' && contains(set, (const char[]){c, '\0'});
-}
-
 static const char *skip_all(const char *text, const char *set)
 {
-    while (is_one_of(*text, set))
+    while (algprof_is_one_of(*text, set))
         text++;
     return text;
 }
@@ -45,7 +41,7 @@ static bool remove_all(char *name, const char *unwanted)
 static bool remove_parameters(char *name)
 {
     size_t end = algprof_text_length(name);
-    while (end > 0 && !is_one_of(name[end - 1], ").:>]}"))
+    while (end > 0 && !algprof_is_one_of(name[end - 1], ").:>]}"))
         end--;
     if (end == 0 || name[end - 1] != ')')
         return false;
@@ -77,7 +73,7 @@ static bool is_in_comparison(const char *text, size_t at)
     if (text[at] != '<' && text[at] != '>')
         return false;
     size_t first = at;
-    while (first > 0 && is_one_of(text[first - 1], "<>="))
+    while (first > 0 && algprof_is_one_of(text[first - 1], "<>="))
         first--;
     return first > 0 && text[first - 1] == ')' &&
            (text[first] == '<' || *skip_all(text + at, "<>=") == '(');
@@ -114,6 +110,13 @@ static void remove_tags(char *name)
 
 bool plain_name_make(char *name)
 {
+    struct generated_name generated = generated_name_split(name);
+    if (generated.function != NULL) {
+        cut_out(name + generated.language_length, generated.function);
+        name[generated.language_length + generated.function_length] = '\0';
+        return false;
+    }
+
     char *version = algprof_text_find(name, "@");
     if (version != NULL)
         *version = '\0';

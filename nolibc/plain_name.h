@@ -9,8 +9,8 @@
 
 /* These three change the name in place. */
 
-/* Removes the return type, parameters, qualifiers, tags, version and "thunk to". Returns whether
- * the name was that of a thunk. */
+/* Removes the return type, parameters, qualifiers, tags, version and "thunk to", and the place of
+ * generated code. Returns whether the name was that of a thunk. */
 bool plain_name_make(char *name);
 void plain_name_cut_anonymous(char *name);
 /* Removes the arguments of templates from a plain name. */

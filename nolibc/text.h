@@ -46,6 +46,11 @@ static inline const char *algprof_text_after(const char *text, const char *prefi
     return text;
 }
 
+static inline bool algprof_is_one_of(char c, const char *set)
+{
+    return c != '\0' && algprof_text_find(set, (const char[]){c, '\0'}) != NULL;
+}
+
 /* These three know only ASCII, so that the job's locale does not matter. */
 static inline char algprof_lower(char c)
 {

@@ -41,7 +41,8 @@ static void replaced(const GeneratedRange *range)
 
 static void add(Addr start, Addr end, const HChar *name)
 {
-    if (generated_add(start, end, name, replaced) && watches_would_match_generated(name))
+    if (generated_add(start, end, name, replaced) && watches_would_match_generated(name) &&
+        !object_at(start)->is_elf)
         fastforward_watch_generated(start);
 }
 

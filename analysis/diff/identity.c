@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "dumps/model/inlining.h"
 #include "dumps/model/sites.h"
+#include "nolibc/generated_name.h"
 
 /* TAU has the source's path in a name: "f [{/build/a.c} {3,1}]". */
 static const char *without_directory(struct identities *identities, const char *name)
@@ -19,8 +20,23 @@ static const char *without_directory(struct identities *identities, const char *
     return names_add_format(&identities->texts, "%.*s[{%s", (int)(start - name), name, slash + 1);
 }
 
+/* Python has the path there too. Node adds the compiler, which varies from run to run, and a line
+ * and column, which only an anonymous function needs. */
+static const char *without_place(struct identities *identities, const char *name,
+                                 struct generated_name parts)
+{
+    const char *file = path_base(parts.place);
+    bool drops_line = parts.function_length > 0 && file != parts.place;
+    size_t file_length = drops_line ? strcspn(file, ":") : strlen(file);
+    return names_add_format(&identities->texts, "%.*s%.*s %.*s", (int)parts.language_length, name,
+                            (int)parts.function_length, parts.function, (int)file_length, file);
+}
+
 static const char *unversioned_function(struct identities *identities, const char *name)
 {
+    struct generated_name parts = generated_name_split(name);
+    if (parts.place != NULL)
+        return without_place(identities, name, parts);
     name = without_directory(identities, name);
     const char *at = strchr(name, '@');
     if (at == NULL || at == name || strpbrk(at, " (/") != NULL)

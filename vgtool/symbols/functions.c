@@ -2,11 +2,11 @@
 #include "vgtool/symbols/functions.h"
 
 #include "dumps/format.h"
+#include "nolibc/generated_name.h"
 #include "vgtool/base/arch.h"
 #include "vgtool/base/memory.h"
 #include "vgtool/symbols/eh_frame.h"
 #include "vgtool/symbols/generated.h"
-#include "vgtool/symbols/generated_name.h"
 #include "vgtool/symbols/runtimes.h"
 #include "vgtool/symbols/watches.h"
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/symbols/signature.h"
 
+#include "nolibc/generated_name.h"
 #include "nolibc/plain_name.h"
 #include "nolibc/spelling.h"
-#include "vgtool/symbols/generated_name.h"
 
 #include "pub_tool_libcbase.h"
 
@@ -24,19 +24,6 @@ static HChar *begin_edit(Text *text)
 static void end_edit(Text *text)
 {
     text->size = VG_(strlen)(text->bytes);
-}
-
-static void read_generated(Signature *signature)
-{
-    GeneratedName name = generated_name_split(signature->symbol);
-
-    signature->language_size = 0;
-    if (!name.function)
-        return;
-    set(&signature->plain, name.language);
-    signature->language_size = signature->plain.size;
-    for (SizeT i = 0; i < name.length; i++)
-        text_add_char(&signature->plain, name.function[i]);
 }
 
 void signature_read(Signature *signature, const HChar *symbol, const HChar *file)
@@ -63,7 +50,7 @@ void signature_read(Signature *signature, const HChar *symbol, const HChar *file
     end_edit(plain);
     signature->is_region = VG_(strstr)(plain->bytes, SPELLING_REGION) != NULL;
     signature->is_in_anonymous = VG_(strstr)(plain->bytes, PLAIN_NAME_ANONYMOUS) != NULL;
-    read_generated(signature);
+    signature->language_size = generated_name_split(printed->bytes).language_length;
 }
 
 static void set_edited(Text *to, const HChar *name, void (*edit)(HChar *))

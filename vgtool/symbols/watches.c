@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/symbols/watches.h"
 
+#include "nolibc/generated_name.h"
 #include "nolibc/text.h"
 #include "vgtool/base/map.h"
 #include "vgtool/base/options.h"
@@ -27,9 +28,9 @@ typedef struct {
 } Language;
 
 static Language languages[] = {
-    {"_PyEval_EvalFrameDefault", "py::",
+    {"_PyEval_EvalFrameDefault", GENERATED_NAME_PYTHON,
      .advice = "a Python function needs Python 3.12 or later, with -X perf or PYTHONPERFSUPPORT=1"},
-    {"node::Start(int, char**)", "JS:",
+    {"node::Start(int, char**)", GENERATED_NAME_NODE,
      .advice = "a JavaScript function needs node --perf-basic-prof "
                "--interpreted-frames-native-stack"},
     {"JNI_CreateJavaVM", "java.",

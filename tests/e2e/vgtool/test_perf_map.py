@@ -80,6 +80,10 @@ class PerfMap(MapCase):
         self.assertEqual(self.components(self.scenario("reused", "-f", "second")),
                          {"second.execute": (24, loops(24, 1))})
 
+    def test_a_selected_function_that_is_overwritten_and_compiled_again(self):
+        self.assertEqual(self.components(self.scenario("rewritten", "-f", "jit_sum")),
+                         {"jit_sum.execute": (5, loops(5, 3000))})
+
     def test_unmapped_code_loses_its_name(self):
         run = self.scenario("unmapped")
         self.assertEqual(self.named(run), {"first": (3, loops(3, 1000))})
@@ -119,6 +123,14 @@ class PerfMap(MapCase):
         done = self.algprof("diff", "--by", "function", "--json", old.directory, new.directory)
         self.assertEqual({row["name"]: row["status"] for row in json.loads(done.stdout)["rows"]},
                          {"jit_sum": "unchanged", "jit_filter": "unchanged"})
+
+    def test_diff_pairs_the_functions_of_two_trees(self):
+        old, new = (self.scenario(tree, "-f", "work", "-f", "sum")
+                    for tree in ("old_tree", "new_tree"))
+        done = self.algprof("diff", "--by", "function", "--json", old.directory, new.directory)
+        self.assertEqual({row["name"]: row["delta"]["Ir"]
+                          for row in json.loads(done.stdout)["rows"]},
+                         {"py::work:/new/cuts.py": 0, "JS:o*sum /new/a.js:3:14": 1000})
 
     def test_advice_for_a_python_function(self):
         self.assertRegex(self.scenario("growing", "-f", "py::work").stderr,

@@ -147,6 +147,40 @@ static void reused(void)
     run(0, 17, 1);
 }
 
+/* Its code is written after its name, and the old function's entry is inside an instruction. */
+static void rewritten(void)
+{
+    open_map("w");
+    name(64, "jit_sum");
+    run(64, 2, 3000);
+    name(63, "other");
+    name(256, "jit_sum");
+    put(63, loop, sizeof loop);
+    put(256, loop, sizeof loop);
+    run(63, 7, 1000);
+    run(256, 3, 3000);
+}
+
+/* The same functions of two trees, after an edit and with another of Node's compilers. */
+static void in_tree(const char *python, const char *node, long turns)
+{
+    open_map("w");
+    name(0, python);
+    name(64, node);
+    run(0, 1, 1000);
+    run(64, 1, turns);
+}
+
+static void old_tree(void)
+{
+    in_tree("py::work:/old/cuts.py", "JS:^sum /old/a.js:1:14", 1000);
+}
+
+static void new_tree(void)
+{
+    in_tree("py::work:/new/cuts.py", "JS:o*sum /new/a.js:3:14", 1500);
+}
+
 static void unmapped(void)
 {
     open_map("w");
@@ -232,11 +266,12 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } scenarios[] = {
-        {"growing", growing},   {"writable", writable}, {"shared", shared},
-        {"late", late},         {"forms", forms},       {"reused", reused},
-        {"unmapped", unmapped}, {"forked", forked},     {"appending", appending},
-        {"fifo", fifo},         {"linked", linked},     {"foreign", foreign},
-        {"large", large},
+        {"growing", growing},   {"writable", writable},   {"shared", shared},
+        {"late", late},         {"forms", forms},         {"reused", reused},
+        {"unmapped", unmapped}, {"forked", forked},       {"appending", appending},
+        {"fifo", fifo},         {"linked", linked},       {"foreign", foreign},
+        {"large", large},       {"rewritten", rewritten}, {"old_tree", old_tree},
+        {"new_tree", new_tree},
     };
 
     code = mmap(ADDRESS, SIZE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
