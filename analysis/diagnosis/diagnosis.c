@@ -8,7 +8,7 @@
 void diagnosis_release(struct diagnosis *diagnosis)
 {
     for (size_t i = 0; i < diagnosis->finding_count; i++) {
-        names_release(&diagnosis->findings[i].path);
+        words_release(&diagnosis->findings[i].path);
         names_release(&diagnosis->findings[i].evidence);
     }
     free(diagnosis->findings);

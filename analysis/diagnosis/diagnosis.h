@@ -9,6 +9,7 @@
 
 #include "analysis/diagnosis/directives.h"
 #include "analysis/diagnosis/times/event_trend.h"
+#include "base/words.h"
 
 enum node_state {
     NODE_UNTESTED,
@@ -53,8 +54,9 @@ struct finding {
     const char *object;
     const char *source;
     uint32_t line;
-    const char *file;  /* of its I/O */
-    struct names path; /* of calls, down to the function */
+    const char *callee; /* the library function that has much of the line's cost */
+    const char *file;   /* of its I/O */
+    struct words path;  /* of calls, down to the function */
     struct names evidence;
 };
 

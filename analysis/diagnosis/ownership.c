@@ -15,6 +15,12 @@ static bool selects(struct selection selection, const struct entry *entry)
            selection.components[entry->key.group];
 }
 
+cost_t selection_cost(struct selection selection, const struct entry *entry,
+                      const struct weights *weights)
+{
+    return selects(selection, entry) ? (cost_t)fmin(LARGEST_COST, weigh(weights, entry->self)) : 0;
+}
+
 /* One metric, and one group for all the selected components. */
 static struct table weighed_table(struct selection selection, enum dimension dimension,
                                   const struct weights *weights)
@@ -25,7 +31,7 @@ static struct table weighed_table(struct selection selection, enum dimension dim
         struct entry *entry = table_at(costs, i);
         if (!selects(selection, entry))
             continue;
-        cost_t self = (cost_t)fmin(LARGEST_COST, weigh(weights, entry->self));
+        cost_t self = selection_cost(selection, entry, weights);
         cost_t inclusive =
             (cost_t)fmin(LARGEST_COST, weigh(weights, table_inclusive(costs, entry)));
         table_add(&weighed, (struct key){0, entry->key.subject, entry->key.detail}, entry->count,
@@ -37,37 +43,49 @@ static struct table weighed_table(struct selection selection, enum dimension dim
 struct builder {
     struct call_flow flow;
     uint32_t *places; /* by vertex: its index among the items */
-    struct library_role *roles;
+    const struct owners *owners;
     struct ownership *ownership;
+};
+
+/* What has led to a vertex. */
+struct callers {
+    bool has_job_code;
+    bool has_own_source; /* within the component */
 };
 
 /* Library code that none of the job's calls, such as the loader, has to own its cost itself. */
 static void choose_owners(struct builder *builder, const struct profile *profile)
 {
     const struct call_flow *flow = &builder->flow;
-    bool *is_called = memory_zeroed(flow->vertex_count, sizeof *is_called);
+    struct callers *callers = memory_zeroed(flow->vertex_count, sizeof *callers);
     for (uint32_t place = (uint32_t)flow->vertex_count; place-- > 0;) {
         uint32_t id = flow->order[place];
         const struct flow_vertex *vertex = &flow->vertices[id];
-        struct function function = profile_function(profile, vertex->function);
-        bool is_node = !function_is_code(function);
-        struct library_role role =
-            is_node ? (struct library_role){true, SERVICE_NONE} : library_role_of(function);
-        builder->roles[id] = role;
+        struct library_role role = builder->owners->roles[vertex->function];
+        bool is_code = function_is_code(profile_function(profile, vertex->function));
+        bool is_own = builder->owners->frames.homes[vertex->function] != NOT_FOUND &&
+                      role.service == SERVICE_NONE;
+        bool is_jobs = is_own || (!role.is_library && !callers[id].has_own_source);
         builder->places[id] = place;
         builder->ownership->items[place] =
             (struct owner){vertex->function,
-                           .is_owner = !is_node && (!role.is_library || !is_called[id]),
+                           .is_owner = is_code && (is_jobs || !callers[id].has_job_code),
                            .self = (double)vertex->self,
                            .inclusive = (double)vertex->total,
                            .library_callee = NOT_FOUND,
                            .caller = NOT_FOUND};
         builder->ownership->total += (double)vertex->self;
-        for (uint32_t i = vertex->first_arc; i != NOT_FOUND; i = flow->arcs[i].next)
-            is_called[flow->arcs[i].callee] |=
-                flow->arcs[i].flow > 0 && (is_called[id] || !role.is_library);
+        for (uint32_t i = vertex->first_arc; i != NOT_FOUND; i = flow->arcs[i].next) {
+            uint32_t callee = flow->arcs[i].callee;
+            if (flow->arcs[i].flow == 0)
+                continue;
+            bool is_node =
+                !function_is_code(profile_function(profile, flow->vertices[callee].function));
+            callers[callee].has_job_code |= is_jobs || callers[id].has_job_code;
+            callers[callee].has_own_source |= is_own || (callers[id].has_own_source && !is_node);
+        }
     }
-    free(is_called);
+    free(callers);
 }
 
 static void add_callee_costs(struct builder *builder, uint32_t place, const struct flow_arc *arc,
@@ -84,7 +102,7 @@ static void add_callee_costs(struct builder *builder, uint32_t place, const stru
     double part = (double)arc->flow / callee->inclusive;
     caller->own += part * callee->own;
     for (enum service i = 0; i < SERVICE_COUNT; i++) {
-        struct library_call call = builder->roles[arc->callee].service == i
+        struct library_call call = builder->owners->roles[callee->function].service == i
                                        ? (struct library_call){callee->function, callee->own}
                                        : callee->costliest_of[i];
         call.cost *= callee->services[i] > 0 ? part : 0;
@@ -98,7 +116,7 @@ static void add_callee_costs(struct builder *builder, uint32_t place, const stru
     double cost = part * (is_node ? callee->library_cost : callee->own);
     if (cost > caller->library_cost) {
         caller->library_cost = cost;
-        caller->library_callee = is_node ? callee->library_callee : builder->places[arc->callee];
+        caller->library_callee = is_node ? callee->library_callee : callee->function;
     }
 }
 
@@ -113,10 +131,70 @@ static void add_up_costs(struct builder *builder, uint32_t place, const struct p
             add_callee_costs(builder, place, &flow->arcs[i], profile);
     }
     /* The outermost service has it all: what printf allocates is formatting. */
-    enum service service = builder->roles[id].service;
+    enum service service = builder->owners->roles[owner->function].service;
     for (size_t i = 0; service != SERVICE_NONE && i < SERVICE_COUNT; i++)
         owner->services[i] = i == service ? owner->own : 0;
     table_intern(&builder->ownership->indices, (struct key){.subject = owner->function});
+}
+
+/* Own code that was inlined into a library's function is not in the call graph. */
+static struct owner *owner_of(struct ownership *ownership, uint32_t function)
+{
+    uint32_t place = table_intern(&ownership->indices, (struct key){.subject = function});
+    if (place == ownership->count)
+        ownership->items[ownership->count++] =
+            (struct owner){function, .library_callee = NOT_FOUND, .caller = NOT_FOUND};
+    return &ownership->items[place];
+}
+
+/* The key of a sum is the owner, the function that it called, and whether that is the service. */
+static void add_exact_call(struct ownership *ownership, const struct owners *owners,
+                           const struct entry *sum)
+{
+    struct owner *owner = owner_of(ownership, sum->key.group);
+    struct library_call call = {sum->key.subject, (double)sum->self[0]};
+    if (sum->key.detail) {
+        enum service service = owners->roles[call.function].service;
+        owner->services[service] += call.cost;
+        if (call.cost > owner->costliest_of[service].cost)
+            owner->costliest_of[service] = call;
+        return;
+    }
+    owner->is_owner = true;
+    owner->own += call.cost;
+    if (call.function != NOT_FOUND && call.cost > owner->library_cost) {
+        owner->library_callee = call.function;
+        owner->library_cost = call.cost;
+    }
+}
+
+/* Replaces the estimates. The call graph has given the order and the inclusive costs. */
+static void share_by_paths(struct ownership *ownership, struct selection selection,
+                           const struct weights *weights)
+{
+    const struct owners *owners = selection.owners;
+    const struct table *paths = &selection.profile->costs[BY_PATH];
+    struct table sums = {.width = 1};
+    for (size_t i = 0; i < paths->count; i++) {
+        struct path_owner owner = owners->of_path[table_at(paths, i)->key.subject];
+        cost_t cost = selection_cost(selection, table_at(paths, i), weights);
+        if (cost > 0)
+            table_add(&sums, (struct key){owner.line.function, owner.line.callee, false}, 0, &cost,
+                      NULL);
+        if (cost > 0 && owner.service_function != NOT_FOUND)
+            table_add(&sums, (struct key){owner.line.function, owner.service_function, true}, 0,
+                      &cost, NULL);
+    }
+    for (size_t i = 0; i < ownership->count; i++) {
+        struct owner *owner = &ownership->items[i];
+        *owner = (struct owner){owner->function, owner->is_owner, owner->self,
+                                .inclusive = owner->inclusive, .library_callee = NOT_FOUND};
+    }
+    ownership->items =
+        memory_resize(ownership->items, ownership->count + sums.count, sizeof *ownership->items);
+    for (size_t i = 0; i < sums.count; i++)
+        add_exact_call(ownership, owners, table_at(&sums, i));
+    table_release(&sums);
 }
 
 void ownership_build(struct ownership *ownership, struct selection selection,
@@ -124,7 +202,7 @@ void ownership_build(struct ownership *ownership, struct selection selection,
 {
     struct table functions = weighed_table(selection, BY_FUNCTION, weights);
     struct table calls = weighed_table(selection, BY_CALL, weights);
-    struct builder builder = {.ownership = ownership};
+    struct builder builder = {.owners = selection.owners, .ownership = ownership};
     call_flow_build_from(&builder.flow, &functions, &calls);
     table_release(&functions);
     table_release(&calls);
@@ -132,11 +210,11 @@ void ownership_build(struct ownership *ownership, struct selection selection,
     size_t count = builder.flow.vertex_count;
     *ownership = (struct ownership){memory_zeroed(count, sizeof *ownership->items), count, 0, {0}};
     builder.places = memory_zeroed(count, sizeof *builder.places);
-    builder.roles = memory_zeroed(count, sizeof *builder.roles);
     choose_owners(&builder, selection.profile);
     for (uint32_t place = 0; place < count; place++)
         add_up_costs(&builder, place, selection.profile);
-    free(builder.roles);
+    if (selection.owners->of_path != NULL)
+        share_by_paths(ownership, selection, weights);
     free(builder.places);
     call_flow_release(&builder.flow);
 }

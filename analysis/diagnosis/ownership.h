@@ -1,18 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Shares a focus's cost among the job's own functions, along the call graph. Each owns its self
- * cost and that of the library code that it calls, but not that of the job's code further down.
+ * Shares a focus's cost among the job's own functions. Each owns its self cost and that of the
+ * library code that it calls, but not that of the job's code further down. This is exact with call
+ * paths, and otherwise estimated along the call graph.
  */
 #ifndef ALGPROF_ANALYSIS_DIAGNOSIS_OWNERSHIP_H
 #define ALGPROF_ANALYSIS_DIAGNOSIS_OWNERSHIP_H
 
-#include "analysis/diagnosis/library.h"
+#include "analysis/diagnosis/owners.h"
 #include "analysis/diagnosis/times/weights.h"
 
 /* Some components of a profile that keeps BY_CALL_SITE. */
 struct selection {
     const struct profile *profile;
     const bool *components;
+    const struct owners *owners; /* NULL until a suspect is refined */
 };
 
 struct library_call {
@@ -28,9 +30,9 @@ struct owner {
     double inclusive;
     double services[SERVICE_COUNT]; /* parts of `own` */
     struct library_call costliest_of[SERVICE_COUNT];
-    uint32_t library_callee; /* the costliest, as an index; or NOT_FOUND */
+    uint32_t library_callee; /* the costliest function, or NOT_FOUND */
     double library_cost;     /* of the calls to it */
-    uint32_t caller;         /* the costliest, likewise */
+    uint32_t caller;         /* the costliest, as an index; or NOT_FOUND */
     double caller_cost;
 };
 
@@ -48,6 +50,9 @@ void ownership_build(struct ownership *ownership, struct selection selection,
 double ownership_own(const struct ownership *ownership, uint32_t function);
 void ownership_release(struct ownership *ownership);
 
+/* An entry's self cost, or 0 if it is not selected. */
+cost_t selection_cost(struct selection selection, const struct entry *entry,
+                      const struct weights *weights);
 /* The sum of the selected self costs. */
 double selection_weigh(struct selection selection, const struct weights *weights);
 uint64_t selection_calls(struct selection selection, uint32_t function);

@@ -6,11 +6,12 @@
 #include "analysis/diagnosis/refinement.h"
 #include "analysis/diagnosis/survey.h"
 #include "analysis/diagnosis/times/make_breakdown.h"
+#include "analysis/own/own_lines.h"
 
 struct profile_scope evidence_scope(void)
 {
     struct profile_scope scope = breakdown_scope();
-    scope.dimensions |= DIMENSION_BIT(BY_CALL_SITE) | DIMENSION_BIT(BY_FILE);
+    scope.dimensions |= OWN_DIMENSIONS | DIMENSION_BIT(BY_FILE);
     return scope;
 }
 
@@ -28,7 +29,7 @@ static struct selection selection_of(const struct diagnosis *diagnosis,
     for (size_t i = 0; i < profile->component_ids.count; i++)
         components[i] = names_find(&covered, profile->components[i].label) != NOT_FOUND;
     names_release(&covered);
-    return (struct selection){profile, components};
+    return (struct selection){profile, components, NULL};
 }
 
 static double calls_in(struct selection selection)
@@ -128,11 +129,15 @@ void diagnosis_refine(struct diagnosis *diagnosis, struct suspect *suspect,
                       struct evidence evidence)
 {
     struct refinement refinement = refinement_of(diagnosis, suspect, evidence);
+    struct owners owners;
+    owners_build(&owners, evidence.profile);
+    refinement.selection.owners = &owners;
     suspect->evidence_path = diagnosis_text(diagnosis, "%s", evidence.path);
     suspect->evidence_made = evidence.made;
     if (suspect->why == CPU_BOUND)
         refine_work(&refinement);
     else
         refine_waiting(&refinement);
+    owners_release(&owners);
     refinement_release(&refinement);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/diagnosis/findings.h"
+#include "analysis/diagnosis/locate.h"
 #include "analysis/diagnosis/phrase.h"
 #include "analysis/diagnosis/refinement.h"
 
@@ -47,8 +48,7 @@ static double cost_of(const struct owner *owner, const struct sign *sign, enum h
 }
 
 /* The library function through which most of the owner's `cost` goes, or NOT_FOUND. */
-static uint32_t main_callee(const struct ownership *ownership, const struct owner *owner,
-                            const struct sign *sign, double cost)
+static uint32_t main_callee(const struct owner *owner, const struct sign *sign, double cost)
 {
     if (sign->service != SERVICE_NONE) {
         const struct library_call *call = &owner->costliest_of[sign->service];
@@ -56,7 +56,7 @@ static uint32_t main_callee(const struct ownership *ownership, const struct owne
     }
     /* The costliest call may be among those that the sign leaves out. */
     return owner->library_callee != NOT_FOUND && owner->library_cost > owner->own - cost / 2
-               ? ownership->items[owner->library_callee].function
+               ? owner->library_callee
                : NOT_FOUND;
 }
 
@@ -84,8 +84,9 @@ static bool locate_by_sign(const struct refinement *refinement, struct finding *
         const struct owner *owner = &ownership.items[costliest];
         const char *name = refinement_name(refinement, owner->function);
         uint32_t callee =
-            suspect->why != LOAD_IMBALANCE ? main_callee(&ownership, owner, sign, most) : NOT_FOUND;
-        refinement_locate(refinement, finding, &ownership, costliest, &weights);
+            suspect->why != LOAD_IMBALANCE ? main_callee(owner, sign, most) : NOT_FOUND;
+        finding_locate(finding, refinement,
+                       (struct located_cost){&ownership, costliest, &weights, sign->service});
         finding_note(finding, "%s has %s of the %s there%s%s", name,
                      phrase_share(most / total).text, sign->noun,
                      callee != NOT_FOUND ? ", mostly through " : "",

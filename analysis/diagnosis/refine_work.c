@@ -5,6 +5,7 @@
 
 #include "analysis/diagnosis/dominant.h"
 #include "analysis/diagnosis/findings.h"
+#include "analysis/diagnosis/locate.h"
 #include "analysis/diagnosis/phrase.h"
 #include "analysis/diagnosis/refinement.h"
 #include "base/text.h"
@@ -163,14 +164,18 @@ static uint32_t add_node(const struct work *work, struct search_node node, doubl
     return diagnosis_add_node(work->refinement->diagnosis, node);
 }
 
-static struct finding *add_finding(const struct work *work, uint32_t place, double cost,
-                                   const struct weights *weights)
+static struct located_cost all_cost_of(const struct work *work, uint32_t place)
+{
+    return (struct located_cost){&work->ownership, place, &work->weights, SERVICE_NONE};
+}
+
+static struct finding *add_finding(const struct work *work, struct located_cost where, double cost)
 {
     const struct refinement *refinement = work->refinement;
     struct finding *finding = diagnosis_add_finding(refinement->diagnosis, refinement->suspect);
     finding->share = share_of(work, cost);
     finding->saving *= part_of(work, cost);
-    refinement_locate(refinement, finding, &work->ownership, place, weights);
+    finding_locate(finding, refinement, where);
     if (work->is_in_kernel)
         finding_note(finding, "the cost there is the kernel's time in system calls");
     return finding;
@@ -205,7 +210,8 @@ static void test_service(struct work *work, enum service service)
     for (size_t i = 0; i < work->ownership.count; i++)
         work->left[i] = fmax(0, work->left[i] - owners[i].services[service]);
     const struct owner *owner = &owners[costliest];
-    struct finding *finding = add_finding(work, costliest, cost, &work->weights);
+    struct finding *finding = add_finding(
+        work, (struct located_cost){&work->ownership, costliest, &work->weights, service}, cost);
     finding->hypothesis = hypothesis_of_service(service);
     finding_note(finding, "such calls are %s of the cost there, and come from %zu function%s",
                  phrase_share(part_of(work, cost)).text, callers, text_plural(callers));
@@ -274,10 +280,9 @@ static void note_calls(const struct work *work, struct finding *finding, uint32_
         finding_note(finding, "%s of that is in library calls that are counted apart",
                      phrase_share(1 - work->left[place] / owner->own).text);
     else if (owner->library_callee != NOT_FOUND && owner->library_cost > owner->own / 4)
-        finding_note(
-            finding, "%s of that is in its calls to %s",
-            phrase_share(owner->library_cost / owner->own).text,
-            refinement_name(refinement, work->ownership.items[owner->library_callee].function));
+        finding_note(finding, "%s of that is in its calls to %s",
+                     phrase_share(owner->library_cost / owner->own).text,
+                     refinement_name(refinement, owner->library_callee));
 }
 
 /* For a function of which no stall is shown to be the cause. `stall` is one that may be. */
@@ -311,8 +316,10 @@ static void report_function(const struct work *work, uint32_t place, uint32_t no
         is_shown ? fmin(work->left[place], ownership_own(&work->stalls[stall], owner->function))
                  : 0;
     bool is_cause = is_shown && hypothesis_of_when(work->refinement->suspect->when) == CPU_BOUND;
-    struct finding *finding = add_finding(work, place, is_cause ? stalled : work->left[place],
-                                          is_cause ? &work->stall_weights[stall] : &work->weights);
+    struct located_cost where = all_cost_of(work, place);
+    if (is_cause)
+        where.weights = &work->stall_weights[stall];
+    struct finding *finding = add_finding(work, where, is_cause ? stalled : work->left[place]);
     if (is_cause)
         finding->hypothesis = stall_hypotheses[stall];
     note_calls(work, finding, place);
@@ -338,7 +345,7 @@ static void report_call_tree(const struct work *work)
         return;
     }
     const char *name = refinement_name(refinement, owners[place].function);
-    refinement_locate(refinement, finding, &work->ownership, place, &work->weights);
+    finding_locate(finding, refinement, all_cost_of(work, place));
     finding_note(finding, "%s of the cost there is below %s, in functions of which none stands out",
                  phrase_share(owners[place].inclusive / work->ownership.total).text, name);
     add_node(work,
@@ -406,7 +413,7 @@ static void report_unexplained(const struct work *work)
     for (uint32_t i = 0; i < work->ownership.count; i++) {
         double part = part_of(work, work->left[i]);
         if (part >= NEARLY_ALL)
-            refinement_locate(refinement, finding, &work->ownership, i, &work->weights);
+            finding_locate(finding, refinement, all_cost_of(work, i));
         else if (part >= refinement->thresholds.of[THRESHOLD_CAUSE])
             finding_note(
                 finding,

@@ -27,10 +27,6 @@ struct refinement {
     bool is_of_some_threads;
 };
 
-/* Gives the finding its function, its line by these weights, and the calls that lead there. */
-void refinement_locate(const struct refinement *refinement, struct finding *finding,
-                       const struct ownership *ownership, uint32_t place,
-                       const struct weights *weights);
 /* For a sentence. */
 const char *refinement_name(const struct refinement *refinement, uint32_t function);
 

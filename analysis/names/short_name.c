@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "dumps/read/timers.h"
+#include "nolibc/plain_name.h"
 #include "nolibc/spelling.h"
 #include "nolibc/unicode.h"
 
@@ -108,6 +109,17 @@ char *short_name(const char *name, size_t width)
     struct timer_file file = timers_find_file(name);
     return file.path != NULL && strlen(name) > width ? short_timer(name, file, width)
                                                      : short_symbol(name, width);
+}
+
+char *spoken_name(const char *name)
+{
+    char *plain = text_copy(name);
+    plain_name_make(plain);
+    plain_name_cut_anonymous(plain);
+    plain_name_cut_arguments(plain);
+    char *spoken = short_name(plain, SHORT_NAME_WIDTH);
+    free(plain);
+    return spoken;
 }
 
 char *bare_name(const char *name)

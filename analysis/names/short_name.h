@@ -14,6 +14,8 @@ enum {
  * template arguments from the deepest, then parameters, then the middle. The caller frees it.
  */
 char *short_name(const char *name, size_t width);
+/* As one would say it: std::sort, without types or parameters. The caller frees it. */
+char *spoken_name(const char *name);
 /*
  * The name alone, from such as `void std::sort<Hit>(Hit*, Hit*)` or `__libc_free@@GLIBC_2.2`, and
  * without leading underscores. The caller frees it.

@@ -79,7 +79,8 @@ static void fold_paths(const struct folding *folding)
     for (size_t i = 0; i < costs->count; i++) {
         const struct entry *entry = table_at(costs, i);
         struct folded_path path = folded[entry->key.subject];
-        table_add(&profile->costs[BY_PATH], (struct key){entry->key.group, path.number, 0},
+        table_add(&profile->costs[BY_PATH],
+                  (struct key){entry->key.group, path.number, entry->key.detail},
                   path.is_called ? entry->count : 0, entry->self, NULL);
     }
     table_release(&old.costs[BY_PATH]);

@@ -145,22 +145,28 @@ void own_frames_release(struct own_frames *frames)
     free(frames->items);
 }
 
+struct own_place own_frames_caller(struct own_frames *frames, uint32_t path)
+{
+    struct frame callee = last_frame(frames->profile, path);
+    uint32_t caller = frames->items[path_at(frames->profile, path).parent].code;
+    struct own_place place = place_at(frames, caller, callee.call_file, callee.call_line);
+    place.line.callee = callee.function;
+    return place;
+}
+
 struct own_place own_frames_place(struct own_frames *frames, uint32_t path)
 {
-    const struct profile *profile = frames->profile;
     struct own_frame own = frames->items[path];
-    uint32_t source = last_frame(profile, path).source;
-    struct own_place place =
-        own.code == path ? place_at(frames, path, source, 0) : (struct own_place){PATH_NONE};
-    place.is_in_place = place.path != PATH_NONE && place.line.file == source;
-    if (place.path != PATH_NONE || own.call == PATH_NONE)
-        return place;
-
-    struct frame callee = last_frame(profile, own.call);
-    uint32_t caller = frames->items[path_at(profile, own.call).parent].code;
-    place = place_at(frames, caller, callee.call_file, callee.call_line);
-    place.line.callee = callee.function;
-    place.is_outside = own.call_is_outside;
+    uint32_t source = last_frame(frames->profile, path).source;
+    struct own_place place = {.path = PATH_NONE};
+    if (own.code == path)
+        place = place_at(frames, path, source, 0);
+    if (place.path != PATH_NONE) {
+        place.is_in_place = place.line.file == source;
+    } else if (own.call != PATH_NONE) {
+        place = own_frames_caller(frames, own.call);
+        place.is_outside = own.call_is_outside;
+    }
     return place;
 }
 

@@ -39,6 +39,8 @@ void own_frames_build(struct own_frames *frames, const struct profile *profile,
 void own_frames_release(struct own_frames *frames);
 
 struct own_place own_frames_place(struct own_frames *frames, uint32_t path);
+/* The own line that called the last frame of a path, which must be its own `call`. */
+struct own_place own_frames_caller(struct own_frames *frames, uint32_t path);
 
 struct promotion {
     uint32_t function;

@@ -29,20 +29,25 @@ static void add_own_instructions(struct own_lines *lines, struct own_frames *fra
     table_release(&sites);
 }
 
+void own_lines_gather(struct own_lines *lines, struct own_frames *frames)
+{
+    size_t width = frames->profile->metrics.count;
+    *lines = (struct own_lines){.costs.width = width, .is_estimated = frames->items == NULL};
+    add_own_instructions(lines, frames);
+    if (lines->is_estimated) {
+        struct own_moves moves;
+        own_moves_init(&moves, width);
+        own_estimate(frames, REACH_COMPONENT, lines, &moves);
+        own_moves_release(&moves);
+    } else {
+        add_library_costs(lines, frames);
+    }
+}
+
 void own_lines_build(struct own_lines *lines, const struct profile *profile, const char *directory)
 {
     struct own_frames frames;
     own_frames_build(&frames, profile, directory);
-    *lines = (struct own_lines){.costs.width = profile->metrics.count,
-                                .is_estimated = frames.items == NULL};
-    add_own_instructions(lines, &frames);
-    if (lines->is_estimated) {
-        struct own_moves moves;
-        own_moves_init(&moves, profile->metrics.count);
-        own_estimate(&frames, REACH_COMPONENT, lines, &moves);
-        own_moves_release(&moves);
-    } else {
-        add_library_costs(lines, &frames);
-    }
+    own_lines_gather(lines, &frames);
     own_frames_release(&frames);
 }

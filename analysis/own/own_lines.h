@@ -6,12 +6,13 @@
 #ifndef ALGPROF_ANALYSIS_OWN_OWN_LINES_H
 #define ALGPROF_ANALYSIS_OWN_OWN_LINES_H
 
-#include "analysis/own/own_line.h"
+#include "analysis/own/own_frames.h"
 
 /* What the profile must keep. */
 #define OWN_DIMENSIONS (DIMENSION_BIT(BY_PATH) | DIMENSION_BIT(BY_CALL_SITE))
 
 /* `directory` is as in own_code.h. Do this before own_rewrite(), which forgets the callees. */
 void own_lines_build(struct own_lines *lines, const struct profile *profile, const char *directory);
+void own_lines_gather(struct own_lines *lines, struct own_frames *frames);
 
 #endif

@@ -2,6 +2,7 @@
 #include "analysis/own/own_paths.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Of a path that remains. */
 struct cut_path {
@@ -10,6 +11,7 @@ struct cut_path {
     uint32_t number;   /* its new one */
     uint32_t caller;   /* of the calls that it makes: a real function or a node */
     uint32_t inlining; /* that it is in */
+    uint32_t total;    /* 1 + its index among the totals, or 0 */
 };
 
 struct cutter {
@@ -17,8 +19,11 @@ struct cutter {
     struct own_frames *frames;
     struct own_moves *moves;
     struct cut_path *cuts; /* by old path */
-    struct table paths;    /* the new ones */
-    struct table totals;   /* keys as in the old BY_PATH; count: calls */
+    struct table costs;    /* the new BY_PATH */
+    /* The paths that have cost in one component and worker, each after its parent. */
+    uint32_t *totalled;
+    cost_t *totals; /* for each of those: its calls, and then its inclusive costs */
+    size_t total_count;
 };
 
 static struct frame promoted_frame(const struct cutter *cutter, uint32_t path)
@@ -57,10 +62,11 @@ static void choose_paths(struct cutter *cutter)
 
 static uint32_t add_path(struct cutter *cutter, uint32_t old, struct frame frame)
 {
-    uint32_t parent = cutter->cuts[path_at(cutter->profile, old).parent].number;
-    return table_intern(&cutter->paths,
-                        (struct key){parent, frame_add(cutter->profile, frame), 0}) +
-           1;
+    struct path before = path_at(cutter->profile, old);
+    struct path after = {cutter->cuts[before.parent].number, frame_add(cutter->profile, frame)};
+    return after.parent == before.parent && after.frame == before.frame
+               ? old
+               : path_add(cutter->profile, after);
 }
 
 static bool is_on_path(const struct cutter *cutter, uint32_t function, uint32_t path)
@@ -101,14 +107,37 @@ static void charge_function(struct cutter *cutter, struct key key, uint32_t func
                   inclusive);
 }
 
-static void move_entry(struct cutter *cutter, const struct entry *entry, struct table *costs)
+static cost_t *total_of(const struct cutter *cutter, uint32_t path)
 {
+    return &cutter->totals[(cutter->cuts[path].total - 1) * (1 + cutter->costs.width)];
+}
+
+/* Makes room for the path and for those that lead to it. */
+static cost_t *add_total(struct cutter *cutter, uint32_t path)
+{
+    size_t known = cutter->total_count;
+    for (uint32_t at = path; at != PATH_NONE && cutter->cuts[at].total == 0;
+         at = path_at(cutter->profile, at).parent)
+        cutter->total_count++;
+    uint32_t at = path;
+    for (size_t i = cutter->total_count; i > known; i--) {
+        cutter->totalled[i - 1] = at;
+        cutter->cuts[at].total = (uint32_t)i;
+        memset(total_of(cutter, at), 0, (1 + cutter->costs.width) * sizeof(cost_t));
+        at = path_at(cutter->profile, at).parent;
+    }
+    return total_of(cutter, path);
+}
+
+static void move_entry(struct cutter *cutter, const struct entry *entry)
+{
+    struct table *costs = &cutter->costs;
     struct key key = entry->key;
     uint32_t path = key.subject;
     if (cutter->cuts[path].is_kept && entry->count > 0) {
         table_add(costs, (struct key){key.group, cutter->cuts[path].number, 0}, entry->count, NULL,
                   NULL);
-        table_add(&cutter->totals, key, entry->count, NULL, NULL);
+        costs_add(add_total(cutter, path), &(cost_t){(cost_t)entry->count}, 1);
     }
     if (costs_are_zero(entry->self, costs->width))
         return;
@@ -131,85 +160,88 @@ static void move_entry(struct cutter *cutter, const struct entry *entry, struct 
         key.subject = place.path;
     }
     table_add(costs, (struct key){key.group, number, 0}, 0, entry->self, NULL);
-    table_add(&cutter->totals, key, 0, entry->self, NULL);
+    costs_add(add_total(cutter, key.subject) + 1, entry->self, costs->width);
     charge_function(cutter, key, function, 0, entry->self, NULL);
 }
 
-static int longest_first(const void *left, const void *right, void *totals)
-{
-    return COMPARE(table_at(totals, *(const uint32_t *)right)->key.subject,
-                   table_at(totals, *(const uint32_t *)left)->key.subject);
-}
-
-static void add_call(struct cutter *cutter, const struct entry *total)
+static void add_call(struct cutter *cutter, struct key key)
 {
     struct profile *profile = cutter->profile;
-    struct key key = total->key;
     struct frame frame = promoted_frame(cutter, key.subject);
     if (frame.is_inlined)
         return;
-    const cost_t *costs = cutter->cuts[key.subject].is_repeat ? NULL : total->self;
+    const cost_t *total = total_of(cutter, key.subject);
+    const cost_t *costs = cutter->cuts[key.subject].is_repeat ? NULL : total + 1;
+    uint64_t calls = (uint64_t)total[0];
     uint32_t parent = path_at(profile, key.subject).parent;
-    charge_function(cutter, key, frame.function, total->count, NULL, costs);
-    if (parent == PATH_NONE)
+    struct key call = {key.group, cutter->cuts[parent].caller, frame.function};
+    if (is_changed(cutter, frame.function))
+        charge_function(cutter, key, frame.function, calls, NULL, costs);
+    if (parent == PATH_NONE ||
+        (!is_changed(cutter, frame.function) && !is_changed(cutter, call.subject)))
         return;
     struct site site = {frame.call_file, frame.call_line, cutter->cuts[parent].inlining};
-    struct key call = {key.group, cutter->cuts[parent].caller, frame.function};
-    table_add(&cutter->moves->costs[BY_CALL], call, total->count, costs, NULL);
+    table_add(&cutter->moves->costs[BY_CALL], call, calls, costs, NULL);
     call.detail = pair_of(site_add(profile, site), frame.function);
-    table_add(&cutter->moves->costs[BY_CALL_SITE], call, total->count, costs, NULL);
+    table_add(&cutter->moves->costs[BY_CALL_SITE], call, calls, costs, NULL);
 }
 
-static struct key parent_key(const struct cutter *cutter, struct key key)
+/* Uses up the totals, which are those of the key's component and worker. */
+static void add_calls(struct cutter *cutter, struct key key)
 {
-    return (struct key){key.group, path_at(cutter->profile, key.subject).parent, key.detail};
+    while (cutter->total_count > 0) {
+        key.subject = cutter->totalled[--cutter->total_count];
+        uint32_t parent = path_at(cutter->profile, key.subject).parent;
+        if (parent != PATH_NONE)
+            costs_add(total_of(cutter, parent) + 1, total_of(cutter, key.subject) + 1,
+                      cutter->costs.width);
+        add_call(cutter, key);
+        cutter->cuts[key.subject].total = 0;
+    }
 }
 
-static void add_calls(struct cutter *cutter)
+/* Takes the entries of one component and worker at a time. */
+static void move_entries(struct cutter *cutter, const struct table *entries)
 {
-    struct table *totals = &cutter->totals;
-    for (size_t i = 0; i < totals->count; i++) {
-        struct key parent = parent_key(cutter, table_at(totals, i)->key);
-        if (parent.subject != PATH_NONE)
-            table_intern(totals, parent);
+    struct table lists = {0}; /* count: 1 + the first entry */
+    uint32_t *next = memory_zeroed(entries->count, sizeof *next);
+    for (size_t i = entries->count; i-- > 0;) {
+        struct key key = table_at(entries, i)->key;
+        struct entry *list = table_entry(&lists, (struct key){key.group, 0, key.detail});
+        next[i] = (uint32_t)list->count;
+        list->count = i + 1;
     }
-    uint32_t *order = memory_zeroed(totals->count, sizeof *order);
-    for (uint32_t i = 0; i < totals->count; i++)
-        order[i] = i;
-    qsort_r(order, totals->count, sizeof *order, longest_first, totals);
-    for (size_t i = 0; i < totals->count; i++) {
-        const struct entry *total = table_at(totals, order[i]);
-        uint32_t parent = table_find(totals, parent_key(cutter, total->key));
-        if (parent != NOT_FOUND)
-            costs_add(table_at(totals, parent)->self, total->self, totals->width);
-        add_call(cutter, total);
+    for (size_t i = 0; i < lists.count; i++) {
+        for (uint64_t at = table_at(&lists, i)->count; at != 0; at = next[at - 1])
+            move_entry(cutter, table_at(entries, at - 1));
+        add_calls(cutter, table_at(&lists, i)->key);
     }
-    free(order);
+    free(next);
+    table_release(&lists);
 }
 
 bool own_paths_cut(struct profile *profile, struct own_frames *frames, struct own_moves *moves)
 {
     struct table *old = &profile->costs[BY_PATH];
-    struct table costs = {.width = old->width};
-    struct cutter cutter = {profile, frames, moves, .totals.width = old->width};
-    cutter.cuts = memory_zeroed(profile->paths.count + 1, sizeof *cutter.cuts);
+    size_t count = profile->paths.count;
+    struct cutter cutter = {profile, frames, moves, .costs.width = old->width};
+    cutter.cuts = memory_zeroed(count + 1, sizeof *cutter.cuts);
+    cutter.totalled = memory_zeroed(count, sizeof *cutter.totalled);
+    cutter.totals = memory_zeroed(count, (1 + old->width) * sizeof *cutter.totals);
     choose_paths(&cutter);
-    for (uint32_t i = 1; i <= profile->paths.count; i++) {
+    for (uint32_t i = 1; i <= count; i++) {
         if (cutter.cuts[i].is_kept)
             keep_path(&cutter, i);
     }
+    move_entries(&cutter, old);
     bool has_workers = true;
-    for (size_t i = 0; i < old->count; i++) {
+    for (size_t i = 0; i < old->count; i++)
         has_workers &= table_at(old, i)->key.detail != PATH_OF_ANY_WORKER;
-        move_entry(&cutter, table_at(old, i), &costs);
-    }
-    add_calls(&cutter);
 
-    table_release(&profile->paths);
     table_release(old);
-    profile->paths = cutter.paths;
-    *old = costs;
-    table_release(&cutter.totals);
+    *old = cutter.costs;
+    free(cutter.totals);
+    free(cutter.totalled);
     free(cutter.cuts);
     return has_workers;
 }

@@ -7,8 +7,8 @@
 #include "analysis/own/own_moves.h"
 
 /*
- * Ends each path at its innermost own frame, and says what that does to the other tables. The paths
- * get new numbers, so `frames` can no longer place them. Returns whether BY_WORKER is filled in.
+ * Ends each path at its innermost own frame, and says what that does to the other tables. That may
+ * add paths, which `frames` does not know. Returns whether BY_WORKER is filled in.
  */
 bool own_paths_cut(struct profile *profile, struct own_frames *frames, struct own_moves *moves);
 

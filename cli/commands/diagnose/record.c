@@ -70,8 +70,11 @@ static void set_place(json_t *row, const struct diagnose_state *state,
     json_object_set_new(row, "source", json_of_text(finding->source));
     json_object_set_new(row, "line",
                         finding->line > 0 ? json_of_count(finding->line) : json_null());
+    json_object_set_new(row, "callee", json_of_text(finding->callee));
     json_object_set_new(row, "file", json_of_text(finding->file));
-    json_object_set_new(row, "path", json_of_names(&finding->path));
+    json_object_set_new(
+        row, "path",
+        json_of_names(&(struct names){.texts = finding->path.items, .count = finding->path.count}));
 }
 
 static const char *title_of(const struct time_breakdown *breakdown, const struct finding *finding)

@@ -5,6 +5,7 @@
 
 #include "analysis/diagnosis/dominant.h"
 #include "analysis/diagnosis/phrase.h"
+#include "analysis/names/short_name.h"
 #include "base/grid.h"
 #include "base/message.h"
 #include "base/text.h"
@@ -30,15 +31,20 @@ static void print_place(const struct diagnose_state *state, const struct finding
     if (finding->function == NULL)
         return;
     char *name = query_shorten(query, finding->function);
+    char *callee = finding->callee != NULL ? spoken_name(finding->callee) : NULL;
     if (finding->line > 0)
-        print_line(stream, ITEM "%s, at %s:%u", "Function", name, finding->source, finding->line);
+        print_line(stream, ITEM "%s:%u in %s%s%s", "Line", finding->source, finding->line, name,
+                   callee != NULL ? ", in " : "", callee != NULL ? callee : "");
+    else if (finding->source != NULL)
+        print_line(stream, ITEM "%s, in %s", "Function", name, finding->source);
     else if (finding->object != NULL)
         print_line(stream, ITEM "%s, in %s", "Function", name, path_base(finding->object));
     else
         print_line(stream, ITEM "%s", "Function", name);
+    free(callee);
     free(name);
     for (size_t up = 1; up < finding->path.count && up <= CALLERS_SHOWN; up++) {
-        name = query_shorten(query, finding->path.texts[finding->path.count - 1 - up]);
+        name = query_shorten(query, finding->path.items[finding->path.count - 1 - up]);
         print_line(stream, ITEM "called by %s", "", name);
         free(name);
     }

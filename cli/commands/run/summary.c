@@ -9,6 +9,7 @@
 #include "base/message.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "cli/commands/run/summary_lines.h"
 #include "cli/common/warnings.h"
 #include "cli/render/heap.h"
 #include "cli/render/io.h"
@@ -30,6 +31,7 @@ struct summary {
     struct child_end end;
     const struct sidecar *sidecar; /* NULL under Valgrind */
     struct profile profile;
+    bool has_own_lines;
 };
 
 /* The job's first process, as the program that it ran last. NULL if it has no journal. */
@@ -169,6 +171,9 @@ static void print_next_steps(const struct summary *summary, struct view *view, b
                    directory);
     else if (has_costs)
         print_line(stderr, "  algprof report --by line %s", directory);
+    /* A large run has not been searched for own lines. */
+    if (summary->has_own_lines || (has_costs && !profile_keeps(&summary->profile, BY_PATH)))
+        print_line(stderr, "  algprof annotate --own %s", directory);
     if (has_costs)
         print_viewer(is_elsewhere ? summary->profile.dumps[0].path : path, !is_elsewhere);
     free(component);
@@ -213,7 +218,7 @@ static void print_times(const struct summary *summary, const char *preamble)
     free(path);
 }
 
-static void print_costs(const struct summary *summary)
+static void print_costs(struct summary *summary)
 {
     const struct profile *profile = &summary->profile;
     const char *preamble = summary->claim->is_shared ? "this process alone: " : "";
@@ -234,8 +239,14 @@ static void print_costs(const struct summary *summary)
     }
     if (profile->component_ids.count > 1)
         render_text(&view, SUMMARY_ROWS, stderr);
-    if (profile->peak_metric != 0)
+    struct own_lines lines;
+    summary_lines_find(&lines, &summary->profile);
+    summary->has_own_lines = has_costs && summary_lines_print(profile, &lines, 0);
+    if (profile->peak_metric != 0) {
         print_heap(&view, preamble);
+        summary_lines_print(profile, &lines, names_find(&profile->metrics, FORMAT_ALLOCS));
+    }
+    own_lines_release(&lines);
     if (render_finds_io(&view))
         print_files(profile, preamble);
     else if (profile->io.is_recorded)
@@ -304,10 +315,10 @@ int summary_print(const struct run_options *options, struct claim *claim, struct
                   const struct sidecar *sidecar)
 {
     struct summary summary = {.options = options, .claim = claim, .end = end, .sidecar = sidecar};
-    /* With no other dimension, reading keeps no function and no event, so it is quick. */
-    unsigned dimensions = shows_costs(&summary) ? DIMENSION_BIT(BY_FILE) : 0;
-    profile_init(&summary.profile,
-                 (struct profile_scope){.dimensions = dimensions, .has_heap_growth = true});
+    struct profile_scope scope = {.has_heap_growth = true};
+    if (shows_costs(&summary))
+        scope.dimensions = DIMENSION_BIT(BY_FILE) | summary_lines_dimensions(claim->directory);
+    profile_init(&summary.profile, scope);
     int status = conclude(&summary);
     profile_release(&summary.profile);
     return status;

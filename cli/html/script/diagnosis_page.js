@@ -22,6 +22,7 @@ import { badge, bar, note, panel } from "./widgets.js";
  * @property {string | null} object
  * @property {string | null} source
  * @property {number | null} line
+ * @property {string | null} callee
  * @property {string | null} file
  * @property {string[]} path
  * @property {string} when_in_words
@@ -73,8 +74,8 @@ function findingPlace({ component, hook, worker }) {
  * @param {number} index
  */
 function findingPanel(data, finding, index) {
-    const site = finding.line ? `, at ${finding.source}:${finding.line}`
-        : finding.object ? `, in ${baseName(finding.object)}` : "";
+    const callee = finding.callee ? `, in ${finding.callee}` : "";
+    const file = finding.source || baseName(finding.object || "");
     const saved = finding.saving_seconds === null ? "" : `, or ${duration(finding.saving_seconds)}`;
     const whole = data.seconds === null ? "cost" : "time";
     return panel(`finding-${index + 1}`, [`${index + 1}. ${finding.title}`,
@@ -82,7 +83,8 @@ function findingPanel(data, finding, index) {
         bar(finding.share)], findingFacts([
         ["Where", findingPlace(finding)],
         ["File", finding.file],
-        ["Function", finding.function && finding.function + site],
+        finding.line ? ["Line", `${finding.source}:${finding.line} in ${finding.function}${callee}`]
+            : ["Function", finding.function && finding.function + (file && `, in ${file}`)],
         ["Called by", finding.path.slice(0, -1).reverse().join("\n")],
         ["When", finding.when_in_words],
         ["Evidence", finding.evidence.join("\n")],
