@@ -3,7 +3,6 @@
 
 #include "nolibc/text.h"
 #include "vgtool/core/core.h"
-#include "vgtool/symbols/objects.h"
 
 #include "pub_tool_libcbase.h"
 #include "pub_tool_seqmatch.h"
@@ -14,11 +13,11 @@ static const Allocator like_malloc = {RETURNS_BLOCK, .size = 1};
 static const Allocator like_calloc = {RETURNS_BLOCK, .count = 1, .size = 2};
 static const Allocator like_memalign = {RETURNS_BLOCK, .size = 2};
 static const Allocator like_posix_memalign = {RETURNS_ERROR, .size = 3};
-static const Allocator like_realloc = {RETURNS_BLOCK, .freed = 1, .size = 2};
-static const Allocator like_reallocarray = {RETURNS_BLOCK, .freed = 1, .count = 2, .size = 3};
-static const Allocator like_rust_realloc = {RETURNS_BLOCK, .freed = 1, .size = 4};
-static const Allocator like_xallocx = {RETURNS_SIZE, .freed = 1, .size = 2};
-static const Allocator like_free = {RETURNS_NOTHING, .freed = 1};
+static const Allocator like_realloc = {RETURNS_BLOCK, .frees = True, .size = 2};
+static const Allocator like_reallocarray = {RETURNS_BLOCK, .frees = True, .count = 2, .size = 3};
+static const Allocator like_rust_realloc = {RETURNS_BLOCK, .frees = True, .size = 4};
+static const Allocator like_xallocx = {RETURNS_SIZE, .frees = True, .size = 2};
+static const Allocator like_free = {RETURNS_NOTHING, .frees = True};
 static const Allocator like_get_new_handler = {.result = RETURNS_NEW_HANDLER};
 
 /* Lists end with NULL. */
@@ -134,4 +133,9 @@ const Allocator *allocator_at(Addr address)
         core_each_function_symbol(name_text(object->path), note_symbol, &object->allocators);
     object->has_allocators = True;
     return (const Allocator *)map_get(&object->allocators, address);
+}
+
+Bool allocator_is_in_glibc(const Function *function)
+{
+    return matches_any(LIST("*/libc.so.6", "*/libc-2.*.so"), name_text(function->object));
 }

@@ -3,10 +3,9 @@
 #ifndef ALGPROF_VGTOOL_HEAP_ALLOCATORS_H
 #define ALGPROF_VGTOOL_HEAP_ALLOCATORS_H
 
-#include "pub_tool_basics.h"
+#include "vgtool/symbols/functions.h"
 
-/* How many of its arguments, at most, say what a call does. */
-#define ALLOCATOR_ARGUMENTS 4
+#include "pub_tool_basics.h"
 
 typedef enum {
     RETURNS_NOTHING,
@@ -16,15 +15,15 @@ typedef enum {
     RETURNS_NEW_HANDLER, /* it is no allocator, but shows what `operator new` will call */
 } AllocatorResult;
 
-/* The arguments are numbered from 1, and 0 means that it has none of this kind. */
 typedef struct {
     AllocatorResult result;
-    UChar freed;
-    UChar size;
-    UChar count; /* of items of that size */
+    Bool frees; /* the block that is its first argument */
+    /* The arguments that give the size of an item and their number, from 1; or 0. */
+    UChar size, count;
 } Allocator;
 
 /* The one whose entry this is, or NULL. The symbols there must have been read. */
 const Allocator *allocator_at(Addr address);
+Bool allocator_is_in_glibc(const Function *function);
 
 #endif

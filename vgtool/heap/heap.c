@@ -15,7 +15,6 @@ typedef struct AllocatorCall {
     Addr sp; /* that of its frame */
     UWord first_argument;
     SizeT size;
-    Addr freed;
     SizeT freed_size;
     Bool uses_glibc;
 } AllocatorCall;
@@ -42,11 +41,12 @@ static void forget_innermost_call(void)
 /* What these call is the job's own doing, even if they run in the middle of an allocator. */
 static Bool is_handler(const Function *function)
 {
-    return function == new_handler || function == transfer_signal_node();
+    return function == new_handler || (function->is_node && function == transfer_signal_node());
 }
 
 /* The call's frame, at or below `frame`, or NULL if it has ended. */
-static const Frame *find_frame(const AllocatorCall *call, const Frame *frame, Bool *is_in_handler)
+static inline const Frame *find_frame(const AllocatorCall *call, const Frame *frame,
+                                      Bool *is_in_handler)
 {
     /* A signal's handler may have a stack of its own, at any address. */
     for (; frame > stack_running->frames; frame--) {
@@ -68,47 +68,40 @@ static AllocatorCall *enclosing_call(const Frame *frame)
     return NULL;
 }
 
-static Bool is_in_glibc(const Function *function)
+static AllocatorCall *begin_call(const Allocator *allocator, const Frame *frame, UWord first,
+                                 SizeT size, SizeT count)
 {
-    static Name object;
-    static Bool is_glibc;
+    AllocatorCall *call = &ARRAY_PUSH(stack_running->allocator_calls);
 
-    if (function->object != object) {
-        object = function->object;
-        is_glibc = VG_(strstr)(name_text(object), "/libc.so.6") ||
-                   VG_(strstr)(name_text(object), "/libc-2.");
-    }
-    return is_glibc;
+    *call = (AllocatorCall){.allocator = allocator,
+                            .function = frame->arc->callee,
+                            .sp = frame->sp,
+                            .first_argument = first};
+    if (__builtin_mul_overflow(size, count, &call->size))
+        call->size = ~0UL;
+    stack_running->allocator_sp = frame->sp;
+    return call;
 }
 
-void heap_enter(const Allocator *allocator, const Function *function, UWord first, UWord second,
-                UWord third, UWord fourth)
+void heap_enter(const Allocator *allocator, const Function *function, UWord is_in_glibc,
+                UWord first, SizeT size, SizeT count)
 {
     if (!stack_costs_matter)
         return;
 
-    const UWord arguments[1 + ALLOCATOR_ARGUMENTS] = {0, first, second, third, fourth};
     const Frame *top = stack_code_top(stack_running);
     Bool has_frame = top->arc->callee == function;
-    Addr freed = arguments[allocator->freed];
     AllocatorCall *call = enclosing_call(top - has_frame);
 
-    if (has_frame && (!call || allocator->result == RETURNS_NEW_HANDLER)) {
-        call = &ARRAY_PUSH(stack_running->allocator_calls);
-        *call = (AllocatorCall){allocator, function, top->sp, first, .freed = freed};
-        if (__builtin_mul_overflow(arguments[allocator->size],
-                                   allocator->count != 0 ? arguments[allocator->count] : 1,
-                                   &call->size))
-            call->size = ~0UL;
-        stack_running->allocator_sp = top->sp;
-    }
+    if (has_frame && (!call || allocator->result == RETURNS_NEW_HANDLER))
+        call = begin_call(allocator, top, first, size, count);
     if (!call)
         return;
-    call->uses_glibc |= is_in_glibc(function);
+    call->uses_glibc |= is_in_glibc;
     /* By the time that the call returns, another thread may have been given this address. The block
      * may be known only to an inner allocator, if the outer one's partner was inlined. */
-    if (freed != 0 && call->freed != 0 && call->freed_size == 0)
-        call->freed_size = live_take(freed);
+    if (allocator->frees && call->allocator->frees && call->freed_size == 0)
+        call->freed_size = live_take(first);
 }
 
 /* 0 if the call allocated nothing. */
@@ -120,7 +113,7 @@ static Addr block_allocated(const AllocatorCall *call, UWord result)
     case RETURNS_BLOCK:
         return result;
     case RETURNS_SIZE:
-        return result >= call->size ? call->freed : 0;
+        return result >= call->size ? call->first_argument : 0;
     case RETURNS_ERROR:
         if ((Int)result == 0)
             guest_read(&block, call->first_argument, sizeof block);
@@ -130,16 +123,16 @@ static Addr block_allocated(const AllocatorCall *call, UWord result)
     }
 }
 
-static void count(const AllocatorCall *call, const Block *site, UWord result)
+static void charge(const AllocatorCall *call, const Block *site, UWord result)
 {
     Addr block = block_allocated(call, result);
 
     if (block == 0 && call->size != 0) {
         if (call->freed_size != 0)
-            live_add(call->freed, call->freed_size, call->uses_glibc);
+            live_add(call->first_argument, call->freed_size, call->uses_glibc);
         return;
     }
-    if (call->freed != 0) {
+    if (call->allocator->frees && call->first_argument != 0) {
         windows_charge(site, site->length - 1, METRIC_FREES, 1);
         growth_add(-(Long)call->freed_size);
     }
@@ -172,7 +165,7 @@ static __attribute__((noinline)) void finish_call(Block *site, Addr target, Addr
         if (result != 0)
             new_handler = place_at(result, REACHED_BY_CALL, NULL).function;
     } else if (arc && arc->site && stack_costs_matter) {
-        count(&call, arc->site, result);
+        charge(&call, arc->site, result);
     }
     if (was_tail_call)
         heap_return(site, target, sp, clock, result);

@@ -12,9 +12,9 @@
 
 #include "pub_tool_basics.h"
 
-/* At the first instruction of an allocator, with its arguments. */
-void heap_enter(const Allocator *allocator, const Function *function, UWord first, UWord second,
-                UWord third, UWord fourth);
+/* At the first instruction of an allocator. The last three are its arguments. */
+void heap_enter(const Allocator *allocator, const Function *function, UWord is_in_glibc,
+                UWord first, SizeT size, SizeT count);
 
 /* Stands in for flow_return(), at every return. */
 void heap_return(Block *site, Addr target, Addr sp, ULong clock, UWord result);

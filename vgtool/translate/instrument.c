@@ -97,19 +97,22 @@ static Bool is_plain_jump(const IRSB *superblock, Int first)
     return superblock->jumpkind == Ijk_Boring;
 }
 
+static IRExpr *argument(IRSB *out, UInt number, UWord otherwise)
+{
+    return number != 0 ? ir_get(out, arch_argument_offset(number - 1)) : ir_word(otherwise);
+}
+
 /* All the registers are up to date at the start of a superblock. */
 static void watch_allocator(IRSB *out, Addr address, const Function *function)
 {
     const Allocator *allocator = allocator_at(address);
-    IRExpr *given[ALLOCATOR_ARGUMENTS];
 
-    if (!allocator)
-        return;
-    for (UInt i = 0; i < ALLOCATOR_ARGUMENTS; i++)
-        given[i] = ir_get(out, arch_argument_offset(i));
-    IR_CALL(out, NULL, heap_enter,
-            mkIRExprVec_6(ir_pointer(allocator), ir_pointer(function), given[0], given[1], given[2],
-                          given[3]));
+    if (allocator)
+        IR_CALL(out, NULL, heap_enter,
+                mkIRExprVec_6(ir_pointer(allocator), ir_pointer(function),
+                              ir_word(allocator_is_in_glibc(function)), argument(out, 1, 0),
+                              argument(out, allocator->size, 0),
+                              argument(out, allocator->count, 1)));
 }
 
 /* For code that whoever leads to it may have taken for another function's. */
