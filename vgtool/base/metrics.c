@@ -31,6 +31,7 @@ void metrics_init(void)
         use(METRIC_SYS_COUNT, options.systime_unit_ns == 1 ? METRIC_SYS_CPU_TIME : METRIC_SYS_TIME);
     if (options.count_divisions)
         use(METRIC_DIV, METRIC_DIV);
+    metrics.code_moves_others = options.cache_sim || options.branch_sim || options.count_divisions;
     if (options.heap)
         use(METRIC_ALLOCS, METRIC_ALLOC_BYTES);
 }

@@ -35,6 +35,7 @@ typedef struct {
     UInt count;
     UInt column[METRIC_LIMIT];       /* by Metric */
     const HChar *name[METRIC_LIMIT]; /* by column */
+    Bool code_moves_others;          /* generated code advances more clocks than Ir's */
 
     /*
      * The clock: the cost of all threads since the start, collected or not. Every inclusive cost

@@ -180,6 +180,7 @@ void windows_charge(const Block *block, UInt instruction, Metric metric, ULong a
 {
     UInt column = metrics.column[metric];
 
+    stack_take_readings();
     metrics.now[column] += amount;
     if (!owner.counting || amount == 0)
         return;

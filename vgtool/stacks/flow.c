@@ -43,8 +43,9 @@ static inline void push(Arc *arc, Addr sp, ULong clock)
     frame->arc = arc;
     frame->outer = context_running;
     frame->entered = clock;
+    frame->has_readings = False;
     arc->callee->active++;
-    if (UNLIKELY(metrics.count > 1))
+    if (UNLIKELY(metrics.code_moves_others))
         stack_read_other_clocks(frame);
 }
 
@@ -55,7 +56,7 @@ static inline void pop(ULong clock)
     Bool is_outermost = --arc->callee->active == 0;
 
     arc->inclusive[0] += (clock - frame->entered) & -(ULong)is_outermost;
-    if (UNLIKELY(metrics.count > 1) && is_outermost)
+    if (UNLIKELY(frame->has_readings) && is_outermost)
         stack_charge_other_clocks(frame);
 }
 

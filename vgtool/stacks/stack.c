@@ -66,7 +66,7 @@ void stack_release(Stack *stack)
     VG_(free)(stack);
 }
 
-void stack_read_other_clocks(const Frame *frame)
+void stack_read_other_clocks(Frame *frame)
 {
     ULong *restrict readings = readings_of(stack_running, frame);
     const UWord count = metrics.count - 1;
@@ -74,6 +74,7 @@ void stack_read_other_clocks(const Frame *frame)
 #pragma GCC unroll 8
     for (UWord i = 0; i < count; i++)
         readings[i] = metrics.now[i + 1];
+    frame->has_readings = True;
 }
 
 void stack_charge_other_clocks(const Frame *frame)
@@ -98,7 +99,7 @@ static inline void start(Frame *frame)
 static inline void charge(const Frame *frame)
 {
     frame->arc->inclusive[0] += metrics.now[0] - frame->entered;
-    if (metrics.count > 1)
+    if (frame->has_readings)
         stack_charge_other_clocks(frame);
 }
 
@@ -274,6 +275,8 @@ static void push(Arc *arc, Addr sp, Context *outer)
         set_capacity(stack_running, 2 * stack_running->capacity);
         stack_top = stack_running->frames + depth;
     }
+    if (metrics.count > 1)
+        stack_take_readings();
     stack_top++;
     stack_top->sp = sp;
     stack_top->arc = arc;

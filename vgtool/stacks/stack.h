@@ -35,9 +35,10 @@ typedef enum {
 typedef struct {
     Addr sp; /* where its return address is; a tail call shares its caller's */
     Arc *arc;
-    Context *outer; /* what runs again when it is popped; unknown for a node */
-    ULong entered;  /* the Ir clock when it was pushed or last settled, if it is the outermost */
-    UWord flags;    /* any flag sends a call from this frame the slow way; 0 above the top */
+    Context *outer;    /* what runs again when it is popped; unknown for a node */
+    ULong entered;     /* the Ir clock when it was pushed or last settled, if it is the outermost */
+    UInt flags;        /* any flag sends a call from this frame the slow way; 0 above the top */
+    Bool has_readings; /* if not, the other clocks have not moved since it was pushed */
 } Frame;
 
 /* What the entry of a function with WATCH_HOOK began, for its exit to end. Any field may be 0. */
@@ -125,7 +126,14 @@ void stack_enter_node(Function *node);
 void stack_leave_node(Stack *stack, const Function *node);
 
 /* For the quick paths, with more than one metric: as stack_push() and stack_pop() do for Ir. */
-void stack_read_other_clocks(const Frame *frame);
+void stack_read_other_clocks(Frame *frame);
 void stack_charge_other_clocks(const Frame *frame);
+
+/* Must come before a helper advances any of those clocks. Most frames end before one does. */
+static inline void stack_take_readings(void)
+{
+    for (Frame *frame = stack_top; !frame->has_readings && frame > stack_running->frames; frame--)
+        stack_read_other_clocks(frame);
+}
 
 #endif
