@@ -80,19 +80,20 @@ static void put_spread(FILE *stream, const struct row *row, size_t width)
     put_text(stream, ",", row->costliest_process);
 }
 
-static void put_ranges(FILE *stream, const struct range *ranges, size_t width)
+/* The heap's growth is not known by worker. */
+static void put_ranges(FILE *stream, const struct range *ranges, const struct profile *profile)
 {
-    if (ranges == NULL) {
-        for (size_t i = 0; i < 3 * width; i++)
-            fputc(',', stream);
-        return;
+    size_t width = profile->metrics.count;
+    for (size_t i = 0; i < 3 * width; i++) {
+        size_t metric = i % width;
+        fputc(',', stream);
+        if (ranges == NULL || profile_is_growth(profile, metric))
+            continue;
+        if (i < width)
+            fprintf(stream, "%.15g", ranges[metric].mean);
+        else
+            fprintf(stream, "%" PRId64, i < 2 * width ? ranges[metric].min : ranges[metric].max);
     }
-    for (size_t i = 0; i < width; i++)
-        fprintf(stream, ",%.15g", ranges[i].mean);
-    for (size_t i = 0; i < width; i++)
-        fprintf(stream, ",%" PRId64, ranges[i].min);
-    for (size_t i = 0; i < width; i++)
-        fprintf(stream, ",%" PRId64, ranges[i].max);
 }
 
 static void put_balance(FILE *stream, const struct view *view, size_t index)
@@ -100,8 +101,8 @@ static void put_balance(FILE *stream, const struct view *view, size_t index)
     const struct balance *balance = view->balance;
     struct row_balance row = balance_of_row(balance, view, index);
     fprintf(stream, ",%s,%zu", worker_kind_name(balance->kind), balance->workers);
-    put_ranges(stream, row.self, view->profile->metrics.count);
-    put_ranges(stream, row.inclusive, view->profile->metrics.count);
+    put_ranges(stream, row.self, view->profile);
+    put_ranges(stream, row.inclusive, view->profile);
 }
 
 static void put_row(FILE *stream, const struct view *view, const struct cycle_model *cycles,

@@ -44,16 +44,17 @@ static json_t *ranges_value(const struct writer *writer, const struct range *ran
     if (ranges == NULL)
         return json_null();
     json_t *means = json_object();
-    cost_t least[PROFILE_MAX_METRICS] = {0};
-    cost_t most[PROFILE_MAX_METRICS] = {0};
+    json_t *least = json_object();
+    json_t *most = json_object();
     for (size_t i = 0; i < json_array_size(writer->metrics); i++) {
-        json_object_set_new(means, json_string_value(json_array_get(writer->metrics, i)),
-                            json_real(ranges[i].mean));
-        least[i] = ranges[i].min;
-        most[i] = ranges[i].max;
+        const char *name = json_string_value(json_array_get(writer->metrics, i));
+        if (profile_is_growth(writer->view->profile, i))
+            continue;
+        json_object_set_new(means, name, json_real(ranges[i].mean));
+        json_object_set_new(least, name, json_integer(ranges[i].min));
+        json_object_set_new(most, name, json_integer(ranges[i].max));
     }
-    return json_pack("{sososo}", "mean", means, "min", costs_value(writer, least), "max",
-                     costs_value(writer, most));
+    return json_pack("{sososo}", "mean", means, "min", least, "max", most);
 }
 
 static json_t *workers_value(const struct writer *writer, const struct balance *balance)

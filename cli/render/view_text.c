@@ -304,7 +304,7 @@ void render_balance(struct view *view, size_t limit, FILE *stream)
 {
     static const char *const titles[] = {"Self mean", "min", "max", "Inclusive mean", "min", "max"};
     const struct balance *balance = view->balance;
-    if (balance == NULL || view->count == 0)
+    if (balance == NULL || view->count == 0 || profile_is_growth(view->profile, view->metric))
         return;
     fputc('\n', stream);
     print_line(stream, "%.*s for each %s, of %s:", render_title_length(view->profile, view->metric),

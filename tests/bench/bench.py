@@ -193,7 +193,7 @@ def io(bench: Bench) -> None:
 
 def heap(bench: Bench) -> None:
     """counting the allocations of a C++ job that does little else"""
-    command: List[Word] = [product.build(workloads.HERE / "events.cpp"), "2000", "2", "1000"]
+    command: List[Word] = [product.build(workloads.HERE / "events.cpp"), "600", "2", "1000"]
     without, counted = bench.measure("events", {
         "plain": under("algprof", command, EVERYTHING),
         "--heap": under("algprof", command, [*EVERYTHING, "--heap=yes"])}).values()

@@ -12,8 +12,7 @@ from harness.case import EVERYTHING, Case
 
 SOURCE = "vgtool/heap.cpp"
 FLAGS = ("-std=c++17", "-fno-builtin", "-Wno-use-after-free")
-COUNTS = ("allocs", "frees", "alloc_bytes")
-METRICS = (*COUNTS, "peak_bytes", "kept_bytes")
+METRICS = ("allocs", "frees", "alloc_bytes", "peak_bytes", "kept_bytes")
 
 
 def figures(costs):
@@ -68,6 +67,8 @@ class Allocators(HeapCase):
                                              "Wrapped": (1, 1, 33, 33, 0)})
         self.assertEqual(self.by_name(run, "function")["wrapper"], (1, 0, 33))
         self.assertEqual(run.inclusive("wrapper(unsigned long)", "alloc_bytes"), 33)
+        self.assertEqual([name.split(";")[-1] for name, row in self.rows(run, "path").items()
+                          if row["self"]["alloc_bytes"] == 33], ["wrapper(unsigned long)"])
         lines = (product.PROGRAMS_DIR / SOURCE).read_text().splitlines()
         self.assertEqual([lines[row["line"] - 1] for row in self.rows(run, "line").values()
                           if row["self"]["alloc_bytes"] == 33],
@@ -110,9 +111,9 @@ class Allocators(HeapCase):
                   re.findall(r"(Total|t-gmax|t-end): +(\d+) bytes in (\d+) blocks", told)}
         ours = self.report(self.profile(*command, options=["--heap", EVERYTHING]),
                            "component")["totals"]
-        self.assertEqual(figures(ours), (theirs["Total"][1], theirs["Total"][1] - theirs["t-end"][1],
-                                         theirs["Total"][0], theirs["t-gmax"][0],
-                                         theirs["t-end"][0]))
+        (size, blocks), (peak, _), (kept, left) = (theirs[name]
+                                                   for name in ("Total", "t-gmax", "t-end"))
+        self.assertEqual(figures(ours), (blocks, blocks - left, size, peak, kept))
 
     def test_the_other_metrics_do_not_change(self):
         plain, watched = (self.scenario("every_function", "--cache-sim=yes", "--cache-warm=no",
@@ -145,8 +146,10 @@ class Growth(HeapCase):
 
     def test_each_thread_has_its_own_calls(self):
         for apart in ("no", "yes"):
-            self.assertEqual(self.by_name(self.scenario("threads", f"--separate-threads={apart}")),
-                             {"Worker": (20000, 20000, 400000, 15000, 0)})
+            run = self.scenario("threads", f"--separate-threads={apart}")
+            self.assertEqual(self.by_name(run), {"Worker": (20000, 20000, 400000, 15000, 0)})
+            ranges = self.rows(run, "component")["Worker.execute"]["per_worker"]["self"]
+            self.assertEqual(figures(ranges["max"]), (10000, 10000, 300000))
 
     def test_outside_hooks_a_window_is_a_call(self):
         run = self.scenario("every_function", "--toggle-collect=operator new(unsigned long)",
@@ -169,6 +172,8 @@ class Commands(HeapCase):
         self.assertIn("known only by component", self.algprof(
             "report", "--by", "function", "--metric", "kept_bytes", run.directory, status=1).stderr)
         self.assertEqual(self.by_name(run, "event")["4"], (5, 4, 13900))
+        self.assertEqual(self.by_name(run, "component", "--event", "2,3")["Producer"],
+                         (4, 2, 4600, 2000, 600))
         self.assertIn("--heap needs Valgrind",
                       self.algprof("run", "--native", "--heap", "true", status=None).stderr)
 

@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: MIT
 // Blocks of 100, 300, 50 and 8 bytes. With --cfg arena they come from an allocator of its own.
-use std::hint::black_box;
+
+// Debian's Rust is too old for the standard library's.
+fn black_box<T>(value: T) -> T {
+    unsafe { std::arch::asm!("/* {0} */", in(reg) &value) }
+    value
+}
 
 #[cfg(arena)]
 mod arena {
