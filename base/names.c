@@ -87,6 +87,12 @@ char *names_join(const struct names *names, const char *separator)
     return joined;
 }
 
+char *names_abridge(const struct names *names)
+{
+    return names->count > 2 ? text_format("%s and %zu more", names->texts[0], names->count - 1)
+                            : names_join(names, " and ");
+}
+
 void names_release(struct names *names)
 {
     for (size_t i = 0; i < names->count; i++)

@@ -28,6 +28,8 @@ const char *names_add_vformat(struct names *names, const char *format, va_list a
     PRINTF_LIKE(2, 0);
 /* All the texts, in order. The caller frees the result. */
 char *names_join(const struct names *names, const char *separator);
+/* As "A", "A and B" or "A and 2 more". The caller frees it. */
+char *names_abridge(const struct names *names);
 void names_release(struct names *names);
 
 #endif

@@ -20,6 +20,8 @@ struct own_lines {
      * Cost that no own line caused is not in it. */
     struct table costs;
     struct table lines;
+    /* Keys as in BY_FUNCTION: those costs by function, and all others where they were. */
+    struct table functions;
     bool is_estimated; /* the profile has no call paths */
 };
 
@@ -44,6 +46,7 @@ static inline void own_lines_release(struct own_lines *lines)
 {
     table_release(&lines->costs);
     table_release(&lines->lines);
+    table_release(&lines->functions);
 }
 
 #endif

@@ -9,8 +9,13 @@ static void add_library_costs(struct own_lines *lines, struct own_frames *frames
     for (size_t i = 0; i < costs->count; i++) {
         const struct entry *entry = table_at(costs, i);
         struct own_place place = own_frames_place(frames, entry->key.subject);
-        if (place.path != PATH_NONE && !place.is_in_place && !place.is_outside)
+        bool is_caused = place.path != PATH_NONE && !place.is_outside;
+        if (is_caused && !place.is_in_place)
             own_lines_add(lines, entry->key.group, place.line, entry->self);
+        uint32_t function =
+            is_caused ? place.line.function : frames->items[entry->key.subject].function;
+        table_add(&lines->functions, (struct key){entry->key.group, function, 0}, 0, entry->self,
+                  NULL);
     }
 }
 
@@ -32,12 +37,15 @@ static void add_own_instructions(struct own_lines *lines, struct own_frames *fra
 void own_lines_gather(struct own_lines *lines, struct own_frames *frames)
 {
     size_t width = frames->profile->metrics.count;
-    *lines = (struct own_lines){.costs.width = width, .is_estimated = frames->items == NULL};
+    *lines = (struct own_lines){
+        .costs.width = width, .functions.width = width, .is_estimated = frames->items == NULL};
     add_own_instructions(lines, frames);
     if (lines->is_estimated) {
         struct own_moves moves;
         own_moves_init(&moves, width);
         own_estimate(frames, REACH_COMPONENT, lines, &moves);
+        lines->functions = moves.costs[BY_FUNCTION];
+        moves.costs[BY_FUNCTION] = (struct table){0};
         own_moves_release(&moves);
     } else {
         add_library_costs(lines, frames);

@@ -17,7 +17,12 @@ verdict_renderer render_verdict_junit;
 /* One line each, which may hold any bytes. The caller frees them. */
 char *verdict_headline(const struct verdict *verdict);
 char *finding_sentence(const struct finding *finding);
-/* This one is indented, to go below its finding. */
-char *growth_cause_line(const struct finding *finding, const struct growth_cause *cause);
+char *growth_cause_phrase(const struct finding *finding, const struct growth_cause *cause);
+
+/* Adds the cause and what it called, indented to go below its finding. */
+void growth_cause_list_lines(const struct finding *finding, const struct growth_cause *cause,
+                             struct names *lines);
+/* Adds the lines that follow the findings: what was excluded, and the notes. */
+void verdict_list_remarks(const struct verdict *verdict, struct names *lines);
 
 #endif

@@ -56,6 +56,14 @@ static void add_line(xmlNode *node, char *line)
     free(line);
 }
 
+/* Releases the lines. */
+static void add_lines(xmlNode *node, struct names *lines)
+{
+    for (size_t i = 0; i < lines->count; i++)
+        add_line(node, text_copy(lines->texts[i]));
+    names_release(lines);
+}
+
 struct test_case {
     xmlNode *node;
     xmlNode *failure; /* some readers show only one, so it holds all that failed */
@@ -91,8 +99,11 @@ static void add_finding(struct suite *suite, const struct finding *finding)
         test->output = add_child(test->node, "system-out");
     xmlNode *details = fails ? test->failure : test->output;
     add_line(details, sentence);
-    for (size_t i = 0; i < finding->growth_cause_count; i++)
-        add_line(details, growth_cause_line(finding, &finding->growth_causes[i]));
+    for (size_t i = 0; i < finding->growth_cause_count; i++) {
+        struct names lines = {0};
+        growth_cause_list_lines(finding, &finding->growth_causes[i], &lines);
+        add_lines(details, &lines);
+    }
 }
 
 static void add_cases(struct suite *suite, xmlNode *parent, const char *class_name)
@@ -128,8 +139,9 @@ static void add_suite(xmlNode *root, const struct verdict *verdict)
     xmlNode *output = add_child(node, "system-out");
     add_line(output, verdict_headline(verdict));
     add_line(output, text_format("%s against %s", verdict->run, verdict->against));
-    for (size_t i = 0; i < verdict->notes.count; i++)
-        add_line(output, text_format("note: %s", verdict->notes.texts[i]));
+    struct names remarks = {0};
+    verdict_list_remarks(verdict, &remarks);
+    add_lines(output, &remarks);
 
     set(node, "name", "%s", name);
     set(node, "tests", "%zu", suite.names.count);

@@ -38,9 +38,10 @@ static char *describe_change(const struct finding *finding)
 {
     const char *verb = finding->kind == FINDING_CREEP ? "crept" : "grew";
     bool is_growth = finding->kind != FINDING_IMPROVED;
-    return text_format("%s %s from %s to %s %s%s (%s%s%s)%s%s", finding->component,
+    return text_format("%s %s from %s to %s %s%s%s%s (%s%s%s)%s%s", finding->component,
                        is_growth ? verb : "fell", format_amount(finding->baseline, false).text,
                        format_amount(finding->value, false).text, finding->metric, unit_of(finding),
+                       finding->excluded[0] != '\0' ? " without " : "", finding->excluded,
                        format_growth(finding->value - finding->baseline, finding->baseline).text,
                        is_growth ? "; the limit is " : "",
                        is_growth ? format_growth(finding->allowed, finding->baseline).text : "",
@@ -77,21 +78,70 @@ char *finding_sentence(const struct finding *finding)
     return whole;
 }
 
-static char *growth_cause_name(const struct finding *finding, const struct growth_cause *cause)
+void verdict_list_remarks(const struct verdict *verdict, struct names *lines)
 {
-    return finding->blames_files
-               ? text_copy(cause->name)
-               : name_with_place(short_name(cause->name, SHORT_NAME_WIDTH), cause->place);
+    for (size_t i = 0; i < verdict->left_out_count; i++) {
+        const struct left_out *part = &verdict->left_out[i];
+        if (verdict_shows_left_out(verdict, part))
+            names_add_format(lines, "excluded: %s, with %s %s in the baseline and %s in the run",
+                             part->list, format_amount(part->baseline, false).text, part->metric,
+                             format_amount(part->value, false).text);
+    }
+    for (size_t i = 0; i < verdict->notes.count; i++)
+        names_add_format(lines, "note: %s", verdict->notes.texts[i]);
 }
 
-char *growth_cause_line(const struct finding *finding, const struct growth_cause *cause)
+static char *growth_cause_name(const struct finding *finding, const struct growth_cause *cause)
+{
+    if (finding->blames_files)
+        return text_copy(cause->name);
+    char *name = short_name(cause->name, SHORT_NAME_WIDTH);
+    if (cause->file == NULL)
+        return name_with_place(name, cause->place);
+    char *text = text_format("%s at %s:%" PRIu32, name, path_base(cause->file), cause->line);
+    free(name);
+    return text;
+}
+
+/* Its line is left out if it is its caller's. */
+static char *callee_name(const struct finding *finding, const struct growth_cause *caller,
+                         struct growth_cause callee)
+{
+    if (callee.file == caller->file && callee.line == caller->line)
+        callee.file = NULL;
+    return growth_cause_name(finding, &callee);
+}
+
+/* Takes over the name. */
+static void add_cause_line(struct names *lines, const struct growth_cause *cause,
+                           const char *prefix, char *name)
+{
+    names_add_format(lines, "%12s  %s%s (from %s to %s)",
+                     format_amount(cause->value - cause->baseline, true).text, prefix, name,
+                     format_amount(cause->baseline, false).text,
+                     format_amount(cause->value, false).text);
+    free(name);
+}
+
+void growth_cause_list_lines(const struct finding *finding, const struct growth_cause *cause,
+                             struct names *lines)
+{
+    add_cause_line(lines, cause, "", growth_cause_name(finding, cause));
+    for (size_t i = 0; i < cause->callee_count; i++)
+        add_cause_line(lines, &cause->callees[i], "  calling ",
+                       callee_name(finding, cause, cause->callees[i]));
+}
+
+char *growth_cause_phrase(const struct finding *finding, const struct growth_cause *cause)
 {
     char *name = growth_cause_name(finding, cause);
-    char *line = text_format(
-        "%12s  %s (from %s to %s)", format_amount(cause->value - cause->baseline, true).text, name,
-        format_amount(cause->baseline, false).text, format_amount(cause->value, false).text);
+    char *callee = cause->callee_count > 0 ? callee_name(finding, cause, cause->callees[0]) : NULL;
+    char *phrase =
+        text_format("%s %s%s%s", name, format_amount(cause->value - cause->baseline, true).text,
+                    callee != NULL ? ", calling " : "", callee != NULL ? callee : "");
+    free(callee);
     free(name);
-    return line;
+    return phrase;
 }
 
 /* The components of the findings of some kinds, as "A" or "A and 2 more". */
@@ -103,8 +153,7 @@ static char *name_components(const struct verdict *verdict, enum finding_kind wo
         if (verdict->findings[i].kind >= worst)
             names_add(&names, verdict->findings[i].component);
     }
-    char *text = names.count > 2 ? text_format("%s and %zu more", names.texts[0], names.count - 1)
-                                 : names_join(&names, " and ");
+    char *text = names_abridge(&names);
     names_release(&names);
     return text;
 }
@@ -214,9 +263,11 @@ static void print_finding(FILE *stream, const struct finding *finding)
     print_line(stream, "%s: %s", finding_kind_name(finding->kind), sentence);
     free(sentence);
     for (size_t i = 0; i < finding->growth_cause_count; i++) {
-        char *line = growth_cause_line(finding, &finding->growth_causes[i]);
-        print_line(stream, "%s", line);
-        free(line);
+        struct names lines = {0};
+        growth_cause_list_lines(finding, &finding->growth_causes[i], &lines);
+        for (size_t j = 0; j < lines.count; j++)
+            print_line(stream, "%s", lines.texts[j]);
+        names_release(&lines);
     }
 }
 
@@ -224,16 +275,19 @@ void render_verdict_text(const struct verdict *verdict, FILE *stream)
 {
     char *headline = verdict_headline(verdict);
     char *advice = advice_for(verdict);
+    struct names remarks = {0};
+    verdict_list_remarks(verdict, &remarks);
     print_line(stream, "%s", headline);
     print_line(stream, "%s against %s", verdict->run, verdict->against);
-    if (verdict->finding_count + verdict->notes.count > 0)
+    if (verdict->finding_count + remarks.count > 0)
         fputc('\n', stream);
     for (size_t i = 0; i < verdict->finding_count; i++)
         print_finding(stream, &verdict->findings[i]);
-    for (size_t i = 0; i < verdict->notes.count; i++)
-        print_line(stream, "note: %s", verdict->notes.texts[i]);
+    for (size_t i = 0; i < remarks.count; i++)
+        print_line(stream, "%s", remarks.texts[i]);
     if (advice != NULL)
         fprintf(stream, "\n%s\n", advice);
+    names_release(&remarks);
     free(advice);
     free(headline);
 }
@@ -255,13 +309,8 @@ static void put_markdown(FILE *stream, const char *before, char *text, const cha
 static void add_growth_row(struct grid *grid, const struct finding *finding)
 {
     struct names functions = {0};
-    for (size_t i = 0; i < finding->growth_cause_count && i < MARKDOWN_GROWTH_CAUSES; i++) {
-        const struct growth_cause *cause = &finding->growth_causes[i];
-        char *name = growth_cause_name(finding, cause);
-        names_add_format(&functions, "%s %s", name,
-                         format_amount(cause->value - cause->baseline, true).text);
-        free(name);
-    }
+    for (size_t i = 0; i < finding->growth_cause_count && i < MARKDOWN_GROWTH_CAUSES; i++)
+        names_take(&functions, growth_cause_phrase(finding, &finding->growth_causes[i]));
     char *list = names_join(&functions, "; ");
     grid_left(grid, "%s", finding->component);
     grid_left(grid, "%s%s", finding->metric, unit_of(finding));

@@ -123,7 +123,13 @@ static const char *skip_template(const char *text)
 
 const char *algprof_skip_unit(const char *text)
 {
-    /* As in operator[]. A class that begins with a bracket is closed before the next one opens. */
+    static const char *const operators[] = {"operator[]", "new[]", "delete[]"};
+
+    /* Whatever follows these, such as the end of a list, their brackets open no class. */
+    for (size_t i = 0; i < sizeof operators / sizeof *operators; i++)
+        if (!strncmp(text, operators[i], strlen(operators[i])))
+            return text + strlen(operators[i]);
+    /* As in int []. A class that begins with a bracket is closed before the next one opens. */
     if (text[0] == '[' && text[1] == ']' && text[2 + strcspn(text + 2, "[](,")] != ']')
         return text + 2;
     if (*text == '[')

@@ -96,3 +96,20 @@ void comparison_release(struct comparison *comparison)
     names_release(&comparison->obstacles);
     names_release(&comparison->remarks);
 }
+
+static bool are_comparable(const struct sample *old, const struct sample *new,
+                           const struct rules *rules)
+{
+    struct comparison comparison;
+    bool are = comparison_make(&comparison, old, new, rules);
+    comparison_release(&comparison);
+    return are;
+}
+
+bool comparison_admits(const struct sample *reference, const struct sample *sample,
+                       const struct sample *run, const struct rules *rules)
+{
+    return sample == reference ||
+           (!sample->has_other_events && are_comparable(reference, sample, rules) &&
+            are_comparable(sample, run, rules));
+}

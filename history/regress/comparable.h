@@ -17,4 +17,8 @@ bool comparison_make(struct comparison *comparison, const struct sample *old,
                      const struct sample *new, const struct rules *rules);
 void comparison_release(struct comparison *comparison);
 
+/* Whether the run is judged by this earlier sample. `reference` is samples_reference(). */
+bool comparison_admits(const struct sample *reference, const struct sample *sample,
+                       const struct sample *run, const struct rules *rules);
+
 #endif

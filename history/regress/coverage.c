@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "history/regress/coverage.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -58,12 +59,26 @@ static bool has_uncounted_threads(const struct profile *profile)
     return false;
 }
 
+static void describe_exclusions(struct verdict *verdict)
+{
+    for (size_t i = 0; i < verdict->left_out_count; i++) {
+        const struct left_out *part = &verdict->left_out[i];
+        if (!verdict_shows_left_out(verdict, part))
+            continue;
+        char *names = names_abridge(&part->patterns);
+        names_add_format(&verdict->unjudged, "%s (%.1Lf%% of %s)", names,
+                         part->whole != 0 ? 100 * part->value / part->whole : 0, part->metric);
+        free(names);
+    }
+}
+
 void coverage_describe(struct verdict *verdict, const struct sample *run, bool rules_ignore_some)
 {
     weigh_new_components(verdict, run);
     verdict->misses_threads = has_uncounted_threads(run->profile);
     if (verdict->misses_threads)
         names_add(&verdict->unjudged, "uncounted threads");
+    describe_exclusions(verdict);
     describe_metrics(verdict);
     if (noise_knows_wait_for_core(run))
         names_add(&verdict->unjudged, "waiting for a core");

@@ -27,6 +27,7 @@ struct judge {
     size_t count;
     struct point *points;
     bool rules_ignore_some;
+    struct names undivided; /* metrics that a rule would exclude functions from, and cannot */
 };
 
 static void check_comparable(const struct judge *judge, const struct sample *reference)
@@ -40,23 +41,12 @@ static void check_comparable(const struct judge *judge, const struct sample *ref
     comparison_release(&comparison);
 }
 
-static bool are_comparable(const struct sample *old, const struct sample *new,
-                           const struct rules *rules)
-{
-    struct comparison comparison;
-    bool are = comparison_make(&comparison, old, new, rules);
-    comparison_release(&comparison);
-    return are;
-}
-
 static void gather_history(struct judge *judge, const struct sample *reference)
 {
     bool has_gap = false;
     for (const struct sample *sample = reference; sample < judge->run; sample++) {
         has_gap |= sample->follows_gap;
-        if (sample == reference ||
-            (!sample->has_other_events && are_comparable(reference, sample, judge->rules) &&
-             are_comparable(sample, judge->run, judge->rules))) {
+        if (comparison_admits(reference, sample, judge->run, judge->rules)) {
             judge->history[judge->count++] = (struct earlier){sample, has_gap};
             has_gap = false;
         }
@@ -100,7 +90,7 @@ static bool is_per_event(const struct sample *sample, struct entry *costs)
 }
 
 static size_t gather_points(const struct judge *judge, uint32_t component, const char *metric,
-                            amount_t divisor)
+                            const struct rule *excluding, amount_t divisor)
 {
     size_t count = 0;
     bool has_gap = false;
@@ -111,8 +101,9 @@ static size_t gather_points(const struct judge *judge, uint32_t component, const
         has_gap |= judge->history[i].follows_gap;
         if (costs == NULL || column == NOT_FOUND)
             continue;
-        judge->points[count++] = (struct point){
-            noise_own_cost(sample, costs->self, column) / divisor, sample->trial, has_gap};
+        amount_t cost = noise_own_cost(sample, costs->self, column) -
+                        sample_excluded(sample, excluding, component, metric);
+        judge->points[count++] = (struct point){cost / divisor, sample->trial, has_gap};
         has_gap = false;
     }
     return count;
@@ -138,6 +129,42 @@ static const struct sample *sample_of_trial(const struct judge *judge, int64_t t
     return earlier->sample;
 }
 
+/* A gate that passes whatever happens must not look like one that was passed. */
+static bool is_all_excluded(const struct judge *judge, const struct rule *rule, uint32_t component)
+{
+    const struct sample *run = judge->run;
+    amount_t excluded = sample_excluded(run, rule, component, run->outline.metrics.texts[0]);
+    if (excluded == 0 || excluded < sample_costs(run, component)->self[0])
+        return false;
+    verdict_note(judge->verdict, "%s:%zu: this rule's Exclude leaves nothing of %s to judge",
+                 judge->rules->file, rule->line, judge->samples->components.texts[component]);
+    return true;
+}
+
+/* Says in the finding and in the verdict what was left out. */
+static void tell_exclusion(struct judge *judge, struct finding *finding, const struct rule *rule,
+                           uint32_t component)
+{
+    const struct sample *run = judge->run;
+    uint32_t metric = names_find(&run->outline.metrics, finding->metric);
+    amount_t value = sample_excluded(run, rule, component, finding->metric);
+    amount_t baseline =
+        sample_excluded(sample_of_trial(judge, finding->trial), rule, component, finding->metric);
+    if (!sample_has_functions(run, metric)) {
+        if (!profile_is_native(&run->outline) && run->outline.totals[metric] != 0)
+            names_add(&judge->undivided, finding->metric);
+        return;
+    }
+    struct left_out *sum = verdict_left_out(judge->verdict, &rule->excluded.texts, finding->metric);
+    sum->baseline += baseline;
+    sum->value += value;
+    sum->whole += sample_costs(run, component)->self[metric];
+    amount_t divisor = finding->is_per_event ? run->events : 1;
+    finding->excluded_baseline = baseline / divisor;
+    finding->excluded_value = value / divisor;
+    finding->excluded = value != 0 || baseline != 0 ? sum->list : NULL;
+}
+
 static void judge_metric(struct judge *judge, uint32_t component, size_t metric)
 {
     static const enum finding_kind kinds[] = {[MOVEMENT_STEP] = FINDING_REGRESSION,
@@ -151,9 +178,10 @@ static void judge_metric(struct judge *judge, uint32_t component, size_t metric)
     finding.is_per_event &= !text_equal(finding.metric, FORMAT_PEAK_BYTES);
     amount_t divisor = finding.is_per_event ? run->events : 1;
     struct limits limits = rules_limits(judge->rules, finding.component, finding.metric);
-    size_t count = gather_points(judge, component, finding.metric, divisor);
+    size_t count = gather_points(judge, component, finding.metric, limits.excluding, divisor);
     judge->rules_ignore_some |= limits.has[RULE_IGNORE] && limits.values[RULE_IGNORE] != 0;
-    if (count == 0 || limits.values[RULE_IGNORE] != 0)
+    if (count == 0 || limits.values[RULE_IGNORE] != 0 ||
+        is_all_excluded(judge, limits.excluding, component))
         return;
     names_add(&judge->verdict->components, finding.component);
     names_add(&judge->verdict->metrics, finding.metric);
@@ -161,18 +189,23 @@ static void judge_metric(struct judge *judge, uint32_t component, size_t metric)
     struct measurement measurement = {judge->samples, run,    finding.component,
                                       costs->self,    metric, &limits};
     fill_defaults(&limits, &measurement, divisor);
-    finding.value = noise_own_cost(run, costs->self, metric) / divisor;
+    finding.value = (noise_own_cost(run, costs->self, metric) -
+                     sample_excluded(run, limits.excluding, component, finding.metric)) /
+                    divisor;
     struct assessment assessment = baseline_assess(judge->points, count, finding.value, &limits);
+    finding.trial = assessment.baseline.trial;
+    if (limits.excluding != NULL)
+        tell_exclusion(judge, &finding, limits.excluding, component);
     if (assessment.movement == MOVEMENT_NONE)
         return;
     finding.kind = kinds[assessment.movement];
     finding.baseline = assessment.baseline.value;
     finding.allowed = assessment.baseline.allowed;
-    finding.trial = assessment.baseline.trial;
     if (finding_is_growth(&finding)) {
         const struct sample *old = sample_of_trial(judge, finding.trial);
-        struct growth growth = {finding.baseline * divisor, old, sample_costs(old, component)->self,
-                                judge->points, count};
+        /* Margins compare whole costs. */
+        struct growth growth = {(finding.baseline + finding.excluded_baseline) * divisor, old,
+                                sample_costs(old, component)->self, judge->points, count};
         struct margin margin = noise_margin(&measurement, growth);
         if (finding.value - finding.baseline <= finding.allowed + margin.amount / divisor) {
             finding.kind = FINDING_UNCONFIRMED;
@@ -224,6 +257,16 @@ static void judge_component(struct judge *judge, uint32_t component)
     }
 }
 
+static void note_undivided(struct judge *judge)
+{
+    char *list = names_join(&judge->undivided, " ");
+    if (judge->undivided.count > 0)
+        verdict_note(judge->verdict,
+                     "Exclude leaves nothing out of what is not counted by function: %s", list);
+    free(list);
+    names_release(&judge->undivided);
+}
+
 static void judge_costs(struct judge *judge, const struct sample *reference)
 {
     const struct rules *rules = judge->rules;
@@ -233,6 +276,7 @@ static void judge_costs(struct judge *judge, const struct sample *reference)
     for (uint32_t i = 0; i < judge->samples->components.count; i++)
         judge_component(judge, i);
     note_new_metrics(judge);
+    note_undivided(judge);
     if (judge->verdict->metrics.count > 0)
         coverage_describe(judge->verdict, judge->run, judge->rules_ignore_some);
     if (rules->file != NULL && rules->count == 0 && !alerts_are_configured(&rules->alerts))

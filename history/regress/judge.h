@@ -7,7 +7,7 @@
 #include "history/regress/samples.h"
 #include "history/regress/verdict.h"
 
-/* Judges the last sample against the others, after shared_events_keep(). It does not sort. */
+/* Judges the last sample against the others, after exclusions_measure(). It does not sort. */
 void judge_samples(struct verdict *verdict, const struct samples *samples,
                    const struct rules *rules);
 

@@ -13,8 +13,8 @@
 #include "nolibc/text.h"
 
 const char *const rule_key_names[] = {
-    "Relative", "Absolute", "Floor",     "Creep",  "Noisy",
-    "Ignore",   "Optional", "Component", "Metric", NULL,
+    "Relative", "Absolute",  "Floor",  "Creep",   "Noisy", "Ignore",
+    "Optional", "Component", "Metric", "Exclude", NULL,
 };
 
 void rules_init(struct rules *rules)
@@ -36,6 +36,7 @@ void rules_release(struct rules *rules)
     for (size_t i = 0; i < rules->count; i++) {
         release_patterns(&rules->items[i].components);
         release_patterns(&rules->items[i].metrics);
+        release_patterns(&rules->items[i].excluded);
         free(rules->items[i].name);
     }
     free(rules->items);
@@ -98,7 +99,7 @@ static unsigned distance_to(const char *pattern, const char *name)
     return whole < hooked ? whole : hooked;
 }
 
-static const char *nearest_name(const char *pattern, const struct names *names)
+const char *rules_nearest_name(const char *pattern, const struct names *names)
 {
     const char *nearest = "";
     unsigned least = UINT_MAX;
@@ -126,7 +127,7 @@ void rules_find_unmatched(const struct rules *rules, enum rule_key key, const st
                 continue;
             names_add_format(sentences, "%s:%zu: this rule's '%s' matches no %s; the nearest is %s",
                              rules->file, rule->line, pattern, of_metrics ? "metric" : "component",
-                             nearest_name(pattern, names));
+                             rules_nearest_name(pattern, names));
         }
     }
 }
@@ -148,6 +149,8 @@ struct limits rules_limits(const struct rules *rules, const char *component, con
         limits.names_metric |= rule->metrics.texts.count > 0;
         if (rule->metrics.texts.count > 0 && !limits.has[RULE_IGNORE])
             limits.values[RULE_IGNORE] = 0;
+        if (rule->has_exclude)
+            limits.excluding = rule->excluded.texts.count > 0 ? rule : NULL;
         for (enum rule_key key = 0; key < RULE_KEY_COUNT; key++) {
             if (rule->limits.has[key]) {
                 limits.has[key] = true;
@@ -177,6 +180,9 @@ static void write_rule(FILE *stream, const struct rule *rule)
     fprintf(stream, "\n[rule%s%s]\n", rule->name[0] != '\0' ? " " : "", rule->name);
     write_list(stream, rule_key_names[RULE_COMPONENT], &rule->components.texts);
     write_list(stream, rule_key_names[RULE_METRIC], &rule->metrics.texts);
+    write_list(stream, rule_key_names[RULE_EXCLUDE], &rule->excluded.texts);
+    if (rule->has_exclude && rule->excluded.texts.count == 0)
+        fprintf(stream, "%s = []\n", rule_key_names[RULE_EXCLUDE]);
     for (enum rule_key key = 0; key < RULE_KEY_COUNT; key++) {
         amount_t value = rule->limits.values[key];
         if (!rule->limits.has[key])

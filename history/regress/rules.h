@@ -21,9 +21,10 @@ enum rule_key {
     RULE_IGNORE,
     RULE_OPTIONAL,
     RULE_KEY_COUNT,
-    /* These two select, and have no place in `limits`. */
+    /* These are lists of patterns, and have no place in `values`. */
     RULE_COMPONENT = RULE_KEY_COUNT,
     RULE_METRIC,
+    RULE_EXCLUDE,
 };
 
 /* As a file spells them. NULL follows the last. */
@@ -43,10 +44,11 @@ static inline bool rule_key_is_switch(enum rule_key key)
 struct limits {
     bool has[RULE_KEY_COUNT];
     amount_t values[RULE_KEY_COUNT];
-    bool names_metric; /* some rule that matches has a Metric */
+    bool names_metric;            /* some rule that matches has a Metric */
+    const struct rule *excluding; /* the one whose Exclude holds, or NULL if nothing is excluded */
 };
 
-/* Matches whatever any of them does, and everything if there are none. */
+/* Matches whatever any of them does. No Component or Metric at all matches everything. */
 struct patterns {
     struct names texts;
     struct names sources; /* what was compiled */
@@ -58,6 +60,8 @@ struct rule {
     size_t line;
     struct patterns components;
     struct patterns metrics;
+    struct patterns excluded; /* of functions */
+    bool has_exclude;         /* an empty list undoes that of an earlier rule */
     struct limits limits;
 };
 
@@ -86,6 +90,9 @@ struct limits rules_limits(const struct rules *rules, const char *component, con
 /* Adds a sentence for each pattern of RULE_COMPONENT or RULE_METRIC that matches none of these. */
 void rules_find_unmatched(const struct rules *rules, enum rule_key key, const struct names *names,
                           struct names *sentences);
+
+/* The one that the pattern was most likely meant for, or "" if there are none. */
+const char *rules_nearest_name(const char *pattern, const struct names *names);
 
 /* Whether this key of a run's set-up describes the simulated caches. */
 bool rules_key_is_of_caches(const char *key);

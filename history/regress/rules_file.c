@@ -51,7 +51,8 @@ static int end_section(const struct reader *reader, const struct algprof_source 
         return 0;
     const struct rule *rule = current_rule(reader);
     bool selects = rule->components.texts.count + rule->metrics.texts.count > 0;
-    if (!selects || memchr(rule->limits.has, true, sizeof rule->limits.has) != NULL)
+    if (!selects || rule->has_exclude ||
+        memchr(rule->limits.has, true, sizeof rule->limits.has) != NULL)
         return 0;
     return algprof_source_fail(source, rule->line,
                                "this rule sets nothing; give it a limit, such as Relative = 5%%");
@@ -200,8 +201,17 @@ static int take_limit(struct limits *limits, enum rule_key key, const struct ini
 
 struct pattern_sink {
     struct patterns *patterns;
-    const char *options; /* of PCRE2, to go before each pattern */
+    enum rule_key key;
 };
+
+/* The caller frees it. */
+static char *expression_for(const char *text, enum rule_key key)
+{
+    /* Whoever escapes nothing means the brackets of operator new[]. */
+    if (key == RULE_EXCLUDE && strchr(text, '\\') == NULL)
+        return text_replace(text_copy(text), "[]", "\\[\\]");
+    return text_format("%s%s", key == RULE_METRIC ? "(?i)" : "", text);
+}
 
 static int take_pattern(void *data, const struct ini_item *item)
 {
@@ -211,9 +221,9 @@ static int take_pattern(void *data, const struct ini_item *item)
     int status = algprof_pattern_check(item->text, item->entry->source);
     if (status != 0 || names_add(&patterns->texts, item->text) < count)
         return status;
-    const char *source = names_add_format(&patterns->sources, "%s%s", sink->options, item->text);
+    uint32_t source = names_take(&patterns->sources, expression_for(item->text, sink->key));
     patterns->compiled = memory_extend(patterns->compiled, count, sizeof(void *));
-    patterns->compiled[count] = algprof_pattern_new(source);
+    patterns->compiled[count] = algprof_pattern_new(patterns->sources.texts[source]);
     if (patterns->compiled[count] == NULL)
         memory_exhausted();
     return 0;
@@ -221,10 +231,13 @@ static int take_pattern(void *data, const struct ini_item *item)
 
 static int take_patterns(struct rule *rule, enum rule_key key, const struct ini_entry *entry)
 {
-    struct patterns *patterns = key == RULE_METRIC ? &rule->metrics : &rule->components;
-    struct pattern_sink sink = {patterns, key == RULE_METRIC ? "(?i)" : ""};
+    struct patterns *patterns = key == RULE_EXCLUDE  ? &rule->excluded
+                                : key == RULE_METRIC ? &rule->metrics
+                                                     : &rule->components;
+    struct pattern_sink sink = {patterns, key};
+    rule->has_exclude |= key == RULE_EXCLUDE;
     int status = algprof_value_read(entry, (struct ini_item_sink){take_pattern, &sink, false});
-    if (status != 0 || patterns->texts.count > 0)
+    if (status != 0 || patterns->texts.count > 0 || key == RULE_EXCLUDE)
         return status;
     return algprof_source_fail(entry->source, entry->line,
                                "%s needs a pattern; leave it out to match everything",

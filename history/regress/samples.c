@@ -13,7 +13,8 @@
 static struct sample *begin_sample(struct samples *samples, const struct names *metrics,
                                    const cost_t *totals)
 {
-    APPEND(samples->items, samples->count, (struct sample){.costs.width = metrics->count});
+    APPEND(samples->items, samples->count,
+           (struct sample){.costs.width = metrics->count, .excluded.width = 1});
     struct sample *sample = &samples->items[samples->count - 1];
     profile_init(&sample->outline, (struct profile_scope){0});
     for (size_t i = 0; i < metrics->count; i++) {
@@ -57,11 +58,23 @@ static uint64_t count_threads(const struct profile *profile)
     return count;
 }
 
+static uint64_t find_function_metrics(const struct profile *profile)
+{
+    const struct table *functions = &profile->costs[BY_FUNCTION];
+    uint64_t metrics = 0;
+    for (size_t i = 0; i < functions->count && !profile_is_native(profile); i++) {
+        for (size_t metric = 0; metric < functions->width; metric++)
+            metrics |= (uint64_t)(table_at(functions, i)->self[metric] != 0) << metric;
+    }
+    return metrics;
+}
+
 void samples_add_profile(struct samples *samples, const struct profile *profile)
 {
     struct sample *sample = begin_sample(samples, &profile->metrics, profile->totals);
     sample->profile = profile;
     sample->threads = count_threads(profile);
+    sample->function_metrics = find_function_metrics(profile);
     sample->events = setup_events_collected(profile);
     sample->events_ended = setup_events_ended(profile);
     sample->outline.incomplete = profile->incomplete;
@@ -159,6 +172,7 @@ void samples_release(struct samples *samples)
     for (size_t i = 0; i < samples->count; i++) {
         profile_release(&samples->items[i].outline);
         table_release(&samples->items[i].costs);
+        table_release(&samples->items[i].excluded);
     }
     free(samples->items);
     names_release(&samples->components);
@@ -170,6 +184,47 @@ struct sample *samples_reference(const struct samples *samples)
     while (reference + 1 < samples_run(samples) && reference->outline.incomplete)
         reference++;
     return reference;
+}
+
+bool samples_is_whole(const struct profile *profile)
+{
+    const struct table *components = &profile->costs[BY_COMPONENT];
+    for (size_t i = 0; i < components->count; i++) {
+        const struct entry *entry = table_at(components, i);
+        if (entry->key.group != COMPONENT_NONE &&
+            (entry->count != 0 || !costs_are_zero(entry->self, components->width)))
+            return false;
+    }
+    return true;
+}
+
+void sample_exclude(const struct samples *samples, struct sample *sample, const struct rule *rule,
+                    struct excluded_part part)
+{
+    uint32_t whole = names_find(&samples->components, VERDICT_WHOLE);
+    struct key key = {(uint32_t)rule->line,
+                      sample_costs(sample, whole) != NULL
+                          ? whole
+                          : names_find(&samples->components, part.component),
+                      names_find(&sample->outline.metrics, part.metric)};
+    table_add(&sample->excluded, key, 0, &part.cost, &part.whole);
+}
+
+amount_t sample_excluded(const struct sample *sample, const struct rule *rule, uint32_t component,
+                         const char *metric)
+{
+    if (rule == NULL)
+        return 0;
+    uint32_t column = names_find(&sample->outline.metrics, metric);
+    uint32_t index =
+        table_find(&sample->excluded, (struct key){(uint32_t)rule->line, component, column});
+    if (index == NOT_FOUND)
+        return 0;
+    struct entry *part = table_at(&sample->excluded, index);
+    cost_t whole = *table_inclusive(&sample->excluded, part);
+    /* Where only some events are judged, nothing says how much of the part was in them. */
+    amount_t judged = sample_costs(sample, component)->self[column];
+    return whole != 0 ? *part->self * (judged / whole) : 0;
 }
 
 bool sample_is_untimed(const struct sample *sample, const char *component)

@@ -3,6 +3,7 @@
 #ifndef ALGPROF_HISTORY_REGRESS_SAMPLES_H
 #define ALGPROF_HISTORY_REGRESS_SAMPLES_H
 
+#include "history/regress/rules.h"
 #include "history/store/store.h"
 
 struct sample {
@@ -11,11 +12,15 @@ struct sample {
     struct profile outline; /* only its set-up, metrics, totals, `incomplete` and `is_excerpt` */
     uint64_t events;        /* those that have a cost */
     uint64_t events_ended;
-    uint64_t threads;      /* at least so many ran; 0 for a trial */
-    bool has_other_events; /* than those that are judged */
-    bool follows_gap;      /* the trials just before it were not read */
+    uint64_t threads;          /* at least so many ran; 0 for a trial */
+    uint64_t function_metrics; /* a bit for each that is known by function; 0 for a trial */
+    bool has_other_events;     /* than those that are judged */
+    bool follows_gap;          /* the trials just before it were not read */
     /* subject: a component of the set. In place of the inclusive cost is the part in events. */
     struct table costs;
+    /* group: a rule's line; subject: as above; detail: a metric of the outline. The self cost is
+     * what the rule excludes from the whole run, and the inclusive one is what that is part of. */
+    struct table excluded;
 };
 
 /* Oldest first, and at last the run that is judged. All zero is empty. */
@@ -45,6 +50,28 @@ struct sample *samples_reference(const struct samples *samples);
 
 /* NULL if the sample lacks the component. */
 struct entry *sample_costs(const struct sample *sample, uint32_t component);
+/* Whether it has no components, so that its one row is VERDICT_WHOLE. */
+bool samples_is_whole(const struct profile *profile);
+
+/* Of a component's self cost in the whole run. */
+struct excluded_part {
+    const char *component; /* as a profile labels it */
+    const char *metric;
+    cost_t cost;
+    cost_t whole;
+};
+
+void sample_exclude(const struct samples *samples, struct sample *sample, const struct rule *rule,
+                    struct excluded_part part);
+/* What the rule, which may be NULL, excludes from the component's cost in `costs`. */
+amount_t sample_excluded(const struct sample *sample, const struct rule *rule, uint32_t component,
+                         const char *metric);
+
+static inline bool sample_has_functions(const struct sample *sample, size_t metric)
+{
+    return (sample->function_metrics >> metric & 1) != 0;
+}
+
 /* Whether a native run only counted some of its calls, so that part of its time is elsewhere. */
 bool sample_is_untimed(const struct sample *sample, const char *component);
 /* How often the component read from pipes and sockets. The sample must be of a profile. */

@@ -15,12 +15,29 @@ void verdict_add(struct verdict *verdict, struct finding finding)
     finding.component = keep(verdict, finding.component);
     finding.metric = keep(verdict, finding.metric);
     finding.reason = keep(verdict, finding.reason);
+    finding.excluded = keep(verdict, finding.excluded);
     APPEND(verdict->findings, verdict->finding_count, finding);
 }
 
 void verdict_add_obstacle(struct verdict *verdict, const char *reason, int64_t trial)
 {
     verdict_add(verdict, (struct finding){FINDING_INCOMPARABLE, .reason = reason, .trial = trial});
+}
+
+struct left_out *verdict_left_out(struct verdict *verdict, const struct names *patterns,
+                                  const char *metric)
+{
+    char *list = names_join(patterns, ", ");
+    struct left_out new = {.list = keep(verdict, list), .metric = keep(verdict, metric)};
+    free(list);
+    for (size_t i = 0; i < verdict->left_out_count; i++) {
+        if (verdict->left_out[i].list == new.list && verdict->left_out[i].metric == new.metric)
+            return &verdict->left_out[i];
+    }
+    for (size_t i = 0; i < patterns->count; i++)
+        names_add(&new.patterns, patterns->texts[i]);
+    APPEND(verdict->left_out, verdict->left_out_count, new);
+    return &verdict->left_out[verdict->left_out_count - 1];
 }
 
 void verdict_note(struct verdict *verdict, const char *format, ...)
@@ -53,11 +70,31 @@ void verdict_sort(struct verdict *verdict)
                 &verdict->metrics);
 }
 
+static int by_growth(const void *left, const void *right)
+{
+    const struct growth_cause *a = left;
+    const struct growth_cause *b = right;
+    amount_t order = (b->value - b->baseline) - (a->value - a->baseline);
+    return order != 0 ? COMPARE(order, 0) : strcmp(a->name, b->name);
+}
+
+void growth_causes_sort(struct growth_cause *causes, size_t count)
+{
+    if (count > 0)
+        qsort(causes, count, sizeof *causes, by_growth);
+}
+
 void verdict_release(struct verdict *verdict)
 {
-    for (size_t i = 0; i < verdict->finding_count; i++)
+    for (size_t i = 0; i < verdict->finding_count; i++) {
+        for (size_t j = 0; j < verdict->findings[i].growth_cause_count; j++)
+            free(verdict->findings[i].growth_causes[j].callees);
         free(verdict->findings[i].growth_causes);
+    }
     free(verdict->findings);
+    for (size_t i = 0; i < verdict->left_out_count; i++)
+        names_release(&verdict->left_out[i].patterns);
+    free(verdict->left_out);
     names_release(&verdict->components);
     names_release(&verdict->metrics);
     names_release(&verdict->judged);
@@ -87,6 +124,20 @@ enum outcome verdict_outcome(const struct verdict *verdict)
 bool verdict_fails(const struct verdict *verdict)
 {
     return verdict_outcome(verdict) > OUTCOME_ACCEPTED;
+}
+
+static bool has_amounts(const struct left_out *left_out)
+{
+    return left_out->baseline != 0 || left_out->value != 0;
+}
+
+bool verdict_shows_left_out(const struct verdict *verdict, const struct left_out *left_out)
+{
+    for (const struct left_out *earlier = verdict->left_out; earlier < left_out; earlier++) {
+        if (earlier->list == left_out->list && has_amounts(earlier))
+            return false;
+    }
+    return has_amounts(left_out);
 }
 
 const char *finding_kind_name(enum finding_kind kind)

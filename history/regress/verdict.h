@@ -19,14 +19,22 @@ enum finding_kind {
     FINDING_APPEARED,
 };
 
-/* A function whose growth explains a finding; or a file, if that is about I/O. */
+/* A function whose growth explains a finding; or a file, if that is about I/O. The amounts of one
+ * of the user's own functions include the library code that it called. */
 struct growth_cause {
     const char *name;
     const char *object;
     const char *place; /* as in a diff; may be NULL */
     amount_t baseline;
     amount_t value;
+    const char *file; /* with `line`, the own line of the new run that grew most; or NULL */
+    uint32_t line;
+    struct growth_cause *callees; /* the library's functions in which it grew */
+    size_t callee_count;
 };
+
+/* The largest growth first. */
+void growth_causes_sort(struct growth_cause *causes, size_t count);
 
 /* Amounts are self costs. A text that does not apply is "". */
 struct finding {
@@ -36,12 +44,25 @@ struct finding {
     const char *reason; /* what is wrong with a rule or a comparison, or why growth is in doubt */
     amount_t baseline;
     amount_t value;
-    amount_t allowed; /* growth */
+    amount_t allowed;     /* growth */
+    const char *excluded; /* the patterns of the functions that these amounts are without */
+    amount_t excluded_baseline;
+    amount_t excluded_value;
     bool is_per_event;
     int64_t trial; /* that of the baseline, or 0 without a database */
     struct growth_cause *growth_causes;
     size_t growth_cause_count;
     bool blames_files;
+};
+
+/* What one list of patterns excluded in one metric. The amounts are for the whole run. */
+struct left_out {
+    struct names patterns;
+    const char *list; /* the same, as one text */
+    const char *metric;
+    amount_t baseline;
+    amount_t value;
+    amount_t whole; /* that the value is part of */
 };
 
 enum outcome {
@@ -74,6 +95,8 @@ struct verdict {
     bool misses_threads;      /* some that the run's components started were not counted */
     bool events_differ;
     uint64_t shared_events; /* how many were judged, if so */
+    struct left_out *left_out;
+    size_t left_out_count;
     struct finding *findings;
     size_t finding_count;
     struct names notes;
@@ -84,6 +107,9 @@ struct verdict {
 void verdict_add(struct verdict *verdict, struct finding finding);
 /* For a reason why the run is not comparable with this trial, or with any if that is 0. */
 void verdict_add_obstacle(struct verdict *verdict, const char *reason, int64_t trial);
+/* Its entry, which starts as zero. Valid until the next call. */
+struct left_out *verdict_left_out(struct verdict *verdict, const struct names *patterns,
+                                  const char *metric);
 void verdict_note(struct verdict *verdict, const char *format, ...) PRINTF_LIKE(2, 3);
 /* By kind, then by metric, and then the largest change first. */
 void verdict_sort(struct verdict *verdict);
@@ -101,6 +127,10 @@ static inline bool finding_is_growth(const struct finding *finding)
 {
     return finding->kind <= FINDING_CREEP;
 }
+
+/* Whether text shows it: a list has its other metrics only in JSON, and only if it had an effect.
+ */
+bool verdict_shows_left_out(const struct verdict *verdict, const struct left_out *left_out);
 
 /* Otherwise it has only a reason. */
 static inline bool finding_has_amounts(const struct finding *finding)

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/common/settings.h"
 #include "cli/render/verdict.h"
+#include "history/regress/exclusions.h"
 #include "history/regress/growth_causes.h"
 #include "history/regress/judge.h"
 #include "history/regress/metric_kinds.h"
@@ -108,15 +109,23 @@ static bool check_rules(struct verdict *verdict, const struct rules *rules,
 }
 
 /* The store is NULL if no sample is a trial. False if it fails. */
-static bool judge(struct verdict *verdict, struct samples *samples, const struct rules *rules,
+static bool judge(struct verdict *verdict, struct samples *samples, struct exclusions *exclusions,
                   struct store *store)
 {
-    if (!shared_events_keep(samples, store, verdict))
+    const struct rules *rules = exclusions->rules;
+    if (!shared_events_keep(samples, store, verdict) ||
+        !exclusions_measure(exclusions, samples, store, verdict))
         return false;
     judge_samples(verdict, samples, rules);
     bool ok = verdict->baselines == 0 || check_rules(verdict, rules, samples, store);
     verdict_sort(verdict);
     return ok;
+}
+
+/* The findings must be sorted. */
+static bool has_growth(const struct verdict *verdict)
+{
+    return verdict->finding_count > 0 && finding_is_growth(&verdict->findings[0]);
 }
 
 bool judge_paths_against(const struct db_request *db, const char *baseline,
@@ -130,13 +139,20 @@ bool judge_paths_against(const struct db_request *db, const char *baseline,
               load_run(verdict, &query, &run, paths, path_count);
     if (ok) {
         struct samples samples = {0};
+        struct exclusions exclusions;
+        exclusions_init(&exclusions, rules);
         verdict->against = keep(verdict, text_copy(baseline));
         note_warnings(verdict, "in the baseline, ", &old);
         samples_add_profile(&samples, &old);
         samples_add_profile(&samples, &run);
-        judge(verdict, &samples, rules, NULL);
+        judge(verdict, &samples, &exclusions, NULL);
         samples_release(&samples);
-        growth_causes_find(verdict, 0, &old, &run);
+        if (has_growth(verdict)) {
+            exclusions_remove(&exclusions, &old);
+            exclusions_remove(&exclusions, &run);
+            growth_causes_find(verdict, 0, &old, &run);
+        }
+        exclusions_release(&exclusions);
     }
     profile_release(&run);
     profile_release(&old);
@@ -172,19 +188,20 @@ static bool find_acceptance(const struct db_request *db, struct verdict *verdict
     return ok;
 }
 
-static bool judge_by_history(struct db_request *db, const struct rules *rules,
+static bool judge_by_history(struct db_request *db, struct exclusions *exclusions,
                              const struct profile *run, struct verdict *verdict)
 {
     struct samples samples = {0};
     bool ok = find_acceptance(db, verdict) &&
-              samples_add_history(&samples, db->store, db->in, verdict->trial, rules->history);
+              samples_add_history(&samples, db->store, db->in, verdict->trial,
+                                  exclusions->rules->history);
     if (ok) {
         /* Another version of algprof may have stored them. */
         for (size_t i = 0; i < samples.count; i++)
             query_canonicalize_settings(&samples.items[i].outline);
         describe_history(verdict, db, &samples);
         samples_add_profile(&samples, run);
-        ok = judge(verdict, &samples, rules, db->store);
+        ok = judge(verdict, &samples, exclusions, db->store);
     }
     if (!ok)
         db_failure(db);
@@ -193,22 +210,38 @@ static bool judge_by_history(struct db_request *db, const struct rules *rules,
 }
 
 /* The verdict stands even if a trial cannot be loaded. */
-static void find_growth_causes(struct db_request *db, const struct profile *run,
-                               struct verdict *verdict)
+static void find_growth_causes(struct db_request *db, struct exclusions *exclusions,
+                               struct profile *run, struct verdict *verdict)
 {
     struct query query = {.database = db->location, .top = QUERY_DEFAULT_ROWS};
     struct table done = {0};
+    exclusions_remove(exclusions, run);
     for (size_t i = 0; i < verdict->finding_count && finding_is_growth(&verdict->findings[i]);
          i++) {
         int64_t trial = verdict->findings[i].trial;
         if (table_entry(&done, (struct key){.detail = (uint64_t)trial})->count++ > 0)
             continue;
         struct profile old = {0};
-        if (db_load(db, &query, trial, &old, growth_causes_scope()))
+        if (db_load(db, &query, trial, &old, growth_causes_scope())) {
+            exclusions_remove(exclusions, &old);
             growth_causes_find(verdict, trial, &old, run);
+        }
         profile_release(&old);
     }
     table_release(&done);
+}
+
+/* It names the chief cause, since `db show` and the trend page have only this. */
+static char *alert_message(const struct finding *finding)
+{
+    char *sentence = finding_sentence(finding);
+    if (finding->growth_cause_count == 0)
+        return sentence;
+    char *cause = growth_cause_phrase(finding, &finding->growth_causes[0]);
+    char *message = text_format("%s: %s", sentence, cause);
+    free(cause);
+    free(sentence);
+    return message;
 }
 
 /* Whoever may only read the database still gets a verdict. */
@@ -224,7 +257,7 @@ static void record(struct db_request *db, const struct rules *rules, struct verd
             .metric = finding->metric,
             .baseline = (double)finding->baseline,
             .value = (double)finding->value,
-            .message = keep(verdict, finding_sentence(finding)),
+            .message = keep(verdict, alert_message(finding)),
         };
     }
     char *text = rules_format(rules);
@@ -239,14 +272,17 @@ bool judge_paths(struct db_request *db, const struct rules *rules, const char *c
 {
     struct query query = {.database = db->location, .top = QUERY_DEFAULT_ROWS};
     struct profile run = {0};
+    struct exclusions exclusions;
+    exclusions_init(&exclusions, rules);
     bool ok = load_run(verdict, &query, &run, paths, path_count) &&
               (db->store != NULL || db_open(db, STORE_PEEK)) &&
               db_find_paths(db, paths, path_count, &verdict->trial) &&
-              judge_by_history(db, rules, &run, verdict);
-    if (ok)
-        find_growth_causes(db, &run, verdict);
+              judge_by_history(db, &exclusions, &run, verdict);
+    if (ok && has_growth(verdict))
+        find_growth_causes(db, &exclusions, &run, verdict);
     if (ok && verdict->trial != 0)
         record(db, rules, verdict);
+    exclusions_release(&exclusions);
     profile_release(&run);
     return ok;
 }

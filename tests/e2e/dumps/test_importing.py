@@ -117,7 +117,7 @@ class Commands(Reading):
             rows = re.findall(r"\+3 [ |]*\+60.0%[ |]*(.*?)[ |]*$", text, re.MULTILINE)
             self.assertEqual(len(set(rows)), 7, text)
             self.assertLess({"f [a.c]", "f [b.c]", "g", "0x10 [x.so]", "0x10 [y.so]"}, set(rows))
-        self.assertIn("f [a.c] (from 5 to 8)",
+        self.assertIn("f at a.c:1 (from 5 to 8)",
                       self.algprof("regress", "--baseline", old, new, status=3).stdout)
 
     def test_list_takes_options_after_paths(self):

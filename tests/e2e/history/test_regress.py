@@ -162,11 +162,11 @@ divisions, I/O, time.
 run002 against run001
 
 regression: Fit.execute grew from 100,000 to 103,000 Ir per event (+3.00%; the limit is +2.00%)
-      +3,000  solve (from 60,000 to 63,000)
+      +3,000  solve at job.c:1 (from 60,000 to 63,000)
 """)
         self.assertEqual(json.loads((self.directory / "a.json").read_text())["format"], 1)
         self.assertRegex((self.directory / "a.md").read_text(),
-                         r"\| Fit.execute .*100,000.*103,000.*\+3.00%.*solve \+3,000")
+                         r"\| Fit.execute .*100,000.*103,000.*\+3.00%.*solve at job.c:1 \+3,000")
         suite = ElementTree.parse(self.directory / "a.xml").find("testsuite")
         self.assertEqual([suite.get(key) for key in ("tests", "failures", "errors")], list("410"))
         self.assertIn("solve", suite.findtext("testcase[@name='Fit.execute']/failure"))
@@ -345,8 +345,9 @@ class History:
         old, new = (run.component("TightFitter.execute").self_costs() for run in (usual, slow))
         name, growth = (new - old).most_common(1)[0]
         cause = finding["functions"][0]
-        self.assertIn(cause["name"], name)
-        self.assertAlmostEqual(cause["delta"], growth / 4)
+        self.assertEqual((cause["name"], cause["callees"][0]["name"]), ("fit_tracks", "exp"))
+        self.assertIn("exp", name)
+        self.assertGreaterEqual(cause["callees"][0]["delta"], growth / 4)
         self.assertIn("least_squares", [row["name"] for row in finding["functions"]])
 
 

@@ -22,7 +22,7 @@ from harness.product import Word
 IN = ("--project", "P", "--experiment", "E")
 SAMPLES = product.SOURCE_DIR / "tests/data/history"
 VIEWS = ("component", "function", "inlined", "line", "object", "event", "interval", "dump",
-         "thread", "process", "file")
+         "path", "thread", "process", "file")
 TABLES = ("project", "experiment", "trial", "fact", "warning", "metric", "component", "symbol",
           "process", "function_cost", "call_cost", "file_cost", "process_cost", "event_cost",
           "snapshot", "alert")
@@ -109,6 +109,7 @@ class Tests:
             self.assertSameOutput(run, trial, "report", "--json", "--by", view)
             self.assertSameOutput(run, trial, "report", "--by", view, "--component", "Fitter")
         for command in (["report"], ["report", "--raw", "--callers", "fit"],
+                        ["report", "--own", "--by", "line"],
                         ["annotate", "--component", "Fitter"], ["diff", "--json", run]):
             self.assertSameOutput(run, trial, *command)
         self.assertEqual(self.algprof("list", f"trial:{trial}").stdout,
@@ -462,6 +463,22 @@ class OnSqlite(Tests, Helpers, SqliteCase):
                 database.execute("UPDATE snapshot SET size = ?, data = ? WHERE part = 'function'",
                                  (len(wrong), zlib.compress(wrong)))
                 self.assertIn("damaged", self.refusal("report", "--by", "function", "trial:1"))
+
+    def test_wrong_paths_are_an_error_only_for_those_who_need_them(self) -> None:
+        self.add(product.SOURCE_DIR / "tests/data/fuzz/callgrind/seed-paths")
+        with sqlite3.connect(self.database, isolation_level=None) as database:
+            (data,), = database.execute("SELECT data FROM snapshot WHERE part = 'path'")
+            plain = zlib.decompress(data)
+            # Five frames of seven bytes, six paths of two, and five entries of five.
+            self.assertEqual(len(plain), 1 + 35 + 1 + 12 + 1 + 25)
+            own_parent, far_parent, frame, no_path, far_path = (
+                plain[:at] + bytes([value]) + plain[at + 1:]
+                for at, value in ((37, 0), (37, 2), (38, 5), (51, 0), (51, 14)))
+            for wrong in (plain[:-1], own_parent, far_parent, frame, no_path, far_path):
+                database.execute("UPDATE snapshot SET size = ?, data = ? WHERE part = 'path'",
+                                 (len(wrong), zlib.compress(wrong)))
+                self.assertIn("damaged", self.refusal("report", "--by", "path", "trial:1"))
+                self.assertEqual(self.total("--by", "function", "trial:1"), 14)
 
     def test_bad_usage_shows_no_password(self) -> None:
         path = self.made_up(7)
