@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
+#include "dumps/format.h"
 #include "dumps/model/paths.h"
 
 struct folding {
@@ -10,7 +12,7 @@ struct folding {
     const struct piece *pieces;
     uint32_t *frame_of; /* by old frame: the one with its whole function */
     bool *is_split;     /* by name: some function of this name is a piece of another */
-    bool *is_node;      /* by function */
+    bool *ends_search;  /* by function: it is a node, or generated code */
 };
 
 struct folded_path {
@@ -19,7 +21,7 @@ struct folded_path {
 };
 
 /*
- * The frame of the piece's function on a path, looking no further than a node; or PATH_NONE. The
+ * The frame of the piece's function on a path, as far back as the tool looks; or PATH_NONE. The
  * start of a split function may be inlined into its caller. Other inlined frames are other calls.
  */
 static uint32_t find_running(const struct folding *folding, uint32_t path,
@@ -29,7 +31,7 @@ static uint32_t find_running(const struct folding *folding, uint32_t path,
     bool may_be_inlined = piece->origin == ORIGIN_FRAGMENT;
     for (; path != PATH_NONE; path = path_at(profile, path).parent) {
         struct frame frame = frame_at(profile, path_at(profile, path).frame);
-        if (folding->is_node[frame.function])
+        if (folding->ends_search[frame.function])
             return PATH_NONE;
         if (frame.is_inlined
                 ? may_be_inlined && profile_function_name(profile, frame.function) == piece->name
@@ -99,7 +101,9 @@ void source_paths_fold(struct profile *profile, const struct piece *pieces)
         const struct piece *piece = &pieces[frame.function];
         has_pieces |= piece->whole != frame.function;
         folding.is_split[piece->name] |= piece->origin != ORIGIN_WHOLE;
-        folding.is_node[piece->whole] = !function_is_code(profile_function(profile, piece->whole));
+        struct function whole = profile_function(profile, piece->whole);
+        folding.ends_search[piece->whole] =
+            !function_is_code(whole) || text_equal(whole.object, FORMAT_GENERATED_OBJECT);
         frame.function = piece->whole;
         folding.frame_of[i] = frame_add(profile, frame);
     }
@@ -107,5 +111,5 @@ void source_paths_fold(struct profile *profile, const struct piece *pieces)
         fold_paths(&folding);
     free(folding.frame_of);
     free(folding.is_split);
-    free(folding.is_node);
+    free(folding.ends_search);
 }

@@ -79,6 +79,9 @@ static Context *find_on_path(Context *context, const Function *function)
             return context;
         if (context->function->is_node && !function->is_node)
             break;
+        /* Each Python function calls the interpreter again, and folding that would lose it. */
+        if (context->function->is_generated && !function->is_generated && !function->is_node)
+            break;
     }
     return NULL;
 }

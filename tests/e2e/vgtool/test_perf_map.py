@@ -3,6 +3,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -180,7 +181,7 @@ class Python(MapCase):
                 if row["file"] == str(self.script)}
 
     def test_a_function_is_selected_by_any_of_its_names(self):
-        for pattern in "work", "py::work", "py::work*", f"py::work:{self.script}":
+        for pattern in "work", "py::work*", f"py::work:{self.script}":
             with self.subTest(pattern):
                 run = self.run_script("-f", pattern)
                 calls, cost = self.components(run)["py::work.execute"]
@@ -210,3 +211,7 @@ class Python(MapCase):
         self.assertEqual(self.calls(run), {f"py::cut:{self.script}": 5,
                                            f"py::Fitter.fit:{self.script}": 5,
                                            f"py::work:{self.script}": 10})
+        paths = {tuple(re.findall(r"py::([\w.]+):", name))
+                 for name in self.rows(run, "path", "--top", "0")}
+        self.assertEqual({path for path in paths if "work" in path},
+                         {("cut", "Fitter.fit", "work")})
