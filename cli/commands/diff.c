@@ -5,6 +5,7 @@
 #include "cli/common/commands.h"
 #include "cli/html/html.h"
 #include "cli/render/diff.h"
+#include "dumps/model/heap.h"
 
 struct request {
     struct query query;
@@ -47,6 +48,11 @@ static void gather_warnings(struct names *warnings, const struct profile profile
 
 static void explain_metrics(const struct query *query, const struct profile profiles[SIDE_COUNT])
 {
+    if (query->kind->dimension != BY_COMPONENT &&
+        heap_growth_named(query->metric) < HEAP_GROWTH_METRICS) {
+        say("'%s' is known only by component, so leave out --by", query->metric);
+        return;
+    }
     char *old = names_join(&profiles[OLD].metrics, " ");
     char *new = names_join(&profiles[NEW].metrics, " ");
     say("the two profiles do not share %s%s; the old has: %s; the new has: %s",

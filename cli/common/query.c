@@ -220,8 +220,9 @@ uint32_t query_metric(const struct query *query, const struct profile *profile)
                 query->metric, known);
         else if (profile->heap_growth.count > 0 &&
                  heap_growth_named(query->metric) < HEAP_GROWTH_METRICS)
-            say("'%s' is known only by component, so leave out --by and --over; this view has: %s",
-                query->metric, known);
+            say("'%s' is known only by component, as in 'algprof report --metric %s'; here there "
+                "are: %s",
+                query->metric, query->metric, known);
         else
             say("there is no metric '%s'; this profile has: %s", query->metric, known);
         free(known);

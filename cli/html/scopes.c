@@ -15,8 +15,11 @@ static void add_scope(struct scopes *scopes, json_t *summaries, uint32_t compone
     json_t *summary = json_pack(
         "{sosososo}", "name", json_of_text(row.name), "calls", json_of_count(row.calls), "self",
         page_costs(scopes->page, row.self), "inclusive", page_costs(scopes->page, row.inclusive));
-    struct heap_figures heap = heap_figures_of(scopes->profile, (struct key){.group = component});
-    if (scopes->profile->heap_growth.count > 0 && component != COMPONENT_POOLED)
+    /* Without components, the whole run stands for (none). */
+    struct key key = {.group =
+                          scopes->profile->component_ids.count > 1 ? component : COMPONENT_NONE};
+    struct heap_figures heap = heap_figures_of(scopes->profile, key);
+    if (scopes->profile->heap_growth.count > 0 && key.group != COMPONENT_POOLED)
         json_object_set_new(summary, "heap",
                             json_pack("{sIsI}", "peak", (json_int_t)heap.self[HEAP_PEAK], "kept",
                                       (json_int_t)heap.self[HEAP_KEPT]));

@@ -7,6 +7,7 @@
 #include "base/escape.h"
 #include "cli/render/diff.h"
 #include "cli/render/io.h"
+#include "dumps/model/heap.h"
 
 enum {
     FUNCTIONS_SHOWN = 5 /* under each of several components */
@@ -77,14 +78,16 @@ static void print_headline(const struct page *page)
     const struct diff *diff = page->diff;
     const char *component = page->query->component;
     size_t metric = diff->metric;
-    print_paragraph(page, "### ", "%s%s: from %s to %s %s%s, %s (%s)",
-                    component != NULL ? "Self cost of " : "Total",
-                    component != NULL ? component : "",
-                    format_amount(diff->total.costs[OLD][metric], false).text,
-                    format_amount(diff->total.costs[NEW][metric], false).text,
-                    diff->metrics.texts[metric], diff->is_per_event ? " per event" : "",
-                    format_amount(change_delta(&diff->total, metric), true).text,
-                    format_percent(&diff->total, metric).text);
+    print_paragraph(
+        page, "### ", "%s%s: from %s to %s %s%s, %s (%s)",
+        component != NULL ? "Self cost of " : "Total", component != NULL ? component : "",
+        format_amount(diff->total.costs[OLD][metric], false).text,
+        format_amount(diff->total.costs[NEW][metric], false).text, diff->metrics.texts[metric],
+        diff->is_per_event && heap_growth_named(diff->metrics.texts[metric]) != HEAP_PEAK
+            ? " per event"
+            : "",
+        format_amount(change_delta(&diff->total, metric), true).text,
+        format_percent(&diff->total, metric).text);
     if (diff->is_per_event)
         print_paragraph(page, "",
                         "Costs are per event, since the old run has %" PRIu64

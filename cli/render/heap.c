@@ -26,8 +26,9 @@ void render_heap_headline(const struct view *view, FILE *stream)
             group_digits(cost_in(view, view->totals, FORMAT_ALLOC_BYTES)).text,
             group_digits(frees).text, text_plural((size_t)frees));
     if (view->profile->peak_metric != 0)
-        fprintf(stream, "; a peak of %s bytes, and %s kept",
+        fprintf(stream, "; a peak of %s bytes%s, and %s kept",
                 group_digits(cost_in(view, view->totals, FORMAT_PEAK_BYTES)).text,
+                view->profile->component_ids.count > 1 ? " in one call" : "",
                 group_digits(cost_in(view, view->totals, FORMAT_KEPT_BYTES)).text);
     fputc('\n', stream);
 }

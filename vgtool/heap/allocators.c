@@ -30,7 +30,7 @@ typedef struct {
     const Allocator *allocator;
 } Family;
 
-static const HChar *const in_c[] = {"", "__libc_", "tc_", "je_", "_rjem_", "mi_", NULL};
+static const HChar *const in_c[] = {"", "__libc_", "tc_", "je_", "_rjem_", NULL};
 static const HChar *const in_rust[] = {"__rust_", "__rdl_", "__rg_", NULL};
 
 static const Family families[] = {

@@ -100,7 +100,8 @@ function changeName({ texts }, changes, noun) {
  */
 function changeTiles({ total, metrics, perEvent }, metric) {
     const [[before], [after], [delta]] = [total.old, total.new, total.delta].map((c) => c[metric]);
-    const detail = metrics[metric] + (perEvent ? " per event" : "");
+    const detail = metrics[metric] +
+        (perEvent && metrics[metric] !== "peak_bytes" ? " per event" : "");
     return tiles([
         { label: "Old", value: grouped(before), detail },
         { label: "New", value: grouped(after), detail },

@@ -13,11 +13,15 @@ import { panel, tiles } from "./widgets.js";
 
 /** @param {Report} report */
 function totalTiles({ data, metric, unit }) {
-    const { name, self, spread } = data.scopes[0];
+    const { name, self, spread, heap } = data.scopes[0];
     const label = data.narrowed ? `Self cost of ${name}` : "Total";
     const figures = [{ label, value: grouped(self[metric]), detail: unit }];
     if (data.scopes.length > 1)
         figures.push({ label: "Components", value: grouped(data.scopes.length - 1), detail: "" });
+    if (heap) {
+        figures.push({ label: "Heap's peak", value: grouped(heap.peak), detail: "bytes" },
+            { label: "Kept", value: grouped(heap.kept), detail: "bytes" });
+    }
     if (spread) {
         figures.push({ label: "Events", value: grouped(spread.events),
             detail: spread.outliers[metric] ? counted(spread.outliers[metric], "outlier") : "" },

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness import product
+from harness import browser, product
 from harness.case import EVERYTHING, Case
 
 SOURCE = "vgtool/heap.cpp"
@@ -162,8 +162,8 @@ class Commands(HeapCase):
 
     def test_the_summary_and_the_report(self):
         run = self.scenario("events")
-        headline = ("Heap: 50 allocations of 76,000 bytes, and 40 frees; a peak of 9,000 bytes, "
-                    "and 1,500 kept")
+        headline = ("Heap: 50 allocations of 76,000 bytes, and 40 frees; a peak of 9,000 bytes "
+                    "in one call, and 1,500 kept")
         self.assertIn(headline, run.stderr)
         self.assertRegex(run.stderr, r"0 +10 +0 +0 +-3,000 +Consumer.execute")
         text = self.algprof("report", "--metric", "peak_bytes", run.directory).stdout
@@ -176,6 +176,19 @@ class Commands(HeapCase):
                          (4, 2, 4600, 2000, 600))
         self.assertIn("--heap needs Valgrind",
                       self.algprof("run", "--native", "--heap", "true", status=None).stderr)
+
+    def test_the_page(self):
+        if not browser.CHROMIUM:
+            self.skipTest(browser.ABSENT)
+        page = self.directory / "page.html"
+        self.algprof("report", "--html", page, "--metric", "allocs",
+                     self.scenario("events").directory)
+        with browser.started(self.directory) as tab:
+            tab.open(page)
+            first, *_, last = ((row[0], row[1], *row[-2:]) for row in tab.rows("#components"))
+            self.assertEqual([first, last], [("Producer.execute", "20", "9,000", "3,000"),
+                                             ("Consumer.execute", "0", "0", "-3,000")])
+            self.assertEqual(tab.problems, [])
 
     def test_runs_trials_and_exports_add_up_alike(self):
         runs = [self.scenario("events", "--io", env={"LEAK": leak}) for leak in ("100", "250")]
