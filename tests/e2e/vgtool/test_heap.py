@@ -10,7 +10,7 @@ from pathlib import Path
 from harness import browser, product
 from harness.case import EVERYTHING, Case
 
-SOURCE = "vgtool/heap.cpp"
+SOURCE = "heap/heap.cpp"
 FLAGS = ("-std=c++17", "-fno-builtin", "-Wno-use-after-free")
 METRICS = ("allocs", "frees", "alloc_bytes", "peak_bytes", "kept_bytes")
 
@@ -86,7 +86,7 @@ class Allocators(HeapCase):
                          {"interrupted": (3, 3, 11100), "allocate_seven": (2, 2, 14)})
 
     def test_fortran(self):
-        self.execute("gfortran", "-g", "-o", "heap", product.PROGRAMS_DIR / "vgtool/heap.f90")
+        self.execute("gfortran", "-g", "-o", "heap", product.PROGRAMS_DIR / "heap/heap.f90")
         run = self.profile("./heap", options=["--heap", "-f", "work"])
         self.assertEqual(self.by_name(run), {"work": (3, 3, 24000, 8000, 0)})
 
@@ -96,7 +96,7 @@ class Allocators(HeapCase):
             self.skipTest("rustc is not installed")
         for flags in (["-O"], ["--cfg", "arena"]):
             subprocess.run([rustc, *flags, "-o", self.directory / "heap",
-                            product.PROGRAMS_DIR / "vgtool/heap.rs"], check=True)
+                            product.PROGRAMS_DIR / "heap/heap.rs"], check=True)
             run = self.profile("./heap", options=["--heap", "-f", "work"])
             self.assertEqual(self.by_name(run), {"work": (4, 3, 458, 300, 8)}, flags)
 
