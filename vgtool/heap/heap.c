@@ -21,21 +21,17 @@ typedef struct AllocatorCall {
 
 static const Function *new_handler;
 
+/* There must be one. */
 static AllocatorCall *innermost_call(void)
 {
-    const Stack *stack = stack_running;
-
-    return stack->allocator_calls.count != 0
-               ? &stack->allocator_calls.items[stack->allocator_calls.count - 1]
-               : NULL;
+    return &stack_running->allocator_calls.items[stack_running->allocator_calls.count - 1];
 }
 
 static void forget_innermost_call(void)
 {
     stack_running->allocator_calls.count--;
-
-    const AllocatorCall *outer = innermost_call();
-    stack_running->allocator_sp = outer ? outer->sp : 0;
+    stack_running->allocator_sp =
+        stack_running->allocator_calls.count != 0 ? innermost_call()->sp : 0;
 }
 
 /* What these call is the job's own doing, even if they run in the middle of an allocator. */
@@ -60,10 +56,10 @@ static inline const Frame *find_frame(const AllocatorCall *call, const Frame *fr
 /* The call that the code in `frame` is part of, or NULL. */
 static AllocatorCall *enclosing_call(const Frame *frame)
 {
-    for (AllocatorCall *call; (call = innermost_call()); forget_innermost_call()) {
+    for (; stack_running->allocator_calls.count != 0; forget_innermost_call()) {
         Bool is_in_handler = False;
-        if (find_frame(call, frame, &is_in_handler))
-            return is_in_handler ? NULL : call;
+        if (find_frame(innermost_call(), frame, &is_in_handler))
+            return is_in_handler ? NULL : innermost_call();
     }
     return NULL;
 }

@@ -46,8 +46,13 @@ function componentsPanel({ data, metric, scopeIndex, sortBy }) {
     };
     /** @type {(title: string, part: "peak" | "kept") =>
      *      import("./table.js").Column<number> | false} */
-    const heap = (title, part) => scopes[1].heap !== undefined &&
-        { title, number: (row) => scopes[row].heap?.[part] ?? NaN };
+    const heap = (title, part) => scopes[1].heap !== undefined && {
+        title,
+        number(row) {
+            const figures = scopes[row].heap;
+            return figures ? figures[part] : NaN;
+        },
+    };
     return panel("components", ["Components"], table({
         id: "component-table",
         rows: scopes.map((_, row) => row).slice(1),

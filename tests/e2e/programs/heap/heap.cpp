@@ -16,6 +16,13 @@ using algprof::Scope;
 using std::align_val_t;
 using std::nothrow;
 
+#ifndef __cpp_sized_deallocation // as with an older clang
+void operator delete(void *, size_t) noexcept;
+void operator delete[](void *, size_t) noexcept;
+void operator delete(void *, size_t, align_val_t) noexcept;
+void operator delete[](void *, size_t, align_val_t) noexcept;
+#endif
+
 static volatile size_t too_much = SIZE_MAX / 2;
 
 #ifdef WITH_ARENA
@@ -158,7 +165,7 @@ FUNCTION void odd_calls()
     }
     {
         Scope scope("Empty", "execute");
-        free(malloc(0));
+        free(malloc(0)); // NOLINT(clang-analyzer-optin.portability.UnixAPI)
         REQUIRE(!realloc(pvalloc(10), 0));
     }
     Scope scope("Wrapped", "execute");
@@ -186,12 +193,18 @@ FUNCTION void out_of_memory()
     }
 }
 
+static size_t setting(const char *name, size_t otherwise)
+{
+    const char *value = getenv(name);
+    return value ? strtoul(value, nullptr, 10) : otherwise;
+}
+
 // Ten events, or as many as EVENTS says. Leaky loses LEAK bytes in each.
 FUNCTION void events()
 {
-    void *cache = malloc(700);
-    size_t leak = getenv("LEAK") ? atoi(getenv("LEAK")) : 100;
-    for (int event = 1; event <= (getenv("EVENTS") ? atoi(getenv("EVENTS")) : 10); event++) {
+    static void *cache = malloc(700);
+    size_t leak = setting("LEAK", 100);
+    for (size_t event = 1; event <= setting("EVENTS", 10); event++) {
         void *product;
         algprof_incident("BeginEvent");
         {
