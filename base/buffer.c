@@ -31,3 +31,13 @@ bool buffer_try_add(struct buffer *buffer, const void *bytes, size_t size)
         buffer_add(buffer, bytes, size);
     return has_room;
 }
+
+void buffer_add_varint(struct buffer *buffer, uint64_t number)
+{
+    unsigned char bytes[10];
+    size_t size = 0;
+    for (; number >= 0x80; number >>= 7)
+        bytes[size++] = (unsigned char)(number | 0x80);
+    bytes[size++] = (unsigned char)number;
+    buffer_add(buffer, bytes, size);
+}

@@ -4,6 +4,7 @@
 #define ALGPROF_BASE_BUFFER_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 struct buffer {
@@ -31,5 +32,8 @@ static inline void buffer_add(struct buffer *buffer, const void *bytes, size_t s
 
 /* The same, but without memory it returns false, and changes nothing. */
 bool buffer_try_add(struct buffer *buffer, const void *bytes, size_t size);
+
+/* Seven bits in each byte, the lowest first. The top bit says that more bytes follow. */
+void buffer_add_varint(struct buffer *buffer, uint64_t number);
 
 #endif

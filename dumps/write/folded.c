@@ -20,9 +20,11 @@ static bool is_reserved(const struct algprof_character *character)
 static void add_frame(struct buffer *line, const struct path_node *node)
 {
     char *frame = export_escape(node->name, is_reserved);
+    size_t length = strlen(frame);
+    buffer_reserve(line, length + 1);
     if (node->depth > 1)
-        buffer_add(line, ";", 1);
-    buffer_add(line, frame, strlen(frame));
+        line->bytes[line->size++] = ';';
+    buffer_add(line, frame, length);
     free(frame);
 }
 

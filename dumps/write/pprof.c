@@ -76,26 +76,16 @@ struct writer {
     uint64_t location_count;
 };
 
-static void add_varint(struct buffer *out, uint64_t number)
-{
-    unsigned char bytes[10];
-    size_t size = 0;
-    for (; number >= 0x80; number >>= 7)
-        bytes[size++] = (unsigned char)(number | 0x80);
-    bytes[size++] = (unsigned char)number;
-    buffer_add(out, bytes, size);
-}
-
 static void add_number(struct buffer *out, enum field field, uint64_t number)
 {
-    add_varint(out, field << 3 | WIRE_NUMBER);
-    add_varint(out, number);
+    buffer_add_varint(out, field << 3 | WIRE_NUMBER);
+    buffer_add_varint(out, number);
 }
 
 static void add_bytes(struct buffer *out, enum field field, const void *bytes, size_t size)
 {
-    add_varint(out, field << 3 | WIRE_BYTES);
-    add_varint(out, size);
+    buffer_add_varint(out, field << 3 | WIRE_BYTES);
+    buffer_add_varint(out, size);
     buffer_add(out, bytes, size);
 }
 
@@ -195,7 +185,7 @@ static void find_stack(struct writer *writer, uint32_t number, uint64_t place)
         inlined = table_intern(&writer->lines, line);
         number = path.parent;
         if (!frame.is_inlined || number == PATH_NONE) {
-            add_varint(&writer->stack, location_of(writer, inlined));
+            buffer_add_varint(&writer->stack, location_of(writer, inlined));
             inlined = NOT_FOUND;
         }
     }
@@ -212,7 +202,7 @@ static void add_sample(struct writer *writer, const struct entry *entry)
     find_stack(writer, entry->key.subject, entry->key.detail);
     add_message(&writer->message, SAMPLE_LOCATIONS, &writer->stack);
     for (size_t i = 0; i < job->metric_count; i++)
-        add_varint(&writer->inner, (uint64_t)entry->self[job->metrics[i]]);
+        buffer_add_varint(&writer->inner, (uint64_t)entry->self[job->metrics[i]]);
     add_message(&writer->message, SAMPLE_VALUES, &writer->inner);
     add_string(writer, &writer->inner, LABEL_KEY, "component");
     add_string(writer, &writer->inner, LABEL_TEXT,

@@ -41,12 +41,7 @@ struct writer {
 
 static void put_number(struct writer *writer, uint64_t number)
 {
-    unsigned char bytes[10];
-    size_t size = 0;
-    for (; number >= 0x80; number >>= 7)
-        bytes[size++] = (unsigned char)(number | 0x80);
-    bytes[size++] = (unsigned char)number;
-    buffer_add(&writer->part, bytes, size);
+    buffer_add_varint(&writer->part, number);
 }
 
 static void put_signed(struct writer *writer, int64_t number)
