@@ -159,7 +159,7 @@ static void find_by_calls(struct excluded_costs *excluded, const struct profile 
                           const bool *is_selected)
 {
     struct table openers = find_openers(profile);
-    for (size_t metric = 0; metric < profile_first_io_metric(profile); metric++) {
+    for (size_t metric = 0; metric < profile_code_metrics(profile); metric++) {
         struct call_flow flow;
         call_flow_build(&flow, profile, metric);
         follow_calls(excluded, &flow, is_selected, &openers, metric);

@@ -3,10 +3,12 @@
 
 #include <stdlib.h>
 
+#include "analysis/names/short_name.h"
 #include "analysis/names/source_terms.h"
 #include "base/text.h"
 #include "dumps/model/paths.h"
 #include "history/regress/comparable.h"
+#include "history/regress/excluded_parts.h"
 
 void exclusions_init(struct exclusions *exclusions, const struct rules *rules)
 {
@@ -49,7 +51,7 @@ static char *describe_unmatched(const char *pattern, const struct profile *run)
     struct names names = {0};
     for (uint32_t i = 0; i < run->function_ids.count; i++) {
         if (function_is_code(profile_function(run, i)))
-            names_take(&names, function_bare_name(profile_function(run, i).name));
+            names_take(&names, spoken_name(profile_function(run, i).name));
     }
     char *sentence = text_format("'%s' matches no function of the run; the nearest is %s", pattern,
                                  rules_nearest_name(pattern, &names));
@@ -99,55 +101,70 @@ static void note_idle_patterns(const struct exclusions *exclusions, struct exclu
     }
 }
 
-static void add_to_sample(struct samples *samples, struct sample *sample, const struct rule *rule,
-                          const struct profile *profile, const struct excluded_costs *excluded)
-{
-    const struct table *components = &profile->costs[BY_COMPONENT];
-    struct table sums = {.width = components->width};
-    for (size_t i = 0; i < excluded->functions.count; i++) {
-        const struct entry *part = table_at(&excluded->functions, i);
-        table_add(&sums, (struct key){.group = part->key.group}, 0, part->self, NULL);
-    }
-    for (size_t i = 0; i < components->count; i++) {
-        const struct entry *whole = table_at(components, i);
-        const cost_t *part = table_entry(&sums, whole->key)->self;
-        for (size_t metric = 0; metric < sums.width; metric++) {
-            if (part[metric] != 0)
-                sample_exclude(samples, sample, rule,
-                               (struct excluded_part){profile->components[whole->key.group].label,
-                                                      profile->metrics.texts[metric], part[metric],
-                                                      whole->self[metric]});
-        }
-    }
-    table_release(&sums);
-}
-
 struct measuring {
     struct exclusions *exclusions;
     struct samples *samples;
     struct store *store;
     struct verdict *verdict;
     bool lacks_paths; /* some sample does, so that all must be measured again */
+    bool may_write;
 };
+
+/* Says all that the result depends on. The caller frees it. */
+static char *cache_key(const struct measuring *measuring, const struct exclusion *exclusion)
+{
+    char *patterns = names_join(&exclusion->rule->excluded.texts, "\n");
+    char *key = text_format("exclude %d\n%s", measuring->exclusions->method, patterns);
+    free(patterns);
+    return key;
+}
 
 static void measure_profile(struct measuring *measuring, struct sample *sample,
                             const struct profile *profile)
 {
     struct exclusions *exclusions = measuring->exclusions;
+    table_clear(&sample->excluded);
     measuring->lacks_paths =
         exclusions->method == EXCLUDE_BY_PATHS && !excluded_costs_can_use_paths(profile);
     for (size_t i = 0; i < exclusions->count && !measuring->lacks_paths; i++) {
         struct exclusion *exclusion = &exclusions->items[i];
         struct excluded_costs excluded = find_costs(exclusion, profile, exclusions->method);
-        add_to_sample(measuring->samples, sample, exclusion->rule, profile, &excluded);
+        struct buffer parts = {0};
+        excluded_parts_write(&parts, profile, &excluded);
+        excluded_parts_read(&parts, measuring->samples, sample, exclusion->rule);
         if (sample == samples_run(measuring->samples))
             note_idle_patterns(exclusions, exclusion, profile, &excluded, measuring->verdict);
+        /* Whoever may only read the database gets the same verdict, but more slowly. */
+        char *key = cache_key(measuring, exclusion);
+        if (sample->trial != 0 && measuring->may_write)
+            measuring->may_write = store_write_cache(measuring->store, sample->trial, key, &parts);
+        free(key);
+        free(parts.bytes);
         excluded_costs_release(&excluded);
     }
 }
 
+/* False unless the database has the results of all the rules. */
+static bool read_cache(struct measuring *measuring, struct sample *sample)
+{
+    bool has_all = true;
+    table_clear(&sample->excluded);
+    for (size_t i = 0; i < measuring->exclusions->count && has_all; i++) {
+        const struct exclusion *exclusion = &measuring->exclusions->items[i];
+        struct buffer parts = {0};
+        char *key = cache_key(measuring, exclusion);
+        has_all = store_read_cache(measuring->store, sample->trial, key, &parts) &&
+                  excluded_parts_read(&parts, measuring->samples, sample, exclusion->rule);
+        free(key);
+        free(parts.bytes);
+    }
+    return has_all;
+}
+
 static bool measure_trial(struct measuring *measuring, struct sample *sample)
 {
+    if (read_cache(measuring, sample))
+        return true;
     enum dimension needed = measuring->exclusions->method == EXCLUDE_BY_PATHS ? BY_PATH : BY_CALL;
     struct profile profile;
     profile_init(&profile, (struct profile_scope){DIMENSION_BIT(needed), .pools_none = true});
@@ -167,7 +184,6 @@ static bool measure_all(struct measuring *measuring, enum exclusion_method metho
     measuring->exclusions->method = method;
     measuring->lacks_paths = false;
     for (struct sample *sample = reference; sample <= run && !measuring->lacks_paths; sample++) {
-        table_clear(&sample->excluded);
         if (sample->profile != NULL)
             measure_profile(measuring, sample, sample->profile);
         else if (comparison_admits(reference, sample, run, measuring->exclusions->rules) &&
@@ -203,8 +219,12 @@ bool exclusions_measure(struct exclusions *exclusions, struct samples *samples, 
                       text_copy("leaves nothing out, since a native run knows no functions"));
         return true;
     }
-    struct measuring measuring = {exclusions, samples, store, verdict,
-                                  .lacks_paths = !excluded_costs_can_use_paths(run)};
+    struct measuring measuring = {exclusions,
+                                  samples,
+                                  store,
+                                  verdict,
+                                  .lacks_paths = !excluded_costs_can_use_paths(run),
+                                  .may_write = true};
     bool ok = measuring.lacks_paths || measure_all(&measuring, EXCLUDE_BY_PATHS);
     if (ok && measuring.lacks_paths)
         ok = measure_all(&measuring, EXCLUDE_BY_CALLS);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/names/short_name.h"
 #include "analysis/names/source_name.h"
 #include "base/text.h"
 #include "client/settings/pattern.h"
@@ -30,20 +31,12 @@ struct function_pattern {
     enum form longest;             /* that the regular expression is tried on */
 };
 
-char *function_bare_name(const char *name)
-{
-    char *bare = text_copy(name);
-    plain_name_make(bare);
-    plain_name_cut_arguments(bare);
-    return bare;
-}
-
 static struct forms forms_of(const char *symbol, const char *file)
 {
     enum origin origin = ORIGIN_WHOLE;
     char *in_source = source_name_of(symbol, file, &origin);
     char *name = in_source != NULL ? in_source : text_copy(symbol);
-    struct forms forms = {.whole = {function_bare_name(name), text_copy(name), name}};
+    struct forms forms = {.whole = {spoken_name(name), text_copy(name), name}};
     plain_name_make(forms.whole[FORM_PLAIN]);
     for (enum form form = 0; form < FORM_COUNT; form++) {
         forms.abbreviated[form] = text_copy(forms.whole[form]);

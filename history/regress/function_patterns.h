@@ -22,7 +22,4 @@ const bool *function_patterns_match(struct function_patterns *patterns, struct f
 /* For each of the profile's functions, whether any pattern means it. The caller frees the array. */
 bool *function_patterns_select(struct function_patterns *patterns, const struct profile *profile);
 
-/* The name without its return type, parameters and template arguments. The caller frees it. */
-char *function_bare_name(const char *name);
-
 #endif

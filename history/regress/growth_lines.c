@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/names/short_name.h"
 #include "base/text.h"
-#include "history/regress/function_patterns.h"
 
 enum {
     SMALLEST_PART = 10, /* of its function's growth, for a callee to be named */
@@ -66,7 +66,7 @@ static struct spending spending_of(struct spendings *all, const struct profile *
     struct spending spending = {"", .file = profile_name(profile, line.file), .line = line.line};
     if (line.callee != NOT_FOUND) {
         struct function callee = profile_function(profile, line.callee);
-        uint32_t name = names_take(&all->callees, function_bare_name(callee.name));
+        uint32_t name = names_take(&all->callees, spoken_name(callee.name));
         spending.callee = all->callees.texts[name];
         spending.object = callee.object;
     }

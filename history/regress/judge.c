@@ -150,8 +150,8 @@ static void tell_exclusion(struct judge *judge, struct finding *finding, const s
     amount_t value = sample_excluded(run, rule, component, finding->metric);
     amount_t baseline =
         sample_excluded(sample_of_trial(judge, finding->trial), rule, component, finding->metric);
-    if (!sample_has_functions(run, metric)) {
-        if (!profile_is_native(&run->outline) && run->outline.totals[metric] != 0)
+    if (metric >= profile_code_metrics(run->profile)) {
+        if (run->outline.totals[metric] != 0)
             names_add(&judge->undivided, finding->metric);
         return;
     }
@@ -181,7 +181,8 @@ static void judge_metric(struct judge *judge, uint32_t component, size_t metric)
     size_t count = gather_points(judge, component, finding.metric, limits.excluding, divisor);
     judge->rules_ignore_some |= limits.has[RULE_IGNORE] && limits.values[RULE_IGNORE] != 0;
     if (count == 0 || limits.values[RULE_IGNORE] != 0 ||
-        is_all_excluded(judge, limits.excluding, component))
+        (metric < profile_code_metrics(run->profile) &&
+         is_all_excluded(judge, limits.excluding, component)))
         return;
     names_add(&judge->verdict->components, finding.component);
     names_add(&judge->verdict->metrics, finding.metric);
@@ -194,7 +195,7 @@ static void judge_metric(struct judge *judge, uint32_t component, size_t metric)
                     divisor;
     struct assessment assessment = baseline_assess(judge->points, count, finding.value, &limits);
     finding.trial = assessment.baseline.trial;
-    if (limits.excluding != NULL)
+    if (limits.excluding != NULL && !profile_is_native(&run->outline))
         tell_exclusion(judge, &finding, limits.excluding, component);
     if (assessment.movement == MOVEMENT_NONE)
         return;

@@ -58,23 +58,11 @@ static uint64_t count_threads(const struct profile *profile)
     return count;
 }
 
-static uint64_t find_function_metrics(const struct profile *profile)
-{
-    const struct table *functions = &profile->costs[BY_FUNCTION];
-    uint64_t metrics = 0;
-    for (size_t i = 0; i < functions->count && !profile_is_native(profile); i++) {
-        for (size_t metric = 0; metric < functions->width; metric++)
-            metrics |= (uint64_t)(table_at(functions, i)->self[metric] != 0) << metric;
-    }
-    return metrics;
-}
-
 void samples_add_profile(struct samples *samples, const struct profile *profile)
 {
     struct sample *sample = begin_sample(samples, &profile->metrics, profile->totals);
     sample->profile = profile;
     sample->threads = count_threads(profile);
-    sample->function_metrics = find_function_metrics(profile);
     sample->events = setup_events_collected(profile);
     sample->events_ended = setup_events_ended(profile);
     sample->outline.incomplete = profile->incomplete;

@@ -12,10 +12,9 @@ struct sample {
     struct profile outline; /* only its set-up, metrics, totals, `incomplete` and `is_excerpt` */
     uint64_t events;        /* those that have a cost */
     uint64_t events_ended;
-    uint64_t threads;          /* at least so many ran; 0 for a trial */
-    uint64_t function_metrics; /* a bit for each that is known by function; 0 for a trial */
-    bool has_other_events;     /* than those that are judged */
-    bool follows_gap;          /* the trials just before it were not read */
+    uint64_t threads;      /* at least so many ran; 0 for a trial */
+    bool has_other_events; /* than those that are judged */
+    bool follows_gap;      /* the trials just before it were not read */
     /* subject: a component of the set. In place of the inclusive cost is the part in events. */
     struct table costs;
     /* group: a rule's line; subject: as above; detail: a metric of the outline. The self cost is
@@ -66,11 +65,6 @@ void sample_exclude(const struct samples *samples, struct sample *sample, const 
 /* What the rule, which may be NULL, excludes from the component's cost in `costs`. */
 amount_t sample_excluded(const struct sample *sample, const struct rule *rule, uint32_t component,
                          const char *metric);
-
-static inline bool sample_has_functions(const struct sample *sample, size_t metric)
-{
-    return (sample->function_metrics >> metric & 1) != 0;
-}
 
 /* Whether a native run only counted some of its calls, so that part of its time is elsewhere. */
 bool sample_is_untimed(const struct sample *sample, const char *component);

@@ -16,6 +16,8 @@
  *     path         the frames, the call paths and their self costs: see write_paths()
  *     a dimension  its entries, each a key, a count, and the self and inclusive costs
  *
+ * Parts whose names start with "cache" are those of store_cache.c, and are not read here.
+ *
  * A part that is absent is empty. Any other change needs a new version of the schema.
  */
 #ifndef ALGPROF_HISTORY_STORE_SNAPSHOT_H

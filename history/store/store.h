@@ -10,6 +10,7 @@
 #ifndef ALGPROF_HISTORY_STORE_STORE_H
 #define ALGPROF_HISTORY_STORE_STORE_H
 
+#include "base/buffer.h"
 #include "dumps/model/profile.h"
 #include "dumps/parse/source.h"
 #include "history/store/facts.h"
@@ -100,6 +101,11 @@ void trials_release(struct trials *trials);
 
 /* Adds the trial to an initialised profile, as profile_load() would add the run. */
 bool store_load(struct store *store, int64_t id, struct profile *profile);
+
+/* These keep what is slow to work out from a trial, until it is removed. The key says what that is.
+ * Reading adds nothing to `data` if nothing is kept. */
+bool store_read_cache(struct store *store, int64_t id, const char *key, struct buffer *data);
+bool store_write_cache(struct store *store, int64_t id, const char *key, const struct buffer *data);
 
 /* The costs of each component in each of some trials. */
 struct series {

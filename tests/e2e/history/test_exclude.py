@@ -190,6 +190,26 @@ class OnSqlite(History, SqliteCase):
     def test_steps_and_creep(self):
         self.check_steps_and_creep()
 
+    def test_a_trial_is_loaded_once_for_each_list_of_patterns(self):
+        self.add(self.made())
+        run = self.made(costs(heap=3))
+
+        def left_out():
+            return amounts(self.judge(0, "Exclude = malloc, operator new", None, run)["excluded"])
+
+        self.sql("CREATE TRIGGER no BEFORE INSERT ON snapshot BEGIN SELECT RAISE(FAIL, 'no'); END")
+        self.assertEqual(left_out(), [(17_000, 51_000)])
+        self.sql("DROP TRIGGER no")
+        for change in ("size = size", "data = substr(data, 2) WHERE part LIKE 'cache %'",
+                       "data = 'x' WHERE part = 'path'"):
+            self.sql(f"UPDATE snapshot SET {change}")
+            self.assertEqual(left_out(), [(17_000, 51_000)])
+        self.assertIn("trial 1: it is damaged", self.algprof(
+            "regress", "--rules", self.write("other.ini", "Exclude = malloc"), *EXPERIMENT, run,
+            status=1).stderr)
+        self.algprof("db", "remove", "1")
+        self.assertEqual(self.sql("SELECT part FROM snapshot"), [])
+
     def test_one_old_trial_makes_all_go_by_calls_until_a_new_one_is_accepted(self):
         def run(inlined, **how):
             return self.made({"A.execute": {"f": 1000, "f;~grow": inlined}}, **how)
