@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "cli/common/settings.h"
 #include "cli/render/verdict.h"
-#include "history/regress/exclusions.h"
+#include "history/exclude/exclusions.h"
 #include "history/regress/growth_causes.h"
 #include "history/regress/judge.h"
 #include "history/regress/metric_kinds.h"

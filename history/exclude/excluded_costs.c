@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "history/regress/excluded_costs.h"
+#include "history/exclude/excluded_costs.h"
 
 #include <math.h>
 #include <stdlib.h>

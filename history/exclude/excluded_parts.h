@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* What a rule excludes from each component of one run, in a form that a database can keep. */
-#ifndef ALGPROF_HISTORY_REGRESS_EXCLUDED_PARTS_H
-#define ALGPROF_HISTORY_REGRESS_EXCLUDED_PARTS_H
+#ifndef ALGPROF_HISTORY_EXCLUDE_EXCLUDED_PARTS_H
+#define ALGPROF_HISTORY_EXCLUDE_EXCLUDED_PARTS_H
 
 #include "base/buffer.h"
-#include "history/regress/excluded_costs.h"
+#include "history/exclude/excluded_costs.h"
 #include "history/regress/samples.h"
 
 /* Adds the fields of each struct excluded_part as texts, each with its zero, and then a checksum.

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "history/regress/excluded_parts.h"
+#include "history/exclude/excluded_parts.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "history/regress/function_patterns.h"
+#include "history/exclude/function_patterns.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Which functions a rule's Exclude means. They are named much as for `algprof run --function`. */
-#ifndef ALGPROF_HISTORY_REGRESS_FUNCTION_PATTERNS_H
-#define ALGPROF_HISTORY_REGRESS_FUNCTION_PATTERNS_H
+#ifndef ALGPROF_HISTORY_EXCLUDE_FUNCTION_PATTERNS_H
+#define ALGPROF_HISTORY_EXCLUDE_FUNCTION_PATTERNS_H
 
 #include "history/regress/rules.h"
 

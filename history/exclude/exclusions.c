@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "history/regress/exclusions.h"
+#include "history/exclude/exclusions.h"
 
 #include <stdlib.h>
 
@@ -7,8 +7,8 @@
 #include "analysis/names/source_terms.h"
 #include "base/text.h"
 #include "dumps/model/paths.h"
+#include "history/exclude/excluded_parts.h"
 #include "history/regress/comparable.h"
-#include "history/regress/excluded_parts.h"
 
 void exclusions_init(struct exclusions *exclusions, const struct rules *rules)
 {

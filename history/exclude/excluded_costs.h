@@ -3,8 +3,8 @@
  * The part of one profile that lies in some functions, or in what they call. Each cost counts once.
  * Only calls inside a component count: a function that called the component has none of its cost.
  */
-#ifndef ALGPROF_HISTORY_REGRESS_EXCLUDED_COSTS_H
-#define ALGPROF_HISTORY_REGRESS_EXCLUDED_COSTS_H
+#ifndef ALGPROF_HISTORY_EXCLUDE_EXCLUDED_COSTS_H
+#define ALGPROF_HISTORY_EXCLUDE_EXCLUDED_COSTS_H
 
 #include "dumps/model/profile.h"
 

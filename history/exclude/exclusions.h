@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* Applies the rules' Exclude to the runs that are compared, by one method for all of them. */
-#ifndef ALGPROF_HISTORY_REGRESS_EXCLUSIONS_H
-#define ALGPROF_HISTORY_REGRESS_EXCLUSIONS_H
+#ifndef ALGPROF_HISTORY_EXCLUDE_EXCLUSIONS_H
+#define ALGPROF_HISTORY_EXCLUDE_EXCLUSIONS_H
 
-#include "history/regress/excluded_costs.h"
-#include "history/regress/function_patterns.h"
+#include "history/exclude/excluded_costs.h"
+#include "history/exclude/function_patterns.h"
 #include "history/regress/samples.h"
 #include "history/regress/verdict.h"
 
