@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/names/short_name.h"
 #include "analysis/names/source_name.h"
 #include "base/text.h"
 #include "client/settings/pattern.h"
@@ -36,8 +35,10 @@ static struct forms forms_of(const char *symbol, const char *file)
     enum origin origin = ORIGIN_WHOLE;
     char *in_source = source_name_of(symbol, file, &origin);
     char *name = in_source != NULL ? in_source : text_copy(symbol);
-    struct forms forms = {.whole = {spoken_name(name), text_copy(name), name}};
+    struct forms forms = {.whole = {text_copy(name), text_copy(name), name}};
     plain_name_make(forms.whole[FORM_PLAIN]);
+    plain_name_make(forms.whole[FORM_BARE]);
+    plain_name_cut_arguments(forms.whole[FORM_BARE]);
     for (enum form form = 0; form < FORM_COUNT; form++) {
         forms.abbreviated[form] = text_copy(forms.whole[form]);
         spelling_abbreviate(forms.abbreviated[form]);
