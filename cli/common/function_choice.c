@@ -292,8 +292,12 @@ void function_choice_print(const struct function_choice *choice, size_t metric, 
     if (choice->names.count == 1)
         return;
     fprintf(stream, "These %zu functions are taken together:\n", choice->names.count);
-    for (size_t i = 0; i < choice->names.count && i < MOST_SUGGESTIONS; i++)
-        print_line(stream, "  %s", choice->names.texts[i]);
+    for (size_t i = 0; i < choice->names.count && i < MOST_SUGGESTIONS; i++) {
+        /* Wider than in a table, where instances of a template often look the same. */
+        char *name = short_name(choice->names.texts[i], 2 * (size_t)SHORT_NAME_WIDTH);
+        print_line(stream, "  %s", name);
+        free(name);
+    }
     if (choice->names.count > MOST_SUGGESTIONS)
         fprintf(stream, "  and %zu cheaper ones\n", choice->names.count - MOST_SUGGESTIONS);
 }

@@ -8,6 +8,7 @@
 #include "cli/html/ranking.h"
 #include "cli/html/report_tables.h"
 #include "dumps/format.h"
+#include "dumps/model/sites.h"
 
 enum {
     MOST_FUNCTIONS = 80000,
@@ -23,6 +24,7 @@ struct code_writer {
     bool (*add_row)(struct code_writer *writer, struct entry *entry);
     struct table *lines;
     struct own_code own;
+    struct table own_callees; /* subjects, as for add_line_callee() */
 
     struct table table; /* of the current scope */
     const cost_t *totals;
@@ -151,12 +153,35 @@ static bool add_line_callee(struct code_writer *writer, struct entry *entry)
                                    : profile_function(profile, callee).name);
     column_add(writer->columns, "callee",
                is_inlined ? -1 : (json_int_t)scopes_function_symbol(scopes, callee));
+    column_add(writer->columns, "own",
+               table_find(&writer->own_callees, (struct key){.subject = entry->key.subject}) !=
+                   NOT_FOUND);
     column_add(writer->columns, "calls", (json_int_t)entry->count);
     column_add_costs(writer->columns, "cost", entry->self);
     return true;
 }
 
-static void add_line_callees(struct scopes *scopes, const struct line_costs *costs)
+static void find_own_callees(struct code_writer *writer)
+{
+    const struct profile *profile = writer->scopes->profile;
+    const struct table *lines = &profile->costs[BY_SOURCE];
+    const struct table *inlined = &profile->costs[BY_INLINED_SITE];
+    for (size_t i = 0; i < lines->count; i++) {
+        struct key key = table_at(lines, i)->key;
+        if (own_code_has(&writer->own, key.subject, pair_first(key.detail)))
+            table_intern(&writer->own_callees, (struct key){.subject = 2 * key.subject});
+    }
+    for (size_t i = 0; i < inlined->count; i++) {
+        struct key key = table_at(inlined, i)->key;
+        struct site site = site_at(profile, (uint32_t)key.detail);
+        if (site.inlining != INLINING_NONE && own_code_has(&writer->own, key.subject, site.file))
+            table_intern(
+                &writer->own_callees,
+                (struct key){.subject = 2 * inlining_at(profile, site.inlining).function + 1});
+    }
+}
+
+static void add_line_callees(struct code_writer *writer, const struct line_costs *costs)
 {
     struct table callees = {.width = costs->callees.width};
     for (size_t i = 0; i < costs->callees.count; i++) {
@@ -165,11 +190,13 @@ static void add_line_callees(struct scopes *scopes, const struct line_costs *cos
         key.subject = 2 * pair_second(call->key.detail) + pair_first(call->key.detail);
         table_add(&callees, key, call->count, call->self, NULL);
     }
-    struct code_writer writer = {.scopes = scopes, .add_row = add_line_callee};
-    writer.columns = page_add_columns(
-        scopes->page, "lineCalls",
-        WORDS("scope", "file", "line", "name", "label", "callee", "calls"), WORDS("cost"));
-    add_rows(&writer, &callees, MOST_LINE_CALLS, "calls on source lines");
+    find_own_callees(writer);
+    writer->add_row = add_line_callee;
+    writer->columns = page_add_columns(
+        writer->scopes->page, "lineCalls",
+        WORDS("scope", "file", "line", "name", "label", "callee", "own", "calls"), WORDS("cost"));
+    add_rows(writer, &callees, MOST_LINE_CALLS, "calls on source lines");
+    table_release(&writer->own_callees);
     table_release(&callees);
 }
 
@@ -183,7 +210,7 @@ void add_line_costs(struct scopes *scopes, struct table *lines)
     line_costs_build(&costs, scopes->profile, NULL);
     own_code_init(&writer.own, scopes->profile, NULL);
     add_rows(&writer, &costs.lines, MOST_LINES, "source lines");
-    add_line_callees(scopes, &costs);
+    add_line_callees(&writer, &costs);
     own_code_release(&writer.own);
     line_costs_release(&costs);
 }

@@ -68,8 +68,8 @@ import { bar } from "./widgets.js";
  * @property {Record<"scope" | "caller" | "callee" | "calls", number[]> & {cost: Costs}} calls
  * @property {Record<"scope" | "function" | "file" | "line", number[]> &
  *      {cost: Costs, inclusive: Costs}} lines
- * @property {Record<"scope" | "file" | "line" | "name" | "label" | "callee" | "calls", number[]> &
- *      {cost: Costs}} lineCalls whose `callee` is -1 if it was inlined
+ * @property {Record<"scope" | "file" | "line" | "name" | "label" | "callee" | "own" | "calls",
+ *      number[]> & {cost: Costs}} lineCalls whose `callee` is -1 if it was inlined
  * @property {Record<"scope" | "parent" | "function" | "inlined", number[]> &
  *      {cost: Costs}} frames
  * @property {Record<"scope" | "event" | "process", number[]> & {cost: Costs}} events

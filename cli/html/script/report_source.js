@@ -151,6 +151,17 @@ function filesPanel({ data: { texts }, total }, costs, current) {
 }
 
 /**
+ * By row. A line that calls the user's own code counts for little, since it only leads to the work.
+ * @param {Report} report
+ */
+function lineWeights({ data: { lines, lineCalls }, metric }) {
+    const leading = new Set(lineCalls.own.map((isOwn, row) =>
+        isOwn && `${lineCalls.file[row]}:${lineCalls.line[row]}`));
+    return lines.inclusive[metric].map((inclusive, row) => Math.max(lines.cost[metric][row],
+        leading.has(`${lines.file[row]}:${lines.line[row]}`) ? inclusive / 100 : inclusive));
+}
+
+/**
  * Opens at the costliest line of the chosen function, or else of the costliest file that has text.
  * The user's own files come first.
  * @param {Report} report
@@ -160,11 +171,8 @@ export function sourceSection(report) {
     const rows = report.rowsOf(lines);
     const symbol = chosenFunction(report);
     const ofFunction = rows.filter((row) => lines.function[row] === symbol);
-    const self = lines.cost[report.metric];
-    const fileCosts = sumLinesBy(self, rows, lines.file);
-    // Calls count for a tenth, so that a line which does the work comes before its callers.
-    const weights = self.map((cost, row) =>
-        Math.max(cost, lines.inclusive[report.metric][row] / 10));
+    const fileCosts = sumLinesBy(lines.cost[report.metric], rows, lines.file);
+    const weights = lineWeights(report);
     /** @type {(some: number[], keys: number[]) => number | undefined} */
     const costliest = (some, keys) => costliestKey(sumLinesBy(weights, some, keys));
     /** @param {typeof files} some */

@@ -124,6 +124,20 @@ class Report(PageCase):
             tab.open(self.page("report", "--component", "Seq", "--by", "event", run.directory))
             self.assertEqual([number(row[1]) // UNIT for row in tab.rows("#by-event")], [1] * 7)
 
+    def test_the_source_opens_at_the_users_line_that_caused_the_cost(self):
+        source = self.write("job.cpp", """#include <algorithm>
+            int hits[100000];
+            __attribute__((noipa)) long score(int cut) {
+                return std::count(hits, hits + 100000, cut);
+            }
+            int main() { return score(1) != 0; }""")
+        self.algprof("run", "-f", "score", "-o", "out", "--", product.build(source))
+        with self.tab() as tab:
+            tab.open(self.page("report", "out"), "section=source")
+            cells = tab.each(".listing .target td")
+            self.assertEqual(cells[3:5], ["100.0%", "4"])
+            self.assertIn("inlined from std::count", cells[5])
+
     def test_functions_flames_and_source_by_mouse_and_keyboard(self):
         self.write("job.c", "".join(f"line {line} <b>\n" for line in range(1, 41)))
         page = self.page("report", "--source-dir", ".", self.write("diamond", DIAMOND))

@@ -57,7 +57,8 @@ class Callgrind(Reading):
 
     def test_inlined_code_keeps_its_line(self):
         for name in ("callgrind/callgrind.out", "cachegrind/old.out"):
-            self.assertEqual(costs(self.read(OWN / name, view="line"), "self"),
+            lines = costs(self.read(OWN / name, view="line"), "self")
+            self.assertEqual({line: cost for line, cost in lines.items() if cost},
                              {"/src/job.c:10": 300, "/src/job.c:20": 500, "/src/vector.h:5": 100,
                               "/src/job.c:30": 60, "/src/job.c:32": 40}, name)
 

@@ -80,6 +80,13 @@ class Helpers(DatabaseCase):
             self.assertLess(time.monotonic(), deadline)
             time.sleep(0.002)
 
+    def assertSameLines(self, path: Path, trial: int) -> None:
+        """For an older trial, which has the self costs of lines but not their calls."""
+        direct, stored = (
+            {row["name"]: row["self"] for row in self.json("report", "--by", "line", source)["rows"]
+             if any(row["self"].values())} for source in (path, f"trial:{trial}"))
+        self.assertEqual(stored, direct)
+
     def assertSameOutput(self, path: Path, trial: int, *command: Word) -> None:
         direct, stored = (self.algprof(*command, source) for source in (path, f"trial:{trial}"))
         self.assertEqual((stored.stdout, stored.stderr), (direct.stdout, direct.stderr), command)
@@ -419,8 +426,8 @@ class OnSqlite(Tests, Helpers, SqliteCase):
         """It was made by `db add` from the profile beside it."""
         shutil.copy(SAMPLES / "version-1.db", self.database)
         profile = SAMPLES / "version-1.out"
-        for view in ("function", "line"):
-            self.assertSameOutput(profile, 1, "report", "--json", "--by", view)
+        self.assertSameOutput(profile, 1, "report", "--json", "--by", "function")
+        self.assertSameLines(profile, 1)
         self.assertEqual(self.total("trial:sample/nightly/v1"), 1234)
         names = ("--project", "sample", "--experiment", "nightly", "--meta", "commit=0123abc")
         self.assertEqual([self.add(*names, profile), self.add(*names, self.made_up(7))], [1, 2])
@@ -430,8 +437,9 @@ class OnSqlite(Tests, Helpers, SqliteCase):
         names = ("--project", "sample", "--experiment", "runs")
         for trial, name in enumerate(("run-v1", "run-io-v1", "run-native-v1"), 1):
             run = SAMPLES.parent / name
-            for view in set(VIEWS) - {"dump"}:  # the dumps have moved since
+            for view in set(VIEWS) - {"dump", "line"}:  # the dumps have moved since
                 self.assertSameOutput(run, trial, "report", "--json", "--by", view)
+            self.assertSameLines(run, trial)
             self.assertEqual(self.add(*names, run), trial)
             self.assertEqual(self.json("regress", *names, run, status=None)["trial"], trial)
 
