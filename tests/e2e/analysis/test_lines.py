@@ -65,7 +65,8 @@ class CallingLines(ReportCase):
         self.assertEqual(self.callees(lines["inlining"]), [("outer", True, 0, 13_001)])
 
         self.algprof("export", "--format", "callgrind", "-o", "export", run.directory)
-        self.algprof("db", "add", "--db", "db", "--project", "p", "--experiment", "e", run.directory)
+        self.algprof("db", "add", "--db", "db", "--project", "p", "--experiment", "e",
+                     run.directory)
         for view in ("line", "inlined"):
             rows = sorted(self.table("--by", view, run.directory))
             self.assertEqual(sorted(self.table("--by", view, "export")), rows)
@@ -103,9 +104,9 @@ class WrittenProfiles(ReportCase):
     def test_a_calling_file_is_listed_before_the_libraries_that_it_calls(self) -> None:
         source = self.write("mine.c", "first\nsecond\n")
         headers = range(12)
-        self.write("costs", f"events: Ir\nfl={source}\nfn=main\n1 1\n" +
-                   "".join(f"cfi=/usr/include/{i}.h\ncfn=f{i}\ncalls=1 1\n2 50\n" for i in headers) +
-                   "".join(f"fl=/usr/include/{i}.h\nfn=f{i}\n1 50\n" for i in headers))
+        calls = "".join(f"cfi=/usr/include/{i}.h\ncfn=f{i}\ncalls=1 1\n2 50\n" for i in headers)
+        callees = "".join(f"fl=/usr/include/{i}.h\nfn=f{i}\n1 50\n" for i in headers)
+        self.write("costs", f"events: Ir\nfl={source}\nfn=main\n1 1\n{calls}{callees}")
         text = self.algprof("annotate", "--top", "1", "costs").stdout
         self.assertRegex(text, r" 600 +99.8 +2 +second\n(.* 1 call: f\d+\n){10}.* and 2 more")
 
@@ -125,7 +126,8 @@ class WrittenProfiles(ReportCase):
     def test_sorting(self) -> None:
         self.write("costs", "events: Ir\nfl=a.c\nfn=main\n1 1\ncfn=big\ncalls=1 1\n2 50\n"
                             "cfn=often\ncalls=9 1\n3 9\nfn=big\n4 50\nfn=often\n5 9\n")
-        for order, names in (("self", ["big", "often", "main"]), ("calls", ["often", "big", "main"]),
+        for order, names in (("self", ["big", "often", "main"]),
+                             ("calls", ["often", "big", "main"]),
                              ("inclusive", ["main", "big", "often"])):
             options = ["--by", "function", "--sort", order, "costs"]
             self.assertEqual([row[0] for row in self.table(*options)], names)
@@ -187,7 +189,8 @@ class Events(ReportCase, ScriptCase):
             self.assertEqual(self.ids(*path), [70, None, self.LARGE_ID])
         self.assertEqual(list(self.work("--by", "event", "--sort", "self", run)), ["3", "2", "1"])
         self.assertIn("event 9", self.json("--event", "1,9", run)["warnings"][0])
-        self.assertIn("the last is 3", self.algprof("report", "--event", "4-", run, status=1).stderr)
+        self.assertIn("the last is 3",
+                      self.algprof("report", "--event", "4-", run, status=1).stderr)
         self.assertIn("DumpAfterEachEvent", self.algprof(
             "report", "--by", "function", "--event", "2", run, status=1).stderr)
         self.algprof("report", "--event", "0", run, status=2)

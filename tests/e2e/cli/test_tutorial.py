@@ -68,7 +68,7 @@ class Tutorial(Case):
         self.assertEqual(results[0], results[1])
 
         everything = "".join(outputs)
-        share = re.search(r"([\d.]+) +\S*/tracks\.c:29$", everything, re.MULTILINE)
+        share = re.search(r"^[\d,]+ +([\d.]+) .*/tracks\.c:29$", everything, re.MULTILINE)
         self.assertIn("Line 29 takes half", PAGE)
         self.assertAlmostEqual(float(share[1]), 50, delta=10)
         saving = re.search(r"^Total: from .*\(-([\d.]+)%\)", everything, re.MULTILINE)
