@@ -2,7 +2,7 @@
 """Reports on a dump with very many call paths."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, List
+from typing import TYPE_CHECKING, Dict, List
 
 import workloads
 from harness import product
@@ -49,7 +49,8 @@ def report(count: int, *options: str) -> List[Word]:
 
 def paths(bench: "Bench") -> None:
     """reporting a million call paths, and ten million"""
-    for form, options in {"text": [], "JSON": ["--json"], "CSV": ["--csv"]}.items():
+    forms: Dict[str, List[str]] = {"text": [], "JSON": ["--json"], "CSV": ["--csv"]}
+    for form, options in forms.items():
         few, many = bench.measure(form, {f"{count:,}": report(count, "--by", "path", *options)
                                          for count in (1_000_000, 10_000_000)}).values()
         bench.judge(f"seconds for a million as {form}", few.seconds, "under", 3)
