@@ -34,7 +34,7 @@ class MapCase(Case):
 
 class PerfMap(MapCase):
     def scenario(self, words, *options, **how):
-        return self.mapped(product.build("vgtool/perf_map.c"), *words.split(),
+        return self.mapped(product.build("vgtool/generated/perf_map.c"), *words.split(),
                            options=options or [EVERYTHING], **how)
 
     def named(self, run):
@@ -204,8 +204,9 @@ class Python(MapCase):
     def test_a_function_inside_a_cpp_job(self):
         if not Path(self.libraries, f"libpython{self.version}.so").exists():
             self.skipTest(f"{self.python} has no shared library")
-        job = product.build("vgtool/embeds_python.cpp", f"-I{self.headers}", f"-L{self.libraries}",
-                            f"-lpython{self.version}", f"-Wl,-rpath,{self.libraries}")
+        job = product.build("vgtool/generated/embeds_python.cpp", f"-I{self.headers}",
+                            f"-L{self.libraries}", f"-lpython{self.version}",
+                            f"-Wl,-rpath,{self.libraries}")
         run = self.mapped(job, self.script, options=["-f", "Selector::execute"],
                           env={"PYTHONPERFSUPPORT": "1"})
         self.assertEqual(self.calls(run), {f"py::cut:{self.script}": 5,
