@@ -22,7 +22,7 @@ typedef struct {
 /* A language whose functions have names only if the user asks for a perf map. */
 typedef struct {
     const HChar *symbol; /* one that its run-time library has */
-    const HChar *prefix; /* of the names in its map */
+    const HChar *prefix; /* a pattern that begins so is meant for it */
     const HChar *advice;
     Bool is_seen, has_names;
 } Language;
@@ -42,7 +42,7 @@ static Language languages[] = {
 static ARRAY_OF(Pattern) patterns;
 static ARRAY_OF(Name) symbols_seen; /* only while there is something to look for */
 static Bool has_seen_main;
-static Map patterns_in_perf_map; /* by their texts' addresses: those that match one of its names */
+static Map patterns_in_perf_map; /* by Name: those that match one of its names */
 static Signature signature;      /* of the current symbol */
 
 void watches_add_rules(const struct algprof_rules *rules)
@@ -252,10 +252,10 @@ Bool watches_would_match_generated(const HChar *name)
         return False;
     for (UWord i = 0; i < options.watches.count; i++)
         if (watch_matches(i, name))
-            *map_at(&patterns_in_perf_map, (UWord)options.watches.items[i].pattern) = True;
+            *map_at(&patterns_in_perf_map, name_of(options.watches.items[i].pattern)) = True;
     for (UWord i = 0; i < patterns.count; i++)
         if (function_pattern_match(patterns.items[i].function, &signature))
-            *map_at(&patterns_in_perf_map, (UWord)patterns.items[i].rule.pattern) = True;
+            *map_at(&patterns_in_perf_map, name_of(patterns.items[i].rule.pattern)) = True;
     return True;
 }
 
@@ -264,7 +264,7 @@ static void add_likely_cause(Text *advice, const HChar *pattern)
     const Language *language = NULL;
 
     for (UInt i = 0; i < LANGUAGE_COUNT; i++)
-        if (languages[i].is_seen || algprof_text_after(pattern, languages[i].prefix))
+        if (languages[i].is_seen || VG_(strstr)(pattern, languages[i].prefix) == pattern)
             language = &languages[i];
 
     if (language && language->has_names)
@@ -290,7 +290,7 @@ static void advise(Text *advice, const HChar *pattern, FunctionPattern *function
                  "so take one from a report of this build");
         return;
     }
-    if (map_get(&patterns_in_perf_map, (UWord)pattern)) {
+    if (map_get(&patterns_in_perf_map, name_of(pattern))) {
         text_add(advice, "the job's perf map names it, but it was not called after that line was "
                          "written: a line must be flushed before its code runs. The JVM writes its "
                          "map too late, and Node needs --interpreted-frames-native-stack");
