@@ -34,9 +34,9 @@ static const struct view_kind everything = {.name = "function",
                                             .has_inclusive = true,
                                             .describe = view_describe_function};
 
-static bool ends_with(const char *text, const char *end)
+static bool ends_with(const char *name, const char *end)
 {
-    return strlen(text) >= strlen(end) && text_equal(text + strlen(text) - strlen(end), end);
+    return strlen(name) >= strlen(end) && text_equal(name + strlen(name) - strlen(end), end);
 }
 
 /* What overloads and the instances of a template have in common. The caller frees it. */

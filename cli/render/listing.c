@@ -112,7 +112,10 @@ static void add_line(struct file_printer *printer, uint64_t line, const struct l
         text = printer->source.problem == NULL ? "(beyond the end of the file)" : "";
     char *expanded = expand_tabs(text);
     add_line_costs(printer, costs);
-    grid_right(&printer->grid, line != 0 ? "%" PRIu64 : "", line);
+    if (line != 0)
+        grid_right(&printer->grid, "%" PRIu64, line);
+    else
+        grid_right(&printer->grid, "%s", "");
     grid_left(&printer->grid, "%s", expanded);
     free(expanded);
     printer->shown = line;

@@ -66,17 +66,21 @@ static void index_calls(struct writer *writer)
 
 static void index_sites(struct writer *writer)
 {
+    static const cost_t nothing[PROFILE_MAX_METRICS];
     const struct table *costs = writer->profile->costs;
     for (size_t i = 0; i < costs[BY_CALL_SITE].count; i++) {
         const struct entry *call = table_at(&costs[BY_CALL_SITE], i);
         struct key key = {call->key.group, call->key.subject, pair_second(call->key.detail)};
-        table_add(&writer->unplaced, key, call->count, call->self, NULL);
+        cost_t negative[PROFILE_MAX_METRICS];
+        memcpy(negative, call->self, writer->width * sizeof(cost_t));
+        costs_subtract_from(negative, nothing, writer->width);
+        table_add(&writer->unplaced, key, call->count, negative, NULL);
     }
     for (size_t i = 0; i < costs[BY_CALL].count; i++) {
         const struct entry *call = table_at(&costs[BY_CALL], i);
         struct entry *rest = table_entry(&writer->unplaced, call->key);
         rest->count = call->count > rest->count ? call->count - rest->count : 0;
-        costs_subtract_from(rest->self, call->self, writer->width);
+        costs_add(rest->self, call->self, writer->width);
     }
     for (size_t i = 0; i < costs[BY_INLINED_SITE].count; i++) {
         const struct entry *line = table_at(&costs[BY_INLINED_SITE], i);

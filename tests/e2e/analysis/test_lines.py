@@ -116,6 +116,17 @@ class WrittenProfiles(ReportCase):
         self.assertEqual(self.table("--by", "line", "old"),
                          [("/x/g.h:2", 0, 9), ("/x/a.c:1", 0, 1), ("/x/a.c:7", 0, 9)])
 
+    def test_an_export_counts_an_openmp_region_once(self) -> None:
+        self.write("costs", "events: Ir\n#algprof\tformat\t1\nfl=a.c\n"
+                            "fn=main\ncfn=f\ncalls=1 1\n1 111\n2 500\n"
+                            "fn=f\n3 1\ncfn=GOMP_parallel\ncalls=1 1\n4 110\n"
+                            "fn=GOMP_parallel\n9 10\ncfn=f._omp_fn.0\ncalls=1 1\n9 100\n"
+                            "fn=f._omp_fn.0\n5 100\ntotals: 611\n")
+        self.assertIn(("a.c:4", 1, 110), self.table("--by", "line", "costs"))
+        self.algprof("export", "--format", "callgrind", "-o", "export", "costs")
+        self.assertIn(("f", 1, 111), self.table("--by", "function", "export"))
+        self.assertEqual(self.table("--callees", "f", "export"), [("GOMP_parallel", 1, 10)])
+
     def test_diff_compares_the_inclusive_costs_of_lines(self) -> None:
         for name, cost in (("old", 10), ("new", 30)):
             self.write(name, f"events: Ir\nfl=/{name}/a.c\nfn=f\ncfi=b.c\ncfn=g\ncalls=1 1\n"
