@@ -15,11 +15,6 @@ struct folding {
     bool *ends_search;  /* by function: it is a node, or generated code */
 };
 
-struct folded_path {
-    uint32_t number;
-    bool is_called; /* otherwise reaching it was no call of its function */
-};
-
 /*
  * The frame of the piece's function on a path, as far back as the tool looks; or PATH_NONE. The
  * start of a split function may be inlined into its caller. Other inlined frames are other calls.
@@ -42,51 +37,39 @@ static uint32_t find_running(const struct folding *folding, uint32_t path,
     return path;
 }
 
-/* `old` has its new parent already. */
-static struct folded_path fold_path(const struct folding *folding, struct path old)
+/* Its parents must be folded. Returns whether reaching it was a call of its function. */
+static bool fold_path(const struct folding *folding, uint32_t number)
 {
     struct profile *profile = folding->profile;
-    struct frame frame = frame_at(profile, old.frame);
+    struct path path = path_at(profile, number);
+    struct frame frame = frame_at(profile, path.frame);
     const struct piece *piece = &folding->pieces[frame.function];
     uint32_t running = !frame.is_inlined && folding->is_split[piece->name]
-                           ? find_running(folding, old.parent, piece)
+                           ? find_running(folding, path.parent, piece)
                            : PATH_NONE;
-    if (running == PATH_NONE)
-        return (struct folded_path){
-            path_add(profile, (struct path){old.parent, folding->frame_of[old.frame]}),
-            piece->origin != ORIGIN_REGION};
-
-    struct path path = path_at(profile, running);
+    if (running == PATH_NONE) {
+        path_replace(profile, number, (struct path){path.parent, folding->frame_of[path.frame]});
+        return piece->origin != ORIGIN_REGION;
+    }
+    path = path_at(profile, running);
     struct frame outer = frame_at(profile, path.frame);
     outer.source = frame.source;
-    path.frame = frame_add(profile, outer);
-    return (struct folded_path){path_add(profile, path),
-                                piece->origin <= ORIGIN_REENTRY || outer.is_inlined};
+    path_replace(profile, number, (struct path){path.parent, frame_add(profile, outer)});
+    return piece->origin <= ORIGIN_REENTRY || outer.is_inlined;
 }
 
 static void fold_paths(const struct folding *folding)
 {
-    struct profile *profile = folding->profile;
-    struct profile old = *profile;
-    const struct table *costs = &old.costs[BY_PATH];
-    struct folded_path *folded = memory_zeroed(old.paths.count + 1, sizeof *folded);
-    profile->paths = (struct table){0};
-    for (uint32_t i = 1; i <= old.paths.count; i++) {
-        struct path path = path_at(&old, i);
-        folded[i] = fold_path(folding, (struct path){folded[path.parent].number, path.frame});
-    }
-    table_release(&old.paths);
-
-    profile->costs[BY_PATH] = (struct table){.width = costs->width};
+    const struct profile *profile = folding->profile;
+    const struct table *costs = &profile->costs[BY_PATH];
+    bool *is_called = memory_zeroed(profile->paths.count + 1, sizeof *is_called);
+    for (uint32_t i = 1; i <= profile->paths.count; i++)
+        is_called[i] = fold_path(folding, i);
     for (size_t i = 0; i < costs->count; i++) {
-        const struct entry *entry = table_at(costs, i);
-        struct folded_path path = folded[entry->key.subject];
-        table_add(&profile->costs[BY_PATH],
-                  (struct key){entry->key.group, path.number, entry->key.detail},
-                  path.is_called ? entry->count : 0, entry->self, NULL);
+        if (!is_called[table_at(costs, i)->key.subject])
+            table_at(costs, i)->count = 0;
     }
-    table_release(&old.costs[BY_PATH]);
-    free(folded);
+    free(is_called);
 }
 
 void source_paths_fold(struct profile *profile, const struct piece *pieces)

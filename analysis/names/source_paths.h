@@ -15,7 +15,7 @@ struct piece {
 };
 
 /*
- * Gives each frame its whole function, and numbers the paths anew. A piece whose function is on the
+ * Gives each frame its whole function. A piece whose function is on the
  * path already goes back to that frame, as recursion does. `pieces` is by function.
  */
 void source_paths_fold(struct profile *profile, const struct piece *pieces);

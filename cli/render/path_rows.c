@@ -11,13 +11,14 @@
 
 enum {
     WRITE_SIZE = 64 * 1024,
-    LOOK_AHEAD = 4,
+    LOOK_AHEAD = 8,
 };
 
 struct writer {
     const struct view *view;
     struct cycle_model cycles;
     struct path_namer namer;
+    uint32_t ahead[LOOK_AHEAD]; /* for each of the next rows, how far prefetch() has got */
     struct buffer out;
     char *keys[PROFILE_MAX_METRICS]; /* what stands before each cost in JSON */
 };
@@ -47,6 +48,24 @@ static int64_t calls_of(const struct entry *row)
     return row->count <= INT64_MAX ? (int64_t)row->count : INT64_MAX;
 }
 
+/* In order of cost, the rows are all over memory. Each call fetches one more frame of each. */
+static void prefetch(struct writer *writer, size_t index)
+{
+    const struct view *view = writer->view;
+    const struct name_step *steps = writer->namer.steps;
+    for (size_t i = 0; i < LOOK_AHEAD; i++) {
+        uint32_t *row = &writer->ahead[i];
+        if (steps[*row].parent != NOT_FOUND)
+            *row = steps[*row].parent;
+        if (i == index % LOOK_AHEAD && index + LOOK_AHEAD < view->count) {
+            *row = view->order[index + LOOK_AHEAD];
+            __builtin_prefetch(table_at(&view->rows, *row));
+            __builtin_prefetch(&writer->namer.lengths[*row]);
+        }
+        __builtin_prefetch(&steps[*row]);
+    }
+}
+
 static void write_rows(struct writer *writer, char *(*escape)(const char *frame),
                        void (*add_row)(struct writer *writer, size_t index), FILE *stream)
 {
@@ -54,11 +73,7 @@ static void write_rows(struct writer *writer, char *(*escape)(const char *frame)
     writer->cycles = cycle_model_for(view->profile);
     path_namer_init(&writer->namer, view->profile, &view->rows, escape);
     for (size_t i = 0; i < view->count && !ferror(stream); i++) {
-        /* In order of cost, the rows are all over memory. */
-        uint32_t later = view->order[i + LOOK_AHEAD < view->count ? i + LOOK_AHEAD : i];
-        __builtin_prefetch(table_at(&view->rows, later));
-        __builtin_prefetch(&writer->namer.steps[later]);
-        __builtin_prefetch(&writer->namer.lengths[later]);
+        prefetch(writer, i);
         add_row(writer, i);
         if (writer->out.size >= WRITE_SIZE || i + 1 == view->count) {
             fwrite(writer->out.bytes, 1, writer->out.size, stream);

@@ -31,6 +31,8 @@ struct path {
 /* These two return a number, new or old. Frames count from 0, and paths from 1. */
 uint32_t frame_add(struct profile *profile, struct frame frame);
 uint32_t path_add(struct profile *profile, struct path path);
+/* The parent must have a lower number. From then on, several numbers may be for the same path. */
+void path_replace(struct profile *profile, uint32_t number, struct path path);
 
 struct frame frame_at(const struct profile *profile, uint32_t number);
 struct path path_at(const struct profile *profile, uint32_t number);
