@@ -204,6 +204,18 @@ struct pattern_sink {
     enum rule_key key;
 };
 
+/* A symbol has one plain blank in operator new[], whatever was pasted. The caller frees it. */
+static char *text_for(const char *written, enum rule_key key)
+{
+    char *text = text_copy(written);
+    if (key != RULE_EXCLUDE)
+        return text;
+    text = text_replace(text, "\u00a0", " ");
+    while (strstr(text, "  ") != NULL)
+        text = text_replace(text, "  ", " ");
+    return text_replace(text_replace(text, "new []", "new[]"), "delete []", "delete[]");
+}
+
 /* The caller frees it. */
 static char *expression_for(const char *text, enum rule_key key)
 {
@@ -219,9 +231,10 @@ static int take_pattern(void *data, const struct ini_item *item)
     struct patterns *patterns = sink->patterns;
     size_t count = patterns->texts.count;
     int status = algprof_pattern_check(item->text, item->entry->source);
-    if (status != 0 || names_add(&patterns->texts, item->text) < count)
+    if (status != 0 || names_take(&patterns->texts, text_for(item->text, sink->key)) < count)
         return status;
-    uint32_t source = names_take(&patterns->sources, expression_for(item->text, sink->key));
+    uint32_t source =
+        names_take(&patterns->sources, expression_for(patterns->texts.texts[count], sink->key));
     patterns->compiled = memory_extend(patterns->compiled, count, sizeof(void *));
     patterns->compiled[count] = algprof_pattern_new(patterns->sources.texts[source]);
     if (patterns->compiled[count] == NULL)

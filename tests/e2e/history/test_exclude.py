@@ -89,6 +89,7 @@ class Exclude(Gate):
         for patterns, meant in {
             "malloc": [0], "malloc(size_t)": [0], "_int_malloc|free": [1, 2],
             "operator new": [3, 5], "operator new.*": [3, 5, 7], "operator new[]": [7],
+            "operator\u00a0 new []": [7],
             "operator new(unsigned long)": [3], "operator new(std::size_t)": [3],
             r"operator new\(unsigned long\)": [3], r"operator new\[\]": [7],
             "[operator new[], operator delete[]]": [7, 8], "operator (new|delete)[]": [7, 8],
