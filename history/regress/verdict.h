@@ -44,14 +44,14 @@ struct finding {
     const char *reason; /* what is wrong with a rule or a comparison, or why growth is in doubt */
     amount_t baseline;
     amount_t value;
-    amount_t allowed;     /* growth */
-    const char *excluded; /* the patterns of the functions that these amounts are without */
+    amount_t allowed; /* growth */
     amount_t excluded_baseline;
     amount_t excluded_value;
-    bool is_per_event;
-    int64_t trial; /* that of the baseline, or 0 without a database */
+    const char *excluded; /* the patterns of the functions that the first amounts are without */
+    int64_t trial;        /* that of the baseline, or 0 without a database */
     struct growth_cause *growth_causes;
     size_t growth_cause_count;
+    bool is_per_event;
     bool blames_files;
 };
 

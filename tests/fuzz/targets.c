@@ -29,6 +29,7 @@
 #include "dumps/read/pascal.h"
 #include "dumps/run/io_trace.h"
 #include "dumps/run/study_record.h"
+#include "history/exclude/excluded_costs.h"
 #include "history/regress/rules.h"
 #include "history/store/snapshot.h"
 #include "sidecar/input/ring.h"
@@ -102,11 +103,25 @@ static void analyse_scaling(const struct profile *profile)
     study_release(&study);
 }
 
+static void exclude_some(const struct profile *profile)
+{
+    struct excluded_costs excluded;
+    bool *is_selected = memory_zeroed(profile->function_ids.count, sizeof *is_selected);
+    for (size_t i = 2; i < profile->function_ids.count; i += 2)
+        is_selected[i] = true;
+    excluded_costs_find(&excluded, profile, is_selected,
+                        excluded_costs_can_use_paths(profile) ? EXCLUDE_BY_PATHS
+                                                              : EXCLUDE_BY_CALLS);
+    excluded_costs_release(&excluded);
+    free(is_selected);
+}
+
 /* Whatever a reader accepts, the analysis must be able to take. */
 static void analyse(struct profile *profile)
 {
     analyse_scaling(profile);
     source_terms_apply(profile);
+    exclude_some(profile);
     paths_estimate_if_missing(profile, CALL_PATHS_USUAL_LIMIT);
     struct table lines = path_lines(profile);
     table_release(&lines);

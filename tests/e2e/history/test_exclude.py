@@ -163,6 +163,25 @@ class Exclude(Gate):
                       self.regress(3, "Exclude = malloc", *runs))
 
 
+class Causes(Gate):
+    def test_the_line_that_grew_is_found_though_all_have_moved(self):
+        def profile(first, *spent):
+            lines = "".join(f"{first + i} {cost}\n" for i, cost in enumerate(spent))
+            return self.write(self.new_path("profile").name, f"events: Ir\nfl=a.c\nfn=f\n{lines}")
+        old = profile(10, 5000, 100, 3000)
+        for spent, line in (((5000, 100, 400, 3000), 13), ((5000, 600, 3000), 12),
+                            ((100, 9000), 12), ((700, 5001, 99, 3000), 11)):
+            cause, = self.judge(3, "", old, profile(11, *spent))["findings"][0]["functions"]
+            self.assertEqual((cause["file"], cause["line"]), ("a.c", line), spent)
+
+    def test_library_code_that_no_own_line_called_is_named_itself(self):
+        def profile(cost):
+            return self.write(f"{cost}.out", "events: Ir\nob=job\nfl=a.c\nfn=f\n1 900\n"
+                              f"ob=/usr/lib/libx.so\nfl=/usr/src/x.c\nfn=worker\n7 {cost}\n")
+        cause, = self.judge(3, "", profile(100), profile(200))["findings"][0]["functions"]
+        self.assertEqual((cause["name"], cause["delta"], "line" in cause), ("worker", 100, False))
+
+
 class History(Gate):
     def add(self, run):
         self.algprof("db", "add", *EXPERIMENT, run)
