@@ -7,8 +7,8 @@
 
 #include <elf.h>
 
-/* Copies are made before it is known which objects will be counted. This is twice glibc's. */
-#define MOST_COPIED (16UL << 20)
+/* Copies are made before it is known which objects will be counted. glibc's take 8 MiB. */
+#define MOST_COPIED (64UL << 20)
 
 static SizeT copied;
 

@@ -21,7 +21,9 @@ def calls_by_address(run, path):
     found = {}
     for dump in run.dumps:
         records = {record[0]: record[1:] for record in dump.records_of("inline")}
-        for cost in (cost for cost in dump.costs if cost.function.object == str(path)):
+        for cost in dump.costs:
+            if cost.function.object != str(path) or cost.values["Ir"] == 0:
+                continue
             calls = found[cost.position["instr"]] = []
             number = cost.inlined
             while number != "0":
