@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/dwarf/file_table.h"
 
+#include "vgtool/dwarf/values.h"
+
 /* Of the unit that is being read. */
 static ARRAY_OF(Name) directories;
 

@@ -3,6 +3,7 @@
 
 #include "vgtool/base/text.h"
 #include "vgtool/dwarf/outline.h"
+#include "vgtool/dwarf/values.h"
 
 /* Damaged entries can refer to each other in a circle. */
 #define MOST_ORIGINS 8

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/dwarf/outline.h"
 
+#include "vgtool/dwarf/ranges.h"
+
 /* An entry whose children are being read. */
 typedef struct {
     UInt offset;
@@ -36,7 +38,7 @@ static void read_outline(Unit *unit, UnitIndex *index)
         }
         if (abbreviation->tag == DW_TAG_subprogram && abbreviation->has_code) {
             Attributes attributes = take_attributes(unit, abbreviation, &from);
-            unit_add_ranges(unit, &attributes, &index->functions, offset);
+            ranges_add(unit, &attributes, &index->functions, offset);
         } else {
             skip_attributes(unit, abbreviation, &from);
         }

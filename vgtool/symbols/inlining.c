@@ -5,6 +5,7 @@
 #include "vgtool/dwarf/file_table.h"
 #include "vgtool/dwarf/function_name.h"
 #include "vgtool/dwarf/outline.h"
+#include "vgtool/dwarf/ranges.h"
 #include "vgtool/journal/journal.h"
 
 /* An inlined call in one function's code. Most never run, so they are named only on demand. */
@@ -85,7 +86,7 @@ static void read_calls(Body *body, Bytes from)
             Attributes attributes = take_attributes(body->unit, abbreviation, &from);
             ARRAY_PUSH(body->calls) = (Call){entry, call, depth + 1, 0};
             call = body->calls.count;
-            unit_add_ranges(body->unit, &attributes, &body->by_address, call);
+            ranges_add(body->unit, &attributes, &body->by_address, call);
         } else {
             skip_attributes(body->unit, abbreviation, &from);
         }
