@@ -51,7 +51,8 @@ static const HChar *name_of_scope(Description scope, const HChar *member)
 
 Name function_name(Entry function)
 {
-    static Text name, outer;
+    static Text name;
+    static Text outer;
     Description part = describe(function);
 
     if (part.symbol)

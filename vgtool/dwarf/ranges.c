@@ -40,7 +40,8 @@ static Addr take_address(const Unit *unit, Bytes *from, Bool is_index)
 static void add_dwarf5_ranges(const RangeTarget *target, Bytes list)
 {
     const Unit *unit = target->unit;
-    Addr base = unit->low_pc, start;
+    Addr base = unit->low_pc;
+    Addr start;
     Bool is_dropped = False;
 
     for (UInt kind; (kind = take_number(&list, 1)) != DW_RLE_end_of_list;) {

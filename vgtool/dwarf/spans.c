@@ -3,7 +3,8 @@
 
 static Int by_start(const void *left, const void *right)
 {
-    const Span *a = left, *b = right;
+    const Span *a = left;
+    const Span *b = right;
 
     if (a->start != b->start)
         return a->start < b->start ? -1 : 1;

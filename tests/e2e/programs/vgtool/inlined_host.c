@@ -9,7 +9,7 @@
 
 #define LIBRARY "./library.so"
 
-__attribute__((noinline)) void elsewhere(void)
+static __attribute__((noinline)) void elsewhere(void)
 {
     __asm__ volatile("nop");
 }
@@ -31,12 +31,14 @@ static int act(const char *action)
 
     if (strcmp(action, "load") == 0)
         return (library = dlopen(LIBRARY, RTLD_NOW)) != NULL;
+    if (strcmp(action, "cut") == 0)
+        return truncate(LIBRARY, 0) == 0;
+    if (!library)
+        return 0;
     if (strcmp(action, "close") == 0)
         return dlclose(library) == 0;
     if (strcmp(action, "delete") == 0)
         return unlink(LIBRARY) == 0;
-    if (strcmp(action, "cut") == 0)
-        return truncate(LIBRARY, 0) == 0;
     if (strcmp(action, "fork") == 0)
         return go_on_in_child();
     if (strcmp(action, "open") == 0)

@@ -76,7 +76,7 @@ __attribute__((noinline)) int fit(std::vector<Hit> &hits)
 } // namespace tracking
 
 #ifndef SECOND_UNIT
-int main(int count, char **)
+int main(int count, char ** /*words*/)
 {
     std::vector<tracking::Hit> hits = tracking::make_hits(300 * count);
     return tracking::fit(hits) == 0;
