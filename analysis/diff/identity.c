@@ -11,37 +11,36 @@
 #include "nolibc/generated_name.h"
 
 /* TAU has the source's path in a name: "f [{/build/a.c} {3,1}]". */
-static const char *without_directory(struct identities *identities, const char *name)
+static const char *without_directory(struct names *texts, const char *name)
 {
     const char *start = strstr(name, "[{");
     const char *slash = start != NULL ? memrchr(start, '/', strcspn(start, "}")) : NULL;
     if (slash == NULL)
         return name;
-    return names_add_format(&identities->texts, "%.*s[{%s", (int)(start - name), name, slash + 1);
+    return names_add_format(texts, "%.*s[{%s", (int)(start - name), name, slash + 1);
 }
 
 /* Python has the path there too. Node adds the compiler, which varies from run to run, and a line
  * and column, which only an anonymous function needs. */
-static const char *without_place(struct identities *identities, const char *name,
-                                 struct generated_name parts)
+static const char *without_place(struct names *texts, const char *name, struct generated_name parts)
 {
     const char *file = path_base(parts.place);
     bool drops_line = parts.function_length > 0 && file != parts.place;
     size_t file_length = drops_line ? strcspn(file, ":") : strlen(file);
-    return names_add_format(&identities->texts, "%.*s%.*s %.*s", (int)parts.language_length, name,
+    return names_add_format(texts, "%.*s%.*s %.*s", (int)parts.language_length, name,
                             (int)parts.function_length, parts.function, (int)file_length, file);
 }
 
-static const char *unversioned_function(struct identities *identities, const char *name)
+const char *identity_function_name(struct names *texts, const char *name)
 {
     struct generated_name parts = generated_name_split(name);
     if (parts.place != NULL)
-        return without_place(identities, name, parts);
-    name = without_directory(identities, name);
+        return without_place(texts, name, parts);
+    name = without_directory(texts, name);
     const char *at = strchr(name, '@');
     if (at == NULL || at == name || strpbrk(at, " (/") != NULL)
         return name;
-    return names_add_format(&identities->texts, "%.*s", (int)(at - name), name);
+    return names_add_format(texts, "%.*s", (int)(at - name), name);
 }
 
 /* Code without a symbol is named by its address. */
@@ -76,7 +75,7 @@ static void collect_paths(struct identities *identities, const struct profile *p
 static void collect_function(struct identities *identities, enum side side,
                              struct function function)
 {
-    const char *name = unversioned_function(identities, function.name);
+    const char *name = identity_function_name(&identities->texts, function.name);
     uint32_t number = names_add(&identities->texts, name);
     if (is_unnamed(function)) {
         uint32_t object = path_pairs_number(&identities->objects, side, function.object);
@@ -120,7 +119,7 @@ static bool has_one_sided(const struct identities *identities, enum side side, u
 static struct identity of_function(struct identities *identities, enum side side,
                                    struct function function)
 {
-    const char *name = unversioned_function(identities, function.name);
+    const char *name = identity_function_name(&identities->texts, function.name);
     struct identity identity = {name, function.name, function.object, NULL};
     if (is_unnamed(function)) {
         /* Once code has moved, an address that both sides have may be two different functions. */

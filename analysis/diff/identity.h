@@ -29,6 +29,9 @@ struct identity {
     const char *place;  /* the file or object that tells it from its namesakes, or NULL */
 };
 
+/* A function's name without what differs between builds. It is `name` itself, or is in `texts`. */
+const char *identity_function_name(struct names *texts, const char *name);
+
 void identities_prepare(struct identities *identities,
                         const struct profile *const profiles[SIDE_COUNT]);
 struct identity identity_of(struct identities *identities, enum side side, struct view *view,

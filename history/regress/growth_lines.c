@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/diff/identity.h"
 #include "analysis/names/short_name.h"
 #include "base/text.h"
 
@@ -22,10 +23,12 @@ void growth_side_init(struct growth_side *side, const struct profile *profile)
     for (size_t i = 0; i < costs->count; i++) {
         struct key key = table_at(costs, i)->key;
         uint32_t function = own_line_at(&side->lines, key.subject).function;
+        const char *name =
+            identity_function_name(&side->functions, profile_function(profile, function).name);
         struct entry *latest = table_entry(
             &side->latest,
             (struct key){names_find(&profile->names, profile->components[key.group].label),
-                         profile_function_name(profile, function), 0});
+                         names_add(&side->functions, name), 0});
         side->earlier[i] = (uint32_t)latest->count;
         latest->count = i + 1;
     }
@@ -34,6 +37,7 @@ void growth_side_init(struct growth_side *side, const struct profile *profile)
 void growth_side_release(struct growth_side *side)
 {
     own_lines_release(&side->lines);
+    names_release(&side->functions);
     table_release(&side->latest);
     free(side->earlier);
 }
@@ -78,8 +82,9 @@ static void gather(struct spendings *all, const struct growth_side *run, enum si
 {
     const struct profile *profile = run->profile;
     uint32_t column = names_find(&profile->metrics, metric);
-    struct key key = {names_find(&profile->names, component),
-                      names_find(&profile->names, cause->name), 0};
+    struct key key = {
+        names_find(&profile->names, component),
+        names_find(&run->functions, identity_function_name(&all->callees, cause->name)), 0};
     size_t first = all->count;
     amount_t sum = 0;
     for (uint64_t i = table_count_of(&run->latest, key); i != 0; i = run->earlier[i - 1]) {

@@ -11,6 +11,7 @@
 struct growth_side {
     const struct profile *profile;
     struct own_lines lines;
+    struct names functions; /* as identity_function_name() gives them */
     struct table latest; /* group; subject: a function's name; count: 1 + an index in the costs */
     uint32_t *earlier;   /* by such an index: 1 + the one before with that key, or 0 */
 };

@@ -201,6 +201,15 @@ class Python(MapCase):
         run = self.profile(self.python, "-S", self.script, options=["-f", "work"])
         self.assertRegex(run.stderr, "'work' matched no function.*-X perf")
 
+    def test_regress_follows_a_function_into_another_tree(self):
+        old = self.run_script("-f", "cut")
+        (self.directory / "new").mkdir()
+        self.script = self.write("new/cuts.py", SCRIPT.replace("2000", "4000"))
+        new = self.run_script("-f", "cut")
+        text = self.algprof("regress", "--baseline", old.directory, new.directory, status=3).stdout
+        self.assertIn(f"py::work:{self.script} (from ", text)
+        self.assertNotIn("(from 0 ", text)
+
     def test_a_function_inside_a_cpp_job(self):
         if not Path(self.libraries, f"libpython{self.version}.so").exists():
             self.skipTest(f"{self.python} has no shared library")
