@@ -85,7 +85,8 @@ class Compilers(Case):
 
 class Inlining(Case):
     def test_a_cost_names_its_function_and_the_one_it_went_into(self) -> None:
-        run = self.profile(product.build("inlined.c"), options=[EVERYTHING, "--read-inline-info=yes"])
+        run = self.profile(product.build("inlined.c"),
+                           options=[EVERYTHING, "--read-inline-info=yes"])
         report = self.report(run, "inlined")
         kernel, algorithm = report["rows"][:2]
         self.assertEqual([kernel[key] for key in ("name", "into", "function", "self")],
