@@ -135,7 +135,8 @@ static bool add_caller(struct callers *callers, struct function function)
     if (!function_is_code(function))
         return false;
     callers->names[callers->count++] = function.name;
-    return callers->count < LONGEST_PATH && !text_equal(function.name, "main");
+    return callers->count < LONGEST_PATH &&
+           !text_matches_any(function.name, PATTERNS("main", "*::main"));
 }
 
 static void follow_path(struct callers *callers, const struct locator *locator, uint32_t path)

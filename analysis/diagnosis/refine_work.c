@@ -9,6 +9,7 @@
 #include "analysis/diagnosis/phrase.h"
 #include "analysis/diagnosis/refinement.h"
 #include "base/text.h"
+#include "dumps/format.h"
 
 #define NEARLY_ALL 0.99
 /* The native time is unexplained if it is this many times the longest that the counted costs can
@@ -169,6 +170,19 @@ static struct located_cost all_cost_of(const struct work *work, uint32_t place)
     return (struct located_cost){&work->ownership, place, &work->weights, SERVICE_NONE};
 }
 
+/* The user may take a metric of the heap as the cost. */
+static bool weighs_heap(const struct work *work)
+{
+    const struct names *metrics = &work->refinement->selection.profile->metrics;
+    for (size_t i = 0; i < work->weights.width; i++) {
+        if (work->weights.of[i] > 0 &&
+            text_matches_any(metrics->texts[i],
+                             PATTERNS(FORMAT_ALLOCS, FORMAT_FREES, FORMAT_ALLOC_BYTES)))
+            return true;
+    }
+    return false;
+}
+
 static struct finding *add_finding(const struct work *work, struct located_cost where, double cost)
 {
     const struct refinement *refinement = work->refinement;
@@ -176,6 +190,8 @@ static struct finding *add_finding(const struct work *work, struct located_cost 
     finding->share = share_of(work, cost);
     finding->saving *= part_of(work, cost);
     finding_locate(finding, refinement, where);
+    if (weighs_heap(work))
+        finding->hypothesis = ALLOCATION;
     if (work->is_in_kernel)
         finding_note(finding, "the cost there is the kernel's time in system calls");
     return finding;

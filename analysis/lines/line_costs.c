@@ -3,6 +3,7 @@
 
 #include "analysis/lines/call_graph.h"
 #include "analysis/lines/inlined_files.h"
+#include "dumps/model/paths.h"
 #include "dumps/model/sites.h"
 
 #define SEVERAL UINT64_MAX
@@ -206,6 +207,28 @@ static void add_call(struct builder *builder, uint32_t number)
     }
 }
 
+/* Their lines have the cost already. */
+static void add_library_calls(struct builder *builder)
+{
+    const struct profile *profile = builder->profile;
+    struct line_costs *all = builder->costs;
+    for (size_t i = 0; i < profile->library_calls.count; i++) {
+        const struct entry *call = table_at(&profile->library_calls, i);
+        struct frame frame = frame_at(profile, (uint32_t)call->key.detail);
+        if (!selects(builder, call->key.subject) || frame.call_line == 0)
+            continue;
+        struct key key = {call->key.group, call->key.subject,
+                          pair_of(frame.call_file, frame.call_line)};
+        uint32_t callee =
+            frame.is_inlined ? profile_function_name(profile, frame.function) : frame.function;
+        table_add(&all->lines, key, call->count, NULL, NULL);
+        table_add(&all->callees,
+                  (struct key){key.group, table_find(&all->lines, key),
+                               pair_of(frame.is_inlined, callee)},
+                  call->count, call->self, NULL);
+    }
+}
+
 /* Where that does not fit, 0. */
 static cost_t difference(cost_t a, cost_t b)
 {
@@ -278,6 +301,7 @@ void line_costs_build(struct line_costs *costs, const struct profile *profile,
                               .recursions.width = width};
     add_self_costs(&builder);
     add_inlined_code(&builder);
+    add_library_calls(&builder);
     find_openers(&builder);
     build_graph(&builder);
     for (uint32_t i = 0; i < profile->costs[BY_CALL_SITE].count; i++)

@@ -208,6 +208,11 @@ static void give_to_calling_lines(struct estimate *estimate)
             line_of(frames, owner, site_at(frames->profile, pair_first(share->key.detail)));
         line.callee = pair_second(share->key.detail);
         give(estimate, share->key.group, line, share->self);
+        /* A call that keeps some cost keeps its count. */
+        if (table_find(&estimate->moves->costs[BY_CALL], key_without_site(share->key)) == NOT_FOUND)
+            table_add(&estimate->lines->costs,
+                      own_lines_key(estimate->lines, share->key.group, line), share->count, NULL,
+                      NULL);
     }
     for (size_t i = 0; i < absorbed->count; i++) {
         const struct entry *rest = table_at(absorbed, i);

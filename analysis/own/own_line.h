@@ -25,14 +25,18 @@ struct own_lines {
     bool is_estimated; /* the profile has no call paths */
 };
 
+static inline struct key own_lines_key(struct own_lines *lines, uint32_t group,
+                                       struct own_line line)
+{
+    struct key key = {line.function, line.callee, pair_of(line.file, line.line)};
+    return (struct key){group, table_intern(&lines->lines, key), 0};
+}
+
 static inline void own_lines_add(struct own_lines *lines, uint32_t group, struct own_line line,
                                  const cost_t *costs)
 {
-    if (costs_are_zero(costs, lines->costs.width))
-        return;
-    struct key key = {line.function, line.callee, pair_of(line.file, line.line)};
-    table_add(&lines->costs, (struct key){group, table_intern(&lines->lines, key), 0}, 0, costs,
-              NULL);
+    if (!costs_are_zero(costs, lines->costs.width))
+        table_add(&lines->costs, own_lines_key(lines, group, line), 0, costs, NULL);
 }
 
 static inline struct own_line own_line_at(const struct own_lines *lines, uint32_t number)

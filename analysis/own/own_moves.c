@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/views/call_flow.h"
+#include "dumps/model/paths.h"
 
 /* In place of a file, it says that the other half of a key's detail is a site and not a line. */
 #define INLINED_SITE NOT_FOUND
@@ -72,6 +73,13 @@ void own_moves_release(struct own_moves *moves)
     table_release(&moves->changed);
     for (size_t i = 0; i < DIMENSION_COUNT; i++)
         table_release(&moves->costs[i]);
+}
+
+struct key library_call_key(struct profile *profile, uint32_t group, struct own_line line,
+                            bool is_inlined)
+{
+    struct frame callee = {line.callee, is_inlined, line.file, line.line, line.file};
+    return (struct key){group, line.function, frame_add(profile, callee)};
 }
 
 static cost_t weight_of(cost_t cost)

@@ -3,6 +3,7 @@
 #ifndef ALGPROF_ANALYSIS_OWN_OWN_MOVES_H
 #define ALGPROF_ANALYSIS_OWN_OWN_MOVES_H
 
+#include "analysis/own/own_line.h"
 #include "dumps/model/sites.h"
 
 /*
@@ -25,6 +26,10 @@ struct own_moves {
 
 void own_moves_init(struct own_moves *moves, size_t width);
 void own_moves_release(struct own_moves *moves);
+
+/* Of `profile->library_calls`. */
+struct key library_call_key(struct profile *profile, uint32_t group, struct own_line line,
+                            bool is_inlined);
 
 /*
  * Shares each amount among the parts for which `whole_of` gives its key, in proportion to their

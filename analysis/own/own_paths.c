@@ -85,7 +85,7 @@ static void keep_path(struct cutter *cutter, uint32_t path)
     struct cut_path *cut = &cutter->cuts[path];
     cut->number = add_path(cutter, path, frame);
     if (frame.is_inlined) {
-        uint32_t name = (uint32_t)table_at(&profile->function_ids, frame.function)->key.detail;
+        uint32_t name = profile_function_name(profile, frame.function);
         uint32_t inlining = inlining_add(
             profile, (struct inlining){below.inlining, name, frame.call_file, frame.call_line});
         cut->caller = below.caller;
@@ -129,6 +129,18 @@ static cost_t *add_total(struct cutter *cutter, uint32_t path)
     return total_of(cutter, path);
 }
 
+/* So that the line can still name what it called. */
+static void note_library_call(struct cutter *cutter, const struct entry *entry,
+                              struct own_line line)
+{
+    uint32_t path = entry->key.subject;
+    uint32_t call = cutter->frames->items[path].call;
+    bool is_inlined = promoted_frame(cutter, call).is_inlined;
+    table_add(&cutter->profile->library_calls,
+              library_call_key(cutter->profile, entry->key.group, line, is_inlined),
+              call == path && !cutter->cuts[path].is_kept ? entry->count : 0, entry->self, NULL);
+}
+
 static void move_entry(struct cutter *cutter, const struct entry *entry)
 {
     struct table *costs = &cutter->costs;
@@ -139,10 +151,13 @@ static void move_entry(struct cutter *cutter, const struct entry *entry)
                   NULL);
         costs_add(add_total(cutter, path), &(cost_t){(cost_t)entry->count}, 1);
     }
+    struct own_place place = own_frames_place(cutter->frames, path);
+    if (place.path != PATH_NONE && place.line.callee != NOT_FOUND &&
+        cutter->frames->items[path].code == path)
+        note_library_call(cutter, entry, place.line);
     if (costs_are_zero(entry->self, costs->width))
         return;
 
-    struct own_place place = own_frames_place(cutter->frames, path);
     uint32_t function = cutter->frames->items[path].function;
     uint32_t number = cutter->cuts[path].number;
     if (place.path != PATH_NONE && !place.is_in_place) {

@@ -141,24 +141,43 @@ static void warn_of_no_own_code(struct profile *profile, const char *directory)
                      "-g, or name its directory with --own=DIR");
 }
 
+static void estimate_moves(struct profile *profile, struct own_frames *frames,
+                           struct own_moves *moves)
+{
+    struct own_lines lines = {.costs.width = profile->metrics.count};
+    own_estimate(frames, REACH_ANY_CALLER, &lines, moves);
+    for (size_t i = 0; i < lines.costs.count; i++) {
+        const struct entry *entry = table_at(&lines.costs, i);
+        struct own_line line = own_line_at(&lines, entry->key.subject);
+        if (line.callee != NOT_FOUND)
+            table_add(&profile->library_calls,
+                      library_call_key(profile, entry->key.group, line, false), entry->count,
+                      entry->self, NULL);
+    }
+    own_lines_release(&lines);
+    table_release(&profile->costs[BY_PATH]);
+    profile_warn(profile, "note: --own is estimated from the costs of single calls, since this "
+                          "profile has no call paths");
+}
+
 static void move_costs(struct profile *profile, struct own_frames *frames)
 {
     struct own_moves moves;
     own_moves_init(&moves, profile->metrics.count);
+    profile->library_calls.width = profile->metrics.count;
     bool has_workers = false;
     if (frames->items != NULL) {
         has_workers = own_paths_cut(profile, frames, &moves);
     } else {
-        struct own_lines lines = {.costs.width = profile->metrics.count};
-        own_estimate(frames, REACH_ANY_CALLER, &lines, &moves);
-        own_lines_release(&lines);
-        table_release(&profile->costs[BY_PATH]);
-        profile_warn(profile, "note: --own is estimated from the costs of single calls, since this "
-                              "profile has no call paths");
+        estimate_moves(profile, frames, &moves);
     }
     if (profile_keeps(profile, BY_WORKER)) {
         if (!has_workers)
             own_workers_estimate(profile, &moves);
+        if (!has_workers && frames->items != NULL &&
+            profile->costs[BY_WORKER].count > profile->costs[BY_FUNCTION].count)
+            profile_warn(profile, "note: --own is estimated for single processes and threads, "
+                                  "since the database has their call paths only together");
         rewrite_functions(&profile->costs[BY_WORKER], &moves.costs[BY_WORKER], &moves);
     }
     if (profile->costs[BY_SOURCE].count > 0)

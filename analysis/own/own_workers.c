@@ -1,77 +1,131 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/own/own_workers.h"
 
-#include <string.h>
+/* Amounts by function, and the weights by which its workers share them. */
+struct sharing {
+    struct table amounts;
+    struct table weights;
+};
 
 static struct key worker_of(struct key key)
 {
     return (struct key){key.group, 0, key.detail};
 }
 
-static cost_t part_of(cost_t amount, cost_t part, cost_t whole)
+static struct table finish(struct sharing *sharing)
 {
-    return whole > 0 && part > 0
-               ? (cost_t)((long double)amount * (part < whole ? part : whole) / whole)
-               : 0;
+    struct table shares = amounts_share(&sharing->amounts, &sharing->weights, key_without_detail);
+    table_release(&sharing->amounts);
+    table_release(&sharing->weights);
+    return shares;
 }
 
-/* A function's entry before and after the moves. */
-struct change {
-    const cost_t *self, *inclusive;
-    const cost_t *new_self, *new_inclusive;
-};
-
-static struct change change_of(struct profile *profile, struct own_moves *moves, struct key key)
+/* By how much each function's self cost has risen, or with a sign of -1 has fallen. */
+static struct table changes_of(struct profile *profile, struct own_moves *moves, int sign)
 {
+    const struct table *new = &moves->costs[BY_FUNCTION];
     struct table *old = &profile->costs[BY_FUNCTION];
-    struct table *new = &moves->costs[BY_FUNCTION];
-    struct entry *before = table_entry(old, key_without_detail(key));
-    struct entry *after = table_entry(new, key_without_detail(key));
-    return (struct change){before->self, table_inclusive(old, before), after->self,
-                           table_inclusive(new, after)};
+    struct table changes = {.width = old->width};
+    for (size_t i = 0; i < new->count; i++)
+        table_add(&changes, table_at(new, i)->key, 0, table_at(new, i)->self, NULL);
+    for (size_t i = 0; i < old->count; i++)
+        table_subtract(&changes, table_at(old, i)->key, table_at(old, i)->self);
+    for (size_t i = 0; i < changes.count; i++) {
+        cost_t *change = table_at(&changes, i)->self;
+        for (size_t m = 0; m < changes.width; m++)
+            change[m] =
+                (sign > 0) == (change[m] > 0) && change[m] != INT64_MIN ? sign * change[m] : 0;
+    }
+    return changes;
 }
 
-/*
- * A worker loses the same part of a library function as all do. The functions that gain share that,
- * each by its gain and by this worker's part of its calls.
- */
-void own_workers_estimate(struct profile *profile, struct own_moves *moves)
+/* A function's gain is shared by the cost of its workers' calls, and that of promoted code, which
+ * no worker has yet, by their losses. */
+static struct table claims_of(struct profile *profile, struct own_moves *moves,
+                              const struct table *losses)
+{
+    const struct table *old = &profile->costs[BY_WORKER];
+    struct sharing gains = {changes_of(profile, moves, 1), {.width = old->width}};
+    for (size_t i = 0; i < old->count; i++) {
+        struct entry *entry = table_at(old, i);
+        cost_t *weight = table_entry(&gains.weights, entry->key)->self;
+        costs_add(weight, entry->self, old->width);
+        costs_subtract_from(weight, table_inclusive(old, entry), old->width);
+        for (size_t m = 0; m < old->width; m++)
+            weight[m] = weight[m] > 0 ? weight[m] : 1;
+    }
+    for (size_t i = 0; i < gains.amounts.count; i++) {
+        struct key function = table_at(&gains.amounts, i)->key;
+        bool is_promoted = table_find(&profile->costs[BY_FUNCTION], function) == NOT_FOUND;
+        for (size_t j = 0; is_promoted && j < losses->count; j++) {
+            const struct entry *loss = table_at(losses, j);
+            if (loss->key.group == function.group)
+                table_add(&gains.weights,
+                          (struct key){function.group, function.subject, loss->key.detail}, 0,
+                          loss->self, NULL);
+        }
+    }
+    return finish(&gains);
+}
+
+static void move_self_costs(struct profile *profile, struct own_moves *moves)
 {
     const struct table *old = &profile->costs[BY_WORKER];
     struct table *new = &moves->costs[BY_WORKER];
+    struct table falls = changes_of(profile, moves, -1);
+    struct table lost = amounts_share(&falls, old, key_without_detail);
     struct table losses = {.width = old->width};
-    struct table claims = {.width = old->width};
-    table_clear(new);
-    for (size_t i = 0; i < old->count; i++) {
-        struct entry *entry = table_at(old, i);
-        struct change all = change_of(profile, moves, entry->key);
-        struct entry *kept = table_entry(new, entry->key);
-        struct entry *loss = table_entry(&losses, worker_of(entry->key));
-        struct entry *claim = table_entry(&claims, entry->key);
-        for (size_t m = 0; m < old->width; m++) {
-            cost_t self = entry->self[m];
-            cost_t inclusive = table_inclusive(old, entry)[m];
-            cost_t gain = all.new_self[m] - all.self[m];
-            cost_t lost = gain < 0 ? part_of(self, -gain, all.self[m]) : 0;
-            kept->self[m] = self - lost;
-            table_inclusive(new, kept)[m] =
-                part_of(inclusive, all.new_inclusive[m], all.inclusive[m]);
-            loss->self[m] += lost;
-            claim->self[m] =
-                gain > 0 ? part_of(gain, inclusive - self, all.inclusive[m] - all.self[m]) : 0;
-        }
-        kept->count = costs_are_zero(all.new_inclusive, old->width) ? 0 : entry->count;
+    for (size_t i = 0; i < old->count; i++)
+        table_add(new, table_at(old, i)->key, 0, table_at(old, i)->self, NULL);
+    for (size_t i = 0; i < lost.count; i++) {
+        const struct entry *loss = table_at(&lost, i);
+        table_subtract(new, loss->key, loss->self);
+        table_add(&losses, worker_of(loss->key), 0, loss->self, NULL);
     }
-    struct table gains = amounts_share(&losses, &claims, worker_of);
-    /* A worker that ran no own code keeps what it had. */
-    struct table returns = amounts_share(&losses, old, worker_of);
-    for (size_t i = 0; i < old->count; i++) {
-        table_add(new, table_at(&gains, i)->key, 0, table_at(&gains, i)->self, NULL);
-        table_add(new, table_at(&returns, i)->key, 0, table_at(&returns, i)->self,
-                  table_at(&returns, i)->self);
+    struct table claims = claims_of(profile, moves, &losses);
+    /* A worker that ran no own code gets its losses back. */
+    const struct table *takers[] = {&claims, &lost};
+    for (size_t i = 0; i < COUNT_OF(takers); i++) {
+        struct table shares = amounts_share(&losses, takers[i], worker_of);
+        for (size_t j = 0; j < shares.count; j++)
+            table_add(new, table_at(&shares, j)->key, 0, table_at(&shares, j)->self, NULL);
+        table_release(&shares);
     }
-    table_release(&returns);
-    table_release(&gains);
     table_release(&claims);
     table_release(&losses);
+    table_release(&lost);
+    table_release(&falls);
+}
+
+/* What a function's calls still cost is shared by its workers' inclusive costs. */
+static void set_inclusive_costs(struct profile *profile, struct own_moves *moves)
+{
+    const struct table *functions = &moves->costs[BY_FUNCTION];
+    const struct table *old = &profile->costs[BY_WORKER];
+    struct table *new = &moves->costs[BY_WORKER];
+    struct sharing calls = {{.width = old->width}, {.width = old->width}};
+    for (size_t i = 0; i < functions->count; i++) {
+        struct entry *function = table_at(functions, i);
+        table_add(&calls.amounts, function->key, 0, table_inclusive(functions, function), NULL);
+        table_subtract(&calls.amounts, function->key, function->self);
+    }
+    for (size_t i = 0; i < old->count; i++)
+        table_add(&calls.weights, table_at(old, i)->key, 0, table_inclusive(old, table_at(old, i)),
+                  NULL);
+    struct table shares = finish(&calls);
+    for (size_t i = 0; i < new->count; i++) {
+        struct entry *entry = table_at(new, i);
+        cost_t *inclusive = table_inclusive(new, entry);
+        costs_add(inclusive, entry->self, new->width);
+        costs_add(inclusive, table_entry(&shares, entry->key)->self, new->width);
+        entry->count = costs_are_zero(inclusive, new->width) ? 0 : table_count_of(old, entry->key);
+    }
+    table_release(&shares);
+}
+
+void own_workers_estimate(struct profile *profile, struct own_moves *moves)
+{
+    table_clear(&moves->costs[BY_WORKER]);
+    move_self_costs(profile, moves);
+    set_inclusive_costs(profile, moves);
 }

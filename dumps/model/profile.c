@@ -38,6 +38,7 @@ void profile_release(struct profile *profile)
     table_release(&profile->sites);
     table_release(&profile->frames);
     table_release(&profile->paths);
+    table_release(&profile->library_calls);
     table_release(&profile->heap_growth);
     table_release(&profile->parts);
     table_release(&profile->event_ids);

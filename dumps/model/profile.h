@@ -166,6 +166,9 @@ struct profile {
     struct table sites;     /* see sites.h */
     struct table frames;    /* for these two, see paths.h */
     struct table paths;
+    /* The calls whose costs --own has made self costs. group, subject: as in BY_FUNCTION; detail: a
+     * frame, which is the callee and its line. The count and self cost are those of the calls. */
+    struct table library_calls;
     bool paths_are_estimated;
     struct names process_ids;
     struct process *processes;

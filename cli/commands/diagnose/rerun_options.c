@@ -220,5 +220,7 @@ void rerun_options_for_finding(const struct diagnosis *diagnosis, const struct f
     add_windows(&options, diagnosis, &suspect);
     add_window_options(&options, words);
     add_metric_options(&options, words);
+    if (finding->hypothesis == ALLOCATION)
+        words_add(words, "--heap");
     rerun_options_release(&options);
 }

@@ -48,7 +48,7 @@ class Exact(OwnCase):
             self.assertAbout(lines[LINES[name]], cost)
         self.assertEqual(sum(lines.values()), run.total())
         listing = self.algprof("annotate", "--own", run.directory).stdout
-        self.assertRegex(listing, r"2,000,0\d\d .*// dear")
+        self.assertRegex(listing, r"2,000,0\d\d .*// dear\n.*\(2,000,0\d\d\).* 1 call: library::dis")
         self.assertNotIn("library.h", listing)
 
     def test_functions_and_their_calls_agree(self):
@@ -97,6 +97,16 @@ class Exact(OwnCase):
         self.assertAbout(either["per_worker"]["self"]["max"]["Ir"], 2_000_000)
         self.assertAbout(either["per_worker"]["self"]["min"]["Ir"], 0)
 
+    def test_a_stored_trial(self):
+        run = self.scenario("component")
+        self.algprof("db", "add", "--db", "h.db", "--project", "p", "--experiment", "e",
+                     run.directory)
+        options = ["--own", "--over", "process"]
+        stored = self.algprof("report", "--by", "function", "--json", *options, "--db", "h.db",
+                              "trial:1")
+        self.assertEqual(json.loads(stored.stdout)["rows"],
+                         self.report(run, "function", *options)["rows"])
+
     def test_a_signal_is_not_caused_by_the_line_that_it_interrupts(self):
         rows = self.rows(self.scenario("interrupted", EVERYTHING), "function", "--own")
         self.assertAbout(rows["library::on_signal(int)"]["self"]["Ir"], 700_000)
@@ -131,6 +141,8 @@ class Estimated(OwnCase):
         self.assertAlmostEqual(lines[LINES["opener"]], 1_600_000, delta=100)
         self.assertAbout(lines[LINES["recursion"]], 5000)
         self.assertAddsUp(run)
+        for row in self.report(run, "function", "--own", "--over", "process")["rows"]:
+            self.assertEqual(row["per_worker"]["self"]["max"], row["self"], row["name"])
 
     def test_a_run_without_inlined_calls_keeps_the_function(self):
         run = self.scenario("component", "-s", "ProfiledAlgs=Own", "--read-inline-info=no")
@@ -170,7 +182,8 @@ class Heap(OwnCase):
                          {LINES["nodes"]: 1000, LINES["text"]: 1})
         self.assertRegex(run.stderr, rf"1,000 +99.9  own_lines.cpp:{LINES['nodes']} in allocating")
         finding = self.findings(run, "--metric", "allocs")[0]
-        self.assertEqual(finding["line"], LINES["nodes"])
+        self.assertEqual((finding["hypothesis"], finding["line"]), ("allocation", LINES["nodes"]))
+        self.assertIn(" --heap ", finding["command"])
         self.assertIn("push_back", finding["callee"])
 
 
