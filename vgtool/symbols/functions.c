@@ -20,6 +20,7 @@
 typedef struct {
     Function *function;
     Bool starts_function;
+    Bool has_symbol;
     Bool is_mixed; /* several symbols share the range, so it says nothing */
     Bool is_guess; /* neither a symbol nor the unwind table confirms it */
 } Finding;
@@ -180,7 +181,8 @@ static Finding in_symbol(Name name, const Object *object, Addr address)
     UWord offset = offset_in_symbol(address, name);
 
     return (Finding){.function = code_function(name, object, address - offset, True),
-                     .starts_function = offset == 0};
+                     .starts_function = offset == 0,
+                     .has_symbol = True};
 }
 
 static Finding examine_range(const Object *object, const CodeRange *range, Addr address,
@@ -230,7 +232,8 @@ static Place place_by_address(Object *object, Addr address, Reached reached, Fun
 
     if (!finding || (finding->is_guess && reached == REACHED_BY_CALL))
         finding = remember(&object->places, key, examine_address(object, address, jumped_from));
-    return (Place){finding->function, finding->starts_function, address, address, address, False};
+    return (Place){finding->function, finding->starts_function, address, address,
+                   address,           finding->has_symbol};
 }
 
 static Place generated_place(Object *object, Addr address, Reached reached, Function *jumped_from)
@@ -289,9 +292,12 @@ Bool place_may_be_outside(Addr address, const Function *function)
     const Object *object = object_at(address);
     CodeRange range;
 
-    if (object->eh_frame_header == 0 || !eh_frame_find(object->eh_frame_header, address, &range))
-        return False;
+    if (object->eh_frame_header != 0 && eh_frame_find(object->eh_frame_header, address, &range)) {
+        const Finding *finding = (const Finding *)map_get(&object->ranges, range.start);
+        if (!finding || !finding->is_mixed)
+            return !finding || finding->function != function;
+    }
 
-    const Finding *finding = (const Finding *)map_get(&object->ranges, range.start);
-    return !finding || (!finding->is_mixed && finding->function != function);
+    Name name = symbol_at(address);
+    return name != 0 && name != function->name;
 }
