@@ -68,9 +68,11 @@ Arc *arc_get_unreturning(Block *site, Function *caller, Function *callee)
 
 Arc *arc_from(Arc *arc, Function *caller)
 {
-    if (!arc->last_variant || arc->last_variant->caller != caller)
-        arc->last_variant = find_or_add(arc->site, caller, arc->callee, arc->is_call);
-    return arc->last_variant;
+    if (arc->caller == caller)
+        return arc;
+    if (arc->last_variant == 0 || arc_by_id(arc->last_variant)->caller != caller)
+        arc->last_variant = find_or_add(arc->site, caller, arc->callee, arc->is_call)->id;
+    return arc_by_id(arc->last_variant);
 }
 
 Arc *arc_by_id(UInt id)

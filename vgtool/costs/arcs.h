@@ -12,8 +12,9 @@
 typedef struct Arc {
     Block *site; /* a BLOCK_SITE, or NULL */
     Function *caller;
-    struct Arc *last_variant; /* what arc_from() last gave */
-    UInt id;                  /* from 1 */
+    UInt last_variant; /* the id of what arc_from() last gave */
+    UInt slot;         /* in the counters of its site's function, or 0 until it has one */
+    UInt id;           /* from 1 */
     Bool is_touched;
     Bool is_call;      /* it pushed a return address; a tail call does not */
     Bool is_watched;   /* its callee is, or has a role in a runtime */

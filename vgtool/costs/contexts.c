@@ -14,11 +14,10 @@ Context context_root = {.id = 1};
 Context context_unknown = {.id = 2, .owner = NO_OWNER};
 Context *context_running = &context_unknown;
 UInt contexts_owner = NO_OWNER;
-RecentCall contexts_recent_calls[1 << RECENT_CALL_BITS];
 
 static ComponentCosts *owner_costs;
 static ARRAY_OF(Context *) contexts; /* by id - 1 */
-static Map callees;                  /* by context_call_key() */
+static Map callees;                  /* by key_of() */
 
 void contexts_init(void)
 {
@@ -26,7 +25,8 @@ void contexts_init(void)
     ARRAY_PUSH(contexts) = &context_unknown;
     /* Address space only: pages that are never touched cost nothing. */
     context_unknown.slots = memory_untouched(BLOCK_LIMIT * sizeof(ULong));
-    if (!context_unknown.slots) {
+    context_unknown.callees = memory_untouched(BLOCK_LIMIT * sizeof(Context *));
+    if (!context_unknown.slots || !context_unknown.callees) {
         VG_(fmsg)("algprof: there is no address space for the counters: raise ulimit -v\n");
         VG_(exit)(1);
     }
@@ -50,26 +50,26 @@ const Context *context_by_id(UInt id)
 
 /* The tree. */
 
-static Context *child(Context *parent, const Arc *arc)
+/* `arc` is NULL if the place of the call is not known, or says nothing about the path. */
+static UWord key_of(const Context *caller, const Arc *arc, const Function *callee)
 {
-    Context **known = (Context **)map_at(&callees, context_call_key(parent, arc));
-    Function *function = arc->callee;
+    return (UWord)caller->id << 32 | (arc ? 2 * arc->id : 2 * callee->id + 1);
+}
+
+static Context *child(Context *caller, const Arc *arc, Function *callee)
+{
+    Context **known = (Context **)map_at(&callees, key_of(caller, arc, callee));
 
     if (!*known) {
         ARRAY_PUSH(contexts) = *known = memory_permanent(sizeof(Context));
         **known = (Context){.id = contexts.count,
-                            .function = function,
-                            .parent = parent,
-                            .site = arc->site,
-                            .next_of_function = function->contexts};
-        function->contexts = *known;
+                            .function = callee,
+                            .parent = caller,
+                            .site = arc ? arc->site : NULL,
+                            .next_of_function = callee->contexts};
+        callee->contexts = *known;
     }
     return *known;
-}
-
-static const Arc *arc_without_site(Function *callee)
-{
-    return arc_get_unreturning(NULL, callee, callee);
 }
 
 static Context *find_on_path(Context *context, const Function *function)
@@ -89,50 +89,38 @@ static Context *find_on_path(Context *context, const Function *function)
 /* There is one such context for each function of a component, however it is reached. */
 static Context *among_other_paths(Context *caller, Function *callee)
 {
-    Function *other = function_node(name_of(FORMAT_OTHER_PATHS));
+    static Function *other;
 
+    if (!other)
+        other = function_node(name_of(FORMAT_OTHER_PATHS));
     while (!caller->function->is_node)
         caller = caller->parent;
-    if (caller->function != other)
-        caller = child(caller, arc_without_site(other));
-    return child(caller, arc_without_site(callee));
+    return child(caller->function == other ? caller : child(caller, NULL, other), NULL, callee);
 }
 
-static Context *find_or_add(Context *caller, const Arc *arc)
+static Context *find_or_add(Context *caller, const Arc *arc, Function *callee)
 {
     static Bool is_full;
 
-    /* Where a node is entered says nothing about the path. */
-    if (arc->callee->is_node)
-        arc = arc_without_site(arc->callee);
+    if (!owner_costs || caller == &context_unknown)
+        return &context_unknown;
 
-    Context *callee = (Context *)map_get(&callees, context_call_key(caller, arc));
-    if (!callee)
-        callee = find_on_path(caller, arc->callee);
-    if (callee)
-        return callee;
+    Context *found = (Context *)map_get(&callees, key_of(caller, arc, callee));
+    if (found || (found = find_on_path(caller, callee)))
+        return found;
     is_full |= contexts.count >= MOST_CONTEXTS || counters_bytes >= MOST_COUNTER_BYTES;
-    return is_full && caller != &context_root ? among_other_paths(caller, arc->callee)
-                                              : child(caller, arc);
+    return is_full && caller != &context_root ? among_other_paths(caller, callee)
+                                              : child(caller, arc, callee);
 }
 
 Context *context_after(Context *caller, const Arc *arc)
 {
-    if (!owner_costs)
-        caller = &context_unknown;
-
-    UWord key = context_call_key(caller, arc);
-    RecentCall *recent = context_recent_call(key);
-    if (recent->key != key)
-        *recent = (RecentCall){key, caller == &context_unknown ? caller : find_or_add(caller, arc)};
-    return recent->callee;
+    return find_or_add(caller, arc->site && !arc->callee->is_node ? arc : NULL, arc->callee);
 }
 
 Context *context_in(Context *context, Function *function)
 {
-    return context->function == function || context == &context_unknown
-               ? context
-               : context_after(context, arc_without_site(function));
+    return context->function == function ? context : find_or_add(context, NULL, function);
 }
 
 /* Counters. */
@@ -143,28 +131,52 @@ ULong *context_slots(Context *context)
         return context_unknown.slots;
     if (context->owner != contexts_owner) {
         Counters **counters = costs_counters(owner_costs, context->id);
-        *counters = counters_grow(*counters, 1 + context->function->room_for_blocks);
+        *counters =
+            counters_grow(*counters, context->function, 1 + context->function->room_for_slots);
         context->slots = (*counters)->slots;
+        context->callees = (Context **)context->slots;
         context->owner = contexts_owner;
     }
     return context->slots;
 }
 
-UInt context_slot_of(Block *block)
+static UInt add_slot(Function *function, Block *block)
 {
-    Function *function = block->function;
-
-    if (block->slot != 0)
-        return block->slot;
     ARRAY_PUSH(function->blocks) = block;
-    block->slot = function->blocks.count;
-    if (block->slot > function->room_for_blocks) {
+
+    UInt slot = function->blocks.count;
+    if (slot > function->room_for_slots) {
         /* Each context's counters grow when it next runs. */
-        function->room_for_blocks = block->slot + block->slot / 8;
+        function->room_for_slots = slot + slot / 8;
         for (Context *context = function->contexts; context; context = context->next_of_function)
             context->owner = 0;
     }
+    return slot;
+}
+
+UInt context_slot_of(Block *block)
+{
+    if (block->slot == 0)
+        block->slot = add_slot(block->function, block);
     return block->slot;
+}
+
+Arc *context_arc(Block *site, Function *callee)
+{
+    Arc *arc = arc_get(site, site->function, callee);
+
+    if (arc->slot == 0)
+        arc->slot = add_slot(site->function, NULL);
+    return arc;
+}
+
+void context_prepare_call(const Arc *arc)
+{
+    context_run(context_running);
+
+    Context *callee = context_after(context_running, arc);
+    context_running->callees[arc->slot] = callee;
+    context_slots(callee);
 }
 
 void context_run(Context *context)

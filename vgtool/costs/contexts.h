@@ -17,7 +17,10 @@
 
 /* Lives for ever. */
 typedef struct Context {
-    ULong *slots; /* of its counters, while `owner` is contexts_owner */
+    /* These two hold while `owner` is contexts_owner. They are the same slots of its counters, but
+     * for context_unknown: a block's slot has a count, and an arc's has where it leads, or NULL. */
+    ULong *slots;
+    struct Context **callees;
     UInt owner;
     UInt id;
     Function *function;
@@ -42,34 +45,20 @@ void contexts_set_owner(ComponentCosts *owner);
 Bool contexts_are_counted(void);
 const Context *context_by_id(UInt id);
 
-/* The calls that were made lately. */
-typedef struct {
-    UWord key;
-    Context *callee;
-} RecentCall;
-
-#define RECENT_CALL_BITS 14
-extern RecentCall contexts_recent_calls[1 << RECENT_CALL_BITS];
-
-static inline UWord context_call_key(const Context *caller, const Arc *arc)
-{
-    return (UWord)caller->id << 32 | arc->id;
-}
-
-static inline RecentCall *context_recent_call(UWord key)
-{
-    return &contexts_recent_calls[key * 0x9e3779b97f4a7c15UL >> (64 - RECENT_CALL_BITS)];
-}
-
 /* Where a call leads. */
 Context *context_after(Context *caller, const Arc *arc);
 /* The same for control that has come to `function` in a way that has no arc. */
 Context *context_in(Context *context, Function *function);
 
-/* The slots in which the owner counts it. They hold until the next context_slot_of(). */
+/* The slots in which the owner counts it. They hold until its function gets another. */
 ULong *context_slots(Context *context);
-/* Gives the block a slot if it has none. context_run() must follow before generated code runs. */
+/* These two may add a slot, so context_run() must follow before generated code runs. */
 UInt context_slot_of(Block *block);
+/* An arc that has a slot. */
+Arc *context_arc(Block *site, Function *callee);
+
+/* Prepares the running context's slot for this arc, and the context in it. */
+void context_prepare_call(const Arc *arc);
 
 /* For a context whose `owner` is contexts_owner. */
 static inline void context_run_quickly(Context *context)

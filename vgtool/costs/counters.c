@@ -5,7 +5,7 @@
 
 SizeT counters_bytes;
 
-Counters *counters_grow(Counters *counters, UWord size)
+Counters *counters_grow(Counters *counters, const Function *function, UWord size)
 {
     UWord old_size = counters ? counters->size : 0;
 
@@ -14,6 +14,7 @@ Counters *counters_grow(Counters *counters, UWord size)
     counters = VG_(realloc)("algprof.counters", counters, sizeof *counters + size * sizeof(ULong));
     for (UWord slot = old_size; slot < size; slot++)
         counters->slots[slot] = 0;
+    counters->function = function;
     counters->size = size;
     counters_bytes += (size - old_size) * sizeof(ULong);
     return counters;
@@ -21,9 +22,10 @@ Counters *counters_grow(Counters *counters, UWord size)
 
 Counters *counters_add(Counters *sums, const Counters *counters)
 {
-    sums = counters_grow(sums, counters->size);
+    sums = counters_grow(sums, counters->function, counters->size);
     for (UWord slot = 0; slot < counters->size; slot++)
-        sums->slots[slot] += counters->slots[slot];
+        if (slot == SLOT_OF_CALLS || counters_block(counters, slot))
+            sums->slots[slot] += counters->slots[slot];
     return sums;
 }
 

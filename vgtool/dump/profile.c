@@ -4,7 +4,7 @@
 #include "dumps/format.h"
 #include "vgtool/base/metrics.h"
 #include "vgtool/base/options.h"
-#include "vgtool/costs/contexts.h"
+#include "vgtool/costs/arcs.h"
 #include "vgtool/dump/paths.h"
 #include "vgtool/dump/profile_lines.h"
 #include "vgtool/journal/rundir.h"
@@ -95,11 +95,10 @@ static const Function *function_of(CostKey key)
 static void sum_over_paths(Tally *code, const ComponentCosts *costs)
 {
     for (UInt i = 0; i < costs->counters.count; i++) {
-        const Function *function = context_by_id(costs->counters.entries[i].key)->function;
         const Counters *counters = (const Counters *)costs->counters.entries[i].sum;
         for (UWord slot = 1; slot < counters->size; slot++)
-            if (counters->slots[slot] != 0)
-                tally_add(code, cost_key(COST_BLOCK, function->blocks.items[slot - 1]->id, 0, 0),
+            if (counters_block(counters, slot))
+                tally_add(code, cost_key(COST_BLOCK, counters_block(counters, slot)->id, 0, 0),
                           counters->slots[slot]);
     }
     for (UInt i = 0; i < costs->charges.count; i++) {

@@ -214,8 +214,7 @@ static void enter_level(const Level *level)
     Bool may_call_main =
         thread_running->tid == 1 && stack_top - stack_running->frames <= MOST_FRAMES_BELOW_MAIN;
     for (Arc *const *arc = call_path(level->site, place, may_call_main); *arc; arc++) {
-        Function *caller = stack_caller((*arc)->site);
-        transfer_enter((*arc)->caller == caller ? *arc : arc_from(*arc, caller), level->slot,
+        transfer_enter(arc_from(*arc, stack_caller((*arc)->site)), level->slot,
                        place.is_entry && !arc[1]);
     }
 }

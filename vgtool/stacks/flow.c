@@ -35,7 +35,7 @@ void flow_forget_targets(void)
     transfer_forget_addresses();
 }
 
-static inline void push(Arc *arc, Addr sp, ULong clock)
+static inline void push(Arc *arc, Context *callee, Addr sp, ULong clock)
 {
     Frame *frame = ++stack_top;
 
@@ -45,6 +45,7 @@ static inline void push(Arc *arc, Addr sp, ULong clock)
     frame->entered = clock;
     frame->has_readings = False;
     arc->callee->active++;
+    context_run_quickly(callee);
     if (UNLIKELY(metrics.code_moves_others))
         stack_read_other_clocks(frame);
 }
@@ -66,15 +67,12 @@ static inline Bool is_plain(const Arc *arc)
     return (stack_top->flags | arc->is_watched) == 0;
 }
 
-/* The context that it leads to, if that is ready to run; otherwise NULL. */
+/* The context that it leads to, if that is prepared; otherwise NULL. */
 static inline Context *quick_callee(const Arc *arc)
 {
-    UWord key = context_call_key(context_running, arc);
-    const RecentCall *recent = context_recent_call(key);
+    Context *callee = context_running->callees[arc->slot];
 
-    return is_plain(arc) && recent->key == key && recent->callee->owner == contexts_owner
-               ? recent->callee
-               : NULL;
+    return callee && callee->owner == contexts_owner && stack_top->flags == 0 ? callee : NULL;
 }
 
 static inline void count_call(Arc *arc, const Context *callee)
@@ -86,6 +84,8 @@ static inline void count_call(Arc *arc, const Context *callee)
 
 static NOINLINE void call_slowly(Arc *arc, Addr sp, ULong clock)
 {
+    if (is_plain(arc))
+        context_prepare_call(arc);
     metrics.now[0] = clock;
     transfer_call(arc, sp);
     stack_run_in(arc->callee);
@@ -100,12 +100,13 @@ static inline void call(Arc *arc, Addr sp, ULong clock)
         return;
     }
     count_call(arc, callee);
-    push(arc, sp, clock);
-    context_run_quickly(callee);
+    push(arc, callee, sp, clock);
 }
 
 static NOINLINE void tail_call_slowly(const Arc *arc, Addr sp, ULong clock)
 {
+    if (is_plain(arc))
+        context_prepare_call(arc);
     metrics.now[0] = clock;
     transfer_to(arc->site, (Place){.function = arc->callee, .is_entry = True}, sp);
     stack_run_in(arc->callee);
@@ -121,8 +122,9 @@ static inline void tail_call(Arc *arc, Addr sp, ULong clock)
     }
     count_call(arc, callee);
     if (arc->callee->active == 0)
-        push(arc, sp, clock);
-    context_run_quickly(callee);
+        push(arc, callee, sp, clock);
+    else
+        context_run_quickly(callee);
 }
 
 void flow_call(Arc *arc, Addr sp, ULong clock)
@@ -156,7 +158,7 @@ static NOINLINE void find_route(Block *site, Addr target, Addr sp, ULong clock, 
     Route route = {site, target, NULL, stub_use};
 
     if (place.function && !stays)
-        route.arc = arc_get(site, caller, place.function);
+        route.arc = context_arc(site, place.function);
     if (!caller->is_resolver && (!place.function || site->ends_in_call ||
                                  (stays ? !site->loads_stack_pointer : place.is_entry)))
         *route_of(site, target) = route;

@@ -31,8 +31,8 @@ typedef struct Function {
 
     /* For contexts.c. */
     struct Context *contexts;
-    ARRAY_OF(struct Block *) blocks; /* those that are counted, by slot - 1 */
-    UInt room_for_blocks;
+    ARRAY_OF(struct Block *) blocks; /* by slot - 1; NULL for the slot of an arc */
+    UInt room_for_slots;
 } Function;
 
 /* An address, seen as part of a function. */

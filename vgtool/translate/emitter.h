@@ -12,6 +12,7 @@ typedef struct {
     IRSB *out;
     Int shadow_offset; /* of the ShadowRegisters in the guest state */
     const Segment *segment;
+    Bool is_unrolled;
     IRExpr *slots, *clock; /* NULL until they are needed */
     const Block *counted;  /* last, which an unrolled loop will count again */
     IRExpr *count;         /* its counter's value */
@@ -23,5 +24,7 @@ IRExpr *emit_read_stack_pointer(const Emitter *emitter);
 /* Adds to a block's counter. */
 void emit_count(Emitter *emitter, Block *block, IRExpr *amount);
 void emit_advance_clock(Emitter *emitter, UInt instructions);
+/* Both of those, for one run of the block. */
+void emit_run(Emitter *emitter, Block *block, UInt instructions);
 
 #endif

@@ -30,8 +30,8 @@ static IRExpr **arguments_to(Emitter *emitter, Function *callee)
 {
     Block *site = emitter->segment->block;
 
-    return mkIRExprVec_3(ir_pointer(arc_get(site, site->function, callee)),
-                         emit_read_stack_pointer(emitter), emit_read_clock(emitter));
+    return mkIRExprVec_3(ir_pointer(context_arc(site, callee)), emit_read_stack_pointer(emitter),
+                         emit_read_clock(emitter));
 }
 
 static IRExpr **arguments(Emitter *emitter, const void *origin, IRExpr *target)
@@ -144,8 +144,7 @@ static void go_through_stub(Emitter *emitter, Addr address, JumpTargets *jumps)
     if (!place.function)
         return;
     exit_if(emitter, compare_with_targets(out, Iop_CmpNE64, target, jumps, 0), Ijk_Boring, address);
-    emit_count(emitter, block_stub_bypass(address, &stub, site), ir_word(1));
-    emit_advance_clock(emitter, stub.length);
+    emit_run(emitter, block_stub_bypass(address, &stub, site), stub.length);
     if (site->ends_in_call || place.function != site->function)
         go_to(emitter, expected, place, NULL);
     out->next = ir_word(expected);

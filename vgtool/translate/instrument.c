@@ -84,9 +84,19 @@ static void emit_segment(Emitter *emitter, Simulation *simulation)
     if (segment->is_empty)
         return;
     if (segment->block->kind == BLOCK_CODE)
-        emit_count(emitter, segment->block, ir_word(1));
-    emit_advance_clock(emitter, segment->instructions);
+        emit_run(emitter, segment->block, segment->instructions);
+    else
+        emit_advance_clock(emitter, segment->instructions);
     simulate_segment_end(simulation, segment);
+}
+
+static Bool is_unrolled(const IRSB *superblock, Int first)
+{
+    for (Int i = first + 1; i < superblock->stmts_used; i++)
+        if (superblock->stmts[i]->tag == Ist_IMark &&
+            superblock->stmts[i]->Ist.IMark.addr == superblock->stmts[first]->Ist.IMark.addr)
+            return True;
+    return False;
 }
 
 static Bool is_plain_jump(const IRSB *superblock, Int first)
@@ -152,6 +162,7 @@ IRSB *instrument(const VgCallbackClosure *closure, IRSB *in, const VexGuestLayou
     if (place.function && (!place.is_certain || address != closure->nraddr))
         check_context(emitter.out, place.function);
 
+    emitter.is_unrolled = is_unrolled(in, first);
     segment_start(&segment, in, first, layout->offset_SP, place);
     JumpTargets *jumps = exits_prepare(&emitter, address);
     if (options.heap && place.function)
