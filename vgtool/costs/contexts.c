@@ -43,7 +43,7 @@ Bool contexts_are_counted(void)
     return owner_costs != NULL;
 }
 
-const Context *context_by_id(UInt id)
+Context *context_by_id(UInt id)
 {
     return contexts.items[id - 1];
 }
@@ -131,8 +131,8 @@ ULong *context_slots(Context *context)
         return context_unknown.slots;
     if (context->owner != contexts_owner) {
         Counters **counters = costs_counters(owner_costs, context->id);
-        *counters =
-            counters_grow(*counters, context->function, 1 + context->function->room_for_slots);
+        *counters = counters_grow(*counters, context->function,
+                                  VG_MAX(context->function->counters_size, 1));
         context->slots = (*counters)->slots;
         context->callees = (Context **)context->slots;
         context->owner = contexts_owner;
@@ -145,9 +145,9 @@ static UInt add_slot(Function *function, Block *block)
     ARRAY_PUSH(function->blocks) = block;
 
     UInt slot = function->blocks.count;
-    if (slot > function->room_for_slots) {
+    if (slot >= function->counters_size) {
         /* Each context's counters grow when it next runs. */
-        function->room_for_slots = slot + slot / 8;
+        function->counters_size = counters_size_for(slot + 1);
         for (Context *context = function->contexts; context; context = context->next_of_function)
             context->owner = 0;
     }

@@ -27,6 +27,7 @@ typedef struct Context {
     struct Context *parent;
     Block *site; /* of the call, or NULL */
     struct Context *next_of_function;
+    UWord path; /* for paths.c */
 } Context;
 
 /* It is below the first frame of every stack. */
@@ -43,7 +44,7 @@ void contexts_init(void);
 /* NULL stops the counting. It must come before the owner is merged or cleared. */
 void contexts_set_owner(ComponentCosts *owner);
 Bool contexts_are_counted(void);
-const Context *context_by_id(UInt id);
+Context *context_by_id(UInt id);
 
 /* Where a call leads. */
 Context *context_after(Context *caller, const Arc *arc);
@@ -63,8 +64,8 @@ void context_prepare_call(const Arc *arc);
 /* For a context whose `owner` is contexts_owner. */
 static inline void context_run_quickly(Context *context)
 {
-    context_running = context;
     shadow_registers->slots = context->slots;
+    context_running = context;
 }
 
 void context_run(Context *context);

@@ -1,9 +1,45 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/costs/counters.h"
 
-#include "pub_tool_mallocfree.h"
+#include "vgtool/base/map.h"
 
 SizeT counters_bytes;
+
+/* By size, the first of a list that goes through their first slots. There can be millions of small
+ * ones, for which the core's allocator takes too much time and memory. */
+static Map unused;
+
+UWord counters_size_for(UWord slots)
+{
+    UWord step = 1;
+
+    while (slots > 16 * step)
+        step *= 2;
+    return VG_ROUNDUP(slots, step);
+}
+
+static Counters *counters_new(const Function *function, UWord size)
+{
+    Counters **first = (Counters **)map_at(&unused, size);
+    Counters *counters = *first;
+
+    if (counters)
+        *first = (Counters *)counters->slots[0];
+    else
+        counters = VG_(perm_malloc)(sizeof *counters + size * sizeof(ULong), sizeof(ULong));
+    *counters = (Counters){function, size};
+    counters_bytes += size * sizeof(ULong);
+    return counters;
+}
+
+void counters_free(Counters *counters)
+{
+    UWord *first = map_at(&unused, counters->size);
+
+    counters_bytes -= counters->size * sizeof(ULong);
+    counters->slots[0] = *first;
+    *first = (UWord)counters;
+}
 
 Counters *counters_grow(Counters *counters, const Function *function, UWord size)
 {
@@ -11,13 +47,13 @@ Counters *counters_grow(Counters *counters, const Function *function, UWord size
 
     if (size <= old_size)
         return counters;
-    counters = VG_(realloc)("algprof.counters", counters, sizeof *counters + size * sizeof(ULong));
-    for (UWord slot = old_size; slot < size; slot++)
-        counters->slots[slot] = 0;
-    counters->function = function;
-    counters->size = size;
-    counters_bytes += (size - old_size) * sizeof(ULong);
-    return counters;
+
+    Counters *grown = counters_new(function, size);
+    for (UWord slot = 0; slot < size; slot++)
+        grown->slots[slot] = slot < old_size ? counters->slots[slot] : 0;
+    if (counters)
+        counters_free(counters);
+    return grown;
 }
 
 Counters *counters_add(Counters *sums, const Counters *counters)
@@ -27,10 +63,4 @@ Counters *counters_add(Counters *sums, const Counters *counters)
         if (slot == SLOT_OF_CALLS || counters_block(counters, slot))
             sums->slots[slot] += counters->slots[slot];
     return sums;
-}
-
-void counters_free(Counters *counters)
-{
-    counters_bytes -= counters->size * sizeof(ULong);
-    VG_(free)(counters);
 }

@@ -28,6 +28,9 @@ static inline Block *counters_block(const Counters *counters, UWord slot)
     return counters->slots[slot] != 0 ? counters->function->blocks.items[slot - 1] : NULL;
 }
 
+/* The least of the sizes that counters come in which has so many slots. */
+UWord counters_size_for(UWord slots);
+
 /* These two take NULL for none, and return the counters, which may have moved. */
 Counters *counters_grow(Counters *counters, const Function *function, UWord size);
 Counters *counters_add(Counters *sums, const Counters *counters);

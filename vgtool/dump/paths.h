@@ -15,8 +15,7 @@ typedef struct {
     UWord written; /* paths of earlier sections */
 
     /* The section's paths, which count from 1. */
-    Tally paths; /* by parent and frame */
-    Map paths_of_contexts;
+    Tally paths;            /* by parent and frame */
     ARRAY_OF(ULong) fields; /* the calls and the costs of each */
     UWord next;             /* how many of them have been written */
 } PathWriter;

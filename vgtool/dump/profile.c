@@ -94,13 +94,22 @@ static const Function *function_of(CostKey key)
 
 static void sum_over_paths(Tally *code, const ComponentCosts *costs)
 {
+    Map by_function = {0};
+
     for (UInt i = 0; i < costs->counters.count; i++) {
         const Counters *counters = (const Counters *)costs->counters.entries[i].sum;
-        for (UWord slot = 1; slot < counters->size; slot++)
-            if (counters_block(counters, slot))
-                tally_add(code, cost_key(COST_BLOCK, counters_block(counters, slot)->id, 0, 0),
-                          counters->slots[slot]);
+        Counters **sums = (Counters **)map_at(&by_function, counters->function->id);
+        *sums = counters_add(*sums, counters);
     }
+    for (MapEntry *entry = NULL; (entry = map_next(&by_function, entry));) {
+        Counters *sums = (Counters *)entry->value;
+        for (UWord slot = 1; slot < sums->size; slot++)
+            if (counters_block(sums, slot))
+                tally_add(code, cost_key(COST_BLOCK, counters_block(sums, slot)->id, 0, 0),
+                          sums->slots[slot]);
+        counters_free(sums);
+    }
+    map_free(&by_function);
     for (UInt i = 0; i < costs->charges.count; i++) {
         Charge charge = {.key = costs->charges.entries[i].key};
         tally_add(code,

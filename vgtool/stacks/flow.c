@@ -35,27 +35,26 @@ void flow_forget_targets(void)
     transfer_forget_addresses();
 }
 
-static inline void push(Arc *arc, Context *callee, Addr sp, ULong clock)
+/* These are given what their callers have read, which the compiler would read again. */
+static inline void push(Frame *frame, Arc *arc, Context *outer, Addr sp, ULong clock)
 {
-    Frame *frame = ++stack_top;
-
+    stack_top = frame;
     frame->sp = sp;
     frame->arc = arc;
-    frame->outer = context_running;
     frame->entered = clock;
     frame->has_readings = False;
     arc->callee->active++;
-    context_run_quickly(callee);
+    frame->outer = outer;
     if (UNLIKELY(metrics.code_moves_others))
         stack_read_other_clocks(frame);
 }
 
-static inline void pop(ULong clock)
+static inline void pop(Frame *frame, ULong clock)
 {
-    const Frame *frame = stack_top--;
     Arc *arc = frame->arc;
     Bool is_outermost = --arc->callee->active == 0;
 
+    stack_top = frame - 1;
     arc->inclusive[0] += (clock - frame->entered) & -(ULong)is_outermost;
     if (UNLIKELY(frame->has_readings) && is_outermost)
         stack_charge_other_clocks(frame);
@@ -75,11 +74,14 @@ static inline Context *quick_callee(const Arc *arc)
     return callee && callee->owner == contexts_owner && stack_top->flags == 0 ? callee : NULL;
 }
 
-static inline void count_call(Arc *arc, const Context *callee)
+static inline void enter(Arc *arc, Context *callee)
 {
+    ULong *slots = callee->slots;
+
+    context_run_quickly(callee);
+    slots[SLOT_OF_CALLS]++;
     arc_touch(arc);
     arc->calls++;
-    callee->slots[SLOT_OF_CALLS]++;
 }
 
 static NOINLINE void call_slowly(Arc *arc, Addr sp, ULong clock)
@@ -93,14 +95,16 @@ static NOINLINE void call_slowly(Arc *arc, Addr sp, ULong clock)
 
 static inline void call(Arc *arc, Addr sp, ULong clock)
 {
+    Frame *top = stack_top;
+    Context *caller = context_running;
     Context *callee = quick_callee(arc);
 
     if (UNLIKELY(!callee)) {
         call_slowly(arc, sp, clock);
         return;
     }
-    count_call(arc, callee);
-    push(arc, callee, sp, clock);
+    enter(arc, callee);
+    push(top + 1, arc, caller, sp, clock);
 }
 
 static NOINLINE void tail_call_slowly(const Arc *arc, Addr sp, ULong clock)
@@ -114,17 +118,17 @@ static NOINLINE void tail_call_slowly(const Arc *arc, Addr sp, ULong clock)
 
 static inline void tail_call(Arc *arc, Addr sp, ULong clock)
 {
+    Frame *top = stack_top;
+    Context *caller = context_running;
     Context *callee = quick_callee(arc);
 
-    if (UNLIKELY(!callee || sp != stack_top->sp)) {
+    if (UNLIKELY(!callee || sp != top->sp)) {
         tail_call_slowly(arc, sp, clock);
         return;
     }
-    count_call(arc, callee);
+    enter(arc, callee);
     if (arc->callee->active == 0)
-        push(arc, callee, sp, clock);
-    else
-        context_run_quickly(callee);
+        push(top + 1, arc, caller, sp, clock);
 }
 
 void flow_call(Arc *arc, Addr sp, ULong clock)
@@ -222,7 +226,7 @@ static NOINLINE void return_slowly(Block *site, Addr target, Addr sp, ULong cloc
             break;
         if (frame->arc->quick_return == target) {
             while (stack_top >= frame)
-                pop(clock);
+                pop(stack_top, clock);
             context_run(frame->outer);
             return;
         }
@@ -234,12 +238,12 @@ static NOINLINE void return_slowly(Block *site, Addr target, Addr sp, ULong cloc
 
 void flow_return(Block *site, Addr target, Addr sp, ULong clock)
 {
-    const Frame *frame = stack_top;
+    Frame *frame = stack_top;
 
     if (LIKELY(frame->sp == sp - ARCH_RETURN_ADDRESS_SIZE && frame->arc->quick_return == target &&
                frame->outer->owner == contexts_owner)) {
         context_run_quickly(frame->outer);
-        pop(clock);
+        pop(frame, clock);
     } else {
         return_slowly(site, target, sp, clock);
     }

@@ -32,7 +32,7 @@ typedef struct Function {
     /* For contexts.c. */
     struct Context *contexts;
     ARRAY_OF(struct Block *) blocks; /* by slot - 1; NULL for the slot of an arc */
-    UInt room_for_slots;
+    UInt counters_size;
 } Function;
 
 /* An address, seen as part of a function. */
