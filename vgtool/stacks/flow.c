@@ -71,7 +71,7 @@ static inline Context *quick_callee(const Arc *arc)
 {
     Context *callee = context_running->callees[arc->slot];
 
-    return callee && callee->owner == contexts_owner && stack_top->flags == 0 ? callee : NULL;
+    return callee && callee->owner == contexts_owner && is_plain(arc) ? callee : NULL;
 }
 
 static inline void enter(Arc *arc, Context *callee)
