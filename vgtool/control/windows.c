@@ -13,6 +13,8 @@
 Bool windows_instrumentation, windows_are_simulating;
 void (*windows_on_change)(Bool is_in_window, Bool is_warming);
 
+#define RECENT_SITES 1024
+
 static ULong settled_at[METRIC_LIMIT];
 
 /* What the running thread's costs are charged to now. */
@@ -188,6 +190,36 @@ void windows_charge(const Block *block, UInt instruction, Metric metric, ULong a
     Charge charge = {
         {context_in(stack_context(), block->function)->id, block->id, instruction, column}};
     tally_add(&owner.costs->charges, charge.key, amount);
+}
+
+/* A site's three charges are always added together, so they lie side by side. */
+static TallyEntry *heap_charges(Charge charge)
+{
+    static UInt positions[RECENT_SITES];
+    UInt *position = &positions[map_hash(charge.key) % RECENT_SITES];
+    Tally *charges = &owner.costs->charges;
+
+    if (UNLIKELY(*position >= charges->count || charges->entries[*position].key != charge.key)) {
+        *position = tally_position(charges, charge.key);
+        while (++charge.column <= metrics.column[METRIC_ALLOC_BYTES])
+            tally_position(charges, charge.key);
+    }
+    return &charges->entries[*position];
+}
+
+void windows_charge_heap(const Block *block, ULong allocs, ULong frees, ULong bytes)
+{
+    const ULong amounts[] = {allocs, frees, bytes};
+    const UInt first = metrics.column[METRIC_ALLOCS];
+    TallyEntry *charges = heap_charges((Charge){
+        {context_in(stack_context(), block->function)->id, block->id, block->length - 1, first}});
+
+    stack_take_readings();
+#pragma GCC unroll 3
+    for (UInt i = 0; i < sizeof amounts / sizeof amounts[0]; i++) {
+        metrics.now[first + i] += amounts[i];
+        charges[i].sum += amounts[i];
+    }
 }
 
 void windows_count_repeated_hook(void)

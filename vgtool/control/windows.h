@@ -34,6 +34,9 @@ Bool windows_count(const Thread *thread);
 /* A cost that does not follow from the block's having run, such as a cache miss. */
 void windows_charge(const Block *block, UInt instruction, Metric metric, ULong amount);
 
+/* The same for a call to an allocator, which ends the block, while it is counted. */
+void windows_charge_heap(const Block *block, ULong allocs, ULong frees, ULong bytes);
+
 /* Counts one more call of the innermost hook. */
 void windows_count_repeated_hook(void);
 

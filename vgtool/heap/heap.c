@@ -8,11 +8,14 @@
 #include "vgtool/stacks/flow.h"
 #include "vgtool/stacks/transfer.h"
 
+#define NOINLINE __attribute__((noinline))
+
 /* One that has not been seen to return. An exception or a longjmp may have ended it. */
 typedef struct AllocatorCall {
     const Allocator *allocator;
     const Function *function;
-    Addr sp; /* that of its frame */
+    const Function *latest; /* the allocator that it entered last, itself at first */
+    Addr sp;                /* that of its frame */
     UWord first_argument;
     SizeT size;
     SizeT freed_size;
@@ -79,25 +82,44 @@ static AllocatorCall *begin_call(const Allocator *allocator, const Frame *frame,
     return call;
 }
 
-void heap_enter(const Allocator *allocator, const Function *function, UWord is_in_glibc,
-                UWord first, SizeT size, SizeT count)
+/* For the outermost allocator, and for each that it calls. */
+static inline void take_part(AllocatorCall *call, const Allocator *allocator,
+                             const Function *function, Bool is_in_glibc, UWord first)
 {
-    if (!stack_costs_matter)
-        return;
+    call->latest = function;
+    call->uses_glibc |= is_in_glibc;
+    /* By the time that the call returns, another thread may have been given this address. The block
+     * may be known only to an inner allocator, if the outer one's partner was inlined. */
+    if (allocator->frees && call->allocator->frees && call->freed_size == 0)
+        call->freed_size = live_take(first);
+}
 
+static NOINLINE void enter(const Allocator *allocator, const Function *function, UWord is_in_glibc,
+                           UWord first, SizeT size, SizeT count)
+{
     const Frame *top = stack_code_top(stack_running);
     Bool has_frame = top->arc->callee == function;
     AllocatorCall *call = enclosing_call(top - has_frame);
 
     if (has_frame && (!call || allocator->result == RETURNS_NEW_HANDLER))
         call = begin_call(allocator, top, first, size, count);
-    if (!call)
+    if (call)
+        take_part(call, allocator, function, is_in_glibc, first);
+}
+
+void heap_enter(const Allocator *allocator, const Function *function, UWord is_in_glibc,
+                UWord first, SizeT size, SizeT count)
+{
+    if (!stack_costs_matter)
         return;
-    call->uses_glibc |= is_in_glibc;
-    /* By the time that the call returns, another thread may have been given this address. The block
-     * may be known only to an inner allocator, if the outer one's partner was inlined. */
-    if (allocator->frees && call->allocator->frees && call->freed_size == 0)
-        call->freed_size = live_take(first);
+
+    /* Most often it was called straight from the allocator that was entered last. */
+    if (stack_running->allocator_sp != 0 && stack_top[-1].sp == stack_running->allocator_sp &&
+        stack_top[-1].arc->callee == innermost_call()->latest &&
+        allocator->result != RETURNS_NEW_HANDLER)
+        take_part(innermost_call(), allocator, function, is_in_glibc, first);
+    else
+        enter(allocator, function, is_in_glibc, first, size, count);
 }
 
 /* 0 if the call allocated nothing. */
@@ -128,20 +150,16 @@ static void charge(const AllocatorCall *call, const Block *site, UWord result)
             live_add(call->first_argument, call->freed_size, call->uses_glibc);
         return;
     }
-    if (call->allocator->frees && call->first_argument != 0) {
-        windows_charge(site, site->length - 1, METRIC_FREES, 1);
-        growth_add(-(Long)call->freed_size);
-    }
-    if (block != 0) {
-        windows_charge(site, site->length - 1, METRIC_ALLOCS, 1);
-        windows_charge(site, site->length - 1, METRIC_ALLOC_BYTES, call->size);
-        growth_add((Long)call->size);
+
+    Bool has_freed = call->allocator->frees && call->first_argument != 0;
+    if (block != 0)
         live_add(block, call->size, call->uses_glibc);
-    }
+    if (block != 0 || has_freed)
+        windows_charge_heap(site, block != 0, has_freed, call->size);
+    growth_add((Long)(call->size - call->freed_size));
 }
 
-static __attribute__((noinline)) void finish_call(Block *site, Addr target, Addr sp, ULong clock,
-                                                  UWord result)
+static NOINLINE void finish_call(Block *site, Addr target, Addr sp, ULong clock, UWord result)
 {
     const AllocatorCall call = *innermost_call();
     const Frame *frame = find_frame(&call, stack_top, &(Bool){False});
