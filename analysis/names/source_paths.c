@@ -53,8 +53,9 @@ static bool fold_path(const struct folding *folding, uint32_t number)
     }
     path = path_at(profile, running);
     struct frame outer = frame_at(profile, path.frame);
-    outer.source = frame.source;
-    path_replace(profile, number, (struct path){path.parent, frame_add(profile, outer)});
+    /* The rest of a function whose start was inlined is real code, as in the other tables. */
+    struct frame whole = {piece->whole, false, outer.call_file, outer.call_line, frame.source};
+    path_replace(profile, number, (struct path){path.parent, frame_add(profile, whole)});
     return piece->origin <= ORIGIN_REENTRY || outer.is_inlined;
 }
 

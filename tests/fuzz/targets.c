@@ -13,6 +13,7 @@
 #include "analysis/names/short_name.h"
 #include "analysis/names/source_name.h"
 #include "analysis/names/source_terms.h"
+#include "analysis/own/own_rewrite.h"
 #include "analysis/replay/savings.h"
 #include "analysis/scaling/measure.h"
 #include "analysis/scaling/scaling.h"
@@ -122,6 +123,8 @@ static void analyse(struct profile *profile)
     analyse_scaling(profile);
     source_terms_apply(profile);
     exclude_some(profile);
+    if (!profile_is_native(profile))
+        own_rewrite(profile, NULL);
     paths_estimate_if_missing(profile, CALL_PATHS_USUAL_LIMIT);
     struct table lines = path_lines(profile);
     table_release(&lines);

@@ -107,6 +107,12 @@ class Exact(OwnCase):
         self.assertEqual(json.loads(stored.stdout)["rows"],
                          self.report(run, "function", *options)["rows"])
 
+    def test_a_function_whose_start_was_inlined_keeps_the_rest(self):
+        other = product.build("clones.c", "-O3", "-c", "-DOTHER_UNIT")
+        run = self.profile(product.build("clones.c", "-O3", other), options=[EVERYTHING])
+        self.assertAbout(self.rows(run, "function", "--own")["with_part"]["self"]["Ir"], 120_000,
+                         300)
+
     def test_a_signal_is_not_caused_by_the_line_that_it_interrupts(self):
         rows = self.rows(self.scenario("interrupted", EVERYTHING), "function", "--own")
         self.assertAbout(rows["library::on_signal(int)"]["self"]["Ir"], 700_000)
