@@ -249,7 +249,7 @@ void own_estimate(struct own_frames *frames, enum own_reach reach, struct own_li
     struct estimate estimate = {
         frames, reach, lines, moves, .movable.width = width, .absorbed.width = width};
     sort_self_costs(&estimate);
-    for (size_t metric = 0; metric < profile_first_io_metric(frames->profile); metric++)
+    for (size_t metric = 0; metric < profile_code_metrics(frames->profile); metric++)
         estimate_metric(&estimate, metric);
     give_to_calling_lines(&estimate);
     count_remaining_calls(frames->profile, moves);

@@ -48,7 +48,8 @@ class Exact(OwnCase):
             self.assertAbout(lines[LINES[name]], cost)
         self.assertEqual(sum(lines.values()), run.total())
         listing = self.algprof("annotate", "--own", run.directory).stdout
-        self.assertRegex(listing, r"2,000,0\d\d .*// dear\n.*\(2,000,0\d\d\).* 1 call: library::dis")
+        self.assertRegex(listing,
+                         r"2,000,0\d\d .*// dear\n.*\(2,000,0\d\d\).* 1 call: library::dis")
         self.assertNotIn("library.h", listing)
 
     def test_functions_and_their_calls_agree(self):
