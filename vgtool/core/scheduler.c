@@ -22,6 +22,7 @@ typedef struct {
 } ThreadStateHead;
 
 extern Int VG_(clo_fair_sched);
+extern Int VG_(clo_sanity_level);
 extern Int VG_(clo_vgdb);
 extern UInt VG_(clo_vgdb_stop_at);
 extern Word VG_(clo_valgrind_stacksize);
@@ -135,6 +136,14 @@ WRAP(IRSB *, do_iropt_BB, IRSB *superblock, void *specialize, void *is_precise,
     if (precision >= VexRegUpdAllregsAtMemAccess)
         superblock = restart_prepare(superblock, &precision);
     return real_do_iropt_BB(superblock, specialize, is_precise, precision, address, architecture);
+}
+
+/* VEX checks each superblock several times over, which is a fifth of the time to translate it. */
+WRAP(void, sanityCheckIRSB, const IRSB *superblock, const HChar *caller, Bool must_be_flat,
+     IRType word)
+{
+    if (VG_(clo_sanity_level) > 1)
+        real_sanityCheckIRSB(superblock, caller, must_be_flat, word);
 }
 
 Bool core_shorten_translation(void)
