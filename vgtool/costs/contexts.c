@@ -6,9 +6,11 @@
 #include "pub_tool_libcassert.h"
 #include "pub_tool_libcprint.h"
 
-/* Once either is reached, new paths lead to FORMAT_OTHER_PATHS. docs/source.md states them. */
+/* Once either is reached, new paths lead to FORMAT_OTHER_PATHS. docs/source.md states them. The
+ * second is of the slots that contexts need beyond the first few of each. */
 #define MOST_CONTEXTS 3000000
-#define MOST_COUNTER_BYTES (128UL << 20)
+#define MOST_EXTRA_SLOTS 3000000
+#define FEW_SLOTS 32
 
 Context context_root = {.id = 1};
 Context context_unknown = {.id = 2, .owner = NO_OWNER};
@@ -18,6 +20,8 @@ UInt contexts_owner = NO_OWNER;
 static ComponentCosts *owner_costs;
 static ARRAY_OF(Context *) contexts; /* by id - 1 */
 static Map callees;                  /* by key_of() */
+
+static UWord extra_slots;
 
 void contexts_init(void)
 {
@@ -50,6 +54,11 @@ Context *context_by_id(UInt id)
 
 /* The tree. */
 
+static UWord extra_slots_of(const Function *function)
+{
+    return VG_MAX(function->counters_size, FEW_SLOTS) - FEW_SLOTS;
+}
+
 /* `arc` is NULL if the place of the call is not known, or says nothing about the path. */
 static UWord key_of(const Context *caller, const Arc *arc, const Function *callee)
 {
@@ -68,6 +77,7 @@ static Context *child(Context *caller, const Arc *arc, Function *callee)
                             .site = arc ? arc->site : NULL,
                             .next_of_function = callee->contexts};
         callee->contexts = *known;
+        extra_slots += extra_slots_of(callee);
     }
     return *known;
 }
@@ -100,15 +110,14 @@ static Context *among_other_paths(Context *caller, Function *callee)
 
 static Context *find_or_add(Context *caller, const Arc *arc, Function *callee)
 {
-    static Bool is_full;
-
     if (!owner_costs || caller == &context_unknown)
         return &context_unknown;
 
     Context *found = (Context *)map_get(&callees, key_of(caller, arc, callee));
     if (found || (found = find_on_path(caller, callee)))
         return found;
-    is_full |= contexts.count >= MOST_CONTEXTS || counters_bytes >= MOST_COUNTER_BYTES;
+
+    Bool is_full = contexts.count >= MOST_CONTEXTS || extra_slots >= MOST_EXTRA_SLOTS;
     return is_full && caller != &context_root ? among_other_paths(caller, callee)
                                               : child(caller, arc, callee);
 }
@@ -147,9 +156,12 @@ static UInt add_slot(Function *function, Block *block)
     UInt slot = function->blocks.count;
     if (slot >= function->counters_size) {
         /* Each context's counters grow when it next runs. */
+        UWord before = extra_slots_of(function);
         function->counters_size = counters_size_for(slot + 1);
-        for (Context *context = function->contexts; context; context = context->next_of_function)
+        for (Context *context = function->contexts; context; context = context->next_of_function) {
             context->owner = 0;
+            extra_slots += extra_slots_of(function) - before;
+        }
     }
     return slot;
 }

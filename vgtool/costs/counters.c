@@ -3,8 +3,6 @@
 
 #include "vgtool/base/map.h"
 
-SizeT counters_bytes;
-
 /* By size, the first of a list that goes through their first slots. There can be millions of small
  * ones, for which the core's allocator takes too much time and memory. */
 static Map unused;
@@ -28,7 +26,6 @@ static Counters *counters_new(const Function *function, UWord size)
     else
         counters = VG_(perm_malloc)(sizeof *counters + size * sizeof(ULong), sizeof(ULong));
     *counters = (Counters){function, size};
-    counters_bytes += size * sizeof(ULong);
     return counters;
 }
 
@@ -36,7 +33,6 @@ void counters_free(Counters *counters)
 {
     UWord *first = map_at(&unused, counters->size);
 
-    counters_bytes -= counters->size * sizeof(ULong);
     counters->slots[0] = *first;
     *first = (UWord)counters;
 }

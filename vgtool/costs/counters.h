@@ -19,9 +19,6 @@ typedef struct {
     ULong slots[];
 } Counters;
 
-/* Of all that exist. */
-extern SizeT counters_bytes;
-
 /* The block that a slot after the first has counted, or NULL if it has no count. */
 static inline Block *counters_block(const Counters *counters, UWord slot)
 {

@@ -8,6 +8,15 @@
 
 #include "pub_tool_basics.h"
 
+/* An inlined call that led from one path to another. Instructions change between a few often. */
+typedef struct {
+    UInt from, id;
+    Name file;
+    UInt path;
+} RecentInlining;
+
+#define RECENT_INLININGS 64
+
 /* Starts zeroed. Its maps give the numbers that the file has for things. */
 typedef struct {
     Text *text;
@@ -15,7 +24,8 @@ typedef struct {
     UWord written; /* paths of earlier sections */
 
     /* The section's paths, which count from 1. */
-    Tally paths;            /* by parent and frame */
+    Tally paths; /* by parent and frame */
+    RecentInlining recent[RECENT_INLININGS];
     ARRAY_OF(ULong) fields; /* the calls and the costs of each */
     UWord next;             /* how many of them have been written */
 } PathWriter;
