@@ -51,7 +51,8 @@ static void choose_paths(struct cutter *cutter)
         cutter->cuts[parent].is_kept |= cutter->cuts[i].is_kept;
         cutter->cuts[place].is_kept = true;
         bool is_library = cutter->frames->homes[frame.function] == NOT_FOUND;
-        if (!frame.is_inlined && (own.is_promoted || own.code != i || (is_library && own.call)))
+        if (!frame.is_inlined &&
+            (own.is_promoted || own.code != i || (is_library && own.call != PATH_NONE)))
             table_intern(&cutter->moves->changed, (struct key){.subject = frame.function});
         /* It loses the calls that the promoted code makes. */
         if (own.is_promoted)
