@@ -39,7 +39,8 @@ class Example(Case):
         done = wellformed.annotate(run.dumps[0], "--inclusive=yes")
         self.assertIn("tracker.c", done.stdout)
         self.assertEqual(done.stderr, "")
-        self.assertGreater(min(row["self"]["Ir"] for row in self.rows(run, "line").values()), 0)
+        lines = self.rows(run, "line").values()
+        self.assertGreater(min(row["inclusive"]["Ir"] for row in lines), 0)
 
     def test_one_hook(self):
         self.assertEqual(self.profile_with("one-hook.ini")[1], {"CalibrationSvc.initialize": 1})
