@@ -122,23 +122,18 @@ char *spoken_name(const char *name)
     return spoken;
 }
 
+/* plain_name_make() would leave the return type in TAU's `int MPI_Send(...) C`. */
 char *bare_name(const char *name)
 {
-    char *bare = memory_zeroed(strlen(name) + 1, 1);
-    size_t length = 0;
-    for (int depth = 0; *name != '\0' && (depth > 0 || strchr("(@", *name) == NULL); name++) {
-        depth += (*name == '<') - (*name == '>' && depth > 0);
-        if (depth > 0 || *name == '>' || (*name == '_' && length == 0))
-            continue;
-        bool is_operator = length >= strlen("operator") &&
-                           text_equal(bare + length - strlen("operator"), "operator");
-        if (*name == ' ' && name[1] == '[')
-            break;
-        if (*name == ' ' && !is_operator)
-            length = 0;
-        else
-            bare[length++] = *name;
-        bare[length] = '\0';
-    }
+    char *plain = text_copy(name);
+    plain_name_cut_anonymous(plain);
+    plain_name_cut_arguments(plain);
+    const char *start = plain + return_type_length(plain);
+    start += strspn(start, "_");
+    size_t length = strcspn(start, "(@");
+    while (length > 0 && start[length - 1] == ' ')
+        length--;
+    char *bare = text_format("%.*s", (int)length, start);
+    free(plain);
     return bare;
 }

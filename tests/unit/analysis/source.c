@@ -84,6 +84,25 @@ static void long_names_lose_the_least_first(void)
     free(shown);
 }
 
+static void a_bare_name_has_no_types_or_notes(void)
+{
+    static const char *const cases[][2] = {
+        {"void std::sort<Hit*>(Hit*, Hit*) [clone .isra.0]", "std::sort"},
+        {"__libc_free@@GLIBC_2.2.5", "libc_free"},
+        {"operator new[](unsigned long)", "operator new[]"},
+        {"std::ostream& std::operator<< <char>(std::ostream&, char)", "std::operator<<"},
+        {"bool std::operator< <int>(Pair<int>, Pair<int>)", "std::operator<"},
+        {"(anonymous namespace)::fit(int)", "fit"},
+        {"int MPI_Send(void*, int) C", "MPI_Send"},
+        {"malloc [{malloc.c} {10,1}]", "malloc"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *bare = bare_name(cases[i][0]);
+        ASSERT_TEXT(bare, cases[i][1]);
+        free(bare);
+    }
+}
+
 static const char *folded(const char *dump)
 {
     sample_clear();
@@ -169,8 +188,8 @@ static void bad_inlined_calls_are_refused(void)
 }
 
 SUITE(TEST(symbols_get_their_names_in_the_source), TEST(other_names_stay),
-      TEST(long_names_lose_the_least_first), TEST(a_fragment_is_no_call_and_counts_once),
-      TEST(a_part_that_others_call_is_a_call),
+      TEST(long_names_lose_the_least_first), TEST(a_bare_name_has_no_types_or_notes),
+      TEST(a_fragment_is_no_call_and_counts_once), TEST(a_part_that_others_call_is_a_call),
       TEST(a_clone_that_begins_in_a_header_joins_its_function), TEST(static_namesakes_stay_apart),
       TEST(callgrinds_recursion_counts_once), TEST(inlined_calls_nest_and_end_with_the_function),
       TEST(bad_inlined_calls_are_refused));
