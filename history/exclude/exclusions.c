@@ -203,8 +203,8 @@ static void note_estimates(const struct measuring *measuring)
                          ? "the baseline lacks exact call paths; a new baseline would have them"
                          : "the run lacks exact call paths");
     if (measuring->verdict->events_differ)
-        verdict_note(measuring->verdict, "Exclude takes the same share from the events that are "
-                                         "judged as it has of all the events of their run");
+        verdict_note(measuring->verdict, "what Exclude leaves out is not known for each event, so "
+                                         "only growth that cannot be in it is a regression");
 }
 
 bool exclusions_measure(struct exclusions *exclusions, struct samples *samples, struct store *store,

@@ -90,7 +90,7 @@ static bool is_per_event(const struct sample *sample, struct entry *costs)
 }
 
 static size_t gather_points(const struct judge *judge, uint32_t component, const char *metric,
-                            const struct rule *excluding, amount_t divisor)
+                            const struct rule *excluding, enum bound growth, amount_t divisor)
 {
     size_t count = 0;
     bool has_gap = false;
@@ -102,7 +102,7 @@ static size_t gather_points(const struct judge *judge, uint32_t component, const
         if (costs == NULL || column == NOT_FOUND)
             continue;
         amount_t cost = noise_own_cost(sample, costs->self, column) -
-                        sample_excluded(sample, excluding, component, metric);
+                        sample_excluded(sample, excluding, component, metric, growth);
         judge->points[count++] = (struct point){cost / divisor, sample->trial, has_gap};
         has_gap = false;
     }
@@ -133,7 +133,8 @@ static const struct sample *sample_of_trial(const struct judge *judge, int64_t t
 static bool is_all_excluded(const struct judge *judge, const struct rule *rule, uint32_t component)
 {
     const struct sample *run = judge->run;
-    amount_t excluded = sample_excluded(run, rule, component, run->outline.metrics.texts[0]);
+    amount_t excluded =
+        sample_excluded(run, rule, component, run->outline.metrics.texts[0], AT_LEAST);
     if (excluded == 0 || excluded < sample_costs(run, component)->self[0])
         return false;
     verdict_note(judge->verdict, "%s:%zu: this rule's Exclude leaves nothing of %s to judge",
@@ -141,15 +142,22 @@ static bool is_all_excluded(const struct judge *judge, const struct rule *rule, 
     return true;
 }
 
+static amount_t excluded_from_run(const struct judge *judge, const struct rule *rule,
+                                  uint32_t component, const char *metric, enum bound growth)
+{
+    return sample_excluded(judge->run, rule, component, metric,
+                           growth == AT_LEAST ? AT_MOST : AT_LEAST);
+}
+
 /* Says in the finding and in the verdict what was left out. */
 static void tell_exclusion(struct judge *judge, struct finding *finding, const struct rule *rule,
-                           uint32_t component)
+                           uint32_t component, enum bound growth)
 {
     const struct sample *run = judge->run;
     uint32_t metric = names_find(&run->outline.metrics, finding->metric);
-    amount_t value = sample_excluded(run, rule, component, finding->metric);
-    amount_t baseline =
-        sample_excluded(sample_of_trial(judge, finding->trial), rule, component, finding->metric);
+    amount_t value = excluded_from_run(judge, rule, component, finding->metric, growth);
+    amount_t baseline = sample_excluded(sample_of_trial(judge, finding->trial), rule, component,
+                                        finding->metric, growth);
     if (metric >= profile_code_metrics(run->profile)) {
         if (run->outline.totals[metric] != 0)
             names_add(&judge->undivided, finding->metric);
@@ -165,6 +173,24 @@ static void tell_exclusion(struct judge *judge, struct finding *finding, const s
     finding->excluded = value != 0 || baseline != 0 ? sum->list : NULL;
 }
 
+/* Fills in the points, and the finding's value and trial. */
+static struct assessment assess(const struct judge *judge, struct finding *finding,
+                                const struct measurement *measurement, uint32_t component,
+                                enum bound growth)
+{
+    const struct sample *run = judge->run;
+    const struct rule *rule = measurement->limits->excluding;
+    amount_t divisor = finding->is_per_event ? run->events : 1;
+    size_t count = gather_points(judge, component, finding->metric, rule, growth, divisor);
+    finding->value = (noise_own_cost(run, measurement->costs, measurement->metric) -
+                      excluded_from_run(judge, rule, component, finding->metric, growth)) /
+                     divisor;
+    struct assessment assessment =
+        baseline_assess(judge->points, count, finding->value, measurement->limits);
+    finding->trial = assessment.baseline.trial;
+    return assessment;
+}
+
 static void judge_metric(struct judge *judge, uint32_t component, size_t metric)
 {
     static const enum finding_kind kinds[] = {[MOVEMENT_STEP] = FINDING_REGRESSION,
@@ -178,7 +204,7 @@ static void judge_metric(struct judge *judge, uint32_t component, size_t metric)
     finding.is_per_event &= !text_equal(finding.metric, FORMAT_PEAK_BYTES);
     amount_t divisor = finding.is_per_event ? run->events : 1;
     struct limits limits = rules_limits(judge->rules, finding.component, finding.metric);
-    size_t count = gather_points(judge, component, finding.metric, limits.excluding, divisor);
+    size_t count = gather_points(judge, component, finding.metric, NULL, AT_LEAST, divisor);
     judge->rules_ignore_some |= limits.has[RULE_IGNORE] && limits.values[RULE_IGNORE] != 0;
     if (count == 0 || limits.values[RULE_IGNORE] != 0 ||
         (metric < profile_code_metrics(run->profile) &&
@@ -190,19 +216,28 @@ static void judge_metric(struct judge *judge, uint32_t component, size_t metric)
     struct measurement measurement = {judge->samples, run,    finding.component,
                                       costs->self,    metric, &limits};
     fill_defaults(&limits, &measurement, divisor);
-    finding.value = (noise_own_cost(run, costs->self, metric) -
-                     sample_excluded(run, limits.excluding, component, finding.metric)) /
-                    divisor;
-    struct assessment assessment = baseline_assess(judge->points, count, finding.value, &limits);
-    finding.trial = assessment.baseline.trial;
+    enum bound bound = AT_LEAST;
+    struct assessment assessment = assess(judge, &finding, &measurement, component, bound);
+    if (limits.excluding != NULL && assessment.movement != MOVEMENT_STEP &&
+        assessment.movement != MOVEMENT_CREEP) {
+        bound = AT_MOST;
+        assessment = assess(judge, &finding, &measurement, component, bound);
+    }
     if (limits.excluding != NULL && !profile_is_native(&run->outline))
-        tell_exclusion(judge, &finding, limits.excluding, component);
+        tell_exclusion(judge, &finding, limits.excluding, component, bound);
     if (assessment.movement == MOVEMENT_NONE)
         return;
     finding.kind = kinds[assessment.movement];
     finding.baseline = assessment.baseline.value;
     finding.allowed = assessment.baseline.allowed;
-    if (finding_is_growth(&finding)) {
+    if (finding_is_growth(&finding) && bound == AT_MOST) {
+        /* The bounds alone are no reason to suspect a cost that has not grown as a whole. */
+        if (finding.value + finding.excluded_value <=
+            finding.baseline + finding.excluded_baseline + finding.allowed)
+            return;
+        finding.kind = FINDING_UNCONFIRMED;
+        finding.reason = "that is only an upper bound, since the events differ";
+    } else if (finding_is_growth(&finding)) {
         const struct sample *old = sample_of_trial(judge, finding.trial);
         /* Margins compare whole costs. */
         struct growth growth = {(finding.baseline + finding.excluded_baseline) * divisor, old,

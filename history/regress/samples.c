@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "history/regress/samples.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +15,7 @@ static struct sample *begin_sample(struct samples *samples, const struct names *
                                    const cost_t *totals)
 {
     APPEND(samples->items, samples->count,
-           (struct sample){.costs.width = metrics->count, .excluded.width = 1});
+           (struct sample){.costs.width = metrics->count, .excluded.width = 1, .steady.width = 1});
     struct sample *sample = &samples->items[samples->count - 1];
     profile_init(&sample->outline, (struct profile_scope){0});
     for (size_t i = 0; i < metrics->count; i++) {
@@ -161,6 +162,7 @@ void samples_release(struct samples *samples)
         profile_release(&samples->items[i].outline);
         table_release(&samples->items[i].costs);
         table_release(&samples->items[i].excluded);
+        table_release(&samples->items[i].steady);
     }
     free(samples->items);
     names_release(&samples->components);
@@ -199,7 +201,7 @@ void sample_exclude(const struct samples *samples, struct sample *sample, const 
 }
 
 amount_t sample_excluded(const struct sample *sample, const struct rule *rule, uint32_t component,
-                         const char *metric)
+                         const char *metric, enum bound bound)
 {
     if (rule == NULL)
         return 0;
@@ -209,10 +211,20 @@ amount_t sample_excluded(const struct sample *sample, const struct rule *rule, u
     if (index == NOT_FOUND)
         return 0;
     struct entry *part = table_at(&sample->excluded, index);
-    cost_t whole = *table_inclusive(&sample->excluded, part);
-    /* Where only some events are judged, nothing says how much of the part was in them. */
-    amount_t judged = sample_costs(sample, component)->self[column];
-    return whole != 0 ? *part->self * (judged / whole) : 0;
+    index = table_find(&sample->steady, (struct key){0, component, column});
+    struct entry *steady = index != NOT_FOUND ? table_at(&sample->steady, index) : NULL;
+    amount_t steady_judged = steady != NULL ? *steady->self : 0;
+    amount_t steady_whole = steady != NULL ? *table_inclusive(&sample->steady, steady) : 0;
+
+    /* The part is known only for the whole run. Events of exactly the same cost have equal
+     * shares of it. The other costs may be all excluded, or not at all. */
+    amount_t other_judged = sample_costs(sample, component)->self[column] - steady_judged;
+    amount_t other_unjudged =
+        *table_inclusive(&sample->excluded, part) - steady_whole - other_judged;
+    amount_t in_first = fminl(*part->self, bound == AT_MOST ? other_judged : other_unjudged);
+    amount_t in_steady = fminl(*part->self - in_first, steady_whole);
+    amount_t in_other_judged = bound == AT_MOST ? in_first : *part->self - in_first - in_steady;
+    return in_other_judged + (in_steady != 0 ? in_steady * steady_judged / steady_whole : 0);
 }
 
 bool sample_is_untimed(const struct sample *sample, const char *component)

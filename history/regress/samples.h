@@ -20,6 +20,10 @@ struct sample {
     /* group: a rule's line; subject: as above; detail: a metric of the outline. The self cost is
      * what the rule excludes from the whole run, and the inclusive one is what that is part of. */
     struct table excluded;
+    /* Empty unless only some events are judged. subject and detail: as above; count: the cost of
+     * the cheapest event. The inclusive cost sums the events that cost just that, and the self cost
+     * those of them that are judged. */
+    struct table steady;
 };
 
 /* Oldest first, and at last the run that is judged. All zero is empty. */
@@ -62,9 +66,16 @@ struct excluded_part {
 
 void sample_exclude(const struct samples *samples, struct sample *sample, const struct rule *rule,
                     struct excluded_part part);
-/* What the rule, which may be NULL, excludes from the component's cost in `costs`. */
+
+enum bound {
+    AT_LEAST,
+    AT_MOST
+};
+
+/* What the rule, which may be NULL, excludes from the component's cost in `costs`. The two bounds
+ * differ only if some events are not judged, and the events differ in cost. */
 amount_t sample_excluded(const struct sample *sample, const struct rule *rule, uint32_t component,
-                         const char *metric);
+                         const char *metric, enum bound bound);
 
 /* Whether a native run only counted some of its calls, so that part of its time is elsewhere. */
 bool sample_is_untimed(const struct sample *sample, const char *component);

@@ -117,9 +117,25 @@ static bool may_be_ending(const struct events *events, uint64_t number, const ch
            (hook == NULL || text_equal(hook, ".stop") || text_equal(hook, ".finalize"));
 }
 
-/* By the samples' components, in the order of the sample's metrics. */
+static void note_cheapest(struct table *steady, struct key key, const cost_t *costs, bool is_judged,
+                          size_t width)
+{
+    for (key.detail = 0; key.detail < width; key.detail++) {
+        struct entry *entry = table_entry(steady, key);
+        cost_t cost = costs[key.detail];
+        cost_t *all = table_inclusive(steady, entry);
+        if (*all == 0 || cost < (cost_t)entry->count) {
+            entry->count = (uint64_t)cost;
+            *entry->self = *all = 0;
+        }
+        if (cost == (cost_t)entry->count)
+            table_add(steady, key, 0, is_judged ? &cost : NULL, &cost);
+    }
+}
+
+/* By the samples' components, in the order of the sample's metrics. Fills in `steady`. */
 static struct table costs_in(const struct events *events, const struct samples *samples,
-                             const struct sample *sample, const struct profile *profile)
+                             struct sample *sample, const struct profile *profile)
 {
     const struct table *shares = &profile->costs[BY_SHARE];
     uint32_t whole = names_find(&samples->components, VERDICT_WHOLE);
@@ -129,10 +145,14 @@ static struct table costs_in(const struct events *events, const struct samples *
         const char *label = profile->components[share->key.group].label;
         uint32_t component =
             sample_costs(sample, whole) != NULL ? whole : names_find(&samples->components, label);
-        if (has_event(events, share->key.detail) && sample_costs(sample, component) != NULL &&
-            !may_be_ending(events, share->key.detail, label))
-            profile_add_entry(profile, &costs, (struct key){.subject = component}, 0, share->self,
-                              share->self);
+        struct key key = {.subject = component};
+        if (sample_costs(sample, component) == NULL)
+            continue;
+        bool is_judged = has_event(events, share->key.detail) &&
+                         !may_be_ending(events, share->key.detail, label);
+        note_cheapest(&sample->steady, key, share->self, is_judged, profile_code_metrics(profile));
+        if (is_judged)
+            profile_add_entry(profile, &costs, key, 0, share->self, share->self);
     }
     return costs;
 }

@@ -146,7 +146,34 @@ class Exclude(Gate):
         verdict = self.judge(3, "Exclude = malloc, operator new", self.made(),
                              self.made(costs(11_000, 3), events=5))
         self.assertEqual(amounts(verdict["findings"]), [(12_000, 13_000)])
-        self.assertNotes(verdict, "the events differ", "Exclude takes the same share")
+        self.assertNotes(verdict, "the events differ", "is not known for each event")
+
+    def test_other_events_that_differ_in_cost(self):
+        def run(*events):
+            """Each event has its own cost and that of malloc."""
+            own, heap = (sum(column) // len(events) for column in zip(*events))
+            made = self.made({"A.execute": {"f": own, "f;malloc": heap}}, events=len(events))
+            journal, = made.glob("journal.*")
+            journal.write_text(re.sub(
+                r"(?m)^(share\t1\t(\d+)\t1\t1)\t.*",
+                lambda share: share[1] + f"\t{sum(events[int(share[2]) - 1])}" * 2,
+                journal.read_text()))
+            return made
+
+        def kinds(status, old, new):
+            findings = self.judge(status, "Exclude = malloc", old, new)["findings"]
+            return [row["kind"] for row in findings]
+
+        # The allocator starts slowly.
+        short = run((100, 4050), (100, 50))
+        longer = run((100, 4050), *[(100, 50)] * 3)
+        heavier = run((100, 4050), (100, 50), *[(900, 50)] * 2)
+        for old, new in ((short, longer), (longer, short), (short, heavier), (heavier, short)):
+            self.assertEqual(kinds(0, old, new), [])
+        self.assertEqual(kinds(3, short, run((300, 4050), *[(300, 50)] * 3)), ["regression"])
+        for own, heap in ((100, 90), (140, 50)):
+            self.assertEqual(kinds(0, short, run((own, 4000 + heap), (own, heap), (900, 50),
+                                                 (900, 50))), ["unconfirmed"])
 
     def test_every_format_says_what_was_left_out(self):
         runs = ("--baseline", self.made(), self.made(costs(heap=2)))
