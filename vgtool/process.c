@@ -18,6 +18,7 @@
 #include "vgtool/fastforward/fastforward.h"
 #include "vgtool/fastforward/procfs.h"
 #include "vgtool/generated_code.h"
+#include "vgtool/heap/heap.h"
 #include "vgtool/io/descriptors.h"
 #include "vgtool/io/io.h"
 #include "vgtool/io/syscalls.h"
@@ -87,6 +88,8 @@ static void write_last_records(LastDump why)
     generated_code_finish();
     dump_last(why);
     threads_warn_uncounted();
+    if (options.heap && dump_totals.instructions != 0)
+        heap_warn_if_unseen();
     controller_record_names();
     fastforward_record();
     if (!VG_STREQ(run.origin, "fork"))

@@ -15,10 +15,14 @@ static const Allocator like_memalign = {RETURNS_BLOCK, .size = 2};
 static const Allocator like_posix_memalign = {RETURNS_ERROR, .size = 3};
 static const Allocator like_realloc = {RETURNS_BLOCK, .frees = True, .size = 2};
 static const Allocator like_reallocarray = {RETURNS_BLOCK, .frees = True, .count = 2, .size = 3};
-static const Allocator like_rust_realloc = {RETURNS_BLOCK, .frees = True, .size = 4};
 static const Allocator like_xallocx = {RETURNS_SIZE, .frees = True, .size = 2};
 static const Allocator like_free = {RETURNS_NOTHING, .frees = True};
 static const Allocator like_get_new_handler = {.result = RETURNS_NEW_HANDLER};
+static const Allocator rust_alloc = {RETURNS_BLOCK, .size = 1, .is_of_rust = True};
+static const Allocator rust_realloc = {RETURNS_BLOCK, .frees = True, .size = 4, .is_of_rust = True};
+static const Allocator rust_dealloc = {RETURNS_NOTHING, .frees = True, .is_of_rust = True};
+
+AllocatorsFound allocators_found;
 
 /* Lists end with NULL. */
 #define LIST(...) ((const HChar *const[]){__VA_ARGS__, NULL})
@@ -51,9 +55,9 @@ static const Family families[] = {
     {LIST("_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"), LIST("", "RKSt9nothrow_t", "St11align_val_t*"),
      &like_free},
     {LIST("_ZSt15"), LIST("get_new_handlerv", "set_new_handlerPFvvE"), &like_get_new_handler},
-    {in_rust, LIST("alloc", "alloc_zeroed"), &like_malloc},
-    {in_rust, LIST("realloc"), &like_rust_realloc},
-    {in_rust, LIST("dealloc"), &like_free},
+    {in_rust, LIST("alloc", "alloc_zeroed"), &rust_alloc},
+    {in_rust, LIST("realloc"), &rust_realloc},
+    {in_rust, LIST("dealloc"), &rust_dealloc},
 };
 
 static Bool matches_any(const HChar *const *patterns, const HChar *text)
@@ -93,7 +97,7 @@ static Bool keeps_arguments(const Allocator *allocator, const HChar *suffix)
 {
     if (VG_(strstr)(suffix, ".cold"))
         return False;
-    return allocator == &like_free ||
+    return allocator->result == RETURNS_NOTHING ||
            (!VG_(strstr)(suffix, ".constprop") && !VG_(strstr)(suffix, ".part"));
 }
 
@@ -121,8 +125,12 @@ static void note_symbol(void *found, Addr entry, const HChar *symbol)
     name[length] = '\0';
 
     const Allocator *allocator = allocator_named(name);
-    if (allocator && keeps_arguments(allocator, start + length))
-        *map_at(found, entry) = (UWord)allocator;
+    if (!allocator || !keeps_arguments(allocator, start + length))
+        return;
+    *map_at(found, entry) = (UWord)allocator;
+    allocators_found.any = True;
+    allocators_found.of_rust |= allocator->is_of_rust;
+    allocators_found.rusts_default |= algprof_text_after(name, "__rdl_") != NULL;
 }
 
 const Allocator *allocator_at(Addr address)

@@ -20,10 +20,20 @@ typedef struct {
     Bool frees; /* the block that is its first argument */
     /* The arguments that give the size of an item and their number, from 1; or 0. */
     UChar size, count;
+    Bool is_of_rust;
 } Allocator;
 
 /* The one whose entry this is, or NULL. The symbols there must have been read. */
 const Allocator *allocator_at(Addr address);
 Bool allocator_is_in_glibc(const Function *function);
+
+/* Of the objects that allocator_at() has looked in. */
+typedef struct {
+    Bool any;
+    Bool of_rust;
+    Bool rusts_default; /* which a program lacks if it has a #[global_allocator] */
+} AllocatorsFound;
+
+extern AllocatorsFound allocators_found;
 
 #endif

@@ -5,6 +5,8 @@
 #include "vgtool/control/growth.h"
 #include "vgtool/control/windows.h"
 #include "vgtool/heap/live.h"
+#include "vgtool/journal/journal.h"
+#include "vgtool/journal/platform.h"
 #include "vgtool/stacks/flow.h"
 #include "vgtool/stacks/transfer.h"
 
@@ -23,6 +25,7 @@ typedef struct AllocatorCall {
 } AllocatorCall;
 
 static const Function *new_handler;
+static Bool has_entered_outside_rust;
 
 /* There must be one. */
 static AllocatorCall *innermost_call(void)
@@ -88,6 +91,7 @@ static inline void take_part(AllocatorCall *call, const Allocator *allocator,
 {
     call->latest = function;
     call->uses_glibc |= is_in_glibc;
+    has_entered_outside_rust |= !allocator->is_of_rust;
     /* By the time that the call returns, another thread may have been given this address. The block
      * may be known only to an inner allocator, if the outer one's partner was inlined. */
     if (allocator->frees && call->allocator->frees && call->freed_size == 0)
@@ -191,4 +195,17 @@ void heap_return(Block *site, Addr target, Addr sp, ULong clock, UWord result)
         finish_call(site, target, sp, clock, result);
     else
         flow_return(site, target, sp, clock);
+}
+
+void heap_warn_if_unseen(void)
+{
+    /* A shared C library has an allocator, even if none of its code was translated. */
+    if (!allocators_found.any && !platform_find_libc())
+        journal_warn("--heap found no allocator, such as malloc, and so counted no allocations; "
+                     "if the program was stripped, profile it with its symbols");
+    else if (allocators_found.of_rust && !allocators_found.rusts_default &&
+             !has_entered_outside_rust)
+        journal_warn("--heap misses the calls of this program's #[global_allocator] that were "
+                     "inlined; to count them all, build it without optimisation, or with Rust's "
+                     "default allocator");
 }

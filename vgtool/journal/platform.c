@@ -36,7 +36,7 @@ static void record_features(void)
     text_free(&words);
 }
 
-static const HChar *find_libc(void)
+const HChar *platform_find_libc(void)
 {
     const HChar *found = NULL;
     Addr *starts = NULL;
@@ -60,7 +60,7 @@ void platform_record_libc(void)
 {
     HChar buffer[ALGPROF_LIBC_VERSION_SIZE];
     struct algprof_text version = algprof_text_start(buffer, sizeof buffer);
-    const HChar *path = find_libc();
+    const HChar *path = platform_find_libc();
     Text file = {0};
 
     if (path && text_read_file(&file, path, ALGPROF_LIBC_SEARCHED) == 0)

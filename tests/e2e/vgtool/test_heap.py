@@ -99,6 +99,17 @@ class Allocators(HeapCase):
                             product.PROGRAMS_DIR / "heap/heap.rs"], check=True)
             run = self.profile("./heap", options=["--heap", "-f", "work"])
             self.assertEqual(self.by_name(run), {"work": (4, 3, 458, 300, 8)}, flags)
+            self.assertEqual("#[global_allocator]" in run.stderr, "arena" in flags)
+
+    def test_a_stripped_static_program_gets_a_warning(self):
+        source = self.write("few.c", "#include <stdlib.h>\nint main() { free(malloc(1)); }")
+        for flags, is_unseen in ((["-static", "-s"], True), (["-static"], False), (["-s"], False)):
+            self.execute("gcc", *flags, "-fno-builtin", "-o", "few", source)
+            run = self.profile("./few", options=["--heap", EVERYTHING])
+            report = self.report(run, "component")
+            self.assertEqual(report["totals"]["allocs"] == 0, is_unseen)
+            for told in (run.stderr, str(report["warnings"])):
+                self.assertEqual("--heap found no allocator" in told, is_unseen)
 
     def test_it_agrees_with_dhat(self):
         command = ["sqlite3", ":memory:",
