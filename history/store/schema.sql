@@ -142,6 +142,7 @@ CREATE TABLE event_cost (
 CREATE INDEX event_cost_by_trial ON event_cost (trial_id);
 
 -- The whole profile, down to lines and threads, as history/store/snapshot.h describes it.
+-- A part named 'cache ...' holds what a rule's Exclude left out of it, and may be deleted.
 CREATE TABLE snapshot (
     trial_id BIGINT NOT NULL,
     part TEXT NOT NULL,
