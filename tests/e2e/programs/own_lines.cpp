@@ -73,9 +73,10 @@ FUNCTION void allocating()
 {
     std::list<int> numbers;
     for (int i = 0; i < 1000; i++)
-        numbers.push_back(i);     // nodes
+        numbers.push_back(i);   // nodes
     std::string text(100, 'x'); // text
     REQUIRE(write(-1, text.data(), 0) < 0);
 }
 
-SCENARIO_MAIN(SCENARIO(allocating), SCENARIO(component), SCENARIO(foreign), SCENARIO(interrupted), SCENARIO(forked))
+SCENARIO_MAIN(SCENARIO(allocating), SCENARIO(component), SCENARIO(foreign), SCENARIO(interrupted),
+              SCENARIO(forked))
