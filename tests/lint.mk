@@ -72,6 +72,8 @@ tidy_flags = $(AM_CPPFLAGS) $(foreach name,$(target_flags),$(subst $(AM_CPPFLAGS
 tidy/vgtool/%: tidy_flags = $(VGTOOL_CPPFLAGS)
 tidy/tests/e2e/% tidy/tests/bench/%: tidy_flags = $(TEST_PROGRAM_FLAGS)
 tidy/tests/e2e/programs/vgtool/instruction_sizes.c: tidy_flags = $(VGTOOL_CPPFLAGS)
+tidy/tests/e2e/programs/vgtool/generated/embeds_python.cpp: tidy_flags = \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags python3))
 TEST_PROGRAM_FLAGS = -D_GNU_SOURCE -I$(top_srcdir)/client/include $(VALGRIND_CLIENT_CFLAGS) \
 	$(MPI_CFLAGS:-I%=-isystem %)
 tidy_language = $(if $(filter %.cpp,$*),-std=c++17 -Wall -Wextra -Wshadow,-std=gnu11 $(WARNING_CFLAGS))

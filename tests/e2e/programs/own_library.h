@@ -48,7 +48,7 @@ FUNCTION void algorithm()
     NO_TAIL_CALL;
 }
 
-FUNCTION void on_signal(int)
+FUNCTION void on_signal(int /*number*/)
 {
     BURN(700000);
 }

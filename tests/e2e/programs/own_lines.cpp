@@ -66,7 +66,7 @@ FUNCTION void forked()
     pid_t child = fork();
     either(child == 0);
     dear();
-    REQUIRE(child == 0 || wait(NULL) == child);
+    REQUIRE(child == 0 || wait(nullptr) == child);
 }
 
 FUNCTION void allocating()

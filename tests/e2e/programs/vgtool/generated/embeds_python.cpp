@@ -8,7 +8,7 @@
 struct Selector {
     PyObject *cut;
 
-    __attribute__((noinline)) bool execute(long event)
+    __attribute__((noinline)) bool execute(long event) const
     {
         PyObject *result = PyObject_CallFunction(cut, "l", event);
         Py_XDECREF(result);
