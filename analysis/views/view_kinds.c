@@ -102,8 +102,9 @@ static void describe_line(struct view *view, struct key key, struct row *row)
     row->fields[0].text = file;
     row->fields[1].number = key.detail;
     row->callees = line_callees_of(&view->callees, key.subject, key.detail);
-    row->fields[2] = row->callees.count > 0 ? (struct field){.text = row->callees.items[0].name}
-                                            : (struct field){.text = "", .is_absent = true};
+    bool has_callee = row->callees.count > 0 && row->callees.items[0].costs[view->metric] != 0;
+    row->fields[2] = has_callee ? (struct field){.text = row->callees.items[0].name}
+                                : (struct field){.text = "", .is_absent = true};
 }
 
 static bool function_to_object(const struct profile *profile, struct key *key)

@@ -2,6 +2,7 @@
 #include "analysis/views/calls.h"
 #include "analysis/views/path_estimates.h"
 #include "base/message.h"
+#include "base/text.h"
 #include "cli/common/choice.h"
 #include "cli/common/commands.h"
 #include "cli/common/function_choice.h"
@@ -12,6 +13,7 @@
 #include "cli/render/heap.h"
 #include "cli/render/io.h"
 #include "cli/render/view.h"
+#include "dumps/format.h"
 
 enum direction {
     CALLERS,
@@ -216,6 +218,17 @@ static bool finds_component(const struct profile *profile, struct html_request p
     return is_found;
 }
 
+static void warn_of_allocator(struct profile *profile, size_t metric)
+{
+    const char *name = profile->metrics.texts[metric];
+    if (text_equal(name, FORMAT_ALLOCS) || text_equal(name, FORMAT_FREES) ||
+        text_equal(name, FORMAT_ALLOC_BYTES))
+        profile_warn(profile,
+                     "an allocator has no %s of its own, since they are self costs of its callers; "
+                     "'report --by function --metric %s' lists those",
+                     name, name);
+}
+
 static int report(struct profile *profile, const struct view_kind *kind,
                   const struct request *request, struct html_request page)
 {
@@ -230,6 +243,8 @@ static int report(struct profile *profile, const struct view_kind *kind,
     if (request->calls != NULL && !function_choose(&choice, profile, request->function, metric))
         return STATUS_FAILED;
 
+    if (kind == &calls_callers && choice.inclusive[metric] == 0)
+        warn_of_allocator(profile, metric);
     if (kind->dimension == BY_PATH)
         paths_estimate_if_missing(profile, CALL_PATHS_USUAL_LIMIT);
     struct view view;

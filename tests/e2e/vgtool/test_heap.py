@@ -188,6 +188,13 @@ class Commands(HeapCase):
         self.assertIn("--heap needs Valgrind",
                       self.algprof("run", "--native", "--heap", "true", status=None).stderr)
 
+    def test_an_allocation_belongs_to_no_callee(self):
+        run = self.scenario("every_function")
+        rows = self.rows(run, "line", "--metric", "allocs").values()
+        self.assertEqual({row.get("callee") for row in rows if row["self"]["allocs"]}, {None})
+        self.assertIn("they are self costs of its callers", self.algprof(
+            "report", "--callers", "operator new", "--metric", "allocs", run.directory).stderr)
+
     def test_the_page(self):
         if not browser.CHROMIUM:
             self.skipTest(browser.ABSENT)
