@@ -156,11 +156,14 @@ static const char *closing_bracket(const char *text, char opening)
     return text;
 }
 
-/* Those of C++, Rust's f::<T> and Go's f[T]. Rust's <T as Trait>::f has none. */
+/* Those of C++, Rust's f::<T> and Go's f[T]. Rust's <T as Trait>::f has none, and nor have
+ * Python's <module> and f.<locals>.g. */
 void plain_name_cut_arguments(char *name)
 {
     char *out = name;
 
+    if (algprof_text_after(name, GENERATED_NAME_PYTHON "<") || contains(name, ".<locals>"))
+        return;
     for (const char *next = name; *next != '\0';) {
         const char *bracket = next;
         if (algprof_text_after(next, "::<") || algprof_text_after(next, " <"))

@@ -7,6 +7,7 @@
 #include "analysis/names/source_name.h"
 #include "base/text.h"
 #include "client/settings/pattern.h"
+#include "nolibc/generated_name.h"
 #include "nolibc/plain_name.h"
 
 /* How much of a name is written. */
@@ -101,7 +102,9 @@ static bool matches_name(const struct function_pattern *pattern, const struct fo
 {
     char *const *wanted = pattern->name.abbreviated;
     char *const *name = function->abbreviated;
+    size_t language = generated_name_split(function->whole[FORM_FULL]).language_length;
     if (text_equal(wanted[FORM_FULL], name[FORM_BARE]) ||
+        (language != 0 && text_equal(wanted[FORM_FULL], function->whole[FORM_PLAIN] + language)) ||
         text_equal(wanted[FORM_FULL], name[FORM_PLAIN]) ||
         text_equal(wanted[FORM_FULL], name[FORM_FULL]))
         return true;

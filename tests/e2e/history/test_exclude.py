@@ -83,7 +83,8 @@ class Exclude(Gate):
                      "operator new(unsigned long, std::nothrow_t const&)", SORT,
                      "operator new[](unsigned long)", "operator delete[](void*)",
                      "(anonymous namespace)::Pool::take(int) [clone .isra.0]", "__heat_MOD_step",
-                     "fit(std::vector<int, std::allocator<int> >&)"]
+                     "fit(std::vector<int, std::allocator<int> >&)",
+                     "py::Cut.test:/src/cuts.py", "py::cut.<locals>.<genexpr>:/src/cuts.py"]
         run = self.made({"A.execute": {"f": 1, **{f"f;{name}": 1 << (bit + 1)
                                                   for bit, name in enumerate(functions)}}})
         for patterns, meant in {
@@ -97,6 +98,7 @@ class Exclude(Gate):
             "std::sort": [6], "std::sort<...>(...)": [6], SORT: [6], "std::.*": [6],
             "std::sort<Hit.*>": [6], "free\n  std::sort\nExclude += malloc": [0, 2, 6],
             "Pool::take": [9], "heat::step": [10], "__heat_MOD_step": [10], ".*alloc.*": [0, 1, 4],
+            "Cut.test": [12], "py::Cut.test": [12], "py::.*": [12, 13], ".*genexpr.*": [13],
         }.items():
             with self.subTest(patterns):
                 verdict = self.judge(0, f"Exclude = {patterns}", run, run)
