@@ -47,10 +47,9 @@ static Arc *find_or_add(Block *site, Function *caller, Function *callee, Bool is
     arc->caller = caller;
     arc->callee = callee;
     arc->is_call = is_call;
-    arc->quick_return =
-        is_call && callee->watches == 0 && !place_may_be_outside(block_end(site), site->function)
-            ? block_end(site)
-            : NO_ADDRESS;
+    Bool is_quick = site && is_call && callee->watches == 0 &&
+                    !place_may_be_outside(block_end(site), site->function);
+    arc->quick_return = is_quick ? block_end(site) : NO_ADDRESS;
     arc->is_watched = callee->watches != 0 || callee->roles != 0;
     *slot = arc;
     return arc;
