@@ -5,7 +5,7 @@
 #include "vgtool/symbols/objects.h"
 
 /* A retranslation costs as much as some thousands of mispredicted jumps. */
-#define RUNS_TO_WATCH 20000
+#define RUNS_TO_WATCH 2000
 
 static JumpTargets *finished;
 
