@@ -4,7 +4,7 @@
 #include "vgtool/base/memory.h"
 #include "vgtool/symbols/objects.h"
 
-/* A retranslation costs as much as some thousands of mispredicted jumps. */
+/* A retranslation costs as much as about a thousand mispredicted jumps. */
 #define RUNS_TO_WATCH 2000
 
 static JumpTargets *finished;
@@ -20,12 +20,25 @@ JumpTargets *jump_targets_at(Addr address)
     return *jumps;
 }
 
+static void add_vote(JumpTargets *jumps, UInt rank)
+{
+    Addr target = jumps->targets[rank];
+    UInt votes = jumps->votes[rank] + 1;
+
+    for (; rank > 0 && jumps->votes[rank - 1] < votes; rank--) {
+        jumps->targets[rank] = jumps->targets[rank - 1];
+        jumps->votes[rank] = jumps->votes[rank - 1];
+    }
+    jumps->targets[rank] = target;
+    jumps->votes[rank] = votes;
+}
+
 /* Misra and Gries's count of the frequent items in a stream. */
 static void vote(JumpTargets *jumps, Addr target)
 {
     for (UInt i = 0; i < JUMP_TARGETS_KEPT; i++) {
         if (jumps->targets[i] == target) {
-            jumps->votes[i]++;
+            add_vote(jumps, i);
             return;
         }
     }
@@ -40,26 +53,15 @@ static void vote(JumpTargets *jumps, Addr target)
         jumps->votes[i]--;
 }
 
-static void finish_watching(JumpTargets *jumps)
-{
-    if (jumps->votes[1] > jumps->votes[0]) {
-        JumpTargets old = *jumps;
-        for (UInt i = 0; i < JUMP_TARGETS_KEPT; i++) {
-            jumps->targets[i] = old.targets[1 - i];
-            jumps->votes[i] = old.votes[1 - i];
-        }
-    }
-    jumps->next_finished = finished;
-    finished = jumps;
-}
-
 void jump_targets_watch(JumpTargets *jumps, Addr target)
 {
     if (jump_targets_are_known(jumps))
         return;
     vote(jumps, target);
-    if (--jumps->runs_left == 0)
-        finish_watching(jumps);
+    if (--jumps->runs_left == 0) {
+        jumps->next_finished = finished;
+        finished = jumps;
+    }
 }
 
 Addr jump_target_by_rank(const JumpTargets *jumps, UInt rank)

@@ -12,11 +12,11 @@
 
 #include "pub_tool_basics.h"
 
-#define JUMP_TARGETS_KEPT 2
+#define JUMP_TARGETS_KEPT 4
 
 typedef struct JumpTargets {
-    UWord runs_left; /* to watch */
-    Addr targets[JUMP_TARGETS_KEPT];
+    UWord runs_left;                 /* to watch */
+    Addr targets[JUMP_TARGETS_KEPT]; /* the commonest first */
     UInt votes[JUMP_TARGETS_KEPT];
     struct JumpTargets *next_finished;
 } JumpTargets;
