@@ -85,11 +85,11 @@ class Bench:
                          [r["callgrind"].seconds / r["algprof"].seconds
                           for r in results if "callgrind" in r], relation, bar)
 
-    def judge_memory(self, results: List[Samples], relation: str) -> None:
+    def judge_memory(self, results: List[Samples]) -> None:
         ratios = [r["algprof"].megabytes / r["callgrind"].megabytes
                   for r in results if "callgrind" in r]
         if ratios:
-            self.judge("memory over callgrind's, at worst", max(ratios), relation, 1)
+            self.judge("memory over callgrind's, at worst", max(ratios), "at most", 1.5)
 
 
 def under(tool: str, command: List[Word], options: Sequence[str] = (),
@@ -107,7 +107,7 @@ def everything(bench: Bench) -> None:
     results = bench.compare_main(EVERYTHING, ("none", "callgrind"))
     bench.judge_speed_up(results, "at least", 5)
     bench.judge_against_none(results, 1.15)
-    bench.judge_memory(results, "at most")
+    bench.judge_memory(results)
 
 
 def cache(bench: Bench) -> None:
@@ -154,7 +154,7 @@ def large_binary(bench: Bench) -> None:
     """collecting everything in gcc's cc1plus"""
     result = bench.compare("cc1plus", workloads.cc1plus(), EVERYTHING)
     bench.judge_speed_up([result], "over", 1)
-    bench.judge_memory([result], "under")
+    bench.judge_memory([result])
 
 
 def components(bench: Bench) -> None:

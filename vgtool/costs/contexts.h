@@ -5,8 +5,7 @@
  * by path, and a change of owner copies nothing.
  *
  * A call to a function that is already on the path leads back to that context. That never crosses
- * a node, so a component's costs stay above its own. Only generated code leads back past more of
- * it.
+ * a node, so a component's costs stay above its own.
  */
 #ifndef ALGPROF_VGTOOL_COSTS_CONTEXTS_H
 #define ALGPROF_VGTOOL_COSTS_CONTEXTS_H
