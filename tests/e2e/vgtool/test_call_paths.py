@@ -68,10 +68,11 @@ class CallPaths(ScenarioCase):
         run = self.scenario("too_many_paths", "--function=too_many_paths")
         paths = run.paths_between("too_many_paths.execute", "small")
         calls, cost = paths[f"too_many_paths.execute;{OTHER};small"]
-        self.assertTrue(5000 < calls < 7000, calls)  # 128 MB hold about 4,000 of the 10,000
+        # With 4,000 branches each, about 750 of the 10,000 paths reach the limit of three million.
+        self.assertTrue(9200 < calls < 9300, calls)
         self.assertEqual(cost, calls * SMALL)
         self.assertEqual(run.arc("many_blocks", "small"), (10_001, 10_001 * SMALL))
-        self.assertLess(int(run.stdout), 160 * 1024)
+        self.assertLess(int(run.stdout), 64 * 1024)
 
     def test_paths_outside_windows_do_not_count_towards_the_limit(self):
         run = self.scenario("many_paths_outside", settings="ProfiledAlgs = Late")
