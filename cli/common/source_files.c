@@ -147,7 +147,8 @@ bool source_file_read(struct source_file *file, const struct source_files *files
         file->problem = text_copy(
             files->has_unread_debug_information
                 ? "the code has no debug information that Valgrind can read; see the warning"
-                : "the code has no debug information; compile it with -g");
+                : "the code is on no known line; if it has no debug information, compile it with "
+                  "-g");
         return false;
     }
     file->path = find_moved(files, name);

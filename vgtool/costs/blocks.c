@@ -128,9 +128,11 @@ static const SourceLine *find_lines(Block *block, Bool with_inlining)
     block->lines = memory_permanent(count * sizeof(SourceLine));
     for (UInt i = 0; i < count; i++) {
         Position position = position_at(address);
+        UInt inlining = with_inlining ? inlining_at(address) : 0;
+        /* Inlined code may be from any file, and would pass for the user's own in this one. */
         if (position.line == 0)
-            position.file = block->function->position.file;
-        block->lines[i] = (SourceLine){position, with_inlining ? inlining_at(address) : 0};
+            position.file = inlining == 0 ? block->function->position.file : name_unknown();
+        block->lines[i] = (SourceLine){position, inlining};
         if (i + 1 < count)
             address += block->instructions[i].size;
     }
