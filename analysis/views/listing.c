@@ -56,7 +56,7 @@ static void add_functions(struct listing *listing, struct listing_request reques
         struct listed_function function = {profile_function(request.profile, sum->key.subject).name,
                                            sum->self};
         file->is_own |= request.is_own(request.context, sum->key.subject, name);
-        if (!costs_are_zero(sum->self, sums->width))
+        if (sum->self[request.metric] != 0)
             APPEND(file->functions, file->function_count, function);
     }
 }
