@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #include "analysis/diagnosis/phrase.h"
+#include "analysis/names/short_name.h"
+#include "analysis/own/own_lines.h"
 #include "analysis/own/own_ranking.h"
 #include "base/text.h"
 
@@ -225,6 +227,17 @@ static void set_any_line(struct finding *finding, const struct refinement *refin
                      line.file, line.line);
 }
 
+static void note_inlined_function(struct finding *finding, const struct profile *profile,
+                                  struct own_line line)
+{
+    const char *inlined = own_line_inlined_name(profile, line);
+    if (inlined == NULL)
+        return;
+    char *name = spoken_name(inlined);
+    finding_note(finding, "that line is in %s, which was inlined into the function", name);
+    free(name);
+}
+
 void finding_locate(struct finding *finding, const struct refinement *refinement,
                     struct located_cost cost)
 {
@@ -248,6 +261,7 @@ void finding_locate(struct finding *finding, const struct refinement *refinement
                      line.line, phrase_share(share).text,
                      hottest != NOT_FOUND ? ", mostly inside " : "",
                      hottest != NOT_FOUND ? refinement_name(refinement, hottest) : "");
+        note_inlined_function(finding, profile, line);
     } else {
         set_any_line(finding, refinement, &locator);
     }

@@ -59,3 +59,42 @@ void own_lines_build(struct own_lines *lines, const struct profile *profile, con
     own_lines_gather(lines, &frames);
     own_frames_release(&frames);
 }
+
+/* The inlined call whose code has the line, on the way out from a site; or NOT_FOUND. */
+static uint32_t inlining_with_line(const struct profile *profile, struct site site,
+                                   struct own_line line)
+{
+    uint32_t found = NOT_FOUND;
+    for (;;) {
+        if (site.file == line.file && site.line == line.line)
+            found = site.inlining;
+        if (site.inlining == INLINING_NONE)
+            return found;
+        struct inlining call = inlining_at(profile, site.inlining);
+        site = (struct site){call.file, call.line, call.parent};
+    }
+}
+
+const char *own_line_inlined_name(const struct profile *profile, struct own_line line)
+{
+    static const enum dimension with_sites[] = {BY_INLINED_SITE, BY_CALL_SITE};
+    /* INLINING_NONE is the least, and an inlined call comes before those inside it. */
+    uint32_t outermost = NOT_FOUND;
+    for (size_t kind = 0; kind < COUNT_OF(with_sites); kind++) {
+        const struct table *costs = &profile->costs[with_sites[kind]];
+        for (size_t i = 0; i < costs->count; i++) {
+            struct key key = table_at(costs, i)->key;
+            if (key.subject != line.function)
+                continue;
+            uint32_t site =
+                with_sites[kind] == BY_CALL_SITE ? pair_first(key.detail) : (uint32_t)key.detail;
+            uint32_t inlining = inlining_with_line(profile, site_at(profile, site), line);
+            outermost = inlining < outermost ? inlining : outermost;
+        }
+    }
+    if (outermost == NOT_FOUND || outermost == INLINING_NONE)
+        return NULL;
+    uint32_t name = inlining_at(profile, outermost).function;
+    return name != profile_function_name(profile, line.function) ? profile_name(profile, name)
+                                                                 : NULL;
+}

@@ -15,4 +15,8 @@
 void own_lines_build(struct own_lines *lines, const struct profile *profile, const char *directory);
 void own_lines_gather(struct own_lines *lines, struct own_frames *frames);
 
+/* The name of the inlined function that the line is written in, or NULL if it is in the real one.
+ */
+const char *own_line_inlined_name(const struct profile *profile, struct own_line line);
+
 #endif

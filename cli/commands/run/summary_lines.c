@@ -48,6 +48,20 @@ static char *name_of(const struct profile *profile, uint32_t function)
     return spoken_name(profile_function(profile, function).name);
 }
 
+/* The function that the line is written in. The caller frees it. */
+static char *function_of(const struct profile *profile, struct own_line line)
+{
+    char *real = name_of(profile, line.function);
+    const char *inlined = own_line_inlined_name(profile, line);
+    if (inlined == NULL)
+        return real;
+    char *name = spoken_name(inlined);
+    char *both = text_format("%s (inlined into %s)", name, real);
+    free(name);
+    free(real);
+    return both;
+}
+
 static void add_heading(struct grid *grid, const char *metric)
 {
     grid_right(grid, "%s", metric);
@@ -58,7 +72,7 @@ static void add_heading(struct grid *grid, const char *metric)
 
 static void add_line(struct grid *grid, const struct profile *profile, struct own_line line)
 {
-    char *function = name_of(profile, line.function);
+    char *function = function_of(profile, line);
     char *callee = line.callee != NOT_FOUND ? name_of(profile, line.callee) : NULL;
     const char *file = path_base(profile_name(profile, line.file));
     char *place = line.line > 0 ? text_format("%s:%" PRIu32, file, line.line) : text_copy(file);

@@ -169,6 +169,17 @@ class Findings(OwnCase):
                          (str(SOURCE), LINES["dear"], "library::dispatch(void (*)())"))
         self.assertIn("mostly inside library::leaf()", " ".join(finding["evidence"]))
 
+    def test_a_line_is_named_with_the_inlined_function_that_it_is_in(self):
+        run = self.scenario("helped", "-f", "helped")
+        for line, callee in (("helper's call", ", in library::leaf"), ("helper's loop", "")):
+            self.assertIn(f"own_lines.cpp:{LINES[line]} in helper (inlined into helped){callee}\n",
+                          run.stderr)
+        self.assertIn(f"own_lines.cpp:{LINES['helped']} in helped\n", run.stderr)
+        finding = self.findings(run)[0]
+        self.assertEqual((finding["function"], finding["line"]),
+                         ("helped()", LINES["helper's call"]))
+        self.assertIn("that line is in helper, which was inlined", " ".join(finding["evidence"]))
+
     def test_a_diagnosis_names_a_path_that_ran(self):
         findings = self.findings(self.scenario("component"), "--threshold", "cause=0.1")
         paths = {finding["function"]: finding["path"] for finding in findings}
@@ -193,9 +204,21 @@ class Heap(OwnCase):
         self.assertIn(" --heap ", finding["command"])
         self.assertIn("push_back", finding["callee"])
 
+    def test_annotate_lists_only_the_functions_that_allocated(self):
+        run = self.scenario("allocating", "--heap", EVERYTHING)
+        text = self.algprof("annotate", "--own", "--metric", "allocs", "--file", SOURCE.name,
+                            run.directory).stdout
+        self.assertIn("  1,001 in allocating()\n\n", text)
+
 
 class Languages(OwnCase):
     """Each program has its work done by its language's library, on its line 4."""
+
+    CPP = ("#include <map>\n"
+           "int main() {\n"
+           "    std::map<int, int> counts;\n"
+           "    for (int i = 0; i < 50000; i++) counts[i * 7919 % 50021]++;\n"
+           "}\n")
 
     def check(self, name, text, compiler):
         if not shutil.which(compiler):
@@ -209,13 +232,15 @@ class Languages(OwnCase):
         self.assertGreater(first["self"]["Ir"], run.total() / 2)
         self.assertIn(f"{name}:4 in ", run.stderr)
         self.assertEqual(self.findings(run)[0]["line"], 4)
+        return run
 
     def test_cpp(self):
-        self.check("job.cpp", "#include <map>\n"
-                   "int main() {\n"
-                   "    std::map<int, int> counts;\n"
-                   "    for (int i = 0; i < 50000; i++) counts[i * 7919 % 50021]++;\n"
-                   "}\n", "g++")
+        self.check("job.cpp", self.CPP, "g++")
+
+    def test_inlined_code_that_clang_puts_on_no_line_is_still_the_librarys(self):
+        run = self.check("job.cpp", self.CPP, "clang++")
+        paths = [row["name"] for row in self.report(run, "path", "--own")["rows"]]
+        self.assertEqual([path for path in paths if "operator[]" in path], [])
 
     def test_fortran(self):
         self.check("job.f90", "program job\n"

@@ -78,5 +78,17 @@ FUNCTION void allocating()
     REQUIRE(write(-1, text.data(), 0) < 0);
 }
 
+__attribute__((always_inline)) inline void helper()
+{
+    library::leaf(); // helper's call
+    BURN(1000000);   // helper's loop
+}
+
+FUNCTION void helped()
+{
+    helper();
+    BURN(500000); // helped
+}
+
 SCENARIO_MAIN(SCENARIO(allocating), SCENARIO(component), SCENARIO(foreign), SCENARIO(interrupted),
-              SCENARIO(forked))
+              SCENARIO(forked), SCENARIO(helped))
