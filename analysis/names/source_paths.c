@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-#include "base/text.h"
-#include "dumps/format.h"
 #include "dumps/model/paths.h"
 
 struct folding {
@@ -12,21 +10,22 @@ struct folding {
     const struct piece *pieces;
     uint32_t *frame_of; /* by old frame: the one with its whole function */
     bool *is_split;     /* by name: some function of this name is a piece of another */
-    bool *ends_search;  /* by function: it is a node, or generated code */
 };
 
 /*
- * The frame of the piece's function on a path, as far back as the tool looks; or PATH_NONE. The
- * start of a split function may be inlined into its caller. Other inlined frames are other calls.
+ * The frame of the piece's function on a path, as far back as its object's frames go; or PATH_NONE.
+ * The start of a split function may be inlined into its caller. Other inlined frames are other
+ * calls.
  */
 static uint32_t find_running(const struct folding *folding, uint32_t path,
                              const struct piece *piece)
 {
     const struct profile *profile = folding->profile;
+    const char *object = profile_function(profile, piece->whole).object;
     bool may_be_inlined = piece->origin == ORIGIN_FRAGMENT;
     for (; path != PATH_NONE; path = path_at(profile, path).parent) {
         struct frame frame = frame_at(profile, path_at(profile, path).frame);
-        if (folding->ends_search[frame.function])
+        if (profile_function(profile, frame.function).object != object)
             return PATH_NONE;
         if (frame.is_inlined
                 ? may_be_inlined && profile_function_name(profile, frame.function) == piece->name
@@ -77,17 +76,13 @@ void source_paths_fold(struct profile *profile, const struct piece *pieces)
 {
     size_t frame_count = profile->frames.count;
     struct folding folding = {profile, pieces, memory_zeroed(frame_count, sizeof(uint32_t)),
-                              memory_zeroed(profile->names.count, sizeof(bool)),
-                              memory_zeroed(profile->function_ids.count, sizeof(bool))};
+                              memory_zeroed(profile->names.count, sizeof(bool))};
     bool has_pieces = false;
     for (uint32_t i = 0; i < frame_count; i++) {
         struct frame frame = frame_at(profile, i);
         const struct piece *piece = &pieces[frame.function];
         has_pieces |= piece->whole != frame.function;
         folding.is_split[piece->name] |= piece->origin != ORIGIN_WHOLE;
-        struct function whole = profile_function(profile, piece->whole);
-        folding.ends_search[piece->whole] =
-            !function_is_code(whole) || text_equal(whole.object, FORMAT_GENERATED_OBJECT);
         frame.function = piece->whole;
         folding.frame_of[i] = frame_add(profile, frame);
     }
@@ -95,5 +90,4 @@ void source_paths_fold(struct profile *profile, const struct piece *pieces)
         fold_paths(&folding);
     free(folding.frame_of);
     free(folding.is_split);
-    free(folding.ends_search);
 }

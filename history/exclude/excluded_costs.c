@@ -56,8 +56,8 @@ static struct trail *follow_paths(const struct profile *profile, const bool *is_
         struct frame frame = frame_at(profile, path.frame);
         struct trail trail = trails[path.parent];
         if (nodes[frame.function] != COMPONENT_NONE)
-            trail = (struct trail){.component = nodes[frame.function]};
-        if (!frame.is_inlined)
+            trail = (struct trail){.component = nodes[frame.function], .function = trail.function};
+        else if (!frame.is_inlined)
             trail.function = frame.function;
         trail.has_selected |= is_selected[frame.function];
         trail.has_inlined = frame.is_inlined && (trail.has_inlined || is_selected[frame.function]);
@@ -67,8 +67,8 @@ static struct trail *follow_paths(const struct profile *profile, const bool *is_
     return trails;
 }
 
-/* The function that opens a hook is below the component's node, and so is the code inlined into
- * it. Their own instructions are in the component all the same. */
+/* The function that opens a hook is below the component's node, and so may be code that is inlined
+ * into it. Their own instructions are in the component all the same. */
 static bool is_excluded(const struct trail *trail, uint32_t component)
 {
     return trail->component == component ? trail->has_selected : trail->has_inlined;

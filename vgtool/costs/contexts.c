@@ -82,16 +82,24 @@ static Context *child(Context *caller, const Arc *arc, Function *callee)
     return *known;
 }
 
-static Context *find_on_path(Context *context, const Function *function)
+/*
+ * The context that a recursive call leads back to, or NULL. A library's function that is called
+ * again by its callback works for another caller, so a call leads back past another object's code
+ * only if it repeats a call between the two.
+ */
+static Context *find_on_path(Context *caller, const Function *callee)
 {
-    for (; context != &context_root; context = context->parent) {
-        if (context->function == function)
+    Bool changes_object = caller->function && caller->function->object != callee->object;
+    Bool is_past_other_object = False;
+
+    for (Context *context = caller; context != &context_root; context = context->parent) {
+        if (context->function == callee &&
+            (callee->is_node || !is_past_other_object ||
+             (changes_object && context->parent->function == caller->function)))
             return context;
-        if (context->function->is_node && !function->is_node)
+        if (context->function->is_node && !callee->is_node)
             break;
-        /* Each Python function calls the interpreter again, and folding that would lose it. */
-        if (context->function->is_generated && !function->is_generated && !function->is_node)
-            break;
+        is_past_other_object |= context->function->object != callee->object;
     }
     return NULL;
 }

@@ -25,6 +25,7 @@ typedef struct {
 
     /* The section's paths, which count from 1. */
     Tally paths; /* by parent and frame */
+    Map nodes;   /* the component's contexts, by the id of that which opened its hook */
     RecentInlining recent[RECENT_INLININGS];
     ARRAY_OF(ULong) fields; /* the calls and the costs of each */
     UWord next;             /* how many of them have been written */

@@ -115,7 +115,6 @@ static Function *generated_function(const GeneratedRange *range)
     Function *function = function_get(name_of(range->name), name_of(FORMAT_GENERATED_OBJECT),
                                       generated_position(range->name), range->entry);
 
-    function->is_generated = True;
     if (function->id > known)
         function->watches =
             watches_actions_of(function->name, function->position.file, True, &function->hook);

@@ -16,13 +16,12 @@ typedef struct {
 
 /* One for each (object, file, name), even if its library is loaded again. Lives for ever. */
 typedef struct Function {
-    UWord active;      /* how many frames of the running stack it has */
-    UInt id;           /* from 1 */
-    UChar watches;     /* a set of WatchAction */
-    UChar roles;       /* a set of RuntimeRole */
-    Bool is_resolver;  /* binds a PLT entry, then jumps to the function that was meant */
-    Bool is_node;      /* it is not code */
-    Bool is_generated; /* and has had its name from the start */
+    UWord active;     /* how many frames of the running stack it has */
+    UInt id;          /* from 1 */
+    UChar watches;    /* a set of WatchAction */
+    UChar roles;      /* a set of RuntimeRole */
+    Bool is_resolver; /* binds a PLT entry, then jumps to the function that was meant */
+    Bool is_node;     /* it is not code */
     Name name, object;
     Position position;
     Addr offset;                     /* where it begins, in its file's addresses */

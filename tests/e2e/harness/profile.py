@@ -206,8 +206,9 @@ class _Reader:
     def path(self, parent: int, frame: int, times: int, *costs: int) -> None:
         below = self.dump.paths[parent - 1] if parent else CallPath("", (), None, 0, {})
         function, is_inlined = self.frames[frame - 1]
+        is_in_below = is_inlined or function.object == NODE_OBJECT
         self.dump.paths.append(CallPath(self.component, (*below.names, function.name),
-                                        below.function if is_inlined else function, times,
+                                        below.function if is_in_below else function, times,
                                         dict(zip(self.metrics, costs))))
 
     def header(self, key: str, value: str) -> None:

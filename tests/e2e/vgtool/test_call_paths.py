@@ -42,6 +42,21 @@ class CallPaths(ScenarioCase):
                     f"{outer};execute;Member.execute": (3, 0),
                     f"{outer};execute;Member.execute;large": (3, 3 * LARGE)})
 
+    def test_code_that_is_inlined_inside_a_hook_is_in_its_component(self):
+        run = self.scenario("inlined_in_hook", settings="ProfiledAlgs = Inlined")
+        self.assertEqual(run.paths_between("inlined_in_hook", "burns", "small"), {
+            "inlined_in_hook;Inlined.execute;burns": (0, 7000),
+            "inlined_in_hook;Inlined.execute;calls;small": (1, SMALL)})
+
+    def test_a_callback_that_calls_its_library_again_stays_on_the_path(self):
+        run = self.scenario("callbacks", "--function=callbacks")
+        own = {"sorts_deeper", "sorts_again", "compares_slowly", "large"}
+        for paths in run.paths_between("callbacks", "large"), self.rows(run, "path"):
+            self.assertEqual(
+                [[name for name in path.split(";") if name in own]
+                 for path in paths if path.endswith(";large")],
+                [["sorts_deeper", "sorts_again", "compares_slowly", "large"]])
+
     def test_misses_are_on_the_path_that_had_them(self):
         run = self.scenario("misses", EVERYTHING, "--cache-sim=yes")
         paths = run.paths_between("misses", "read_memory", metric="D1mr")

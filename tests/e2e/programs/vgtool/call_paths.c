@@ -125,6 +125,44 @@ FUNCTION void nested_components(void)
     }
 }
 
+FUNCTION void inlined_in_hook(void)
+{
+    algprof_before("Inlined", "execute");
+    burns();
+    calls();
+    algprof_after("Inlined", "execute");
+    NO_TAIL_CALL;
+}
+
+FUNCTION int compares_slowly(const void *left, const void *right)
+{
+    large();
+    return left < right;
+}
+
+FUNCTION int sorts_again(const void *left, const void *right)
+{
+    int numbers[2] = {0};
+
+    qsort(numbers, COUNT(numbers), sizeof *numbers, compares_slowly);
+    return left < right;
+}
+
+FUNCTION int sorts_deeper(const void *left, const void *right)
+{
+    static int depth;
+    int numbers[2] = {0};
+
+    qsort(numbers, COUNT(numbers), sizeof *numbers, ++depth < 100 ? sorts_deeper : sorts_again);
+    return left < right;
+}
+
+FUNCTION void callbacks(void)
+{
+    sorts_deeper(NULL, NULL);
+    NO_TAIL_CALL;
+}
+
 enum {
     LINES = 4096,
     LINE_SIZE = 64
@@ -230,5 +268,6 @@ FUNCTION void many_paths_outside(void)
 }
 
 SCENARIO_MAIN(SCENARIO(by_pointer), SCENARIO(inlined), SCENARIO(recursion),
-              SCENARIO(nested_components), SCENARIO(misses), SCENARIO(threads),
-              SCENARIO(falling_through), SCENARIO(too_many_paths), SCENARIO(many_paths_outside))
+              SCENARIO(nested_components), SCENARIO(inlined_in_hook), SCENARIO(callbacks),
+              SCENARIO(misses), SCENARIO(threads), SCENARIO(falling_through),
+              SCENARIO(too_many_paths), SCENARIO(many_paths_outside))
