@@ -89,7 +89,7 @@ static Context *child(Context *caller, const Arc *arc, Function *callee)
  */
 static Context *find_on_path(Context *caller, const Function *callee)
 {
-    Bool changes_object = caller->function && caller->function->object != callee->object;
+    Bool changes_object = caller != &context_root && caller->function->object != callee->object;
     Bool is_past_other_object = False;
 
     for (Context *context = caller; context != &context_root; context = context->parent) {
