@@ -55,10 +55,14 @@ class SameResults(FastForwardCase):
             for call in dump.calls:
                 site = (call.caller, str(call.position)) if with_callers else ()
                 calls[call.component, call.callee, site] += call.times
-            for path in dump.paths if with_callers else []:
-                calls[path.component, path.names] += path.times
+            # A caller of the window may be missing, so a path starts at its first frame that ran.
+            ran = {path.names for path in dump.paths if path.times or path.values["Ir"]}
+            for path in dump.paths:
+                names = next((path.names[i:] for i in range(len(path.names))
+                              if path.names[:i + 1] in ran), ())
+                calls[path.component, names] += path.times
                 for metric, amount in path.values.items():
-                    costs[path.component, path.names, metric] += amount
+                    costs[path.component, names, metric] += amount
             records = [record for record in dump.records
                        if record[0] in ("batch", "component", "thread", "interval", "cut-short")]
             results.append((dump.trigger, +costs, +calls, sorted(records)))

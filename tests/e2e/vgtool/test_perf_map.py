@@ -207,7 +207,7 @@ class Python(MapCase):
         self.script = self.write("new/cuts.py", SCRIPT.replace("2000", "4000"))
         new = self.run_script("-f", "cut")
         text = self.algprof("regress", "--baseline", old.directory, new.directory, status=3).stdout
-        self.assertIn(f"py::work:{self.script} (from ", text)
+        self.assertRegex(text, r"py::work:\S*new/cuts.py \(from ")  # a long path is shortened
         self.assertNotIn("(from 0 ", text)
 
     def test_a_function_inside_a_cpp_job(self):
