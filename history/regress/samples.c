@@ -188,14 +188,17 @@ bool samples_is_whole(const struct profile *profile)
     return true;
 }
 
+uint32_t sample_component(const struct samples *samples, const struct sample *sample,
+                          const char *label)
+{
+    uint32_t whole = names_find(&samples->components, VERDICT_WHOLE);
+    return sample_costs(sample, whole) != NULL ? whole : names_find(&samples->components, label);
+}
+
 void sample_exclude(const struct samples *samples, struct sample *sample, const struct rule *rule,
                     struct excluded_part part)
 {
-    uint32_t whole = names_find(&samples->components, VERDICT_WHOLE);
-    struct key key = {(uint32_t)rule->line,
-                      sample_costs(sample, whole) != NULL
-                          ? whole
-                          : names_find(&samples->components, part.component),
+    struct key key = {(uint32_t)rule->line, sample_component(samples, sample, part.component),
                       names_find(&sample->outline.metrics, part.metric)};
     table_add(&sample->excluded, key, 0, &part.cost, &part.whole);
 }

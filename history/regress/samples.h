@@ -55,6 +55,9 @@ struct sample *samples_reference(const struct samples *samples);
 struct entry *sample_costs(const struct sample *sample, uint32_t component);
 /* Whether it has no components, so that its one row is VERDICT_WHOLE. */
 bool samples_is_whole(const struct profile *profile);
+/* The component of the set that has the sample's costs with this label, or NOT_FOUND. */
+uint32_t sample_component(const struct samples *samples, const struct sample *sample,
+                          const char *label);
 
 /* Of a component's self cost in the whole run. */
 struct excluded_part {

@@ -138,13 +138,11 @@ static struct table costs_in(const struct events *events, const struct samples *
                              struct sample *sample, const struct profile *profile)
 {
     const struct table *shares = &profile->costs[BY_SHARE];
-    uint32_t whole = names_find(&samples->components, VERDICT_WHOLE);
     struct table costs = {.width = sample->costs.width};
     for (size_t i = 0; i < shares->count && shares->width == costs.width; i++) {
         const struct entry *share = table_at(shares, i);
         const char *label = profile->components[share->key.group].label;
-        uint32_t component =
-            sample_costs(sample, whole) != NULL ? whole : names_find(&samples->components, label);
+        uint32_t component = sample_component(samples, sample, label);
         struct key key = {.subject = component};
         if (sample_costs(sample, component) == NULL)
             continue;
