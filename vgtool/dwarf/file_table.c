@@ -68,7 +68,7 @@ static void take_dwarf5_table(const Unit *unit, Bytes *from, Encoding encoding, 
 /* The tables follow the header of the unit's lines. */
 static void read_tables(const Unit *unit)
 {
-    Bytes rest = bytes_from(sections_get(&unit->file->sections, SECTION_LINE), unit->lines.number);
+    Bytes rest = section_from(unit->file, SECTION_LINE, unit->lines.number);
     Encoding encoding;
     Bytes from = take_with_length(&rest, &encoding.offset_size);
 
