@@ -113,6 +113,16 @@ bool costs_are_zero(const cost_t *costs, size_t width)
     return true;
 }
 
+void table_subtract(struct table *table, struct key key, const cost_t *costs)
+{
+    cost_t *self = table_entry(table, key)->self;
+    for (size_t i = 0; i < table->width; i++) {
+        cost_t rest = costs[i];
+        costs_subtract_from(&rest, &self[i], 1);
+        self[i] = rest;
+    }
+}
+
 static int by_key(const void *left, const void *right, void *table)
 {
     struct key a = table_at(table, *(const uint32_t *)left)->key;

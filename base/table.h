@@ -58,6 +58,8 @@ struct entry *table_entry(struct table *table, struct key key);
 /* Adds to the key's entry. Either array may be NULL. */
 void table_add(struct table *table, struct key key, uint64_t count, const cost_t *self,
                const cost_t *inclusive);
+/* Takes these self costs from the key's entry. */
+void table_subtract(struct table *table, struct key key, const cost_t *costs);
 /* The indices of the entries, in order of their keys. The caller frees them. */
 uint32_t *table_order(const struct table *table);
 /* Makes room for more metrics, which start as zero. A lesser width drops the last. */

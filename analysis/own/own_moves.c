@@ -2,22 +2,12 @@
 #include "analysis/own/own_moves.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/views/call_flow.h"
 #include "dumps/model/paths.h"
 
 /* In place of a file, it says that the other half of a key's detail is a site and not a line. */
 #define INLINED_SITE NOT_FOUND
-
-void table_subtract(struct table *table, struct key key, const cost_t *costs)
-{
-    cost_t rest[PROFILE_MAX_METRICS];
-    struct entry *entry = table_entry(table, key);
-    memcpy(rest, costs, table->width * sizeof *rest);
-    costs_subtract_from(rest, entry->self, table->width);
-    memcpy(entry->self, rest, table->width * sizeof *rest);
-}
 
 struct table self_sites_of(const struct profile *profile)
 {

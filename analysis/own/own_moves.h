@@ -41,7 +41,4 @@ struct table amounts_share(struct table *amounts, const struct table *parts,
 struct key key_without_detail(struct key key);
 struct key key_without_site(struct key key);
 
-/* Takes these self costs from the key's entry. */
-void table_subtract(struct table *table, struct key key, const cost_t *costs);
-
 #endif

@@ -41,10 +41,9 @@ static struct key pool_of_function(const struct profile *profile, uint32_t group
     return (struct key){group, profile_function_name(profile, function), file};
 }
 
-static cost_t *line_in(struct builder *builder, struct key pool, uint64_t place)
+static struct key line_in(struct builder *builder, struct key pool, uint64_t place)
 {
-    uint32_t id = table_intern(&builder->pool_ids, pool);
-    return table_entry(&builder->lines, (struct key){0, id, place})->self;
+    return (struct key){0, table_intern(&builder->pool_ids, pool), place};
 }
 
 static void gather_lines(struct builder *builder)
@@ -55,7 +54,8 @@ static void gather_lines(struct builder *builder)
     for (size_t i = 0; i < lines->count; i++) {
         struct key key = table_at(lines, i)->key;
         struct key pool = pool_of_function(profile, key.group, key.subject, pair_first(key.detail));
-        costs_add(line_in(builder, pool, key.detail), table_at(lines, i)->self, lines->width);
+        table_add(&builder->lines, line_in(builder, pool, key.detail), 0, table_at(lines, i)->self,
+                  NULL);
     }
     for (size_t i = 0; i < inlined->count && !profile->paths_are_estimated; i++) {
         const struct entry *entry = table_at(inlined, i);
@@ -63,12 +63,9 @@ static void gather_lines(struct builder *builder)
         uint64_t place = pair_of(site.file, site.line);
         struct key pool =
             pool_of_function(profile, entry->key.group, entry->key.subject, site.file);
-        cost_t taken[PROFILE_MAX_METRICS];
-        memcpy(taken, entry->self, inlined->width * sizeof *taken);
-        costs_subtract_from(taken, (cost_t[PROFILE_MAX_METRICS]){0}, inlined->width);
-        costs_add(line_in(builder, pool, place), taken, inlined->width);
+        table_subtract(&builder->lines, line_in(builder, pool, place), entry->self);
         pool.subject = inlining_at(profile, site.inlining).function;
-        costs_add(line_in(builder, pool, place), entry->self, inlined->width);
+        table_add(&builder->lines, line_in(builder, pool, place), 0, entry->self, NULL);
     }
 }
 

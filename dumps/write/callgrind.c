@@ -66,15 +66,12 @@ static void index_calls(struct writer *writer)
 
 static void index_sites(struct writer *writer)
 {
-    static const cost_t nothing[PROFILE_MAX_METRICS];
     const struct table *costs = writer->profile->costs;
     for (size_t i = 0; i < costs[BY_CALL_SITE].count; i++) {
         const struct entry *call = table_at(&costs[BY_CALL_SITE], i);
         struct key key = {call->key.group, call->key.subject, pair_second(call->key.detail)};
-        cost_t negative[PROFILE_MAX_METRICS];
-        memcpy(negative, call->self, writer->width * sizeof(cost_t));
-        costs_subtract_from(negative, nothing, writer->width);
-        table_add(&writer->unplaced, key, call->count, negative, NULL);
+        table_add(&writer->unplaced, key, call->count, NULL, NULL);
+        table_subtract(&writer->unplaced, key, call->self);
     }
     for (size_t i = 0; i < costs[BY_CALL].count; i++) {
         const struct entry *call = table_at(&costs[BY_CALL], i);
