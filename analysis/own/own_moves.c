@@ -65,6 +65,11 @@ void own_moves_release(struct own_moves *moves)
         table_release(&moves->costs[i]);
 }
 
+bool own_moves_affect(const struct own_moves *moves, uint32_t function)
+{
+    return table_find(&moves->changed, (struct key){.subject = function}) != NOT_FOUND;
+}
+
 struct key library_call_key(struct profile *profile, uint32_t group, struct own_line line,
                             bool is_inlined)
 {

@@ -26,6 +26,8 @@ struct own_moves {
 
 void own_moves_init(struct own_moves *moves, size_t width);
 void own_moves_release(struct own_moves *moves);
+/* Whether the function is in `changed`. */
+bool own_moves_affect(const struct own_moves *moves, uint32_t function);
 
 /* Of `profile->library_calls`. */
 struct key library_call_key(struct profile *profile, uint32_t group, struct own_line line,

@@ -33,11 +33,6 @@ static struct frame promoted_frame(const struct cutter *cutter, uint32_t path)
     return frame;
 }
 
-static bool is_changed(const struct cutter *cutter, uint32_t function)
-{
-    return table_find(&cutter->moves->changed, (struct key){.subject = function}) != NOT_FOUND;
-}
-
 /* A library's frame stays if no own line led to it, or if it calls own code in turn. */
 static void choose_paths(struct cutter *cutter)
 {
@@ -93,8 +88,8 @@ static void keep_path(struct cutter *cutter, uint32_t path)
         cut->inlining = inlining != NOT_FOUND ? inlining : below.inlining;
     } else {
         cut->caller = frame.function;
-        cut->is_repeat =
-            is_changed(cutter, frame.function) && is_on_path(cutter, frame.function, parent);
+        cut->is_repeat = own_moves_affect(cutter->moves, frame.function) &&
+                         is_on_path(cutter, frame.function, parent);
     }
 }
 
@@ -191,10 +186,10 @@ static void add_call(struct cutter *cutter, struct key key)
     uint64_t calls = (uint64_t)total[0];
     uint32_t parent = path_at(profile, key.subject).parent;
     struct key call = {key.group, cutter->cuts[parent].caller, frame.function};
-    if (is_changed(cutter, frame.function))
+    if (own_moves_affect(cutter->moves, frame.function))
         charge_function(cutter, key, frame.function, calls, NULL, costs);
-    if (parent == PATH_NONE ||
-        (!is_changed(cutter, frame.function) && !is_changed(cutter, call.subject)))
+    if (parent == PATH_NONE || (!own_moves_affect(cutter->moves, frame.function) &&
+                                !own_moves_affect(cutter->moves, call.subject)))
         return;
     struct site site = {frame.call_file, frame.call_line, cutter->cuts[parent].inlining};
     table_add(&cutter->moves->costs[BY_CALL], call, calls, costs, NULL);

@@ -63,11 +63,6 @@ static void rewrite_lines(struct profile *profile, struct own_frames *frames,
     table_release(&others);
 }
 
-static bool is_changed(const struct own_moves *moves, uint32_t function)
-{
-    return table_find(&moves->changed, (struct key){.subject = function}) != NOT_FOUND;
-}
-
 static void replace(struct table *table, struct table replacement)
 {
     table_release(table);
@@ -81,12 +76,12 @@ static void rewrite_functions(struct table *old, const struct table *moved,
     struct table new = {.width = old->width};
     for (size_t i = 0; i < old->count; i++) {
         struct entry *entry = table_at(old, i);
-        if (!is_changed(moves, entry->key.subject))
+        if (!own_moves_affect(moves, entry->key.subject))
             table_add(&new, entry->key, entry->count, NULL, table_inclusive(old, entry));
     }
     for (size_t i = 0; i < moved->count; i++) {
         struct entry *entry = table_at(moved, i);
-        if (!is_changed(moves, entry->key.subject))
+        if (!own_moves_affect(moves, entry->key.subject))
             table_add(&new, entry->key, 0, entry->self, NULL);
         else if (entry->count > 0 || !costs_are_zero(entry->self, 2 * moved->width))
             table_add(&new, entry->key, entry->count, entry->self, table_inclusive(moved, entry));
@@ -101,15 +96,16 @@ static void rewrite_calls(struct table *old, const struct table *moved,
     struct table new = {.width = old->width};
     for (size_t i = 0; i < old->count; i++) {
         const struct entry *call = table_at(old, i);
-        if (!is_changed(moves, pair_second(call->key.detail)) &&
-            (!is_changed(moves, call->key.subject) || table_find(moved, call->key) != NOT_FOUND))
+        if (!own_moves_affect(moves, pair_second(call->key.detail)) &&
+            (!own_moves_affect(moves, call->key.subject) ||
+             table_find(moved, call->key) != NOT_FOUND))
             table_add(&new, call->key, call->count, call->self, NULL);
     }
     for (size_t i = 0; i < moved->count; i++) {
         const struct entry *call = table_at(moved, i);
         if (table_find(&new, call->key) != NOT_FOUND ||
-            !(is_changed(moves, call->key.subject) ||
-              is_changed(moves, pair_second(call->key.detail))))
+            !(own_moves_affect(moves, call->key.subject) ||
+              own_moves_affect(moves, pair_second(call->key.detail))))
             continue;
         uint32_t index = table_find(old, call->key);
         uint64_t most = index != NOT_FOUND ? table_at(old, index)->count : UINT64_MAX;
