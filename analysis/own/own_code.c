@@ -82,8 +82,9 @@ static void add_spellings(struct own_code *own)
 static bool is_in_local_tree(const char *path)
 {
     char *tree = path_local_tree(path);
+    bool is_in_one = tree != NULL;
     free(tree);
-    return tree != NULL;
+    return is_in_one;
 }
 
 static bool is_own_by_default(const struct own_code *own, struct code code)
