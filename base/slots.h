@@ -42,4 +42,11 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
     return hash ^ (hash >> 32);
 }
 
+static inline uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        hash = hash_mix(hash, (unsigned char)bytes[i]);
+    return hash;
+}
+
 #endif

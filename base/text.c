@@ -21,6 +21,11 @@ const char *text_after(const char *text, const char *prefix)
     return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
+bool text_ends_with(const char *whole, const char *end)
+{
+    return strlen(whole) >= strlen(end) && text_equal(whole + strlen(whole) - strlen(end), end);
+}
+
 bool text_matches_any(const char *text, const char *const *patterns)
 {
     while (*patterns != NULL && fnmatch(*patterns, text, 0) != 0)

@@ -9,6 +9,7 @@
 bool text_equal(const char *a, const char *b);
 /* What follows the prefix, or NULL if the text starts otherwise. */
 const char *text_after(const char *text, const char *prefix);
+bool text_ends_with(const char *whole, const char *end);
 #define PATTERNS(...) ((const char *const[]){__VA_ARGS__, NULL})
 /* The patterns are the shell's, but `*` matches a slash too. */
 bool text_matches_any(const char *text, const char *const *patterns);

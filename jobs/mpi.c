@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 
 #include "base/memory.h"
@@ -52,10 +53,7 @@ static char *name_of(const struct algprof_launch *launch)
 static uint32_t digest_of_key(void)
 {
     const char *key = getenv("OMPI_MCA_orte_precondition_transports");
-    uint64_t hash = 0;
-    for (; key != NULL && *key != '\0'; key++)
-        hash = hash_mix(hash, (unsigned char)*key);
-    return (uint32_t)hash;
+    return key != NULL ? (uint32_t)hash_bytes(0, key, strlen(key)) : 0;
 }
 
 struct mpi_rank mpi_rank_find(void)

@@ -34,11 +34,6 @@ static const struct view_kind everything = {.name = "function",
                                             .has_inclusive = true,
                                             .describe = view_describe_function};
 
-static bool ends_with(const char *name, const char *end)
-{
-    return strlen(name) >= strlen(end) && text_equal(name + strlen(name) - strlen(end), end);
-}
-
 /* What overloads and the instances of a template have in common. The caller frees it. */
 static char *plain_name(const char *name)
 {
@@ -53,7 +48,7 @@ static char *plain_name(const char *name)
 static char *overloaded_name(const char *name)
 {
     char *plain = plain_name(name);
-    if (ends_with(plain, "operator new[]") || ends_with(plain, "operator delete[]"))
+    if (text_ends_with(plain, "operator new[]") || text_ends_with(plain, "operator delete[]"))
         plain[strlen(plain) - strlen("[]")] = '\0';
     return plain;
 }
@@ -62,7 +57,7 @@ static enum match match_of_plain_name(const char *name, const char *text)
 {
     char *plain = overloaded_name(name);
     enum match match = text_equal(plain, text) ? MATCH_PLAIN : MATCH_NONE;
-    if (match == MATCH_NONE && ends_with(plain, text) &&
+    if (match == MATCH_NONE && text_ends_with(plain, text) &&
         plain[strlen(plain) - strlen(text) - 1] == ':')
         match = MATCH_MEMBER;
     free(plain);

@@ -16,13 +16,6 @@ enum {
     HEAD_SIZE = 4096
 };
 
-static uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        hash = hash_mix(hash, (unsigned char)bytes[i]);
-    return hash;
-}
-
 /* The numbers in a file's name, as "12.0." */
 static uint32_t digits_of(struct copies *copies, const char *path)
 {

@@ -140,9 +140,7 @@ static void write_heading(const struct sorter *sorter, const struct entry *write
 {
     const struct profile *profile = sorter->job->profile;
     const char *path = profile_name(profile, writes->key.subject);
-    uint64_t id = 0;
-    for (const char *at = path; *at != '\0'; at++)
-        id = hash_mix(id, (unsigned char)*at);
+    uint64_t id = hash_bytes(0, path, strlen(path));
     char *name = export_escape(path, NULL);
     char *host =
         export_escape(profile->processes[profile->io.traces[writes->key.group].process].host, NULL);

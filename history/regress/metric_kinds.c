@@ -54,11 +54,6 @@ const char *metric_kind_name(enum metric_kind kind)
     return kinds[kind].name;
 }
 
-static bool ends_with(const char *text, const char *end)
-{
-    return strlen(text) >= strlen(end) && text_equal(strchr(text, '\0') - strlen(end), end);
-}
-
 bool metric_is_noisy(const char *metric)
 {
     static const char *const words[] = {"time", "clock", "cycle"};
@@ -67,9 +62,9 @@ bool metric_is_noisy(const char *metric)
             return true;
     }
     if (text_after(metric, "PAPI_") != NULL)
-        return !ends_with(metric, "_INS") && !ends_with(metric, "_OPS");
+        return !text_ends_with(metric, "_INS") && !text_ends_with(metric, "_OPS");
     /* Hardware counts take in spinning, and the recorder's own work. */
-    return ends_with(metric, "_ns") || text_equal(metric, "instructions");
+    return text_ends_with(metric, "_ns") || text_equal(metric, "instructions");
 }
 
 /* One stall multiplies the time of a system call, more accesses in order are no worse, and a native

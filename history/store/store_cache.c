@@ -2,6 +2,7 @@
 /* Results that are kept with a trial, as further parts of its snapshot. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "history/store/store.h"
 #include "history/store/store_state.h"
@@ -9,10 +10,7 @@
 /* A key may be longer than an index allows. Another release may get another result. */
 static char *part_for(const char *key)
 {
-    uint64_t hash = 0;
-    for (; *key != '\0'; key++)
-        hash = hash_mix(hash, (unsigned char)*key);
-    return text_format("cache " PACKAGE_VERSION " %016" PRIx64, hash);
+    return text_format("cache " PACKAGE_VERSION " %016" PRIx64, hash_bytes(0, key, strlen(key)));
 }
 
 bool store_read_cache(struct store *store, int64_t id, const char *key, struct buffer *data)
