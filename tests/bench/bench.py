@@ -105,14 +105,16 @@ def under(tool: str, command: List[Word], options: Sequence[str] = (),
 def everything(bench: Bench) -> None:
     """collecting everything"""
     results = bench.compare_main(EVERYTHING, ("none", "callgrind"))
-    bench.judge_speed_up(results, "at least", 5)
-    bench.judge_against_none(results, 1.15)
+    bench.judge_speed_up(results, "at least", 6)
+    bench.judge_against_none(results, 1.0)
+    bench.judge("time over the empty tool's, at worst",
+                max(r["algprof"].seconds / r["none"].seconds for r in results), "at most", 1.15)
     bench.judge_memory(results)
 
 
 def cache(bench: Bench) -> None:
     """collecting everything, with cache simulation"""
-    bench.judge_speed_up(bench.compare_main(CACHE, ("none", "callgrind")), "at least", 4)
+    bench.judge_speed_up(bench.compare_main(CACHE, ("none", "callgrind")), "at least", 5.5)
 
 
 def window(bench: Bench) -> None:
@@ -161,11 +163,17 @@ def components(bench: Bench) -> None:
     """2,000 components of 50,000 instructions each"""
     few, many = (bench.compare(f"{events} events", workloads.framework(events, 2000, 50_000),
                                tools=("none",)) for events in (10, 100))
-    bench.judge_against_none([many], 1.3)
+    bench.judge_against_none([many], 1.25)
     bench.judge("MB above the empty tool", many["algprof"].megabytes - many["none"].megabytes,
                 "at most", 200)
     bench.judge("time for ten times the events",
                 many["algprof"].seconds / few["algprof"].seconds, "at most", 10)
+
+
+def cold_blocks(bench: Bench) -> None:
+    """a job of one event that runs 100,000 blocks for the first time, from its start to its dump"""
+    result = bench.compare("one event", workloads.cold_blocks(), tools=("none",))
+    bench.judge_against_none([result], 1.1)
 
 
 def hooked(bench: Bench) -> None:
@@ -281,7 +289,7 @@ BENCHMARKS: Dict[str, Callable[[Bench], None]] = {
     for function in (fast_forward.gaudi_job, fast_forward.one_event, fast_forward.one_function,
                      fast_forward.nothing, fast_forward.dense_stops,
                      everything, cache, window, hook, short_windows, dumps, large_binary,
-                     components, hooked, io, heap,
+                     components, cold_blocks, hooked, io, heap,
                      large_report, paths, many_dumps, db_add, regress,
                      html, native.native_overhead, native.native_pair, many_ranks,
                      predictions.predict, scaling.overheads, scaling.lammps,
@@ -296,7 +304,7 @@ def main() -> int:
     parser.add_argument("-n", "--repeats", type=int, default=5, metavar="N",
                         help="take the best of N runs (default: 5)")
     parser.add_argument("-p", "--program", action="append", choices=list(workloads.MAIN),
-                        help="only this one of the four main programs; may be repeated")
+                        help="only this one of the six main programs; may be repeated")
     parser.add_argument("--no-callgrind", action="store_true",
                         help="leave out callgrind, which takes most of the time")
     parser.add_argument("-v", "--verbose", action="store_true", help="show the commands")

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The programs that are measured. Their input is the same every time.
 
-Each function returns a command. At `scale` 1 the four main ones execute about 2 G instructions.
+Each function returns a command. At `scale` 1 the six main ones execute about 2 G instructions.
 """
 
 import os
@@ -11,6 +11,7 @@ import subprocess
 from pathlib import Path
 from typing import Callable, Dict, List, Sequence, Tuple
 
+import cold_job
 from harness import gaudi, product
 from harness.made_up import Costs, write_run
 from harness.product import Word
@@ -58,19 +59,31 @@ def sqlite3_with_a_report() -> List[Word]:
     return ["/usr/bin/sqlite3", "-init", "/dev/null", ":memory:", f".read '{path}'"]
 
 
-def xz(scale: float = 1) -> List[Word]:
-    """Compresses text whose words are as unevenly frequent as a language's."""
+def prose(length: int) -> Path:
+    """A text of so many words, which are as unevenly frequent as a language's."""
     chance = random.Random(1)
     words = ["".join(chance.choices("etaoinshrdlucmfw", k=chance.randint(2, 9)))
              for _ in range(20_000)]
     weights = [1 / rank for rank in range(1, len(words) + 1)]
-    path = input_path(f"words-{scale}.txt")
+    path = input_path(f"words-{length}.txt")
     if not path.exists():
         # Another process may be about to read it.
         partial = input_path(f"words.{os.getpid()}")
-        partial.write_text(" ".join(chance.choices(words, weights, k=int(200_000 * scale))))
+        partial.write_text(" ".join(chance.choices(words, weights, k=length)))
         partial.rename(path)
-    return ["/usr/bin/xz", "-6", "--threads=1", "--stdout", path]
+    return path
+
+
+def xz(scale: float = 1) -> List[Word]:
+    return ["/usr/bin/xz", "-6", "--threads=1", "--stdout", prose(int(200_000 * scale))]
+
+
+def bzip2(scale: float = 1) -> List[Word]:
+    return ["/usr/bin/bzip2", "-9", "--stdout", prose(int(900_000 * scale))]
+
+
+def perl(scale: float = 1) -> List[Word]:
+    return ["/usr/bin/perl", HERE / "log_summary.pl", str(int(27_000 * scale))]
 
 
 def python3(scale: float = 1) -> List[Word]:
@@ -82,7 +95,7 @@ def cxx(scale: float = 1) -> List[Word]:
 
 
 MAIN: Dict[str, Callable[[], List[Word]]] = {
-    "sqlite3": sqlite3, "xz": xz, "python3": python3, "cxx": cxx}
+    "sqlite3": sqlite3, "xz": xz, "python3": python3, "cxx": cxx, "perl": perl, "bzip2": bzip2}
 
 
 def framework(events: int, components: int, instructions_each: int) -> List[Word]:
@@ -90,6 +103,17 @@ def framework(events: int, components: int, instructions_each: int) -> List[Word
     instructions_per_particle = 1560
     return [product.build(HERE / "events.cpp", "-DWITH_HOOKS"), str(events), str(components),
             str(instructions_each // instructions_per_particle)]
+
+
+def cold_blocks() -> List[Word]:
+    """It takes minutes to compile, so it is kept for as long as its source stays the same."""
+    source, program = input_path("cold.cpp"), input_path("cold")
+    text = cold_job.source()
+    if not program.exists() or source.read_text() != text:
+        program.unlink(missing_ok=True)
+        source.write_text(text)
+        product.build(source).rename(program)
+    return [program]
 
 
 def requests(kind: str, count: int) -> List[Word]:

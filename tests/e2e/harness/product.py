@@ -37,7 +37,8 @@ def environment(**extra: str) -> Dict[str, str]:
     """Small and fixed, because its size and the locale change what programs execute."""
     mode = {"VALGRIND_OPTS": "--algprof:fast-forward=no"} if is_translated else {}
     return {"PATH": f"{ALGPROF.parent}:{VALGRIND.parent}:/usr/bin:/bin", "LC_ALL": "C",
-            "PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", **mode, **extra}
+            "PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", "PERL_HASH_SEED": "0",
+            **mode, **extra}
 
 
 def valgrind(tool: str, *arguments: Word) -> List[Word]:
