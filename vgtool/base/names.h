@@ -17,4 +17,10 @@ const HChar *name_text(Name name);
 /* "???", which the profile format uses for a file or object that is not known. */
 Name name_unknown(void);
 
+/* A place in the source. */
+typedef struct {
+    Name file;
+    UInt line; /* 0 if it is not known */
+} Position;
+
 #endif

@@ -6,6 +6,8 @@
 #ifndef ALGPROF_VGTOOL_CORE_CORE_H
 #define ALGPROF_VGTOOL_CORE_CORE_H
 
+#include "vgtool/base/names.h"
+
 #include "pub_tool_basics.h"
 
 #include "pub_tool_aspacemgr.h"
@@ -199,10 +201,12 @@ typedef struct {
 typedef struct {
     /* May change what the core has just read from a file. */
     void (*amend)(void *bytes, DiImage *image, ULong offset, SizeT size);
-    /* Takes the place of core_read_lines(). */
-    void (*read_lines)(DebugInfo *object, LineSections sections);
+    /* Takes the place of the core's reading of an object's lines. */
+    void (*add)(const DebugInfo *object, LineSections sections);
     /* The core is about to forget an object. */
     void (*discard)(const DebugInfo *object);
+    /* For the core's stack traces. */
+    Position (*position_at)(Addr address);
 } CoreDwarf;
 
 extern const CoreDwarf *core_dwarf; /* NULL until the options have been read */
@@ -219,14 +223,8 @@ Bool core_expand(void *to, SizeT size, const void *from, SizeT stored_size, UInt
 
 /* The path is NULL if the image is of no local file. The contents last as long as the object. */
 ObjectFile core_file_of_image(const DiImage *image);
-DiImage *core_open_image(const HChar *path);
-void core_close_image(DiImage *image);
-/* These three end the process at damaged data, unless core_try_reading() is there to return False.
- */
 void core_read_image(void *to, DiImage *image, ULong offset, SizeT size);
-void core_copy_slice(void *to, DiSlice from);
-void core_read_lines(DebugInfo *object, LineSections sections);
-/* Also returns False if `read` faults, as it does in a mapped file that has been cut short. */
+/* False if `read` gives up, or faults, as it does in a mapped file that has been cut short. */
 Bool core_try_reading(void (*read)(void));
 /* Makes core_try_reading() return False. */
 __attribute__((noreturn)) void core_give_up_reading(void);

@@ -36,7 +36,6 @@ void core_watch_limits(const CoreLimits *tool_limits)
 
 static void exhausted(CoreResource resource)
 {
-    core_reader_is_guarded = False;
     if (limits)
         limits->exhausted(resource);
 }

@@ -3,6 +3,7 @@
  * all its mappings, and looks at each. So it is told late, and is shown them as they were. */
 #include "vgtool/base/map.h"
 #include "vgtool/base/names.h"
+#include "vgtool/base/text.h"
 #include "vgtool/core/wrap.h"
 
 #include "pub_tool_libcbase.h"
@@ -32,7 +33,6 @@ Int VG_(DebugInfo_syms_howmany)(const DebugInfo *object);
 void VG_(DebugInfo_syms_getidx)(const DebugInfo *object, Int index, Addr *address, UInt *size,
                                 const HChar **name, const HChar ***aliases, Bool *is_text,
                                 Bool *is_ifunc, Bool *is_global);
-SizeT vgModuleLocal_img_get_some(void *to, DiImage *image, ULong offset, SizeT size);
 
 static struct {
     const NSegment *segment; /* NULL unless the core is being told of it */
@@ -206,7 +206,6 @@ Bool core_unwind(UnwindRegisters *registers, Addr low, Addr high)
 
 /* Debug information. */
 
-Bool core_reader_is_guarded;
 const CoreDwarf *core_dwarf;
 static VG_MINIMAL_JMP_BUF(reader_escape);
 static Map image_paths; /* Names, by the images' addresses */
@@ -265,16 +264,6 @@ ObjectFile core_file_of_image(const DiImage *image)
     return has_gone(name_text(path)) ? reading.file : (ObjectFile){.path = name_text(path)};
 }
 
-DiImage *core_open_image(const HChar *path)
-{
-    return real_vgModuleLocal_img_from_local_file(path);
-}
-
-void core_close_image(DiImage *image)
-{
-    real_vgModuleLocal_img_done(image);
-}
-
 WRAP(void, vgModuleLocal_img_get, void *to, DiImage *image, ULong offset, SizeT size)
 {
     real_vgModuleLocal_img_get(to, image, offset, size);
@@ -287,24 +276,9 @@ void core_read_image(void *to, DiImage *image, ULong offset, SizeT size)
     real_vgModuleLocal_img_get(to, image, offset, size);
 }
 
-void core_copy_slice(void *to, DiSlice from)
-{
-    for (SizeT done = 0; done < from.size;)
-        done += vgModuleLocal_img_get_some((UChar *)to + done, from.image, from.offset + done,
-                                           from.size - done);
-}
-
 void core_give_up_reading(void)
 {
     VG_MINIMAL_LONGJMP(reader_escape);
-}
-
-/* The core ends the process if DWARF leads it outside the file. */
-WRAP(void, vgPlain_exit, Int status)
-{
-    if (core_reader_is_guarded)
-        core_give_up_reading();
-    real_vgPlain_exit(status);
 }
 
 static void escape_from_fault(Int signal, Addr address)
@@ -330,10 +304,8 @@ Bool core_try_reading(void (*read)(void))
     fault_catcher_t catcher = VG_(set_fault_catcher)(escape_from_fault);
 
     VG_(in_generated_code) = False;
-    core_reader_is_guarded = True;
 
     Bool is_read = reads_to_end(read);
-    core_reader_is_guarded = False;
     VG_(in_generated_code) = was_in_generated_code;
     VG_(set_fault_catcher)(catcher);
     return is_read;
@@ -341,15 +313,25 @@ Bool core_try_reading(void (*read)(void))
 
 WRAP(void, vgModuleLocal_read_debuginfo_dwarf3, DebugInfo *object, LineSections sections)
 {
-    if (!core_dwarf)
-        real_vgModuleLocal_read_debuginfo_dwarf3(object, sections);
-    else if (!reading.symbols_only)
-        core_dwarf->read_lines(object, sections);
+    if (core_dwarf && !reading.symbols_only)
+        core_dwarf->add(object, sections);
 }
 
-void core_read_lines(DebugInfo *object, LineSections sections)
+/* One frame of a stack trace. The core has no lines, and names the object in their place. */
+WRAP(const HChar *, vgPlain_describe_IP, DiEpoch epoch, Addr ip, const InlIPCursor *cursor)
 {
-    real_vgModuleLocal_read_debuginfo_dwarf3(object, sections);
+    static Text frame;
+    const HChar *description = real_vgPlain_describe_IP(epoch, ip, cursor);
+    const HChar *object = VG_(strstr)(description, " (in ");
+    Position position = core_dwarf ? core_dwarf->position_at(ip) : (Position){0};
+
+    if (!object || position.line == 0)
+        return description;
+    frame.size = 0;
+    text_add(&frame, description);
+    frame.size = object - description;
+    text_printf(&frame, " (%s:%u)", VG_(basename)(name_text(position.file)), position.line);
+    return text_string(&frame);
 }
 
 WRAP(void, vgPlain_redir_notify_delete_DebugInfo, const DebugInfo *object)

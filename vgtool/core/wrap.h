@@ -15,7 +15,4 @@
 extern Bool VG_(in_generated_code);
 extern Bool VG_(clo_read_inline_info);
 
-/* While this is set, the core's exit() returns to core_try_reading(). */
-extern Bool core_reader_is_guarded;
-
 #endif

@@ -54,6 +54,15 @@ static inline ULong take_leb128(Bytes *from)
     return number;
 }
 
+static inline Long take_signed_leb128(Bytes *from)
+{
+    const UChar *start = from->at;
+    ULong number = take_leb128(from);
+    UWord bits = 7 * (from->at - start);
+
+    return (Long)(bits < 64 && (from->at[-1] & 0x40) ? number | ~0ULL << bits : number);
+}
+
 static inline const HChar *take_string(Bytes *from)
 {
     const HChar *string = (const HChar *)from->at;

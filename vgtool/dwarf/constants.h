@@ -9,7 +9,6 @@ enum {
     DW_UT_skeleton = 0x04,
 
     DW_TAG_class_type = 0x02,
-    DW_TAG_compile_unit = 0x11,
     DW_TAG_structure_type = 0x13,
     DW_TAG_union_type = 0x17,
     DW_TAG_inlined_subroutine = 0x1d,
@@ -91,6 +90,16 @@ enum {
     DW_RLE_base_address = 0x05,
     DW_RLE_start_end = 0x06,
     DW_RLE_start_length = 0x07,
+
+    DW_LNS_copy = 0x01,
+    DW_LNS_advance_pc = 0x02,
+    DW_LNS_advance_line = 0x03,
+    DW_LNS_set_file = 0x04,
+    DW_LNS_const_add_pc = 0x08,
+    DW_LNS_fixed_advance_pc = 0x09,
+
+    DW_LNE_end_sequence = 0x01,
+    DW_LNE_set_address = 0x02,
 
     DW_LNCT_path = 0x01,
     DW_LNCT_directory_index = 0x02,

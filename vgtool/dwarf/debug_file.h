@@ -39,7 +39,9 @@ typedef struct {
     /* From its first entry. */
     Value lines, directory;
     ULong low_pc, addr_base, str_offsets_base, rnglists_base;
-    struct UnitIndex *index; /* NULL until it is needed */
+    /* These two are NULL until they are needed. */
+    struct UnitIndex *index;
+    struct LineTable *line_table;
 } Unit;
 
 /* What is found by reading more of a unit than its first entry. */
@@ -50,9 +52,22 @@ typedef struct UnitIndex {
     Bool has_outline;
     Spans functions; /* by address */
     Spans scopes;    /* by offset */
-    /* Of file_table.c. */
-    ARRAY_OF(Name) files;
 } UnitIndex;
+
+/* It holds from its address up to the next one's. */
+typedef struct {
+    Addr address;
+    Position position;
+} LineRow;
+
+/* The rows of one stretch of code, in order. */
+typedef ARRAY_OF(LineRow) LineSequence;
+
+typedef struct LineTable {
+    ARRAY_OF(Name) files;
+    ARRAY_OF(LineSequence) sequences;
+    Spans by_address; /* their numbers, from 1 */
+} LineTable;
 
 /* A zeroed DebugFile has no units. */
 typedef struct DebugFile {
@@ -61,8 +76,14 @@ typedef struct DebugFile {
     Addr code_start, code_end;    /* in the file's addresses */
     ARRAY_OF(Unit) units;
     Spans by_address; /* each value is the complement of an index in `units` */
-    Bool has_units;
+    Bool has_units, are_units_sorted;
 } DebugFile;
+
+/* The linker gives other addresses to the code that it has dropped. */
+static inline Bool debug_file_has_code_at(const DebugFile *file, Addr address)
+{
+    return file->code_start <= address && address < file->code_end;
+}
 
 /* The attributes that are of use. */
 typedef struct {

@@ -18,7 +18,7 @@ static void add_file(const Unit *unit, const HChar *path, ULong directory)
     const HChar *base =
         directory < directories.count ? name_text(directories.items[directory]) : "";
 
-    ARRAY_PUSH(unit->index->files) = name_of_path(base, path);
+    ARRAY_PUSH(unit->line_table->files) = name_of_path(base, path);
 }
 
 static void read_dwarf4_tables(const Unit *unit, Bytes from)
@@ -27,7 +27,7 @@ static void read_dwarf4_tables(const Unit *unit, Bytes from)
 
     /* Both tables count from 1. */
     ARRAY_PUSH(directories) = name_of(base ? base : ".");
-    ARRAY_PUSH(unit->index->files) = name_unknown();
+    ARRAY_PUSH(unit->line_table->files) = name_unknown();
     for (const HChar *path; *(path = take_string(&from)) != '\0';)
         add_directory(unit, path);
     for (const HChar *path; *(path = take_string(&from)) != '\0';) {
@@ -65,18 +65,8 @@ static void take_dwarf5_table(const Unit *unit, Bytes *from, Encoding encoding, 
     }
 }
 
-/* The tables follow the header of the unit's lines. */
-static void read_tables(const Unit *unit)
+void file_table_read(const Unit *unit, Bytes from, Encoding encoding)
 {
-    Bytes rest = section_from(unit->file, SECTION_LINE, unit->lines.number);
-    Encoding encoding;
-    Bytes from = take_with_length(&rest, &encoding.offset_size);
-
-    encoding.version = take_number(&from, 2);
-    take_bytes(&from, encoding.version >= 5 ? 2 : 0); /* the sizes of addresses and segments */
-    take_bytes(&from, encoding.offset_size);          /* the header's length */
-    take_bytes(&from, encoding.version >= 4 ? 5 : 4); /* how instructions and lines advance */
-    take_bytes(&from, take_number(&from, 1) - 1);     /* the lengths of the standard opcodes */
     directories.count = 0;
     if (encoding.version < 5) {
         read_dwarf4_tables(unit, from);
@@ -84,13 +74,4 @@ static void read_tables(const Unit *unit)
         take_dwarf5_table(unit, &from, encoding, False);
         take_dwarf5_table(unit, &from, encoding, True);
     }
-}
-
-Name file_table_path(Unit *unit, ULong number)
-{
-    const UnitIndex *index = unit_index(unit);
-
-    if (index->files.count == 0 && unit->lines.form != 0)
-        read_tables(unit);
-    return number < index->files.count ? index->files.items[number] : name_unknown();
 }

@@ -5,7 +5,8 @@
 
 #include "vgtool/dwarf/units.h"
 
-/* The path is spelt as the core spells it for the file's lines. It may be name_unknown(). */
-Name file_table_path(Unit *unit, ULong number);
+/* Fills in the files of the unit's LineTable, from the end of its header. The paths are spelt as
+ * the core spells them. */
+void file_table_read(const Unit *unit, Bytes from, Encoding encoding);
 
 #endif

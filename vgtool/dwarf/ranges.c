@@ -11,9 +11,7 @@ typedef struct {
 
 static void add_range(const RangeTarget *target, Addr start, Addr end)
 {
-    const DebugFile *file = target->unit->file;
-
-    if (file->code_start <= start && start < end && start < file->code_end)
+    if (start < end && debug_file_has_code_at(target->unit->file, start))
         spans_add(target->to, start, end, target->value);
 }
 

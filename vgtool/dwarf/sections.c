@@ -7,11 +7,6 @@
 
 #include <elf.h>
 
-/* Copies are made before it is known which objects will be counted. glibc's take 8 MiB. */
-#define MOST_COPIED (64UL << 20)
-
-static SizeT copied;
-
 /* Each follows ".debug_". */
 static const HChar *const names[SECTION_COUNT] = {
     "info", "abbrev", "str", "str_offsets", "addr", "ranges", "rnglists", "line", "line_str",
@@ -88,19 +83,6 @@ void sections_open(Sections *sections, DiImage *image)
     }
 }
 
-void sections_offer(Sections *sections, SectionKind kind, DiSlice expanded)
-{
-    Section *section = &sections->of_kind[kind];
-
-    if (section->compression == 0 || !expanded.image || expanded.size != section->size ||
-        section->size > MOST_COPIED - copied ||
-        !(section->expanded = memory_untouched(section->size)))
-        return;
-    section->is_copy = True;
-    copied += section->size;
-    core_copy_slice(section->expanded, expanded);
-}
-
 Bytes sections_get(Sections *sections, SectionKind kind)
 {
     Section *section = &sections->of_kind[kind];
@@ -124,10 +106,7 @@ static void unmap(const UChar *start, SizeT size)
 
 void sections_close(Sections *sections)
 {
-    for (SectionKind kind = 0; kind < SECTION_COUNT; kind++) {
-        const Section *section = &sections->of_kind[kind];
-        unmap(section->expanded, section->size);
-        copied -= section->is_copy ? section->size : 0;
-    }
+    for (SectionKind kind = 0; kind < SECTION_COUNT; kind++)
+        unmap(sections->of_kind[kind].expanded, sections->of_kind[kind].size);
     unmap(sections->mapping.at, bytes_size(sections->mapping));
 }

@@ -24,7 +24,6 @@ typedef struct {
     UInt compression; /* an ELFCOMPRESS_ value, or 0 */
     SizeT size;       /* once it is expanded */
     UChar *expanded;  /* NULL until it is needed */
-    Bool is_copy;     /* of what the core had expanded */
 } Section;
 
 /* Zeroed Sections are all empty. */
@@ -35,9 +34,6 @@ typedef struct {
 
 /* While the core is reading `image`, which may be NULL. */
 void sections_open(Sections *sections, DiImage *image);
-/* Offers a section that the core has expanded: to copy it is ten times as quick as to do that
- * again. */
-void sections_offer(Sections *sections, SectionKind kind, DiSlice expanded);
 /* Empty if the file has no such section. */
 Bytes sections_get(Sections *sections, SectionKind kind);
 void sections_close(Sections *sections);

@@ -180,12 +180,15 @@ static void find_units(DebugFile *file)
         ranges_add(&unit, &attributes, &file->by_address, ~(UInt)file->units.count);
         ARRAY_PUSH(file->units) = unit;
     }
-    spans_sort(&file->by_address);
 }
 
 Unit *unit_at(DebugFile *file, Addr address)
 {
     find_units(file);
+    /* If that gave up, the units before the damage serve from the next call on. */
+    if (!file->are_units_sorted)
+        spans_sort(&file->by_address);
+    file->are_units_sorted = True;
 
     UInt value = spans_find(&file->by_address, address);
     return value != 0 ? &file->units.items[~value] : NULL;
@@ -225,18 +228,33 @@ Entry value_entry(Unit *unit, Value value)
     }
 }
 
+static void free_index(UnitIndex *index)
+{
+    ARRAY_FREE(index->abbreviations);
+    map_free(&index->by_code);
+    ARRAY_FREE(index->functions);
+    ARRAY_FREE(index->scopes);
+    VG_(free)(index);
+}
+
+static void free_line_table(LineTable *table)
+{
+    for (UWord i = 0; i < table->sequences.count; i++)
+        ARRAY_FREE(table->sequences.items[i]);
+    ARRAY_FREE(table->sequences);
+    ARRAY_FREE(table->by_address);
+    ARRAY_FREE(table->files);
+    VG_(free)(table);
+}
+
 void debug_file_close(DebugFile *file)
 {
     for (UWord i = 0; i < file->units.count; i++) {
-        UnitIndex *index = file->units.items[i].index;
-        if (!index)
-            continue;
-        ARRAY_FREE(index->abbreviations);
-        map_free(&index->by_code);
-        ARRAY_FREE(index->functions);
-        ARRAY_FREE(index->scopes);
-        ARRAY_FREE(index->files);
-        VG_(free)(index);
+        const Unit *unit = &file->units.items[i];
+        if (unit->index)
+            free_index(unit->index);
+        if (unit->line_table)
+            free_line_table(unit->line_table);
     }
     ARRAY_FREE(file->units);
     ARRAY_FREE(file->by_address);

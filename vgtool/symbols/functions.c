@@ -8,6 +8,7 @@
 #include "vgtool/symbols/eh_frame.h"
 #include "vgtool/symbols/generated.h"
 #include "vgtool/symbols/runtimes.h"
+#include "vgtool/symbols/sources.h"
 #include "vgtool/symbols/watches.h"
 
 #include "pub_tool_debuginfo.h"
@@ -29,17 +30,6 @@ void (*functions_read_symbols)(Addr address);
 
 static Map functions_by_name;
 static UInt function_count;
-
-Position position_at(Addr address)
-{
-    const HChar *file;
-    const HChar *directory;
-    UInt line;
-
-    if (!VG_(get_filename_linenum)(VG_(current_DiEpoch)(), address, &file, &directory, &line))
-        return (Position){name_unknown(), 0};
-    return (Position){name_of_path(directory, file), line};
-}
 
 static Function *function_get(Name name, Name object, Position position, Addr offset)
 {

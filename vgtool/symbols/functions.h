@@ -9,11 +9,6 @@
 
 #include "pub_tool_basics.h"
 
-typedef struct {
-    Name file;
-    UInt line; /* 0 if it is not known */
-} Position;
-
 /* One for each (object, file, name), even if its library is loaded again. Lives for ever. */
 typedef struct Function {
     UWord active;     /* how many frames of the running stack it has */
@@ -60,7 +55,6 @@ Bool place_may_be_outside(Addr address, const Function *function);
 /* If it is set, this is called before an object's symbols are first used. */
 extern void (*functions_read_symbols)(Addr address);
 
-Position position_at(Addr address);
 /* Where the symbol that covers an address begins, or 0. */
 Addr function_start(Addr address);
 /* The name of a function that has no symbol; valid until the next call. */

@@ -2,11 +2,10 @@
 #include "vgtool/symbols/inlining.h"
 
 #include "dumps/format.h"
-#include "vgtool/dwarf/file_table.h"
 #include "vgtool/dwarf/function_name.h"
+#include "vgtool/dwarf/line_table.h"
 #include "vgtool/dwarf/outline.h"
 #include "vgtool/dwarf/ranges.h"
-#include "vgtool/journal/journal.h"
 
 /* An inlined call in one function's code. Most never run, so they are named only on demand. */
 typedef struct {
@@ -23,26 +22,14 @@ typedef struct {
     Spans by_address;     /* their numbers */
 } Body;
 
-/* An object that has debug information. */
-typedef struct Source {
-    const DebugInfo *object;
-    Addr bias;
-    DebugFile file, supplement;
-    Map bodies; /* by the address of the function's entry */
-    Map names;  /* of functions, in the same way */
-    Bool is_damaged, has_warned;
-    struct Source *next;
-} Source;
-
-static Source *sources; /* the most recently used first */
-
 /* The arguments and the result of what core_try_reading() calls. */
 static struct {
     Source *source;
-    const LineSections *sections;
     Addr address; /* in the file */
     UInt id;
 } reading;
+
+Bool inlining_is_read;
 
 static ARRAY_OF(Inlining) inlinings; /* by id - 1 */
 static Map ids;                      /* by hash; after a collision, by the next free key */
@@ -137,7 +124,7 @@ static void identify(Source *source, const Body *body, Call *call)
     };
 
     if (attributes.call_file.form != 0)
-        inlining.call.file = file_table_path(unit, attributes.call_file.number);
+        inlining.call.file = line_table_file(unit, attributes.call_file.number);
     call->id = intern(inlining);
 }
 
@@ -153,14 +140,6 @@ static UInt id_of(Source *source, const Body *body, Call *call)
     return call->id;
 }
 
-static void warn_once(Source *source, const HChar *what)
-{
-    if (!source->has_warned)
-        journal_warn(FORMAT_UNREAD_DEBUG_INFORMATION "%s: %s",
-                     VG_(DebugInfo_get_filename)(source->object), what);
-    source->has_warned = True;
-}
-
 static void look_up(void)
 {
     Source *source = reading.source;
@@ -173,35 +152,18 @@ static void look_up(void)
         if (number != 0)
             reading.id = id_of(source, body, &body->calls.items[number - 1]);
     } else if (unit && unit->is_split) {
-        warn_once(source, "its inlined calls are in .dwo files; build without -gsplit-dwarf");
+        source_warn(source, "its inlined calls are in .dwo files; build without -gsplit-dwarf");
     }
-}
-
-static Source *source_at(Addr address)
-{
-    for (Source **link = &sources; *link; link = &(*link)->next) {
-        Source *source = *link;
-        Addr in_file = address - source->bias;
-        if (in_file < source->file.code_start || in_file >= source->file.code_end)
-            continue;
-        *link = source->next;
-        source->next = sources;
-        return sources = source;
-    }
-    return NULL;
 }
 
 UInt inlining_at(Addr address)
 {
     Source *source = source_at(address);
 
-    if (!source || source->is_damaged)
+    if (!inlining_is_read || !source || source->is_damaged)
         return 0;
     reading = (__typeof__(reading)){.source = source, .address = address - source->bias};
-    source->is_damaged = !core_try_reading(look_up);
-    if (source->is_damaged)
-        warn_once(source, "it is damaged or was overwritten, so inlined calls are missing; build "
-                          "it again");
+    source_read(source, look_up);
     return reading.id;
 }
 
@@ -210,45 +172,8 @@ Inlining inlining_by_id(UInt id)
     return inlinings.items[id - 1];
 }
 
-static void open_files(void)
+void inlining_forget(Source *source)
 {
-    const LineSections *core = reading.sections;
-    Sections *sections = &reading.source->file.sections;
-
-    sections_open(sections, core->info.image);
-    sections_offer(sections, SECTION_INFO, core->info);
-    sections_offer(sections, SECTION_ABBREV, core->abbreviations);
-    sections_offer(sections, SECTION_LINE, core->lines);
-    sections_offer(sections, SECTION_STR, core->strings);
-    sections_open(&reading.source->supplement.sections, core->other_strings.image);
-}
-
-void inlining_add_object(const DebugInfo *object, const LineSections *sections)
-{
-    Source *source = VG_(malloc)("algprof.inlining", sizeof *source);
-    Addr bias = VG_(DebugInfo_get_text_bias)(object);
-    Addr start = VG_(DebugInfo_get_text_avma)(object) - bias;
-
-    *source = (Source){.object = object, .bias = bias, .next = sources};
-    source->file.supplement = &source->supplement;
-    source->file.code_start = start;
-    source->file.code_end = start + VG_(DebugInfo_get_text_size)(object);
-    sources = source;
-    reading = (__typeof__(reading)){.source = source, .sections = sections};
-    source->is_damaged = !core_try_reading(open_files);
-}
-
-void inlining_remove_object(const DebugInfo *object)
-{
-    Source **link = &sources;
-
-    while (*link && (*link)->object != object)
-        link = &(*link)->next;
-
-    Source *source = *link;
-    if (!source)
-        return;
-    *link = source->next;
     for (MapEntry *entry = NULL; (entry = map_next(&source->bodies, entry));) {
         Body *body = (Body *)entry->value;
         ARRAY_FREE(body->calls);
@@ -256,7 +181,4 @@ void inlining_remove_object(const DebugInfo *object)
     }
     map_free_with_values(&source->bodies);
     map_free(&source->names);
-    debug_file_close(&source->file);
-    debug_file_close(&source->supplement);
-    VG_(free)(source);
 }

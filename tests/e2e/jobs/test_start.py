@@ -152,6 +152,11 @@ class DebugInformation(Case):
         self.assertEqual((has_lines, has_inlined), (True, True))
         self.assertNotIn("cannot read", said)
 
+    def test_a_crash_is_shown_with_its_line(self):
+        self.execute("gcc", "-g", self.write("crash.c", "int main(void)\n{ return *(int *)8; }\n"))
+        run = self.profile("./a.out", status=None)
+        self.assertIn(": main (crash.c:2)\n", run.stderr)
+
     def test_damage_does_not_end_the_job(self):
         self.build("gcc", "-gdwarf-4")
         self.execute("objcopy", "--dump-section", ".debug_info=info", "a.out")

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Inlined calls, as each compiler describes them. llvm-symbolizer says what they should be."""
+"""Lines and inlined calls from each compiler. llvm-symbolizer says what they should be."""
 
 import json
 import os
@@ -54,7 +54,10 @@ class InliningCase(Case):
         demangled = dict(zip(symbols, self.execute(
             "c++filt", "--no-verbose", stdin="\n".join(symbols)).stdout.splitlines()))
         self.assertEqual(len(frames), len(found))
+        lines = {cost.position["instr"]: cost.position["line"] for cost in run.costs
+                 if cost.function.object.endswith(program)}
         for (address, calls), stack in zip(found.items(), frames):
+            self.assertEqual(lines[address], stack[0]["Line"], hex(address))
             self.assertEqual([(os.path.normpath(file), line) for _, file, line in calls],
                              [(os.path.normpath(frame["FileName"]), frame["Line"])
                               for frame in stack[1:]], hex(address))
@@ -95,6 +98,9 @@ class Compilers(InliningCase):
 
     def test_gcc_4(self):
         self.compare_tracks("g++", "-gdwarf-4", "-ffunction-sections", "-Wl,--gc-sections")
+
+    def test_gcc_with_64_bit_offsets(self):
+        self.compare_tracks("g++", "-gdwarf64")
 
     def test_clang_5(self):
         self.compare_tracks("clang++", "-gdwarf-5")
@@ -188,7 +194,7 @@ class Damage(InliningCase):
         options = ["--function=tracking::fit"]
         total = self.profile("./a.out", options=options).total()
         said = ""
-        for section in (".debug_info", ".debug_abbrev", ".debug_rnglists"):
+        for section in (".debug_info", ".debug_abbrev", ".debug_rnglists", ".debug_line"):
             self.execute("objcopy", "--dump-section", f"{section}=bytes", "a.out", "b.out")
             data = bytearray((self.directory / "bytes").read_bytes())
             chance = random.Random(section)
