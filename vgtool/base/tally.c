@@ -8,9 +8,6 @@
 #define FIRST_CAPACITY 16
 #define INDEX_SIZE(capacity) (2 * (UWord)(capacity))
 
-/* How far ahead to look before hashing: a branch not taken skips a few keys. */
-#define LOOK_AHEAD 4
-
 static UInt *slot_of(const Tally *tally, UWord key)
 {
     UWord mask = INDEX_SIZE(tally->capacity) - 1;
@@ -32,24 +29,8 @@ static void grow(Tally *tally)
         *slot_of(tally, tally->entries[i].key) = i + 1;
 }
 
-static Bool look_ahead(const Tally *tally, UWord key, UInt from, UInt *at)
-{
-    for (*at = from; *at <= from + LOOK_AHEAD && *at < tally->count; ++*at)
-        if (tally->entries[*at].key == key)
-            return True;
-    return False;
-}
-
 UInt tally_seek(Tally *tally, UWord key)
 {
-    UInt left_at = tally->left_at;
-    UInt at;
-
-    if (look_ahead(tally, key, tally->next, &at))
-        return at;
-    tally->left_at = tally->next;
-    if (look_ahead(tally, key, left_at, &at))
-        return at;
     if (tally->capacity == 0)
         grow(tally);
 
@@ -63,13 +44,6 @@ UInt tally_seek(Tally *tally, UWord key)
         grow(tally);
     tally->entries[tally->count].key = 0;
     return tally->count - 1;
-}
-
-ULong tally_get(const Tally *tally, UWord key)
-{
-    UInt position = tally->count != 0 ? *slot_of(tally, key) : 0;
-
-    return position != 0 ? tally->entries[position - 1].sum : 0;
 }
 
 void tally_merge(Tally *to, Tally *from)

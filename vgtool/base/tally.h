@@ -19,7 +19,6 @@ typedef struct {
     UInt *index;         /* a hash table of positions in `entries`, plus 1 */
     UInt count, capacity;
     UInt next;
-    UInt left_at; /* what `next` was before a key last came out of order */
 } Tally;
 
 /* Finds or adds a key, and returns its position. */
@@ -42,9 +41,6 @@ static inline void tally_add(Tally *tally, UWord key, ULong amount)
 
     tally->entries[at].sum += amount;
 }
-
-/* 0 if the key is absent. */
-ULong tally_get(const Tally *tally, UWord key);
 
 /* Frees `from`. */
 void tally_merge(Tally *to, Tally *from);

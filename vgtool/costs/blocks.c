@@ -2,6 +2,7 @@
 #include "vgtool/costs/blocks.h"
 
 #include "vgtool/base/memory.h"
+#include "vgtool/base/options.h"
 #include "vgtool/symbols/inlining.h"
 
 #include "pub_tool_libcassert.h"
@@ -76,6 +77,7 @@ Block *block_stub_bypass(Addr address, const Stub *stub, Block *caller)
     VG_(memset)(instructions, 0, sizeof instructions);
     for (UInt i = 0; i < stub->length; i++)
         instructions[i].size = stub->sizes[i];
+    instructions[stub->length - 1].reads = options.cache_sim;
     return stub_use(address, stub->length, instructions, caller);
 }
 
@@ -118,6 +120,18 @@ Addr block_end(const Block *block)
     return end;
 }
 
+static Bool is_same_line(const SourceLine *a, const SourceLine *b)
+{
+    return a->position.file == b->position.file && a->position.line == b->position.line &&
+           a->inlining == b->inlining;
+}
+
+static void mark_ends(SourceLine *lines, UInt count)
+{
+    for (UInt i = count; i > 0; i--)
+        lines[i - 1].end = i < count && is_same_line(&lines[i - 1], &lines[i]) ? lines[i].end : i;
+}
+
 static const SourceLine *find_lines(Block *block, Bool with_inlining)
 {
     if (block->lines)
@@ -132,10 +146,11 @@ static const SourceLine *find_lines(Block *block, Bool with_inlining)
         /* Inlined code may be from any file, and would pass for the user's own in this one. */
         if (position.line == 0)
             position.file = inlining == 0 ? block->function->position.file : name_unknown();
-        block->lines[i] = (SourceLine){position, inlining};
+        block->lines[i] = (SourceLine){.position = position, .inlining = inlining};
         if (i + 1 < count)
             address += block->instructions[i].size;
     }
+    mark_ends(block->lines, count);
     return block->lines;
 }
 

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     Position position;
     UInt inlining; /* its id, or 0 */
+    UInt end;      /* the next instruction of the block that was written elsewhere, or its length */
 } SourceLine;
 
 typedef enum {

@@ -30,7 +30,7 @@ typedef enum {
     COST_THREAD,        /* (number, field) */
     COST_INTERVAL,      /* (its text's Name, field) */
     /* These two are summed over the call paths only for a dump. */
-    COST_BLOCK,       /* (id): how often it ran */
+    COST_BLOCKS,      /* (): how often those of a function ran */
     COST_INSTRUCTION, /* (block id, instruction, field): a Charge */
     COST_ARC,         /* (id, field) */
 } CostKind;

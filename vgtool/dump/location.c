@@ -4,31 +4,8 @@
 #include "vgtool/base/metrics.h"
 #include "vgtool/base/options.h"
 
-Location location_in(Block *block, UInt instruction)
+static void add_other_metrics(Instruction instruction, ULong runs, ULong *cost)
 {
-    Location where = {.position = block->function->position};
-
-    if (block->kind == BLOCK_STUB_USE) {
-        block = block->origin;
-        instruction = block->length - 1;
-    }
-    if (options.dump_line) {
-        SourceLine source = block_lines(block)[instruction];
-        where.position = source.position;
-        where.inlining = source.inlining;
-    }
-    if (options.dump_instr) {
-        where.offset = block->address - block->bias;
-        for (UInt i = 0; i < instruction; i++)
-            where.offset += block->instructions[i].size;
-    }
-    return where;
-}
-
-void instruction_add_cost(Instruction instruction, ULong runs, ULong *cost)
-{
-    if (!instruction.is_continued)
-        cost[0] += runs;
     cost[metrics.column[METRIC_DR]] += runs * instruction.reads;
     cost[metrics.column[METRIC_DW]] += runs * instruction.writes;
     if (instruction.is_division)
@@ -37,4 +14,11 @@ void instruction_add_cost(Instruction instruction, ULong runs, ULong *cost)
         cost[metrics.column[METRIC_BC]] += runs;
     if (instruction.is_indirect_branch && options.branch_sim)
         cost[metrics.column[METRIC_BI]] += runs;
+}
+
+void stretch_add_cost(const Stretch *stretch, ULong runs, ULong *cost)
+{
+    cost[0] += runs * (stretch->end - stretch->first - stretch->first->is_continued);
+    for (const Instruction *at = stretch->first; metrics.count > 1 && at < stretch->end; at++)
+        add_other_metrics(*at, runs, cost);
 }

@@ -37,7 +37,9 @@ typedef struct {
     Int fd, error;
     LineWriter lines;
     PathWriter paths;
-    Tally code; /* one component's COST_BLOCK and COST_INSTRUCTION */
+    /* One component's costs, summed over its paths. */
+    Map counters;  /* by function id */
+    Tally charges; /* by COST_INSTRUCTION */
     ARRAY_OF(Item) items;
     ARRAY_OF(Row) rows;
     ARRAY_OF(Call) calls;
@@ -87,36 +89,47 @@ static const Function *function_of(CostKey key)
 {
     if (cost_kind(key) == COST_ARC)
         return arc_by_id(cost_id(key))->caller;
-    if (cost_kind(key) == COST_BLOCK || cost_kind(key) == COST_INSTRUCTION)
+    if (cost_kind(key) == COST_INSTRUCTION)
         return block_by_id(cost_id(key))->function;
     return NULL;
 }
 
-static void sum_over_paths(Tally *code, const ComponentCosts *costs)
+static Bool has_counted_block(const Counters *counters)
 {
-    Map by_function = {0};
+    for (UWord slot = 1; slot < counters->size; slot++)
+        if (counters_block(counters, slot))
+            return True;
+    return False;
+}
 
+static void sum_over_paths(Writer *writer, const ComponentCosts *costs)
+{
     for (UInt i = 0; i < costs->counters.count; i++) {
         const Counters *counters = (const Counters *)costs->counters.entries[i].sum;
-        Counters **sums = (Counters **)map_at(&by_function, counters->function->id);
+        if (!has_counted_block(counters))
+            continue;
+
+        Counters **sums = (Counters **)map_at(&writer->counters, counters->function->id);
+        if (!*sums)
+            ARRAY_PUSH(writer->items) =
+                (Item){counters->function, cost_key(COST_BLOCKS, 0, 0, 0), 0};
         *sums = counters_add(*sums, counters);
     }
-    for (MapEntry *entry = NULL; (entry = map_next(&by_function, entry));) {
-        Counters *sums = (Counters *)entry->value;
-        for (UWord slot = 1; slot < sums->size; slot++)
-            if (counters_block(sums, slot))
-                tally_add(code, cost_key(COST_BLOCK, counters_block(sums, slot)->id, 0, 0),
-                          sums->slots[slot]);
-        counters_free(sums);
-    }
-    map_free(&by_function);
     for (UInt i = 0; i < costs->charges.count; i++) {
         Charge charge = {.key = costs->charges.entries[i].key};
-        tally_add(code,
+        tally_add(&writer->charges,
                   cost_key(COST_INSTRUCTION, charge.block, charge.instruction,
                            FIELD_OF_COLUMN(charge.column)),
                   costs->charges.entries[i].sum);
     }
+}
+
+static void free_sums(Writer *writer)
+{
+    for (MapEntry *entry = NULL; (entry = map_next(&writer->counters, entry));)
+        counters_free((Counters *)entry->value);
+    map_free(&writer->counters);
+    tally_free(&writer->charges);
 }
 
 static void add_items(Writer *writer, const Tally *sums)
@@ -130,9 +143,9 @@ static void add_items(Writer *writer, const Tally *sums)
 static void sort_items(Writer *writer, const ComponentCosts *costs)
 {
     writer->items.count = 0;
-    sum_over_paths(&writer->code, costs);
+    sum_over_paths(writer, costs);
     add_items(writer, &costs->sums);
-    add_items(writer, &writer->code);
+    add_items(writer, &writer->charges);
     VG_(ssort)(writer->items.items, writer->items.count, sizeof(Item), by_function);
 }
 
@@ -161,14 +174,14 @@ static void add_row(Writer *writer, Location where, UInt column, ULong amount)
 
 static void add_block_rows(Writer *writer, Block *block, ULong count)
 {
-    for (UInt i = 0; i < block->length; i++) {
+    for (Stretch stretch = {0}; stretch_next(&stretch, block);) {
         ULong cost[METRIC_LIMIT];
         for (UInt column = 0; column < metrics.count; column++)
             cost[column] = 0;
-        instruction_add_cost(block->instructions[i], count, cost);
+        stretch_add_cost(&stretch, count, cost);
         for (UInt column = 0; column < metrics.count; column++)
             if (cost[column] != 0)
-                add_row(writer, location_in(block, i), column, cost[column]);
+                add_row(writer, stretch.where, column, cost[column]);
     }
 }
 
@@ -182,18 +195,20 @@ static void ensure_row_in_own_file(Writer *writer, const Function *function)
         add_row(writer, location_of(function), 0, 0);
 }
 
-static void write_self_costs(Writer *writer, const Item *item, const Item *end)
+static void write_self_costs(Writer *writer, const Counters *counters, const Item *item,
+                             const Item *end)
 {
     const Function *function = item->function;
 
     writer->rows.count = 0;
-    for (; item < end && cost_kind(item->key) != COST_ARC; item++) {
-        Block *block = block_by_id(cost_id(item->key));
-        if (cost_kind(item->key) == COST_BLOCK)
-            add_block_rows(writer, block, item->amount);
-        else
-            add_row(writer, location_in(block, cost_instruction(item->key)),
-                    cost_field(item->key) - FIELD_OF_COLUMN(0), item->amount);
+    for (UWord slot = 1; counters && slot < counters->size; slot++)
+        if (counters_block(counters, slot))
+            add_block_rows(writer, counters_block(counters, slot), counters->slots[slot]);
+    for (; item < end; item++) {
+        CostKey key = item->key;
+        if (cost_kind(key) == COST_INSTRUCTION)
+            add_row(writer, location_in(block_by_id(cost_id(key)), cost_instruction(key)),
+                    cost_field(key) - FIELD_OF_COLUMN(0), item->amount);
     }
     ensure_row_in_own_file(writer, function);
     VG_(ssort)(writer->rows.items, writer->rows.count, sizeof(Row), by_location);
@@ -241,32 +256,33 @@ static void write_calls(Writer *writer, const Item *end)
     writer->calls.count = 0;
 }
 
-static void write_jump(Writer *writer, Block *jump, ULong followed)
+static void write_jumps(Writer *writer, const Counters *counters)
 {
-    Block *origin = jump->origin;
-    ULong executed = 0;
+    for (UWord slot = 1; slot < counters->size; slot++) {
+        Block *jump = counters_block(counters, slot);
+        if (!jump || jump->kind != BLOCK_JUMP)
+            continue;
 
-    if (origin->instructions[origin->length - 1].is_conditional_branch)
-        executed = tally_get(&writer->code, cost_key(COST_BLOCK, origin->id, 0, 0));
-    lines_add_jump(&writer->lines, location_in(origin, origin->length - 1), location_in(jump, 0),
-                   followed, executed);
+        Block *origin = jump->origin;
+        Bool is_conditional = origin->instructions[origin->length - 1].is_conditional_branch;
+        lines_add_jump(&writer->lines, location_in(origin, origin->length - 1),
+                       location_in(jump, 0), counters->slots[slot],
+                       is_conditional ? counters->slots[origin->slot] : 0);
+    }
 }
 
 static void write_function(Writer *writer, const Item *first, const Item *end)
 {
-    const Item *item = first;
+    const Counters *counters = (const Counters *)map_get(&writer->counters, first->function->id);
     ULong fields[1 + METRIC_LIMIT];
 
-    lines_start_function(&writer->lines, item->function);
-    write_self_costs(writer, item, end);
-    while (item < end) {
-        CostKey key = item->key;
-        if (cost_kind(key) == COST_ARC)
+    lines_start_function(&writer->lines, first->function);
+    write_self_costs(writer, counters, first, end);
+    if (counters && options.collect_jumps)
+        write_jumps(writer, counters);
+    for (const Item *item = first; item < end; item = gather_fields(item, end, fields))
+        if (cost_kind(item->key) == COST_ARC)
             add_call(writer, item);
-        item = gather_fields(item, end, fields);
-        if (cost_kind(key) == COST_BLOCK && block_by_id(cost_id(key))->kind == BLOCK_JUMP)
-            write_jump(writer, block_by_id(cost_id(key)), fields[0]);
-    }
     write_calls(writer, end);
 }
 
@@ -321,7 +337,7 @@ static void write_component(Writer *writer, const ComponentCosts *costs)
         }
         flush_if_full(writer);
     }
-    tally_free(&writer->code);
+    free_sums(writer);
 
     paths_gather(&writer->paths, &writer->lines.text, costs);
     while (writer->error == 0 && paths_write_next(&writer->paths))
