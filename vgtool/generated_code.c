@@ -10,7 +10,6 @@
 #include "vgtool/symbols/generated.h"
 #include "vgtool/symbols/perf_map.h"
 #include "vgtool/symbols/watches.h"
-#include "vgtool/translate/jump_targets.h"
 
 #include "pub_tool_vki.h"
 #include "pub_tool_vkiscnums.h"
@@ -20,10 +19,9 @@ typedef struct {
     Addr address;
 } Unnamed;
 
-/* Of the changes that are being made: the code that had run without a name, and a range around all
- * that had run. */
-static ARRAY_OF(Unnamed) unnamed;
-static Addr changed_start = ~0UL, changed_end;
+/* Of the changes that are being made. */
+static ARRAY_OF(Unnamed) unnamed; /* the code that had run without a name */
+static Bool changes_code_that_ran;
 
 static Bool has_unnamed_code;
 
@@ -33,8 +31,7 @@ static void replaced(const GeneratedRange *range)
     if (!range->function)
         return;
     core_discard_range(range->start, range->end);
-    changed_start = VG_MIN(changed_start, range->start);
-    changed_end = VG_MAX(changed_end, range->end);
+    changes_code_that_ran = True;
     if (range->name[0] == '\0')
         ARRAY_PUSH(unnamed) = (Unnamed){range->function, range->start};
 }
@@ -48,16 +45,14 @@ static void add(Addr start, Addr end, const HChar *name)
 
 static void finish_changes(void)
 {
-    if (changed_end == 0)
+    if (!changes_code_that_ran)
         return;
     for (UWord i = 0; i < unnamed.count; i++)
         function_name_late(unnamed.items[i].function, unnamed.items[i].address);
     unnamed.count = 0;
-    jump_targets_forget(changed_start, changed_end);
     flow_forget_targets();
     calls_forget();
-    changed_start = ~0UL;
-    changed_end = 0;
+    changes_code_that_ran = False;
 }
 
 static void update(void)

@@ -20,6 +20,7 @@
 #include "vgtool/stacks/transfer.h"
 #include "vgtool/symbols/dwarf.h"
 #include "vgtool/translate/instrument.h"
+#include "vgtool/translate/trace.h"
 
 #include "pub_tool_basics.h"
 #include "pub_tool_tooliface.h"
@@ -63,7 +64,7 @@ static IRSB *instrument_all(VgCallbackClosure *closure, IRSB *superblock,
         return empty_superblock(superblock);
     generated_code_before_translating(closure->readdr);
     return fastforward_instrument(&superblock, closure->nraddr)
-               ? instrument(closure, superblock, layout)
+               ? trace_instrument(closure, superblock, fastforward_prepare)
                : superblock;
 }
 

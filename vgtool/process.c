@@ -28,7 +28,7 @@
 #include "vgtool/journal/signalled.h"
 #include "vgtool/stacks/flow.h"
 #include "vgtool/symbols/perf_map.h"
-#include "vgtool/translate/jump_targets.h"
+#include "vgtool/translate/exit_counts.h"
 
 #include "pub_tool_libcprint.h"
 #include "pub_tool_libcproc.h"
@@ -122,7 +122,7 @@ static void before_unmapping(Addr start, SizeT size)
 {
     for (Object *object; (object = object_take(start, size));) {
         blocks_unload(object);
-        jump_targets_forget(object->start, object->end);
+        targets_forget(object->start, object->end);
         object_free(object);
         flow_forget_targets();
     }

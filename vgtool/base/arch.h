@@ -23,6 +23,8 @@
 #define ARCH_DISCARD_START_OFFSET offsetof(VexGuestAMD64State, guest_CMSTART)
 #define ARCH_DISCARD_SIZE_OFFSET offsetof(VexGuestAMD64State, guest_CMLEN)
 
+#define ARCH_STACK_POINTER_OFFSET offsetof(VexGuestAMD64State, guest_RSP)
+#define ARCH_IP_OFFSET offsetof(VexGuestAMD64State, guest_RIP)
 #define ARCH_RESULT_OFFSET offsetof(VexGuestAMD64State, guest_RAX)
 
 #define STUB_MAX_LENGTH 3

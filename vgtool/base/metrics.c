@@ -4,8 +4,9 @@
 #include "dumps/format.h"
 #include "vgtool/base/options.h"
 
+#include "pub_tool_libcbase.h"
+
 Metrics metrics;
-ShadowRegisters *shadow_registers;
 
 static void use(Metric first, Metric last)
 {
@@ -25,13 +26,13 @@ static void use(Metric first, Metric last)
 void metrics_init(void)
 {
     use(METRIC_IR, options.cache_sim ? METRIC_DLMW : METRIC_IR);
+    metrics.inline_count = VG_MIN(metrics.count, METRICS_MOST_INLINE);
     if (options.branch_sim)
         use(METRIC_BC, METRIC_BIM);
     if (options.systime_unit_ns != 0)
         use(METRIC_SYS_COUNT, options.systime_unit_ns == 1 ? METRIC_SYS_CPU_TIME : METRIC_SYS_TIME);
     if (options.count_divisions)
         use(METRIC_DIV, METRIC_DIV);
-    metrics.code_moves_others = options.cache_sim || options.branch_sim || options.count_divisions;
     if (options.heap)
         use(METRIC_ALLOCS, METRIC_ALLOC_BYTES);
 }

@@ -30,31 +30,23 @@ typedef enum {
     METRIC_LIMIT
 } Metric;
 
+#define METRICS_MOST_INLINE (METRIC_DW + 1)
+
 /* A cost is an array with a column for each metric in use. Column 0 is always Ir. */
 typedef struct {
     UInt count;
     UInt column[METRIC_LIMIT];       /* by Metric */
     const HChar *name[METRIC_LIMIT]; /* by column */
-    Bool code_moves_others;          /* generated code advances more clocks than Ir's */
+    UInt inline_count; /* of the first columns, which generated code advances itself */
 
     /*
      * The clock: the cost of all threads since the start, collected or not. Every inclusive cost
-     * is a difference of two readings. While generated code runs, it keeps Ir in the thread's
-     * shadow registers instead, and passes it to its helpers.
+     * is a difference of two readings.
      */
     ULong now[METRIC_LIMIT];
 } Metrics;
 
 extern Metrics metrics;
-
-/* What generated code finds in the first shadow of the registers. It is written whenever a thread
- * starts to run, so it does not matter that the core copies it and rolls it back. */
-typedef struct {
-    ULong *slots; /* of the running context's counters */
-    ULong clock;
-} ShadowRegisters;
-
-extern ShadowRegisters *shadow_registers; /* the running thread's */
 
 /* Chooses the columns, from the options. */
 void metrics_init(void);

@@ -14,6 +14,7 @@ Options options = {
     .fast_forward = True,
     .linger = True,
     .patch_code = True,
+    .runs_until_hot = 3000, /* a trace must run about this often to repay its translation */
     .collect_atstart = True,
     .dump_line = True,
     .compress_strings = True,
@@ -149,6 +150,7 @@ static Bool process_plain(const HChar *argument)
            VG_BOOL_CLO(argument, "--fast-forward", options.fast_forward) ||
            VG_BOOL_CLO(argument, "--linger", options.linger) ||
            VG_BOOL_CLO(argument, "--patch-code", options.patch_code) ||
+           VG_BINT_CLO(argument, "--runs-until-hot", options.runs_until_hot, 0, 2000000000) ||
            VG_BOOL_CLO(argument, "--dump-instr", options.dump_instr) ||
            VG_BOOL_CLO(argument, "--dump-line", options.dump_line) ||
            VG_BOOL_CLO(argument, "--collect-jumps", options.collect_jumps) ||
@@ -285,7 +287,8 @@ void options_print_debug_usage(void)
         "    --after-exec=<parent>,<dumps>   set by the tool for the program that it execs\n"
         "    --packed-rules=<hex>       likewise\n"
         "    --linger=no|yes            stay translated where the job stops very often [yes]\n"
-        "    --patch-code=no|yes        use protection keys and breakpoints [yes]\n";
+        "    --patch-code=no|yes        use protection keys and breakpoints [yes]\n"
+        "    --runs-until-hot=<number>  make a trace of code that has run this often [3000]\n";
 
     VG_(printf)("%s", usage);
 }

@@ -51,6 +51,7 @@ typedef struct {
     Bool fast_forward;
     const HChar *why_translated; /* NULL if the job is being fast-forwarded */
     Bool linger, patch_code;     /* only tests turn these off */
+    Int runs_until_hot;
 
     Bool instr_atstart;
     Bool collect_atstart;

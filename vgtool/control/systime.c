@@ -40,15 +40,13 @@ void systime_end(Thread *thread)
     thread->syscall.block = NULL;
 
     remainder_ns += systime_now(VKI_CLOCK_MONOTONIC) - thread->syscall.began_ns;
-    windows_charge(block, block->length - 1, METRIC_SYS_COUNT, 1);
-    windows_charge(block, block->length - 1, METRIC_SYS_TIME,
-                   remainder_ns / options.systime_unit_ns);
+    windows_charge(block, METRIC_SYS_COUNT, 1);
+    windows_charge(block, METRIC_SYS_TIME, remainder_ns / options.systime_unit_ns);
     remainder_ns %= options.systime_unit_ns;
 
     if (measures_cpu_time()) {
         ULong now = systime_now(VKI_CLOCK_THREAD_CPUTIME_ID);
         if (now > thread->syscall.began_cpu_ns) /* a forked child's clock starts again */
-            windows_charge(block, block->length - 1, METRIC_SYS_CPU_TIME,
-                           now - thread->syscall.began_cpu_ns);
+            windows_charge(block, METRIC_SYS_CPU_TIME, now - thread->syscall.began_cpu_ns);
     }
 }

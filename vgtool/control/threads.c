@@ -2,13 +2,11 @@
 #include "vgtool/control/threads.h"
 
 #include "dumps/format.h"
-#include "vgtool/base/metrics.h"
 #include "vgtool/base/options.h"
 #include "vgtool/compat/limits.h"
 #include "vgtool/control/controller_actions.h"
 #include "vgtool/control/hooked.h"
 #include "vgtool/control/windows.h"
-#include "vgtool/core/core.h"
 #include "vgtool/costs/faults.h"
 #include "vgtool/journal/journal.h"
 #include "vgtool/journal/signalled.h"
@@ -31,11 +29,6 @@ static struct {
     ULong instructions;
     Bool has_run_untranslated;
 } missed;
-
-static void read_clock(void)
-{
-    metrics.now[0] = shadow_registers->clock;
-}
 
 static void suspend_running_thread(void)
 {
@@ -67,16 +60,12 @@ Thread *thread_run(ThreadId tid)
 {
     Thread *thread = threads_by_tid[tid];
 
-    /* A fault is delivered straight from generated code. */
-    if (UNLIKELY(in_generated_code))
-        read_clock();
     if (UNLIKELY(thread != thread_running)) {
         /* A fatal fault ends the other threads before the core says that its own has stopped. */
         in_generated_code = False;
         if (thread_running)
             suspend_running_thread();
         thread_running = thread;
-        shadow_registers = (ShadowRegisters *)(core_guest(tid) + 1);
         transfer_stub_caller = thread->stub_caller;
         stack_resume(thread->stack);
         windows_update();
@@ -98,14 +87,11 @@ void thread_start(ThreadId tid)
         transfer_arrive(VG_(get_IP)(tid));
     else
         context_run(&context_unknown);
-    shadow_registers->clock = metrics.now[0];
     in_generated_code = True;
 }
 
 void thread_stop(void)
 {
-    if (in_generated_code)
-        read_clock();
     in_generated_code = False;
 }
 
@@ -124,8 +110,10 @@ static void pre_deliver_signal(ThreadId tid, Int signal, Bool alternate_stack)
     Thread *thread = thread_run(tid);
 
     signalled_handler(signal);
-    if (in_generated_code && thread->is_followed)
-        faults_count_up_to(VG_(get_IP)(tid));
+    if (in_generated_code && thread->is_followed) {
+        stack_take_readings();
+        faults_count_partial_block(tid);
+    }
     in_generated_code = False;
     if (threads_before_signal)
         threads_before_signal();

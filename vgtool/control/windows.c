@@ -7,6 +7,7 @@
 #include "vgtool/control/warming.h"
 #include "vgtool/costs/cache.h"
 #include "vgtool/costs/events.h"
+#include "vgtool/costs/misses.h"
 #include "vgtool/dump/dump.h"
 #include "vgtool/journal/journal.h"
 
@@ -86,6 +87,7 @@ void windows_settle(void)
         any |= cost[i];
     }
     if (any != 0 && owner.counting) {
+        misses_drain(owner.costs);
         charge_code();
         charge_hooks(cost);
         charge_thread_and_intervals(cost);
@@ -178,17 +180,28 @@ CostOwner windows_cost_owner(void)
                        owner.event ? owner.event->controller_event->number : 0};
 }
 
-void windows_charge(const Block *block, UInt instruction, Metric metric, ULong amount)
+static UInt advance_clock(Metric metric, ULong amount)
 {
-    UInt column = metrics.column[metric];
-
     stack_take_readings();
-    metrics.now[column] += amount;
+    metrics.now[metrics.column[metric]] += amount;
+    return metrics.column[metric];
+}
+
+void windows_charge_running(UInt block, UInt instruction, Metric metric)
+{
+    if (owner.counting)
+        misses_add(owner.costs,
+                   (Charge){{context_running->id, block, instruction, advance_clock(metric, 1)}});
+}
+
+void windows_charge(const Block *block, Metric metric, ULong amount)
+{
     if (!owner.counting || amount == 0)
         return;
 
+    UInt column = advance_clock(metric, amount);
     Charge charge = {
-        {context_in(stack_context(), block->function)->id, block->id, instruction, column}};
+        {context_in(stack_context(), block->function)->id, block->id, block->length - 1, column}};
     tally_add(&owner.costs->charges, charge.key, amount);
 }
 

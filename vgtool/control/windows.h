@@ -31,10 +31,12 @@ void windows_update(void);
 /* Whether some window covers the thread. */
 Bool windows_count(const Thread *thread);
 
-/* A cost that does not follow from the block's having run, such as a cache miss. */
-void windows_charge(const Block *block, UInt instruction, Metric metric, ULong amount);
-
-/* The same for a call to an allocator, which ends the block, while it is counted. */
+/* These are for costs that do not follow from a block's having run. */
+/* One miss or the like, of an instruction of the running function. `block` is an id. */
+void windows_charge_running(UInt block, UInt instruction, Metric metric);
+/* For the system call that ends the block. */
+void windows_charge(const Block *block, Metric metric, ULong amount);
+/* For a call to an allocator, which ends the block, while it is counted. */
 void windows_charge_heap(const Block *block, ULong allocs, ULong frees, ULong bytes);
 
 /* Counts one more call of the innermost hook. */

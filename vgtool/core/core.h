@@ -19,6 +19,9 @@
 
 typedef VexGuestAMD64State Guest;
 
+/* In the first shadow of the guest state: a word that says where generated code is, for faults. */
+#define CORE_POSITION_OFFSET sizeof(Guest)
+
 /* What the scheduler is to do next: one of these, or a VEX_TRC_JMP value. */
 typedef struct {
     HWord action;
@@ -118,8 +121,6 @@ void core_discard_range(Addr start, Addr end);
 void core_raise_precision(VexRegisterUpdates precision);
 /* While instrumenting: asks to start again with fewer instructions. False if there is only one. */
 Bool core_shorten_translation(void);
-/* Generates code that adds 1 to the word at `counter`, and less than 128 to the shadow clock. */
-void core_add_increments(IRSB *out, IRExpr *counter, UChar instructions);
 /* Runs one instruction or one block, from a translation of its own that is not instrumented. */
 Outcome core_step(ThreadId tid, Guest *guest, Bool one_instruction);
 extern Bool core_is_translating_step;

@@ -23,7 +23,7 @@ typedef struct {
     UChar avx512[1600];
 } ExtraRegisters;
 
-#define EXTRA_REGISTERS_OFFSET (sizeof(Guest) + sizeof(ShadowRegisters))
+#define EXTRA_REGISTERS_OFFSET (CORE_POSITION_OFFSET + 2 * sizeof(UWord))
 
 void registers_init(void);
 

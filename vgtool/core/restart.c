@@ -6,7 +6,6 @@
 #include "libvex_guest_amd64.h"
 
 #define STACK_POINTER offsetof(VexGuestAMD64State, guest_RSP)
-#define SCRATCH offsetof(VexGuestAMD64State, guest_YMM16) /* dead between instructions */
 
 /* Writes to registers, which wait until their instruction has made its accesses to memory. */
 static ARRAY_OF(IRStmt *) postponed;
@@ -85,7 +84,7 @@ IRSB *restart_prepare(const IRSB *in, VexRegisterUpdates *precision)
             postpones = !borrows_stack(in, i);
         } else if (statement->tag == Ist_WrTmp && statement->Ist.WrTmp.data->tag == Iex_Load) {
             /* Otherwise a load is moved to where its value is used, or dropped if there is none. */
-            addStmtToIRSB(out, IRStmt_Put(SCRATCH, IRExpr_RdTmp(statement->Ist.WrTmp.tmp)));
+            addStmtToIRSB(out, IRStmt_Put(RESTART_SCRATCH, IRExpr_RdTmp(statement->Ist.WrTmp.tmp)));
         } else if (statement->tag == Ist_PutI) {
             /* Below this precision, writes to x87 registers are dropped across accesses. */
             *precision = VexRegUpdAllregsAtEachInsn;

@@ -12,4 +12,7 @@
 /* For flat IR that is yet to be optimised. May raise the precision to optimise it with. */
 IRSB *restart_prepare(const IRSB *in, VexRegisterUpdates *precision);
 
+/* Each loaded value is written here. It is dead between instructions. */
+#define RESTART_SCRATCH offsetof(VexGuestAMD64State, guest_YMM16)
+
 #endif

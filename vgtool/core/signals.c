@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The core's handlers, masks and signal frames. */
 #include "vgtool/core/handler_context.h"
+#include "vgtool/core/postponed.h"
 #include "vgtool/core/wrap.h"
 
 #include "pub_tool_libcsignal.h"
@@ -37,17 +38,43 @@ vki_sigset_t core_job_mask(ThreadId tid)
     return mask;
 }
 
+static Bool is_fault(Int number)
+{
+    return number == VKI_SIGSEGV || number == VKI_SIGBUS || number == VKI_SIGFPE;
+}
+
+/* The core's handler returns if the fault only made a stack grow, and the trace then goes on. */
+static void handle_fault(Int number, vki_siginfo_t *info, struct vki_ucontext *context)
+{
+    __typeof__(core_hooks->signal) handler = (void *)actions[number].ksa_handler;
+    Addr ip = context->uc_mcontext.rip;
+
+    if (!postponed_has_writes(ip)) {
+        handler(number, info, context);
+        return;
+    }
+
+    Guest *guest = (Guest *)context->uc_mcontext.rbp;
+    Guest before = *guest;
+    postponed_catch_up(ip, guest, 1);
+    handler(number, info, context);
+    postponed_catch_up(ip, guest, -1);
+    *guest = before;
+}
+
 WRAP(Int, vgPlain_sigaction, Int number, const vki_sigaction_toK_t *action,
      vki_sigaction_fromK_t *old)
 {
-    if (!core_hooks || number > _VKI_NSIG)
+    if (core_hooks ? number > _VKI_NSIG : !is_fault(number))
         return real_vgPlain_sigaction(number, action, old);
 
     vki_sigaction_toK_t ours = action ? *action : actions[number];
     Bool needs_handler = ours.ksa_handler == VKI_SIG_IGN ? number == VKI_SIGSYS && !core_is_in_exec
                                                          : ours.ksa_handler != VKI_SIG_DFL;
-    /* The handler then starts with the core's mask, and can leave by a jump. */
-    if (needs_handler) {
+    if (needs_handler && !core_hooks) {
+        ours.ksa_handler = (void *)handle_fault;
+    } else if (needs_handler) {
+        /* The handler then starts with the core's mask, and can leave by a jump. */
         ours.ksa_handler = (void *)core_hooks->signal;
         ours.sa_flags |= VKI_SA_SIGINFO | VKI_SA_ONSTACK | VKI_SA_NODEFER;
         ours.sa_mask = core_mask();
@@ -88,6 +115,8 @@ void core_handle_signal(Int number, vki_siginfo_t *info, struct vki_ucontext *co
     if (handler == VKI_SIG_IGN || handler == VKI_SIG_DFL)
         return;
     VG_(sigprocmask)(VKI_SIG_SETMASK, &actions[number].sa_mask, NULL);
+    if (is_fault(number))
+        handler = handle_fault;
     ((__typeof__(core_hooks->signal))handler)(number, info, context);
 }
 

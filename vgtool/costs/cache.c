@@ -6,20 +6,22 @@
 #include "pub_tool_libcbase.h"
 #include "pub_tool_mallocfree.h"
 
+/* Room for one line in a first level. */
 typedef struct {
-    UWord *lines;   /* set by set. In the last level, the more recently used come first */
-    ULong *used_at; /* in a first level, unless the directory has a later time */
-    UWord ways;
+    UWord line;
+    ULong *used_at; /* in the directory while the line is listed there, and otherwise the next */
+    ULong unlisted_used_at;
+} Way;
+
+typedef struct {
+    union {           /* set by set */
+        Way *ways;    /* of a first level */
+        UWord *lines; /* of the last, with the more recently used first */
+    };
+    UWord way_count;
     UWord set_mask;
     UInt line_bits;
 } Cache;
-
-/* Of the set that a line belongs in. */
-typedef struct {
-    Bool is_found;
-    UWord oldest; /* a way */
-    ULong latest; /* a time */
-} Search;
 
 /* Misses in neighbouring lines, one after the other. */
 typedef struct {
@@ -42,10 +44,14 @@ static void build(Cache *cache, const CacheGeometry *geometry)
 {
     UWord count = geometry->size / geometry->line_size;
 
-    cache->lines = VG_(calloc)("algprof.cache", count, sizeof(UWord));
-    if (cache != &last_level)
-        cache->used_at = VG_(calloc)("algprof.cache", count, sizeof(ULong));
-    cache->ways = geometry->ways;
+    if (cache == &last_level) {
+        cache->lines = VG_(calloc)("algprof.cache", count, sizeof(UWord));
+    } else {
+        cache->ways = VG_(malloc)("algprof.cache", count * sizeof(Way));
+        for (Way *way = cache->ways; way < cache->ways + count; way++)
+            *way = (Way){0, &way->unlisted_used_at, 1};
+    }
+    cache->way_count = geometry->ways;
     cache->set_mask = count / geometry->ways - 1;
     cache->line_bits = VG_(log2)(geometry->line_size);
 }
@@ -70,57 +76,53 @@ UInt cache_line_bits(FirstLevel level)
 
 static inline UWord first_way(const Cache *cache, UWord line)
 {
-    return (line & cache->set_mask) * cache->ways;
+    return (line & cache->set_mask) * cache->way_count;
 }
 
-/* One pass, with no branch to mispredict, which also takes the times out of the directory. */
-static inline Search search(const Cache *cache, const CacheDirectory *directory, UWord line)
+/* The way that holds the line, or else the least recently used. It has no branch to mispredict. */
+static inline Way *choose_way(const Cache *cache, UWord line)
 {
-    UWord first = first_way(cache, line);
-    Search result = {.oldest = first};
+    Way *way = &cache->ways[first_way(cache, line)];
+    Way *chosen = way;
     ULong earliest = ~0ULL;
 
-    for (UWord way = first, end = first + cache->ways; way < end; way++) {
-        UWord held = cache->lines[way];
-        UWord place = held % CACHE_DIRECTORY_SIZE;
-        ULong listed_time = directory->used_at[place] & -(ULong)(directory->lines[place] == held);
-        ULong time = listed_time > cache->used_at[way] ? listed_time : cache->used_at[way];
-
-        cache->used_at[way] = time;
-        result.is_found |= held == line;
-        result.latest = time > result.latest ? time : result.latest;
-        result.oldest = time < earliest ? way : result.oldest;
+    for (const Way *end = way + cache->way_count; way < end; way++) {
+        ULong time = *way->used_at & -(ULong)(way->line != line);
+        chosen = time < earliest ? way : chosen;
         earliest = time < earliest ? time : earliest;
     }
-    return result;
+    return chosen;
 }
 
-static void unlist(const Cache *cache, CacheDirectory *directory, UWord place)
+static inline void unlist(CacheDirectory *directory, Way *way)
 {
-    /* With more sets than places, it may be of another set than the one just searched. */
-    if (cache->set_mask >= CACHE_DIRECTORY_SIZE)
-        search(cache, directory, directory->lines[place]);
-    directory->lines[place] = 0;
-    directory->used_at[place] = 0;
+    if (way->used_at != &way->unlisted_used_at)
+        directory->starts[way->line % CACHE_DIRECTORY_SIZE] = 0;
+    way->unlisted_used_at = *way->used_at;
+    way->used_at = &way->unlisted_used_at;
 }
 
-static Bool misses_first_level(FirstLevel level, UWord line)
+static inline Bool misses_first_level(FirstLevel level, UWord line, ULong time)
 {
     const Cache *cache = &first_levels[level];
     CacheDirectory *directory = &directories[level];
     UWord place = line % CACHE_DIRECTORY_SIZE;
-    Search result = search(cache, directory, line);
+    Addr listed = directory->starts[place];
+    Bool missed = False;
 
-    unlist(cache, directory, place);
-    if (!result.is_found) {
-        UWord victim = cache->lines[result.oldest];
-        if (directory->lines[victim % CACHE_DIRECTORY_SIZE] == victim)
-            unlist(cache, directory, victim % CACHE_DIRECTORY_SIZE);
-        cache->lines[result.oldest] = line;
+    if (listed != line << cache->line_bits) {
+        if (listed != 0)
+            unlist(directory, choose_way(cache, listed >> cache->line_bits));
+
+        Way *way = choose_way(cache, line);
+        missed = way->line != line;
+        unlist(directory, way);
+        way->line = line;
+        way->used_at = &directory->used_at[place];
+        directory->starts[place] = line << cache->line_bits;
     }
-    directory->lines[place] = line;
-    directory->used_at[place] = result.latest + 1;
-    return !result.is_found;
+    directory->used_at[place] = time;
+    return missed;
 }
 
 static Bool misses_last_level(UWord line)
@@ -128,7 +130,7 @@ static Bool misses_last_level(UWord line)
     UWord *way = &last_level.lines[first_way(&last_level, line)];
     UWord displaced = line;
 
-    for (const UWord *end = way + last_level.ways; way < end; way++) {
+    for (const UWord *end = way + last_level.way_count; way < end; way++) {
         UWord next = *way;
         *way = displaced;
         if (next == line)
@@ -141,8 +143,10 @@ static Bool misses_last_level(UWord line)
 /* The line stays in the cache, but its next use comes to the helper. */
 static void watch_line(UWord line)
 {
-    search(&first_levels[CACHE_D1], &directories[CACHE_D1], line);
-    directories[CACHE_D1].lines[line % CACHE_DIRECTORY_SIZE] = 0;
+    Way *way = choose_way(&first_levels[CACHE_D1], line);
+
+    if (way->line == line)
+        unlist(&directories[CACHE_D1], way);
 }
 
 static void note_hit(Addr address)
@@ -176,19 +180,19 @@ static Bool is_prefetched(Addr address)
     return was_expected;
 }
 
-CacheResult cache_access(FirstLevel level, Addr address, UWord size)
+CacheResult cache_access(FirstLevel level, Addr address, UWord size, ULong time)
 {
     Addr end = address + size - 1;
     UInt bits = first_levels[level].line_bits;
 
     if (cache_directories == dummies) {
-        dummies[level].lines[(address >> bits) % CACHE_DIRECTORY_SIZE] = address >> bits;
+        dummies[level].starts[(address >> bits) % CACHE_DIRECTORY_SIZE] = address >> bits << bits;
         return CACHE_HIT;
     }
 
-    Bool missed = misses_first_level(level, address >> bits);
+    Bool missed = misses_first_level(level, address >> bits, time);
     if (end >> bits != address >> bits)
-        missed |= misses_first_level(level, end >> bits);
+        missed |= misses_first_level(level, end >> bits, time + 1);
     Bool prefetches = options.cache_prefetch && level == CACHE_D1;
     if (prefetches && !missed)
         note_hit(end);

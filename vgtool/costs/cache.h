@@ -20,11 +20,11 @@ typedef enum {
     CACHE_FIRST_LEVELS
 } FirstLevel;
 
-/* Lines are known by their address divided by their size, and placed by its lowest bits. */
+/* A line is placed by the lowest bits of its number, which is its address divided by its size. */
 typedef struct {
-    UWord lines[CACHE_DIRECTORY_SIZE]; /* each is in the cache, or else 0 */
-    UWord gap[40];                     /* keeps a line and its time in different real cache sets */
-    ULong used_at[CACHE_DIRECTORY_SIZE]; /* must rise by 2 or more with each access */
+    UWord starts[CACHE_DIRECTORY_SIZE]; /* the address of a line in the cache, or 0 */
+    UWord gap[40];                      /* keeps a line and its time in different real cache sets */
+    ULong used_at[CACHE_DIRECTORY_SIZE];
 } CacheDirectory;
 
 /* By FirstLevel. While the caches are off these are dummies, in which nearly everything hits. */
@@ -41,7 +41,8 @@ typedef enum {
     CACHE_MISSED_BOTH_LEVELS,
 } CacheResult;
 
-/* An access that spans two lines misses once, if either does. It may span no more. */
-CacheResult cache_access(FirstLevel level, Addr address, UWord size);
+/* An access that spans two lines misses once, if either does. It may span no more.
+ * `time` is at least 2, and rises by 2 or more with each access. */
+CacheResult cache_access(FirstLevel level, Addr address, UWord size, ULong time);
 
 #endif

@@ -15,6 +15,7 @@
 Context context_root = {.id = 1};
 Context context_unknown = {.id = 2, .owner = NO_OWNER};
 Context *context_running = &context_unknown;
+ULong *context_running_slots;
 UInt contexts_owner = NO_OWNER;
 
 static ComponentCosts *owner_costs;
@@ -202,7 +203,7 @@ void context_prepare_call(const Arc *arc)
 void context_run(Context *context)
 {
     context_running = owner_costs ? context : &context_unknown;
-    shadow_registers->slots = context_slots(context);
+    context_running_slots = context_slots(context);
 }
 
 void context_count(Block *block)

@@ -36,6 +36,8 @@ extern Context context_unknown;
 
 /* While generated code runs, this is unknown, or else a context of that code's function. */
 extern Context *context_running;
+/* Where that code counts. */
+extern ULong *context_running_slots;
 /* The `number` of the ComponentCosts that the counts go to. */
 extern UInt contexts_owner;
 
@@ -63,7 +65,7 @@ void context_prepare_call(const Arc *arc);
 /* For a context whose `owner` is contexts_owner. */
 static inline void context_run_quickly(Context *context)
 {
-    shadow_registers->slots = context->slots;
+    context_running_slots = context->slots;
     context_running = context;
 }
 

@@ -8,8 +8,6 @@
 
 #include "pub_tool_options.h"
 
-Block *faults_running_block;
-
 /* A handler may fix the cause and resume, and by default the registers would then be stale. */
 void faults_before_sigaction(UWord signal, Addr action)
 {
@@ -30,9 +28,12 @@ Bool faults_are_precise(void)
            VG_(clo_px_file_backed) != VexRegUpdSpAtMemAccess;
 }
 
-void faults_count_up_to(Addr ip)
+void faults_count_partial_block(ThreadId tid)
 {
-    const Block *block = faults_running_block;
+    const Guest *guest = core_guest(tid);
+    UWord id = *(const UWord *)((Addr)guest + CORE_POSITION_OFFSET);
+    const Block *block = id != 0 ? block_by_id(id) : NULL;
+    Addr ip = guest->guest_RIP;
 
     if (!block || block->kind != BLOCK_CODE || ip <= block->address || ip >= block_end(block))
         return;

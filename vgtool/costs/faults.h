@@ -13,10 +13,8 @@
 void faults_before_sigaction(UWord signal, Addr action);
 Bool faults_are_precise(void);
 
-/* If they are, generated code sets this at the start of each block. */
-extern Block *faults_running_block;
-
-/* Counts the instructions of that block that come before `ip`. */
-void faults_count_up_to(Addr ip);
+/* Counts the instructions of the running block that come before the thread's fault. If faults are
+ * precise, generated code puts that block's id at CORE_POSITION_OFFSET. */
+void faults_count_partial_block(ThreadId tid);
 
 #endif

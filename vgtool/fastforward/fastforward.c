@@ -125,9 +125,14 @@ static void stop_at_entry(IRSB *superblock, Addr start)
     }
 }
 
+IRSB *fastforward_prepare(IRSB *superblock)
+{
+    return float_modes_instrument(superblock, is_on() && !core_is_translating_step);
+}
+
 Bool fastforward_instrument(IRSB **superblock, Addr start)
 {
-    *superblock = float_modes_instrument(*superblock, is_on() && !core_is_translating_step);
+    *superblock = fastforward_prepare(*superblock);
     if (!is_on() || core_is_translating_step)
         return !core_is_translating_step;
     if (!dispatch_has_followed)

@@ -14,6 +14,8 @@ void fastforward_init(void);
 
 /* Goes before the tool's own instrumentation. False if there is to be none. */
 Bool fastforward_instrument(IRSB **superblock, Addr start);
+/* The same for the further superblocks of a trace, which are always instrumented. */
+IRSB *fastforward_prepare(IRSB *superblock);
 
 void fastforward_before_syscall(UInt number, const UWord *arguments);
 void fastforward_after_syscall(UInt number, const UWord *arguments, SysRes result);

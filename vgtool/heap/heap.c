@@ -163,7 +163,7 @@ static void charge(const AllocatorCall *call, const Block *site, UWord result)
     growth_add((Long)(call->size - call->freed_size));
 }
 
-static NOINLINE void finish_call(Block *site, Addr target, Addr sp, ULong clock, UWord result)
+static NOINLINE void finish_call(Block *site, Addr target, Addr sp, UWord result)
 {
     const AllocatorCall call = *innermost_call();
     const Frame *frame = find_frame(&call, stack_top, &(Bool){False});
@@ -173,11 +173,10 @@ static NOINLINE void finish_call(Block *site, Addr target, Addr sp, ULong clock,
 
     forget_innermost_call();
     if (was_tail_call) {
-        metrics.now[0] = clock;
         transfer_leave_frames_above(frame);
         transfer_leave();
     } else {
-        flow_return(site, target, sp, clock);
+        flow_return(site, target, sp);
     }
     if (arc && call.allocator->result == RETURNS_NEW_HANDLER) {
         if (result != 0)
@@ -186,15 +185,15 @@ static NOINLINE void finish_call(Block *site, Addr target, Addr sp, ULong clock,
         charge(&call, arc->site, result);
     }
     if (was_tail_call)
-        heap_return(site, target, sp, clock, result);
+        heap_return(site, target, sp, result);
 }
 
-void heap_return(Block *site, Addr target, Addr sp, ULong clock, UWord result)
+void heap_return(Block *site, Addr target, Addr sp, UWord result)
 {
     if (UNLIKELY(sp - ARCH_RETURN_ADDRESS_SIZE == stack_running->allocator_sp))
-        finish_call(site, target, sp, clock, result);
+        finish_call(site, target, sp, result);
     else
-        flow_return(site, target, sp, clock);
+        flow_return(site, target, sp);
 }
 
 void heap_warn_if_unseen(void)

@@ -17,7 +17,7 @@ void heap_enter(const Allocator *allocator, const Function *function, UWord is_i
                 UWord first, SizeT size, SizeT count);
 
 /* Stands in for flow_return(), at every return. */
-void heap_return(Block *site, Addr target, Addr sp, ULong clock, UWord result);
+void heap_return(Block *site, Addr target, Addr sp, UWord result);
 
 /* For a process that collected costs. Warns if its allocations may have been missed. */
 void heap_warn_if_unseen(void);

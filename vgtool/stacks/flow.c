@@ -36,28 +36,23 @@ void flow_forget_targets(void)
 }
 
 /* These are given what their callers have read, which the compiler would read again. */
-static inline void push(Frame *frame, Arc *arc, Context *outer, Addr sp, ULong clock)
+static inline void push(Frame *frame, Arc *arc, Context *outer, Addr sp)
 {
     stack_top = frame;
     frame->sp = sp;
     frame->arc = arc;
-    frame->entered = clock;
+    for (UInt i = 0; i < metrics.inline_count; i++)
+        frame->entered[i] = metrics.now[i];
     frame->has_readings = False;
     arc->callee->active++;
     frame->outer = outer;
-    if (UNLIKELY(metrics.code_moves_others))
-        stack_read_other_clocks(frame);
 }
 
-static inline void pop(Frame *frame, ULong clock)
+static inline void pop(Frame *frame)
 {
-    Arc *arc = frame->arc;
-    Bool is_outermost = --arc->callee->active == 0;
-
     stack_top = frame - 1;
-    arc->inclusive[0] += (clock - frame->entered) & -(ULong)is_outermost;
-    if (UNLIKELY(frame->has_readings) && is_outermost)
-        stack_charge_other_clocks(frame);
+    if (--frame->arc->callee->active == 0)
+        stack_charge_frame(frame);
 }
 
 /* Whether a call along this arc needs no more than push(). */
@@ -84,74 +79,72 @@ static inline void enter(Arc *arc, Context *callee)
     arc->calls++;
 }
 
-static NOINLINE void call_slowly(Arc *arc, Addr sp, ULong clock)
+static NOINLINE void call_slowly(Arc *arc, Addr sp)
 {
     if (is_plain(arc))
         context_prepare_call(arc);
-    metrics.now[0] = clock;
     transfer_call(arc, sp);
     stack_run_in(arc->callee);
 }
 
-static inline void call(Arc *arc, Addr sp, ULong clock)
+static inline void call(Arc *arc, Addr sp)
 {
     Frame *top = stack_top;
     Context *caller = context_running;
     Context *callee = quick_callee(arc);
 
     if (UNLIKELY(!callee)) {
-        call_slowly(arc, sp, clock);
+        call_slowly(arc, sp);
         return;
     }
     enter(arc, callee);
-    push(top + 1, arc, caller, sp, clock);
+    push(top + 1, arc, caller, sp);
 }
 
-static NOINLINE void tail_call_slowly(const Arc *arc, Addr sp, ULong clock)
+static NOINLINE void tail_call_slowly(const Arc *arc, Addr sp)
 {
     if (is_plain(arc))
         context_prepare_call(arc);
-    metrics.now[0] = clock;
     transfer_to(arc->site, (Place){.function = arc->callee, .is_entry = True}, sp);
     stack_run_in(arc->callee);
 }
 
-static inline void tail_call(Arc *arc, Addr sp, ULong clock)
+static inline void tail_call(Arc *arc, Addr sp)
 {
     Frame *top = stack_top;
     Context *caller = context_running;
     Context *callee = quick_callee(arc);
 
     if (UNLIKELY(!callee || sp != top->sp)) {
-        tail_call_slowly(arc, sp, clock);
+        tail_call_slowly(arc, sp);
         return;
     }
     enter(arc, callee);
     if (arc->callee->active == 0)
-        push(top + 1, arc, caller, sp, clock);
+        push(top + 1, arc, caller, sp);
 }
 
-void flow_call(Arc *arc, Addr sp, ULong clock)
+void flow_call(Arc *arc, Addr sp)
 {
-    call(arc, sp, clock);
+    call(arc, sp);
 }
 
-void flow_tail_call(Arc *arc, Addr sp, ULong clock)
+void flow_tail_call(Arc *arc, Addr sp)
 {
-    tail_call(arc, sp, clock);
+    tail_call(arc, sp);
 }
 
-static inline void follow(const Route *route, Addr sp, ULong clock)
+static inline void follow(const Route *route, Addr sp)
 {
     if (!route->arc)
         transfer_stub_caller = (Block *)route->site;
     else if (route->arc->is_call)
-        call(route->arc, sp, clock);
+        call(route->arc, sp);
     else
-        tail_call(route->arc, sp, clock);
+        tail_call(route->arc, sp);
 }
 
-static NOINLINE void find_route(Block *site, Addr target, Addr sp, ULong clock, UInt stub_use)
+static NOINLINE void find_route(Block *site, Addr target, Addr sp, UInt stub_use)
 {
     Function *caller = site->function;
     tl_assert(caller);
@@ -167,19 +160,18 @@ static NOINLINE void find_route(Block *site, Addr target, Addr sp, ULong clock, 
                                  (stays ? !site->loads_stack_pointer : place.is_entry)))
         *route_of(site, target) = route;
 
-    metrics.now[0] = clock;
     transfer_to(site, place, sp);
     stack_run_in(place.function ? place.function : transfer_stub_caller->function);
 }
 
-void flow_transfer(Block *site, Addr target, Addr sp, ULong clock)
+void flow_transfer(Block *site, Addr target, Addr sp)
 {
     const Route *route = route_of(site, target);
 
     if (LIKELY(route->site == site && route->target == target))
-        follow(route, sp, clock);
+        follow(route, sp);
     else
-        find_route(site, target, sp, clock, 0);
+        find_route(site, target, sp, 0);
 }
 
 static UInt count_stub(const Block *stub)
@@ -190,7 +182,7 @@ static UInt count_stub(const Block *stub)
     return use->slot;
 }
 
-void flow_leave_stub(Block *stub, Addr target, Addr sp, ULong clock)
+void flow_leave_stub(Block *stub, Addr target, Addr sp)
 {
     Block *site = transfer_stub_caller;
     const Route *route = route_of(site, target);
@@ -198,25 +190,24 @@ void flow_leave_stub(Block *stub, Addr target, Addr sp, ULong clock)
     if (LIKELY(route->site == site && route->target == target && route->stub_use != 0 &&
                route->arc)) {
         context_running->slots[route->stub_use]++;
-        follow(route, sp, clock);
+        follow(route, sp);
     } else {
-        find_route(site, target, sp, clock, count_stub(stub));
+        find_route(site, target, sp, count_stub(stub));
     }
 }
 
-void flow_leave_stub_for_resolver(Block *stub, Addr target, Addr sp, ULong clock)
+void flow_leave_stub_for_resolver(Block *stub, Addr target, Addr sp)
 {
     Place place = place_at(target, REACHED_BY_CALL, NULL);
 
     count_stub(stub);
     if (place.function)
         place.function->is_resolver = True;
-    metrics.now[0] = clock;
     transfer_to(transfer_stub_caller, place, sp + ARCH_RESOLVER_ARGUMENTS_SIZE);
     transfer_arrive(target);
 }
 
-static NOINLINE void return_slowly(Block *site, Addr target, Addr sp, ULong clock)
+static NOINLINE void return_slowly(Block *site, Addr target, Addr sp)
 {
     Addr slot = sp - ARCH_RETURN_ADDRESS_SIZE;
 
@@ -226,26 +217,25 @@ static NOINLINE void return_slowly(Block *site, Addr target, Addr sp, ULong cloc
             break;
         if (frame->arc->quick_return == target) {
             while (stack_top >= frame)
-                pop(stack_top, clock);
+                pop(stack_top);
             context_run(frame->outer);
             return;
         }
     }
-    metrics.now[0] = clock;
     transfer_return(site, target, sp);
     transfer_arrive(target);
 }
 
-void flow_return(Block *site, Addr target, Addr sp, ULong clock)
+void flow_return(Block *site, Addr target, Addr sp)
 {
     Frame *frame = stack_top;
 
     if (LIKELY(frame->sp == sp - ARCH_RETURN_ADDRESS_SIZE && frame->arc->quick_return == target &&
                frame->outer->owner == contexts_owner)) {
         context_run_quickly(frame->outer);
-        pop(frame, clock);
+        pop(frame);
     } else {
-        return_slowly(site, target, sp, clock);
+        return_slowly(site, target, sp);
     }
 }
 

@@ -19,21 +19,26 @@ Stack *stack_running;
 Frame *stack_top;
 Bool stack_costs_matter;
 
+static UWord other_count(void)
+{
+    return metrics.count - metrics.inline_count;
+}
+
 static SizeT readings_size(UWord frames)
 {
-    return frames * (metrics.count - 1) * sizeof(ULong);
+    return frames * other_count() * sizeof(ULong);
 }
 
 static ULong *readings_of(const Stack *stack, const Frame *frame)
 {
-    return &stack->readings[(frame - stack->frames) * (metrics.count - 1)];
+    return &stack->readings[(frame - stack->frames) * other_count()];
 }
 
 static void set_capacity(Stack *stack, UWord capacity)
 {
     stack->frames = VG_(realloc)("algprof.stack", stack->frames, capacity * sizeof(Frame));
     VG_(memset)(&stack->frames[stack->capacity], 0, (capacity - stack->capacity) * sizeof(Frame));
-    if (metrics.count > 1)
+    if (other_count() != 0)
         stack->readings = VG_(realloc)("algprof.stack", stack->readings, readings_size(capacity));
     if (stack->capacity != 0)
         stack->frames[stack->capacity - 1].flags &= ~FRAME_LAST;
@@ -69,11 +74,10 @@ void stack_release(Stack *stack)
 void stack_read_other_clocks(Frame *frame)
 {
     ULong *restrict readings = readings_of(stack_running, frame);
-    const UWord count = metrics.count - 1;
+    const UWord count = other_count();
 
-#pragma GCC unroll 8
     for (UWord i = 0; i < count; i++)
-        readings[i] = metrics.now[i + 1];
+        readings[i] = metrics.now[metrics.inline_count + i];
     frame->has_readings = True;
 }
 
@@ -81,26 +85,19 @@ void stack_charge_other_clocks(const Frame *frame)
 {
     const ULong *readings = readings_of(stack_running, frame);
     ULong *restrict inclusive = frame->arc->inclusive;
-    const UWord count = metrics.count - 1;
+    const UWord count = other_count();
 
-#pragma GCC unroll 8
     for (UWord i = 0; i < count; i++)
-        inclusive[i + 1] += metrics.now[i + 1] - readings[i];
+        inclusive[metrics.inline_count + i] += metrics.now[metrics.inline_count + i] - readings[i];
 }
 
 static inline void start(Frame *frame)
 {
     arc_touch(frame->arc);
-    frame->entered = metrics.now[0];
-    if (metrics.count > 1)
+    for (UInt i = 0; i < metrics.inline_count; i++)
+        frame->entered[i] = metrics.now[i];
+    if (other_count() != 0)
         stack_read_other_clocks(frame);
-}
-
-static inline void charge(const Frame *frame)
-{
-    frame->arc->inclusive[0] += metrics.now[0] - frame->entered;
-    if (frame->has_readings)
-        stack_charge_other_clocks(frame);
 }
 
 /* False if it is not the outermost of its function. */
@@ -108,7 +105,7 @@ static inline Bool stop(const Frame *frame)
 {
     if (--frame->arc->callee->active != 0)
         return False;
-    charge(frame);
+    stack_charge_frame(frame);
     return True;
 }
 
@@ -135,7 +132,7 @@ void stack_resume(Stack *stack)
 
 static UWord repeats_from(const Frame *frame)
 {
-    return frame->entered & REPEAT ? frame->entered - REPEAT : 0;
+    return frame->entered[0] & REPEAT ? frame->entered[0] - REPEAT : 0;
 }
 
 /* The frames above the highest repeat may be new. Each one below it has been looked at before. */
@@ -143,16 +140,16 @@ void stack_charge(void)
 {
     Frame *known = stack_top;
 
-    for (; known > stack_running->frames && !(known->entered & REPEAT); known--)
+    for (; known > stack_running->frames && !(known->entered[0] & REPEAT); known--)
         if (!stop(known))
-            known->entered = REPEAT;
+            known->entered[0] = REPEAT;
     for (Frame *frame = known + 1; frame <= stack_top; frame++) {
         frame->arc->callee->active++;
-        if (frame->entered & REPEAT)
-            frame->entered += 1 + repeats_from(frame - 1);
+        if (frame->entered[0] & REPEAT)
+            frame->entered[0] += 1 + repeats_from(frame - 1);
     }
     for (; (known -= repeats_from(known)) > stack_running->frames; known--)
-        charge(known);
+        stack_charge_frame(known);
 }
 
 void stack_restart(void)
@@ -275,7 +272,7 @@ static void push(Arc *arc, Addr sp, Context *outer)
         set_capacity(stack_running, 2 * stack_running->capacity);
         stack_top = stack_running->frames + depth;
     }
-    if (metrics.count > 1)
+    if (other_count() != 0)
         stack_take_readings();
     stack_top++;
     stack_top->sp = sp;
@@ -306,13 +303,13 @@ static void remove_frame(Stack *stack, Frame *frame)
 {
     Frame *top = top_of(stack);
 
-    if (metrics.count > 1)
+    if (other_count() != 0)
         (void)VG_(memmove)(readings_of(stack, frame), readings_of(stack, frame + 1),
                            readings_size(top - frame));
     for (; frame < top; frame++) {
         *frame = frame[1];
         frame->flags &= ~FRAME_LAST;
-        frame->entered &= ~REPEAT;
+        frame->entered[0] &= ~REPEAT;
     }
     top->flags &= FRAME_LAST;
     if (stack == stack_running)

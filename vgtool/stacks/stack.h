@@ -35,8 +35,9 @@ typedef enum {
 typedef struct {
     Addr sp; /* where its return address is; a tail call shares its caller's */
     Arc *arc;
-    Context *outer;    /* what runs again when it is popped; unknown for a node */
-    ULong entered;     /* the Ir clock when it was pushed or last settled, if it is the outermost */
+    Context *outer; /* what runs again when it is popped; unknown for a node */
+    /* The inline clocks when it was pushed or last settled, if it is the outermost. */
+    ULong entered[METRICS_MOST_INLINE];
     UInt flags;        /* any flag sends a call from this frame the slow way; 0 above the top */
     Bool has_readings; /* if not, the other clocks have not moved since it was pushed */
 } Frame;
@@ -98,7 +99,7 @@ Frame *stack_code_top(const Stack *stack);
 /* False if its return address is no longer on the real stack. */
 Bool stack_frame_seems_alive(const Frame *frame);
 
-/* The rest is for the running stack. The clock must be up to date. */
+/* The rest is for the running stack. */
 
 /* Charges the frames up to now. stack_restart() must follow. */
 void stack_charge(void);
@@ -125,9 +126,17 @@ void stack_enter_node(Function *node);
 /* Removes the innermost frame of `node` from any stack. Its cost must have been settled. */
 void stack_leave_node(Stack *stack, const Function *node);
 
-/* For the quick paths, with more than one metric: as stack_push() and stack_pop() do for Ir. */
+/* For the clocks that are not inline. */
 void stack_read_other_clocks(Frame *frame);
 void stack_charge_other_clocks(const Frame *frame);
+
+static inline void stack_charge_frame(const Frame *frame)
+{
+    for (UInt i = 0; i < metrics.inline_count; i++)
+        frame->arc->inclusive[i] += metrics.now[i] - frame->entered[i];
+    if (UNLIKELY(frame->has_readings))
+        stack_charge_other_clocks(frame);
+}
 
 /* Must come before a helper advances any of those clocks. Most frames end before one does. */
 static inline void stack_take_readings(void)

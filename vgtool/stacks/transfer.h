@@ -3,8 +3,7 @@
  * What a transfer of control between functions does to the shadow stacks, in full generality: tail
  * calls, exceptions, longjmp, coroutines and signals. flow.h does the common cases faster.
  *
- * `site` is the block that was left, and `sp` the stack pointer on arrival. The clock must be up to
- * date.
+ * `site` is the block that was left, and `sp` the stack pointer on arrival.
  */
 #ifndef ALGPROF_VGTOOL_STACKS_TRANSFER_H
 #define ALGPROF_VGTOOL_STACKS_TRANSFER_H

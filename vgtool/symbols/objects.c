@@ -116,7 +116,7 @@ void object_free(Object *object)
     map_free_with_values(&object->ranges);
     map_free_with_values(&object->places);
     map_free(&object->blocks);
-    map_free(&object->jump_targets);
+    map_free(&object->exit_counts);
     map_free(&object->allocators);
     VG_(free)(object);
 }

@@ -18,7 +18,7 @@ typedef struct Object {
     Map ranges;           /* for functions.c, by the start of an unwind table entry */
     Map places;           /* for functions.c, by address where there is no such entry */
     Map blocks;           /* for blocks.c */
-    Map jump_targets;     /* for jump_targets.c */
+    Map exit_counts;      /* for exit_counts.c */
     Map allocators;       /* for allocators.c */
     Bool has_allocators;  /* they have been looked for */
     Bool is_elf;          /* otherwise the job has probably generated its code */

@@ -3,6 +3,7 @@
 #ifndef ALGPROF_VGTOOL_TRANSLATE_EMITTER_H
 #define ALGPROF_VGTOOL_TRANSLATE_EMITTER_H
 
+#include "vgtool/translate/exit_counts.h"
 #include "vgtool/translate/segment.h"
 
 #include "pub_tool_basics.h"
@@ -10,21 +11,24 @@
 
 typedef struct {
     IRSB *out;
-    Int shadow_offset; /* of the ShadowRegisters in the guest state */
-    const Segment *segment;
-    Bool is_unrolled;
-    IRExpr *slots, *clock; /* NULL until they are needed */
-    const Block *counted;  /* last, which an unrolled loop will count again */
-    IRExpr *count;         /* its counter's value */
+    Bool is_trace;
+    Segment *segment;
+    ExitCounts *counts; /* of the superblock that is being read, or NULL */
+
+    /* For simulate.c. */
+    UInt accesses;      /* since the clock was advanced */
+    UWord fetched_line; /* last, or 0 */
 } Emitter;
 
-IRExpr *emit_read_clock(Emitter *emitter);
 IRExpr *emit_read_stack_pointer(const Emitter *emitter);
 
 /* Adds to a block's counter. */
-void emit_count(Emitter *emitter, Block *block, IRExpr *amount);
-void emit_advance_clock(Emitter *emitter, UInt instructions);
-/* Both of those, for one run of the block. */
-void emit_run(Emitter *emitter, Block *block, UInt instructions);
+void emit_count(const Emitter *emitter, Block *block, IRExpr *amount);
+/* Counts one run of the block, unless it is a stub, and advances the clocks. */
+void emit_run(Emitter *emitter, Block *block);
+
+/* Has the superblock at `address` translated again once it is hot. */
+void emit_countdown(const Emitter *emitter, Addr address);
+void emit_increment(const Emitter *emitter, UInt *count);
 
 #endif

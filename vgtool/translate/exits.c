@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/translate/exits.h"
 
+#include "vgtool/base/guest.h"
 #include "vgtool/base/options.h"
 #include "vgtool/control/systime.h"
 #include "vgtool/heap/heap.h"
@@ -8,6 +9,8 @@
 #include "vgtool/stacks/flow.h"
 #include "vgtool/stacks/transfer.h"
 #include "vgtool/translate/ir.h"
+#include "vgtool/translate/simulate.h"
+#include "vgtool/translate/transfers.h"
 
 static Bool is_within(const Place *place, Addr address)
 {
@@ -19,25 +22,10 @@ static Addr constant_of(const IRExpr *expression)
     return expression->Iex.Const.con->Ico.U64;
 }
 
-static void exit_if(const Emitter *emitter, IRExpr *guard, IRJumpKind kind, Addr target)
+/* The arguments of flow.h's helpers, for any target. */
+static IRExpr **arguments(const Emitter *emitter, const void *origin, IRExpr *target)
 {
-    addStmtToIRSB(emitter->out,
-                  IRStmt_Exit(guard, kind, IRConst_U64(target), emitter->out->offsIP));
-}
-
-/* The arguments of flow.h's helpers, for a known callee and for any target. */
-static IRExpr **arguments_to(Emitter *emitter, Function *callee)
-{
-    Block *site = emitter->segment->block;
-
-    return mkIRExprVec_3(ir_pointer(context_arc(site, callee)), emit_read_stack_pointer(emitter),
-                         emit_read_clock(emitter));
-}
-
-static IRExpr **arguments(Emitter *emitter, const void *origin, IRExpr *target)
-{
-    return mkIRExprVec_4(ir_pointer(origin), target, emit_read_stack_pointer(emitter),
-                         emit_read_clock(emitter));
+    return mkIRExprVec_3(ir_pointer(origin), target, emit_read_stack_pointer(emitter));
 }
 
 static Place place_from(const Segment *segment, Addr target)
@@ -49,27 +37,42 @@ static Place place_from(const Segment *segment, Addr target)
     return place_at(target, REACHED_BY_JUMP, segment->place.function);
 }
 
+static Bool stays_in_function(const Block *site, Place place)
+{
+    return !site->ends_in_call && place.function == site->function;
+}
+
+/* Of a call or tail call to another function, or NULL. The job may put another function in the
+ * place of generated code, and leave this code be. */
+static Arc *fixed_arc(Block *site, Addr target, Place place)
+{
+    return place.function && object_at(target)->is_elf && !stays_in_function(site, place) &&
+                   (site->ends_in_call || place.is_entry)
+               ? context_arc(site, place.function)
+               : NULL;
+}
+
 /* A call or jump to a known address, if `guard` is NULL or holds. */
 static void go_to(Emitter *emitter, Addr target, Place place, IRExpr *guard)
 {
     Block *site = emitter->segment->block;
+    const Arc *arc = fixed_arc(site, target, place);
     IRSB *out = emitter->out;
-    /* The job may put another function in the place of generated code, and leave this code be. */
-    Bool is_fixed = object_at(target)->is_elf;
 
     if (!place.function) {
         /* It does no harm if the branch is not taken, so it needs no guard. */
         ir_store(out, ir_pointer(&transfer_stub_caller), ir_pointer(site));
-    } else if (site->ends_in_call && is_fixed) {
-        IR_CALL(out, guard, flow_call, arguments_to(emitter, place.function));
-    } else if (!site->ends_in_call && place.function == site->function) {
+    } else if (stays_in_function(site, place)) {
         if (options.collect_jumps && target != emitter->segment->next_instruction)
             emit_count(emitter, block_jump(site, target),
                        guard ? ir_unop(out, Iop_1Uto64, guard) : ir_word(1));
-    } else if (place.is_entry && is_fixed) {
-        IR_CALL(out, guard, flow_tail_call, arguments_to(emitter, place.function));
-    } else {
+    } else if (!arc) {
         IR_CALL(out, guard, flow_transfer, arguments(emitter, site, ir_word(target)));
+    } else if (emitter->is_trace && !guard && !arc->is_watched) {
+        emit_call(emitter, arc);
+    } else {
+        IR_CALL(out, guard, arc->is_call ? flow_call : flow_tail_call,
+                mkIRExprVec_2(ir_pointer(arc), emit_read_stack_pointer(emitter)));
     }
 }
 
@@ -81,128 +84,133 @@ void exits_follow_side(Emitter *emitter, const IRStmt *exit)
         go_to(emitter, target, place_from(emitter->segment, target), exit->Ist.Exit.guard);
 }
 
-/* The stub that the final exit leads to, if generated code could do its work instead. */
-static Bool find_bypass(const Segment *segment, Addr target, Stub *stub)
+static void watch_targets(const Emitter *emitter, IRExpr *target)
 {
-    /* The simulators must see the stub's own accesses and branch. */
-    return !options.cache_sim && !options.branch_sim && !is_within(&segment->place, target) &&
-           arch_decode_stub(target, stub) && stub->only_jumps &&
-           !place_at(target, REACHED_BY_JUMP, segment->place.function).function;
+    ExitCounts *counts = emitter->counts;
+
+    if (!counts || emitter->is_trace)
+        return;
+    if (!counts->targets)
+        counts->targets = memory_permanent(sizeof(Targets));
+    IR_CALL(emitter->out, NULL, targets_vote, mkIRExprVec_2(ir_pointer(counts->targets), target));
 }
 
-JumpTargets *exits_prepare(Emitter *emitter, Addr address)
+static Addr common_target(const Emitter *emitter, UInt rank)
 {
-    const Segment *segment = emitter->segment;
-    const IRSB *in = segment->superblock;
-    IRSB *out = emitter->out;
-    Stub stub;
-
-    if (!segment->place.function ||
-        (in->jumpkind != Ijk_Boring && in->jumpkind != Ijk_Call && in->jumpkind != Ijk_Ret) ||
-        (in->next->tag == Iex_Const && !find_bypass(segment, constant_of(in->next), &stub)))
-        return NULL;
-
-    JumpTargets *jumps = jump_targets_at(address);
-    if (!jump_targets_are_known(jumps)) {
-        addStmtToIRSB(out, IRStmt_Put(ARCH_DISCARD_START_OFFSET, ir_word(address)));
-        addStmtToIRSB(out, IRStmt_Put(ARCH_DISCARD_SIZE_OFFSET, ir_word(1)));
-        exit_if(emitter,
-                ir_binop(out, Iop_CmpEQ64, ir_load(out, ir_pointer(&jumps->runs_left)), ir_word(0)),
-                Ijk_InvalICache, address);
-    }
-    return jumps;
+    return emitter->is_trace ? exit_counts_common_target(emitter->counts, rank) : 0;
 }
 
-static void watch(const Emitter *emitter, JumpTargets *jumps, IRExpr *target)
+/* Unless generated code could not follow it without a helper. */
+static void add_way(Choice *choice, Block *site, Addr target, Place place)
 {
-    IR_CALL(emitter->out, NULL, jump_targets_watch, mkIRExprVec_2(ir_pointer(jumps), target));
+    Way way = {target, target_variable(target), fixed_arc(site, target, place)};
+
+    if (way.variable && (way.arc ? !way.arc->is_watched : stays_in_function(site, place)))
+        choice->ways[choice->count++] = way;
 }
 
-/* What depends on the function at the target must stop holding when its library is unloaded. */
-static IRExpr *compare_with_targets(IRSB *out, IROp comparison, IRExpr *target,
-                                    const JumpTargets *jumps, UInt rank)
+static void go_first_way(Emitter *emitter, const Choice *choice)
 {
-    return ir_binop(out, comparison, target, ir_load(out, ir_pointer(&jumps->targets[rank])));
+    if (choice->ways[0].arc)
+        emit_call(emitter, choice->ways[0].arc);
+    emitter->out->next = ir_word(choice->ways[0].address);
+    emitter->out->jumpkind = Ijk_Boring;
 }
 
-static void go_through_stub(Emitter *emitter, Addr address, JumpTargets *jumps)
+/* Does the work of a stub that only jumps. False if the code at `address` must be run. */
+static Bool bypass_stub(Emitter *emitter, Addr address)
 {
     Block *site = emitter->segment->block;
-    IRSB *out = emitter->out;
+    Choice choice = {.site = site, .stub = address};
     Stub stub;
+    Addr target;
 
-    go_to(emitter, address, (Place){0}, NULL);
-    arch_decode_stub(address, &stub);
-    IRExpr *target = ir_load(out, ir_word(stub.table_entry));
-    if (!jump_targets_are_known(jumps)) {
-        watch(emitter, jumps, target);
-        return;
-    }
+    if (options.branch_sim || options.collect_jumps || !arch_decode_stub(address, &stub) ||
+        !stub.only_jumps || !guest_read(&target, stub.table_entry, sizeof target) ||
+        !object_at(target)->is_elf)
+        return False;
+    add_way(&choice, site, target, place_at(target, REACHED_BY_CALL, NULL));
+    if (choice.count == 0)
+        return False;
 
-    Addr expected = jump_target_by_rank(jumps, 0);
-    Place place = expected != 0 ? place_at(expected, REACHED_BY_CALL, NULL) : (Place){0};
-    if (!place.function)
-        return;
-    exit_if(emitter, compare_with_targets(out, Iop_CmpNE64, target, jumps, 0), Ijk_Boring, address);
-    emit_run(emitter, block_stub_bypass(address, &stub, site), stub.length);
-    if (site->ends_in_call || place.function != site->function)
-        go_to(emitter, expected, place, NULL);
-    out->next = ir_word(expected);
+    Block *use = block_stub_bypass(address, &stub, site);
+    emit_choice(emitter, &choice, ir_load(emitter->out, ir_word(stub.table_entry)));
+    if (options.cache_sim)
+        simulate_stub(emitter, use, stub.table_entry);
+    emit_run(emitter, use);
+    go_first_way(emitter, &choice);
+    return True;
 }
 
-static void go_indirectly(Emitter *emitter, IRExpr *target, JumpTargets *jumps)
+static void go_directly(Emitter *emitter, Addr target)
+{
+    Place place = place_from(emitter->segment, target);
+
+    if (place.function || !emitter->is_trace || !bypass_stub(emitter, target))
+        go_to(emitter, target, place, NULL);
+}
+
+static void go_indirectly(Emitter *emitter, IRExpr *target)
 {
     const Segment *segment = emitter->segment;
     IRSB *out = emitter->out;
     Bool is_jump = !segment->block->ends_in_call;
+    Bool is_plain = !is_jump || !(segment->loads_stack_pointer || options.collect_jumps);
+    Choice choice = {.site = segment->block};
     IRExpr *leaves = NULL;
 
-    if (jumps && !jump_targets_are_known(jumps))
-        watch(emitter, jumps, target);
-    for (UInt rank = 0;
-         jumps && !(is_jump && segment->loads_stack_pointer) && rank < JUMP_TARGETS_KEPT; rank++) {
-        Addr expected = jump_target_by_rank(jumps, rank);
-        if (expected == 0)
-            continue;
-        IRExpr *as_expected = compare_with_targets(out, Iop_CmpEQ64, target, jumps, rank);
-        go_to(emitter, expected, place_from(segment, expected), as_expected);
-        exit_if(emitter, as_expected, Ijk_Boring, expected);
+    /* A switch stays within its function. */
+    if (is_jump && !segment->loads_stack_pointer) {
+        choice.start = segment->place.start;
+        choice.end = segment->place.end;
+    }
+    watch_targets(emitter, target);
+    for (UInt rank = 0; is_plain && rank < TARGETS_KEPT; rank++) {
+        Addr common = common_target(emitter, rank);
+        if (object_at(common)->is_elf)
+            add_way(&choice, segment->block, common, place_from(segment, common));
+    }
+    if (choice.count != 0) {
+        emit_choice(emitter, &choice, target);
+        go_first_way(emitter, &choice);
+        return;
     }
 
     if (is_jump && options.collect_jumps)
         IR_CALL(out, NULL, flow_count_jump, mkIRExprVec_2(ir_pointer(segment->block), target));
-    /* A switch stays within its function. */
-    if (is_jump && segment->place.start != segment->place.end && !segment->loads_stack_pointer)
-        leaves = ir_binop(out, Iop_CmpLE64U, ir_word(segment->place.end - segment->place.start),
-                          ir_offset(out, target, -(Word)segment->place.start));
+    if (choice.start != choice.end)
+        leaves = ir_binop(out, Iop_CmpLE64U, ir_word(choice.end - choice.start),
+                          ir_offset(out, target, -(Word)choice.start));
     IR_CALL(out, leaves, flow_transfer, arguments(emitter, segment->block, target));
 }
 
-static void go_back(Emitter *emitter, IRExpr *target, JumpTargets *jumps)
+static void go_back(Emitter *emitter, IRExpr *target, Addr return_address)
 {
     IRSB *out = emitter->out;
-    IRExpr **given = arguments(emitter, emitter->segment->block, target);
+    Choice choice = {.count = return_address != 0, .ways = {{return_address}}};
 
-    if (options.heap)
-        IR_CALL(
-            out, NULL, heap_return,
-            mkIRExprVec_5(given[0], given[1], given[2], given[3], ir_get(out, ARCH_RESULT_OFFSET)));
+    if (emitter->is_trace)
+        emit_return(emitter, target);
+    else if (options.heap)
+        IR_CALL(out, NULL, heap_return,
+                mkIRExprVec_4(ir_pointer(emitter->segment->block), target,
+                              emit_read_stack_pointer(emitter), ir_get(out, ARCH_RESULT_OFFSET)));
     else
-        IR_CALL(out, NULL, flow_return, given);
-    if (!jump_targets_are_known(jumps))
-        watch(emitter, jumps, target);
-    for (UInt rank = 0; rank < JUMP_TARGETS_KEPT; rank++) {
-        Addr expected = jump_target_by_rank(jumps, rank);
-        if (expected != 0)
-            exit_if(emitter, ir_binop(out, Iop_CmpEQ64, target, ir_word(expected)), Ijk_Boring,
-                    expected);
+        IR_CALL(out, NULL, flow_return, arguments(emitter, emitter->segment->block, target));
+    watch_targets(emitter, target);
+    for (UInt rank = 0; return_address == 0 && rank < TARGETS_KEPT; rank++)
+        if (common_target(emitter, rank) != 0)
+            choice.ways[choice.count++].address = common_target(emitter, rank);
+    if (choice.count != 0) {
+        emit_choice(emitter, &choice, target);
+        go_first_way(emitter, &choice);
     }
 }
 
 static void leave_stub(Emitter *emitter, IRExpr *target)
 {
     Block *stub = emitter->segment->block;
-    Bool pushes = emitter->segment->stack_pointer != NULL;
+    Bool pushes = emitter->segment->sets_stack_pointer;
 
     if (pushes && target->tag != Iex_Const)
         IR_CALL(emitter->out, NULL, flow_leave_stub_for_resolver, arguments(emitter, stub, target));
@@ -223,12 +231,14 @@ static Bool calls_next_instruction(const Segment *segment, Addr target)
            is_within(&segment->place, target);
 }
 
-void exits_follow_final(Emitter *emitter, JumpTargets *jumps)
+void exits_follow_final(Emitter *emitter, Addr return_address)
 {
     const Segment *segment = emitter->segment;
     IRJumpKind kind = segment->superblock->jumpkind;
     IRExpr *target = segment->superblock->next;
 
+    emitter->out->next = target;
+    emitter->out->jumpkind = kind;
     if (kind == Ijk_NoDecode) {
         if (arch_undecodable_advice(constant_of(target)))
             IR_CALL(emitter->out, NULL, warn_undecodable,
@@ -237,16 +247,14 @@ void exits_follow_final(Emitter *emitter, JumpTargets *jumps)
         if (options.systime_unit_ns != 0)
             ir_store(emitter->out, ir_pointer(&systime_block), ir_pointer(segment->block));
     } else if (kind == Ijk_Ret) {
-        go_back(emitter, target, jumps);
+        go_back(emitter, target, return_address);
     } else if (kind != Ijk_Boring && kind != Ijk_Call && kind != Ijk_NoRedir) {
         return;
     } else if (segment->block->kind == BLOCK_STUB) {
         leave_stub(emitter, target);
     } else if (target->tag != Iex_Const) {
-        go_indirectly(emitter, target, jumps);
-    } else if (jumps) {
-        go_through_stub(emitter, constant_of(target), jumps);
+        go_indirectly(emitter, target);
     } else if (!calls_next_instruction(segment, constant_of(target))) {
-        go_to(emitter, constant_of(target), place_from(segment, constant_of(target)), NULL);
+        go_directly(emitter, constant_of(target));
     }
 }

@@ -4,17 +4,12 @@
 #define ALGPROF_VGTOOL_TRANSLATE_EXITS_H
 
 #include "vgtool/translate/emitter.h"
-#include "vgtool/translate/jump_targets.h"
 
 #include "pub_tool_basics.h"
 
-/*
- * Comes before the superblock's first instruction, which is at `address`. Returns the jump targets
- * for its final exit, or NULL if it needs none.
- */
-JumpTargets *exits_prepare(Emitter *emitter, Addr address);
-
 void exits_follow_side(Emitter *emitter, const IRStmt *exit);
-void exits_follow_final(Emitter *emitter, JumpTargets *jumps);
+/* Sets where `out` goes next. In a trace, that is a constant wherever one target is common.
+ * `return_address` is that of the trace's innermost call, or 0. */
+void exits_follow_final(Emitter *emitter, Addr return_address);
 
 #endif

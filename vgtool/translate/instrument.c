@@ -2,7 +2,7 @@
 #include "vgtool/translate/instrument.h"
 
 #include "vgtool/base/options.h"
-#include "vgtool/control/threads.h"
+#include "vgtool/core/core.h"
 #include "vgtool/costs/faults.h"
 #include "vgtool/heap/heap.h"
 #include "vgtool/stacks/transfer.h"
@@ -63,7 +63,7 @@ static Int find_dead_store(const Segment *segment)
     return -1;
 }
 
-static void emit_segment(Emitter *emitter, Simulation *simulation)
+static void emit_segment(Emitter *emitter)
 {
     const Segment *segment = emitter->segment;
     IRStmt *const *statements = segment->superblock->stmts;
@@ -71,32 +71,20 @@ static void emit_segment(Emitter *emitter, Simulation *simulation)
     UWord access = 0;
 
     if (faults_are_precise() && !segment->is_empty)
-        ir_store(emitter->out, ir_pointer(&faults_running_block), ir_pointer(segment->block));
+        addStmtToIRSB(emitter->out, IRStmt_Put(CORE_POSITION_OFFSET, ir_word(segment->block->id)));
     for (Int i = segment->first; i < segment->end; i++) {
         if (i != dead_store)
             addStmtToIRSB(emitter->out, statements[i]);
         for (; access < segment->accesses.count && segment->accesses.items[access].statement == i;
              access++)
-            simulate_access(simulation, segment->block, &segment->accesses.items[access]);
+            simulate_access(emitter, segment->block, &segment->accesses.items[access]);
     }
 
     /* Counting comes last, so that a fault leaves the counters and the clock in step. */
     if (segment->is_empty)
         return;
-    if (segment->block->kind == BLOCK_CODE)
-        emit_run(emitter, segment->block, segment->instructions);
-    else
-        emit_advance_clock(emitter, segment->instructions);
-    simulate_segment_end(simulation, segment);
-}
-
-static Bool is_unrolled(const IRSB *superblock, Int first)
-{
-    for (Int i = first + 1; i < superblock->stmts_used; i++)
-        if (superblock->stmts[i]->tag == Ist_IMark &&
-            superblock->stmts[i]->Ist.IMark.addr == superblock->stmts[first]->Ist.IMark.addr)
-            return True;
-    return False;
+    emit_run(emitter, segment->block);
+    simulate_segment_end(emitter);
 }
 
 static Bool is_plain_jump(const IRSB *superblock, Int first)
@@ -137,44 +125,46 @@ static void check_context(IRSB *out, Function *function)
             mkIRExprVec_1(ir_pointer(function)));
 }
 
-IRSB *instrument(const VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout)
+Int instrument_first_mark(const IRSB *superblock)
 {
-    static Segment segment;
-    Emitter emitter = {.out = deepCopyIRSBExceptStmts(in),
-                       .shadow_offset = layout->total_sizeB,
-                       .segment = &segment};
-    Simulation simulation = {.emitter = &emitter};
     Int first = 0;
 
-    /* What comes before the first instruction is the core's own. */
-    for (; first < in->stmts_used && in->stmts[first]->tag != Ist_IMark; first++)
-        addStmtToIRSB(emitter.out, in->stmts[first]);
-    if (first == in->stmts_used)
-        return emitter.out;
+    while (first < superblock->stmts_used && superblock->stmts[first]->tag != Ist_IMark)
+        first++;
+    return first;
+}
 
-    /* The core translates before it says who runs. */
-    thread_follow_move(thread_run(closure->tid));
-
+void instrument(Emitter *emitter, const IRSB *in, Addr reached_at, Addr return_address)
+{
+    Segment *segment = emitter->segment;
+    Int first = instrument_first_mark(in);
     Addr address = in->stmts[first]->Ist.IMark.addr;
+    Bool counts_exits = emitter->counts && !emitter->is_trace;
+
+    /* What comes before the first instruction is the core's own. */
+    for (Int i = 0; i < first; i++)
+        addStmtToIRSB(emitter->out, in->stmts[i]);
+    if (counts_exits)
+        emit_countdown(emitter, reached_at);
+
     Place place = place_at(address, REACHED_BY_JUMP, stack_code_top(stack_running)->arc->callee);
     if (!place.function && (!transfer_stub_caller || !is_plain_jump(in, first)))
         place = (Place){.function = function_unnamed(address)};
-    if (place.function && (!place.is_certain || address != closure->nraddr))
-        check_context(emitter.out, place.function);
-
-    emitter.is_unrolled = is_unrolled(in, first);
-    segment_start(&segment, in, first, layout->offset_SP, place);
-    JumpTargets *jumps = exits_prepare(&emitter, address);
+    if (place.function && (!place.is_certain || address != reached_at))
+        check_context(emitter->out, place.function);
     if (options.heap && place.function)
-        watch_allocator(emitter.out, address, place.function);
-    for (segment_read_next(&segment); !segment_is_last(&segment); segment_read_next(&segment)) {
-        emit_segment(&emitter, &simulation);
-        if (segment_exit(&segment)) {
-            exits_follow_side(&emitter, segment_exit(&segment));
-            addStmtToIRSB(emitter.out, in->stmts[segment.end]);
+        watch_allocator(emitter->out, address, place.function);
+
+    segment_start(segment, in, first, place);
+    for (segment_read_next(segment); !segment_is_last(segment); segment_read_next(segment)) {
+        emit_segment(emitter);
+        if (segment_exit(segment)) {
+            exits_follow_side(emitter, segment_exit(segment));
+            addStmtToIRSB(emitter->out, in->stmts[segment->end]);
         }
     }
-    emit_segment(&emitter, &simulation);
-    exits_follow_final(&emitter, jumps);
-    return emitter.out;
+    emit_segment(emitter);
+    if (counts_exits && !is_plain_jump(in, first))
+        emit_increment(emitter, &emitter->counts->runs_to_end);
+    exits_follow_final(emitter, return_address);
 }

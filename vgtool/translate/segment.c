@@ -16,14 +16,10 @@ static Block shape;
 /* By temporary: whether it is the stack pointer give or take something. */
 static ARRAY_OF(Bool) from_stack_pointer;
 
-void segment_start(Segment *segment, const IRSB *superblock, Int first, Int stack_pointer_offset,
-                   Place place)
+void segment_start(Segment *segment, const IRSB *superblock, Int first, Place place)
 {
-    *segment = (Segment){.superblock = superblock,
-                         .stack_pointer_offset = stack_pointer_offset,
-                         .place = place,
-                         .end = first,
-                         .accesses = segment->accesses};
+    *segment = (Segment){
+        .superblock = superblock, .place = place, .end = first, .accesses = segment->accesses};
     from_stack_pointer.count = 0;
     for (Int i = 0; i < superblock->tyenv->types_used; i++)
         ARRAY_PUSH(from_stack_pointer) = False;
@@ -120,14 +116,14 @@ static void note_accesses(Segment *segment, const IRStmt *statement)
     }
 }
 
-static Bool is_from_stack_pointer(const Segment *segment, const IRExpr *value)
+static Bool is_from_stack_pointer(const IRExpr *value)
 {
     if (value->tag == Iex_Binop &&
         (value->Iex.Binop.op == Iop_Add64 || value->Iex.Binop.op == Iop_Sub64 ||
          value->Iex.Binop.op == Iop_And64))
         value = value->Iex.Binop.arg1;
     if (value->tag == Iex_Get)
-        return value->Iex.Get.offset == segment->stack_pointer_offset;
+        return value->Iex.Get.offset == ARCH_STACK_POINTER_OFFSET;
     return value->tag == Iex_RdTmp && from_stack_pointer.items[value->Iex.RdTmp.tmp];
 }
 
@@ -146,17 +142,16 @@ static void note_statement(Segment *segment, const IRStmt *statement)
     if (statement->tag == Ist_IMark && statement->Ist.IMark.len != 0) {
         segment->last_instruction = statement->Ist.IMark.addr;
         segment->next_instruction = statement->Ist.IMark.addr + statement->Ist.IMark.len;
-        segment->instructions++;
         add_instruction(statement->Ist.IMark.addr, statement->Ist.IMark.len)->is_division =
             options.count_divisions && is_division(statement);
     } else if (statement->tag == Ist_WrTmp) {
         from_stack_pointer.items[statement->Ist.WrTmp.tmp] =
-            is_from_stack_pointer(segment, statement->Ist.WrTmp.data);
+            is_from_stack_pointer(statement->Ist.WrTmp.data);
     } else if (statement->tag == Ist_Put &&
-               statement->Ist.Put.offset == segment->stack_pointer_offset) {
+               statement->Ist.Put.offset == ARCH_STACK_POINTER_OFFSET) {
         IRExpr *value = statement->Ist.Put.data;
-        segment->stack_pointer = size_of(segment, value) == sizeof(Addr) ? value : NULL;
-        segment->loads_stack_pointer |= !is_from_stack_pointer(segment, value);
+        segment->sets_stack_pointer = True;
+        segment->loads_stack_pointer |= !is_from_stack_pointer(value);
     }
     if (options.cache_sim)
         note_accesses(segment, statement);
@@ -198,7 +193,6 @@ void segment_read_next(Segment *segment)
 
     segment->end += segment_exit(segment) != NULL;
     segment->first = segment->end;
-    segment->instructions = 0;
     segment->accesses.count = 0;
     shape = (Block){.function = segment->place.function,
                     .kind = segment->place.function ? BLOCK_CODE : BLOCK_STUB};

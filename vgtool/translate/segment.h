@@ -30,24 +30,20 @@ typedef struct {
 /* Valid until the next segment is read. */
 typedef struct {
     const IRSB *superblock;
-    Int stack_pointer_offset;
     Place place; /* of the superblock's first instruction */
 
     Int first, end;            /* statements; `end` is the one after it */
     Block *block;              /* the one before, if the segment is empty */
     Bool is_empty;             /* it has no cost */
-    UInt instructions;         /* how many begin in it */
     ARRAY_OF(Access) accesses; /* if caches are simulated */
 
     /* Of the superblock so far. */
     Addr last_instruction, next_instruction;
-    IRExpr *stack_pointer; /* what it was last set to, or NULL */
-    Bool loads_stack_pointer;
+    Bool sets_stack_pointer, loads_stack_pointer;
 } Segment;
 
 /* `first` is the statement of the first instruction's mark. */
-void segment_start(Segment *segment, const IRSB *superblock, Int first, Int stack_pointer_offset,
-                   Place place);
+void segment_start(Segment *segment, const IRSB *superblock, Int first, Place place);
 void segment_read_next(Segment *segment);
 
 static inline Bool segment_is_last(const Segment *segment)

@@ -3,18 +3,24 @@
 
 #include "vgtool/base/options.h"
 #include "vgtool/control/windows.h"
+#include "vgtool/core/inserts.h"
+#include "vgtool/core/postponed.h"
 #include "vgtool/costs/cache.h"
 #include "vgtool/costs/predictor.h"
 #include "vgtool/stacks/transfer.h"
 #include "vgtool/translate/ir.h"
 
-/* An access's time is the Ir clock at the start of its superblock, then its number within that. */
+/* An access's time is the Ir clock at the start of its block, then its number within that. */
 #define ACCESS_NUMBER_BITS 12
 
 /* An instruction and the size of its access, in one argument: each costs generated code a move. */
-static IRExpr *ir_source(const Block *block, UInt instruction, UInt size)
+#define SOURCE_IS_STUB (1 << 16)
+#define SOURCE_BLOCK_SHIFT 17
+
+static UWord source_of(const Block *block, UInt instruction, UInt size)
 {
-    return ir_word((UWord)block->id << 16 | instruction << 8 | size);
+    return (UWord)block->id << SOURCE_BLOCK_SHIFT |
+           (block->kind == BLOCK_STUB ? SOURCE_IS_STUB : 0) | instruction << 8 | size;
 }
 
 static UWord size_of(UWord source)
@@ -24,11 +30,11 @@ static UWord size_of(UWord source)
 
 static void charge(UWord source, Metric metric)
 {
-    const Block *block = block_by_id(source >> 16);
+    UInt block = source >> SOURCE_BLOCK_SHIFT;
 
-    if (block->kind == BLOCK_STUB)
-        block = block_stub_use(block, transfer_stub_caller);
-    windows_charge(block, (UChar)(source >> 8), metric, 1);
+    if (source & SOURCE_IS_STUB)
+        block = block_stub_use(block_by_id(block), transfer_stub_caller)->id;
+    windows_charge_running(block, (UChar)(source >> 8), metric);
 }
 
 static inline void charge_misses(UWord source, CacheResult result, Metric first_level,
@@ -40,193 +46,231 @@ static inline void charge_misses(UWord source, CacheResult result, Metric first_
         charge(source, last_level);
 }
 
-static void on_fetch(UWord source)
+static void on_fetch(UWord source, Addr address, ULong time)
 {
-    const Block *block = block_by_id(source >> 16);
-    Addr address = block->address;
-
-    for (UInt i = 0; i < (UChar)(source >> 8); i++)
-        address += block->instructions[i].size;
-    charge_misses(source, cache_access(CACHE_I1, address, size_of(source)), METRIC_I1MR,
+    charge_misses(source, cache_access(CACHE_I1, address, size_of(source), time), METRIC_I1MR,
                   METRIC_ILMR);
 }
 
-static void on_read(UWord source, Addr address)
+static void on_read(UWord source, Addr address, ULong time)
 {
-    charge_misses(source, cache_access(CACHE_D1, address, size_of(source)), METRIC_D1MR,
+    charge_misses(source, cache_access(CACHE_D1, address, size_of(source), time), METRIC_D1MR,
                   METRIC_DLMR);
 }
 
-static void on_write(UWord source, Addr address)
+static void on_write(UWord source, Addr address, ULong time)
 {
-    charge_misses(source, cache_access(CACHE_D1, address, size_of(source)), METRIC_D1MW,
+    charge_misses(source, cache_access(CACHE_D1, address, size_of(source), time), METRIC_D1MW,
                   METRIC_DLMW);
 }
 
-static void on_guarded_access(UWord source, Addr address, UWord is_write)
+static void on_guarded_access(UWord source, Addr address, UWord number, UWord is_write)
 {
     if (!windows_are_simulating)
         return;
     charge(source, is_write ? METRIC_DW : METRIC_DR);
-    (is_write ? on_write : on_read)(source, address);
+    (is_write ? on_write : on_read)(source, address,
+                                    (metrics.now[0] << ACCESS_NUMBER_BITS) + 2 * number);
+}
+
+static void advance_clock(Metric metric, UWord amount)
+{
+    stack_take_readings();
+    metrics.now[metrics.column[metric]] += amount;
 }
 
 static void on_conditional_branch(UWord source, Addr branch, UWord taken)
 {
+    advance_clock(METRIC_BC, 1);
     if (windows_are_simulating && predictor_misses_conditional(branch, taken))
         charge(source, METRIC_BCM);
 }
 
 static void on_indirect_branch(UWord source, Addr branch, Addr target)
 {
+    advance_clock(METRIC_BI, 1);
     if (windows_are_simulating && predictor_misses_indirect(branch, target))
         charge(source, METRIC_BIM);
 }
 
-static void begin_access(Simulation *simulation)
-{
-    IRSB *out = simulation->emitter->out;
+/* Machine code. %rcx holds cache_directories, and %rdx the time. */
 
-    if (simulation->accesses++ == 0) {
-        simulation->directories = ir_load(out, ir_pointer(&cache_directories));
-        simulation->start_time =
-            ir_shift_left(out, emit_read_clock(simulation->emitter), ACCESS_NUMBER_BITS);
+typedef struct {
+    AccessKind kind;
+    UWord source;
+    UInt number; /* within its block */
+    /* If the address is a constant. */
+    Addr address;
+    UWord first_line, last_line;
+} Lookup;
+
+static void write_next_time(const Lookup *lookup)
+{
+    if (insert_variable_in_rcx == &cache_directories) {
+        asm_op_constant(ADD_CONSTANT, in(RDX), 2);
+        return;
     }
+    asm_op(LOAD, RCX, at_variable(&cache_directories));
+    asm_op(LOAD, RDX, at_variable(&metrics.now[0]));
+    asm_op_constant(SHIFT_LEFT, in(RDX), ACCESS_NUMBER_BITS);
+    asm_op_constant(ADD_CONSTANT, in(RDX),
+                    (postponed_amount(&metrics.now[0]) << ACCESS_NUMBER_BITS) +
+                        (Int)(2 * lookup->number));
+    insert_variable_in_rcx = &cache_directories;
 }
 
-/* Of one column of the directory, in the form that VEX turns into a single operand. */
-static IRExpr *cell(const Simulation *simulation, FirstLevel level, SizeT column, IRExpr *place)
+/* Of the place whose number is in %rax, or is the line's if that is not 0. */
+static Operand cell(FirstLevel level, SizeT column, UWord line)
 {
-    IRSB *out = simulation->emitter->out;
-    Word offset = (Word)(level * sizeof(CacheDirectory) + column);
-
-    if (place->tag == Iex_Const)
-        return ir_offset(out, simulation->directories,
-                         offset + (Word)(place->Iex.Const.con->Ico.U64 * sizeof(UWord)));
-    IRExpr *scaled = ir_shift_left(out, place, VG_(log2)(sizeof(UWord)));
-    return ir_binop(out, Iop_Add64, ir_binop(out, Iop_Add64, simulation->directories, scaled),
-                    ir_word(offset));
+    return (Operand){
+        True, RCX, line != 0 ? NO_REGISTER : RAX,
+        (Int)(level * sizeof(CacheDirectory) + column + line % CACHE_DIRECTORY_SIZE * sizeof line)};
 }
 
-static IRExpr *listed_line(const Simulation *simulation, FirstLevel level, IRExpr *place)
+#define START(level, line) cell(level, offsetof(CacheDirectory, starts), line)
+#define USED_AT(level, line) cell(level, offsetof(CacheDirectory, used_at), line)
+
+static void call_simulator(const Lookup *lookup)
 {
-    return ir_load(simulation->emitter->out,
-                   cell(simulation, level, offsetof(CacheDirectory, lines), place));
+    static const void *const helpers[] = {
+        [ACCESS_FETCH] = on_fetch, [ACCESS_READ] = on_read, [ACCESS_WRITE] = on_write};
+
+    asm_set(RAX, lookup->source);
+    insert_call_and_stay(helpers[lookup->kind]);
 }
 
-static void note_use(const Simulation *simulation, FirstLevel level, IRExpr *place)
+static void write_known_lookup(const void *data, Register unused)
 {
-    IRSB *out = simulation->emitter->out;
+    const Lookup *lookup = data;
+    FirstLevel level = lookup->kind == ACCESS_FETCH ? CACHE_I1 : CACHE_D1;
+    UInt bits = cache_line_bits(level);
 
-    ir_store(out, cell(simulation, level, offsetof(CacheDirectory, used_at), place),
-             ir_offset(out, simulation->start_time, 2L * simulation->accesses));
+    write_next_time(lookup);
+    for (UWord line = lookup->first_line; line <= lookup->last_line; line++) {
+        Word start = (Word)(line << bits);
+        if (start == (Int)start) {
+            asm_op_constant(COMPARE_CONSTANT, START(level, line), (Int)start);
+        } else {
+            asm_set(RAX, start);
+            asm_op(COMPARE, RAX, START(level, line));
+        }
+        asm_rarely(IF_NOT_EQUAL);
+    }
+    for (UWord line = lookup->first_line; line <= lookup->last_line; line++)
+        asm_op(STORE, RDX, USED_AT(level, line));
+    asm_begin_rare();
+    asm_set(R11, lookup->address);
+    call_simulator(lookup);
+    asm_jump_back();
+    asm_end_rare();
+}
+
+/* An access that spans two lines always calls the helper. */
+static void write_lookup(const void *data, Register address)
+{
+    const Lookup *lookup = data;
+
+    write_next_time(lookup);
+    asm_op(LOAD | OF_32_BITS, RAX, in(address));
+    asm_op_constant(SHIFT_RIGHT | OF_32_BITS, in(RAX), (Int)cache_line_bits(CACHE_D1));
+    asm_op_constant(AND_CONSTANT | OF_32_BITS, in(RAX), CACHE_DIRECTORY_SIZE - 1);
+    asm_op(LOAD, R11, in(address));
+    asm_op(SUBTRACT, R11, START(CACHE_D1, 0));
+    asm_op_constant(COMPARE_CONSTANT, in(R11),
+                    (Int)(options.d1.line_size - size_of(lookup->source)));
+    asm_rarely(IF_ABOVE);
+    asm_op(STORE, RDX, USED_AT(CACHE_D1, 0));
+    asm_begin_rare();
+    asm_op(ADD, R11, START(CACHE_D1, 0));
+    call_simulator(lookup);
+    asm_jump_back();
+    asm_end_rare();
+}
+
+static void simulate_data(Emitter *emitter, AccessKind kind, UWord source, IRExpr *address)
+{
+    Addr known = address->tag == Iex_Const ? address->Iex.Const.con->Ico.U64 : 0;
+    UWord line = known >> cache_line_bits(CACHE_D1);
+    Lookup *lookup = INSERT_DATA(Lookup, kind, source, ++emitter->accesses, known, line, line);
+
+    if (line != 0 && (known + size_of(source) - 1) >> cache_line_bits(CACHE_D1) == line)
+        insert_add(emitter->out, INSERT_PLAIN, write_known_lookup, lookup, NULL);
+    else
+        insert_add(emitter->out, INSERT_PLAIN, write_lookup, lookup, address);
 }
 
 /* Only the first instruction to reach into a line can miss it. */
-static void simulate_fetch(Simulation *simulation, const Block *block, const Access *fetch)
+static void simulate_fetch(Emitter *emitter, UWord source, Addr address)
 {
-    IRSB *out = simulation->emitter->out;
-    Addr address = fetch->address->Iex.Const.con->Ico.U64;
     UWord first = address >> cache_line_bits(CACHE_I1);
-    UWord last = (address + fetch->size - 1) >> cache_line_bits(CACHE_I1);
+    UWord last = (address + size_of(source) - 1) >> cache_line_bits(CACHE_I1);
 
-    if (last < simulation->lines_fetched_to)
-        return;
-
-    Bool needs_both = first != last && first >= simulation->lines_fetched_to;
-    begin_access(simulation);
-    IRExpr *places[] = {ir_word(first % CACHE_DIRECTORY_SIZE),
-                        ir_word(last % CACHE_DIRECTORY_SIZE)};
-    IRExpr *found = listed_line(simulation, CACHE_I1, places[1]);
-    if (needs_both) /* then it is the last line only if both are listed */
-        found = ir_assign(
-            out, IRExpr_ITE(ir_binop(out, Iop_CmpEQ64, listed_line(simulation, CACHE_I1, places[0]),
-                                     ir_word(first)),
-                            found, ir_word(0)));
-    IR_CALL(out, ir_binop(out, Iop_CmpNE64, found, ir_word(last)), on_fetch,
-            mkIRExprVec_1(ir_source(block, fetch->instruction, fetch->size)));
-    for (UInt i = !needs_both; i < 2; i++)
-        note_use(simulation, CACHE_I1, places[i]);
-    simulation->lines_fetched_to = last + 1;
+    first += first == emitter->fetched_line;
+    if (first <= last)
+        insert_add(
+            emitter->out, INSERT_PLAIN, write_known_lookup,
+            INSERT_DATA(Lookup, ACCESS_FETCH, source, ++emitter->accesses, address, first, last),
+            NULL);
+    emitter->fetched_line = last;
 }
 
-void simulate_access(Simulation *simulation, const Block *block, const Access *access)
+void simulate_access(Emitter *emitter, const Block *block, const Access *access)
 {
-    if (access->kind == ACCESS_FETCH) {
-        simulate_fetch(simulation, block, access);
-        return;
-    }
-
-    IRSB *out = simulation->emitter->out;
-    UInt bits = cache_line_bits(CACHE_D1);
     UInt size =
         VG_MIN(VG_MIN(access->size, 128), VG_MIN(options.d1.line_size, options.ll.line_size));
-    IRExpr *source = ir_source(block, access->instruction, size);
-    begin_access(simulation);
-    if (access->guard) {
-        IR_CALL(out, access->guard, on_guarded_access,
-                mkIRExprVec_3(source, access->address, ir_word(access->kind == ACCESS_WRITE)));
-        return;
-    }
+    UWord source = source_of(block, access->instruction, size);
 
-    /* An access that spans two lines always calls the helper, since its last line is never listed
-     * in the place of its first. */
-    IRExpr *first = ir_shift_right(out, access->address, bits);
-    IRExpr *last =
-        size == 1 ? first : ir_shift_right(out, ir_offset(out, access->address, size - 1), bits);
-    IRExpr *place = ir_binop(out, Iop_And64, first, ir_word(CACHE_DIRECTORY_SIZE - 1));
-    IRExpr *guard = ir_binop(out, Iop_CmpNE64, last, listed_line(simulation, CACHE_D1, place));
-    if (access->kind == ACCESS_READ)
-        IR_CALL(out, guard, on_read, mkIRExprVec_2(source, access->address));
+    if (access->kind == ACCESS_FETCH)
+        simulate_fetch(emitter, source_of(block, access->instruction, access->size),
+                       access->address->Iex.Const.con->Ico.U64);
+    else if (!access->guard)
+        simulate_data(emitter, access->kind, source, access->address);
     else
-        IR_CALL(out, guard, on_write, mkIRExprVec_2(source, access->address));
-    note_use(simulation, CACHE_D1, place);
+        IR_CALL(emitter->out, access->guard, on_guarded_access,
+                mkIRExprVec_4(ir_word(source), access->address, ir_word(++emitter->accesses),
+                              ir_word(access->kind == ACCESS_WRITE)));
 }
 
-static void advance_clock(IRSB *out, Metric metric, UInt amount)
+void simulate_stub(Emitter *emitter, const Block *use, Addr table_entry)
 {
-    if (amount != 0) {
-        IRExpr *clock = ir_pointer(&metrics.now[metrics.column[metric]]);
-        ir_store(out, clock, ir_offset(out, ir_load(out, clock), amount));
-    }
+    Addr address = use->address;
+
+    for (UInt i = 0; i < use->length; address += use->instructions[i++].size)
+        simulate_fetch(emitter, source_of(use, i, use->instructions[i].size), address);
+    simulate_data(emitter, ACCESS_READ, source_of(use, use->length - 1, sizeof(Addr)),
+                  ir_word(table_entry));
 }
 
 static void simulate_branch(IRSB *out, const Segment *segment)
 {
     const Block *block = segment->block;
     const Instruction *branch = &block->instructions[block->length - 1];
-    IRExpr *source = ir_source(block, block->length - 1, 0);
+    IRExpr *source = ir_word(source_of(block, block->length - 1, 0));
     IRExpr *address = ir_word(segment->last_instruction);
 
     if (branch->is_conditional_branch) {
         const IRStmt *exit = segment->superblock->stmts[segment->end];
         IRExpr *taken = ir_unop(out, Iop_1Uto64, exit->Ist.Exit.guard);
-        /* VEX may have turned the condition round. */
+        /* The condition may have been turned round. */
         if (exit->Ist.Exit.dst->Ico.U64 == segment->next_instruction)
             taken = ir_binop(out, Iop_Xor64, taken, ir_word(1));
-        advance_clock(out, METRIC_BC, 1);
         IR_CALL(out, NULL, on_conditional_branch, mkIRExprVec_3(source, address, taken));
     } else if (branch->is_indirect_branch) {
-        advance_clock(out, METRIC_BI, 1);
         IR_CALL(out, NULL, on_indirect_branch,
                 mkIRExprVec_3(source, address, segment->superblock->next));
     }
 }
 
-void simulate_segment_end(Simulation *simulation, const Segment *segment)
+void simulate_segment_end(Emitter *emitter)
 {
-    UInt reads = 0;
-    UInt writes = 0;
+    const Block *block = emitter->segment->block;
     UInt divisions = 0;
 
-    for (UInt i = 0; i < segment->block->length; i++) {
-        reads += segment->block->instructions[i].reads;
-        writes += segment->block->instructions[i].writes;
-        divisions += segment->block->instructions[i].is_division;
-    }
-    advance_clock(simulation->emitter->out, METRIC_DR, reads);
-    advance_clock(simulation->emitter->out, METRIC_DW, writes);
-    advance_clock(simulation->emitter->out, METRIC_DIV, divisions);
+    for (UInt i = 0; i < block->length; i++)
+        divisions += block->instructions[i].is_division;
+    if (divisions != 0)
+        IR_CALL(emitter->out, NULL, advance_clock,
+                mkIRExprVec_2(ir_word(METRIC_DIV), ir_word(divisions)));
     if (options.branch_sim)
-        simulate_branch(simulation->emitter->out, segment);
+        simulate_branch(emitter->out, emitter->segment);
 }

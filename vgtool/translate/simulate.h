@@ -7,16 +7,10 @@
 
 #include "pub_tool_basics.h"
 
-/* For one superblock. All but `emitter` starts zeroed. */
-typedef struct {
-    Emitter *emitter;
-    IRExpr *directories, *start_time; /* NULL until they are needed */
-    UInt accesses;
-    UWord lines_fetched_to;
-} Simulation;
-
-void simulate_access(Simulation *simulation, const Block *block, const Access *access);
+void simulate_access(Emitter *emitter, const Block *block, const Access *access);
+/* The accesses of a stub that is bypassed. */
+void simulate_stub(Emitter *emitter, const Block *use, Addr table_entry);
 /* For a segment that is not empty, just before its exit. */
-void simulate_segment_end(Simulation *simulation, const Segment *segment);
+void simulate_segment_end(Emitter *emitter);
 
 #endif

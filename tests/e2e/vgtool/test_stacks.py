@@ -141,6 +141,15 @@ class MendedFaults(ScenarioCase):
     def test_a_handler_reads_and_changes_flags_and_floating_point_registers(self):
         self.assert_prints("emulated", f"{700 + 16 + 1}\n")
 
+    def test_a_hot_loop_goes_on_and_is_counted_exactly(self):
+        words = 100 * 512
+        self.assert_prints("in_a_hot_loop", f"{20 * words + 100 * 1000} 100\n")
+        run = self.scenario("in_a_hot_loop")
+        self.assertEqual(run.self_cost("walk"), 2 + 8 * words)
+        self.assertEqual(run.self_cost("add_word"), 6 * words)
+        self.assertEqual(run.arc("walk", "add_word")[0], words)
+        self.assertEqual(run.inclusive("walk") - run.inclusive("add_word"), 2 + 8 * words)
+
     def test_the_stack_grows_for_a_handler_that_has_no_other(self):
         self.assert_prints("at_the_end_of_the_stack", "200\n")
 

@@ -147,4 +147,31 @@ FUNCTION void at_the_end_of_the_stack(void)
     printf("%d\n", faults);
 }
 
-SCENARIO_MAIN(SCENARIO(instructions), SCENARIO(emulated), SCENARIO(at_the_end_of_the_stack))
+/* Adds 20 for each word, beside the word. Each constant is replaced soon after the load. */
+long walk(const long *words, long count);
+__asm__(ASM_FUNCTION(walk, "xor %eax, %eax; 1: mov $7, %edx; add $1, %rax; call add_word;"
+                           "mov $9, %edx; add %rdx, %rax; add $8, %rdi; dec %rsi; jnz 1b; ret")
+            ASM_FUNCTION(add_word, "mov $3, %ecx; add (%rdi), %rax; add %rcx, %rax;"
+                                   "add %rdx, %rax; mov $0, %ecx; ret"));
+
+static void put_word(int number, siginfo_t *info, void *context)
+{
+    const greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+
+    faults += number == SIGSEGV && registers[REG_RCX] == 3 && registers[REG_RDX] == 7;
+    REQUIRE(mprotect(info->si_addr, PAGE, PROT_READ | PROT_WRITE) == 0);
+    *(long *)info->si_addr = 1000;
+}
+
+FUNCTION void in_a_hot_loop(void)
+{
+    const size_t size = 100UL * PAGE;
+    const long *words = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    on_fault(SIGSEGV, put_word);
+    long sum = walk(words, (long)(size / sizeof *words));
+    printf("%ld %d\n", sum, faults);
+}
+
+SCENARIO_MAIN(SCENARIO(instructions), SCENARIO(emulated), SCENARIO(in_a_hot_loop),
+              SCENARIO(at_the_end_of_the_stack))
