@@ -308,7 +308,9 @@ static void note_doubts(const struct work *work, struct finding *finding, const 
     double least = work->refinement->thresholds.of[THRESHOLD_CAUSE] * owner->own;
     double instructions = ownership_own(&work->instructions, owner->function);
     double divisions = ownership_own(&work->divisions, owner->function);
-    bool divides = DIVISION_CYCLES * divisions >= least;
+    /* If slow divisions are why a stall is in doubt, they must be named. */
+    bool divides =
+        (stall < STALL_COUNT ? SLOW_DIVISION_CYCLES : DIVISION_CYCLES) * divisions >= least;
     if (divides)
         finding_note(finding,
                      "%s of its instructions are divisions or square roots, which are slow",
