@@ -246,6 +246,9 @@ static void hooks(std::uint64_t /*round*/)
 {
     algprof_before("Unselected", "execute");
     algprof_after("Unselected", "execute");
+    // A window can close only between timeslices, which are counted in jumps.
+    if (switches_left % 2 != 0)
+        BURN(20000);
 }
 
 static std::thread start_switching(bool by_timer)
