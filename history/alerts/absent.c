@@ -3,6 +3,11 @@
 #include "base/memory.h"
 #include "history/alerts/channels.h"
 
+const char *alert_mail_obstacle(void)
+{
+    return NULL;
+}
+
 void alert_by_mail(const struct alert_route *route, const struct alert *alert,
                    struct names *failures)
 {

@@ -11,4 +11,7 @@ typedef void alert_channel(const struct alert_route *route, const struct alert *
 alert_channel alert_by_mail;
 alert_channel alert_by_webhook;
 
+/* Why the libcurl in use can send no mail, or NULL. */
+const char *alert_mail_obstacle(void);
+
 #endif

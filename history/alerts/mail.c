@@ -116,9 +116,23 @@ static void send_to_each(const struct mail *mail, struct names *failures)
     }
 }
 
+const char *alert_mail_obstacle(void)
+{
+    for (const char *const *name = curl_version_info(CURLVERSION_NOW)->protocols; *name; name++) {
+        if (strcmp(*name, "smtp") == 0)
+            return NULL;
+    }
+    return "this system's libcurl has no SMTP; on AlmaLinux, 'dnf swap libcurl-minimal libcurl' "
+           "installs one that has, and a Webhook works with either";
+}
+
 void alert_by_mail(const struct alert_route *route, const struct alert *alert,
                    struct names *failures)
 {
+    if (alert_mail_obstacle() != NULL) {
+        names_add(failures, alert_mail_obstacle());
+        return;
+    }
     struct mail mail = {route, make_headers(route, alert->subject),
                         message_lines(alert->text, "\r\n")};
     bool bad_envelope = false;

@@ -59,23 +59,30 @@ char *message_subject(const char *text)
     return text_stream_close(&draft);
 }
 
+static size_t count_lines(const char *text)
+{
+    size_t count = 0;
+    for (; *text != '\0'; text++)
+        count += *text == '\n' || text[1] == '\0';
+    return count;
+}
+
 char *message_for_chat(const char *subject, const char *text)
 {
     char *heading = message_lines(subject, " ");
     char *body = message_lines(text, "\n");
-    char *lines = text_format("%s\n\n%s", heading, body);
-    const char *end = lines + algprof_utf8_cut(lines, LONGEST_CHAT_TEXT);
+    char *lines = text_replace(text_format("%s\n\n%s", heading, body), "`", "'");
+    /* Both act on <!channel> even here. Mattermost would show Slack's &lt; as it is. */
+    lines = text_replace(lines, "<", "<\u200b");
+    size_t length = algprof_utf8_cut(lines, LONGEST_CHAT_TEXT);
 
     struct text_stream draft;
     FILE *stream = text_stream_open(&draft);
-    fputs("```\n", stream);
-    for (const char *c = lines; c < end; c++) {
-        putc(*c == '`' ? '\'' : *c, stream);
-        /* Both act on <!channel> even here. Mattermost would show Slack's &lt; as it is. */
-        if (*c == '<')
-            fputs("\u200b", stream);
-    }
-    fputs(*end != '\0' ? "...\n```" : end[-1] != '\n' ? "\n```" : "```", stream);
+    fprintf(stream, "```\n%.*s%s```", (int)length, lines, lines[length - 1] != '\n' ? "\n" : "");
+    size_t left = count_lines(lines + length);
+    if (left > 0)
+        fprintf(stream, "\nThis is cut short, by %zu line%s. algprof's own output has the rest.",
+                left, text_plural(left));
     free(lines);
     free(body);
     free(heading);

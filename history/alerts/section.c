@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "client/settings/values.h"
+#include "history/alerts/channels.h"
 #include "history/alerts/values.h"
 #include "nolibc/unicode.h"
 
@@ -42,6 +43,9 @@ int alerts_read_entry(struct alert_settings *settings, const struct ini_entry *e
     if (key == ALERT_MAIL_TO && has_address_in_comment(source->text))
         return algprof_source_fail(source, entry->line,
                                    "a ';' starts a comment; put commas between addresses");
+    /* Or nobody would learn of it until the first alert was lost. */
+    if (key == ALERT_MAIL_SERVER && alert_mail_obstacle() != NULL)
+        algprof_source_warn(source, "no mail can be sent: %s", alert_mail_obstacle());
 
     struct names items = {0};
     status = algprof_value_read(entry, (struct ini_item_sink){add_item, &items, false});

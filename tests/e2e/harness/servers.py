@@ -125,6 +125,7 @@ class WebServer(http.server.HTTPServer):
         self.headers: Dict[str, str] = {}
         self.requests: List[List[str]] = []
         self.bodies: List[Any] = []
+        self.sizes: List[int] = []
 
 
 class WebHandler(http.server.BaseHTTPRequestHandler):
@@ -133,6 +134,7 @@ class WebHandler(http.server.BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         self.server.requests.append([self.command, self.path, self.headers["Content-Type"]])
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.sizes.append(len(body))
         self.server.bodies.append(json.loads(body.decode() or "null"))
         self.send_response(self.server.status)
         for name, value in {"Content-Length": str(len(self.path)), **self.server.headers}.items():

@@ -2,9 +2,11 @@
 """Alerts, as they arrive at real servers. A run that has grown by 10% gives the occasion."""
 
 import contextlib
+import json
 
-from harness import servers
+from harness import product, servers
 from harness.case import Case
+from harness.made_up import write_run
 from harness.servers import PASSWORD, TOKEN, USER
 
 MAIL = "MailFrom = ci@example.org\nMailTo = a@example.org\nMailServer = $SERVER\n"
@@ -122,6 +124,20 @@ class Mail(ServedCase):
             self.assertIn("cannot send the alert by mail: MailTo", said)
         self.assertEqual(box.mails, [])
 
+    def test_a_libcurl_without_smtp_is_named_even_before_there_is_an_alert(self):
+        box, hook = self.serve(servers.mail_server()), self.serve(servers.web_server())
+        alerts = MAIL + "MailTLS = none\n" + HOOK
+        env = {"SERVER": box.address, "HOOK": hook.url,
+               "LD_PRELOAD": str(product.build("curl_without_smtp.c", "-shared", "-fPIC"))}
+        cause = "this system's libcurl has no SMTP; .* libcurl-minimal"
+        self.assertRegex(self.regress(alerts, cost=1_000_000, status=0, **env),
+                         f"rules.ini:4: no mail can be sent: {cause}")
+        self.assertRegex(self.regress(alerts, **env), f"cannot send the alert by mail: {cause}")
+        self.assertEqual(self.regress(HOOK, **env), "")
+        self.assertEqual((box.mails, len(hook.bodies)), ([], 2))
+        nightly = self.write("e.ini", f"[job a]\nProject = p\nCommand = true\n[alerts]\n{alerts}")
+        self.assertRegex(self.algprof("experiment", "-n", nightly, env=env).stderr, cause)
+
 
 class Secrets(ServedCase):
     def test_no_alert_has_those_of_the_job(self):
@@ -150,6 +166,40 @@ class Webhook(ServedCase):
         finding, = body["verdict"]["findings"]
         self.assertEqual((finding["delta"], finding["functions"][0]["name"]),
                          (100_000, "```<!channel>"))
+        self.assertNotIn("omitted", body)
+
+    def grown(self, components):
+        """The body that a webhook gets, and the whole of each form of the verdict."""
+        hook = self.serve(servers.web_server())
+        old, new = (write_run(self.new_path("run"), {f"{name}.execute": {"fit": cost}
+                                                     for name in components})
+                    for cost in (1_000_000, 1_100_000))
+        done = self.algprof("regress", "--rules", self.write("rules.ini", f"[alerts]\n{HOOK}"),
+                            "--baseline", old, new, "--json=json", "--markdown=markdown", status=3,
+                            env={"HOOK": hook.url})
+        (body,), (size,) = hook.bodies, hook.sizes
+        self.assertLessEqual(size, 100_000)  # Mattermost's limit
+        self.assertLessEqual(len(body["text"]), 4000)  # Slack's
+        return (body, done.stdout, json.loads((self.directory / "json").read_bytes()),
+                (self.directory / "markdown").read_bytes())
+
+    def test_many_findings_are_cut_to_what_chats_take_and_counted(self):
+        body, text, verdict, _ = self.grown(f"Größe<<<<<<<<<<{i}" for i in range(1000))
+        kept = body["verdict"]["findings"]
+        self.assertGreater(len(kept), 50)
+        self.assertEqual(kept, verdict["findings"][:len(kept)])
+        self.assertEqual(body["omitted"]["verdict.findings"], 1000 - len(kept))
+        self.assertEqual(body["verdict"]["outcome"], "regressed")
+        _, _, _, *shown, _cut, _, note = body["text"].splitlines()
+        left = len(text.splitlines()) - len(shown)
+        self.assertRegex(note, f"cut short, by {left} lines")
+
+    def test_long_texts_are_cut_between_characters(self):
+        for padding in range(3):
+            body, _, _, markdown = self.grown(["x" * padding + "€" * 60_000])
+            kept = body["markdown"].encode()
+            self.assertEqual(kept, markdown[:len(markdown) - body["omitted"]["markdown"]])
+            self.assertIn("€" * 100, body["markdown"])
 
     def test_a_run_that_passes_sends_nothing(self):
         hook = self.serve(servers.web_server())
