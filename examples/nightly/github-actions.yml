@@ -1,6 +1,6 @@
 # A .github/workflows/performance.yml for a runner of your own, which has algprof installed.
 # Let Pages be deployed from Actions, and add the secrets below. ALGPROF_DB is a postgresql:// URL,
-# or a file on the runner.
+# or the absolute path of a file on the runner.
 ---
 name: Performance
 
@@ -34,6 +34,8 @@ jobs:
           SMTP_PASSWORD: ${{ secrets.SMTP_PASSWORD }}
           CHAT_WEBHOOK: ${{ secrets.CHAT_WEBHOOK }}
         run: |
+          # Without it, each run would start with no history, and pass.
+          : "${ALGPROF_DB:?must name the database that keeps the history}"
           eval "$(algprof env)"
           algprof experiment --label "run $GITHUB_RUN_NUMBER" examples/nightly/experiment.ini
 

@@ -1,12 +1,15 @@
 # A .gitlab-ci.yml for a runner with the tag "algprof", which has it installed.
-# Add a nightly pipeline schedule, and as masked variables ALGPROF_DB (a postgresql:// URL, or a
-# file on the runner) and those that experiment.ini names.
+# Add a nightly pipeline schedule, and as masked variables ALGPROF_DB (a postgresql:// URL, or the
+# absolute path of a file on the runner) and those that experiment.ini names. Merge requests
+# need ALGPROF_DB too, and as a rule do not get a variable that is protected.
 ---
 stages: [test, deploy]
 
 default:
   tags: [algprof]
   before_script:
+    # Without it, each pipeline would start with no history, and pass.
+    - ': "${ALGPROF_DB:?must name the database that keeps the history}"'
     - eval "$(algprof env)"
 
 nightly:

@@ -238,8 +238,14 @@ class Examples(Experiments, SqliteCase):
         gitlab, github = (yaml.safe_load((examples / f"nightly/{name}.yml").read_text())
                           for name in ("gitlab-ci", "github-actions"))
         before = gitlab["default"]["before_script"]
-        self.script([step.get("run", "") for step in github["jobs"]["nightly"]["steps"]],
-                    GITHUB_RUN_NUMBER="7")
+        steps = [step.get("run", "") for step in github["jobs"]["nightly"]["steps"]]
+        for lines in (steps, before + gitlab["nightly"]["script"],
+                      before + gitlab["merge-request"]["script"]):
+            for forget in ("unset ALGPROF_DB", "ALGPROF_DB="):
+                done = self.script([forget, *lines], None)
+                self.assertNotEqual(done.returncode, 0)
+                self.assertIn("ALGPROF_DB: must name the database", done.stderr)
+        self.script(steps, GITHUB_RUN_NUMBER="7")
 
         source = (examples / "tracker.c").read_text()
         self.write("examples/tracker.c", source.replace(") : 20;", ") : 21;"))
