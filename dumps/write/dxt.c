@@ -7,11 +7,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <mntent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "dumps/run/directory.h"
 #include "dumps/write/export.h"
 
 struct segment {
@@ -28,6 +30,11 @@ enum {
     PLACES
 };
 
+struct mount {
+    char *point;
+    char *type;
+};
+
 struct sorter {
     struct export_trace *job;
     struct output *output;
@@ -37,6 +44,9 @@ struct sorter {
     uint32_t rank_count;
     uint64_t earliest;
     FILE *scratch;
+    char *own_host;
+    struct mount *mounts; /* of that host */
+    size_t mount_count;
 };
 
 static bool is_wanted(const struct sorter *sorter, const struct io_operation *operation)
@@ -135,6 +145,37 @@ static void number_ranks(struct sorter *sorter)
     }
 }
 
+static void read_mounts(struct sorter *sorter)
+{
+    FILE *table = setmntent("/proc/self/mounts", "re");
+    if (table == NULL)
+        return;
+    for (const struct mntent *entry = NULL; (entry = getmntent(table)) != NULL;)
+        APPEND(sorter->mounts, sorter->mount_count,
+               (struct mount){text_copy(entry->mnt_dir), text_copy(entry->mnt_type)});
+    endmntent(table);
+}
+
+static bool is_under(const char *path, const char *point)
+{
+    const char *rest = text_after(path, point);
+    return rest != NULL && (*rest == '/' || *rest == '\0' || text_equal(point, "/"));
+}
+
+/* A run records no mounts, so only this host's are known. Of two at one place, the later shows. */
+static const struct mount *find_mount(const struct sorter *sorter, const struct process *process,
+                                      const char *path)
+{
+    const struct mount *found = NULL;
+    for (size_t i = 0; i < sorter->mount_count; i++) {
+        const struct mount *mount = &sorter->mounts[i];
+        if (is_under(path, mount->point) &&
+            (found == NULL || strlen(mount->point) >= strlen(found->point)))
+            found = mount;
+    }
+    return text_equal(process->host, sorter->own_host) ? found : NULL;
+}
+
 static void write_heading(const struct sorter *sorter, const struct entry *writes,
                           const struct entry *reads)
 {
@@ -142,15 +183,23 @@ static void write_heading(const struct sorter *sorter, const struct entry *write
     const char *path = profile_name(profile, writes->key.subject);
     uint64_t id = hash_bytes(0, path, strlen(path));
     char *name = export_escape(path, NULL);
-    char *host =
-        export_escape(profile->processes[profile->io.traces[writes->key.group].process].host, NULL);
+    const struct process *process =
+        &profile->processes[profile->io.traces[writes->key.group].process];
+    char *host = export_escape(process->host, NULL);
+    const struct mount *mount = find_mount(sorter, process, path);
+    char *point = export_escape(mount != NULL ? mount->point : "UNKNOWN", NULL);
+    char *type = export_escape(mount != NULL ? mount->type : "UNKNOWN", NULL);
     fprintf(sorter->output->stream,
             "\n# DXT, file_id: %" PRIu64 ", file_name: %s\n"
             "# DXT, rank: %" PRIu32 ", hostname: %s\n"
             "# DXT, write_count: %" PRIu64 ", read_count: %" PRIu64 "\n"
+            "# DXT, mnt_pt: %s, fs_type: %s\n"
             "# Module    Rank  Wt/Rd  Segment          Offset          Length    Start(s)      "
             "End(s)\n",
-            id, name, sorter->ranks[writes->key.group], host, writes->count, reads->count);
+            id, name, sorter->ranks[writes->key.group], host, writes->count, reads->count, point,
+            type);
+    free(type);
+    free(point);
     free(host);
     free(name);
 }
@@ -178,11 +227,14 @@ static void write_sorted(struct sorter *sorter)
     const struct profile *profile = sorter->job->profile;
     FILE *stream = sorter->output->stream;
     char *command = export_escape(export_command(profile), NULL);
+    /* Darshan's dxt_analyzer.py refuses a file that does not start with these two words. */
+    fputs("# darshan DXT text, written by algprof " PACKAGE_VERSION "\n", stream);
     fprintf(stream, "# exe: %s\n# nprocs: %" PRIu32 "\n", command, sorter->rank_count);
     free(command);
     for (size_t i = 0; i < profile->io.trace_count; i++)
         fprintf(stream, "# pid of rank %" PRIu32 ": %" PRIu64 "\n", sorter->ranks[i],
                 profile->processes[profile->io.traces[i].process].pid);
+    fputs("\n# DXT_POSIX module data\n", stream);
     for (size_t i = 0; i < sorter->groups.count && sorter->output->error == 0; i += IO_DIRECTIONS) {
         write_heading(sorter, table_at(&sorter->groups, i), table_at(&sorter->groups, i + 1));
         write_group(sorter, table_at(&sorter->groups, i));
@@ -194,6 +246,8 @@ void dxt_write(const struct export_job *job, struct output *output)
 {
     struct sorter sorter = {
         .job = job->trace, .output = output, .groups.width = PLACES, .earliest = UINT64_MAX};
+    sorter.own_host = directory_host();
+    read_mounts(&sorter);
     number_ranks(&sorter);
     if (visit_all(&sorter, count) && prepare_places(&sorter) && visit_all(&sorter, place))
         write_sorted(&sorter);
@@ -201,4 +255,10 @@ void dxt_write(const struct export_job *job, struct output *output)
         (void)fclose(sorter.scratch);
     table_release(&sorter.groups);
     free(sorter.ranks);
+    for (size_t i = 0; i < sorter.mount_count; i++) {
+        free(sorter.mounts[i].point);
+        free(sorter.mounts[i].type);
+    }
+    free(sorter.mounts);
+    free(sorter.own_host);
 }

@@ -280,6 +280,7 @@ class Showing(IoCase):
         found = re.findall(r"# DXT, file_id: \d+, file_name: (.*)\n"
                            r"# DXT, rank: (\d+), hostname: .+\n"
                            r"# DXT, write_count: (\d+), read_count: (\d+)\n"
+                           r"# DXT, mnt_pt: .+, fs_type: \S+\n"
                            r"# Module .*\n((?: X.*\n)*)", text)
         self.assertEqual(len(found), text.count("file_id"))
         return {(Path(name).name, int(rank)): (int(writes), int(reads),
@@ -334,6 +335,25 @@ class Showing(IoCase):
         forked = self.dxt(self.record("forking", sets=["io.Trace=true"]))
         self.assertCountEqual([[row[4] for row in forked["family", rank][2]] for rank in (0, 1)],
                               [["0", "10", "20", "50"], ["30", "40"]])
+
+    def test_dxt_has_the_first_line_and_the_mounts_that_darshans_readers_expect(self):
+        paths = [str(self.directory / "file"), "/proc/version"]
+        run = self.profile("sh", "-c", "read line <$1; echo >$0", *paths, options=["--io"],
+                           settings="[io]\nTrace = yes\nInclude = /proc/version")
+
+        def mounts():
+            text = self.algprof("export", "--format", "dxt", "-o", "-", run.directory).stdout
+            self.assertTrue(text.startswith("# darshan "))
+            return {path: mount for path, *mount in re.findall(
+                r"file_name: (.*)\n.*\n.*\n# DXT, mnt_pt: (.*), fs_type: (.*)", text)}
+
+        by_df = self.execute("df", "--output=target,fstype", *paths).stdout.splitlines()[1:]
+        self.assertEqual(mounts(), {path: line.rsplit(None, 1) for path, line in zip(paths, by_df)})
+        host = run.journal("process")[0][1]
+        for file in list(run.directory.glob(f"*.{host}.*")):
+            file.write_text(file.read_text().replace(f"\t{host}\t", "\telsewhere\t"))
+            file.rename(file.with_name(file.name.replace(f".{host}.", ".elsewhere.")))
+        self.assertEqual(mounts(), {path: ["UNKNOWN", "UNKNOWN"] for path in paths})
 
     def test_dxt_of_chosen_operations_and_of_a_damaged_trace(self):
         run = self.record("events", 3, 2000, 0, sets=["io.Trace=true"])
