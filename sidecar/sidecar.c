@@ -240,5 +240,5 @@ bool sidecar_has_written(const struct sidecar *sidecar)
 
 void sidecar_explain(const struct sidecar *sidecar)
 {
-    features_explain(&sidecar->features);
+    features_explain(&sidecar->features, sidecar->shared.misses_instructions);
 }

@@ -22,6 +22,11 @@ enum {
 
 typedef const volatile struct perf_event_mmap_page event_page;
 
+struct counter {
+    uint64_t count;
+    uint64_t uncounted_ns; /* for which the thread has run without it */
+};
+
 static uint64_t read_clock(clockid_t clock)
 {
     struct timespec now = {0};
@@ -61,8 +66,46 @@ static void unmap_event(event_page *page)
         munmap((void *)page, (size_t)getpagesize());
 }
 
+/* False if it is not counting now. The protocol is that of <linux/perf_event.h>. */
+static bool read_counter(event_page *page, struct counter *counter)
+{
+    for (;;) {
+        uint32_t version = page->lock;
+        atomic_signal_fence(memory_order_seq_cst);
+
+        uint32_t index = page->index;
+        bool is_counting = page->cap_user_rdpmc && index != 0;
+        counter->count = (uint64_t)page->offset;
+        counter->uncounted_ns = page->time_enabled - page->time_running;
+        if (is_counting) {
+            uint64_t sign = UINT64_C(1) << ((page->pmc_width - 1U) % 64);
+            uint64_t value = __builtin_ia32_rdpmc((int)index - 1);
+            counter->count += ((value & (2 * sign - 1)) ^ sign) - sign;
+        }
+        atomic_signal_fence(memory_order_seq_cst);
+        if (page->lock == version)
+            return is_counting;
+    }
+}
+
+/*
+ * The counter stands still on the other kind of core of a hybrid processor, and stops for good if
+ * other events leave it no room. From then on the records go without it, which the sidecar notices.
+ */
+static uint64_t read_instructions(struct algprof_clocks *clocks)
+{
+    struct counter counter;
+
+    if (!read_counter(clocks->instructions, &counter) ||
+        counter.uncounted_ns != clocks->uncounted_ns)
+        clocks->fields &= ~(unsigned)WIRE_HAS_INSTRUCTIONS;
+    return counter.count;
+}
+
 void algprof_clocks_open(struct algprof_clocks *clocks, unsigned features)
 {
+    struct counter counter;
+
     *clocks = (struct algprof_clocks){.fields = WIRE_HAS_TIME};
     if (features & WIRE_USE_CPU)
         clocks->fields |= WIRE_HAS_CPU;
@@ -70,9 +113,10 @@ void algprof_clocks_open(struct algprof_clocks *clocks, unsigned features)
         clocks->switches = map_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
     if (features & WIRE_USE_INSTRUCTIONS)
         clocks->instructions = map_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
-    if (clocks->instructions && clocks->instructions->cap_user_rdpmc &&
-        clocks->instructions->index != 0)
+    if (clocks->instructions && read_counter(clocks->instructions, &counter)) {
         clocks->fields |= WIRE_HAS_INSTRUCTIONS;
+        clocks->uncounted_ns = counter.uncounted_ns;
+    }
 }
 
 void algprof_clocks_close(struct algprof_clocks *clocks)
@@ -80,26 +124,6 @@ void algprof_clocks_close(struct algprof_clocks *clocks)
     unmap_event(clocks->switches);
     unmap_event(clocks->instructions);
     *clocks = (struct algprof_clocks){0};
-}
-
-/* The protocol is that of <linux/perf_event.h>. */
-static uint64_t read_instructions(event_page *page)
-{
-    for (;;) {
-        uint32_t version = page->lock;
-        atomic_signal_fence(memory_order_seq_cst);
-
-        uint32_t index = page->index;
-        uint64_t count = (uint64_t)page->offset;
-        if (page->cap_user_rdpmc && index != 0) {
-            uint64_t sign = UINT64_C(1) << ((page->pmc_width - 1U) % 64);
-            uint64_t counter = __builtin_ia32_rdpmc((int)index - 1);
-            count += ((counter & (2 * sign - 1)) ^ sign) - sign;
-        }
-        atomic_signal_fence(memory_order_seq_cst);
-        if (page->lock == version)
-            return count;
-    }
 }
 
 /* A thread that was only preempted has waited for a core all the time that it was off one. */
@@ -143,6 +167,6 @@ struct algprof_instant algprof_clocks_read(struct algprof_clocks *clocks)
     if (clocks->fields & WIRE_HAS_CPU)
         now.cpu = cpu_time_at(clocks, now.wall, switch_before);
     if (clocks->fields & WIRE_HAS_INSTRUCTIONS)
-        now.instructions = read_instructions(clocks->instructions);
+        now.instructions = read_instructions(clocks);
     return now;
 }

@@ -8,10 +8,11 @@
 #include <stdint.h>
 
 struct algprof_clocks {
-    unsigned fields; /* the WIRE_HAS_ bits of what can be read */
+    unsigned fields; /* the WIRE_HAS_ bits of what can be read; a reading may clear one */
     /* The pages of two perf events, or NULL. */
     const volatile struct perf_event_mmap_page *switches;
     const volatile struct perf_event_mmap_page *instructions;
+    uint64_t uncounted_ns; /* what the second had missed when it was opened */
 
     /* The last time that the kernel was asked for the CPU time. */
     uint32_t asked_switch;

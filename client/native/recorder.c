@@ -153,14 +153,9 @@ static void note_what_is_missing(struct algprof_recorder *recorder)
 {
     static const char no_io[] =
         "a thread could not read /proc/thread-self/io, so its I/O is missing";
-    static const char no_instructions[] =
-        "a thread could not read its instruction counter, so its instructions are missing";
-    unsigned features = recording.sidecar.features;
 
-    if ((features & WIRE_USE_IO) && !recorder->io.is_open)
+    if ((recording.sidecar.features & WIRE_USE_IO) && !recorder->io.is_open)
         algprof_recorder_note(recorder, WIRE_WARNING, 0, no_io, strlen(no_io));
-    if ((features & WIRE_USE_INSTRUCTIONS) && !(recorder->clocks.fields & WIRE_HAS_INSTRUCTIONS))
-        algprof_recorder_note(recorder, WIRE_WARNING, 0, no_instructions, strlen(no_instructions));
 }
 
 /* 0 or an errno. */

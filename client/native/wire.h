@@ -82,10 +82,10 @@ enum wire_field {
     /* These count up through the ring. I/O is not read at every call: between two readings that
      * are not neighbours, it may belong to any of the hooks that ran. */
     WIRE_HAS_CPU = 4,
-    WIRE_HAS_INSTRUCTIONS = 8,
-    WIRE_HAS_IO = 16,      /* a struct wire_io */
-    WIRE_HAS_QUEUED = 32,  /* the time that the thread has waited for a core */
-    WIRE_HAS_BLOCKED = 64, /* since its last record, it gave up its core of its own accord */
+    WIRE_HAS_INSTRUCTIONS = 8, /* only for as long as the counter has missed none */
+    WIRE_HAS_IO = 16,          /* a struct wire_io */
+    WIRE_HAS_QUEUED = 32,      /* the time that the thread has waited for a core */
+    WIRE_HAS_BLOCKED = 64,     /* since its last record, it gave up its core of its own accord */
 };
 
 struct wire_heading {

@@ -89,6 +89,29 @@ void profile_forget_metrics(struct profile *profile)
     fit_tables(profile);
 }
 
+void profile_remove_metric(struct profile *profile, uint32_t metric)
+{
+    size_t size = (profile->metrics.count - metric - 1) * sizeof(cost_t);
+    memmove(profile->totals + metric, profile->totals + metric + 1, size);
+    profile->totals[profile->metrics.count - 1] = 0;
+    for (struct table *table = profile->costs; table < profile->costs + DIMENSION_COUNT; table++) {
+        for (size_t i = 0; i < table->count; i++) {
+            cost_t *self = table_at(table, i)->self + metric;
+            cost_t *inclusive = table_inclusive(table, table_at(table, i)) + metric;
+            memmove(self, self + 1, size);
+            memmove(inclusive, inclusive + 1, size);
+        }
+    }
+    struct names kept = {0};
+    for (uint32_t i = 0; i < profile->metrics.count; i++) {
+        if (i != metric)
+            names_add(&kept, profile->metrics.texts[i]);
+    }
+    names_release(&profile->metrics);
+    profile->metrics = kept;
+    fit_tables(profile);
+}
+
 uint32_t profile_add_metric(struct profile *profile, const char *name)
 {
     uint32_t metric = names_find(&profile->metrics, name);

@@ -203,8 +203,9 @@ struct profile {
     uint64_t known_forks;
 
     struct names warnings;
-    bool is_excerpt; /* it has only some of a run's dumps */
-    bool incomplete; /* some warning says so */
+    bool lacks_instructions; /* some native process has no count of them */
+    bool is_excerpt;         /* it has only some of a run's dumps */
+    bool incomplete;         /* some warning says so */
     bool costs_lost; /* a dump has gone, or was never written and no later one has its costs */
 };
 
@@ -249,6 +250,8 @@ void profile_add_entry(const struct profile *profile, struct table *table, struc
 bool profile_append_metrics(struct profile *profile, const char *const *names, size_t count);
 /* Keeps every entry and its count. */
 void profile_forget_metrics(struct profile *profile);
+/* Only while it is being loaded, before I/O and the heap have added theirs. */
+void profile_remove_metric(struct profile *profile, uint32_t metric);
 
 /* These four return a number, new or old. The first returns NOT_FOUND beyond the limit. */
 uint32_t profile_add_metric(struct profile *profile, const char *name);

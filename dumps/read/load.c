@@ -369,6 +369,17 @@ static void require_every_process(struct profile *profile)
     profile->costs_lost |= has_child;
 }
 
+/* The ranks of a job may each have a sidecar, which knows only whether its own count is whole. */
+static void drop_partial_instructions(struct profile *profile)
+{
+    uint32_t metric = names_find(&profile->metrics, FORMAT_INSTRUCTIONS);
+    if (metric == NOT_FOUND || !profile->lacks_instructions)
+        return;
+    profile_remove_metric(profile, metric);
+    profile_warn(profile, "note: the metric " FORMAT_INSTRUCTIONS
+                          " is left out, since it was not counted in every process");
+}
+
 static bool finish(struct loader *loader)
 {
     struct profile *profile = loader->profile;
@@ -389,6 +400,7 @@ static bool finish(struct loader *loader)
         if (!journal_read_shares(profile, loader->journals.texts[i], loader->error))
             return false;
     }
+    drop_partial_instructions(profile);
     return true;
 }
 

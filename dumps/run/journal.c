@@ -69,6 +69,9 @@ static struct process *own_process(struct journal *journal)
 
 static void read_metrics(struct journal *journal, struct record *record)
 {
+    if (record->rest != NULL && text_after(record->rest, FORMAT_WALL) != NULL &&
+        strstr(record->rest, FORMAT_INSTRUCTIONS) == NULL)
+        journal->profile->lacks_instructions = true;
     journal->columns.count = 0;
     while (record->rest != NULL && !journal->source.failed)
         columns_add(&journal->columns, journal->profile, record_text(record), &journal->source);

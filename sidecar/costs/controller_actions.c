@@ -333,6 +333,16 @@ static void choose_ring(struct source_ring *source, bool is_call)
     source->has_called |= is_call;
 }
 
+/* A partial count would pass for a small one, so one reading without it takes the metric away. */
+static void note_instructions(struct shared_state *shared, const struct ring_record *record)
+{
+    shared->misses_instructions |= (record->fields & WIRE_HAS_INSTRUCTIONS) == 0;
+    if (shared->misses_instructions)
+        shared->metrics &= ~METRIC_BITS(NATIVE_INSTRUCTIONS, 1);
+    else
+        shared->metrics |= METRIC_BITS(NATIVE_INSTRUCTIONS, 1);
+}
+
 void controller_actions_take_record(struct image *image, struct source_ring *source)
 {
     static const enum algprof_call_kind kinds[] = {[WIRE_BEFORE] = ALGPROF_CALL_BEFORE,
@@ -346,10 +356,10 @@ void controller_actions_take_record(struct image *image, struct source_ring *sou
     choose_ring(source, is_call);
     if (record.kind == WIRE_GAP)
         enter_gap(image, source->thread);
-    if ((record.fields & WIRE_HAS_INSTRUCTIONS) != 0)
-        image->shared->metrics |= METRIC_BITS(NATIVE_INSTRUCTIONS, 1);
-    if ((record.fields & WIRE_HAS_TIME) != 0)
+    if ((record.fields & WIRE_HAS_TIME) != 0) {
+        note_instructions(image->shared, &record);
         thread_charge_at_record(source->thread, image->now, &source->ring, &record);
+    }
     if (is_call)
         make_call(image, kinds[record.kind], &source->ring.points[record.subject], &record);
     else

@@ -11,8 +11,9 @@ struct shared_state {
     /* Each distinct one. A process starts with the first. */
     struct algprof_selection **selections;
     size_t selection_count;
-    bool settings_are_given; /* to `algprof run`, so they override the job's own */
-    unsigned metrics;        /* a bit for each that is recorded */
+    bool settings_are_given;  /* to `algprof run`, so they override the job's own */
+    unsigned metrics;         /* a bit for each that is recorded */
+    bool misses_instructions; /* some thread's were not all counted */
     bool has_timeline;
     size_t timeline_room;
     struct spool_file spool;

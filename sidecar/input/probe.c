@@ -60,7 +60,16 @@ void features_release(struct features *features)
     }
 }
 
-void features_explain(const struct features *features)
+static const char *why_instructions_were_missed(void)
+{
+    if (access("/sys/devices/cpu_atom", F_OK) == 0)
+        return "this processor has two kinds of core, and they are counted on only one; start "
+               "algprof with 'taskset -c $(cat /sys/devices/cpu_core/cpus)'";
+    return "a thread could not read its counter all the time, as when another profiler has taken "
+           "the counters";
+}
+
+void features_explain(const struct features *features, bool some_were_missed)
 {
     int error = features->no_instructions;
     const char *cause = strerror(error);
@@ -70,6 +79,9 @@ void features_explain(const struct features *features)
         cause = "kernel.perf_event_paranoid or a container forbids perf_event_open";
     else if (error == ENOSYS)
         cause = "the kernel has no perf_event_open";
-    if (error != 0)
-        say("note: hardware instruction counts are not available: %s", cause);
+    else if (error == 0 && some_were_missed && (features->bits & WIRE_USE_INSTRUCTIONS) != 0)
+        cause = why_instructions_were_missed();
+    else if (error == 0)
+        return;
+    say("note: hardware instruction counts are not available: %s", cause);
 }

@@ -14,6 +14,6 @@ struct features {
 void features_probe(struct features *features, const struct algprof_settings *settings);
 void features_release(struct features *features);
 /* Says why there are no instruction counts, if they were wanted. */
-void features_explain(const struct features *features);
+void features_explain(const struct features *features, bool some_were_missed);
 
 #endif

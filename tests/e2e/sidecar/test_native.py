@@ -42,6 +42,48 @@ class NativeCase(Case):
         return "\n".join(self.report(run, "component")["warnings"])
 
 
+class Instructions(NativeCase):
+    """With a simulated counter, since the real one fails only on some machines."""
+
+    OPTIONS = [*EXACT, "-s", "native.CountIO=no", "-s", "native.CpuTime=no"]
+
+    def variables(self, counter):
+        return {"LD_PRELOAD": str(product.build("simulated_counter.c", "-shared", "-fPIC")),
+                "COUNTER": counter}
+
+    def test_a_whole_count_is_reported(self):
+        run = self.scenario("costs", options=self.OPTIONS, env=self.variables("whole"))
+        counts = self.column(run, "component", "instructions")
+        self.assertEqual((counts["Spinner.execute"], counts["Sequence.execute"]), (3000, 9000))
+        self.assertNotIn("not available", run.stderr)
+
+    def test_a_partial_count_is_left_out_with_a_note(self):
+        for counter, scenario in (("stopped", "costs"), ("resumed", "costs"),
+                                  ("refused", "threads")):
+            with self.subTest(counter):
+                run = self.scenario(scenario, options=self.OPTIONS, env=self.variables(counter))
+                self.assertEqual(self.report(run, "component")["metrics"], ["wall_ns"])
+                self.assertRegex(run.stderr, "instruction counts are not available: "
+                                             "(a thread could not|this processor has two kinds)")
+
+    def test_one_rank_without_a_whole_count_takes_it_from_all(self):
+        def report(view):
+            return json.loads(self.algprof("report", "--by", view, "--json", "out").stdout)
+
+        for rank, counter in enumerate(("whole", "whole", "resumed")):
+            if counter != "whole":
+                self.assertIn("instructions", report("component")["metrics"])
+            self.algprof("run", "--native", *EXACT, "-o", "out", product.build("native.c"), "costs",
+                         env={"PMI_RANK": str(rank), "PMI_SIZE": "3", **self.variables(counter)})
+        for view in VIEWS:
+            self.assertNotIn("instructions", report(view)["metrics"])
+            self.assertEqual(report(view)["totals"]["bytes_written"], 3 * 6037)
+        row, = (row for row in report("component")["rows"] if row["name"] == "Sequence.execute")
+        self.assertEqual((row["self"]["bytes_written"], row["inclusive"]["bytes_written"]),
+                         (3 * 30, 3 * 6030))
+        self.assertIn("not counted in every process", str(report("component")["warnings"]))
+
+
 class Costs(NativeCase):
     def test_a_child_has_the_hooks_that_were_open_at_its_fork(self):
         self.assertEqual(self.column(self.scenario("forks_beside_hooks"), "component",
