@@ -123,8 +123,13 @@ int algprof_ini_read(const char *name, const void *bytes, size_t size, struct in
         return -EFBIG;
     }
     int status = algprof_source_decode(&source, bytes, size, &text);
-    while (status == 0 && source.text)
-        status = read_line(&source, handler);
+    while (status == 0 && source.text) {
+        const char *line = source.text;
+        if (handler.statement)
+            status = handler.statement(handler.data, &source);
+        if (status == 0 && source.text == line)
+            status = read_line(&source, handler);
+    }
     if (status == 0)
         status = handler.end(handler.data, &source);
     free(text);

@@ -27,6 +27,8 @@ struct ini_handler {
     int (*end)(void *data, const struct algprof_source *source);
     void *data;
     bool is_settings; /* for the wording of errors */
+    /* May be NULL. Sees each line of a file first, and takes it by moving the source on. */
+    int (*statement)(void *data, struct algprof_source *source);
 };
 
 /* `name` stands for the file in messages. */

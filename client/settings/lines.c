@@ -73,6 +73,32 @@ bool algprof_line_key(const char *line, struct algprof_key *key)
     return key->value;
 }
 
+bool algprof_line_is_import(const char *line)
+{
+    struct algprof_slice words = algprof_line_words(line);
+    const char *import = strstr(words.start, "import ");
+
+    return import && import < words.end && !memchr(line, '=', strcspn(line, "#")) &&
+           !memchr(line, ';', strcspn(line, "#")) &&
+           (import == words.start || !strncmp(words.start, "from ", strlen("from ")));
+}
+
+const char *algprof_line_service_call(const char *line)
+{
+    for (const char *c = algprof_skip_blanks(line); *c; c = algprof_skip_blanks(c)) {
+        struct algprof_slice word = {c, c};
+        while (algprof_is_word_character(*word.end))
+            word.end++;
+        c = algprof_skip_blanks(word.end);
+        if (*c == '(' &&
+            (algprof_slice_is(word, "ValgrindSvc") || algprof_slice_is(word, "ValgrindServiceCfg")))
+            return c + 1;
+        if (!*c || !strchr(".+=(", *c++))
+            break;
+    }
+    return NULL;
+}
+
 static const char *skip_character(const char *text)
 {
     return text + (text[0] == '\\' && text[1] ? 2 : 1);

@@ -31,6 +31,10 @@ struct algprof_slice algprof_line_words(const char *text);
 bool algprof_line_section(const char *line, struct algprof_slice *name);
 /* Whether the line starts with words and a sign. If it does not, `key` holds its first words. */
 bool algprof_line_key(const char *line, struct algprof_key *key);
+/* Whether the line is one of Python's imports. */
+bool algprof_line_is_import(const char *line);
+/* Where the arguments start, if the line is Python that makes a ValgrindSvc. Otherwise NULL. */
+const char *algprof_line_service_call(const char *line);
 
 /* Skips a character of a pattern or, as a whole, an escape or anything in brackets of any kind. */
 const char *algprof_skip_unit(const char *text);

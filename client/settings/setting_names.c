@@ -71,7 +71,8 @@ const size_t algprof_setting_count = sizeof algprof_setting_table / sizeof *algp
 const char *algprof_section_find(struct algprof_slice name)
 {
     /* Where ATLAS's job options keep the same settings. */
-    static const char *const aliases[] = {"ValgrindSvc", "PerfMon.Valgrind",
+    static const char *const aliases[] = {"ValgrindSvc", "svcMgr.ValgrindSvc",
+                                          "ServiceMgr.ValgrindSvc", "PerfMon.Valgrind",
                                           "flags.PerfMon.Valgrind"};
 
     for (size_t i = 0; i < sizeof aliases / sizeof *aliases; i++)

@@ -6,6 +6,7 @@
 
 #include "client/settings/assignment.h"
 #include "client/settings/ini_file.h"
+#include "client/settings/job_options.h"
 #include "client/settings/setting_names.h"
 #include "client/settings/setting_types.h"
 #include "intervals/rules.h"
@@ -59,6 +60,8 @@ static int take_entry(void *data, const struct ini_entry *entry)
     const struct algprof_setting *setting =
         algprof_setting_find(reader->section, algprof_slice_of(entry->key));
 
+    if (algprof_job_options_ignore(entry->key))
+        return algprof_job_options_skip(entry);
     if (setting && entry->source->override) {
         uint32_t bit = UINT32_C(1) << (setting - algprof_setting_table);
         if (!entry->adds && !(settings->overridden & bit))
@@ -66,6 +69,16 @@ static int take_entry(void *data, const struct ini_entry *entry)
         settings->overridden |= bit;
     }
     return algprof_assign(settings, setting, entry);
+}
+
+/* ValgrindSvc's arguments belong to the main section, wherever the call stands. */
+static int take_statement(void *data, struct algprof_source *source)
+{
+    struct reader reader = *(const struct reader *)data;
+
+    reader.section = ALGPROF_MAIN_SECTION;
+    return algprof_job_options_read(source,
+                                    (struct ini_handler){.entry = take_entry, .data = &reader});
 }
 
 static int take_end(void *data, const struct algprof_source *source)
@@ -80,7 +93,8 @@ static int take_end(void *data, const struct algprof_source *source)
 static struct ini_handler handler_for(struct reader *reader, struct algprof_settings *settings)
 {
     *reader = (struct reader){settings, ALGPROF_MAIN_SECTION};
-    return (struct ini_handler){take_section, take_entry, take_end, reader, .is_settings = true};
+    return (struct ini_handler){take_section, take_entry,          take_end,
+                                reader,       .is_settings = true, .statement = take_statement};
 }
 
 int algprof_settings_read(struct algprof_settings *settings, const char *name, const void *bytes,

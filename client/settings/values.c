@@ -66,6 +66,21 @@ static bool opens_quote(const char *text, struct quote *quote)
     return false;
 }
 
+const char *algprof_skip_quoted(const char *text)
+{
+    struct quote quote;
+
+    if (!opens_quote(text, &quote))
+        return text;
+    size_t mark_length = strlen(quote.closing_mark);
+    for (text = quote.text; *text && *text != '\n'; text++) {
+        if (!strncmp(text, quote.closing_mark, mark_length))
+            return text + mark_length;
+        text += text[0] == '\\' && text[1] && text[1] != '\n';
+    }
+    return text;
+}
+
 /* Whether a bracket is followed by a quoted item, in which case it is not part of a pattern. */
 static bool opens_python_list(const char *text)
 {
@@ -280,6 +295,10 @@ static bool continues(const struct value *value, const char *line)
     struct algprof_key key;
 
     if (algprof_value_ends_before(line, &key))
+        return false;
+    /* Job options are often pasted with an indent. */
+    if (!value->list && !value->goes_on &&
+        (algprof_line_is_import(line) || (algprof_line_service_call(line) && strchr(line, '='))))
         return false;
     if (algprof_line_section(line, &section))
         return !algprof_section_find(section) && indent > value->entry->indent;

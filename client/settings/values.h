@@ -23,6 +23,10 @@ struct ini_item_sink {
 /* Reads the value with its further lines, and moves the source past them. 0, or the first error. */
 int algprof_value_read(const struct ini_entry *entry, struct ini_item_sink sink);
 
+/* Where the quoted item ends that starts here, or its line if that is sooner; `text` if none does.
+ */
+const char *algprof_skip_quoted(const char *text);
+
 /* Whether a further line reads as a key, even one without its sign, and not as more items. */
 bool algprof_value_ends_before(const char *line, struct algprof_key *key);
 

@@ -589,6 +589,67 @@ static void a_semicolon_joins_no_settings(void)
     }
 }
 
+static void reads_job_options(void)
+{
+    static const char *const spellings[] = {
+        "OutputLevel = DEBUG\nProfiledAlgs = A.*, B\nValgrindSvc.AuditStart = True",
+        "  from Valkyrie.JobOptCfg import ValgrindSvc\n"
+        "  svcMgr += ValgrindSvc( OutputLevel = DEBUG,\n"
+        "                         ProfiledAlgs = [\"A.*\", \"B\"] )\n",
+        "ServiceMgr+=ValgrindSvc('Name',ProfiledAlgs=['A.*','B'],DumpAfterEachEvent=True);",
+        "svc = CompFactory.ValgrindSvc (  # it's (not) slow\r\n\r\n name='x', ProfiledAlgs=[\r\n"
+        "'A.*',  # ], )\r\nr'B'\r\n],\r\nOutputLevel=Constants.levels[max(1, 2)],\r\n)  # end",
+        "cfg.merge(ValgrindServiceCfg(flags, ProfiledAlgs=(\u201cA.*\u201d, \u2018B\u2019)))",
+        "acc.addService(CompFactory.ValgrindSvc(ProfiledAlgs=['A.*', 'B']),\n  create=True)",
+        "svcMgr += ValgrindSvc()\ntheApp.CreateSvc += [ svcMgr.ValgrindSvc.getFullJobOptName() ]\n"
+        "svcMgr.ValgrindSvc.ProfiledAlgs = ['A.*']\nServiceMgr.ValgrindSvc.ProfiledAlgs += ['B']\n"
+        "theApp.AuditAlgorithms = True",
+        "ProfiledAlgs = A.*\n  import a.b, c\n[io]\nExclude = x\n"
+        "  cfg.merge(ValgrindServiceCfg(flags, ProfiledAlgs= \\\n['B']))\nEnable = no",
+    };
+
+    for (size_t i = 0; i < COUNT(spellings); i++) {
+        load(spellings[i]);
+        if (!ASSERT_TEXT(algorithms(), "<A.*><B>"))
+            fprintf(stderr, "in: %s\n", spellings[i]);
+    }
+    load("x = ValgrindSvc(ProfiledAlgs=['(a|b)#,\\\\)'], IgnoreFirstNEvents=3,\n"
+         "  ProfiledIntervals=['A.start:B.stop'], DumpAfterEachInterval=False)");
+    ASSERT_TEXT(algorithms(), "<(a|b)#,\\)>");
+    CU_ASSERT(settings.ignore_first_events == 3 && settings.intervals.count == 1 &&
+              !settings.dump_each_interval);
+    load("ProfiledAlgs = ValgrindSvc(.*)\n  ValgrindSvc(x)\n  important one");
+    ASSERT_TEXT(algorithms(), "<ValgrindSvc(.*)><ValgrindSvc(x)><important one>");
+    ASSERT_NUMBER(algprof_settings_override(&settings, "outputlevel=2", &error), 0);
+}
+
+static void loses_no_setting_in_job_options(void)
+{
+    static const char *const cases[][2] = {
+        {"\ns += ValgrindSvc(\nProfiledAlgs=algs)", ":3: algprof runs no Python"},
+        {"s += ValgrindSvc(ProfiledAlgs=['A',\n mine])", ":2: algprof runs no Python"},
+        {"s += ValgrindSvc(**kwargs)", "such as ProfiledAlgs = [\"MyAlg\"]"},
+        {"s += ValgrindSvc(['A'])", ":1: this argument is not Key = Value"},
+        {"s += ValgrindSvc('x' ProfiledAlgs=['A'])", ":1: this argument is not Key = Value"},
+        {"s += ValgrindSvc(OutputLevel=1\n ProfiledAlgs=['A'])", "a comma is missing"},
+        {"s += ValgrindSvc(IgnoreFirstNEvents=1\n ProfiledAlgs=['A'])", "a comma is missing"},
+        {"s += ValgrindSvc(ProfiledAlgs=['A'],\n", ":1: a call that is never closed"},
+        {"s += ValgrindSvc(ProfiledAlgs=['A)", ":1: a quote that is never closed"},
+        {"s += ValgrindSvc(\n\nProfiledAlg=['A'])", ":3: unknown key 'ProfiledAlg'"},
+        {"s += ValgrindSvc(ProfiledAlgs=['A',\n'('])", ":2: bad pattern"},
+        {"s += ValgrindSvc(); s.ValgrindSvc.Threads = 'all'", ":1: text after the end of the call"},
+        {"s += ValgrindSvc(\n)\nThreads = 4", ":3: bad value '4'"},
+        {"import a; Threads = all", ":1: expected 'Key = Value'"},
+        {"OutputLevel = DEBUG, ProfiledAlgs = A", ":1: OutputLevel takes one value"},
+        {"OutputLevel = DEBUG ProfiledAlgs = A", ":1: OutputLevel takes one value"},
+    };
+
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        CU_ASSERT(load(cases[i][0]) == -EINVAL);
+        ASSERT_CONTAINS(error.message, cases[i][1]);
+    }
+}
+
 static void neither_needs_nor_changes_the_options_of_inih(void)
 {
     if (!&ini_max_line || !&ini_start_comment_prefixes) {
@@ -620,4 +681,5 @@ SUITE(TEST(has_the_documented_defaults), TEST(reads_every_spelling_of_a_list),
       TEST(a_comment_that_could_be_meant_gives_a_warning), TEST(a_semicolon_joins_no_settings),
       TEST(what_is_written_reads_back_the_same), TEST(reads_the_io_section),
       TEST(refuses_bad_io_settings), TEST(reads_the_native_section),
-      TEST(refuses_bad_native_settings), TEST(neither_needs_nor_changes_the_options_of_inih));
+      TEST(refuses_bad_native_settings), TEST(reads_job_options),
+      TEST(loses_no_setting_in_job_options), TEST(neither_needs_nor_changes_the_options_of_inih));
