@@ -10,6 +10,7 @@
 
 #include "base/message.h"
 #include "base/text.h"
+#include "cli/commands/run/event_filter.h"
 #include "cli/commands/run/job.h"
 #include "cli/commands/run/summary.h"
 #include "cli/common/commands.h"
@@ -248,6 +249,7 @@ static int run_job(struct run *run, int *fatal_signal)
         return refusal;
     if (RUNNING_ON_VALGRIND || is_inside_native_run(run))
         return join_enclosing_run(run);
+    event_filter_check(run->settings_text, &run->options);
     if (is_native)
         return run_natively(run, fatal_signal);
     run->tool_directory = install_find(INSTALL_TOOL);

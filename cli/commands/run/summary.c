@@ -9,6 +9,7 @@
 #include "base/message.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "cli/commands/run/event_filter.h"
 #include "cli/commands/run/summary_lines.h"
 #include "cli/common/warnings.h"
 #include "cli/render/heap.h"
@@ -306,6 +307,8 @@ static int conclude(struct summary *summary)
     if (!is_shared)
         warnings_add_unmatched(&summary->profile, &directory, 1);
     warnings_print(&summary->profile, SUMMARY_WARNINGS);
+    /* The job may have brought settings of its own. */
+    event_filter_check(profile_setup(&summary->profile, SETUP_SETTINGS), summary->options);
     if (shows_costs(summary))
         print_costs(summary);
     return final_status(summary);

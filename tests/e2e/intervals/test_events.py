@@ -44,6 +44,21 @@ class Events(ScriptCase):
         self.play("ProfiledAlgs = Alg\nProfiledEvents = 2",
                   " ".join(f"!BeginEvent +Alg {work} -Alg d !EndEvent" for work in "aBc"))
 
+    def test_run_says_when_a_filter_has_no_effect(self):
+        job = "!BeginEvent +Alg A -Alg !EndEvent !BeginEvent +Alg B -Alg !EndEvent"
+        for settings in ("ProfiledIntervals = Alg.execute\nProfiledEvents = 2",
+                         "ProfiledAlgs = Alg\nProfiledIntervals = Alg.Execute\nProfiledEvents = 2"):
+            said = self.play(settings, job).stderr
+            self.assertEqual(said.count("ProfiledEvents has no effect on ProfiledIntervals"), 1)
+        run = self.play("ProfiledAlgs = Alg\nProfiledIntervals = Alg.start\nIgnoreFirstNEvents = 1",
+                        "+Alg.start C -Alg.start " + job.replace(" A ", " a "))
+        self.assertNotIn("no effect", run.stderr)
+        self.write("own.ini", "ProfiledIntervals = Alg.execute\nIgnoreFirstNEvents = 1")
+        self.assertIn("IgnoreFirstNEvents has no effect on ProfiledIntervals",
+                      self.play("", f"init-file(own.ini) {job}").stderr)
+        self.assertIn("ProfiledEvents has no effect on what --instr-atstart=yes",
+                      self.play("ProfiledEvents = 2", job, options=["--instr-atstart=yes"]).stderr)
+
     def test_an_execute_outside_events_is_collected_only_without_a_filter(self):
         self.play("ProfiledAlgs = Alg", "+Alg A -Alg")
         self.play("ProfiledAlgs = Alg\nIgnoreFirstNEvents = 1", "+Alg a -Alg")
