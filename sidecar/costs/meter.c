@@ -89,8 +89,8 @@ static cost_t interpolate(uint64_t time, uint64_t start, cost_t at_start, uint64
            (cost_t)((double)(at_end - at_start) * (double)(time - start) / (double)(end - start));
 }
 
-/* Between the last reading and the next, of whichever kind. */
-static void estimate(struct meter *meter, uint64_t time, cost_t *costs)
+/* Between the last reading and the next, of whichever kind. `known` is what was read now. */
+static void estimate(struct meter *meter, uint64_t time, unsigned known, cost_t *costs)
 {
     uint64_t start = time_max(meter->clock, meter->sampled.time);
     costs[NATIVE_CPU] = counter_advance(&meter->given.cpu, meter->sampled.counters.cpu);
@@ -99,7 +99,7 @@ static void estimate(struct meter *meter, uint64_t time, cost_t *costs)
     uint64_t end = meter->ring != NULL ? ring_next_time(meter->ring) : NEVER;
     if (end != NEVER && end != 0)
         ring_peek(meter->ring, &next);
-    if ((next.fields & WIRE_HAS_INSTRUCTIONS) != 0 && meter->instructions >= 0)
+    if ((next.fields & ~known & WIRE_HAS_INSTRUCTIONS) != 0 && meter->instructions >= 0)
         costs[NATIVE_INSTRUCTIONS] = counter_advance(
             &meter->instructions,
             interpolate(time, meter->clock, meter->instructions, end, next.instructions));
@@ -151,7 +151,7 @@ bool meter_read(struct meter *meter, uint64_t time, const struct ring *ring,
     if ((fields & WIRE_HAS_CPU) != 0)
         costs[NATIVE_CPU] = counter_advance(&meter->given.cpu, record->counters.cpu);
     else if (time > meter->clock)
-        estimate(meter, time, costs);
+        estimate(meter, time, fields, costs);
     costs[NATIVE_WALL] = (cost_t)(time - meter->clock);
     meter->clock = time;
     if (record != NULL)

@@ -184,7 +184,7 @@ class Webhook(ServedCase):
                 (self.directory / "markdown").read_bytes())
 
     def test_many_findings_are_cut_to_what_chats_take_and_counted(self):
-        body, text, verdict, _ = self.grown(f"Größe<<<<<<<<<<{i}" for i in range(1000))
+        body, text, verdict, _ = self.grown([f"Größe<<<<<<<<<<{i}" for i in range(1000)])
         kept = body["verdict"]["findings"]
         self.assertGreater(len(kept), 50)
         self.assertEqual(kept, verdict["findings"][:len(kept)])
