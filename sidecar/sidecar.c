@@ -238,6 +238,11 @@ bool sidecar_has_written(const struct sidecar *sidecar)
     return sidecar->has_written;
 }
 
+const char *sidecar_settings(const struct sidecar *sidecar)
+{
+    return sidecar->shared.selections[sidecar->shared.selection_count - 1]->text;
+}
+
 void sidecar_explain(const struct sidecar *sidecar)
 {
     features_explain(&sidecar->features, sidecar->shared.misses_instructions);

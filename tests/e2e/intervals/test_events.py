@@ -54,8 +54,9 @@ class Events(ScriptCase):
                         "+Alg.start C -Alg.start " + job.replace(" A ", " a "))
         self.assertNotIn("no effect", run.stderr)
         self.write("own.ini", "ProfiledIntervals = Alg.execute\nIgnoreFirstNEvents = 1")
-        self.assertIn("IgnoreFirstNEvents has no effect on ProfiledIntervals",
-                      self.play("", f"init-file(own.ini) {job}").stderr)
+        for options in ([], ["--native"]):
+            run = self.profile(*self.script(f"init-file(own.ini) {job}"), options=options)
+            self.assertIn("IgnoreFirstNEvents has no effect on ProfiledIntervals", run.stderr)
         self.assertIn("ProfiledEvents has no effect on what --instr-atstart=yes",
                       self.play("ProfiledEvents = 2", job, options=["--instr-atstart=yes"]).stderr)
 
