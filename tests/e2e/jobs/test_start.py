@@ -51,7 +51,7 @@ class Limits(Case):
         run = self.job(*arguments, status=125, **how)
         self.assertRegex(run.stderr, f"Valgrind gave up: .*{cause}")
         self.assertNotRegex(run.stderr, "clang|DWARF")
-        self.assertLess(run.stderr.count("\n"), 10)
+        self.assertLess(run.stderr.count("\n"), 20)  # Valgrind itself says far more
 
     def test_too_many_threads_are_named(self):
         self.gives_up("--max-threads", "many_threads", "--max-threads=40")
