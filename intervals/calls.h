@@ -24,7 +24,7 @@ struct algprof_point {
 
 /* An open event. Lives until its event_end callback returns. */
 struct algprof_event {
-    uint64_t number; /* from 1, in order of beginning */
+    uint64_t number; /* from 1, in order of beginning or in the framework's own */
     uint64_t id;     /* the framework's, once a call has given one */
     bool has_id;
     bool admitted;      /* passes IgnoreFirstNEvents and ProfiledEvents */

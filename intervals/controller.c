@@ -81,10 +81,18 @@ static void apply_call(struct algprof_controller *controller, struct algprof_thr
     else
         point->point.calls++;
 
-    const struct algprof_event_call source = {call, point, thread,
-                                              algprof_hooks_event(controller, thread)};
+    const struct algprof_event_call source = {
+        .call = call,
+        .point = point,
+        .thread = thread,
+        .working_for = algprof_hooks_event(controller, thread),
+        .can_hold = point->is_end_event && algprof_hooks_can_hold(thread),
+        .held = algprof_hooks_held_event(thread),
+    };
     struct algprof_event_change change =
         algprof_events_apply(&controller->events, controller->rules, &source);
+    if (change.must_hold)
+        algprof_hooks_hold(thread);
     if (change.ended && change.ending != ALGPROF_ENDED_BY_INCIDENT)
         algprof_warn_missing_end(controller, &change);
     if (change.ended)

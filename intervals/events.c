@@ -85,6 +85,7 @@ struct algprof_event_record *algprof_events_copy(struct algprof_events *events,
     record->event.backend_data = NULL;
     record->starter = NULL;
     record->hook_count = 0;
+    record->is_due = false;
     enqueue(&events->open, record);
     if (record->has_id)
         algprof_table_add(&events->by_id, &record->link, original->link.hash);
@@ -133,10 +134,27 @@ static void end_event(struct algprof_events *events, struct algprof_event_record
     enqueue(&events->ended, record);
     events->admitted_count -= record->event.admitted;
     events->serial_count -= record->serial;
+    events->due_count -= record->is_due;
+    record->is_held = record->is_due = false;
     record->open = false;
     record->serial = false;
     change->ended = record;
     change->ending = ending;
+}
+
+void algprof_events_let_go(struct algprof_events *events, struct algprof_event_record *record)
+{
+    record->is_due = record->is_held;
+    events->due_count += record->is_due;
+}
+
+static void end_due(struct algprof_events *events, struct algprof_event_change *change)
+{
+    struct algprof_event_record *record = events->open.oldest;
+
+    while (!record->is_due)
+        record = record->next;
+    end_event(events, record, ALGPROF_ENDED_BY_INCIDENT, change);
 }
 
 /* Prefers an event that has no open hook. */
@@ -180,6 +198,7 @@ struct algprof_event_record *algprof_events_reopen(struct algprof_events *events
 static struct algprof_event_record *begin_event(struct algprof_events *events,
                                                 const struct algprof_rules *rules,
                                                 const struct algprof_event_call *source,
+                                                uint64_t number,
                                                 struct algprof_event_change *change)
 {
     struct algprof_event_record *record = events->spare;
@@ -191,7 +210,9 @@ static struct algprof_event_record *begin_event(struct algprof_events *events,
 
     events->spare = NULL;
     *record = (struct algprof_event_record){0};
-    record->event.number = ++events->last_number;
+    record->event.number = number;
+    if (number > events->last_number)
+        events->last_number = number;
     record->event.admitted = algprof_rules_admit(rules, record->event.number);
     open_event(events, record);
     change->begun = record;
@@ -208,9 +229,10 @@ static void begin_serial(struct algprof_events *events, const struct algprof_rul
 
     /* One that another thread began is not late, but runs alongside. */
     if (previous && (!previous->starter || previous->starter == source->thread))
-        end_event(events, previous, ALGPROF_ENDED_BY_NEXT, change);
+        end_event(events, previous,
+                  previous->is_held ? ALGPROF_ENDED_BY_INCIDENT : ALGPROF_ENDED_BY_NEXT, change);
     if (!record || !record->open || record->announced)
-        record = begin_event(events, rules, source, change);
+        record = begin_event(events, rules, source, events->last_number + 1, change);
     record->announced = true;
     record->serial = true;
     record->starter = source->thread;
@@ -240,8 +262,11 @@ static struct algprof_event_record *identify(struct algprof_events *events,
             return known;
         forget_id(events, known);
     }
+    uint64_t number = source->call->id - events->first_id + 1;
+    if (!events->ids_count || known || source->call->id < events->first_id || number == 0)
+        number = events->last_number + 1;
     if (!record)
-        record = begin_event(events, rules, source, change);
+        record = begin_event(events, rules, source, number, change);
     record->has_id = record->event.has_id = true;
     record->event.id = source->call->id;
     algprof_table_add(&events->by_id, &record->link, source->call->id);
@@ -255,7 +280,10 @@ struct algprof_event_change algprof_events_apply(struct algprof_events *events,
     const struct algprof_call *call = source->call;
     struct algprof_event_change change = {0};
 
-    if (call->kind != ALGPROF_CALL_AFTER && call->has_id) {
+    if (source->point->is_first_id) {
+        events->ids_count = call->has_id;
+        events->first_id = call->id;
+    } else if (call->kind != ALGPROF_CALL_AFTER && call->has_id) {
         change.named = identify(events, rules, source, &change);
         change.named->announced |= source->point->is_begin_event;
     } else if (call->kind != ALGPROF_CALL_AFTER && source->point->is_begin_event) {
@@ -266,8 +294,17 @@ struct algprof_event_change algprof_events_apply(struct algprof_events *events,
         struct algprof_event_record *record = call->has_id
                                                   ? algprof_events_find(events, call->id)
                                                   : find_serial(events, source->thread, false);
-        if (record && record->open)
-            end_event(events, record, ALGPROF_ENDED_BY_INCIDENT, &change);
+        if (record && record->open && !record->is_held) {
+            if (source->can_hold && record == source->working_for)
+                change.must_hold = true;
+            else
+                end_event(events, record, ALGPROF_ENDED_BY_INCIDENT, &change);
+        }
     }
+    /* A hook that is still open when its thread begins another event has lost its `after`. */
+    if (!change.ended && change.begun && source->held)
+        end_event(events, source->held, ALGPROF_ENDED_BY_INCIDENT, &change);
+    if (!change.ended && events->due_count > 0)
+        end_due(events, &change);
     return change;
 }

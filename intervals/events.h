@@ -27,6 +27,8 @@ struct algprof_event_record {
     bool open;
     bool announced;                       /* BeginEvent came, or would be needed to reuse the id */
     bool serial;                          /* it is open, and its BeginEvent had no id */
+    bool is_held;                         /* its EndEvent has come, but a hook keeps it open */
+    bool is_due;                          /* that hook has been left */
     const struct algprof_thread *starter; /* of a serial event, while that thread lives */
     size_t hook_count;                    /* open hooks that point here, and so keep the record */
 };
@@ -46,7 +48,10 @@ struct algprof_events {
     struct algprof_event_record *spare;
     size_t admitted_count; /* among the open ones */
     size_t serial_count;
-    uint64_t last_number;
+    size_t due_count;
+    uint64_t last_number; /* the highest */
+    bool ids_count;       /* events, from first_id on */
+    uint64_t first_id;
 };
 
 /* A call, as far as it bears on events. */
@@ -55,6 +60,8 @@ struct algprof_event_call {
     const struct algprof_point_record *point;
     const struct algprof_thread *thread;
     struct algprof_event_record *working_for; /* the thread's event before the call, or NULL */
+    bool can_hold;                     /* one of its hooks has that event's id. Only for EndEvent */
+    struct algprof_event_record *held; /* an event that one of its hooks keeps open, or NULL */
 };
 
 enum algprof_event_ending {
@@ -69,6 +76,7 @@ struct algprof_event_change {
     struct algprof_event_record *begun;
     struct algprof_event_record *ended;
     enum algprof_event_ending ending;
+    bool must_hold; /* EndEvent came from inside a hook that has the event's id */
 };
 
 void algprof_events_release(struct algprof_events *events);
@@ -78,6 +86,9 @@ bool algprof_events_reserve(struct algprof_events *events);
 struct algprof_event_change algprof_events_apply(struct algprof_events *events,
                                                  const struct algprof_rules *rules,
                                                  const struct algprof_event_call *source);
+
+/* The hook that kept it open has been left. It ends with this call or, failing that, the next. */
+void algprof_events_let_go(struct algprof_events *events, struct algprof_event_record *record);
 
 /* Opens a copy of another controller's open event. Call algprof_events_reserve() first. */
 struct algprof_event_record *algprof_events_copy(struct algprof_events *events,

@@ -38,6 +38,37 @@ struct algprof_event_record *algprof_hooks_event(const struct algprof_controller
     return bound ? bound : algprof_events_sole(&controller->events);
 }
 
+/* The outermost of the thread's hooks that work for its bound event because of an id, or NULL. */
+static struct algprof_open_hook *outermost_bound(const struct algprof_thread *thread)
+{
+    const struct algprof_event_record *event = algprof_hooks_bound_event(thread);
+
+    for (size_t i = 0; event && i < thread->depth; i++)
+        if (thread->hooks[i].has_id && thread->hooks[i].event == event)
+            return &thread->hooks[i];
+    return NULL;
+}
+
+bool algprof_hooks_can_hold(const struct algprof_thread *thread)
+{
+    return outermost_bound(thread) != NULL;
+}
+
+void algprof_hooks_hold(struct algprof_thread *thread)
+{
+    struct algprof_open_hook *hook = outermost_bound(thread);
+
+    hook->holds_event = hook->event->is_held = true;
+}
+
+struct algprof_event_record *algprof_hooks_held_event(const struct algprof_thread *thread)
+{
+    const struct algprof_event_record *event = algprof_hooks_bound_event(thread);
+    const struct algprof_open_hook *hook = event && event->is_held ? outermost_bound(thread) : NULL;
+
+    return hook && hook->holds_event ? hook->event : NULL;
+}
+
 static void leave_innermost(struct algprof_controller *controller, struct algprof_thread *thread)
 {
     const struct algprof_open_hook *hook = &thread->hooks[thread->depth - 1];
@@ -47,6 +78,8 @@ static void leave_innermost(struct algprof_controller *controller, struct algpro
     algprof_windows_close_held(&controller->windows, &thread->windows, hook->point, hook->held);
     if (hook->event)
         hook->event->hook_count--;
+    if (hook->event && hook->holds_event)
+        algprof_events_let_go(&controller->events, hook->event);
     hook->point->open_count--;
     thread->depth--;
 }

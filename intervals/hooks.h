@@ -27,4 +27,11 @@ struct algprof_event_record *algprof_hooks_bound_event(const struct algprof_thre
 struct algprof_event_record *algprof_hooks_event(const struct algprof_controller *controller,
                                                  const struct algprof_thread *thread);
 
+/* Whether the thread is inside a hook that has the id of its bound event. */
+bool algprof_hooks_can_hold(const struct algprof_thread *thread);
+/* Has the outermost such hook keep the event open, past its EndEvent. */
+void algprof_hooks_hold(struct algprof_thread *thread);
+/* The thread's bound event if one of its own hooks keeps that open, and otherwise NULL. */
+struct algprof_event_record *algprof_hooks_held_event(const struct algprof_thread *thread);
+
 #endif

@@ -13,6 +13,8 @@ static bool inherit_events(struct algprof_controller *controller,
     const struct algprof_backend *backend = &controller->backend;
 
     controller->events.last_number = parent->events.last_number;
+    controller->events.ids_count = parent->events.ids_count;
+    controller->events.first_id = parent->events.first_id;
     for (const struct algprof_event_record *original = parent->events.open.oldest; original;
          original = original->next) {
         if (!algprof_events_reserve(&controller->events))

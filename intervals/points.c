@@ -149,6 +149,8 @@ static struct algprof_point_record *add_point(struct algprof_points *points, con
     record->is_begin_event =
         record->point.is_incident && algprof_text_equal(component, "BeginEvent");
     record->is_end_event = record->point.is_incident && algprof_text_equal(component, "EndEvent");
+    record->is_first_id =
+        record->point.is_incident && algprof_text_equal(component, ALGPROF_FIRST_ID_INCIDENT);
 
     points->records[points->by_name.count] = record;
     algprof_table_add(&points->by_name, &record->link, hash_names(component, hook));

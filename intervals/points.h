@@ -16,6 +16,7 @@ struct algprof_point_record {
     bool is_execute;
     bool is_begin_event;
     bool is_end_event;
+    bool is_first_id;
     bool reported_open; /* a warning has said that it was left open */
     size_t open_count;  /* on all threads */
     size_t *selectors;  /* NULL until they are known for the rules in force */

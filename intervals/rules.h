@@ -24,6 +24,8 @@ struct algprof_selector {
 
 #define ALGPROF_EXECUTE_HOOK "execute"
 #define ALGPROF_INCIDENT_HOOK "incident"
+/* Says that the framework's ids count its events, and has the id of the first. */
+#define ALGPROF_FIRST_ID_INCIDENT "FirstEventId"
 
 /* A selector, and the calls that it selects. Its index is also its bit among the matches. */
 struct algprof_rule {

@@ -12,6 +12,7 @@ struct algprof_open_hook {
     struct algprof_event_record *event; /* in which it began, or NULL */
     bool bound;                         /* to that event, by its own id or an outer hook's */
     bool has_id;
+    bool holds_event;   /* which ends when this is left */
     bool has_inner;     /* another has been opened inside it */
     bool may_stay_open; /* so there is no warning if it gets no `after` */
     uint64_t id;

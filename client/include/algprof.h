@@ -36,14 +36,17 @@ ALGPROF_API void algprof_after(const char *component, const char *hook);
  */
 ALGPROF_API void algprof_incident(const char *name);
 
-/* The same for concurrent events: the framework's own id says which event the call belongs to. */
+/*
+ * The same for concurrent events: the framework's own id says which event the call belongs to. If
+ * the ids count the events, the incident "FirstEventId" with the first has them numbered so.
+ */
 ALGPROF_API void algprof_before_event(const char *component, const char *hook, uint64_t id);
 ALGPROF_API void algprof_after_event(const char *component, const char *hook, uint64_t id);
 ALGPROF_API void algprof_incident_event(const char *name, uint64_t id);
 
 /*
  * Optional: give the settings, as a file or as its text. They are checked outside a profiler too.
- * Those of `algprof run` or --config override them, with a warning.
+ * Those of `algprof run` or --config override them, with a warning. -s alone overrides one key.
  *
  * Returns 0, or a negative errno: -EINVAL for bad settings, -EBUSY while a window is open, or that
  * of reading the file. After a failure any earlier settings stay; without any, nothing is

@@ -25,6 +25,30 @@ class Events(ScriptCase):
     def test_an_end_without_an_id_leaves_other_events_open(self):
         self.play("", "!EndEvent a !BeginEvent@7 B !EndEvent C !EndEvent@7 d !EndEvent e")
 
+    def test_an_end_from_inside_hooks_with_its_id_waits_for_the_outermost(self):
+        event = ("+Master@N +Seq@N +In@N !BeginEvent@N -In@N A +Out@N !EndEvent@N -Out@N -Seq@N "
+                 "+Stream@N B -Stream@N -Master@N c ")
+        for settings in "ProfiledAlgs = Master", "ProfiledEvents = 1-":
+            run = self.play(f"{settings}\nDumpAfterEachEvent = yes",
+                            event.replace("@N", "@0") + event.replace("@N", "@1"))
+            self.assertDumps(run, "AB", "AB")
+            self.assertEqual(run.journal("warning"), [])
+
+    def test_such_an_incident_does_not_wait(self):
+        self.play("ProfiledIntervals = BeginEvent.incident:EndEvent.incident",
+                  "+Seq@1 a !BeginEvent@1 B !EndEvent@1 c -Seq@1")
+
+    def test_such_a_hook_that_has_no_after_is_closed_by_the_next_event(self):
+        run = self.play("ProfiledAlgs = Alg",
+                        "+Alg@1 A !EndEvent@1 !BeginEvent@2 b +Alg@2 C -Alg@2 !EndEvent@2")
+        self.assertEvents(run, {"1": 1, "2": 1})
+        self.assertRegex(run.stderr, "the end of event 1 closed.*Alg.execute")
+
+    def test_ids_that_count_events_give_their_numbers(self):
+        self.play("ProfiledAlgs = Alg\nProfiledEvents = 2",
+                  "!FirstEventId@10 +Alg@12 a -Alg@12 +Alg@10 b -Alg@10 "
+                  "fork +Alg@11 C -Alg@11 exit +Alg@11 D -Alg@11")
+
     def test_events_are_numbered_as_they_begin(self):
         run = self.play("", f"!BeginEvent@{2**64 - 1} A !EndEvent@{2**64 - 1} "
                             f"+Alg@0 B B -Alg@0 +Alg@{2**32} C C C -Alg@{2**32} "

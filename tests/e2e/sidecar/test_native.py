@@ -288,7 +288,8 @@ borrow(test_rules.Dumps, "one_call_makes_one_dump_that_names_all_its_causes",
        "only_admitted_events_are_dumped", "events_are_dumped_when_intervals_select",
        "no_dump_at_exit_without_cost")
 borrow(test_events.Events, "a_forked_child_counts_on", "numbers_ranges_and_open_ranges_select",
-       "a_thread_counts_only_if_its_event_is_admitted",
+       "a_thread_counts_only_if_its_event_is_admitted", "ids_that_count_events_give_their_numbers",
+       "an_end_from_inside_hooks_with_its_id_waits_for_the_outermost",
        "overlapping_events_that_hop_threads_have_their_own_dumps")
 borrow(test_processes.Scripts, "overlapping_windows_and_a_bystander")
 

@@ -7,6 +7,7 @@
 struct event {
     bool open;
     bool had_begin;
+    bool had_end;            /* from inside a hook, which it waits for */
     int begun_without_id_on; /* a thread, or 0 */
     bool has_id;
     uint64_t id;
@@ -16,6 +17,7 @@ struct hook {
     struct algprof_call call;
     int event_of_id;
     int event_at_start;
+    bool is_waited_for;
 };
 
 static struct model {
@@ -26,6 +28,7 @@ static struct model {
     int depths[JOB_THREADS + 1];
     bool two_point_open[MODEL_INTERVALS];
     struct model_causes causes;
+    bool has_ended; /* an event, in this call */
 } model;
 
 void model_start(const struct model_settings *settings)
@@ -144,6 +147,7 @@ static void end_event(int n)
     if (!model.events[n].open)
         return;
     model.events[n].open = false;
+    model.has_ended = true;
     if (model.settings.dump_each_event && admitted(n))
         model.causes.event = n;
     for (int thread = 1; thread <= JOB_THREADS; thread++)
@@ -151,6 +155,43 @@ static void end_event(int n)
             if (model.stacks[thread][i].event_at_start == n &&
                 !strcmp(model.stacks[thread][i].call.hook, "execute"))
                 pop_to(thread, i);
+}
+
+static bool waits_for(int thread, int n)
+{
+    for (int i = 0; i < model.depths[thread]; i++)
+        if (model.stacks[thread][i].is_waited_for && model.stacks[thread][i].event_of_id == n)
+            return true;
+    return false;
+}
+
+static void receive_end(int thread, int n)
+{
+    struct hook *outermost = model.stacks[thread];
+
+    if (!model.events[n].open || model.events[n].had_end)
+        return;
+    if (event_of_id(thread) != n) {
+        end_event(n);
+        return;
+    }
+    while (outermost->event_of_id != n)
+        outermost++;
+    outermost->is_waited_for = model.events[n].had_end = true;
+}
+
+/* A call ends at most one event. */
+static void end_waiting_event(int thread, bool has_begun_another)
+{
+    if (!model.has_ended && has_begun_another && waits_for(thread, event_of_id(thread)))
+        end_event(event_of_id(thread));
+    for (int n = 1; n <= model.event_count && !model.has_ended; n++) {
+        bool waits = false;
+        for (int other = 1; other <= JOB_THREADS; other++)
+            waits |= waits_for(other, n);
+        if (model.events[n].had_end && !waits)
+            end_event(n);
+    }
 }
 
 static int new_event(void)
@@ -216,21 +257,24 @@ static void close_hook(int thread, const struct algprof_call *call)
 struct model_causes model_call(int thread, const struct algprof_call *call)
 {
     int event = 0;
+    int event_count = model.event_count;
 
     model.causes = (struct model_causes){0};
+    model.has_ended = false;
     if (call->kind != ALGPROF_CALL_AFTER && call->has_id)
         event = note_id(thread, call);
     else if (call->kind != ALGPROF_CALL_AFTER && is_incident(call, "BeginEvent"))
         begin_without_id(thread);
+    if (call->kind == ALGPROF_CALL_AFTER)
+        close_hook(thread, call);
+    if (call->kind != ALGPROF_CALL_BEFORE && is_incident(call, "EndEvent"))
+        receive_end(thread, call->has_id ? last_with_id(call->id) : open_without_id(thread, false));
+    end_waiting_event(thread, model.event_count > event_count);
     if (call->kind == ALGPROF_CALL_BEFORE) {
         open_hook(thread, call, event);
         return model.causes;
     }
 
-    if (call->kind == ALGPROF_CALL_AFTER)
-        close_hook(thread, call);
-    if (is_incident(call, "EndEvent"))
-        end_event(call->has_id ? last_with_id(call->id) : open_without_id(thread, false));
     if (call->kind == ALGPROF_CALL_INCIDENT) {
         open_hook(thread, call, event);
         close_hook(thread, call);
