@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "client/backends/profiler.h"
+#include "client/settings/overrides.h"
 #include "client/support/lock.h"
 
 atomic_int algprof_route = ALGPROF_ROUTE_SESSION;
@@ -155,6 +156,16 @@ static bool is_in_force(const char *text)
     return session.selection && !strcmp(session.selection->text, text);
 }
 
+static void warn_of_late_sections(const struct algprof_settings *settings)
+{
+    if (algprof_settings_have_hooks(settings))
+        profiler->warn("[hooks] is ignored: it must be known before the job starts, so give the "
+                       "settings to 'algprof run -c'");
+    if (profiler == &algprof_native && algprof_settings_have_native(settings))
+        profiler->warn("the job's own [native] is ignored: it must be known before the job starts, "
+                       "so give the settings to 'algprof run -c'");
+}
+
 static int put_in_force(const struct algprof_settings *settings,
                         struct algprof_settings_error *error)
 {
@@ -168,12 +179,6 @@ static int put_in_force(const struct algprof_settings *settings,
         algprof_selection_free(selection);
         return fail(error, status);
     }
-    if (algprof_settings_have_hooks(settings))
-        profiler->warn("[hooks] is ignored: it must be known before the job starts, so give the "
-                       "settings to 'algprof run -c'");
-    if (profiler == &algprof_native && algprof_settings_have_native(settings))
-        profiler->warn("the job's own [native] is ignored: it must be known before the job starts, "
-                       "so give the settings to 'algprof run -c'");
     algprof_selection_free(session.selection);
     session.selection = selection;
     return 0;
@@ -247,7 +252,9 @@ static void choose_settings(void)
     }
     if (status == 0)
         status = put_in_force(&settings, &error);
-    if (status != 0)
+    if (status == 0)
+        warn_of_late_sections(&settings);
+    else
         warn_of_failure(&error);
     algprof_settings_release(&settings);
     finish_choosing();
@@ -319,18 +326,45 @@ const char *algprof_session_named_incident(size_t index)
     return name;
 }
 
-static int configure(const struct algprof_settings *settings, int status,
+static void warn_of_override(const char *message)
+{
+    if (!session.warned_of_override)
+        profiler->warn(message);
+    session.warned_of_override = true;
+}
+
+/* The run's settings are in force already, and stay so if this fails. */
+static int configure_with_overrides(struct algprof_settings *settings, char *given,
+                                    struct algprof_settings_error *error)
+{
+    struct algprof_settings_error unused;
+
+    warn_of_late_sections(settings);
+    int status = algprof_overrides_apply(settings, given, &unused);
+    if (settings->assigned & settings->overridden)
+        warn_of_override("some of the job's own settings are overridden by -s; the rest apply");
+    return status != 0 ? fail(error, status) : put_in_force(settings, error);
+}
+
+static int configure(struct algprof_settings *settings, int status,
                      struct algprof_settings_error *error)
 {
-    if (profiler_has(ALGPROF_REQUEST_TEXT_CONFIG, NULL)) {
-        if (!session.warned_of_override)
-            profiler->warn("the job's own settings (algprof_init_file or algprof_init_string) are "
-                           "ignored: they are overridden by those of 'algprof run' or --config");
-        session.warned_of_override = true;
+    char *given = NULL;
+
+    if (profiler->get_text(ALGPROF_REQUEST_TEXT_CONFIG, &given, &(size_t){0}) == 0) {
+        if (status == 0 && algprof_overrides_are_in(given))
+            status = configure_with_overrides(settings, given, error);
+        else
+            warn_of_override(
+                "the job's own settings (algprof_init_file or algprof_init_string) are "
+                "ignored: they are overridden by those of 'algprof run' or --config");
+        free(given);
         return status;
     }
     if (status == 0)
         status = put_in_force(settings, error);
+    if (status == 0)
+        warn_of_late_sections(settings);
     if (!session.selection && profiler_has(ALGPROF_REQUEST_TEXT_SETTINGS, NULL))
         choose_settings();
     if (status != 0)
@@ -341,7 +375,7 @@ static int configure(const struct algprof_settings *settings, int status,
     return status;
 }
 
-int algprof_session_configure(const struct algprof_settings *settings, int status,
+int algprof_session_configure(struct algprof_settings *settings, int status,
                               struct algprof_settings_error *error)
 {
     if (!start())

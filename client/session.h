@@ -26,10 +26,11 @@ extern atomic_int algprof_route __attribute__((visibility("hidden")));
 void algprof_session_call(const struct algprof_call *call);
 
 /*
- * Puts the job's own settings in force, unless the profiler brought some. `status` and `error` are
- * the result of reading them. Returns 0, or a negative errno with the cause in `error`.
+ * Puts the job's own settings in force, changed or replaced by any that the profiler brought.
+ * `status` and `error` are the result of reading them. Returns 0, or a negative errno with the
+ * cause in `error`.
  */
-int algprof_session_configure(const struct algprof_settings *settings, int status,
+int algprof_session_configure(struct algprof_settings *settings, int status,
                               struct algprof_settings_error *error);
 
 /* As algprof_named_incident(). */

@@ -37,7 +37,7 @@ lint-cmake:
 lint-python:
 	$(in_sources) flake8 $(lint_python)
 	$(in_sources) mypy --no-error-summary --cache-dir=$(abs_builddir)/mypy \
-		$(filter tests/e2e/run.py tests/e2e/harness/% tests/bench/% tests/lint/%,$(lint_python))
+		$(filter client/% tests/e2e/run.py tests/e2e/harness/% tests/bench/% tests/lint/%,$(lint_python))
 
 # Debian's eslint needs Debian's modules, which another Node.js on the PATH would not find.
 lint-script:

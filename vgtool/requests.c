@@ -25,6 +25,11 @@
 static Text settings_in_force;
 static Bool has_settings;
 
+Text *requests_settings(void)
+{
+    return has_settings ? &settings_in_force : settings_file_bytes;
+}
+
 /* A job that gets this wrong is likely to do so in every event, so it is said once. */
 static Bool read_name(HChar name[LONGEST_NAME + 1], Addr address)
 {

@@ -63,7 +63,7 @@ static void note_settings(struct setup_differences *all, enum side side, const c
     char *rest = NULL;
     for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
         char *equals = strstr(line, " = ");
-        if (equals != NULL) {
+        if (equals != NULL && line[0] != '#') {
             *equals = '\0';
             note(all, side, line, equals + strlen(" = "), true);
         }

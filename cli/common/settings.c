@@ -29,7 +29,7 @@ const struct command_option option_config = {
 
 const struct command_option option_set = {
     "set", "Key=Value", take_each, .letter = 's',
-    .help = "set one value, in place of that in the settings file"};
+    .help = "set one value, in place of that in the settings file or the job's own settings"};
 
 void settings_warn(const char *message)
 {

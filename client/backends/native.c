@@ -22,17 +22,18 @@ static bool is_configured(void)
 static char *given_settings(void)
 {
     const char *directory = secure_getenv("ALGPROF_RUN_DIR");
-    struct algprof_settings settings;
-    struct algprof_settings_error ignored;
     char *path = NULL;
+    char *text = NULL;
 
     if (asprintf(&path, "%s/settings.ini", directory ? directory : "") < 0)
         return NULL;
-    algprof_settings_init(&settings);
-    char *text = algprof_settings_read_file(&settings, path, &ignored) == 0
-                     ? algprof_settings_format(&settings)
-                     : strdup("");
-    algprof_settings_release(&settings);
+    FILE *file = fopen(path, "re");
+    if (!file || getdelim(&text, &(size_t){0}, '\0', file) < 0) {
+        free(text);
+        text = strdup("");
+    }
+    if (file)
+        fclose(file);
     free(path);
     return text;
 }

@@ -8,6 +8,7 @@
 #include <GaudiKernel/ThreadLocalContext.h>
 #endif
 #include <Gaudi/Property.h>
+#include <GaudiKernel/ConcurrencyFlags.h>
 #include <GaudiKernel/EventContext.h>
 #include <GaudiKernel/IIncidentListener.h>
 #include <GaudiKernel/IIncidentSvc.h>
@@ -31,6 +32,7 @@ namespace
 struct End {
     void (*alone)(const char *component, const char *hook);
     void (*in_event)(const char *component, const char *hook, uint64_t id);
+    bool opens;
 
     void report(const std::string &component, const char *hook, const EventContext &context) const
     {
@@ -41,25 +43,64 @@ struct End {
     }
 };
 
-constexpr End opening{algprof_before, algprof_before_event};
-constexpr End closing{algprof_after, algprof_after_event};
+constexpr End opening{algprof_before, algprof_before_event, true};
+constexpr End closing{algprof_after, algprof_after_event, false};
+
+// How many algorithms the thread is inside.
+thread_local int executing;
+
+// Threaded Athena fires EndEvent from one algorithm and writes its output in later ones, with no
+// sequencer around them to keep the event open. So that incident waits for EndProcessing.
+class EarlyEnds : public implements<IIncidentListener>
+{
+  public:
+    EarlyEnds()
+    {
+        addRef(); // it is a member, so no SmartIF may delete it
+    }
+
+    bool postpones(const Incident &incident)
+    {
+        if (executing == 0 || incident.type() != "EndEvent" || !incident.context().valid() ||
+            Gaudi::Concurrency::ConcurrencyFlags::numThreads() == 0)
+            return false;
+
+        const std::lock_guard<std::mutex> lock(mutex_);
+        events_.insert(incident.context().evt());
+        return true;
+    }
+
+    void handle(const Incident &incident) override
+    {
+        const std::lock_guard<std::mutex> lock(mutex_);
+
+        if (events_.erase(incident.context().evt()) != 0)
+            algprof_incident_event("EndEvent", incident.context().evt());
+    }
+
+  private:
+    std::mutex mutex_;
+    std::set<EventContext::ContextEvt_t> events_;
+};
 
 // One of these comes first and one last among an incident's listeners, to have the others inside.
 class Bracket : public implements<IIncidentListener>
 {
   public:
-    explicit Bracket(End end) : end_(end)
+    Bracket(End end, EarlyEnds &early_ends) : end_(end), early_ends_(early_ends)
     {
-        addRef(); // it is a member, so no SmartIF may delete it
+        addRef();
     }
 
     void handle(const Incident &incident) override
     {
-        end_.report(incident.type(), "incident", incident.context());
+        if (!early_ends_.postpones(incident))
+            end_.report(incident.type(), "incident", incident.context());
     }
 
   private:
     End end_;
+    EarlyEnds &early_ends_;
 };
 
 // Properties, as algprof's settings.
@@ -116,6 +157,8 @@ class AlgprofAuditor : public AuditorBase
     StatusCode initialize() override
     {
         apply_properties();
+        // Threads begin events in any order, but Gaudi counts them from 0.
+        algprof_incident_event("FirstEventId", 0);
         warn_if_nothing_is_audited();
         subscribe();
         return StatusCode::SUCCESS;
@@ -128,6 +171,7 @@ class AlgprofAuditor : public AuditorBase
         if (incident_service_) {
             incident_service_->removeListener(&first_listener_);
             incident_service_->removeListener(&last_listener_);
+            incident_service_->removeListener(&early_ends_);
         }
         incident_service_.reset();
         wants_subscription_ = false;
@@ -152,7 +196,7 @@ class AlgprofAuditor : public AuditorBase
     {
         // With any other hook the context may be a dangling reference.
         if (hook == "Execute")
-            end.report(caller, "Execute", context);
+            audit_execute(end, caller, context);
         else
             audit_outside_event(end, hook.c_str(), caller);
     }
@@ -202,11 +246,21 @@ class AlgprofAuditor : public AuditorBase
     void audit(End end, StandardEventType hook, const std::string &caller)
     {
         if (hook == Execute)
-            end.report(caller, "Execute", Gaudi::Hive::currentContext());
+            audit_execute(end, caller, Gaudi::Hive::currentContext());
         else
             audit_outside_event(end, toStr(hook), caller);
     }
 #endif
+
+    // The count changes outside the algorithm's window.
+    static void audit_execute(End end, const std::string &caller, const EventContext &context)
+    {
+        if (end.opens)
+            executing++;
+        end.report(caller, "Execute", context);
+        if (!end.opens)
+            executing--;
+    }
 
     void audit_outside_event(End end, const char *hook, const std::string &caller)
     {
@@ -266,6 +320,7 @@ class AlgprofAuditor : public AuditorBase
             incident_service_->addListener(&first_listener_, name, Priority::max());
             incident_service_->addListener(&last_listener_, name, Priority::min());
         }
+        incident_service_->addListener(&early_ends_, "EndProcessing", Priority::min());
     }
 
     using Priority = std::numeric_limits<long>;
@@ -285,8 +340,9 @@ class AlgprofAuditor : public AuditorBase
     Gaudi::Property<std::string> threads_{this, "Threads", "",
                                           "'all' makes every window count every thread"};
 
-    Bracket first_listener_{opening};
-    Bracket last_listener_{closing};
+    EarlyEnds early_ends_;
+    Bracket first_listener_{opening, early_ends_};
+    Bracket last_listener_{closing, early_ends_};
     std::mutex subscribing_;
     std::atomic<bool> wants_subscription_{true};
     SmartIF<IIncidentSvc> incident_service_;

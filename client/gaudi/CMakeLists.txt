@@ -20,3 +20,4 @@ gaudi_add_module(
 # The dynamic linker's work on a first call would be counted in the user's algorithm.
 target_link_options(AlgprofAuditor PRIVATE LINKER:-z,now)
 set_property(TARGET AlgprofAuditor APPEND PROPERTY INSTALL_RPATH ${algprof_LIBRARY_DIRS})
+gaudi_install(PYTHON)

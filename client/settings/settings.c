@@ -62,8 +62,10 @@ static int take_entry(void *data, const struct ini_entry *entry)
 
     if (algprof_job_options_ignore(entry->key))
         return algprof_job_options_skip(entry);
-    if (setting && entry->source->override) {
-        uint32_t bit = UINT32_C(1) << (setting - algprof_setting_table);
+    uint32_t bit = setting ? UINT32_C(1) << (setting - algprof_setting_table) : 0;
+    if (!entry->source->override) {
+        settings->assigned |= bit;
+    } else if (setting) {
         if (!entry->adds && !(settings->overridden & bit))
             clear(settings, setting);
         settings->overridden |= bit;

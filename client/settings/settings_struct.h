@@ -71,7 +71,7 @@ struct algprof_settings {
         bool timeline;
         uint64_t most_timeline; /* bytes */
     } native;
-    uint32_t overridden; /* the loader's own: one bit for each setting that an override replaced */
+    uint32_t assigned, overridden; /* a bit for each setting that a file or an override gave */
 };
 
 #endif

@@ -276,8 +276,7 @@ static void take_settings(struct image *image, struct source_ring *source,
     source->settings = record->subject == 1 ? text : NULL;
     if (source->settings != NULL)
         return;
-    if (!image->shared->settings_are_given)
-        use_settings(image, text);
+    use_settings(image, text);
     free(text);
 }
 

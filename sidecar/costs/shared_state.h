@@ -11,7 +11,7 @@ struct shared_state {
     /* Each distinct one. A process starts with the first. */
     struct algprof_selection **selections;
     size_t selection_count;
-    bool settings_are_given;  /* to `algprof run`, so they override the job's own */
+    bool settings_are_given;  /* to `algprof run` */
     unsigned metrics;         /* a bit for each that is recorded */
     bool misses_instructions; /* some thread's were not all counted */
     bool has_timeline;

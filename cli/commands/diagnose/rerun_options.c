@@ -187,7 +187,6 @@ void rerun_options_to_words(const struct rerun_options *options, struct words *w
 {
     add_window_options(options, words);
     add_setting(words, options->events.count > 0, "DumpAfterEachEvent=yes");
-    /* Any setting also keeps the job's own from applying. */
     add_setting(words, true, "DumpAfterEachInterval=no");
     add_metric_options(options, words);
 }

@@ -103,6 +103,7 @@ static struct past_run *run_job(struct diagnose_state *state, const char *name,
     struct launch launch = {.deadline = deadline};
     words_add_all(&launch.command, state->launcher.items);
     launch_add_run(&launch.command);
+    words_add(&launch.command, "--config=/dev/null"); /* the job's own would select other things */
     words_add_all(&launch.command, options->items);
     launch_add_path(&launch.command, "-o", run.path);
     words_add(&launch.command, "--");

@@ -15,6 +15,7 @@
 #include "cli/commands/run/summary.h"
 #include "cli/common/commands.h"
 #include "cli/options/help.h"
+#include "client/settings/overrides.h"
 #include "dumps/format.h"
 #include "jobs/install.h"
 #include "jobs/program.h"
@@ -28,6 +29,25 @@ struct run {
     char *launcher;
     struct claim claim;
 };
+
+/* [hooks] cannot change once the job has started, so settings that have them stand alone. */
+static char *format_settings(const struct run *run)
+{
+    const struct settings_source *source = &run->options.settings;
+    bool changes_own = source->file == NULL && !algprof_settings_have_hooks(&run->settings);
+    char *settings = algprof_settings_format(&run->settings);
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (settings == NULL || out == NULL)
+        memory_exhausted();
+    for (size_t i = 0; changes_own && i < source->overrides.count; i++)
+        algprof_overrides_write(out, source->overrides.items[i]);
+    if (fputs(settings, out) == EOF || fclose(out) != 0)
+        memory_exhausted();
+    free(settings);
+    return text;
+}
 
 static bool prepare_settings(struct run *run)
 {
@@ -43,11 +63,8 @@ static bool prepare_settings(struct run *run)
     if (!ok && is_inherited)
         say("ALGPROF_CONFIG names the settings file %s", inherited);
     /* A job that needs [hooks] makes no call at which it could read them. */
-    if (ok && (is_given || algprof_settings_have_hooks(&run->settings))) {
-        run->settings_text = algprof_settings_format(&run->settings);
-        if (run->settings_text == NULL)
-            memory_exhausted();
-    }
+    if (ok && (is_given || algprof_settings_have_hooks(&run->settings)))
+        run->settings_text = format_settings(run);
     return ok;
 }
 

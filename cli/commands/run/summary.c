@@ -10,6 +10,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "cli/commands/run/event_filter.h"
+#include "cli/commands/run/gaudi_advice.h"
 #include "cli/commands/run/summary_lines.h"
 #include "cli/common/warnings.h"
 #include "cli/render/heap.h"
@@ -33,6 +34,7 @@ struct summary {
     const struct sidecar *sidecar; /* NULL under Valgrind */
     struct profile profile;
     bool has_own_lines;
+    bool has_advice; /* that explains why nothing was collected */
 };
 
 /* The job's first process, as the program that it ran last. NULL if it has no journal. */
@@ -118,6 +120,8 @@ static const char *why_nothing(const struct summary *summary)
         return "the job was stopped before its first dump";
     if (summary->end.signal != 0)
         return "the job was killed before anything was counted";
+    if (summary->has_advice)
+        return "see the advice above";
     if (profile->seen.count == 0 && has_selector(profile, "function", false))
         return "no function matched; see the warning above";
     if (profile->seen.count == 0 && summary->sidecar != NULL)
@@ -311,6 +315,8 @@ static int conclude(struct summary *summary)
     event_filter_check(summary->sidecar != NULL ? sidecar_settings(summary->sidecar)
                                                 : profile_setup(&summary->profile, SETUP_SETTINGS),
                        summary->options);
+    if (!is_shared && summary->end.signal == 0)
+        summary->has_advice = gaudi_advise(&summary->profile);
     if (shows_costs(summary))
         print_costs(summary);
     return final_status(summary);

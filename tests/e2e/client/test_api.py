@@ -76,6 +76,15 @@ class Settings(ScriptCase):
                         "init-string(ProfiledAlgs=Text) +Config A -Config +Text b -Text")
         self.assertRegex(run.stderr, "(?i)overrid|ignored|instead")
 
+    def test_one_setting_of_run_replaces_one_of_the_programs(self):
+        self.write("own.ini", "ProfiledAlgs = Own\nDumpAfterIncident = Go")
+        script = ("init-file(own.ini) !BeginEvent +Own a -Own !EndEvent !BeginEvent b +Own C -Own "
+                  "!Go +More D -More !EndEvent")
+        run = self.profile(*self.script(script),
+                           options=["-s", "ProfiledEvents=2", "-s", "ProfiledAlgs += [\n'More']"])
+        self.assertDumps(run, "C", "D")
+        self.assertRegex(run.stderr, "overridden by -s")
+
     def test_run_without_settings_leaves_them_to_the_program(self):
         self.play("", "init-string(ProfiledAlgs=Text) !BeginEvent a +Text B -Text !EndEvent")
 

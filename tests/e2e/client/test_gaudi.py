@@ -9,10 +9,11 @@ from harness.case import Case
 
 UNIT = 1_000_000
 EVENTS = 5
+SCHEDULED_STOP = 11  # Gaudi's exit status
 
 
 @unittest.skipUnless(gaudi.GAUDIRUN, gaudi.ABSENT)
-class Gaudi(Case):
+class GaudiCase(Case):
     def command(self, base=gaudi.SERIAL, **more):
         options = {**base, **gaudi.AUDITED, "ApplicationMgr.EvtMax": EVENTS, **more}
         return gaudi.executable(), self.write("job.opts", gaudi.options_text(options))
@@ -25,6 +26,8 @@ class Gaudi(Case):
         """Gaudi's own work around an algorithm is under 1% of these."""
         self.assertAbout(cost["Ir"], units * UNIT, glue=units * UNIT // 100)
 
+
+class Gaudi(GaudiCase):
     def test_two_instances_of_one_class_get_separate_rows(self):
         run = self.job("ProfiledAlgs = Light, Heavy")
         rows = self.rows(run, "component")
@@ -117,3 +120,123 @@ AuditorSvc().Auditors += [AlgprofAuditor(ProfiledAlgs=[r"A\d{1,2}"], IgnoreFirst
                                          env=gaudi.environment()).stdout)
         self.assertIn({"name": "Heavy", "hook": "execute", "calls": EVENTS}, listed["components"])
         self.assertIn({"name": "BeginEvent", "calls": EVENTS}, listed["incidents"])
+
+    def test_an_event_has_its_number_in_every_run(self):
+        options = {"ApplicationMgr.EvtMax": 60, "AvalancheSchedulerSvc.ThreadPoolSize": 8,
+                   "EventDataSvc.EventSlots": 8, "First.BusyEvent": 36}
+        for _ in range(3):
+            run = self.profile(*self.command(gaudi.THREADED, **options), options=["--native"],
+                               env=gaudi.environment())
+            rows = self.rows(run, "event")
+            self.assertEqual([rows[str(number)]["id"] for number in range(1, 61)], [*range(60)])
+        run = self.job("ProfiledAlgs = First\nProfiledEvents = 37", gaudi.THREADED, **options)
+        self.assertEqual(self.rows(run, "function")["unit()"]["calls"], 10)
+
+    def test_one_setting_replaces_one_property(self):
+        for native in [], ["--native"]:
+            run = self.profile(*self.command(**{"AlgprofAuditor.ProfiledAlgs": ["Light"]}),
+                               options=["-s", "ProfiledEvents=4", *native], env=gaudi.environment())
+            rows = self.rows(run, "component")
+            self.assertEqual({name: row["calls"] for name, row in rows.items()},
+                             {"Light.execute": 1})
+            self.assertNotIn("warning", run.stderr)
+
+    def test_one_argument_enables_it_for_algorithms_tools_and_services(self):
+        options = self.write("job.py", """
+from Configurables import ApplicationMgr, AuditorSvc, ToolOwner
+ApplicationMgr(EvtSel="NONE", EvtMax=3, HistogramPersistency="NONE", TopAlg=[ToolOwner("Fit")])
+AuditorSvc().Auditors = ["NameAuditor"]
+""")
+        run = self.profile(gaudi.GAUDIRUN, "AlgprofGaudi:enable", options, env=gaudi.environment(),
+                           settings="ProfiledAlgs = Fit\n"
+                           "ProfiledIntervals = Fit.Helper.initialize, EventDataSvc.finalize")
+        self.assertEqual(set(self.rows(run, "component")),
+                         {"Fit.execute", "Fit.Helper.initialize", "EventDataSvc.finalize"})
+        self.assertEqual(self.rows(run, "function")["unit()"]["calls"], 3 + 5)
+
+
+class AthenasShape(GaudiCase):
+    def test_the_output_belongs_to_its_event(self):
+        for base in gaudi.SERIAL, gaudi.THREADED:
+            for selection in "", "ProfiledAlgs = MyAlg, StreamAOD\n":
+                with self.subTest(is_threaded=base is gaudi.THREADED, selection=selection):
+                    run = self.job(f"{selection}DumpAfterEachEvent = yes", base, **gaudi.ATHENA)
+                    self.assertNotIn("warning", run.stderr)
+                    self.assertEqual(set(self.rows(run, "event")) - {"(none)"}, set("12345"))
+                    self.assertEqual([dump.self_cost("unit()") for dump in run.dumps[:EVENTS]],
+                                     EVENTS * [7 * UNIT])
+                    self.assertEqual(run.self_cost("unit()"), EVENTS * 7 * UNIT)
+
+    def test_the_incidents_come_from_the_algorithms(self):
+        listed = self.execute(product.ALGPROF, "list", "--json", "--", *self.command(**gaudi.ATHENA),
+                              env=gaudi.environment())
+        self.assertIn({"name": "EndEvent", "calls": 2 * EVENTS},  # Gaudi's own loop fires it too
+                      json.loads(listed.stdout)["incidents"])
+
+    def test_workers_that_are_forked_into_directories_of_their_own(self):
+        top = [*gaudi.ATHENA["ApplicationMgr.TopAlg"], "Forker"]
+        run = self.job("ProfiledAlgs = MyAlg, StreamAOD\nIgnoreFirstNEvents = 1",
+                       status=SCHEDULED_STOP, **{**gaudi.ATHENA, "ApplicationMgr.TopAlg": top})
+        self.assertNotIn("warning", run.stderr)
+        self.assertEqual([dump.self_cost("unit()") for dump in run.dumps],
+                         2 * [(EVENTS - 1) * 7 * UNIT])
+        self.assertEqual([list(path.iterdir()) for path in self.directory.glob("worker_*")],
+                         [[], []])
+
+
+class Advice(GaudiCase):
+    in_both_modes = False
+    TOOL = {"ApplicationMgr.TopAlg": ["ToolOwner/Fit"], "Fit.InitializeUnits": 1}
+
+    def said(self, settings, base=gaudi.SERIAL, **more):
+        said = self.job(settings, base, **more).stderr
+        self.assertNotRegex(said, "algprof_before|correct the names")
+        return said
+
+    def test_without_the_auditor_or_its_switch(self):
+        for missing in {"AuditorSvc.Auditors": []}, {"ApplicationMgr.AuditAlgorithms": False}:
+            self.assertRegex(self.said("ProfiledAlgs = Light", **missing),
+                             "AuditAlgorithms.*AlgprofGaudi:enable")
+
+    def test_events_with_no_audited_execute(self):
+        quiet = {f"{name}.AuditExecute": False for name in "First Seq Light Heavy Last".split()}
+        for settings in "ProfiledAlgs = Light", "DumpAfterEachEvent = no":
+            self.assertIn("EnableLegacyMode", self.said(settings, **quiet))
+
+    def test_a_tool_that_is_not_audited(self):
+        self.assertIn("AuditTools",
+                      self.said("ProfiledIntervals = Fit.Helper.initialize", **self.TOOL))
+
+    def test_a_sequencer_that_the_scheduler_never_executes(self):
+        self.assertIn("select its members", self.said("ProfiledAlgs = Seq", gaudi.THREADED))
+
+    def test_a_private_tool_that_was_left_out(self):
+        audited = {**self.TOOL, "ApplicationMgr.AuditTools": True}
+        pattern = r"ProfiledIntervals=Fit(\..*)?.initialize"
+        self.assertIn(pattern, self.said("ProfiledIntervals = Fit.initialize", **self.TOOL))
+        said = self.said("ProfiledIntervals = Fit.initialize", **audited)
+        self.assertIn(f"owner: Fit.Helper. To take them in, give -s '{pattern}'", said)
+        run = self.job(pattern, **audited)
+        self.assertEqual(run.self_cost("unit()"), (1 + 5) * UNIT)
+        self.assertNotIn("leaves out", run.stderr)
+
+
+class AthenasConfiguration(Case):
+    def test_the_auditor_is_added_to_an_accumulator(self):
+        """Athena is not at hand, so its two classes only print what they are asked."""
+        (self.directory / "AthenaConfiguration").mkdir()
+        self.write("AthenaConfiguration/ComponentFactory.py", """
+class CompFactory:
+    AlgprofAuditor = dict
+class ComponentAccumulator:
+    def addAuditor(self, auditor): print(auditor)
+    def setAppProperty(self, key, value, overwrite=False): print(key, value)
+""")
+        done = self.execute(product.PYTHON, "-c", """
+import AlgprofGaudi
+from AthenaConfiguration.ComponentFactory import ComponentAccumulator
+AlgprofGaudi.add_auditor(None, ComponentAccumulator(), ProfiledAlgs=["A"])
+""", env={"PYTHONPATH": str(product.DATA_DIR / "AlgprofGaudi/python")})
+        self.assertEqual(done.stdout.splitlines(), [
+            "{'ProfiledAlgs': ['A']}", "AuditAlgorithms True", "AuditTools True",
+            "AuditServices True"])

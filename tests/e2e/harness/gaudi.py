@@ -39,6 +39,16 @@ THREADED: Options = {
     "AvalancheSchedulerSvc.ThreadPoolSize": 3,
     "EventDataSvc.EventSlots": 3}
 
+# Athena's sequencers. Algorithms fire BeginEvent and EndEvent, and the output is written later.
+ATHENA: Options = {
+    "ApplicationMgr.TopAlg": ["Gaudi::Sequencer/AthMasterSeq"],
+    "AthMasterSeq.Members": ["Gaudi::Sequencer/AthAlgEvtSeq", "Worker/StreamAOD"],
+    "AthAlgEvtSeq.Members": ["Firer/BeginFirer", "IncidentProcAlg/IncidentProcAlg1", "Worker/MyAlg",
+                             "Firer/EndFirer", "IncidentProcAlg/IncidentProcAlg2"],
+    "AthMasterSeq.Sequential": True, "AthAlgEvtSeq.Sequential": True,
+    "BeginFirer.Incident": "BeginEvent", "EndFirer.Incident": "EndEvent",
+    "MyAlg.Units": 5, "StreamAOD.Units": 2}
+
 
 def _run(*command: product.Word) -> str:
     done = subprocess.run([str(word) for word in command], stdout=subprocess.PIPE,

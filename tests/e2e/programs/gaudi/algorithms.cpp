@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: MIT
 // Gaudi components whose cost is known: so many units of a million instructions.
+#include <GaudiKernel/AlgTool.h>
 #include <GaudiKernel/Algorithm.h>
+#include <GaudiKernel/IEventProcessor.h>
 #include <GaudiKernel/IIncidentListener.h>
 #include <GaudiKernel/IIncidentSvc.h>
 #include <GaudiKernel/Incident.h>
+#include <GaudiKernel/ToolHandle.h>
 
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <filesystem>
 #include <stdexcept>
 
 #include "../work.h"
@@ -33,7 +40,7 @@ class Worker : public extends<Algorithm, IIncidentListener>
 
     StatusCode execute() override
     {
-        work(units_);
+        work(getContext().evt() == busy_event_ ? 10 * units_ : units_.value());
         if (!fires_.empty())
             incidents_->fireIncident(Incident(name(), fires_));
         if (throws_)
@@ -50,9 +57,78 @@ class Worker : public extends<Algorithm, IIncidentListener>
     Gaudi::Property<int> units_{this, "Units", 1};
     Gaudi::Property<int> initialize_units_{this, "InitializeUnits", 0};
     Gaudi::Property<std::string> fires_{this, "Fires", ""};
+    Gaudi::Property<unsigned long> busy_event_{this, "BusyEvent", 1000000};
     Gaudi::Property<std::string> listens_to_{this, "ListensTo", ""};
     Gaudi::Property<bool> throws_{this, "Throws", false};
     SmartIF<IIncidentSvc> incidents_;
 };
 
 DECLARE_COMPONENT(Worker)
+
+// Queues an incident for an IncidentProcAlg, as Athena's algorithms do.
+class Firer : public Gaudi::Algorithm
+{
+  public:
+    using Gaudi::Algorithm::Algorithm;
+
+    StatusCode execute(const EventContext &context) const override
+    {
+        service<IIncidentSvc>("IncidentSvc")
+            ->fireIncident(std::make_unique<Incident>(name(), incident_, context));
+        return StatusCode::SUCCESS;
+    }
+
+  private:
+    Gaudi::Property<std::string> incident_{this, "Incident", ""};
+};
+
+DECLARE_COMPONENT(Firer)
+
+class Helper : public AlgTool
+{
+  public:
+    using AlgTool::AlgTool;
+
+    StatusCode initialize() override
+    {
+        work(5);
+        return StatusCode::SUCCESS;
+    }
+};
+
+DECLARE_COMPONENT(Helper)
+
+// Gaudi initializes its tool after it.
+class ToolOwner : public Worker
+{
+  public:
+    using Worker::Worker;
+
+  private:
+    ToolHandle<IAlgTool> helper_{this, "Helper", "Helper"};
+};
+
+DECLARE_COMPONENT(ToolOwner)
+
+// As AthenaMP: the workers run the events, each in its own directory, and their parent runs none.
+class Forker : public Worker
+{
+  public:
+    using Worker::Worker;
+
+    StatusCode start() override
+    {
+        for (const char *directory : {"worker_0", "worker_1"}) {
+            if (fork() == 0) {
+                std::filesystem::create_directory(directory);
+                std::filesystem::current_path(directory);
+                return StatusCode::SUCCESS;
+            }
+        }
+        while (wait(nullptr) > 0)
+            continue;
+        return serviceLocator()->as<IEventProcessor>()->stopRun();
+    }
+};
+
+DECLARE_COMPONENT(Forker)
