@@ -168,7 +168,7 @@ class AthenasShape(GaudiCase):
                     self.assertEqual(run.self_cost("unit()"), EVENTS * 7 * UNIT)
 
     def test_the_incidents_come_from_the_algorithms(self):
-        listed = self.execute(product.ALGPROF, "list", "--json", "--", *self.command(**gaudi.ATHENA),
+        listed = self.algprof("list", "--json", "--", *self.command(**gaudi.ATHENA),
                               env=gaudi.environment())
         self.assertIn({"name": "EndEvent", "calls": 2 * EVENTS},  # Gaudi's own loop fires it too
                       json.loads(listed.stdout)["incidents"])
