@@ -116,7 +116,7 @@ static Opcodes take_opcodes(Bytes *header, Encoding encoding)
     Opcodes opcodes = {.address_step = take_number(header, 1)};
 
     take_bytes(header, encoding.version >= 4 ? 2 : 1); /* about bundles and breakpoints */
-    opcodes.line_base = (Char)take_number(header, 1);
+    opcodes.line_base = (Int)(Char)take_number(header, 1);
     opcodes.line_range = take_number(header, 1);
     opcodes.first_special = take_number(header, 1);
     opcodes.operand_counts = take_bytes(header, opcodes.first_special - 1).at;

@@ -187,7 +187,7 @@ static void go_indirectly(Emitter *emitter, IRExpr *target)
 static void go_back(Emitter *emitter, IRExpr *target, Addr return_address)
 {
     IRSB *out = emitter->out;
-    Choice choice = {.count = return_address != 0, .ways = {{return_address}}};
+    Choice choice = {.count = return_address != 0, .ways = {{.address = return_address}}};
 
     if (emitter->is_trace)
         emit_return(emitter, target);
