@@ -38,3 +38,4 @@ include examples/parallel/build.am
 include tests/build.am
 include tests/unit/build.am
 include docs/build.am
+include packaging/build.am

@@ -21,9 +21,9 @@ AS_IF([test "x$enable_werror" = xyes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"
 AC_SUBST([WARNING_CFLAGS])
 
 ALGPROF_PKG_CONFIG
-ALGPROF_PACKAGE([VALGRIND], [valgrind >= 3.19], [valgrind], [valgrind-devel], [valgrind])
+ALGPROF_PACKAGE([VALGRIND], [valgrind >= 3.19], [valgrind], [], [valgrind])
 ALGPROF_PACKAGE([PCRE2], [libpcre2-8], [libpcre2-dev], [pcre2-devel], [pcre2])
-ALGPROF_PACKAGE([INIH], [inih], [libinih-dev], [inih-devel], [inih])
+ALGPROF_PACKAGE([INIH], [inih], [libinih-dev], [inih-devel])
 ALGPROF_PACKAGE([JANSSON], [jansson], [libjansson-dev], [jansson-devel], [jansson])
 ALGPROF_PACKAGE([LIBXML2], [libxml-2.0], [libxml2-dev], [libxml2-devel], [libxml2-devel])
 ALGPROF_PACKAGE([ZLIB], [zlib], [zlib1g-dev], [zlib-devel], [zlib])
@@ -44,13 +44,15 @@ ALGPROF_OPTIONAL([CURL], [curl], [libcurl >= 7.56], [alerts by mail and webhook]
 
 ALGPROF_VALGRIND_SDK
 ALGPROF_PCRE2_ARCHIVE
+ALGPROF_RELATIVE_PATHS
 
-AC_CONFIG_FILES([Makefile client/algprof.pc])
+AC_CONFIG_FILES([Makefile client/algprof.pc packaging/algprofConfig.cmake
+    packaging/algprofConfigVersion.cmake])
 AC_OUTPUT
 
 AC_MSG_NOTICE([Valgrind $VALGRIND_VERSION: $VALGRIND_LAUNCHER, with its tools in $VALGRIND_TOOL_DIR])
 AS_IF([test -z "$PCRE2_ARCHIVE"],
-    [AC_MSG_NOTICE([--function and the hooks section need libpcre2-8.a (AlmaLinux: pcre2-static)])])
+    [AC_MSG_NOTICE([--function and the hooks section need libpcre2-8.a (conda: pcre2-static)])])
 ALGPROF_REPORT_LEFT_OUT
 AS_IF([test "x$have_cunit" = xno],
     [AC_MSG_NOTICE([the unit tests need CUnit (Debian: libcunit1-dev, AlmaLinux: CUnit-devel)])])

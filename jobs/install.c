@@ -7,6 +7,7 @@
 
 #include "base/message.h"
 #include "base/text.h"
+#include "jobs/alias.h"
 #include "jobs/capture.h"
 #include "jobs/program.h"
 
@@ -21,8 +22,10 @@ static const struct place {
 } places[] = {
     [INSTALL_PROGRAMS] = {ALGPROF_BINDIR, ".", "algprof"},
     [INSTALL_TOOL] = {ALGPROF_TOOLDIR, "../vgtool/lib", TOOL_FILE},
+    [INSTALL_OWN_VALGRIND] = {ALGPROF_TOOLDIR "/bin", NULL, "valgrind"},
     [INSTALL_LIBRARIES] = {ALGPROF_LIBDIR, "../client/.libs", "libalgprof.so"},
     [INSTALL_PKG_CONFIG] = {ALGPROF_LIBDIR "/pkgconfig", NULL, "algprof.pc"},
+    [INSTALL_CMAKE_PACKAGE] = {ALGPROF_LIBDIR "/cmake/algprof", NULL, "algprofConfig.cmake"},
     [INSTALL_MANUALS] = {ALGPROF_MANDIR, NULL, "man1/algprof.1"},
     [INSTALL_GSTREAMER_PLUGIN] = {ALGPROF_LIBDIR "/gstreamer-1.0", "../client/gstreamer/.libs",
                                   "libgstalgprof.so"},
@@ -86,10 +89,23 @@ char *install_find(enum install_part part)
     return found;
 }
 
-static char *find_launcher(void)
+char *install_tool_for_job(void)
+{
+    char *directory = install_find(INSTALL_TOOL);
+    return directory != NULL ? alias_if_needed(directory, ALIAS_FOR_ONE_JOB) : NULL;
+}
+
+static char *find_launcher(bool *is_own)
 {
     const char *chosen = getenv("ALGPROF_VALGRIND");
     bool is_chosen = chosen != NULL && chosen[0] != '\0';
+    char *own = is_chosen ? NULL : install_find(INSTALL_OWN_VALGRIND);
+    *is_own = own != NULL;
+    if (*is_own) {
+        char *launcher = path_join(own, "valgrind");
+        free(own);
+        return launcher;
+    }
     char *path = program_find(is_chosen ? chosen : VALGRIND_LAUNCHER);
     /* It may have moved with its environment; the version check guards against another. */
     if (path == NULL && !is_chosen)
@@ -129,8 +145,9 @@ static bool has_our_version(const char *launcher)
 
 char *install_launcher(void)
 {
-    char *launcher = find_launcher();
-    if (launcher == NULL || has_our_version(launcher))
+    bool is_own = false;
+    char *launcher = find_launcher(&is_own);
+    if (launcher == NULL || is_own || has_our_version(launcher))
         return launcher;
     free(launcher);
     return NULL;
@@ -138,7 +155,8 @@ char *install_launcher(void)
 
 char *install_vgdb(void)
 {
-    char *launcher = find_launcher();
+    bool is_own = false;
+    char *launcher = find_launcher(&is_own);
     if (launcher == NULL)
         return NULL;
     char *directory = path_directory(launcher);

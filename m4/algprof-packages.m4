@@ -12,10 +12,10 @@ algprof_missing=
 algprof_left_out=
 ])
 
-# ALGPROF_PACKAGE(VARIABLE, MODULE, DEBIAN, ALMALINUX, CONDA)
+# ALGPROF_PACKAGE(VARIABLE, MODULE, DEBIAN, ALMALINUX, CONDA); the last two may be empty.
 AC_DEFUN([ALGPROF_PACKAGE], [
 PKG_CHECK_MODULES([$1], [$2], [], [algprof_missing="$algprof_missing
-  $2 (Debian: $3, AlmaLinux: $4, conda: $5)"])
+  $2 (Debian: $3[]m4_ifval([$4], [, AlmaLinux: $4])[]m4_ifval([$5], [, conda: $5]))"])
 ])
 
 AC_DEFUN([ALGPROF_REPORT_MISSING], [
@@ -49,6 +49,6 @@ PCRE2_ARCHIVE=`$PKG_CONFIG --variable=libdir libpcre2-8`/libpcre2-8.a
 AS_IF([test "x$with_hooks" = xno || test ! -f "$PCRE2_ARCHIVE"], [PCRE2_ARCHIVE=])
 AC_MSG_RESULT([${PCRE2_ARCHIVE:-no}])
 AS_IF([test "x$with_hooks" = xyes && test -z "$PCRE2_ARCHIVE"],
-    [AC_MSG_ERROR([libpcre2-8.a is missing (Debian: libpcre2-dev, AlmaLinux: pcre2-static)])])
+    [AC_MSG_ERROR([libpcre2-8.a is missing (Debian: libpcre2-dev, conda: pcre2-static)])])
 AC_SUBST([PCRE2_ARCHIVE])
 ])

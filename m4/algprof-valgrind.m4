@@ -11,7 +11,7 @@ AS_IF([test "x$VALGRIND_PLATFORM" != xamd64-linux],
     [AC_MSG_ERROR([algprof runs on amd64-linux, but this Valgrind is for $VALGRIND_PLATFORM])])
 AS_IF([test ! -f "$valgrind_includedir/pub_tool_tooliface.h"],
     [AC_MSG_ERROR([Valgrind's headers for tools are not in $valgrind_includedir
-(AlmaLinux: valgrind-tools-devel, or conda's valgrind)])])
+(Debian's and conda-forge's valgrind have them)])])
 
 # Programs include <valgrind/valgrind.h>, but valgrind.pc names the directory below.
 valgrind_include_parent=`dirname "$valgrind_includedir"`

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/escape.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/common/commands.h"
 #include "cli/options/help.h"
+#include "jobs/alias.h"
 #include "jobs/install.h"
 
 /* Putting one of these first would change what every other program finds. */
@@ -20,41 +22,53 @@ static bool is_system_directory(const char *directory)
     return false;
 }
 
-/* The shell supplies the old value, so the lines can be saved in a start-up file. */
-static void print_prepend(const char *variable, const char *directory)
+static void print_export(const char *variable, const char *directory)
 {
-    if (directory == NULL || is_system_directory(directory))
-        return;
     char *quoted = escape_shell(directory);
-    /* For man an empty entry means the default places; for the others, the current directory. */
+    /* The shell supplies the old value, so the lines can be saved in a start-up file. For man an
+     * empty entry means the default places; for the others, the current directory. */
     if (text_equal(variable, "MANPATH"))
         printf("export %s=%s:\"${%s-}\"\n", variable, quoted, variable);
-    else
+    else if (text_ends_with(variable, "PATH"))
         printf("export %s=%s\"${%s:+:$%s}\"\n", variable, quoted, variable, variable);
+    else
+        printf("export %s=%s\n", variable, quoted);
     free(quoted);
 }
 
-static void print_part(const char *variable, enum install_part part)
+/* Prints all the lines or none. */
+static bool print_lines(const char *tool, const char *launcher)
 {
-    char *directory = install_find(part);
-    print_prepend(variable, directory);
-    free(directory);
-}
-
-static void print_lines(const char *tool, const char *launcher)
-{
-    char *quoted = escape_shell(tool);
-    printf("export VALGRIND_LIB=%s\n", quoted);
-    free(quoted);
-
-    char *valgrind = path_directory(launcher);
-    print_prepend("PATH", valgrind);
-    free(valgrind);
-    print_part("PATH", INSTALL_PROGRAMS);
-    print_part("PKG_CONFIG_PATH", INSTALL_PKG_CONFIG);
-    print_part("LD_LIBRARY_PATH", INSTALL_LIBRARIES);
-    print_part("GST_PLUGIN_PATH", INSTALL_GSTREAMER_PLUGIN);
-    print_part("MANPATH", INSTALL_MANUALS);
+    struct {
+        const char *variable;
+        char *directory;
+    } lines[] = {
+        {"VALGRIND_LIB", text_copy(tool)},
+        {"PATH", path_directory(launcher)},
+        {"PATH", install_find(INSTALL_PROGRAMS)},
+        {"PKG_CONFIG_PATH", install_find(INSTALL_PKG_CONFIG)},
+        {"algprof_DIR", install_find(INSTALL_CMAKE_PACKAGE)},
+        {"LD_LIBRARY_PATH", install_find(INSTALL_LIBRARIES)},
+        {"GST_PLUGIN_PATH", install_find(INSTALL_GSTREAMER_PLUGIN)},
+        {"MANPATH", install_find(INSTALL_MANUALS)},
+    };
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(lines); i++) {
+        if (lines[i].directory == NULL)
+            continue;
+        lines[i].directory = alias_if_needed(lines[i].directory, ALIAS_TO_KEEP);
+        ok = strchr(lines[i].directory, ':') == NULL;
+        if (!ok)
+            say("a search path cannot hold the colon in %s; move algprof, or set XDG_CACHE_HOME to "
+                "a directory of yours with a plain name, where it can make a link",
+                lines[i].directory);
+    }
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        if (ok && lines[i].directory != NULL && !is_system_directory(lines[i].directory))
+            print_export(lines[i].variable, lines[i].directory);
+        free(lines[i].directory);
+    }
+    return ok;
 }
 
 static int env_main(int argc, char **argv)
@@ -67,12 +81,10 @@ static int env_main(int argc, char **argv)
     }
     char *tool = install_find(INSTALL_TOOL);
     char *launcher = tool != NULL ? install_launcher() : NULL;
-    int status = launcher != NULL ? STATUS_OK : STATUS_FAILED;
-    if (launcher != NULL)
-        print_lines(tool, launcher);
+    bool ok = launcher != NULL && print_lines(tool, launcher);
     free(launcher);
     free(tool);
-    return status;
+    return ok ? STATUS_OK : STATUS_FAILED;
 }
 
 const struct command command_env = {
@@ -82,6 +94,7 @@ const struct command command_env = {
     .usage = {"eval \"$(algprof env)\""},
     .description =
         "Prints lines that set up sh, bash or zsh for this installation, wherever it is. After "
-        "them, 'valgrind --tool=algprof', 'algprof', 'pkg-config algprof', 'man algprof' and "
-        "programs that are linked with libalgprof all work. 'algprof run' does not need them.",
+        "them, 'valgrind --tool=algprof', 'algprof', 'pkg-config algprof', CMake's "
+        "'find_package(algprof)', 'man algprof' and programs that are linked with libalgprof all "
+        "work. 'algprof run' does not need them.",
 };

@@ -269,7 +269,7 @@ static int run_job(struct run *run, int *fatal_signal)
     event_filter_check(run->settings_text, &run->options);
     if (is_native)
         return run_natively(run, fatal_signal);
-    run->tool_directory = install_find(INSTALL_TOOL);
+    run->tool_directory = install_tool_for_job();
     run->launcher = run->tool_directory != NULL ? install_launcher() : NULL;
     if (run->launcher == NULL ||
         !claim_make(&run->claim, run->options.directory, run->settings_text))

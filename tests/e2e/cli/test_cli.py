@@ -71,7 +71,7 @@ class Usage(Case):
         lines = self.execute(algprof, "env").stdout
         done = self.execute("sh", "-uc", lines + 'command -v algprof; echo "$VALGRIND_LIB"')
         self.assertEqual(done.stdout, f"{algprof}\n{prefix}/libexec/algprof\n")
-        # The dynamic linker splits Valgrind's preloads at a space.
+        # A plain path needs no link.
         algprof = prefix.rename(self.directory / "moved") / "bin/algprof"
         done = self.execute(algprof, "run", "--", "sh", "-c", 'echo "$VALGRIND_LIB"')
         self.assertEqual(done.stdout, f"{self.directory}/moved/libexec/algprof\n")
