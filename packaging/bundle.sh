@@ -51,6 +51,7 @@ take_inih() {
 }
 
 # libalgprof is loaded into the job, so PCRE2 and inih are linked into it, where they are hidden.
+# -fpermissive: some files of the tool rely on includes that only older Valgrinds make for them.
 build() {
     [[ -x $top/configure && ! $top/configure.ac -nt $top/configure ]] || autoreconf --install "$top"
     mkdir -p "$work/objects"

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
 # Usage: check-as-user.sh ALGPROF
-# What check.sh does in the bare system, in a directory that has the example as ./tracker.
-set -euo pipefail
+# What check.sh does in the bare system, in a directory that has the programs that it built.
+set -Eeuo pipefail
 trap 'echo "check: line $LINENO failed: $BASH_COMMAND" >&2; tail ./*.log >&2' ERR
 algprof=$1
 
@@ -27,6 +27,7 @@ if [[ ${LD_LIBRARY_PATH-} ]]; then
     test -z "$(find "$LD_LIBRARY_PATH/" -maxdepth 1 -name '*.so*' ! -name 'libalgprof*')"
 fi
 ./tracker >expected
+cmake/job
 
 for mode in yes no; do
     profile $mode --fast-forward=$mode -s 'ProfiledAlgs=TrackFinder, .*Fitter' -- ./tracker

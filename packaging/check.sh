@@ -38,12 +38,14 @@ as_user() {
     inside --userspec=1000:1000 "$root" env -i -C "$home" HOME="$home" PATH=/usr/bin:/bin "$@"
 }
 
-# build_example COMPILER; the rest comes from pkg-config.
-build_example() {
+# build_examples COMPILER; the rest comes from pkg-config and find_package().
+build_examples() {
     local examples flags
     examples=$(pkg-config --variable=pkgdatadir algprof)/examples
     read -ra flags < <(pkg-config --cflags --libs algprof)
     "$1" -O2 -g -I"$examples/.." "$examples"/*.c "${flags[@]}" -lm -o "$root$home/tracker"
+    CC=$1 cmake -S "$top/tests/e2e/programs/cmake_user" -B "$root$home/cmake" >"$work/log"
+    cmake --build "$root$home/cmake" >>"$work/log"
 }
 
 check_bundle() {
@@ -58,10 +60,7 @@ check_bundle() {
         export XDG_CACHE_HOME=$root/var/cache
         eval "$("$root$prefix/bin/algprof" env)"
         # This compiler links with a glibc that is old enough.
-        build_example "$top/build/bundle/env/bin/x86_64-conda-linux-gnu-gcc"
-        cmake -S "$top/tests/e2e/programs/cmake_user" -B "$root/cmake" >"$work/log"
-        cmake --build "$root/cmake" >>"$work/log"
-        "$root/cmake/job"
+        build_examples "$top/build/bundle/env/bin/x86_64-conda-linux-gnu-gcc"
     )
     as_user bash /check-as-user.sh "$prefix/bin/algprof"
 }
@@ -74,7 +73,7 @@ check_deb() {
         >"$work/log" 2>&1 || die "the package does not install: see $work/log"
     dpkg-deb --extract "$1" "$root/unpacked"
     PKG_CONFIG_PATH=$root/unpacked/usr/lib/x86_64-linux-gnu/pkgconfig \
-        PKG_CONFIG_SYSROOT_DIR=$root/unpacked build_example cc
+        PKG_CONFIG_SYSROOT_DIR=$root/unpacked CMAKE_PREFIX_PATH=$root/unpacked/usr build_examples cc
     rm -r "$root/unpacked"
     as_user valgrind -q --tool=algprof --out-dir=without-variables ./tracker >/dev/null
     as_user bash /check-as-user.sh /usr/bin/algprof
