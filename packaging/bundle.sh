@@ -39,6 +39,8 @@ install_conda_packages() {
     rm -rf "$conda" "$work/objects"
     CONDA_OVERRIDE_GLIBC=$glibc CONDA_PKGS_DIRS=$work/packages micromamba create --quiet --yes \
         --prefix "$conda" --override-channels --channel conda-forge "${conda_packages[@]}"
+    # It came for libxml2. With it libalgprof would need libiconv, in place of glibc's functions.
+    rm "$conda/include/iconv.h"
     echo "${conda_packages[*]}" >"$conda/specs"
 }
 
@@ -59,12 +61,13 @@ build() {
     [[ Makefile -nt $top/packaging/bundle.sh ]] ||
         "$top/configure" --quiet --prefix="/$name" --disable-static --with-hooks \
             --without-curl --without-gstreamer --without-libpq --without-mpi \
-            CC="$binutils-gcc -fpermissive" CFLAGS=-O2 CPPFLAGS= LDFLAGS="-Wl,-rpath,$conda/lib" \
+            CC="$binutils-gcc -fpermissive" CFLAGS=-O2 CPPFLAGS= \
+            LDFLAGS="-Wl,-z,defs -Wl,-rpath,$conda/lib" \
             PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR="$conda/lib/pkgconfig" \
             INIH_CFLAGS="-I$work/inih" INIH_LIBS="-L$work/inih -linih" \
             PCRE2_LIBS="-L$conda/lib -l:libpcre2-8.a"
     say "building in $work/objects"
-    make --silent -j"$(nproc)" V=0 >make.log
+    make --silent -j"$(nproc)" AR_FLAGS=cr ARFLAGS=cr >make.log
     rm -rf "$work/stage"
     make --silent install DESTDIR="$work/stage" >>make.log 2>&1 || die "see $PWD/make.log"
     rm "$root"/lib/*.la
