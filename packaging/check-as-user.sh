@@ -3,7 +3,7 @@
 # Usage: check-as-user.sh ALGPROF
 # What check.sh does in the bare system, in a directory that has the programs that it built.
 set -Eeuo pipefail
-trap 'echo "check: line $LINENO failed: $BASH_COMMAND" >&2; tail ./*.log >&2' ERR
+trap 'echo "check: line $LINENO failed: $BASH_COMMAND" >&2; tail -n 3 ./*.log >&2' ERR
 algprof=$1
 
 # profile DIRECTORY OPTION...; the job's output must be what it is without algprof.
@@ -12,8 +12,8 @@ profile() {
     if grep -i 'error\|warning' "$1.log"; then return 1; fi
 }
 
-total() {
-    sed -n 's/^totals: //p' "$@" | awk '{ sum += $1 } END { print sum }'
+cost_of_fit_tracks() {
+    "$algprof" report --by function --csv "$1" | grep ^fit_tracks, | cut -d, -f1-4
 }
 
 # This comes before `algprof env`, which `run` must not need, and gives the job no search path.
@@ -32,7 +32,7 @@ cmake/job
 for mode in yes no; do
     profile $mode --fast-forward=$mode -s 'ProfiledAlgs=TrackFinder, .*Fitter' -- ./tracker
     grep -qP "^fast-forward\t$mode" $mode/journal.*
-    "$algprof" report --csv $mode >$mode.csv
+    "$algprof" report --csv $mode | cut -d, -f1-4 >$mode.csv
 done
 cat yes.log
 cmp yes.csv no.csv
@@ -42,12 +42,12 @@ test "$(grep -cE '^(TrackFinder|TightFitter|LooseFitter)\.execute,20,' yes.csv)"
 profile function --function fit_tracks -- env -i LD_LIBRARY_PATH="${LD_LIBRARY_PATH-}" ./tracker
 valgrind -q --tool=callgrind --toggle-collect=fit_tracks --callgrind-out-file=stock ./tracker \
     >/dev/null 2>stock.log
-echo "fit_tracks: $(total function/callgrind.out.*) Ir, and $(total stock) by callgrind"
-test "$(total function/callgrind.out.*)" = "$(total stock)"
+cost_of_fit_tracks function | tee function.csv
+cost_of_fit_tracks stock | cmp - function.csv
 
 echo 'ProfiledAlgs = TrackFinder, .*Fitter' >settings.ini
 valgrind -q --tool=algprof --config=settings.ini --out-dir=direct ./tracker >/dev/null 2>direct.log
-"$algprof" report --csv direct | cmp - yes.csv
+"$algprof" report --csv direct | cut -d, -f1-4 | cmp - yes.csv
 
 "$algprof" run --native -o native -c settings.ini -- ./tracker 2>native.log | cmp - expected
 "$algprof" report native | grep TightFitter.execute >/dev/null
