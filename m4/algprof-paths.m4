@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# Lets algprof.pc and the CMake package find the rest from where they are, so that a prefix can move.
+# Lets algprof.pc and the CMake package find the rest from where they are, so a prefix can move.
 
 AC_DEFUN([ALGPROF_RELATIVE_PATHS], [
 # Prints the path from the first directory to the second. Either may be in terms of other variables.

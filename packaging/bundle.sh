@@ -128,7 +128,8 @@ check_requirements() {
         "$binutils-objdump" -p "$file" >"$work/headers" 2>/dev/null || continue
         while read -r needed; do
             [[ $needed =~ ^(ld-linux-x86-64|lib(c|m|dl|pthread|rt))\.so ]] ||
-                [[ -f $libraries/$needed && ($file == "$root"/bin/* || $file == "$libraries"/*) ]] ||
+                [[ -f $libraries/$needed &&
+                    ($file == "$root"/bin/* || $file == "$libraries"/*) ]] ||
                 die "$file needs $needed, which is not part of glibc"
         done < <(awk '$1 == "NEEDED" { print $2 }' "$work/headers")
         newest=$( (echo $glibc && sed -n 's/.* GLIBC_//p' "$work/headers") | sort -V | tail -n 1)
