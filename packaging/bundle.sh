@@ -53,7 +53,6 @@ take_inih() {
 }
 
 # libalgprof is loaded into the job, so PCRE2 and inih are linked into it, where they are hidden.
-# -fpermissive: some files of the tool rely on includes that only older Valgrinds make for them.
 build() {
     [[ -x $top/configure && ! $top/configure.ac -nt $top/configure ]] || autoreconf --install "$top"
     mkdir -p "$work/objects"
@@ -61,7 +60,7 @@ build() {
     [[ Makefile -nt $top/packaging/bundle.sh ]] ||
         "$top/configure" --quiet --prefix="/$name" --disable-static --with-hooks \
             --without-curl --without-gstreamer --without-libpq --without-mpi \
-            CC="$binutils-gcc -fpermissive" CFLAGS=-O2 CPPFLAGS= \
+            CC="$binutils-gcc" CFLAGS=-O2 CPPFLAGS= \
             LDFLAGS="-Wl,-z,defs -Wl,-rpath,$conda/lib" \
             PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR="$conda/lib/pkgconfig" \
             INIH_CFLAGS="-I$work/inih" INIH_LIBS="-L$work/inih -linih" \

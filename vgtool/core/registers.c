@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "vgtool/core/registers.h"
 
+#include "pub_tool_libcbase.h"
+
 #include <cpuid.h>
 
 _Static_assert(EXTRA_REGISTERS_OFFSET + sizeof(ExtraRegisters) <= 3 * sizeof(Guest),

@@ -4,6 +4,8 @@
 #include "vgtool/core/registers.h"
 #include "vgtool/translate/ir.h"
 
+#include "pub_tool_libcbase.h"
+
 #define EXTRA(field) ((Int)(EXTRA_REGISTERS_OFFSET + offsetof(ExtraRegisters, field)))
 
 /* VEX calls a helper for each instruction that reads or writes a register of modes. */
