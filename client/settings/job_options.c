@@ -80,15 +80,6 @@ static void skip_space(struct scanner *scanner)
     }
 }
 
-static struct algprof_slice word_at(const char *text)
-{
-    struct algprof_slice word = {text, text};
-
-    while (algprof_is_word_character(*word.end))
-        word.end++;
-    return word;
-}
-
 /* Moves to the comma or bracket that ends it. */
 static struct findings skip_argument(struct scanner *scanner)
 {
@@ -98,7 +89,7 @@ static struct findings skip_argument(struct scanner *scanner)
     for (skip_space(scanner); *scanner->at && (depth > 0 || !strchr(",)]}", *scanner->at));
          skip_space(scanner)) {
         const char *end = algprof_skip_quoted(scanner->at);
-        struct algprof_slice word = word_at(scanner->at);
+        struct algprof_slice word = algprof_word_at(scanner->at);
 
         if (end == scanner->at && word.end > word.start) {
             end = word.end;
@@ -146,7 +137,7 @@ static int pass_argument(struct algprof_slice key, const struct scanner *value, 
 static int read_argument(struct scanner *scanner, bool is_first, struct ini_handler handler)
 {
     const struct scanner start = *scanner;
-    struct algprof_slice key = word_at(scanner->at);
+    struct algprof_slice key = algprof_word_at(scanner->at);
     const char *sign = algprof_skip_blanks(key.end);
 
     if (key.end == key.start || *sign != '=') {

@@ -73,6 +73,15 @@ bool algprof_line_key(const char *line, struct algprof_key *key)
     return key->value;
 }
 
+struct algprof_slice algprof_word_at(const char *text)
+{
+    struct algprof_slice word = {text, text};
+
+    while (algprof_is_word_character(*word.end))
+        word.end++;
+    return word;
+}
+
 bool algprof_line_is_import(const char *line)
 {
     struct algprof_slice words = algprof_line_words(line);
@@ -86,9 +95,7 @@ bool algprof_line_is_import(const char *line)
 const char *algprof_line_service_call(const char *line)
 {
     for (const char *c = algprof_skip_blanks(line); *c; c = algprof_skip_blanks(c)) {
-        struct algprof_slice word = {c, c};
-        while (algprof_is_word_character(*word.end))
-            word.end++;
+        struct algprof_slice word = algprof_word_at(c);
         c = algprof_skip_blanks(word.end);
         if (*c == '(' &&
             (algprof_slice_is(word, "ValgrindSvc") || algprof_slice_is(word, "ValgrindServiceCfg")))

@@ -35,6 +35,8 @@ bool algprof_line_key(const char *line, struct algprof_key *key);
 bool algprof_line_is_import(const char *line);
 /* Where the arguments start, if the line is Python that makes a ValgrindSvc. Otherwise NULL. */
 const char *algprof_line_service_call(const char *line);
+/* The word that begins `text`. It may be empty. */
+struct algprof_slice algprof_word_at(const char *text);
 
 /* Skips a character of a pattern or, as a whole, an escape or anything in brackets of any kind. */
 const char *algprof_skip_unit(const char *text);

@@ -53,7 +53,6 @@ static inline Operand at_variable(const void *variable)
 typedef enum {
     ADD_TO_OPERAND = 0x01,
     ADD = 0x03,
-    OR = 0x0b,
     SUBTRACT = 0x2b,
     COMPARE = 0x3b,
     TEST = 0x85,

@@ -42,16 +42,6 @@ static inline IRExpr *ir_offset(IRSB *out, IRExpr *base, Word offset)
     return offset == 0 ? base : ir_binop(out, Iop_Add64, base, ir_word(offset));
 }
 
-static inline IRExpr *ir_shift_right(IRSB *out, IRExpr *value, UInt bits)
-{
-    return ir_binop(out, Iop_Shr64, value, IRExpr_Const(IRConst_U8(bits)));
-}
-
-static inline IRExpr *ir_shift_left(IRSB *out, IRExpr *value, UInt bits)
-{
-    return ir_binop(out, Iop_Shl64, value, IRExpr_Const(IRConst_U8(bits)));
-}
-
 static inline IRExpr *ir_get(IRSB *out, Int offset)
 {
     return ir_assign(out, IRExpr_Get(offset, Ity_I64));
